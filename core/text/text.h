@@ -1,0 +1,20 @@
+// The `.ssa` text form, which docs/ir.md describes. Printing and parsing round-trip.
+#ifndef SP_CORE_TEXT_TEXT_H
+#define SP_CORE_TEXT_TEXT_H
+
+#include <stdio.h>
+
+#include "core/base/error.h"
+#include "core/ir/ir.h"
+
+// Returns a module whose functions are all valid, or NULL. `file` names the text in errors.
+sp_module *sp_parse(const char *file, const char *text, size_t size, sp_error *error);
+
+void sp_print_module(FILE *out, const sp_module *module);
+// A whole file with these functions, of one module, in place of the module's own.
+void sp_print_funcs(FILE *out, const sp_func *const *funcs, uint32_t count);
+// One op as in a file, with no indent and no newline.
+void sp_print_value(FILE *out, const sp_value *value);
+void sp_print_type(FILE *out, const sp_type *type);
+
+#endif

@@ -1,0 +1,45 @@
+// Decides whether `after` refines `before`. docs/semantics.md says what the verdicts mean.
+#ifndef SP_VERIFY_CHECK_H
+#define SP_VERIFY_CHECK_H
+
+#include "core/base/error.h"
+#include "core/ir/ir.h"
+
+typedef enum sp_verdict { SP_PROVED, SP_REFUTED, SP_BOUNDED, SP_UNKNOWN } sp_verdict;
+typedef enum sp_encoding { SP_ENCODING_FAST, SP_ENCODING_PLAIN } sp_encoding;
+
+typedef struct sp_check_options {
+    double timeout; // seconds
+    sp_encoding encoding;
+    bool equivalent; // check both directions
+    bool no_cache;   // ask the solver again what it has answered already
+    bool no_runs;    // leave finding counterexamples to the solver, to test the encodings alone
+} sp_check_options;
+
+typedef struct sp_result {
+    sp_verdict verdict;
+    bool changed;  // false where the two functions are identical
+    bool reversed; // under `equivalent`, the verdict is about `before` refining `after`
+    double seconds;
+    uint32_t queries;                         // that the solver answered
+    char reason[256];                         // may be empty for `proved`
+    struct sp_counterexample *counterexample; // for `refuted`; freed by sp_result_free
+} sp_result;
+
+// Holds a solver and its cache, so keep one for many checks. It is for one thread.
+typedef struct sp_checker sp_checker;
+
+sp_checker *sp_checker_new(void);
+void sp_checker_free(sp_checker *checker);
+
+// Fails where the two cannot be compared: their signatures, byte orders or dialects differ.
+bool sp_comparable(const sp_func *before, const sp_func *after, sp_error *error);
+// The functions must be valid and comparable. They may be of different modules. The solver can
+// overrun the timeout, so a caller that needs a hard limit checks in a process of its own.
+sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *after,
+                   const sp_check_options *options);
+void sp_result_free(sp_result *result);
+
+const char *sp_verdict_name(sp_verdict verdict);
+
+#endif
