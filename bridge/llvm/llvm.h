@@ -1,0 +1,46 @@
+// LLVM modules: reading, optimizing, printing and importing them. docs/llvm.md says how LLVM's IR
+// maps to ours. In a build without LLVM 22, sp_llvm_read fails and says what to install.
+#ifndef SP_BRIDGE_LLVM_LLVM_H
+#define SP_BRIDGE_LLVM_LLVM_H
+
+#include "core/base/error.h"
+#include "core/ir/ir.h"
+
+// A module in LLVM's own form. It and its clones are for one thread, and are freed in any order.
+typedef struct sp_llvm sp_llvm;
+
+// Such as "22.1.0", or NULL in a build without LLVM.
+const char *sp_llvm_version(void);
+// Fails, saying what to install, in a build without LLVM.
+bool sp_llvm_available(sp_error *error);
+
+// Reads text or bitcode, and runs LLVM's verifier. `file` names the data in errors and positions.
+sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error);
+sp_llvm *sp_llvm_clone(const sp_llvm *llvm);
+// NULL is ignored.
+void sp_llvm_free(sp_llvm *llvm);
+// The module as `.ll` text, which the caller frees.
+char *sp_llvm_print(const sp_llvm *llvm);
+
+typedef enum sp_llvm_outcome {
+    SP_LLVM_RAN,
+    SP_LLVM_BAD_PIPELINE, // nothing ran
+    SP_LLVM_INVALID,      // the passes reported an error, or left IR that the verifier rejects
+} sp_llvm_outcome;
+
+// Runs passes, spelt as for `opt -passes=`, in this process: a pass that crashes takes it down.
+// From then on, positions without debug information are lines of what sp_llvm_print gives.
+sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error);
+
+typedef struct sp_llvm_import_options {
+    // Marks calls to the module's own functions `unmodelled`. Set it on both sides of a pass that
+    // may have looked into callees (sp_llvm_pass.sees_callees), so that this cannot refute it.
+    bool bodies_used;
+    const char *function; // import only this one; may be NULL
+} sp_llvm_import_options;
+
+// Every defined function, each valid or marked `unsupported`. The result does not depend on
+// `llvm`, and is never NULL. `options` may be NULL.
+sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *options);
+
+#endif

@@ -1,0 +1,21 @@
+// Splits an LLVM pipeline into passes that can run one by one. It needs no LLVM.
+#ifndef SP_BRIDGE_LLVM_PIPELINE_H
+#define SP_BRIDGE_LLVM_PIPELINE_H
+
+#include "core/base/arena.h"
+#include "core/base/error.h"
+
+typedef struct sp_llvm_pass {
+    const char *name;  // without adaptors and parameters: "licm"
+    const char *text;  // for sp_llvm_run or `opt -passes=`: "function(loop-mssa(licm<...>))"
+    bool sees_callees; // it may use the bodies of other functions, or how globals are used
+} sp_llvm_pass;
+
+typedef SP_VEC(sp_llvm_pass) sp_llvm_pipeline;
+
+// Adaptors such as `function(...)` are opened, and `default<O2>` stays whole. An analysis that is
+// asked for with `require<...>` stays with the passes after it. Names are not checked.
+bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline,
+                            sp_error *error);
+
+#endif
