@@ -1,0 +1,175 @@
+// Constructors of arithmetic and of slices. Sums are kept as `base + constant`, so that two
+// addresses with one base compare without the solver, and a value cut into bytes joins up again.
+#include "verify/smt/term.h"
+
+typedef struct sum {
+    sp_term base; // NULL for a constant
+    sp_u128 constant;
+} sum;
+
+static sum split(sp_term a) {
+    if (a->width <= SP_WORD_BITS && sp_t_is_const(a))
+        return (sum){NULL, a->value};
+    if (a->width <= SP_WORD_BITS && a->kind == SP_T_ADD && sp_t_is_const(a->args[1]))
+        return (sum){a->args[0], a->args[1]->value};
+    return (sum){a, 0};
+}
+
+static sp_term binary(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
+    return sp_t_node(t, kind, a->width, 0, 2, (sp_term[]){a, b});
+}
+
+static sp_term plus_constant(sp_terms *t, sp_term base, uint32_t width, sp_u128 bits) {
+    sp_term constant = sp_t_const(t, width, bits);
+    if (!base)
+        return constant;
+    return constant->value ? binary(t, SP_T_ADD, base, constant) : base;
+}
+
+sp_term sp_t_add(sp_terms *t, sp_term a, sp_term b) {
+    sum x = split(a), y = split(b);
+    sp_term base = x.base ? x.base : y.base;
+    if (x.base && y.base)
+        base = x.base->id < y.base->id ? binary(t, SP_T_ADD, x.base, y.base)
+                                       : binary(t, SP_T_ADD, y.base, x.base);
+    return plus_constant(t, base, a->width, x.constant + y.constant);
+}
+
+static sp_term base_difference(sp_terms *t, sp_term a, sp_term b, uint32_t width) {
+    if (a == b || !b)
+        return b ? NULL : a;
+    if (a && a->kind == SP_T_ADD && (a->args[0] == b || a->args[1] == b))
+        return a->args[a->args[0] == b];
+    return binary(t, SP_T_SUB, a ? a : sp_t_const(t, width, 0), b);
+}
+
+sp_term sp_t_sub(sp_terms *t, sp_term a, sp_term b) {
+    sum x = split(a), y = split(b);
+    return plus_constant(t, base_difference(t, x.base, y.base, a->width), a->width,
+                         x.constant - y.constant);
+}
+
+sp_term sp_t_offset(sp_terms *t, sp_term a, int64_t by) {
+    return sp_t_add(t, a, sp_t_sext(t, sp_t_const(t, 64, (uint64_t)by), a->width));
+}
+
+static sp_term shift_by_constant(sp_terms *t, sp_term_kind kind, sp_term a, sp_u128 amount) {
+    uint32_t width = a->width;
+    if (amount >= width && kind != SP_T_ASHR)
+        return sp_t_const(t, width, 0);
+    uint32_t by = amount >= width ? width - 1 : (uint32_t)amount;
+    if (!by)
+        return a;
+    if (kind == SP_T_SHL)
+        return sp_t_concat(t, sp_t_extract(t, a, 0, width - by), sp_t_const(t, by, 0));
+    sp_term kept = sp_t_extract(t, a, by, width - by);
+    return kind == SP_T_LSHR ? sp_t_zext(t, kept, width) : sp_t_sext(t, kept, width);
+}
+
+static sp_term multiply(sp_terms *t, sp_term a, sp_term b) {
+    if (sp_t_is_const(a) && sp_t_is_const(b) && a->width <= SP_WORD_BITS)
+        return sp_t_const(t, a->width, a->value * b->value);
+    if (sp_t_is_const(a) == sp_t_is_const(b) ? a->id > b->id : sp_t_is_const(a))
+        return multiply(t, b, a);
+    if (sp_t_is_false(b))
+        return b;
+    if (sp_t_is_const(b) && b->value <= UINT64_MAX && !(b->value & (b->value - 1)))
+        return shift_by_constant(t, SP_T_SHL, a, (unsigned)__builtin_ctzll((uint64_t)b->value));
+    return binary(t, SP_T_MUL, a, b);
+}
+
+static sp_term divide(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
+    if (!sp_t_is_const(a) || !sp_t_is_const(b) || !b->value || a->width > 64)
+        return binary(t, kind, a, b);
+    bool is_signed = kind == SP_T_SDIV || kind == SP_T_SREM;
+    sp_i128 x = is_signed ? sp_sign_extend(a->value, a->width) : (sp_i128)a->value;
+    sp_i128 y = is_signed ? sp_sign_extend(b->value, b->width) : (sp_i128)b->value;
+    return sp_t_const(t, a->width,
+                      (sp_u128)(kind == SP_T_UDIV || kind == SP_T_SDIV ? x / y : x % y));
+}
+
+sp_term sp_t_arith(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
+    switch (kind) {
+    case SP_T_ADD:
+        return sp_t_add(t, a, b);
+    case SP_T_SUB:
+        return sp_t_sub(t, a, b);
+    case SP_T_MUL:
+        return multiply(t, a, b);
+    case SP_T_SHL:
+    case SP_T_LSHR:
+    case SP_T_ASHR:
+        if (sp_t_is_const(b))
+            return shift_by_constant(t, kind, a, b->value);
+        return sp_t_is_false(a) ? a : binary(t, kind, a, b);
+    default:
+        return divide(t, kind, a, b);
+    }
+}
+
+// One term for two slices that lie side by side, or NULL.
+static sp_term joined(sp_terms *t, sp_term high, sp_term low) {
+    uint32_t width = high->width + low->width;
+    if (sp_t_is_const(high) && sp_t_is_const(low) && (width <= SP_WORD_BITS || !high->value))
+        return sp_t_const(t, width,
+                          high->value ? high->value << low->width | low->value : low->value);
+    if (high->kind == SP_T_EXTRACT && low->kind == SP_T_EXTRACT && high->args[0] == low->args[0] &&
+        high->value == low->value + low->width)
+        return sp_t_extract(t, low->args[0], (uint32_t)low->value, width);
+    if (high->kind == SP_T_ITE && low->kind == SP_T_ITE && high->args[0] == low->args[0]) {
+        sp_term then = joined(t, high->args[1], low->args[1]);
+        sp_term otherwise = then ? joined(t, high->args[2], low->args[2]) : NULL;
+        return otherwise ? sp_t_ite(t, low->args[0], then, otherwise) : NULL;
+    }
+    return NULL;
+}
+
+sp_term sp_t_concat(sp_terms *t, sp_term high, sp_term low) {
+    sp_term whole = joined(t, high, low);
+    if (whole)
+        return whole;
+    if (low->kind == SP_T_CONCAT && (whole = joined(t, high, low->args[0])))
+        return sp_t_concat(t, whole, low->args[1]);
+    return sp_t_node(t, SP_T_CONCAT, high->width + low->width, 0, 2, (sp_term[]){high, low});
+}
+
+static sp_term extract_from_concat(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {
+    uint32_t seam = a->args[1]->width;
+    if (lowest >= seam)
+        return sp_t_extract(t, a->args[0], lowest - seam, width);
+    if (lowest + width <= seam)
+        return sp_t_extract(t, a->args[1], lowest, width);
+    return sp_t_concat(t, sp_t_extract(t, a->args[0], 0, lowest + width - seam),
+                       sp_t_extract(t, a->args[1], lowest, seam - lowest));
+}
+
+sp_term sp_t_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {
+    if (width == a->width)
+        return a;
+    if (sp_t_is_const(a))
+        return sp_t_const(t, width, lowest < SP_WORD_BITS ? a->value >> lowest : 0);
+    if (a->kind == SP_T_EXTRACT)
+        return sp_t_extract(t, a->args[0], lowest + (uint32_t)a->value, width);
+    if (a->kind == SP_T_CONCAT)
+        return extract_from_concat(t, a, lowest, width);
+    if (a->kind == SP_T_SEXT && lowest + width <= a->args[0]->width)
+        return sp_t_extract(t, a->args[0], lowest, width);
+    if (a->kind == SP_T_ITE && sp_t_is_const(a->args[1]) && sp_t_is_const(a->args[2]))
+        return sp_t_ite(t, a->args[0], sp_t_extract(t, a->args[1], lowest, width),
+                        sp_t_extract(t, a->args[2], lowest, width));
+    return sp_t_node(t, SP_T_EXTRACT, width, lowest, 1, &a);
+}
+
+sp_term sp_t_zext(sp_terms *t, sp_term a, uint32_t width) {
+    if (width <= a->width)
+        return sp_t_extract(t, a, 0, width);
+    return sp_t_concat(t, sp_t_const(t, width - a->width, 0), a);
+}
+
+sp_term sp_t_sext(sp_terms *t, sp_term a, uint32_t width) {
+    if (width <= a->width)
+        return sp_t_extract(t, a, 0, width);
+    if (sp_t_is_const(a) && (width <= SP_WORD_BITS || !a->value))
+        return sp_t_const(t, width, (sp_u128)sp_sign_extend(a->value, a->width));
+    return sp_t_node(t, SP_T_SEXT, width, 0, 1, &a);
+}

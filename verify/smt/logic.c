@@ -1,0 +1,173 @@
+// Constructors of boolean and bitwise terms, choices and comparisons.
+#include "verify/smt/term.h"
+
+static bool foldable(sp_term a, sp_term b) {
+    return sp_t_is_const(a) && sp_t_is_const(b) && a->width <= SP_WORD_BITS;
+}
+
+static bool opposite(sp_term a, sp_term b) {
+    return (a->kind == SP_T_NOT && a->args[0] == b) || (b->kind == SP_T_NOT && b->args[0] == a);
+}
+
+static bool has_operand(sp_term a, sp_term_kind kind, sp_term operand) {
+    return a->kind == kind && (a->args[0] == operand || a->args[1] == operand);
+}
+
+static sp_term commuting(sp_terms *t, sp_term_kind kind, uint32_t width, sp_term a, sp_term b) {
+    return sp_t_node(t, kind, width, 0, 2, a->id < b->id ? (sp_term[]){a, b} : (sp_term[]){b, a});
+}
+
+sp_term sp_t_not(sp_terms *t, sp_term a) {
+    if (foldable(a, a))
+        return sp_t_const(t, a->width, ~a->value);
+    return a->kind == SP_T_NOT ? a->args[0] : sp_t_node(t, SP_T_NOT, a->width, 0, 1, &a);
+}
+
+sp_term sp_t_and(sp_terms *t, sp_term a, sp_term b) {
+    if (a == b || sp_t_is_false(a) || sp_t_is_true(b) || has_operand(a, SP_T_AND, b))
+        return a;
+    if (sp_t_is_false(b) || sp_t_is_true(a) || has_operand(b, SP_T_AND, a))
+        return b;
+    if (foldable(a, b))
+        return sp_t_const(t, a->width, a->value & b->value);
+    return opposite(a, b) ? sp_t_const(t, a->width, 0) : commuting(t, SP_T_AND, a->width, a, b);
+}
+
+// (x and c) or (x and not c) is x: the guard of a join is then that of the branch.
+static sp_term rejoined(sp_term a, sp_term b) {
+    if (a->kind != SP_T_AND || b->kind != SP_T_AND)
+        return NULL;
+    for (int i = 0; i < 2; i++)
+        for (int j = 0; j < 2; j++)
+            if (a->args[i] == b->args[j] && opposite(a->args[!i], b->args[!j]))
+                return a->args[i];
+    return NULL;
+}
+
+sp_term sp_t_or(sp_terms *t, sp_term a, sp_term b) {
+    if (a == b || sp_t_is_true(a) || sp_t_is_false(b) || has_operand(a, SP_T_OR, b))
+        return a;
+    if (sp_t_is_true(b) || sp_t_is_false(a) || has_operand(b, SP_T_OR, a))
+        return b;
+    if (foldable(a, b))
+        return sp_t_const(t, a->width, a->value | b->value);
+    if (opposite(a, b))
+        return sp_t_ones(t, a->width);
+    sp_term common = rejoined(a, b);
+    return common ? common : commuting(t, SP_T_OR, a->width, a, b);
+}
+
+sp_term sp_t_xor(sp_terms *t, sp_term a, sp_term b) {
+    if (a == b)
+        return sp_t_const(t, a->width, 0);
+    if (foldable(a, b))
+        return sp_t_const(t, a->width, a->value ^ b->value);
+    if (sp_t_is_false(a) || sp_t_is_false(b))
+        return sp_t_is_false(a) ? b : a;
+    if (sp_t_is_true(a) || sp_t_is_true(b))
+        return sp_t_not(t, sp_t_is_true(a) ? b : a);
+    return commuting(t, SP_T_XOR, a->width, a, b);
+}
+
+sp_term sp_t_implies(sp_terms *t, sp_term a, sp_term b) {
+    return sp_t_or(t, sp_t_not(t, a), b);
+}
+
+sp_term sp_t_join(sp_terms *t, sp_term_kind kind, uint32_t count, const sp_term *terms) {
+    if (count <= 1)
+        return count ? terms[0] : sp_t_bool(t, kind == SP_T_AND);
+    sp_term first = sp_t_join(t, kind, count / 2, terms);
+    sp_term rest = sp_t_join(t, kind, count - count / 2, terms + count / 2);
+    return kind == SP_T_AND ? sp_t_and(t, first, rest) : sp_t_or(t, first, rest);
+}
+
+sp_term sp_t_ite(sp_terms *t, sp_term condition, sp_term then, sp_term otherwise) {
+    if (sp_t_is_const(condition))
+        return condition->value ? then : otherwise;
+    if (condition->kind == SP_T_NOT)
+        return sp_t_ite(t, condition->args[0], otherwise, then);
+    if (then->kind == SP_T_ITE && then->args[0] == condition)
+        then = then->args[1];
+    if (otherwise->kind == SP_T_ITE && otherwise->args[0] == condition)
+        otherwise = otherwise->args[2];
+    if (then == otherwise)
+        return then;
+    if (then->width == SP_BOOL && sp_t_is_const(then))
+        return then->value ? sp_t_or(t, condition, otherwise)
+                           : sp_t_and(t, sp_t_not(t, condition), otherwise);
+    if (then->width == SP_BOOL && sp_t_is_const(otherwise))
+        return otherwise->value ? sp_t_implies(t, condition, then) : sp_t_and(t, condition, then);
+    return sp_t_node(t, SP_T_ITE, then->width, 0, 3, (sp_term[]){condition, then, otherwise});
+}
+
+static bool is_choice_of_constants(sp_term a) {
+    return a->kind == SP_T_ITE && sp_t_is_const(a->args[1]) && sp_t_is_const(a->args[2]);
+}
+
+static sp_term without_offset(sp_term a) {
+    return a->kind == SP_T_ADD && sp_t_is_const(a->args[1]) ? a->args[0] : a;
+}
+
+sp_term sp_t_eq(sp_terms *t, sp_term a, sp_term b) {
+    if (a == b)
+        return sp_t_bool(t, true);
+    if (a->width == SP_BOOL)
+        return sp_t_not(t, sp_t_xor(t, a, b));
+    if (sp_t_is_const(a) && !sp_t_is_const(b))
+        return sp_t_eq(t, b, a);
+    // Distinct terms with one base differ in their offsets.
+    if (sp_t_is_const(a) || (without_offset(a) == without_offset(b) && a->width <= SP_WORD_BITS))
+        return sp_t_bool(t, false);
+    if (sp_t_is_const(b) && is_choice_of_constants(a))
+        return sp_t_ite(t, a->args[0], sp_t_bool(t, a->args[1] == b),
+                        sp_t_bool(t, a->args[2] == b));
+    if (sp_t_is_const(b) && a->kind == SP_T_CONCAT) {
+        uint32_t low = a->args[1]->width;
+        return sp_t_and(t, sp_t_eq(t, a->args[0], sp_t_extract(t, b, low, a->width - low)),
+                        sp_t_eq(t, a->args[1], sp_t_extract(t, b, 0, low)));
+    }
+    return commuting(t, SP_T_EQ, SP_BOOL, a, b);
+}
+
+sp_term sp_t_ne(sp_terms *t, sp_term a, sp_term b) {
+    return sp_t_not(t, sp_t_eq(t, a, b));
+}
+
+sp_term sp_t_is_zero(sp_terms *t, sp_term a) {
+    return sp_t_eq(t, a, sp_t_const(t, a->width, 0));
+}
+
+sp_term sp_t_nonzero(sp_terms *t, sp_term a) {
+    return sp_t_not(t, sp_t_is_zero(t, a));
+}
+
+sp_term sp_t_ult(sp_terms *t, sp_term a, sp_term b) {
+    if (a == b || sp_t_is_false(b))
+        return sp_t_bool(t, false);
+    if (foldable(a, b))
+        return sp_t_bool(t, a->value < b->value);
+    if (sp_t_is_const(b) && b->value == 1)
+        return sp_t_is_zero(t, a);
+    return sp_t_node(t, SP_T_ULT, SP_BOOL, 0, 2, (sp_term[]){a, b});
+}
+
+sp_term sp_t_slt(sp_terms *t, sp_term a, sp_term b) {
+    if (a == b)
+        return sp_t_bool(t, false);
+    if (foldable(a, b))
+        return sp_t_bool(t,
+                         sp_sign_extend(a->value, a->width) < sp_sign_extend(b->value, b->width));
+    return sp_t_node(t, SP_T_SLT, SP_BOOL, 0, 2, (sp_term[]){a, b});
+}
+
+sp_term sp_t_ule(sp_terms *t, sp_term a, sp_term b) {
+    return sp_t_not(t, sp_t_ult(t, b, a));
+}
+
+sp_term sp_t_sle(sp_terms *t, sp_term a, sp_term b) {
+    return sp_t_not(t, sp_t_slt(t, b, a));
+}
+
+sp_term sp_t_mask(sp_terms *t, sp_term condition, uint32_t width) {
+    return sp_t_ite(t, condition, sp_t_ones(t, width), sp_t_const(t, width, 0));
+}
