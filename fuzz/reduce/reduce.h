@@ -1,0 +1,21 @@
+// The reducer: shrinks a function for as long as an oracle says that it still has its fault.
+#ifndef SP_FUZZ_REDUCE_REDUCE_H
+#define SP_FUZZ_REDUCE_REDUCE_H
+
+#include "core/ir/ir.h"
+
+enum { SP_MAX_CANDIDATES = 64 };
+
+typedef struct sp_oracle {
+    // The index of the first candidate that has the fault, or `count`. Candidates are valid, of
+    // one module, and have different names.
+    uint32_t (*first_failing)(void *context, const sp_func *const *candidates, uint32_t count);
+    void *context;
+    uint32_t batch;  // how many candidates it likes at once: 1 to SP_MAX_CANDIDATES
+    double deadline; // a reading of sp_now(); 0 for none
+} sp_oracle;
+
+// `func` must have the fault. Returns a clone with the same name, which the caller frees.
+sp_func *sp_reduce(const sp_func *func, const sp_oracle *oracle);
+
+#endif
