@@ -1,0 +1,35 @@
+// Adds, stores and reads the counts of counts.def.
+#include "fuzz/campaign/counts.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+void sp_counts_add(sp_counts *total, const sp_counts *more) {
+#define SP_COUNT(name) total->name += more->name;
+#include "fuzz/campaign/counts.def"
+#undef SP_COUNT
+}
+
+void sp_counts_to_json(const sp_counts *counts, json_t *object) {
+#define SP_COUNT(name) json_object_set_new(object, #name, json_integer((json_int_t)counts->name));
+#include "fuzz/campaign/counts.def"
+#undef SP_COUNT
+}
+
+sp_counts sp_counts_from_json(const json_t *object) {
+    sp_counts counts;
+#define SP_COUNT(name) counts.name = (uint64_t)json_integer_value(json_object_get(object, #name));
+#include "fuzz/campaign/counts.def"
+#undef SP_COUNT
+    return counts;
+}
+
+uint64_t sp_cpu_microseconds(void) {
+    struct timespec own;
+    struct rusage children;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    int64_t seconds = own.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec;
+    return (uint64_t)(seconds * 1000000 + own.tv_nsec / 1000 + children.ru_utime.tv_usec +
+                      children.ru_stime.tv_usec);
+}

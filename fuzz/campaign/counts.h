@@ -1,0 +1,23 @@
+// A campaign's counts.
+#ifndef SP_FUZZ_CAMPAIGN_COUNTS_H
+#define SP_FUZZ_CAMPAIGN_COUNTS_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+typedef struct sp_counts {
+#define SP_COUNT(name) uint64_t name;
+#include "fuzz/campaign/counts.def"
+#undef SP_COUNT
+} sp_counts;
+
+void sp_counts_add(sp_counts *total, const sp_counts *more);
+// Sets a member of `object` for each count.
+void sp_counts_to_json(const sp_counts *counts, json_t *object);
+// A missing member counts zero.
+sp_counts sp_counts_from_json(const json_t *object);
+
+// Processor time of this process and of the children that it has waited for.
+uint64_t sp_cpu_microseconds(void);
+
+#endif

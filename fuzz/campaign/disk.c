@@ -1,0 +1,161 @@
+// Everything is written under a staging name, flushed, and then renamed into place.
+#include "fuzz/campaign/disk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 16 };
+
+char *sp_disk_path(sp_arena *arena, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    char *text = NULL;
+    if (vasprintf(&text, format, args) < 0)
+        abort();
+    va_end(args);
+    char *path = sp_strdup(arena, text);
+    free(text);
+    return path;
+}
+
+bool sp_disk_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool sp_disk_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool sp_disk_make_folder(const char *path, sp_error *error) {
+    sp_arena arena = {0};
+    char *parent = sp_strdup(&arena, path);
+    for (char *at = parent; *at; at++) {
+        if (*at != '/' || at == parent)
+            continue;
+        *at = '\0';
+        mkdir(parent, 0777); // a failure shows below
+        *at = '/';
+    }
+    sp_arena_free(&arena);
+    if (mkdir(path, 0777) == 0)
+        return true;
+    int cause = errno == EEXIST ? ENOTDIR : errno;
+    return sp_disk_is_folder(path) ||
+           sp_fail(error, path, 0, "cannot make the folder: %s", strerror(cause));
+}
+
+bool sp_disk_list(sp_arena *arena, const char *path, sp_names *names, sp_error *error) {
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0)
+        return sp_fail(error, path, 0, "cannot list the folder: %s", strerror(errno));
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            SP_PUSH(arena, *names, sp_strdup(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+void sp_disk_remove(const char *path) {
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool write_line_ended(const char *path, const char *text, const char *end, sp_error *error) {
+    FILE *out = fopen(path, "we");
+    bool written = out && fputs(text, out) >= 0 && fputs(end, out) >= 0 && fflush(out) == 0 &&
+                   fsync(fileno(out)) == 0;
+    int cause = errno;
+    if (out && fclose(out) != 0 && written) {
+        written = false;
+        cause = errno;
+    }
+    return written || sp_fail(error, path, 0, "cannot write: %s", strerror(cause));
+}
+
+bool sp_disk_write(const char *path, const char *text, sp_error *error) {
+    return write_line_ended(path, text, "", error);
+}
+
+bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error) {
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    if (!text)
+        return sp_fail(error, path, 0, "cannot write: out of memory");
+    bool written = write_line_ended(path, text, "\n", error);
+    free(text);
+    return written;
+}
+
+// Some file systems cannot flush a folder, and the rename is atomic without it.
+static void flush(const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    fsync(fd);
+    close(fd);
+}
+
+bool sp_disk_publish(const char *from, const char *to, sp_error *error) {
+    flush(from);
+    int failed = sp_disk_is_folder(from) && sp_disk_is_folder(to)
+                     ? renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE)
+                     : rename(from, to);
+    if (failed)
+        return sp_fail(error, to, 0, "cannot write: %s", strerror(errno));
+    sp_arena arena = {0};
+    flush(dirname(sp_strdup(&arena, to)));
+    sp_arena_free(&arena);
+    return true;
+}
+
+json_t *sp_disk_read_json(const char *path, int format, sp_error *error) {
+    json_error_t problem;
+    json_t *json = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
+    const json_t *found = json_object_get(json, "format");
+    if (json_integer_value(found) == format)
+        return json;
+    if (!json)
+        sp_fail(error, path, problem.line > 0 ? (uint32_t)problem.line : 0, "%s", problem.text);
+    else if (json_is_integer(found))
+        sp_fail(error, path, 0, "it has format %lld, and this storeproof reads format %d",
+                (long long)json_integer_value(found), format);
+    else
+        sp_fail(error, path, 0, "it states no format version");
+    json_decref(json);
+    return NULL;
+}
+
+json_t *sp_json_text(const char *text) {
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    sp_arena arena = {0};
+    char *plain = sp_strdup(&arena, text);
+    for (char *at = plain; *at; at++)
+        if (*at & 0x80)
+            *at = '?';
+    string = json_string(plain);
+    sp_arena_free(&arena);
+    return string;
+}
+
+const char *sp_json_member(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}

@@ -1,0 +1,142 @@
+// Names, reads and writes findings.
+#include "fuzz/campaign/finding.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/map.h"
+
+enum { MAX_SLUG = 56, HASH_MASK = 0xFFFFFF };
+
+static const char *const file_stems[SP_FINDING_FILES] = {"input", "before", "after"};
+
+void sp_finding_free(sp_finding *finding) {
+    json_decref(finding->facts);
+    for (int file = 0; file < SP_FINDING_FILES; file++)
+        free(finding->texts[file]);
+    *finding = (sp_finding){0};
+}
+
+// Lower-case words with single dashes between them, cut at a word where there are several.
+static char *slug_of(sp_arena *arena, const char *text) {
+    char *slug = SP_NEW_ARRAY(arena, char, MAX_SLUG + 1);
+    size_t length = 0;
+    for (; *text && length < MAX_SLUG; text++) {
+        if (isalnum((unsigned char)*text))
+            slug[length++] = (char)tolower((unsigned char)*text);
+        else if (length && slug[length - 1] != '-')
+            slug[length++] = '-';
+    }
+    char *last_dash = strrchr(slug, '-');
+    if (last_dash && (*text || !last_dash[1]))
+        *last_dash = '\0';
+    return slug;
+}
+
+void sp_finding_christen(json_t *facts) {
+    sp_arena arena = {0};
+    const char *kind = sp_json_member(facts, "kind");
+    const char *identity =
+        sp_disk_path(&arena, "%s %s %s", sp_json_member(facts, "pass"),
+                     strcmp(kind, "miscompile") == 0 ? "" : kind, sp_json_member(facts, "cause"));
+    unsigned hash = (unsigned)sp_hash_bytes(identity, strlen(identity)) & HASH_MASK;
+    json_object_set_new(facts, "name", json_sprintf("%s-%06x", slug_of(&arena, identity), hash));
+    sp_arena_free(&arena);
+}
+
+char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
+                      sp_finding_file file) {
+    return sp_disk_path(arena, "%s/%s.%s", folder, file_stems[file],
+                        sp_json_member(facts, "language"));
+}
+
+bool sp_finding_is_smaller(const json_t *a, const json_t *b) {
+    return json_integer_value(json_object_get(a, "instructions")) <
+           json_integer_value(json_object_get(b, "instructions"));
+}
+
+// Names from finding.json become parts of paths.
+static bool is_plain_name(const char *name) {
+    size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.");
+    return length && !name[length] && *name != '.';
+}
+
+static bool read_text(const char *path, char **text, sp_error *error) {
+    FILE *in = fopen(path, "re");
+    if (!in)
+        return sp_fail(error, path, 0, "cannot read: %s", strerror(errno));
+    size_t capacity = 0;
+    bool empty = getdelim(text, &capacity, '\0', in) < 0, failed = ferror(in);
+    int cause = errno;
+    fclose(in);
+    if (empty) {
+        free(*text);
+        *text = strdup("");
+    }
+    return !failed || sp_fail(error, path, 0, "cannot read: %s", strerror(cause));
+}
+
+static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding, sp_error *error) {
+    const char *path = sp_disk_path(arena, "%s/finding.json", folder);
+    finding->facts = sp_disk_read_json(path, SP_FINDING_FORMAT, error);
+    if (!finding->facts)
+        return false;
+    static const char *const names[] = {"name", "kind", "language"};
+    for (size_t i = 0; i < SP_COUNT_OF(names); i++)
+        if (!is_plain_name(sp_json_member(finding->facts, names[i])))
+            return sp_fail(error, path, 0, "\"%s\" is missing, or is not a plain word", names[i]);
+    for (sp_finding_file file = 0; file < SP_FINDING_FILES; file++) {
+        path = sp_finding_path(arena, folder, finding->facts, file);
+        if ((file == SP_FILE_BEFORE || sp_disk_exists(path)) &&
+            !read_text(path, &finding->texts[file], error))
+            return false;
+    }
+    return true;
+}
+
+bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error) {
+    sp_arena arena = {0};
+    *finding = (sp_finding){0};
+    bool read = read_parts(&arena, folder, finding, error);
+    if (!read)
+        sp_finding_free(finding);
+    sp_arena_free(&arena);
+    return read;
+}
+
+bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *error) {
+    sp_arena arena = {0};
+    bool written = sp_disk_make_folder(folder, error);
+    for (sp_finding_file file = 0; written && file < SP_FINDING_FILES; file++)
+        if (finding->texts[file])
+            written = sp_disk_write(sp_finding_path(&arena, folder, finding->facts, file),
+                                    finding->texts[file], error);
+    written = written && sp_disk_write_json(sp_disk_path(&arena, "%s/finding.json", folder),
+                                            finding->facts, error);
+    sp_arena_free(&arena);
+    return written;
+}
+
+bool sp_finding_folders(sp_arena *arena, const char *path, sp_names *folders, sp_error *error) {
+    if (sp_disk_exists(sp_disk_path(arena, "%s/finding.json", path))) {
+        SP_PUSH(arena, *folders, path);
+        return true;
+    }
+    const char *inner = sp_disk_path(arena, "%s/findings", path);
+    if (sp_disk_is_folder(inner))
+        path = inner;
+    else if (sp_disk_exists(sp_disk_path(arena, "%s/campaign.json", path)))
+        return true; // archives and git drop an empty findings folder
+    sp_names names = {0};
+    if (!sp_disk_list(arena, path, &names, error))
+        return false;
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *folder = sp_disk_path(arena, "%s/%s", path, names.at[i]);
+        if (sp_disk_is_folder(folder))
+            SP_PUSH(arena, *folders, folder);
+    }
+    return true;
+}

@@ -1,0 +1,122 @@
+// The lock is a POSIX record lock: it ends with its process, however that ends, and workers do not
+// inherit it. New files are made in `.staging`, which the next owner clears.
+#include "fuzz/campaign/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool take_lock(sp_arena *arena, sp_folder *folder, sp_error *error) {
+    const char *path = sp_disk_path(arena, "%s/.lock", folder->path);
+    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (folder->lock < 0)
+        return sp_fail(error, folder->path, 0, "cannot write here: %s", strerror(errno));
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    if (fcntl(folder->lock, F_SETLK, &lock) == 0)
+        return true;
+    if (errno != EAGAIN && errno != EACCES)
+        return sp_fail(error, path, 0, "cannot lock: %s", strerror(errno));
+    fcntl(folder->lock, F_GETLK, &lock);
+    return sp_fail(error, folder->path, 0,
+                   "it is locked: another campaign (process %d) is running in this folder. Wait "
+                   "for it, or use another folder and merge the two later",
+                   (int)lock.l_pid);
+}
+
+bool sp_index_findings(json_t *findings, const char *path, sp_error *error) {
+    sp_arena arena = {0};
+    sp_names folders = {0};
+    bool read = sp_finding_folders(&arena, path, &folders, error);
+    for (uint32_t i = 0; read && i < folders.count; i++) {
+        sp_finding finding;
+        read = sp_finding_read(folders.at[i], &finding, error);
+        if (read)
+            json_object_set(findings, sp_json_member(finding.facts, "name"), finding.facts);
+        sp_finding_free(&finding);
+    }
+    sp_arena_free(&arena);
+    return read;
+}
+
+static json_t *ledger_at(sp_arena *arena, const char *folder, sp_error *error) {
+    const char *path = sp_disk_path(arena, "%s/campaign.json", folder);
+    return sp_disk_exists(path) ? sp_ledger_read(path, error) : sp_ledger_new();
+}
+
+static bool load(sp_arena *arena, sp_folder *folder, sp_error *error) {
+    const char *findings = sp_disk_path(arena, "%s/findings", folder->path);
+    folder->ledger = ledger_at(arena, folder->path, error);
+    if (!folder->ledger || !sp_disk_make_folder(findings, error))
+        return false;
+    sp_disk_remove(sp_disk_path(arena, "%s/.staging", folder->path));
+    return sp_index_findings(folder->findings, findings, error);
+}
+
+bool sp_folder_open(sp_folder *folder, const char *path, sp_error *error) {
+    sp_arena arena = {0};
+    *folder = (sp_folder){.path = path, .lock = -1, .findings = json_object()};
+    bool opened = sp_disk_make_folder(path, error) && take_lock(&arena, folder, error) &&
+                  load(&arena, folder, error);
+    if (!opened)
+        sp_folder_close(folder);
+    sp_arena_free(&arena);
+    return opened;
+}
+
+void sp_folder_close(sp_folder *folder) {
+    if (folder->lock >= 0)
+        close(folder->lock);
+    json_decref(folder->ledger);
+    json_decref(folder->findings);
+    *folder = (sp_folder){.lock = -1};
+}
+
+bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *error) {
+    const char *name = sp_json_member(finding->facts, "name");
+    const json_t *old = json_object_get(folder->findings, name);
+    if (old && !sp_finding_is_smaller(finding->facts, old))
+        return true;
+    sp_arena arena = {0};
+    const char *staging = sp_disk_path(&arena, "%s/.staging", folder->path);
+    const char *home = sp_disk_path(&arena, "%s/findings/%s", folder->path, name);
+    bool kept = sp_finding_write(staging, finding, error);
+    if (kept && sp_disk_publish(staging, home, error))
+        json_object_set(folder->findings, name, finding->facts);
+    else
+        kept = kept && old; // where folders cannot be swapped, the larger input will do
+    sp_disk_remove(staging);
+    sp_arena_free(&arena);
+    return kept;
+}
+
+bool sp_folder_save_ledger(sp_folder *folder, sp_error *error) {
+    sp_arena arena = {0};
+    const char *staging = sp_disk_path(&arena, "%s/.staging", folder->path);
+    bool saved =
+        sp_disk_write_json(staging, folder->ledger, error) &&
+        sp_disk_publish(staging, sp_disk_path(&arena, "%s/campaign.json", folder->path), error);
+    sp_disk_remove(staging);
+    sp_arena_free(&arena);
+    return saved;
+}
+
+bool sp_folder_merge(sp_folder *folder, const char *path, sp_error *error) {
+    sp_arena arena = {0};
+    sp_names folders = {0};
+    // The ledger is read first and written last, so it never counts work whose findings are
+    // missing.
+    json_t *ledger = ledger_at(&arena, path, error);
+    bool merged = ledger && sp_finding_folders(&arena, path, &folders, error);
+    for (uint32_t i = 0; merged && i < folders.count; i++) {
+        sp_finding finding;
+        merged = sp_finding_read(folders.at[i], &finding, error) &&
+                 sp_folder_keep(folder, &finding, error);
+        sp_finding_free(&finding);
+    }
+    if (merged)
+        sp_ledger_merge(folder->ledger, ledger);
+    json_decref(ledger);
+    sp_arena_free(&arena);
+    return merged && sp_folder_save_ledger(folder, error);
+}

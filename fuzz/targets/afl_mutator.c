@@ -1,0 +1,38 @@
+// The mutator library for AFL++ (AFL_CUSTOM_MUTATOR_LIBRARY). AFL++ installs no header for these.
+#include <stdlib.h>
+
+#include "core/base/random.h"
+#include "fuzz/campaign/encoding.h"
+
+enum { ROOM = 16384, CROSSOVER_PERCENT = 20 };
+
+typedef struct mutator {
+    sp_random random;
+    uint8_t out[ROOM];
+} mutator;
+
+void *afl_custom_init(void *afl, unsigned seed);
+size_t afl_custom_fuzz(void *state, uint8_t *data, size_t size, uint8_t **out, uint8_t *donor,
+                       size_t donor_size, size_t room);
+void afl_custom_deinit(void *state);
+
+void *afl_custom_init(void *afl, unsigned seed) {
+    (void)afl;
+    mutator *m = malloc(sizeof *m);
+    if (m)
+        m->random = (sp_random){seed};
+    return m;
+}
+
+size_t afl_custom_fuzz(void *state, uint8_t *data, size_t size, uint8_t **out, uint8_t *donor,
+                       size_t donor_size, size_t room) {
+    mutator *m = state;
+    bool cross = sp_random_percent(&m->random, CROSSOVER_PERCENT);
+    *out = m->out;
+    return sp_mutate_encoded((sp_bytes){data, size}, (sp_bytes){cross ? donor : NULL, donor_size},
+                             sp_random_next(&m->random), m->out, room < ROOM ? room : ROOM);
+}
+
+void afl_custom_deinit(void *state) {
+    free(state);
+}
