@@ -7,13 +7,19 @@
 #include "core/base/error.h"
 #include "core/ir/ir.h"
 
+enum { SP_TEXT_VERSION = 1, SP_MAX_NESTING = 256 };
+
 // Returns a module whose functions are all valid, or NULL. `file` names the text in errors.
 sp_module *sp_parse(const char *file, const char *text, size_t size, sp_error *error);
 
+// These leave out the memory states, which follow from the order of the ops, and write unnamed
+// constants where they are used.
 void sp_print_module(FILE *out, const sp_module *module);
 // A whole file with these functions, of one module, in place of the module's own.
 void sp_print_funcs(FILE *out, const sp_func *const *funcs, uint32_t count);
-// One op as in a file, with no indent and no newline.
+// As sp_print_module, with every memory state named.
+void sp_print_module_with_memory(FILE *out, const sp_module *module);
+// One op as in a file, with no indent and no newline. Takes time in the size of its function.
 void sp_print_value(FILE *out, const sp_value *value);
 void sp_print_type(FILE *out, const sp_type *type);
 

@@ -1,0 +1,37 @@
+# What the command tests share. Load it with `load ../support/common`.
+# Each test runs in an empty folder of its own, with the build under test as `storeproof`.
+# shellcheck disable=SC2154 # bats's `run` sets $output
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+STOREPROOF=${STOREPROOF:-$ROOT/build/storeproof}
+PATH=$(dirname "$STOREPROOF"):$PATH
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Checks that the last `run` printed the text.
+says() {
+    [[ $output == *"$1"* ]] || {
+        printf 'expected "%s" in:\n%s\n' "$1" "$output"
+        return 1
+    }
+}
+
+# Checks that a jq filter holds of the list of JSON lines that the last `run` printed.
+json_holds() {
+    jq --exit-status --slurp "$1" <<<"$output" >/dev/null || {
+        printf 'expected %s of:\n%s\n' "$1" "$output"
+        return 1
+    }
+}
+
+needs_llvm() {
+    storeproof --version | grep -q 'LLVM [0-9]' || skip "built without LLVM 22"
+}
+
+needs_program() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
