@@ -1,0 +1,110 @@
+// Attributes, alignment and alias tags that the program can keep.
+//
+// Tags go by region: each has a type and a side of one scope pair, so accesses that exclude each
+// other are in different regions.
+#include "fuzz/generate/builder.h"
+
+enum { TAG_TYPES = 4, TAG_SIDES = 3, TAG_SETS = TAG_TYPES * TAG_SIDES };
+
+// Static, so that each is one object in every module.
+static const sp_alias_type root = {"types", 0, NULL};
+static const sp_alias_type any_type = {"char", 1, &(const sp_alias_member){&root, 0}};
+static const sp_alias_member under_any = {&any_type, 0};
+static const sp_alias_type int_type = {"int", 1, &under_any}, real_type = {"real", 1, &under_any};
+static const sp_scope sides[] = {{1, 1}, {2, 1}};
+
+static const sp_tags *make_tag_sets(sp_arena *arena) {
+    const sp_alias_type *types[TAG_TYPES] = {NULL, &int_type, &real_type, &any_type};
+    sp_tags *sets = SP_NEW_ARRAY(arena, sp_tags, TAG_SETS);
+    for (uint32_t i = 0; i < TAG_SETS; i++) {
+        uint32_t side = i / TAG_TYPES;
+        if (side)
+            sets[i] = (sp_tags){.scope_count = 1,
+                                .noalias_count = 1,
+                                .scopes = &sides[side - 1],
+                                .noalias = &sides[2 - side]};
+        sets[i].base = sets[i].access = types[i % TAG_TYPES];
+    }
+    return sets;
+}
+
+const sp_tags *sp_gen_tags(sp_gen *g) {
+    // A function that was read in has type trees and scope numbers of its own.
+    if (!SP_HAS(g, TAGS) || g->fixed_frame)
+        return NULL;
+    if (!g->tag_sets)
+        g->tag_sets = make_tag_sets(&g->module->arena);
+    return &g->tag_sets[SP_PICK(g, 1, 2, 1, 2, 3, 4, 8, 4, 8, 5, 10, 6)];
+}
+
+uint64_t sp_gen_claimed_align(sp_gen *g, sp_span span) {
+    if (!SP_HAS(g, ALIGNMENT))
+        return 1;
+    uint32_t align = sp_span_align(span);
+    return sp_gen_chance(g, 30) ? sp_smaller(align, SP_PICK(g, 1, 1, 2, 4)) : align;
+}
+
+sp_attrs sp_gen_pointer_attrs(sp_gen *g, sp_span span) {
+    sp_attrs attrs = {0};
+    if (!SP_MAY(g, ATTRIBUTES, 35))
+        return attrs;
+    attrs.flags = sp_gen_below(g, 4) & (SP_ATTR_NOUNDEF | SP_ATTR_NONNULL);
+    if (sp_gen_chance(g, 60))
+        attrs.dereferenceable = span.size;
+    else if (sp_gen_chance(g, 30))
+        attrs.dereferenceable_or_null = span.size;
+    return attrs;
+}
+
+// As a front end marks the place for a result.
+static void make_result_slot(sp_gen *g, const sp_region *region, sp_attrs *attrs) {
+    attrs->flags |= SP_ATTR_NOALIAS;
+    attrs->dereferenceable = region->size;
+    if (sp_gen_since(g, 18) && sp_gen_chance(g, 80))
+        attrs->flags |= SP_ATTR_WRITABLE;
+    if (sp_gen_since(g, 18) && sp_gen_chance(g, 40))
+        attrs->flags |= SP_ATTR_DEAD_ON_UNWIND;
+    if (!g->func->params.count && g->func->result == &sp_void_type && sp_gen_chance(g, 50)) {
+        attrs->flags |= SP_ATTR_SRET;
+        attrs->pointee_size = region->size;
+    }
+}
+
+static void add_loose_promises(sp_gen *g, sp_region *region, sp_attrs *attrs) {
+    bool first = !g->func->params.count;
+    if (sp_gen_chance(g, 40))
+        attrs->flags |= SP_ATTR_NOALIAS;
+    if (sp_gen_chance(g, 40))
+        attrs->dereferenceable = sp_gen_chance(g, 25) ? region->size / 2 : region->size;
+    if (sp_gen_chance(g, 15)) {
+        attrs->flags |= SP_ATTR_NOCAPTURE;
+        region->traits |= SP_REGION_NO_CAPTURE;
+    }
+    if (!first && sp_gen_chance(g, 20)) {
+        attrs->flags |= SP_ATTR_NO_WRITE;
+        region->traits |= SP_REGION_READ_ONLY;
+    } else if (!first && sp_gen_since(g, 21) && sp_gen_chance(g, 12)) {
+        attrs->flags |= SP_ATTR_DEAD_ON_RETURN;
+    }
+}
+
+const sp_attrs *sp_gen_param_attrs(sp_gen *g, sp_region *region) {
+    if (region->start || !SP_MAY(g, ATTRIBUTES, 80))
+        return NULL;
+    sp_attrs *attrs = SP_NEW(&g->module->arena, sp_attrs);
+    uint32_t way = sp_gen_below(g, 10);
+    if (way == 9 && g->func->params.count) {
+        *attrs = (sp_attrs){
+            .flags = SP_ATTR_BYVAL, .pointee_size = region->size, .align = region->align};
+        region->traits &= ~(uint32_t)SP_REGION_FOREIGN;
+        return attrs;
+    }
+    attrs->flags = sp_gen_below(g, 4) & (SP_ATTR_NOUNDEF | SP_ATTR_NONNULL);
+    if (region->align > 1 && sp_gen_chance(g, 50))
+        attrs->align = region->align;
+    if (way >= 6)
+        make_result_slot(g, region, attrs);
+    else
+        add_loose_promises(g, region, attrs);
+    return attrs;
+}

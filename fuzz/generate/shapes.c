@@ -1,0 +1,106 @@
+// Draws shapes from the table in shapes.def, by weight, among those that the program's features
+// allow. Shapes nest: one may fill a gap in another, or a branch of it.
+#include <string.h>
+
+#include "fuzz/generate/builder.h"
+
+typedef struct shape {
+    const char *name;
+    void (*emit)(sp_gen *g);
+    uint16_t weight, gap_weight;
+    sp_features needs;
+    const char *passes;
+} shape;
+
+static const shape shapes[] = {
+#define SP_SHAPE(name, ...) {#name, sp_shape_##name, __VA_ARGS__},
+#include "fuzz/generate/shapes.def"
+#undef SP_SHAPE
+};
+
+enum { SHAPE_COUNT = SP_COUNT_OF(shapes), AIMED_FACTOR = 4 };
+_Static_assert((int)SHAPE_COUNT <= (int)SP_MAX_SHAPES, "SP_MAX_SHAPES is too small");
+
+const char *sp_shape_name(uint32_t index) {
+    return index < SHAPE_COUNT ? shapes[index].name : NULL;
+}
+
+static bool in_name(char c) {
+    return c == '-' || (c >= 'a' && c <= 'z');
+}
+
+// Whether one of the names in `passes` is a whole name in `aim`.
+static bool aimed_at(const char *passes, const char *aim) {
+    while (aim && *passes) {
+        size_t length = strcspn(passes, " ");
+        for (const char *at = aim; (at = strchr(at, *passes)); at++)
+            if (!strncmp(at, passes, length) && !in_name(at[length]) &&
+                (at == aim || !in_name(at[-1])))
+                return true;
+        passes += length + (passes[length] == ' ');
+    }
+    return false;
+}
+
+sp_features sp_gen_aimed_features(const char *aim) {
+    sp_features needed = 0;
+    for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++)
+        if (aimed_at(shapes[i].passes, aim))
+            needed |= shapes[i].needs;
+    return needed;
+}
+
+void sp_gen_weigh_shapes(sp_gen *g, const char *aim) {
+    uint32_t sum = 0, gap_sum = 0;
+    for (uint32_t i = 0; i < SHAPE_COUNT; i++) {
+        if (!(shapes[i].needs & ~g->features)) {
+            sum += shapes[i].weight * (aimed_at(shapes[i].passes, aim) ? AIMED_FACTOR : 1U);
+            gap_sum += shapes[i].gap_weight;
+        }
+        g->weights[i] = (uint16_t)sum;
+        g->gap_weights[i] = (uint16_t)gap_sum;
+    }
+}
+
+static void emit_one_of(sp_gen *g, const uint16_t *sums) {
+    uint32_t drawn = sp_gen_below(g, sums[SHAPE_COUNT - 1]), index = 0;
+    while (sums[index] <= drawn)
+        index++;
+    const sp_construct *outer = g->open;
+    g->used[index] = true;
+    g->depth++;
+    shapes[index].emit(g);
+    sp_gen_close_to(g, outer);
+    g->depth--;
+}
+
+void sp_gen_statement(sp_gen *g) {
+    if (g->depth >= SP_MAX_NESTING || g->ops >= g->goal) {
+        sp_shape_write(g);
+        return;
+    }
+    uint32_t regions = g->regions.count;
+    emit_one_of(g, g->weights);
+    bool made_object = g->regions.count > regions &&
+                       (g->regions.at[regions]->traits & (SP_REGION_LOCAL | SP_REGION_HEAP));
+    if (made_object && sp_gen_chance(g, 65))
+        sp_gen_release(g, regions);
+}
+
+void sp_gen_small_statement(sp_gen *g, sp_span span) {
+    if (g->depth >= SP_MAX_NESTING)
+        return;
+    g->focus = span;
+    emit_one_of(g, g->gap_weights);
+}
+
+void sp_gen_gap(sp_gen *g, sp_span span) {
+    if (g->depth >= SP_MAX_NESTING || !sp_gen_chance(g, g->noise))
+        return;
+    if (SP_MAY(g, BRANCHES, 12))
+        sp_gen_open_if(g, sp_gen_condition(g));
+    else if (SP_MAY(g, LOOPS, 8))
+        sp_gen_open_loop(g);
+    else
+        sp_gen_small_statement(g, span);
+}
