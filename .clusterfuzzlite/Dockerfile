@@ -1,0 +1,5 @@
+FROM gcr.io/oss-fuzz-base/base-builder
+RUN apt-get update && apt-get install -y --no-install-recommends libxxhash-dev libz3-dev make zip
+COPY . $SRC/storeproof
+WORKDIR $SRC/storeproof
+COPY .clusterfuzzlite/build.sh $SRC/

@@ -1,0 +1,2 @@
+#!/bin/bash
+exec fuzz/oss-fuzz/build.sh

@@ -1,0 +1,35 @@
+#!/bin/bash
+# Builds the fuzz targets, their seed corpora, dictionary and options in $OUT, as OSS-Fuzz and
+# ClusterFuzzLite expect. It runs in the project's root.
+set -euo pipefail
+
+targets=(fuzz_passes fuzz_parser)
+# MemorySanitizer would need an instrumented Z3, and the 32-bit image has none.
+if [[ ${SANITIZER:-address} != memory && ${ARCHITECTURE:-x86_64} != i386 ]]; then
+    targets+=(fuzz_proofs)
+    mkdir -p "$OUT/lib"
+    z3=$(ldconfig -p | awk '$1 ~ /^libz3\.so\./ && !seen++ { print $NF }')
+    cp -L "${z3:?libz3 is not installed}" "$OUT/lib/"
+fi
+
+# Hashes, random numbers and the interpreter's arithmetic wrap on purpose.
+CFLAGS+=" -fno-sanitize=unsigned-integer-overflow"
+options=()
+if [[ ${FUZZING_ENGINE:-libfuzzer} != libfuzzer ]]; then
+    options+=(MUTATOR=)
+fi
+# shellcheck disable=SC2016 # make and the loader expand $ORIGIN
+make -s -j"$(nproc)" -f fuzz/targets/Makefile WORK="$WORK/objects" OUT="$OUT" CFLAGS="$CFLAGS" \
+    Z3_LIBS='-lz3 -Wl,-rpath,\$$ORIGIN/lib' "${options[@]}" "${targets[@]/#/$OUT/}"
+
+for target in "${targets[@]}"; do
+    rm -f "$OUT/${target}_seed_corpus.zip"
+    zip -qj "$OUT/${target}_seed_corpus.zip" seeds/*.ssa
+    printf '[libfuzzer]\nmax_len = 16384\nlen_control = 0\n' >"$OUT/$target.options"
+done
+
+# The op table gives the ops' names, so that the dictionary keeps up with it.
+{
+    cat fuzz/oss-fuzz/ssa.dict
+    sed -n 's/^SP_OP([A-Z_]*, *\("[^"]*"\).*/\1/p' core/ir/ops.def
+} >"$OUT/fuzz_parser.dict"

@@ -1,0 +1,41 @@
+# Builds the fuzz targets for one engine. Run it from the project's root, with OSS-Fuzz's variables:
+# CC, CFLAGS, CXX, CXXFLAGS, LIB_FUZZING_ENGINE, WORK and OUT. mk/fuzz.mk sets them for local builds.
+TARGETS := fuzz_passes fuzz_proofs fuzz_parser
+# Compiles the code whose coverage guides the engine. Without it, CC and CFLAGS decide.
+COVERED_CC ?= $(CC)
+# AFL++ ignores libFuzzer's mutator, and loads afl_mutator.so.
+MUTATOR ?= $(WORK)/fuzz/targets/libfuzzer_mutator.o
+Z3_LIBS ?= -lz3
+
+objects = $(patsubst %.c,$(WORK)/%.o,$(sort $(shell find $1 -name '*.c')))
+LIBC_ONLY := $(call objects,core verify/concrete fuzz/generate fuzz/mutate \
+             fuzz/campaign/encoding.c fuzz/campaign/rewrites.c fuzz/targets/harness.c)
+CHECKER := $(filter-out $(LIBC_ONLY) $(WORK)/verify/rules/%,$(call objects,verify))
+LINK = $(CXX) $(CXXFLAGS) -o $@ $^ $(LIB_FUZZING_ENGINE)
+
+all: $(TARGETS:%=$(OUT)/%)
+
+$(OUT)/fuzz_passes: $(WORK)/fuzz/targets/fuzz_passes.o $(MUTATOR) $(WORK)/base.a
+	@$(LINK)
+$(OUT)/fuzz_proofs: $(WORK)/fuzz/targets/fuzz_proofs.o $(MUTATOR) $(WORK)/checker.a $(WORK)/base.a
+	@$(LINK) $(Z3_LIBS)
+$(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORK)/base.a
+	@$(LINK)
+$(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
+	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^
+
+$(WORK)/base.a: $(LIBC_ONLY)
+$(WORK)/checker.a: $(CHECKER)
+$(WORK)/%.a:
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(WORK)/core/passes/%.o $(WORK)/core/analysis/%.o $(WORK)/core/text/%.o: COMPILE = $(COVERED_CC)
+$(WORK)/core/ir/validate%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
+COMPILE = $(CC)
+$(WORK)/%.o: %.c
+	@mkdir -p $(@D) $(OUT)
+	@$(COMPILE) -std=c11 -D_GNU_SOURCE -I. -MMD -MP $(CFLAGS) -c -o $@ $<
+
+.PHONY: all
+.SECONDARY:
+-include $(shell find $(WORK) -name '*.d' 2>/dev/null)
