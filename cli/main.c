@@ -1,0 +1,91 @@
+// The `storeproof` command: finds the subcommand, and answers --help and --version.
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "fuzz/target/version.h"
+#include "verify/smt/solver.h"
+
+static const sp_command *const commands[] = {
+#define SP_COMMAND(name) &sp_command_##name,
+#include "cli/commands.def"
+#undef SP_COMMAND
+    NULL,
+};
+
+static void print_option(const sp_option *option) {
+    char spelling[64], letter[] = {'-', option->letter, ',', ' ', 0};
+    snprintf(spelling, sizeof spelling, "%s--%s %s", option->letter ? letter : "", option->name,
+             option->value ? option->value : "");
+    printf("  %-23s %s\n", spelling, option->help);
+}
+
+static void print_overview(void) {
+    puts("storeproof finds, shrinks and rules out wrong memory optimizations.\n\n"
+         "Usage: storeproof [OPTION...] COMMAND [ARGUMENT...]\n\nCommands:");
+    for (const sp_command *const *command = commands; *command; command++)
+        printf("  %-9s %s\n", (*command)->name, (*command)->summary);
+    puts("\nCommon options, before or after the command:");
+    for (const sp_option *option = sp_common_options; option->name; option++)
+        print_option(option);
+    puts("\nExit status: 0 all proved, or nothing found; 1 something refuted or found;\n"
+         "2 bad usage or input; 3 nothing refuted, but something undecided.\n\n"
+         "`storeproof COMMAND --help` tells more.");
+}
+
+static void print_help(const sp_command *command) {
+    for (const char *form = command->usage; form;) {
+        const char *end = strchrnul(form, '\n');
+        printf("%s storeproof %s%s%.*s\n", form == command->usage ? "Usage:" : "      ",
+               command->name, end > form ? " " : "", (int)(end - form), form);
+        form = *end && end[1] ? end + 1 : NULL;
+    }
+    if (command->details)
+        printf("\n%s", command->details);
+    else
+        printf("\n%s\n", command->summary);
+    puts("\nOptions:");
+    for (const sp_option *option = command->options; option && option->name; option++)
+        print_option(option);
+    for (const sp_option *option = sp_common_options; option->name; option++)
+        if ((option->group & command->common) || option->group == SP_USES_ALL)
+            print_option(option);
+}
+
+static void print_version(void) {
+    const char *llvm = sp_llvm_version();
+    printf("storeproof " SP_VERSION " (Z3 %s, %s%s)\n", sp_solver_version(),
+           llvm ? "LLVM " : "no LLVM", llvm ? llvm : "");
+}
+
+static sp_exit run(const sp_options *options) {
+    if (sp_option_text(options, "version"))
+        print_version();
+    else if (!sp_option_text(options, "help"))
+        return options->command->run(options);
+    else if (options->command)
+        print_help(options->command);
+    else
+        print_overview();
+    return SP_EXIT_OK;
+}
+
+int main(int argc, char **argv) {
+    // If it stayed ignored, as a caller may leave it, children would vanish without a status.
+    signal(SIGCHLD, SIG_DFL);
+    sp_options options;
+    sp_error error;
+    sp_exit status = SP_EXIT_USAGE;
+    if (sp_parse_options(argc, argv, commands, &options, &error)) {
+        status = run(&options);
+    } else {
+        sp_complain(&error);
+        fprintf(stderr, "See `storeproof %s%s--help`.\n",
+                options.command ? options.command->name : "", options.command ? " " : "");
+    }
+    sp_arena_free(&options.arena);
+    if (fflush(stdout) || ferror(stdout))
+        status = sp_refuse("cannot write the output: %s", strerror(errno));
+    return (int)status;
+}

@@ -1,0 +1,78 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fuzz/campaign/disk.h"
+
+void sp_print_plain(FILE *out, const char *text) {
+    for (; *text; text++) {
+        unsigned char c = (unsigned char)*text;
+        if ((c < ' ' && c != '\n' && c != '\t') || c == '\x7f')
+            fprintf(out, "\\%02x", c);
+        else
+            fputc(c, out);
+    }
+}
+
+sp_exit sp_complain(const sp_error *error) {
+    fflush(stdout);
+    sp_print_plain(stderr, error->file[0] ? error->file : "storeproof");
+    if (error->file[0] && error->line)
+        fprintf(stderr, ":%u", error->line);
+    fputs(": error: ", stderr);
+    sp_print_plain(stderr, error->cause);
+    size_t length = strlen(error->cause);
+    if (!length || error->cause[length - 1] != '\n')
+        fputc('\n', stderr);
+    return SP_EXIT_USAGE;
+}
+
+sp_exit sp_refuse(const char *format, ...) {
+    sp_error error = {0};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(error.cause, sizeof error.cause, format, args);
+    va_end(args);
+    return sp_complain(&error);
+}
+
+void sp_print_json(FILE *out, const json_t *json) {
+    json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    fputc('\n', out);
+    fflush(out);
+}
+
+// For a device or a pipe, which cannot be replaced.
+static bool write_in_place(const char *path, const char *text, sp_error *error) {
+    FILE *out = fopen(path, "we");
+    bool written = out && fputs(text, out) >= 0;
+    if (out && fclose(out))
+        written = false;
+    return written || sp_fail(error, path, 0, "cannot write: %s", strerror(errno));
+}
+
+bool sp_write_file(const char *path, const char *text, sp_error *error) {
+    if (!strcmp(path, "-"))
+        return fputs(text, stdout) >= 0 || sp_fail(error, NULL, 0, "cannot write the output");
+    struct stat old;
+    if (!stat(path, &old) && !S_ISREG(old.st_mode))
+        return write_in_place(path, text, error);
+    // Follow a link, so that it stays one.
+    char *real = realpath(path, NULL);
+    sp_arena arena = {0};
+    const char *aside = sp_disk_path(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
+    bool written =
+        sp_disk_write(aside, text, error) && sp_disk_publish(aside, real ? real : path, error);
+    if (!written) {
+        unlink(aside);
+        sp_fail(error, path, 0, "%s", error->cause);
+    }
+    sp_arena_free(&arena);
+    free(real);
+    return written;
+}

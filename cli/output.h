@@ -1,0 +1,21 @@
+// Errors, JSON lines and output files, the same for every subcommand.
+#ifndef SP_CLI_OUTPUT_H
+#define SP_CLI_OUTPUT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+
+// These two print to standard error, and return SP_EXIT_USAGE.
+sp_exit sp_complain(const sp_error *error);
+__attribute__((format(printf, 1, 2))) sp_exit sp_refuse(const char *format, ...);
+
+// Prints text from an input or a target so that it cannot steer the terminal.
+void sp_print_plain(FILE *out, const char *text);
+// One line, flushed. Make strings with sp_json_text, which copes with any bytes.
+void sp_print_json(FILE *out, const json_t *json);
+// Replaces the file in one step, so that a failure leaves the old one. `-` is standard output.
+bool sp_write_file(const char *path, const char *text, sp_error *error);
+
+#endif

@@ -1,0 +1,69 @@
+#include "fuzz/target/opt.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge/llvm/export.h"
+
+// A debug build can take seconds just to start, whatever the timeout for a function.
+enum { PROBE_SECONDS = 30 };
+
+static sp_child_result run_passes(const sp_target_spec *spec, const char *passes, sp_child child) {
+    sp_arena arena = {0};
+    size_t size = sizeof "-passes=" + strlen(passes);
+    char *flag = sp_alloc(&arena, 1, size);
+    snprintf(flag, size, "-passes=%s", passes);
+    const char **argv = SP_NEW_ARRAY(&arena, const char *, spec->opt_arg_count + 4), **next = argv;
+    *next++ = spec->opt;
+    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
+        *next++ = spec->opt_args[i];
+    *next++ = "-S";
+    *next = flag;
+    child.argv = argv;
+    sp_child_result result = sp_child_run(&child);
+    sp_arena_free(&arena);
+    return result;
+}
+
+sp_child_result sp_opt_run(const sp_target *target, const char *passes, const char *input,
+                           size_t size) {
+    sp_child child = {.input = input, .input_size = size, .timeout = target->spec.timeout};
+    return run_passes(&target->spec, passes, child);
+}
+
+static bool find_version(sp_target *target, sp_error *error) {
+    static const char lead[] = "LLVM version ";
+    const char *opt = target->spec.opt;
+    sp_child_result result = sp_child_run(
+        &(sp_child){.argv = (const char *[]){opt, "--version", NULL}, .timeout = PROBE_SECONDS});
+    const char *version = strstr(result.output, lead);
+    if (version) {
+        version += strlen(lead);
+        target->version = sp_strndup(&target->arena, version, strcspn(version, " \r\n"));
+    }
+    free(result.output);
+    unsigned long major = strtoul(target->version, NULL, 10);
+    if (!major)
+        return sp_fail(error, NULL, 0, "--opt %s does not give an LLVM version%s%.*s", opt,
+                       result.errors[0] ? ": " : "", (int)strcspn(result.errors, "\n"),
+                       result.errors);
+    if (major < SP_LLVM_OLDEST)
+        return sp_fail(error, NULL, 0, "--opt %s is LLVM %s, and the oldest supported is %d", opt,
+                       target->version, SP_LLVM_OLDEST);
+    target->llvm_version = major < SP_LLVM_NEWEST ? (uint32_t)major : SP_LLVM_NEWEST;
+    return true;
+}
+
+bool sp_opt_probe(sp_target *target, sp_error *error) {
+    if (!find_version(target, error))
+        return false;
+    sp_child child = {.timeout = target->spec.timeout + 1};
+    sp_child_result result = run_passes(&target->spec, target->whole.text, child);
+    free(result.output);
+    // A crash or a hang is a fault to report with a real input, and no reason to refuse.
+    if (result.end != SP_CHILD_EXITED || !result.code)
+        return true;
+    return sp_fail(error, NULL, 0, "%s refuses these passes or arguments: %.*s", target->spec.opt,
+                   (int)strcspn(result.errors, "\n"), result.errors);
+}

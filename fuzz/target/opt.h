@@ -1,0 +1,14 @@
+// The user's own build of LLVM's `opt`.
+#ifndef SP_FUZZ_TARGET_OPT_H
+#define SP_FUZZ_TARGET_OPT_H
+
+#include "fuzz/target/child.h"
+#include "fuzz/target/target.h"
+
+// Fills in the target's versions, and tries its passes on an empty module.
+bool sp_opt_probe(sp_target *target, sp_error *error);
+// `input` is text or bitcode.
+sp_child_result sp_opt_run(const sp_target *target, const char *passes, const char *input,
+                           size_t size);
+
+#endif

@@ -1,0 +1,101 @@
+#include "fuzz/target/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text/text.h"
+
+static void *allocate(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static char *copy_of(const char *data, size_t size) {
+    return memcpy(allocate(size + 1), size ? data : "", size);
+}
+
+static sp_program *new_program(const char *file, sp_language language) {
+    sp_program *program = allocate(sizeof *program);
+    program->language = language;
+    program->file = copy_of(file, strlen(file));
+    return program;
+}
+
+// LLVM's parser recurses once for each bracket, and would overflow its stack.
+static bool check_nesting(const char *file, const char *text, sp_error *error) {
+    uint32_t depth = 0;
+    const char *at = text;
+    while (depth <= SP_MAX_NESTING && (at = strpbrk(at, "([{<)]}>\";"))) {
+        char mark = *at++;
+        if (mark == '"' || mark == ';') {
+            at = strchrnul(at, mark == '"' ? '"' : '\n');
+            at += *at != 0;
+        } else if (strchr("([{<", mark)) {
+            depth++;
+        } else if (depth) {
+            depth--;
+        }
+    }
+    if (!at)
+        return true;
+    uint32_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return sp_fail(error, file, line, "brackets nest deeper than the limit, %d", SP_MAX_NESTING);
+}
+
+sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
+                            sp_error *error) {
+    sp_program *program = new_program(file, language);
+    program->data = copy_of(data, size);
+    program->size = size;
+    if (language == SP_LANGUAGE_SSA)
+        program->modules[0] = sp_parse(file, program->data, size, error);
+    else if (language == SP_LANGUAGE_BC || check_nesting(file, program->data, error))
+        program->llvm = sp_llvm_read(file, program->data, size, error);
+    if (program->modules[0] || program->llvm)
+        return program;
+    sp_program_free(program);
+    return NULL;
+}
+
+sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm) {
+    sp_program *program = new_program(file, SP_LANGUAGE_LL);
+    program->llvm = llvm;
+    return program;
+}
+
+void sp_program_free(sp_program *program) {
+    if (!program)
+        return;
+    sp_module_free(program->modules[0]);
+    sp_module_free(program->modules[1]);
+    sp_llvm_free(program->llvm);
+    free(program->printed);
+    free(program->data);
+    free(program->file);
+    free(program);
+}
+
+sp_module *sp_program_module(sp_program *program, bool bodies_used) {
+    sp_module **module = &program->modules[program->llvm && bodies_used];
+    if (!*module)
+        *module =
+            sp_llvm_import(program->llvm, &(sp_llvm_import_options){.bodies_used = bodies_used});
+    return *module;
+}
+
+const char *sp_program_text(sp_program *program) {
+    if (program->language == SP_LANGUAGE_BC) {
+        if (!program->printed)
+            program->printed = sp_llvm_print(program->llvm);
+        return program->printed;
+    }
+    if (!program->data) {
+        program->data = sp_llvm_print(program->llvm);
+        program->size = strlen(program->data);
+    }
+    return program->data;
+}

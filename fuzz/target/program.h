@@ -1,0 +1,35 @@
+// A program in a target's own language: our IR or LLVM's. It gives its text and its functions on
+// demand, as most callers need only one of them.
+#ifndef SP_FUZZ_TARGET_PROGRAM_H
+#define SP_FUZZ_TARGET_PROGRAM_H
+
+#include "bridge/llvm/llvm.h"
+
+typedef enum sp_language { SP_LANGUAGE_SSA, SP_LANGUAGE_LL, SP_LANGUAGE_BC } sp_language;
+
+enum { SP_MAX_INPUT_BYTES = 256 << 20 };
+
+// It owns its members.
+typedef struct sp_program {
+    sp_language language;
+    char *file;
+    char *data; // as read, and terminated; NULL until sp_program_text where a pass made it
+    size_t size;
+    sp_llvm *llvm;         // NULL for `.ssa`
+    sp_module *modules[2]; // by `bodies_used`
+    char *printed;         // the text of bitcode
+} sp_program;
+
+// Parses and validates. The name and the data are copied. NULL on an error.
+sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
+                            sp_error *error);
+// Takes over the LLVM module.
+sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm);
+// NULL is ignored.
+void sp_program_free(sp_program *program);
+
+// Both results belong to the program. sp_llvm_import_options explains `bodies_used`.
+sp_module *sp_program_module(sp_program *program, bool bodies_used);
+const char *sp_program_text(sp_program *program);
+
+#endif

@@ -1,0 +1,171 @@
+// Runs a target on a program, and tells its faults from our own limits.
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text/text.h"
+#include "fuzz/target/opt.h"
+
+// What a shell exits with. It reports a command's signal as SIGNAL_BASE plus its number.
+enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNAL_BASE = 128, LAST_SIGNAL = 31 };
+
+// The exit status of an isolated run is the outcome's, plus this unless it ran.
+enum { STATUS_BASE = 100 };
+
+typedef struct job {
+    const sp_target *target;
+    const sp_target_step *step;
+    sp_program *before;
+} job;
+
+__attribute__((format(printf, 2, 3))) static sp_target_outcome failure(sp_target_status status,
+                                                                       const char *format, ...) {
+    sp_target_outcome outcome = {.status = status};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(outcome.message, sizeof outcome.message, format, args);
+    va_end(args);
+    return outcome;
+}
+
+static const char *after_name(const sp_target *target) {
+    return target->language == SP_LANGUAGE_SSA ? "after.ssa" : "after.ll";
+}
+
+// Takes over the text.
+static sp_target_outcome read_output(const sp_target *target, char *text, size_t size) {
+    sp_error error;
+    sp_program *after = sp_program_read(after_name(target), text, size, target->language, &error);
+    if (after) {
+        free(text);
+        return (sp_target_outcome){.after = after};
+    }
+    // An opt has verified its output, by the rules of its own version.
+    bool accepted = target->kind == SP_TARGET_OPT || target->kind == SP_TARGET_LLVM;
+    sp_target_outcome outcome =
+        failure(accepted ? SP_TARGET_UNREADABLE : SP_TARGET_INVALID, "its output %s: line %u: %s",
+                accepted ? "cannot be read" : "is not valid", error.line, error.cause);
+    outcome.output = text;
+    return outcome;
+}
+
+static sp_target_outcome run_core(const job *job) {
+    const sp_module *module = sp_program_module(job->before, false);
+    uint32_t count = module->funcs.count;
+    sp_arena arena = {0};
+    sp_func **funcs = SP_NEW_ARRAY(&arena, sp_func *, count);
+    sp_error error;
+    bool valid = true;
+    for (uint32_t i = 0; valid && i < count; i++) {
+        funcs[i] = sp_func_clone(module->funcs.at[i]);
+        valid = sp_pipeline_run(job->target->pipeline, funcs[i], NULL, NULL, &error);
+    }
+    char *text =
+        valid ? sp_target_source(job->target, (const sp_func *const *)funcs, count, &error) : NULL;
+    for (uint32_t i = 0; i < count; i++)
+        sp_func_free(funcs[i]);
+    sp_arena_free(&arena);
+    return text ? read_output(job->target, text, strlen(text))
+                : failure(SP_TARGET_INVALID, "%s", error.cause);
+}
+
+static sp_target_outcome run_llvm(const job *job, sp_llvm *llvm) {
+    sp_error error;
+    sp_llvm_outcome ran = sp_llvm_run(llvm, job->step->text, &error);
+    if (ran == SP_LLVM_RAN)
+        return (sp_target_outcome){.after = sp_program_of_llvm(after_name(job->target), llvm)};
+    sp_llvm_free(llvm);
+    return failure(ran == SP_LLVM_INVALID ? SP_TARGET_INVALID : SP_TARGET_REJECTED, "%s",
+                   error.cause);
+}
+
+// Runs in a fork, which has its own copy of the module to change.
+static int run_and_print(void *context) {
+    const job *job = context;
+    sp_target_outcome outcome =
+        job->target->kind == SP_TARGET_CORE ? run_core(job) : run_llvm(job, job->before->llvm);
+    if (outcome.after)
+        return fputs(sp_program_text(outcome.after), stdout) < 0;
+    fputs(outcome.message, stderr);
+    return STATUS_BASE + (int)outcome.status;
+}
+
+static sp_child_result start(const job *job, const char *step_text) {
+    sp_program *before = job->before;
+    sp_child child = {.timeout = job->target->spec.timeout};
+    if (job->target->kind <= SP_TARGET_LLVM) {
+        child.body = run_and_print;
+        child.context = (void *)job;
+        return sp_child_run(&child);
+    }
+    if (job->target->kind == SP_TARGET_OPT && before->data)
+        return sp_opt_run(job->target, step_text, before->data, before->size);
+    child.input = sp_program_text(before);
+    child.input_size = strlen(child.input);
+    if (job->target->kind == SP_TARGET_OPT)
+        return sp_opt_run(job->target, step_text, child.input, child.input_size);
+    const char *argv[] = {"/bin/sh", "-c", step_text, NULL};
+    child.argv = argv;
+    return sp_child_run(&child);
+}
+
+// An opt that fails even with no pass to run has refused the input, not crashed on it.
+static bool refuses_input(const job *job, const sp_child_result *result) {
+    if (job->target->kind != SP_TARGET_OPT)
+        return result->code == CANNOT_RUN || result->code == NOT_FOUND;
+    sp_child_result idle = start(job, "verify");
+    free(idle.output);
+    return idle.end == SP_CHILD_EXITED && idle.code;
+}
+
+static sp_target_outcome explain(const job *job, const sp_child_result *result) {
+    const char *errors = result->errors;
+    int code = result->code;
+    if (result->end == SP_CHILD_NOT_STARTED)
+        return failure(SP_TARGET_REJECTED, "it cannot be started: %s", strerror(code));
+    if (result->end == SP_CHILD_TIMED_OUT)
+        return failure(SP_TARGET_HUNG, "it did not end within %g s\n%s", job->target->spec.timeout,
+                       errors);
+    if (result->end == SP_CHILD_FLOODED)
+        return failure(SP_TARGET_INVALID, "its output is past the limit of %d MiB",
+                       SP_MAX_INPUT_BYTES >> 20);
+    bool exited = result->end == SP_CHILD_EXITED;
+    if (exited && job->target->kind <= SP_TARGET_LLVM && code > STATUS_BASE &&
+        code <= STATUS_BASE + SP_TARGET_REJECTED)
+        return failure((sp_target_status)(code - STATUS_BASE), "%s", errors);
+    if (exited && refuses_input(job, result))
+        return failure(SP_TARGET_REJECTED, "%s", errors);
+    if (strstr(errors, "Broken module found") || strstr(errors, "Broken function found"))
+        return failure(SP_TARGET_INVALID, "its verifier rejects its output\n%s", errors);
+    if (exited && (code <= SIGNAL_BASE || code > SIGNAL_BASE + LAST_SIGNAL))
+        return failure(SP_TARGET_CRASHED, "it exited with status %d\n%s", code, errors);
+    code %= SIGNAL_BASE;
+    return failure(SP_TARGET_CRASHED, "it died of signal %d (%s)\n%s", code, strsignal(code),
+                   errors);
+}
+
+sp_target_outcome sp_target_run(const sp_target *target, const sp_target_step *step,
+                                sp_program *before) {
+    job job = {target, step, before};
+    if (target->in_process)
+        return target->kind == SP_TARGET_CORE ? run_core(&job)
+                                              : run_llvm(&job, sp_llvm_clone(before->llvm));
+    sp_child_result result = start(&job, step->text);
+    if (result.end == SP_CHILD_EXITED && !result.code)
+        return read_output(target, result.output, result.output_size);
+    free(result.output);
+    return explain(&job, &result);
+}
+
+void sp_target_outcome_free(sp_target_outcome *outcome) {
+    sp_program_free(outcome->after);
+    free(outcome->output);
+    outcome->after = NULL;
+    outcome->output = NULL;
+}
+
+const char *sp_target_fault(sp_target_status status) {
+    static const char *const names[SP_TARGET_REJECTED + 1] = {
+        [SP_TARGET_CRASHED] = "crash", [SP_TARGET_HUNG] = "hang", [SP_TARGET_INVALID] = "invalid"};
+    return names[status];
+}

@@ -1,0 +1,86 @@
+// The optimizer under test: the core, LLVM in this process, an `opt`, or a filter command.
+#ifndef SP_FUZZ_TARGET_TARGET_H
+#define SP_FUZZ_TARGET_TARGET_H
+
+#include "core/passes/passes.h"
+#include "fuzz/target/program.h"
+
+typedef enum sp_target_kind {
+    SP_TARGET_CORE,
+    SP_TARGET_LLVM,
+    SP_TARGET_OPT,
+    SP_TARGET_CMD,
+    SP_TARGET_CMD_LL,
+} sp_target_kind;
+
+// Its strings must outlive the target.
+typedef struct sp_target_spec {
+    const char *text; // such as "core", "llvm:dse,gvn" or "cmd:sed 3d"
+    const char *opt;  // may be NULL
+    const char *const *opt_args;
+    uint32_t opt_arg_count;
+    double timeout; // seconds for one run in a process of its own
+    bool isolated;  // run even the core and our own LLVM in a child, which costs a parse
+} sp_target_spec;
+
+// One pass of an LLVM pipeline. The core's pipeline and a command are each one step.
+typedef struct sp_target_step {
+    const char *name;   // such as "licm"; NULL for the core and for a command
+    const char *target; // opens a target that runs this step alone
+    const char *text;   // the same without its prefix: passes, or a command
+    bool sees_callees;  // give this as `bodies_used` for both sides
+} sp_target_step;
+
+typedef struct sp_target {
+    sp_arena arena;
+    sp_target_spec spec;
+    sp_target_kind kind;
+    sp_language language;  // that it writes
+    const char *extension; // "ssa" or "ll"
+    const char *version;   // such as "19.1.7"; "" for a command
+    uint32_t llvm_version; // the major version to write `.ll` for; 0 where it reads `.ssa`
+    bool in_process;       // so its crash or hang is the caller's
+    sp_pipeline *pipeline; // of the core
+    sp_target_step whole;  // all of the steps in one run
+    SP_VEC(sp_target_step) steps;
+} sp_target;
+
+// Fails at once on an unknown pass, or an `opt` that does not run. NULL on an error.
+sp_target *sp_target_open(const sp_target_spec *spec, sp_error *error);
+// NULL is ignored.
+void sp_target_close(sp_target *target);
+
+// Functions of one module as a file in the target's language. The caller frees it. NULL where that
+// language cannot express them.
+char *sp_target_source(const sp_target *target, const sp_func *const *funcs, uint32_t count,
+                       sp_error *error);
+// The same, parsed and ready to run.
+sp_program *sp_target_program(const sp_target *target, const sp_func *const *funcs, uint32_t count,
+                              sp_error *error);
+
+typedef enum sp_target_status {
+    SP_TARGET_RAN,
+    SP_TARGET_CRASHED,
+    SP_TARGET_HUNG,
+    SP_TARGET_INVALID,    // its output is not valid IR
+    SP_TARGET_UNREADABLE, // it accepts its output, but we cannot read it
+    SP_TARGET_REJECTED,   // it refuses the input, or cannot be started
+} sp_target_status;
+
+// It owns its members.
+typedef struct sp_target_outcome {
+    sp_target_status status;
+    sp_program *after;  // where it ran
+    char *output;       // text that is invalid or unreadable; may be NULL
+    char message[4096]; // a line on what went wrong, then the start of its standard error
+} sp_target_outcome;
+
+// `before` must be in the target's language. A child is killed, with all that it started, at the
+// timeout or when this process ends.
+sp_target_outcome sp_target_run(const sp_target *target, const sp_target_step *step,
+                                sp_program *before);
+void sp_target_outcome_free(sp_target_outcome *outcome);
+// "crash", "hang" or "invalid", or NULL for a status that is no fault of the target.
+const char *sp_target_fault(sp_target_status status);
+
+#endif
