@@ -1,0 +1,54 @@
+// Stands in for the files of linked/ in a build without LLVM. No sp_llvm can be made there, so the
+// functions that take one are never reached.
+#include "bridge/llvm/llvm.h"
+
+#ifdef SP_NO_LLVM
+
+static bool refuse(const char *file, sp_error *error) {
+    return sp_fail(error, file, 0,
+                   "this build has no LLVM: install LLVM 22 (Debian: llvm-22-dev) and run make");
+}
+
+const char *sp_llvm_version(void) {
+    return NULL;
+}
+
+bool sp_llvm_available(sp_error *error) {
+    return refuse(NULL, error);
+}
+
+sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error) {
+    (void)data;
+    (void)size;
+    refuse(file, error);
+    return NULL;
+}
+
+sp_llvm *sp_llvm_clone(const sp_llvm *llvm) {
+    (void)llvm;
+    return NULL;
+}
+
+void sp_llvm_free(sp_llvm *llvm) {
+    (void)llvm;
+}
+
+char *sp_llvm_print(const sp_llvm *llvm) {
+    (void)llvm;
+    return NULL;
+}
+
+sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) {
+    (void)llvm;
+    (void)passes;
+    refuse(NULL, error);
+    return SP_LLVM_BAD_PIPELINE;
+}
+
+sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *options) {
+    (void)llvm;
+    (void)options;
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,168 @@
+// Imports calls. A call gets the attributes of its site, of its callee's declaration and, for a
+// library function, those that its name implies.
+#include "bridge/llvm/linked/import.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool sp_li_is_intrinsic(const char *name, const char *stem) {
+    size_t length = strlen(stem);
+    if (strncmp(name, stem, length) != 0)
+        return false;
+    // A type is spelt as letters and then a digit, as in "i32", "p0" and "bf16".
+    const char *rest = name + length;
+    return !*rest ||
+           (*rest == '.' && isdigit((unsigned char)rest[1 + strspn(rest + 1, "bfinpvx")]));
+}
+
+// NULL for an indirect call, and for one whose type is not its callee's.
+static LLVMValueRef declared_callee(LLVMValueRef call) {
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    return callee && LLVMGlobalGetValueType(callee) == LLVMGetCalledFunctionType(call) ? callee
+                                                                                       : NULL;
+}
+
+sp_signature sp_li_call_site(sp_importer *im, LLVMValueRef call) {
+    sp_signature site = sp_li_signature(im, LLVMGetNumArgOperands(call));
+    sp_li_add_attributes(im, &site, call);
+    sp_li_settle_heap_role(im, &site);
+    if (site.effects.flags || site.effects.heap) {
+        sp_signature declared = sp_li_signature(im, site.operand_count - 1);
+        sp_li_add_attributes(im, &declared, LLVMGetCalledValue(call));
+        // These hold for every op that a call can become.
+        declared.effects.flags |= SP_FN_NOUNWIND | SP_FN_NOFREE | SP_FN_MUSTPROGRESS;
+        if (!sp_effects_imply(&declared.effects, &site.effects))
+            sp_li_append(im, &site.unmodelled,
+                         sp_li_format(im, "call-site effects %#x", site.effects.flags));
+    }
+    return site;
+}
+
+static sp_value *assembly_callee(sp_importer *im, LLVMValueRef assembly) {
+    return sp_li_made_up_callee(im, sp_li_take_message(im, LLVMPrintValueToString(assembly)));
+}
+
+// What sets a call apart from others of the same callee and arguments.
+static const char *manner_of(sp_importer *im, LLVMValueRef call) {
+    const char *text = NULL;
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    if (LLVMGetInstructionCallConv(call) != LLVMCCallConv)
+        text = sp_li_format(im, "cc%u", LLVMGetInstructionCallConv(call));
+    if (LLVMIsFunctionVarArg(type))
+        sp_li_append(im, &text, sp_li_format(im, "variadic(%u)", LLVMCountParamTypes(type)));
+    if (LLVMIsACallInst(call) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
+        sp_li_append(im, &text, "musttail");
+    return text;
+}
+
+// Names what a pass may know about the callee that its attributes do not say.
+static const char *unmodelled_callee(sp_importer *im, LLVMValueRef call) {
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    if (LLVMIsAInlineAsm(callee))
+        return "inline assembly";
+    if (!LLVMIsAFunction(callee))
+        return NULL;
+    if (!declared_callee(call) ||
+        LLVMGetFunctionCallConv(callee) != LLVMGetInstructionCallConv(call))
+        return "a call that does not match its callee";
+    if (im->options.bodies_used && !LLVMIsDeclaration(callee))
+        return "the callee's body";
+    const char *name = sp_li_global_name(im, callee);
+    if (strncmp(name, "llvm.", strlen("llvm.")) != 0 || !strcmp(name, "llvm.trap"))
+        return NULL;
+    return sp_li_text(im, name, strlen(name));
+}
+
+// A metadata argument becomes a constant zero, and its content joins the call's text.
+static sp_value *emit_call(sp_importer *im, LLVMValueRef call) {
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    uint32_t count = LLVMGetNumArgOperands(call) + 1;
+    sp_value **args = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
+    const char *text = manner_of(im, call);
+    args[0] = LLVMIsAInlineAsm(callee) ? assembly_callee(im, callee) : sp_li_value(im, callee);
+    for (uint32_t i = 1; i < count; i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i - 1);
+        if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMMetadataTypeKind) {
+            sp_li_append(im, &text,
+                         sp_li_format(im, "%u=%s", i, sp_li_metadata_text(im, argument)));
+            args[i] = sp_li_number(im, sp_int_type(im->module, 1), 0);
+        } else {
+            args[i] = sp_li_value(im, argument);
+        }
+    }
+    sp_value *op = sp_li_emit(im, SP_OP_CALL, sp_li_type_of(im, call), count, args);
+    op->text = text;
+    return op;
+}
+
+// `memcpy`, `memmove` and `memset` of the C library give their destination.
+static bool can_become_transfer(LLVMValueRef call, const sp_signature *signature) {
+    sp_attrs result = signature->result;
+    return LLVMIsACallInst(call) && !signature->unmodelled &&
+           (!LLVMGetFirstUse(call) || sp_attrs_imply(&sp_no_attrs, &result)) &&
+           sp_attrs_imply(&signature->operands[1], &result);
+}
+
+static sp_value *plain_call(sp_importer *im, LLVMValueRef call) {
+    LLVMValueRef callee = declared_callee(call);
+    sp_signature signature = sp_li_signature(im, LLVMGetNumArgOperands(call));
+    sp_li_add_attributes(im, &signature, call);
+    if (callee)
+        sp_li_add_attributes(im, &signature, callee);
+    sp_op kind = callee ? sp_li_add_library_facts(im, &signature, callee) : SP_OP_CALL;
+    sp_li_settle_heap_role(im, &signature);
+    sp_li_append(im, &signature.unmodelled, unmodelled_callee(im, call));
+    if (kind != SP_OP_CALL && can_become_transfer(call, &signature)) {
+        sp_value *transfer = sp_li_transfer(im, call, kind);
+        sp_li_put(&im->f->arena, &im->f->values, call, transfer->args[0]);
+        return transfer;
+    }
+    sp_value *op = emit_call(im, call);
+    op->flags = LLVMIsACallInst(call) && LLVMIsTailCall(call) ? SP_TAIL : 0;
+    op->attrs = sp_li_keep_attrs(im, &signature.result, 1);
+    op->arg_attrs = sp_li_keep_attrs(im, signature.operands, signature.operand_count);
+    op->effects = sp_li_share_effects(im, &signature.effects);
+    op->unmodelled = signature.unmodelled;
+    sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
+    return op;
+}
+
+const sp_effects *sp_li_share_effects(sp_importer *im, const sp_effects *effects) {
+    return sp_effects_imply(&sp_no_effects, effects) ? NULL
+                                                     : sp_li_share(im, effects, sizeof *effects);
+}
+
+sp_value *sp_li_call(sp_importer *im, LLVMValueRef call) {
+    LLVMValueRef callee = declared_callee(call);
+    const char *name = callee && LLVMGetIntrinsicID(callee) && LLVMIsACallInst(call)
+                           ? sp_li_global_name(im, callee) + strlen("llvm.")
+                           : NULL;
+    if (LLVMGetNumOperandBundles(call) && !sp_text_equal(name, "assume")) {
+        LLVMOperandBundleRef bundle = LLVMGetOperandBundleAtIndex(call, 0);
+        size_t length;
+        const char *tag = LLVMGetOperandBundleTag(bundle, &length);
+        tag = sp_li_text(im, tag, length);
+        LLVMDisposeOperandBundle(bundle);
+        sp_li_unsupported(im, "the operand bundle \"%s\"", tag);
+    }
+    sp_value *value = name ? sp_li_memory_intrinsic(im, call, name) : NULL;
+    if (name && !value)
+        value = sp_li_pure_intrinsic(im, call, name);
+    return value ? value : plain_call(im, call);
+}
+
+// It reads and writes the list, and reads memory that the list leads to.
+sp_value *sp_li_va_arg(sp_importer *im, LLVMValueRef instruction) {
+    const char *type = sp_li_type_text(im, LLVMTypeOf(instruction));
+    sp_value *callee = sp_li_made_up_callee(im, sp_li_format(im, "llvm.va_arg %s", type));
+    sp_value *op = SP_LI_EMIT(im, SP_OP_CALL, sp_li_type_of(im, instruction), callee,
+                              sp_li_operand(im, instruction, 0));
+    sp_effects effects = {.flags = SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_HIDDEN | SP_FN_NOFREE |
+                                   SP_FN_NO_WRITE_ERRNO | SP_FN_NOUNWIND | SP_FN_WILLRETURN |
+                                   SP_FN_NOSYNC};
+    sp_attrs operands[] = {{0}, {.flags = SP_ATTR_NOCAPTURE}};
+    op->effects = sp_li_share_effects(im, &effects);
+    op->arg_attrs = sp_li_keep_attrs(im, operands, SP_COUNT_OF(operands));
+    op->unmodelled = "va_arg";
+    return op;
+}

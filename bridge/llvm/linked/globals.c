@@ -1,0 +1,256 @@
+// Imports the globals that functions name, and the bytes of the constant ones.
+#include "bridge/llvm/linked/import.h"
+
+#include <string.h>
+
+// Larger constants have unknown bytes, unless all are zero.
+enum { MAX_CONTENTS_SIZE = 16 << 20 };
+
+bool sp_li_is_interposable(LLVMValueRef global) {
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage ||
+           linkage == LLVMCommonLinkage || linkage == LLVMExternalWeakLinkage;
+}
+
+bool sp_li_is_internal(LLVMValueRef global) {
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
+static void name_if_unnamed(sp_importer *im, LLVMValueRef global) {
+    size_t length;
+    LLVMGetValueName2(global, &length);
+    if (length)
+        return;
+    const char *name = sp_li_format(im, "%u", im->unnamed_globals++);
+    while (LLVMGetNamedGlobal(im->source, name) || LLVMGetNamedFunction(im->source, name) ||
+           LLVMGetNamedGlobalAlias(im->source, name, strlen(name)) ||
+           LLVMGetNamedGlobalIFunc(im->source, name, strlen(name)))
+        name = sp_li_format(im, "%s.", name);
+    sp_li_put(&im->arena, &im->global_numbers, global, name);
+}
+
+// They get the numbers that LLVM prints for them.
+void sp_li_name_unnamed_globals(sp_importer *im) {
+    for (LLVMValueRef g = LLVMGetFirstGlobal(im->source); g; g = LLVMGetNextGlobal(g))
+        name_if_unnamed(im, g);
+    for (LLVMValueRef g = LLVMGetFirstGlobalAlias(im->source); g; g = LLVMGetNextGlobalAlias(g))
+        name_if_unnamed(im, g);
+    for (LLVMValueRef g = LLVMGetFirstGlobalIFunc(im->source); g; g = LLVMGetNextGlobalIFunc(g))
+        name_if_unnamed(im, g);
+    for (LLVMValueRef g = LLVMGetFirstFunction(im->source); g; g = LLVMGetNextFunction(g))
+        name_if_unnamed(im, g);
+}
+
+const char *sp_li_global_name(sp_importer *im, LLVMValueRef global) {
+    size_t length;
+    const char *name = LLVMGetValueName2(global, &length);
+    return length ? name : sp_li_get(&im->global_numbers, global);
+}
+
+static void describe_variable(sp_importer *im, LLVMValueRef source, sp_global *global) {
+    LLVMTypeRef type = LLVMGlobalGetValueType(source);
+    bool external = LLVMIsDeclaration(source) || sp_li_is_interposable(source);
+    global->flags |= (external ? SP_GLOBAL_EXTERNAL : 0U) |
+                     (LLVMIsGlobalConstant(source) ? SP_GLOBAL_CONSTANT : 0U);
+    if (LLVMTypeIsSized(type)) {
+        global->size = LLVMABISizeOfType(im->layout, type);
+        bool laid_out_here =
+            LLVMGetLinkage(source) == LLVMExternalLinkage ? !external : sp_li_is_internal(source);
+        global->align = laid_out_here ? LLVMPreferredAlignmentOfGlobal(im->layout, source)
+                                      : LLVMABIAlignmentOfType(im->layout, type);
+    }
+    if (LLVMGetAlignment(source))
+        global->align = LLVMGetAlignment(source);
+    if (LLVMIsGlobalConstant(source) && !external && !LLVMIsExternallyInitialized(source))
+        SP_PUSH(&im->arena, im->unread_constants, source);
+}
+
+static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
+    sp_global *global = sp_li_get(&im->globals, source);
+    if (global)
+        return global;
+    global = sp_module_add_global(im->module, sp_li_global_name(im, source), 0, 1);
+    sp_li_put(&im->arena, &im->globals, source, global);
+    global->space = LLVMGetPointerAddressSpace(LLVMTypeOf(source));
+    if (LLVMGetLinkage(source) == LLVMExternalWeakLinkage)
+        global->flags |= SP_GLOBAL_UNCERTAIN;
+    if (LLVMIsAGlobalVariable(source))
+        describe_variable(im, source, global);
+    else if (LLVMIsAFunction(source))
+        global->flags |= SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT;
+    else
+        global->flags |= SP_GLOBAL_UNCERTAIN | SP_GLOBAL_EXTERNAL;
+    return global;
+}
+
+static bool is_firm_alias(LLVMValueRef value) {
+    return LLVMIsAGlobalAlias(value) && !sp_li_is_interposable(value);
+}
+
+// A constant's bytes as they are written. Each array is made when it is first needed.
+typedef struct {
+    sp_importer *im;
+    uint64_t size;
+    uint8_t *data, *undef, *poison;
+    SP_VEC(sp_relocation) relocations;
+} image;
+
+static uint8_t *plane(image *to, uint8_t **bytes) {
+    if (!*bytes)
+        *bytes = SP_NEW_ARRAY(&to->im->module->arena, uint8_t, to->size);
+    return *bytes;
+}
+
+static void write_padding(image *to, uint64_t start, uint64_t end) {
+    if (start < end)
+        memset(plane(to, &to->undef) + start, 0xFF, end - start);
+}
+
+// Sets a bit of the integer that takes `size` bytes at `offset`.
+static void set_bit(image *to, uint8_t **bytes, uint64_t offset, uint64_t size, uint64_t bit) {
+    uint64_t byte = to->im->module->big_endian ? size - 1 - bit / 8 : bit / 8;
+    plane(to, bytes)[offset + byte] |= (uint8_t)(1U << bit % 8);
+}
+
+static bool write_pointer(image *to, LLVMValueRef pointer, uint64_t offset) {
+    uint64_t addend = 0;
+    while (is_firm_alias(pointer) || !LLVMIsAGlobalValue(pointer)) {
+        int64_t step = 0;
+        if (!is_firm_alias(pointer) &&
+            (!LLVMIsAConstantExpr(pointer) || LLVMGetConstOpcode(pointer) != LLVMGetElementPtr ||
+             !sp_li_constant_offset(to->im, pointer, &step)))
+            return false;
+        addend += (uint64_t)step;
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+    sp_relocation relocation = {offset, global_for(to->im, pointer), (int64_t)addend};
+    SP_PUSH(&to->im->module->arena, to->relocations, relocation);
+    return true;
+}
+
+// The lane lies at bit `shift` of the integer that takes `size` bytes at `offset`.
+static bool write_lane(image *to, LLVMValueRef lane, uint64_t offset, uint64_t size,
+                       uint64_t shift) {
+    uint64_t bits = LLVMSizeOfTypeInBits(to->im->layout, LLVMTypeOf(lane));
+    if (LLVMIsUndef(lane)) {
+        for (uint64_t i = 0; i < bits; i++)
+            set_bit(to, LLVMIsPoison(lane) ? &to->poison : &to->undef, offset, size, shift + i);
+        return true;
+    }
+    if (LLVMIsNull(lane))
+        return true;
+    if (LLVMGetTypeKind(LLVMTypeOf(lane)) == LLVMPointerTypeKind)
+        return bits == size * 8 && write_pointer(to, lane, offset);
+    if ((!LLVMIsAConstantInt(lane) && !LLVMIsAConstantFP(lane)) || bits > SP_MAX_INT_BITS ||
+        LLVMGetTypeKind(LLVMTypeOf(lane)) == LLVMPPC_FP128TypeKind)
+        return false;
+    const uint64_t *words = sp_li_words(to->im, lane);
+    for (uint64_t i = 0; i < bits; i++)
+        if (words[i / 64] >> i % 64 & 1)
+            set_bit(to, &to->data, offset, size, shift + i);
+    return true;
+}
+
+static bool write_unit(image *to, LLVMValueRef unit, uint64_t offset) {
+    LLVMTypeRef type = LLVMTypeOf(unit);
+    uint64_t bits = LLVMSizeOfTypeInBits(to->im->layout, type), size = (bits + 7) / 8;
+    for (uint64_t spare = bits; spare < size * 8; spare++)
+        set_bit(to, &to->undef, offset, size, spare);
+    write_padding(to, offset + size, offset + LLVMABISizeOfType(to->im->layout, type));
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+        return write_lane(to, unit, offset, size, 0);
+    uint32_t count = LLVMGetVectorSize(type);
+    for (uint32_t i = 0; i < count; i++) {
+        LLVMValueRef lane = LLVMGetAggregateElement(unit, i);
+        uint64_t shift = bits / count * (to->im->module->big_endian ? count - 1 - i : i);
+        if (!lane || !write_lane(to, lane, offset, size, shift))
+            return false;
+    }
+    return true;
+}
+
+// Tables of numbers, which LLVM keeps as bytes in this machine's order.
+static void write_table(image *to, LLVMValueRef table, uint64_t offset, uint64_t stride) {
+    size_t size;
+    const char *raw = LLVMGetRawDataValues(table, &size);
+    uint64_t width = size / LLVMGetArrayLength2(LLVMTypeOf(table));
+    bool swapped = to->im->module->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    uint8_t *data = plane(to, &to->data);
+    for (uint64_t i = 0; i < size; i += width, offset += stride) {
+        for (uint64_t j = 0; j < width; j++)
+            data[offset + j] = (uint8_t)raw[i + (swapped ? width - 1 - j : j)];
+        write_padding(to, offset + width, offset + stride);
+    }
+}
+
+static bool write_constant(image *to, LLVMValueRef constant, uint64_t offset) {
+    LLVMTargetDataRef layout = to->im->layout;
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
+    uint64_t size = LLVMABISizeOfType(layout, type), written = offset;
+    if (LLVMIsAConstantAggregateZero(constant))
+        return true;
+    if (!is_struct && LLVMGetTypeKind(type) != LLVMArrayTypeKind)
+        return write_unit(to, constant, offset);
+    uint64_t count = is_struct ? LLVMCountStructElementTypes(type) : LLVMGetArrayLength2(type);
+    if (LLVMIsAConstantDataArray(constant)) {
+        write_table(to, constant, offset, size / count);
+        return true;
+    }
+    for (uint32_t i = 0; size && i < count; i++) {
+        LLVMValueRef member = LLVMGetAggregateElement(constant, i);
+        uint64_t start = is_struct ? offset + LLVMOffsetOfElement(layout, type, i) : written;
+        write_padding(to, written, start);
+        if (!member || !write_constant(to, member, start))
+            return false;
+        written = start + LLVMABISizeOfType(layout, LLVMTypeOf(member));
+    }
+    write_padding(to, written, offset + size);
+    return true;
+}
+
+static bool read_contents(sp_importer *im, LLVMValueRef source) {
+    sp_global *global = global_for(im, source);
+    LLVMValueRef initializer = LLVMGetInitializer(source);
+    image bytes = {.im = im, .size = global->size};
+    if (!LLVMIsAConstantAggregateZero(initializer) &&
+        (global->size > MAX_CONTENTS_SIZE || !write_constant(&bytes, initializer, 0)))
+        return false;
+    sp_contents contents = {bytes.data, bytes.undef, bytes.poison, bytes.relocations.count,
+                            bytes.relocations.at};
+    global->contents = sp_memdup(&im->module->arena, &contents, sizeof contents);
+    return true;
+}
+
+static sp_value *address_of(sp_importer *im, const sp_global *global, const sp_type *type) {
+    sp_value *value = sp_li_emit(im, SP_OP_GLOBAL, type, 0, NULL);
+    value->global = global;
+    return value;
+}
+
+sp_value *sp_li_global(sp_importer *im, LLVMValueRef source) {
+    if (is_firm_alias(source))
+        return sp_li_value(im, LLVMAliasGetAliasee(source));
+    const sp_global *global = global_for(im, source);
+    while (im->unread_constants.count) {
+        LLVMValueRef constant = im->unread_constants.at[--im->unread_constants.count];
+        if (!read_contents(im, constant))
+            sp_li_put(&im->arena, &im->unreadable, constant, constant);
+    }
+    if (sp_li_get(&im->unreadable, source))
+        im->f->hidden_facts = "a constant whose bytes are not known";
+    if (im->options.bodies_used && LLVMIsAGlobalVariable(source) && sp_li_is_internal(source) &&
+        !global->contents)
+        im->f->hidden_facts = "how other functions use an internal global";
+    return address_of(im, global, sp_li_type_of(im, source));
+}
+
+sp_value *sp_li_made_up_callee(sp_importer *im, const char *name) {
+    sp_global *global = sp_module_global(im->module, name);
+    if (!global) {
+        global = sp_module_add_global(im->module, name, 0, 1);
+        global->flags = SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT;
+    }
+    return address_of(im, global, sp_ptr_type(im->module));
+}

@@ -1,0 +1,216 @@
+// The importer's state, and what its files offer each other.
+//
+// Nothing is skipped in silence. Each attribute, flag and kind of metadata is modelled, or listed
+// as meaningless, or named in an `unmodelled` or `abi` text; what cannot be expressed at all makes
+// its function unsupported.
+#ifndef SP_BRIDGE_LLVM_LINKED_IMPORT_H
+#define SP_BRIDGE_LLVM_LINKED_IMPORT_H
+
+#include <llvm-c/Target.h>
+#include <setjmp.h>
+
+#include "bridge/llvm/linked/module.h"
+#include "core/ir/edit.h"
+
+// The lines of one `define` and of its instructions.
+typedef struct sp_defined_lines {
+    uint32_t line;
+    const char *text; // from `define` on
+    SP_VEC(uint32_t) instructions;
+} sp_defined_lines;
+
+typedef SP_VEC(sp_defined_lines) sp_source_lines;
+
+// What lasts for the import of one function.
+typedef struct sp_function_import {
+    sp_arena arena;
+    LLVMValueRef source;
+    sp_func *func;
+    sp_map values, blocks;     // by LLVM's object
+    sp_map scope_ids;          // by metadata
+    sp_value *constants_end;   // constants go ahead of this, at the top of the entry block
+    sp_place place;            // where ops go
+    sp_position position;      // that they get
+    SP_VEC(LLVMValueRef) phis; // whose operands are still to come
+    const char *hidden_facts;  // that passes may know of the inputs, and the checker does not
+    const char *unsupported;
+    jmp_buf give_up;
+} sp_function_import;
+
+typedef struct sp_importer {
+    sp_arena arena; // freed when the import ends
+    sp_llvm_import_options options;
+    LLVMModuleRef source;
+    LLVMContextRef context;
+    LLVMTargetDataRef layout;
+    sp_module *module;
+    sp_map types, globals, alias_types, metadata_texts; // by LLVM's object
+    const void **attribute_rules;                       // by kind
+    sp_map attribute_texts, metadata_rules, sync_scopes;
+    sp_map texts, shared;                  // by content
+    SP_VEC(LLVMValueRef) unread_constants; // globals whose contents are still to come
+    sp_map unreadable;                     // globals whose contents cannot be expressed
+    sp_map global_numbers;                 // the names of unnamed globals
+    uint32_t unnamed_globals;
+    char *printed;      // the module's text, once something has needed it
+    sp_map definitions; // in `printed`, by the name that they define
+    sp_source_lines printed_lines;
+    LLVMModuleRef printing_module; // for attributes that can only be printed
+    sp_function_import *f;
+} sp_importer;
+
+static inline void *sp_li_get(const sp_map *map, const void *object) {
+    return sp_map_get(map, (const void *)&object, sizeof object);
+}
+
+static inline void sp_li_put(sp_arena *arena, sp_map *map, const void *object, const void *value) {
+    *sp_map_slot(arena, map, (const void *)&object, sizeof object) = (void *)value;
+}
+
+// support.c
+
+// Leaves the function's import at once.
+__attribute__((format(printf, 2, 3))) _Noreturn void sp_li_unsupported(sp_importer *im,
+                                                                       const char *format, ...);
+// These give text that lives as long as the module.
+__attribute__((format(printf, 2, 3))) const char *sp_li_format(sp_importer *im, const char *format,
+                                                               ...);
+const char *sp_li_text(sp_importer *im, const char *text, size_t length);
+const char *sp_li_take_message(sp_importer *im, char *message);
+// Adds words to a text. Either may be NULL.
+void sp_li_append(sp_importer *im, const char **text, const char *words);
+// The module's one copy of these bytes, which must have no stray padding.
+const void *sp_li_share(sp_importer *im, const void *data, size_t size);
+// Whether `word` is among `words`, which begins and ends with a space.
+bool sp_li_listed(const char *words, const char *word, size_t length);
+const char *sp_li_printed_module(sp_importer *im);
+
+sp_value *sp_li_emit(sp_importer *im, sp_op op, const sp_type *type, uint32_t arg_count,
+                     sp_value *const *args);
+#define SP_LI_EMIT(im, op, type, ...)                                                              \
+    sp_li_emit(im, op, type, SP_COUNT_OF(((sp_value *[]){__VA_ARGS__})),                           \
+               (sp_value *[]){__VA_ARGS__})
+// The same number in every lane.
+sp_value *sp_li_number(sp_importer *im, const sp_type *type, sp_u128 bits);
+sp_value *sp_li_splat(sp_importer *im, const sp_type *type, sp_value *lane);
+sp_value *sp_li_compare(sp_importer *im, sp_predicate predicate, sp_value *a, sp_value *b);
+sp_value *sp_li_member(sp_importer *im, sp_value *whole, uint32_t index);
+// Makes each lane `bits` wide, by `extension` or by a truncation with `flags`.
+sp_value *sp_li_resize(sp_importer *im, sp_value *value, uint32_t bits, sp_op extension,
+                       uint32_t flags);
+// A value that nothing is known about, but that it depends only on `value`.
+sp_value *sp_li_blur(sp_importer *im, sp_value *value, const char *unmodelled);
+
+// types.c
+
+const sp_type *sp_li_type(sp_importer *im, LLVMTypeRef type);
+// Integers of that width: one, or as many as `shape` has if it is a vector.
+const sp_type *sp_li_ints_like(sp_importer *im, const sp_type *shape, uint32_t bits);
+uint64_t sp_li_allocated_size(sp_importer *im, LLVMTypeRef type);
+const char *sp_li_type_text(sp_importer *im, LLVMTypeRef type);
+
+static inline const sp_type *sp_li_type_of(sp_importer *im, LLVMValueRef value) {
+    return sp_li_type(im, LLVMTypeOf(value));
+}
+
+static inline uint32_t sp_li_lane_bits(const sp_type *type) {
+    return type->kind == SP_TYPE_VECTOR ? type->element->bits : type->bits;
+}
+
+// constants.c
+
+sp_value *sp_li_value(sp_importer *im, LLVMValueRef value);
+// The bits of an integer or floating-point constant, lowest first, in the module's arena.
+uint64_t *sp_li_words(sp_importer *im, LLVMValueRef constant);
+
+static inline sp_value *sp_li_operand(sp_importer *im, LLVMValueRef user, uint32_t index) {
+    return sp_li_value(im, LLVMGetOperand(user, index));
+}
+
+// globals.c
+
+void sp_li_name_unnamed_globals(sp_importer *im);
+const char *sp_li_global_name(sp_importer *im, LLVMValueRef global);
+sp_value *sp_li_global(sp_importer *im, LLVMValueRef global);
+// A callee that stands for something that is no function in LLVM.
+sp_value *sp_li_made_up_callee(sp_importer *im, const char *name);
+bool sp_li_is_interposable(LLVMValueRef global);
+bool sp_li_is_internal(LLVMValueRef global);
+
+// attributes.c
+
+// The attributes of a function, or of a call together with its callee's.
+typedef struct sp_signature {
+    sp_attrs result;
+    sp_attrs *operands; // 0 is the callee: its `abi` lists what must stay but has no meaning here
+    uint32_t operand_count;
+    sp_effects effects;
+    const char *unmodelled;
+    uint64_t allocation_kind;
+    bool builtin, no_builtin, null_is_valid;
+} sp_signature;
+
+sp_signature sp_li_signature(sp_importer *im, uint32_t argument_count);
+// Adds the attributes of a function or of a call site.
+void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef holder);
+// Turns allocator attributes into a heap role.
+void sp_li_settle_heap_role(sp_importer *im, sp_signature *signature);
+// NULL where they promise nothing.
+const sp_attrs *sp_li_keep_attrs(sp_importer *im, const sp_attrs *attrs, uint32_t count);
+const sp_effects *sp_li_share_effects(sp_importer *im, const sp_effects *effects);
+
+// printed_attributes.c
+
+const char *sp_li_attribute_text(sp_importer *im, LLVMAttributeRef attribute);
+void sp_li_add_range(sp_importer *im, sp_attrs *attrs, LLVMAttributeRef attribute);
+void sp_li_add_initializes(sp_importer *im, sp_attrs *attrs, LLVMAttributeRef attribute);
+// Narrows `attrs` to values that lie in one of the ranges too.
+void sp_li_narrow(sp_importer *im, sp_attrs *attrs, const sp_value_range *ranges, uint32_t count);
+
+// metadata.c
+
+// Puts the metadata on `op`, and names what of it is not modelled.
+const char *sp_li_add_metadata(sp_importer *im, LLVMValueRef instruction, sp_value *op);
+const sp_tags *sp_li_declared_scopes(sp_importer *im, LLVMValueRef list);
+const char *sp_li_metadata_text(sp_importer *im, LLVMValueRef metadata);
+
+// pure.c, address.c, memory.c, calls.c and the intrinsics: each gives the instruction's result.
+
+// Takes constant expressions too.
+sp_value *sp_li_pure(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode);
+const char *sp_li_fast_math(sp_importer *im, LLVMValueRef source);
+sp_value *sp_li_address(sp_importer *im, LLVMValueRef source);
+// Fails unless every index is a plain number.
+bool sp_li_constant_offset(sp_importer *im, LLVMValueRef source, int64_t *offset);
+sp_value *sp_li_memory(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
+sp_value *sp_li_call(sp_importer *im, LLVMValueRef call);
+sp_value *sp_li_va_arg(sp_importer *im, LLVMValueRef instruction);
+// NULL where the intrinsic is to be taken as a call.
+sp_value *sp_li_pure_intrinsic(sp_importer *im, LLVMValueRef call, const char *name);
+sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char *name);
+// A fill or a copy from the call's first three arguments.
+sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op op);
+void sp_li_require_defined(sp_importer *im, sp_value *value);
+// The attributes at the call itself. `unmodelled` names any that its callee's do not imply and that
+// are not about an argument or the result.
+sp_signature sp_li_call_site(sp_importer *im, LLVMValueRef call);
+// Whether an intrinsic's name, less "llvm.", is `stem` with nothing but types after it.
+bool sp_li_is_intrinsic(const char *name, const char *stem);
+
+// library.c
+
+// Adds what compilers know of the callee by its name. Gives the op that it is, or SP_OP_CALL.
+sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValueRef callee);
+
+// body.c
+
+void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file);
+sp_position sp_li_debug_position(sp_importer *im, LLVMValueRef value, sp_position otherwise);
+
+// source.c
+
+sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text);
+// Of the function's text and of all that it refers to.
+void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]);
+
+#endif

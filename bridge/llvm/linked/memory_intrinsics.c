@@ -1,0 +1,190 @@
+// Imports the intrinsics that are memory ops or assumptions of our IR.
+#include "bridge/llvm/linked/import.h"
+
+#include <string.h>
+
+static bool promises_something(const sp_attrs *attrs) {
+    return !sp_attrs_imply(&sp_no_attrs, attrs);
+}
+
+// What must hold of any access anyway, or of every op that a call can become.
+static sp_attrs beyond_access(sp_attrs attrs, uint32_t implied) {
+    attrs.flags &= ~(implied | SP_ATTR_NOCAPTURE | SP_ATTR_NOFREE | SP_ATTR_RETURNED);
+    // A misaligned pointer is poison, which matters to an empty access only under `noundef`.
+    if (!(attrs.flags & SP_ATTR_NOUNDEF))
+        attrs.align = 0;
+    attrs.abi = NULL;
+    return attrs;
+}
+
+sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    sp_signature site = sp_li_call_site(im, call);
+    sp_value *to = sp_li_operand(im, call, 0), *from = sp_li_operand(im, call, 1);
+    if (kind == SP_OP_FILL)
+        from = sp_li_resize(im, from, 8, SP_OP_ZEXT, 0);
+    sp_value *length = sp_li_operand(im, call, 2);
+    length = sp_li_resize(im, length, to->type->bits, SP_OP_ZEXT, SP_NUW);
+    sp_value *op = SP_LI_EMIT(im, kind, &sp_void_type, to, from, length);
+    op->align = site.operands[1].align;
+    op->source_align = site.operands[2].align;
+    bool is_volatile = site.operand_count > 4 && !LLVMIsNull(LLVMGetOperand(call, 3));
+    op->flags = (is_volatile ? SP_VOLATILE : 0U) | (LLVMIsTailCall(call) ? SP_TAIL : 0U);
+    sp_attrs operands[] = {beyond_access(site.operands[1], SP_ATTR_NO_READ),
+                           beyond_access(site.operands[2], SP_ATTR_NO_WRITE),
+                           beyond_access(site.operands[3], 0)};
+    op->arg_attrs = sp_li_keep_attrs(im, operands, SP_COUNT_OF(operands));
+    op->unmodelled = site.unmodelled;
+    for (uint32_t i = 1; i < 3; i++)
+        if (operands[i].range_count && op->args[i] != sp_li_operand(im, call, i))
+            sp_li_unsupported(im, "a range on a length or byte of another width");
+    return op;
+}
+
+static void note_other_promises(sp_importer *im, const sp_signature *site, sp_value *op) {
+    op->unmodelled = site->unmodelled;
+    for (uint32_t i = 0; i < site->operand_count; i++)
+        if (promises_something(i ? &site->operands[i] : &site->result))
+            sp_li_unsupported(im, "attributes on %s", sp_ops[op->op].name);
+}
+
+static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    sp_signature site = sp_li_call_site(im, call);
+    sp_value *args[3];
+    for (uint32_t i = 0; i < SP_COUNT_OF(args); i++)
+        args[i] = sp_li_operand(im, call, i);
+    bool loads = kind == SP_OP_MASKED_LOAD;
+    const sp_type *data = args[loads ? 2 : 0]->type;
+    sp_attrs *pointer = &site.operands[loads ? 1 : 2];
+    if (data->element->bits % 8 || site.result.flags || site.result.unmodelled ||
+        (pointer->flags & SP_ATTR_NOUNDEF))
+        return NULL;
+    sp_value *op = loads ? SP_LI_EMIT(im, kind, data, args[0], args[1], args[2])
+                         : SP_LI_EMIT(im, kind, &sp_void_type, args[1], args[0], args[2]);
+    op->align = pointer->align;
+    op->flags = LLVMIsTailCall(call) ? SP_TAIL : 0;
+    *pointer = beyond_access(*pointer, loads ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
+    // Passes add `nonnull` where it is evident.
+    bool nonnull = pointer->flags & SP_ATTR_NONNULL;
+    pointer->flags &= ~(uint32_t)SP_ATTR_NONNULL;
+    note_other_promises(im, &site, op);
+    sp_li_append(im, &op->unmodelled, nonnull ? "nonnull" : NULL);
+    sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
+    return op;
+}
+
+// Stands for a call that does nothing.
+static sp_value *nothing(sp_importer *im) {
+    return sp_li_number(im, sp_int_type(im->module, 1), 1);
+}
+
+static sp_value *lifetime(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    LLVMValueRef slot = LLVMGetOperand(call, 0);
+    if (!LLVMIsAAllocaInst(slot)) // LLVM allows poison too
+        return nothing(im);
+    sp_signature site = sp_li_call_site(im, call);
+    sp_value *op = SP_LI_EMIT(im, kind, &sp_void_type, sp_li_value(im, slot));
+    // All these are true of a local.
+    sp_attrs *attrs = &site.operands[1];
+    attrs->flags &= ~(uint32_t)(SP_ATTR_NONNULL | SP_ATTR_NOUNDEF | SP_ATTR_NOCAPTURE);
+    attrs->align = attrs->align <= op->args[0]->align ? 0 : attrs->align;
+    note_other_promises(im, &site, op);
+    return op;
+}
+
+// Comparing poison gives poison, and an uninitialised bit may differ from itself.
+void sp_li_require_defined(sp_importer *im, sp_value *value) {
+    const sp_type *type = value->type;
+    if (value->op == SP_OP_CONST || value->op == SP_OP_GLOBAL)
+        return;
+    if (!sp_type_is_scalar(type)) {
+        for (uint32_t i = 0; i < type->count; i++)
+            sp_li_require_defined(im, sp_li_member(im, value, i));
+        return;
+    }
+    if (type->kind == SP_TYPE_FLOAT)
+        value = SP_LI_EMIT(im, SP_OP_BITCAST, sp_int_type(im->module, type->bits), value);
+    SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type, sp_li_compare(im, SP_EQ, value, value));
+}
+
+// Any other bundle is an assumption of unknown truth about its operands.
+static void assume_bundle(sp_importer *im, const char *tag, const LLVMValueRef *operands,
+                          uint32_t count) {
+    if (!strcmp(tag, "ignore") || !strcmp(tag, "cold"))
+        return;
+    sp_value **args = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
+    for (uint32_t i = 0; i < count; i++)
+        args[i] = sp_li_value(im, operands[i]);
+    sp_value *holds;
+    if (!strcmp(tag, "noundef") && count == 1) {
+        sp_li_require_defined(im, args[0]);
+        return;
+    }
+    if (!strcmp(tag, "nonnull") && count == 1) {
+        sp_value *null = sp_li_value(im, LLVMConstNull(LLVMTypeOf(operands[0])));
+        holds = sp_li_compare(im, SP_NE, args[0], null);
+    } else {
+        holds = sp_li_emit(im, SP_OP_OPAQUE, sp_int_type(im->module, 1), count, args);
+        holds->text = sp_li_format(im, "assume \"%s\"", tag);
+    }
+    SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type, holds);
+}
+
+static sp_value *assumption(sp_importer *im, LLVMValueRef call) {
+    for (unsigned i = 0; i < LLVMGetNumOperandBundles(call); i++) {
+        LLVMOperandBundleRef bundle = LLVMGetOperandBundleAtIndex(call, i);
+        size_t length;
+        const char *tag = LLVMGetOperandBundleTag(bundle, &length);
+        tag = sp_li_text(im, tag, length);
+        uint32_t count = LLVMGetNumOperandBundleArgs(bundle);
+        LLVMValueRef *operands = SP_NEW_ARRAY(&im->f->arena, LLVMValueRef, count);
+        for (uint32_t j = 0; j < count; j++)
+            operands[j] = LLVMGetOperandBundleArgAtIndex(bundle, j);
+        LLVMDisposeOperandBundle(bundle);
+        assume_bundle(im, tag, operands, count);
+    }
+    sp_signature site = sp_li_call_site(im, call);
+    sp_value *op = SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type, sp_li_operand(im, call, 0));
+    site.operands[1].flags &= ~(uint32_t)SP_ATTR_NOUNDEF;
+    note_other_promises(im, &site, op);
+    return op;
+}
+
+static sp_value *scope(sp_importer *im, LLVMValueRef call) {
+    sp_signature site = sp_li_call_site(im, call);
+    sp_value *op = sp_li_emit(im, SP_OP_SCOPE, &sp_void_type, 0, NULL);
+    op->tags = sp_li_declared_scopes(im, LLVMGetOperand(call, 0));
+    note_other_promises(im, &site, op);
+    return op;
+}
+
+sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char *name) {
+    static const struct {
+        const char *stem;
+        sp_value *(*import)(sp_importer *, LLVMValueRef, sp_op);
+        sp_op op;
+    } rules[] = {
+        {"lifetime.start", lifetime, SP_OP_LIFE_START},
+        {"lifetime.end", lifetime, SP_OP_LIFE_END},
+        {"memset", sp_li_transfer, SP_OP_FILL},
+        {"memset.inline", sp_li_transfer, SP_OP_FILL},
+        {"memcpy", sp_li_transfer, SP_OP_MEMCPY},
+        {"memcpy.inline", sp_li_transfer, SP_OP_MEMCPY},
+        {"memmove", sp_li_transfer, SP_OP_MEMMOVE},
+        {"masked.load", masked, SP_OP_MASKED_LOAD},
+        {"masked.store", masked, SP_OP_MASKED_STORE},
+    };
+    for (size_t i = 0; i < SP_COUNT_OF(rules); i++)
+        if (sp_li_is_intrinsic(name, rules[i].stem))
+            return rules[i].import(im, call, rules[i].op);
+    if (!strcmp(name, "assume"))
+        return assumption(im, call);
+    if (!strcmp(name, "experimental.noalias.scope.decl"))
+        return scope(im, call);
+    if (!strcmp(name, "donothing"))
+        return nothing(im);
+    // As calls, these could not end a local's life or leave by another way, which they do.
+    if (sp_li_is_intrinsic(name, "stackrestore") || !strncmp(name, "coro.", strlen("coro.")) ||
+        !strncmp(name, "local", strlen("local")) || !strncmp(name, "eh.sjlj", strlen("eh.sjlj")))
+        sp_li_unsupported(im, "llvm.%s", name);
+    return NULL;
+}

@@ -1,0 +1,164 @@
+// Reads, copies, prints and frees LLVM modules.
+#include "bridge/llvm/linked/module.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/IRReader.h>
+#include <llvm-c/Support.h>
+#include <llvm/Config/llvm-config.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *sp_llvm_version(void) {
+    return LLVM_VERSION_STRING;
+}
+
+bool sp_llvm_available(sp_error *error) {
+    (void)error;
+    return true;
+}
+
+// LLVM's readers end the process on an invalid module that has debug information, unless this
+// option, which exists only as a global, is set.
+static void keep_readers_from_exiting(void) {
+    const char *arguments[] = {"storeproof", "-disable-auto-upgrade-debug-info"};
+    LLVMParseCommandLineOptions(SP_COUNT_OF(arguments), arguments, NULL);
+}
+
+// Without a handler, LLVM ends the process on an error.
+static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *data) {
+    sp_llvm_source *source = data;
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError || source->reported[0])
+        return;
+    char *text = LLVMGetDiagInfoDescription(diagnostic);
+    (void)snprintf(source->reported, sizeof source->reported, "%s", text);
+    LLVMDisposeMessage(text);
+}
+
+static bool is_bitcode(const char *data, size_t size) {
+    return size >= 4 && (!memcmp(data, "BC\xC0\xDE", 4) || !memcmp(data, "\xDE\xC0\x17\x0B", 4));
+}
+
+static sp_llvm *new_user(sp_llvm_source *source) {
+    sp_llvm *llvm = calloc(1, sizeof *llvm);
+    if (!llvm)
+        abort();
+    llvm->source = source;
+    source->users++;
+    return llvm;
+}
+
+static sp_llvm_source *new_source(const char *file, const char *data, size_t size) {
+    sp_arena arena = {0};
+    sp_llvm_source *source = SP_NEW(&arena, sp_llvm_source);
+    source->file = sp_strdup(&arena, file ? file : "-");
+    source->text = is_bitcode(data, size) ? NULL : sp_strndup(&arena, data, size);
+    source->context = LLVMContextCreate();
+    source->arena = arena;
+    LLVMContextSetDiagnosticHandler(source->context, keep_first_error, source);
+    return source;
+}
+
+// The message reads "input:LINE:COLUMN: error: CAUSE", and then quotes the line.
+static bool fail_to_parse(const char *file, const char *message, sp_error *error) {
+    const char *place = strchr(message, ':'), *cause = strstr(message, "error: ");
+    uint32_t line = place ? (uint32_t)strtoul(place + 1, NULL, 10) : 0;
+    cause = cause ? cause + strlen("error: ") : message;
+    return sp_fail(error, file, line, "%.*s", (int)strcspn(cause, "\n"), cause);
+}
+
+static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error) {
+    const sp_llvm_source *source = llvm->source;
+    if (source->text && memchr(data, 0, size))
+        return sp_fail(error, source->file, 1, "this is neither LLVM's text nor its bitcode");
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(data, size, "input");
+    char *message = NULL;
+    bool failed = LLVMParseIRInContext2(source->context, buffer, &llvm->module, &message);
+    LLVMDisposeMemoryBuffer(buffer);
+    if (failed)
+        fail_to_parse(source->file, message, error);
+    LLVMDisposeMessage(message);
+    return !failed;
+}
+
+static uint32_t line_at(const char *text, const char *place) {
+    uint32_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+// The verifier gives no line, but quotes what is at fault: look for the longest start of the quote
+// that the text has. The rest may be attributes that the text leaves out.
+static uint32_t line_of_quote(const char *text, const char *quote, size_t length) {
+    enum { SHORTEST = 5, LONGEST = 200 };
+    for (length = length < LONGEST ? length : LONGEST; length >= SHORTEST; length--) {
+        const char *found = memmem(text, strlen(text), quote, length);
+        if (found)
+            return line_at(text, found);
+    }
+    return 0;
+}
+
+bool sp_llvm_verify(const sp_llvm *llvm, sp_error *error) {
+    char *message = NULL;
+    bool broken = LLVMVerifyModule(llvm->module, LLVMReturnStatusAction, &message);
+    if (broken) {
+        size_t cause = strcspn(message, "\n");
+        const char *quote = message + cause + strspn(message + cause, "\n ");
+        size_t length = strcspn(quote, "\n");
+        const char *text = llvm->optimized ? NULL : llvm->source->text;
+        sp_fail(error, llvm->source->file, text ? line_of_quote(text, quote, length) : 0,
+                "%.*s%s%.*s", (int)cause, message, length ? " " : "", (int)length, quote);
+    }
+    LLVMDisposeMessage(message);
+    return !broken;
+}
+
+// As `opt` does, this forgives faults that lie only in the debug information.
+static bool verify_input(sp_llvm *llvm, sp_error *error) {
+    return sp_llvm_verify(llvm, error) ||
+           (LLVMStripModuleDebugInfo(llvm->module) && sp_llvm_verify(llvm, error));
+}
+
+sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_readers_from_exiting);
+    sp_llvm *llvm = new_user(new_source(file, data, size));
+    if (parse(llvm, data, size, error) && verify_input(llvm, error))
+        return llvm;
+    sp_llvm_free(llvm);
+    return NULL;
+}
+
+sp_llvm *sp_llvm_clone(const sp_llvm *llvm) {
+    sp_llvm *clone = new_user(llvm->source);
+    clone->module = LLVMCloneModule(llvm->module);
+    clone->optimized = llvm->optimized;
+    return clone;
+}
+
+void sp_llvm_free(sp_llvm *llvm) {
+    if (!llvm)
+        return;
+    sp_llvm_source *source = llvm->source;
+    if (llvm->module)
+        LLVMDisposeModule(llvm->module);
+    free(llvm);
+    if (--source->users)
+        return;
+    LLVMContextDispose(source->context);
+    sp_arena arena = source->arena;
+    sp_arena_free(&arena);
+}
+
+char *sp_llvm_print(const sp_llvm *llvm) {
+    char *message = LLVMPrintModuleToString(llvm->module);
+    char *text = strdup(message);
+    if (!text)
+        abort();
+    LLVMDisposeMessage(message);
+    return text;
+}

@@ -1,0 +1,50 @@
+// Runs LLVM's passes in this process, set up as `opt` sets them up.
+#include "bridge/llvm/linked/module.h"
+
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
+
+static void register_targets(void) {
+    LLVMInitializeAllTargetInfos();
+    LLVMInitializeAllTargets();
+    LLVMInitializeAllTargetMCs();
+}
+
+// Passes ask the target what is cheap and what is legal. NULL where the module names none.
+static LLVMTargetMachineRef machine_for(LLVMModuleRef module) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const char *triple = LLVMGetTarget(module);
+    if (!triple[0])
+        return NULL;
+    pthread_once(&once, register_targets);
+    LLVMTargetRef target;
+    if (LLVMGetTargetFromTriple(triple, &target, NULL))
+        return NULL;
+    return LLVMCreateTargetMachine(target, triple, "", "", LLVMCodeGenLevelNone, LLVMRelocDefault,
+                                   LLVMCodeModelDefault);
+}
+
+sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) {
+    sp_llvm_source *source = llvm->source;
+    source->reported[0] = '\0';
+    LLVMTargetMachineRef machine = machine_for(llvm->module);
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef failure = LLVMRunPasses(llvm->module, passes, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (machine)
+        LLVMDisposeTargetMachine(machine);
+    if (failure) {
+        char *message = LLVMGetErrorMessage(failure);
+        sp_fail(error, NULL, 0, "%s", message);
+        LLVMDisposeErrorMessage(message);
+        return SP_LLVM_BAD_PIPELINE;
+    }
+    llvm->optimized = true;
+    if (source->reported[0]) {
+        sp_fail(error, source->file, 0, "%s", source->reported);
+        return SP_LLVM_INVALID;
+    }
+    return sp_llvm_verify(llvm, error) ? SP_LLVM_RAN : SP_LLVM_INVALID;
+}
