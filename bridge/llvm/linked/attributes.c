@@ -41,7 +41,8 @@ static const rule rules[] = {
 
 // String attributes that only steer code generation, or say which callees are the library's.
 static const char string_hints[] =
-    " alloc-variant-zeroed frame-pointer min-legal-vector-width no-builtins no-jump-tables"
+    " alloc-variant-zeroed frame-pointer function-inline-cost-multiplier min-legal-vector-width "
+    "no-builtins no-jump-tables"
     " prefer-vector-width probe-stack stack-protector-buffer-size target-cpu target-features"
     " tune-cpu uniform-work-group-size ";
 

@@ -39,7 +39,7 @@ static sp_u128 next_number(const char **text) {
     bool negative = **text == '-';
     sp_u128 number = 0;
     for (*text += negative; **text >= '0' && **text <= '9'; ++*text)
-        number = number * 10 + (sp_u128)(**text - '0');
+        number = number * 10 + (unsigned)(**text - '0');
     return negative ? -number : number;
 }
 
