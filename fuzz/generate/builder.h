@@ -61,7 +61,7 @@ typedef struct sp_gen {
     sp_place place;
     sp_features features;
     uint32_t llvm_version;
-    bool fixed_frame; // parameters and blocks may not be added
+    bool fixed_frame; // the function was there before: its signature stays
 
     uint32_t reach;     // most spans lie within this many bytes of their window's start
     uint32_t noise;     // percent of the gaps within shapes that are filled

@@ -41,7 +41,11 @@ sp_value *sp_gen_phi(sp_gen *g, sp_value *first, sp_value *second) {
 }
 
 void sp_gen_return(sp_gen *g) {
-    sp_emit(g->place, SP_OP_RETURN, &sp_void_type, g->digest != NULL, &g->digest);
+    const sp_type *type = g->func->result;
+    sp_value *result = g->digest;
+    if (!result && type->kind != SP_TYPE_VOID)
+        result = sp_emit(g->place, SP_OP_CONST, type, 0, NULL);
+    sp_emit(g->place, SP_OP_RETURN, &sp_void_type, result != NULL, &result);
 }
 
 static sp_construct *open(sp_gen *g, sp_block *head) {

@@ -19,4 +19,7 @@ const char *sp_mutate(sp_func *func, uint32_t kinds, const sp_gen_settings *sett
 // may be of another module, and is not referred to afterwards. False if nothing fitted.
 bool sp_crossover(sp_func *func, const sp_func *donor, sp_choices *choices);
 
+// NULL past the last mutation.
+const char *sp_mutation_name(uint32_t index);
+
 #endif
