@@ -12,11 +12,12 @@ enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNAL_BASE = 128, LAST_SIGNAL = 31 };
 // The exit status of an isolated run is the outcome's, plus this unless it ran.
 enum { STATUS_BASE = 100 };
 
-typedef struct job {
+typedef struct run_job {
     const sp_target *target;
     const sp_target_step *step;
     sp_program *before;
-} job;
+    char output_name[128];
+} run_job;
 
 __attribute__((format(printf, 2, 3))) static sp_target_outcome failure(sp_target_status status,
                                                                        const char *format, ...) {
@@ -28,14 +29,11 @@ __attribute__((format(printf, 2, 3))) static sp_target_outcome failure(sp_target
     return outcome;
 }
 
-static const char *after_name(const sp_target *target) {
-    return target->language == SP_LANGUAGE_SSA ? "after.ssa" : "after.ll";
-}
-
 // Takes over the text.
-static sp_target_outcome read_output(const sp_target *target, char *text, size_t size) {
+static sp_target_outcome read_output(const run_job *job, char *text, size_t size) {
+    const sp_target *target = job->target;
     sp_error error;
-    sp_program *after = sp_program_read(after_name(target), text, size, target->language, &error);
+    sp_program *after = sp_program_read(job->output_name, text, size, target->language, &error);
     if (after) {
         free(text);
         return (sp_target_outcome){.after = after};
@@ -49,7 +47,7 @@ static sp_target_outcome read_output(const sp_target *target, char *text, size_t
     return outcome;
 }
 
-static sp_target_outcome run_core(const job *job) {
+static sp_target_outcome run_core(const run_job *job) {
     const sp_module *module = sp_program_module(job->before, false);
     uint32_t count = module->funcs.count;
     sp_arena arena = {0};
@@ -65,15 +63,15 @@ static sp_target_outcome run_core(const job *job) {
     for (uint32_t i = 0; i < count; i++)
         sp_func_free(funcs[i]);
     sp_arena_free(&arena);
-    return text ? read_output(job->target, text, strlen(text))
+    return text ? read_output(job, text, strlen(text))
                 : failure(SP_TARGET_INVALID, "%s", error.cause);
 }
 
-static sp_target_outcome run_llvm(const job *job, sp_llvm *llvm) {
+static sp_target_outcome run_llvm(const run_job *job, sp_llvm *llvm) {
     sp_error error;
     sp_llvm_outcome ran = sp_llvm_run(llvm, job->step->text, &error);
     if (ran == SP_LLVM_RAN)
-        return (sp_target_outcome){.after = sp_program_of_llvm(after_name(job->target), llvm)};
+        return (sp_target_outcome){.after = sp_program_of_llvm(job->output_name, llvm)};
     sp_llvm_free(llvm);
     return failure(ran == SP_LLVM_INVALID ? SP_TARGET_INVALID : SP_TARGET_REJECTED, "%s",
                    error.cause);
@@ -81,7 +79,7 @@ static sp_target_outcome run_llvm(const job *job, sp_llvm *llvm) {
 
 // Runs in a fork, which has its own copy of the module to change.
 static int run_and_print(void *context) {
-    const job *job = context;
+    const run_job *job = context;
     sp_target_outcome outcome =
         job->target->kind == SP_TARGET_CORE ? run_core(job) : run_llvm(job, job->before->llvm);
     if (outcome.after)
@@ -90,7 +88,7 @@ static int run_and_print(void *context) {
     return STATUS_BASE + (int)outcome.status;
 }
 
-static sp_child_result start(const job *job, const char *step_text) {
+static sp_child_result start(const run_job *job, const char *step_text) {
     sp_program *before = job->before;
     sp_child child = {.timeout = job->target->spec.timeout};
     if (job->target->kind <= SP_TARGET_LLVM) {
@@ -110,7 +108,7 @@ static sp_child_result start(const job *job, const char *step_text) {
 }
 
 // An opt that fails even with no pass to run has refused the input, not crashed on it.
-static bool refuses_input(const job *job, const sp_child_result *result) {
+static bool refuses_input(const run_job *job, const sp_child_result *result) {
     if (job->target->kind != SP_TARGET_OPT)
         return result->code == CANNOT_RUN || result->code == NOT_FOUND;
     sp_child_result idle = start(job, "verify");
@@ -118,7 +116,7 @@ static bool refuses_input(const job *job, const sp_child_result *result) {
     return idle.end == SP_CHILD_EXITED && idle.code;
 }
 
-static sp_target_outcome explain(const job *job, const sp_child_result *result) {
+static sp_target_outcome explain(const run_job *job, const sp_child_result *result) {
     const char *errors = result->errors;
     int code = result->code;
     if (result->end == SP_CHILD_NOT_STARTED)
@@ -146,13 +144,17 @@ static sp_target_outcome explain(const job *job, const sp_child_result *result) 
 
 sp_target_outcome sp_target_run(const sp_target *target, const sp_target_step *step,
                                 sp_program *before) {
-    job job = {target, step, before};
+    run_job job = {.target = target, .step = step, .before = before};
+    if (target->spec.isolated && step->name)
+        snprintf(job.output_name, sizeof job.output_name, "<after %.100s>", step->name);
+    else
+        snprintf(job.output_name, sizeof job.output_name, "after.%s", target->extension);
     if (target->in_process)
         return target->kind == SP_TARGET_CORE ? run_core(&job)
                                               : run_llvm(&job, sp_llvm_clone(before->llvm));
     sp_child_result result = start(&job, step->text);
     if (result.end == SP_CHILD_EXITED && !result.code)
-        return read_output(target, result.output, result.output_size);
+        return read_output(&job, result.output, result.output_size);
     free(result.output);
     return explain(&job, &result);
 }

@@ -1,0 +1,105 @@
+// `storeproof check`: pairs up the functions that it is given, or hands over to a target.
+#include <string.h>
+
+#include "cli/checks.h"
+
+typedef SP_VEC(sp_pair) pair_list;
+
+static bool add_pair(sp_arena *arena, pair_list *pairs, const sp_func *before,
+                     const sp_module *module, const char *name, sp_error *error) {
+    const sp_func *after = sp_module_func(module, name);
+    if (!after)
+        return sp_fail(error, before->position.file ? before->position.file : before->module->file,
+                       before->position.line, "there is no @%s in %s to check @%s against", name,
+                       module->file, before->name);
+    SP_PUSH(arena, *pairs, (sp_pair){before, after, NULL});
+    return sp_comparable(before, after, error);
+}
+
+static bool pair_by_name(sp_arena *arena, const sp_funcs *funcs, const sp_module *after,
+                         pair_list *pairs, sp_error *error) {
+    for (uint32_t i = 0; i < funcs->count; i++)
+        if (!add_pair(arena, pairs, funcs->at[i], after, funcs->at[i]->name, error))
+            return false;
+    return true;
+}
+
+// `src` goes with `tgt`, and `src2` or `src_big` with `tgt2` or `tgt_big`.
+static bool pair_src_with_tgt(sp_arena *arena, const sp_funcs *funcs, const sp_module *module,
+                              pair_list *pairs, sp_error *error) {
+    for (uint32_t i = 0; i < funcs->count; i++) {
+        const char *name = funcs->at[i]->name;
+        if (strncmp(name, "src", 3) != 0 || (name[3] && !strchr("0123456789_.", name[3])))
+            continue;
+        const char *twin = sp_disk_path(arena, "tgt%s", name + 3);
+        if (!add_pair(arena, pairs, funcs->at[i], module, twin, error))
+            return false;
+    }
+    return pairs->count ||
+           sp_fail(error, module->file, funcs->at[0]->position.line,
+                   "there is no @src to check against @tgt: add them, or give a second file or "
+                   "--target");
+}
+
+static sp_exit check_given(const sp_options *options, sp_program *before, sp_program *after) {
+    sp_arena arena = {0};
+    sp_funcs funcs = {0};
+    pair_list pairs = {0};
+    sp_error error;
+    sp_report report;
+    sp_exit status = SP_EXIT_USAGE;
+    if (!sp_select_funcs(&arena, sp_program_module(before, false), options->function, &funcs,
+                         &error) ||
+        !(before == after ? pair_src_with_tgt : pair_by_name)(
+            &arena, &funcs, sp_program_module(after, false), &pairs, &error)) {
+        sp_complain(&error);
+    } else if (sp_report_open(&report, options, stdout)) {
+        report.before = before;
+        report.after = after;
+        sp_check_pairs(&report, pairs.at, pairs.count, true);
+        status = sp_report_close(&report);
+    }
+    sp_arena_free(&arena);
+    return status;
+}
+
+static sp_exit run_check(const sp_options *options) {
+    const char **files = options->operands.at;
+    bool two_files = options->operands.count == 2;
+    if (two_files && options->target.text)
+        return sp_refuse("--target makes the second file, so give only one");
+    if (two_files && !strcmp(files[0], "-") && !strcmp(files[1], "-"))
+        return sp_refuse("only one file can be standard input");
+    if (!options->target.text && (options->target.opt || options->target.opt_arg_count))
+        return sp_refuse("--opt and --opt-arg need --target llvm:PASSES");
+    sp_error error;
+    sp_program *before = sp_load_program(files[0], &error);
+    sp_program *after = before && two_files ? sp_load_program(files[1], &error) : before;
+    sp_exit status;
+    if (!after)
+        status = sp_complain(&error);
+    else if (options->target.text)
+        status = sp_check_target(options, &options->target, before, stdout);
+    else
+        status = check_given(options, before, after);
+    if (after != before)
+        sp_program_free(after);
+    sp_program_free(before);
+    return status;
+}
+
+const sp_command sp_command_check = {
+    .name = "check",
+    .summary = "prove or refute that optimized code refines the original",
+    .usage = "BEFORE AFTER\nFILE\nFILE --target T",
+    .details = "With two files, checks each function of BEFORE against its namesake in AFTER.\n"
+               "With one, checks @src against @tgt. With a target, optimizes FILE and checks\n"
+               "each rewrite of the core, each pass of LLVM, or the output of a command.\n"
+               "Files are .ssa, .ll or .bc, and - is standard input.\n\n"
+               "Exit status: 0 all proved; 1 something refuted, or the target failed;\n"
+               "2 bad usage or input; 3 nothing refuted, but something bounded or unknown.\n",
+    .common = SP_USES_ALL,
+    .min_operands = 1,
+    .max_operands = 2,
+    .run = run_check,
+};
