@@ -138,7 +138,7 @@ sp_exit sp_check_target(const sp_options *options, const sp_target_spec *spec, s
     sp_target_spec whole_file = *spec;
     whole_file.isolated = true;
     // One run of the target is over all of the functions, and --timeout is for each.
-    uint32_t count = sp_program_module(program, false)->funcs.count;
+    uint32_t count = options->function ? 1 : sp_program_module(program, false)->funcs.count;
     whole_file.timeout *= count ? count : 1;
     sp_error error;
     sp_target *target = sp_target_open(&whole_file, &error);

@@ -1,0 +1,35 @@
+# `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
+CODE_FOLDERS := core verify fuzz bridge cli tests
+LINTED := $(filter-out $(LEFT_OUT),$(call sources,$(CODE_FOLDERS)))
+HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h')
+SCRIPTS = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci .clusterfuzzlite mk $(CODE_FOLDERS)) \
+          $(shell find tests -name '*.bash' -o -name '*.bats')
+LINTS := lint-format lint-shell lint-layers lint-warnings lint-tidy
+
+lint:
+	$(call install,build lint)
+	@$(MAKE) $(JOBS) -k $(LINTS)
+
+lint-format:
+	@clang-format-22 --dry-run -Werror $(call sources,$(CODE_FOLDERS)) $(HEADERS)
+
+lint-shell:
+	@shellcheck -x $(sort $(SCRIPTS))
+
+lint-layers:
+	@mk/check-layers
+
+lint-warnings:
+	@$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' $(LINTED:%.c=$(BUILD)/strict/%.o)
+
+lint-tidy: $(LINTED:%.c=$(BUILD)/tidy/%.ok)
+
+# The object stands for the headers that the file includes.
+$(BUILD)/tidy/%.ok: %.c $(BUILD)/%.o .clang-tidy
+	@clang-tidy-22 --quiet $< -- $(SP_CFLAGS) $(LLVM_CFLAGS) $(TIDY_BUDGET) -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
+
+# The analyzer's default of 225,000 steps a function would take most of an hour on two cores.
+TIDY_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=10000
+
+.PHONY: lint $(LINTS)
