@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,6 +73,25 @@ void sp_folder_close(sp_folder *folder) {
     *folder = (sp_folder){.lock = -1};
 }
 
+// A path as one word of a shell command.
+static char *quoted(sp_arena *arena, const char *path) {
+    char *word = "'";
+    for (; *path; path++)
+        word = *path == '\'' ? sp_disk_path(arena, "%s'\\''", word)
+                             : sp_disk_path(arena, "%s%c", word, *path);
+    return sp_disk_path(arena, "%s'", word);
+}
+
+static void set_command(sp_arena *arena, const sp_folder *folder, json_t *facts) {
+    char *root = realpath(folder->path, NULL);
+    const char *home = sp_disk_path(arena, "%s/findings/%s", root ? root : folder->path,
+                                    sp_json_member(facts, "name"));
+    json_object_set_new(
+        facts, "command",
+        sp_json_text(sp_disk_path(arena, "storeproof recheck %s", quoted(arena, home))));
+    free(root);
+}
+
 bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *error) {
     const char *name = sp_json_member(finding->facts, "name");
     const json_t *old = json_object_get(folder->findings, name);
@@ -80,6 +100,7 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
     sp_arena arena = {0};
     const char *staging = sp_disk_path(&arena, "%s/.staging", folder->path);
     const char *home = sp_disk_path(&arena, "%s/findings/%s", folder->path, name);
+    set_command(&arena, folder, finding->facts);
     bool kept = sp_finding_write(staging, finding, error);
     if (kept && sp_disk_publish(staging, home, error))
         json_object_set(folder->findings, name, finding->facts);

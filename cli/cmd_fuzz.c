@@ -1,0 +1,216 @@
+// `storeproof fuzz`: runs or resumes a campaign.
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/counterexample.h"
+#include "cli/fuzz_inputs.h"
+#include "cli/fuzz_report.h"
+#include "cli/output.h"
+
+enum { BUILTIN, LIBFUZZER, AFL };
+enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
+// Many quick proofs find more than a few slow ones.
+static const double sampling_solver_seconds = 0.25;
+
+static const sp_option own_options[] = {
+    {"time", "SECONDS", "stop after this long", 0, 0},
+    {"runs", "N", "stop after N more programs", 0, 0},
+    {"first", NULL, "stop at the first new finding", 0, 0},
+    {"seed", "N", "the programs' seed (default: the folder's last, or a random one)", 0, 0},
+    {"prove", "PERCENT", "give the solver this share of the changed programs", 0, 0},
+    {"engine", "NAME", "builtin (default), or for the core libfuzzer or afl", 0, 0},
+    {"corpus", "DIR", "also mutate the .ssa, .ll and .bc files here; may be repeated", 0, 0},
+    {"known", "DIR", "leave out the faults that this campaign found; may be repeated", 0, 0},
+    {"baseline", "OPT", "leave out the faults that this opt has too", 0, 0},
+    {0},
+};
+
+typedef struct session {
+    const sp_options *options;
+    sp_arena arena;
+    sp_campaign campaign;
+    uint32_t engine;
+    sp_lab lab;
+    sp_folder folder;
+    sp_corpus corpus;
+    json_t *known;
+    const char *temporary; // the folder, where the user named none
+} session;
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal) {
+    interrupted = signal;
+}
+
+static bool read_limits(session *s, sp_error *error) {
+    const sp_options *options = s->options;
+    sp_campaign *campaign = &s->campaign;
+    uint64_t percent = FIXED_PROVE_PERCENT;
+    if (!sp_option_seconds(options, "time", &campaign->seconds, error) ||
+        !sp_option_number(options, "runs", 1, INT64_MAX, &campaign->runs, error) ||
+        !sp_option_number(options, "seed", 0, INT64_MAX, &campaign->job.supply.seed, error) ||
+        !sp_option_number(options, "prove", 0, 100, &percent, error) ||
+        !sp_option_choice(options, "engine", "builtin|libfuzzer|afl", &s->engine, error))
+        return false;
+    // A fixed share makes the counts of --runs repeatable.
+    bool fixed = sp_option_text(options, "prove") || campaign->runs || s->engine != BUILTIN;
+    campaign->job.prove_percent = fixed ? (double)percent : SP_PROVE_BY_TIME;
+    campaign->stop_at_first = sp_option_text(options, "first");
+    campaign->jobs = options->jobs;
+    return true;
+}
+
+// A finding names its opt, and is rechecked from other folders.
+static const char *anchored(sp_arena *arena, const char *program) {
+    if (!program || *program == '/' || !strchr(program, '/'))
+        return program;
+    char *here = realpath(".", NULL);
+    const char *path = here ? sp_disk_path(arena, "%s/%s", here, program) : program;
+    free(here);
+    return path;
+}
+
+static bool open_folder(session *s, sp_error *error) {
+    const char *path = s->options->out, *parent = getenv("TMPDIR");
+    if (!path) {
+        char *name = sp_disk_path(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
+        path = s->temporary = mkdtemp(name);
+        if (!path)
+            return sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
+    }
+    if (!sp_folder_open(&s->folder, path, error))
+        return false;
+    sp_sitting last = sp_ledger_last(s->folder.ledger);
+    if (last.target && !sp_ledger_has_target(s->folder.ledger, s->lab.whole.text))
+        return sp_fail(error, path, 0,
+                       "this campaign's target is `%s`: use another folder for `%s`", last.target,
+                       s->lab.whole.text);
+    if (!sp_option_text(s->options, "seed"))
+        s->campaign.job.supply.seed = last.target ? last.seed : (uint32_t)sp_fresh_number();
+    return true;
+}
+
+static bool open_lab(session *s, sp_error *error) {
+    const sp_options *options = s->options;
+    sp_lab_settings settings = {options->target, sp_option_text(options, "baseline"),
+                                options->check, sp_counterexample_json};
+    settings.target.opt = anchored(&s->arena, settings.target.opt);
+    if (!sp_option_text(options, "timeout") && !sp_option_text(options, "prove"))
+        settings.check.timeout = sampling_solver_seconds;
+    if (!settings.target.text)
+        return sp_fail(error, NULL, 0, "fuzz needs --target, such as core or llvm:memcpyopt,dse");
+    if (!sp_lab_open(&s->lab, &settings, error))
+        return false;
+    const sp_target *target = s->lab.whole.target;
+    sp_supply *supply = &s->campaign.job.supply;
+    supply->group_size = target->pipeline     ? 1
+                         : target->in_process ? IN_PROCESS_GROUP
+                                              : SP_MAX_GROUP;
+    supply->settings.llvm_version = target->llvm_version;
+    if (target->llvm_version)
+        supply->settings.dialect = SP_GEN_LLVM;
+    if (target->kind <= SP_TARGET_OPT)
+        supply->settings.aim = target->whole.text;
+    return target->pipeline || s->engine == BUILTIN ||
+           sp_fail(error, NULL, 0,
+                   "libFuzzer and AFL++ are guided by the core's coverage: use --engine builtin "
+                   "for other targets");
+}
+
+static bool read_inputs(session *s, sp_error *error) {
+    sp_texts known = sp_option_texts(&s->arena, s->options, "known");
+    sp_texts corpora = sp_option_texts(&s->arena, s->options, "corpus");
+    bool read = true;
+    for (uint32_t i = 0; read && i < known.count; i++)
+        read = sp_index_findings(s->known, known.at[i], error);
+    for (uint32_t i = 0; read && i < corpora.count; i++)
+        read = sp_corpus_load(&s->corpus, corpora.at[i], s->lab.whole.target,
+                              &s->campaign.job.supply, error);
+    return read;
+}
+
+static bool open_engine(session *s, sp_error *error) {
+    if (s->engine == BUILTIN)
+        return true;
+    sp_campaign *campaign = &s->campaign;
+    sp_engine_plan plan = {.kind = s->engine == AFL ? SP_ENGINE_AFL : SP_ENGINE_LIBFUZZER,
+                           .folder = s->folder.path,
+                           .passes = s->lab.whole.target->whole.text,
+                           .supply = &campaign->job.supply,
+                           .prove_percent = campaign->job.prove_percent,
+                           .timeout = s->options->target.timeout,
+                           .jobs = campaign->jobs};
+    plan.binaries =
+        sp_engine_binaries(&s->arena, plan.kind, sp_engine_target(plan.prove_percent), error);
+    campaign->engine = plan.binaries ? sp_engine_new(&plan, error) : NULL;
+    return campaign->engine != NULL;
+}
+
+static sp_exit status_of(const sp_standing *standing, const sp_counts *c) {
+    if (standing->findings)
+        return SP_EXIT_FOUND;
+    if (!c->changed) {
+        fputs("storeproof: nothing was checked, as the target changed nothing\n", stderr);
+        return SP_EXIT_UNDECIDED;
+    }
+    return c->proved + c->refuted + c->tested ? SP_EXIT_OK : SP_EXIT_UNDECIDED;
+}
+
+static sp_exit run_campaign(session *s) {
+    static const char *const engines[] = {"builtin", "libfuzzer", "afl"};
+    sp_fuzz_report report;
+    s->campaign.listener =
+        sp_fuzz_report_begin(&report, &s->campaign, engines[s->engine], s->options->json);
+    struct sigaction action = {.sa_handler = interrupt};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
+    sp_standing standing;
+    sp_reach *reach = SP_NEW(&s->arena, sp_reach);
+    sp_error error;
+    bool ran = sp_campaign_run(&s->campaign, &standing, reach, &error);
+    sp_fuzz_report_end(&report, &standing, reach);
+    sp_counts total = sp_ledger_counts(s->folder.ledger);
+    if (ran)
+        return status_of(&standing, &total);
+    sp_complain(&error);
+    return sp_refuse(
+        "the campaign has stopped; what it kept is whole, and the same command resumes it");
+}
+
+static sp_exit run(const sp_options *options) {
+    session s = {.options = options, .folder.lock = -1, .known = json_object()};
+    s.campaign = (sp_campaign){
+        .job.lab = &s.lab, .folder = &s.folder, .known = s.known, .interrupted = &interrupted};
+    sp_error error;
+    bool ready = read_limits(&s, &error) && open_lab(&s, &error) && read_inputs(&s, &error) &&
+                 open_folder(&s, &error) && open_engine(&s, &error);
+    sp_exit status = ready ? run_campaign(&s) : sp_complain(&error);
+    sp_engine_free(s.campaign.engine);
+    if (s.temporary && status != SP_EXIT_USAGE && !json_object_size(s.folder.findings))
+        sp_disk_remove(s.temporary);
+    sp_folder_close(&s.folder);
+    sp_lab_close(&s.lab);
+    sp_corpus_free(&s.corpus);
+    json_decref(s.known);
+    sp_arena_free(&s.arena);
+    return status;
+}
+
+const sp_command sp_command_fuzz = {
+    .name = "fuzz",
+    .summary = "run or resume a campaign of random programs against a target",
+    .usage = "--target T [--out DIR] [--time SECONDS | --runs N]",
+    .details =
+        "Gives random programs to the target. Each that it changes is run on concrete inputs,\n"
+        "and a share is proved. Each distinct fault is reduced and kept in DIR/findings.\n"
+        "The same command resumes the campaign. Without --out, findings go to a new\n"
+        "temporary folder.\n\n"
+        "Exit status: 0 no finding; 1 findings; 3 the target changed nothing, or nothing\n"
+        "was decided.\n",
+    .options = own_options,
+    .common = SP_USES_ALL & ~SP_USES_FUNCTION,
+    .run = run,
+};

@@ -1,0 +1,302 @@
+// The supervisor. It alone writes to the folder, and it moves the ledger past a program only once
+// that program's finding is on the disk: so after any kill, resuming finds again what was not kept.
+#include "fuzz/campaign/campaign.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "fuzz/campaign/crew.h"
+
+enum { TICK_MILLISECONDS = 100, SAVE_SECONDS = 2, MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50 };
+
+typedef struct supervisor {
+    const sp_campaign *plan;
+    sp_job job;
+    sp_arena arena;
+    sp_worker *workers;
+    uint32_t worker_count;
+    struct pollfd *sockets;
+    sp_sitting sitting;
+    uint64_t next;                 // the first program of the supply that is not handed out
+    uint32_t next_file, next_func; // likewise, of the corpus
+    uint64_t handed_out;
+    uint32_t warnings, deaths_in_a_row;
+    double started, saved;
+    json_t *known_met; // a set of names
+    bool found, stopping;
+    sp_error *error;
+} supervisor;
+
+uint64_t sp_fresh_number(void) {
+    uint64_t number;
+    if (getrandom(&number, sizeof number, 0) != sizeof number)
+        number = sp_hash_mix((uint64_t)getpid(), (uint64_t)time(NULL));
+    return number;
+}
+
+static sp_standing standing_of(const supervisor *s) {
+    sp_standing standing = {.seconds = sp_now() - s->started,
+                            .known = (uint32_t)json_object_size(s->known_met)};
+    for (uint32_t i = 0; i < s->worker_count; i++)
+        sp_counts_add(&standing.counts, &s->workers[i].desk->counts);
+    if (s->plan->engine)
+        sp_engine_add_counts(s->plan->engine, &standing.counts);
+    const char *name;
+    const json_t *facts;
+    json_object_foreach(s->plan->folder->findings, name, facts) standing.findings +=
+        !json_object_get(s->plan->known, name);
+    return standing;
+}
+
+static bool save(supervisor *s) {
+    sp_standing standing = standing_of(s);
+    s->sitting.counts = standing.counts;
+    s->sitting.seconds = standing.seconds;
+    s->sitting.next = s->next;
+    for (uint32_t i = 0; i < s->worker_count; i++) {
+        const sp_worker *worker = &s->workers[i];
+        if (worker->busy && worker->order.kind == SP_ORDER_SUPPLY &&
+            worker->order.first < s->sitting.next)
+            s->sitting.next = worker->order.first;
+    }
+    s->saved = sp_now();
+    sp_ledger_record(s->plan->folder->ledger, &s->sitting);
+    return sp_folder_save_ledger(s->plan->folder, s->error);
+}
+
+static uint32_t at_most(uint64_t a, uint64_t b) {
+    return (uint32_t)(a < b ? a : b);
+}
+
+// The corpus as it is comes first, and then the supply.
+static bool next_order(supervisor *s, sp_order *order) {
+    *order = (sp_order){.kind = SP_ORDER_CRASH_FILE, .count = 1, .guarded = true};
+    if (s->plan->engine)
+        return sp_engine_next_crash(s->plan->engine, order->path, sizeof order->path);
+    uint64_t left = s->plan->runs ? s->plan->runs - s->handed_out : UINT64_MAX;
+    if (!left || s->stopping)
+        return false;
+    if (s->next_file < s->job.supply.corpus.count) {
+        uint32_t rest = s->job.supply.corpus.at[s->next_file].count - s->next_func;
+        *order = (sp_order){.kind = SP_ORDER_SEED_FILE,
+                            .file = s->next_file,
+                            .first = s->next_func,
+                            .count = at_most(at_most(rest, SP_MAX_GROUP), left)};
+        s->next_file += order->count == rest;
+        s->next_func = order->count == rest ? 0 : s->next_func + order->count;
+    } else {
+        *order = (sp_order){.kind = SP_ORDER_SUPPLY,
+                            .first = s->next,
+                            .count = at_most(SP_MAX_GROUP - s->next % SP_MAX_GROUP, left)};
+        s->next += order->count;
+    }
+    s->handed_out += order->count;
+    return true;
+}
+
+// A cause is only as good as the reduction, so one that was cut short founds no second folder.
+static bool is_redundant(const supervisor *s, const json_t *facts) {
+    if (json_is_true(json_object_get(facts, "reduced")))
+        return false;
+    const char *name;
+    const json_t *other;
+    json_object_foreach(s->plan->folder->findings, name, other) {
+        if (json_equal(json_object_get(facts, "kind"), json_object_get(other, "kind")) &&
+            json_equal(json_object_get(facts, "pass"), json_object_get(other, "pass")))
+            return true;
+    }
+    return false;
+}
+
+static bool keep(supervisor *s, const sp_finding *finding) {
+    const char *name = sp_json_member(finding->facts, "name");
+    if (json_object_get(s->plan->known, name))
+        return json_object_set_new(s->known_met, name, json_true()) == 0;
+    if (is_redundant(s, finding->facts))
+        return true;
+    bool is_new = !json_object_get(s->plan->folder->findings, name);
+    if (!sp_folder_keep(s->plan->folder, finding, s->error))
+        return false;
+    if (is_new)
+        s->plan->listener.found(s->plan->listener.context, finding->facts);
+    s->found |= is_new;
+    return true;
+}
+
+static void warn_of_death(supervisor *s, const sp_order *order, int signal) {
+    if (s->warnings++ >= MAX_WARNINGS)
+        return;
+    const char *message = sp_disk_path(
+        &s->arena,
+        "storeproof itself failed (%s) on program %" PRIu64 " of %s, which counts as unknown",
+        strsignal(signal), order->first,
+        order->kind == SP_ORDER_SUPPLY
+            ? sp_disk_path(&s->arena, "seed %" PRIu64, s->job.supply.seed)
+        : order->kind == SP_ORDER_SEED_FILE ? "a corpus file"
+                                            : order->path);
+    s->plan->listener.warn(s->plan->listener.context, message);
+}
+
+// Where the target took the worker down, the next one does the rest with the target in a process of
+// its own, and so makes a finding of it. Otherwise the solver overran, or the fault is ours.
+static bool replace_dead(supervisor *s, sp_worker *worker) {
+    int signal = sp_worker_stop(worker);
+    sp_desk *desk = worker->desk;
+    sp_order rest = worker->order;
+    rest.first += desk->done;
+    rest.count -= at_most(desk->done, rest.count);
+    s->deaths_in_a_row = desk->done ? 0 : s->deaths_in_a_row + 1;
+    if (s->deaths_in_a_row > MAX_DEATHS_IN_A_ROW)
+        return sp_fail(s->error, NULL, 0, "workers keep dying before they finish a program (%s)",
+                       signal ? strsignal(signal) : "killed, or out of time");
+    if (desk->pulse.activity == SP_IN_TARGET && !rest.guarded) {
+        rest.guarded = true;
+    } else if (rest.count) {
+        if (signal)
+            warn_of_death(s, &rest, signal);
+        desk->counts.programs++, desk->counts.changed++, desk->counts.unknown++;
+        rest.first++, rest.count--;
+    }
+    worker->busy = false;
+    return !rest.count || sp_worker_give(worker, &rest, &s->job, s->error);
+}
+
+static bool hear(supervisor *s, sp_worker *worker) {
+    sp_finding finding = {0};
+    sp_news news = sp_worker_hear(worker, &finding);
+    if (news == SP_NEWS_DIED)
+        return replace_dead(s, worker);
+    if (news == SP_NEWS_FINDING) {
+        bool kept = keep(s, &finding);
+        sp_finding_free(&finding);
+        return kept;
+    }
+    if (news == SP_NEWS_RETIRED)
+        sp_worker_stop(worker);
+    worker->busy = false;
+    s->deaths_in_a_row = 0;
+    return true;
+}
+
+// Counts the workers that have something to do.
+static bool hand_out(supervisor *s, uint32_t *busy) {
+    *busy = 0;
+    for (uint32_t i = 0; i < s->worker_count; i++) {
+        sp_worker *worker = &s->workers[i];
+        sp_order order;
+        if (!worker->busy && next_order(s, &order) &&
+            !sp_worker_give(worker, &order, &s->job, s->error))
+            return false;
+        worker->desk->stop = s->stopping && !s->plan->engine;
+        s->sockets[i] = (struct pollfd){worker->busy ? worker->socket : -1, POLLIN, 0};
+        *busy += worker->busy;
+    }
+    return true;
+}
+
+static bool wait_for_news(supervisor *s) {
+    double asked = sp_now();
+    if (poll(s->sockets, s->worker_count, TICK_MILLISECONDS) < 0)
+        return true;
+    for (uint32_t i = 0; i < s->worker_count; i++) {
+        sp_worker *worker = &s->workers[i];
+        if (s->sockets[i].revents && !hear(s, worker))
+            return false;
+        if (!s->sockets[i].revents && worker->busy && asked > worker->desk->pulse.deadline &&
+            !replace_dead(s, worker))
+            return false;
+    }
+    return true;
+}
+
+static bool tend_engine(supervisor *s, const sp_standing *standing) {
+    s->stopping |= s->plan->runs && standing->counts.programs >= s->plan->runs;
+    if (!s->stopping)
+        return sp_engine_tend(s->plan->engine, s->error);
+    sp_engine_stop(s->plan->engine);
+    return true;
+}
+
+static bool supervise(supervisor *s) {
+    const sp_campaign *plan = s->plan;
+    while (!*plan->interrupted) {
+        sp_standing standing = standing_of(s);
+        plan->listener.progress(plan->listener.context, &standing);
+        s->stopping |= s->job.deadline && sp_now() >= s->job.deadline;
+        if (plan->stop_at_first && s->found)
+            return true;
+        uint32_t busy;
+        if ((plan->engine && !tend_engine(s, &standing)) || !hand_out(s, &busy))
+            return false;
+        if (!busy && (!plan->engine || s->stopping))
+            return true;
+        if (!wait_for_news(s) || (sp_now() - s->saved > SAVE_SECONDS && !save(s)))
+            return false;
+    }
+    return true;
+}
+
+static bool set_up(supervisor *s) {
+    const sp_campaign *plan = s->plan;
+    const sp_subject *subject = &plan->job.lab->whole;
+    s->job.deadline = plan->seconds ? s->started + plan->seconds : 0;
+    s->sitting = (sp_sitting){.id = sp_fresh_number(),
+                              .seed = s->job.supply.seed,
+                              .target = subject->text,
+                              .version = subject->target->version};
+    s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->sitting.seed);
+    const char *name;
+    const json_t *facts;
+    json_object_foreach(plan->folder->findings, name, facts) {
+        if (json_object_get(plan->known, name))
+            json_object_set_new(s->known_met, name, json_true());
+    }
+    // An engine runs its own processes, and one worker examines its crash files.
+    uint32_t wanted = plan->engine ? 1 : plan->jobs;
+    s->workers = SP_NEW_ARRAY(&s->arena, sp_worker, wanted);
+    s->sockets = SP_NEW_ARRAY(&s->arena, struct pollfd, wanted);
+    for (; s->worker_count < wanted; s->worker_count++)
+        if (!sp_worker_init(&s->workers[s->worker_count], s->error))
+            return false;
+    return true;
+}
+
+static void add_reach(sp_reach *total, const sp_reach *more) {
+    total->generator.programs += more->generator.programs;
+    total->generator.memory_ops += more->generator.memory_ops;
+    for (int i = 0; i < SP_FEATURE_COUNT; i++)
+        total->generator.features[i] += more->generator.features[i];
+    for (int i = 0; i < SP_MAX_SHAPES; i++)
+        total->generator.shapes[i] += more->generator.shapes[i];
+    for (int i = 0; i < SP_RULE_SLOTS; i++)
+        total->rules[i] += more->rules[i];
+    for (int i = 0; i < SP_SITUATION_SLOTS; i++)
+        total->situations[i] |= more->situations[i];
+}
+
+bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reach *reach,
+                     sp_error *error) {
+    supervisor s = {.plan = campaign,
+                    .job = campaign->job,
+                    .started = sp_now(),
+                    .known_met = json_object(),
+                    .error = error};
+    bool ran = set_up(&s) && save(&s) && supervise(&s);
+    if (campaign->engine)
+        sp_engine_stop(campaign->engine);
+    for (uint32_t i = 0; i < s.worker_count; i++)
+        sp_worker_stop(&s.workers[i]);
+    ran = ran && save(&s);
+    *standing = standing_of(&s);
+    for (uint32_t i = 0; i < s.worker_count; i++) {
+        add_reach(reach, &s.workers[i].desk->reach);
+        sp_worker_free(&s.workers[i]);
+    }
+    json_decref(s.known_met);
+    sp_arena_free(&s.arena);
+    return ran;
+}

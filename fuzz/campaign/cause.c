@@ -1,0 +1,207 @@
+// A compiler does not say which of its rewrites went wrong, so the cause is read off the reduced
+// pair. The reducer has taken out all that it could: a volatile access, an undef or a loop that is
+// still there is one that the fault needs. Sizes, offsets, types, and the way in which the damage
+// is observed vary within one fault, and are left out.
+#include "fuzz/campaign/cause.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/ir/cfg.h"
+
+// The kinds of op by which a rewrite is described.
+enum { WRITE, COPY, LOAD, CALL, LOCAL, OTHER_MEMORY_OP, ROLES };
+
+static const char *const role_names[ROLES] = {"write", "copy", "load", "call", "local", "marker"};
+
+typedef enum need {
+    VOLATILE,
+    ATOMIC,
+    UNDEF,
+    POISON,
+    POINTER_COMPARISON,
+    POINTER_CAST,
+    TYPE_TAGS,
+    SCOPES,
+    BYVAL,
+    INITIALIZES,
+    TAIL,
+    HEAP,
+    LOOP,
+    MASK,
+    ODD_WIDTH,
+    VARIABLE_LENGTH,
+    VARIABLE_OFFSET,
+    NEEDS
+} need;
+
+static const char *const need_names[NEEDS] = {
+    "volatile",  "atomic", "undef",     "poison",          "pointer comparison", "pointer cast",
+    "type tags", "scopes", "byval",     "initializes",     "tail call",          "heap",
+    "loop",      "mask",   "odd width", "variable length", "variable offset",
+};
+
+static const char *const harm_names[] = {"wrong value", "wrong event", "undefined", "new write"};
+
+sp_harm sp_harm_of(sp_difference difference) {
+    switch (difference) {
+    case SP_DIFFERENT_EVENT:
+    case SP_DIFFERENT_EXIT:
+    case SP_AFTER_LOOPS:
+        return SP_HARM_EVENT;
+    case SP_AFTER_UNDEFINED:
+        return SP_HARM_UNDEFINED;
+    case SP_AFTER_WRITES:
+        return SP_HARM_WRITE;
+    default:
+        return SP_HARM_VALUE;
+    }
+}
+
+static void append(sp_cause *cause, const char *separator, const char *word) {
+    size_t length = strlen(cause->text);
+    snprintf(cause->text + length, SP_CAUSE_SIZE - length, "%s%s", length ? separator : "", word);
+}
+
+static bool is_block_op(const sp_value *value) {
+    return value->op == SP_OP_FILL || value->op == SP_OP_MEMCPY || value->op == SP_OP_MEMMOVE;
+}
+
+static int role_of(const sp_value *value) {
+    switch (value->op) {
+    case SP_OP_STORE:
+    case SP_OP_MASKED_STORE:
+    case SP_OP_FILL:
+        return WRITE;
+    case SP_OP_MEMCPY:
+    case SP_OP_MEMMOVE:
+        return COPY;
+    case SP_OP_LOAD:
+    case SP_OP_MASKED_LOAD:
+        return LOAD;
+    case SP_OP_CALL:
+        return CALL;
+    case SP_OP_LOCAL:
+        return LOCAL;
+    default:
+        return OTHER_MEMORY_OP;
+    }
+}
+
+static void count_roles(const sp_func *func, int step, int counts[ROLES]) {
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block)
+            counts[role_of(value)] += step;
+}
+
+static void describe_change(sp_cause *cause, const sp_func *before, const sp_func *after) {
+    int gained[ROLES] = {0};
+    count_roles(before, -1, gained);
+    count_roles(after, 1, gained);
+    for (int role = 0; role < OTHER_MEMORY_OP; role++) {
+        if (!gained[role])
+            continue;
+        append(cause, ", ", gained[role] < 0 ? "drops" : "adds");
+        append(cause, " ", role_names[role]);
+    }
+    if (!cause->text[0])
+        append(cause, "", "changes an op");
+}
+
+static void note_attrs(const sp_attrs *attrs, bool needs[NEEDS]) {
+    needs[BYVAL] |= (attrs->flags & SP_ATTR_BYVAL) != 0;
+    needs[INITIALIZES] |= attrs->initializes_count != 0;
+}
+
+static bool has_odd_width(const sp_type *type) {
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        if (type->lanes[i].type->bits % 8)
+            return true;
+    return false;
+}
+
+static void note_needs(const sp_value *value, bool needs[NEEDS]) {
+    sp_op op = value->op;
+    needs[VOLATILE] |= (value->flags & SP_VOLATILE) != 0;
+    needs[ATOMIC] |= value->ordering != SP_NOT_ATOMIC;
+    needs[UNDEF] |= op == SP_OP_UNDEF;
+    needs[POISON] |= op == SP_OP_POISON;
+    needs[POINTER_COMPARISON] |= op == SP_OP_CMP && value->args[0]->type->kind == SP_TYPE_PTR;
+    needs[POINTER_CAST] |= op == SP_OP_PTRTOINT || op == SP_OP_INTTOPTR;
+    needs[TYPE_TAGS] |= value->tags && value->tags->base;
+    needs[SCOPES] |= value->tags && value->tags->scope_count + value->tags->noalias_count;
+    needs[TAIL] |= (value->flags & SP_TAIL) != 0;
+    needs[HEAP] |= op == SP_OP_CALL && sp_call_effects(value)->heap;
+    needs[MASK] |= op == SP_OP_MASKED_LOAD || op == SP_OP_MASKED_STORE;
+    needs[ODD_WIDTH] |= (op == SP_OP_STORE && has_odd_width(value->args[1]->type)) ||
+                        (op == SP_OP_LOAD && has_odd_width(value->type));
+    needs[VARIABLE_LENGTH] |= is_block_op(value) && value->args[2]->op != SP_OP_CONST;
+    needs[VARIABLE_OFFSET] |= op == SP_OP_PTRADD && value->args[1]->op != SP_OP_CONST;
+    for (uint32_t i = 0; i < value->arg_count; i++)
+        note_attrs(sp_arg_attrs(value, i), needs);
+}
+
+static void describe_needs(sp_cause *cause, const sp_func *func) {
+    sp_arena scratch = {0};
+    bool needs[NEEDS] = {[LOOP] = sp_cfg_of(&scratch, func).has_cycle};
+    sp_arena_free(&scratch);
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block)
+            note_needs(value, needs);
+    const char *separator = "; with ";
+    for (int n = 0; n < NEEDS; n++) {
+        if (!needs[n])
+            continue;
+        append(cause, separator, need_names[n]);
+        separator = ", ";
+    }
+}
+
+sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
+                             const sp_counterexample *counterexample) {
+    sp_cause cause = {0};
+    describe_change(&cause, before, after);
+    describe_needs(&cause, before);
+    append(&cause, "; ", harm_names[sp_harm_of(counterexample->kind)]);
+    return cause;
+}
+
+static const char *telling_line(const char *message) {
+    static const char *const signs[] = {"Assertion", "UNREACHABLE", "LLVM ERROR", "ERROR:"};
+    for (size_t i = 0; i < SP_COUNT_OF(signs); i++) {
+        const char *found = strstr(message, signs[i]);
+        if (found)
+            return found;
+    }
+    return message + strspn(message, " \n");
+}
+
+sp_cause sp_cause_of_message(const char *message) {
+    sp_cause cause = {0};
+    size_t length = 0;
+    const char *at = telling_line(message);
+    while (*at && *at != '\n' && length < SP_CAUSE_SIZE - 1) {
+        size_t word = strcspn(at, " \n");
+        if (strcspn(at, "%@/0123456789") >= word)
+            for (size_t i = 0; i <= word && length < SP_CAUSE_SIZE - 1; i++)
+                cause.text[length++] = isprint((unsigned char)at[i]) ? at[i] : ' ';
+        at += word + (at[word] == ' ');
+    }
+    while (length && cause.text[length - 1] == ' ')
+        cause.text[--length] = '\0';
+    return cause;
+}
+
+uint32_t sp_count_instructions(const sp_func *func) {
+    uint32_t count = 0;
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            sp_op op = value->op;
+            count += op != SP_OP_CONST && op != SP_OP_UNDEF && op != SP_OP_POISON &&
+                     op != SP_OP_GLOBAL && op != SP_OP_START && op != SP_OP_CAUGHT &&
+                     value->type->kind != SP_TYPE_MEMORY;
+        }
+    }
+    return count;
+}

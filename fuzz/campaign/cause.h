@@ -1,0 +1,27 @@
+// Says in a few words what a fault comes from. Findings with the same words share a folder.
+#ifndef SP_FUZZ_CAMPAIGN_CAUSE_H
+#define SP_FUZZ_CAMPAIGN_CAUSE_H
+
+#include "verify/concrete/counterexample.h"
+
+enum { SP_CAUSE_SIZE = 320 };
+
+typedef struct sp_cause {
+    char text[SP_CAUSE_SIZE];
+} sp_cause;
+
+// Differences that one fault can turn into each other have the same harm.
+typedef enum sp_harm { SP_HARM_VALUE, SP_HARM_EVENT, SP_HARM_UNDEFINED, SP_HARM_WRITE } sp_harm;
+
+sp_harm sp_harm_of(sp_difference difference);
+
+// What the target did to a reduced function, and what is unusual about that function.
+sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
+                             const sp_counterexample *counterexample);
+// The line of a crash report or a verifier's complaint that tells most, without numbers and names.
+sp_cause sp_cause_of_message(const char *message);
+
+// As LLVM would count them: without constants, and without the ops that only carry memory.
+uint32_t sp_count_instructions(const sp_func *func);
+
+#endif

@@ -1,0 +1,261 @@
+// A worker's time goes three ways. Every changed program is run. The solver gets a share of the
+// time, or of the programs. Reduction gets a share too, split evenly between symptoms, so that a
+// fault that shows every second cannot crowd out the search for one that shows once an hour.
+#include "fuzz/campaign/examine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "fuzz/campaign/cause.h"
+#include "fuzz/campaign/encoding.h"
+#include "fuzz/campaign/likeness.h"
+
+enum {
+    RUNS = 8,
+    CRASH_FILE_RUNS = 1024,
+    SOLVER_PERCENT = 30,
+    REDUCE_PERCENT = 25,
+    HEAD_START_MICROSECONDS = 200000, // so that a short campaign proves something
+    SURE_REDUCTIONS = 2,              // of each symptom, whatever they cost
+    REDUCE_SECONDS = 30,
+    OVERTIME_SECONDS = 3, // for a reduction that the campaign's end interrupts
+    MAX_CRASH_FILE = 1 << 20,
+};
+
+// One order's work.
+typedef struct shift {
+    sp_examiner *examiner;
+    sp_lab *lab;
+    sp_desk *desk;
+    uint64_t first;     // the index of its first program
+    const char *source; // of the programs, where they are not the supply's
+    bool thorough;      // an engine says that they fail
+    uint64_t booked;    // the processor time up to which the counts reach
+} shift;
+
+static void book(shift *s, uint64_t *account) {
+    uint64_t now = sp_cpu_microseconds();
+    *account += now - s->booked;
+    s->booked = now;
+}
+
+static uint64_t share_of_time(const sp_counts *counts, uint64_t percent) {
+    return (counts->run_microseconds + counts->solver_microseconds + counts->reduce_microseconds) *
+           percent / 100;
+}
+
+static uint64_t current_index(const shift *s) {
+    return s->first + s->desk->done;
+}
+
+static bool should_prove(const shift *s) {
+    const sp_job *job = s->examiner->job;
+    const sp_counts *counts = &s->desk->counts;
+    if (s->thorough)
+        return true;
+    if (job->prove_percent < 0)
+        return counts->solver_microseconds <
+               share_of_time(counts, SOLVER_PERCENT) + HEAD_START_MICROSECONDS;
+    uint64_t lot = sp_hash_mix(sp_hash_mix(1, job->supply.seed), current_index(s)) % 1000000;
+    return (double)lot < job->prove_percent * 10000;
+}
+
+static uint64_t mix_text(uint64_t hash, const char *text) {
+    return text ? sp_hash_mix(hash, sp_hash_bytes(text, strlen(text))) : hash;
+}
+
+static sp_symptom *symptom_of(sp_desk *desk, const sp_trial *trial, const sp_fault *fault) {
+    uint64_t hash = mix_text(fault->kind, sp_cause_of_message(trial->message).text);
+    const sp_counterexample *found = fault->counterexample;
+    if (found) {
+        hash = sp_hash_mix(hash, found->kind);
+        hash = mix_text(hash, fault->rule);
+        // The op's first word: callees' names vary.
+        if (found->fault.op)
+            hash = sp_hash_mix(hash, sp_hash_bytes(found->fault.op, strcspn(found->fault.op, "@")));
+    }
+    return &desk->symptoms[hash % SP_SYMPTOM_SLOTS];
+}
+
+static bool should_reduce(const sp_desk *desk, const sp_symptom *symptom) {
+    if (symptom->reductions < SURE_REDUCTIONS)
+        return true;
+    // A symptom may go on for as long as capping all at its level would keep within the share.
+    uint64_t capped = 0;
+    for (int i = 0; i < SP_SYMPTOM_SLOTS; i++)
+        capped += desk->symptoms[i].microseconds < symptom->microseconds
+                      ? desk->symptoms[i].microseconds
+                      : symptom->microseconds;
+    return capped <= share_of_time(&desk->counts, REDUCE_PERCENT);
+}
+
+static void report(const shift *s, sp_finding *finding) {
+    json_t *facts = finding->facts;
+    json_object_set_new(facts, "seed", json_integer((json_int_t)s->examiner->job->supply.seed));
+    json_object_set_new(facts, "program", json_integer((json_int_t)current_index(s)));
+    if (s->source)
+        json_object_set_new(facts, "source", sp_json_text(s->source));
+    s->examiner->found(s->examiner->context, finding);
+}
+
+// Returns whether the baseline turned out to share the fault.
+static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const sp_fault *fault) {
+    sp_counts *counts = &s->desk->counts;
+    sp_symptom *symptom = symptom_of(s->desk, trial, fault);
+    book(s, &counts->run_microseconds);
+    if (!s->source && !should_reduce(s->desk, symptom)) {
+        counts->unreduced++;
+        return false;
+    }
+    double deadline = sp_now() + REDUCE_SECONDS, end = s->examiner->job->deadline;
+    if (end && end + OVERTIME_SECONDS < deadline)
+        deadline = end + OVERTIME_SECONDS;
+    sp_finding finding;
+    sp_triage_end outcome = sp_triage(s->lab, func, fault, deadline, &finding);
+    if (outcome == SP_TRIAGE_FOUND)
+        report(s, &finding);
+    sp_finding_free(&finding);
+    counts->unrepeatable += outcome == SP_TRIAGE_GONE;
+    uint64_t before = counts->reduce_microseconds;
+    book(s, &counts->reduce_microseconds);
+    symptom->microseconds += counts->reduce_microseconds - before;
+    symptom->reductions++;
+    return outcome == SP_TRIAGE_INHERITED;
+}
+
+static uint64_t *count_for(sp_counts *counts, const sp_fault *fault, bool solved) {
+    uint64_t *by_kind[] = {NULL, &counts->refuted, &counts->crashes, &counts->hangs,
+                           &counts->invalid};
+    uint64_t *by_verdict[] = {&counts->proved, &counts->refuted, &counts->bounded,
+                              &counts->unknown};
+    return fault->kind ? by_kind[fault->kind]
+           : solved    ? by_verdict[fault->verdict]
+                       : &counts->tested;
+}
+
+static bool is_as_baseline(const shift *s, const sp_trial *trial, const sp_trial *baseline,
+                           uint32_t index) {
+    const sp_func *ours = trial->pairs[index].after;
+    if (!s->lab->settings.baseline || !baseline->subject || baseline->end != SP_TARGET_RAN)
+        return false;
+    const sp_func *theirs = baseline->pairs[index].after;
+    return ours && theirs && sp_look_alike(ours, theirs);
+}
+
+static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
+                        const sp_trial *baseline, uint32_t index) {
+    sp_counts *counts = &s->desk->counts;
+    bool ran = trial->end == SP_TARGET_RAN, solved = !ran || !trial->pairs[index].after;
+    sp_effort effort = {.runs = s->thorough ? CRASH_FILE_RUNS : RUNS, .seed = current_index(s)};
+    sp_fault fault = sp_judge(s->lab, trial, index, &effort);
+    if (!fault.kind && !solved && should_prove(s)) {
+        book(s, &counts->run_microseconds);
+        fault = sp_judge(s->lab, trial, index, &(sp_effort){.solver = true});
+        book(s, &counts->solver_microseconds);
+        solved = true;
+    }
+    bool inherited = fault.kind && (sp_baseline_shares(s->lab, baseline, index, &fault) ||
+                                    pursue(s, func, trial, &fault));
+    *(inherited ? &counts->inherited : count_for(counts, &fault, solved)) += 1;
+    counts->changed += !inherited && fault.kind <= SP_MISCOMPILE;
+    counts->rewrites += ran ? trial->pairs[index].rewrites : 0;
+    counts->rewrites_proved += fault.rewrites_proved;
+    sp_fault_free(&fault);
+}
+
+static bool note_rewrite(void *context, const sp_func *before, const sp_func *after,
+                         const sp_rewrite *rewrite) {
+    (void)after;
+    sp_reach *reach = context;
+    reach->rules[sp_rule_slot(rewrite)]++;
+    reach->situations[sp_situation(before, rewrite) % SP_SITUATION_SLOTS] = true;
+    return true;
+}
+
+static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count,
+                          const sp_trial *trial, const sp_trial *baseline) {
+    sp_counts *counts = &s->desk->counts;
+    for (uint32_t i = 0; i < count && !s->desk->stop; i++) {
+        bool ran = trial->end == SP_TARGET_RAN;
+        if (trial->end == SP_TARGET_REJECTED)
+            counts->rejected++;
+        else if (ran && is_as_baseline(s, trial, baseline, i))
+            counts->as_baseline += trial->pairs[i].changed;
+        else if (!ran || trial->pairs[i].changed)
+            examine_one(s, funcs[i], trial, baseline, i);
+        counts->programs++;
+        s->desk->done++;
+    }
+}
+
+// Where a batch fails as a whole, it is split until the function at fault is alone.
+static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count) {
+    if (s->desk->stop)
+        return;
+    const sp_subject *subject = &s->lab->whole;
+    sp_trial trial, baseline = {0};
+    sp_trial_options options = {.visit = note_rewrite, .context = &s->desk->reach};
+    sp_try(s->lab, subject, funcs, count, &options, &trial);
+    if (subject->baseline && (trial.end == SP_TARGET_RAN || count == 1))
+        sp_try(s->lab, subject->baseline, funcs, count, NULL, &baseline);
+    bool spoilt = count > 1 && (trial.end != SP_TARGET_RAN || baseline.end != SP_TARGET_RAN);
+    // Halving would wait for a hang again and again.
+    uint32_t part =
+        trial.end == SP_TARGET_HUNG || baseline.end == SP_TARGET_HUNG ? 1 : (count + 1) / 2;
+    if (!spoilt)
+        examine_trial(s, funcs, count, &trial, &baseline);
+    sp_trial_free(&baseline);
+    sp_trial_free(&trial);
+    for (uint32_t at = 0; spoilt && at < count; at += part)
+        examine_funcs(s, funcs + at, count - at < part ? count - at : part);
+}
+
+static shift begin(sp_examiner *examiner, uint64_t first) {
+    return (shift){.examiner = examiner,
+                   .lab = examiner->job->lab,
+                   .desk = examiner->desk,
+                   .first = first,
+                   .booked = sp_cpu_microseconds()};
+}
+
+void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count) {
+    shift s = begin(examiner, first);
+    while (s.desk->done < count && !s.desk->stop) {
+        sp_group group;
+        sp_pulse_set(s.lab->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
+        sp_supply_group(&examiner->job->supply, current_index(&s), count - s.desk->done, &group,
+                        &s.desk->reach.generator);
+        examine_funcs(&s, (const sp_func *const *)group.funcs, group.count);
+        sp_group_free(&group);
+    }
+    book(&s, &s.desk->counts.run_microseconds);
+}
+
+void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count) {
+    shift s = begin(examiner, first);
+    const sp_func *const *funcs = examiner->job->supply.corpus.at[file].at + first;
+    s.source = funcs[0]->module->file ? funcs[0]->module->file : "the corpus";
+    s.thorough = true;
+    examine_funcs(&s, funcs, count);
+    book(&s, &s.desk->counts.run_microseconds);
+}
+
+void sp_examine_crash_file(sp_examiner *examiner, const char *path) {
+    FILE *in = fopen(path, "re");
+    if (!in)
+        return;
+    sp_arena arena = {0};
+    uint8_t *data = sp_alloc(&arena, MAX_CRASH_FILE, 1);
+    sp_module *module = sp_decode_program(data, fread(data, 1, MAX_CRASH_FILE, in));
+    fclose(in);
+    shift s = begin(examiner, 0);
+    s.source = path;
+    s.thorough = true;
+    for (uint32_t i = 0; i < module->funcs.count; i++)
+        examine_funcs(&s, (const sp_func *const *)&module->funcs.at[i], 1);
+    book(&s, &s.desk->counts.run_microseconds);
+    sp_module_free(module);
+    sp_arena_free(&arena);
+}

@@ -1,0 +1,56 @@
+// What a worker does with a program: gives it to the target, runs both versions, proves a share,
+// and has failures reduced.
+#ifndef SP_FUZZ_CAMPAIGN_EXAMINE_H
+#define SP_FUZZ_CAMPAIGN_EXAMINE_H
+
+#include "fuzz/campaign/counts.h"
+#include "fuzz/campaign/rewrites.h"
+#include "fuzz/campaign/triage.h"
+
+enum { SP_SITUATION_SLOTS = 1 << 15, SP_SYMPTOM_SLOTS = 512 };
+
+// How much of the generator and of the core's rules a campaign has reached.
+typedef struct sp_reach {
+    sp_gen_stats generator;
+    uint64_t rules[SP_RULE_SLOTS];
+    bool situations[SP_SITUATION_SLOTS];
+} sp_reach;
+
+// Failures that look alike before they are reduced.
+typedef struct sp_symptom {
+    uint64_t reductions, microseconds;
+} sp_symptom;
+
+// A worker's state, in memory that it shares with the supervisor.
+typedef struct sp_desk {
+    sp_pulse pulse;
+    _Atomic bool stop;
+    uint32_t done; // programs of the current order
+    sp_counts counts;
+    sp_reach reach;
+    sp_symptom symptoms[SP_SYMPTOM_SLOTS];
+} sp_desk;
+
+#define SP_PROVE_BY_TIME (-1.0)
+
+// What all workers are to do.
+typedef struct sp_job {
+    sp_lab *lab;
+    sp_supply supply;
+    double prove_percent; // of changed programs, or SP_PROVE_BY_TIME
+    double deadline;      // a reading of sp_now(); 0 for none
+} sp_job;
+
+typedef struct sp_examiner {
+    const sp_job *job;
+    sp_desk *desk;
+    void (*found)(void *context, const sp_finding *finding);
+    void *context;
+} sp_examiner;
+
+// Each adds to the desk, and returns early when that says stop.
+void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count);
+void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count);
+void sp_examine_crash_file(sp_examiner *examiner, const char *path);
+
+#endif

@@ -1,0 +1,47 @@
+// Finds the fault in a trial: by concrete runs, and by the solver where asked.
+#ifndef SP_FUZZ_CAMPAIGN_FAULT_H
+#define SP_FUZZ_CAMPAIGN_FAULT_H
+
+#include "fuzz/campaign/trial.h"
+
+typedef enum sp_fault_kind {
+    SP_NO_FAULT,
+    SP_MISCOMPILE,
+    SP_CRASH,
+    SP_HANG,
+    SP_INVALID
+} sp_fault_kind;
+
+// As in finding.json.
+const char *sp_fault_name(sp_fault_kind kind);
+
+typedef struct sp_effort {
+    const sp_input *hint; // an input to try first; may be NULL
+    uint32_t runs;
+    uint64_t seed;
+    bool solver; // where the runs find nothing
+    bool polish; // simplify the counterexample
+    bool blame;  // for the core: judge each rewrite alone, as the solver always does
+} sp_effort;
+
+// It refers to its trial, so free it first.
+typedef struct sp_fault {
+    sp_fault_kind kind;
+    sp_verdict verdict; // the worst; without the solver, refuted or unknown
+    char reason[256];   // for bounded and unknown
+    uint64_t rewrites_proved;
+    // The rest is for a miscompilation.
+    sp_counterexample *counterexample;
+    uint32_t runs;           // that it took; 0 for the solver
+    const char *pass, *rule; // where a rewrite was blamed
+    sp_func *before, *after; // the pair that the counterexample is for
+} sp_fault;
+
+sp_fault sp_judge(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_effort *effort);
+void sp_fault_free(sp_fault *fault);
+
+// Whether the baseline, given the same function, fails in the same way. False without one.
+bool sp_baseline_shares(sp_lab *lab, const sp_trial *baseline, uint32_t index,
+                        const sp_fault *fault);
+
+#endif

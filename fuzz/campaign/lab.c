@@ -1,0 +1,136 @@
+// Opens a target, each of its passes, and their twins in the baseline.
+#include "fuzz/campaign/lab.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "fuzz/campaign/disk.h"
+
+void sp_pulse_set(sp_pulse *pulse, sp_activity activity, double seconds) {
+    if (!pulse)
+        return;
+    pulse->deadline = sp_now() + seconds;
+    pulse->activity = activity;
+}
+
+static bool open_subject(sp_subject *subject, sp_target_spec spec, const char *text,
+                         sp_error *error) {
+    spec.text = text;
+    sp_target *target = sp_target_open(&spec, error);
+    if (!target)
+        return false;
+    const char *pass = target->pipeline     ? target->whole.text
+                       : target->whole.name ? target->whole.name
+                                            : "command";
+    *subject = (sp_subject){text, pass, target, target->pipeline, NULL};
+    return true;
+}
+
+static sp_names pass_targets(sp_arena *arena, const sp_target *target) {
+    sp_names texts = {0};
+    for (uint32_t i = 0; !target->pipeline && i < target->steps.count; i++)
+        SP_PUSH(arena, texts, target->steps.at[i].target);
+    for (const char *at = target->whole.text; target->pipeline && *at; at += *at == ',') {
+        int length = (int)strcspn(at, ",");
+        SP_PUSH(arena, texts, sp_disk_path(arena, "core:%.*s", length, at));
+        at += length;
+    }
+    return texts;
+}
+
+// The baseline gets the target's arguments but for its plugins, and none if it refuses those.
+static bool baseline_spec(sp_lab *lab, sp_target_spec *spec, sp_error *error) {
+    *spec = lab->settings.target;
+    sp_names args = {0};
+    for (uint32_t i = 0; i < spec->opt_arg_count; i++) {
+        const char *arg = spec->opt_args[i], *name = arg + strspn(arg, "-");
+        size_t length = strcspn(name, "=");
+        bool loads = name > arg &&
+                     (length == strlen("load") || length == strlen("load-pass-plugin")) &&
+                     strncmp(name, "load-pass-plugin", length) == 0;
+        if (loads)
+            i += !name[length];
+        else
+            SP_PUSH(&lab->arena, args, arg);
+    }
+    *spec = (sp_target_spec){"llvm:verify", lab->settings.baseline, args.at,
+                             args.count,    spec->timeout,          false};
+    sp_target *probe = sp_target_open(spec, error);
+    if (!probe && args.count) {
+        spec->opt_arg_count = 0;
+        probe = sp_target_open(spec, error);
+    }
+    sp_target_close(probe);
+    if (probe)
+        return true;
+    sp_error why = *error;
+    return sp_fail(error, NULL, 0, "--baseline cannot be used: %s", why.cause);
+}
+
+static sp_subject *open_twin(sp_lab *lab, const sp_target_spec *spec, const char *text) {
+    sp_subject twin;
+    sp_error lacking;
+    return open_subject(&twin, *spec, text, &lacking) ? sp_memdup(&lab->arena, &twin, sizeof twin)
+                                                      : NULL;
+}
+
+static bool open_baseline(sp_lab *lab, sp_error *error) {
+    sp_target_kind kind = lab->whole.target->kind;
+    if (kind != SP_TARGET_LLVM && kind != SP_TARGET_OPT)
+        return sp_fail(error, NULL, 0, "--baseline needs a target of the form llvm:PASSES");
+    sp_target_spec spec;
+    if (!baseline_spec(lab, &spec, error))
+        return false;
+    const char *shared = NULL;
+    for (uint32_t i = 0; i < lab->passes.count; i++) {
+        sp_subject *pass = &lab->passes.at[i];
+        pass->baseline = open_twin(lab, &spec, pass->text);
+        if (pass->baseline)
+            shared = shared ? sp_disk_path(&lab->arena, "%s,%s", shared, pass->target->whole.text)
+                            : pass->text;
+    }
+    lab->whole.baseline = open_twin(lab, &spec, lab->whole.text);
+    if (!lab->whole.baseline && shared)
+        lab->whole.baseline = open_twin(lab, &spec, shared);
+    return true;
+}
+
+static bool open_subjects(sp_lab *lab, sp_error *error) {
+    const sp_target_spec *spec = &lab->settings.target;
+    if (!open_subject(&lab->whole, *spec, spec->text, error))
+        return false;
+    sp_names texts = pass_targets(&lab->arena, lab->whole.target);
+    for (uint32_t i = 0; texts.count > 1 && i < texts.count; i++) {
+        sp_subject pass;
+        if (!open_subject(&pass, *spec, texts.at[i], error))
+            return false;
+        SP_PUSH(&lab->arena, lab->passes, pass);
+    }
+    return !lab->settings.baseline || open_baseline(lab, error);
+}
+
+bool sp_lab_open(sp_lab *lab, const sp_lab_settings *settings, sp_error *error) {
+    *lab = (sp_lab){.settings = *settings, .runner = sp_runner_new()};
+    if (open_subjects(lab, error))
+        return true;
+    sp_lab_close(lab);
+    return false;
+}
+
+static void close_subject(const sp_subject *subject) {
+    sp_target_close(subject->target);
+    if (subject->baseline)
+        sp_target_close(subject->baseline->target);
+}
+
+void sp_lab_close(sp_lab *lab) {
+    close_subject(&lab->whole);
+    for (uint32_t i = 0; i < lab->passes.count; i++)
+        close_subject(&lab->passes.at[i]);
+    sp_runner_free(lab->runner);
+    if (lab->checker)
+        sp_checker_free(lab->checker);
+    sp_arena_free(&lab->arena);
+    *lab = (sp_lab){0};
+}

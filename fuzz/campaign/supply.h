@@ -1,0 +1,33 @@
+// A campaign's programs. Each has an index, and is the same for the same seed, target and corpus.
+#ifndef SP_FUZZ_CAMPAIGN_SUPPLY_H
+#define SP_FUZZ_CAMPAIGN_SUPPLY_H
+
+#include "fuzz/generate/generate.h"
+
+enum { SP_MAX_GROUP = 128 };
+
+// The functions of one corpus file that can serve as seeds. There is at least one.
+typedef SP_VEC(const sp_func *) sp_seed_file;
+
+typedef struct sp_supply {
+    sp_gen_settings settings;
+    uint64_t seed;
+    uint32_t group_size; // how many programs share a module; it divides SP_MAX_GROUP
+    SP_VEC(sp_seed_file) corpus;
+} sp_supply;
+
+// Functions of one module, which go to the target together.
+typedef struct sp_group {
+    sp_module *module; // NULL where the functions are clones
+    uint32_t count;
+    sp_func *funcs[SP_MAX_GROUP];
+    char names[SP_MAX_GROUP][24];
+} sp_group;
+
+// Makes the programs from `first` on, up to `count` of them or to the end of their group. With a
+// corpus, every other group is of its mutants.
+void sp_supply_group(const sp_supply *supply, uint64_t first, uint32_t count, sp_group *group,
+                     sp_gen_stats *stats);
+void sp_group_free(sp_group *group);
+
+#endif
