@@ -139,11 +139,11 @@ static void add_string(sp_importer *im, sp_signature *signature, LLVMAttributeRe
     unsigned length, value_length;
     const char *name = LLVMGetStringAttributeKind(attribute, &length);
     const char *value = LLVMGetStringAttributeValue(attribute, &value_length);
-    if (sp_li_listed(" alloc-family ", name, length))
+    if (sp_among_words(" alloc-family ", name, length))
         signature->effects.family = sp_li_text(im, value, value_length);
-    else if (!sp_li_listed(string_hints, name, length) &&
+    else if (!sp_among_words(string_hints, name, length) &&
              // No floating-point op traps outside the constrained intrinsics in any case.
-             !sp_li_listed(" no-trapping-math ", name, length))
+             !sp_among_words(" no-trapping-math ", name, length))
         sp_li_append(im, &signature->operands[0].abi, sp_li_attribute_text(im, attribute));
 }
 

@@ -75,8 +75,10 @@ static block_entry **make_blocks(sp_importer *im, uint32_t *instruction_count) {
 }
 
 static const char *clause_text(sp_importer *im, LLVMValueRef clause) {
-    if (LLVMIsAGlobalValue(clause))
+    if (LLVMIsAGlobalValue(clause)) {
+        sp_li_value(im, clause); // so that the module has the global
         return sp_li_format(im, "catch @%s", sp_li_global_name(im, clause));
+    }
     bool filters = LLVMGetTypeKind(LLVMTypeOf(clause)) == LLVMArrayTypeKind;
     return sp_li_format(im, "%s %s", filters ? "filter" : "catch",
                         sp_li_take_message(im, LLVMPrintValueToString(clause)));

@@ -68,7 +68,7 @@ static const char *unmodelled_callee(sp_importer *im, LLVMValueRef call) {
     if (im->options.bodies_used && !LLVMIsDeclaration(callee))
         return "the callee's body";
     const char *name = sp_li_global_name(im, callee);
-    if (strncmp(name, "llvm.", strlen("llvm.")) != 0 || !strcmp(name, "llvm.trap"))
+    if (!sp_starts_with(name, "llvm.") || !strcmp(name, "llvm.trap"))
         return NULL;
     return sp_li_text(im, name, strlen(name));
 }

@@ -10,6 +10,7 @@
 #include <setjmp.h>
 
 #include "bridge/llvm/linked/module.h"
+#include "bridge/llvm/words.h"
 #include "core/ir/edit.h"
 
 // The lines of one `define` and of its instructions.
@@ -81,8 +82,6 @@ const char *sp_li_take_message(sp_importer *im, char *message);
 void sp_li_append(sp_importer *im, const char **text, const char *words);
 // The module's one copy of these bytes, which must have no stray padding.
 const void *sp_li_share(sp_importer *im, const void *data, size_t size);
-// Whether `word` is among `words`, which begins and ends with a space.
-bool sp_li_listed(const char *words, const char *word, size_t length);
 const char *sp_li_printed_module(sp_importer *im);
 
 sp_value *sp_li_emit(sp_importer *im, sp_op op, const sp_type *type, uint32_t arg_count,

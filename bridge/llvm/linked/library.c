@@ -76,8 +76,9 @@ static const char mathematics[] =
 
 static bool is_known_by_name(const char *name) {
     size_t length = strlen(name);
-    return sp_li_listed(known_by_name, name, length) || sp_li_listed(mathematics, name, length) ||
-           (strchr("fl", name[length - 1]) && sp_li_listed(mathematics, name, length - 1));
+    return sp_among_words(known_by_name, name, length) ||
+           sp_among_words(mathematics, name, length) ||
+           (strchr("fl", name[length - 1]) && sp_among_words(mathematics, name, length - 1));
 }
 
 static bool fits_letter(const sp_importer *im, LLVMTypeRef type, char letter) {

@@ -183,8 +183,8 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
     if (!strcmp(name, "donothing"))
         return nothing(im);
     // As calls, these could not end a local's life or leave by another way, which they do.
-    if (sp_li_is_intrinsic(name, "stackrestore") || !strncmp(name, "coro.", strlen("coro.")) ||
-        !strncmp(name, "local", strlen("local")) || !strncmp(name, "eh.sjlj", strlen("eh.sjlj")))
+    if (sp_li_is_intrinsic(name, "stackrestore") || sp_starts_with(name, "coro.") ||
+        sp_starts_with(name, "local") || sp_starts_with(name, "eh.sjlj"))
         sp_li_unsupported(im, "llvm.%s", name);
     return NULL;
 }

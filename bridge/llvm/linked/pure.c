@@ -94,7 +94,7 @@ static uint32_t flags_of(sp_importer *im, LLVMValueRef source, sp_op op) {
     uint32_t allowed = sp_ops[op].flags;
     if (!LLVMIsAInstruction(source)) { // the getters take only instructions
         const char *text = sp_li_take_message(im, LLVMPrintValueToString(source));
-        if (sp_li_listed(text, "nsw", 3) || sp_li_listed(text, "nuw", 3))
+        if (sp_among_words(text, "nsw", 3) || sp_among_words(text, "nuw", 3))
             sp_li_unsupported(im, "the constant %.200s", text);
         return 0;
     }

@@ -6,10 +6,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-static bool starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
-}
-
 static const char *next_line(const char *line) {
     line += strcspn(line, "\n");
     return line + (*line == '\n');
@@ -40,7 +36,7 @@ static bool starts_instruction(const char *line) {
     if (*line != '%' && !isalpha((unsigned char)*line))
         return false;
     for (size_t i = 0; i < SP_COUNT_OF(continuations); i++)
-        if (starts_with(line, continuations[i]) && !starts_with(line, "cleanupret"))
+        if (sp_starts_with(line, continuations[i]) && !sp_starts_with(line, "cleanupret"))
             return false;
     // Debug intrinsics are read as records, which are no instructions.
     return !memmem(line, strcspn(line, ";\n"), "@llvm.dbg.", strlen("@llvm.dbg."));
@@ -53,7 +49,7 @@ sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text) {
     int depth = 0;
     for (uint32_t number = 1; *text; text = next_line(text), number++) {
         text += strspn(text, " \t");
-        if (starts_with(text, "define") && isspace((unsigned char)text[strlen("define")])) {
+        if (sp_starts_with(text, "define") && isspace((unsigned char)text[strlen("define")])) {
             SP_PUSH(arena, all, (sp_defined_lines){.line = number, .text = text});
             inside = true;
             depth = open_brackets(text);
@@ -75,8 +71,8 @@ sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text) {
 static void index_definitions(sp_importer *im) {
     for (const char *line = sp_li_printed_module(im); *line; line = next_line(line)) {
         const char *name = line;
-        if (starts_with(line, "define ") || starts_with(line, "declare ") ||
-            starts_with(line, "attributes "))
+        if (sp_starts_with(line, "define ") || sp_starts_with(line, "declare ") ||
+            sp_starts_with(line, "attributes "))
             name += strcspn(line, "@#\n");
         if (*name && strchr("@%!#", *name))
             *sp_map_slot(&im->arena, &im->definitions, name, 1 + name_length(name + 1)) =

@@ -48,24 +48,13 @@ const char *sp_li_take_message(sp_importer *im, char *message) {
     return text;
 }
 
-static bool has_words(const char *text, const char *words, size_t length) {
-    for (const char *at = text; (at = memmem(at, strlen(at), words, length)); at++)
-        if ((at == text || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
-}
-
 void sp_li_append(sp_importer *im, const char **text, const char *words) {
     if (!words || !words[0])
         return;
     if (!*text)
         *text = words;
-    else if (!has_words(*text, words, strlen(words)))
+    else if (!sp_has_phrase(*text, words, strlen(words)))
         *text = sp_li_format(im, "%s %s", *text, words);
-}
-
-bool sp_li_listed(const char *words, const char *word, size_t length) {
-    return length && !memchr(word, ' ', length) && has_words(words, word, length);
 }
 
 const void *sp_li_share(sp_importer *im, const void *data, size_t size) {

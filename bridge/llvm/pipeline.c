@@ -1,0 +1,121 @@
+// A pipeline is a list, with commas, of `name`, `name<parameters>` and `adaptor(pipeline)`.
+#include "bridge/llvm/pipeline.h"
+
+#include <string.h>
+
+#include "bridge/llvm/words.h"
+
+enum { MAX_DEPTH = 32 };
+
+// These run their pipeline over each part of the module.
+static const char adaptors[] = " module cgscc function loop loop-mssa ";
+
+// Passes that look at one function at a time. Any other, a plugin's for one, may look further.
+static const char function_passes[] =
+    " adce aggressive-instcombine alignment-from-assumptions bdce break-crit-edges"
+    " callsite-splitting consthoist constraint-elimination correlated-propagation dce"
+    " dfa-jump-threading div-rem-pairs dse early-cse fix-irreducible flatten-cfg float2int gvn"
+    " gvn-hoist gvn-sink indvars infer-alignment instcombine instnamer instsimplify invalidate irce"
+    " jump-threading lcssa licm lnicm load-store-vectorizer loop-deletion loop-distribute"
+    " loop-flatten loop-fusion loop-idiom loop-instsimplify loop-interchange loop-load-elim"
+    " loop-reduce loop-rotate loop-simplify loop-simplifycfg loop-sink loop-unroll"
+    " loop-unroll-and-jam loop-unroll-full loop-vectorize loop-versioning lower-expect"
+    " lower-invoke lower-switch mem2reg memcpyopt mergeicmps mergereturn mldst-motion"
+    " move-auto-init nary-reassociate newgvn no-op-function no-op-loop no-op-module reassociate"
+    " reg2mem scalarizer sccp separate-const-offset-from-gep simple-loop-unswitch simplifycfg"
+    " sink slp-vectorizer slsr speculative-execution sroa vector-combine verify ";
+
+typedef struct {
+    sp_arena *arena;
+    sp_llvm_pipeline *pipeline;
+    sp_error *error;
+    const char *whole, *at;
+    bool globals_analysed;
+} splitter;
+
+// What stands around each pass at one level of nesting.
+typedef struct {
+    const char *opening, *closing;
+    uint32_t depth;
+} wrapping;
+
+static const char *join(sp_arena *arena, const char *first, const char *second, size_t length,
+                        const char *third) {
+    char *text = sp_alloc(arena, 1, strlen(first) + length + strlen(third) + 1);
+    stpcpy(mempcpy(stpcpy(text, first), second, length), third);
+    return text;
+}
+
+static bool fail(const splitter *s, const char *cause) {
+    return sp_fail(s->error, NULL, 0, "%s at column %td of the pipeline '%s'", cause,
+                   s->at - s->whole + 1, s->whole);
+}
+
+static bool skip_brackets(splitter *s, char open, char close) {
+    if (*s->at != open)
+        return true;
+    size_t depth = 0;
+    do {
+        if (!*s->at)
+            return fail(s, open == '<' ? "a '>' is missing" : "a ')' is missing");
+        depth = depth + (*s->at == open) - (*s->at == close);
+        s->at++;
+    } while (depth);
+    return true;
+}
+
+static bool split_list(splitter *s, wrapping around);
+
+static bool split_adaptor(splitter *s, const char *start, wrapping around) {
+    if (around.depth == MAX_DEPTH)
+        return fail(s, "adaptors are nested too deeply");
+    s->at++;
+    wrapping inner = {join(s->arena, around.opening, start, (size_t)(s->at - start), ""),
+                      join(s->arena, ")", "", 0, around.closing), around.depth + 1};
+    if (!split_list(s, inner))
+        return false;
+    if (*s->at != ')')
+        return fail(s, "a ')' is missing");
+    s->at++;
+    return true;
+}
+
+static bool split_element(splitter *s, wrapping *around) {
+    const char *start = s->at;
+    size_t length = strcspn(start, ",()<>");
+    if (!length)
+        return fail(s, "a pass is missing");
+    s->at += length;
+    if (!skip_brackets(s, '<', '>'))
+        return false;
+    if (*s->at == '(' && sp_among_words(adaptors, start, length))
+        return split_adaptor(s, start, *around);
+    if (!skip_brackets(s, '(', ')'))
+        return false;
+    size_t whole_length = (size_t)(s->at - start);
+    if (*s->at == ',' && sp_among_words(" require ", start, length)) {
+        around->opening = join(s->arena, around->opening, start, whole_length, ",");
+        s->globals_analysed |= sp_starts_with(start + length, "<globals-aa>");
+        return true;
+    }
+    sp_llvm_pass pass = {sp_strndup(s->arena, start, length),
+                         join(s->arena, around->opening, start, whole_length, around->closing),
+                         s->globals_analysed || !sp_among_words(function_passes, start, length)};
+    SP_PUSH(s->arena, *s->pipeline, pass);
+    return true;
+}
+
+static bool split_list(splitter *s, wrapping around) {
+    while (split_element(s, &around)) {
+        if (*s->at != ',')
+            return true;
+        s->at++;
+    }
+    return false;
+}
+
+bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline,
+                            sp_error *error) {
+    splitter s = {arena, pipeline, error, text, text, false};
+    return split_list(&s, (wrapping){"", "", 0}) && (!*s.at || fail(&s, "a ',' is missing"));
+}
