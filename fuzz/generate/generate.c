@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_SIZE = 20, AIMED_PERCENT = 25 };
+enum { AIMED_PERCENT = 25 };
 
 static const struct {
     const char *name;
@@ -58,7 +58,7 @@ void sp_gen_begin(sp_gen *g, sp_module *module, const sp_gen_settings *settings,
     *g = (sp_gen){.choices = choices,
                   .module = module,
                   .llvm_version = settings->llvm_version,
-                  .goal = settings->size ? settings->size : DEFAULT_SIZE,
+                  .goal = settings->size ? settings->size : SP_DEFAULT_SIZE,
                   .pointer = sp_ptr_type(module)};
     g->offset = sp_gen_int(g, module->pointer_bits);
     g->features = draw_features(g, settings);

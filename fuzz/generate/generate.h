@@ -31,7 +31,7 @@ typedef struct sp_gen_settings {
     const char *aim;       // passes, with commas between them, whose shapes to favour; may be NULL
 } sp_gen_settings;
 
-enum { SP_MAX_SHAPES = 96 };
+enum { SP_DEFAULT_SIZE = 20, SP_MAX_SHAPES = 96 };
 
 // Each count is of programs.
 typedef struct sp_gen_stats {
@@ -52,5 +52,7 @@ sp_module *sp_generate(const sp_gen_settings *settings, sp_choices *choices, sp_
 const char *sp_feature_name(sp_feature feature);
 // NULL past the last shape.
 const char *sp_shape_name(uint32_t shape);
+// Whether the text of a pipeline, ours or LLVM's, holds this whole name.
+bool sp_names_pass(const char *pipeline, const char *name);
 
 #endif

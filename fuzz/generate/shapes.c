@@ -29,14 +29,24 @@ static bool in_name(char c) {
     return c == '-' || (c >= 'a' && c <= 'z');
 }
 
-// Whether one of the names in `passes` is a whole name in `aim`.
+static bool names(const char *pipeline, const char *name, size_t length) {
+    for (const char *at = pipeline; (at = strchr(at, *name)); at++)
+        if (!strncmp(at, name, length) && !in_name(at[length]) &&
+            (at == pipeline || !in_name(at[-1])))
+            return true;
+    return false;
+}
+
+bool sp_names_pass(const char *pipeline, const char *name) {
+    return names(pipeline, name, strlen(name));
+}
+
+// Whether `aim`, which may be NULL, names one of the passes.
 static bool aimed_at(const char *passes, const char *aim) {
     while (aim && *passes) {
         size_t length = strcspn(passes, " ");
-        for (const char *at = aim; (at = strchr(at, *passes)); at++)
-            if (!strncmp(at, passes, length) && !in_name(at[length]) &&
-                (at == aim || !in_name(at[-1])))
-                return true;
+        if (names(aim, passes, length))
+            return true;
         passes += length + (passes[length] == ' ');
     }
     return false;

@@ -1,0 +1,287 @@
+// Holds the fast encoding, the plain one and concrete runs against each other on random pairs, and
+// against Alive2 where ALIVE_TV names it. Exits with 1 on a contradiction among our own three.
+//
+//   differential [SUITE [COUNT [FIRST]]]     without arguments, a sample of each suite
+//   differential SUITE show INDEX            one pair, shrunk while the opinions on it stay
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bridge/llvm/export.h"
+#include "fuzz/target/child.h"
+#include "tests/support/pairs.h"
+
+enum { VERDICTS = SP_UNKNOWN + 1, SAMPLE = 100, MOST_REASONS = 64, HANG_SECONDS = 60 };
+
+typedef struct suite {
+    const char *name, *pairs;
+    sp_gen_settings settings;
+    plain_use plain;
+    bool peer;
+} suite;
+
+#define LOOPS_AND_CALLS (SP_WITH(LOOPS) | SP_WITH(CALLS))
+
+static const suite suites[] = {
+    {"encodings", "of 6 memory ops", {.size = 6}, PLAIN_ALWAYS, false},
+    {"loops",
+     "with loops and calls",
+     {.size = 6, .required = LOOPS_AND_CALLS},
+     PLAIN_WHERE_PROVED,
+     false},
+    {"large", "of 20 memory ops", {.size = 20}, PLAIN_NEVER, false},
+    {"alive2",
+     "of 4 memory ops without loops",
+     {.size = 4, .banned = SP_WITH(LOOPS), .pointer_bits = 64, .llvm_version = SP_LLVM_NEWEST},
+     PLAIN_NEVER,
+     true},
+};
+
+typedef struct reason {
+    char text[96];
+    uint64_t count, example;
+} reason;
+
+// Shared with the process that does the work, so that a crash or a hang costs one pair.
+typedef struct tally {
+    uint64_t next, pairs, looping, undefined, proved, refuted, contradictions, crashes;
+    uint64_t fast[VERDICTS], plain[VERDICTS], missed_by_runs;
+    uint64_t peer[VERDICTS][VERDICTS]; // ours, then the peer's
+    double fast_seconds, plain_seconds;
+    reason reasons[MOST_REASONS];
+} tally;
+
+static judges new_judges(const suite *chosen) {
+    return (judges){sp_checker_new(), sp_runner_new(), 2, chosen->plain};
+}
+
+static void print_opinions(uint64_t index, const pair *made, const opinions *said) {
+    printf("pair %" PRIu64 " (%s): fast %s (%s), plain %s (%s), runs %s. %s\n", index, made->origin,
+           sp_verdict_name(said->fast.verdict), said->fast.reason,
+           said->asked_plain ? sp_verdict_name(said->plain.verdict) : "not asked",
+           said->plain.reason, said->runs_refute ? "refute" : "agree", said->difference);
+    fflush(stdout);
+}
+
+// Reasons that differ only in their numbers are one.
+static void count_reason(tally *sums, const char *text, uint64_t index) {
+    char key[sizeof sums->reasons[0].text] = "";
+    for (size_t length = 0; *text && length + 1 < sizeof key; text++)
+        if (*text < '0' || *text > '9')
+            key[length++] = *text;
+    for (reason *known = sums->reasons; known < sums->reasons + MOST_REASONS; known++) {
+        if (!known->count) {
+            memcpy(known->text, key, sizeof key);
+            known->example = index;
+        }
+        if (!strcmp(known->text, key)) {
+            known->count++;
+            return;
+        }
+    }
+}
+
+static sp_verdict our_verdict(const opinions *said) {
+    return any_refutes(said) ? SP_REFUTED : any_proves(said) ? SP_PROVED : SP_UNKNOWN;
+}
+
+static bool write_llvm(const char *path, const sp_func *func) {
+    FILE *file = fopen(path, "w");
+    sp_error error;
+    bool written = file && sp_llvm_export_funcs(file, &func, 1, SP_LLVM_NEWEST, &error);
+    return file && !fclose(file) && written;
+}
+
+// The first of Alive2's lines that give a reason goes to `why`, unless that is NULL.
+static sp_verdict ask_peer(const pair *made, char *why, size_t size) {
+    char folder[] = "/tmp/storeproof-peer-XXXXXX", before[64], after[64];
+    if (!mkdtemp(folder))
+        return SP_UNKNOWN;
+    snprintf(before, sizeof before, "%s/before.ll", folder);
+    snprintf(after, sizeof after, "%s/after.ll", folder);
+    const char *argv[] = {
+        getenv("ALIVE_TV"), "--disable-undef-input", "--smt-to=1000", before, after, NULL};
+    sp_verdict verdict = SP_UNKNOWN;
+    if (write_llvm(before, made->before) && write_llvm(after, made->after)) {
+        sp_child_result ran = sp_child_run(&(sp_child){.argv = argv, .timeout = 3});
+        if (strstr(ran.output, "  1 correct transformations"))
+            verdict = SP_PROVED;
+        if (strstr(ran.output, "  1 incorrect transformations"))
+            verdict = SP_REFUTED;
+        const char *error = strstr(ran.output, "ERROR: ");
+        if (why && error)
+            snprintf(why, size, "%.*s", (int)strcspn(error, "\n"), error);
+        free(ran.output);
+    }
+    unlink(before);
+    unlink(after);
+    rmdir(folder);
+    return verdict;
+}
+
+static void compare_with_peer(tally *sums, uint64_t index, const pair *made, const opinions *said) {
+    char why[128] = "";
+    sp_verdict ours = our_verdict(said), theirs = ask_peer(made, why, sizeof why);
+    sums->peer[ours][theirs]++;
+    if (ours != theirs && ours != SP_UNKNOWN && theirs != SP_UNKNOWN) {
+        printf("Alive2 says %s (%s) of ", sp_verdict_name(theirs), why);
+        print_opinions(index, made, said);
+    }
+}
+
+static void count_pair(tally *sums, const suite *chosen, uint64_t index, const pair *made,
+                       const opinions *said) {
+    sums->pairs++;
+    sums->looping += has_loop(made->before);
+    sums->undefined += !said->before_defined;
+    sums->proved += any_proves(said);
+    sums->refuted += any_refutes(said);
+    sums->missed_by_runs += any_refutes(said) && !said->runs_refute;
+    sums->fast[said->fast.verdict]++;
+    sums->plain[said->plain.verdict] += said->asked_plain;
+    sums->fast_seconds += said->fast.seconds;
+    sums->plain_seconds += said->plain.seconds;
+    if (our_verdict(said) == SP_UNKNOWN)
+        count_reason(sums, said->fast.reason, index);
+    if (contradictory(made, said)) {
+        sums->contradictions++;
+        print_opinions(index, made, said);
+    }
+    if (chosen->peer)
+        compare_with_peer(sums, index, made, said);
+}
+
+static void work(tally *sums, const suite *chosen, uint64_t end) {
+    pair_source source = open_pairs(chosen->settings, 1, true);
+    judges with = new_judges(chosen);
+    for (; sums->next < end; sums->next++) {
+        alarm(HANG_SECONDS);
+        pair made = make_pair(&source, sums->next);
+        opinions said = judge_pair(&with, &made);
+        count_pair(sums, chosen, sums->next, &made, &said);
+        free_pair(&made);
+    }
+}
+
+static int by_falling_count(const void *a, const void *b) {
+    uint64_t first = ((const reason *)a)->count, second = ((const reason *)b)->count;
+    return (first < second) - (first > second);
+}
+
+static void print_verdicts(const char *judge, const uint64_t *counts) {
+    printf("  %-22s", judge);
+    for (sp_verdict verdict = 0; verdict <= SP_UNKNOWN; verdict++)
+        printf(" %6" PRIu64 " %s", counts[verdict], sp_verdict_name(verdict));
+    printf("\n");
+}
+
+static void print_tally(tally *sums, const suite *chosen) {
+    printf("%s: %" PRIu64 " pairs %s: %" PRIu64 " contradictions, %" PRIu64 " crashes or hangs\n",
+           chosen->name, sums->pairs, chosen->pairs, sums->contradictions, sums->crashes);
+    printf("  %" PRIu64 " proved, %" PRIu64 " refuted (%" PRIu64 " by the solver alone); %" PRIu64
+           " have a loop, %" PRIu64 " no defined run\n",
+           sums->proved, sums->refuted, sums->missed_by_runs, sums->looping, sums->undefined);
+    print_verdicts("fast", sums->fast);
+    if (chosen->plain != PLAIN_NEVER)
+        print_verdicts("plain", sums->plain);
+    printf("  %.1f s in the fast encoding, %.1f s in the plain one\n", sums->fast_seconds,
+           sums->plain_seconds);
+    if (chosen->peer) {
+        print_verdicts("Alive2, of our proved", sums->peer[SP_PROVED]);
+        print_verdicts("Alive2, of our refuted", sums->peer[SP_REFUTED]);
+        print_verdicts("Alive2, of the others", sums->peer[SP_UNKNOWN]);
+    }
+    qsort(sums->reasons, MOST_REASONS, sizeof(reason), by_falling_count);
+    for (const reason *common = sums->reasons; common < sums->reasons + 8 && common->count;
+         common++)
+        printf("  %6" PRIu64 " undecided, such as pair %" PRIu64 ": %s\n", common->count,
+               common->example, common->text);
+}
+
+static bool run_suite(const suite *chosen, uint64_t first, uint64_t count) {
+    if (chosen->peer && !getenv("ALIVE_TV")) {
+        printf("%s: skipped, as ALIVE_TV is not set\n", chosen->name);
+        return true;
+    }
+    tally *sums =
+        mmap(NULL, sizeof *sums, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (sums == MAP_FAILED)
+        return false;
+    for (sums->next = first; sums->next < first + count; sums->next++) {
+        fflush(stdout);
+        pid_t worker = fork();
+        if (!worker) {
+            work(sums, chosen, first + count);
+            _exit(0);
+        }
+        int status = 1;
+        if (worker < 0 || (waitpid(worker, &status, 0) == worker && !status))
+            break;
+        printf("pair %" PRIu64 ": %s\n", sums->next, strsignal(WTERMSIG(status)));
+        sums->crashes++;
+    }
+    print_tally(sums, chosen);
+    bool clean = sums->pairs == count && !sums->contradictions;
+    munmap(sums, sizeof *sums);
+    return clean;
+}
+
+typedef struct kept_opinions {
+    judges with;
+    opinions first;
+    bool peer;
+    sp_verdict of_peer;
+} kept_opinions;
+
+static bool opinions_stay(void *context, const pair *candidate) {
+    const kept_opinions *kept = context;
+    opinions said = judge_pair(&kept->with, candidate);
+    return said.fast.verdict == kept->first.fast.verdict &&
+           said.plain.verdict == kept->first.plain.verdict &&
+           any_refutes(&said) == any_refutes(&kept->first) &&
+           (said.before_defined || !kept->first.before_defined) &&
+           (!kept->peer || ask_peer(candidate, NULL, 0) == kept->of_peer);
+}
+
+static void show(const suite *chosen, uint64_t index) {
+    pair_source source = open_pairs(chosen->settings, 1, true);
+    pair made = make_pair(&source, index);
+    kept_opinions kept = {.with = new_judges(chosen), .peer = chosen->peer && getenv("ALIVE_TV")};
+    if (!getenv("UNSHRUNK")) {
+        kept.first = judge_pair(&kept.with, &made);
+        kept.of_peer = kept.peer ? ask_peer(&made, NULL, 0) : SP_UNKNOWN;
+        shrink_pair(&made, opinions_stay, &kept);
+    }
+    print_pair(stdout, &made);
+    printf("; ");
+    fflush(stdout);
+    opinions said = judge_pair(&kept.with, &made);
+    print_opinions(index, &made, &said);
+    free_pair(&made);
+    close_pairs(&source);
+    sp_checker_free(kept.with.checker);
+    sp_runner_free(kept.with.runner);
+}
+
+int main(int argc, char **argv) {
+    bool clean = true, known = argc == 1;
+    for (const suite *each = suites; each < suites + SP_COUNT_OF(suites); each++) {
+        if (argc > 1 && strcmp(argv[1], each->name) != 0)
+            continue;
+        known = true;
+        uint64_t first = argc > 3 ? strtoull(argv[3], NULL, 10) : 0;
+        if (argc > 3 && !strcmp(argv[2], "show"))
+            show(each, first);
+        else
+            clean =
+                run_suite(each, first, argc > 2 ? strtoull(argv[2], NULL, 10) : SAMPLE) && clean;
+    }
+    if (!known)
+        fputs("usage: differential [encodings|loops|large|alive2 [COUNT [FIRST] | show INDEX]]\n",
+              stderr);
+    return known ? !clean : 2;
+}
