@@ -4,10 +4,10 @@
 
 bool sp_mutate_raise_alignment(sp_mutator *m) {
     enum { MOST = 64 };
-    sp_value *access = SP_ALLOWS(m, ALIGNMENT) ? sp_pick(m, sp_is_access) : NULL;
+    sp_value *access = SP_ALLOWS(m, ALIGNMENT) ? sp_mut_pick(m, sp_mut_is_access) : NULL;
     if (!access)
         return false;
-    bool source = sp_is_copy(m, access) && sp_gen_chance(&m->g, 50);
+    bool source = sp_mut_is_copy(m, access) && sp_gen_chance(&m->g, 50);
     uint64_t *align = source ? &access->source_align : &access->align;
     if (*align >= MOST)
         return false;
@@ -22,7 +22,7 @@ static uint32_t flippable(const sp_mutator *m, const sp_value *value) {
     if (SP_ALLOWS(m, POISON))
         flags |= SP_INBOUNDS | SP_TAIL | SP_NSW | SP_EXACT |
                  (sp_gen_since(&m->g, 19) || value->op != SP_OP_PTRADD ? SP_NUW : 0);
-    return sp_ops[value->op].flags & flags & (sp_is_invoke(value) ? ~(uint32_t)SP_TAIL : ~0U);
+    return sp_ops[value->op].flags & flags & (sp_mut_is_invoke(value) ? ~(uint32_t)SP_TAIL : ~0U);
 }
 
 static bool has_flags(const sp_mutator *m, const sp_value *value) {
@@ -30,7 +30,7 @@ static bool has_flags(const sp_mutator *m, const sp_value *value) {
 }
 
 bool sp_mutate_flip_flag(sp_mutator *m) {
-    sp_value *op = sp_pick(m, has_flags);
+    sp_value *op = sp_mut_pick(m, has_flags);
     if (!op)
         return false;
     uint32_t flags = flippable(m, op);
@@ -43,18 +43,18 @@ bool sp_mutate_flip_flag(sp_mutator *m) {
 }
 
 static bool could_be_atomic(const sp_mutator *m, const sp_value *value) {
-    if (!sp_is_load(m, value) && !sp_is_store(m, value))
+    if (!sp_mut_is_load(m, value) && !sp_mut_is_store(m, value))
         return false;
-    const sp_type *type = sp_is_load(m, value) ? value->type : value->args[1]->type;
+    const sp_type *type = sp_mut_is_load(m, value) ? value->type : value->args[1]->type;
     return sp_type_is_scalar(type) && type->bits >= 8 && type->bits <= 64 &&
            sp_is_power_of_two(type->bits) && (type->size == 1 || value->align >= type->size);
 }
 
 bool sp_mutate_change_ordering(sp_mutator *m) {
-    sp_value *access = SP_ALLOWS(m, ATOMICS) ? sp_pick(m, could_be_atomic) : NULL;
+    sp_value *access = SP_ALLOWS(m, ATOMICS) ? sp_mut_pick(m, could_be_atomic) : NULL;
     if (!access)
         return false;
-    sp_ordering half = sp_is_load(m, access) ? SP_ACQUIRE : SP_RELEASE;
+    sp_ordering half = sp_mut_is_load(m, access) ? SP_ACQUIRE : SP_RELEASE;
     sp_ordering other = SP_PICK(&m->g, SP_UNORDERED, SP_MONOTONIC, half, SP_SEQ_CST);
     access->ordering = other == access->ordering ? SP_NOT_ATOMIC : other;
     return true;
@@ -80,16 +80,16 @@ static bool add_promise(sp_mutator *m, sp_attrs *attrs, const sp_type *type, boo
 }
 
 static bool passes_operands(const sp_mutator *m, const sp_value *value) {
-    return sp_is_block_write(m, value) || (sp_is_call(m, value) && value->arg_count > 1);
+    return sp_mut_is_block_write(m, value) || (sp_mut_is_call(m, value) && value->arg_count > 1);
 }
 
 bool sp_mutate_promise_operand(sp_mutator *m) {
-    sp_value *op = SP_ALLOWS(m, ATTRIBUTES) ? sp_pick(m, passes_operands) : NULL;
+    sp_value *op = SP_ALLOWS(m, ATTRIBUTES) ? sp_mut_pick(m, passes_operands) : NULL;
     if (!op)
         return false;
-    bool call = sp_is_call(m, op);
+    bool call = sp_mut_is_call(m, op);
     uint32_t operand = call ? 1 + sp_gen_below(&m->g, op->arg_count - 1)
-                            : sp_gen_below(&m->g, 1U + sp_is_copy(m, op));
+                            : sp_gen_below(&m->g, 1U + sp_mut_is_copy(m, op));
     sp_attrs *attrs = SP_NEW_ARRAY(&m->g.module->arena, sp_attrs, op->arg_count);
     for (uint32_t i = 0; i < op->arg_count; i++)
         attrs[i] = *sp_arg_attrs(op, i);
@@ -103,7 +103,8 @@ bool sp_mutate_promise_operand(sp_mutator *m) {
 }
 
 static bool gives_value(const sp_mutator *m, const sp_value *value) {
-    return sp_is_load(m, value) || (sp_is_call(m, value) && value->type->kind != SP_TYPE_VOID);
+    return sp_mut_is_load(m, value) ||
+           (sp_mut_is_call(m, value) && value->type->kind != SP_TYPE_VOID);
 }
 
 bool sp_mutate_promise_result(sp_mutator *m) {
@@ -111,8 +112,8 @@ bool sp_mutate_promise_result(sp_mutator *m) {
         return false;
     const sp_func *func = m->g.func;
     bool param = func->params.count && sp_gen_chance(&m->g, 40);
-    sp_value *value =
-        param ? func->params.at[sp_gen_below(&m->g, func->params.count)] : sp_pick(m, gives_value);
+    sp_value *value = param ? func->params.at[sp_gen_below(&m->g, func->params.count)]
+                            : sp_mut_pick(m, gives_value);
     if (!value)
         return false;
     sp_attrs attrs = *sp_result_attrs(value);
@@ -131,7 +132,7 @@ bool sp_mutate_promise_effects(sp_mutator *m) {
         return false;
     uint32_t more = SP_PICK(&m->g, SP_FN_NOUNWIND, SP_FN_WILLRETURN, NO_READ_OTHER, NO_WRITE_OTHER,
                             SP_FN_NO_READ_ARG, SP_FN_NOFREE);
-    sp_value *call = sp_gen_chance(&m->g, 25) ? NULL : sp_pick(m, sp_is_call);
+    sp_value *call = sp_gen_chance(&m->g, 25) ? NULL : sp_mut_pick(m, sp_mut_is_call);
     sp_effects effects = call ? *sp_call_effects(call) : m->g.func->effects;
     if (!(more & ~effects.flags))
         return false;
@@ -144,12 +145,12 @@ bool sp_mutate_promise_effects(sp_mutator *m) {
 }
 
 static bool is_tagged(const sp_mutator *m, const sp_value *value) {
-    return sp_is_access(m, value) && value->tags;
+    return sp_mut_is_access(m, value) && value->tags;
 }
 
 bool sp_mutate_borrow_tags(sp_mutator *m) {
-    const sp_value *lender = SP_ALLOWS(m, TAGS) ? sp_pick(m, is_tagged) : NULL;
-    sp_value *access = lender ? sp_pick(m, sp_is_access) : NULL;
+    const sp_value *lender = SP_ALLOWS(m, TAGS) ? sp_mut_pick(m, is_tagged) : NULL;
+    sp_value *access = lender ? sp_mut_pick(m, sp_mut_is_access) : NULL;
     if (!access || access->tags == lender->tags)
         return false;
     access->tags = lender->tags;
@@ -162,7 +163,7 @@ static bool is_shrinkable(const sp_mutator *m, const sp_value *value) {
 }
 
 bool sp_mutate_shrink_local(sp_mutator *m) {
-    sp_value *local = sp_pick(m, is_shrinkable);
+    sp_value *local = sp_mut_pick(m, is_shrinkable);
     if (!local)
         return false;
     if (local->align > 1 && sp_gen_chance(&m->g, 50))

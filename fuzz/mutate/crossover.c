@@ -10,15 +10,15 @@ typedef struct graft {
     const sp_value *ops[LONGEST_RUN];
     sp_value *loaded[LONGEST_RUN];
     struct {
-        sp_based lowest;
+        sp_mut_based lowest;
         uint64_t size;
         sp_span span;
     } bases[MOST_BASES];
 } graft;
 
 static bool can_graft(const sp_mutator *m, const sp_value *value) {
-    return sp_is_access(m, value) && value->op != SP_OP_MASKED_STORE && sp_access_size(value) &&
-           sp_access_size(value) <= SP_MAX_SPAN;
+    return sp_mut_is_access(m, value) && value->op != SP_OP_MASKED_STORE &&
+           sp_mut_access_size(value) && sp_mut_access_size(value) <= SP_MAX_SPAN;
 }
 
 static void pick_run(graft *t, const sp_func *donor) {
@@ -44,7 +44,7 @@ static void pick_run(graft *t, const sp_func *donor) {
 
 // The window that holds the access, widened or begun for it.
 static uint32_t window_for(graft *t, sp_value *pointer, uint64_t size) {
-    sp_based at = sp_base_of(pointer);
+    sp_mut_based at = sp_mut_base_of(pointer);
     for (uint32_t i = 0; i < t->base_count; i++) {
         uint64_t ahead = (uint64_t)at.offset - (uint64_t)t->bases[i].lowest.offset, behind = -ahead;
         uint64_t *extent = &t->bases[i].size;
@@ -67,7 +67,7 @@ static uint32_t window_for(graft *t, sp_value *pointer, uint64_t size) {
 
 static sp_span span_for(const graft *t, uint32_t window, sp_value *pointer, uint64_t size) {
     uint64_t offset =
-        (uint64_t)sp_base_of(pointer).offset - (uint64_t)t->bases[window].lowest.offset;
+        (uint64_t)sp_mut_base_of(pointer).offset - (uint64_t)t->bases[window].lowest.offset;
     return sp_part(t->bases[window].span, (uint32_t)offset, (uint32_t)size);
 }
 
@@ -92,7 +92,7 @@ static sp_value *value_for(graft *t, const sp_value *value) {
 static void replay(graft *t, uint32_t index, const uint32_t windows[2]) {
     sp_gen *g = &t->m->g;
     const sp_value *op = t->ops[index];
-    uint64_t size = sp_access_size(op);
+    uint64_t size = sp_mut_access_size(op);
     sp_span span = span_for(t, windows[0], op->args[0], size);
     sp_value *twin;
     if (op->op == SP_OP_LOAD)
@@ -109,8 +109,8 @@ static void replay(graft *t, uint32_t index, const uint32_t windows[2]) {
 static void graft_run(graft *t) {
     uint32_t windows[LONGEST_RUN][2] = {{0}};
     for (uint32_t i = 0; i < t->count; i++)
-        for (uint32_t j = 0; j < 1U + sp_is_copy(t->m, t->ops[i]); j++)
-            windows[i][j] = window_for(t, t->ops[i]->args[j], sp_access_size(t->ops[i]));
+        for (uint32_t j = 0; j < 1U + sp_mut_is_copy(t->m, t->ops[i]); j++)
+            windows[i][j] = window_for(t, t->ops[i]->args[j], sp_mut_access_size(t->ops[i]));
     for (uint32_t i = 0; i < t->base_count; i++)
         t->bases[i].span = sp_gen_span(&t->m->g, (uint32_t)t->bases[i].size, SP_TO_WRITE);
     for (uint32_t i = 0; i < t->count; i++)
@@ -125,9 +125,9 @@ bool sp_crossover(sp_func *func, const sp_func *donor, sp_choices *choices) {
     sp_mutator_begin(&m, func, &(sp_gen_settings){.banned = ~(sp_features)0}, choices);
     graft t = {.m = &m};
     pick_run(&t, donor);
-    sp_value *anchor = t.count ? sp_pick(&m, sp_can_be_preceded) : NULL;
+    sp_value *anchor = t.count ? sp_mut_pick(&m, sp_mut_can_be_preceded) : NULL;
     if (anchor) {
-        sp_resume_at(&m, anchor);
+        sp_mut_resume_at(&m, anchor);
         graft_run(&t);
     }
     sp_mutator_end(&m, anchor != NULL);

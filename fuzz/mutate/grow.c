@@ -25,9 +25,9 @@ static void add_first_region(sp_mutator *m) {
 }
 
 static void add_region_of(sp_mutator *m, const sp_value *access, const sp_value *anchor) {
-    uint64_t size = sp_access_size(access);
-    sp_based at = sp_base_of(access->args[0]);
-    if (!size || at.base->type != m->g.pointer || !sp_is_available(m, at.base, anchor))
+    uint64_t size = sp_mut_access_size(access);
+    sp_mut_based at = sp_mut_base_of(access->args[0]);
+    if (!size || at.base->type != m->g.pointer || !sp_mut_is_available(m, at.base, anchor))
         return;
     sp_region region = {.base = at.base,
                         .start = (uint64_t)at.offset,
@@ -36,7 +36,7 @@ static void add_region_of(sp_mutator *m, const sp_value *access, const sp_value 
                             access->align > 1 && access->align <= 16 ? (uint32_t)access->align : 1,
                         .traits = SP_REGION_DERIVED | SP_REGION_FAR,
                         .tags = access->tags};
-    if (!sp_is_write(m, access))
+    if (!sp_mut_is_write(m, access))
         region.traits |= SP_REGION_READ_ONLY;
     if (sp_result_attrs(at.base)->flags & SP_ATTR_NOCAPTURE)
         region.traits |= SP_REGION_NO_CAPTURE;
@@ -45,7 +45,7 @@ static void add_region_of(sp_mutator *m, const sp_value *access, const sp_value 
         m->g.focus = sp_whole(added);
 }
 
-void sp_resume_at(sp_mutator *m, sp_value *anchor) {
+void sp_mut_resume_at(sp_mutator *m, sp_value *anchor) {
     sp_gen *g = &m->g;
     g->place = sp_ahead_of(anchor);
     add_first_region(m);
@@ -53,10 +53,10 @@ void sp_resume_at(sp_mutator *m, sp_value *anchor) {
     uint32_t end = sp_smaller(middle + NEARBY / 4, m->values.count);
     for (uint32_t i = middle - sp_smaller(middle, NEARBY); i < end; i++) {
         sp_value *value = m->values.at[i];
-        if (sp_is_access(m, value))
+        if (sp_mut_is_access(m, value))
             add_region_of(m, value, anchor);
         if (value->type->kind == SP_TYPE_INT && value->op != SP_OP_CONST &&
-            sp_is_available(m, value, anchor))
+            sp_mut_is_available(m, value, anchor))
             SP_PUSH(&g->scratch, g->values, value);
     }
     // New accesses and calls would break these.
@@ -65,7 +65,7 @@ void sp_resume_at(sp_mutator *m, sp_value *anchor) {
 
 static bool grow(sp_mutator *m, bool small) {
     sp_gen *g = &m->g;
-    sp_value *anchor = sp_pick(m, sp_can_be_preceded);
+    sp_value *anchor = sp_mut_pick(m, sp_mut_can_be_preceded);
     if (!anchor)
         return false;
     // The function's handlers and allocator have types and names that the generator's may not
@@ -73,10 +73,10 @@ static bool grow(sp_mutator *m, bool small) {
     g->features &= ~(SP_WITH(UNWINDING) | SP_WITH(HEAP));
     g->goal = NEW_OPS;
     sp_gen_weigh_shapes(g, NULL);
-    sp_resume_at(m, anchor);
+    sp_mut_resume_at(m, anchor);
     sp_block *head = anchor->block, *tail = NULL;
     if (SP_HAS(g, BRANCHES) || SP_HAS(g, LOOPS)) {
-        tail = sp_split_ahead_of(anchor);
+        tail = sp_mut_split_ahead_of(anchor);
         g->place = (sp_place){head, NULL};
     }
     for (uint32_t left = NEW_OPS; left && !g->ops; left--) {

@@ -2,9 +2,9 @@
 #include "fuzz/mutate/mutator.h"
 
 static bool promises(const sp_mutator *m, const sp_value *value) {
-    bool aligned = sp_is_access(m, value) && !value->ordering && value->align > 1;
+    bool aligned = sp_mut_is_access(m, value) && !value->ordering && value->align > 1;
     return aligned || (value->flags & SP_PROMISE_FLAGS) ||
-           (sp_is_access(m, value) && (value->tags || value->attrs || value->arg_attrs));
+           (sp_mut_is_access(m, value) && (value->tags || value->attrs || value->arg_attrs));
 }
 
 static void forget(sp_value *access) {
@@ -15,29 +15,29 @@ static void forget(sp_value *access) {
 }
 
 bool sp_mutate_forget_promises(sp_mutator *m) {
-    sp_value *op = sp_pick(m, promises);
+    sp_value *op = sp_mut_pick(m, promises);
     if (!op)
         return false;
     op->flags &= ~(uint32_t)SP_PROMISE_FLAGS;
-    if (sp_is_access(m, op))
+    if (sp_mut_is_access(m, op))
         forget(op);
     return true;
 }
 
 static bool is_plain_memcpy(const sp_mutator *m, const sp_value *value) {
     (void)m;
-    return value->op == SP_OP_MEMCPY && sp_is_plain(value);
+    return value->op == SP_OP_MEMCPY && sp_mut_is_plain(value);
 }
 
 bool sp_mutate_allow_overlap(sp_mutator *m) {
-    sp_value *copy = sp_pick(m, is_plain_memcpy);
+    sp_value *copy = sp_mut_pick(m, is_plain_memcpy);
     if (copy)
         copy->op = SP_OP_MEMMOVE;
     return copy != NULL;
 }
 
 static bool is_plain_store(const sp_mutator *m, const sp_value *value) {
-    return sp_is_store(m, value) && sp_is_plain(value);
+    return sp_mut_is_store(m, value) && sp_mut_is_plain(value);
 }
 
 static bool has_two_halves(const sp_mutator *m, const sp_value *value) {
@@ -46,7 +46,7 @@ static bool has_two_halves(const sp_mutator *m, const sp_value *value) {
 }
 
 bool sp_mutate_split_store(sp_mutator *m) {
-    sp_value *store = sp_pick(m, has_two_halves);
+    sp_value *store = sp_mut_pick(m, has_two_halves);
     if (!store)
         return false;
     const sp_type *half = sp_gen_int(&m->g, store->args[1]->type->bits / 2);
@@ -54,7 +54,7 @@ bool sp_mutate_split_store(sp_mutator *m) {
     sp_value *halves[2] = {sp_gen_resize(&m->g, store->args[1], half)};
     halves[1] = sp_gen_resize(&m->g, high, half);
     bool big_endian = m->g.module->big_endian;
-    sp_value *address = sp_offset_by(m, store->args[0], (int64_t)half->size);
+    sp_value *address = sp_mut_offset_by(m, store->args[0], (int64_t)half->size);
     SP_EMIT(m->g.place, SP_OP_STORE, &sp_void_type, address, halves[!big_endian]);
     store->args[1] = halves[big_endian];
     return true;
@@ -62,16 +62,16 @@ bool sp_mutate_split_store(sp_mutator *m) {
 
 static bool is_long_fill(const sp_mutator *m, const sp_value *value) {
     (void)m;
-    return value->op == SP_OP_FILL && sp_is_plain(value) && sp_access_size(value) > 1 &&
-           sp_access_size(value) <= INT32_MAX;
+    return value->op == SP_OP_FILL && sp_mut_is_plain(value) && sp_mut_access_size(value) > 1 &&
+           sp_mut_access_size(value) <= INT32_MAX;
 }
 
 bool sp_mutate_split_fill(sp_mutator *m) {
-    sp_value *fill = sp_pick(m, is_long_fill);
+    sp_value *fill = sp_mut_pick(m, is_long_fill);
     if (!fill)
         return false;
-    uint32_t size = (uint32_t)sp_access_size(fill), front = 1 + sp_gen_below(&m->g, size - 1);
-    sp_value *address = sp_offset_by(m, fill->args[0], front);
+    uint32_t size = (uint32_t)sp_mut_access_size(fill), front = 1 + sp_gen_below(&m->g, size - 1);
+    sp_value *address = sp_mut_offset_by(m, fill->args[0], front);
     sp_value *rest = sp_gen_number(&m->g, fill->args[2]->type, size - front);
     SP_EMIT(m->g.place, SP_OP_FILL, &sp_void_type, address, fill->args[1], rest);
     fill->args[2] = sp_gen_number(&m->g, rest->type, front);
@@ -80,7 +80,7 @@ bool sp_mutate_split_fill(sp_mutator *m) {
 
 // The first store writes another value, which nothing can see.
 bool sp_mutate_store_twice(sp_mutator *m) {
-    sp_value *store = sp_pick(m, is_plain_store);
+    sp_value *store = sp_mut_pick(m, is_plain_store);
     if (!store)
         return false;
     sp_value *zero = sp_emit(m->g.place, SP_OP_CONST, store->args[1]->type, 0, NULL);
@@ -89,11 +89,11 @@ bool sp_mutate_store_twice(sp_mutator *m) {
 }
 
 bool sp_mutate_address_in_steps(sp_mutator *m) {
-    sp_value *access = sp_pick(m, sp_is_access);
+    sp_value *access = sp_mut_pick(m, sp_mut_is_access);
     if (!access)
         return false;
     int64_t step = SP_ONE_OF(m->g.choices, int64_t, 1, -1, 8, 65536);
-    access->args[0] = sp_offset_by(m, sp_offset_by(m, access->args[0], step), -step);
+    access->args[0] = sp_mut_offset_by(m, sp_mut_offset_by(m, access->args[0], step), -step);
     return true;
 }
 
@@ -103,7 +103,7 @@ static bool commutes(const sp_mutator *m, const sp_value *value) {
 }
 
 bool sp_mutate_commute(sp_mutator *m) {
-    sp_value *op = sp_pick(m, commutes);
+    sp_value *op = sp_mut_pick(m, commutes);
     if (!op)
         return false;
     sp_value *first = op->args[0];
@@ -113,11 +113,11 @@ bool sp_mutate_commute(sp_mutator *m) {
 }
 
 bool sp_mutate_split_block(sp_mutator *m) {
-    sp_value *anchor = SP_ALLOWS(m, BRANCHES) ? sp_pick(m, sp_can_be_preceded) : NULL;
+    sp_value *anchor = SP_ALLOWS(m, BRANCHES) ? sp_mut_pick(m, sp_mut_can_be_preceded) : NULL;
     if (!anchor)
         return false;
     sp_block *head = anchor->block;
-    sp_add_edge(head, sp_split_ahead_of(anchor));
+    sp_add_edge(head, sp_mut_split_ahead_of(anchor));
     sp_emit((sp_place){head, NULL}, SP_OP_JUMP, &sp_void_type, 0, NULL);
     return true;
 }
@@ -128,7 +128,7 @@ static bool is_small_local(const sp_mutator *m, const sp_value *value) {
 }
 
 bool sp_mutate_align_local(sp_mutator *m) {
-    sp_value *local = sp_pick(m, is_small_local);
+    sp_value *local = sp_mut_pick(m, is_small_local);
     if (local)
         local->align = 16;
     return local != NULL;

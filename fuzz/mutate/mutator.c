@@ -40,11 +40,11 @@ void sp_mutator_end(sp_mutator *m, bool changed) {
     sp_arena_free(&m->g.scratch);
 }
 
-static bool qualifies(const sp_mutator *m, const sp_value *value, sp_value_test *test) {
+static bool qualifies(const sp_mutator *m, const sp_value *value, sp_mut_value_test *test) {
     return !value->unmodelled && test(m, value);
 }
 
-sp_value *sp_pick(sp_mutator *m, sp_value_test *test) {
+sp_value *sp_mut_pick(sp_mutator *m, sp_mut_value_test *test) {
     uint32_t count = 0, first = m->g.func->params.count;
     for (uint32_t i = first; i < m->values.count; i++)
         count += qualifies(m, m->values.at[i], test);
@@ -58,14 +58,14 @@ sp_value *sp_pick(sp_mutator *m, sp_value_test *test) {
     return NULL;
 }
 
-bool sp_is_invoke(const sp_value *value) {
+bool sp_mut_is_invoke(const sp_value *value) {
     return value->next && value->next->op == SP_OP_CAUGHT;
 }
 
-bool sp_is_available(const sp_mutator *m, const sp_value *value, const sp_value *user) {
+bool sp_mut_is_available(const sp_mutator *m, const sp_value *value, const sp_value *user) {
     if (value->op == SP_OP_PARAM)
         return true;
-    if (sp_is_invoke(value)) {
+    if (sp_mut_is_invoke(value)) {
         const sp_block *returned = value->block->succs.at[0];
         return returned->preds.count == 1 && sp_dominates(&m->cfg, returned, user->block);
     }
@@ -74,9 +74,9 @@ bool sp_is_available(const sp_mutator *m, const sp_value *value, const sp_value 
     return sp_dominates(&m->cfg, value->block, user->block);
 }
 
-bool sp_operands_are_available(const sp_mutator *m, const sp_value *op, const sp_value *user) {
+bool sp_mut_operands_are_available(const sp_mutator *m, const sp_value *op, const sp_value *user) {
     for (uint32_t i = 0; i < op->arg_count; i++)
-        if (!sp_is_available(m, op->args[i], user))
+        if (!sp_mut_is_available(m, op->args[i], user))
             return false;
     return true;
 }
@@ -85,25 +85,25 @@ static bool is_function(const sp_value *value) {
     return value->op == SP_OP_GLOBAL && (value->global->flags & SP_GLOBAL_FUNCTION);
 }
 
-sp_value *sp_pick_operand(sp_mutator *m, const sp_value *user, const sp_value *old) {
+sp_value *sp_mut_pick_operand(sp_mutator *m, const sp_value *user, const sp_value *old) {
     uint32_t count = m->order[user->id], first = sp_gen_below(&m->g, count);
     for (uint32_t i = 0; i < count; i++) {
         sp_value *value = m->values.at[(first + i) % count];
         if (value != old && sp_type_equal(value->type, old->type) && !is_function(value) &&
-            sp_is_available(m, value, user))
+            sp_mut_is_available(m, value, user))
             return value;
     }
     return NULL;
 }
 
-sp_value *sp_pick_partner(sp_mutator *m, const sp_value *op, sp_value *pointer, int direction,
-                          sp_value_test *test, uint32_t theirs) {
-    const sp_value *base = sp_base_of(pointer).base;
+sp_value *sp_mut_pick_partner(sp_mutator *m, const sp_value *op, sp_value *pointer, int direction,
+                              sp_mut_value_test *test, uint32_t theirs) {
+    const sp_value *base = sp_mut_base_of(pointer).base;
     sp_value *found = NULL;
     for (int64_t i = (int64_t)m->order[op->id] + direction;
          i >= m->g.func->params.count && i < m->values.count; i += direction) {
         sp_value *other = m->values.at[i];
-        if (!qualifies(m, other, test) || sp_base_of(other->args[theirs]).base != base)
+        if (!qualifies(m, other, test) || sp_mut_base_of(other->args[theirs]).base != base)
             continue;
         found = other;
         if (!sp_gen_chance(&m->g, 20))
@@ -112,57 +112,58 @@ sp_value *sp_pick_partner(sp_mutator *m, const sp_value *op, sp_value *pointer, 
     return found;
 }
 
-bool sp_is_store(const sp_mutator *m, const sp_value *value) {
+bool sp_mut_is_store(const sp_mutator *m, const sp_value *value) {
     (void)m;
     return value->op == SP_OP_STORE;
 }
 
-bool sp_is_load(const sp_mutator *m, const sp_value *value) {
+bool sp_mut_is_load(const sp_mutator *m, const sp_value *value) {
     (void)m;
     return value->op == SP_OP_LOAD;
 }
 
-bool sp_is_call(const sp_mutator *m, const sp_value *value) {
+bool sp_mut_is_call(const sp_mutator *m, const sp_value *value) {
     (void)m;
     return value->op == SP_OP_CALL;
 }
 
-bool sp_is_copy(const sp_mutator *m, const sp_value *value) {
+bool sp_mut_is_copy(const sp_mutator *m, const sp_value *value) {
     (void)m;
     return value->op == SP_OP_MEMCPY || value->op == SP_OP_MEMMOVE;
 }
 
-bool sp_is_block_write(const sp_mutator *m, const sp_value *value) {
-    return value->op == SP_OP_FILL || sp_is_copy(m, value);
+bool sp_mut_is_block_write(const sp_mutator *m, const sp_value *value) {
+    return value->op == SP_OP_FILL || sp_mut_is_copy(m, value);
 }
 
-bool sp_is_write(const sp_mutator *m, const sp_value *value) {
-    return sp_is_store(m, value) || value->op == SP_OP_MASKED_STORE || sp_is_block_write(m, value);
+bool sp_mut_is_write(const sp_mutator *m, const sp_value *value) {
+    return sp_mut_is_store(m, value) || value->op == SP_OP_MASKED_STORE ||
+           sp_mut_is_block_write(m, value);
 }
 
-bool sp_is_access(const sp_mutator *m, const sp_value *value) {
-    return sp_is_write(m, value) || sp_is_load(m, value);
+bool sp_mut_is_access(const sp_mutator *m, const sp_value *value) {
+    return sp_mut_is_write(m, value) || sp_mut_is_load(m, value);
 }
 
-bool sp_can_be_preceded(const sp_mutator *m, const sp_value *value) {
+bool sp_mut_can_be_preceded(const sp_mutator *m, const sp_value *value) {
     (void)m;
     return sp_has_trait(value, SP_TAKES_MEMORY | SP_ENDS_BLOCK) && value->op != SP_OP_CAUGHT &&
            value->op != SP_OP_LANDING;
 }
 
-bool sp_is_plain(const sp_value *access) {
+bool sp_mut_is_plain(const sp_value *access) {
     return !(access->flags & SP_VOLATILE) && !access->ordering;
 }
 
-sp_based sp_base_of(sp_value *pointer) {
+sp_mut_based sp_mut_base_of(sp_value *pointer) {
     uint64_t offset = 0;
     for (; pointer->op == SP_OP_PTRADD && pointer->args[1]->op == SP_OP_CONST;
          pointer = pointer->args[0])
         offset += (uint64_t)sp_const_bits(pointer->args[1]);
-    return (sp_based){pointer, (int64_t)sp_sign_extend(offset, pointer->type->bits)};
+    return (sp_mut_based){pointer, (int64_t)sp_sign_extend(offset, pointer->type->bits)};
 }
 
-uint64_t sp_access_size(const sp_value *access) {
+uint64_t sp_mut_access_size(const sp_value *access) {
     if (access->op == SP_OP_LOAD)
         return access->type->size;
     if (access->op == SP_OP_STORE || access->op == SP_OP_MASKED_STORE)
@@ -170,7 +171,7 @@ uint64_t sp_access_size(const sp_value *access) {
     return access->args[2]->op == SP_OP_CONST ? (uint64_t)sp_const_bits(access->args[2]) : 0;
 }
 
-sp_value *sp_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance) {
+sp_value *sp_mut_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance) {
     if (!distance)
         return pointer;
     const sp_type *type = sp_gen_int(&m->g, pointer->type->bits);
@@ -178,7 +179,7 @@ sp_value *sp_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance) {
     return SP_EMIT(m->g.place, SP_OP_PTRADD, pointer->type, pointer, offset);
 }
 
-sp_block *sp_split_ahead_of(sp_value *value) {
+sp_block *sp_mut_split_ahead_of(sp_value *value) {
     sp_block *head = value->block, *tail = sp_add_block(head->func, NULL);
     for (sp_value *next; value; value = next) {
         next = value->next;

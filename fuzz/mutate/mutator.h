@@ -18,12 +18,12 @@ typedef struct sp_mutator {
 } sp_mutator;
 
 // A pointer as a constant distance from another.
-typedef struct sp_based {
+typedef struct sp_mut_based {
     sp_value *base;
     int64_t offset;
-} sp_based;
+} sp_mut_based;
 
-typedef bool sp_value_test(const sp_mutator *m, const sp_value *value);
+typedef bool sp_mut_value_test(const sp_mutator *m, const sp_value *value);
 
 #define SP_ALLOWS(m, feature) (((m)->allowed & SP_WITH(feature)) != 0)
 
@@ -32,31 +32,31 @@ void sp_mutator_begin(sp_mutator *m, sp_func *func, const sp_gen_settings *setti
 void sp_mutator_end(sp_mutator *m, bool changed);
 
 // A modelled op that passes the test, or NULL. New code then goes ahead of it, where code can.
-sp_value *sp_pick(sp_mutator *m, sp_value_test *test);
+sp_value *sp_mut_pick(sp_mutator *m, sp_mut_value_test *test);
 // Another value of the type that can be used at `user`, or NULL.
-sp_value *sp_pick_operand(sp_mutator *m, const sp_value *user, const sp_value *old);
+sp_value *sp_mut_pick_operand(sp_mutator *m, const sp_value *user, const sp_value *old);
 // Mostly the nearest op before or after `op` that passes the test and touches the same base
 // through the operand `theirs`; otherwise a farther one. NULL where there is none.
-sp_value *sp_pick_partner(sp_mutator *m, const sp_value *op, sp_value *pointer, int direction,
-                          sp_value_test *test, uint32_t theirs);
-bool sp_is_available(const sp_mutator *m, const sp_value *value, const sp_value *user);
-bool sp_operands_are_available(const sp_mutator *m, const sp_value *op, const sp_value *user);
+sp_value *sp_mut_pick_partner(sp_mutator *m, const sp_value *op, sp_value *pointer, int direction,
+                              sp_mut_value_test *test, uint32_t theirs);
+bool sp_mut_is_available(const sp_mutator *m, const sp_value *value, const sp_value *user);
+bool sp_mut_operands_are_available(const sp_mutator *m, const sp_value *op, const sp_value *user);
 // Puts a twin of `op` ahead of `anchor`, after those of the pure operands that are not there yet.
-bool sp_can_repeat_at(const sp_mutator *m, const sp_value *op, const sp_value *anchor);
-sp_value *sp_repeat_at(sp_mutator *m, const sp_value *op, sp_value *anchor);
+bool sp_mut_can_repeat_at(const sp_mutator *m, const sp_value *op, const sp_value *anchor);
+sp_value *sp_mut_repeat_at(sp_mutator *m, const sp_value *op, sp_value *anchor);
 
-sp_value_test sp_is_write, sp_is_store, sp_is_load, sp_is_copy, sp_is_block_write, sp_is_access,
-    sp_is_call, sp_can_be_preceded;
-bool sp_is_plain(const sp_value *access);
-bool sp_is_invoke(const sp_value *value);
-sp_based sp_base_of(sp_value *pointer);
+sp_mut_value_test sp_mut_is_write, sp_mut_is_store, sp_mut_is_load, sp_mut_is_copy,
+    sp_mut_is_block_write, sp_mut_is_access, sp_mut_is_call, sp_mut_can_be_preceded;
+bool sp_mut_is_plain(const sp_value *access);
+bool sp_mut_is_invoke(const sp_value *value);
+sp_mut_based sp_mut_base_of(sp_value *pointer);
 // The bytes that an access touches, or 0 where that varies.
-uint64_t sp_access_size(const sp_value *access);
-sp_value *sp_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance);
+uint64_t sp_mut_access_size(const sp_value *access);
+sp_value *sp_mut_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance);
 // Moves `value` and all after it to a new block, which takes over the successors.
-sp_block *sp_split_ahead_of(sp_value *value);
+sp_block *sp_mut_split_ahead_of(sp_value *value);
 // Fills the generator's pools with what can be used at `anchor`, where its code then goes.
-void sp_resume_at(sp_mutator *m, sp_value *anchor);
+void sp_mut_resume_at(sp_mutator *m, sp_value *anchor);
 
 #define SP_MUTATION(name, ...) bool sp_mutate_##name(sp_mutator *m);
 #include "fuzz/mutate/mutations.def"

@@ -6,19 +6,20 @@ enum { TRIES = 6, FARTHEST = 1 << 20 };
 
 // How far `to` lies beyond `from`, which has the same base.
 static int64_t distance(sp_value *from, sp_value *to) {
-    uint64_t apart = (uint64_t)sp_base_of(to).offset - (uint64_t)sp_base_of(from).offset;
+    uint64_t apart = (uint64_t)sp_mut_base_of(to).offset - (uint64_t)sp_mut_base_of(from).offset;
     return apart + FARTHEST < 2 * FARTHEST ? (int64_t)apart : FARTHEST;
 }
 
 static bool holds(const sp_value *write, sp_value *pointer, uint64_t size) {
     int64_t start = distance(write->args[0], pointer);
-    return start >= 0 && (uint64_t)start + size <= sp_access_size(write);
+    return start >= 0 && (uint64_t)start + size <= sp_mut_access_size(write);
 }
 
 // Most rewrites need a pair of ops, so they get several tries at finding one.
-static bool try_on(sp_mutator *m, sp_value_test *test, bool (*rewrite)(sp_mutator *, sp_value *)) {
+static bool try_on(sp_mutator *m, sp_mut_value_test *test,
+                   bool (*rewrite)(sp_mutator *, sp_value *)) {
     for (uint32_t i = 0; i < TRIES; i++) {
-        sp_value *op = sp_pick(m, test);
+        sp_value *op = sp_mut_pick(m, test);
         if (!op || rewrite(m, op))
             return op != NULL;
     }
@@ -29,9 +30,9 @@ static bool drop_if_covered(sp_mutator *m, sp_value *write) {
     for (uint32_t i = m->order[write->id] + 1; i < m->values.count; i++) {
         const sp_value *later = m->values.at[i];
         bool ends = later->op == SP_OP_LIFE_END;
-        if ((ends || sp_is_write(m, later)) &&
-            sp_base_of(later->args[0]).base == sp_base_of(write->args[0]).base &&
-            (ends || holds(later, write->args[0], sp_access_size(write)))) {
+        if ((ends || sp_mut_is_write(m, later)) &&
+            sp_mut_base_of(later->args[0]).base == sp_mut_base_of(write->args[0]).base &&
+            (ends || holds(later, write->args[0], sp_mut_access_size(write)))) {
             sp_unlink(write);
             return true;
         }
@@ -40,22 +41,22 @@ static bool drop_if_covered(sp_mutator *m, sp_value *write) {
 }
 
 bool sp_mutate_drop_overwritten(sp_mutator *m) {
-    return try_on(m, sp_is_write, drop_if_covered);
+    return try_on(m, sp_mut_is_write, drop_if_covered);
 }
 
 // Mostly by what a later write covers. Sometimes a detail is forgotten.
 static bool trim_front(sp_mutator *m, sp_value *write) {
-    uint64_t size = sp_access_size(write);
-    const sp_value *later = sp_pick_partner(m, write, write->args[0], 1, sp_is_write, 0);
+    uint64_t size = sp_mut_access_size(write);
+    const sp_value *later = sp_mut_pick_partner(m, write, write->args[0], 1, sp_mut_is_write, 0);
     if (!later || !holds(later, write->args[0], 1))
         return false;
-    uint64_t cut = sp_access_size(later) - (uint64_t)distance(later->args[0], write->args[0]);
+    uint64_t cut = sp_mut_access_size(later) - (uint64_t)distance(later->args[0], write->args[0]);
     cut += sp_gen_chance(&m->g, 15);
     if (cut >= size || cut > FARTHEST)
         return false;
-    write->args[0] = sp_offset_by(m, write->args[0], (int64_t)cut);
-    if (sp_is_copy(m, write) && !sp_gen_chance(&m->g, 10))
-        write->args[1] = sp_offset_by(m, write->args[1], (int64_t)cut);
+    write->args[0] = sp_mut_offset_by(m, write->args[0], (int64_t)cut);
+    if (sp_mut_is_copy(m, write) && !sp_gen_chance(&m->g, 10))
+        write->args[1] = sp_mut_offset_by(m, write->args[1], (int64_t)cut);
     write->args[2] = sp_gen_number(&m->g, write->args[2]->type, size - cut);
     if (!sp_gen_chance(&m->g, 25))
         write->align = write->source_align = 0;
@@ -65,20 +66,21 @@ static bool trim_front(sp_mutator *m, sp_value *write) {
 }
 
 bool sp_mutate_trim_front(sp_mutator *m) {
-    return try_on(m, sp_is_block_write, trim_front);
+    return try_on(m, sp_mut_is_block_write, trim_front);
 }
 
 static bool is_single(const sp_mutator *m, const sp_value *value) {
-    return sp_is_store(m, value) || sp_is_load(m, value);
+    return sp_mut_is_store(m, value) || sp_mut_is_load(m, value);
 }
 
 static bool forward_to_load(sp_mutator *m, sp_value *load) {
-    sp_value *earlier = sp_pick_partner(m, load, load->args[0], -1, is_single, 0);
+    sp_value *earlier = sp_mut_pick_partner(m, load, load->args[0], -1, is_single, 0);
     if (!earlier || !holds(earlier, load->args[0], load->type->size))
         return false;
-    sp_value *value = sp_is_store(m, earlier) ? earlier->args[1] : earlier;
+    sp_value *value = sp_mut_is_store(m, earlier) ? earlier->args[1] : earlier;
     bool integers = value->type->kind == SP_TYPE_INT && load->type->kind == SP_TYPE_INT;
-    if (!sp_is_available(m, value, load) || !(integers || sp_type_equal(value->type, load->type)))
+    if (!sp_mut_is_available(m, value, load) ||
+        !(integers || sp_type_equal(value->type, load->type)))
         return false;
     if (integers) {
         uint64_t skipped = (uint64_t)distance(earlier->args[0], load->args[0]);
@@ -93,11 +95,11 @@ static bool forward_to_load(sp_mutator *m, sp_value *load) {
 }
 
 bool sp_mutate_forward_to_load(sp_mutator *m) {
-    return try_on(m, sp_is_load, forward_to_load);
+    return try_on(m, sp_mut_is_load, forward_to_load);
 }
 
 static bool stores_constant(const sp_mutator *m, const sp_value *value) {
-    if (!sp_is_store(m, value) || value->ordering)
+    if (!sp_mut_is_store(m, value) || value->ordering)
         return false;
     const sp_type *type = value->args[1]->type;
     return value->args[1]->op == SP_OP_CONST && type->kind == SP_TYPE_INT && type->bits <= 64;
@@ -106,19 +108,20 @@ static bool stores_constant(const sp_mutator *m, const sp_value *value) {
 // Writes the bytes of a constant store into an image of `size` bytes, `offset` from its start.
 static sp_u128 overlay(sp_u128 image, uint64_t size, const sp_value *store, uint64_t offset,
                        bool big_endian) {
-    uint64_t own = sp_access_size(store), shift = 8 * (big_endian ? size - offset - own : offset);
+    uint64_t own = sp_mut_access_size(store),
+             shift = 8 * (big_endian ? size - offset - own : offset);
     return (image & ~(sp_low_bits(8 * (uint32_t)own) << shift)) | sp_const_bits(store->args[1])
                                                                       << shift;
 }
 
 // Two stores that touch or overlap become one, in the place of either.
 static bool merge_constants(sp_mutator *m, sp_value *first) {
-    sp_value *second = sp_pick_partner(m, first, first->args[0], 1, stores_constant, 0);
+    sp_value *second = sp_mut_pick_partner(m, first, first->args[0], 1, stores_constant, 0);
     if (!second)
         return false;
     int64_t apart = distance(first->args[0], second->args[0]);
-    int64_t first_end = (int64_t)sp_access_size(first);
-    int64_t second_end = apart + (int64_t)sp_access_size(second);
+    int64_t first_end = (int64_t)sp_mut_access_size(first);
+    int64_t second_end = apart + (int64_t)sp_mut_access_size(second);
     if (apart > first_end || second_end < 0)
         return false;
     int64_t start = apart < 0 ? apart : 0;
@@ -129,7 +132,7 @@ static bool merge_constants(sp_mutator *m, sp_value *first) {
 
     sp_value *kept = sp_gen_chance(&m->g, 50) ? first : second;
     m->g.place = sp_ahead_of(kept);
-    kept->args[0] = sp_offset_by(m, kept->args[0], kept == first ? start : start - apart);
+    kept->args[0] = sp_mut_offset_by(m, kept->args[0], kept == first ? start : start - apart);
     kept->args[1] = sp_gen_number(&m->g, sp_gen_int(&m->g, 8 * (uint32_t)size), image);
     if (!sp_gen_chance(&m->g, 20)) {
         kept->align = 1;
@@ -152,7 +155,7 @@ static sp_value *replace(sp_value *old, sp_value *replacement) {
 
 static bool store_to_copy(sp_mutator *m, sp_value *store) {
     const sp_value *load = store->args[1];
-    if (!sp_is_load(m, load) || store->ordering)
+    if (!sp_mut_is_load(m, load) || store->ordering)
         return false;
     const sp_type *type = sp_gen_int(&m->g, store->args[0]->type->bits);
     sp_value *length = sp_gen_number(&m->g, type, load->type->size);
@@ -162,7 +165,7 @@ static bool store_to_copy(sp_mutator *m, sp_value *store) {
 }
 
 static bool block_to_store(sp_mutator *m, sp_value *write) {
-    uint64_t size = sp_access_size(write);
+    uint64_t size = sp_mut_access_size(write);
     if (!size || size > 16 || (write->op == SP_OP_FILL && write->args[1]->op != SP_OP_CONST))
         return false;
     const sp_type *type = sp_gen_int(&m->g, 8 * (uint32_t)size);
@@ -178,41 +181,44 @@ static bool change_form(sp_mutator *m, sp_value *write) {
         write->op = SP_OP_MEMCPY;
         return true;
     }
-    if (sp_is_block_write(m, write))
+    if (sp_mut_is_block_write(m, write))
         return block_to_store(m, write);
-    return sp_is_store(m, write) && store_to_copy(m, write);
+    return sp_mut_is_store(m, write) && store_to_copy(m, write);
 }
 
 bool sp_mutate_change_form(sp_mutator *m) {
-    return try_on(m, sp_is_write, change_form);
+    return try_on(m, sp_mut_is_write, change_form);
 }
 
 static bool reads_through_operand(const sp_mutator *m, const sp_value *value) {
-    return sp_is_copy(m, value) || sp_is_load(m, value) ||
-           (sp_is_call(m, value) && value->arg_count > 1 && value->args[1]->type == m->g.pointer);
+    return sp_mut_is_copy(m, value) || sp_mut_is_load(m, value) ||
+           (sp_mut_is_call(m, value) && value->arg_count > 1 &&
+            value->args[1]->type == m->g.pointer);
 }
 
 // A reader of a copy's destination reads its source instead; a copy of a fill becomes a fill.
 static bool forward_copy(sp_mutator *m, sp_value *reader) {
-    uint32_t operand = !sp_is_load(m, reader);
+    uint32_t operand = !sp_mut_is_load(m, reader);
     sp_value *pointer = reader->args[operand];
-    const sp_value *earlier = sp_pick_partner(m, reader, pointer, -1, sp_is_block_write, 0);
-    if (!earlier || !sp_is_available(m, earlier->args[1], reader))
+    const sp_value *earlier = sp_mut_pick_partner(m, reader, pointer, -1, sp_mut_is_block_write, 0);
+    if (!earlier || !sp_mut_is_available(m, earlier->args[1], reader))
         return false;
-    uint64_t size = sp_is_call(m, reader) || sp_gen_chance(&m->g, 25) ? 0 : sp_access_size(reader);
+    uint64_t size =
+        sp_mut_is_call(m, reader) || sp_gen_chance(&m->g, 25) ? 0 : sp_mut_access_size(reader);
     if (!holds(earlier, pointer, size))
         return false;
     if (earlier->op == SP_OP_FILL)
-        return sp_is_copy(m, reader) &&
+        return sp_mut_is_copy(m, reader) &&
                replace(reader, SP_EMIT(m->g.place, SP_OP_FILL, &sp_void_type, reader->args[0],
                                        earlier->args[1], reader->args[2]));
     if (!sp_type_equal(earlier->args[1]->type, pointer->type))
         return false;
-    reader->args[operand] = sp_offset_by(m, earlier->args[1], distance(earlier->args[0], pointer));
+    reader->args[operand] =
+        sp_mut_offset_by(m, earlier->args[1], distance(earlier->args[0], pointer));
     if (sp_gen_chance(&m->g, 25))
         return true;
     reader->tags = NULL;
-    if (sp_is_copy(m, reader)) {
+    if (sp_mut_is_copy(m, reader)) {
         reader->op = SP_OP_MEMMOVE;
         reader->source_align = 1;
     }
@@ -237,16 +243,16 @@ static void drop_markers(sp_mutator *m, const sp_value *local) {
 }
 
 // Points the local's users, where they can be, at another address. Its markers stay as they are.
-static bool redirect(sp_mutator *m, const sp_value *local, sp_based to) {
+static bool redirect(sp_mutator *m, const sp_value *local, sp_mut_based to) {
     bool changed = false;
     for (uint32_t i = m->order[local->id] + 1; i < m->values.count; i++) {
         sp_value *user = m->values.at[i];
-        if (is_marker(user) || user->op == SP_OP_PHI || !sp_is_available(m, to.base, user))
+        if (is_marker(user) || user->op == SP_OP_PHI || !sp_mut_is_available(m, to.base, user))
             continue;
         m->g.place = sp_ahead_of(user);
         for (uint32_t j = 0; j < user->arg_count; j++) {
             if (user->args[j] == local) {
-                user->args[j] = sp_offset_by(m, to.base, to.offset);
+                user->args[j] = sp_mut_offset_by(m, to.base, to.offset);
                 changed = true;
             }
         }
@@ -255,19 +261,20 @@ static bool redirect(sp_mutator *m, const sp_value *local, sp_based to) {
 }
 
 static bool is_transfer(const sp_mutator *m, const sp_value *value) {
-    return sp_is_copy(m, value) || (sp_is_store(m, value) && sp_is_load(m, value->args[1]));
+    return sp_mut_is_copy(m, value) ||
+           (sp_mut_is_store(m, value) && sp_mut_is_load(m, value->args[1]));
 }
 
 // The local at one end of a copy is replaced by the other end, and the copy goes: a call slot, or
 // two merged stack slots.
 static bool bypass_temporary(sp_mutator *m, sp_value *copy) {
-    sp_value *local = sp_is_copy(m, copy) ? copy->args[1] : copy->args[1]->args[0];
+    sp_value *local = sp_mut_is_copy(m, copy) ? copy->args[1] : copy->args[1]->args[0];
     sp_value *other = copy->args[0];
     if (other->op == SP_OP_LOCAL && (local->op != SP_OP_LOCAL || sp_gen_chance(&m->g, 50))) {
         other = local;
         local = copy->args[0];
     }
-    sp_based to = sp_base_of(other);
+    sp_mut_based to = sp_mut_base_of(other);
     if (local->op != SP_OP_LOCAL || to.base == local || !sp_type_equal(local->type, other->type) ||
         !redirect(m, local, to))
         return false;
@@ -289,8 +296,8 @@ static bool is_fixed_local(const sp_mutator *m, const sp_value *value) {
 }
 
 static bool merge_locals(sp_mutator *m, sp_value *gone) {
-    sp_value *kept = sp_pick(m, is_fixed_local);
-    if (kept == gone || !redirect(m, gone, (sp_based){kept, 0}))
+    sp_value *kept = sp_mut_pick(m, is_fixed_local);
+    if (kept == gone || !redirect(m, gone, (sp_mut_based){kept, 0}))
         return false;
     if (!sp_gen_chance(&m->g, 15)) {
         kept->aux = kept->aux > gone->aux ? kept->aux : gone->aux;
@@ -309,7 +316,7 @@ static bool drop_local_writes(sp_mutator *m, sp_value *local) {
     bool changed = false;
     for (uint32_t i = m->order[local->id]; i < m->values.count; i++) {
         sp_value *write = m->values.at[i];
-        if (sp_is_write(m, write) && sp_base_of(write->args[0]).base == local) {
+        if (sp_mut_is_write(m, write) && sp_mut_base_of(write->args[0]).base == local) {
             sp_unlink(write);
             changed = true;
         }
