@@ -82,9 +82,11 @@ void sp_shape_early_exit(sp_gen *g) {
         sp_gen_branch(g, never ? sp_gen_number(g, sp_gen_int(g, 1), 0) : sp_gen_condition(g));
     sp_value *digest = g->digest;
     sp_gen_enter_new(g, head);
-    if (sp_gen_chance(g, 60))
-        fill_closed_arm(g);
-    leave_function(g);
+    sp_pool_mark mark = sp_gen_mark(g);
+if (sp_gen_chance(g, 60)) fill_arm(g);
+sp_gen_release(g, mark.regions);
+leave_function(g);
+sp_gen_leave(g, mark);
     g->digest = digest;
     sp_gen_enter_new(g, head);
     if (!sp_gen_chance(g, 8))

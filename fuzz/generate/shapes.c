@@ -18,7 +18,7 @@ static const shape shapes[] = {
 #undef SP_SHAPE
 };
 
-enum { SHAPE_COUNT = SP_COUNT_OF(shapes), AIMED_FACTOR = 4 };
+enum { SHAPE_COUNT = SP_COUNT_OF(shapes), MOST_FAVOUR = 12 };
 _Static_assert((int)SHAPE_COUNT <= (int)SP_MAX_SHAPES, "SP_MAX_SHAPES is too small");
 
 const char *sp_shape_name(uint32_t index) {
@@ -60,11 +60,20 @@ sp_features sp_gen_aimed_features(const char *aim) {
     return needed;
 }
 
+// The shapes that are aimed at share about two thirds of the weight.
 void sp_gen_weigh_shapes(sp_gen *g, const char *aim) {
-    uint32_t sum = 0, gap_sum = 0;
+bool aimed[SHAPE_COUNT] = {0};
+uint32_t totals[2] = {0}, sum = 0, gap_sum = 0;
+for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++) {
+if (!(shapes[i].needs & ~g->features)) {
+aimed[i] = aimed_at(shapes[i].passes, aim);
+totals[aimed[i]] += shapes[i].weight;
+}
+}
+uint32_t favour = totals[1] ? sp_smaller(1 + 2 * totals[0] / totals[1], MOST_FAVOUR) : 1;
     for (uint32_t i = 0; i < SHAPE_COUNT; i++) {
         if (!(shapes[i].needs & ~g->features)) {
-            sum += shapes[i].weight * (aimed_at(shapes[i].passes, aim) ? AIMED_FACTOR : 1U);
+            sum += shapes[i].weight * (aimed[i] ? favour : 1);
             gap_sum += shapes[i].gap_weight;
         }
         g->weights[i] = (uint16_t)sum;
