@@ -36,7 +36,8 @@ static uint32_t draw_effects(sp_gen *g, sp_call_role role) {
     if (!SP_HAS(g, ATTRIBUTES) && !sp_gen_chance(g, role == SP_CALL_ANY ? 30 : 70))
         return flags;
     if (role == SP_CALL_FILLS)
-        flags |= SP_PICK(g, 0, ONLY_ARGS, ONLY_ARGS, ONLY_ARGS, ONLY_ARGS | SP_FN_NO_READ, SP_FN_NO_READ);
+        flags |= SP_PICK(g, 0, ONLY_ARGS, ONLY_ARGS, ONLY_ARGS, ONLY_ARGS | SP_FN_NO_READ,
+                         SP_FN_NO_READ);
     else
         flags |= SP_PICK(g, 0, 0, ONLY_ARGS, ONLY_ARGS | SP_FN_NO_WRITE, SP_FN_NO_WRITE,
                          SP_FN_NO_READ, ONLY_HIDDEN, ONLY_ARGS & ONLY_HIDDEN, NO_MEMORY);
@@ -55,7 +56,11 @@ static uint32_t draw_capture(sp_gen *g, sp_call_role role) {
         return SP_PICK(g, ONLY_RETURNS, ONLY_ADDRESS, SP_ATTR_KEEPS_NO_WRITE);
     if (role == SP_CALL_RETURNS_POINTER)
         return 0;
-    return sp_gen_chance(g, SP_HAS(g, ESCAPES) ? 45 : role == SP_CALL_ANY ? 65 : 85) ? SP_ATTR_NOCAPTURE : 0;
+    return sp_gen_chance(g, SP_HAS(g, ESCAPES)    ? 45
+                            : role == SP_CALL_ANY ? 65
+                                                  : 85)
+               ? SP_ATTR_NOCAPTURE
+               : 0;
 }
 
 static void promise_to_fill(sp_gen *g, sp_attrs *attrs, uint32_t size) {

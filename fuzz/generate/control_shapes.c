@@ -83,10 +83,11 @@ void sp_shape_early_exit(sp_gen *g) {
     sp_value *digest = g->digest;
     sp_gen_enter_new(g, head);
     sp_pool_mark mark = sp_gen_mark(g);
-if (sp_gen_chance(g, 60)) fill_arm(g);
-sp_gen_release(g, mark.regions);
-leave_function(g);
-sp_gen_leave(g, mark);
+    if (sp_gen_chance(g, 60))
+        fill_arm(g);
+    sp_gen_release(g, mark.regions);
+    leave_function(g);
+    sp_gen_leave(g, mark);
     g->digest = digest;
     sp_gen_enter_new(g, head);
     if (!sp_gen_chance(g, 8))

@@ -108,11 +108,14 @@ void sp_shape_local_to_local(sp_gen *g) {
 
 void sp_shape_result_in_temp(sp_gen *g) {
     uint32_t size = temp_size(g);
-    bool to_local = sp_gen_chance(g, 40);
+    bool to_local = sp_gen_chance(g, 50);
     sp_span to = to_local ? temporary(g, size) : sp_gen_span(g, size, SP_TO_WRITE);
     if (to_local)
         sp_gen_gap(g, to);
-    sp_span temp = temporary(g, size);
+    sp_span temp = sp_whole(sp_gen_local(g, size));
+    if (sp_gen_chance(g, 70))
+        temp.region->base->align = temp.region->align =
+            sp_smaller(temp.region->align, sp_span_align(to));
     if (sp_gen_chance(g, 20))
         sp_gen_write(g, temp);
     else

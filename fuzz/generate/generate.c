@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { AIMED_PERCENT = 25 };
-
 static const struct {
     const char *name;
     uint32_t percent;
@@ -42,12 +40,13 @@ sp_features sp_allowed_features(const sp_module *module, const sp_gen_settings *
     return allowed & ~settings->banned;
 }
 
+// The fewer features an aim needs, the likelier each is.
 static sp_features draw_features(sp_gen *g, const sp_gen_settings *settings) {
     sp_features drawn = settings->required, aimed = sp_gen_aimed_features(settings->aim);
     for (uint32_t i = 0; i < SP_FEATURE_COUNT; i++) {
         uint32_t percent = features[i].percent;
         if (aimed >> i & 1)
-            percent += (100 - percent) * AIMED_PERCENT / 100;
+            percent += (100 - percent) / (uint32_t)(2 + __builtin_popcount(aimed) / 3);
         drawn |= (sp_features)sp_gen_chance(g, percent) << i;
     }
     return drawn & sp_allowed_features(g->module, settings);

@@ -62,15 +62,15 @@ sp_features sp_gen_aimed_features(const char *aim) {
 
 // The shapes that are aimed at share about two thirds of the weight.
 void sp_gen_weigh_shapes(sp_gen *g, const char *aim) {
-bool aimed[SHAPE_COUNT] = {0};
-uint32_t totals[2] = {0}, sum = 0, gap_sum = 0;
-for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++) {
-if (!(shapes[i].needs & ~g->features)) {
-aimed[i] = aimed_at(shapes[i].passes, aim);
-totals[aimed[i]] += shapes[i].weight;
-}
-}
-uint32_t favour = totals[1] ? sp_smaller(1 + 2 * totals[0] / totals[1], MOST_FAVOUR) : 1;
+    bool aimed[SHAPE_COUNT] = {0};
+    uint32_t totals[2] = {0}, sum = 0, gap_sum = 0;
+    for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++) {
+        if (!(shapes[i].needs & ~g->features)) {
+            aimed[i] = aimed_at(shapes[i].passes, aim);
+            totals[aimed[i]] += shapes[i].weight;
+        }
+    }
+    uint32_t favour = totals[1] ? sp_smaller(1 + 2 * totals[0] / totals[1], MOST_FAVOUR) : 1;
     for (uint32_t i = 0; i < SHAPE_COUNT; i++) {
         if (!(shapes[i].needs & ~g->features)) {
             sum += shapes[i].weight * (aimed[i] ? favour : 1);
