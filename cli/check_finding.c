@@ -35,7 +35,7 @@ static void describe_target(sp_arena *arena, json_t *facts, const sp_report *rep
 
 static const char *replay_command(sp_arena *arena, const sp_report *report, const json_t *facts,
                                   const char *folder) {
-    if (json_object_get(facts, "counterexample"))
+    if (!report->target || json_object_get(facts, "counterexample"))
         return sp_disk_path(arena, "storeproof run --replay %s", quoted(arena, folder));
     const char *command =
         sp_disk_path(arena, "storeproof check %s --target %s",

@@ -135,8 +135,8 @@ static sp_program *parse(const char *path, const char *name, contents read, sp_e
 sp_program *sp_load_program(const char *path, sp_error *error) {
     const char *name = strcmp(path, "-") ? path : "<stdin>";
     contents read = {0};
-    sp_program *program =
-        read_file(path, name, &read, error) ? parse(path, name, read, error) : NULL;
+    bool whole = read_file(path, name, &read, error) && read.bytes;
+    sp_program *program = whole ? parse(path, name, read, error) : NULL;
     free(read.bytes);
     return program;
 }

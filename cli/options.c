@@ -214,7 +214,7 @@ bool sp_option_seconds(const sp_options *options, const char *name, double *seco
         return true;
     char *end = NULL;
     double value = strtod(text, &end);
-    if (*end || !(value > 0 && value <= MAX_SECONDS))
+    if (*end || !(value > 0 && value <= (double)MAX_SECONDS))
         return sp_fail(error, NULL, 0, "--%s needs seconds, above 0 and at most %d, not `%s`", name,
                        MAX_SECONDS, text);
     *seconds = value;

@@ -26,7 +26,8 @@ lint-tidy: $(LINTED:%.c=$(BUILD)/tidy/%.ok)
 
 # The object stands for the headers that the file includes.
 $(BUILD)/tidy/%.ok: %.c $(BUILD)/%.o .clang-tidy
-	@clang-tidy-22 --quiet $< -- $(SP_CFLAGS) $(LLVM_CFLAGS) $(TIDY_BUDGET) -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $< -- $(SP_CFLAGS) $(LLVM_CFLAGS) $(TIDY_BUDGET) -fno-caret-diagnostics \
+	    $(if $(filter-out core/base/error.c,$<),-include mk/analyzer.h)
 	@mkdir -p $(@D) && touch $@
 
 # The analyzer's default of 225,000 steps a function would take most of an hour on two cores.

@@ -117,7 +117,7 @@ static void collect(collector *c, double deadline, sp_child_result *result) {
     while (c->output_size <= SP_MAX_INPUT_BYTES) {
         bool over = c->polls[STATUS].fd < 0;
         double left = (deadline - sp_now()) * 1000;
-        int wait = left > 0 && left < POLL_MS ? (int)left + 1 : POLL_MS;
+        int wait = left > 0 && left < (double)POLL_MS ? (int)left + 1 : POLL_MS;
         int ready = poll(c->polls, CHANNELS, over || left <= 0 ? 0 : wait);
         for (int i = 0; i < CHANNELS && ready > 0; i++)
             if (c->polls[i].revents)
