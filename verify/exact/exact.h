@@ -11,6 +11,7 @@ typedef struct sp_exact_options {
     double deadline; // of sp_now
     bool arrays;     // hold memory in the solver's arrays of bytes: the plain encoding
     bool no_cache;
+    bool known_defined; // some run of before is known to be defined, which saves a query
 } sp_exact_options;
 
 typedef struct sp_exact_result {

@@ -139,6 +139,8 @@ static sp_term leaves_object(sp_symbolic *s, sp_sym_lane pointer, sp_term offset
     // Other address spaces have no model of their objects.
     if (offset->width != s->module->pointer_bits)
         return SP_T_CALL(t, "leaves object", SP_BOOL, pointer.provenance, pointer.bits, offset);
+    if (s->leaves_object)
+        return sp_t_and(t, sp_t_nonzero(t, offset), s->leaves_object(s->context, pointer, result));
     sp_term object = sp_sym_target(s, pointer), none = sp_t_const(t, offset->width, 0);
     sp_term stays = sp_t_and(t, sp_sym_inside(s, object, pointer.bits, none),
                              sp_sym_inside(s, object, result, none));

@@ -36,6 +36,10 @@ typedef struct sp_symbolic {
     bool null_is_valid;
     SP_VEC(sp_term) axioms; // what holds of every object mentioned so far
     sp_map sizes;           // by object term
+    // For a prover with objects of its own: whether the pointer, or the address that `ptradd` makes
+    // of it, lies outside its object. May be NULL.
+    sp_term (*leaves_object)(void *context, sp_sym_lane pointer, sp_term result);
+    void *context;
 } sp_symbolic;
 
 // values.c

@@ -112,6 +112,17 @@ static sp_term in_ranges(sp_terms *t, sp_term bits, const sp_attrs *attrs) {
     return any;
 }
 
+// A term that is the same for the same `nonnull`, `align` and `range`.
+static sp_term describe_attrs(sp_terms *t, const sp_attrs *attrs) {
+    sp_term all = sp_t_const(t, SP_WORD_BITS,
+                             (sp_u128)attrs->align << 1 | !!(attrs->flags & SP_ATTR_NONNULL));
+    for (uint32_t i = 0; i < attrs->range_count; i++)
+        all = SP_T_CALL(t, "and range", SP_WORD_BITS, all,
+                        sp_t_const(t, SP_WORD_BITS, attrs->ranges[i].low),
+                        sp_t_const(t, SP_WORD_BITS, attrs->ranges[i].high));
+    return all;
+}
+
 static sp_term breaks_attrs(sp_symbolic *s, sp_sym_lane lane, const sp_attrs *attrs) {
     sp_terms *t = s->t;
     sp_term broken = sp_t_bool(t, false);
@@ -127,8 +138,9 @@ static sp_term breaks_attrs(sp_symbolic *s, sp_sym_lane lane, const sp_attrs *at
                          : !attrs->range_count))
         return broken;
     // Some other choice of the uninitialised bits may break them too.
-    return sp_t_or(t, broken,
-                   sp_t_and(t, sp_t_nonzero(t, lane.undef), sp_t_var(t, "choice", SP_BOOL)));
+    sp_term elsewhere = SP_T_CALL(t, "another choice breaks", SP_BOOL, lane.bits, lane.undef,
+                                  describe_attrs(t, attrs));
+    return sp_t_or(t, broken, sp_t_and(t, sp_t_nonzero(t, lane.undef), elsewhere));
 }
 
 sp_sym_value sp_sym_with_attrs(sp_symbolic *s, const sp_type *type, sp_sym_value value,

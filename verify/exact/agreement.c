@@ -1,0 +1,263 @@
+// When a callee cannot tell two calls apart: they are alike, their arguments refine, and so do the
+// bytes that it sees. Bytes are compared at the probe, one address that the solver picks.
+#include "verify/exact/encoder.h"
+
+typedef struct comparison {
+    sp_encoder *x;
+    const sp_x_call *model, *call;
+    sp_term guard;
+    sp_x_obligations *list;
+} comparison;
+
+sp_x_place sp_x_probe(sp_encoder *x, uint32_t part) {
+    sp_terms *t = x->t;
+    if (part)
+        return (sp_x_place){x->objects.at[part - 1].number,
+                            sp_t_add(t, x->objects.at[part - 1].base, x->probe.address)};
+    sp_term low = sp_t_extract(t, x->probe.object, 0, SP_OBJECT_BITS - 1);
+    return (sp_x_place){sp_t_zext(t, low, SP_OBJECT_BITS), x->probe.address};
+}
+
+sp_term sp_x_value_differs(sp_encoder *x, const sp_type *type, sp_sym_value before,
+                           sp_sym_value after) {
+    return sp_t_not(x->t, sp_sym_refines(&x->sides[SP_X_BEFORE].symbolic, type, before, after));
+}
+
+sp_term sp_x_byte_differs(sp_encoder *x, sp_sym_byte before, sp_sym_byte after) {
+    return sp_t_not(x->t, sp_sym_byte_refines(&x->sides[SP_X_BEFORE].symbolic, before, after));
+}
+
+// The promises that the callee must keep. Those about the value are checked on each side.
+static sp_attrs callee_promises(const sp_attrs *attrs) {
+    uint32_t of_value = SP_ATTR_NOUNDEF | SP_ATTR_NONNULL;
+    return (sp_attrs){.flags = attrs->flags & ~of_value,
+                      .extent_arg = attrs->extent_arg,
+                      .align = attrs->flags & SP_ATTR_BYVAL ? attrs->align : 0,
+                      .pointee_size = attrs->pointee_size,
+                      .initializes_count = attrs->initializes_count,
+                      .initializes = attrs->initializes,
+                      .abi = attrs->abi};
+}
+
+static bool promises_no_more(const sp_attrs *model, const sp_attrs *attrs) {
+    sp_attrs strong = callee_promises(model), weak = callee_promises(attrs);
+    return sp_attrs_imply(&strong, &weak);
+}
+
+bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call) {
+    const sp_value *a = model->op, *b = call->op;
+    if (a->op != b->op || a->arg_count != b->arg_count || !sp_type_equal(a->type, b->type) ||
+        (a->flags ^ b->flags) & ~(uint32_t)(SP_PROMISE_FLAGS | SP_NONTEMPORAL) ||
+        a->ordering != b->ordering || a->aux != b->aux || !sp_text_equal(a->text, b->text) ||
+        !sp_text_equal(a->unmodelled, b->unmodelled) ||
+        !promises_no_more(sp_result_attrs(a), sp_result_attrs(b)))
+        return false;
+    for (uint32_t i = 0; i < a->arg_count; i++)
+        if (!sp_type_equal(a->args[i]->type, b->args[i]->type) ||
+            (a->op == SP_OP_CALL && !promises_no_more(sp_arg_attrs(a, i), sp_arg_attrs(b, i))) ||
+            (a->unmodelled && !sp_attrs_imply(sp_arg_attrs(a, i), sp_arg_attrs(b, i))))
+            return false;
+    if (a->unmodelled && (b->align > a->align || b->source_align > a->source_align))
+        return false;
+    if (a->op != SP_OP_CALL)
+        return true;
+    bool both_named = a->args[0]->op == SP_OP_GLOBAL && b->args[0]->op == SP_OP_GLOBAL;
+    return (!both_named || sp_text_equal(a->args[0]->global->name, b->args[0]->global->name)) &&
+           sp_effects_imply(sp_call_effects(a), sp_call_effects(b));
+}
+
+static void differ(const comparison *c, const char *what, sp_term when, sp_term context) {
+    sp_x_oblige(
+        c->x, c->list,
+        (sp_x_obligation){what, c->call->op, sp_t_and(c->x->t, c->guard, when), context, false});
+}
+
+static sp_x_side *side_of(const comparison *c, const sp_x_call *call) {
+    return &c->x->sides[call->side];
+}
+
+static sp_x_place place_of(const comparison *c, const sp_x_call *call, uint32_t arg) {
+    return (sp_x_place){sp_x_target(side_of(c, call), *call->args[arg]), call->args[arg]->bits};
+}
+
+static void compare_copies(const comparison *c, uint32_t arg) {
+    sp_encoder *x = c->x;
+    sp_term offset = x->probe.address;
+    sp_x_place before = place_of(c, c->model, arg), after = place_of(c, c->call, arg);
+    before.address = sp_t_add(x->t, before.address, offset);
+    after.address = sp_t_add(x->t, after.address, offset);
+    sp_term size = sp_x_word(x, sp_arg_attrs(c->model->op, arg)->pointee_size);
+    sp_term differs = sp_x_byte_differs(x, sp_x_read(x, c->model->state.memory, before),
+                                        sp_x_read(x, c->call->state.memory, after));
+    differ(c, "a byval argument differs", sp_t_and(x->t, sp_t_ult(x->t, offset, size), differs),
+           NULL);
+}
+
+static sp_term writes_through(const comparison *c, uint32_t arg) {
+    return sp_x_may_write(c->x, c->model, (sp_x_place){place_of(c, c->model, arg).object, NULL});
+}
+
+// Whether the callee could notice that two arguments lie differently to each other.
+static sp_term tangled(const comparison *c, uint32_t arg, uint32_t other) {
+    sp_encoder *x = c->x;
+    sp_terms *t = x->t;
+    sp_term moved = sp_x_moved(x, c->model, c->call, other);
+    sp_x_place a = place_of(c, c->model, arg), b = place_of(c, c->model, other);
+    sp_x_place new_a = place_of(c, c->call, arg), new_b = place_of(c, c->call, other);
+    sp_term together = sp_x_same_object(x, a.object, b.object);
+    sp_term now_together = sp_x_same_object(x, new_a.object, new_b.object);
+    sp_term in_step = SP_T_ALL(
+        t, moved, now_together,
+        sp_t_eq(t, sp_t_sub(t, a.address, b.address), sp_t_sub(t, new_a.address, new_b.address)));
+    sp_term written = sp_t_or(t, writes_through(c, arg), writes_through(c, other));
+    return sp_t_ite(t, together, sp_t_not(t, in_step), sp_t_and(t, now_together, written));
+}
+
+// The callee may rely on the alignment of the local that it used to get.
+static sp_term less_aligned(const comparison *c, uint32_t arg) {
+    sp_encoder *x = c->x;
+    sp_x_place before = place_of(c, c->model, arg);
+    sp_term shift = sp_t_sub(x->t, c->call->args[arg]->bits, before.address), any = sp_x_false(x);
+    for (uint32_t i = 0; i < x->objects.count; i++) {
+        const sp_x_object *object = &x->objects.at[i];
+        uint64_t align = object->kind == SP_X_LOCAL ? object->op->align : object->align;
+        sp_term is = sp_x_is_object(x, before.object, i);
+        if (!sp_t_is_false(is))
+            any = sp_t_or(x->t, any, sp_x_unless(x, is, sp_x_aligned(x, shift, align)));
+    }
+    return any;
+}
+
+// A moved argument must be the only way to its old object, and its new one must be out of the
+// callee's reach, unless neither is written.
+static void check_move(const comparison *c, uint32_t arg, sp_term moved) {
+    sp_encoder *x = c->x;
+    sp_terms *t = x->t;
+    const sp_value *op = c->model->op;
+    sp_sym_lane pointer = *c->call->args[arg];
+    sp_x_call without_arguments = *c->model;
+    without_arguments.effects |= SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG;
+    sp_x_place old = {place_of(c, c->model, arg).object, NULL};
+    sp_x_place new = {place_of(c, c->call, arg).object, NULL};
+    sp_term writes = writes_through(c, arg), reads = sp_x_may_read(x, c->model, old);
+    sp_x_side *after = side_of(c, c->call);
+    sp_term wrong = SP_T_ANY(
+        t, sp_sym_ill_defined(&after->symbolic, pointer), less_aligned(c, arg),
+        sp_x_may_read(x, &without_arguments, old), sp_x_may_write(x, &without_arguments, old),
+        sp_x_may_write(x, &without_arguments, new),
+        sp_t_and(t, writes, sp_x_may_read(x, &without_arguments, new)),
+        sp_t_and(t, writes,
+                 sp_t_or(t, sp_x_forbidden(after, pointer, true), sp_x_read_only(x, new.object))),
+        sp_t_and(t, reads, sp_x_forbidden(after, pointer, false)));
+    for (uint32_t i = 1; i < op->arg_count; i++) {
+        if (i == arg || !sp_type_has_pointer(op->args[i]->type) ||
+            sp_arg_attrs(op, i)->flags & SP_ATTR_BYVAL)
+            continue;
+        wrong = sp_t_or(t, wrong,
+                        op->args[i]->type->kind == SP_TYPE_PTR ? tangled(c, arg, i) : sp_x_true(x));
+    }
+    differ(c, "a callee could notice that its argument has moved", sp_t_and(t, moved, wrong), NULL);
+}
+
+// Passing one local where before passes another suggests that they should be twins.
+static void note_stand_in(const comparison *c, uint32_t arg) {
+    sp_encoder *x = c->x;
+    if (c->list != &x->obligations || x->stand_in ||
+        c->model->op->args[arg]->type->kind != SP_TYPE_PTR)
+        return;
+    sp_term old = place_of(c, c->model, arg).object, new = place_of(c, c->call, arg).object;
+    if (old == new || !sp_t_is_true(sp_x_is_kind(x, old, SP_X_LOCAL)) ||
+        !sp_t_is_true(sp_x_is_kind(x, new, SP_X_LOCAL)) || !sp_t_is_const(old) ||
+        !sp_t_is_const(new))
+        return;
+    const sp_x_object *stand_in = &x->objects.at[new->value - SP_X_MADE];
+    x->stood_for = x->objects.at[old->value - SP_X_MADE].op;
+    x->stand_in =
+        stand_in->size[SP_X_BEFORE] ? x->twins->of[SP_X_BEFORE][stand_in->op->id] : stand_in->op;
+}
+
+static void compare_argument(const comparison *c, uint32_t arg) {
+    sp_encoder *x = c->x;
+    if (c->model->op->op == SP_OP_CALL && sp_arg_attrs(c->model->op, arg)->flags & SP_ATTR_BYVAL) {
+        compare_copies(c, arg);
+        return;
+    }
+    sp_term moved = arg ? sp_x_moved(x, c->model, c->call, arg) : sp_x_false(x);
+    sp_term differs = sp_x_value_differs(x, c->model->op->args[arg]->type, c->model->args[arg],
+                                         c->call->args[arg]);
+    differ(c, "an operand of an event or call differs", sp_x_unless(x, differs, moved), NULL);
+    if (sp_t_is_false(moved))
+        note_stand_in(c, arg);
+    else
+        check_move(c, arg, moved);
+}
+
+static void compare_memory(const comparison *c, sp_x_place place) {
+    sp_encoder *x = c->x;
+    sp_terms *t = x->t;
+    const sp_x_call *model = c->model, *call = c->call;
+    sp_term reads = sp_x_may_read(x, model, place);
+    sp_term touches = sp_t_or(t, reads, sp_x_may_write(x, model, place));
+    if (sp_t_is_false(touches))
+        return;
+    sp_x_place moved = sp_x_moved_place(x, model, call, place);
+    sp_term one = sp_x_word(x, 1), inside = sp_x_inside(side_of(c, model), place, one);
+    sp_term alive = sp_x_alive(x, model->state.memory, place.object);
+    sp_term valid = sp_t_and(t, inside, alive);
+    sp_term lost = sp_t_or(t, sp_x_unless(x, inside, sp_x_inside(side_of(c, call), moved, one)),
+                           sp_x_unless(x, alive, sp_x_alive(x, call->state.memory, moved.object)));
+    if (call->op->flags & SP_TAIL)
+        lost = sp_t_or(t, lost, sp_x_is_on_stack(x, moved.object));
+    differ(c, "memory that a callee can use is out of its reach", sp_t_and(t, touches, lost),
+           valid);
+    if (sp_t_is_false(reads))
+        return;
+    sp_term differs = sp_x_byte_differs(x, sp_x_read(x, model->state.memory, place),
+                                        sp_x_read(x, call->state.memory, moved));
+    differ(c, "a byte that an event or call sees differs", sp_t_and(t, reads, differs), valid);
+}
+
+void sp_x_call_differences(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
+                           sp_term guard, sp_x_obligations *list) {
+    comparison c = {x, model, call, guard, list};
+    if (sp_t_is_false(guard))
+        return;
+    for (uint32_t i = 0; i < model->op->arg_count; i++)
+        compare_argument(&c, i);
+    // Two events with one number have the same history.
+    bool same_history = model->side != call->side && model->is_event && call->is_event;
+    if (!same_history && !(model->effects & SP_FN_NO_READ_HIDDEN))
+        differ(&c, "a call sees another state of the world",
+               sp_t_ne(x->t, model->state.hidden, call->state.hidden), NULL);
+    for (uint32_t part = 0; part <= x->objects.count; part++)
+        compare_memory(&c, sp_x_probe(x, part));
+}
+
+static sp_term is_writable(sp_encoder *x, sp_x_place place) {
+    const sp_x_side *before = &x->sides[SP_X_BEFORE];
+    sp_term any = sp_x_false(x);
+    for (uint32_t i = 0; i < before->func->params.count; i++) {
+        const sp_attrs *attrs = sp_result_attrs(before->func->params.at[i]);
+        if (!(attrs->flags & SP_ATTR_WRITABLE) || !before->params[i]->provenance)
+            continue;
+        sp_x_place start = {sp_x_object_of(x, before->params[i]->provenance),
+                            before->params[i]->bits};
+        any = sp_t_or(x->t, any,
+                      sp_x_covers(x, start, sp_x_word(x, sp_attrs_dereferenceable(attrs)), place));
+    }
+    return any;
+}
+
+void sp_x_compare_writes(sp_encoder *x, sp_x_memory before, sp_x_memory after, sp_x_place place,
+                         sp_x_obligation when) {
+    if (sp_t_is_false(when.broken))
+        return;
+    sp_term added = sp_x_unless(x, sp_x_wrote(x, after, place, SP_X_SINCE_SYNC, 0),
+                                sp_x_wrote(x, before, place, SP_X_SINCE_SYNC, 0));
+    when.what = "after writes a shared byte that before leaves alone";
+    when.broken = sp_x_unless(x, sp_t_and(x->t, when.broken, added), is_writable(x, place));
+    if (!sp_t_is_false(when.broken))
+        when.context = sp_t_and(x->t, sp_x_alive(x, before, place.object),
+                                sp_x_inside(&x->sides[SP_X_BEFORE], place, sp_x_word(x, 1)));
+    sp_x_oblige(x, &x->obligations, when);
+}

@@ -1,0 +1,69 @@
+// Alias tags: two accesses whose tags exclude each other, one a write, must not overlap. A call's
+// accesses are known only byte by byte, so they are checked at the probe.
+#include "verify/exact/encoder.h"
+
+static bool lists(const sp_tags *tags, sp_scope scope) {
+    for (uint32_t i = 0; tags && i < tags->scope_count; i++)
+        if (tags->scopes[i].id == scope.id)
+            return true;
+    return false;
+}
+
+// Whether the scope has been started anew since the nth tagged access.
+static sp_term restarted(sp_x_side *side, sp_scope scope, uint32_t since) {
+    sp_term any = sp_x_false(side->x);
+    for (uint32_t i = since; i < side->tagged.count; i++)
+        if (side->tagged.at[i].op->op == SP_OP_SCOPE && lists(side->tagged.at[i].op->tags, scope))
+            any = sp_t_or(side->x->t, any, side->tagged.at[i].reach);
+    return any;
+}
+
+// Whether, in some domain, `avoider` stays apart from all the scopes that `member` is in.
+static sp_term avoids(sp_x_side *side, const sp_tags *avoider, const sp_tags *member,
+                      uint32_t since) {
+    sp_encoder *x = side->x;
+    sp_tags avoided = {.scope_count = avoider->noalias_count, .scopes = avoider->noalias};
+    sp_term any = sp_x_false(x);
+    for (uint32_t i = 0; i < member->scope_count; i++) {
+        sp_term all = sp_x_true(x);
+        for (uint32_t j = 0; j < member->scope_count; j++) {
+            sp_scope scope = member->scopes[j];
+            if (scope.domain == member->scopes[i].domain)
+                all = lists(&avoided, scope) ? sp_x_unless(x, all, restarted(side, scope, since))
+                                             : sp_x_false(x);
+        }
+        any = sp_t_or(x->t, any, all);
+    }
+    return any;
+}
+
+static sp_term collide(sp_encoder *x, const sp_x_tagged *a, const sp_x_tagged *b) {
+    sp_terms *t = x->t;
+    sp_term conflict = sp_t_or(t, sp_t_and(t, a->writes, sp_t_or(t, b->reads, b->writes)),
+                               sp_t_and(t, a->reads, b->writes));
+    if (sp_t_is_false(conflict))
+        return conflict;
+    return sp_t_and(t, conflict, sp_x_overlap(x, a->place, a->length, b->place, b->length));
+}
+
+void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
+    sp_encoder *x = side->x;
+    const sp_tags *tags = access.op->tags;
+    for (uint32_t i = 0; tags && access.op->op != SP_OP_SCOPE && i < side->tagged.count; i++) {
+        const sp_x_tagged *earlier = &side->tagged.at[i];
+        const sp_tags *other = earlier->op->tags;
+        // The two ends of one copy are not held to its tags.
+        bool same_copy = earlier->op == access.op && earlier->reach == access.reach;
+        if (earlier->op->op == SP_OP_SCOPE || same_copy || !sp_tags_exclude(tags, other))
+            continue;
+        sp_term exclude =
+            sp_types_exclude(tags, other)
+                ? sp_x_true(x)
+                : sp_t_or(x->t, avoids(side, tags, other, i), avoids(side, other, tags, i));
+        sp_term both_run =
+            sp_x_guard_implies(access.reach, earlier->reach) ? sp_x_true(x) : earlier->reach;
+        sp_x_undefined(side, SP_T_ALL(x->t, both_run, exclude, collide(x, earlier, &access)));
+    }
+    if (tags)
+        SP_PUSH(&x->t->arena, side->tagged, access);
+}

@@ -1,0 +1,232 @@
+// Parameters, and the promises of attributes. Before's make it undefined or poison, and so do
+// after's. A pointer carries a tag for its parameter where some promise depends on that.
+//
+// A promise that after adds about what callees do is checked by their attributes alone, so it may
+// fail where it holds.
+#include "verify/exact/encoder.h"
+
+enum {
+    ABOUT_USES = SP_ATTR_NO_READ | SP_ATTR_NO_WRITE | SP_ATTR_NOFREE | SP_ATTR_NOCAPTURE,
+    ABOUT_EXITS = SP_ATTR_DEAD_ON_RETURN | SP_ATTR_DEAD_ON_UNWIND,
+    UNCHECKED = SP_ATTR_NOALIAS | SP_ATTR_WRITABLE | SP_ATTR_RETURNED | ABOUT_EXITS,
+    LIMITS_MEMORY =
+        SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG | SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER,
+};
+
+sp_term sp_x_has_tag(sp_encoder *x, sp_term provenance, uint32_t tag) {
+    if (!x->tag_count)
+        return sp_t_bool(x->t, !tag);
+    return sp_t_eq(x->t, sp_t_extract(x->t, provenance, SP_OBJECT_BITS, SP_TAG_BITS),
+                   sp_t_const(x->t, SP_TAG_BITS, tag));
+}
+
+static uint32_t tag_promises(const sp_x_side *side, uint32_t tag) {
+    uint32_t flags = sp_x_tag_attrs(side, tag)->flags, effects = side->func->effects.flags;
+    if (flags & SP_ATTR_BYVAL)
+        return flags;
+    return flags | (effects & SP_FN_NO_READ_ARG ? SP_ATTR_NO_READ : 0) |
+           (effects & SP_FN_NO_WRITE_ARG ? SP_ATTR_NO_WRITE : 0);
+}
+
+static uint32_t added_effects(const sp_x_side *side) {
+    return side->func->effects.flags & ~side->x->sides[SP_X_BEFORE].func->effects.flags;
+}
+
+sp_term sp_x_forbidden(sp_x_side *side, sp_sym_lane pointer, bool writes) {
+    sp_encoder *x = side->x;
+    sp_terms *t = x->t;
+    sp_term any = sp_x_false(x);
+    for (uint32_t tag = 1; tag <= x->tag_count; tag++)
+        if (tag_promises(side, tag) & (writes ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ))
+            any = sp_t_or(t, any, sp_x_has_tag(x, pointer.provenance, tag));
+    uint32_t effects = side->func->effects.flags;
+    uint32_t no_other = writes ? SP_FN_NO_WRITE_OTHER : SP_FN_NO_READ_OTHER;
+    if (!(effects & no_other))
+        return any;
+    // A pointer without an object may have been made from an argument.
+    sp_term object = sp_x_object_of(x, pointer.provenance);
+    sp_term other =
+        SP_T_ALL(t, sp_x_has_tag(x, pointer.provenance, 0), sp_x_is_foreign(x, object),
+                 added_effects(side) & no_other ? sp_x_true(x) : sp_t_nonzero(t, object));
+    if (!writes)
+        other = sp_x_unless(x, other, sp_x_read_only(x, object));
+    if (!(effects & (writes ? SP_FN_NO_WRITE_ERRNO : SP_FN_NO_READ_ERRNO)))
+        other = sp_x_unless(x, other, SP_T_CALL(t, "errno", SP_BOOL, object));
+    return sp_t_or(t, any, other);
+}
+
+void sp_x_use_pointer(sp_x_side *side, sp_term provenance, uint32_t kept) {
+    sp_encoder *x = side->x;
+    for (uint32_t tag = 1; tag <= x->tag_count; tag++) {
+        uint32_t added = tag_promises(side, tag) & ~tag_promises(&x->sides[SP_X_BEFORE], tag);
+        if (added & ABOUT_USES & ~kept)
+            sp_x_undefined(side, sp_x_has_tag(x, provenance, tag));
+    }
+}
+
+void sp_x_use_effects(sp_x_side *side, uint32_t kept) {
+    uint32_t elsewhere = SP_FN_NORETURN | SP_FN_LIBRARY;
+    if (side->op->op == SP_OP_CALL && kept & SP_FN_WILLRETURN)
+        elsewhere |= SP_FN_MUSTPROGRESS;
+    if (added_effects(side) & ~kept & ~elsewhere)
+        sp_x_undefined(side, sp_x_true(side->x));
+}
+
+sp_term sp_x_awaits_value(sp_x_side *side, sp_x_memory memory, uint32_t tag, sp_x_place place) {
+    sp_encoder *x = side->x;
+    const sp_attrs *attrs = sp_x_tag_attrs(side, tag);
+    sp_sym_lane param = *side->params[x->param_of_tag[tag]];
+    sp_term listed = sp_x_false(x);
+    for (uint32_t i = 0; i < attrs->initializes_count && param.provenance; i++) {
+        sp_byte_range range = attrs->initializes[i];
+        sp_x_place start = {sp_x_object_of(x, param.provenance),
+                            sp_t_offset(x->t, param.bits, range.start)};
+        sp_term length = sp_x_word(x, (uint64_t)range.end - (uint64_t)range.start);
+        listed = sp_t_or(x->t, listed, sp_x_covers(x, start, length, place));
+    }
+    if (sp_t_is_false(listed))
+        return listed;
+    return sp_x_unless(x, listed, sp_x_wrote(x, memory, place, SP_X_ANY_BY, tag));
+}
+
+static void check_dereferenceable(sp_x_side *side, sp_sym_lane pointer, const sp_attrs *attrs) {
+    sp_encoder *x = side->x;
+    sp_terms *t = x->t;
+    uint64_t sizes[] = {sp_attrs_dereferenceable(attrs), attrs->dereferenceable_or_null};
+    for (size_t or_null = 0; or_null < SP_COUNT_OF(sizes); or_null++) {
+        if (!sizes[or_null])
+            continue;
+        if (pointer.bits->width != x->width || sizes[or_null] > sp_x_largest_size(x)->value) {
+            sp_x_stop(x, "a dereferenceable pointer of this kind is not modelled");
+            return;
+        }
+        sp_x_place place = {sp_x_target(side, pointer), pointer.bits};
+        // A dead local can still be loaded from.
+        sp_term holds = sp_t_and(t, sp_x_inside(side, place, sp_x_word(x, sizes[or_null])),
+                                 sp_t_or(t, sp_x_alive(x, side->now.memory, place.object),
+                                         sp_x_is_kind(x, place.object, SP_X_LOCAL)));
+        if (attrs->flags & SP_ATTR_WRITABLE)
+            holds = sp_x_unless(x, holds, sp_x_read_only(x, place.object));
+        sp_x_undefined(
+            side, sp_x_unless(x, or_null ? sp_t_nonzero(t, pointer.bits) : sp_x_true(x), holds));
+    }
+}
+
+sp_sym_value sp_x_promised(sp_x_side *side, const sp_type *type, sp_sym_value value,
+                           const sp_attrs *attrs) {
+    sp_terms *t = side->x->t;
+    if (attrs == &sp_no_attrs || !type->lane_count)
+        return value;
+    sp_sym_lane *lanes =
+        sp_memdup(&t->arena, sp_sym_with_attrs(&side->symbolic, type, value, attrs),
+                  type->lane_count * sizeof *lanes);
+    for (uint32_t i = 0; attrs->unmodelled && i < type->lane_count; i++)
+        lanes[i].poison =
+            sp_t_or(t, lanes[i].poison,
+                    SP_T_CALL(t, attrs->unmodelled, SP_BOOL, lanes[i].bits, lanes[i].undef));
+    sp_term ill_defined = sp_sym_breaks_noundef(&side->symbolic, type, lanes, attrs);
+    sp_x_undefined(side, ill_defined);
+    if (type->kind == SP_TYPE_PTR)
+        check_dereferenceable(side, *lanes, attrs);
+    return lanes;
+}
+
+static void check_signature_attrs(sp_encoder *x, const sp_attrs *before, const sp_attrs *after) {
+    uint32_t changed = before->flags ^ after->flags;
+    if (changed & (SP_ATTR_BYVAL | SP_ATTR_SRET) || before->pointee_size != after->pointee_size ||
+        !sp_text_equal(before->abi, after->abi) ||
+        (after->flags & SP_ATTR_BYVAL && before->align != after->align))
+        sp_x_gap(x, "a parameter or the result is passed in another way");
+    if (changed & after->flags & UNCHECKED)
+        sp_x_gap(x, "after adds noalias, writable, returned, dead_on_unwind or dead_on_return");
+}
+
+static void check_signature(sp_encoder *x) {
+    const sp_func *before = x->sides[SP_X_BEFORE].func, *after = x->sides[SP_X_AFTER].func;
+    sp_effects checked = after->effects;
+    checked.flags &= SP_FN_SPECULATABLE;
+    if (!sp_effects_imply(&before->effects, &checked))
+        sp_x_gap(x, "after adds a function attribute that is not modelled");
+    if (!sp_text_equal(before->abi, after->abi))
+        sp_x_gap(x, "the calling convention or personality changes");
+    if (before->null_is_valid && !after->null_is_valid)
+        sp_x_gap(x, "after takes null to be invalid");
+    check_signature_attrs(x, &before->result_attrs, &after->result_attrs);
+    for (uint32_t i = 0; i < before->params.count; i++)
+        check_signature_attrs(x, sp_result_attrs(before->params.at[i]),
+                              sp_result_attrs(after->params.at[i]));
+}
+
+static uint32_t tag_for(sp_encoder *x, uint32_t index) {
+    bool needed = false;
+    for (int side = 0; side < 2; side++) {
+        const sp_func *func = x->sides[side].func;
+        const sp_attrs *attrs = sp_result_attrs(func->params.at[index]);
+        needed |= func->effects.flags & LIMITS_MEMORY ||
+                  attrs->flags & (ABOUT_USES | ABOUT_EXITS) || attrs->initializes_count;
+    }
+    if (!needed || !sp_type_has_pointer(x->sides[SP_X_BEFORE].func->params.at[index]->type))
+        return 0;
+    if (x->tag_count + 1 == SP_X_TAGS) {
+        sp_x_stop(x, "too many pointer parameters have promises");
+        return 0;
+    }
+    x->param_of_tag[++x->tag_count] = index;
+    return x->tag_count;
+}
+
+static sp_sym_lane private_param(sp_encoder *x, const sp_value *param, sp_sym_lane unknown,
+                                 uint32_t tag) {
+    sp_terms *t = x->t;
+    const sp_attrs *attrs = sp_result_attrs(param);
+    bool byval = attrs->flags & SP_ATTR_BYVAL;
+    uint32_t index =
+        sp_x_new_object(x, byval ? SP_X_BYVAL : SP_X_NOALIAS, param, byval ? attrs->align : 1);
+    sp_term size = byval ? sp_x_word(x, attrs->pointee_size) : sp_t_var(t, "size", x->width);
+    sp_x_set_size(&x->sides[SP_X_BEFORE], index, size);
+    sp_x_object *object = &x->objects.at[index];
+    object->size[SP_X_AFTER] = object->size[SP_X_BEFORE];
+    object->steady = byval;
+    object->never_written = !byval && attrs->flags & SP_ATTR_NO_WRITE;
+    sp_term provenance = sp_t_concat(t, sp_t_const(t, SP_TAG_BITS, tag), object->number);
+    if (byval)
+        return sp_sym_defined(&x->sides[SP_X_BEFORE].symbolic, object->base, provenance);
+    // Null keeps the object, in which it reaches no byte.
+    unknown.provenance = provenance;
+    return unknown;
+}
+
+static sp_sym_value input_for(sp_encoder *x, uint32_t index) {
+    sp_x_side *before = &x->sides[SP_X_BEFORE];
+    const sp_value *param = before->func->params.at[index];
+    const sp_type *type = param->type;
+    uint32_t tag = tag_for(x, index), flags = sp_result_attrs(param)->flags;
+    sp_sym_lane *lanes = sp_sym_unknown(&before->symbolic, "argument", type, false, 0, NULL);
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        if (flags & SP_ATTR_NOUNDEF)
+            lanes[i].poison = sp_x_false(x);
+        if (type->kind == SP_TYPE_PTR && !type->space && flags & (SP_ATTR_BYVAL | SP_ATTR_NOALIAS))
+            lanes[i] = private_param(x, param, lanes[i], tag);
+        else if (lanes[i].provenance)
+            lanes[i] = sp_x_input_pointer(x, lanes[i], type->lanes[i].type, tag);
+    }
+    return lanes;
+}
+
+void sp_x_enter(sp_encoder *x) {
+    uint32_t count = x->sides[SP_X_BEFORE].func->params.count;
+    check_signature(x);
+    x->inputs = SP_NEW_ARRAY(&x->t->arena, sp_sym_value, count);
+    for (uint32_t i = 0; i < count; i++)
+        x->inputs[i] = input_for(x, i);
+}
+
+void sp_x_take_params(sp_x_side *side) {
+    sp_encoder *x = side->x;
+    side->params = SP_NEW_ARRAY(&x->t->arena, sp_sym_value, side->func->params.count);
+    for (uint32_t i = 0; i < side->func->params.count; i++) {
+        side->op = side->func->params.at[i];
+        side->params[i] =
+            sp_x_promised(side, side->op->type, x->inputs[i], sp_result_attrs(side->op));
+    }
+}

@@ -1,0 +1,153 @@
+// Tests on ranges of addresses. With small constant offsets each is a comparison of one shared
+// difference with a constant, which spares the solver an adder for every access.
+#include "verify/exact/encoder.h"
+
+sp_term sp_x_root(sp_term address) {
+    if (sp_t_is_const(address))
+        return NULL;
+    return address->kind == SP_T_ADD && sp_t_is_const(address->args[1]) ? address->args[0]
+                                                                        : address;
+}
+
+static sp_i128 offset_of(sp_term address) {
+    if (sp_x_root(address) == address)
+        return 0;
+    return sp_sign_extend(sp_t_is_const(address) ? address->value : address->args[1]->value,
+                          address->width);
+}
+
+static sp_term number(sp_encoder *x, sp_i128 value) {
+    return sp_t_const(x->t, x->width, (sp_u128)value);
+}
+
+// Well within the margin that sp_x_largest_size leaves.
+static bool is_small(const sp_encoder *x, sp_i128 value) {
+    sp_i128 limit = (sp_i128)1 << (x->width - 1) >> 14;
+    return value >= -limit && value <= limit;
+}
+
+static bool is_short(const sp_encoder *x, sp_term length) {
+    return sp_t_is_const(length) && is_small(x, (sp_i128)length->value);
+}
+
+// Whether `address - start` is from `low` to `high`, which are small.
+static sp_term distance_within(sp_encoder *x, sp_term address, sp_term start, sp_i128 low,
+                               sp_i128 high) {
+    sp_terms *t = x->t;
+    sp_term a = sp_x_root(address), b = sp_x_root(start);
+    // Two roots are always subtracted in one order.
+    if (b && (!a || a->id < b->id))
+        return distance_within(x, start, address, -high, -low);
+    sp_term distance = sp_t_sub(t, address, start), root = sp_x_root(distance);
+    sp_i128 offset = offset_of(distance);
+    if (!root)
+        return sp_t_bool(t, low <= offset && offset <= high);
+    if (low == high)
+        return sp_t_eq(t, root, number(x, low - offset));
+    if (!is_small(x, offset))
+        return sp_t_ule(t, sp_t_sub(t, distance, number(x, low)), number(x, high - low));
+    return sp_x_unless(x, sp_t_slt(t, root, number(x, high + 1 - offset)),
+                       sp_t_slt(t, root, number(x, low - offset)));
+}
+
+sp_term sp_x_in_range(sp_encoder *x, sp_term address, sp_term start, sp_term length) {
+    if (!sp_t_is_false(length) && is_short(x, length))
+        return distance_within(x, address, start, 0, (sp_i128)length->value - 1);
+    return sp_t_ult(x->t, sp_t_sub(x->t, address, start), length);
+}
+
+sp_term sp_x_covers(sp_encoder *x, sp_x_place start, sp_term length, sp_x_place place) {
+    sp_term same = sp_x_same_object(x, start.object, place.object);
+    if (sp_t_is_false(same))
+        return same;
+    return sp_t_and(x->t, same, sp_x_in_range(x, place.address, start.address, length));
+}
+
+sp_term sp_x_overlap(sp_encoder *x, sp_x_place a, sp_term a_length, sp_x_place b,
+                     sp_term b_length) {
+    sp_terms *t = x->t;
+    sp_term possible = SP_T_ALL(t, sp_x_same_object(x, a.object, b.object),
+                                sp_t_nonzero(t, a_length), sp_t_nonzero(t, b_length));
+    if (sp_t_is_false(possible))
+        return possible;
+    if (is_short(x, a_length) && is_short(x, b_length))
+        return sp_t_and(t, possible,
+                        distance_within(x, a.address, b.address, 1 - (sp_i128)a_length->value,
+                                        (sp_i128)b_length->value - 1));
+    return sp_t_and(t, possible,
+                    sp_t_or(t, sp_x_in_range(x, a.address, b.address, b_length),
+                            sp_x_in_range(x, b.address, a.address, a_length)));
+}
+
+sp_term sp_x_inside(sp_x_side *side, sp_x_place place, sp_term length) {
+    sp_encoder *x = side->x;
+    sp_terms *t = x->t;
+    sp_term offset = sp_t_sub(t, place.address, sp_x_base(x, place.object));
+    sp_term size = sp_x_size(side, place.object), root = sp_x_root(offset);
+    sp_i128 step = offset_of(offset);
+    if (!root || !is_small(x, step)) {
+        root = offset;
+        step = 0;
+    }
+    sp_term starts_inside = sp_t_sle(t, number(x, -step), root);
+    sp_term room = sp_t_sub(t, size, root);
+    if (!is_short(x, length)) {
+        sp_term left = sp_t_sub(t, room, number(x, step));
+        return SP_T_ALL(t, starts_inside, sp_t_sle(t, number(x, step), room),
+                        sp_t_ule(t, length, left));
+    }
+    sp_i128 end = step + (sp_i128)length->value;
+    if (sp_t_is_const(size))
+        return sp_t_and(t, starts_inside, sp_t_sle(t, root, number(x, (sp_i128)size->value - end)));
+    return sp_t_and(t, starts_inside, sp_t_sle(t, number(x, end), room));
+}
+
+sp_term sp_x_aligned(sp_encoder *x, sp_term address, uint64_t align) {
+    sp_term root = sp_x_root(address);
+    if (align <= 1)
+        return sp_x_true(x);
+    uint32_t bits = (uint32_t)__builtin_ctzll(align);
+    if (!root || bits > x->width)
+        return sp_t_is_zero(x->t, sp_t_zext(x->t, address, bits));
+    return sp_t_eq(x->t, sp_t_extract(x->t, root, 0, bits),
+                   sp_t_const(x->t, bits, (sp_u128)-offset_of(address)));
+}
+
+// It has an address of its own from entry to exit. Both sides agree on this and on its size, so
+// before can put it wherever after does.
+static sp_term is_steady(sp_encoder *x, sp_term object) {
+    sp_term any = sp_x_false(x);
+    for (uint32_t i = 0; i < x->objects.count; i++)
+        if (x->objects.at[i].steady)
+            any = sp_t_or(x->t, any, sp_x_is_object(x, object, i));
+    return any;
+}
+
+static sp_term ends_before(sp_x_side *side, sp_term first, sp_term second) {
+    sp_encoder *x = side->x;
+    return sp_t_ule(x->t, sp_t_add(x->t, sp_x_base(x, first), sp_x_size(side, first)),
+                    sp_x_base(x, second));
+}
+
+static sp_term has_own_place(sp_x_side *side, sp_term object) {
+    sp_encoder *x = side->x;
+    sp_term lasting = sp_t_or(x->t, sp_x_is_foreign(x, object), is_steady(x, object));
+    if (sp_t_is_false(lasting))
+        return lasting;
+    return SP_T_ALL(x->t, lasting, sp_x_alive(x, side->now.memory, object),
+                    sp_t_nonzero(x->t, sp_x_size(side, object)));
+}
+
+void sp_x_keep_apart(sp_x_side *side, sp_sym_lane a, sp_sym_lane b) {
+    sp_encoder *x = side->x;
+    sp_terms *t = x->t;
+    sp_term first = sp_x_object_of(x, a.provenance), second = sp_x_object_of(x, b.provenance);
+    if (first == second || sp_t_is_false(first) || sp_t_is_false(second))
+        return;
+    sp_term distinct = SP_T_ALL(t, side->now.reach, sp_t_not(t, sp_x_same_object(x, first, second)),
+                                has_own_place(side, first), has_own_place(side, second));
+    if (sp_t_is_false(distinct))
+        return;
+    sp_term apart = sp_t_or(t, ends_before(side, first, second), ends_before(side, second, first));
+    SP_PUSH(&t->arena, x->axioms, sp_t_implies(t, distinct, apart));
+}
