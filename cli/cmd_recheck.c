@@ -96,8 +96,10 @@ static bool recheck(const sp_options *options, const char *folder, const sp_find
     const json_t *facts = finding->facts;
     sp_lab_settings settings = {.target = spec_for(&arena, options, facts),
                                 .check = options->check};
-    sp_lab lab;
-    bool ready = sp_lab_open(&lab, &settings, error);
+    sp_lab lab = {0};
+    bool ready = *settings.target.text
+                     ? sp_lab_open(&lab, &settings, error)
+                     : sp_fail(error, folder, 0, "it names no target: give one with --target");
     const char *language = sp_json_member(facts, "language");
     if (ready && strcmp(language, lab.whole.target->extension) != 0)
         ready = sp_fail(error, folder, 0, "it is in .%s, and target `%s` reads .%s", language,

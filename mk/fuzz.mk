@@ -21,3 +21,16 @@ afl:
 	+@$(call fuzz_make,afl) WORK=$(BUILD)/afl/mutator CFLAGS='-O2 -fPIC' $(BUILD)/afl/afl_mutator.so
 
 .PHONY: libfuzzer afl
+
+# The tests' opt plugin, with and without its fault. It runs inside opt, so it takes no CFLAGS.
+ifneq ($(LLVM_LIBS),)
+test-programs: $(BUILD)/tests/plugin/faulty.so $(BUILD)/tests/plugin/fixed.so
+endif
+
+$(BUILD)/tests/plugin/plugin.o: tests/plugin/plugin.cpp
+	@mkdir -p $(@D)
+	@$(CCACHE) $(CXX) $(shell $(LLVM_CONFIG) --cxxflags) -w -fPIC -c -o $@ $<
+
+$(BUILD)/tests/plugin/faulty.so: PLUGIN_FLAGS := -DFAULTY
+$(BUILD)/tests/plugin/%.so: $(BUILD)/tests/plugin/plugin.o tests/plugin/fault.c
+	@$(CC) $(PLUGIN_FLAGS) -shared -fPIC -o $@ $^

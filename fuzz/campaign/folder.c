@@ -75,20 +75,21 @@ void sp_folder_close(sp_folder *folder) {
 
 // A path as one word of a shell command.
 static char *quoted(sp_arena *arena, const char *path) {
-    char *word = "'";
+    char *word = sp_alloc(arena, strlen(path) + 1, sizeof "'\\''"), *end = stpcpy(word, "'");
     for (; *path; path++)
-        word = *path == '\'' ? sp_disk_path(arena, "%s'\\''", word)
-                             : sp_disk_path(arena, "%s%c", word, *path);
-    return sp_disk_path(arena, "%s'", word);
+        end = stpcpy(end, *path == '\'' ? "'\\''" : (char[]){*path, 0});
+    *end = '\'';
+    return word;
 }
 
-static void set_command(sp_arena *arena, const sp_folder *folder, json_t *facts) {
+static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) {
     char *root = realpath(folder->path, NULL);
     const char *home = sp_disk_path(arena, "%s/findings/%s", root ? root : folder->path,
                                     sp_json_member(facts, "name"));
+    const char *verb = json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
     json_object_set_new(
-        facts, "command",
-        sp_json_text(sp_disk_path(arena, "storeproof recheck %s", quoted(arena, home))));
+        facts, "replay",
+        sp_json_text(sp_disk_path(arena, "storeproof %s %s", verb, quoted(arena, home))));
     free(root);
 }
 
@@ -100,7 +101,7 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
     sp_arena arena = {0};
     const char *staging = sp_disk_path(&arena, "%s/.staging", folder->path);
     const char *home = sp_disk_path(&arena, "%s/findings/%s", folder->path, name);
-    set_command(&arena, folder, finding->facts);
+    set_replay(&arena, folder, finding->facts);
     bool kept = sp_finding_write(staging, finding, error);
     if (kept && sp_disk_publish(staging, home, error))
         json_object_set(folder->findings, name, finding->facts);

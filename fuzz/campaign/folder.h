@@ -18,7 +18,7 @@ bool sp_folder_open(sp_folder *folder, const char *path, sp_error *error);
 void sp_folder_close(sp_folder *folder);
 
 // Writes the finding, unless its cause is there already with as small an input. It sets the
-// finding's "command", which depends on where that lies.
+// finding's "replay", which depends on where that lies.
 bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *error);
 bool sp_folder_save_ledger(sp_folder *folder, sp_error *error);
 // Adds the findings and the ledger of the campaign at `path`, which may be running.

@@ -17,7 +17,7 @@ static sp_sitting sitting_of(const json_t *entry) {
                         .next = (uint64_t)json_integer_value(json_object_get(entry, "next")),
                         .seconds = json_number_value(json_object_get(entry, "seconds")),
                         .target = json_string_value(json_object_get(entry, "target")),
-                        .version = sp_json_member(entry, "target_version"),
+                        .version = sp_json_member(entry, "version"),
                         .counts = sp_counts_from_json(json_object_get(entry, "counts"))};
 }
 
@@ -61,7 +61,7 @@ void sp_ledger_record(json_t *ledger, const sp_sitting *sitting) {
     sp_counts_to_json(&sitting->counts, counts);
     put(ledger,
         json_pack("{so so so so sI sf so}", "id", json_sprintf("%016" PRIx64, sitting->id),
-                  "target", sp_json_text(sitting->target), "target_version",
+                  "target", sp_json_text(sitting->target), "version",
                   sp_json_text(sitting->version), "seed", json_sprintf("%" PRIu64, sitting->seed),
                   "next", (json_int_t)sitting->next, "seconds", sitting->seconds, "counts",
                   counts));

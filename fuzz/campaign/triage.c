@@ -94,7 +94,7 @@ static uint32_t first_failing(void *context, const sp_func *const *candidates, u
 static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
     const sp_target_spec *spec = &lab->settings.target;
     json_t *facts = json_pack("{so so so so ss}", "pass", sp_json_text(subject->pass), "target",
-                              sp_json_text(lab->whole.text), "target_version",
+                              sp_json_text(lab->whole.text), "version",
                               sp_json_text(subject->target->version), "reduced_target",
                               sp_json_text(subject->text), "language", subject->target->extension);
     if (!spec->opt)
@@ -132,7 +132,7 @@ static void describe_failure(const triage *t, const sp_trial *trial, sp_finding 
     const char *cause = t->kind == SP_HANG ? "does not end" : t->complaint.text;
     json_object_set_new(finding->facts, "cause", sp_json_text(cause));
     json_object_set_new(finding->facts, "summary", sp_json_text(cause));
-    json_object_set_new(finding->facts, "message", sp_json_text(trial->message));
+    json_object_set_new(finding->facts, "errors", sp_json_text(trial->message));
 }
 
 // The function is tried once more, from its text, so that the finding's lines are those of its

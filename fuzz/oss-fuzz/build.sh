@@ -28,8 +28,9 @@ for target in "${targets[@]}"; do
     printf '[libfuzzer]\nmax_len = 16384\nlen_control = 0\n' >"$OUT/$target.options"
 done
 
-# The op table gives the ops' names, so that the dictionary keeps up with it.
+# Most words come from the parser's own tables, so that the dictionary keeps up with them.
 {
     cat fuzz/oss-fuzz/ssa.dict
     sed -n 's/^SP_OP([A-Z_]*, *\("[^"]*"\).*/\1/p' core/ir/ops.def
+    sed -n 's/^ *\(FLAG\|CHOICE\)(\("[^"]*"\).*/\2/p' core/text/words.c
 } >"$OUT/fuzz_parser.dict"

@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# Campaigns on LLVM: in process, through an opt, and on a plugin with a baseline.
+load ../support/common
+
+fuzz() {
+    run --separate-stderr "$1" storeproof fuzz --json --jobs 1 --seed 1 --prove 0 "${@:2}"
+}
+
+finding_holds() {
+    output=$(jq -c . c/findings/*/finding.json) json_holds "$1"
+}
+
+# Installs one build of the test plugin as ./plugin.so, and sets the options that load it.
+use_plugin() {
+    needs_llvm
+    needs_program opt-22
+    cp "$(dirname "$STOREPROOF")/tests/plugin/$1.so" plugin.so
+    plugin=(--opt opt-22 --opt-arg "-load-pass-plugin=$PWD/plugin.so")
+}
+
+# LLVM 16 to 22 fold the volatile store into the plain one.
+write_corpus() {
+    mkdir corpus
+    cat >corpus/test.ll <<'LL'
+define i32 @test(ptr %p, ptr %q, i32 %x) {
+  %y = mul i32 %x, 3
+  store i32 %y, ptr %q
+  store i32 0, ptr %p
+  store volatile i8 1, ptr %p
+  ret i32 %y
+}
+LL
+}
+
+@test "a fault of LLVM's is pinned on its pass, and the stock opt shows it" {
+    needs_llvm
+    needs_program opt-22
+    write_corpus
+    fuzz -1 --target llvm:memcpyopt,dse --corpus corpus --runs 1 --out c
+    finding_holds '.[0] | .pass == "dse" and .instructions == 3 and (.version | startswith("22."))'
+    opt-22 -S -passes=dse c/findings/*/before.ll -o stock.ll
+    run -1 storeproof check c/findings/*/before.ll stock.ll
+}
+
+@test "LLVM 16 reads every program that it is given" {
+    needs_llvm
+    needs_program opt-16
+    fuzz -0 --target llvm:dce --opt opt-16 --runs 128
+    json_holds '.[0] | .programs == 128 and .rejected == 0 and .unknown == 0 and .tested > 0'
+}
+
+@test "a plugin's fault is found and reduced, LLVM's own are left out, and its fix is seen" {
+    use_plugin faulty
+    write_corpus
+    fuzz -1 --target llvm:overwritten,dse "${plugin[@]}" --baseline opt-22 --corpus corpus \
+        --runs 256 --first --out c
+    json_holds '.[0] | .as_baseline + .inherited > 0'
+    finding_holds 'all(.pass == "overwritten" and .instructions <= 4)'
+    run -1 storeproof recheck c
+    use_plugin fixed
+    run -0 storeproof recheck c
+    says fixed
+    fuzz -0 --target llvm:overwritten,dse "${plugin[@]}" --baseline opt-22 --corpus corpus --runs 256
+    json_holds '.[0] | .changed > 0 and .refuted == 0'
+}
+
+@test "a pass that crashes, or leaves invalid IR, is named" {
+    use_plugin fixed
+    for fault in trap-on-fill:crash break-on-fill:invalid; do
+        rm -rf c
+        fuzz -1 --target "llvm:dce,${fault%:*}" "${plugin[@]}" --runs 16 --first --out c
+        finding_holds ".[0] | \"\(.pass):\(.kind)\" == \"$fault\" and .instructions <= 3"
+    done
+}
+
+@test "a crash of LLVM in process takes down neither the campaign nor its counts" {
+    needs_llvm
+    fuzz -1 --target llvm:trigger-crash-function --runs 3 --out c
+    json_holds '.[0] | .programs == 3 and .crashes == 3 and .findings == 1'
+}
