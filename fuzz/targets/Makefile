@@ -11,7 +11,7 @@ objects = $(patsubst %.c,$(WORK)/%.o,$(sort $(shell find $1 -name '*.c')))
 LIBC_ONLY := $(call objects,core verify/concrete fuzz/generate fuzz/mutate \
              fuzz/campaign/encoding.c fuzz/campaign/rewrites.c fuzz/targets/harness.c)
 CHECKER := $(filter-out $(LIBC_ONLY) $(WORK)/verify/rules/%,$(call objects,verify))
-LINK = $(CXX) $(CXXFLAGS) -o $@ $^ $(LIB_FUZZING_ENGINE)
+LINK = mkdir -p $(@D) && $(CXX) $(CXXFLAGS) -o $@ $^ $(LIB_FUZZING_ENGINE) $(LDFLAGS)
 
 all: $(TARGETS:%=$(OUT)/%)
 
@@ -24,16 +24,17 @@ $(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORK)/base.a
 $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^
 
+$(WORK)/core/rules/texts.o: $(wildcard core/rules/*.rules)
 $(WORK)/base.a: $(LIBC_ONLY)
 $(WORK)/checker.a: $(CHECKER)
 $(WORK)/%.a:
 	@rm -f $@ && $(AR) rcs $@ $^
 
-$(WORK)/core/passes/%.o $(WORK)/core/analysis/%.o $(WORK)/core/text/%.o: COMPILE = $(COVERED_CC)
-$(WORK)/core/ir/validate%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
+$(WORK)/core/passes/%.o $(WORK)/core/analysis/%.o $(WORK)/core/rules/%.o: COMPILE = $(COVERED_CC)
+$(WORK)/core/text/%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
 COMPILE = $(CC)
 $(WORK)/%.o: %.c
-	@mkdir -p $(@D) $(OUT)
+	@mkdir -p $(@D)
 	@$(COMPILE) -std=c11 -D_GNU_SOURCE -I. -MMD -MP $(CFLAGS) -c -o $@ $<
 
 .PHONY: all
