@@ -1,0 +1,189 @@
+// Chooses the cheapest way to a verdict: a few concrete runs, the paired prover, a longer search,
+// the exact encoder, and a directed search with the time that is left.
+#include "verify/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "verify/exact/exact.h"
+#include "verify/identity.h"
+#include "verify/paired/paired.h"
+
+enum { FIRST_RUNS = 3, RUNS_FOR_DEFINED = 24, SHORT_SEARCH_RUNS = 400, LARGEST_EXACT = 4000 };
+
+// Shares of the time that is left.
+static const double PAIRED_SHARE = 0.5, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.7;
+
+struct sp_checker {
+    sp_solver *solver;
+    sp_runner *runner;
+};
+
+typedef struct job {
+    sp_checker *checker;
+    const sp_func *before, *after;
+    const sp_check_options *options;
+    double deadline;
+    uint64_t searches;
+    bool before_defined; // some run has shown it
+    sp_result result;
+} job;
+
+sp_checker *sp_checker_new(void) {
+    sp_checker *checker = malloc(sizeof *checker);
+    if (!checker)
+        abort();
+    *checker = (sp_checker){sp_solver_new(), sp_runner_new()};
+    return checker;
+}
+
+void sp_checker_free(sp_checker *checker) {
+    if (!checker)
+        return;
+    sp_solver_free(checker->solver);
+    sp_runner_free(checker->runner);
+    free(checker);
+}
+
+const char *sp_verdict_name(sp_verdict verdict) {
+    static const char *const names[] = {"proved", "refuted", "bounded", "unknown"};
+    return names[verdict];
+}
+
+void sp_result_free(sp_result *result) {
+    sp_counterexample_free(result->counterexample);
+    result->counterexample = NULL;
+}
+
+static void conclude(job *j, sp_verdict verdict, const char *reason) {
+    j->result.verdict = verdict;
+    snprintf(j->result.reason, sizeof j->result.reason, "%.*s", (int)sizeof j->result.reason - 1,
+             reason);
+}
+
+static double share_of_time(const job *j, double share) {
+    double now = sp_now();
+    return now + share * (j->deadline - now);
+}
+
+static bool search_refutes(job *j, uint32_t runs, double share) {
+    if (j->options->no_runs)
+        return false;
+    sp_search_options options = {runs, share_of_time(j, share), .seed = j->searches++};
+    sp_comparison found = sp_search(j->checker->runner, j->before, j->after, &options);
+    j->before_defined |= found.before_defined;
+    j->result.counterexample = found.counterexample;
+    if (found.counterexample)
+        conclude(j, SP_REFUTED, found.counterexample->summary);
+    return found.counterexample;
+}
+
+static bool pairing_proves(job *j) {
+    sp_paired_options options = {share_of_time(j, PAIRED_SHARE), j->options->no_cache};
+    sp_paired_result paired = sp_paired_prove(j->checker->solver, j->before, j->after, &options);
+    conclude(j, paired.proved ? SP_PROVED : SP_UNKNOWN, paired.reason);
+    return paired.proved;
+}
+
+static void encode_exactly(job *j) {
+    bool plain = j->options->encoding == SP_ENCODING_PLAIN;
+    if (!plain && j->before->value_limit > LARGEST_EXACT)
+        return;
+    sp_exact_options options = {share_of_time(j, j->options->no_runs ? 1 : EXACT_SHARE), plain,
+                                j->options->no_cache, .known_defined = j->before_defined};
+    sp_exact_result exact =
+        sp_exact_check(j->checker->solver, j->checker->runner, j->before, j->after, &options);
+    char both[2 * sizeof exact.reason + 2];
+    snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
+    j->result.counterexample = exact.counterexample;
+    if (exact.counterexample)
+        conclude(j, SP_REFUTED, exact.counterexample->summary);
+    else if (exact.verdict == SP_PROVED && exact.before_undefined)
+        conclude(j, SP_PROVED, "before is undefined on every input");
+    else
+        conclude(j, exact.verdict,
+                 exact.verdict != SP_PROVED && j->result.reason[0] ? both : exact.reason);
+}
+
+static void decide(job *j) {
+    if (j->options->encoding == SP_ENCODING_PLAIN) {
+        encode_exactly(j);
+        return;
+    }
+    if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j) ||
+        search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE))
+        return;
+    encode_exactly(j);
+    if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
+        search_refutes(j, 0, 1);
+}
+
+static sp_result check_one_way(sp_checker *checker, const sp_func *before, const sp_func *after,
+                               const sp_check_options *options, double deadline) {
+    job j = {checker, before, after, options, deadline, .result = {.verdict = SP_UNKNOWN}};
+    const char *unsupported = before->unsupported ? before->unsupported : after->unsupported;
+    const char *changed = unsupported ? NULL : sp_changed_global(before, after);
+    if (unsupported)
+        snprintf(j.result.reason, sizeof j.result.reason, "not modelled: %s", unsupported);
+    else if (changed)
+        snprintf(j.result.reason, sizeof j.result.reason, "the global @%s has changed", changed);
+    else
+        decide(&j);
+    j.result.changed = true;
+    return j.result;
+}
+
+static int severity(sp_verdict verdict) {
+    return verdict == SP_REFUTED ? SP_UNKNOWN + 1 : (int)verdict;
+}
+
+static sp_result check_both_ways(sp_checker *checker, const sp_func *before, const sp_func *after,
+                                 const sp_check_options *options, double start) {
+    sp_result forth = check_one_way(checker, before, after, options, start + options->timeout / 2);
+    if (forth.verdict == SP_REFUTED)
+        return forth;
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): the other direction
+    sp_result back = check_one_way(checker, after, before, options, start + options->timeout);
+    back.reversed = true;
+    return severity(back.verdict) > severity(forth.verdict) ? back : forth;
+}
+
+sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *after,
+                   const sp_check_options *options) {
+    double start = sp_now();
+    uint64_t queries = sp_solver_queries(checker->solver);
+    sp_result result = {.verdict = SP_PROVED};
+    if (!sp_identical(before, after))
+        result = options->equivalent
+                     ? check_both_ways(checker, before, after, options, start)
+                     : check_one_way(checker, before, after, options, start + options->timeout);
+    result.seconds = sp_now() - start;
+    result.queries = (uint32_t)(sp_solver_queries(checker->solver) - queries);
+    return result;
+}
+
+bool sp_comparable(const sp_func *before, const sp_func *after, sp_error *error) {
+    const sp_module *old = before->module, *new = after->module;
+    const char *differing = NULL;
+    if (old->dialect != new->dialect)
+        differing = "dialect";
+    else if (old->big_endian != new->big_endian)
+        differing = "byte order";
+    else if (old->pointer_bits != new->pointer_bits)
+        differing = "pointer width";
+    else if (before->unsupported || after->unsupported)
+        return true;
+    else if (!sp_type_equal(before->result, after->result))
+        differing = "result type";
+    else if (before->params.count != after->params.count)
+        differing = "number of parameters";
+    for (uint32_t i = 0; !differing && i < before->params.count; i++)
+        if (!sp_type_equal(before->params.at[i]->type, after->params.at[i]->type))
+            differing = "parameter types";
+    return !differing ||
+           sp_fail(error, after->position.file ? after->position.file : new->file,
+                   after->position.line, "@%s cannot be compared with @%s: they differ in %s",
+                   after->name, before->name, differing);
+}

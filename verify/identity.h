@@ -1,0 +1,12 @@
+// Whether two functions, and the globals that they use, are the same but for names and positions.
+#ifndef SP_VERIFY_IDENTITY_H
+#define SP_VERIFY_IDENTITY_H
+
+#include "core/ir/ir.h"
+
+bool sp_identical(const sp_func *before, const sp_func *after);
+// The name of a global that either function can reach and that is not one object in the two
+// modules, or NULL. After may align a global that it defines more strictly.
+const char *sp_changed_global(const sp_func *before, const sp_func *after);
+
+#endif

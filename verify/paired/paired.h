@@ -1,0 +1,23 @@
+// The paired prover: for two functions with one control flow graph, it asks only about their
+// difference, and needs no bound on loops. It never refutes. docs/proofs.md gives its argument.
+#ifndef SP_VERIFY_PAIRED_PAIRED_H
+#define SP_VERIFY_PAIRED_PAIRED_H
+
+#include "core/ir/ir.h"
+#include "verify/smt/solver.h"
+
+typedef struct sp_paired_options {
+    double deadline; // of sp_now
+    bool no_cache;
+} sp_paired_options;
+
+typedef struct sp_paired_result {
+    bool proved;
+    char reason[256]; // the first obligation that was not shown
+} sp_paired_result;
+
+// Globals of one name must be the same global.
+sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const sp_func *after,
+                                 const sp_paired_options *options);
+
+#endif

@@ -1,0 +1,139 @@
+// Builds the product from the alignment: a step for each link whose ops are one, and two for each
+// whose ops are not.
+#include "verify/paired/product.h"
+
+typedef struct builder {
+    product *p;
+    const sp_value *next[2]; // the first values of the block that have no node yet
+    uint32_t rank, segment;
+} builder;
+
+static void add_fixed_local(product *p, side s, const sp_value *local) {
+    const sp_value *pair[2];
+    pair[s] = local;
+    pair[!s] = p->a->partner[s][local->id];
+    if (!p->node_of[s][local->id])
+        sp_pair_leaf(p, pair[BEFORE], pair[AFTER], NO_STEP);
+}
+
+static void rename_value(product *p, side s, const sp_value *value) {
+    p->node_of[s][value->id] = p->node_of[s][sp_pair_resolve(p->a, s, value)->id];
+}
+
+// Gives nodes to the values between the side's last step and this op.
+static void advance(builder *b, side s, const sp_value *op) {
+    product *p = b->p;
+    for (const sp_value *value = b->next[s]; value != op; value = value->next) {
+        p->position[s][value->id] = p->steps.count;
+        if (p->a->same[s][value->id])
+            rename_value(p, s, value);
+        else if (is_fixed_local(value))
+            add_fixed_local(p, s, value);
+        else if (value->type->kind > SP_TYPE_MEMORY)
+            p->node_of[s][value->id] = sp_pair_pure(p, s, value);
+    }
+    b->next[s] = op->next;
+}
+
+static bool may_stop(const sp_value *op) {
+    uint32_t finishes = SP_FN_NOUNWIND | SP_FN_WILLRETURN;
+    if (op->op == SP_OP_CALL)
+        return (sp_call_effects(op)->flags & finishes) != finishes;
+    return (op->flags & SP_VOLATILE) || op->op == SP_OP_NILCHECK || op->unmodelled ||
+           sp_has_trait(op, SP_ENDS_BLOCK);
+}
+
+static void name_result(product *p, uint32_t index) {
+    step *at = &p->steps.at[index];
+    const sp_value *op = op_of(at);
+    if (op->type->kind == SP_TYPE_VOID)
+        return;
+    if (at->op[BEFORE] && p->a->same[BEFORE][op->id]) {
+        rename_value(p, BEFORE, op);
+    } else if (op->op == SP_OP_NILCHECK || sp_is_pure(op)) {
+        EACH_SIDE(s)
+        if (at->op[s])
+            p->node_of[s][at->op[s]->id] = op->op == SP_OP_NILCHECK ? operand(p, s, at->op[s], 0)
+                                                                    : sp_pair_pure(p, s, at->op[s]);
+    } else {
+        at->result = sp_pair_leaf(p, at->op[BEFORE], at->op[AFTER], index);
+    }
+}
+
+static bool add_step(builder *b, link *from, const sp_value *before, const sp_value *after) {
+    product *p = b->p;
+    uint32_t index = p->steps.count;
+    SP_PUSH(p->arena, p->steps,
+            (step){.op = {before, after}, .link = from, .block = b->rank, .segment = b->segment});
+    const step *at = &p->steps.at[index];
+    EACH_SIDE(s) {
+        if (!at->op[s])
+            continue;
+        if (!is_shared(at) && !sp_pair_may_stand_alone(s, at->op[s]))
+            return sp_pair_fail(p, at->op[s], s == BEFORE ? "is gone or changed" : "is new");
+        p->position[s][at->op[s]->id] = index;
+    }
+    b->segment += may_stop(op_of(at));
+    if (op_of(at)->op == SP_OP_SCOPE)
+        SP_PUSH(p->arena, p->scope_steps, index);
+    name_result(p, index);
+    sp_pair_list_accesses(p, index);
+    return true;
+}
+
+static bool is_plain_write(const sp_value *op) {
+    return sp_has_trait(op, SP_MAKES_MEMORY) && op->op != SP_OP_CALL &&
+           sp_pair_may_stand_alone(BEFORE, op);
+}
+
+// Other ops stay shared where their operands differ, and owe a proof that this does not matter.
+static bool can_share(const product *p, const sp_value *before, const sp_value *after) {
+    if (sp_has_trait(before, SP_ENDS_BLOCK))
+        return true;
+    if (!sp_pair_same_op(before, after))
+        return false;
+    if (!is_plain_write(before) && !sp_is_pure(before))
+        return true;
+    for (uint32_t i = 0; i < before->arg_count; i++)
+        if (!sp_pair_refines(operand(p, BEFORE, before, i), operand(p, AFTER, after, i)))
+            return false;
+    return (after->align <= 1 || after->align <= before->align) &&
+           (after->source_align <= 1 || after->source_align <= before->source_align);
+}
+
+static bool add_link(builder *b, link *l) {
+    EACH_SIDE(s)
+    if (l->op[s])
+        advance(b, s, l->op[s]);
+    const sp_value *before = l->op[BEFORE], *after = l->op[AFTER];
+    if (before && after && !l->split && !b->p->a->same[BEFORE][before->id] &&
+        can_share(b->p, before, after))
+        return add_step(b, l, before, after);
+    return (!before || add_step(b, l, before, NULL)) && (!after || add_step(b, l, NULL, after));
+}
+
+bool sp_pair_build(product *p) {
+    alignment *a = p->a;
+    for (p->table_mask = 63; p->table_mask < a->func[BEFORE]->value_limit;)
+        p->table_mask = 2 * p->table_mask + 1;
+    p->table = SP_NEW_ARRAY(p->arena, node *, p->table_mask + 1);
+    p->block_visit = SP_NEW_ARRAY(p->arena, uint32_t, a->cfg.count);
+    EACH_SIDE(s) {
+        p->node_of[s] = SP_NEW_ARRAY(p->arena, node *, a->func[s]->value_limit);
+        p->position[s] = SP_NEW_ARRAY(p->arena, uint32_t, a->func[s]->value_limit);
+    }
+    for (uint32_t i = 0; i < a->func[BEFORE]->params.count; i++)
+        sp_pair_leaf(p, a->func[BEFORE]->params.at[i], a->func[AFTER]->params.at[i], NO_STEP);
+    builder b = {.p = p};
+    for (; b.rank < a->cfg.count; b.rank++) {
+        block *current = &a->blocks[b.rank];
+        EACH_SIDE(s)
+        b.next[s] = current->of[s]->first;
+        current->first = p->steps.count;
+        for (uint32_t i = 0; i < current->links.count; i++)
+            if (!add_link(&b, &current->links.at[i]))
+                return false;
+        current->end = p->steps.count;
+    }
+    return true;
+}
