@@ -76,10 +76,10 @@ END
         rm -f pids
         env --default-signal=INT storeproof check in.ssa --timeout 100 \
             --target 'cmd:sleep 100 & echo $$ $! >pids; wait' 3>&- &
-        until [[ -s pids ]]; do sleep 0.05; done
+        until [[ -s pids ]]; do kill -0 $! && sleep 0.05 || return; done
         kill -s "$signal" $!
-        read -ra pids <pids
-        all_end $! "${pids[@]}"
+        read -ra started <pids
+        all_end $! "${started[@]}"
     done
 }
 
@@ -87,7 +87,7 @@ END
     needs_program pgrep
     { remainder src && long_remainder tgt; } | ssa_file hard.ssa
     env --default-signal=INT storeproof check hard.ssa --timeout 100 3>&- &
-    until worker=$(pgrep -P $!); do kill -0 $! && sleep 0.05; done
+    until worker=$(pgrep -P $!); do kill -0 $! && sleep 0.05 || return; done
     kill -s INT $!
     all_end $! "$worker"
 }
