@@ -43,8 +43,8 @@ static bool at_literal(const sp_reader *reader) {
     const sp_token *token = &reader->token;
     return token->kind == '@' || sp_at_type(reader) ||
            (token->kind == SP_TOKEN_WORD && strchr("-0123456789", token->text[0])) ||
-           sp_token_is(token, "null") || sp_token_is(token, "zero") ||
-           sp_token_is(token, "undef") || sp_token_is(token, "poison");
+           sp_is_word(token, "null") || sp_is_word(token, "zero") || sp_is_word(token, "undef") ||
+           sp_is_word(token, "poison");
 }
 
 // A literal goes just ahead of its user, but a phi's goes into the entry block.
@@ -59,7 +59,7 @@ static sp_place place_for_literal(sp_value *user) {
 static sp_value *read_literal(sp_reader *reader, sp_value *user, const sp_type *type) {
     if (sp_at_type(reader))
         type = sp_read_type(reader);
-    else if (reader->token.kind == '@' || sp_token_is(&reader->token, "null"))
+    else if (reader->token.kind == '@' || sp_is_word(&reader->token, "null"))
         type = type && type->kind == SP_TYPE_PTR ? type : sp_ptr_type(reader->module);
     if (!type || !(type->lane_count || type->kind >= SP_TYPE_ARRAY)) {
         sp_expected(reader, "a type ahead of this literal, as in `i32 0`");

@@ -91,7 +91,7 @@ bool sp_at_type(const sp_reader *reader) {
     const sp_token *token = &reader->token;
     if (token->kind != SP_TOKEN_WORD)
         return token->kind == '<' || token->kind == '[' || token->kind == '{';
-    return sp_token_is(token, "ptr") ||
+    return sp_is_word(token, "ptr") ||
            (token->size > 1 && strchr("if", token->text[0]) && digit_value(token->text[1]) < 10);
 }
 

@@ -124,7 +124,7 @@ void sp_reader_start(sp_reader *reader, const char *text, size_t size) {
     sp_take(reader);
 }
 
-bool sp_token_is(const sp_token *token, const char *word) {
+bool sp_is_word(const sp_token *token, const char *word) {
     return token->kind == SP_TOKEN_WORD && token->text[0] == word[0] &&
            !strncmp(token->text, word, token->size) && !word[token->size];
 }
@@ -137,7 +137,7 @@ bool sp_accept(sp_reader *reader, char kind) {
 }
 
 bool sp_accept_word(sp_reader *reader, const char *word) {
-    return sp_token_is(&reader->token, word) && sp_accept(reader, SP_TOKEN_WORD);
+    return sp_is_word(&reader->token, word) && sp_accept(reader, SP_TOKEN_WORD);
 }
 
 bool sp_accept_key(sp_reader *reader, const char *word) {

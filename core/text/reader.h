@@ -38,7 +38,7 @@ __attribute__((format(printf, 3, 4))) void sp_reject(sp_reader *reader, uint32_t
 void sp_expected(sp_reader *reader, const char *what);
 
 sp_token sp_take(sp_reader *reader);
-bool sp_token_is(const sp_token *token, const char *word);
+bool sp_is_word(const sp_token *token, const char *word);
 bool sp_accept(sp_reader *reader, char kind);
 bool sp_accept_word(sp_reader *reader, const char *word);
 // Takes `word=`.
