@@ -107,9 +107,33 @@ static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
     return facts;
 }
 
+static bool is_needed(const sp_func *func, const sp_global *global) {
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            if (value->op != SP_OP_GLOBAL)
+                continue;
+            const sp_contents *contents = value->global->contents;
+            if (value->global == global || (contents && contents->relocation_count))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Without the globals that only the rest of its module needs.
 static char *source_of(const sp_subject *subject, const sp_func *func) {
+    sp_func *alone = sp_func_clone(func);
+    sp_module view = *func->module;
+    view.globals.at = NULL;
+    view.globals.count = view.globals.capacity = 0;
+    for (uint32_t i = 0; i < func->module->globals.count; i++)
+        if (is_needed(func, func->module->globals.at[i]))
+            SP_PUSH(&alone->arena, view.globals, func->module->globals.at[i]);
+    alone->module = &view;
     sp_error error;
-    return sp_target_source(subject->target, &func, 1, &error);
+    char *text = sp_target_source(subject->target, (const sp_func *[]){alone}, 1, &error);
+    sp_func_free(alone);
+    return text;
 }
 
 static void describe_miscompile(const triage *t, const sp_fault *fault, sp_finding *finding) {

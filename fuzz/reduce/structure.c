@@ -7,6 +7,11 @@ static bool has_result(const sp_value *value) {
     return value->type->kind != SP_TYPE_VOID && value->type->kind != SP_TYPE_MEMORY;
 }
 
+// A direct call reads better than one through a parameter.
+static bool is_function(const sp_value *value) {
+    return value->op == SP_OP_GLOBAL && (value->global->flags & SP_GLOBAL_FUNCTION);
+}
+
 // NULL where the type has no such constant.
 static sp_value *constant(sp_func *func, const sp_type *type, sp_u128 bits) {
     sp_place place = sp_ahead_of(func->blocks.at[0]->first->next);
@@ -28,7 +33,7 @@ bool sp_step_remove(sp_func *func, sp_value *value, uint32_t variant) {
     static const sp_attrs defined = {.flags = SP_ATTR_NOUNDEF};
     (void)variant;
     if (value->op == SP_OP_PARAM || value->op == SP_OP_CONST || value->op == SP_OP_START ||
-        sp_has_trait(value, SP_ENDS_BLOCK))
+        sp_has_trait(value, SP_ENDS_BLOCK) || is_function(value))
         return false;
     if (has_result(value)) {
         const sp_attrs *attrs = func->module->dialect == SP_DIALECT_LLVM ? &defined : NULL;
@@ -111,7 +116,7 @@ static bool become_constant(sp_func *func, sp_value *value, uint32_t bits) {
 
 static bool become_param(sp_func *func, sp_value *value, uint32_t index) {
     uint64_t limit = value->op == SP_OP_PARAM ? value->aux : func->params.count;
-    return has_result(value) && value->op != SP_OP_CONST && index < limit &&
+    return has_result(value) && value->op != SP_OP_CONST && !is_function(value) && index < limit &&
            replace(func, value, func->params.at[index]);
 }
 

@@ -12,14 +12,16 @@
 #include "fuzz/campaign/encoding.h"
 #include "verify/concrete/concrete.h"
 
-enum { SITUATIONS = 4096, RUNS = 8, BLAME_RUNS = 256 };
+enum { SITUATIONS = 4096, RUNS = 8, BLAME_RUNS = 256, NAME_SIZE = 32 };
 
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t situations[SITUATIONS];
 // AFL++'s coverage map, where its runtime is linked.
 extern uint8_t *afl_map __asm__("__afl_area_ptr") __attribute__((weak));
 extern uint32_t afl_map_size __asm__("__afl_map_size") __attribute__((weak));
 
-static sp_pipeline *pipeline;
+static sp_pipeline *pipelines[SP_MAX_PASSES];
+static uint32_t pipeline_count;
+static const sp_pipeline *pipeline; // for the current function
 static sp_runner *runner;
 static sp_scoreboard unwatched, *scores = &unwatched;
 
@@ -41,11 +43,29 @@ void sp_harness_refuted(const sp_func *before, const sp_func *after, const sp_re
                     rewrite ? rewrite->rule : "wrong result");
 }
 
-static void set_up(void) {
+static void add_pipeline(const char *text) {
     sp_error error;
-    pipeline = sp_pipeline_parse(getenv(SP_PASSES_VARIABLE), &error);
-    if (!pipeline)
+    pipelines[pipeline_count] = sp_pipeline_parse(text, &error);
+    if (!pipelines[pipeline_count++])
         sp_harness_fail(SP_PASSES_VARIABLE, error.cause);
+}
+
+// One pass takes work away from the next, so each gets a pipeline of all passes that it leads.
+static void add_rotation(uint32_t first) {
+    char text[SP_MAX_PASSES * NAME_SIZE];
+    int length = 0;
+    for (uint32_t i = 0; i < sp_pass_count; i++)
+        length += sprintf(text + length, "%s%.*s", i ? "," : "", NAME_SIZE - 2,
+                          sp_passes[(first + i) % sp_pass_count].name);
+    add_pipeline(text);
+}
+
+static void set_up(void) {
+    const char *passes = getenv(SP_PASSES_VARIABLE);
+    if (passes)
+        add_pipeline(passes);
+    for (uint32_t first = 0; !passes && first < sp_pass_count; first++)
+        add_rotation(first);
     runner = sp_runner_new();
     const char *path = getenv(SP_SCOREBOARD_VARIABLE);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
@@ -89,6 +109,7 @@ static void compare(const sp_func *before, const sp_func *after) {
 }
 
 static void run_func(sp_func *func, sp_harness_prover *prove) {
+    pipeline = pipelines[func->value_limit % pipeline_count];
     sp_func *after = sp_func_clone(func);
     uint64_t rewrites = 0;
     sp_error error;
@@ -107,7 +128,7 @@ static void run_func(sp_func *func, sp_harness_prover *prove) {
 }
 
 void sp_harness_run(const uint8_t *data, size_t size, sp_harness_prover *prove) {
-    if (!pipeline)
+    if (!runner)
         set_up();
     sp_module *module = sp_decode_program(data, size);
     for (uint32_t i = 0; i < module->funcs.count; i++)

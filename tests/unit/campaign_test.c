@@ -1,0 +1,154 @@
+// The parts of a campaign that need no processes: the engines' encoding, likeness, and causes.
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text/text.h"
+#include "fuzz/campaign/cause.h"
+#include "fuzz/campaign/encoding.h"
+#include "fuzz/campaign/finding.h"
+#include "fuzz/campaign/likeness.h"
+#include "fuzz/campaign/supply.h"
+#include "tests/support/support.h"
+
+enum { ROOM = 16384 };
+
+static char *decoded_text(const uint8_t *data, size_t size) {
+    sp_module *module = sp_decode_program(data, size);
+    assert_true(module->funcs.count > 0);
+    assert_valid(module->funcs.at[0]);
+    char *text = module_text(module);
+    sp_module_free(module);
+    return text;
+}
+
+static void every_byte_string_is_a_program(void **state) {
+    (void)state;
+    sp_random random = {1};
+    uint8_t data[300];
+    for (size_t size = 0; size < sizeof data; size++) {
+        for (size_t i = 0; i < size; i++)
+            data[i] = size % 3 ? (uint8_t)sp_random_next(&random) : (uint8_t)size;
+        free(decoded_text(data, size));
+    }
+}
+
+static void text_stands_for_itself(void **state) {
+    (void)state;
+    char *text = decoded_text((const uint8_t *)"x", 1);
+    char *again = decoded_text((const uint8_t *)text, strlen(text));
+    assert_string_equal(text, again);
+    free(text);
+    free(again);
+}
+
+static void mutants_fit_and_repeat_for_a_seed(void **state) {
+    (void)state;
+    static uint8_t input[ROOM], once[ROOM], twice[ROOM];
+    size_t size = 0, texts = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        size_t room = seed % 10 ? ROOM : 7;
+        sp_bytes donor = {seed % 4 ? NULL : (const uint8_t *)"donor", 5};
+        size_t got = sp_mutate_encoded((sp_bytes){input, size}, donor, seed, once, room);
+        assert_in_range(got, 1, room);
+        assert_int_equal(got, sp_mutate_encoded((sp_bytes){input, size}, donor, seed, twice, room));
+        assert_memory_equal(once, twice, got);
+        sp_error error;
+        sp_module *module = sp_parse("mutant", (const char *)once, got, &error);
+        assert_int_equal(module != NULL, sp_is_program_text(once, got));
+        texts += module != NULL;
+        sp_module_free(module);
+        memcpy(input, once, size = got);
+    }
+    assert_true(texts > 40);
+}
+
+static void a_program_does_not_depend_on_where_its_order_began(void **state) {
+    (void)state;
+    sp_supply supply = {.seed = 5, .group_size = 8};
+    static sp_group whole, tail;
+    sp_supply_group(&supply, 8, 100, &whole, NULL);
+    sp_supply_group(&supply, 13, 2, &tail, NULL);
+    assert_int_equal(whole.count, 8);
+    assert_int_equal(tail.count, 2);
+    assert_true(sp_look_alike(whole.funcs[5], tail.funcs[0]));
+    assert_false(sp_look_alike(whole.funcs[5], tail.funcs[1]));
+    sp_group_free(&whole);
+    sp_group_free(&tail);
+}
+
+static sp_module *with_body(const char *body) {
+    char text[1024];
+    snprintf(text, sizeof text, "func @f(%%p: ptr, %%q: ptr) {\nentry:\n%s\nret\n}\n", body);
+    return parse_or_fail(text);
+}
+
+static bool alike(const char *a, const char *b) {
+    sp_module *first = with_body(a), *second = with_body(b);
+    bool same = sp_look_alike(first->funcs.at[0], second->funcs.at[0]);
+    sp_module_free(first);
+    sp_module_free(second);
+    return same;
+}
+
+static void only_names_and_lines_are_no_change(void **state) {
+    (void)state;
+    const char *original = "%a: i8 = load %p\nfill %q, %a, 4";
+    assert_true(alike(original, "\n\n%b: i8 = load %p\nfill %q, %b, 4"));
+    assert_false(alike(original, "%a: i8 = load %q\nfill %q, %a, 4"));
+    assert_false(alike(original, "%a: i8 = load %p\nfill %q, %a, 5"));
+    assert_false(alike(original, "%a: i8 = load %p align=2\nfill %q, %a, 4"));
+    assert_false(alike(original, "%a: i8 = load %p\nfill %q, %a, 4 volatile"));
+    assert_false(alike(original, "%a: i8 = load %p\nfill %q [nonnull], %a, 4"));
+    assert_false(alike(original, "%a: i8 = load %p"));
+}
+
+static sp_cause cause_of(const char *before, const char *after) {
+    sp_module *first = with_body(before), *second = with_body(after);
+    sp_counterexample found = {.kind = SP_DIFFERENT_BYTE};
+    sp_cause cause = sp_cause_of_rewrite(first->funcs.at[0], second->funcs.at[0], &found);
+    sp_module_free(first);
+    sp_module_free(second);
+    return cause;
+}
+
+static void sizes_do_not_split_a_cause_and_needs_do(void **state) {
+    (void)state;
+    sp_cause plain = cause_of("store %p, i8 1", "");
+    assert_string_equal(plain.text, cause_of("fill %q, 0, 9", "").text);
+    assert_string_not_equal(plain.text, cause_of("store %p, i8 1 volatile", "").text);
+    assert_string_not_equal(plain.text, cause_of("store %p, i8 undef", "").text);
+}
+
+static void a_crash_is_known_by_its_assertion(void **state) {
+    (void)state;
+    sp_cause one =
+        sp_cause_of_message("it died\nopt: A.cpp:12: Assertion `size' failed at %v3\n#0");
+    sp_cause two = sp_cause_of_message("it died\nopt: A.cpp:19: Assertion `size' failed at %x\n#1");
+    assert_string_equal(one.text, two.text);
+    assert_string_not_equal(one.text, sp_cause_of_message("it died\nAssertion `use' failed").text);
+}
+
+static void any_cause_gives_a_plain_name(void **state) {
+    (void)state;
+    json_t *facts =
+        json_pack("{ss ss ss}", "kind", "crash", "pass", "../A b", "cause", "/\"$(x)\n");
+    sp_finding_christen(facts);
+    const char *name = sp_json_member(facts, "name");
+    assert_memory_equal(name, "a-b-crash-x-", strlen("a-b-crash-x-"));
+    assert_int_equal(strlen(name), strlen("a-b-crash-x-123456"));
+    json_decref(facts);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_byte_string_is_a_program),
+        cmocka_unit_test(text_stands_for_itself),
+        cmocka_unit_test(mutants_fit_and_repeat_for_a_seed),
+        cmocka_unit_test(a_program_does_not_depend_on_where_its_order_began),
+        cmocka_unit_test(only_names_and_lines_are_no_change),
+        cmocka_unit_test(sizes_do_not_split_a_cause_and_needs_do),
+        cmocka_unit_test(a_crash_is_known_by_its_assertion),
+        cmocka_unit_test(any_cause_gives_a_plain_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
