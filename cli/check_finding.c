@@ -4,20 +4,6 @@
 
 #include "core/base/map.h"
 
-// For a shell, in which single quotes keep all else as text.
-static const char *quoted(sp_arena *arena, const char *text) {
-    SP_VEC(char) word = {0};
-    SP_PUSH(arena, word, '\'');
-    for (; *text; text++) {
-        for (const char *escape = "'\\'"; *text == '\'' && *escape; escape++)
-            SP_PUSH(arena, word, *escape);
-        SP_PUSH(arena, word, *text);
-    }
-    SP_PUSH(arena, word, '\'');
-    SP_PUSH(arena, word, 0);
-    return word.at;
-}
-
 static void describe_target(sp_arena *arena, json_t *facts, const sp_report *report) {
     const sp_target *target = report->target;
     const char *pass = sp_json_member(facts, "pass");
@@ -31,22 +17,6 @@ static void describe_target(sp_arena *arena, json_t *facts, const sp_report *rep
     for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
         json_array_append_new(args, sp_json_text(target->spec.opt_args[i]));
     json_object_set_new(facts, "opt_args", args);
-}
-
-static const char *replay_command(sp_arena *arena, const sp_report *report, const json_t *facts,
-                                  const char *folder) {
-    if (!report->target || json_object_get(facts, "counterexample"))
-        return sp_disk_path(arena, "storeproof run --replay %s", quoted(arena, folder));
-    const char *command =
-        sp_disk_path(arena, "storeproof check %s --target %s",
-                     quoted(arena, sp_finding_path(arena, folder, facts, SP_FILE_BEFORE)),
-                     quoted(arena, sp_json_member(facts, "target")));
-    const sp_target_spec *spec = &report->target->spec;
-    if (spec->opt)
-        command = sp_disk_path(arena, "%s --opt %s", command, quoted(arena, spec->opt));
-    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
-        command = sp_disk_path(arena, "%s --opt-arg %s", command, quoted(arena, spec->opt_args[i]));
-    return command;
 }
 
 // Returns their extension. They are borrowed, so the finding must not be freed.
@@ -66,8 +36,8 @@ static const char *choose_texts(const sp_report *report, const json_t *record,
 }
 
 static json_t *facts_of(const json_t *record) {
-    static const char *const shared[] = {"kind",   "function", "pass",     "rule",
-                                         "reason", "errors",   "reversed", "counterexample"};
+    static const char *const shared[] = {"kind",   "function", "pass",          "rule",
+                                         "errors", "reversed", "counterexample"};
     json_t *facts = json_pack("{si ss}", "format", SP_FINDING_FORMAT, "kind", "miscompile");
     for (size_t i = 0; i < SP_COUNT_OF(shared); i++)
         if (json_object_get(record, shared[i]))
@@ -80,6 +50,8 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     sp_finding finding = {.facts = facts_of(record)};
     json_t *facts = finding.facts;
     sp_record_set(facts, "language", choose_texts(report, record, &finding));
+    sp_record_set(facts, "summary", sp_json_member(record, "reason"));
+    json_object_set_new(facts, "reduced", json_false());
     if (report->target)
         describe_target(&arena, facts, report);
     // Unreduced inputs do not show whether two causes are one, so each pair is a finding.
@@ -92,7 +64,6 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     sp_finding_christen(facts);
     const char *folder =
         sp_disk_path(&arena, "%s/findings/%s", report->folder.path, sp_json_member(facts, "name"));
-    sp_record_set(facts, "replay", replay_command(&arena, report, facts, folder));
     bool kept = sp_folder_keep(&report->folder, &finding, error);
     if (kept)
         sp_record_set(record, "finding", folder);

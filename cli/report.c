@@ -74,6 +74,15 @@ static void print_member(FILE *out, const char *lead, const json_t *record, cons
     sp_print_plain(out, sp_json_member(record, key));
 }
 
+static void print_indented(FILE *out, const char *text) {
+    sp_arena arena = {0};
+    for (char *rest = sp_strdup(&arena, text); rest && *rest; fputc('\n', out)) {
+        fputs("    ", out);
+        sp_print_plain(out, strsep(&rest, "\n"));
+    }
+    sp_arena_free(&arena);
+}
+
 static void print_text(FILE *out, const json_t *record, const json_t *private) {
     const char *kind = sp_json_member(record, "kind");
     fprintf(out, "%-8s", *kind ? kind : sp_json_member(record, "verdict"));
@@ -96,7 +105,7 @@ static void print_text(FILE *out, const json_t *record, const json_t *private) {
         print_member(out, "  ", record, "reason");
         fputc('\n', out);
     }
-    print_member(out, "", record, "errors");
+    print_indented(out, sp_json_member(record, "errors"));
     if (json_object_get(record, "finding")) {
         print_member(out, "  Kept in ", record, "finding");
         fputc('\n', out);

@@ -67,7 +67,7 @@ END
     overwrite f | ssa_file in.ssa
     run -1 storeproof check in.ssa --target "cmd:echo 'no luck' >&2; exit 9" --out kept
     run -1 sh -c "$(jq -r 'select(.kind == "crash").replay' kept/findings/*/finding.json)"
-    says "no luck"
+    says "crash"
 }
 
 @test "an interrupt or a kill leaves nothing that a target started" {
