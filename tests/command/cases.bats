@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# Pairs in LLVM's IR whose right verdicts are known. tests/cases/README.md describes them.
+
+load ../support/common
+
+CASES=$ROOT/tests/cases
+
+# Each case must be right, or else be listed in open.txt and get no verdict.
+all_right() {
+    needs_llvm
+    STOREPROOF=$STOREPROOF "$ROOT/tests/support/score" "$CASES/$1" >rows
+    [[ $(wc -l <rows) -eq $(find "$CASES/$1" -name '*.ll' | wc -l) ]]
+    local failed=0 outcome verdict file
+    while read -r outcome verdict _ _ file; do
+        [[ $outcome == right ]] && continue
+        [[ $outcome == open ]] && grep -q "^$1/$file " "$CASES/open.txt" && continue
+        echo "$file: $outcome ($verdict)"
+        failed=1
+    done <rows
+    ((!failed))
+}
+
+@test "each rule of the LangRef proves a rewrite and refutes its wrong twin" {
+    all_right semantics
+}
+
+@test "reported miscompilations are refuted and their repairs proved" {
+    all_right reported
+}
+
+@test "the traps for a natural checker are avoided" {
+    all_right traps
+}
+
+# A live case's first line reads "; pass: PASSES; wrong in: VERSIONS; right in: VERSIONS".
+judges_release() {
+    needs_llvm
+    local version=$1 failed=0 file passes wrong right
+    shift
+    for file in "$CASES"/live/*.ll; do
+        IFS=';' read -r _ passes wrong right <"$file"
+        [[ "$wrong$right " == *" $version "* ]] || continue
+        local expected=0
+        [[ "$wrong " != *" $version "* ]] || expected=1
+        run storeproof check "$file" --target "llvm:${passes##* }" "$@"
+        ((status == expected)) && continue
+        ((status == 3)) && grep -q "^live/${file##*/} " "$CASES/open.txt" && continue
+        echo "${file##*/}: status $status, not $expected"
+        failed=1
+    done
+    ((!failed))
+}
+
+@test "LLVM 22 is refuted just where it is known to miscompile" {
+    judges_release 22
+}
+
+@test "LLVM 19 is refuted just where it is known to miscompile" {
+    needs_program opt-19
+    judges_release 19 --opt "$(command -v opt-19)"
+}
+
+@test "LLVM 16 is refuted just where it is known to miscompile" {
+    needs_program opt-16
+    judges_release 16 --opt "$(command -v opt-16)"
+}
