@@ -24,7 +24,8 @@ void sp_drop_dead_bytes(sp_run *run, const sp_dead *dead, sp_value *write, sp_op
     sp_op_facts trimmed;
     if (!(op->does & SP_IS_WRITES))
         return;
-    bool found = sp_dead_find(dead, &op->to.base, op->to.offset, &range);
+    uint64_t last = op->to.offset + (op->to.size ? op->to.size - 1 : 0);
+    bool found = sp_dead_find(dead, &op->to.base, last, &range);
     if (found && SP_ASK(rules, remove_covered, op, &range)) {
         sp_remove_effect(run, write);
         *op = sp_describe(dead->objects, write);
@@ -33,13 +34,14 @@ void sp_drop_dead_bytes(sp_run *run, const sp_dead *dead, sp_value *write, sp_op
     }
     if (write->arg_count < 3)
         return;
+    found = sp_dead_find(dead, &op->to.base, op->to.offset, &range);
     if (found && SP_ASK(rules, trim_front, op, &range)) {
         SP_ASK_RECORD(&trimmed, rules, front_trimmed, op, &range);
         trim(run, write, op, &trimmed);
         *op = trimmed;
         sp_rewrote(run, SP_TRIM_FRONT);
     }
-    found = sp_dead_find(dead, &op->to.base, op->to.offset + op->to.size - 1, &range);
+    found = sp_dead_find(dead, &op->to.base, last, &range);
     if (found && !run->stopped && SP_ASK(rules, trim_back, op, &range)) {
         SP_ASK_RECORD(&trimmed, rules, back_trimmed, op, &range);
         trim(run, write, op, &trimmed);

@@ -11,8 +11,7 @@ static void form(sp_run *run, const sp_objects *objects, sp_value *store, uint64
     sp_value *load = store->args[1];
     sp_op_facts from = sp_describe(objects, load), to = sp_describe(objects, store), copy;
     sp_shape_facts type = sp_shape_of(load->type);
-    if (!from.from.exact || !to.to.exact ||
-        !SP_ASK(&run->rules, form_copy, &from, &to, &type, &uses) ||
+    if (!SP_ASK(&run->rules, form_copy, &from, &to, &type, &uses) ||
         !sp_unchanged_since(objects, load, store))
         return;
     SP_ASK_RECORD(&copy, &run->rules, formed_copy, &from, &to);

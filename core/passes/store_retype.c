@@ -9,17 +9,13 @@ static void retype(sp_run *run, sp_objects *objects, sp_value *store) {
     const sp_value *cast = sp_uncopied(store->args[1]);
     if (cast->op != SP_OP_BITCAST || cast->unmodelled)
         return;
-    sp_op_facts op = sp_describe(objects, store), now;
+    sp_op_facts op = sp_describe(objects, store);
     sp_shape_facts own = sp_shape_of(cast->args[0]->type);
     if (!SP_ASK(&run->rules, retype_store, &op, &own))
         return;
-    SP_ASK_RECORD(&now, &run->rules, retyped, &op, &own);
-    const sp_tags *tags = store->tags;
     sp_touch(run, store);
-    sp_become_write(store, SP_OP_STORE, (sp_value *[3]){store->args[0], cast->args[0]},
-                    now.to.align);
-    store->flags = now.nontemporal ? SP_NONTEMPORAL : 0;
-    store->tags = tags;
+    store->args[1] = cast->args[0];
+    store->attrs = store->arg_attrs = NULL;
     sp_rewrote(run, RETYPE_STORE);
 }
 

@@ -30,7 +30,7 @@ static void split(sp_run *run, sp_objects *objects, sp_value *store) {
         return;
     sp_op_facts op = sp_describe(objects, store);
     sp_shape_facts shape = sp_shape_of(type);
-    if (!op.to.exact || !SP_ASK(&run->rules, split_store, &op, &shape))
+    if (!SP_ASK(&run->rules, split_store, &op, &shape))
         return;
     for (uint32_t i = 0; i < type->count; i++)
         store_member(run, store, &op, i);

@@ -23,7 +23,7 @@ static const char *type_name(const sp_record *type) {
 }
 
 static bool expand_entry(sp_definitions *definitions, uint32_t index, sp_error *error) {
-    const sp_declaration *found = sp_language_find(&definitions->language, entries[index].name);
+    const sp_declaration *found = sp_rulebook_find(&definitions->language, entries[index].name);
     sp_expansion expansion = {.language = &definitions->language,
                               .arena = &definitions->language.arena};
     if (!found || !found->body)
@@ -46,7 +46,7 @@ static bool expand_entry(sp_definitions *definitions, uint32_t index, sp_error *
 bool sp_definitions_read(sp_definitions *definitions, sp_error *error) {
     sp_rule_text source;
     for (uint32_t i = 0; (source = sp_rules_text(&definitions->language.arena, i)).file; i++)
-        if (!sp_language_read(&definitions->language, source, error))
+        if (!sp_rulebook_read(&definitions->language, source, error))
             return false;
     for (uint32_t i = 0; i < SP_DEFINITION_COUNT; i++)
         if (!expand_entry(definitions, i, error))

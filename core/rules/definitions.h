@@ -15,7 +15,7 @@ typedef enum sp_definition {
 } sp_definition;
 
 typedef struct sp_definitions {
-    sp_language language;
+    sp_rulebook language;
     sp_meaning meanings[SP_DEFINITION_COUNT];
     bool inert[SP_OP_COUNT]; // the ops whose effects are always none
 } sp_definitions;

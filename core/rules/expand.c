@@ -13,12 +13,12 @@ typedef struct scope {
     const sp_declaration *owner;
     const sp_meaning *arguments;
     sp_meaning machine;
-    const sp_token *at;
+    const sp_lexeme *at;
     uint32_t depth;
     sp_error *error; // its cause is empty until something fails
 } scope;
 
-static const sp_token end_of_text = {.kind = SP_TOKEN_END, .text = "the end"};
+static const sp_lexeme end_of_text = {.kind = SP_LEXEME_END, .text = "the end"};
 
 static sp_meaning expression(scope *s);
 
@@ -49,7 +49,7 @@ static sp_meaning scalar(scope *s, const sp_expr *expr) {
     return (sp_meaning){NULL, words};
 }
 
-static sp_meaning fail(scope *s, const sp_token *token, const char *cause) {
+static sp_meaning fail(scope *s, const sp_lexeme *token, const char *cause) {
     if (!s->error->cause[0])
         sp_fail(s->error, token->file, token->line, "%s, at `%s`", cause, token->text);
     s->at = &end_of_text;
@@ -57,7 +57,7 @@ static sp_meaning fail(scope *s, const sp_token *token, const char *cause) {
 }
 
 static bool take(scope *s, const char *text) {
-    bool found = sp_token_is(s->at, text);
+    bool found = sp_lexeme_is(s->at, text);
     s->at += found;
     return found;
 }
@@ -70,8 +70,8 @@ static void expect(scope *s, const char *text) {
     fail(s, s->at, cause);
 }
 
-static const sp_token *name_token(scope *s) {
-    if (s->at->kind == SP_TOKEN_NAME)
+static const sp_lexeme *name_token(scope *s) {
+    if (s->at->kind == SP_LEXEME_NAME)
         return s->at++;
     fail(s, s->at, "expected a name");
     return s->at;
@@ -123,11 +123,11 @@ static sp_meaning input(scope *s, sp_record_field param, uint32_t argument) {
 }
 
 static sp_meaning member(scope *s, sp_meaning record) {
-    const sp_token *name = name_token(s);
+    const sp_lexeme *name = name_token(s);
     const sp_expr *const *words = record.words;
     for (uint32_t i = 0; record.type && i < record.type->fields.count; i++) {
         const sp_record_field *field = &record.type->fields.at[i];
-        if (sp_token_is(name, field->name))
+        if (sp_lexeme_is(name, field->name))
             return (sp_meaning){field->type, words};
         words += size_of(field->type);
     }
@@ -183,9 +183,9 @@ static sp_meaning clauses(scope *s) {
 // Marks the ops that a list names, directly or through sets of ops.
 static void listed_ops(scope *s, bool *listed) {
     do {
-        const sp_token *name = name_token(s);
-        const sp_declaration *found = sp_language_find(s->expansion->language, name->text);
-        if (sp_token_is(name, "else")) {
+        const sp_lexeme *name = name_token(s);
+        const sp_declaration *found = sp_rulebook_find(s->expansion->language, name->text);
+        if (sp_lexeme_is(name, "else")) {
             listed[SP_TABLE_ELSE] = true;
         } else if (found && found->kind == SP_D_CONSTANT && found->constant < SP_OP_COUNT) {
             listed[found->constant] = true;
@@ -210,7 +210,7 @@ static sp_meaning table(scope *s) {
     expr->operands[SP_TABLE_KEY] = s->arguments[0].words[0];
     while (!s->error->cause[0] && !take(s, "}")) {
         bool listed[SP_TABLE_KEY] = {0};
-        const sp_token *first = s->at;
+        const sp_lexeme *first = s->at;
         listed_ops(s, listed);
         expect(s, ":");
         const sp_expr *row = word(s, expression(s));
@@ -258,7 +258,7 @@ static sp_meaning use(scope *s, const sp_declaration *declaration) {
     sp_meaning arguments[SP_MAX_PARAMS];
     for (uint32_t i = 0; i < declaration->param_count; i++) {
         expect(s, i ? "," : "(");
-        const sp_token *start = s->at;
+        const sp_lexeme *start = s->at;
         arguments[i] = expression(s);
         if (arguments[i].type != declaration->params[i].type)
             return fail(s, start, "the parameter has another type");
@@ -276,15 +276,15 @@ static sp_meaning zero_record(scope *s, const sp_record *type) {
 }
 
 static sp_meaning named(scope *s) {
-    const sp_token *name = name_token(s);
+    const sp_lexeme *name = name_token(s);
     for (uint32_t i = 0; i < s->owner->param_count; i++)
-        if (sp_token_is(name, s->owner->params[i].name))
+        if (sp_lexeme_is(name, s->owner->params[i].name))
             return s->arguments[i];
-    if (sp_token_is(name, "machine"))
+    if (sp_lexeme_is(name, "machine"))
         return s->machine;
-    if (sp_token_is(name, "true") || sp_token_is(name, "false"))
-        return scalar(s, constant(s, sp_token_is(name, "true"), true));
-    const sp_declaration *found = sp_language_find(s->expansion->language, name->text);
+    if (sp_lexeme_is(name, "true") || sp_lexeme_is(name, "false"))
+        return scalar(s, constant(s, sp_lexeme_is(name, "true"), true));
+    const sp_declaration *found = sp_rulebook_find(s->expansion->language, name->text);
     if (!found || found->kind == SP_D_OPS)
         return fail(s, name, "nothing of this name has a value");
     if (found->kind == SP_D_CONSTANT)
@@ -297,14 +297,14 @@ static sp_meaning primary(scope *s) {
         return scalar(s, negation(s, word(s, primary(s))));
     if (take(s, "-"))
         return scalar(s, binary(s, SP_X_SUB, constant(s, 0, false), word(s, primary(s))));
-    if (s->at->kind == SP_TOKEN_NUMBER)
+    if (s->at->kind == SP_LEXEME_NUMBER)
         return scalar(s, constant(s, s->at++->number, false));
     bool grouped = take(s, "(");
     sp_meaning meaning = grouped ? expression(s) : named(s);
     if (grouped)
         expect(s, ")");
-    while (sp_token_is(s->at, ".") || sp_token_is(s->at, "{"))
-        meaning = sp_token_is(s->at++, ".") ? member(s, meaning) : changed_record(s, meaning);
+    while (sp_lexeme_is(s->at, ".") || sp_lexeme_is(s->at, "{"))
+        meaning = sp_lexeme_is(s->at++, ".") ? member(s, meaning) : changed_record(s, meaning);
     return meaning;
 }
 
@@ -373,7 +373,7 @@ bool sp_expand(sp_expansion *expansion, const sp_declaration *declaration, sp_me
     scope s = {.expansion = expansion, .error = error};
     sp_meaning arguments[SP_MAX_PARAMS];
     error->cause[0] = '\0';
-    const sp_record *machine = sp_language_find(expansion->language, "machine")->record;
+    const sp_record *machine = sp_rulebook_find(expansion->language, "machine")->record;
     s.machine = input(&s, (sp_record_field){"machine", machine, false}, 0);
     for (uint32_t i = 0; i < declaration->param_count; i++)
         arguments[i] = input(&s, declaration->params[i], i + 1);

@@ -14,20 +14,20 @@ typedef struct sp_rule_text {
     const char *file, *text;
 } sp_rule_text;
 
-typedef enum sp_token_kind {
-    SP_TOKEN_END,
-    SP_TOKEN_NAME,
-    SP_TOKEN_NUMBER,
-    SP_TOKEN_STRING,
-    SP_TOKEN_SIGN,
-} sp_token_kind;
+typedef enum sp_lexeme_kind {
+    SP_LEXEME_END,
+    SP_LEXEME_NAME,
+    SP_LEXEME_NUMBER,
+    SP_LEXEME_STRING,
+    SP_LEXEME_SIGN,
+} sp_lexeme_kind;
 
-typedef struct sp_token {
-    sp_token_kind kind;
+typedef struct sp_lexeme {
+    sp_lexeme_kind kind;
     uint32_t line;
     const char *file, *text;
     uint64_t number;
-} sp_token;
+} sp_lexeme;
 
 typedef struct sp_record_field {
     const char *name;
@@ -54,8 +54,8 @@ typedef enum sp_declaration_kind {
 
 typedef struct sp_declaration {
     sp_declaration_kind kind;
-    const sp_token *name; // of a claim, the first of its SP_MAX_TITLES strings
-    const sp_token *body;
+    const sp_lexeme *name; // of a claim, the first of its SP_MAX_TITLES strings
+    const sp_lexeme *body;
     uint32_t param_count;
     sp_record_field params[SP_MAX_PARAMS];
     uint64_t constant;
@@ -63,17 +63,17 @@ typedef struct sp_declaration {
 } sp_declaration;
 
 // A zeroed one is empty. Free it through its arena.
-typedef struct sp_language {
+typedef struct sp_rulebook {
     sp_arena arena;
     sp_map by_name;
     SP_VEC(const sp_declaration *) claims;
-} sp_language;
+} sp_rulebook;
 
 // Adds the declarations of a text, which may use those that came before it.
-bool sp_language_read(sp_language *language, sp_rule_text source, sp_error *error);
+bool sp_rulebook_read(sp_rulebook *language, sp_rule_text source, sp_error *error);
 // NULL where there is none.
-const sp_declaration *sp_language_find(const sp_language *language, const char *name);
-bool sp_token_is(const sp_token *token, const char *text);
+const sp_declaration *sp_rulebook_find(const sp_rulebook *language, const char *name);
+bool sp_lexeme_is(const sp_lexeme *token, const char *text);
 
 // A word, or a record of them.
 typedef struct sp_meaning {
@@ -84,16 +84,16 @@ typedef struct sp_meaning {
 // A labelled line of a condition or a claim.
 typedef struct sp_clause {
     const sp_declaration *owner;
-    const sp_token *label;
+    const sp_lexeme *label;
     sp_meaning meaning;
 } sp_clause;
 
 // Zero it but for the first two fields.
 typedef struct sp_expansion {
-    const sp_language *language;
+    const sp_rulebook *language;
     sp_arena *arena;
-    bool for_proof;           // leaves out what conditions only `prefer`
-    const sp_token *left_out; // the label of one more clause to leave out
+    bool for_proof;            // leaves out what conditions only `prefer`
+    const sp_lexeme *left_out; // the label of one more clause to leave out
     uint32_t node_count;
     SP_VEC(sp_clause) needed;  // for a proof, the clauses of the conditions that were expanded
     SP_VEC(sp_clause) claimed; // the clauses of a claim

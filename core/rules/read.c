@@ -6,42 +6,42 @@
 #include "core/rules/language.h"
 
 typedef struct reader {
-    sp_language *language;
-    const sp_token *at;
+    sp_rulebook *language;
+    const sp_lexeme *at;
     sp_error *error;
 } reader;
 
-bool sp_token_is(const sp_token *token, const char *text) {
-    return token->text[0] == text[0] && token->kind != SP_TOKEN_STRING &&
+bool sp_lexeme_is(const sp_lexeme *token, const char *text) {
+    return token->text[0] == text[0] && token->kind != SP_LEXEME_STRING &&
            strcmp(token->text, text) == 0;
 }
 
-const sp_declaration *sp_language_find(const sp_language *language, const char *name) {
+const sp_declaration *sp_rulebook_find(const sp_rulebook *language, const char *name) {
     return sp_map_get(&language->by_name, name, strlen(name));
 }
 
-static sp_declaration *built_in(sp_language *language, sp_declaration_kind kind, const char *name) {
+static sp_declaration *built_in(sp_rulebook *language, sp_declaration_kind kind, const char *name) {
     sp_declaration *declaration = SP_NEW(&language->arena, sp_declaration);
     declaration->kind = kind;
     *sp_map_slot(&language->arena, &language->by_name, name, strlen(name)) = declaration;
     return declaration;
 }
 
-static sp_record *add_record(sp_language *language, const char *name) {
+static sp_record *add_record(sp_rulebook *language, const char *name) {
     sp_record *record = SP_NEW(&language->arena, sp_record);
     record->name = name;
     built_in(language, SP_D_RECORD, name)->record = record;
     return record;
 }
 
-static void add_field(sp_language *language, sp_record *record, const char *name, const char *type,
+static void add_field(sp_rulebook *language, sp_record *record, const char *name, const char *type,
                       bool is_flag) {
-    const sp_record *part = type ? sp_language_find(language, type)->record : NULL;
+    const sp_record *part = type ? sp_rulebook_find(language, type)->record : NULL;
     SP_PUSH(&language->arena, record->fields, (sp_record_field){name, part, is_flag});
     record->size += part ? part->size : 1;
 }
 
-static void add_built_ins(sp_language *language) {
+static void add_built_ins(sp_rulebook *language) {
     sp_record *record;
 #define SP_RECORD(name, ...)                                                                       \
     record = add_record(language, #name);                                                          \
@@ -56,35 +56,37 @@ static void add_built_ins(sp_language *language) {
     built_in(language, SP_D_CONSTANT, "OP_COUNT")->constant = SP_OP_COUNT;
 }
 
-static size_t token_length(const char *at, sp_token_kind *kind) {
+static size_t token_length(const char *at, sp_lexeme_kind *kind) {
     static const char *const pairs[] = {"->", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"};
     size_t length = 0;
     if (*at == '"') {
-        *kind = SP_TOKEN_STRING;
+        *kind = SP_LEXEME_STRING;
         length = 1 + strcspn(at + 1, "\"\n");
         return length + (at[length] == '"');
     }
     while (isalnum((unsigned char)at[length]) || at[length] == '_')
         length++;
-    *kind = !length ? SP_TOKEN_SIGN : isdigit((unsigned char)*at) ? SP_TOKEN_NUMBER : SP_TOKEN_NAME;
+    *kind = !length                       ? SP_LEXEME_SIGN
+            : isdigit((unsigned char)*at) ? SP_LEXEME_NUMBER
+                                          : SP_LEXEME_NAME;
     for (size_t i = 0; !length && i < SP_COUNT_OF(pairs); i++)
         length = at[0] == pairs[i][0] && at[1] == pairs[i][1] ? 2 : 0;
     return length ? length : 1;
 }
 
-// The last token is SP_TOKEN_END.
-static const sp_token *split(sp_arena *arena, sp_rule_text source, sp_error *error) {
-    SP_VEC(sp_token) tokens = {0};
-    sp_token token = {.line = 1, .file = source.file};
+// The last token is SP_LEXEME_END.
+static const sp_lexeme *split(sp_arena *arena, sp_rule_text source, sp_error *error) {
+    SP_VEC(sp_lexeme) tokens = {0};
+    sp_lexeme token = {.line = 1, .file = source.file};
     for (const char *at = source.text; *at;) {
         if (*at == '#' || isspace((unsigned char)*at)) {
             token.line += *at == '\n';
             at += *at == '#' ? strcspn(at, "\n") : 1;
             continue;
         }
-        size_t length = token_length(at, &token.kind), quotes = token.kind == SP_TOKEN_STRING;
+        size_t length = token_length(at, &token.kind), quotes = token.kind == SP_LEXEME_STRING;
         char *end = NULL;
-        token.number = token.kind == SP_TOKEN_NUMBER ? strtoull(at, &end, 0) : 0;
+        token.number = token.kind == SP_LEXEME_NUMBER ? strtoull(at, &end, 0) : 0;
         if ((end && end != at + length) || (quotes && (length < 2 || at[length - 1] != '"'))) {
             sp_fail(error, token.file, token.line, "cannot read `%.*s`", (int)length, at);
             return NULL;
@@ -93,7 +95,7 @@ static const sp_token *split(sp_arena *arena, sp_rule_text source, sp_error *err
         SP_PUSH(arena, tokens, token);
         at += length;
     }
-    SP_PUSH(arena, tokens, (sp_token){SP_TOKEN_END, token.line, token.file, "the end", 0});
+    SP_PUSH(arena, tokens, (sp_lexeme){SP_LEXEME_END, token.line, token.file, "the end", 0});
     return tokens.at;
 }
 
@@ -103,13 +105,13 @@ static bool expected(reader *r, const char *what) {
 }
 
 static bool take(reader *r, const char *text) {
-    bool found = sp_token_is(r->at, text);
+    bool found = sp_lexeme_is(r->at, text);
     r->at += found;
     return found;
 }
 
 static bool read_param(reader *r, sp_record_field *param) {
-    if (r->at->kind != SP_TOKEN_NAME)
+    if (r->at->kind != SP_LEXEME_NAME)
         return expected(r, "a parameter");
     param->name = r->at++->text;
     if (!take(r, ":"))
@@ -117,7 +119,7 @@ static bool read_param(reader *r, sp_record_field *param) {
     param->is_flag = take(r, "flag");
     if (param->is_flag)
         return true;
-    const sp_declaration *type = sp_language_find(r->language, r->at->text);
+    const sp_declaration *type = sp_rulebook_find(r->language, r->at->text);
     if (!type || type->kind != SP_D_RECORD)
         return expected(r, "`flag` or a record of facts.def");
     param->type = type->record;
@@ -144,25 +146,25 @@ static bool skip_body(reader *r, sp_declaration *declaration) {
         return expected(r, braced ? "`{`" : "`=`");
     declaration->body = r->at;
     for (int depth = 0; depth || !take(r, braced ? "}" : ";"); r->at++) {
-        if (r->at->kind == SP_TOKEN_END)
+        if (r->at->kind == SP_LEXEME_END)
             return expected(r, braced ? "`}`" : "`;`");
-        depth += sp_token_is(r->at, "{") - sp_token_is(r->at, "}");
+        depth += sp_lexeme_is(r->at, "{") - sp_lexeme_is(r->at, "}");
     }
     return true;
 }
 
 static bool read_name(reader *r, sp_declaration *declaration) {
-    sp_language *language = r->language;
+    sp_rulebook *language = r->language;
     declaration->name = r->at;
     if (declaration->kind == SP_D_CLAIM) {
         for (int i = 0; i < SP_MAX_TITLES; i++, r->at++)
-            if (r->at->kind != SP_TOKEN_STRING)
+            if (r->at->kind != SP_LEXEME_STRING)
                 return expected(r, "the claim's passes, rule and title, each in quotes");
         SP_PUSH(&language->arena, language->claims, declaration);
         return true;
     }
     const char *name = r->at->text;
-    if (r->at->kind != SP_TOKEN_NAME || sp_language_find(language, name))
+    if (r->at->kind != SP_LEXEME_NAME || sp_rulebook_find(language, name))
         return expected(r, "a new name");
     *sp_map_slot(&language->arena, &language->by_name, name, strlen(name)) = declaration;
     r->at++;
@@ -184,11 +186,11 @@ static bool read_declaration(reader *r) {
     return expected(r, "a declaration");
 }
 
-bool sp_language_read(sp_language *language, sp_rule_text source, sp_error *error) {
+bool sp_rulebook_read(sp_rulebook *language, sp_rule_text source, sp_error *error) {
     if (!language->by_name.count)
         add_built_ins(language);
     reader r = {language, split(&language->arena, source, error), error};
-    while (r.at && r.at->kind != SP_TOKEN_END)
+    while (r.at && r.at->kind != SP_LEXEME_END)
         if (!read_declaration(&r))
             return false;
     return r.at != NULL;

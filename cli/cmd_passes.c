@@ -1,0 +1,33 @@
+// `storeproof passes`: lists the core's passes.
+#include "cli/output.h"
+#include "fuzz/campaign/disk.h"
+
+static void print_json(const sp_pass *pass) {
+    json_t *rules = json_array();
+    for (const char *const *rule = pass->rules; *rule; rule++)
+        json_array_append_new(rules, sp_json_text(*rule));
+    json_t *line =
+        json_pack("{ss ss so}", "pass", pass->name, "summary", pass->summary, "rules", rules);
+    sp_print_json(stdout, line);
+    json_decref(line);
+}
+
+static sp_exit run_passes(const sp_options *options) {
+    for (const sp_pass *pass = sp_passes; pass < sp_passes + sp_pass_count; pass++) {
+        if (options->json)
+            print_json(pass);
+        else
+            printf("%-14s %s\n", pass->name, pass->summary);
+    }
+    return SP_EXIT_OK;
+}
+
+const sp_command sp_command_passes = {
+    .name = "passes",
+    .summary = "list the core's passes",
+    .usage = "",
+    .details = "Prints a line for each pass, name first. With --json, it has the pass's rules.\n"
+               "The default pipeline is " SP_DEFAULT_PIPELINE ".\n",
+    .common = SP_USES_JSON,
+    .run = run_passes,
+};

@@ -1,0 +1,143 @@
+// Enumerates the small programs. small.programs describes their form.
+#include "verify/rules/small.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/rules/embed.h"
+#include "core/text/text.h"
+#include "verify/rules/claims.h"
+
+SP_EMBED(sp_small_programs, "verify/rules/small.programs");
+
+enum { MAX_SIZE = 8 };
+
+typedef SP_VEC(const char *) lines;
+
+typedef struct alphabet {
+    sp_arena arena;
+    lines machines, head, statements;
+} alphabet;
+
+static void keep_program(sp_trial *trial, const sp_module *module, const char *reason) {
+    size_t size;
+    free(trial->program);
+    trial->program = NULL;
+    snprintf(trial->reason, sizeof trial->reason, "%.255s", reason);
+    FILE *out = open_memstream(&trial->program, &size);
+    if (!out)
+        return;
+    sp_print_module(out, module);
+    fclose(out);
+}
+
+void sp_try_program(sp_trial *trial, sp_module *module) {
+    const sp_func *before = sp_module_func(module, "src");
+    sp_func *after = sp_func_clone(before);
+    uint64_t rewrites = 0;
+    sp_error error;
+    trial->programs++;
+    if (!sp_pipeline_run(trial->pipeline, after, NULL, &rewrites, &error)) {
+        trial->failed = true;
+        keep_program(trial, module, error.cause);
+    }
+    if (!rewrites || trial->failed) {
+        sp_func_free(after);
+        return;
+    }
+    trial->changed++;
+    sp_result result =
+        sp_check(trial->checker, before, after, &(sp_check_options){.timeout = trial->timeout});
+    sp_func *target = sp_module_add_func(module, "tgt", before->result);
+    after->name = target->name;
+    sp_func_replace(target, after);
+    trial->failed = result.verdict == SP_REFUTED;
+    if (trial->failed || (result.verdict != SP_PROVED && !trial->undecided++))
+        keep_program(trial, module, result.reason);
+    sp_result_free(&result);
+}
+
+static void read_alphabet(alphabet *a, const char *pass) {
+    lines *section = NULL;
+    for (const char *at = sp_small_programs; *at; at += *at == '\n') {
+        const char *line = sp_strndup(&a->arena, at, strcspn(at, "\n"));
+        at += strlen(line);
+        if (*line && *line != '#' && *line != ' ')
+            section = sp_lists(line, "machines") ? &a->machines
+                      : sp_lists(line, "head")   ? &a->head
+                      : sp_lists(line, pass)     ? &a->statements
+                                                 : NULL;
+        else if (*line == ' ' && section)
+            SP_PUSH(&a->arena, *section, line);
+    }
+}
+
+static void write_statement(FILE *out, const char *statement, uint32_t number) {
+    for (; *statement; statement++) {
+        if (*statement == '$')
+            fprintf(out, "%u", number);
+        else
+            fputc(*statement == '|' ? '\n' : *statement, out);
+    }
+    fputc('\n', out);
+}
+
+static void write_program(FILE *out, const alphabet *a, const char *machine, const uint32_t *chosen,
+                          uint32_t size) {
+    fprintf(out, "%s\n", machine + strspn(machine, " "));
+    for (uint32_t i = 0; i < a->head.count; i++)
+        write_statement(out, a->head.at[i], size);
+    for (uint32_t i = 0; i < size; i++)
+        write_statement(out, a->statements.at[chosen[i]], i);
+    fprintf(out, "%%all: [%u x i32] = build", size);
+    for (uint32_t i = 0; i < size; i++) {
+        fputs(i ? ", " : " ", out);
+        write_statement(out, strstr(a->statements.at[chosen[i]], "%r$") ? "%r$" : "i32 0", i);
+        fseek(out, -1, SEEK_CUR);
+    }
+    fputs("\nret %all\n}\n", out);
+}
+
+static bool try_one(sp_trial *trial, const alphabet *a, const char *machine, const uint32_t *chosen,
+                    uint32_t size, sp_error *error) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return sp_fail(error, NULL, 0, "out of memory");
+    write_program(out, a, machine, chosen, size);
+    fclose(out);
+    sp_module *module = sp_parse("small.programs", text, length, error);
+    if (module)
+        sp_try_program(trial, module);
+    sp_module_free(module);
+    free(text);
+    return module != NULL;
+}
+
+// Counts on in base `count`, and fails after the last number.
+static bool next_choice(uint32_t *chosen, uint32_t size, uint32_t count) {
+    for (uint32_t i = size; i--;) {
+        chosen[i] = (chosen[i] + 1) % count;
+        if (chosen[i])
+            return true;
+    }
+    return false;
+}
+
+bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, sp_error *error) {
+    alphabet a = {0};
+    read_alphabet(&a, pass->name);
+    bool read = (a.statements.count && size <= MAX_SIZE) ||
+                sp_fail(error, "verify/rules/small.programs", 0,
+                        "there are no programs of %u statements for %s", size, pass->name);
+    for (uint32_t length = 1; read && length <= size; length++) {
+        uint32_t chosen[MAX_SIZE] = {0};
+        do
+            for (uint32_t i = 0; read && !trial->failed && i < a.machines.count; i++)
+                read = try_one(trial, &a, a.machines.at[i], chosen, length, error);
+        while (read && !trial->failed && next_choice(chosen, length, a.statements.count));
+    }
+    sp_arena_free(&a.arena);
+    return read;
+}

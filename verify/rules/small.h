@@ -1,0 +1,24 @@
+// Runs a compiled pass on programs, and has the checker judge what it makes of them.
+#ifndef SP_VERIFY_RULES_SMALL_H
+#define SP_VERIFY_RULES_SMALL_H
+
+#include "core/passes/passes.h"
+#include "verify/check.h"
+
+typedef struct sp_trial {
+    sp_checker *checker;
+    const sp_pipeline *pipeline;
+    double timeout;
+    uint64_t programs, changed, undecided;
+    char reason[256]; // for the failure, or else for the first undecided program
+    bool failed;      // the pass made an invalid function, or one that was refuted
+    char *program;    // the failure, or else the first undecided program; the caller frees it
+} sp_trial;
+
+// Tries the function `src`, and adds the pass's result to the module as `tgt`.
+void sp_try_program(sp_trial *trial, sp_module *module);
+// Tries every program of up to `size` of the pass's statements in small.programs, shortest first,
+// until one fails.
+bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, sp_error *error);
+
+#endif
