@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { BASE_ALLOWANCE = 128 << 20, ALLOWANCE_PER_BYTE = 64 };
+
 void sp_reject(sp_reader *reader, uint32_t line, const char *format, ...) {
     if (!reader->failed) {
         sp_fail(reader->error, reader->file, line, "%s", "");
@@ -84,6 +86,10 @@ static void scan_word(sp_reader *reader, sp_token *token) {
 }
 
 static sp_token scan(sp_reader *reader) {
+    // A few bytes of text can stand for a type or a constant of many kilobytes.
+    if (reader->module->arena.total > reader->allowance)
+        sp_reject(reader, reader->line, "its types and constants are past the limit of %zu MiB",
+                  reader->allowance >> 20);
     skip_blanks(reader);
     char c = peek(reader, 0);
     sp_token token = {.kind = c, .line = reader->line, .text = reader->at};
@@ -120,6 +126,7 @@ void sp_reader_start(sp_reader *reader, const char *text, size_t size) {
     reader->at = text;
     reader->end = text + size;
     reader->line = 1;
+    reader->allowance = BASE_ALLOWANCE + (ALLOWANCE_PER_BYTE * size);
     sp_take(reader);
     sp_take(reader);
 }

@@ -22,6 +22,7 @@ typedef struct sp_reader {
     sp_token token, next;
     sp_error *error;
     bool failed;
+    size_t allowance; // bytes for the module, apart from its functions
     sp_arena scratch;
     sp_module *module;
     sp_map alias_types; // by name

@@ -236,6 +236,17 @@ static void deep_types_are_refused(void **state) {
     assert_contains(error.cause, "nest deeper than the limit");
 }
 
+static void short_text_cannot_take_much_memory(void **state) {
+    (void)state;
+    static char text[100000] = "func @f() {\n";
+    for (size_t i = 0, at = strlen(text); i < 2000; i++)
+        at +=
+            (size_t)snprintf(text + at, sizeof text - at, "keepalive <4096 x i%zu> zero\n", i + 1);
+    sp_error error;
+    assert_null(try_parse(text, &error));
+    assert_contains(error.cause, "types and constants are past the limit");
+}
+
 static void assert_read_or_refused(const char *text, size_t size) {
     sp_error error = {0};
     sp_module *module = sp_parse("test.ssa", text, size, &error);
@@ -271,6 +282,7 @@ int main(void) {
         cmocka_unit_test(generated_programs_round_trip),
         cmocka_unit_test(errors_give_the_line_and_the_cause),
         cmocka_unit_test(deep_types_are_refused),
+        cmocka_unit_test(short_text_cannot_take_much_memory),
         cmocka_unit_test(damaged_text_is_read_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
