@@ -33,6 +33,7 @@ typedef struct sp_account {
 typedef struct sp_argument_note {
     const char *name;
     bool is_pointer;
+    uint32_t width;
     int64_t start, end; // offsets in its object; equal where it touches none
 } sp_argument_note;
 
@@ -48,11 +49,15 @@ typedef struct sp_counterexample {
     const sp_argument_note *arguments; // for each of input.args
     const char *const *object_names;   // for each of input.objects
     const sp_mention *scripted;        // for each of input.scripts
+    const char *const *made_names;     // for each of `made`
+    SP_VEC(sp_site) made;              // the objects that scripts name by their sites
 } sp_counterexample;
 
 // Such as "byte" or "undefined".
 const char *sp_difference_name(sp_difference kind);
 // NULL is ignored.
 void sp_counterexample_free(sp_counterexample *counterexample);
+// Small numbers in decimal, and others in hexadecimal.
+const char *sp_number_words(sp_arena *arena, sp_u128 bits, uint32_t width);
 
 #endif

@@ -96,7 +96,8 @@ sp_site sp_site_of(const sp_value *value, uint32_t turn);
 // NULL where the function has no such op.
 const sp_value *sp_site_value(const sp_func *func, sp_site site);
 
-// A deep copy, with its pieces sorted and apart.
+// Copies, with their pieces sorted and apart.
+sp_pieces sp_pieces_copy(sp_arena *arena, sp_pieces pieces);
 sp_input sp_input_copy(sp_arena *arena, const sp_input *input);
 
 #endif

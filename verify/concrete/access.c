@@ -1,0 +1,210 @@
+// Whether an access is defined: bounds, lifetime, alignment, and the promises of attributes and
+// alias tags.
+#include "verify/concrete/machine.h"
+
+enum { TOUCHES_PER_STEP = 32 };
+
+static bool contains_address(const sp_object *object, sp_u128 address) {
+    int64_t offset = sp_offset_in(object, address);
+    return offset >= object->start && offset < object->end;
+}
+
+// The object that a pointer without provenance reaches.
+static sp_object *object_at(sp_machine *machine, const sp_scalar *pointer) {
+    sp_object *hint = pointer->object;
+    if (hint && (hint->fitted || contains_address(hint, pointer->bits)))
+        return hint;
+    if (pointer->unknown) {
+        sp_stop_doubtful(machine, "the address depends on a free choice");
+        return NULL;
+    }
+    for (uint32_t i = 0; i < machine->world->objects.count; i++) {
+        sp_object *object = machine->world->objects.at[i];
+        if (!object->is_private && contains_address(object, pointer->bits))
+            return object;
+    }
+    // Memory that the input does not list may lie at any other address.
+    if (pointer->bits)
+        sp_stop_doubtful(machine, "the pointer has no object");
+    else if (machine->func->null_is_valid || pointer->flags & SP_IS_POINTER)
+        sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
+    else
+        sp_stop_undefined(machine, "the pointer is null");
+    return NULL;
+}
+
+static bool is_promised_dereferenceable(const sp_machine *machine, const sp_object *object) {
+    for (uint32_t i = 0; i < machine->func->params.count; i++) {
+        const sp_value *param = machine->func->params.at[i];
+        const sp_attrs *attrs = sp_result_attrs(param);
+        if ((sp_attrs_dereferenceable(attrs) || attrs->dereferenceable_or_null) &&
+            sp_lanes_of(machine, param)->object == object)
+            return true;
+    }
+    return false;
+}
+
+bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *access) {
+    if (!sp_need_defined(machine, pointer, "the pointer is poison or uninitialised"))
+        return false;
+    sp_object *object =
+        pointer->flags & SP_IS_POINTER ? pointer->object : object_at(machine, pointer);
+    if (!object)
+        return false;
+    const sp_object_state *state = &object->state[machine->side];
+    if (object->uncertain || (state->global && (state->global->flags & SP_GLOBAL_FUNCTION)))
+        return sp_stop_unsure(machine, "the global is a function, an alias or a weak reference");
+    access->object = object;
+    access->start = sp_offset_in(object, pointer->bits);
+    if (!sp_object_holds(object, access->start, access->size))
+        return sp_stop_undefined(machine, "the bytes are out of bounds");
+    if (!state->dead || object->kind == SP_OBJECT_LOCAL)
+        return true;
+    // Compilers take `dereferenceable` to last for the whole call.
+    if (is_promised_dereferenceable(machine, object))
+        return sp_stop_doubtful(machine, "a dereferenceable parameter has been freed");
+    return sp_stop_undefined(machine, "the object has been freed");
+}
+
+bool sp_is_aligned(const sp_machine *machine, const sp_scalar *pointer, uint64_t align) {
+    if (align <= 1)
+        return true;
+    sp_object_state *state = pointer->object ? &pointer->object->state[machine->side] : NULL;
+    if (state && state->align < align)
+        state->align = align;
+    return !((pointer->bits | pointer->unknown) & (align - 1));
+}
+
+bool sp_func_may_touch(const sp_machine *machine, const sp_object *object, uint16_t param,
+                       bool writes) {
+    if (sp_base_attrs(machine, param)->flags & (writes ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ))
+        return false;
+    if (sp_is_made(object) || sp_is_constant(object))
+        return true;
+    uint32_t arg = writes ? SP_FN_NO_WRITE_ARG : SP_FN_NO_READ_ARG;
+    uint32_t other = writes ? SP_FN_NO_WRITE_OTHER : SP_FN_NO_READ_OTHER;
+    return !(machine->func->effects.flags & (param ? arg : other));
+}
+
+// A read that before's attributes forbid too may be one that after has only speculated, and the
+// base of a pointer without provenance is a guess.
+static bool breaks_attributes(const sp_machine *machine, const sp_scalar *pointer,
+                              const sp_access *access) {
+    if (sp_func_may_touch(machine, access->object, pointer->param, access->writes))
+        return false;
+    if (machine->cautious)
+        return true;
+    return (pointer->flags & SP_IS_POINTER) &&
+           (!machine->before ||
+            sp_func_may_touch(machine->before, access->object, pointer->param, access->writes));
+}
+
+static bool lists_scope(const sp_scope *scopes, uint32_t count, uint32_t id) {
+    for (uint32_t i = 0; i < count; i++)
+        if (scopes[i].id == id)
+            return true;
+    return false;
+}
+
+static bool has_begun_since(const sp_machine *machine, uint32_t since, uint32_t id) {
+    for (uint32_t i = machine->scopes_begun.count; i > since; i--) {
+        const sp_tags *begun = machine->scopes_begun.at[i - 1];
+        if (begun && lists_scope(begun->scopes, begun->scope_count, id))
+            return true;
+    }
+    return false;
+}
+
+// Whether `avoider` stays apart from one of the scopes of `other` that has not begun anew.
+static bool avoids_live_scope(const sp_machine *machine, const sp_tags *avoider,
+                              const sp_tags *other, uint32_t since) {
+    for (uint32_t i = 0; i < other->scope_count; i++)
+        if (lists_scope(avoider->noalias, avoider->noalias_count, other->scopes[i].id) &&
+            !has_begun_since(machine, since, other->scopes[i].id))
+            return true;
+    return false;
+}
+
+static bool tags_clash(const sp_machine *machine, const sp_touch *old, const sp_tags *tags) {
+    if (sp_types_exclude(old->tags, tags))
+        return true;
+    if (!sp_scopes_exclude(old->tags, tags))
+        return false;
+    if (!machine->cautious)
+        return old->scopes_begun == machine->scopes_begun.count;
+    return avoids_live_scope(machine, old->tags, tags, old->scopes_begun) ||
+           avoids_live_scope(machine, tags, old->tags, old->scopes_begun);
+}
+
+static bool bases_clash(const sp_machine *machine, uint16_t a, uint16_t b) {
+    return a != b && ((sp_base_attrs(machine, a)->flags | sp_base_attrs(machine, b)->flags) &
+                      SP_ATTR_NOALIAS);
+}
+
+static bool check_touches(sp_machine *machine, const sp_scalar *pointer, const sp_access *access) {
+    sp_object_state *state = &access->object->state[machine->side];
+    sp_touch touch = {access->start,  access->start + (int64_t)access->size,
+                      access->tags,   machine->scopes_begun.count,
+                      pointer->param, access->writes};
+    bool is_new = true;
+    machine->steps += state->touches.count / TOUCHES_PER_STEP;
+    for (uint32_t i = 0; i < state->touches.count; i++) {
+        sp_touch *old = &state->touches.at[i];
+        if (old->end <= touch.start || touch.end <= old->start)
+            continue;
+        if ((old->writes || touch.writes) && tags_clash(machine, old, touch.tags))
+            return sp_stop_undefined(machine, "it overlaps an access that its alias tags exclude");
+        if ((old->writes || touch.writes) && state->has_noalias &&
+            bases_clash(machine, old->param, touch.param))
+            return sp_stop_undefined(machine, "it overlaps an access that `noalias` excludes");
+        if (old->start == touch.start && old->end == touch.end && old->tags == touch.tags &&
+            old->param == touch.param && old->writes == touch.writes) {
+            old->scopes_begun = touch.scopes_begun;
+            is_new = false;
+        }
+    }
+    if (is_new)
+        SP_PUSH(machine->arena, state->touches, touch);
+    return true;
+}
+
+bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int64_t offset,
+                         const sp_tags *tags) {
+    const sp_object_state *state = &object->state[machine->side];
+    for (uint32_t i = 0; tags && i < state->log.count; i++) {
+        const sp_entry *entry = &state->log.at[i];
+        if (entry->start <= offset && offset < entry->end &&
+            sp_tags_exclude(entry->writer->tags, tags))
+            return true;
+    }
+    return false;
+}
+
+static void widen(sp_byte_range *range, const sp_access *access) {
+    int64_t end = access->start + (int64_t)access->size;
+    if (range->start == range->end)
+        *range = (sp_byte_range){access->start, end};
+    range->start = access->start < range->start ? access->start : range->start;
+    range->end = end > range->end ? end : range->end;
+}
+
+bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *access) {
+    if (!sp_check_bounds(machine, pointer, access))
+        return false;
+    sp_object *object = access->object;
+    const sp_object_state *state = &object->state[machine->side];
+    if (!sp_is_aligned(machine, pointer, access->align))
+        return sp_stop_undefined(machine, "the address is not aligned as claimed");
+    if (access->writes && state->dead)
+        return sp_stop_undefined(machine, "it writes to a local outside its lifetime");
+    if (access->writes && object->read_only)
+        return sp_stop_undefined(machine, "it writes to read-only memory");
+    if (access->by_tail_call && object->kind == SP_OBJECT_LOCAL)
+        return sp_stop_undefined(machine, "a tail call touches a local");
+    if (breaks_attributes(machine, pointer, access))
+        return sp_stop_undefined(machine, "the function's attributes forbid the access");
+    object->needs_writing |= access->writes;
+    if (pointer->param)
+        widen(&machine->reached[pointer->param - 1], access);
+    return (!access->tags && !state->has_noalias) || check_touches(machine, pointer, access);
+}

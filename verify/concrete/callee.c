@@ -1,0 +1,162 @@
+// What attributes let a callee do, and what escapes to it. A volatile access or an ordered atomic
+// is taken for a call to a device or to the other threads.
+#include "verify/concrete/machine.h"
+
+static bool acquires(sp_ordering ordering) {
+    return ordering == SP_ACQUIRE || ordering >= SP_ACQ_REL;
+}
+
+static uint32_t access_flags(const sp_value *op) {
+    uint32_t flags = SP_FN_NO_READ | SP_FN_NO_WRITE | SP_FN_NOUNWIND | SP_FN_NOFREE;
+    if (op->op != SP_OP_STORE || !(op->flags & SP_VOLATILE))
+        flags |= SP_FN_WILLRETURN;
+    if (op->op != SP_OP_LOAD && op->ordering >= SP_RELEASE)
+        flags &= ~(uint32_t)SP_FN_NO_READ_OTHER;
+    if (op->op != SP_OP_STORE && acquires(op->ordering) &&
+        (op->op != SP_OP_CMPXCHG || acquires((sp_ordering)op->aux)))
+        flags &= ~(uint32_t)SP_FN_NO_WRITE_OTHER;
+    return flags;
+}
+
+uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op) {
+    uint32_t inherited = SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN | SP_FN_WILLRETURN |
+                         SP_FN_MUSTPROGRESS | SP_FN_NOFREE | SP_FN_NOSYNC;
+    if (op->next->op != SP_OP_CAUGHT)
+        inherited |= SP_FN_NOUNWIND;
+    uint32_t flags = op->op == SP_OP_CALL ? sp_call_effects(op)->flags : access_flags(op);
+    flags |= machine->func->effects.flags & inherited;
+    // Compilers take a callee that must make progress, and has no way to, as one that returns.
+    uint32_t idle = SP_FN_MUSTPROGRESS | SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_HIDDEN;
+    if (op->op == SP_OP_CALL && (flags & idle) == idle)
+        flags |= SP_FN_WILLRETURN;
+    return flags;
+}
+
+bool sp_may_unwind(const sp_call *call) {
+    return !(call->flags & SP_FN_NOUNWIND);
+}
+
+bool sp_may_halt(const sp_call *call) {
+    return !(call->flags & SP_FN_WILLRETURN);
+}
+
+static bool can_keep_pointers(const sp_call *call) {
+    if (call->op->op != SP_OP_CALL)
+        return !(call->flags & SP_FN_NO_READ_OTHER);
+    return ~call->flags & (SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_HIDDEN);
+}
+
+uint32_t sp_operand_flags(const sp_machine *machine, const sp_call *call, uint32_t operand) {
+    const sp_scalar *pointer = call->args[operand];
+    uint32_t flags = sp_arg_attrs(call->op, operand)->flags;
+    if (flags & SP_ATTR_BYVAL)
+        return SP_ATTR_BYVAL | SP_ATTR_NOCAPTURE | SP_ATTR_NO_WRITE | SP_ATTR_NOFREE |
+               (flags & SP_ATTR_NO_READ);
+    flags |= call->flags & SP_FN_NO_READ_ARG ? SP_ATTR_NO_READ : 0;
+    flags |= call->flags & SP_FN_NO_WRITE_ARG ? SP_ATTR_NO_WRITE : 0;
+    flags |= call->flags & SP_FN_NOFREE ? SP_ATTR_NOFREE : 0;
+    uint32_t silent = SP_FN_NO_WRITE | SP_FN_NOUNWIND | SP_FN_WILLRETURN;
+    if ((flags & SP_ATTR_SRET) || ((call->flags & silent) == silent && !call->op->type->lane_count))
+        flags |= SP_ATTR_NOCAPTURE;
+    if (!call->op->args[operand]->type->lane_count || !pointer->object)
+        return flags;
+    flags |= sp_base_attrs(machine, pointer->param)->flags & (SP_ATTR_NOCAPTURE | SP_ATTR_NOFREE);
+    if ((call->op->flags & SP_TAIL) && pointer->object->kind == SP_OBJECT_LOCAL)
+        flags |= SP_ATTR_NO_READ | SP_ATTR_NO_WRITE | SP_ATTR_KEEPS_NO_ACCESS;
+    return flags;
+}
+
+// Whether another operand is `noalias` and points to the object.
+static bool is_reserved(const sp_call *call, const sp_object *object, uint32_t except) {
+    for (uint32_t i = 1; call->op->arg_attrs && i < call->op->arg_count; i++)
+        if (i != except && (call->op->arg_attrs[i].flags & SP_ATTR_NOALIAS) &&
+            call->args[i]->object == object)
+            return true;
+    return false;
+}
+
+static bool is_writable(const sp_machine *machine, const sp_object *object, uint16_t param) {
+    return !object->read_only && !object->uncertain && !object->state[machine->side].dead &&
+           sp_func_may_touch(machine, object, param, true);
+}
+
+bool sp_may_write_through(const sp_machine *machine, const sp_call *call, uint32_t operand) {
+    const sp_scalar *pointer = call->args[operand];
+    if (call->op->args[operand]->type->kind != SP_TYPE_PTR || !(pointer->flags & SP_IS_POINTER) ||
+        !is_writable(machine, pointer->object, pointer->param))
+        return false;
+    if (call->op->op != SP_OP_CALL) {
+        bool reads = call->op->op == SP_OP_LOAD || call->op->op == SP_OP_RMW ||
+                     call->op->op == SP_OP_CMPXCHG;
+        return !operand && reads &&
+               (!pointer->object->is_private || pointer->object->state[machine->side].writable_at);
+    }
+    return operand && !(sp_operand_flags(machine, call, operand) & SP_ATTR_NO_WRITE) &&
+           !is_reserved(call, pointer->object, operand);
+}
+
+bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const sp_object *object) {
+    uint32_t since = object->state[machine->side].writable_at;
+    return !(call->flags & SP_FN_NO_WRITE_OTHER) && is_writable(machine, object, object->owner) &&
+           (!object->is_private || (since && since <= call->number)) &&
+           !((call->op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL) &&
+           !is_reserved(call, object, 0);
+}
+
+static void escape(sp_machine *machine, const sp_call *call, const sp_scalar *pointer,
+                   uint32_t flags, uint32_t writable_at) {
+    flags |= sp_base_attrs(machine, pointer->param)->flags;
+    if (!(pointer->flags & SP_IS_POINTER) || (flags & SP_ATTR_KEEPS_NO_ACCESS))
+        return;
+    sp_object_state *state = &pointer->object->state[machine->side];
+    if (!state->escaped_at)
+        state->escaped_at = call->number;
+    if (!state->writable_at && !(flags & SP_ATTR_KEEPS_NO_WRITE))
+        state->writable_at = writable_at;
+}
+
+static bool reads_holder(const sp_machine *machine, const sp_call *call, const sp_object *object) {
+    if ((call->op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL)
+        return false;
+    if (!(call->flags & SP_FN_NO_READ_OTHER) &&
+        (!object->is_private || (object->state[machine->side].escaped_at &&
+                                 object->state[machine->side].escaped_at < call->number)))
+        return sp_func_may_touch(machine, object, object->owner, false);
+    for (uint32_t i = 1; call->op->op == SP_OP_CALL && i < call->op->arg_count; i++) {
+        const sp_attrs *attrs = sp_arg_attrs(call->op, i);
+        if (call->op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object == object &&
+            !(sp_operand_flags(machine, call, i) & (SP_ATTR_NO_READ | SP_ATTR_SRET)) &&
+            !attrs->initializes_count && !attrs->extent_arg &&
+            (!attrs->pointee_size || attrs->pointee_size == (uint64_t)object->end) &&
+            sp_func_may_touch(machine, object, call->args[i]->param, false))
+            return true;
+    }
+    return false;
+}
+
+// Returns whether the place is still worth watching.
+static bool escape_from(sp_machine *machine, const sp_call *call, sp_holder holder) {
+    if (!reads_holder(machine, call, holder.object))
+        return true;
+    sp_span span = sp_find_span(machine, holder.object, holder.offset, machine->time);
+    if (span.entry && span.entry->kind == SP_ENTRY_SCALAR && !span.index &&
+        span.length >= span.entry->width / 8 &&
+        !sp_tags_forbid_read(machine, holder.object, holder.offset, call->op->tags))
+        escape(machine, call, &span.entry->scalar, 0, call->number);
+    return false;
+}
+
+void sp_note_escapes(sp_machine *machine, const sp_call *call) {
+    if (!can_keep_pointers(call))
+        return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < machine->holders.count; i++)
+        if (escape_from(machine, call, machine->holders.at[i]))
+            machine->holders.at[kept++] = machine->holders.at[i];
+    machine->holders.count = kept;
+    machine->steps += kept / 4;
+    for (uint32_t i = 1; call->op->op == SP_OP_CALL && i < call->op->arg_count; i++)
+        for (uint32_t lane = 0; lane < call->op->args[i]->type->lane_count; lane++)
+            escape(machine, call, &call->args[i][lane], sp_operand_flags(machine, call, i),
+                   call->number + 1);
+}

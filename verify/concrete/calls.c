@@ -1,0 +1,161 @@
+// Calls, volatile accesses and ordered atomics: which are events, and which script each follows.
+//
+// After's nth event must match before's nth, and follows its script. A quiet call, one that is no
+// event, is a function of what it sees. So it follows the script of any earlier call that its
+// callee might not tell from it, and a script of its own only where there is none.
+#include "verify/concrete/machine.h"
+
+static sp_call *begin_call(sp_machine *machine, const sp_value *op) {
+    sp_call *call = SP_NEW(machine->arena, sp_call);
+    *call = (sp_call){.op = op,
+                      .args = SP_NEW_ARRAY(machine->arena, sp_scalar *, op->arg_count),
+                      .number = ++machine->call_count,
+                      .time = machine->time,
+                      .hidden_writes = machine->hidden_writes,
+                      .flags = sp_event_flags(machine, op)};
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        call->args[i] = sp_memdup(machine->arena, sp_operand(machine, op, i),
+                                  op->args[i]->type->lane_count * sizeof(sp_scalar));
+    machine->steps += 4 + op->arg_count;
+    return call;
+}
+
+static bool run_event(sp_machine *machine, sp_call *call) {
+    const sp_machine *before = machine->before;
+    uint32_t index = machine->events.count;
+    call->is_event = true;
+    SP_PUSH(machine->arena, machine->events, call);
+    machine->hidden_writes += call->op->op != SP_OP_CALL || !(call->flags & SP_FN_NO_WRITE_HIDDEN);
+    if (before) {
+        const sp_call *expected = index < before->events.count ? before->events.at[index] : NULL;
+        if (!sp_match_event(machine, expected, call) || !expected)
+            return false;
+        call->act = expected->act;
+    } else {
+        sp_note_escapes(machine, call);
+        sp_script_call(machine, call);
+    }
+    return sp_perform(machine, call);
+}
+
+// Takes the script of the calls of `other` that might be the same. They must share one.
+static bool follow_alike(sp_machine *machine, sp_machine *other, sp_call *call) {
+    for (uint32_t i = 0; i < other->quiet_calls.count; i++) {
+        const sp_call *earlier = other->quiet_calls.at[i];
+        machine->steps += i % 4 == 0;
+        sp_mismatch mismatch = {0};
+        if (earlier->act == call->act || !sp_same_callee(earlier, call))
+            continue;
+        if (sp_calls_differ(other, earlier, machine, call, &mismatch)) {
+            if (other != machine && !machine->cause.found && mismatch.kind == SP_DIFFERENT_BYTE &&
+                earlier->number == call->number)
+                machine->cause = mismatch;
+            continue;
+        }
+        if (call->act)
+            return sp_stop_unsure(machine, "a call may repeat either of two that differ");
+        call->act = earlier->act;
+    }
+    return true;
+}
+
+static void run_quiet(sp_machine *machine, sp_call *call) {
+    sp_mismatch cause = machine->cause;
+    if ((machine->before && !follow_alike(machine, machine->before, call)) ||
+        !follow_alike(machine, machine, call))
+        return;
+    if (call->act && !call->act->after_only)
+        machine->cause = cause;
+    if (!call->act)
+        sp_script_call(machine, call);
+    SP_PUSH(machine->arena, machine->quiet_calls, call);
+    sp_perform(machine, call);
+}
+
+static bool is_quiet_by_attributes(const sp_call *call) {
+    uint32_t contained = SP_FN_NOUNWIND | SP_FN_WILLRETURN | (SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_ARG);
+    return (call->flags & contained) == contained ||
+           (call->flags & SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
+}
+
+// Where the two sides give a callee different attributes, before's decide.
+static bool is_quiet(sp_machine *machine, const sp_call *call) {
+    const sp_machine *before = machine->before;
+    bool quiet = is_quiet_by_attributes(call);
+    if (!before)
+        return quiet;
+    uint32_t index = machine->events.count;
+    bool as_event = index < before->events.count && sp_same_callee(before->events.at[index], call);
+    if (as_event != quiet)
+        return quiet;
+    for (uint32_t i = 0; i < before->quiet_calls.count; i++)
+        if (sp_same_callee(before->quiet_calls.at[i], call)) {
+            if (as_event)
+                machine->may_misalign = true;
+            return true;
+        }
+    return false;
+}
+
+static bool check_callee(sp_machine *machine, const sp_scalar *callee) {
+    if (!sp_need_defined(machine, callee, "the callee is poison or uninitialised"))
+        return false;
+    const sp_object *object = callee->object;
+    if (sp_is_null(callee) && !machine->func->null_is_valid)
+        return sp_stop_undefined(machine, "the callee is null");
+    const sp_global *global = object ? object->state[machine->side].global : NULL;
+    if (!object || sp_is_made(object) ||
+        (global &&
+         (sp_offset_of(callee) || !(global->flags & (SP_GLOBAL_FUNCTION | SP_GLOBAL_UNCERTAIN)))))
+        return sp_stop_doubtful(machine, "the callee is not a function");
+    return true;
+}
+
+static bool check_arguments(sp_machine *machine, const sp_call *call) {
+    const sp_value *op = call->op;
+    for (uint32_t i = 1; op->arg_attrs && i < op->arg_count; i++) {
+        const sp_attrs *attrs = &op->arg_attrs[i];
+        if (!sp_keep_promises(machine, call->args[i], op->args[i]->type, attrs))
+            return false;
+        sp_access copy = {.size = attrs->pointee_size, .tags = op->tags};
+        if ((attrs->flags & SP_ATTR_BYVAL) && copy.size &&
+            !sp_check_access(machine, call->args[i], &copy))
+            return false;
+    }
+    return true;
+}
+
+void sp_run_call(sp_machine *machine, const sp_value *op) {
+    sp_call *call = begin_call(machine, op);
+    const sp_effects *effects = sp_call_effects(op);
+    machine->last_act = NULL;
+    if (!check_callee(machine, call->args[0]) || !check_arguments(machine, call))
+        return;
+    if (effects->heap)
+        sp_run_heap_call(machine, call);
+    else if (effects->flags & SP_FN_LIBRARY)
+        sp_run_library_call(machine, call);
+    else if (is_quiet(machine, call))
+        run_quiet(machine, call);
+    else
+        run_event(machine, call);
+}
+
+void sp_run_landing(sp_machine *machine, const sp_value *op) {
+    sp_act *thrower = machine->last_act;
+    if (!thrower || (!thrower->landing && machine->before)) {
+        sp_stop_unsure(machine, "after catches an exception that before does not");
+        return;
+    }
+    if (!thrower->landing) {
+        thrower->landing = sp_begin_act(machine, op);
+        sp_script_result(machine, op, NULL, thrower->landing);
+    }
+    sp_take_result(machine, op, NULL, thrower->landing);
+}
+
+bool sp_run_access_event(sp_machine *machine, const sp_value *op, uint64_t size) {
+    sp_call *call = begin_call(machine, op);
+    call->size = size;
+    return run_event(machine, call);
+}

@@ -1,0 +1,307 @@
+// Compares after's events and its ending with before's.
+#include "verify/concrete/sight.h"
+
+static sp_view view_of(sp_machine *left, const sp_call *a, sp_machine *right, const sp_call *b,
+                       sp_mismatch *mismatch) {
+    return (sp_view){.machine = {left, right},
+                     .call = {a, b},
+                     .time = {a ? a->time : left->time, b ? b->time : right->time},
+                     .remembers = !a || a->is_event,
+                     .follows = !a || !(a->flags & SP_FN_NO_READ_OTHER),
+                     .visit = ++left->world->visits,
+                     .mismatch = mismatch};
+}
+
+bool sp_same_callee(const sp_call *a, const sp_call *b) {
+    if (a->op->op != SP_OP_CALL || b->op->op != SP_OP_CALL)
+        return false;
+    return a->args[0]->bits == b->args[0]->bits || a->args[0]->object->uncertain ||
+           b->args[0]->object->uncertain;
+}
+
+static bool same_signature(const sp_value *a, const sp_value *b) {
+    if (a->arg_count != b->arg_count || !sp_type_equal(a->type, b->type) ||
+        !sp_text_equal(a->text, b->text))
+        return false;
+    for (uint32_t i = 1; i < a->arg_count; i++) {
+        const sp_attrs *first = sp_arg_attrs(a, i);
+        const sp_attrs *second = sp_arg_attrs(b, i);
+        if (!sp_type_equal(a->args[i]->type, b->args[i]->type) ||
+            ((first->flags ^ second->flags) & (SP_ATTR_BYVAL | SP_ATTR_SRET)) ||
+            first->pointee_size != second->pointee_size)
+            return false;
+    }
+    return true;
+}
+
+static bool sights_differ(sp_view *view) {
+    if (!sp_arguments_differ(view) && !(view->follows && sp_shared_memory_differs(view)))
+        return false;
+    view->mismatch->at[0] = view->call[0]->op;
+    view->mismatch->at[1] = view->call[1]->op;
+    return true;
+}
+
+bool sp_calls_differ(sp_machine *first, const sp_call *a, sp_machine *second, const sp_call *b,
+                     sp_mismatch *mismatch) {
+    if (!same_signature(a->op, b->op))
+        return false;
+    if (!((a->flags | b->flags) & SP_FN_NO_READ_HIDDEN) && a->hidden_writes != b->hidden_writes)
+        return true;
+    // Within a run, the callee sees only what both calls show it.
+    if (first == second && a->op != b->op && (a->flags != b->flags || a->op->tags != b->op->tags))
+        return false;
+    sp_view view = view_of(first, a, second, b, mismatch);
+    return sights_differ(&view);
+}
+
+static bool touches_made(const sp_call *call) {
+    for (uint32_t i = 0; i < call->op->arg_count && i < 2; i++)
+        if (call->op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object &&
+            sp_is_made(call->args[i]->object) && (!i || call->op->op != SP_OP_STORE))
+            return true;
+    return false;
+}
+
+static bool is_block_op(const sp_value *op) {
+    return op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
+}
+
+// Compilers drop or merge some events on grounds that these runs do not check: an atomic that no
+// other thread can reach or change, and a fence next to another.
+static bool may_be_dropped(const sp_machine *machine, uint32_t index) {
+    if (index >= machine->events.count)
+        return false;
+    const sp_call *call = machine->events.at[index];
+    if (call->op->op == SP_OP_CALL || (call->op->flags & SP_VOLATILE))
+        return false;
+    if (call->op->op == SP_OP_FENCE)
+        return (index && machine->events.at[index - 1]->op->op == SP_OP_FENCE) ||
+               (index + 1 < machine->events.count &&
+                machine->events.at[index + 1]->op->op == SP_OP_FENCE);
+    const sp_object *object = call->args[0]->object;
+    return !object || sp_is_constant(object) ||
+           (object->is_private && !object->state[machine->side].escaped_at);
+}
+
+// The same holds for turning one kind of access into another.
+static bool may_be_recast(const sp_call *a, const sp_call *b) {
+    if (!a || !b || a->op->op == SP_OP_CALL || b->op->op == SP_OP_CALL)
+        return false;
+    if (is_block_op(a->op))
+        return is_block_op(b->op) ? a->op->op != b->op->op || touches_made(a)
+                                  : a->size <= 8 || touches_made(a);
+    if (a->op->flags & SP_VOLATILE)
+        return a->op->op == b->op->op && a->size != b->size && touches_made(a);
+    return a->op->op == SP_OP_RMW && b->op->op != SP_OP_FENCE;
+}
+
+static bool report_event(sp_machine *after, const sp_call *expected, const sp_call *found,
+                         const char *why) {
+    uint32_t index = after->events.count - (found != NULL);
+    if (after->may_misalign || may_be_dropped(after->before, index) ||
+        may_be_recast(expected, found)) {
+        after->stopped = false;
+        return sp_stop_unsure(after, "the events differ in a way that may be allowed");
+    }
+    after->mismatch =
+        (sp_mismatch){.found = true,
+                      .kind = SP_DIFFERENT_EVENT,
+                      .why = why,
+                      .at = {expected ? expected->op : NULL, found ? found->op : NULL}};
+    return sp_stop_unsure(after, why);
+}
+
+static bool is_weaker(sp_ordering after, sp_ordering before) {
+    return after < before || (after == SP_RELEASE && before == SP_ACQUIRE);
+}
+
+static const char *access_change(const sp_call *a, const sp_call *b) {
+    if (a->op->op != b->op->op || (a->op->flags & ~b->op->flags & SP_VOLATILE) ||
+        (a->op->op == SP_OP_RMW && !sp_text_equal(a->op->text, b->op->text)))
+        return "has another in its place";
+    if (a->size != b->size)
+        return "changes its size";
+    if (is_weaker(b->op->ordering, a->op->ordering))
+        return "weakens its ordering";
+    return NULL;
+}
+
+static bool places_differ(sp_view *view, uint32_t operand) {
+    const sp_scalar *left = view->call[0]->args[operand];
+    const sp_scalar *right = view->call[1]->args[operand];
+    if (!left->object || !right->object || sp_is_made(left->object) || left->bits == right->bits)
+        return false;
+    view->mismatch->operand = operand;
+    return sp_values_differ(view, view->call[0]->op->args[operand]->type, left, right);
+}
+
+static bool accesses_differ(sp_view *view) {
+    const sp_call *a = view->call[0];
+    const sp_call *b = view->call[1];
+    sp_op op = a->op->op;
+    bool copies = op == SP_OP_MEMCPY || op == SP_OP_MEMMOVE;
+    if (op != SP_OP_FENCE && (places_differ(view, 0) || (copies && places_differ(view, 1))))
+        return true;
+    for (uint32_t i = 1; !copies && i < a->op->arg_count; i++)
+        if (sp_type_equal(a->op->args[i]->type, b->op->args[i]->type) &&
+            sp_values_differ(view, a->op->args[i]->type, a->args[i], b->args[i])) {
+            view->mismatch->operand = i;
+            return true;
+        }
+    bool finds = copies || (op != SP_OP_STORE && op != SP_OP_FILL && op != SP_OP_FENCE);
+    if (finds && a->args[copies]->object && b->args[copies]->object &&
+        sp_bytes_differ(view, a->args[copies], b->args[copies], a->size))
+        return true;
+    return view->follows && sp_shared_memory_differs(view);
+}
+
+bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *found) {
+    if (!expected)
+        return report_event(after, NULL, found, "adds it");
+    bool is_call = expected->op->op == SP_OP_CALL;
+    const char *change = !is_call                          ? access_change(expected, found)
+                         : sp_same_callee(expected, found) ? NULL
+                                                           : "has another in its place";
+    if (change)
+        return report_event(after, expected, found, change);
+    if (is_call && (!same_signature(expected->op, found->op) ||
+                    expected->args[0]->bits != found->args[0]->bits))
+        return sp_stop_unsure(after, "the two sides call a function in different ways");
+    sp_view view = view_of(after->before, expected, after, found, &after->mismatch);
+    if (!(is_call ? sights_differ(&view) : accesses_differ(&view)))
+        return true;
+    after->mismatch.at[0] = expected->op;
+    after->mismatch.at[1] = found->op;
+    if (after->may_misalign || may_be_dropped(after->before, after->events.count - 1))
+        after->mismatch.found = false;
+    return sp_stop_unsure(after, "an event differs");
+}
+
+// From such an event on, another thread may use what the function wrote earlier.
+static bool hands_over(const sp_call *call) {
+    if (call->op->op != SP_OP_CALL)
+        return !(call->flags & SP_FN_NO_READ_OTHER);
+    return !call->op->tags && !(call->flags & (SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER |
+                                               SP_FN_NO_WRITE_HIDDEN | SP_FN_NOSYNC));
+}
+
+// The time in before's run of the last hand-over that precedes this time in after's.
+static uint32_t last_hand_over(const sp_machine *after, uint32_t time) {
+    for (uint32_t i = after->events.count; i--;)
+        if (after->events.at[i]->time < time && hands_over(after->before->events.at[i]))
+            return after->before->events.at[i]->time;
+    return 0;
+}
+
+// The end of a range from `offset` on that after may write, or `offset` if it may not.
+static int64_t writable_until(const sp_machine *before, const sp_object *object, int64_t offset,
+                              uint32_t since) {
+    const sp_object_state *state = &object->state[SP_BEFORE];
+    for (uint32_t i = state->log.count; i--;) {
+        const sp_entry *entry = &state->log.at[i];
+        if (entry->start <= offset && offset < entry->end &&
+            (entry->time > since || entry->writer->op == SP_OP_PARAM))
+            return entry->end;
+    }
+    for (uint32_t i = 0; i < before->func->params.count; i++) {
+        const sp_attrs *attrs = sp_result_attrs(before->func->params.at[i]);
+        const sp_scalar *pointer = sp_lanes_of(before, before->func->params.at[i]);
+        if ((attrs->flags & (SP_ATTR_WRITABLE | SP_ATTR_SRET)) && pointer->object == object &&
+            (uint64_t)(offset - sp_offset_of(pointer)) < sp_attrs_dereferenceable(attrs))
+            return sp_offset_of(pointer) + (int64_t)sp_attrs_dereferenceable(attrs);
+    }
+    return offset;
+}
+
+static bool invents_write(sp_machine *after, sp_object *object, const sp_entry *entry) {
+    // A callee's writes are the script's, and show as bytes that differ.
+    if (entry->kind == SP_ENTRY_SUPPLY || entry->writer->op == SP_OP_CALL)
+        return false;
+    bool syncs =
+        !(after->before->func->effects.flags & (SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER));
+    uint32_t since = syncs ? last_hand_over(after, entry->time) : 0;
+    for (int64_t offset = entry->start, next; offset < entry->end; offset = next) {
+        next = writable_until(after->before, object, offset, since);
+        if (next == offset) {
+            after->mismatch = (sp_mismatch){.found = true,
+                                            .kind = SP_AFTER_WRITES,
+                                            .at = {NULL, entry->writer},
+                                            .writer = {NULL, entry->writer},
+                                            .object = {object, object},
+                                            .offset = {offset, offset}};
+            return true;
+        }
+    }
+    return false;
+}
+
+static void find_invented_write(sp_machine *after) {
+    for (uint32_t i = 0; i < after->world->objects.count; i++) {
+        sp_object *object = after->world->objects.at[i];
+        const sp_object_state *state = &object->state[SP_AFTER];
+        for (uint32_t j = 0; !object->is_private && j < state->log.count; j++)
+            if (invents_write(after, object, &state->log.at[j]))
+                return;
+    }
+}
+
+static bool exits_differ(sp_machine *after) {
+    sp_machine *before = after->before;
+    sp_mismatch *mismatch = &after->mismatch;
+    sp_view view = view_of(before, NULL, after, NULL, mismatch);
+    bool comparable =
+        before->result && after->result && sp_type_equal(before->result_type, after->result_type);
+    if (!sp_shared_memory_differs(&view) &&
+        !(comparable &&
+          sp_values_differ(&view, before->result_type, before->result, after->result)))
+        return false;
+    mismatch->kind = mismatch->kind == SP_DIFFERENT_ARGUMENT ? SP_DIFFERENT_RESULT : mismatch->kind;
+    mismatch->at[0] = before->at;
+    mismatch->at[1] = after->at;
+    mismatch->on_exit = true;
+    return true;
+}
+
+// After may drop an allocation, and so its failure, which the scripts cannot follow.
+static bool allocations_agree(const sp_machine *after) {
+    const sp_machine *before = after->before;
+    for (uint32_t i = 0; i < before->allocations.count; i++)
+        if (before->allocations.at[i]->fails &&
+            (i >= after->allocations.count ||
+             before->plan->allocation_count != after->plan->allocation_count))
+            return false;
+    return true;
+}
+
+static void compare_endings(sp_machine *after) {
+    const sp_machine *before = after->before;
+    sp_mismatch whole = {.found = true, .why = after->why, .at = {before->at, after->at}};
+    uint32_t count = after->events.count;
+    if (after->end == SP_RUN_UNDEFINED) {
+        whole.kind = SP_AFTER_UNDEFINED;
+        after->mismatch = whole;
+    } else if (after->end == SP_RUN_TOO_LONG) {
+        whole.kind = SP_AFTER_LOOPS;
+        whole.found = after->endless && before->end != SP_RUN_HALTED;
+        after->mismatch = whole;
+    } else if (after->end == SP_RUN_UNSURE) {
+        return;
+    } else if (count < before->events.count) {
+        report_event(after, before->events.at[count], NULL, "drops it");
+    } else if (after->end != before->end) {
+        whole.kind = SP_DIFFERENT_EXIT;
+        after->mismatch = whole;
+    } else if (after->end == SP_RUN_HALTED || !exits_differ(after)) {
+        find_invented_write(after);
+    }
+}
+
+void sp_compare_endings(sp_machine *after) {
+    if (!after->mismatch.found)
+        compare_endings(after);
+    if (after->mismatch.found && !allocations_agree(after)) {
+        after->mismatch.found = after->stopped = false;
+        sp_stop_unsure(after, "after may have dropped an allocation that fails");
+    }
+}

@@ -1,0 +1,233 @@
+// Ops that touch memory, other than calls.
+#include "verify/concrete/machine.h"
+
+static sp_access access_of(const sp_value *op, uint64_t size, bool writes) {
+    return (sp_access){.size = size,
+                       .align = op->align,
+                       .writes = writes,
+                       .by_tail_call = op->flags & SP_TAIL,
+                       .tags = op->tags};
+}
+
+static sp_need need_of(const sp_machine *machine, const sp_value *op, const sp_type *type) {
+    return (sp_need){.type = type,
+                     .attrs = sp_result_attrs(op),
+                     .steers = machine->plan->marks[op->id] & SP_MARK_STEERS};
+}
+
+// Checks the access through the op's first operand, and lets the world have its turn.
+static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *access) {
+    const sp_scalar *pointer = sp_operand(machine, op, 0);
+    // Outside address space 0 null may be valid, and a volatile access may reach a device.
+    if (!pointer->object && !(pointer->flags & SP_IS_POISON) &&
+        (op->args[0]->type->space || (op->flags & SP_VOLATILE)))
+        return sp_stop_doubtful(machine, "the pointer has no object");
+    return sp_check_access(machine, pointer, access) &&
+           (!sp_is_ordered(op) || sp_run_access_event(machine, op, access->size));
+}
+
+static void run_load(sp_machine *machine, const sp_value *op) {
+    sp_access access = access_of(op, op->type->size, false);
+    if (access.size && !begin_access(machine, op, &access))
+        return;
+    sp_scalar *result = sp_lanes_of(machine, op);
+    sp_read_value(machine, access.object, access.start, need_of(machine, op, op->type), result);
+    if (op->attrs)
+        sp_keep_promises(machine, result, op->type, op->attrs);
+}
+
+static void run_store(sp_machine *machine, const sp_value *op) {
+    const sp_type *type = op->args[1]->type;
+    sp_access access = access_of(op, type->size, true);
+    if (access.size && begin_access(machine, op, &access))
+        sp_write_value(machine, access.object, access.start, type, sp_operand(machine, op, 1));
+}
+
+static void run_masked(sp_machine *machine, const sp_value *op) {
+    bool writes = op->op == SP_OP_MASKED_STORE;
+    const sp_type *type = writes ? op->args[1]->type : op->type;
+    const sp_type *element = sp_lane_type(type);
+    const sp_value *mask = op->args[writes ? 2 : 1];
+    const sp_scalar *base = sp_operand(machine, op, 0);
+    if (element->bits % 8 || !sp_is_aligned(machine, base, op->align)) {
+        sp_stop_doubtful(machine, "a masked access is misaligned, or not of whole bytes");
+        return;
+    }
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        const sp_scalar *on = sp_lanes_of(machine, mask) + (mask->type->lane_count > 1 ? i : 0);
+        if (!sp_is_known(on)) {
+            sp_stop_doubtful(machine, "the mask is poison or uninitialised");
+            return;
+        }
+        sp_scalar pointer = *base;
+        pointer.bits = (pointer.bits + i * element->size) & sp_low_bits(op->args[0]->type->bits);
+        sp_access access = access_of(op, element->size, writes);
+        access.align = 1;
+        if (on->bits && !sp_check_access(machine, &pointer, &access))
+            return;
+        sp_need need = need_of(machine, op, element);
+        if (!writes)
+            sp_lanes_of(machine, op)[i] =
+                on->bits ? sp_read_scalar(machine, access.object, access.start, &need)
+                         : sp_operand(machine, op, 2)[i];
+        else if (on->bits)
+            sp_write_scalar(machine, access.object, access.start, sp_operand(machine, op, 1) + i,
+                            element->bits);
+    }
+}
+
+// Fills and copies check the attributes of their operands even where they touch nothing.
+static bool begin_block_op(sp_machine *machine, const sp_value *op, sp_scalar *args) {
+    for (uint32_t i = 0; i < op->arg_count; i++) {
+        args[i] = *sp_operand(machine, op, i);
+        if (op->arg_attrs &&
+            !sp_keep_promises(machine, &args[i], op->args[i]->type, &op->arg_attrs[i]))
+            return false;
+    }
+    if (!sp_need_known(machine, &args[2], "the length is poison or uninitialised"))
+        return false;
+    return args[2].bits &&
+           sp_need_defined(machine, &args[0], "the pointer is poison or uninitialised");
+}
+
+static void run_fill(sp_machine *machine, const sp_value *op) {
+    sp_scalar args[3] = {0};
+    if (!begin_block_op(machine, op, args))
+        return;
+    sp_access access = access_of(op, (uint64_t)args[2].bits, true);
+    if (begin_access(machine, op, &access))
+        sp_write_fill(machine, access.object, access.start, access.size,
+                      sp_scalar_cell(&args[1], 8, 0, false));
+}
+
+static void run_copy(sp_machine *machine, const sp_value *op) {
+    sp_scalar args[3] = {0};
+    if (!begin_block_op(machine, op, args))
+        return;
+    sp_access to = access_of(op, (uint64_t)args[2].bits, true);
+    sp_access from = access_of(op, to.size, false);
+    from.align = op->source_align;
+    if (!sp_check_access(machine, &args[1], &from) || !begin_access(machine, op, &to))
+        return;
+    int64_t distance = to.start > from.start ? to.start - from.start : from.start - to.start;
+    if (op->op == SP_OP_MEMCPY && to.object == from.object && distance &&
+        (uint64_t)distance < to.size)
+        sp_stop_undefined(machine, "the copy's ranges overlap");
+    else
+        sp_write_copy(machine, to.object, to.start, from.object, from.start, to.size);
+}
+
+static sp_scalar combine(sp_machine *machine, const sp_value *op, sp_scalar old, sp_scalar given) {
+    static const struct {
+        const char *name;
+        sp_op op;
+    } kinds[] = {{"add", SP_OP_ADD},  {"sub", SP_OP_SUB},   {"and", SP_OP_AND},
+                 {"or", SP_OP_OR},    {"xor", SP_OP_XOR},   {"max", SP_OP_SMAX},
+                 {"min", SP_OP_SMIN}, {"umax", SP_OP_UMAX}, {"umin", SP_OP_UMIN}};
+    if (sp_text_equal(op->text, "xchg"))
+        return given;
+    for (size_t i = 0; i < SP_COUNT_OF(kinds) && op->type->kind == SP_TYPE_INT; i++)
+        if (sp_text_equal(op->text, kinds[i].name) && !old.unknown && !given.unknown) {
+            sp_value step = {.op = kinds[i].op, .type = op->type, .args = op->args + 1};
+            return sp_integer_op(machine, &step, (sp_scalar[3]){old, given});
+        }
+    return sp_vague();
+}
+
+static void run_rmw(sp_machine *machine, const sp_value *op) {
+    sp_access access = access_of(op, op->type->size, true);
+    if (op->type->lane_count != 1) {
+        sp_stop_unsure(machine, "an atomic update of a vector is not modelled");
+        return;
+    }
+    if (!begin_access(machine, op, &access))
+        return;
+    sp_need need = need_of(machine, op, op->type);
+    sp_scalar old = sp_read_scalar(machine, access.object, access.start, &need);
+    sp_scalar updated = combine(machine, op, old, *sp_operand(machine, op, 1));
+    sp_write_scalar(machine, access.object, access.start, &updated, op->type->bits);
+    *sp_lanes_of(machine, op) = old;
+}
+
+static void run_cmpxchg(sp_machine *machine, const sp_value *op) {
+    const sp_type *type = op->args[1]->type;
+    sp_access access = access_of(op, type->size, true);
+    uint32_t events = machine->events.count;
+    if (!begin_access(machine, op, &access))
+        return;
+    sp_need need = {.type = type, .attrs = &sp_no_attrs, .steers = true};
+    sp_scalar old = sp_read_scalar(machine, access.object, access.start, &need);
+    const sp_scalar *expected = sp_operand(machine, op, 1);
+    if (!sp_is_known(&old) || !sp_is_known(expected)) {
+        sp_stop_doubtful(machine, "it compares values that are not known");
+        return;
+    }
+    bool fails = (op->flags & SP_WEAK) && machine->events.count > events &&
+                 machine->events.at[events]->act->fails;
+    bool swaps = old.bits == expected->bits && !fails;
+    if (!swaps && machine->events.count > events)
+        machine->events.at[events]->flags |= SP_FN_NO_READ_OTHER; // it releases nothing
+    if (swaps)
+        sp_write_scalar(machine, access.object, access.start, sp_operand(machine, op, 2),
+                        type->bits);
+    sp_lanes_of(machine, op)[0] = old;
+    sp_lanes_of(machine, op)[1] = (sp_scalar){.bits = swaps};
+}
+
+static void run_local(sp_machine *machine, const sp_value *op) {
+    sp_scalar count = op->arg_count ? *sp_operand(machine, op, 0) : (sp_scalar){.bits = 1};
+    if (!sp_is_known(&count) || count.bits * op->aux >= SP_FAR) {
+        sp_stop_doubtful(machine, "the local's size is not known, or too large");
+        return;
+    }
+    sp_object *object =
+        sp_make_object(machine, op, SP_OBJECT_LOCAL, (uint64_t)count.bits * op->aux, op->align);
+    if (!object)
+        return;
+    if (machine->plan->marks[op->id] & SP_MARK_STARTS_DEAD)
+        sp_end_life(machine, object);
+    *sp_lanes_of(machine, op) = sp_pointer_to(machine, object, 0);
+}
+
+static void run_lifetime(sp_machine *machine, const sp_value *op) {
+    sp_object *object = sp_operand(machine, op, 0)->object;
+    if (!object || object->kind != SP_OBJECT_LOCAL) {
+        sp_stop_unsure(machine, "a lifetime marker's operand is not a local");
+    } else if (op->op == SP_OP_LIFE_END) {
+        sp_end_life(machine, object);
+    } else {
+        object->state[machine->side].dead = false;
+        object->state[machine->side].touches.count = 0;
+        sp_write_fill(machine, object, 0, (uint64_t)object->end, sp_undef_cell());
+    }
+}
+
+static void run_nilcheck(sp_machine *machine, const sp_value *op) {
+    const sp_scalar *pointer = sp_operand(machine, op, 0);
+    if (!sp_points_inside(pointer, true) &&
+        !sp_need_known(machine, pointer, "the pointer is poison or uninitialised"))
+        return;
+    if (pointer->bits)
+        *sp_lanes_of(machine, op) = *pointer;
+    else
+        sp_leave(machine, SP_RUN_PANICKED, NULL);
+}
+
+void sp_run_memory_op(sp_machine *machine, const sp_value *op) {
+    static void (*const handlers[SP_OP_COUNT])(sp_machine *, const sp_value *) = {
+        [SP_OP_LOAD] = run_load,           [SP_OP_STORE] = run_store,
+        [SP_OP_MASKED_LOAD] = run_masked,  [SP_OP_MASKED_STORE] = run_masked,
+        [SP_OP_FILL] = run_fill,           [SP_OP_MEMCPY] = run_copy,
+        [SP_OP_MEMMOVE] = run_copy,        [SP_OP_RMW] = run_rmw,
+        [SP_OP_CMPXCHG] = run_cmpxchg,     [SP_OP_CALL] = sp_run_call,
+        [SP_OP_LANDING] = sp_run_landing,  [SP_OP_LOCAL] = run_local,
+        [SP_OP_LIFE_START] = run_lifetime, [SP_OP_LIFE_END] = run_lifetime,
+        [SP_OP_NILCHECK] = run_nilcheck,
+    };
+    if (handlers[op->op])
+        handlers[op->op](machine, op);
+    else if (op->op == SP_OP_FENCE)
+        sp_run_access_event(machine, op, 0);
+    else if (op->op == SP_OP_SCOPE)
+        SP_PUSH(machine->arena, machine->scopes_begun, op->tags);
+}

@@ -1,0 +1,191 @@
+// The C library's string functions. Compilers know what these do, so no script may stand in for
+// them. A run stops at any other function that compilers know.
+#include "verify/concrete/machine.h"
+
+#include <string.h>
+
+enum { LONGEST_STRING = 1 << 12 };
+
+typedef struct text {
+    sp_machine *machine;
+    const sp_call *call;
+} text;
+
+static sp_scalar advanced(const text *t, uint32_t operand, uint64_t by) {
+    sp_scalar pointer = *t->call->args[operand];
+    pointer.bits = (pointer.bits + by) & sp_low_bits(t->call->op->args[operand]->type->bits);
+    return pointer;
+}
+
+static bool reach(text *t, uint32_t operand, uint64_t offset, sp_access *access) {
+    sp_scalar pointer = advanced(t, operand, offset);
+    access->by_tail_call = t->call->op->flags & SP_TAIL;
+    access->tags = t->call->op->tags;
+    return sp_check_access(t->machine, &pointer, access);
+}
+
+// -1 once the run has stopped.
+static int byte_at(text *t, uint32_t operand, uint64_t offset) {
+    static const sp_type byte = {.kind = SP_TYPE_INT, .bits = 8, .size = 1};
+    sp_access access = {.size = 1};
+    if (!reach(t, operand, offset, &access))
+        return -1;
+    sp_need need = {.type = &byte, .attrs = &sp_no_attrs, .steers = true, .no_poison = true};
+    sp_scalar found = sp_read_scalar(t->machine, access.object, access.start, &need);
+    t->machine->steps += 2;
+    if (offset > LONGEST_STRING)
+        sp_stop_unsure(t->machine, "the string is too long");
+    else if (!sp_is_known(&found))
+        sp_stop_undefined(t->machine, "a library function reads poison or uninitialised bytes");
+    if (t->machine->stopped && !t->machine->cautious && (found.flags & SP_IS_VAGUE))
+        t->machine->end = SP_RUN_UNSURE;
+    return t->machine->stopped ? -1 : (int)found.bits;
+}
+
+static uint64_t number(text *t, uint32_t operand) {
+    sp_need_known(t->machine, t->call->args[operand], "an argument is poison or uninitialised");
+    return (uint64_t)t->call->args[operand]->bits;
+}
+
+static uint64_t length(text *t, uint32_t operand, uint64_t most) {
+    uint64_t count = 0;
+    while (count < most && byte_at(t, operand, count) > 0)
+        count++;
+    return count;
+}
+
+// Only the sign of the result is fixed, and of `bcmp` only whether it is zero.
+static sp_scalar compare(text *t, uint64_t most, bool stops_at_zero) {
+    uint32_t width = t->call->op->type->bits;
+    for (uint64_t i = 0; i < most; i++) {
+        int a = byte_at(t, 1, i);
+        int b = a < 0 ? a : byte_at(t, 2, i);
+        if (a != b && t->machine->cautious)
+            return (sp_scalar){.bits = a < b ? sp_low_bits(width) : 1,
+                               .unknown = sp_low_bits(width - 1),
+                               .flags = SP_IS_NONZERO};
+        if (a != b)
+            return (sp_scalar){.bits = (sp_u128)(a - b) & sp_low_bits(width)};
+        if (a < 0 || (!a && stops_at_zero))
+            break;
+    }
+    return (sp_scalar){0};
+}
+
+static sp_scalar run_memcmp(text *t) {
+    uint64_t size = number(t, 3);
+    for (uint32_t operand = 1; operand <= 2 && size && !t->machine->stopped; operand++) {
+        sp_access access = {.size = size};
+        if (!reach(t, operand, 0, &access))
+            return sp_vague();
+        // Compilers may load all of the bytes at once.
+        for (uint64_t i = 0; t->machine->cautious && i < size; i++)
+            if (byte_at(t, operand, i) < 0)
+                return sp_vague();
+    }
+    return compare(t, size, false);
+}
+
+static sp_scalar run_bcmp(text *t) {
+    sp_scalar result = run_memcmp(t);
+    if (result.unknown)
+        result.unknown = sp_low_bits(t->call->op->type->bits);
+    return result;
+}
+
+static sp_scalar run_strcmp(text *t) {
+    uint64_t most = t->call->op->arg_count > 3 ? number(t, 3) : UINT64_MAX;
+    if (t->machine->cautious) {
+        length(t, 1, most);
+        length(t, 2, most);
+    }
+    return compare(t, most, true);
+}
+
+static sp_scalar run_strlen(text *t) {
+    return (sp_scalar){.bits =
+                           length(t, 1, t->call->op->arg_count > 2 ? number(t, 2) : UINT64_MAX)};
+}
+
+static sp_scalar run_chr(text *t) {
+    bool is_string = t->call->op->arg_count == 3;
+    uint64_t size = is_string ? length(t, 1, UINT64_MAX) + 1 : number(t, 3);
+    int wanted = (uint8_t)number(t, 2);
+    for (uint64_t i = 0; i < size && !t->machine->stopped; i++)
+        if (byte_at(t, 1, i) == wanted)
+            return advanced(t, 1, i);
+    return (sp_scalar){0};
+}
+
+// Copies `size` bytes, and then writes `zeros`.
+static void put(text *t, uint64_t offset, uint64_t size, uint64_t zeros) {
+    sp_access to = {.size = size + zeros, .writes = true};
+    sp_access from = {.size = size};
+    if (t->machine->stopped || !to.size || !reach(t, 1, offset, &to) || !reach(t, 2, 0, &from))
+        return;
+    if (to.object == from.object && to.start <= from.start + (int64_t)size &&
+        from.start < to.start + (int64_t)to.size) {
+        sp_stop_doubtful(t->machine, "the strings overlap");
+        return;
+    }
+    if (size)
+        sp_write_copy(t->machine, to.object, to.start, from.object, from.start, size);
+    if (zeros)
+        sp_write_fill(t->machine, to.object, to.start + (int64_t)size, zeros, (sp_cell){0});
+}
+
+static sp_scalar run_stpcpy(text *t) {
+    bool is_bounded = t->call->op->arg_count > 3;
+    uint64_t most = is_bounded ? number(t, 3) : UINT64_MAX;
+    uint64_t size = length(t, 2, most);
+    put(t, 0, size, is_bounded ? most - size : 1);
+    return advanced(t, 1, size);
+}
+
+static sp_scalar run_strcpy(text *t) {
+    run_stpcpy(t);
+    return advanced(t, 1, 0);
+}
+
+static sp_scalar run_strcat(text *t) {
+    uint64_t most = t->call->op->arg_count > 3 ? number(t, 3) : UINT64_MAX;
+    uint64_t offset = length(t, 1, UINT64_MAX);
+    put(t, offset, length(t, 2, most), 1);
+    return advanced(t, 1, 0);
+}
+
+// The result and then the arguments: `p` for a pointer, and `i` for an integer.
+static bool fits(const sp_value *op, const char *signature) {
+    if (strlen(signature) != op->arg_count)
+        return false;
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        if ((i ? op->args[i] : op)->type->kind != (signature[i] == 'p' ? SP_TYPE_PTR : SP_TYPE_INT))
+            return false;
+    return true;
+}
+
+void sp_run_library_call(sp_machine *machine, const sp_call *call) {
+    static const struct {
+        const char *name, *signature;
+        sp_scalar (*run)(text *);
+    } functions[] = {
+        {"memcmp", "ippi", run_memcmp}, {"bcmp", "ippi", run_bcmp},
+        {"strcmp", "ipp", run_strcmp},  {"strncmp", "ippi", run_strcmp},
+        {"strlen", "ip", run_strlen},   {"strnlen", "ipi", run_strlen},
+        {"strchr", "ppi", run_chr},     {"memchr", "ppii", run_chr},
+        {"strcpy", "ppp", run_strcpy},  {"strncpy", "pppi", run_strcpy},
+        {"stpcpy", "ppp", run_stpcpy},  {"stpncpy", "pppi", run_stpcpy},
+        {"strcat", "ppp", run_strcat},  {"strncat", "pppi", run_strcat},
+    };
+    const sp_value *op = call->op;
+    for (size_t i = 0; i < SP_COUNT_OF(functions); i++)
+        if (sp_text_equal(call->args[0]->object->global, functions[i].name) &&
+            fits(op, functions[i].signature)) {
+            text t = {.machine = machine, .call = call};
+            *sp_lanes_of(machine, op) = functions[i].run(&t);
+            if (!machine->stopped)
+                sp_keep_promises(machine, sp_lanes_of(machine, op), op->type, sp_result_attrs(op));
+            return;
+        }
+    sp_stop_unsure(machine, "the library function is not modelled");
+}

@@ -1,0 +1,161 @@
+// One run: the meaning of each op, by the file that gives it.
+//
+// A cautious run stands for all of a function's free choices, and stops at whatever may be
+// undefined. Any other run makes its choices, and stops as undefined only where that is certain.
+// Functions that return a bool give false once the run has stopped.
+#ifndef SP_VERIFY_CONCRETE_MACHINE_H
+#define SP_VERIFY_CONCRETE_MACHINE_H
+
+#include "verify/concrete/world.h"
+
+// machine.c: the caller sets `world`, `plan`, `side`, `cautious` and `step_limit`, and zeroes the
+// rest but for `before` and `trace`.
+void sp_machine_run(sp_machine *machine);
+
+// boundary.c: the function's own parameters, result and promises.
+bool sp_enter(sp_machine *machine);
+void sp_leave(sp_machine *machine, sp_run_end end, const sp_value *op);
+// A lane that breaks a promise becomes poison, or stops the run.
+bool sp_keep_promises(sp_machine *machine, sp_scalar *lanes, const sp_type *type,
+                      const sp_attrs *attrs);
+// Stops the run unless the value is a single one. Its bits may still be unknown.
+bool sp_need_defined(sp_machine *machine, const sp_scalar *scalar, const char *why);
+bool sp_need_known(sp_machine *machine, const sp_scalar *scalar, const char *why);
+
+// integers.c, pointers.c and pure.c: ops that touch no memory.
+sp_scalar sp_integer_op(sp_machine *machine, const sp_value *op, const sp_scalar *args);
+bool sp_predicate_holds(sp_predicate predicate, sp_u128 a, sp_u128 b, uint32_t width);
+sp_scalar sp_pointer_to(const sp_machine *machine, sp_object *object, int64_t offset);
+sp_scalar sp_pointer_add(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
+sp_scalar sp_address_compare(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
+bool sp_points_inside(const sp_scalar *pointer, bool or_at_end);
+sp_object *sp_make_object(sp_machine *machine, const sp_value *maker, sp_object_kind kind,
+                          uint64_t size, uint64_t align);
+void sp_run_global(sp_machine *machine, const sp_value *op);
+void sp_run_pure(sp_machine *machine, const sp_value *op);
+
+static inline const sp_type *sp_lane_type(const sp_type *type) {
+    return type->lanes[0].type;
+}
+
+static inline sp_scalar sp_poison(void) {
+    return (sp_scalar){.flags = SP_IS_POISON};
+}
+
+static inline sp_scalar sp_vague(void) {
+    return (sp_scalar){.flags = SP_IS_VAGUE};
+}
+
+// memory.c: the logs. Nothing here checks that an access is defined.
+typedef struct sp_span {
+    const sp_entry *entry; // NULL for an object's first contents
+    sp_object *object;     // that holds it, at the end of any copies
+    sp_supply *supply;     // where the world supplies the bytes
+    int64_t index;         // in the entry's bytes, the supply or the object
+    int64_t length;        // this many bytes from here on lie in the same way
+    const sp_value *writer;
+} sp_span;
+
+sp_span sp_find_span(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time);
+sp_cell sp_span_cell(sp_machine *machine, const sp_span *span, int64_t index);
+sp_cell sp_read_cell(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time);
+// The caller fills in what the kind needs.
+sp_entry *sp_log_write(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
+                       sp_entry_kind kind);
+void sp_write_fill(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
+                   sp_cell cell);
+void sp_write_copy(sp_machine *machine, sp_object *to, int64_t start, sp_object *from,
+                   int64_t from_start, uint64_t size);
+void sp_write_scalar(sp_machine *machine, sp_object *object, int64_t start, const sp_scalar *scalar,
+                     uint32_t width);
+void sp_write_value(sp_machine *machine, sp_object *object, int64_t start, const sp_type *type,
+                    const sp_scalar *lanes);
+sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
+                         const sp_need *need);
+// `need` has the whole value's type.
+void sp_read_value(sp_machine *machine, sp_object *object, int64_t start, sp_need need,
+                   sp_scalar *lanes);
+void sp_end_life(sp_machine *machine, sp_object *object);
+
+// cells.c: values as bytes. A unit is a scalar or a vector.
+sp_cell sp_scalar_cell(const sp_scalar *scalar, uint32_t width, uint32_t index, bool big_endian);
+sp_scalar sp_cells_scalar(const sp_cell *cells, const sp_type *type, bool big_endian);
+void sp_unit_to_cells(const sp_lane *layout, const sp_scalar *lanes, sp_cell *cells,
+                      bool big_endian);
+void sp_cells_to_unit(const sp_lane *layout, const sp_cell *cells, sp_scalar *lanes,
+                      bool big_endian);
+
+static inline sp_cell sp_undef_cell(void) {
+    return (sp_cell){.unknown = UINT8_MAX, .flags = SP_IS_UNDEF};
+}
+
+static inline sp_cell sp_poison_cell(void) {
+    return (sp_cell){.poison = UINT8_MAX};
+}
+
+// access.c: whether an access is defined.
+typedef struct sp_access {
+    uint64_t size, align;
+    bool writes;
+    bool by_tail_call;
+    const sp_tags *tags;
+    // Set by the check:
+    sp_object *object;
+    int64_t start;
+} sp_access;
+
+bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *access);
+// Checks only that the bytes lie in an object that has not been freed.
+bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *access);
+bool sp_is_aligned(const sp_machine *machine, const sp_scalar *pointer, uint64_t align);
+// Whether the function's own attributes let it, or a callee, touch the object in this way.
+bool sp_func_may_touch(const sp_machine *machine, const sp_object *object, uint16_t param,
+                       bool writes);
+// Whether alias tags forbid a read of this byte, at any point of the finished run.
+bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int64_t offset,
+                         const sp_tags *tags);
+
+// effects.c, heap.c, library.c and calls.c: ops that touch memory.
+void sp_run_memory_op(sp_machine *machine, const sp_value *op);
+void sp_run_heap_call(sp_machine *machine, const sp_call *call);
+bool sp_free_block(sp_machine *machine, const sp_scalar *pointer, const char *family);
+void sp_run_library_call(sp_machine *machine, const sp_call *call);
+void sp_run_call(sp_machine *machine, const sp_value *op);
+void sp_run_landing(sp_machine *machine, const sp_value *op);
+// A volatile or ordered access of `size` bytes, or a fence, up to the access itself.
+bool sp_run_access_event(sp_machine *machine, const sp_value *op, uint64_t size);
+
+// callee.c: what attributes let a callee, or another thread, do.
+uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op);
+bool sp_may_unwind(const sp_call *call);
+// The operand's attribute flags, with what the call's effects and the caller's promises add.
+uint32_t sp_operand_flags(const sp_machine *machine, const sp_call *call, uint32_t operand);
+bool sp_may_halt(const sp_call *call);
+bool sp_may_write_through(const sp_machine *machine, const sp_call *call, uint32_t operand);
+bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const sp_object *object);
+void sp_note_escapes(sp_machine *machine, const sp_call *call);
+
+// script.c chooses what the world does, and perform.c does it.
+sp_act *sp_begin_act(sp_machine *machine, const sp_value *op);
+void sp_script_call(sp_machine *machine, sp_call *call);
+void sp_script_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act);
+bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint32_t operand);
+// How many bytes from the operand on the op may touch; SP_FAR where it may touch the whole object.
+uint64_t sp_operand_extent(const sp_call *call, uint32_t operand);
+bool sp_perform(sp_machine *machine, const sp_call *call);
+// `call` may be NULL.
+bool sp_take_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act);
+
+// compare.c and sight.c: differences between the runs. They fill in after's `mismatch`.
+bool sp_same_callee(const sp_call *a, const sp_call *b);
+// Stops after's run if the events differ. `expected` is NULL where before has no more.
+bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *found);
+// Whether a callee could certainly tell the calls apart. The machines may be the same.
+bool sp_calls_differ(sp_machine *first, const sp_call *a, sp_machine *second, const sp_call *b,
+                     sp_mismatch *mismatch);
+void sp_compare_endings(sp_machine *after);
+
+// show.c
+void sp_trace_op(sp_machine *machine, const sp_value *op);
+
+#endif

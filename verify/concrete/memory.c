@@ -1,0 +1,253 @@
+// Memory as a log of writes for each object. A read walks the log backwards from any point in time,
+// through copies, down to the object's first contents.
+#include "verify/concrete/machine.h"
+
+// Looking at this many entries costs about as much as running an op.
+enum { ENTRIES_PER_STEP = 32 };
+
+// Narrows the span to the bytes that no later entry has written.
+static const sp_entry *find_entry(sp_machine *machine, sp_span *span, uint32_t time) {
+    const sp_object_state *state = &span->object->state[machine->side];
+    const sp_entry *found = NULL;
+    uint32_t i = state->log.count;
+    while (i && !found) {
+        const sp_entry *entry = &state->log.at[--i];
+        if (entry->end <= span->index || entry->time > time)
+            continue;
+        int64_t limit = entry->start > span->index ? entry->start : entry->end;
+        if (limit - span->index < span->length)
+            span->length = limit - span->index;
+        if (entry->start <= span->index)
+            found = entry;
+    }
+    machine->steps += (state->log.count - i) / ENTRIES_PER_STEP;
+    return found;
+}
+
+static const sp_contents *contents_of(const sp_machine *machine, const sp_object *object) {
+    const sp_global *global = object->state[machine->side].global;
+    return global ? global->contents : NULL;
+}
+
+sp_span sp_find_span(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time) {
+    sp_span span = {.object = object, .index = offset, .length = SP_FAR};
+    while ((span.entry = find_entry(machine, &span, time))) {
+        const sp_entry *entry = span.entry;
+        span.writer = span.writer ? span.writer : entry->writer;
+        span.index += entry->shift - entry->start;
+        if (entry->kind != SP_ENTRY_COPY) {
+            span.supply = entry->kind == SP_ENTRY_SUPPLY ? entry->supply : NULL;
+            return span;
+        }
+        span.object = entry->source;
+        time = entry->time - 1;
+    }
+    if (!sp_is_made(span.object) && !contents_of(machine, span.object))
+        span.supply = &span.object->supply;
+    return span;
+}
+
+static sp_cell constant_cell(sp_machine *machine, const sp_object *object, uint64_t offset) {
+    const sp_global *global = object->state[machine->side].global;
+    const sp_contents *contents = global->contents;
+    if (offset >= global->size)
+        return (sp_cell){.flags = SP_IS_VAGUE};
+    for (uint32_t i = 0; i < contents->relocation_count; i++) {
+        const sp_relocation *relocation = &contents->relocations[i];
+        if (offset - relocation->offset >= object->width / 8)
+            continue;
+        sp_object *target = sp_world_global(machine->world, relocation->target, object->width);
+        target->state[machine->side].global = relocation->target;
+        sp_scalar pointer = sp_pointer_to(machine, target, relocation->addend);
+        return sp_scalar_cell(&pointer, object->width, (uint32_t)(offset - relocation->offset),
+                              machine->big_endian);
+    }
+    return (sp_cell){.bits = contents->data ? contents->data[offset] : 0,
+                     .unknown = contents->undef ? contents->undef[offset] : 0,
+                     .poison = contents->poison ? contents->poison[offset] : 0,
+                     .flags = SP_IS_UNDEF};
+}
+
+static uint32_t piece_width(const sp_world *world, const sp_piece *piece) {
+    if (piece->value.kind == SP_LANE_OBJECT && piece->value.index < world->objects.count)
+        return world->objects.at[piece->value.index]->width;
+    return 8U * piece->size;
+}
+
+static sp_scalar piece_scalar(sp_world *world, const sp_supply *supply, const sp_piece *piece) {
+    if (supply->no_poison && piece->value.kind == SP_LANE_POISON)
+        sp_world_reject(world, "the input has poison in the function's own sret parameter");
+    return sp_public_scalar(world, &piece->value, piece_width(world, piece));
+}
+
+static sp_cell supplied_cell(sp_machine *machine, sp_supply *supply, int64_t offset) {
+    const sp_piece *piece = &sp_supply_piece(machine->world, supply, offset, NULL)->piece;
+    sp_scalar scalar = piece_scalar(machine->world, supply, piece);
+    uint32_t width = piece_width(machine->world, piece);
+    uint32_t index = (uint32_t)(offset - piece->offset) + (scalar.object ? piece->part : 0);
+    if (index >= width / 8) {
+        sp_world_reject(machine->world, "the input has more bytes of a pointer than it takes");
+        return sp_poison_cell();
+    }
+    return sp_scalar_cell(&scalar, width, index, machine->big_endian);
+}
+
+sp_cell sp_span_cell(sp_machine *machine, const sp_span *span, int64_t index) {
+    const sp_entry *entry = span->entry;
+    index += span->index;
+    if (span->supply)
+        return supplied_cell(machine, span->supply, index);
+    if (!entry)
+        return sp_is_made(span->object) ? sp_undef_cell()
+                                        : constant_cell(machine, span->object, (uint64_t)index);
+    if (entry->kind == SP_ENTRY_SCALAR)
+        return sp_scalar_cell(&entry->scalar, entry->width, (uint32_t)index, machine->big_endian);
+    return entry->kind == SP_ENTRY_FILL ? entry->fill : entry->cells[index];
+}
+
+sp_cell sp_read_cell(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time) {
+    sp_span span = sp_find_span(machine, object, offset, time);
+    return sp_span_cell(machine, &span, 0);
+}
+
+static void read_cells(sp_machine *machine, sp_object *object, int64_t start, int64_t size,
+                       sp_cell *cells) {
+    for (int64_t done = 0; done < size;) {
+        sp_span span = sp_find_span(machine, object, start + done, machine->time);
+        for (int64_t i = 0; i < span.length && done < size; i++)
+            cells[done++] = sp_span_cell(machine, &span, i);
+    }
+}
+
+// Most reads find just what one write, or one decision, has put there.
+static bool read_whole(sp_machine *machine, const sp_span *span, const sp_need *need,
+                       sp_scalar *scalar) {
+    const sp_type *type = need->type;
+    if (span->length < (int64_t)type->size)
+        return false;
+    if (span->supply) {
+        const sp_known_piece *known =
+            sp_supply_piece(machine->world, span->supply, span->index, need);
+        const sp_piece *piece = &known->piece;
+        if (piece->offset != span->index || piece->size != type->size || piece->part ||
+            piece_width(machine->world, piece) != 8 * type->size)
+            return false;
+        *scalar = piece_scalar(machine->world, span->supply, piece);
+        scalar->bits &= sp_low_bits(type->bits);
+        scalar->origin = known->origin;
+        return !scalar->object || scalar->object->width == type->bits;
+    }
+    const sp_entry *entry = span->entry;
+    if (!entry || entry->kind != SP_ENTRY_SCALAR || span->index || entry->width != type->bits)
+        return false;
+    *scalar = entry->scalar;
+    return true;
+}
+
+sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
+                         const sp_need *need) {
+    sp_span span = sp_find_span(machine, object, start, machine->time);
+    sp_scalar scalar;
+    if (read_whole(machine, &span, need, &scalar)) {
+        if (need->type->kind != SP_TYPE_PTR)
+            scalar.flags &= (uint8_t)~SP_IS_POINTER;
+        return scalar;
+    }
+    sp_cell cells[SP_WORD_BITS / 8] = {0};
+    read_cells(machine, object, start, (int64_t)need->type->size, cells);
+    return sp_cells_scalar(cells, need->type, machine->big_endian);
+}
+
+// Whether the lane shares bytes with its neighbours in a vector.
+static bool is_packed(const sp_lane *lane) {
+    return lane->type->bits % 8 && lane->unit_bits != lane->type->bits;
+}
+
+static int64_t lane_offset(const sp_lane *lane) {
+    return (int64_t)(lane->offset + lane->index * lane->type->size);
+}
+
+void sp_read_value(sp_machine *machine, sp_object *object, int64_t start, sp_need need,
+                   sp_scalar *lanes) {
+    const sp_type *type = need.type;
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        const sp_lane *lane = &type->lanes[i];
+        if (!is_packed(lane)) {
+            need.type = lane->type;
+            lanes[i] = sp_read_scalar(machine, object, start + lane_offset(lane), &need);
+        } else if (!lane->index) {
+            uint32_t size = (lane->unit_bits + 7) / 8;
+            sp_cell *cells = SP_NEW_ARRAY(machine->arena, sp_cell, size);
+            read_cells(machine, object, start + (int64_t)lane->offset, size, cells);
+            sp_cells_to_unit(lane, cells, &lanes[i], machine->big_endian);
+        }
+    }
+    machine->steps += type->lane_count / 2;
+}
+
+sp_entry *sp_log_write(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
+                       sp_entry_kind kind) {
+    sp_object_state *state = &object->state[machine->side];
+    SP_PUSH(machine->arena, state->log,
+            (sp_entry){.start = start,
+                       .end = start + (int64_t)size,
+                       .time = ++machine->time,
+                       .kind = kind,
+                       .writer = machine->at});
+    return &state->log.at[state->log.count - 1];
+}
+
+void sp_write_fill(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
+                   sp_cell cell) {
+    sp_log_write(machine, object, start, size, SP_ENTRY_FILL)->fill = cell;
+}
+
+void sp_write_copy(sp_machine *machine, sp_object *to, int64_t start, sp_object *from,
+                   int64_t from_start, uint64_t size) {
+    sp_entry *entry = sp_log_write(machine, to, start, size, SP_ENTRY_COPY);
+    entry->source = from;
+    entry->shift = from_start;
+    machine->steps += machine->holders.count / 4;
+    for (uint32_t i = machine->holders.count; i--;) {
+        sp_holder holder = machine->holders.at[i];
+        if (holder.object == from && (uint64_t)(holder.offset - from_start) < size)
+            SP_PUSH(machine->arena, machine->holders,
+                    (sp_holder){to, holder.offset - from_start + start});
+    }
+}
+
+void sp_write_scalar(sp_machine *machine, sp_object *object, int64_t start, const sp_scalar *scalar,
+                     uint32_t width) {
+    sp_entry *entry = sp_log_write(machine, object, start, (width + 7) / 8, SP_ENTRY_SCALAR);
+    entry->scalar = *scalar;
+    entry->width = width;
+    if ((scalar->flags & SP_IS_POINTER) && scalar->object->is_private)
+        SP_PUSH(machine->arena, machine->holders, (sp_holder){object, start});
+}
+
+void sp_write_value(sp_machine *machine, sp_object *object, int64_t start, const sp_type *type,
+                    const sp_scalar *lanes) {
+    if (type->kind == SP_TYPE_STRUCT || type->kind == SP_TYPE_ARRAY)
+        sp_write_fill(machine, object, start, type->size, sp_undef_cell());
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        const sp_lane *lane = &type->lanes[i];
+        if (!is_packed(lane)) {
+            sp_write_scalar(machine, object, start + lane_offset(lane), &lanes[i],
+                            lane->type->bits);
+        } else if (!lane->index) {
+            uint32_t size = (lane->unit_bits + 7) / 8;
+            sp_cell *cells = SP_NEW_ARRAY(machine->arena, sp_cell, size);
+            sp_unit_to_cells(lane, &lanes[i], cells, machine->big_endian);
+            sp_log_write(machine, object, start + (int64_t)lane->offset, size, SP_ENTRY_CELLS)
+                ->cells = cells;
+        }
+    }
+    machine->steps += type->lane_count / 2;
+}
+
+void sp_end_life(sp_machine *machine, sp_object *object) {
+    sp_object_state *state = &object->state[machine->side];
+    state->dead = state->was_dead = true;
+    state->touches.count = 0;
+    sp_write_fill(machine, object, 0, SP_FAR, sp_poison_cell());
+}

@@ -1,0 +1,269 @@
+// Carries out a script. The run that a script was chosen for checks that its callee could act so.
+// When after's run takes it over, a promise of after's that it breaks is undefined behaviour.
+#include "verify/concrete/machine.h"
+
+static bool owns(const sp_machine *machine, const sp_act *act) {
+    return !machine->before || act->after_only;
+}
+
+static bool refuse(sp_machine *machine, const sp_act *act, const char *why) {
+    return sp_stop(machine, owns(machine, act) ? SP_RUN_UNSURE : SP_RUN_UNDEFINED, why);
+}
+
+static sp_object *made_at(const sp_machine *machine, sp_site site) {
+    const sp_machine *maker = machine->before ? machine->before : machine;
+    for (uint32_t i = 0; i < maker->made.count; i++) {
+        sp_object *object = maker->made.at[i];
+        if (object->site.op == site.op && object->site.index == site.index &&
+            object->site.turn == site.turn)
+            return object;
+    }
+    return NULL;
+}
+
+// A pointer into a private object, which the callee has only if it has escaped.
+static bool kept_pointer(sp_machine *machine, const sp_call *call, sp_object *object,
+                         int64_t offset, sp_scalar *pointer) {
+    if (!machine->before) {
+        uint32_t since = object && call ? object->state[SP_BEFORE].writable_at : 0;
+        if (!since || since > call->number ||
+            (call->flags & SP_FN_NO_READ_OTHER && call->flags & SP_FN_NO_READ_HIDDEN))
+            return sp_stop_unsure(machine, "a script uses an object that has not escaped");
+    } else if (!object || (sp_is_made(object) && !object->partner)) {
+        return sp_stop_unsure(machine, "a script uses an object that after does not have");
+    } else if (sp_is_made(object)) {
+        offset = (int64_t)((uint64_t)offset + (uint64_t)object->partner_shift);
+        object = object->partner;
+    }
+    *pointer = sp_pointer_to(machine, object, offset);
+    pointer->param = object->owner;
+    return true;
+}
+
+static bool lane_scalar(sp_machine *machine, const sp_call *call, const sp_input_lane *lane,
+                        uint32_t width, sp_scalar *scalar) {
+    sp_world *world = machine->world;
+    if (lane->kind == SP_LANE_MADE)
+        return kept_pointer(machine, call, made_at(machine, lane->made), (int64_t)lane->bits,
+                            scalar);
+    if (lane->kind == SP_LANE_OPERAND) {
+        if (!call || lane->index >= call->op->arg_count ||
+            call->op->args[lane->index]->type->kind != SP_TYPE_PTR)
+            return sp_stop_unsure(machine, "a script names an operand that is no pointer");
+        *scalar = *call->args[lane->index];
+        scalar->bits =
+            (scalar->bits + lane->bits) & sp_low_bits(call->op->args[lane->index]->type->bits);
+        return scalar->object || !scalar->unknown ||
+               sp_stop_unsure(machine, "a pointer is not known");
+    }
+    if (lane->kind == SP_LANE_OBJECT && lane->index < world->objects.count) {
+        sp_object *object = world->objects.at[lane->index];
+        if (object->is_private)
+            return kept_pointer(machine, call, object, (int64_t)lane->bits, scalar);
+        width = object->width;
+    }
+    *scalar = sp_public_scalar(world, lane, width);
+    return true;
+}
+
+static bool is_public(const sp_world *world, const sp_input_lane *lane) {
+    if (lane->kind == SP_LANE_OBJECT)
+        return lane->index >= world->objects.count || !world->objects.at[lane->index]->is_private;
+    return lane->kind == SP_LANE_DATA || lane->kind == SP_LANE_POISON;
+}
+
+// A supply is common to both runs, so pointers that are not go into the log on top of it.
+static bool write_private_piece(sp_machine *machine, const sp_call *call, const sp_piece *piece,
+                                const sp_access *access) {
+    sp_scalar pointer;
+    if (!lane_scalar(machine, call, &piece->value, 0, &pointer))
+        return false;
+    bool is_operand = piece->value.kind == SP_LANE_OPERAND;
+    uint32_t width = pointer.object ? pointer.object->width : machine->func->module->pointer_bits;
+    if (piece->part || 8U * piece->size != width || piece->offset < 0 ||
+        (uint64_t)piece->offset + piece->size > access->size)
+        return sp_stop_unsure(machine, "a script writes a part of a private pointer");
+    if (is_operand && (sp_operand_flags(machine, call, piece->value.index) & SP_ATTR_NOCAPTURE &
+                       ~(uint32_t)(SP_ATTR_RETURNS_NO_ACCESS | SP_ATTR_RETURNS_NO_ADDRESS)))
+        return sp_stop_unsure(machine, "a script stores a pointer that it must not capture");
+    sp_write_scalar(machine, access->object, access->start + piece->offset, &pointer, width);
+    return true;
+}
+
+static bool may_do(const sp_machine *machine, const sp_call *call, const sp_deed *deed,
+                   const sp_scalar *to) {
+    bool is_named = deed->to.kind == SP_LANE_OPERAND;
+    if (!owns(machine, call->act))
+        return call->op->op != SP_OP_CALL ||
+               !(is_named ? sp_operand_flags(machine, call, deed->to.index) & SP_ATTR_NO_WRITE
+                          : call->flags & SP_FN_NO_WRITE_OTHER);
+    if (!is_named)
+        return to->object && sp_may_write_unnamed(machine, call, to->object);
+    uint64_t extent = sp_operand_extent(call, deed->to.index);
+    uint64_t offset = (uint64_t)deed->to.bits;
+    if (extent != SP_FAR && (offset > extent || deed->size > extent - offset))
+        return false;
+    const sp_attrs *attrs = sp_arg_attrs(call->op, deed->to.index);
+    bool is_result = (attrs->flags & SP_ATTR_SRET) && !(attrs->flags & SP_ATTR_NO_WRITE) &&
+                     !(call->flags & SP_FN_NO_WRITE_ARG) && offset <= attrs->pointee_size &&
+                     deed->size <= attrs->pointee_size - offset;
+    return is_result || sp_may_write_through(machine, call, deed->to.index);
+}
+
+static bool is_discarded(const sp_call *call, const sp_deed *deed) {
+    uint32_t dead = SP_ATTR_DEAD_ON_RETURN;
+    if (call->act->ending == SP_UNWINDS)
+        dead |= SP_ATTR_DEAD_ON_UNWIND;
+    return deed->to.kind == SP_LANE_OPERAND &&
+           (sp_arg_attrs(call->op, deed->to.index)->flags & dead);
+}
+
+static bool do_deed(sp_machine *machine, const sp_call *call, sp_deed *deed) {
+    sp_scalar to;
+    if (!lane_scalar(machine, call, &deed->to, machine->func->module->pointer_bits, &to))
+        return false;
+    if (!may_do(machine, call, deed, &to))
+        return refuse(machine, call->act,
+                      "the callee writes where the call's attributes forbid it");
+    sp_access access = {.size = deed->cut_to ? 0 : deed->size,
+                        .writes = true,
+                        .by_tail_call = call->op->flags & SP_TAIL,
+                        .tags = call->op->tags};
+    if (!sp_check_access(machine, &to, &access))
+        return false;
+    access.size = deed->size;
+    if (is_discarded(call, deed)) {
+        sp_write_fill(machine, access.object, access.start, access.size, sp_poison_cell());
+        return true;
+    }
+    sp_log_write(machine, access.object, access.start, access.size, SP_ENTRY_SUPPLY)->supply =
+        &deed->supply;
+    for (uint32_t i = 0; i < deed->supply.pieces.count; i++) {
+        const sp_piece *piece = &deed->supply.pieces.at[i].piece;
+        if (!is_public(machine->world, &piece->value) &&
+            !write_private_piece(machine, call, piece, &access))
+            return false;
+    }
+    return true;
+}
+
+static bool do_free(sp_machine *machine, const sp_call *call, const sp_input_lane *lane) {
+    sp_scalar block;
+    if (!lane_scalar(machine, call, lane, machine->func->module->pointer_bits, &block))
+        return false;
+    if (owns(machine, call->act)) {
+        bool may = lane->kind == SP_LANE_OPERAND
+                       ? sp_may_write_through(machine, call, lane->index) &&
+                             !(sp_operand_flags(machine, call, lane->index) & SP_ATTR_NOFREE)
+                       : block.object && sp_may_write_unnamed(machine, call, block.object);
+        if (!may || (call->flags & SP_FN_NOFREE))
+            return sp_stop_unsure(machine, "a script frees what the callee may not");
+    }
+    return sp_free_block(machine, &block, NULL);
+}
+
+static bool check_ending(sp_machine *machine, const sp_call *call) {
+    const sp_act *act = call->act;
+    if (act->ending == SP_UNWINDS && !sp_may_unwind(call))
+        return refuse(machine, act, "the callee unwinds, against `nounwind`");
+    if (act->ending == SP_NEVER_RETURNS && !sp_may_halt(call))
+        return refuse(machine, act, "the callee never returns, against `willreturn`");
+    if (act->ending == SP_RETURNS && (call->flags & SP_FN_NORETURN))
+        return sp_stop_undefined(machine, "the callee returns, against `noreturn`");
+    return true;
+}
+
+static bool perform(sp_machine *machine, const sp_call *call) {
+    sp_act *act = call->act;
+    if (!check_ending(machine, call))
+        return false;
+    if (act->ending == SP_NEVER_RETURNS) {
+        sp_leave(machine, SP_RUN_HALTED, NULL);
+        return false;
+    }
+    for (uint32_t i = 0; i < act->deeds.count; i++)
+        if (act->deeds.at[i]->size && !do_deed(machine, call, act->deeds.at[i]))
+            return false;
+    for (uint32_t i = 0; i < act->frees.count; i++)
+        if (!do_free(machine, call, &act->frees.at[i]))
+            return false;
+    if (act->ending == SP_RETURNS)
+        return call->op->op != SP_OP_CALL || sp_take_result(machine, call->op, call, act);
+    machine->unwinding = call->op->next->op == SP_OP_CAUGHT;
+    if (!machine->unwinding)
+        sp_leave(machine, SP_RUN_UNWOUND, NULL);
+    return machine->unwinding;
+}
+
+bool sp_perform(sp_machine *machine, const sp_call *call) {
+    machine->last_act = call->act;
+    if (perform(machine, call))
+        return true;
+    // The fault may be the script's, as no defined run has vouched for it.
+    if (call->act->after_only && machine->end == SP_RUN_UNDEFINED)
+        machine->end = SP_RUN_UNSURE;
+    return false;
+}
+
+// A `noalias` result is a new object, which only the function can reach until it escapes.
+static bool take_new_object(sp_machine *machine, const sp_value *op, const sp_input_lane *lane,
+                            sp_scalar *result) {
+    sp_world *world = machine->world;
+    sp_object *object = lane->kind == SP_LANE_OBJECT && lane->index < world->objects.count
+                            ? world->objects.at[lane->index]
+                            : NULL;
+    if (!object || object->named || object->is_private || object->kind != SP_OBJECT_GIVEN ||
+        object->read_only)
+        return sp_stop_unsure(machine, "a `noalias` result is not a new object");
+    object->is_private = object->needs_writing = true;
+    object->maker = op;
+    *result = sp_pointer_to(machine, object, (int64_t)lane->bits);
+    return true;
+}
+
+static bool take_lane(sp_machine *machine, const sp_value *op, const sp_call *call,
+                      const sp_act *act, uint32_t index) {
+    const sp_input_lane *lane = &act->result.at[index];
+    const sp_type *type = op->type->lanes[index].type;
+    sp_scalar *result = sp_lanes_of(machine, op) + index;
+    bool is_data = lane->kind == SP_LANE_DATA || lane->kind == SP_LANE_POISON;
+    if (!is_data && owns(machine, act) && (sp_result_attrs(op)->flags & SP_ATTR_NOALIAS))
+        return take_new_object(machine, op, lane, result);
+    if (lane->kind == SP_LANE_OPERAND &&
+        (!call || !sp_may_return_operand(machine, call, lane->index)))
+        return sp_stop_unsure(machine, "a script returns a pointer that it must not capture");
+    if (!lane_scalar(machine, call, lane, type->bits, result))
+        return false;
+    if (type->kind != SP_TYPE_PTR)
+        result->flags &= (uint8_t)~SP_IS_POINTER;
+    return !result->object || result->object->width == type->bits ||
+           sp_stop_unsure(machine, "a script returns a pointer of the wrong width");
+}
+
+static const sp_scalar *returned_operand(const sp_call *call) {
+    for (uint32_t i = 1; call && call->op->arg_attrs && i < call->op->arg_count; i++)
+        if ((call->op->arg_attrs[i].flags & SP_ATTR_RETURNED) &&
+            sp_type_equal(call->op->type, call->op->args[i]->type))
+            return call->args[i];
+    return NULL;
+}
+
+bool sp_take_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act) {
+    sp_scalar *result = sp_lanes_of(machine, op);
+    const sp_scalar *returned = returned_operand(call);
+    if (act->result.count < op->type->lane_count)
+        return sp_stop_unsure(machine, "the two sides expect different results of a call");
+    if (owns(machine, act))
+        act->returns_operand = returned;
+    else if (act->returns_operand && !returned)
+        return sp_stop_unsure(machine, "after drops a `returned` attribute");
+    for (uint32_t i = 0; i < op->type->lane_count; i++) {
+        if (returned)
+            result[i] = returned[i];
+        else if (take_lane(machine, op, call, act, i))
+            result[i].origin = i < act->origins.count ? act->origins.at[i] : 0;
+        else
+            return false;
+    }
+    return !op->attrs || sp_keep_promises(machine, result, op->type, op->attrs);
+}

@@ -1,0 +1,117 @@
+// Works out once what every run of a function needs: where each value's lanes go, each op's site,
+// and hints for choosing inputs.
+#include "verify/concrete/world.h"
+
+enum { MOST_LANES = 1 << 20, MOST_HINTS = 256 };
+
+static bool fits_scalars(const sp_type *type) {
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        const sp_type *lane = type->lanes[i].type;
+        if (lane->bits > (lane->kind == SP_TYPE_PTR ? 64 : SP_WORD_BITS))
+            return false;
+    }
+    return true;
+}
+
+static bool is_modelled(const sp_value *value) {
+    if (value->unmodelled || sp_result_attrs(value)->unmodelled || !fits_scalars(value->type))
+        return false;
+    for (uint32_t i = 0; value->arg_attrs && i < value->arg_count; i++)
+        if (value->arg_attrs[i].unmodelled)
+            return false;
+    return true;
+}
+
+static void mark_steering_operands(sp_plan *plan, const sp_value *value) {
+    uint32_t first = 0;
+    switch (value->op) {
+    case SP_OP_CMP:
+    case SP_OP_SWITCH:
+    case SP_OP_LOCAL:
+    case SP_OP_PTRADD:
+        break;
+    case SP_OP_FILL:
+    case SP_OP_MEMCPY:
+    case SP_OP_MEMMOVE:
+        first = 2;
+        break;
+    case SP_OP_SHL:
+    case SP_OP_LSHR:
+    case SP_OP_ASHR:
+        first = plan->marks[value->id] & SP_MARK_STEERS ? 0 : 1;
+        break;
+    case SP_OP_CALL:
+        if (!sp_call_effects(value)->heap && !(sp_call_effects(value)->flags & SP_FN_LIBRARY))
+            return;
+        break;
+    default:
+        if (!(plan->marks[value->id] & SP_MARK_STEERS))
+            return;
+    }
+    for (uint32_t i = first; i < value->arg_count; i++)
+        plan->marks[value->args[i]->id] |= SP_MARK_STEERS;
+}
+
+static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
+    if (value->op == SP_OP_CONST && value->words && plan->constants.count < MOST_HINTS)
+        SP_PUSH(arena, plan->constants, value);
+    if (value->op == SP_OP_GLOBAL && !value->global->flags && plan->variables.count < MOST_HINTS)
+        SP_PUSH(arena, plan->variables, value->global);
+    if (value->op == SP_OP_CALL && sp_call_effects(value)->heap != SP_HEAP_FREE)
+        plan->allocation_count += sp_call_effects(value)->heap != SP_HEAP_NONE;
+    if (value->op == SP_OP_LIFE_START)
+        plan->marks[value->args[0]->id] |= SP_MARK_STARTS_DEAD;
+    if (value->op != SP_OP_LOCAL && value->align > plan->align)
+        plan->align = value->align;
+}
+
+static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
+    plan->slot[value->id] = (uint32_t)*lanes;
+    *lanes += value->type->lane_count;
+    if (!is_modelled(value))
+        plan->marks[value->id] |= SP_MARK_NOT_MODELLED;
+}
+
+static const char *refusal(const sp_plan *plan, uint64_t lanes) {
+    const sp_func *func = plan->func;
+    if (func->unsupported)
+        return func->unsupported;
+    if (lanes > MOST_LANES || func->params.count >= UINT16_MAX)
+        return "the function has too many values to run";
+    if (func->result_attrs.unmodelled)
+        return func->result_attrs.unmodelled;
+    for (uint32_t i = 0; i < func->params.count; i++)
+        if (plan->marks[func->params.at[i]->id] & SP_MARK_NOT_MODELLED)
+            return "a parameter's type or attribute is not modelled";
+    return NULL;
+}
+
+void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func) {
+    *plan = (sp_plan){.func = func,
+                      .slot = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
+                      .index = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
+                      .marks = SP_NEW_ARRAY(arena, uint8_t, func->value_limit),
+                      .align = 1};
+    uint32_t counts[SP_OP_COUNT] = {0};
+    uint64_t lanes = 0;
+    uint64_t phi_lanes = 0;
+    for (uint32_t i = 0; i < func->params.count; i++) {
+        place(plan, func->params.at[i], &lanes);
+        plan->index[func->params.at[i]->id] = i;
+    }
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block) {
+            place(plan, value, &lanes);
+            plan->index[value->id] = counts[value->op]++;
+            phi_lanes += value->op == SP_OP_PHI ? value->type->lane_count : 0;
+            take_hints(arena, plan, value);
+        }
+    for (uint32_t i = func->blocks.count; i--;)
+        SP_EACH_VALUE_BACKWARDS(value, func->blocks.at[i])
+            mark_steering_operands(plan, value);
+    plan->refusal = refusal(plan, lanes);
+    if (plan->refusal)
+        return;
+    plan->lanes = SP_NEW_ARRAY(arena, sp_scalar, lanes + phi_lanes);
+    plan->spare = plan->lanes + lanes;
+}

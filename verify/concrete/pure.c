@@ -1,0 +1,169 @@
+// Ops that touch no memory, applied lane by lane.
+#include "verify/concrete/machine.h"
+
+#include <string.h>
+
+#include "verify/concrete/trail.h"
+
+// A run that is not cautious gives each use of an uninitialised bit a value.
+static sp_scalar use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane) {
+    if (scalar.unknown && !machine->cautious) {
+        sp_u128 chosen = sp_draw_choice(machine, op, lane) & scalar.unknown;
+        return (sp_scalar){.bits = (scalar.bits & ~scalar.unknown) | chosen};
+    }
+    return scalar;
+}
+
+static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args) {
+    switch (op->op) {
+    case SP_OP_PTRTOINT:
+        args->flags &= (uint8_t)~SP_IS_POINTER;
+        return *args;
+    case SP_OP_INTTOPTR:
+        return *args;
+    case SP_OP_PTRADD:
+        return sp_pointer_add(machine, op, args);
+    case SP_OP_CMP:
+        if ((args[0].object || args[1].object) &&
+            !((args[0].flags | args[1].flags) & SP_IS_UNUSABLE))
+            return sp_address_compare(machine, op, args);
+        return sp_integer_op(machine, op, args);
+    default:
+        return sp_integer_op(machine, op, args);
+    }
+}
+
+static uint32_t leave_step(const sp_machine *machine, const sp_value *op, const sp_scalar *args) {
+    sp_trail *trail = machine->world->trail;
+    if (!trail || machine->before || !(args[0].origin | args[1].origin | args[2].origin))
+        return 0;
+    SP_PUSH(
+        machine->arena, trail->steps,
+        (sp_step){.op = op,
+                  .type = sp_lane_type(op->type),
+                  .args = {sp_traced_of(args), sp_traced_of(args + 1), sp_traced_of(args + 2)}});
+    return trail->steps.count;
+}
+
+static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *result) {
+    uint32_t count = op->type->lane_count;
+    for (uint32_t lane = 0; lane < count; lane++) {
+        sp_scalar args[3] = {0};
+        for (uint32_t i = 0; i < op->arg_count; i++) {
+            const sp_scalar *operand = sp_operand(machine, op, i);
+            operand += op->args[i]->type->lane_count == count ? lane : 0;
+            args[i] = use(machine, op, *operand, i * count + lane);
+        }
+        result[lane] = apply(machine, op, args);
+        result[lane].origin = leave_step(machine, op, args);
+    }
+}
+
+static sp_scalar either_of(const sp_scalar *condition, const sp_scalar *a, const sp_scalar *b) {
+    uint8_t flags = condition->flags | a->flags | b->flags;
+    if ((flags & SP_IS_UNUSABLE) || a->object || b->object)
+        return sp_vague();
+    return (sp_scalar){.bits = a->bits,
+                       .unknown = a->unknown | b->unknown | (a->bits ^ b->bits),
+                       .flags = flags & SP_IS_UNDEF};
+}
+
+static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *result) {
+    bool by_lane = op->args[0]->type->lane_count > 1;
+    sp_scalar args[3];
+    for (uint32_t lane = 0; lane < op->type->lane_count; lane++) {
+        if (by_lane || !lane)
+            args[0] = use(machine, op, sp_operand(machine, op, 0)[lane], lane);
+        args[1] = sp_operand(machine, op, 1)[lane];
+        args[2] = sp_operand(machine, op, 2)[lane];
+        if (sp_is_known(args))
+            result[lane] = args[args->bits ? 1 : 2];
+        else
+            result[lane] =
+                args->flags & SP_IS_POISON ? sp_poison() : either_of(args, &args[1], &args[2]);
+        result[lane].origin = leave_step(machine, op, args);
+    }
+}
+
+static void run_freeze(sp_machine *machine, const sp_value *op, sp_scalar *result) {
+    for (uint32_t lane = 0; lane < op->type->lane_count; lane++) {
+        sp_scalar scalar = sp_operand(machine, op, 0)[lane];
+        if (scalar.flags & (machine->cautious ? SP_IS_UNUSABLE : SP_IS_POISON))
+            scalar = (sp_scalar){.unknown = sp_low_bits(op->type->lanes[lane].type->bits)};
+        scalar.flags &= (uint8_t)~SP_IS_UNDEF;
+        result[lane] = use(machine, op, scalar, lane);
+    }
+}
+
+static void run_bitcast(sp_machine *machine, const sp_value *op, sp_scalar *result) {
+    const sp_type *from = op->args[0]->type;
+    const sp_scalar *operand = sp_operand(machine, op, 0);
+    if (from->lane_count == op->type->lane_count) {
+        memcpy(result, operand, from->lane_count * sizeof *result);
+        return;
+    }
+    sp_cell *cells = SP_NEW_ARRAY(machine->arena, sp_cell, from->size);
+    sp_unit_to_cells(from->lanes, operand, cells, machine->big_endian);
+    sp_cells_to_unit(op->type->lanes, cells, result, machine->big_endian);
+    machine->steps += from->size / 4;
+}
+
+static sp_scalar *copy_lanes(sp_scalar *to, const sp_scalar *from, const sp_type *type) {
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        *to++ = from[i];
+    return to;
+}
+
+static sp_scalar uniform_lane(const sp_value *op, uint32_t width) {
+    switch (op->op) {
+    case SP_OP_CONST:
+        return (sp_scalar){.bits = sp_const_bits(op)};
+    case SP_OP_UNDEF:
+        return (sp_scalar){.unknown = sp_low_bits(width), .flags = SP_IS_UNDEF};
+    case SP_OP_POISON:
+        return sp_poison();
+    default:
+        return sp_vague();
+    }
+}
+
+void sp_run_pure(sp_machine *machine, const sp_value *op) {
+    sp_scalar *result = sp_lanes_of(machine, op);
+    uint32_t member = (uint32_t)op->aux;
+    machine->steps += op->type->lane_count / 2;
+    switch (op->op) {
+    case SP_OP_CONST:
+    case SP_OP_UNDEF:
+    case SP_OP_POISON:
+    case SP_OP_OPAQUE:
+        for (uint32_t i = 0; i < op->type->lane_count; i++)
+            result[i] = uniform_lane(op, op->type->lanes[i].type->bits);
+        break;
+    case SP_OP_COPY:
+    case SP_OP_BUILD:
+        for (uint32_t i = 0; i < op->arg_count; i++)
+            result = copy_lanes(result, sp_operand(machine, op, i), op->args[i]->type);
+        break;
+    case SP_OP_EXTRACT:
+        copy_lanes(result,
+                   sp_operand(machine, op, 0) + sp_type_first_lane(op->args[0]->type, member),
+                   op->type);
+        break;
+    case SP_OP_INSERT:
+        copy_lanes(result, sp_operand(machine, op, 0), op->type);
+        copy_lanes(result + sp_type_first_lane(op->type, member), sp_operand(machine, op, 1),
+                   op->args[1]->type);
+        break;
+    case SP_OP_SELECT:
+        run_select(machine, op, result);
+        break;
+    case SP_OP_FREEZE:
+        run_freeze(machine, op, result);
+        break;
+    case SP_OP_BITCAST:
+        run_bitcast(machine, op, result);
+        break;
+    default:
+        run_lanewise(machine, op, result);
+    }
+}

@@ -1,0 +1,51 @@
+// The runner: a pair of functions, and one trial of an input on them at a time.
+#ifndef SP_VERIFY_CONCRETE_RUNNER_H
+#define SP_VERIFY_CONCRETE_RUNNER_H
+
+#include "verify/concrete/machine.h"
+
+// An arena that starts in a buffer of its own, which it keeps when it is emptied.
+typedef struct sp_pool {
+    sp_arena arena;
+    char *buffer;
+    size_t size;
+} sp_pool;
+
+struct sp_runner {
+    sp_pool pair_pool, trial_pool;
+    sp_plan plans[2];
+    bool changes_marked;
+    sp_world world;
+    sp_machine machines[2];
+};
+
+typedef struct sp_trial {
+    const sp_input *input; // must outlive the trial
+    sp_wishes wishes;
+    struct sp_trail *trail; // may be NULL
+    uint64_t steps;
+    FILE *trace;
+} sp_trial;
+
+enum { SP_REPLAY_STEPS = 1 << 21 };
+
+// runner.c
+void sp_runner_load(sp_runner *runner, const sp_func *before, const sp_func *after);
+void sp_runner_mark_changes(sp_runner *runner);
+// Returns whether before is certainly defined. It ends the last trial.
+bool sp_run_before(sp_runner *runner, const sp_trial *trial);
+// Where before went wrong after an event that need not return, makes that the end instead.
+bool sp_halt_early(sp_runner *runner);
+// Returns whether it has found a difference. Before must be defined.
+bool sp_run_after(sp_runner *runner, const sp_trial *trial);
+bool sp_input_refutes(sp_runner *runner, const sp_input *input);
+// Replays the last trial from its completed input alone. NULL if that shows no difference.
+sp_counterexample *sp_confirm(sp_runner *runner, bool rough, double deadline);
+
+// simplify.c: the input refutes, and will in the same way afterwards.
+void sp_simplify_input(sp_runner *runner, sp_arena *arena, sp_input *input, double deadline);
+
+// explain.c: of the last trial, which has found a difference.
+sp_counterexample *sp_explain(sp_runner *runner);
+
+#endif

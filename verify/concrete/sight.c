@@ -1,0 +1,379 @@
+// Values, bytes and objects, as an observer tells them apart.
+#include "verify/concrete/sight.h"
+
+// A search for a difference may be cut short, as missing one claims nothing.
+enum { MOST_SPANS = 512, BYTES_PER_SPAN = 24, DEEPEST = 16 };
+
+// An object on each side, with the way by which the observer reaches the left one.
+typedef struct pairing {
+    sp_object *left, *right;
+    int64_t shift;    // from left offsets to right ones
+    uint32_t operand; // of the call, or 0
+    uint16_t param;
+} pairing;
+
+static bool object_differs(sp_view *view, const pairing *pair);
+
+// Two calls of one run are alike if either might refine the other.
+static bool is_one_run(const sp_view *view) {
+    return view->machine[0] == view->machine[1];
+}
+
+static pairing pairing_of(const sp_scalar *left, const sp_scalar *right) {
+    int64_t shift = (int64_t)((uint64_t)sp_offset_of(right) - (uint64_t)sp_offset_of(left));
+    shift = shift > SP_FAR ? SP_FAR : shift < -SP_FAR ? -SP_FAR : shift;
+    return (pairing){left->object, right->object, shift, 0, left->param};
+}
+
+static bool overlap_in_partner(const sp_object *a, const sp_object *b, int64_t b_shift) {
+    return a->partner_shift < b_shift + b->end && b_shift < a->partner_shift + a->end &&
+           !a->state[SP_BEFORE].was_dead && !b->state[SP_BEFORE].was_dead;
+}
+
+// Returns false if the observer has seen addresses that rule this pairing out.
+static bool remember(const pairing *pair, bool sees_address) {
+    sp_object *left = pair->left;
+    const sp_object *rival = pair->right->partner;
+    if (left->partner && (left->partner != pair->right || left->partner_shift != pair->shift)) {
+        if (sees_address && left->address_seen)
+            return false;
+        left->compared[0] = left->compared[1] = 0;
+    }
+    if (sees_address && rival && rival != left && rival->address_seen &&
+        rival->partner == pair->right && overlap_in_partner(rival, left, pair->shift))
+        return false;
+    left->partner = pair->right;
+    left->partner_shift = pair->shift;
+    left->address_seen = sees_address;
+    if (sp_is_made(pair->right))
+        pair->right->partner = left;
+    return true;
+}
+
+static bool may_be_same_global(const sp_object *a, const sp_object *b) {
+    const sp_global *global = a->state[SP_BEFORE].global;
+    return a != b &&
+           (a->uncertain || b->uncertain ||
+            (sp_is_constant(a) && sp_is_constant(b) && !(global->flags & SP_GLOBAL_FUNCTION)));
+}
+
+// The left one has provenance, and neither is poison or uninitialised.
+static bool addresses_differ(const sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+    sp_object *object = left->object;
+    bool has_object = right->flags & SP_IS_POINTER;
+    if (!sp_is_made(object)) {
+        if (has_object && may_be_same_global(object, right->object))
+            return false;
+        if (left->bits != right->bits)
+            return true;
+        return left->bits && (!has_object || right->object != object) &&
+               (has_object || !is_one_run(view));
+    }
+    if (is_one_run(view) || (!view->call[0] && object->kind == SP_OBJECT_LOCAL))
+        return false;
+    if (!has_object)
+        return object->kind == SP_OBJECT_LOCAL || right->bits; // the allocation might have failed
+    if (!sp_is_made(right->object))
+        return !sp_is_constant(right->object);
+    pairing pair = pairing_of(left, right);
+    return view->remembers && !remember(&pair, true);
+}
+
+static bool pointers_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+    if (addresses_differ(view, left, right))
+        return true;
+    if (!view->follows || !left->object->is_private || !(right->flags & SP_IS_POINTER) ||
+        view->depth == DEEPEST || (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL))
+        return false;
+    pairing pair = pairing_of(left, right);
+    view->depth++;
+    bool differs = object_differs(view, &pair);
+    view->depth--;
+    return differs;
+}
+
+static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+    if ((left->flags & SP_IS_UNUSABLE) || (right->flags & SP_IS_VAGUE))
+        return false;
+    if (right->flags & SP_IS_POISON)
+        return !is_one_run(view);
+    if (is_one_run(view) && right->unknown)
+        return false;
+    if (left->flags & SP_IS_POINTER)
+        return right->unknown || pointers_differ(view, left, right);
+    // A freeze gives one value, for which uninitialised bits cannot stand.
+    if (right->unknown && !(left->flags & SP_IS_UNDEF))
+        return true;
+    return ((left->bits ^ right->bits) | right->unknown) & ~left->unknown;
+}
+
+static bool note_scalars(sp_view *view, const sp_type *type, const sp_scalar *left,
+                         const sp_scalar *right) {
+    if (!view->mismatch->found)
+        *view->mismatch = (sp_mismatch){
+            .found = true, .kind = SP_DIFFERENT_ARGUMENT, .type = type, .scalar = {*left, *right}};
+    return true;
+}
+
+bool sp_values_differ(sp_view *view, const sp_type *type, const sp_scalar *left,
+                      const sp_scalar *right) {
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        if (scalars_differ(view, &left[i], &right[i]))
+            return note_scalars(view, type->lanes[i].type, &left[i], &right[i]);
+    return false;
+}
+
+static sp_scalar whole_pointer(const sp_cell *cell) {
+    return (sp_scalar){
+        .bits = cell->address, .object = cell->object, .param = cell->param, .flags = cell->flags};
+}
+
+static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *right) {
+    if ((left->flags | right->flags) & SP_IS_VAGUE)
+        return false;
+    uint8_t loose = right->unknown | right->poison;
+    uint8_t fixed = (uint8_t)~(left->unknown | left->poison);
+    if (is_one_run(view))
+        return (left->bits ^ right->bits) & fixed & ~loose;
+    if (right->poison & ~left->poison)
+        return true;
+    if (!(left->flags & SP_IS_POINTER))
+        return ((left->bits ^ right->bits) | loose) & fixed;
+    if (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL)
+        return false;
+    if (!(right->flags & SP_IS_POINTER))
+        return loose || right->bits || left->object->kind != SP_OBJECT_HEAP;
+    sp_scalar pointers[2] = {whole_pointer(left), whole_pointer(right)};
+    // Parts of two pointers into one object are the same where their bits are.
+    if (left->object == right->object && !left->object->is_private)
+        return left->bits != right->bits;
+    return left->part != right->part || pointers_differ(view, &pointers[0], &pointers[1]);
+}
+
+static bool is_initialized_by(const sp_call *call, uint32_t operand, int64_t offset) {
+    const sp_attrs *attrs = sp_arg_attrs(call->op, operand);
+    int64_t at = (int64_t)((uint64_t)offset - (uint64_t)sp_offset_of(call->args[operand]));
+    for (uint32_t i = 0; i < attrs->initializes_count; i++)
+        if (at >= attrs->initializes[i].start && at < attrs->initializes[i].end)
+            return true;
+    return (attrs->flags & SP_ATTR_SRET) && (uint64_t)at < attrs->pointee_size;
+}
+
+// Whether the left run's promises let its callee read the byte.
+static bool may_see(const sp_view *view, const pairing *pair, int64_t offset) {
+    const sp_call *call = view->call[0];
+    if (!call)
+        return true;
+    const sp_value *op = call->op;
+    bool is_copied = pair->operand && (sp_arg_attrs(op, pair->operand)->flags & SP_ATTR_BYVAL);
+    if (((op->flags & SP_TAIL) && pair->left->kind == SP_OBJECT_LOCAL && !is_copied) ||
+        !sp_func_may_touch(view->machine[0], pair->left, pair->param, false) ||
+        sp_tags_forbid_read(view->machine[0], pair->left, offset, op->tags))
+        return false;
+    for (uint32_t i = 1; op->op == SP_OP_CALL && op->arg_attrs && i < op->arg_count; i++)
+        if (op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object == pair->left &&
+            (i == pair->operand || (op->arg_attrs[i].flags & (SP_ATTR_NOALIAS | SP_ATTR_SRET))) &&
+            is_initialized_by(call, i, offset))
+            return false;
+    return true;
+}
+
+static bool is_gone(const sp_view *view, const sp_object *object, int64_t offset) {
+    return offset < object->start || offset >= object->end ||
+           (!view->call[0] && object->kind == SP_OBJECT_LOCAL);
+}
+
+static bool byte_differs(sp_view *view, const pairing *pair, const sp_span *spans, int64_t start,
+                         int64_t index) {
+    int64_t offset = start + index;
+    sp_cell left = sp_span_cell(view->machine[0], &spans[0], index);
+    bool gone = pair->left != pair->right && is_gone(view, pair->right, offset + pair->shift);
+    if (gone && ((left.flags & SP_IS_UNDEF) || pair->right->fitted))
+        return false;
+    sp_cell right = gone ? sp_poison_cell() : sp_span_cell(view->machine[1], &spans[1], index);
+    bool may_bind = left.flags & SP_IS_POINTER;
+    if ((may_bind && !may_see(view, pair, offset)) || !cells_differ(view, &left, &right) ||
+        (!may_bind && !may_see(view, pair, offset)))
+        return false;
+    if (!view->mismatch->found)
+        *view->mismatch = (sp_mismatch){.found = true,
+                                        .kind = SP_DIFFERENT_BYTE,
+                                        .why = gone ? "out of bounds" : NULL,
+                                        .writer = {spans[0].writer, gone ? NULL : spans[1].writer},
+                                        .object = {pair->left, pair->right},
+                                        .offset = {offset, offset + pair->shift},
+                                        .cell = {left, right}};
+    return true;
+}
+
+// Spares the common cases a look at each byte.
+static bool plainly_agree(const sp_span *spans) {
+    const sp_entry *left = spans[0].entry;
+    const sp_entry *right = spans[1].entry;
+    if (spans[0].supply || spans[1].supply)
+        return spans[0].supply == spans[1].supply && spans[0].index == spans[1].index;
+    if (left && left->kind == SP_ENTRY_FILL && left->fill.poison == UINT8_MAX)
+        return true;
+    if (!left || !right)
+        return !left && !right && spans[0].object == spans[1].object &&
+               spans[0].index == spans[1].index;
+    return left->kind == SP_ENTRY_SCALAR && right->kind == SP_ENTRY_SCALAR &&
+           spans[0].index == spans[1].index && left->width == right->width &&
+           left->scalar.bits == right->scalar.bits && left->scalar.flags == right->scalar.flags &&
+           left->scalar.object == right->scalar.object && !right->scalar.unknown &&
+           !(left->scalar.object && left->scalar.object->is_private);
+}
+
+static bool is_uniform(const sp_span *span) {
+    return !span->supply &&
+           (span->entry ? span->entry->kind == SP_ENTRY_FILL : sp_is_made(span->object));
+}
+
+static bool range_differs(sp_view *view, const pairing *pair, int64_t start, int64_t end) {
+    start = start > pair->left->start ? start : pair->left->start;
+    end = end < pair->left->end ? end : pair->left->end;
+    for (uint32_t count = 0; start < end && count < MOST_SPANS; count++) {
+        sp_span spans[2] = {
+            sp_find_span(view->machine[0], pair->left, start, view->time[0]),
+            sp_find_span(view->machine[1], pair->right, start + pair->shift, view->time[1])};
+        int64_t length = spans[0].length < spans[1].length ? spans[0].length : spans[1].length;
+        length = length < end - start ? length : end - start;
+        int64_t most = is_uniform(&spans[0]) && is_uniform(&spans[1]) ? 1 : BYTES_PER_SPAN;
+        for (int64_t i = plainly_agree(spans) ? length : 0; i < length; i++) {
+            i = i < most ? i : length - 1;
+            if (byte_differs(view, pair, spans, start, i))
+                return true;
+        }
+        start += length;
+        view->machine[1]->steps += !view->remembers;
+    }
+    return false;
+}
+
+bool sp_bytes_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right, uint64_t size) {
+    pairing pair = pairing_of(left, right);
+    return range_differs(view, &pair, sp_offset_of(left), sp_offset_of(left) + (int64_t)size);
+}
+
+// Looks at the ranges that one side has written since `*done`, and moves that on.
+static bool writes_differ(sp_view *view, const pairing *pair, int side, uint32_t *done) {
+    const sp_object_state *state =
+        &(side ? pair->right : pair->left)->state[view->machine[side]->side];
+    int64_t shift = side ? pair->shift : 0;
+    uint32_t since = is_one_run(view) ? view->time[0] : 0;
+    for (; *done < state->log.count && state->log.at[*done].time <= view->time[side]; ++*done) {
+        const sp_entry *entry = &state->log.at[*done];
+        if (entry->time > since &&
+            range_differs(view, pair, entry->start - shift, entry->end - shift))
+            return true;
+    }
+    return false;
+}
+
+static bool object_differs(sp_view *view, const pairing *pair) {
+    sp_object *left = pair->left;
+    bool is_same = left == pair->right && !pair->shift;
+    bool is_usual = is_same || (left->partner == pair->right && left->partner_shift == pair->shift);
+    if (left->visit == view->visit && (is_usual || view->depth))
+        return false;
+    // Bytes that one argument hides, another way may show.
+    if (!pair->operand || !sp_arg_attrs(view->call[0]->op, pair->operand)->initializes_count)
+        left->visit = view->visit;
+    uint32_t from_start[2] = {0, 0};
+    bool resumes = is_usual && view->remembers && view->call[0] && left->visit == view->visit;
+    uint32_t *done = resumes ? left->compared : from_start;
+    if (!is_same && !done[0] && range_differs(view, pair, left->start, left->end))
+        return true;
+    if (!is_same && !resumes)
+        return false;
+    return writes_differ(view, pair, 0, &done[0]) || writes_differ(view, pair, 1, &done[1]);
+}
+
+static bool pointer_argument_differs(sp_view *view, uint32_t operand) {
+    const sp_call *call = view->call[0];
+    const sp_scalar *left = call->args[operand];
+    const sp_scalar *right = view->call[1]->args[operand];
+    const sp_type *type = call->op->args[operand]->type;
+    uint32_t flags = sp_operand_flags(view->machine[0], call, operand);
+    bool reads = !(flags & SP_ATTR_NO_READ);
+    if (!(left->flags & SP_IS_POINTER))
+        return !(flags & SP_ATTR_KEEPS_NO_ADDRESS) && sp_values_differ(view, type, left, right);
+    if (!(right->flags & SP_IS_POINTER)) {
+        bool is_useless = !right->object && !(right->flags & SP_IS_VAGUE) && !is_one_run(view);
+        bool matters = !(flags & SP_ATTR_KEEPS_NO_ADDRESS) ||
+                       (is_useless && reads && sp_points_inside(left, false));
+        return matters && sp_values_differ(view, type, left, right);
+    }
+    pairing pair = pairing_of(left, right);
+    pair.operand = operand;
+    if (!(flags & SP_ATTR_KEEPS_NO_ADDRESS) && addresses_differ(view, left, right))
+        return note_scalars(view, type, left, right);
+    if ((flags & SP_ATTR_KEEPS_NO_ADDRESS) && !(flags & SP_ATTR_KEEPS_NO_ACCESS) && view->remembers)
+        remember(&pair, false);
+    uint64_t extent = sp_operand_extent(call, operand);
+    if (!reads || extent == SP_FAR)
+        return reads && object_differs(view, &pair);
+    return sp_points_inside(left, false) &&
+           range_differs(view, &pair, sp_offset_of(left), sp_offset_of(left) + (int64_t)extent);
+}
+
+bool sp_arguments_differ(sp_view *view) {
+    const sp_value *op = view->call[0]->op;
+    // Values first: they are cheap, and the easier to read.
+    for (int pointers = 0; pointers < 2; pointers++)
+        for (uint32_t i = 1; i < op->arg_count; i++) {
+            const sp_type *type = op->args[i]->type;
+            if ((type->kind == SP_TYPE_PTR) == pointers &&
+                (pointers ? pointer_argument_differs(view, i)
+                          : sp_values_differ(view, type, view->call[0]->args[i],
+                                             view->call[1]->args[i]))) {
+                view->mismatch->operand = i;
+                return true;
+            }
+        }
+    return false;
+}
+
+// What the function writes through such a parameter is poison on this way out.
+static bool is_discarded(const sp_machine *machine, const sp_object *object) {
+    uint32_t dead = SP_ATTR_DEAD_ON_RETURN;
+    if (machine->end == SP_RUN_UNWOUND)
+        dead |= SP_ATTR_DEAD_ON_UNWIND;
+    for (uint32_t i = 0; i < machine->func->params.count; i++) {
+        const sp_value *param = machine->func->params.at[i];
+        if ((sp_result_attrs(param)->flags & dead) && sp_lanes_of(machine, param)->object == object)
+            return true;
+    }
+    return false;
+}
+
+static bool is_shared(const sp_view *view, const sp_object *object) {
+    const sp_call *call = view->call[0];
+    uint32_t escaped_at = object->state[view->machine[0]->side].escaped_at;
+    if (call)
+        return !object->is_private || (escaped_at && escaped_at < call->number);
+    return object->kind != SP_OBJECT_LOCAL && (!object->is_private || object->owner || escaped_at);
+}
+
+bool sp_shared_memory_differs(sp_view *view) {
+    const sp_machine *left = view->machine[0];
+    const sp_world *world = left->world;
+    for (uint32_t i = 0; !view->call[0] && i < world->objects.count; i++)
+        if (is_discarded(left, world->objects.at[i]))
+            world->objects.at[i]->visit = view->visit;
+    for (uint32_t i = 0; i < world->objects.count; i++) {
+        sp_object *object = world->objects.at[i];
+        pairing pair = {object, object, 0, 0, object->owner};
+        if ((object->state[0].log.count || object->state[1].log.count) && is_shared(view, object) &&
+            !(object->partner && object->partner != object) && object_differs(view, &pair))
+            return true;
+    }
+    for (uint32_t i = 0; i < left->made.count; i++) {
+        sp_object *object = left->made.at[i];
+        pairing pair = {object, is_one_run(view) ? object : object->partner,
+                        is_one_run(view) ? 0 : object->partner_shift, 0, 0};
+        if (pair.right && is_shared(view, object) && object_differs(view, &pair))
+            return true;
+    }
+    return false;
+}

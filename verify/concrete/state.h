@@ -1,0 +1,361 @@
+// What the interpreter's files share: values, objects, the world outside, and one run's state.
+//
+// The world is the input, completed on demand and common to both runs. A machine is one run. Its
+// memory is a log of writes for each object, so that after's run can look up what any call of
+// before saw, and so that a fill or a copy of any size costs the same.
+#ifndef SP_VERIFY_CONCRETE_STATE_H
+#define SP_VERIFY_CONCRETE_STATE_H
+
+#include "verify/concrete/concrete.h"
+
+typedef struct sp_object sp_object;
+typedef struct sp_machine sp_machine;
+typedef struct sp_world sp_world;
+
+enum { SP_BEFORE, SP_AFTER };
+
+// No object reaches this far from its offset 0, so sums of offsets and sizes cannot overflow.
+#define SP_FAR ((int64_t)1 << 60)
+
+enum {
+    SP_IS_POISON = 1 << 0,
+    SP_IS_VAGUE = 1 << 1,   // nothing is known of it, not even whether it is poison
+    SP_IS_UNDEF = 1 << 2,   // its unknown bits may be uninitialised, rather than fixed
+    SP_IS_POINTER = 1 << 3, // it has an object's provenance
+    SP_IS_NONZERO = 1 << 4, // whatever its unknown bits are, as the result of `memcmp` may be
+    SP_IS_UNUSABLE = SP_IS_POISON | SP_IS_VAGUE,
+};
+
+// One lane of a value. With an object, even in an integer, `bits` less the object's address is an
+// exact offset, whatever `unknown` says of the address itself.
+typedef struct sp_scalar {
+    sp_u128 bits, unknown;
+    sp_object *object;
+    uint32_t origin; // the step that computed it from the input, or 0; see trail.h
+    uint16_t param;  // that it is based on, counted from 1
+    uint8_t flags;
+} sp_scalar;
+
+// One byte. Where it is part of an address, it holds the whole address too.
+typedef struct sp_cell {
+    sp_object *object;
+    uint64_t address;
+    uint16_t param;
+    uint8_t bits, unknown, poison;
+    uint8_t part, flags;
+} sp_cell;
+
+typedef struct sp_known_piece {
+    sp_piece piece;
+    uint32_t origin;
+} sp_known_piece;
+
+// Bytes that the world supplies, and decides when they are first read.
+typedef struct sp_supply {
+    uint64_t key;
+    bool no_poison;
+    SP_VEC(sp_known_piece) pieces; // sorted and apart
+} sp_supply;
+
+typedef enum sp_entry_kind {
+    SP_ENTRY_SCALAR,
+    SP_ENTRY_CELLS,
+    SP_ENTRY_FILL,
+    SP_ENTRY_COPY,
+    SP_ENTRY_SUPPLY,
+} sp_entry_kind;
+
+// One write.
+typedef struct sp_entry {
+    int64_t start, end;
+    int64_t shift; // where the first byte lies in the scalar, the cells, the source or the supply
+    uint32_t time;
+    sp_entry_kind kind;
+    const sp_value *writer;
+    uint32_t width; // of the scalar
+    union {
+        sp_scalar scalar;
+        const sp_cell *cells;
+        sp_cell fill;
+        sp_object *source; // as it was just before this write
+        sp_supply *supply;
+    };
+} sp_entry;
+
+// An access that alias tags or `noalias` make promises about.
+typedef struct sp_touch {
+    int64_t start, end;
+    const sp_tags *tags;
+    uint32_t scopes_begun;
+    uint16_t param;
+    bool writes;
+} sp_touch;
+
+// An object as one run has it.
+typedef struct sp_object_state {
+    SP_VEC(sp_entry) log;
+    SP_VEC(sp_touch) touches;
+    const sp_global *global;
+    uint64_t align;       // the largest that an access has claimed
+    uint32_t escaped_at;  // the number of the first call that may have kept a pointer to it, or 0
+    uint32_t writable_at; // the first that may write through such a pointer, or 0
+    bool dead, was_dead;
+    bool has_noalias; // a `noalias` parameter points to it
+} sp_object_state;
+
+typedef enum sp_object_kind {
+    SP_OBJECT_GIVEN, // the caller's, or a callee's
+    SP_OBJECT_GLOBAL,
+    SP_OBJECT_LOCAL, // or a `byval` copy
+    SP_OBJECT_HEAP,
+} sp_object_kind;
+
+struct sp_object {
+    sp_object_kind kind;
+    uint32_t index; // among the world's objects, or the machine's
+    uint32_t width; // of a pointer to it
+    uint64_t key;
+    uint64_t address;
+    uint64_t align; // all that a cautious run knows of a local's or a heap block's address
+    int64_t start, end;
+    const char *global;
+    const sp_value *maker; // of a local or a heap block, or the owner of a given object
+    sp_site site;
+    uint16_t owner; // the `noalias` parameter
+    bool is_private;
+    bool fitted; // it grows as before needs
+    bool read_only;
+    bool needs_writing;
+    bool named;     // the world has handed out a pointer to it
+    bool is_block;  // it has been freed, so it starts at offset 0
+    bool uncertain; // it may be another global
+    sp_supply supply;
+    sp_object_state state[2];
+
+    // What it stands for in the other run, once a callee has seen both.
+    sp_object *partner;
+    int64_t partner_shift;
+    bool address_seen;
+    uint32_t compared[2]; // entries of each side that events have compared
+    uint32_t visit;
+};
+
+typedef struct sp_deed {
+    sp_input_lane to;
+    uint64_t size;
+    sp_supply supply;
+    sp_object *cut_to; // a fitted object: the write ends where that turns out to end
+    int64_t start;     // in that object
+} sp_deed;
+
+// A script, as the runs use it.
+typedef struct sp_act {
+    const sp_value *op;
+    sp_site site;
+    uint64_t key;
+    sp_ending ending;
+    bool fails;
+    bool given;             // by the input, rather than by the seed
+    bool after_only;        // of a call that before does not make
+    bool returns_operand;   // as a `returned` attribute says, whatever `result` holds
+    struct sp_act *landing; // where its unwinding was caught
+    sp_input_lanes result, frees;
+    SP_VEC(uint32_t) origins; // of the result's lanes
+    SP_VEC(sp_deed *) deeds;
+} sp_act;
+
+// A call, a volatile access or an ordered atomic that has run.
+typedef struct sp_call {
+    const sp_value *op;
+    sp_scalar **args; // the lanes of each operand
+    sp_act *act;
+    uint32_t number;        // counted from 1
+    uint32_t time;          // writes up to this one came before it
+    uint32_t hidden_writes; // events so far that may have changed the callees' own state
+    uint64_t size;          // of an access
+    uint32_t flags;         // as in sp_effects, with what the caller's own promises add
+    bool is_event;
+} sp_call;
+
+// What the runs need to know of a function, worked out once.
+typedef struct sp_plan {
+    const sp_func *func;
+    uint32_t *slot;  // by value id: its first lane
+    uint32_t *index; // by value id: as in a site
+    uint8_t *marks;  // by value id
+    sp_scalar *lanes, *spare;
+    uint64_t align;            // the largest that an access claims
+    uint32_t allocation_count; // of calls that allocate
+    SP_VEC(const sp_value *) constants;
+    SP_VEC(const sp_global *) variables;
+    const char *refusal; // why it cannot run at all, or NULL
+} sp_plan;
+
+enum {
+    SP_MARK_STEERS = 1 << 0,       // it flows into an address, a length or a comparison
+    SP_MARK_STARTS_DEAD = 1 << 1,  // a local with a `life.start`
+    SP_MARK_NOT_MODELLED = 1 << 2, // no run gets past it
+    SP_MARK_CHANGED = 1 << 3,      // the other function lacks it; see sp_mark_changes
+    SP_MARK_GOAL = 1 << 4,         // it ends a block of before that differs in after
+};
+
+// Overrides one of the seed's decisions, which keys name.
+typedef enum sp_wish_kind {
+    SP_WISH_DATA,
+    SP_WISH_FRESH,
+    SP_WISH_INTO,
+    SP_WISH_POISON
+} sp_wish_kind;
+
+typedef struct sp_wish {
+    uint64_t key;
+    sp_wish_kind kind;
+    uint64_t bits;   // the data, or the offset
+    uint64_t object; // the key of the object to point into
+} sp_wish;
+
+typedef SP_VEC(sp_wish) sp_wishes;
+
+struct sp_world {
+    sp_arena *arena;
+    const sp_input *input;
+    const sp_plan *plan; // before's
+    const sp_module *module;
+    const struct sp_style *style;
+    sp_wishes wishes;
+    struct sp_trail *trail; // NULL unless the search is steering
+    sp_input_lanes args;
+    SP_VEC(sp_scalar) arg_scalars;
+    SP_VEC(sp_object *) objects;
+    SP_VEC(sp_act *) acts; // that before has used
+    SP_VEC(sp_choice) choices;
+    sp_map given_scripts, globals;
+    uint32_t addresses_picked, visits;
+    bool settled;           // before has run, and no object grows any more
+    const char *impossible; // why no caller or callee could bring this input about
+};
+
+// A place that holds a pointer to a private object.
+typedef struct sp_holder {
+    sp_object *object;
+    int64_t offset;
+} sp_holder;
+
+// How two runs differ. The arrays have an element for each side.
+typedef struct sp_mismatch {
+    bool found;
+    sp_difference kind;
+    const char *why;
+    const sp_value *at[2], *writer[2];
+    sp_object *object[2];
+    int64_t offset[2];
+    sp_cell cell[2];
+    sp_scalar scalar[2];
+    const sp_type *type; // of the scalars
+    uint32_t operand;
+    bool on_exit;
+} sp_mismatch;
+
+struct sp_machine {
+    sp_world *world;
+    sp_arena *arena;
+    const sp_plan *plan;
+    const sp_func *func;
+    int side;
+    bool cautious, big_endian;
+    FILE *trace;
+    sp_machine *before; // in after's run
+    sp_mismatch mismatch;
+    sp_mismatch cause; // why a call that is no event behaved otherwise than in before
+
+    bool stopped;
+    sp_run_end end;
+    const char *why;
+    const sp_value *at;
+    uint64_t steps, step_limit;
+    uint32_t *turns;        // by value id
+    sp_byte_range *reached; // by parameter: the offsets that accesses based on it have spanned
+    bool unwinding;         // the last call did, and a `caught` follows
+    bool endless;           // it ran too long, and certainly never ends
+    bool may_misalign;      // a call that it took for a quiet one may be before's next event
+    sp_act *last_act;       // of the last call
+    const sp_scalar *result;
+    const sp_type *result_type;
+
+    uint32_t time;
+    uint64_t next_address;
+    SP_VEC(sp_object *) made;
+    SP_VEC(sp_holder) holders;
+    SP_VEC(sp_call *) events, quiet_calls;
+    SP_VEC(sp_act *) allocations;
+    SP_VEC(const sp_tags *) scopes_begun;
+    uint32_t call_count, hidden_writes;
+};
+
+static inline sp_scalar *sp_lanes_of(const sp_machine *machine, const sp_value *value) {
+    return machine->plan->lanes + machine->plan->slot[value->id];
+}
+
+static inline sp_scalar *sp_operand(const sp_machine *machine, const sp_value *op, uint32_t index) {
+    return sp_lanes_of(machine, op->args[index]);
+}
+
+static inline bool sp_is_known(const sp_scalar *scalar) {
+    return !scalar->unknown && !(scalar->flags & SP_IS_UNUSABLE);
+}
+
+static inline bool sp_is_null(const sp_scalar *scalar) {
+    return sp_is_known(scalar) && !scalar->bits;
+}
+
+static inline int64_t sp_offset_in(const sp_object *object, sp_u128 address) {
+    uint32_t spare = 64 - object->width;
+    return (int64_t)(((uint64_t)address - object->address) << spare) >> spare;
+}
+
+static inline int64_t sp_offset_of(const sp_scalar *pointer) {
+    return sp_offset_in(pointer->object, pointer->bits);
+}
+
+// The function chooses its address.
+static inline bool sp_is_made(const sp_object *object) {
+    return object->kind >= SP_OBJECT_LOCAL;
+}
+
+static inline bool sp_is_constant(const sp_object *object) {
+    return object->kind == SP_OBJECT_GLOBAL && object->read_only;
+}
+
+static inline sp_site sp_current_site(const sp_machine *machine, const sp_value *op) {
+    return (sp_site){op->op, machine->plan->index[op->id], machine->turns[op->id]};
+}
+
+// The attributes of the parameter that a pointer is based on.
+static inline const sp_attrs *sp_base_attrs(const sp_machine *machine, uint16_t param) {
+    return param ? sp_result_attrs(machine->func->params.at[param - 1]) : &sp_no_attrs;
+}
+
+// Ends the run, unless it has ended already. These all return false.
+static inline bool sp_stop(sp_machine *machine, sp_run_end end, const char *why) {
+    if (!machine->stopped) {
+        machine->stopped = true;
+        machine->end = end;
+        machine->why = why;
+    }
+    return false;
+}
+
+static inline bool sp_stop_undefined(sp_machine *machine, const char *why) {
+    return sp_stop(machine, SP_RUN_UNDEFINED, why);
+}
+
+static inline bool sp_stop_unsure(sp_machine *machine, const char *why) {
+    return sp_stop(machine, SP_RUN_UNSURE, why);
+}
+
+// For what may or may not be undefined, and has no plain meaning to go on with.
+static inline bool sp_stop_doubtful(sp_machine *machine, const char *why) {
+    return sp_stop(machine, machine->cautious ? SP_RUN_UNDEFINED : SP_RUN_UNSURE, why);
+}
+
+#endif

@@ -1,0 +1,48 @@
+// A trail records how a run's values came from the input, and which way its branches went, so that
+// the search can work out what to change to send it another way. No verdict rests on it.
+#ifndef SP_VERIFY_CONCRETE_TRAIL_H
+#define SP_VERIFY_CONCRETE_TRAIL_H
+
+#include "verify/concrete/state.h"
+
+typedef struct sp_traced {
+    uint64_t bits;
+    sp_object *object;
+    uint32_t origin;
+} sp_traced;
+
+// An op on values of which some came from the input; or, without an op, one of the world's
+// decisions. A value's origin is its step's index plus one.
+typedef struct sp_step {
+    const sp_value *op;
+    const sp_type *type;
+    uint64_t key;
+    sp_traced args[3];
+} sp_step;
+
+// A terminator that has run, or an op that has ended the run.
+typedef struct sp_fork {
+    const sp_value *op;
+    sp_traced on;
+    uint32_t taken;
+    uint64_t act; // of a `caught`: the key of its call's script
+} sp_fork;
+
+typedef struct sp_trail {
+    SP_VEC(sp_step) steps;
+    SP_VEC(sp_fork) forks;
+} sp_trail;
+
+static inline sp_traced sp_traced_of(const sp_scalar *scalar) {
+    return (sp_traced){(uint64_t)scalar->bits, scalar->object, scalar->origin};
+}
+
+// Returns the decision's origin.
+static inline uint32_t sp_trail_draw(sp_world *world, uint64_t key, const sp_type *type) {
+    if (!world->trail)
+        return 0;
+    SP_PUSH(world->arena, world->trail->steps, (sp_step){.type = type, .key = key});
+    return world->trail->steps.count;
+}
+
+#endif
