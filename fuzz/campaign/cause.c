@@ -11,52 +11,30 @@
 #include "core/ir/cfg.h"
 
 // The kinds of op by which a rewrite is described.
-enum { WRITE, COPY, LOAD, CALL, LOCAL, OTHER_MEMORY_OP, ROLES };
+enum { LOCAL, CALL, COPY, WRITE, LOAD, OTHER_MEMORY_OP, ROLES };
 
-static const char *const role_names[ROLES] = {"write", "copy", "load", "call", "local", "marker"};
+static const char *const role_names[ROLES] = {"local", "call", "copy", "write", "load"};
 
-typedef enum need {
-    VOLATILE,
-    ATOMIC,
-    UNDEF,
-    POISON,
-    POINTER_COMPARISON,
-    POINTER_CAST,
-    TYPE_TAGS,
-    SCOPES,
-    BYVAL,
-    INITIALIZES,
-    TAIL,
-    HEAP,
-    LOOP,
-    MASK,
-    ODD_WIDTH,
-    VARIABLE_LENGTH,
-    VARIABLE_OFFSET,
-    NEEDS
-} need;
+// clang-format off
+#define EACH_NEED(X) \
+    X(VOLATILE, "volatile")         X(ATOMIC, "atomic")             X(UNDEF, "undef") \
+    X(POISON, "poison")             X(TYPE_TAGS, "type tags")       X(SCOPES, "scopes") \
+    X(BYVAL, "byval")               X(INITIALIZES, "initializes")   X(TAIL, "tail call") \
+    X(HEAP, "heap")                 X(LOOP, "loop")                 X(UNWINDING, "unwinding") \
+    X(MASK, "mask")                 X(ODD_WIDTH, "odd width")       X(POINTER_CAST, "pointer cast") \
+    X(POINTER_COMPARISON, "pointer comparison")     X(VARIABLE_LENGTH, "variable length") \
+    X(VARIABLE_OFFSET, "variable offset")
+#define AS_NAME(name, text) name,
+#define AS_TEXT(name, text) text,
+// clang-format on
 
-static const char *const need_names[NEEDS] = {
-    "volatile",  "atomic", "undef",     "poison",          "pointer comparison", "pointer cast",
-    "type tags", "scopes", "byval",     "initializes",     "tail call",          "heap",
-    "loop",      "mask",   "odd width", "variable length", "variable offset",
-};
-
-static const char *const harm_names[] = {"wrong value", "wrong event", "undefined", "new write"};
+enum { EACH_NEED(AS_NAME) NEEDS };
+static const char *const need_names[NEEDS] = {EACH_NEED(AS_TEXT)};
 
 sp_harm sp_harm_of(sp_difference difference) {
-    switch (difference) {
-    case SP_DIFFERENT_EVENT:
-    case SP_DIFFERENT_EXIT:
-    case SP_AFTER_LOOPS:
-        return SP_HARM_EVENT;
-    case SP_AFTER_UNDEFINED:
-        return SP_HARM_UNDEFINED;
-    case SP_AFTER_WRITES:
-        return SP_HARM_WRITE;
-    default:
-        return SP_HARM_VALUE;
-    }
+    return difference == SP_AFTER_UNDEFINED ? SP_HARM_UNDEFINED
+           : difference == SP_AFTER_WRITES  ? SP_HARM_WRITE
+                                            : SP_HARM_BEHAVIOUR;
 }
 
 static void append(sp_cause *cause, const char *separator, const char *word) {
@@ -71,6 +49,7 @@ static bool is_block_op(const sp_value *value) {
 static int role_of(const sp_value *value) {
     switch (value->op) {
     case SP_OP_STORE:
+        return value->args[1]->op == SP_OP_LOAD ? COPY : WRITE;
     case SP_OP_MASKED_STORE:
     case SP_OP_FILL:
         return WRITE;
@@ -95,18 +74,42 @@ static void count_roles(const sp_func *func, int step, int counts[ROLES]) {
             counts[role_of(value)] += step;
 }
 
+static const sp_value *base_of(const sp_value *pointer) {
+    while (pointer->op == SP_OP_PTRADD)
+        pointer = pointer->args[0];
+    return pointer;
+}
+
+// A sum over the objects that calls are given.
+static uint64_t call_operands(const sp_func *func) {
+    uint64_t sum = 0;
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(call, block) {
+            for (uint32_t i = 1; call->op == SP_OP_CALL && i < call->arg_count; i++) {
+                const sp_value *base = base_of(call->args[i]);
+                bool named = base->type->kind == SP_TYPE_PTR && base->name;
+                sum += named ? sp_hash_bytes(base->name, strlen(base->name)) : 0;
+            }
+        }
+    }
+    return sum;
+}
+
+// Only the first kind of op that changes in number is named: the others tend to follow from it.
 static void describe_change(sp_cause *cause, const sp_func *before, const sp_func *after) {
-    int gained[ROLES] = {0};
+    int gained[ROLES] = {0}, role = 0;
     count_roles(before, -1, gained);
     count_roles(after, 1, gained);
-    for (int role = 0; role < OTHER_MEMORY_OP; role++) {
-        if (!gained[role])
-            continue;
-        append(cause, ", ", gained[role] < 0 ? "drops" : "adds");
+    while (role < OTHER_MEMORY_OP && !gained[role])
+        role++;
+    if (!gained[CALL] && !gained[LOCAL] && call_operands(before) != call_operands(after)) {
+        append(cause, "", "redirects a call");
+    } else if (role < OTHER_MEMORY_OP) {
+        append(cause, "", gained[role] < 0 ? "drops a" : "adds a");
         append(cause, " ", role_names[role]);
-    }
-    if (!cause->text[0])
+    } else {
         append(cause, "", "changes an op");
+    }
 }
 
 static void note_attrs(const sp_attrs *attrs, bool needs[NEEDS]) {
@@ -142,10 +145,17 @@ static void note_needs(const sp_value *value, bool needs[NEEDS]) {
         note_attrs(sp_arg_attrs(value, i), needs);
 }
 
-static void describe_needs(sp_cause *cause, const sp_func *func) {
+static void note_input(const sp_counterexample *found, bool needs[NEEDS]) {
+    needs[UNDEF] |= found->before.value && strstr(found->before.value, "uninitialised");
+    for (uint32_t i = 0; i < found->input.scripts.count; i++)
+        needs[UNWINDING] |= found->input.scripts.at[i].ending == SP_UNWINDS;
+}
+
+static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
     sp_arena scratch = {0};
     bool needs[NEEDS] = {[LOOP] = sp_cfg_of(&scratch, func).has_cycle};
     sp_arena_free(&scratch);
+    note_input(found, needs);
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block)
             note_needs(value, needs);
@@ -162,8 +172,10 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                              const sp_counterexample *counterexample) {
     sp_cause cause = {0};
     describe_change(&cause, before, after);
-    describe_needs(&cause, before);
-    append(&cause, "; ", harm_names[sp_harm_of(counterexample->kind)]);
+    describe_needs(&cause, before, counterexample);
+    sp_harm harm = sp_harm_of(counterexample->kind);
+    if (harm != SP_HARM_BEHAVIOUR)
+        append(&cause, "; ", harm == SP_HARM_WRITE ? "a new write" : "undefined");
     return cause;
 }
 

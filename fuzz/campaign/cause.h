@@ -11,7 +11,7 @@ typedef struct sp_cause {
 } sp_cause;
 
 // Differences that one fault can turn into each other have the same harm.
-typedef enum sp_harm { SP_HARM_VALUE, SP_HARM_EVENT, SP_HARM_UNDEFINED, SP_HARM_WRITE } sp_harm;
+typedef enum sp_harm { SP_HARM_BEHAVIOUR, SP_HARM_UNDEFINED, SP_HARM_WRITE } sp_harm;
 
 sp_harm sp_harm_of(sp_difference difference);
 

@@ -32,7 +32,7 @@ static void take_hint(triage *t, const sp_counterexample *counterexample) {
     t->effort.hint = sp_memdup(&t->hints, &hint, sizeof hint);
 }
 
-// Damage that showed in a roundabout way, as by a branch on a wrong value, may become the plain
+// Damage that showed in a roundabout way, as by a branch on a wrong value, may become a plain
 // wrong value; never the reverse.
 static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault *fault) {
     if (fault->kind != t->kind || !t->settled)
@@ -40,7 +40,7 @@ static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault
     if (fault->kind != SP_MISCOMPILE)
         return strcmp(sp_cause_of_message(trial->message).text, t->complaint.text) == 0;
     sp_harm harm = sp_harm_of(fault->counterexample->kind);
-    return fault->rule == t->rule && (harm == t->harm || harm == SP_HARM_VALUE);
+    return fault->rule == t->rule && (harm == t->harm || harm == SP_HARM_BEHAVIOUR);
 }
 
 static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
