@@ -40,12 +40,12 @@ judges_release() {
     for file in "$CASES"/live/*.ll; do
         IFS=';' read -r _ passes wrong right <"$file"
         [[ "$wrong$right " == *" $version "* ]] || continue
-        local expected=0
+        local expected=0 got=0
         [[ "$wrong " != *" $version "* ]] || expected=1
-        run storeproof check "$file" --target "llvm:${passes##* }" "$@"
-        ((status == expected)) && continue
-        ((status == 3)) && grep -q "^live/${file##*/} " "$CASES/open.txt" && continue
-        echo "${file##*/}: status $status, not $expected"
+        storeproof check "$file" --target "llvm:${passes##* }" "$@" >/dev/null || got=$?
+        ((got == expected)) && continue
+        ((got == 3)) && grep -q "^live/${file##*/} " "$CASES/open.txt" && continue
+        echo "${file##*/}: status $got, not $expected"
         failed=1
     done
     ((!failed))
