@@ -1,6 +1,7 @@
 // Reading and importing LLVM's IR. What the imported ops mean is tested by tests/cases.
 #include "tests/support/support.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,7 +198,7 @@ static void nothing_is_skipped_in_silence(void **state) {
         const char *line, *mention;
     } cases[] = {
         {"load i8, ptr %p, !invariant.load !{}", "!invariant.load"},
-        {"load i8, ptr %p, !prof !{!\"x\"}, !my.own !{i8 7}, !other.one !{}",
+        {"load i8, ptr %p, !nosanitize !{}, !my.own !{i8 7}, !other.one !{}",
          "!my.own {i8 7} !other.one"},
         {"load atomic i8, ptr %p syncscope(\"agent\") acquire, align 1", "agent"},
         {"call void @g() returns_twice", "returns_twice"},

@@ -119,7 +119,7 @@ static const char *text_within(sp_importer *im, LLVMValueRef metadata, uint32_t 
     const char *text = sp_li_get(&im->metadata_texts, metadata);
     if (text || (text = string_of(im, metadata)))
         return text;
-    if (depth > MAX_DEPTH || LLVMIsAValueAsMetadata(metadata))
+    if (depth > MAX_DEPTH || !LLVMIsAMDNode(metadata))
         sp_li_unsupported(im, "metadata that names a value or is nested too deeply");
     sp_li_put(&im->arena, &im->metadata_texts, metadata, "itself");
     operands list = operands_of(im, metadata);
