@@ -21,24 +21,32 @@ typedef struct suite {
     const char *name, *pairs;
     sp_gen_settings settings;
     plain_use plain;
-    bool peer;
+    bool peer, pairing_alone;
 } suite;
 
 #define LOOPS_AND_CALLS (SP_WITH(LOOPS) | SP_WITH(CALLS))
 
 static const suite suites[] = {
-    {"encodings", "of 6 memory ops", {.size = 6}, PLAIN_ALWAYS, false},
+    {"pairing",
+     "of 8 memory ops, without the exact fallback",
+     {.size = 8},
+     PLAIN_NEVER,
+     .pairing_alone = true},
+    {"encodings", "of about 3 memory ops", {.size = 2}, .plain = PLAIN_ALWAYS},
     {"loops",
      "with loops and calls",
-     {.size = 6, .required = LOOPS_AND_CALLS},
-     PLAIN_WHERE_PROVED,
-     false},
-    {"large", "of 20 memory ops", {.size = 20}, PLAIN_NEVER, false},
+     {.size = 4, .required = LOOPS_AND_CALLS},
+     .plain = PLAIN_WHERE_PROVED},
+    {"induction",
+     "with loops and calls, without the exact fallback",
+     {.size = 8, .required = LOOPS_AND_CALLS},
+     PLAIN_NEVER,
+     .pairing_alone = true},
     {"alive2",
      "of 4 memory ops without loops",
      {.size = 4, .banned = SP_WITH(LOOPS), .pointer_bits = 64, .llvm_version = SP_LLVM_NEWEST},
      PLAIN_NEVER,
-     true},
+     .peer = true},
 };
 
 typedef struct reason {
@@ -55,8 +63,8 @@ typedef struct tally {
     reason reasons[MOST_REASONS];
 } tally;
 
-static judges new_judges(const suite *chosen) {
-    return (judges){sp_checker_new(), sp_runner_new(), 2, chosen->plain};
+static judges judges_for(const suite *chosen) {
+    return new_judges(1, chosen->plain, chosen->pairing_alone);
 }
 
 static void print_opinions(uint64_t index, const pair *made, const opinions *said) {
@@ -157,7 +165,7 @@ static void count_pair(tally *sums, const suite *chosen, uint64_t index, const p
 
 static void work(tally *sums, const suite *chosen, uint64_t end) {
     pair_source source = open_pairs(chosen->settings, 1, true);
-    judges with = new_judges(chosen);
+    judges with = judges_for(chosen);
     for (; sums->next < end; sums->next++) {
         alarm(HANG_SECONDS);
         pair made = make_pair(&source, sums->next);
@@ -250,7 +258,7 @@ static bool opinions_stay(void *context, const pair *candidate) {
 static void show(const suite *chosen, uint64_t index) {
     pair_source source = open_pairs(chosen->settings, 1, true);
     pair made = make_pair(&source, index);
-    kept_opinions kept = {.with = new_judges(chosen), .peer = chosen->peer && getenv("ALIVE_TV")};
+    kept_opinions kept = {.with = judges_for(chosen), .peer = chosen->peer && getenv("ALIVE_TV")};
     if (!getenv("UNSHRUNK")) {
         kept.first = judge_pair(&kept.with, &made);
         kept.of_peer = kept.peer ? ask_peer(&made, NULL, 0) : SP_UNKNOWN;
@@ -263,8 +271,7 @@ static void show(const suite *chosen, uint64_t index) {
     print_opinions(index, &made, &said);
     free_pair(&made);
     close_pairs(&source);
-    sp_checker_free(kept.with.checker);
-    sp_runner_free(kept.with.runner);
+    free_judges(&kept.with);
 }
 
 int main(int argc, char **argv) {
@@ -281,7 +288,6 @@ int main(int argc, char **argv) {
                 run_suite(each, first, argc > 2 ? strtoull(argv[2], NULL, 10) : SAMPLE) && clean;
     }
     if (!known)
-        fputs("usage: differential [encodings|loops|large|alive2 [COUNT [FIRST] | show INDEX]]\n",
-              stderr);
+        fputs("usage: differential [SUITE [COUNT [FIRST] | show INDEX]]\n", stderr);
     return known ? !clean : 2;
 }

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/ir/cfg.h"
 #include "core/text/text.h"
+#include "verify/paired/paired.h"
 
 enum { SEARCH_RUNS = 150 };
 
@@ -121,6 +123,29 @@ void print_pair(FILE *out, const pair *made) {
     }
 }
 
+judges new_judges(double timeout, plain_use plain, bool pairing_alone) {
+    return (judges){sp_checker_new(), sp_runner_new(), timeout, plain,
+                    pairing_alone ? sp_solver_new() : NULL};
+}
+
+void free_judges(judges *with) {
+    sp_checker_free(with->checker);
+    sp_runner_free(with->runner);
+    if (with->pairing_alone)
+        sp_solver_free(with->pairing_alone);
+}
+
+static sp_result ask_pairing(const judges *with, const pair *made) {
+    double start = sp_now();
+    sp_paired_options options = {.deadline = start + with->timeout};
+    sp_paired_result paired =
+        sp_paired_prove(with->pairing_alone, made->before, made->after, &options);
+    sp_result result = {.verdict = paired.proved ? SP_PROVED : SP_UNKNOWN,
+                        .seconds = sp_now() - start};
+    snprintf(result.reason, sizeof result.reason, "%s", paired.reason);
+    return result;
+}
+
 static void note_difference(opinions *said, sp_counterexample *found) {
     if (found)
         snprintf(said->difference, sizeof said->difference, "%s", found->summary);
@@ -144,7 +169,8 @@ opinions judge_pair(const judges *with, const pair *made) {
     note_difference(&said, runs.counterexample);
     sp_counterexample_free(runs.counterexample);
 
-    said.fast = ask(with, made, SP_ENCODING_FAST, &said);
+    said.fast =
+        with->pairing_alone ? ask_pairing(with, made) : ask(with, made, SP_ENCODING_FAST, &said);
     said.asked_plain = with->plain == PLAIN_ALWAYS ||
                        (with->plain == PLAIN_WHERE_PROVED && said.fast.verdict == SP_PROVED);
     if (said.asked_plain)

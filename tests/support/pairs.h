@@ -8,6 +8,7 @@
 #include "fuzz/target/target.h"
 #include "verify/check.h"
 #include "verify/concrete/concrete.h"
+#include "verify/smt/solver.h"
 
 typedef struct pair_source {
     sp_gen_settings settings;
@@ -41,6 +42,8 @@ typedef struct judges {
     sp_runner *runner;
     double timeout;
     plain_use plain;
+    // If not NULL, the paired prover answers for the fast encoding, without the exact fallback.
+    sp_solver *pairing_alone;
 } judges;
 
 // The encodings work without concrete runs, so that the three opinions are independent.
@@ -51,6 +54,8 @@ typedef struct opinions {
     char difference[256]; // of whichever refutes
 } opinions;
 
+judges new_judges(double timeout, plain_use plain, bool pairing_alone);
+void free_judges(judges *with);
 opinions judge_pair(const judges *with, const pair *made);
 bool any_proves(const opinions *said);
 bool any_refutes(const opinions *said);

@@ -10,7 +10,7 @@ typedef struct totals {
 
 static totals judge_all(sp_gen_settings settings, plain_use plain, uint32_t count) {
     pair_source source = open_pairs(settings, 1, false);
-    judges with = {sp_checker_new(), sp_runner_new(), 0.5, plain};
+    judges with = new_judges(0.5, plain, false);
     totals sums = {0};
     for (uint32_t index = 0; index < count; index++) {
         pair made = make_pair(&source, index);
@@ -25,8 +25,7 @@ static totals judge_all(sp_gen_settings settings, plain_use plain, uint32_t coun
         sums.refuted += any_refutes(&said);
         free_pair(&made);
     }
-    sp_checker_free(with.checker);
-    sp_runner_free(with.runner);
+    free_judges(&with);
     close_pairs(&source);
     return sums;
 }
@@ -89,14 +88,13 @@ static void a_wrong_pair_taken_for_right_is_noticed_and_shrunk(void **state) {
     made.after = sp_func_clone(made.before);
     sp_unlink(made.after->blocks.at[0]->last->mem->mem);
     sp_thread_memory(made.after);
-    judges with = {sp_checker_new(), sp_runner_new(), 10, PLAIN_ALWAYS};
+    judges with = new_judges(10, PLAIN_ALWAYS, false);
     opinions said = judge_pair(&with, &made);
     assert_true(contradictory(&made, &said));
     shrink_pair(&made, runs_refute, with.runner);
     assert_int_equal(count_ops(made.before, SP_OP_STORE), 1);
     assert_int_equal(count_ops(made.after, SP_OP_STORE), 0);
-    sp_checker_free(with.checker);
-    sp_runner_free(with.runner);
+    free_judges(&with);
     free_pair(&made);
 }
 
