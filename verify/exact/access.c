@@ -2,7 +2,7 @@
 // memory. What makes one an event is in calls.c.
 #include "verify/exact/encoder.h"
 
-enum { BYTE = 8, LARGEST_VALUE = 2048 };
+enum { BYTE = 8, LARGEST_VALUE = 2048, MOST_SHARING_TRIES = 3 };
 
 static void undefined_if(sp_x_side *side, sp_term when, sp_term condition) {
     sp_x_undefined(side, sp_t_and(side->x->t, when, condition));
@@ -12,7 +12,7 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
                             uint64_t align, bool writes) {
     sp_encoder *x = side->x;
     sp_terms *t = x->t;
-    sp_x_place place = {sp_x_target(side, pointer), pointer.bits};
+    sp_x_place place = sp_x_at(sp_x_target(side, pointer), pointer.bits);
     when = sp_t_and(t, when, sp_t_nonzero(t, length));
     sp_term usable = sp_x_alive(x, side->now.memory, place.object);
     if (!writes)
@@ -60,10 +60,56 @@ static bool reads_pointer_as_data(const sp_type *type, const sp_sym_byte *bytes)
     return false;
 }
 
+typedef struct past_load {
+    const struct past_load *older;
+    const sp_type *type;
+    sp_term reach;
+    sp_sym_value value;
+} past_load;
+
+static sp_term lanes_differ(sp_encoder *x, const sp_type *type, sp_sym_value a, sp_sym_value b) {
+    sp_terms *t = x->t;
+    sp_term any = sp_x_false(x);
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        any = SP_T_ANY(t, any, sp_t_ne(t, a[i].bits, b[i].bits), sp_t_ne(t, a[i].undef, b[i].undef),
+                       sp_t_ne(t, a[i].poison, b[i].poison),
+                       a[i].provenance ? sp_t_ne(t, a[i].provenance, b[i].provenance)
+                                       : sp_x_false(x));
+    return any;
+}
+
+// Where a load of after gives just what one of before does, it takes that one's terms. All that
+// is computed from it is then shared too, and one small query does the work of many large ones.
+static sp_sym_value share_load(sp_x_side *side, sp_x_place place, const sp_type *type,
+                               sp_sym_value value) {
+    sp_encoder *x = side->x;
+    sp_x_key key = {place.object, place.address, NULL, SP_X_MEMO_LOAD, 0};
+    const past_load *loads = sp_x_recall(x, key);
+    if (side->index == SP_X_BEFORE) {
+        past_load load = {loads, type, side->now.reach, value};
+        sp_x_remember(x, key, sp_memdup(&x->t->arena, &load, sizeof load));
+        return value;
+    }
+    for (const past_load *load = loads; load; load = load->older)
+        if (sp_type_equal(load->type, type) &&
+            sp_t_is_false(lanes_differ(x, type, load->value, value)))
+            return value;
+    uint32_t tries = 0;
+    for (const past_load *load = loads; load && tries < MOST_SHARING_TRIES; load = load->older) {
+        if (!sp_type_equal(load->type, type) || load->reach != side->now.reach)
+            continue;
+        tries++;
+        if (sp_x_impossible(x,
+                            sp_t_and(x->t, load->reach, lanes_differ(x, type, load->value, value))))
+            return load->value;
+    }
+    return value;
+}
+
 sp_sym_value sp_x_load(sp_x_side *side, sp_sym_lane pointer, const sp_type *type) {
     sp_encoder *x = side->x;
     sp_symbolic *s = &side->symbolic;
-    sp_x_place start = {sp_x_target(side, pointer), pointer.bits};
+    sp_x_place start = sp_x_at(sp_x_target(side, pointer), pointer.bits);
     sp_sym_byte *bytes = SP_NEW_ARRAY(&x->t->arena, sp_sym_byte, type->size);
     for (uint64_t i = 0; i < type->size; i++) {
         sp_x_place place = sp_x_further(x, start, i);
@@ -72,7 +118,7 @@ sp_sym_value sp_x_load(sp_x_side *side, sp_sym_lane pointer, const sp_type *type
     }
     if (reads_pointer_as_data(type, bytes))
         sp_x_spill(side, start.object);
-    sp_sym_value value = sp_sym_from_bytes(s, type, bytes);
+    sp_sym_value value = share_load(side, start, type, sp_sym_from_bytes(s, type, bytes));
     for (uint32_t i = 0; i < type->lane_count; i++) {
         if (!value[i].provenance)
             continue;
@@ -85,7 +131,7 @@ sp_sym_value sp_x_load(sp_x_side *side, sp_sym_lane pointer, const sp_type *type
 static void store_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, const sp_type *type,
                      sp_sym_value value) {
     sp_encoder *x = side->x;
-    sp_x_place place = {sp_x_target(side, pointer), pointer.bits};
+    sp_x_place place = sp_x_at(sp_x_target(side, pointer), pointer.bits);
     sp_sym_byte *bytes = SP_NEW_ARRAY(&x->t->arena, sp_sym_byte, type->size);
     for (uint64_t i = 0; i < type->size; i++)
         bytes[i] = sp_sym_byte_of(&side->symbolic, type, value, i);
@@ -169,7 +215,7 @@ static void check_copied_bytes(sp_x_side *side, sp_sym_lane source, sp_x_place f
     sp_encoder *x = side->x;
     if (side->index == SP_X_BEFORE)
         return;
-    sp_x_place place = {from.object, x->probe.address};
+    sp_x_place place = sp_x_at(from.object, x->probe.address);
     sp_term awaits = awaits_value(side, source, place);
     if (!sp_t_is_false(awaits))
         undefined_if(side, sp_x_covers(x, from, length, place), awaits);

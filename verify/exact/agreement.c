@@ -9,15 +9,6 @@ typedef struct comparison {
     sp_x_obligations *list;
 } comparison;
 
-sp_x_place sp_x_probe(sp_encoder *x, uint32_t part) {
-    sp_terms *t = x->t;
-    if (part)
-        return (sp_x_place){x->objects.at[part - 1].number,
-                            sp_t_add(t, x->objects.at[part - 1].base, x->probe.address)};
-    sp_term low = sp_t_extract(t, x->probe.object, 0, SP_OBJECT_BITS - 1);
-    return (sp_x_place){sp_t_zext(t, low, SP_OBJECT_BITS), x->probe.address};
-}
-
 sp_term sp_x_value_differs(sp_encoder *x, const sp_type *type, sp_sym_value before,
                            sp_sym_value after) {
     return sp_t_not(x->t, sp_sym_refines(&x->sides[SP_X_BEFORE].symbolic, type, before, after));
@@ -77,7 +68,7 @@ static sp_x_side *side_of(const comparison *c, const sp_x_call *call) {
 }
 
 static sp_x_place place_of(const comparison *c, const sp_x_call *call, uint32_t arg) {
-    return (sp_x_place){sp_x_target(side_of(c, call), *call->args[arg]), call->args[arg]->bits};
+    return sp_x_at(sp_x_target(side_of(c, call), *call->args[arg]), call->args[arg]->bits);
 }
 
 static void compare_copies(const comparison *c, uint32_t arg) {
@@ -94,7 +85,7 @@ static void compare_copies(const comparison *c, uint32_t arg) {
 }
 
 static sp_term writes_through(const comparison *c, uint32_t arg) {
-    return sp_x_may_write(c->x, c->model, (sp_x_place){place_of(c, c->model, arg).object, NULL});
+    return sp_x_may_write(c->x, c->model, sp_x_at(place_of(c, c->model, arg).object, NULL));
 }
 
 // Whether the callee could notice that two arguments lie differently to each other.
@@ -137,8 +128,8 @@ static void check_move(const comparison *c, uint32_t arg, sp_term moved) {
     sp_sym_lane pointer = *c->call->args[arg];
     sp_x_call without_arguments = *c->model;
     without_arguments.effects |= SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG;
-    sp_x_place old = {place_of(c, c->model, arg).object, NULL};
-    sp_x_place new = {place_of(c, c->call, arg).object, NULL};
+    sp_x_place old = sp_x_at(place_of(c, c->model, arg).object, NULL);
+    sp_x_place new = sp_x_at(place_of(c, c->call, arg).object, NULL);
     sp_term writes = writes_through(c, arg), reads = sp_x_may_read(x, c->model, old);
     sp_x_side *after = side_of(c, c->call);
     sp_term wrong = SP_T_ANY(
@@ -192,31 +183,41 @@ static void compare_argument(const comparison *c, uint32_t arg) {
         check_move(c, arg, moved);
 }
 
-static void compare_memory(const comparison *c, sp_x_place place) {
+static sp_term seen_byte_differs(const void *context, sp_x_place place) {
+    const comparison *c = context;
+    sp_encoder *x = c->x;
+    sp_term reads = sp_t_and(x->t, c->guard, sp_x_may_read(x, c->model, place));
+    if (sp_t_is_false(reads))
+        return reads;
+    sp_x_place moved = sp_x_moved_place(x, c->model, c->call, place);
+    return sp_t_and(x->t, reads,
+                    sp_x_byte_differs(x, sp_x_read(x, c->model->state.memory, place),
+                                      sp_x_read(x, c->call->state.memory, moved)));
+}
+
+static void compare_memory(const comparison *c, uint32_t part) {
     sp_encoder *x = c->x;
     sp_terms *t = x->t;
     const sp_x_call *model = c->model, *call = c->call;
-    sp_term reads = sp_x_may_read(x, model, place);
-    sp_term touches = sp_t_or(t, reads, sp_x_may_write(x, model, place));
+    sp_x_place place = sp_x_probe(x, part);
+    sp_term touches = sp_t_or(t, sp_x_may_read(x, model, place), sp_x_may_write(x, model, place));
     if (sp_t_is_false(touches))
         return;
     sp_x_place moved = sp_x_moved_place(x, model, call, place);
     sp_term one = sp_x_word(x, 1), inside = sp_x_inside(side_of(c, model), place, one);
     sp_term alive = sp_x_alive(x, model->state.memory, place.object);
-    sp_term valid = sp_t_and(t, inside, alive);
     sp_term lost = sp_t_or(t, sp_x_unless(x, inside, sp_x_inside(side_of(c, call), moved, one)),
                            sp_x_unless(x, alive, sp_x_alive(x, call->state.memory, moved.object)));
     if (call->op->flags & SP_TAIL)
         lost = sp_t_or(t, lost, sp_x_is_on_stack(x, moved.object));
     differ(c, "memory that a callee can use is out of its reach", sp_t_and(t, touches, lost),
-           valid);
-    if (sp_t_is_false(reads))
-        return;
-    sp_term differs = sp_x_byte_differs(x, sp_x_read(x, model->state.memory, place),
-                                        sp_x_read(x, call->state.memory, moved));
-    differ(c, "a byte that an event or call sees differs", sp_t_and(t, reads, differs), valid);
+           sp_t_and(t, inside, alive));
+    sp_x_oblige_bytes(x, c->list,
+                      &(sp_x_byte_rule){"a byte that an event or call sees differs", call->op,
+                                        model->side, model->state.memory, call->state.memory,
+                                        seen_byte_differs, c},
+                      part);
 }
-
 void sp_x_call_differences(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
                            sp_term guard, sp_x_obligations *list) {
     comparison c = {x, model, call, guard, list};
@@ -230,7 +231,7 @@ void sp_x_call_differences(sp_encoder *x, const sp_x_call *model, const sp_x_cal
         differ(&c, "a call sees another state of the world",
                sp_t_ne(x->t, model->state.hidden, call->state.hidden), NULL);
     for (uint32_t part = 0; part <= x->objects.count; part++)
-        compare_memory(&c, sp_x_probe(x, part));
+        compare_memory(&c, part);
 }
 
 static sp_term is_writable(sp_encoder *x, sp_x_place place) {
@@ -240,24 +241,42 @@ static sp_term is_writable(sp_encoder *x, sp_x_place place) {
         const sp_attrs *attrs = sp_result_attrs(before->func->params.at[i]);
         if (!(attrs->flags & SP_ATTR_WRITABLE) || !before->params[i]->provenance)
             continue;
-        sp_x_place start = {sp_x_object_of(x, before->params[i]->provenance),
-                            before->params[i]->bits};
+        sp_x_place start =
+            sp_x_at(sp_x_object_of(x, before->params[i]->provenance), before->params[i]->bits);
         any = sp_t_or(x->t, any,
                       sp_x_covers(x, start, sp_x_word(x, sp_attrs_dereferenceable(attrs)), place));
     }
     return any;
 }
 
-void sp_x_compare_writes(sp_encoder *x, sp_x_memory before, sp_x_memory after, sp_x_place place,
-                         sp_x_obligation when) {
-    if (sp_t_is_false(when.broken))
-        return;
-    sp_term added = sp_x_unless(x, sp_x_wrote(x, after, place, SP_X_SINCE_SYNC, 0),
-                                sp_x_wrote(x, before, place, SP_X_SINCE_SYNC, 0));
-    when.what = "after writes a shared byte that before leaves alone";
-    when.broken = sp_x_unless(x, sp_t_and(x->t, when.broken, added), is_writable(x, place));
-    if (!sp_t_is_false(when.broken))
-        when.context = sp_t_and(x->t, sp_x_alive(x, before, place.object),
-                                sp_x_inside(&x->sides[SP_X_BEFORE], place, sp_x_word(x, 1)));
-    sp_x_oblige(x, &x->obligations, when);
+typedef struct writes {
+    sp_encoder *x;
+    sp_x_memory before, after;
+    sp_x_escapes shared;
+    sp_term guard;
+} writes;
+
+static sp_term write_is_added(const void *context, sp_x_place place) {
+    const writes *w = context;
+    sp_encoder *x = w->x;
+    sp_term shared = sp_t_and(x->t, w->guard, sp_x_is_shared(x, w->shared, place.object));
+    if (sp_t_is_false(shared))
+        return shared;
+    sp_term added = sp_x_unless(x, sp_x_wrote(x, w->after, place, SP_X_SINCE_SYNC, 0),
+                                sp_x_wrote(x, w->before, place, SP_X_SINCE_SYNC, 0));
+    return sp_x_unless(x, sp_t_and(x->t, shared, added), is_writable(x, place));
+}
+
+void sp_x_compare_writes(sp_encoder *x, const sp_value *op, sp_x_memory before, sp_x_memory after,
+                         sp_x_escapes shared, sp_term guard) {
+    writes w = {x, before, after, shared, guard};
+    sp_x_byte_rule rule = {"after writes a shared byte that before leaves alone",
+                           op,
+                           SP_X_BEFORE,
+                           before,
+                           after,
+                           write_is_added,
+                           &w};
+    for (uint32_t part = 0; part <= x->objects.count; part++)
+        sp_x_oblige_bytes(x, &x->obligations, &rule, part);
 }

@@ -44,7 +44,7 @@ static void find_own_bytes(sp_x_side *side, sp_x_call *call) {
         return;
     sp_sym_lane pointer = *call->args[copies];
     const sp_type *type = op->op == SP_OP_CMPXCHG ? op->args[1]->type : op->type;
-    call->own = (sp_x_place){sp_x_target(side, pointer), pointer.bits};
+    call->own = sp_x_at(sp_x_target(side, pointer), pointer.bits);
     call->own_length = copies ? call->args[2]->bits : sp_x_word(side->x, type->size);
 }
 

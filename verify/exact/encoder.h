@@ -25,6 +25,7 @@ typedef SP_VEC(sp_term) sp_x_terms;
 
 typedef struct sp_x_place {
     sp_term object, address;
+    bool untouched; // it may be assumed that no short change covers it
 } sp_x_place;
 
 typedef enum sp_x_object_kind { SP_X_LOCAL, SP_X_HEAP, SP_X_BYVAL, SP_X_NOALIAS } sp_x_object_kind;
@@ -222,6 +223,8 @@ typedef enum sp_x_memo {
     SP_X_MEMO_RECORDED,
     SP_X_MEMO_EXCLUDED,
     SP_X_MEMO_TWIN,
+    SP_X_MEMO_LOAD,
+    SP_X_MEMO_OBLIGED,
 } sp_x_memo;
 
 typedef struct sp_x_key {
@@ -265,6 +268,9 @@ sp_term sp_x_size(sp_x_side *side, sp_term object);
 // ranges.c
 // The term without its constant offset; NULL for a constant.
 sp_term sp_x_root(sp_term address);
+sp_i128 sp_x_offset(sp_term address);
+// The address that is as far from `to` as the given one is from `from`.
+sp_term sp_x_carried(sp_encoder *x, sp_term address, sp_term from, sp_term to);
 sp_term sp_x_in_range(sp_encoder *x, sp_term address, sp_term start, sp_term length);
 sp_term sp_x_covers(sp_encoder *x, sp_x_place start, sp_term length, sp_x_place place);
 sp_term sp_x_overlap(sp_encoder *x, sp_x_place a, sp_term a_length, sp_x_place b, sp_term b_length);
@@ -289,6 +295,8 @@ sp_sym_byte sp_x_initial_byte(sp_encoder *x, sp_x_place place);
 const sp_x_outside_byte *sp_x_outside(sp_encoder *x, const sp_x_call *call, sp_x_place place);
 
 // memory.c
+// A store, fill or copy of a few bytes.
+bool sp_x_is_short(sp_x_memory change);
 void sp_x_change_memory(sp_x_side *side, sp_x_change change);
 sp_x_memory sp_x_join_memory(sp_encoder *x, sp_term guard, sp_x_memory then, sp_x_memory otherwise);
 sp_sym_byte sp_x_read(sp_encoder *x, sp_x_memory memory, sp_x_place place);
@@ -364,14 +372,28 @@ bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call);
 // Lists the ways in which `call`, where `guard` holds, shows its callee something else.
 void sp_x_call_differences(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
                            sp_term guard, sp_x_obligations *list);
-// The nth part of the probe: the foreign objects, and then each made one.
-sp_x_place sp_x_probe(sp_encoder *x, uint32_t part);
 sp_term sp_x_value_differs(sp_encoder *x, const sp_type *type, sp_sym_value before,
                            sp_sym_value after);
 sp_term sp_x_byte_differs(sp_encoder *x, sp_sym_byte before, sp_sym_byte after);
-// After must not write a shared byte that before leaves alone.
-void sp_x_compare_writes(sp_encoder *x, sp_x_memory before, sp_x_memory after, sp_x_place place,
-                         sp_x_obligation when);
+// Where the guard holds, after must not have written a shared byte that before left alone.
+void sp_x_compare_writes(sp_encoder *x, const sp_value *op, sp_x_memory before, sp_x_memory after,
+                         sp_x_escapes shared, sp_term guard);
+
+// probes.c
+// What must hold of every byte that exists in `before`.
+typedef struct sp_x_byte_rule {
+    const char *what;
+    const sp_value *op;
+    uint32_t side; // that `before` is of
+    sp_x_memory before, after;
+    sp_term (*broken)(const void *context, sp_x_place place);
+    const void *context;
+} sp_x_byte_rule;
+
+// The nth part of the probe: the foreign objects, and then each made one.
+sp_x_place sp_x_probe(sp_encoder *x, uint32_t part);
+void sp_x_oblige_bytes(sp_encoder *x, sp_x_obligations *list, const sp_x_byte_rule *rule,
+                       uint32_t part);
 
 // exits.c
 void sp_x_leave(sp_x_side *side, sp_x_exit_kind kind, sp_term when, const sp_sym_value *values);
@@ -447,8 +469,12 @@ static inline sp_term sp_x_unless(sp_encoder *x, sp_term condition, sp_term exce
     return sp_t_and(x->t, condition, sp_t_not(x->t, exception));
 }
 
+static inline sp_x_place sp_x_at(sp_term object, sp_term address) {
+    return (sp_x_place){object, address, false};
+}
+
 static inline sp_x_place sp_x_further(sp_encoder *x, sp_x_place place, uint64_t by) {
-    return (sp_x_place){place.object, sp_t_add(x->t, place.address, sp_x_word(x, by))};
+    return sp_x_at(place.object, sp_t_add(x->t, place.address, sp_x_word(x, by)));
 }
 
 static inline const sp_attrs *sp_x_tag_attrs(const sp_x_side *side, uint32_t tag) {

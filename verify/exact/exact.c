@@ -21,8 +21,8 @@ typedef struct attempt {
 static void encode(sp_encoder *x, const attempt *a) {
     const sp_module *module = a->funcs[SP_X_BEFORE]->module;
     x->width = module->pointer_bits;
-    x->probe = (sp_x_place){sp_t_var(x->t, "probed object", SP_OBJECT_BITS),
-                            sp_t_var(x->t, "probed address", x->width)};
+    x->probe = sp_x_at(sp_t_var(x->t, "probed object", SP_OBJECT_BITS),
+                       sp_t_var(x->t, "probed address", x->width));
     for (uint32_t i = 0; i < 2; i++)
         x->sides[i] = (sp_x_side){
             .x = x, .index = i, .func = a->funcs[i], .symbolic = {.t = x->t, .module = module}};

@@ -122,7 +122,7 @@ static sp_term is_discarded(sp_encoder *x, sp_x_exit_kind kind, sp_x_place place
         sp_sym_lane param = *before->params[x->param_of_tag[tag]];
         if (!(attrs->flags & dead) || !param.provenance)
             continue;
-        sp_x_place start = {sp_x_object_of(x, param.provenance), param.bits};
+        sp_x_place start = sp_x_at(sp_x_object_of(x, param.provenance), param.bits);
         any = sp_t_or(
             x->t, any,
             attrs->flags & SP_ATTR_NOALIAS
@@ -132,38 +132,64 @@ static sp_term is_discarded(sp_encoder *x, sp_x_exit_kind kind, sp_x_place place
     return any;
 }
 
-static void compare_memory(sp_encoder *x, const sp_x_exit *before, const sp_x_exit *after,
-                           sp_term guard, sp_x_place place) {
-    sp_terms *t = x->t;
-    sp_term seen =
-        sp_x_unless(x, sp_t_and(t, guard, sp_x_is_shared(x, before->escaped, place.object)),
-                    sp_x_is_on_stack(x, place.object));
-    if (sp_t_is_false(seen))
-        return;
-    sp_x_compare_writes(x, before->state.memory, after->state.memory, place,
-                        (sp_x_obligation){.op = after->op,
-                                          .broken = sp_x_unless(
-                                              x, seen, sp_x_is_kind(x, place.object, SP_X_HEAP))});
-    if (before->kind == SP_X_HALT)
-        return;
-    sp_term one = sp_x_word(x, 1), inside = sp_x_inside(&x->sides[SP_X_BEFORE], place, one);
-    sp_term alive = sp_x_alive(x, before->state.memory, place.object);
-    sp_term lost =
-        sp_t_or(t, sp_x_unless(x, inside, sp_x_inside(&x->sides[SP_X_AFTER], place, one)),
-                sp_x_unless(x, alive, sp_x_alive(x, after->state.memory, place.object)));
-    sp_x_oblige(x, &x->obligations,
-                (sp_x_obligation){"memory that the caller can use is gone", after->op,
-                                  sp_t_and(t, seen, lost), alive, false});
-    seen = sp_x_unless(x, seen, is_discarded(x, before->kind, place));
-    if (sp_t_is_false(seen))
-        return;
-    sp_term differs = sp_x_byte_differs(x, final_byte(&x->sides[SP_X_BEFORE], before, place),
-                                        final_byte(&x->sides[SP_X_AFTER], after, place));
-    sp_x_oblige(x, &x->obligations,
-                (sp_x_obligation){"a byte that the caller sees differs", after->op,
-                                  sp_t_and(t, seen, differs), sp_t_and(t, inside, alive), false});
+typedef struct parting {
+    sp_encoder *x;
+    const sp_x_exit *before, *after;
+    sp_term guard;
+} parting;
+
+static sp_term is_seen(const parting *p, sp_term object) {
+    sp_encoder *x = p->x;
+    sp_term shared = sp_t_and(x->t, p->guard, sp_x_is_shared(x, p->before->escaped, object));
+    return sp_x_unless(x, shared, sp_x_is_on_stack(x, object));
 }
 
+static sp_term final_byte_differs(const void *context, sp_x_place place) {
+    const parting *p = context;
+    sp_encoder *x = p->x;
+    sp_term seen =
+        sp_x_unless(x, is_seen(p, place.object), is_discarded(x, p->before->kind, place));
+    if (sp_t_is_false(seen))
+        return seen;
+    return sp_t_and(x->t, seen,
+                    sp_x_byte_differs(x, final_byte(&x->sides[SP_X_BEFORE], p->before, place),
+                                      final_byte(&x->sides[SP_X_AFTER], p->after, place)));
+}
+
+static void compare_part(const parting *p, uint32_t part) {
+    sp_encoder *x = p->x;
+    sp_terms *t = x->t;
+    sp_x_memory before = p->before->state.memory, after = p->after->state.memory;
+    sp_x_place place = sp_x_probe(x, part);
+    sp_term seen = is_seen(p, place.object);
+    if (sp_t_is_false(seen))
+        return;
+    sp_term one = sp_x_word(x, 1), inside = sp_x_inside(&x->sides[SP_X_BEFORE], place, one);
+    sp_term alive = sp_x_alive(x, before, place.object);
+    sp_term lost =
+        sp_t_or(t, sp_x_unless(x, inside, sp_x_inside(&x->sides[SP_X_AFTER], place, one)),
+                sp_x_unless(x, alive, sp_x_alive(x, after, place.object)));
+    sp_x_oblige(x, &x->obligations,
+                (sp_x_obligation){"memory that the caller can use is gone", p->after->op,
+                                  sp_t_and(t, seen, lost), alive, false});
+    sp_x_oblige_bytes(x, &x->obligations,
+                      &(sp_x_byte_rule){"a byte that the caller sees differs", p->after->op,
+                                        SP_X_BEFORE, before, after, final_byte_differs, p},
+                      part);
+}
+
+static void compare_memory(const parting *p) {
+    sp_encoder *x = p->x;
+    // No other thread has been told of the function's own objects since the last event that could.
+    sp_x_escapes callers = {0};
+    for (uint32_t i = 0; i < x->objects.count; i++)
+        if (x->objects.at[i].kind == SP_X_NOALIAS)
+            callers = sp_x_with_object(x, callers, x->objects.at[i].number, sp_x_true(x));
+    sp_x_compare_writes(x, p->after->op, p->before->state.memory, p->after->state.memory, callers,
+                        p->guard);
+    for (uint32_t part = 0; p->before->kind != SP_X_HALT && part <= x->objects.count; part++)
+        compare_part(p, part);
+}
 static sp_term leaves_with(sp_encoder *x, const sp_x_exit *before, const sp_x_exit *after) {
     if (!like_exits(before, after))
         return sp_x_false(x);
@@ -202,8 +228,7 @@ static void compare_exit(sp_encoder *x, uint32_t index) {
             continue;
         unmatched = sp_x_unless(x, unmatched, with);
         compare_values(x, before, after, guard);
-        for (uint32_t part = 0; part <= x->objects.count; part++)
-            compare_memory(x, before, after, guard, sp_x_probe(x, part));
+        compare_memory(&(parting){x, before, after, guard});
     }
     sp_x_oblige(x, &x->obligations,
                 (sp_x_obligation){.what = "after leaves by another way, or after other events",

@@ -85,7 +85,7 @@ static sp_term after_change(sp_encoder *x, sp_x_memory change, sp_x_place place,
         return sp_t_ite(t, change->guard, older, sp_x_wrote(x, change->source, place, which, tag));
     if (change->kind == SP_X_CALL)
         return after_call(x, change->call, place, which, tag, older);
-    if (change->kind == SP_X_LIFE)
+    if (change->kind == SP_X_LIFE || (place.untouched && sp_x_is_short(change)))
         return older;
     sp_term covers = sp_t_and(t, change->guard, sp_x_covers(x, change->to, change->length, place));
     if (which == SP_X_SINCE_SYNC)
@@ -99,7 +99,8 @@ sp_term sp_x_wrote(sp_encoder *x, sp_x_memory memory, sp_x_place place, sp_x_wri
                    uint32_t tag) {
     if (!memory || sp_x_exhausted(x))
         return sp_x_false(x);
-    sp_x_key key = {memory, place.object, place.address, SP_X_MEMO_WROTE, which * SP_X_TAGS + tag};
+    sp_x_key key = {memory, place.object, place.address, SP_X_MEMO_WROTE,
+                    (2 * which + place.untouched) * SP_X_TAGS + tag};
     sp_term known = sp_x_recall(x, key);
     if (known)
         return known;

@@ -132,8 +132,13 @@ void sp_x_undefined(sp_x_side *side, sp_term condition) {
 void sp_x_oblige(sp_encoder *x, sp_x_obligations *list, sp_x_obligation obligation) {
     if (!obligation.context)
         obligation.context = sp_x_true(x);
-    if (!sp_t_is_false(obligation.broken) && !sp_t_is_false(obligation.context))
-        SP_PUSH(&x->t->arena, *list, obligation);
+    sp_x_key key = {obligation.broken, obligation.context, NULL, SP_X_MEMO_OBLIGED, 0};
+    if (sp_t_is_false(obligation.broken) || sp_t_is_false(obligation.context) ||
+        sp_x_recall(x, key))
+        return;
+    if (list == &x->obligations)
+        sp_x_remember(x, key, x);
+    SP_PUSH(&x->t->arena, *list, obligation);
 }
 
 sp_term sp_x_assumptions(sp_encoder *x) {

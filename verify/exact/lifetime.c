@@ -55,7 +55,7 @@ static void set_life(sp_x_side *side, sp_term object, bool alive, sp_term guard,
         side,
         (sp_x_change){.kind = SP_X_LIFE,
                       .guard = guard,
-                      .to = {object, NULL},
+                      .to = sp_x_at(object, NULL),
                       .alive = alive,
                       .bytes = byte ? sp_memdup(&side->x->t->arena, byte, sizeof *byte) : NULL});
 }
@@ -193,8 +193,8 @@ static void move_block(sp_x_side *side, sp_sym_lane old_pointer, sp_term old, ui
     sp_x_change_memory(
         side, (sp_x_change){.kind = SP_X_COPY,
                             .guard = had_one,
-                            .to = {block.number, block.base},
-                            .from = {old, old_pointer.bits},
+                            .to = sp_x_at(block.number, block.base),
+                            .from = sp_x_at(old, old_pointer.bits),
                             .source = side->now.memory,
                             .length = sp_t_ite(t, sp_t_ult(t, size, old_size), size, old_size),
                             .tag = sp_t_const(t, SP_TAG_BITS, 0)});

@@ -71,16 +71,6 @@ static sp_term same_turn(sp_encoder *x, const sp_x_call *model, const sp_x_call 
                     sp_t_eq(x->t, model->state.events, call->state.events));
 }
 
-static void compare_writes(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
-                           sp_term guard) {
-    for (uint32_t part = 0; model->synchronizes && part <= x->objects.count; part++) {
-        sp_x_place place = sp_x_probe(x, part);
-        sp_term shared = sp_t_and(x->t, guard, sp_x_is_shared(x, model->visible, place.object));
-        sp_x_compare_writes(x, model->state.memory, call->state.memory, place,
-                            (sp_x_obligation){.op = call->op, .broken = shared});
-    }
-}
-
 static void oblige_links(sp_encoder *x, sp_x_call *call, bool compare) {
     sp_term unmatched = call->state.reach;
     for (uint32_t i = 0; i < call->links.count; i++) {
@@ -88,8 +78,9 @@ static void oblige_links(sp_encoder *x, sp_x_call *call, bool compare) {
         sp_term guard = sp_t_and(x->t, unmatched, link.when);
         if (compare)
             sp_x_call_differences(x, link.model, call, guard, &x->obligations);
-        if (call->is_event)
-            compare_writes(x, link.model, call, guard);
+        if (call->is_event && link.model->synchronizes)
+            sp_x_compare_writes(x, call->op, link.model->state.memory, call->state.memory,
+                                link.model->visible, guard);
         unmatched = sp_x_unless(x, unmatched, link.when);
     }
     if (!call->links.count || (!call->is_event && call->effects & SP_FN_SPECULATABLE))

@@ -1,46 +1,50 @@
 // Memory as a graph of changes. A byte is read by walking back from a state until a change
 // certainly covers it, so only the bytes that someone looks at become terms.
 //
-// The plain encoding puts each run of changes of fixed length into one array of the solver's, and
-// leaves finding the byte to its theory of arrays.
+// A short change counts as so many writes of one byte. A write whose test has come up already is
+// overwritten, and is left out; writes at one root are put in order of address. So two memories
+// that differ only in dead or merged stores mostly give the very same term.
+//
+// The plain encoding does none of this. It puts each run of short changes into one array of the
+// solver's, and leaves finding the byte to its theory of arrays.
 #include "verify/exact/encoder.h"
 
 enum {
     BYTE = 8,
-    LONGEST_IN_ARRAY = 128,
+    LONGEST_SHORT_CHANGE = 64,
     // An array's element: a bit that says it is present, then the byte's fields.
     PACKED_BITS = 1 + 3 * BYTE + SP_PROVENANCE_BITS + SP_PART_BITS,
 };
+
+// The byte, if the test holds and no newer one does.
+typedef struct alternative {
+    sp_term test;
+    sp_sym_byte byte;
+    sp_x_place written; // of a short change; else its object is NULL
+} alternative;
+
+typedef struct search {
+    sp_encoder *x;
+    sp_x_place place;
+    sp_arena scratch;
+    SP_VEC(alternative) found; // newest first
+    sp_map tests;
+    bool settled; // the last test is true
+} search;
 
 static sp_sym_byte choose(sp_encoder *x, sp_term condition, sp_sym_byte a, sp_sym_byte b) {
     return sp_sym_choose_byte(&x->sides[SP_X_BEFORE].symbolic, condition, a, b);
 }
 
-// Picks by the low bits of the distance, as the range has been tested already.
-static sp_sym_byte stored_byte(sp_encoder *x, sp_x_memory store, sp_term address) {
-    sp_terms *t = x->t;
-    uint32_t length = (uint32_t)store->length->value;
-    sp_term distance = sp_t_sub(t, address, store->to.address);
-    if (length == 1 || sp_t_is_const(distance))
-        return store->bytes[length == 1 ? 0 : distance->value];
-    uint32_t bits = 32 - (uint32_t)__builtin_clz(length - 1);
-    sp_term root = sp_x_root(distance), low = sp_t_extract(t, root, 0, bits);
-    sp_u128 offset = sp_t_sub(t, distance, root)->value;
-    sp_sym_byte byte = store->bytes[0];
-    for (uint32_t i = 1; i < length; i++)
-        byte = choose(x, sp_t_eq(t, low, sp_t_const(t, bits, i - offset)), store->bytes[i], byte);
-    return byte;
+bool sp_x_is_short(sp_x_memory change) {
+    return change->kind <= SP_X_COPY && sp_t_is_const(change->length) &&
+           change->length->value <= LONGEST_SHORT_CHANGE;
 }
 
-static sp_sym_byte new_byte(sp_encoder *x, sp_x_memory change, sp_term address) {
-    if (change->kind == SP_X_STORE)
-        return stored_byte(x, change, address);
-    if (change->kind != SP_X_COPY)
-        return *change->bytes;
-    sp_term distance = sp_t_sub(x->t, address, change->to.address);
-    return sp_x_read(
-        x, change->source,
-        (sp_x_place){change->from.object, sp_t_add(x->t, change->from.address, distance)});
+static sp_sym_byte nth_byte(sp_encoder *x, sp_x_memory change, uint64_t index) {
+    if (change->kind == SP_X_COPY)
+        return sp_x_read(x, change->source, sp_x_further(x, change->from, index));
+    return change->bytes[change->kind == SP_X_STORE ? index : 0];
 }
 
 static sp_term pack(sp_terms *t, sp_sym_byte byte) {
@@ -64,17 +68,14 @@ static sp_term index_of(sp_encoder *x, sp_x_place place) {
 }
 
 static void put_in_array(sp_encoder *x, sp_x_change *change) {
-    if (change->kind > SP_X_COPY || !sp_t_is_true(change->guard) ||
-        !sp_t_is_const(change->length) || change->length->value > LONGEST_IN_ARRAY)
+    if (!sp_x_is_short(change) || !sp_t_is_true(change->guard))
         return;
     bool continues = change->older && change->older->array;
     sp_term array = continues ? change->older->array
                               : sp_t_array_zero(x->t, SP_OBJECT_BITS + x->width, PACKED_BITS);
-    for (uint64_t i = 0; i < change->length->value; i++) {
-        sp_x_place place = sp_x_further(x, change->to, i);
-        array = sp_t_array_store(x->t, array, index_of(x, place),
-                                 pack(x->t, new_byte(x, change, place.address)));
-    }
+    for (uint64_t i = 0; i < change->length->value; i++)
+        array = sp_t_array_store(x->t, array, index_of(x, sp_x_further(x, change->to, i)),
+                                 pack(x->t, nth_byte(x, change, i)));
     change->array = array;
     change->under = continues ? change->older->under : change->older;
 }
@@ -104,31 +105,80 @@ sp_x_memory sp_x_join_memory(sp_encoder *x, sp_term guard, sp_x_memory then,
         x, &(sp_x_change){.kind = SP_X_JOIN, .guard = guard, .older = then, .source = otherwise});
 }
 
-// Whether the change decides the byte. `byte` is set unless the answer is plainly no.
-static sp_term decides(sp_encoder *x, sp_x_memory change, sp_x_place place, sp_sym_byte *byte) {
-    sp_terms *t = x->t;
-    if (change->array)
-        return unpack(t, sp_t_array_select(t, change->array, index_of(x, place)), byte);
-    if (change->kind == SP_X_CALL)
-        return sp_x_call_writes(x, change->call, place, byte);
-    if (change->kind == SP_X_JOIN) {
-        *byte = sp_x_read(x, change->older, place);
-        return change->guard;
-    }
-    sp_term covers = change->kind == SP_X_LIFE
-                         ? sp_x_same_object(x, change->to.object, place.object)
-                         : sp_x_covers(x, change->to, change->length, place);
-    if (!change->bytes && change->kind == SP_X_LIFE)
-        return sp_x_false(x);
-    if (!sp_t_is_false(covers))
-        *byte = new_byte(x, change, place.address);
-    return sp_t_and(t, change->guard, covers);
+static bool is_new_test(search *s, sp_term test) {
+    if (s->settled || sp_t_is_false(test))
+        return false;
+    void **seen = sp_map_slot(&s->scratch, &s->tests, &test->id, sizeof test->id);
+    bool is_new = !*seen;
+    *seen = s;
+    return is_new;
 }
 
-static sp_x_memory underneath(sp_x_memory change) {
-    if (change->array)
-        return change->under;
-    return change->kind == SP_X_JOIN ? change->source : change->older;
+// Writes at one root are apart, so their order is free.
+static bool belongs_before(sp_x_place a, sp_x_place b) {
+    return a.object && a.object == b.object && sp_x_root(a.address) == sp_x_root(b.address) &&
+           sp_x_offset(a.address) < sp_x_offset(b.address);
+}
+
+static void add(search *s, alternative found) {
+    SP_PUSH(&s->scratch, s->found, found);
+    s->settled = sp_t_is_true(found.test);
+    uint32_t at = s->found.count - 1;
+    for (; !s->settled && at && belongs_before(found.written, s->found.at[at - 1].written); at--)
+        s->found.at[at] = s->found.at[at - 1];
+    s->found.at[at] = found;
+}
+
+static void look_at_bytes(search *s, sp_x_memory change) {
+    sp_encoder *x = s->x;
+    if (sp_t_is_false(sp_x_covers(x, change->to, change->length, s->place)))
+        return;
+    for (uint64_t i = 0; i < change->length->value; i++) {
+        sp_x_place written = sp_x_further(x, change->to, i);
+        sp_term test =
+            sp_t_and(x->t, change->guard, sp_x_covers(x, written, sp_x_word(x, 1), s->place));
+        if (is_new_test(s, test))
+            add(s, (alternative){test, nth_byte(x, change, i), written});
+    }
+}
+
+static void look_at_range(search *s, sp_x_memory change) {
+    sp_encoder *x = s->x;
+    sp_term covers = change->kind == SP_X_LIFE
+                         ? sp_x_same_object(x, change->to.object, s->place.object)
+                         : sp_x_covers(x, change->to, change->length, s->place);
+    sp_term test = sp_t_and(x->t, change->guard, covers);
+    if (change->kind != SP_X_COPY) {
+        if (change->bytes && is_new_test(s, test))
+            add(s, (alternative){.test = test, .byte = *change->bytes});
+    } else if (is_new_test(s, test)) {
+        sp_term source =
+            sp_x_carried(x, s->place.address, change->to.address, change->from.address);
+        add(s, (alternative){
+                   .test = test,
+                   .byte = sp_x_read(x, change->source, sp_x_at(change->from.object, source))});
+    }
+}
+
+static void look_at(search *s, sp_x_memory change) {
+    sp_encoder *x = s->x;
+    alternative found = {.test = sp_x_false(x)};
+    if (change->array) {
+        sp_term element = sp_t_array_select(x->t, change->array, index_of(x, s->place));
+        found.test = unpack(x->t, element, &found.byte);
+    } else if (change->kind == SP_X_JOIN) {
+        found.test = sp_x_true(x);
+        found.byte = sp_x_read(x, change->older, s->place);
+        found.byte = choose(x, change->guard, found.byte, sp_x_read(x, change->source, s->place));
+    } else if (change->kind == SP_X_CALL) {
+        found.test = sp_x_call_writes(x, change->call, s->place, &found.byte);
+    } else if (sp_x_is_short(change) ? !s->place.untouched : change->kind == SP_X_STORE) {
+        look_at_bytes(s, change);
+    } else if (!sp_x_is_short(change)) {
+        look_at_range(s, change);
+    }
+    if (!sp_t_is_false(found.test))
+        add(s, found);
 }
 
 static sp_sym_byte byte_on_entry(sp_encoder *x, sp_x_place place) {
@@ -143,21 +193,18 @@ sp_sym_byte sp_x_read(sp_encoder *x, sp_x_memory memory, sp_x_place place) {
     // A write to a constant is undefined, which is checked where it happens.
     if (sp_x_global_of(x, place.object) && sp_t_is_true(sp_x_read_only(x, place.object)))
         memory = NULL;
-    for (; memory; memory = underneath(memory)) {
-        sp_x_key key = {memory, place.object, place.address, SP_X_MEMO_BYTE, 0};
-        const sp_sym_byte *known = sp_x_recall(x, key);
-        if (known)
-            return *known;
-        if (sp_x_exhausted(x))
-            break;
-        sp_sym_byte byte = {0};
-        sp_term decided = decides(x, memory, place, &byte);
-        if (sp_t_is_false(decided))
-            continue;
-        if (!sp_t_is_true(decided))
-            byte = choose(x, decided, byte, sp_x_read(x, underneath(memory), place));
-        sp_x_remember(x, key, sp_memdup(&x->t->arena, &byte, sizeof byte));
-        return byte;
-    }
-    return byte_on_entry(x, place);
+    sp_x_key key = {memory, place.object, place.address, SP_X_MEMO_BYTE, place.untouched};
+    const sp_sym_byte *known = sp_x_recall(x, key);
+    if (known)
+        return *known;
+    search s = {.x = x, .place = place};
+    for (; memory && !s.settled && !sp_x_exhausted(x);
+         memory = memory->array ? memory->under : memory->older)
+        look_at(&s, memory);
+    sp_sym_byte byte = s.settled ? s.found.at[--s.found.count].byte : byte_on_entry(x, place);
+    for (uint32_t i = s.found.count; i--;)
+        byte = choose(x, s.found.at[i].test, s.found.at[i].byte, byte);
+    sp_arena_free(&s.scratch);
+    sp_x_remember(x, key, sp_memdup(&x->t->arena, &byte, sizeof byte));
+    return byte;
 }

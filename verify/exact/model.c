@@ -9,6 +9,7 @@ typedef struct reader {
     sp_arena *arena;
     const sp_formula *parts;
     sp_input input;
+    const sp_x_call *call; // whose script is being read, or NULL
     SP_VEC(uint32_t) numbers;  // of each of input.objects
     uint32_t mentioned, bytes; // how many of the encoder's foreign objects and outside bytes count
 } reader;
@@ -69,8 +70,33 @@ static sp_site site_of(reader *r, const sp_x_side *side, uint32_t step) {
     return sp_site_of(side->steps.at[step].op, turn);
 }
 
+static uint32_t object_in(reader *r, sp_term provenance) {
+    return (uint32_t)(value_of(r, provenance) & sp_low_bits(SP_OBJECT_BITS));
+}
+
+// A callee names a private object by an operand that points into it, without these attributes.
+static bool by_operand(reader *r, uint32_t number, uint64_t address, uint32_t barred,
+                       sp_input_lane *lane) {
+    const sp_x_call *call = r->call;
+    for (uint32_t i = call && call->op->op == SP_OP_CALL; call && i < call->op->arg_count; i++) {
+        if (call->op->args[i]->type->kind != SP_TYPE_PTR ||
+            sp_arg_attrs(call->op, i)->flags & (barred | SP_ATTR_BYVAL) ||
+            value_of(r, call->args[i]->poison) || object_in(r, call->args[i]->provenance) != number)
+            continue;
+        uint64_t offset = address - value_of(r, call->args[i]->bits);
+        *lane = (sp_input_lane){.kind = SP_LANE_OPERAND,
+                                .index = i,
+                                .bits = (uint64_t)sp_sign_extend(offset, r->x->width)};
+        return true;
+    }
+    return false;
+}
+
 static sp_input_lane pointer_to(reader *r, uint32_t number, uint64_t address) {
     const sp_x_object *made = made_object(r, number);
+    sp_input_lane lane;
+    if (made && by_operand(r, number, address, SP_ATTR_RETURNS_NO_ACCESS, &lane))
+        return lane;
     if (!number || (number & SP_X_MADE && !made))
         return (sp_input_lane){.bits = address};
     if (!made || made->kind == SP_X_NOALIAS) {
@@ -87,10 +113,6 @@ static sp_input_lane pointer_to(reader *r, uint32_t number, uint64_t address) {
                            .made = made->kind == SP_X_BYVAL
                                        ? sp_site_of(made->op, 0)
                                        : site_of(r, &r->x->sides[SP_X_BEFORE], made->step)};
-}
-
-static uint32_t object_in(reader *r, sp_term provenance) {
-    return (uint32_t)(value_of(r, provenance) & sp_low_bits(SP_OBJECT_BITS));
 }
 
 static void read_lanes(reader *r, const sp_type *type, sp_sym_value value, sp_input_lanes *lanes) {
@@ -119,7 +141,7 @@ static sp_piece read_piece(reader *r, const sp_x_outside_byte *outside, uint32_t
     piece.part = (uint8_t)(big_endian ? size - 1 - rank : rank);
     uint64_t bits = 0;
     for (uint32_t i = 0; i < size; i++) {
-        sp_x_place beside = {number_term(r, number), sp_x_word(x, address - piece.part + i)};
+        sp_x_place beside = sp_x_at(number_term(r, number), sp_x_word(x, address - piece.part + i));
         bits |= value_of(r, sp_x_outside(x, outside->call, beside)->byte.data)
                 << BYTE * (big_endian ? size - 1 - i : i);
     }
@@ -152,21 +174,6 @@ static void read_initial_byte(reader *r, const sp_x_outside_byte *outside) {
     SP_PUSH(r->arena, r->input.objects.at[index].bytes, piece);
 }
 
-// A place that an operand reaches is named by it, as it may be a private object.
-static sp_input_lane written_place(reader *r, const sp_x_call *call, uint32_t number,
-                                   uint64_t address) {
-    for (uint32_t i = call->op->op == SP_OP_CALL; i < call->op->arg_count; i++)
-        if (call->op->args[i]->type->kind == SP_TYPE_PTR &&
-            !(sp_arg_attrs(call->op, i)->flags & (SP_ATTR_NO_WRITE | SP_ATTR_BYVAL)) &&
-            !value_of(r, call->args[i]->poison) &&
-            object_in(r, call->args[i]->provenance) == number)
-            return (sp_input_lane){.kind = SP_LANE_OPERAND,
-                                   .index = i,
-                                   .bits = (uint64_t)sp_sign_extend(
-                                       address - value_of(r, call->args[i]->bits), r->x->width)};
-    return pointer_to(r, number, address);
-}
-
 static void read_write(reader *r, const sp_x_outside_byte *outside, sp_script *script) {
     sp_encoder *x = r->x;
     uint32_t number = (uint32_t)value_of(r, outside->place.object);
@@ -175,7 +182,9 @@ static void read_write(reader *r, const sp_x_outside_byte *outside, sp_script *s
         !is_inside(r, number, address) ||
         !value_of(r, sp_x_alive(x, outside->call->state.memory, outside->place.object)))
         return;
-    sp_write write = {.to = written_place(r, outside->call, number, address), .size = 1};
+    sp_write write = {.size = 1};
+    if (!by_operand(r, number, address, SP_ATTR_NO_WRITE, &write.to))
+        write.to = pointer_to(r, number, address);
     SP_PUSH(r->arena, write.bytes, read_piece(r, outside, number, address));
     SP_PUSH(r->arena, script->writes, write);
 }
@@ -203,6 +212,7 @@ static void read_steps(reader *r) {
             continue;
         sp_script script = {.site = site_of(r, before, i),
                             .fails = step->fails && value_of(r, step->fails)};
+        r->call = step->call;
         read_lanes(r, step->op->type, step->value, &script.result);
         if (step->call)
             read_call(r, step->call, &script);

@@ -5,9 +5,8 @@ static sp_term leaves_object(void *context, sp_sym_lane pointer, sp_term result)
     sp_x_side *side = context;
     sp_encoder *x = side->x;
     sp_term object = sp_x_target(side, pointer), none = sp_x_word(x, 0);
-    return sp_t_not(x->t,
-                    sp_t_and(x->t, sp_x_inside(side, (sp_x_place){object, pointer.bits}, none),
-                             sp_x_inside(side, (sp_x_place){object, result}, none)));
+    return sp_t_not(x->t, sp_t_and(x->t, sp_x_inside(side, sp_x_at(object, pointer.bits), none),
+                                   sp_x_inside(side, sp_x_at(object, result), none)));
 }
 
 static void note_pointer_uses(sp_x_side *side, const sp_sym_value *args) {

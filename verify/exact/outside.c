@@ -157,8 +157,8 @@ static sp_sym_byte initial_byte(sp_encoder *x, sp_x_place place, uint32_t depth)
     if (object->kind == SP_T_ITE && depth && sp_x_global_of(x, object->args[1]))
         return sp_sym_choose_byte(
             symbolic(x), object->args[0],
-            initial_byte(x, (sp_x_place){object->args[1], place.address}, 0),
-            initial_byte(x, (sp_x_place){object->args[2], place.address}, depth - 1));
+            initial_byte(x, sp_x_at(object->args[1], place.address), 0),
+            initial_byte(x, sp_x_at(object->args[2], place.address), depth - 1));
     const sp_global *global = sp_x_global_of(x, object);
     if (!global || !global->contents || !global->size)
         return sp_x_outside(x, NULL, place)->byte;

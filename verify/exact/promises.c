@@ -79,8 +79,8 @@ sp_term sp_x_awaits_value(sp_x_side *side, sp_x_memory memory, uint32_t tag, sp_
     sp_term listed = sp_x_false(x);
     for (uint32_t i = 0; i < attrs->initializes_count && param.provenance; i++) {
         sp_byte_range range = attrs->initializes[i];
-        sp_x_place start = {sp_x_object_of(x, param.provenance),
-                            sp_t_offset(x->t, param.bits, range.start)};
+        sp_x_place start = sp_x_at(sp_x_object_of(x, param.provenance),
+                                   sp_t_offset(x->t, param.bits, range.start));
         sp_term length = sp_x_word(x, (uint64_t)range.end - (uint64_t)range.start);
         listed = sp_t_or(x->t, listed, sp_x_covers(x, start, length, place));
     }
@@ -100,7 +100,7 @@ static void check_dereferenceable(sp_x_side *side, sp_sym_lane pointer, const sp
             sp_x_stop(x, "a dereferenceable pointer of this kind is not modelled");
             return;
         }
-        sp_x_place place = {sp_x_target(side, pointer), pointer.bits};
+        sp_x_place place = sp_x_at(sp_x_target(side, pointer), pointer.bits);
         // A dead local can still be loaded from.
         sp_term holds = sp_t_and(t, sp_x_inside(side, place, sp_x_word(x, sizes[or_null])),
                                  sp_t_or(t, sp_x_alive(x, side->now.memory, place.object),

@@ -1,5 +1,7 @@
 // Tests on ranges of addresses. With small constant offsets each is a comparison of one shared
 // difference with a constant, which spares the solver an adder for every access.
+#include <string.h>
+
 #include "verify/exact/encoder.h"
 
 sp_term sp_x_root(sp_term address) {
@@ -9,7 +11,7 @@ sp_term sp_x_root(sp_term address) {
                                                                         : address;
 }
 
-static sp_i128 offset_of(sp_term address) {
+sp_i128 sp_x_offset(sp_term address) {
     if (sp_x_root(address) == address)
         return 0;
     return sp_sign_extend(sp_t_is_const(address) ? address->value : address->args[1]->value,
@@ -30,16 +32,82 @@ static bool is_short(const sp_encoder *x, sp_term length) {
     return sp_t_is_const(length) && is_small(x, (sp_i128)length->value);
 }
 
+// A sum of terms, each added or subtracted. Written out in order, equal sums are one term.
+enum { MOST_SUMMANDS = 16 };
+
+typedef struct sum {
+    uint32_t count, steps;
+    sp_term terms[2 * MOST_SUMMANDS];
+    bool negated[2 * MOST_SUMMANDS];
+    sp_u128 constant;
+} sum;
+
+static void add_to(sum *s, sp_term term, bool negated) {
+    if (sp_t_is_const(term)) {
+        s->constant += negated ? -term->value : term->value;
+        return;
+    }
+    if ((term->kind == SP_T_ADD || term->kind == SP_T_SUB) && s->steps++ < MOST_SUMMANDS) {
+        add_to(s, term->args[0], negated);
+        add_to(s, term->args[1], negated != (term->kind == SP_T_SUB));
+        return;
+    }
+    uint32_t at = 0;
+    while (at < s->count && s->terms[at]->id < term->id)
+        at++;
+    bool cancels = at < s->count && s->terms[at] == term && s->negated[at] != negated;
+    size_t moved = s->count - at - cancels;
+    memmove(&s->terms[at + !cancels], &s->terms[at + cancels], moved * sizeof(sp_term));
+    memmove(&s->negated[at + !cancels], &s->negated[at + cancels], moved * sizeof(bool));
+    s->count = cancels ? s->count - 1 : s->count + 1;
+    if (!cancels) {
+        s->terms[at] = term;
+        s->negated[at] = negated;
+    }
+}
+
+static sp_term total(sp_encoder *x, const sum *s) {
+    sp_term parts[2] = {number(x, 0), number(x, 0)};
+    for (uint32_t i = 0; i < s->count; i++)
+        parts[s->negated[i]] = sp_t_add(x->t, parts[s->negated[i]], s->terms[i]);
+    return sp_t_add(x->t, sp_t_sub(x->t, parts[0], parts[1]),
+                    sp_t_const(x->t, x->width, s->constant));
+}
+
+static sum difference(sp_term a, sp_term b) {
+    sum s = {0};
+    add_to(&s, a, false);
+    add_to(&s, b, true);
+    return s;
+}
+
+static sp_term minus(sp_encoder *x, sp_term a, sp_term b) {
+    sum s = difference(a, b);
+    return total(x, &s);
+}
+
+sp_term sp_x_carried(sp_encoder *x, sp_term address, sp_term from, sp_term to) {
+    sum s = difference(address, from);
+    add_to(&s, to, false);
+    return total(x, &s);
+}
+
 // Whether `address - start` is from `low` to `high`, which are small.
 static sp_term distance_within(sp_encoder *x, sp_term address, sp_term start, sp_i128 low,
                                sp_i128 high) {
     sp_terms *t = x->t;
-    sp_term a = sp_x_root(address), b = sp_x_root(start);
+    sum s = difference(address, start);
     // Two roots are always subtracted in one order.
-    if (b && (!a || a->id < b->id))
-        return distance_within(x, start, address, -high, -low);
-    sp_term distance = sp_t_sub(t, address, start), root = sp_x_root(distance);
-    sp_i128 offset = offset_of(distance);
+    if (s.count && s.negated[s.count - 1]) {
+        for (uint32_t i = 0; i < s.count; i++)
+            s.negated[i] = !s.negated[i];
+        s.constant = -s.constant;
+        sp_i128 lowest = -high;
+        high = -low;
+        low = lowest;
+    }
+    sp_term distance = total(x, &s), root = sp_x_root(distance);
+    sp_i128 offset = sp_x_offset(distance);
     if (!root)
         return sp_t_bool(t, low <= offset && offset <= high);
     if (low == high)
@@ -53,7 +121,7 @@ static sp_term distance_within(sp_encoder *x, sp_term address, sp_term start, sp
 sp_term sp_x_in_range(sp_encoder *x, sp_term address, sp_term start, sp_term length) {
     if (!sp_t_is_false(length) && is_short(x, length))
         return distance_within(x, address, start, 0, (sp_i128)length->value - 1);
-    return sp_t_ult(x->t, sp_t_sub(x->t, address, start), length);
+    return sp_t_ult(x->t, minus(x, address, start), length);
 }
 
 sp_term sp_x_covers(sp_encoder *x, sp_x_place start, sp_term length, sp_x_place place) {
@@ -82,9 +150,9 @@ sp_term sp_x_overlap(sp_encoder *x, sp_x_place a, sp_term a_length, sp_x_place b
 sp_term sp_x_inside(sp_x_side *side, sp_x_place place, sp_term length) {
     sp_encoder *x = side->x;
     sp_terms *t = x->t;
-    sp_term offset = sp_t_sub(t, place.address, sp_x_base(x, place.object));
+    sp_term offset = minus(x, place.address, sp_x_base(x, place.object));
     sp_term size = sp_x_size(side, place.object), root = sp_x_root(offset);
-    sp_i128 step = offset_of(offset);
+    sp_i128 step = sp_x_offset(offset);
     if (!root || !is_small(x, step)) {
         root = offset;
         step = 0;
@@ -110,7 +178,7 @@ sp_term sp_x_aligned(sp_encoder *x, sp_term address, uint64_t align) {
     if (!root || bits > x->width)
         return sp_t_is_zero(x->t, sp_t_zext(x->t, address, bits));
     return sp_t_eq(x->t, sp_t_extract(x->t, root, 0, bits),
-                   sp_t_const(x->t, bits, (sp_u128)-offset_of(address)));
+                   sp_t_const(x->t, bits, (sp_u128)-sp_x_offset(address)));
 }
 
 // It has an address of its own from entry to exit. Both sides agree on this and on its size, so

@@ -122,7 +122,7 @@ sp_term sp_x_frees(sp_encoder *x, const sp_x_call *model, sp_term object) {
         return freeable;
     char name[32];
     snprintf(name, sizeof name, "call %u frees", model->number);
-    return SP_T_ALL(t, freeable, sp_x_may_write(x, model, (sp_x_place){object, NULL}),
+    return SP_T_ALL(t, freeable, sp_x_may_write(x, model, sp_x_at(object, NULL)),
                     sp_t_not(t, stays_alive(x, object)), SP_T_CALL(t, name, SP_BOOL, object));
 }
 
@@ -145,10 +145,9 @@ sp_term sp_x_moved(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
 static sp_x_place carry(sp_encoder *x, const sp_x_call *from, const sp_x_call *to, uint32_t arg,
                         sp_term when, sp_x_place place, sp_x_place otherwise) {
     sp_terms *t = x->t;
-    sp_term distance = sp_t_sub(t, place.address, from->args[arg]->bits);
-    return (sp_x_place){
-        sp_t_ite(t, when, target(x, to, arg, 0), otherwise.object),
-        sp_t_ite(t, when, sp_t_add(t, to->args[arg]->bits, distance), otherwise.address)};
+    sp_term address = sp_x_carried(x, place.address, from->args[arg]->bits, to->args[arg]->bits);
+    return sp_x_at(sp_t_ite(t, when, target(x, to, arg, 0), otherwise.object),
+                   sp_t_ite(t, when, address, otherwise.address));
 }
 
 static sp_term in_moved(sp_encoder *x, const sp_x_call *model, const sp_x_call *call, uint32_t arg,
