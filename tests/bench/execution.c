@@ -206,6 +206,19 @@ static sp_llvm *generate(uint32_t index) {
     return llvm;
 }
 
+// The LangRef leaves such a load undefined unless a store of the same type wrote the bytes, and the
+// code generator takes the spare bits to be zero.
+static bool loads_part_of_a_byte(const sp_func *func) {
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            for (uint32_t i = 0; value->op == SP_OP_LOAD && i < value->type->lane_count; i++)
+                if (value->type->lanes[i].unit_bits % 8)
+                    return true;
+        }
+    }
+    return false;
+}
+
 typedef enum { NO_DEFINED_RUN, AGREE, DIFFER } finding;
 
 static finding try_program(bench *b, uint32_t index) {
@@ -214,8 +227,9 @@ static finding try_program(bench *b, uint32_t index) {
     sp_module *module = sp_llvm_import(llvm, NULL);
     const sp_func *func = sp_module_func(module, "f");
     finding found = func->unsupported ? DIFFER : NO_DEFINED_RUN;
+    bool usable = func->params.count <= MOST_PARAMS && !loads_part_of_a_byte(func);
     sp_run run;
-    for (uint64_t seed = 1; seed <= TRIES && !found && func->params.count <= MOST_PARAMS; seed++) {
+    for (uint64_t seed = 1; seed <= TRIES && usable && !found; seed++) {
         if (!interpret(b, &arena, func, sp_hash_mix(seed, index), &run))
             continue;
         lay_out(b, func, run.input);
@@ -243,9 +257,9 @@ int main(int count, char **arguments) {
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
     for (uint32_t index = 0; found[AGREE] + found[DIFFER] < wanted && index < 4 * wanted; index++)
         found[try_program(&b, index)]++;
-    printf(
-        "%u functions agree and %u differ, in %lu bytes and %lu results; %u had no defined run\n",
-        found[AGREE], found[DIFFER], b.compared_bytes, b.compared_lanes, found[NO_DEFINED_RUN]);
+    printf("%u functions agree and %u differ, in %lu bytes and %lu results; %u had no run that is "
+           "surely defined\n",
+           found[AGREE], found[DIFFER], b.compared_bytes, b.compared_lanes, found[NO_DEFINED_RUN]);
     sp_runner_free(b.runner);
     return found[AGREE] < wanted;
 }
