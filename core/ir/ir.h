@@ -80,7 +80,7 @@ struct sp_value {
     // Part of the op's identity: an opaque op's name, a calling convention, an atomic's scope.
     const char *text;
     // Names a meaning or promise that is not modelled. Such an op matches only its like, and no
-    // counterexample runs through it.
+    // counterexample runs through it. One that starts with `!` is only a promise, and may be dropped.
     const char *unmodelled;
 
     const char *name; // may be NULL, and need not be unique
@@ -164,6 +164,10 @@ void sp_func_replace(sp_func *func, sp_func *clone);
 
 static inline bool sp_has_trait(const sp_value *value, uint32_t traits) {
     return sp_ops[value->op].traits & traits;
+}
+
+static inline bool sp_is_only_promise(const char *unmodelled) {
+    return unmodelled[0] == '!';
 }
 
 // A volatile access, or an atomic op that is more than unordered.

@@ -104,7 +104,7 @@ static const access *linking_argument(tracer *t, goal *g, const step *at) {
         if (!pair[BEFORE]->redirected || !(pair[BEFORE]->how & WRITES))
             continue;
         uint64_t distance[2];
-        bool based = g->size != OPEN;
+        bool based = g->size != OPEN && !g->of[BEFORE].span.loose;
         EACH_SIDE(s) {
             based &= g->of[s].span.base == pair[s]->span.base;
             distance[s] = (uint64_t)g->of[s].span.start - (uint64_t)pair[s]->span.start;
@@ -169,14 +169,12 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
         const access *linking = linking_argument(t, g, at);
         if (linking)
             return cross_together(t, g, at, linking);
-        if (is_diagonal(g) && at->result == g->of[BEFORE].span.base->stem &&
-            sp_pair_root_kind(at->result) == ROOT_OWN && op_of(at)->op == SP_OP_CALL)
+        bool born = is_diagonal(g) && at->result == g->of[BEFORE].span.base->stem &&
+                    !g->of[BEFORE].span.stale && sp_pair_root_kind(at->result) == ROOT_OWN;
+        if (born && op_of(at)->op == SP_OP_CALL)
             return HOLDS;
-        if (is_diagonal(g) && at->result != g->of[BEFORE].span.base->stem &&
-            !meets_redirected_write(t->p, g, at))
+        if (is_diagonal(g) && !born && !meets_redirected_write(t->p, g, at))
             return cross_together(t, g, at, NULL);
-        if (is_diagonal(g) && op_of(at)->op != SP_OP_LOCAL && !meets_redirected_write(t->p, g, at))
-            return GOES_ON;
     }
     EACH_SIDE(s)
     if (g->of[s].kind == IN_MEMORY)
@@ -219,22 +217,23 @@ static outcome settle_at_start(product *p, goal *g) {
     return found != GOES_ON ? found : same_memory && in_memory(g) ? HOLDS : FAILS;
 }
 
-// False where the goal names a value that the loop defines anew.
+// False where the goal names a value that the loop defines anew. Bytes at one place on both sides
+// can do without it: the goal is then of all that the place could be.
 static bool carry_over(goal *g, const edge *e) {
+    bool diagonal = is_diagonal(g);
     EACH_SIDE(s) {
         content *c = &g->of[s];
-        if (c->kind == IN_MEMORY) {
-            if (is_retreating(e) && c->span.pointer && c->span.pointer->depth > e->to)
-                c->span.pointer = NULL;
-            bool was_loose = c->span.loose;
-            span across = sp_pair_across(c->span, e);
-            if (across.loose != was_loose || across.stale ||
-                (is_retreating(e) && c->span.base->depth > e->to))
+        if (c->kind != IN_MEMORY) {
+            if (is_retreating(e) && c->source && c->source->depth > e->to)
                 return false;
-            c->span.looped = across.looped;
-        } else if (is_retreating(e) && c->source && c->source->depth > e->to) {
-            return false;
+            continue;
         }
+        span across = sp_pair_across(c->span, e);
+        if (across.loose && !diagonal)
+            return false;
+        across.start = c->span.start;
+        across.size = c->span.size;
+        c->span = across;
     }
     return true;
 }
@@ -245,7 +244,7 @@ static bool is_new(tracer *t, const goal *g) {
     EACH_SIDE(s) {
         const content *c = &g->of[s];
         uint64_t words[WORDS] = {c->kind | (uint64_t)c->span.looped << 8 |
-                                     (uint64_t)c->span.loose << 9,
+                                     (uint64_t)c->span.loose << 9 | (uint64_t)c->span.stale << 10,
                                  (uintptr_t)c->source,
                                  (uint64_t)c->offset,
                                  (uintptr_t)c->span.base,

@@ -1,22 +1,13 @@
-// The questions that go to the solver. Each is first asked bare, and only then with the branches
-// taken on the way and with what the loads in it have read.
+// The questions that go to the solver. Each is first asked bare, and only then with the facts.
 #include "core/base/clock.h"
 #include "verify/paired/product.h"
 
-enum {
-    MOST_BRANCHES = 12,
-    MOST_BLOCKS_SEARCHED = 64,
-    MOST_LOADS = 24,
-    DEEPEST_LOAD = 8,
-    MOST_BYTES_COMPARED = 1 << 16,
-    MOST_BYTES_READ = 512,
-    CLAIMS_PER_QUERY = 16,
-};
+enum { MOST_BYTES_COMPARED = 1 << 16, MOST_BYTES_READ = 512 };
 
 // No one question takes more than this share of the time that is left.
 static const double SHARE_OF_TIME = 0.2;
 
-static sp_answer ask(product *p, sp_term formula, bool may_be_hard) {
+sp_answer sp_pair_ask(product *p, sp_term formula, bool may_be_hard) {
     double now = sp_now();
     sp_query query = {formula, p->options->deadline, .small = true,
                       .no_cache = p->options->no_cache};
@@ -28,73 +19,14 @@ static sp_answer ask(product *p, sp_term formula, bool may_be_hard) {
     return sp_solve(p->solver, &query);
 }
 
-typedef struct facts {
-    product *p;
-    sp_term all;
-    node_list loads;
-} facts;
-
-static void note_loads(facts *f, node *n, uint32_t depth) {
-    if (!n || depth > DEEPEST_LOAD || f->loads.count == MOST_LOADS)
-        return;
-    for (uint32_t i = 0; n->args && i < n->op->arg_count && i < 3; i++)
-        note_loads(f, n->args[i], depth + 1);
-    bool wanted = n->op->op == SP_OP_LOAD && n->of[BEFORE] && n->of[AFTER];
-    for (uint32_t i = 0; wanted && i < f->loads.count; i++)
-        wanted = f->loads.at[i] != n;
-    if (wanted)
-        SP_PUSH(f->p->arena, f->loads, n);
-}
-
-// Before is defined, so the condition is too.
-static void note_equal(facts *f, node *condition, sp_term value) {
-    product *p = f->p;
-    sp_sym_lane lane = sp_pair_term(p, condition)[0];
-    f->all = SP_T_ALL(&p->terms, f->all, sp_t_eq(&p->terms, lane.bits, value),
-                      sp_t_not(&p->terms, sp_sym_ill_defined(&p->symbolic, lane)));
-    note_loads(f, condition, 0);
-}
-
-static bool note_edge(facts *f, const edge *e) {
-    product *p = f->p;
-    const sp_value *last = p->a->blocks[e->from].of[BEFORE]->last;
-    if (last->op == SP_OP_BRANCH)
-        note_equal(f, operand(p, BEFORE, last, 0), sp_t_const(&p->terms, 1, !e->succ));
-    else if (last->op == SP_OP_SWITCH && e->succ)
-        note_equal(f, operand(p, BEFORE, last, 0),
-                   sp_pair_term(p, operand(p, BEFORE, last, e->succ))[0].bits);
-    return last->op == SP_OP_BRANCH || last->op == SP_OP_SWITCH;
-}
-
-static void note_path(facts *f, uint32_t position) {
-    product *p = f->p;
-    uint32_t rank = p->steps.at[position].block, noted = 0;
-    for (uint32_t searched = 0; searched < MOST_BLOCKS_SEARCHED; searched++) {
-        const block *b = &p->a->blocks[rank];
-        for (uint32_t index = searched ? b->end : position; index-- > b->first;) {
-            const sp_value *op = p->steps.at[index].op[BEFORE];
-            if (op && op->op == SP_OP_ASSUME && noted++ < MOST_BRANCHES)
-                note_equal(f, operand(p, BEFORE, op, 0), sp_t_const(&p->terms, 1, 1));
-        }
-        if (!rank || noted >= MOST_BRANCHES)
-            return;
-        noted += b->preds.count == 1 && note_edge(f, &b->preds.at[0]);
-        rank = p->a->cfg.idom[rank];
-    }
-}
-
 bool sp_pair_impossible(product *p, uint32_t position, sp_term formula, node *about[2]) {
     if (sp_t_is_const(formula))
         return !formula->value;
-    if (ask(p, formula, true) == SP_UNSAT)
+    if (sp_pair_ask(p, formula, true) == SP_UNSAT)
         return true;
-    facts f = {.p = p, .all = sp_t_bool(&p->terms, true)};
-    EACH_SIDE(s)
-    note_loads(&f, about[s], 0);
-    note_path(&f, position);
-    for (uint32_t i = 0; i < f.loads.count; i++)
-        f.all = sp_t_and(&p->terms, f.all, sp_pair_load_fact(p, f.loads.at[i]));
-    return !sp_t_is_true(f.all) && ask(p, sp_t_and(&p->terms, f.all, formula), true) == SP_UNSAT;
+    sp_term facts = sp_pair_facts(p, position, about);
+    return !sp_t_is_true(facts) &&
+           sp_pair_ask(p, sp_t_and(&p->terms, facts, formula), true) == SP_UNSAT;
 }
 
 bool sp_pair_value_refines(product *p, uint32_t position, node *before, node *after) {
@@ -124,74 +56,43 @@ bool sp_pair_bytes_refine(product *p, uint32_t position, const content held[2], 
         holds = sp_t_and(&p->terms, holds, sp_sym_byte_refines(&p->symbolic, old, new));
     }
     node *about[] = {held[BEFORE].source, held[AFTER].source};
-    // A store of what a load has just found there is the commonest case.
     return sp_pair_impossible(p, position, sp_t_not(&p->terms, holds), about);
 }
 
-static sp_term first_address(product *p, const span *s, sp_term *defined) {
-    sp_sym_lane pointer = sp_pair_term(p, s->pointer)[0];
-    *defined = sp_t_and(&p->terms, *defined,
-                        sp_t_not(&p->terms, sp_sym_ill_defined(&p->symbolic, pointer)));
-    return sp_t_offset(&p->terms, pointer.bits,
-                       wrapped(s->base, (uint64_t)s->start - (uint64_t)s->pointer->offset));
-}
-
-bool sp_pair_solver_says_apart(product *p, const span *piece, const access *by) {
-    const span *other = &by->span;
-    if (p->nested || !piece->pointer || !other->pointer || piece->size == OPEN)
-        return false;
+// The span's distance from its stem. An access is made through its pointer, so no part is poison.
+static sp_term distance_from_stem(product *p, const span *s, sp_term *known) {
     sp_terms *t = &p->terms;
-    p->thorough = false;
-    sp_term defined = sp_t_bool(t, true);
-    sp_term own = first_address(p, piece, &defined), theirs = first_address(p, other, &defined);
-    p->thorough = true;
-    sp_term shifted = sp_t_offset(t, sp_t_sub(t, own, theirs), piece->size - 1);
-    sp_term meets =
-        sp_t_ult(t, shifted, sp_t_const(t, own->width, (uint64_t)(piece->size + other->size - 1)));
-    return ask(p, sp_t_and(t, defined, meets), false) == SP_UNSAT;
-}
-
-// As it stands, so that no folding of ours decides it.
-static sp_term lies_in(product *p, sp_term probe, int64_t start, int64_t size, const char *length) {
-    sp_terms *t = &p->terms;
-    uint32_t width = probe->width;
-    sp_term limit = size == OPEN ? sp_t_zext(t, sp_t_var(t, length, width - 1), width)
-                                 : sp_t_const(t, width, (uint64_t)size);
-    sp_term offset = sp_t_offset(t, probe, (int64_t)(0 - (uint64_t)start));
-    return sp_t_node(t, SP_T_ULT, SP_BOOL, 0, 2, (sp_term[]){offset, limit});
-}
-
-// The probe is a byte's distance from the first span's start.
-static sp_term is_broken(product *p, const claim *c, sp_term probe) {
-    sp_terms *t = &p->terms;
-    sp_term in_both[] = {lies_in(p, probe, 0, c->size, "length"),
-                         lies_in(p, probe, c->distance, c->other_size, "other length")};
-    sp_term claimed = c->from == c->to ? sp_t_bool(t, false)
-                                       : lies_in(p, probe, c->from, c->to - c->from, "part");
-    return sp_t_xor(t, sp_t_node(t, SP_T_AND, SP_BOOL, 0, 2, in_both), claimed);
-}
-
-bool sp_pair_confirm_claims(product *p) {
-    sp_terms *t = &p->terms;
-    sp_map noted = {0};
-    sp_term probe = NULL, broken = sp_t_bool(t, false);
-    uint32_t batched = 0;
-    for (uint32_t i = 0; i < p->claims.count; i++) {
-        const claim *c = &p->claims.at[i];
-        void **seen = sp_map_slot(p->arena, &noted, c, sizeof *c);
-        if (!*seen) {
-            if (!probe || probe->width != c->width)
-                probe = sp_t_var(t, "probe", (uint32_t)c->width);
-            broken = sp_t_or(t, broken, is_broken(p, c, probe));
-            batched++;
-        }
-        *seen = p;
-        if (batched == CLAIMS_PER_QUERY || (batched && i + 1 == p->claims.count)) {
-            if (ask(p, broken, true) != SP_UNSAT)
-                return sp_pair_fail(p, NULL, "the solver did not confirm how accesses overlap");
-            broken = sp_t_bool(t, false);
-            batched = 0;
-        }
+    sp_term sum = sp_t_const(t, s->base->op->type->bits,
+                             (uint64_t)s->start - (uint64_t)s->pointer->offset);
+    for (const node *n = s->pointer; n != n->stem; n = n->args[0]) {
+        sp_sym_lane index = sp_pair_term(p, n->args[1])[0];
+        *known = sp_t_and(t, *known, sp_t_not(t, index.poison));
+        if ((n->op->flags & SP_NUW) && (n->op->flags & (SP_INBOUNDS | SP_NUSW)))
+            *known = sp_t_and(t, *known, sp_t_sle(t, sp_t_const(t, sum->width, 0), index.bits));
+        sum = sp_t_add(t, sum, index.bits);
     }
-    return true;
+    return sum;
+}
+
+static bool cannot_meet(product *p, const span *piece, const access *by) {
+    sp_terms *t = &p->terms;
+    const span *other = &by->span;
+    sp_term known = sp_t_bool(t, true);
+    sp_term own = distance_from_stem(p, piece, &known);
+    sp_term theirs = distance_from_stem(p, other, &known);
+    sp_term shifted = sp_t_offset(t, sp_t_sub(t, own, theirs), piece->size - 1);
+    sp_term limit = sp_t_const(t, own->width, (uint64_t)(piece->size + other->size - 1));
+    sp_term facts = sp_pair_facts(p, by->step, (node *[]){piece->pointer, other->pointer});
+    return sp_pair_ask(p, SP_T_ALL(t, known, facts, sp_t_ult(t, shifted, limit)), false) == SP_UNSAT;
+}
+
+// A defined run has the same path and addresses whatever it picks for uninitialised values.
+bool sp_pair_solver_says_apart(product *p, const span *piece, const access *by) {
+    if (p->nested || !piece->pointer || !by->span.pointer || piece->size == OPEN ||
+        piece->base->op->type->bits > 64)
+        return false;
+    p->frozen = true;
+    bool apart = cannot_meet(p, piece, by);
+    p->frozen = false;
+    return apart;
 }

@@ -32,7 +32,7 @@ static bool copied(const access *write, const access *read, const span *part, co
 
 bool sp_pair_written(product *p, side s, const access *write, const span *part, content *left) {
     const sp_value *op = write->op;
-    if (!write->certain || sp_is_ordered(op) || op->unmodelled)
+    if (!write->certain || !sp_pair_may_stand_alone(BEFORE, op))
         return false;
     switch (op->op) {
     case SP_OP_LIFE_START:
@@ -45,8 +45,8 @@ bool sp_pair_written(product *p, side s, const access *write, const span *part, 
     case SP_OP_STORE:
         *left = of_value(operand(p, s, op, 1),
                          wrapped(part->base, (uint64_t)part->start - (uint64_t)write->span.start));
-        return part->base == write->span.base && part->size != OPEN && left->offset >= 0 &&
-               left->offset + part->size <= write->span.size;
+        return part->base == write->span.base && !part->loose && part->size != OPEN &&
+               left->offset >= 0 && left->offset + part->size <= write->span.size;
     case SP_OP_MEMCPY:
     case SP_OP_MEMMOVE:
         return copied(write, write + 1, part, left);
@@ -58,7 +58,7 @@ bool sp_pair_written(product *p, side s, const access *write, const span *part, 
 bool sp_pair_newborn(product *p, side s, uint32_t index, const span *piece, content *held) {
     const node *stem = piece->base->stem;
     const sp_value *op = stem->of[s];
-    if (stem->step != index || !op || op->unmodelled)
+    if (stem->step != index || piece->stale || !op || op->unmodelled)
         return false;
     if (op->op == SP_OP_LOCAL) {
         *held = (content){.kind = sp_pair_has_start(p, stem, s) ? POISONED : UNINITIALISED};

@@ -90,7 +90,7 @@ static effect effect_of(const use *u) {
     case SP_OP_MASKED_LOAD:
     case SP_OP_RMW:
     case SP_OP_CMPXCHG:
-        return u->operand ? worst : (effect){.shows_address = sp_is_ordered(user)};
+        return u->operand || (user->flags & SP_VOLATILE) ? worst : (effect){0};
     case SP_OP_LOAD:
     case SP_OP_FILL:
     case SP_OP_MEMCPY:
@@ -99,7 +99,7 @@ static effect effect_of(const use *u) {
     case SP_OP_LIFE_END:
     case SP_OP_VARDEF:
     case SP_OP_KEEPALIVE:
-        return (effect){.shows_address = sp_is_ordered(user)};
+        return user->flags & SP_VOLATILE ? worst : (effect){0};
     default:
         return worst;
     }

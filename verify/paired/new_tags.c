@@ -18,7 +18,7 @@ typedef struct classifier {
     product *p;
     sp_map by_tags, like_types;
     SP_VEC(class *) classes;
-    bool scopes_renumbered;
+    bool beginnings_differ;
 } classifier;
 
 static bool same_tags(classifier *c, const sp_tags *x, const sp_tags *y) {
@@ -27,7 +27,7 @@ static bool same_tags(classifier *c, const sp_tags *x, const sp_tags *y) {
 
 static void enrol(classifier *c, const sp_tags *before, member m, bool writes) {
     product *p = c->p;
-    const sp_tags *after = p->steps.at[m.step].op[AFTER]->tags;
+    const sp_tags *after = sp_pair_in_old_names(p, p->steps.at[m.step].op[AFTER]->tags);
     uintptr_t key[] = {(uintptr_t)before, (uintptr_t)after, writes};
     void **slot = sp_map_slot(p->arena, &c->by_tags, key, sizeof key);
     class *found = *slot;
@@ -97,7 +97,7 @@ static bool classes_apart(classifier *c, const class *x, const class *y) {
         return true;
     // Before's scopes hold only between their beginnings, so after's must be the same scopes.
     bool same_spans = !c->p->scope_steps.count ||
-                      (!c->scopes_renumbered && !sp_types_exclude(x->tags[AFTER], y->tags[AFTER]) &&
+                      (!c->beginnings_differ && !sp_types_exclude(x->tags[AFTER], y->tags[AFTER]) &&
                        keeps_scopes(x->tags) && keeps_scopes(y->tags));
     if (same_spans && sp_scopes_exclude(x->tags[BEFORE], y->tags[BEFORE]))
         return true;
@@ -114,7 +114,8 @@ static void classify(classifier *c, uint32_t index) {
     const step *at = &c->p->steps.at[index];
     const sp_value *op = at->op[AFTER];
     if (op_of(at)->op == SP_OP_SCOPE) {
-        c->scopes_renumbered |= !op || !same_tags(c, at->op[BEFORE]->tags, op->tags);
+        c->beginnings_differ |=
+            !op || !same_tags(c, at->op[BEFORE]->tags, sp_pair_in_old_names(c->p, op->tags));
         return;
     }
     if (!op || !op->tags)
@@ -132,7 +133,7 @@ bool sp_pair_tags_hold(product *p) {
         classify(&c, index);
     for (uint32_t i = 0; i < c.classes.count; i++) {
         const class *x = c.classes.at[i];
-        for (uint32_t j = 0; (!x->unchanged || c.scopes_renumbered) && j < c.classes.count; j++)
+        for (uint32_t j = 0; (!x->unchanged || c.beginnings_differ) && j < c.classes.count; j++)
             if (!classes_apart(&c, x, c.classes.at[j]))
                 return false;
     }

@@ -17,6 +17,7 @@ span sp_pair_across(span piece, const edge *e) {
             piece.tagged->op->tags->scope_count + piece.tagged->op->tags->noalias_count > 0;
         piece.loose |= piece.base->depth > e->to || (piece.length && piece.length->depth > e->to);
         piece.stale |= piece.base->stem->depth > e->to;
+        piece.pointer = piece.pointer && piece.pointer->depth > e->to ? NULL : piece.pointer;
     }
     if (piece.loose) {
         piece.size = OPEN;

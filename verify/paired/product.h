@@ -39,7 +39,8 @@ struct node {
     const uint8_t *life;      // by block: the states on entry
     SP_VEC(uint32_t) markers; // of a local: its lifetime steps
     access_list witnesses;    // of a stem: before's certain accesses
-    sp_sym_value term;
+    sp_sym_value term[2]; // by product.frozen
+    sp_term fact; // of a phi
 };
 
 // Some bytes, and what is known of them.
@@ -97,16 +98,18 @@ typedef struct product {
     uint32_t *position[2]; // by value id
     node **table;
     uint32_t table_mask, node_count, visit;
-    node_list locals;
+    node_list locals; // and byval parameters
     access_list changes; // the writes that only one side makes there
     SP_VEC(uint32_t) scope_steps;
     struct users *users[2];
+    struct scope_names *scope_names;
     uint32_t *block_visit;
     SP_VEC(claim) claims;
     sp_map bytes;
 
     bool thorough; // the solver is asked whether spans with unlike bases are apart
-    bool nested;   // within the search for a byte's term
+    bool frozen; // terms describe a run that picks each uninitialised value once and for all
+ bool nested;   // within the search for a byte's term
     bool retry;    // the alignment has changed, so this product is void
     uint32_t work;
     bool out_of_time;
@@ -131,6 +134,11 @@ static inline const block *block_of(const product *p, uint32_t step_index) {
 static inline bool step_dominates(const product *p, uint32_t first, uint32_t second) {
     return first <= second &&
            sp_rank_dominates(&p->a->cfg, p->steps.at[first].block, p->steps.at[second].block);
+}
+
+static inline bool is_on_stack(const node *root) {
+    return root->op->op == SP_OP_LOCAL ||
+           (root->op->op == SP_OP_PARAM && (sp_result_attrs(root->op)->flags & SP_ATTR_BYVAL));
 }
 
 // Cuts an offset to the pointer's width.
@@ -253,12 +261,18 @@ sp_sym_byte sp_pair_byte(product *p, side s, uint32_t position, const content *h
 // What holds of the shared load's leaf, given the bytes that it reads.
 sp_term sp_pair_load_fact(product *p, node *load);
 
+// facts.c
+sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]);
+
 // ask.c
+sp_answer sp_pair_ask(product *p, sp_term formula, bool may_be_hard);
 // Whether the solver rules the formula out, given the branches taken to reach the position.
 bool sp_pair_impossible(product *p, uint32_t position, sp_term formula, node *about[2]);
 bool sp_pair_value_refines(product *p, uint32_t position, node *before, node *after);
 bool sp_pair_bytes_refine(product *p, uint32_t position, const content held[2], int64_t size);
 bool sp_pair_solver_says_apart(product *p, const span *piece, const access *by);
+
+// claims.c
 bool sp_pair_confirm_claims(product *p);
 
 // witnesses.c
@@ -287,6 +301,9 @@ bool sp_pair_redirects_hold(product *p, uint32_t step_index);
 bool sp_pair_lives_in_after(product *p, node *local, uint32_t step_index);
 bool sp_pair_has_start(const product *p, const node *local, side s);
 bool sp_pair_lifetimes_hold(product *p);
+
+// scopes.c
+const sp_tags *sp_pair_in_old_names(product *p, const sp_tags *tags);
 
 // new_tags.c
 bool sp_pair_tags_hold(product *p);

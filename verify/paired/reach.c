@@ -3,11 +3,6 @@
 
 enum { ERRNO_BYTES = 4 };
 
-static bool is_on_stack(const node *root) {
-    return root->op->op == SP_OP_LOCAL ||
-           (root->op->op == SP_OP_PARAM && (sp_result_attrs(root->op)->flags & SP_ATTR_BYVAL));
-}
-
 static bool callee_reaches(product *p, uint32_t index, const span *piece, node *root, uint8_t how) {
     const step *at = &p->steps.at[index];
     const sp_value *call = op_of(at);
