@@ -80,7 +80,8 @@ struct sp_value {
     // Part of the op's identity: an opaque op's name, a calling convention, an atomic's scope.
     const char *text;
     // Names a meaning or promise that is not modelled. Such an op matches only its like, and no
-    // counterexample runs through it. One that starts with `!` is only a promise, and may be dropped.
+    // counterexample runs through it. One that starts with `!` is only a promise, and may be
+    // dropped.
     const char *unmodelled;
 
     const char *name; // may be NULL, and need not be unique

@@ -62,8 +62,8 @@ bool sp_pair_bytes_refine(product *p, uint32_t position, const content held[2], 
 // The span's distance from its stem. An access is made through its pointer, so no part is poison.
 static sp_term distance_from_stem(product *p, const span *s, sp_term *known) {
     sp_terms *t = &p->terms;
-    sp_term sum = sp_t_const(t, s->base->op->type->bits,
-                             (uint64_t)s->start - (uint64_t)s->pointer->offset);
+    sp_term sum =
+        sp_t_const(t, s->base->op->type->bits, (uint64_t)s->start - (uint64_t)s->pointer->offset);
     for (const node *n = s->pointer; n != n->stem; n = n->args[0]) {
         sp_sym_lane index = sp_pair_term(p, n->args[1])[0];
         *known = sp_t_and(t, *known, sp_t_not(t, index.poison));
@@ -83,7 +83,8 @@ static bool cannot_meet(product *p, const span *piece, const access *by) {
     sp_term shifted = sp_t_offset(t, sp_t_sub(t, own, theirs), piece->size - 1);
     sp_term limit = sp_t_const(t, own->width, (uint64_t)(piece->size + other->size - 1));
     sp_term facts = sp_pair_facts(p, by->step, (node *[]){piece->pointer, other->pointer});
-    return sp_pair_ask(p, SP_T_ALL(t, known, facts, sp_t_ult(t, shifted, limit)), false) == SP_UNSAT;
+    return sp_pair_ask(p, SP_T_ALL(t, known, facts, sp_t_ult(t, shifted, limit)), false) ==
+           SP_UNSAT;
 }
 
 // A defined run has the same path and addresses whatever it picks for uninitialised values.

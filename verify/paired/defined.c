@@ -148,7 +148,8 @@ static bool avoids_locals(product *p, const access *a) {
         return true;
     const node_list *roots = sp_pair_roots(p, a->span.base);
     for (uint32_t i = 0; i < roots->count; i++)
-        for (uint32_t j = 0; j < p->locals.count; j++) if (sp_pair_roots_may_meet(p, roots->at[i], p->locals.at[j]))
+        for (uint32_t j = 0; j < p->locals.count; j++)
+            if (sp_pair_roots_may_meet(p, roots->at[i], p->locals.at[j]))
                 return sp_pair_fail(p, a->op, "is a tail call that may touch a local");
     return true;
 }

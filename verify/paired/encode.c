@@ -12,8 +12,8 @@ static sp_sym_value unknown(product *p, const node *n) {
     const sp_attrs *attrs = sp_result_attrs(op);
     bool defined = op->op == SP_OP_LOCAL || op->op == SP_OP_GLOBAL || op->op == SP_OP_FREEZE ||
                    (n->of[BEFORE] && (attrs->flags & SP_ATTR_NOUNDEF));
-    sp_sym_lane *lanes =
-        sp_sym_unknown(&p->symbolic, "leaf", op->type, op->op != SP_OP_PARAM && !p->frozen, 0, NULL);
+    sp_sym_lane *lanes = sp_sym_unknown(&p->symbolic, "leaf", op->type,
+                                        op->op != SP_OP_PARAM && !p->frozen, 0, NULL);
     for (uint32_t i = 0; defined && i < op->type->lane_count; i++)
         lanes[i] = sp_sym_defined(&p->symbolic, lanes[i].bits, lanes[i].provenance);
     return lanes;
@@ -111,8 +111,8 @@ static sp_sym_value loaded(product *p, const node *load, side s, uint32_t depth)
 
 static sp_sym_value spelt_out(product *p, const node *n, uint32_t depth) {
     if (p->frozen && (!n->args || n->op->op == SP_OP_UNDEF || n->op->unmodelled))
- return NULL;
- if (n->args && n->op->op != SP_OP_GLOBAL) {
+        return NULL;
+    if (n->args && n->op->op != SP_OP_GLOBAL) {
         sp_sym_value *args = SP_NEW_ARRAY(p->arena, sp_sym_value, n->op->arg_count + 1);
         for (uint32_t i = 0; i < n->op->arg_count; i++)
             args[i] = term_at_depth(p, n->args[i], depth + 1);

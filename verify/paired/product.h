@@ -39,8 +39,8 @@ struct node {
     const uint8_t *life;      // by block: the states on entry
     SP_VEC(uint32_t) markers; // of a local: its lifetime steps
     access_list witnesses;    // of a stem: before's certain accesses
-    sp_sym_value term[2]; // by product.frozen
-    sp_term fact; // of a phi
+    sp_sym_value term[2];     // by product.frozen
+    sp_term fact;             // of a phi
 };
 
 // Some bytes, and what is known of them.
@@ -98,7 +98,7 @@ typedef struct product {
     uint32_t *position[2]; // by value id
     node **table;
     uint32_t table_mask, node_count, visit;
-    node_list locals; // and byval parameters
+    node_list locals;    // and byval parameters
     access_list changes; // the writes that only one side makes there
     SP_VEC(uint32_t) scope_steps;
     struct users *users[2];
@@ -108,8 +108,8 @@ typedef struct product {
     sp_map bytes;
 
     bool thorough; // the solver is asked whether spans with unlike bases are apart
-    bool frozen; // terms describe a run that picks each uninitialised value once and for all
- bool nested;   // within the search for a byte's term
+    bool frozen;   // terms describe a run that picks each uninitialised value once and for all
+    bool nested;   // within the search for a byte's term
     bool retry;    // the alignment has changed, so this product is void
     uint32_t work;
     bool out_of_time;

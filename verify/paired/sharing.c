@@ -27,7 +27,9 @@ bool sp_pair_same_op(const sp_value *before, const sp_value *after) {
     bool relaxes = before->op == SP_OP_MEMCPY && after->op == SP_OP_MEMMOVE;
     if ((before->op != after->op && !relaxes) || before->aux != after->aux ||
         before->ordering != after->ordering || !same_flags(before, after) ||
-        !sp_text_equal(before->text, after->text) || (!sp_text_equal(before->unmodelled, after->unmodelled) && (after->unmodelled || !sp_is_only_promise(before->unmodelled))))
+        !sp_text_equal(before->text, after->text) ||
+        (!sp_text_equal(before->unmodelled, after->unmodelled) &&
+         (after->unmodelled || !sp_is_only_promise(before->unmodelled))))
         return false;
     if (before->op == SP_OP_PHI)
         return true;
@@ -52,7 +54,9 @@ static bool is_no_event(const sp_value *call) {
 }
 
 bool sp_pair_may_stand_alone(side s, const sp_value *op) {
-    if ((op->unmodelled && (s == AFTER || !sp_is_only_promise(op->unmodelled))) || sp_is_ordered(op)) return false;
+    if ((op->unmodelled && (s == AFTER || !sp_is_only_promise(op->unmodelled))) ||
+        sp_is_ordered(op))
+        return false;
     switch (op->op) {
     case SP_OP_PHI:
     case SP_OP_FREEZE:
