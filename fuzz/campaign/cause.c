@@ -11,9 +11,10 @@
 #include "core/ir/cfg.h"
 
 // The kinds of op by which a rewrite is described.
-enum { LOCAL, CALL, COPY, WRITE, LOAD, OTHER_MEMORY_OP, ROLES };
+enum { LOCAL, CALL, WRITE, LOAD, OTHER_MEMORY_OP, ROLES };
 
-static const char *const role_names[ROLES] = {"local", "call", "copy", "write", "load"};
+static const char *const role_names[ROLES] needs[OVERLAP] |= op == SP_OP_MEMMOVE;
+needs[op == SP_OP_LOAD ? VOLATILE_LOAD : VOLATILE] |= {"local", "call", "write", "load"};
 
 // clang-format off
 #define EACH_NEED(X) \
@@ -23,7 +24,8 @@ static const char *const role_names[ROLES] = {"local", "call", "copy", "write", 
     X(HEAP, "heap")                 X(LOOP, "loop")                 X(UNWINDING, "unwinding") \
     X(MASK, "mask")                 X(ODD_WIDTH, "odd width")       X(POINTER_CAST, "pointer cast") \
     X(POINTER_COMPARISON, "pointer comparison")     X(VARIABLE_LENGTH, "variable length") \
-    X(VARIABLE_OFFSET, "variable offset")
+    X(VARIABLE_OFFSET, "variable offset")           X(VOLATILE_LOAD, "volatile load") \
+    X(OVERLAP, "memmove")
 #define AS_NAME(name, text) name,
 #define AS_TEXT(name, text) text,
 // clang-format on
@@ -49,13 +51,11 @@ static bool is_block_op(const sp_value *value) {
 static int role_of(const sp_value *value) {
     switch (value->op) {
     case SP_OP_STORE:
-        return value->args[1]->op == SP_OP_LOAD ? COPY : WRITE;
     case SP_OP_MASKED_STORE:
     case SP_OP_FILL:
-        return WRITE;
     case SP_OP_MEMCPY:
     case SP_OP_MEMMOVE:
-        return COPY;
+        return WRITE;
     case SP_OP_LOAD:
     case SP_OP_MASKED_LOAD:
         return LOAD;
@@ -95,11 +95,23 @@ static uint64_t call_operands(const sp_func *func) {
     return sum;
 }
 
+static uint64_t bytes_in_block_ops(const sp_func *func) {
+    uint64_t sum = 0;
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block)
+            if (is_block_op(value) && value->args[2]->op == SP_OP_CONST)
+                sum += (uint64_t)sp_const_bits(value->args[2]);
+    return sum;
+}
+
 // Only the first kind of op that changes in number is named: the others tend to follow from it.
 static void describe_change(sp_cause *cause, const sp_func *before, const sp_func *after) {
     int gained[ROLES] = {0}, role = 0;
     count_roles(before, -1, gained);
     count_roles(after, 1, gained);
+    // Trimming a write, and dropping it, come from the same wrong belief.
+    if (!gained[WRITE] && bytes_in_block_ops(after) < bytes_in_block_ops(before))
+        gained[WRITE] = -1;
     while (role < OTHER_MEMORY_OP && !gained[role])
         role++;
     if (!gained[CALL] && !gained[LOCAL] && call_operands(before) != call_operands(after)) {

@@ -144,12 +144,15 @@ wait_for() {
 
 @test "a failed write stops the campaign, and resuming finds what was not kept" {
     # The ledger fits in the limit of 1 KiB, and a finding does not.
-    run -2 bash -c 'ulimit -f 1; exec "$@"' - \
-        storeproof fuzz --target "$DROPS_FILLS" --runs 4 --seed 1 --jobs 1 --out c
+    export STOREPROOF_FAULT
+    STOREPROOF_FAULT=$(STOREPROOF_FAULT=list storeproof-faults | awk '{ print $1; exit }')
+    campaign=(storeproof-faults fuzz --target core --first --time 60 --seed 1 --jobs 1 --out c)
+    run -2 bash -c 'ulimit -f 1; exec "$@"' - "${campaign[@]}"
     says 'cannot write'
     [ -z "$(ls c/findings)" ]
-    [ "$(jq '.sittings[-1].next' c/campaign.json)" = 0 ]
-    fuzz -1 --target "$DROPS_FILLS" --runs 4 --out c
+    run -1 "${campaign[@]}"
+    run -1 "${campaign[@]}" --out straight
+    [ "$(jq .program c/findings/*/finding.json)" = "$(jq .program straight/findings/*/finding.json)" ]
 }
 
 @test "a damaged folder, a later format and another target are refused, and left alone" {
