@@ -142,7 +142,7 @@ static void follow(subject *s, search *found, const sp_value *op) {
 }
 
 // Whether an earlier op writes the bytes, or with `loads` reads them: then the store may change
-// less than it seems to.
+// less than it seems to, as when a branch has shown that they hold its constant already.
 static bool has_history(subject *s, const sp_value *store, span bytes, bool loads) {
     for (uint32_t i = 0; i < s->cfg.count; i++) {
         SP_EACH_VALUE(op, s->cfg.order[i]) {
@@ -160,7 +160,7 @@ static bool is_live(subject *s, const sp_value *store, span bytes) {
     sp_op stored = store->args[1]->op;
     if (sp_is_ordered(store) || stored == SP_OP_UNDEF || stored == SP_OP_POISON || !bytes.root ||
         (!is_callers(bytes) && bytes.root->op != SP_OP_LOCAL) ||
-        has_history(s, store, bytes, false))
+        has_history(s, store, bytes, stored == SP_OP_CONST))
         return false;
     search found = {store, bytes, SP_NEW_ARRAY(&s->arena, bool, s->func->block_limit), false,
                     false};
