@@ -14,7 +14,7 @@
 enum { FIRST_RUNS = 3, RUNS_FOR_DEFINED = 24, SHORT_SEARCH_RUNS = 400, LARGEST_EXACT = 4000 };
 
 // Shares of the time that is left.
-static const double PAIRED_SHARE = 0.5, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.7;
+static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.7;
 
 struct sp_checker {
     sp_solver *solver;
@@ -28,6 +28,7 @@ typedef struct job {
     double deadline;
     uint64_t searches;
     bool before_defined; // some run has shown it
+    bool may_try_harder;
     sp_result result;
 } job;
 
@@ -80,10 +81,11 @@ static bool search_refutes(job *j, uint32_t runs, double share) {
     return found.counterexample;
 }
 
-static bool pairing_proves(job *j) {
-    sp_paired_options options = {share_of_time(j, PAIRED_SHARE), j->options->no_cache};
+static bool pairing_proves(job *j, bool thorough) {
+    sp_paired_options options = {share_of_time(j, PAIRED_SHARE), j->options->no_cache, thorough};
     sp_paired_result paired = sp_paired_prove(j->checker->solver, j->before, j->after, &options);
     conclude(j, paired.proved ? SP_PROVED : SP_UNKNOWN, paired.reason);
+    j->may_try_harder = paired.may_try_harder;
     return paired.proved;
 }
 
@@ -112,8 +114,9 @@ static void decide(job *j) {
         encode_exactly(j);
         return;
     }
-    if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j) ||
-        search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE))
+    if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j, false) ||
+        search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE) ||
+        (j->may_try_harder && pairing_proves(j, true)))
         return;
     encode_exactly(j);
     if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)

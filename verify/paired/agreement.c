@@ -2,8 +2,6 @@
 // through copies to their sources, until they meet in one write or become values to compare.
 //
 // A goal that comes round a loop unchanged holds by induction on the length of the run.
-#include <stdlib.h>
-
 #include "verify/paired/product.h"
 
 typedef struct goal {
@@ -23,13 +21,6 @@ typedef struct tracer {
 
 static void give_up(tracer *t, const goal *g) {
     SP_PUSH(t->p->arena, t->failed, (sp_byte_range){g->origin, g->origin + g->size});
-}
-
-static bool has_failed(const tracer *t, const goal *g) {
-    for (uint32_t i = 0; i < t->failed.count; i++)
-        if (t->failed.at[i].start <= g->origin && g->origin + g->size <= t->failed.at[i].end)
-            return true;
-    return false;
 }
 
 static goal slice(goal g, int64_t from, int64_t to) {
@@ -287,26 +278,6 @@ static outcome trace_in_block(tracer *t, goal *g) {
     }
 }
 
-static int lower_first(const void *x, const void *y) {
-    int64_t first = ((const sp_byte_range *)x)->start, second = ((const sp_byte_range *)y)->start;
-    return (first > second) - (first < second);
-}
-
-static range_list joined(range_list ranges) {
-    if (!ranges.count)
-        return ranges;
-    qsort(ranges.at, ranges.count, sizeof *ranges.at, lower_first);
-    uint32_t last = 0;
-    for (uint32_t i = 1; i < ranges.count; i++) {
-        if (ranges.at[i].start > ranges.at[last].end)
-            ranges.at[++last] = ranges.at[i];
-        else if (ranges.at[i].end > ranges.at[last].end)
-            ranges.at[last].end = ranges.at[i].end;
-    }
-    ranges.count = last + 1;
-    return ranges;
-}
-
 range_list sp_pair_disagreement(product *p, uint32_t position, span before, span after) {
     tracer t = {.p = p};
     goal g = {{sp_pair_in_memory(before), sp_pair_in_memory(after)}, before.size, 0, position};
@@ -314,11 +285,12 @@ range_list sp_pair_disagreement(product *p, uint32_t position, span before, span
         SP_PUSH(&t.arena, t.pending, g);
     while (t.pending.count) {
         g = t.pending.at[--t.pending.count];
-        if (!has_failed(&t, &g) && trace_in_block(&t, &g) == FAILS)
+        if (!sp_pair_ranges_hold(&t.failed, (sp_byte_range){g.origin, g.origin + g.size}) &&
+            trace_in_block(&t, &g) == FAILS)
             give_up(&t, &g);
     }
     sp_arena_free(&t.arena);
-    return joined(t.failed);
+    return sp_pair_joined(t.failed);
 }
 
 bool sp_pair_spans_agree(product *p, uint32_t position, span before, span after) {

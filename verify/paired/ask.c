@@ -89,8 +89,7 @@ static bool cannot_meet(product *p, const span *piece, const access *by) {
 
 // A defined run has the same path and addresses whatever it picks for uninitialised values.
 bool sp_pair_solver_says_apart(product *p, const span *piece, const access *by) {
-    if (p->nested || !piece->pointer || !by->span.pointer || piece->size == OPEN ||
-        piece->base->op->type->bits > 64)
+    if (p->nested || piece->size == OPEN || piece->base->op->type->bits > 64)
         return false;
     p->frozen = true;
     bool apart = cannot_meet(p, piece, by);

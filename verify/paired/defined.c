@@ -77,9 +77,10 @@ static bool ranges_are_apart(product *p, const access *write) {
         if (lies_as_in(write, witnesses->at[i]) &&
             sp_pair_is_sure(p, witnesses->at[i], write->step))
             return true;
+    bool was_thorough = p->thorough;
     p->thorough = true;
     bool apart = sp_pair_overlap(p, &read->span, write, WRITES).kind == APART;
-    p->thorough = false;
+    p->thorough = was_thorough;
     return apart || sp_pair_fail(p, write->op, "may overlap its source");
 }
 

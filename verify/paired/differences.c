@@ -7,6 +7,7 @@
 
 typedef struct difference {
     span span;
+    sp_byte_range origin; // where its bytes lie in the span first asked about
     uint32_t position;
 } difference;
 
@@ -15,20 +16,25 @@ typedef struct follower {
     sp_arena arena;
     SP_VEC(difference) pending;
     sp_map entered;
-    bool may_split;       // a shared load or copy that sees a difference is split, to carry it on
-    const sp_value *seer; // where the walk failed
+    bool may_split; // a shared load or copy that sees a difference is split, to carry it on
+    range_list seen;
+    const sp_value *seer; // the first
 } follower;
 
-static void push(follower *f, span piece, uint32_t position) {
-    SP_PUSH(&f->arena, f->pending, (difference){piece, position});
+static difference slice(difference d, int64_t from, int64_t to) {
+    if (d.span.size != OPEN)
+        d.origin = (sp_byte_range){d.origin.start + from, d.origin.start + to};
+    d.span = sp_pair_slice(d.span, from, to);
+    return d;
 }
 
 // Goes on with what lies outside the overlap.
-static void push_rest(follower *f, const span *piece, overlap cut, uint32_t position) {
+static void push_rest(follower *f, difference d, overlap cut, uint32_t position) {
+    d.position = position;
     if (cut.from > 0)
-        push(f, sp_pair_slice(*piece, 0, cut.from), position);
-    if (cut.to < piece->size)
-        push(f, sp_pair_slice(*piece, cut.to, piece->size), position);
+        SP_PUSH(&f->arena, f->pending, slice(d, 0, cut.from));
+    if (cut.to < d.span.size)
+        SP_PUSH(&f->arena, f->pending, slice(d, cut.to, d.span.size));
 }
 
 // The first of the ranges that the callee writes before it reads, if the piece has bytes in one.
@@ -43,27 +49,35 @@ static overlap initialised(product *p, const span *piece, const access *passed) 
     return (overlap){APART, 0, 0};
 }
 
-static bool reads(product *p, const span *piece, const access *by) {
-    if (by->redirected || sp_pair_overlap(p, piece, by, READS).kind == APART)
-        return false;
-    overlap unread = initialised(p, piece, by);
+// Some of the piece's bytes that the access may read, if there are any.
+static overlap read_by(product *p, const span *piece, const access *by) {
+    overlap read = by->redirected ? (overlap){APART, 0, 0} : sp_pair_overlap(p, piece, by, READS);
+    overlap unread = read.kind == APART ? read : initialised(p, piece, by);
     if (unread.kind != KNOWN)
-        return true;
-    span below = sp_pair_slice(*piece, 0, unread.from);
-    span above = sp_pair_slice(*piece, unread.to, piece->size);
-    return (unread.from > 0 && reads(p, &below, by)) ||
-           (unread.to < piece->size && reads(p, &above, by));
+        return read;
+    sp_byte_range rest[] = {{0, unread.from}, {unread.to, piece->size}};
+    for (size_t i = 0; i < SP_COUNT_OF(rest); i++) {
+        span part = sp_pair_slice(*piece, rest[i].start, rest[i].end);
+        if (rest[i].start < rest[i].end && (read = read_by(p, &part, by)).kind != APART)
+            return (overlap){read.kind, rest[i].start + read.from, rest[i].start + read.to};
+    }
+    return (overlap){APART, 0, 0};
 }
 
-static bool is_seen(follower *f, uint32_t index, const span *piece) {
+static bool is_seen(follower *f, const difference *d, uint32_t index) {
     const step *at = &f->p->steps.at[index];
-    bool seen = sp_pair_others_touch(f->p, index, BEFORE, piece, READS) ||
-                sp_pair_caller_sees(f->p, index, piece);
+    overlap seen = {APART, 0, 0};
+    if (sp_pair_others_touch(f->p, index, BEFORE, &d->span, READS) ||
+        sp_pair_caller_sees(f->p, index, &d->span))
+        seen = (overlap){UNSURE, 0, d->span.size};
     EACH_ACCESS(each, at, BEFORE)
-    seen = seen || reads(f->p, piece, each);
-    if (seen && !(f->may_split && sp_pair_split(f->p, at)))
-        f->seer = at->op[AFTER];
-    return f->seer;
+    seen = seen.kind == APART ? read_by(f->p, &d->span, each) : seen;
+    if (seen.kind == APART || (f->may_split && sp_pair_split(f->p, at)))
+        return false;
+    f->seer = f->seer ? f->seer : at->op[AFTER];
+    SP_PUSH(f->p->arena, f->seen, slice(*d, seen.from, seen.to).origin);
+    push_rest(f, *d, seen, index);
+    return true;
 }
 
 // The part that the step writes on both sides, or that it takes over as a change of its own.
@@ -97,78 +111,82 @@ static overlap written_on_return(product *p, const step *call, const span *piece
     return (overlap){APART, 0, 0};
 }
 
-static void enter(follower *f, const edge *e, span piece) {
-    piece = sp_pair_across(piece, e);
-    int64_t key[] = {e->to, piece.start, piece.size,
-                     piece.loose | piece.stale << 1 | piece.looped << 2};
+static void enter(follower *f, const edge *e, difference d) {
+    d.span = sp_pair_across(d.span, e);
+    d.position = f->p->a->blocks[e->to].first;
+    int64_t key[] = {e->to,        d.origin.start, d.origin.end,   d.span.loose,
+                     d.span.stale, d.span.looped,  !d.span.pointer};
     void **entered = sp_map_slot(&f->arena, &f->entered, key, sizeof key);
     if (!*entered)
-        push(f, piece, f->p->a->blocks[e->to].first);
+        SP_PUSH(&f->arena, f->pending, d);
     *entered = f;
 }
 
 // What a caught call initialises is written only on the edge by which it returns.
-static void enter_after_call(follower *f, const edge *e, const step *call, span piece) {
-    overlap cut = written_on_return(f->p, call, &piece);
+static void enter_after_call(follower *f, const edge *e, const step *call, difference d) {
+    overlap cut = written_on_return(f->p, call, &d.span);
     if (cut.kind != KNOWN) {
-        enter(f, e, piece);
+        enter(f, e, d);
         return;
     }
     if (cut.from > 0)
-        enter_after_call(f, e, call, sp_pair_slice(piece, 0, cut.from));
-    if (cut.to < piece.size)
-        enter_after_call(f, e, call, sp_pair_slice(piece, cut.to, piece.size));
+        enter_after_call(f, e, call, slice(d, 0, cut.from));
+    if (cut.to < d.span.size)
+        enter_after_call(f, e, call, slice(d, cut.to, d.span.size));
 }
 
-static void leave_block(follower *f, uint32_t index, const span *piece) {
+static void leave_block(follower *f, uint32_t index, const difference *d) {
     const block *b = block_of(f->p, index);
     bool caught = op_of(&f->p->steps.at[index])->op == SP_OP_CAUGHT;
     for (uint32_t i = 0; i < b->succs.count; i++) {
         if (caught && !b->succs.at[i].succ)
-            enter_after_call(f, &b->succs.at[i], &f->p->steps.at[index - 1], *piece);
+            enter_after_call(f, &b->succs.at[i], &f->p->steps.at[index - 1], *d);
         else
-            enter(f, &b->succs.at[i], *piece);
+            enter(f, &b->succs.at[i], *d);
     }
 }
 
-static void follow_in_block(follower *f, const span *piece, uint32_t index) {
+static void follow_in_block(follower *f, const difference *d) {
     product *p = f->p;
-    for (; sp_pair_work(p); index++) {
+    for (uint32_t index = d->position; sp_pair_work(p); index++) {
         const step *at = &p->steps.at[index];
         const sp_value *op = op_of(at);
-        if (is_shared(at) && (is_freed(p, at, piece) || is_seen(f, index, piece)))
+        if (is_shared(at) && (is_freed(p, at, &d->span) || is_seen(f, d, index)))
             return;
         if (sp_has_trait(op, SP_ENDS_BLOCK)) {
-            leave_block(f, index, piece);
+            leave_block(f, index, d);
             return;
         }
-        overlap cut = overwritten(p, at, piece);
+        overlap cut = overwritten(p, at, &d->span);
         if (cut.kind == KNOWN) {
-            push_rest(f, piece, cut, index + 1);
+            push_rest(f, *d, cut, index + 1);
             return;
         }
         if (op->op == SP_OP_CALL && op->next->op != SP_OP_CAUGHT &&
-            (cut = written_on_return(p, at, piece)).kind == KNOWN) {
-            push_rest(f, piece, cut, index);
+            (cut = written_on_return(p, at, &d->span)).kind == KNOWN) {
+            push_rest(f, *d, cut, index);
             return;
         }
     }
 }
 
-// NULL if nothing can see the piece, which differs once the change has run.
-static const sp_value *find_seer(product *p, const access *change, span piece, bool may_split) {
+typedef struct sighting {
+    range_list parts;
+    const sp_value *seer; // NULL if nothing sees any
+} sighting;
+
+// What can be seen of a piece that differs once the change has run.
+static sighting look_for(product *p, const access *change, span piece, bool may_split) {
     follower f = {.p = p, .may_split = may_split};
-    uint32_t claims = p->claims.count;
-    if (is_shared(&p->steps.at[change->step]) && sp_pair_caller_sees(p, change->step, &piece))
-        return change->op;
-    for (push(&f, piece, change->step + 1); f.pending.count && !f.seer;) {
+    difference whole = {piece, {0, piece.size}, change->step + 1};
+    SP_PUSH(&f.arena, f.pending, whole);
+    while (f.pending.count) {
         difference next = f.pending.at[--f.pending.count];
-        follow_in_block(&f, &next.span, next.position);
+        if (!sp_pair_ranges_hold(&f.seen, next.origin))
+            follow_in_block(&f, &next);
     }
     sp_arena_free(&f.arena);
-    if (f.seer && !p->thorough)
-        p->claims.count = claims;
-    return p->out_of_time ? change->op : f.seer;
+    return (sighting){sp_pair_joined(f.seen), f.seer};
 }
 
 // A shared step cannot name an object that one side lacks.
@@ -191,33 +209,33 @@ static span changed_bytes(const access *change) {
     return changed;
 }
 
-static bool part_is_unseen(product *p, const access *change, span part) {
-    uint32_t position = change->step + 1;
-    if (!find_seer(p, change, part, false))
+// The slower ways: the solver compares the bytes, or tells their readers apart.
+static bool is_harmless(product *p, const access *change, span part) {
+    if (!look_for(p, change, part, false).seer)
         return true;
-    bool caller_sees =
-        is_shared(&p->steps.at[change->step]) && sp_pair_caller_sees(p, change->step, &part);
+    bool was_thorough = p->thorough;
     p->thorough = true;
-    bool unseen = (!caller_sees && sp_pair_spans_agree(p, position, part, part)) ||
-                  !find_seer(p, change, part, false);
-    const sp_value *seer = unseen ? NULL : find_seer(p, change, part, true);
-    p->thorough = false;
+    bool harmless = sp_pair_spans_agree(p, change->step + 1, part, part);
+    const sp_value *seer = harmless ? NULL : look_for(p, change, part, true).seer;
+    p->thorough = was_thorough;
     return !seer || sp_pair_fail_at(p, change->op, "leaves bytes that may differ for", seer);
 }
 
 bool sp_pair_change_is_unseen(product *p, const access *change) {
     span changed = changed_bytes(change);
-    bool frees = change->op->op == SP_OP_CALL &&
-                 sp_call_effects(change->op)->heap == SP_HEAP_FREE &&
-                 sp_call_effects(change->op)->freed_arg == change->operand;
-    if (frees || !changed.size || is_on_one_side(p, changed.base) ||
-        !find_seer(p, change, changed, false))
+    const sp_effects *effects = change->op->op == SP_OP_CALL ? sp_call_effects(change->op) : NULL;
+    bool frees = effects && effects->heap == SP_HEAP_FREE && effects->freed_arg == change->operand;
+    if (frees || !changed.size || is_on_one_side(p, changed.base))
         return true;
-    if (change->redirected)
-        return part_is_unseen(p, change, changed);
-    range_list parts = sp_pair_disagreement(p, change->step + 1, changed, changed);
-    for (uint32_t i = 0; i < parts.count; i++)
-        if (!part_is_unseen(p, change, sp_pair_slice(changed, parts.at[i].start, parts.at[i].end)))
-            return false;
+    if (change->redirected && sp_pair_caller_sees(p, change->step, &changed))
+        return sp_pair_fail(p, change->op, "may unwind with other bytes written");
+    range_list seen = look_for(p, change, changed, false).parts;
+    for (uint32_t i = 0; i < seen.count; i++) {
+        span part = sp_pair_slice(changed, seen.at[i].start, seen.at[i].end);
+        range_list left = sp_pair_disagreement(p, change->step + 1, part, part);
+        for (uint32_t j = 0; j < left.count; j++)
+            if (!is_harmless(p, change, sp_pair_slice(part, left.at[j].start, left.at[j].end)))
+                return false;
+    }
     return true;
 }

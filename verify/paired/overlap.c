@@ -111,7 +111,10 @@ overlap sp_pair_overlap(product *p, const span *piece, const access *by, uint8_t
         return (overlap){KNOWN, 0, piece->size};
     const access *tagged = other->tagged;
     bool apart = !objects_may_meet(p, piece, other, how == WRITES || piece->written) ||
-                 (tagged && sp_pair_tags_apart(p, piece, tagged->step, tagged->op->tags, how)) ||
-                 (p->thorough && one_object && sp_pair_solver_says_apart(p, piece, by));
+                 (tagged && sp_pair_tags_apart(p, piece, tagged->step, tagged->op->tags, how));
+    if (!apart && one_object && piece->pointer && other->pointer) {
+        p->result->may_try_harder |= !p->thorough;
+        apart = p->thorough && sp_pair_solver_says_apart(p, piece, by);
+    }
     return (overlap){apart ? APART : UNSURE, 0, piece->size};
 }

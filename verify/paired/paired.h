@@ -9,11 +9,13 @@
 typedef struct sp_paired_options {
     double deadline; // of sp_now
     bool no_cache;
+    bool thorough; // ask the solver about every two accesses to one object: slower, and proves more
 } sp_paired_options;
 
 typedef struct sp_paired_result {
     bool proved;
-    char reason[256]; // the first obligation that was not shown
+    bool may_try_harder; // `thorough` could help
+    char reason[256];    // the first obligation that was not shown
 } sp_paired_result;
 
 // Globals of one name must be the same global.

@@ -249,8 +249,14 @@ access sp_pair_initialised(const product *p, side s, const access *passed, uint3
 bool sp_pair_newborn(product *p, side s, uint32_t step_index, const span *piece, content *held);
 content sp_pair_in_memory(span piece);
 
-// agreement.c
+// ranges.c
 typedef SP_VEC(sp_byte_range) range_list;
+// Whether one of them holds all of the range.
+bool sp_pair_ranges_hold(const range_list *ranges, sp_byte_range range);
+// Sorted and apart, in the same array.
+range_list sp_pair_joined(range_list ranges);
+
+// agreement.c
 // The parts of two spans of one size in which after's bytes are not shown to refine before's.
 range_list sp_pair_disagreement(product *p, uint32_t position, span before, span after);
 bool sp_pair_spans_agree(product *p, uint32_t position, span before, span after);

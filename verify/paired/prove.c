@@ -114,9 +114,13 @@ sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const
         sp_pair_align(&a);
     for (uint32_t round = 0; retry && round < MOST_ROUNDS; round++) {
         sp_arena arena = {0};
-        product p = {
-            .a = &a, .arena = &arena, .solver = solver, .options = options, .result = &result};
-        result = (sp_paired_result){0};
+        product p = {.a = &a,
+                     .arena = &arena,
+                     .solver = solver,
+                     .options = options,
+                     .result = &result,
+                     .thorough = options->thorough};
+        result = (sp_paired_result){.may_try_harder = result.may_try_harder};
         try_product(&p);
         retry = p.retry;
         sp_terms_free(&p.terms);
