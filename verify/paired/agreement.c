@@ -144,12 +144,25 @@ static bool cross_side(tracer *t, goal *g, uint32_t index, side s) {
     return !sp_pair_others_touch(p, index, s, &piece, WRITES);
 }
 
+static bool has_no_padding(const sp_type *type, int64_t start, int64_t end) {
+    for (uint32_t i = 0; i < type->lane_count && start < end; i++) {
+        const sp_lane *lane = &type->lanes[i];
+        int64_t unit_end = (int64_t)(lane->offset + lane->unit_bits / 8);
+        if (lane->unit_bits % 8 == 0 && (int64_t)lane->offset <= start && start < unit_end)
+            start = unit_end;
+    }
+    return start >= end;
+}
+
 // Loading and storing can only make bytes less defined, so before's may be taken as they were read.
+// Not so padding, which turns from poison to uninitialised.
 static void undo_load(goal *g, const step *at) {
     content *before = &g->of[BEFORE];
-    if (before->kind == OF_VALUE && before->source == at->result && at->op[BEFORE] &&
-        at->op[BEFORE]->op == SP_OP_LOAD && sp_pair_may_stand_alone(BEFORE, at->op[BEFORE]) &&
-        at->accesses[BEFORE]->certain)
+    const sp_value *load = at->op[BEFORE];
+    if (before->kind == OF_VALUE && before->source == at->result && load &&
+        load->op == SP_OP_LOAD && sp_pair_may_stand_alone(BEFORE, load) &&
+        at->accesses[BEFORE]->certain &&
+        has_no_padding(load->type, before->offset, before->offset + g->size))
         *before = sp_pair_in_memory(
             sp_pair_slice(at->accesses[BEFORE]->span, before->offset, before->offset + g->size));
 }
