@@ -1,6 +1,5 @@
 // The seed's decisions. Each depends only on the seed and on a key that names the thing decided, so
 // changing one decision leaves the others as they were.
-#include "core/base/random.h"
 #include "verify/concrete/world.h"
 
 const sp_style *sp_style_of(uint64_t seed) {
@@ -62,13 +61,14 @@ static sp_u128 edge_integer(const sp_plan *plan, sp_random *random, uint32_t wid
     }
 }
 
-// A number of moderate size, so that arithmetic on it stays finite.
-static sp_u128 plain_float(sp_random *random, uint32_t width) {
+uint64_t sp_plain_float(sp_random *random, uint32_t width) {
+    if (width != 32 && width != 64)
+        return sp_random_next(random);
     uint32_t fraction = width == 32 ? 23 : 52;
-    sp_u128 exponent = sp_low_bits(width - fraction - 2) + sp_random_below(random, 8) - 3;
-    sp_u128 sign = sp_random_percent(random, 25);
-    return sign << (width - 1) | exponent << fraction |
-           (random_word(random) & sp_low_bits(fraction));
+    uint64_t exponent =
+        (uint64_t)sp_low_bits(width - fraction - 2) + sp_random_below(random, 8) - 3;
+    uint64_t sign = sp_random_percent(random, 25);
+    return sign << (width - 1) | exponent << fraction | sp_random_next(random) >> (64 - fraction);
 }
 
 static sp_u128 draw_integer(const sp_world *world, sp_random *random, const sp_need *need) {
@@ -77,8 +77,8 @@ static sp_u128 draw_integer(const sp_world *world, sp_random *random, const sp_n
         return 0;
     if (sp_random_percent(random, world->style->wild))
         return edge_integer(world->plan, random, width);
-    if (need->type->kind == SP_TYPE_FLOAT && (width == 32 || width == 64))
-        return plain_float(random, width);
+    if (need->type->kind == SP_TYPE_FLOAT)
+        return sp_plain_float(random, width);
     if (!need->steers)
         return random_word(random);
     return sp_random_below(random, sp_random_percent(random, 70) ? 4 : 20);

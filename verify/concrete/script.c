@@ -155,9 +155,11 @@ uint64_t sp_operand_extent(const sp_call *call, uint32_t operand) {
 
 static void draw_writes(sp_machine *machine, const sp_call *call) {
     sp_world *world = machine->world;
+    uint32_t pointless =
+        SP_ATTR_DEAD_ON_RETURN | (call->act->ending == SP_RETURNS ? SP_ATTR_SRET : 0);
     for (uint32_t i = 0; i < call->op->arg_count; i++) {
         if (!sp_may_write_through(machine, call, i) ||
-            (sp_arg_attrs(call->op, i)->flags & (SP_ATTR_SRET | SP_ATTR_DEAD_ON_RETURN)))
+            (sp_arg_attrs(call->op, i)->flags & pointless))
             continue;
         sp_object *object = call->args[i]->object;
         uint64_t key = sp_key(call->act->key, SP_TOPIC_WRITES, i);

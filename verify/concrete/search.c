@@ -1,35 +1,71 @@
-// Searches for an input that tells a pair apart.
+// Searches for an input that tells a pair apart: first by seeds alone, in each of their styles, and
+// then mostly by steered runs.
 #include "core/base/clock.h"
-#include "verify/concrete/runner.h"
+#include "verify/concrete/steer.h"
 
-enum { SHORT_RUN = 2000, STEPS_PER_VALUE = 4 };
+enum { SHORT_RUN = 2000, STEPS_PER_VALUE = 4, PLAIN_RUNS = 32, ROUND = 64, LONG_RUN_FACTOR = 16 };
 
 typedef struct search {
     sp_runner *runner;
     const sp_search_options *options;
     sp_comparison result;
+    sp_guide *guide;
+    uint32_t seeded_runs;
+    uint64_t steps;
 } search;
 
 // Where after claims more alignment of an object than before, only a skewed address can tell.
-static bool wish_for_skew(const sp_world *world, sp_wish *wish) {
+static bool wish_for_skew(const sp_world *world, sp_recipe *recipe) {
     for (uint32_t i = 0; i < world->objects.count; i++) {
         const sp_object *object = world->objects.at[i];
         uint64_t needed = object->state[SP_BEFORE].align ? object->state[SP_BEFORE].align : 1;
-        if (object->kind == SP_OBJECT_GIVEN && object->state[SP_AFTER].align > needed) {
-            *wish = (sp_wish){.key = sp_key(object->key, SP_TOPIC_SKEW, 0), .bits = needed};
-            return true;
-        }
+        if (object->kind == SP_OBJECT_GIVEN && object->state[SP_AFTER].align > needed)
+            return sp_add_wish(
+                recipe, (sp_wish){.key = sp_key(object->key, SP_TOPIC_SKEW, 0), .bits = needed});
     }
     return false;
 }
 
-static bool try_input(search *s, const sp_trial *trial) {
-    if (!sp_run_before(s->runner, trial) && !sp_halt_early(s->runner))
+// Returns whether after has run too, and has shown no difference.
+static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps) {
+    sp_input input = {.seed = recipe->seed};
+    sp_trail trail = {0};
+    sp_trial trial = {.input = &input,
+                      .wishes = {recipe->wishes, recipe->count, recipe->count},
+                      .trail = steers ? &trail : NULL,
+                      .steps = steps};
+    bool is_defined = sp_run_before(s->runner, &trial);
+    bool is_of_use = !steers || sp_guide_learn(s->guide, &trail);
+    is_defined = is_defined || sp_halt_early(s->runner);
+    s->result.before_defined |= is_defined;
+    if (!is_defined || !is_of_use)
         return false;
-    s->result.before_defined = true;
-    if (sp_run_after(s->runner, trial))
-        s->result.counterexample = sp_confirm(s->runner, s->options->rough, s->options->deadline);
-    return !s->runner->machines[SP_AFTER].mismatch.found;
+    s->runner->world.trail = NULL;
+    if (!sp_run_after(s->runner, &trial))
+        return true;
+    s->result.counterexample = sp_confirm(s->runner, s->options->rough, s->options->deadline);
+    return false;
+}
+
+static void run_once(search *s) {
+    uint32_t run = s->result.runs;
+    bool steers = run >= PLAIN_RUNS && run % ROUND >= ROUND / 4;
+    sp_recipe recipe;
+    if (steers) {
+        s->guide = s->guide ? s->guide : sp_guide_new(s->runner, s->options->seed);
+        sp_recipe_copy(&recipe, sp_guide_recipe(s->guide));
+    } else {
+        uint32_t number = s->seeded_runs++;
+        uint64_t high = sp_hash_mix(s->options->seed, number) / SP_STYLE_COUNT | 1;
+        recipe.seed =
+            number == SP_STYLE_COUNT ? 0 : high * SP_STYLE_COUNT + number % SP_STYLE_COUNT;
+        recipe.count = 0;
+    }
+    // Some functions start with a long loop that no input shortens.
+    bool goes_far = run / ROUND % LONG_RUN_FACTOR == LONG_RUN_FACTOR - 1;
+    uint64_t steps = goes_far ? s->steps * LONG_RUN_FACTOR : s->steps;
+    if (try_recipe(s, &recipe, steers, steps) && wish_for_skew(&s->runner->world, &recipe))
+        try_recipe(s, &recipe, false, steps);
 }
 
 static bool is_over(const search *s) {
@@ -41,20 +77,12 @@ static bool is_over(const search *s) {
 sp_comparison sp_search(sp_runner *runner, const sp_func *before, const sp_func *after,
                         const sp_search_options *options) {
     sp_runner_load(runner, before, after);
-    search s = {.runner = runner, .options = options};
+    search s = {.runner = runner,
+                .options = options,
+                .steps = SHORT_RUN + STEPS_PER_VALUE * (uint64_t)before->value_limit};
     if (runner->plans[SP_BEFORE].refusal || runner->plans[SP_AFTER].refusal)
         return s.result;
-    for (; !is_over(&s); s.result.runs++) {
-        uint64_t high = sp_hash_mix(options->seed, s.result.runs) / SP_STYLE_COUNT | 1;
-        sp_input input = {.seed = high * SP_STYLE_COUNT + s.result.runs % SP_STYLE_COUNT};
-        sp_trial trial = {.input = &input,
-                          .steps = SHORT_RUN + STEPS_PER_VALUE * (uint64_t)before->value_limit};
-        sp_wish skew;
-        if (try_input(&s, &trial) && !s.result.counterexample &&
-            wish_for_skew(&runner->world, &skew)) {
-            trial.wishes = (sp_wishes){&skew, 1, 1};
-            try_input(&s, &trial);
-        }
-    }
+    for (; !is_over(&s); s.result.runs++)
+        run_once(&s);
     return s.result;
 }

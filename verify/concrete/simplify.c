@@ -12,7 +12,7 @@ typedef struct simplifier {
     sp_arena *arena;
     sp_input *input;
     sp_difference kind;
-    uint64_t steps;
+    uint64_t steps, run_limit;
     double deadline;
 } simplifier;
 
@@ -20,7 +20,7 @@ static bool still_refutes(simplifier *s) {
     if (s->steps > STEP_BUDGET || (s->deadline > 0 && sp_now() > s->deadline))
         return false;
     const sp_machine *machines = s->runner->machines;
-    sp_trial trial = {.input = s->input, .steps = STEP_BUDGET / 8};
+    sp_trial trial = {.input = s->input, .steps = s->run_limit};
     bool refutes = sp_run_before(s->runner, &trial) && sp_run_after(s->runner, &trial);
     s->steps += STEPS_PER_TRIAL + 2 * machines[SP_BEFORE].steps + 10 * s->input->objects.count;
     return refutes && machines[SP_AFTER].mismatch.kind == s->kind;
@@ -97,7 +97,10 @@ static void refit(simplifier *s, sp_input_object *object) {
 }
 
 void sp_simplify_input(sp_runner *runner, sp_arena *arena, sp_input *input, double deadline) {
-    simplifier s = {runner, arena, input, runner->machines[SP_AFTER].mismatch.kind, 0, deadline};
+    simplifier s = {runner,  arena,
+                    input,   runner->machines[SP_AFTER].mismatch.kind,
+                    0,       2 * runner->machines[SP_BEFORE].steps + STEPS_PER_TRIAL,
+                    deadline};
     TRY(&s, uint64_t, input->seed, 0);
     if (input->scripts.count && !input->seed)
         TRY(&s, uint32_t, input->scripts.count, 0);

@@ -31,9 +31,9 @@ static bool is_taken(const sp_world *world, uint64_t address, uint64_t reach) {
 static uint64_t pick_address(sp_world *world, uint32_t width) {
     uint64_t step = spacing(width);
     uint64_t address = step * ++world->addresses_picked;
-    for (uint32_t i = 0; i < 2 * world->input->objects.count; i++)
-        if (is_taken(world, address, step / 2))
-            address = step * ++world->addresses_picked;
+    for (uint32_t i = 0; i < 2 * world->input->objects.count && is_taken(world, address, step / 2);
+         i++)
+        address = step * ++world->addresses_picked;
     return address;
 }
 
@@ -215,11 +215,15 @@ const sp_known_piece *sp_supply_piece(sp_world *world, sp_supply *supply, int64_
         return &supply->pieces.at[low];
 
     static const sp_type byte = {.kind = SP_TYPE_INT, .bits = 8, .size = 1};
+    uint64_t key = sp_key(supply->key, SP_TOPIC_BYTES, (uint64_t)offset);
+    // Single bytes may be poison, and so may lie next to others that are not.
+    if (need && need->type->kind != SP_TYPE_PTR && world->style->poison &&
+        sp_draw_chance(world, sp_key(key, SP_TOPIC_SHAPE, 0), 40))
+        need = NULL;
     sp_need own = need && (int64_t)need->type->size <= room
                       ? *need
                       : (sp_need){.type = &byte, .attrs = &sp_no_attrs};
     own.no_poison |= supply->no_poison;
-    uint64_t key = sp_key(supply->key, SP_TOPIC_BYTES, (uint64_t)offset);
     sp_known_piece known = {{sp_draw_lane(world, key, &own), offset, (uint8_t)own.type->size, 0},
                             sp_trail_draw(world, key, own.type)};
     SP_PUSH(world->arena, supply->pieces, known);

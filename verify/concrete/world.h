@@ -2,6 +2,7 @@
 #ifndef SP_VERIFY_CONCRETE_WORLD_H
 #define SP_VERIFY_CONCRETE_WORLD_H
 
+#include "core/base/random.h"
 #include "verify/concrete/state.h"
 
 // How often, in percent, the seed decides each thing. A seed's low bits pick its style.
@@ -74,6 +75,8 @@ uint64_t sp_draw_bits(const sp_world *world, uint64_t key);
 bool sp_draw_chance(const sp_world *world, uint64_t key, uint32_t percent);
 sp_input_lane sp_draw_lane(sp_world *world, uint64_t key, const sp_need *need);
 bool sp_ranges_admit(const sp_attrs *attrs, sp_u128 bits);
+// A number of moderate size, so that arithmetic on it stays finite.
+uint64_t sp_plain_float(sp_random *random, uint32_t width);
 // What a run that is not cautious takes for poison or uninitialised bits. Lanes count through all
 // of the op's operands.
 sp_u128 sp_draw_choice(sp_machine *machine, const sp_value *op, uint32_t lane);
