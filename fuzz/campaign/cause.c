@@ -13,8 +13,7 @@
 // The kinds of op by which a rewrite is described.
 enum { LOCAL, CALL, WRITE, LOAD, OTHER_MEMORY_OP, ROLES };
 
-static const char *const role_names[ROLES] needs[OVERLAP] |= op == SP_OP_MEMMOVE;
-needs[op == SP_OP_LOAD ? VOLATILE_LOAD : VOLATILE] |= {"local", "call", "write", "load"};
+static const char *const role_names[ROLES] = {"local", "call", "write", "load"};
 
 // clang-format off
 #define EACH_NEED(X) \
