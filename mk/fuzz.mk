@@ -7,7 +7,7 @@ CLANG ?= clang
 AFL_CC ?= afl-clang-fast
 
 fuzz_make = $(MAKE) -s -f fuzz/targets/Makefile WORK=$(BUILD)/$1/objects OUT=$(BUILD)/$1 \
-            CC=$(CLANG) LIB_FUZZING_ENGINE=-fsanitize=fuzzer
+            CC=$(CLANG) CCACHE=$(CCACHE) LIB_FUZZING_ENGINE=-fsanitize=fuzzer
 
 libfuzzer:
 	+@$(call fuzz_make,libfuzzer) CFLAGS='-O2 -g $(FUZZ_CFLAGS)' CXXFLAGS='$(FUZZ_CFLAGS)' \

@@ -137,7 +137,8 @@ static bool has_odd_width(const sp_type *type) {
 
 static void note_needs(const sp_value *value, bool needs[NEEDS]) {
     sp_op op = value->op;
-    needs[VOLATILE] |= (value->flags & SP_VOLATILE) != 0;
+    needs[OVERLAP] |= op == SP_OP_MEMMOVE;
+    needs[op == SP_OP_LOAD ? VOLATILE_LOAD : VOLATILE] |= (value->flags & SP_VOLATILE) != 0;
     needs[ATOMIC] |= value->ordering != SP_NOT_ATOMIC;
     needs[UNDEF] |= op == SP_OP_UNDEF;
     needs[POISON] |= op == SP_OP_POISON;

@@ -10,7 +10,7 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
-#include "fuzz/campaign/likeness.h"
+#include "verify/identity.h"
 
 enum {
     RUNS = 8,
@@ -141,7 +141,7 @@ static bool is_as_baseline(const shift *s, const sp_trial *trial, const sp_trial
     if (!s->lab->settings.baseline || !baseline->subject || baseline->end != SP_TARGET_RAN)
         return false;
     const sp_func *theirs = baseline->pairs[index].after;
-    return ours && theirs && sp_look_alike(ours, theirs);
+    return ours && theirs && sp_identical(ours, theirs);
 }
 
 static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,

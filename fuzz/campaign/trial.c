@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "fuzz/campaign/likeness.h"
+#include "verify/identity.h"
 
 void sp_silence_errors(void) {
     int null = open("/dev/null", O_WRONLY);
@@ -79,7 +79,7 @@ static void pair_up(sp_trial *trial, const sp_func *before) {
     if (after && !sp_comparable(before, after, &error))
         after = NULL;
     trial->pairs[trial->count++] =
-        (sp_pair){before, after, !after || !sp_look_alike(before, after), 0};
+        (sp_pair){before, after, !after || !sp_identical(before, after), 0};
 }
 
 static const sp_module *input_module(const sp_trial *trial) {

@@ -35,7 +35,7 @@ $(WORK)/core/text/%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
 COMPILE = $(CC)
 $(WORK)/%.o: %.c
 	@mkdir -p $(@D)
-	@$(COMPILE) -std=c11 -D_GNU_SOURCE -I. -MMD -MP $(CFLAGS) -c -o $@ $<
+	@$(CCACHE) $(COMPILE) -std=c11 -D_GNU_SOURCE -I. -MMD -MP $(CFLAGS) -c -o $@ $<
 
 .PHONY: all
 .SECONDARY:

@@ -1,4 +1,4 @@
-// The parts of a campaign that need no processes: the engines' encoding, likeness, and causes.
+// The parts of a campaign that need no processes: the engines' encoding, the supply, and causes.
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,9 +6,9 @@
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
 #include "fuzz/campaign/finding.h"
-#include "fuzz/campaign/likeness.h"
 #include "fuzz/campaign/supply.h"
 #include "tests/support/support.h"
+#include "verify/identity.h"
 
 enum { ROOM = 16384 };
 
@@ -70,8 +70,8 @@ static void a_program_does_not_depend_on_where_its_order_began(void **state) {
     sp_supply_group(&supply, 13, 2, &tail, NULL);
     assert_int_equal(whole.count, 8);
     assert_int_equal(tail.count, 2);
-    assert_true(sp_look_alike(whole.funcs[5], tail.funcs[0]));
-    assert_false(sp_look_alike(whole.funcs[5], tail.funcs[1]));
+    assert_true(sp_identical(whole.funcs[5], tail.funcs[0]));
+    assert_false(sp_identical(whole.funcs[5], tail.funcs[1]));
     sp_group_free(&whole);
     sp_group_free(&tail);
 }
@@ -84,7 +84,7 @@ static sp_module *with_body(const char *body) {
 
 static bool alike(const char *a, const char *b) {
     sp_module *first = with_body(a), *second = with_body(b);
-    bool same = sp_look_alike(first->funcs.at[0], second->funcs.at[0]);
+    bool same = sp_identical(first->funcs.at[0], second->funcs.at[0]);
     sp_module_free(first);
     sp_module_free(second);
     return same;
