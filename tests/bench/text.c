@@ -41,7 +41,7 @@ static bool measure(const char *text, size_t size, uint32_t ops, FILE *sink) {
         parse += parsed - started;
         sp_module_free(module);
     }
-    double scale = 1e9 / OPS_IN_ALL;
+    double scale = 1e9 / (double)OPS_IN_ALL;
     printf("%7u ops: parse %5.0f, validate %4.0f, print %5.0f ns an op\n", ops, parse * scale,
            validate * scale, print * scale);
     return true;
