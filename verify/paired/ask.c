@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "verify/paired/product.h"
 
-enum { MOST_BYTES_COMPARED = 1 << 16, MOST_BYTES_READ = 512 };
+enum { DEEPEST_PART = 24, MOST_PARTS = 64, MOST_BYTES_COMPARED = 1 << 16, MOST_BYTES_READ = 512 };
 
 // No one question takes more than this share of the time that is left.
 static const double SHARE_OF_TIME = 0.2;
@@ -29,14 +29,30 @@ bool sp_pair_impossible(product *p, uint32_t position, sp_term formula, node *ab
            sp_pair_ask(p, sp_t_and(&p->terms, facts, formula), true) == SP_UNSAT;
 }
 
-bool sp_pair_value_refines(product *p, uint32_t position, node *before, node *after) {
-    if (sp_pair_refines(before, after))
-        return true;
-    if (!sp_type_equal(before->op->type, after->op->type))
-        return false;
+static bool solver_says_refines(product *p, uint32_t position, node *before, node *after) {
     sp_sym_value old = sp_pair_term(p, before), new = sp_pair_term(p, after);
     sp_term holds = sp_sym_refines(&p->symbolic, before->op->type, old, new);
     return sp_pair_impossible(p, position, sp_t_not(&p->terms, holds), (node *[]){before, after});
+}
+
+// Ops are monotone, so the solver is first asked about the innermost values that differ.
+static bool parts_refine(product *p, uint32_t position, node *before, node *after, uint32_t depth,
+                         uint32_t *questions) {
+    if (sp_pair_refines(before, after))
+        return true;
+    if (!*questions || !sp_type_equal(before->op->type, after->op->type))
+        return false;
+    --*questions;
+    bool holds = depth < DEEPEST_PART && sp_pair_same_but_operands(before, after);
+    for (uint32_t i = 0; holds && i < before->op->arg_count; i++)
+        holds = parts_refine(p, position, before->args[i], after->args[i], depth + 1, questions);
+    bool evidently_not = depth && before->op->op == SP_OP_CONST && after->op->op == SP_OP_CONST;
+    return holds || (!evidently_not && solver_says_refines(p, position, before, after));
+}
+
+bool sp_pair_value_refines(product *p, uint32_t position, node *before, node *after) {
+    uint32_t questions = MOST_PARTS;
+    return parts_refine(p, position, before, after, 0, &questions);
 }
 
 static bool is_uniform(const content *held) {
@@ -46,6 +62,11 @@ static bool is_uniform(const content *held) {
 bool sp_pair_bytes_refine(product *p, uint32_t position, const content held[2], int64_t size) {
     if (is_uniform(&held[BEFORE]) && is_uniform(&held[AFTER]))
         size = 1;
+    if (!p->thorough && held[BEFORE].kind == OF_VALUE && held[AFTER].kind == OF_VALUE &&
+        held[BEFORE].offset == held[AFTER].offset &&
+        sp_pair_same_but_operands(held[BEFORE].source, held[AFTER].source) &&
+        sp_pair_value_refines(p, position, held[BEFORE].source, held[AFTER].source))
+        return true;
     bool reads = held[BEFORE].kind == IN_MEMORY || held[AFTER].kind == IN_MEMORY;
     if (size > (reads ? MOST_BYTES_READ : MOST_BYTES_COMPARED))
         return false;

@@ -13,9 +13,12 @@ static sp_term lies_in(product *p, sp_term probe, int64_t start, int64_t size, c
     return sp_t_node(t, SP_T_ULT, SP_BOOL, 0, 2, (sp_term[]){offset, limit});
 }
 
-// The probe is a byte's distance from the first span's start.
-static sp_term is_broken(product *p, const claim *c, sp_term probe) {
+// The probe is any byte of the first span, by its distance from the start.
+static sp_term is_broken(product *p, const claim *c, sp_term any) {
     sp_terms *t = &p->terms;
+    uint32_t bits =
+        c->size == OPEN ? any->width : 64 - (uint32_t)__builtin_clzll((uint64_t)c->size);
+    sp_term probe = sp_t_zext(t, sp_t_zext(t, any, bits), (uint32_t)c->width);
     sp_term in_both[] = {lies_in(p, probe, 0, c->size, "length"),
                          lies_in(p, probe, c->distance, c->other_size, "other length")};
     sp_term claimed = c->from == c->to ? sp_t_bool(t, false)
@@ -23,17 +26,27 @@ static sp_term is_broken(product *p, const claim *c, sp_term probe) {
     return sp_t_xor(t, sp_t_node(t, SP_T_AND, SP_BOOL, 0, 2, in_both), claimed);
 }
 
+// Bits that no claim uses would only slow the solver.
+static uint32_t probe_width(const product *p) {
+    uint32_t width = 1;
+    for (uint32_t i = 0; i < p->claims.count; i++) {
+        const claim *c = &p->claims.at[i];
+        while (c->size == OPEN ? width < c->width : c->size >> width)
+            width++;
+    }
+    return width;
+}
+
 bool sp_pair_confirm_claims(product *p) {
     sp_terms *t = &p->terms;
     sp_map noted = {0};
-    sp_term probe = NULL, broken = sp_t_bool(t, false);
+    sp_term probe = sp_t_var(t, "probe", probe_width(p)), broken = sp_t_bool(t, false);
     uint32_t batched = 0;
     for (uint32_t i = 0; i < p->claims.count; i++) {
         const claim *c = &p->claims.at[i];
         void **seen = sp_map_slot(p->arena, &noted, c, sizeof *c);
         if (!*seen) {
-            if (!probe || probe->width != c->width)
-                probe = sp_t_var(t, "probe", (uint32_t)c->width);
+
             broken = sp_t_or(t, broken, is_broken(p, c, probe));
             batched++;
         }

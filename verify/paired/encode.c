@@ -1,5 +1,5 @@
-// Nodes and bytes of memory as terms. A shared leaf is an unknown, the same on both sides. A load
-// that one side alone makes is spelt out as the bytes that it finds.
+// Nodes and bytes of memory as terms. A load is spelt out as the bytes that it finds, and any other
+// shared leaf is an unknown, the same on both sides.
 #include "verify/paired/product.h"
 
 // Past these, a value is just an unknown.
@@ -118,16 +118,16 @@ static sp_sym_value spelt_out(product *p, const node *n, uint32_t depth) {
             args[i] = term_at_depth(p, n->args[i], depth + 1);
         return sp_sym_pure(&p->symbolic, n->op, args);
     }
-    if (n->step == NO_STEP || (n->of[BEFORE] && n->of[AFTER]))
+    if (n->step == NO_STEP)
         return NULL;
-    side s = n->of[BEFORE] ? BEFORE : AFTER;
-    if (n->op->op == SP_OP_FREEZE)
+    side s = n->of[AFTER] ? AFTER : BEFORE;
+    if (n->op->op == SP_OP_FREEZE && !n->of[!s])
         return sp_sym_freeze(&p->symbolic, n->op->type,
                              term_at_depth(p, operand(p, s, n->op, 0), depth + 1), unknown(p, n));
     sp_sym_value value = loaded(p, n, s, depth);
     // To leave out before's promises only makes it more defined.
     return value && s == AFTER
-               ? sp_sym_with_attrs(&p->symbolic, n->op->type, value, sp_result_attrs(n->op))
+               ? sp_sym_with_attrs(&p->symbolic, n->op->type, value, sp_result_attrs(n->of[AFTER]))
                : value;
 }
 
@@ -149,22 +149,4 @@ sp_sym_byte sp_pair_byte(product *p, side s, uint32_t position, const content *h
     if (held->kind == IN_MEMORY)
         return read_byte(p, s, position, sp_pair_slice(held->span, index, index + 1), 0);
     return byte_of(p, held, index, 0);
-}
-
-sp_term sp_pair_load_fact(product *p, node *load) {
-    sp_terms *t = &p->terms;
-    sp_term fact = sp_t_bool(t, true);
-    sp_sym_value found = loaded(p, load, AFTER, 0), leaf = sp_pair_term(p, load);
-    // An attribute can make the leaf poison where its bytes are not.
-    bool may_break = load->of[AFTER]->attrs;
-    for (uint32_t i = 0; found && i < load->op->type->lane_count; i++) {
-        sp_term same =
-            SP_T_ALL(t, sp_t_not(t, found[i].poison), sp_t_eq(t, leaf[i].bits, found[i].bits),
-                     sp_t_eq(t, leaf[i].undef, found[i].undef));
-        if (leaf[i].provenance)
-            same = sp_t_and(t, same, sp_t_eq(t, leaf[i].provenance, found[i].provenance));
-        sp_term poisoned = may_break ? sp_t_bool(t, true) : found[i].poison;
-        fact = sp_t_and(t, fact, sp_t_ite(t, leaf[i].poison, poisoned, same));
-    }
-    return fact;
 }

@@ -1,5 +1,5 @@
-// What is known to hold at a position: the branches taken to get there, before's assumptions, what
-// loads have read, and bounds on counters that induction has shown.
+// What is known to hold at a position: the branches taken to get there, before's assumptions and
+// promises, and bounds on counters that induction has shown.
 #include "verify/paired/product.h"
 
 enum { MOST_BRANCHES = 12, MOST_BLOCKS_SEARCHED = 64, MOST_LEAVES = 24, DEEPEST_LEAF = 8 };
@@ -109,6 +109,13 @@ static sp_term counter_fact(product *p, node *phi) {
     return phi->fact = known;
 }
 
+static sp_term promised_of(product *p, node *load) {
+    const sp_attrs *attrs = sp_result_attrs(load->op);
+    sp_sym_value value =
+        sp_sym_with_attrs(&p->symbolic, load->op->type, sp_pair_term(p, load), attrs);
+    return sp_t_not(&p->terms, sp_sym_breaks_noundef(&p->symbolic, load->op->type, value, attrs));
+}
+
 sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]) {
     facts f = {.p = p, .all = sp_t_bool(&p->terms, true)};
     EACH_SIDE(s)
@@ -117,8 +124,8 @@ sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]) {
     note_path(&f, position);
     for (uint32_t i = 0; i < f.leaves.count; i++) {
         node *leaf = f.leaves.at[i];
-        if (leaf->op->op == SP_OP_LOAD && !p->frozen)
-            f.all = sp_t_and(&p->terms, f.all, sp_pair_load_fact(p, leaf));
+        if (leaf->op->op == SP_OP_LOAD && leaf->op->attrs)
+            f.all = sp_t_and(&p->terms, f.all, promised_of(p, leaf));
         else if (leaf->op->op == SP_OP_PHI && p->frozen && i < asked_about)
             f.all = sp_t_and(&p->terms, f.all, counter_fact(p, leaf));
     }

@@ -144,15 +144,19 @@ node *sp_pair_leaf(product *p, const sp_value *before, const sp_value *after, ui
     return n;
 }
 
+bool sp_pair_same_but_operands(const node *before, const node *after) {
+    uint32_t changed = before->op->flags ^ after->op->flags;
+    return before->args && after->args && before->op->arg_count &&
+           !(changed & (after->op->flags | ~(uint32_t)SP_PROMISE_FLAGS)) &&
+           sp_same_operation(before->op, after->op);
+}
+
 static bool refines(node *before, const node *after, uint32_t depth) {
     if (before == after || before->refined_by == after)
         return true;
-    if (!before->args || !after->args || before->not_refined_by == after ||
-        depth > DEEPEST_COMPARISON)
+    if (before->not_refined_by == after || depth > DEEPEST_COMPARISON)
         return false;
-    uint32_t changed = before->op->flags ^ after->op->flags;
-    bool holds = !(changed & (after->op->flags | ~(uint32_t)SP_PROMISE_FLAGS)) &&
-                 sp_same_operation(before->op, after->op);
+    bool holds = sp_pair_same_but_operands(before, after);
     for (uint32_t i = 0; holds && i < before->op->arg_count; i++)
         holds = refines(before->args[i], after->args[i], depth + 1);
     *(holds ? &before->refined_by : &before->not_refined_by) = after;

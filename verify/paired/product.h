@@ -168,6 +168,7 @@ node *sp_pair_leaf(product *p, const sp_value *before, const sp_value *after, ui
 node *sp_pair_pure(product *p, side s, const sp_value *op);
 // Whether `after` is `before` but for promises that it drops.
 bool sp_pair_refines(node *before, const node *after);
+bool sp_pair_same_but_operands(const node *before, const node *after);
 bool sp_pair_constant(const node *n, int64_t *value);
 
 // steps.c
@@ -264,8 +265,6 @@ bool sp_pair_spans_agree(product *p, uint32_t position, span before, span after)
 // encode.c
 sp_sym_value sp_pair_term(product *p, node *n);
 sp_sym_byte sp_pair_byte(product *p, side s, uint32_t position, const content *held, int64_t index);
-// What holds of the shared load's leaf, given the bytes that it reads.
-sp_term sp_pair_load_fact(product *p, node *load);
 
 // facts.c
 sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]);

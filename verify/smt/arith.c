@@ -152,6 +152,8 @@ sp_term sp_t_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {
         return sp_t_extract(t, a->args[0], lowest + (uint32_t)a->value, width);
     if (a->kind == SP_T_CONCAT)
         return extract_from_concat(t, a, lowest, width);
+    if (a->kind == SP_T_NOT)
+        return sp_t_not(t, sp_t_extract(t, a->args[0], lowest, width));
     if (a->kind == SP_T_SEXT && lowest + width <= a->args[0]->width)
         return sp_t_extract(t, a->args[0], lowest, width);
     if (a->kind == SP_T_ITE && sp_t_is_const(a->args[1]) && sp_t_is_const(a->args[2]))

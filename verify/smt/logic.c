@@ -17,20 +17,49 @@ static sp_term commuting(sp_terms *t, sp_term_kind kind, uint32_t width, sp_term
     return sp_t_node(t, kind, width, 0, 2, a->id < b->id ? (sp_term[]){a, b} : (sp_term[]){b, a});
 }
 
+// Such as a value that was widened or shifted. Bitwise ops go to its pieces, so that bytes that
+// are or-ed together become the word that they were cut from.
+static bool has_constant_piece(sp_term a) {
+    for (; a->kind == SP_T_CONCAT; a = a->args[a->args[1]->kind == SP_T_CONCAT])
+        if (sp_t_is_const(a->args[0]) || sp_t_is_const(a->args[1]))
+            return true;
+    return false;
+}
+
+// NULL where neither has such pieces.
+static sp_term piecewise(sp_terms *t, sp_term (*op)(sp_terms *, sp_term, sp_term), sp_term a,
+                         sp_term b) {
+    sp_term cut = has_constant_piece(a) ? a : b;
+    if (!has_constant_piece(cut))
+        return NULL;
+    uint32_t low = cut->args[1]->width, high = cut->width - low;
+    sp_term upper = op(t, sp_t_extract(t, a, low, high), sp_t_extract(t, b, low, high));
+    return sp_t_concat(t, upper, op(t, sp_t_extract(t, a, 0, low), sp_t_extract(t, b, 0, low)));
+}
+
 sp_term sp_t_not(sp_terms *t, sp_term a) {
     if (foldable(a, a))
         return sp_t_const(t, a->width, ~a->value);
+    if (a->width <= SP_WORD_BITS && has_constant_piece(a)) {
+        sp_term upper = sp_t_not(t, a->args[0]);
+        return sp_t_concat(t, upper, sp_t_not(t, a->args[1]));
+    }
     return a->kind == SP_T_NOT ? a->args[0] : sp_t_node(t, SP_T_NOT, a->width, 0, 1, &a);
 }
 
 sp_term sp_t_and(sp_terms *t, sp_term a, sp_term b) {
-    if (a == b || sp_t_is_false(a) || sp_t_is_true(b) || has_operand(a, SP_T_AND, b))
+    if (a == b || sp_t_is_false(a) || sp_t_is_true(b) || has_operand(a, SP_T_AND, b) ||
+        has_operand(b, SP_T_OR, a))
         return a;
-    if (sp_t_is_false(b) || sp_t_is_true(a) || has_operand(b, SP_T_AND, a))
+    if (sp_t_is_false(b) || sp_t_is_true(a) || has_operand(b, SP_T_AND, a) ||
+        has_operand(a, SP_T_OR, b))
         return b;
     if (foldable(a, b))
         return sp_t_const(t, a->width, a->value & b->value);
-    return opposite(a, b) ? sp_t_const(t, a->width, 0) : commuting(t, SP_T_AND, a->width, a, b);
+    if (opposite(a, b))
+        return sp_t_const(t, a->width, 0);
+    sp_term pieces = piecewise(t, sp_t_and, a, b);
+    return pieces ? pieces : commuting(t, SP_T_AND, a->width, a, b);
 }
 
 // (x and c) or (x and not c) is x: the guard of a join is then that of the branch.
@@ -53,8 +82,8 @@ sp_term sp_t_or(sp_terms *t, sp_term a, sp_term b) {
         return sp_t_const(t, a->width, a->value | b->value);
     if (opposite(a, b))
         return sp_t_ones(t, a->width);
-    sp_term common = rejoined(a, b);
-    return common ? common : commuting(t, SP_T_OR, a->width, a, b);
+    sp_term simpler = a->width == SP_BOOL ? rejoined(a, b) : piecewise(t, sp_t_or, a, b);
+    return simpler ? simpler : commuting(t, SP_T_OR, a->width, a, b);
 }
 
 sp_term sp_t_xor(sp_terms *t, sp_term a, sp_term b) {
