@@ -30,8 +30,9 @@ static sp_attrs callee_promises(const sp_attrs *attrs) {
                       .abi = attrs->abi};
 }
 
-static bool promises_no_more(const sp_attrs *model, const sp_attrs *attrs) {
+static bool promises_no_more(const sp_attrs *model, const sp_attrs *attrs, uint32_t checked) {
     sp_attrs strong = callee_promises(model), weak = callee_promises(attrs);
+    strong.flags |= checked;
     return sp_attrs_imply(&strong, &weak);
 }
 
@@ -41,11 +42,13 @@ bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call) {
         (a->flags ^ b->flags) & ~(uint32_t)(SP_PROMISE_FLAGS | SP_NONTEMPORAL) ||
         a->ordering != b->ordering || a->aux != b->aux || !sp_text_equal(a->text, b->text) ||
         !sp_text_equal(a->unmodelled, b->unmodelled) ||
-        !promises_no_more(sp_result_attrs(a), sp_result_attrs(b)))
+        !promises_no_more(sp_result_attrs(a), sp_result_attrs(b), 0))
         return false;
     for (uint32_t i = 0; i < a->arg_count; i++)
         if (!sp_type_equal(a->args[i]->type, b->args[i]->type) ||
-            (a->op == SP_OP_CALL && !promises_no_more(sp_arg_attrs(a, i), sp_arg_attrs(b, i))) ||
+            (a->op == SP_OP_CALL &&
+             !promises_no_more(sp_arg_attrs(a, i), sp_arg_attrs(b, i),
+                               a->args[i]->type->kind == SP_TYPE_PTR ? SP_ATTR_NOALIAS : 0)) ||
             (a->unmodelled && !sp_attrs_imply(sp_arg_attrs(a, i), sp_arg_attrs(b, i))))
             return false;
     if (a->unmodelled && (b->align > a->align || b->source_align > a->source_align))
@@ -150,6 +153,22 @@ static void check_move(const comparison *c, uint32_t arg, sp_term moved) {
     differ(c, "a callee could notice that its argument has moved", sp_t_and(t, moved, wrong), NULL);
 }
 
+// For a `noalias` that after adds: the callee has no other way to the object, or never writes it.
+static void check_exclusive(const comparison *c, uint32_t arg) {
+    sp_encoder *x = c->x;
+    sp_x_place object = sp_x_at(place_of(c, c->model, arg).object, NULL);
+    sp_x_call others = *c->model;
+    sp_sym_value *args = sp_memdup(&x->t->arena, others.args, others.op->arg_count * sizeof *args);
+    sp_sym_lane withheld = *args[arg];
+    withheld.poison = sp_x_true(x);
+    args[arg] = &withheld;
+    others.args = args;
+    sp_term aliased =
+        sp_t_or(x->t, sp_x_may_read(x, &others, object), sp_x_may_write(x, &others, object));
+    differ(c, "an argument that becomes noalias has an alias",
+           sp_t_and(x->t, aliased, writes_through(c, arg)), NULL);
+}
+
 // Passing one local where before passes another suggests that they should be twins.
 static void note_stand_in(const comparison *c, uint32_t arg) {
     sp_encoder *x = c->x;
@@ -177,6 +196,10 @@ static void compare_argument(const comparison *c, uint32_t arg) {
     sp_term differs = sp_x_value_differs(x, c->model->op->args[arg]->type, c->model->args[arg],
                                          c->call->args[arg]);
     differ(c, "an operand of an event or call differs", sp_x_unless(x, differs, moved), NULL);
+    uint32_t added =
+        sp_arg_attrs(c->call->op, arg)->flags & ~sp_arg_attrs(c->model->op, arg)->flags;
+    if (c->call->op->op == SP_OP_CALL && added & SP_ATTR_NOALIAS)
+        check_exclusive(c, arg);
     if (sp_t_is_false(moved))
         note_stand_in(c, arg);
     else

@@ -58,6 +58,8 @@ static uint32_t argument_promises(const sp_x_call *call, uint32_t arg) {
     uint32_t flags = call->op->unmodelled ? 0 : sp_arg_attrs(call->op, arg)->flags;
     if (flags & SP_ATTR_BYVAL)
         return ~(uint32_t)SP_ATTR_NO_READ;
+    if (flags & SP_ATTR_KEEPS_NO_ACCESS)
+        flags |= SP_ATTR_KEEPS_NO_WRITE;
     if (call->effects & SP_FN_NO_READ_ARG)
         flags |= SP_ATTR_NO_READ;
     if (call->effects & SP_FN_NO_WRITE_ARG)
@@ -81,8 +83,11 @@ static void hand_over(sp_x_side *side, sp_x_call *call, sp_sym_lane pointer, uin
     bool returned = !(promises & SP_ATTR_RETURNS_NO_ACCESS);
     if (stage == SHOW_CONTENTS && !(promises & SP_ATTR_NO_READ))
         sp_x_spill(side, object);
-    if (stage == CAPTURE && (kept || (returned && !sp_type_has_pointer(call->op->type))))
+    bool as_integer = returned && !sp_type_has_pointer(call->op->type);
+    if (stage == CAPTURE && (as_integer || !(promises & SP_ATTR_KEEPS_NO_WRITE)))
         sp_x_escape(side, object);
+    else if (stage == CAPTURE && kept)
+        sp_x_escape_for_reading(side, object);
     if (stage != LEND)
         return;
     if (returned)

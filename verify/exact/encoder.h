@@ -70,6 +70,7 @@ typedef struct sp_x_change {
 typedef struct sp_x_escapes {
     uint32_t count;
     const sp_term *at;
+    const sp_term *writable; // others may write it too
 } sp_x_escapes;
 
 typedef struct sp_x_state {
@@ -224,6 +225,8 @@ typedef enum sp_x_memo {
     SP_X_MEMO_EXCLUDED,
     SP_X_MEMO_TWIN,
     SP_X_MEMO_LOAD,
+    SP_X_MEMO_OWNER,
+    SP_X_MEMO_COARSE,
     SP_X_MEMO_OBLIGED,
 } sp_x_memo;
 
@@ -243,8 +246,6 @@ void sp_x_undefined(sp_x_side *side, sp_term condition);
 void sp_x_oblige(sp_encoder *x, sp_x_obligations *list, sp_x_obligation obligation);
 // The axioms and facts so far.
 sp_term sp_x_assumptions(sp_encoder *x);
-// Whether little work shows that the condition cannot hold.
-bool sp_x_impossible(sp_encoder *x, sp_term condition);
 // Whether the first guard plainly implies the second.
 bool sp_x_guard_implies(sp_term guard, sp_term implied);
 
@@ -317,6 +318,7 @@ sp_term sp_x_has_escaped(sp_encoder *x, sp_x_escapes escapes, sp_term object);
 sp_term sp_x_is_shared(sp_encoder *x, sp_x_escapes escapes, sp_term object);
 sp_x_escapes sp_x_with_object(sp_encoder *x, sp_x_escapes escapes, sp_term object, sp_term when);
 void sp_x_escape(sp_x_side *side, sp_term object);
+void sp_x_escape_for_reading(sp_x_side *side, sp_term object);
 void sp_x_escape_value(sp_x_side *side, const sp_type *type, sp_sym_value value);
 // The pointers that lie in the object escape.
 void sp_x_spill(sp_x_side *side, sp_term holder);
@@ -437,8 +439,12 @@ typedef struct sp_x_decision {
 
 // Proves the obligations for runs within the bound, or looks for a counterexample.
 sp_x_decision sp_x_decide(sp_encoder *x, sp_runner *runner);
-// Whether the formula can hold, with all the time that there is.
+// Whether little work shows that the condition cannot hold while before is defined.
+bool sp_x_impossible(sp_encoder *x, sp_term condition);
 sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_model);
+
+// coarsen.c
+sp_term sp_x_coarsen(sp_encoder *x, sp_term formula);
 
 // witness.c
 // Looks for a model of the formula that the interpreter confirms.

@@ -19,17 +19,23 @@ sp_term sp_x_is_shared(sp_encoder *x, sp_x_escapes escapes, sp_term object) {
     return sp_t_or(x->t, sp_x_is_foreign(x, object), sp_x_has_escaped(x, escapes, object));
 }
 
-sp_x_escapes sp_x_with_object(sp_encoder *x, sp_x_escapes escapes, sp_term object, sp_term when) {
-    if (sp_t_is_true(sp_x_is_foreign(x, object)))
-        return escapes;
+static const sp_term *extended(sp_encoder *x, const sp_term *old, uint32_t count, sp_term object,
+                               sp_term when) {
     sp_term *at = SP_NEW_ARRAY(&x->t->arena, sp_term, x->objects.count);
     for (uint32_t i = 0; i < x->objects.count; i++) {
         sp_term now = sp_t_and(x->t, when, sp_x_is_object(x, object, i));
-        at[i] = i < escapes.count ? escapes.at[i] : sp_x_false(x);
+        at[i] = i < count ? old[i] : sp_x_false(x);
         if (!sp_x_guard_implies(now, at[i]))
             at[i] = sp_t_or(x->t, at[i], now);
     }
-    return (sp_x_escapes){x->objects.count, at};
+    return at;
+}
+
+sp_x_escapes sp_x_with_object(sp_encoder *x, sp_x_escapes escapes, sp_term object, sp_term when) {
+    if (sp_t_is_true(sp_x_is_foreign(x, object)))
+        return escapes;
+    return (sp_x_escapes){x->objects.count, extended(x, escapes.at, escapes.count, object, when),
+                          extended(x, escapes.writable, escapes.count, object, when)};
 }
 
 // `followed` has a bit for each holding whose holder is on the way here, which ends cycles.
@@ -59,6 +65,15 @@ static void escape_when(sp_x_side *side, sp_term object, sp_term when) {
 
 void sp_x_escape(sp_x_side *side, sp_term object) {
     escape_when(side, object, side->now.reach);
+}
+
+void sp_x_escape_for_reading(sp_x_side *side, sp_term object) {
+    sp_encoder *x = side->x;
+    sp_x_escapes old = side->escaped;
+    side->escaped =
+        (sp_x_escapes){x->objects.count, extended(x, old.at, old.count, object, side->now.reach),
+                       extended(x, old.writable, old.count, object, sp_x_false(x))};
+    sp_x_spill(side, object);
 }
 
 void sp_x_escape_value(sp_x_side *side, const sp_type *type, sp_sym_value value) {

@@ -145,16 +145,3 @@ sp_term sp_x_assumptions(sp_encoder *x) {
     return sp_t_and(x->t, sp_t_join(x->t, SP_T_AND, x->axioms.count, x->axioms.at),
                     sp_t_join(x->t, SP_T_AND, x->facts.count, x->facts.at));
 }
-
-bool sp_x_impossible(sp_encoder *x, sp_term condition) {
-    if (sp_t_is_const(condition) || x->stopped)
-        return sp_t_is_false(condition);
-    sp_query query = {.formula = condition,
-                      .deadline = x->options->deadline,
-                      .small = true,
-                      .no_cache = x->options->no_cache};
-    if (sp_solve(x->solver, &query) == SP_UNSAT)
-        return true;
-    query.formula = sp_t_and(x->t, condition, sp_x_assumptions(x));
-    return sp_solve(x->solver, &query) == SP_UNSAT;
-}

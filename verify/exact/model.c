@@ -9,7 +9,7 @@ typedef struct reader {
     sp_arena *arena;
     const sp_formula *parts;
     sp_input input;
-    const sp_x_call *call; // whose script is being read, or NULL
+    const sp_x_call *call;     // whose script is being read, or NULL
     SP_VEC(uint32_t) numbers;  // of each of input.objects
     uint32_t mentioned, bytes; // how many of the encoder's foreign objects and outside bytes count
 } reader;

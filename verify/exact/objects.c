@@ -123,14 +123,19 @@ static sp_term owner(sp_x_side *side, sp_term address) {
     sp_term root = sp_x_root(address);
     if (!root)
         root = address;
+    sp_x_key key = {.kind = SP_X_MEMO_OWNER, .a = root};
+    sp_term known = sp_x_recall(x, key);
+    if (known)
+        return known;
     sp_term none = sp_t_const(x->t, SP_OBJECT_BITS, 0);
     sp_term any =
         sp_t_zext(x->t, SP_T_CALL(x->t, "owner", SP_OBJECT_BITS, root), SP_PROVENANCE_BITS);
     // What before has exposed stays within reach in after, which may drop an unused ptrtoint.
     sp_term object = sp_x_object_of(x, sp_x_nameable(x, any, x->sides[SP_X_BEFORE].escaped));
-    if (x->sides[SP_X_BEFORE].func->null_is_valid)
-        return object;
-    return sp_t_ite(x->t, sp_t_is_zero(x->t, root), none, object);
+    if (!x->sides[SP_X_BEFORE].func->null_is_valid)
+        object = sp_t_ite(x->t, sp_t_is_zero(x->t, root), none, object);
+    // Only a constant address can be used before the object that lies there has been exposed.
+    return sp_t_is_const(root) ? object : sp_x_remember(x, key, object);
 }
 
 static bool never_wild(sp_encoder *x, sp_term object, uint32_t depth) {

@@ -65,8 +65,11 @@ static sp_term through_arguments(sp_encoder *x, const sp_x_call *call, sp_x_plac
 }
 
 static sp_term through_others(sp_encoder *x, const sp_x_call *call, sp_term object, bool writes) {
+    sp_x_escapes visible = call->visible;
+    if (writes)
+        visible.at = visible.writable;
     if (!(call->effects & (writes ? SP_FN_NO_WRITE_OTHER : SP_FN_NO_READ_OTHER)))
-        return sp_x_is_shared(x, call->visible, object);
+        return sp_x_is_shared(x, visible, object);
     if (call->effects & (writes ? SP_FN_NO_WRITE_ERRNO : SP_FN_NO_READ_ERRNO))
         return sp_x_false(x);
     return sp_t_and(x->t, sp_x_is_foreign(x, object), SP_T_CALL(x->t, "errno", SP_BOOL, object));

@@ -48,6 +48,10 @@ static void wish_objects(wishes *w) {
         wish_layout(w, object, sp_x_base(x, object), sp_x_size(before, object));
         wish(w, SP_T_CALL(x->t, "alive", SP_BOOL, object));
     }
+    // The interpreter does not look inside a function.
+    for (uint32_t i = 0; i < x->globals.count; i++)
+        if (x->globals.at[i]->flags & SP_GLOBAL_FUNCTION)
+            wish(w, sp_t_is_zero(x->t, sp_x_size(before, sp_t_const(x->t, SP_OBJECT_BITS, i + 1))));
     for (uint32_t i = 0; i < x->objects.count; i++) {
         sp_x_object object = x->objects.at[i];
         if (object.kind == SP_X_NOALIAS)
@@ -108,9 +112,28 @@ static sp_term wishes_at(wishes *w, plainness level) {
     wish_bytes(w);
     for (uint32_t i = 0; i < before->func->params.count; i++)
         wish_value(w, before->func->params.at[i]->type, x->inputs[i]);
-    for (uint32_t i = 0; i < before->calls.count; i++)
-        wish_value(w, before->calls.at[i]->op->type, before->calls.at[i]->result);
+    for (uint32_t i = 0; i < before->calls.count; i++) {
+        const sp_x_call *call = before->calls.at[i];
+        wish_value(w, call->op->type, call->result);
+        if (level == PLAIN && !(call->effects & SP_FN_NORETURN))
+            wish(w, sp_t_not(x->t, call->never_returns));
+    }
     return w->all;
+}
+
+// The encoding lets objects overlap and be huge. If the run objects, it lays them out itself.
+static sp_comparison replay_input(sp_encoder *x, sp_runner *runner, sp_input *input) {
+    const sp_func *before = x->sides[SP_X_BEFORE].func, *after = x->sides[SP_X_AFTER].func;
+    sp_comparison replay = sp_replay(runner, before, after, input);
+    if (replay.counterexample || !input->objects.count)
+        return replay;
+    for (uint32_t i = 0; i < input->objects.count; i++) {
+        sp_input_object *object = &input->objects.at[i];
+        object->skew = (uint32_t)(object->address & sp_low_bits(SMALL_OBJECT_BITS));
+        object->address = 0;
+        object->fitted |= object->size >> SPACING_BITS != 0;
+    }
+    return sp_replay(runner, before, after, input);
 }
 
 sp_comparison sp_x_confirm(sp_encoder *x, sp_runner *runner, sp_term formula) {
@@ -124,8 +147,7 @@ sp_comparison sp_x_confirm(sp_encoder *x, sp_runner *runner, sp_term formula) {
         if (sp_x_solve(x, wanted, share, true) != SP_SAT)
             continue;
         sp_input input = sp_x_input_of_model(x, &w.parts);
-        sp_comparison replay =
-            sp_replay(runner, x->sides[SP_X_BEFORE].func, x->sides[SP_X_AFTER].func, &input);
+        sp_comparison replay = replay_input(x, runner, &input);
         if (replay.counterexample || !replayed)
             outcome = replay;
         replayed = true;
