@@ -57,7 +57,7 @@ sp_attrs sp_gen_pointer_attrs(sp_gen *g, sp_span span) {
 }
 
 // As a front end marks the place for a result.
-static void make_result_slot(sp_gen *g, const sp_region *region, sp_attrs *attrs) {
+static void make_result_slot(sp_gen *g, sp_region *region, sp_attrs *attrs) {
     attrs->flags |= SP_ATTR_NOALIAS;
     attrs->dereferenceable = region->size;
     if (sp_gen_since(g, 18) && sp_gen_chance(g, 80))
@@ -65,7 +65,8 @@ static void make_result_slot(sp_gen *g, const sp_region *region, sp_attrs *attrs
     if (sp_gen_since(g, 18) && sp_gen_chance(g, 40))
         attrs->flags |= SP_ATTR_DEAD_ON_UNWIND;
     if (!g->func->params.count && g->func->result == &sp_void_type && sp_gen_chance(g, 50)) {
-        attrs->flags |= SP_ATTR_SRET;
+        region->traits &= ~(uint32_t)SP_REGION_FOREIGN;
+attrs->flags |= SP_ATTR_SRET;
         attrs->pointee_size = region->size;
     }
 }
