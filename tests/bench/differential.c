@@ -32,6 +32,11 @@ static const suite suites[] = {
      {.size = 8},
      PLAIN_NEVER,
      .pairing_alone = true},
+    {"provers",
+     "of about 5 memory ops, with the exact encoder as plain",
+     {.size = 4},
+     EXACT_WHERE_PROVED,
+     .pairing_alone = true},
     {"encodings", "of about 3 memory ops", {.size = 2}, .plain = PLAIN_ALWAYS},
     {"loops",
      "with loops and calls",
@@ -64,7 +69,7 @@ typedef struct tally {
 } tally;
 
 static judges judges_for(const suite *chosen) {
-    return new_judges(1, chosen->plain, chosen->pairing_alone);
+    return new_judges(0.5, chosen->plain, chosen->pairing_alone);
 }
 
 static void print_opinions(uint64_t index, const pair *made, const opinions *said) {

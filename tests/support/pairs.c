@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 #include "core/ir/cfg.h"
 #include "core/text/text.h"
+#include "verify/exact/exact.h"
 #include "verify/paired/paired.h"
 
 enum { SEARCH_RUNS = 150 };
@@ -160,6 +161,19 @@ static sp_result ask(const judges *with, const pair *made, sp_encoding encoding,
     return kept;
 }
 
+static sp_result ask_exact(const judges *with, const pair *made, opinions *said) {
+    double start = sp_now();
+    sp_exact_options options = {.deadline = start + with->timeout,
+                                .known_defined = said->before_defined};
+    sp_exact_result exact =
+        sp_exact_check(with->pairing_alone, with->runner, made->before, made->after, &options);
+    sp_result result = {.verdict = exact.verdict, .seconds = sp_now() - start};
+    snprintf(result.reason, sizeof result.reason, "%s", exact.reason);
+    note_difference(said, exact.counterexample);
+    sp_counterexample_free(exact.counterexample);
+    return result;
+}
+
 opinions judge_pair(const judges *with, const pair *made) {
     opinions said = {.plain.verdict = SP_UNKNOWN};
     sp_search_options search = {.runs = SEARCH_RUNS, .seed = 1, .rough = true};
@@ -172,9 +186,10 @@ opinions judge_pair(const judges *with, const pair *made) {
     said.fast =
         with->pairing_alone ? ask_pairing(with, made) : ask(with, made, SP_ENCODING_FAST, &said);
     said.asked_plain = with->plain == PLAIN_ALWAYS ||
-                       (with->plain == PLAIN_WHERE_PROVED && said.fast.verdict == SP_PROVED);
+                       (with->plain != PLAIN_NEVER && said.fast.verdict == SP_PROVED);
     if (said.asked_plain)
-        said.plain = ask(with, made, SP_ENCODING_PLAIN, &said);
+        said.plain = with->plain == EXACT_WHERE_PROVED ? ask_exact(with, made, &said)
+                                                       : ask(with, made, SP_ENCODING_PLAIN, &said);
     return said;
 }
 

@@ -35,7 +35,12 @@ bool has_loop(const sp_func *func);
 // As one file with `src` and `tgt`, where the two share a module.
 void print_pair(FILE *out, const pair *made);
 
-typedef enum plain_use { PLAIN_ALWAYS, PLAIN_WHERE_PROVED, PLAIN_NEVER } plain_use;
+typedef enum plain_use {
+    PLAIN_ALWAYS,
+    PLAIN_WHERE_PROVED,
+    PLAIN_NEVER,
+    EXACT_WHERE_PROVED, // the exact encoder without arrays stands in for it. Needs `pairing_alone`
+} plain_use;
 
 typedef struct judges {
     sp_checker *checker;
