@@ -10,10 +10,11 @@ enum { MAX_DEPTH = 32 };
 // These run their pipeline over each part of the module.
 static const char adaptors[] = " module cgscc function loop loop-mssa ";
 
-// Passes that look at one function at a time. Any other, a plugin's for one, may look further.
+// Passes that look at one function at a time, and leave its attributes alone, which `sccp` and
+// `correlated-propagation` do not. Any other, a plugin's for one, may look further.
 static const char function_passes[] =
     " adce aggressive-instcombine alignment-from-assumptions bdce break-crit-edges"
-    " callsite-splitting consthoist constraint-elimination correlated-propagation dce"
+    " callsite-splitting consthoist constraint-elimination dce"
     " dfa-jump-threading div-rem-pairs dse early-cse fix-irreducible flatten-cfg float2int gvn"
     " gvn-hoist gvn-sink indvars infer-alignment instcombine instnamer instsimplify invalidate irce"
     " jump-threading lcssa licm lnicm load-store-vectorizer loop-deletion loop-distribute"
@@ -22,7 +23,7 @@ static const char function_passes[] =
     " loop-unroll-and-jam loop-unroll-full loop-vectorize loop-versioning lower-expect"
     " lower-invoke lower-switch mem2reg memcpyopt mergeicmps mergereturn mldst-motion"
     " move-auto-init nary-reassociate newgvn no-op-function no-op-loop no-op-module reassociate"
-    " reg2mem scalarizer sccp separate-const-offset-from-gep simple-loop-unswitch simplifycfg"
+    " reg2mem scalarizer separate-const-offset-from-gep simple-loop-unswitch simplifycfg"
     " sink slp-vectorizer slsr speculative-execution sroa vector-combine verify ";
 
 typedef struct {

@@ -2,21 +2,7 @@
 // in reverse postorder, so that only a phi can name a value that is still to come.
 #include "bridge/llvm/linked/import.h"
 
-#include <string.h>
-
-#include "core/ir/cfg.h"
-
-typedef struct {
-    LLVMBasicBlockRef source;
-    sp_block *block; // NULL where it cannot be reached
-    uint32_t first;  // how many instructions come before it
-    bool reached;
-    LLVMValueRef brings; // to the phi at hand
-} block_entry;
-
-static block_entry *entry_of(const sp_importer *im, LLVMBasicBlockRef block) {
-    return sp_li_get(&im->f->blocks, block);
-}
+#include <inttypes.h>
 
 static const char *name_of(sp_importer *im, LLVMValueRef value) {
     size_t length;
@@ -31,14 +17,14 @@ sp_position sp_li_debug_position(sp_importer *im, LLVMValueRef value, sp_positio
     return length ? (sp_position){sp_li_text(im, file, length), line} : otherwise;
 }
 
-static void mark_reached(sp_importer *im, block_entry *entry) {
-    SP_VEC(block_entry *) waiting = {0};
+static void mark_reached(sp_importer *im, sp_block_import *entry) {
+    SP_VEC(sp_block_import *) waiting = {0};
     entry->reached = true;
     SP_PUSH(&im->f->arena, waiting, entry);
     while (waiting.count) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(waiting.at[--waiting.count]->source);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
-            block_entry *next = entry_of(im, LLVMGetSuccessor(last, i));
+            sp_block_import *next = sp_li_block(im, LLVMGetSuccessor(last, i));
             if (!next->reached)
                 SP_PUSH(&im->f->arena, waiting, next);
             next->reached = true;
@@ -47,20 +33,20 @@ static void mark_reached(sp_importer *im, block_entry *entry) {
 }
 
 // Gives the entries of the reachable blocks, by block id, and counts all the instructions.
-static block_entry **make_blocks(sp_importer *im, uint32_t *instruction_count) {
+static sp_block_import **make_blocks(sp_importer *im, uint32_t *instruction_count) {
     sp_function_import *f = im->f;
     uint32_t count = LLVMCountBasicBlocks(f->source);
-    block_entry *entries = SP_NEW_ARRAY(&f->arena, block_entry, count);
-    block_entry **by_id = SP_NEW_ARRAY(&f->arena, block_entry *, count);
+    sp_block_import *entries = SP_NEW_ARRAY(&f->arena, sp_block_import, count);
+    sp_block_import **by_id = SP_NEW_ARRAY(&f->arena, sp_block_import *, count);
     LLVMBasicBlockRef source = LLVMGetFirstBasicBlock(f->source);
     for (uint32_t i = 0; i < count; i++, source = LLVMGetNextBasicBlock(source)) {
-        entries[i] = (block_entry){.source = source, .first = *instruction_count};
+        entries[i] = (sp_block_import){.source = source, .number = i, .first = *instruction_count};
         sp_li_put(&f->arena, &f->blocks, source, &entries[i]);
         for (LLVMValueRef at = LLVMGetFirstInstruction(source); at; at = LLVMGetNextInstruction(at))
             ++*instruction_count;
     }
     mark_reached(im, entries);
-    for (block_entry *entry = entries; entry < entries + count; entry++) {
+    for (sp_block_import *entry = entries; entry < entries + count; entry++) {
         if (!entry->reached)
             continue;
         entry->block = sp_add_block(f->func, name_of(im, LLVMBasicBlockAsValue(entry->source)));
@@ -69,7 +55,7 @@ static block_entry **make_blocks(sp_importer *im, uint32_t *instruction_count) {
     SP_EACH_BLOCK(block, f->func) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(by_id[block->id]->source);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
-            sp_add_edge(block, entry_of(im, LLVMGetSuccessor(last, i))->block);
+            sp_add_edge(block, sp_li_block(im, LLVMGetSuccessor(last, i))->block);
     }
     return by_id;
 }
@@ -101,7 +87,24 @@ static sp_value *switch_on(sp_importer *im, LLVMValueRef instruction) {
     return sp_li_emit(im, SP_OP_SWITCH, &sp_void_type, count, args);
 }
 
-// A terminator that takes the instruction's first operand, if it has one.
+// Which target an address leads to is an unknown function of it, the same for the same list.
+static sp_value *computed_jump(sp_importer *im, LLVMValueRef instruction) {
+    uint32_t count = LLVMGetNumSuccessors(instruction);
+    if (!count)
+        return sp_li_emit(im, SP_OP_UNREACHABLE, &sp_void_type, 0, NULL);
+    const sp_type *type = sp_int_type(im->module, 32);
+    sp_value **args = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
+    args[0] = SP_LI_EMIT(im, SP_OP_OPAQUE, type, sp_li_operand(im, instruction, 0));
+    uint64_t targets = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        targets = sp_hash_mix(targets, sp_li_block(im, LLVMGetSuccessor(instruction, i))->number);
+        args[i] = i ? sp_li_number(im, type, i) : args[0];
+    }
+    args[0]->text = sp_li_format(im, "indirectbr %016" PRIx64, targets);
+    return sp_li_emit(im, SP_OP_SWITCH, &sp_void_type, count, args);
+}
+
+// `operand` may be NULL.
 static sp_value *end_with(sp_importer *im, sp_op op, LLVMValueRef operand) {
     sp_value *value = operand ? sp_li_value(im, operand) : NULL;
     return sp_li_emit(im, op, &sp_void_type, value != NULL, &value);
@@ -139,6 +142,8 @@ static sp_value *translate(sp_importer *im, LLVMValueRef instruction, LLVMOpcode
                    : end_with(im, SP_OP_JUMP, NULL);
     case LLVMSwitch:
         return switch_on(im, instruction);
+    case LLVMIndirectBr:
+        return computed_jump(im, instruction);
     case LLVMRet:
     case LLVMResume:
         return end_with(im, opcode == LLVMRet ? SP_OP_RETURN : SP_OP_UNWIND,
@@ -179,13 +184,14 @@ static void import_instruction(sp_importer *im, LLVMValueRef instruction) {
         end_with(im, SP_OP_CAUGHT, NULL);
 }
 
-static void fill_phi(sp_importer *im, LLVMValueRef source, block_entry *const *by_id) {
+static void fill_phi(sp_importer *im, LLVMValueRef source) {
     for (unsigned i = 0; i < LLVMCountIncoming(source); i++)
-        entry_of(im, LLVMGetIncomingBlock(source, i))->brings = LLVMGetIncomingValue(source, i);
+        sp_li_block(im, LLVMGetIncomingBlock(source, i))->brings = LLVMGetIncomingValue(source, i);
     sp_value *value = sp_li_value(im, source);
     im->f->position = value->position;
     for (uint32_t i = 0; i < value->arg_count; i++)
-        value->args[i] = sp_li_value(im, by_id[value->block->preds.at[i]->id]->brings);
+        value->args[i] =
+            sp_li_value(im, im->f->blocks_by_id[value->block->preds.at[i]->id]->brings);
 }
 
 // An assumption of unknown truth: it is the same on both sides, and no counterexample gets past it.
@@ -201,13 +207,13 @@ static void assume_hidden_facts(sp_importer *im) {
 void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file) {
     sp_function_import *f = im->f;
     uint32_t instruction_count = 0;
-    block_entry **by_id = make_blocks(im, &instruction_count);
+    f->blocks_by_id = make_blocks(im, &instruction_count);
     bool lines_fit = lines->instructions.count == instruction_count;
     f->constants_end =
         sp_emit((sp_place){f->func->blocks.at[0], NULL}, SP_OP_UNDEF, &sp_void_type, 0, NULL);
-    sp_cfg cfg = sp_cfg_of(&f->arena, f->func);
-    for (uint32_t i = 0; i < cfg.count; i++) {
-        const block_entry *entry = by_id[cfg.order[i]->id];
+    f->cfg = sp_cfg_of(&f->arena, f->func);
+    for (uint32_t i = 0; i < f->cfg.count; i++) {
+        const sp_block_import *entry = f->blocks_by_id[f->cfg.order[i]->id];
         f->place = (sp_place){entry->block, NULL};
         uint32_t number = entry->first;
         for (LLVMValueRef at = LLVMGetFirstInstruction(entry->source); at;
@@ -218,7 +224,7 @@ void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file
         }
     }
     for (uint32_t i = 0; i < f->phis.count; i++)
-        fill_phi(im, f->phis.at[i], by_id);
+        fill_phi(im, f->phis.at[i]);
     if (f->hidden_facts)
         assume_hidden_facts(im);
     sp_unlink(f->constants_end);

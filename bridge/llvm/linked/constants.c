@@ -43,6 +43,15 @@ static sp_value *aggregate(sp_importer *im, LLVMValueRef constant, const sp_type
     return sp_li_emit(im, SP_OP_BUILD, type, type->count, members);
 }
 
+// Like a function, a block has an address and no bytes.
+static sp_value *block_address(sp_importer *im, LLVMValueRef constant) {
+    const sp_block_import *block = sp_li_block(im, LLVMGetBlockAddressBasicBlock(constant));
+    if (!block)
+        sp_li_unsupported(im, "the address of another function's block");
+    return sp_li_made_up_callee(
+        im, sp_li_format(im, "block %u of %s", block->number, im->f->func->name));
+}
+
 static sp_value *new_constant(sp_importer *im, LLVMValueRef constant) {
     const sp_type *type = sp_li_type_of(im, constant);
     if (LLVMIsUndef(constant))
@@ -53,6 +62,8 @@ static sp_value *new_constant(sp_importer *im, LLVMValueRef constant) {
         return sp_li_global(im, constant);
     if (LLVMIsAConstantExpr(constant))
         return sp_li_pure(im, constant, LLVMGetConstOpcode(constant));
+    if (LLVMIsABlockAddress(constant))
+        return block_address(im, constant);
     if (!sp_type_is_scalar(type))
         return aggregate(im, constant, type);
     if (!LLVMIsAConstantInt(constant) && !LLVMIsAConstantFP(constant))

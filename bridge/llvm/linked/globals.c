@@ -78,7 +78,8 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     if (LLVMIsAGlobalVariable(source))
         describe_variable(im, source, global);
     else if (LLVMIsAFunction(source))
-        global->flags |= SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT;
+        global->flags |= SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT |
+                         (LLVMIsDeclaration(source) ? SP_GLOBAL_EXTERNAL : 0U);
     else
         global->flags |= SP_GLOBAL_UNCERTAIN | SP_GLOBAL_EXTERNAL;
     return global;
@@ -250,7 +251,7 @@ sp_value *sp_li_made_up_callee(sp_importer *im, const char *name) {
     sp_global *global = sp_module_global(im->module, name);
     if (!global) {
         global = sp_module_add_global(im->module, name, 0, 1);
-        global->flags = SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT;
+        global->flags = SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT | SP_GLOBAL_EXTERNAL;
     }
     return address_of(im, global, sp_ptr_type(im->module));
 }

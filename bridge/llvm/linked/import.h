@@ -11,6 +11,7 @@
 
 #include "bridge/llvm/linked/module.h"
 #include "bridge/llvm/words.h"
+#include "core/ir/cfg.h"
 #include "core/ir/edit.h"
 
 // The lines of one `define` and of its instructions.
@@ -22,12 +23,22 @@ typedef struct sp_defined_lines {
 
 typedef SP_VEC(sp_defined_lines) sp_source_lines;
 
+typedef struct sp_block_import {
+    LLVMBasicBlockRef source;
+    sp_block *block;        // NULL where it cannot be reached
+    uint32_t number, first; // how many blocks, and how many instructions, come before it
+    bool reached;
+    LLVMValueRef brings; // to the phi at hand
+} sp_block_import;
+
 // What lasts for the import of one function.
 typedef struct sp_function_import {
     sp_arena arena;
     LLVMValueRef source;
     sp_func *func;
-    sp_map values, blocks;     // by LLVM's object
+    sp_map values, blocks; // by LLVM's object
+    sp_block_import **blocks_by_id;
+    sp_cfg cfg;
     sp_map scope_ids;          // by metadata
     sp_value *constants_end;   // constants go ahead of this, at the top of the entry block
     sp_place place;            // where ops go
@@ -66,6 +77,10 @@ static inline void *sp_li_get(const sp_map *map, const void *object) {
 
 static inline void sp_li_put(sp_arena *arena, sp_map *map, const void *object, const void *value) {
     *sp_map_slot(arena, map, (const void *)&object, sizeof object) = (void *)value;
+}
+
+static inline sp_block_import *sp_li_block(const sp_importer *im, LLVMBasicBlockRef block) {
+    return sp_li_get(&im->f->blocks, block);
 }
 
 // support.c
@@ -195,6 +210,10 @@ void sp_li_require_defined(sp_importer *im, sp_value *value);
 sp_signature sp_li_call_site(sp_importer *im, LLVMValueRef call);
 // Whether an intrinsic's name, less "llvm.", is `stem` with nothing but types after it.
 bool sp_li_is_intrinsic(const char *name, const char *stem);
+
+// stack.c: `llvm.stacksave` and `llvm.stackrestore`. NULL for other calls.
+
+sp_value *sp_li_stack_intrinsic(sp_importer *im, LLVMValueRef call);
 
 // library.c
 

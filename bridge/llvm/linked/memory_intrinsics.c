@@ -182,9 +182,9 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
         return scope(im, call);
     if (!strcmp(name, "donothing"))
         return nothing(im);
-    // As calls, these could not end a local's life or leave by another way, which they do.
-    if (sp_li_is_intrinsic(name, "stackrestore") || sp_starts_with(name, "coro.") ||
-        sp_starts_with(name, "local") || sp_starts_with(name, "eh.sjlj"))
+    // As calls, these could not reach locals or leave by another way, which they do.
+    if (sp_starts_with(name, "coro.") || sp_starts_with(name, "local") ||
+        sp_starts_with(name, "eh.sjlj"))
         sp_li_unsupported(im, "llvm.%s", name);
-    return NULL;
+    return sp_li_stack_intrinsic(im, call);
 }

@@ -1,0 +1,81 @@
+// Imports the intrinsics that free variable-length arrays. A `stackrestore` becomes a `life.end`
+// for each local that was made since its `stacksave`.
+#include "bridge/llvm/linked/import.h"
+
+typedef SP_VEC(LLVMValueRef) instructions;
+
+static bool calls(sp_importer *im, LLVMValueRef value, const char *stem) {
+    LLVMValueRef callee =
+        LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+    return callee && sp_li_is_intrinsic(sp_li_global_name(im, callee), stem);
+}
+
+static const sp_block *block_of(const sp_importer *im, LLVMValueRef instruction) {
+    return sp_li_block(im, LLVMGetInstructionParent(instruction))->block;
+}
+
+// The others have their place for the whole call, wherever they stand.
+static bool is_dynamic_local(const sp_importer *im, LLVMValueRef value) {
+    return LLVMIsAAllocaInst(value) &&
+           (block_of(im, value)->preds.count || !LLVMIsAConstantInt(LLVMGetOperand(value, 0)));
+}
+
+// The locals that can be made after `save` and before `end`, which it dominates.
+static instructions locals_between(sp_importer *im, LLVMValueRef save, LLVMValueRef end) {
+    sp_function_import *f = im->f;
+    instructions found = {0}, waiting = {0};
+    sp_map seen = {0};
+    SP_PUSH(&f->arena, waiting, end);
+    while (waiting.count) {
+        LLVMValueRef last = waiting.at[--waiting.count], at = LLVMGetPreviousInstruction(last);
+        for (; at && at != save; at = LLVMGetPreviousInstruction(at))
+            if (is_dynamic_local(im, at))
+                SP_PUSH(&f->arena, found, at);
+        const sp_block *block = block_of(im, last);
+        for (uint32_t i = 0; !at && i < block->preds.count; i++) {
+            LLVMBasicBlockRef pred = f->blocks_by_id[block->preds.at[i]->id]->source;
+            if (!sp_li_get(&seen, pred))
+                SP_PUSH(&f->arena, waiting, LLVMGetBasicBlockTerminator(pred));
+            sp_li_put(&f->arena, &seen, pred, pred);
+        }
+    }
+    return found;
+}
+
+static bool is_made_once(sp_importer *im, LLVMValueRef local, LLVMValueRef save,
+                         LLVMValueRef restore) {
+    if (!sp_li_get(&im->f->values, local) ||
+        !sp_dominates(&im->f->cfg, block_of(im, local), block_of(im, restore)))
+        return false;
+    instructions earlier = locals_between(im, save, local);
+    for (uint32_t i = 0; i < earlier.count; i++)
+        if (earlier.at[i] == local)
+            return false;
+    return true;
+}
+
+static void restore(sp_importer *im, LLVMValueRef call) {
+    LLVMValueRef save = LLVMGetOperand(call, 0);
+    if (!calls(im, save, "llvm.stacksave"))
+        sp_li_unsupported(im, "a stackrestore whose stacksave is not evident");
+    instructions locals = locals_between(im, save, call);
+    for (uint32_t i = 0; i < locals.count; i++) {
+        if (!is_made_once(im, locals.at[i], save, call))
+            sp_li_unsupported(im, "a stackrestore that frees a varying number of locals");
+        SP_LI_EMIT(im, SP_OP_LIFE_END, &sp_void_type, sp_li_value(im, locals.at[i]));
+    }
+}
+
+// A saved pointer that only restores use needs no value.
+sp_value *sp_li_stack_intrinsic(sp_importer *im, LLVMValueRef call) {
+    if (calls(im, call, "llvm.stackrestore")) {
+        restore(im, call);
+        return sp_li_operand(im, call, 0);
+    }
+    if (!calls(im, call, "llvm.stacksave"))
+        return NULL;
+    for (LLVMUseRef use = LLVMGetFirstUse(call); use; use = LLVMGetNextUse(use))
+        if (!calls(im, LLVMGetUser(use), "llvm.stackrestore"))
+            return NULL;
+    return sp_li_value(im, LLVMConstNull(LLVMTypeOf(call)));
+}
