@@ -115,6 +115,7 @@ static void positions_prefer_debug_locations(void **state) {
                "!3 = !DILocation(line: 42, scope: !2)");
     assert_string_equal(first(module, SP_OP_RETURN)->position.file, "a.c");
     assert_int_equal(first(module, SP_OP_RETURN)->position.line, 42);
+    assert_null(first(module, SP_OP_RETURN)->unmodelled);
     sp_module_free(module);
 }
 

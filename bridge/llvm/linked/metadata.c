@@ -43,6 +43,7 @@ static const rule rules[] = {
     {"alloc_token", IGNORED},
     {"annotation", IGNORED},
     {"callsite", IGNORED},
+    {"dbg", IGNORED}, // read as the position
     {"heapallocsite", IGNORED},
     {"irr_loop", IGNORED},
     {"make.implicit", IGNORED},

@@ -208,7 +208,11 @@ static sp_value *by_rule(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode
         if (rules[i].opcode == opcode)
             return rules[i].name ? floating(im, source, &rules[i])
                                  : direct(im, source, rules[i].op);
-    sp_li_unsupported(im, "%.200s", sp_li_take_message(im, LLVMPrintValueToString(source)));
+    const char *text = sp_li_take_message(im, LLVMPrintValueToString(source));
+    text += strspn(text, " ");
+    if (*text == '%' && strstr(text, " = "))
+        text = strstr(text, " = ") + strlen(" = ");
+    sp_li_unsupported(im, "the instruction %.*s", (int)strcspn(text, " "), text);
 }
 
 sp_value *sp_li_pure(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode) {
