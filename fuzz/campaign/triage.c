@@ -10,7 +10,7 @@
 #include "fuzz/campaign/cause.h"
 #include "fuzz/reduce/reduce.h"
 
-enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, PROCESS_BATCH = 24 };
+enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4 };
 
 typedef struct triage {
     sp_lab *lab;
@@ -90,6 +90,21 @@ static uint32_t first_failing(void *context, const sp_func *const *candidates, u
     first = first_failing(t, candidates, half);
     return first < half ? first : half + first_failing(t, candidates + half, count - half);
 }
+
+// It leaves the baseline to first_failing, and marks all of a batch that fails as a whole.
+static void screen(void *context, const sp_func *const *candidates, uint32_t count, bool *marks) {
+    triage *t = context;
+    sp_trial trial;
+    sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
+    for (uint32_t i = 0; i < count; i++) {
+        sp_fault fault = sp_judge(t->lab, &trial, i, &t->effort);
+        marks[i] = trial.end != SP_TARGET_RAN || is_same_fault(t, &trial, &fault);
+        sp_fault_free(&fault);
+    }
+    sp_trial_free(&trial);
+}
+
+_Static_assert((int)SP_MAX_CANDIDATES <= (int)SP_MAX_GROUP, "a batch of candidates is one trial");
 
 static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
     const sp_target_spec *spec = &lab->settings.target;
@@ -197,7 +212,7 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
 
 static sp_triage_end reduce(triage *t, const sp_func *func, double deadline, sp_finding *finding) {
     bool batches = !t->subject->target->in_process && t->kind == SP_MISCOMPILE;
-    sp_oracle oracle = {first_failing, t, batches ? PROCESS_BATCH : 1, deadline};
+    sp_oracle oracle = {first_failing, batches ? screen : NULL, t, deadline};
     double started = sp_now();
     sp_func *reduced = sp_reduce(func, &oracle);
     bool finished = sp_now() <= deadline;

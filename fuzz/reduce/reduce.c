@@ -1,8 +1,8 @@
-// A greedy search. It first removes runs of ops, from half the function down to two, and then tries
+// A greedy search. It first removes runs of ops, from half the function down to one, and then tries
 // every step on every value until none is left that keeps the fault.
 //
-// A sweep numbers its candidates. It makes a batch of them from the best function so far, and goes
-// on after the first that the oracle accepts.
+// Where asking is dear, a batch of edits is screened, each alone. Those that pass are then piled on
+// one another, and the highest pile that keeps the fault is taken: two questions for many edits.
 #include "fuzz/reduce/reduce.h"
 
 #include <stdio.h>
@@ -11,70 +11,58 @@
 #include "core/ir/validate.h"
 #include "fuzz/reduce/steps.h"
 
-enum { NAME_SIZE = 32 };
+enum { NAME_SIZE = 32, MAX_PILES = 3 };
 
 typedef struct reducer {
     const sp_oracle *oracle;
     sp_func *best;
     bool keep_unused;
-    sp_func *draft;    // an unchanged clone of `best`, or NULL
-    sp_value **values; // the draft's, by id
     char names[SP_MAX_CANDIDATES][NAME_SIZE];
 } reducer;
 
-// Candidate n tries a step on the nth value from the end, or removes the nth run from the end.
-typedef struct sweep {
+// A step on one value, or on each of a run. Ids outlast edits, so it applies to later versions too.
+typedef struct edit {
     const sp_step *step;
+    uint32_t variant, id_count;
     const uint32_t *ids;
-    uint32_t id_count;
-    uint32_t run; // without a step: how many ops go at once
-} sweep;
+} edit;
+
+typedef SP_VEC(edit) edits;
+typedef SP_VEC(uint32_t) ids;
+
+// A clone to try edits on. Most do not apply, so it is kept until one does.
+typedef struct draft {
+    sp_func *func;
+    sp_value **values; // by id
+} draft;
 
 static bool out_of_time(const reducer *r) {
     return r->oracle->deadline && sp_now() > r->oracle->deadline;
 }
 
-static void drop_draft(reducer *r) {
-    sp_func_free(r->draft);
-    r->draft = NULL;
+static draft draft_of(const sp_func *func) {
+    draft d = {.func = sp_func_clone(func)};
+    d.values = SP_NEW_ARRAY(&d.func->arena, sp_value *, func->value_limit);
+    for (uint32_t i = 0; i < func->params.count; i++)
+        d.values[func->params.at[i]->id] = d.func->params.at[i];
+    SP_EACH_BLOCK(block, d.func)
+        SP_EACH_VALUE(value, block)
+            d.values[value->id] = value;
+    return d;
 }
 
-static sp_value *draft_value(reducer *r, uint32_t id) {
-    if (!r->draft) {
-        sp_func *draft = r->draft = sp_func_clone(r->best);
-        r->values = SP_NEW_ARRAY(&draft->arena, sp_value *, draft->value_limit);
-        for (uint32_t i = 0; i < draft->params.count; i++)
-            r->values[draft->params.at[i]->id] = draft->params.at[i];
-        SP_EACH_BLOCK(block, draft)
-            SP_EACH_VALUE(value, block)
-                r->values[value->id] = value;
-    }
-    return r->values[id];
-}
-
-static uint32_t sweep_length(const sweep *s) {
-    return s->step ? s->id_count * s->step->variants : (s->id_count + s->run - 1) / s->run;
-}
-
-static bool edit_draft(reducer *r, const sweep *s, uint32_t number) {
-    if (s->step) {
-        sp_value *value = draft_value(r, s->ids[s->id_count - 1 - number / s->step->variants]);
-        return value && s->step->apply(r->draft, value, number % s->step->variants);
-    }
-    bool edited = false;
-    for (uint32_t i = number * s->run; i < (number + 1) * s->run && i < s->id_count; i++) {
-        sp_value *value = draft_value(r, s->ids[s->id_count - 1 - i]);
-        edited |= value && sp_step_remove(r->draft, value, 0);
-    }
-    return edited;
-}
-
-// NULL where the edit does not apply, or its result is invalid.
-static sp_func *make_candidate(reducer *r, const sweep *s, uint32_t number) {
-    if (!edit_draft(r, s, number))
+// `d` is empty or a draft of `base`. NULL where the edit does not apply, or its result is invalid.
+static sp_func *edited(const reducer *r, draft *d, const sp_func *base, const edit *e) {
+    if (!d->func)
+        *d = draft_of(base);
+    bool applied = false;
+    for (uint32_t i = 0; i < e->id_count; i++)
+        applied |=
+            d->values[e->ids[i]] && e->step->apply(d->func, d->values[e->ids[i]], e->variant);
+    if (!applied)
         return NULL;
-    sp_func *candidate = r->draft;
-    r->draft = NULL;
+    sp_func *candidate = d->func;
+    d->func = NULL;
     sp_tidy(candidate, r->keep_unused);
     sp_error error;
     if (sp_validate(candidate, &error))
@@ -83,14 +71,17 @@ static sp_func *make_candidate(reducer *r, const sweep *s, uint32_t number) {
     return NULL;
 }
 
-// Frees the candidates, but for the first with the fault, which becomes the best.
-static uint32_t adopt_first_failing(reducer *r, sp_func **candidates, uint32_t count) {
+static const sp_func *const *named(reducer *r, sp_func **candidates, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         candidates[i]->name = r->names[i];
+    return (const sp_func *const *)candidates;
+}
+
+// Frees the candidates, but for the first with the fault, which becomes the best.
+static uint32_t adopt_first_failing(reducer *r, sp_func **candidates, uint32_t count) {
     uint32_t first =
-        r->oracle->first_failing(r->oracle->context, (const sp_func *const *)candidates, count);
+        r->oracle->first_failing(r->oracle->context, named(r, candidates, count), count);
     if (first < count) {
-        drop_draft(r);
         sp_func_free(r->best);
         r->best = candidates[first];
     }
@@ -100,61 +91,111 @@ static uint32_t adopt_first_failing(reducer *r, sp_func **candidates, uint32_t c
     return first;
 }
 
-static bool run_sweep(reducer *r, const sweep *s) {
+static bool try_singly(reducer *r, edits list) {
     bool improved = false;
-    for (uint32_t next = 0; next < sweep_length(s) && !out_of_time(r);) {
-        sp_func *candidates[SP_MAX_CANDIDATES];
-        uint32_t numbers[SP_MAX_CANDIDATES], count = 0;
-        for (; next < sweep_length(s) && count < r->oracle->batch; next++) {
-            candidates[count] = make_candidate(r, s, next);
-            numbers[count] = next;
-            count += candidates[count] != NULL;
+    draft d = {0};
+    for (uint32_t i = 0; i < list.count && !out_of_time(r); i++) {
+        sp_func *candidate = edited(r, &d, r->best, &list.at[i]);
+        improved |= candidate && adopt_first_failing(r, &candidate, 1) == 0;
+    }
+    sp_func_free(d.func);
+    return improved;
+}
+
+// An edit that spoils the pile is dropped, and those after it make the next pile.
+static bool try_piled(reducer *r, const edit *const *list, uint32_t count) {
+    bool improved = false;
+    for (uint32_t start = 0, piles = 0; start < count && (piles < MAX_PILES || !improved);
+         piles++) {
+        sp_func *slots[SP_MAX_CANDIDATES], **top = slots + SP_MAX_CANDIDATES;
+        uint32_t numbers[SP_MAX_CANDIDATES], height = 0;
+        draft d = {0};
+        for (uint32_t i = start; i < count; i++) {
+            sp_func *candidate = edited(r, &d, height ? *top : r->best, list[i]);
+            if (!candidate)
+                continue;
+            *--top = candidate;
+            numbers[height++] = i;
         }
-        uint32_t first = count ? adopt_first_failing(r, candidates, count) : 0;
-        if (first < count) {
-            next = numbers[first] + 1;
-            improved = true;
-        }
+        sp_func_free(d.func);
+        uint32_t taken = height ? height - adopt_first_failing(r, top, height) : 0;
+        improved |= taken > 0;
+        start = taken < height && !out_of_time(r) ? numbers[taken] + 1 : count;
     }
     return improved;
 }
 
-// Ops that a `caught` or a phi depends on by position would spoil every run that holds one.
+static bool try_in_batches(reducer *r, edits list) {
+    bool improved = false;
+    for (uint32_t next = 0; next < list.count && !out_of_time(r);) {
+        sp_func *candidates[SP_MAX_CANDIDATES];
+        const edit *batch[SP_MAX_CANDIDATES];
+        uint32_t count = 0, passed = 0;
+        draft d = {0};
+        for (; next < list.count && count < SP_MAX_CANDIDATES; next++) {
+            batch[count] = &list.at[next];
+            candidates[count] = edited(r, &d, r->best, batch[count]);
+            count += candidates[count] != NULL;
+        }
+        sp_func_free(d.func);
+        bool marks[SP_MAX_CANDIDATES] = {0};
+        if (count)
+            r->oracle->screen(r->oracle->context, named(r, candidates, count), count, marks);
+        for (uint32_t i = 0; i < count; i++) {
+            sp_func_free(candidates[i]);
+            if (marks[i])
+                batch[passed++] = batch[i];
+        }
+        improved |= try_piled(r, batch, passed);
+    }
+    return improved;
+}
+
+// An op that a `caught` or an edge depends on by position would spoil every run that holds it.
 static bool can_go_in_a_run(const sp_value *value) {
     return value->mem && value->next && value->next->op != SP_OP_CAUGHT &&
            value->op != SP_OP_LANDING;
 }
 
-static sweep sweep_over(sp_arena *arena, const sp_func *func, const sp_step *step) {
-    SP_VEC(uint32_t) ids = {0};
-    for (uint32_t i = 0; step && i < func->params.count; i++)
-        SP_PUSH(arena, ids, func->params.at[i]->id);
-    SP_EACH_BLOCK(block, func)
-        SP_EACH_VALUE(value, block)
-            if (step ? value->type->kind != SP_TYPE_MEMORY : can_go_in_a_run(value))
-                SP_PUSH(arena, ids, value->id);
-    return (sweep){.step = step, .ids = ids.at, .id_count = ids.count};
+// From the last value to the first, as nothing depends on the last.
+static ids ids_of(sp_arena *arena, const sp_func *func, bool for_runs) {
+    ids list = {0};
+    for (uint32_t b = func->blocks.count; b--;)
+        SP_EACH_VALUE_BACKWARDS(value, func->blocks.at[b])
+            if (for_runs ? can_go_in_a_run(value) : value->type->kind != SP_TYPE_MEMORY)
+                SP_PUSH(arena, list, value->id);
+    for (uint32_t i = for_runs ? 0 : func->params.count; i--;)
+        SP_PUSH(arena, list, func->params.at[i]->id);
+    return list;
 }
 
-static void remove_runs(reducer *r) {
-    for (uint32_t run = UINT32_MAX; run > 1;) {
-        sp_arena arena = {0};
-        sweep s = sweep_over(&arena, r->best, NULL);
-        run = s.run = (run < s.id_count ? run : s.id_count) / 2;
-        if (run)
-            run_sweep(r, &s);
-        sp_arena_free(&arena);
-    }
+static edits runs_of(sp_arena *arena, const sp_func *func) {
+    static const sp_step removal = {sp_step_remove, 1};
+    ids ops = ids_of(arena, func, true);
+    edits list = {0};
+    for (uint32_t run = ops.count / 2; run; run /= 2)
+        for (uint32_t at = 0; at < ops.count; at += run)
+            SP_PUSH(arena, list,
+                    (edit){&removal, 0, ops.count - at < run ? ops.count - at : run, ops.at + at});
+    return list;
 }
 
-static bool try_steps(reducer *r, const sp_step *steps) {
-    bool improved = false;
-    for (; steps->apply; steps++) {
-        sp_arena arena = {0};
-        sweep s = sweep_over(&arena, r->best, steps);
-        improved |= run_sweep(r, &s);
-        sp_arena_free(&arena);
-    }
+static edits steps_on(sp_arena *arena, const sp_func *func, const sp_step *steps) {
+    ids values = ids_of(arena, func, false);
+    edits list = {0};
+    for (; steps->apply; steps++)
+        for (uint32_t i = 0; i < values.count; i++)
+            for (uint32_t variant = 0; variant < steps->variants; variant++)
+                SP_PUSH(arena, list, (edit){steps, variant, 1, values.at + i});
+    return list;
+}
+
+// With NULL for the steps, it removes runs.
+static bool sweep(reducer *r, const sp_step *steps) {
+    sp_arena arena = {0};
+    edits list = steps ? steps_on(&arena, r->best, steps) : runs_of(&arena, r->best);
+    bool improved = (r->oracle->screen ? try_in_batches : try_singly)(r, list);
+    sp_arena_free(&arena);
     return improved;
 }
 
@@ -170,12 +211,10 @@ sp_func *sp_reduce(const sp_func *func, const sp_oracle *oracle) {
     for (int i = 0; i < SP_MAX_CANDIDATES; i++)
         snprintf(r.names[i], NAME_SIZE, "candidate%d", i);
     r.keep_unused = !tidying_keeps_fault(&r);
-    remove_runs(&r);
-    try_steps(&r, sp_structure_steps);
-    try_steps(&r, sp_detail_steps);
-    while (try_steps(&r, sp_structure_steps) && !out_of_time(&r))
-        try_steps(&r, sp_detail_steps);
-    drop_draft(&r);
+    sweep(&r, NULL);
+    // It ends once both tables in a row have nothing to give.
+    for (uint32_t round = 0, idle = 0; idle < 2 && !out_of_time(&r); round++)
+        idle = sweep(&r, round % 2 ? sp_detail_steps : sp_structure_steps) ? 0 : idle + 1;
     r.best->name = func->name;
     return r.best;
 }

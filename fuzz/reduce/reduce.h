@@ -4,14 +4,16 @@
 
 #include "core/ir/ir.h"
 
-enum { SP_MAX_CANDIDATES = 64 };
+enum { SP_MAX_CANDIDATES = 128 };
 
+// Candidates are valid, of one module, and have different names.
 typedef struct sp_oracle {
-    // The index of the first candidate that has the fault, or `count`. Candidates are valid, of
-    // one module, and have different names.
+    // The index of the first candidate that has the fault, which the reducer takes; or `count`.
     uint32_t (*first_failing)(void *context, const sp_func *const *candidates, uint32_t count);
+    // Marks each candidate that may have the fault. Give it where many candidates cost little more
+    // than one, as with a process to start. With NULL, they come one at a time.
+    void (*screen)(void *context, const sp_func *const *candidates, uint32_t count, bool *marks);
     void *context;
-    uint32_t batch;  // how many candidates it likes at once: 1 to SP_MAX_CANDIDATES
     double deadline; // a reading of sp_now(); 0 for none
 } sp_oracle;
 
