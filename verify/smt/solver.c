@@ -88,10 +88,34 @@ void sp_solver_free(sp_solver *solver) {
 }
 
 static Z3_sort sort_of(Z3_context z3, uint32_t width) {
+    if (width == SP_INTEGER)
+        return Z3_mk_int_sort(z3);
     return width == SP_BOOL ? Z3_mk_bool_sort(z3) : Z3_mk_bv_sort(z3, width);
 }
 
+static Z3_ast integer(Z3_context z3, sp_u128 value) {
+    char digits[48] = {0}, *at = digits + sizeof digits - 1;
+    bool negative = (sp_i128)value < 0;
+    for (value = negative ? -value : value; value || !*at; value /= 10)
+        *--at = (char)('0' + value % 10);
+    if (negative)
+        *--at = '-';
+    return Z3_mk_numeral(z3, at, Z3_mk_int_sort(z3));
+}
+
+static Z3_ast on_integers(Z3_context z3, sp_term_kind kind, const Z3_ast *args) {
+    if (kind == SP_T_ADD || kind == SP_T_SUB || kind == SP_T_MUL)
+        return (kind == SP_T_ADD   ? Z3_mk_add
+                : kind == SP_T_SUB ? Z3_mk_sub
+                                   : Z3_mk_mul)(z3, 2, args);
+    if (kind == SP_T_UDIV || kind == SP_T_UREM)
+        return (kind == SP_T_UDIV ? Z3_mk_div : Z3_mk_mod)(z3, args[0], args[1]);
+    return (kind == SP_T_EQ ? Z3_mk_eq : Z3_mk_lt)(z3, args[0], args[1]);
+}
+
 static Z3_ast constant(Z3_context z3, uint32_t width, sp_u128 value) {
+    if (width == SP_INTEGER)
+        return integer(z3, value);
     if (width == SP_BOOL)
         return value ? Z3_mk_true(z3) : Z3_mk_false(z3);
     if (value <= UINT64_MAX)
@@ -169,6 +193,8 @@ static Z3_ast make_ast(const sp_solver *solver, sp_term term) {
     case SP_T_ARRAY_STORE:
         return Z3_mk_store(z3, args[0], args[1], args[2]);
     default:
+        if (term->args[0]->width == SP_INTEGER)
+            return on_integers(z3, term->kind, args);
         return binary_makers[term->kind](z3, args[0], args[1]);
     }
 }
@@ -285,6 +311,8 @@ sp_u128 sp_model_value(sp_solver *solver, sp_term term) {
     Z3_ast ast = solver->model ? translate(solver, term) : NULL;
     if (!ast)
         return 0;
+    if (term->width == SP_INTEGER)
+        return model_word(solver, Z3_mk_int2bv(solver->z3, 64, ast), 0, 64);
     if (term->width == SP_BOOL) {
         Z3_ast value = NULL;
         return Z3_model_eval(solver->z3, solver->model, ast, true, &value) &&

@@ -39,6 +39,9 @@ typedef enum sp_term_kind {
 } sp_term_kind;
 
 enum { SP_BOOL = 0 }; // the width of a boolean
+// The width of an integer without bounds. Only sp_t_var and sp_t_node make these: constants, which
+// are signed, and ITE, EQ, SLT, ADD, SUB, MUL, and UDIV and UREM for SMT-LIB's div and mod.
+#define SP_INTEGER UINT32_MAX
 
 typedef const struct sp_term_node *sp_term;
 
