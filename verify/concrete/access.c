@@ -180,6 +180,16 @@ bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int
     return false;
 }
 
+// LLVM takes the type of `sret` for the size of the object, on which its manual is silent.
+static bool leaves_result(const sp_machine *machine, uint16_t param, const sp_access *access) {
+    const sp_attrs *attrs = sp_base_attrs(machine, param);
+    if (!(attrs->flags & SP_ATTR_SRET) || !machine->cautious)
+        return false;
+    int64_t first = sp_offset_of(sp_lanes_of(machine, machine->func->params.at[param - 1]));
+    return access->start < first ||
+           (uint64_t)(access->start - first) + access->size > attrs->pointee_size;
+}
+
 static void widen(sp_byte_range *range, const sp_access *access) {
     int64_t end = access->start + (int64_t)access->size;
     if (range->start == range->end)
@@ -203,6 +213,8 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
         return sp_stop_undefined(machine, "a tail call touches a local");
     if (breaks_attributes(machine, pointer, access))
         return sp_stop_undefined(machine, "the function's attributes forbid the access");
+    if (leaves_result(machine, pointer->param, access))
+        return sp_stop_unsure(machine, "the bytes lie outside the type of `sret`");
     object->needs_writing |= access->writes;
     if (pointer->param)
         widen(&machine->reached[pointer->param - 1], access);

@@ -136,8 +136,12 @@ static bool enter_pointer(sp_machine *machine, const sp_value *param, sp_scalar 
             object->state[machine->side].has_noalias = true;
     }
     pointer->param = (uint16_t)(param->aux + 1);
-    if (object && (attrs->flags & SP_ATTR_SRET))
+    if (object && (attrs->flags & SP_ATTR_SRET)) {
         object->supply.no_poison = true;
+        if (object->owner &&
+            sp_object_holds(object, sp_offset_of(pointer), sp_attrs_dereferenceable(attrs)))
+            object->fitted = false;
+    }
     if (!machine->cautious || !attrs->initializes_count)
         return true;
     return pointer->object ? forget_initialized(machine, pointer, attrs)

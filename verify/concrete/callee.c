@@ -49,10 +49,10 @@ static bool can_keep_pointers(const sp_call *call) {
 uint32_t sp_operand_flags(const sp_machine *machine, const sp_call *call, uint32_t operand) {
     const sp_scalar *pointer = call->args[operand];
     uint32_t flags = sp_arg_attrs(call->op, operand)->flags;
+    flags |= call->flags & SP_FN_NO_READ_ARG ? SP_ATTR_NO_READ : 0;
     if (flags & SP_ATTR_BYVAL)
         return SP_ATTR_BYVAL | SP_ATTR_NOCAPTURE | SP_ATTR_NO_WRITE | SP_ATTR_NOFREE |
                (flags & SP_ATTR_NO_READ);
-    flags |= call->flags & SP_FN_NO_READ_ARG ? SP_ATTR_NO_READ : 0;
     flags |= call->flags & SP_FN_NO_WRITE_ARG ? SP_ATTR_NO_WRITE : 0;
     flags |= call->flags & SP_FN_NOFREE ? SP_ATTR_NOFREE : 0;
     uint32_t silent = SP_FN_NO_WRITE | SP_FN_NOUNWIND | SP_FN_WILLRETURN;

@@ -1,5 +1,7 @@
 // The seed's decisions. Each depends only on the seed and on a key that names the thing decided, so
 // changing one decision leaves the others as they were.
+#include <math.h>
+
 #include "verify/concrete/world.h"
 
 const sp_style *sp_style_of(uint64_t seed) {
@@ -61,14 +63,11 @@ static sp_u128 edge_integer(const sp_plan *plan, sp_random *random, uint32_t wid
     }
 }
 
-uint64_t sp_plain_float(sp_random *random, uint32_t width) {
-    if (width != 32 && width != 64)
-        return sp_random_next(random);
-    uint32_t fraction = width == 32 ? 23 : 52;
-    uint64_t exponent =
-        (uint64_t)sp_low_bits(width - fraction - 2) + sp_random_below(random, 8) - 3;
-    uint64_t sign = sp_random_percent(random, 25);
-    return sign << (width - 1) | exponent << fraction | sp_random_next(random) >> (64 - fraction);
+double sp_plain_float(sp_random *random) {
+    static const double edges[] = {0, 0, 0, 1, 1, -1, 0.5, 1e9, 0x1p-20, INFINITY, -INFINITY, NAN};
+    if (sp_random_percent(random, 25))
+        return edges[sp_random_below(random, SP_COUNT_OF(edges))];
+    return ((double)sp_random_below(random, 48) - 8) / (1 << sp_random_below(random, 4));
 }
 
 static sp_u128 draw_integer(const sp_world *world, sp_random *random, const sp_need *need) {
@@ -77,8 +76,8 @@ static sp_u128 draw_integer(const sp_world *world, sp_random *random, const sp_n
         return 0;
     if (sp_random_percent(random, world->style->wild))
         return edge_integer(world->plan, random, width);
-    if (need->type->kind == SP_TYPE_FLOAT)
-        return sp_plain_float(random, width);
+    if (need->type->kind == SP_TYPE_FLOAT && (need->steers || sp_random_percent(random, 60)))
+        return sp_float_bits(sp_plain_float(random), width);
     if (!need->steers)
         return random_word(random);
     return sp_random_below(random, sp_random_percent(random, 70) ? 4 : 20);
@@ -154,8 +153,10 @@ static sp_input_lane shared_pointer(sp_world *world, sp_random *random, uint64_t
 }
 
 static sp_input_lane wished_lane(sp_world *world, const sp_wish *wish, const sp_need *need) {
-    if (wish->kind == SP_WISH_POISON)
-        return (sp_input_lane){.kind = need->no_poison ? SP_LANE_DATA : SP_LANE_POISON};
+    if (wish->kind == SP_WISH_FLOAT) {
+        sp_random random = {wish->bits};
+        return data_lane(sp_float_bits(sp_plain_float(&random), need->type->bits), need);
+    }
     if (wish->kind == SP_WISH_DATA ||
         (need->type->kind != SP_TYPE_PTR && need->type->bits != world->module->pointer_bits))
         return data_lane((sp_u128)sp_sign_extend(wish->bits, 64), need);

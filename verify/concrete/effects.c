@@ -1,5 +1,6 @@
 // Ops that touch memory, other than calls.
 #include "verify/concrete/machine.h"
+#include "verify/concrete/trail.h"
 
 static sp_access access_of(const sp_value *op, uint64_t size, bool writes) {
     return (sp_access){.size = size,
@@ -32,6 +33,8 @@ static void run_load(sp_machine *machine, const sp_value *op) {
         return;
     sp_scalar *result = sp_lanes_of(machine, op);
     sp_read_value(machine, access.object, access.start, need_of(machine, op, op->type), result);
+    if (access.size && !result->origin && machine->world->trail && sp_is_constant(access.object))
+        result->origin = sp_trail_op(machine, op, (sp_scalar[3]){*sp_operand(machine, op, 0)});
     if (op->attrs)
         sp_keep_promises(machine, result, op->type, op->attrs);
 }

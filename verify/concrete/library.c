@@ -4,11 +4,14 @@
 
 #include <string.h>
 
+#include "verify/concrete/trail.h"
+
 enum { LONGEST_STRING = 1 << 12 };
 
 typedef struct text {
     sp_machine *machine;
     const sp_call *call;
+    sp_scalar last[3]; // the byte last read through each operand; first, the trail of comparisons
 } text;
 
 static sp_scalar advanced(const text *t, uint32_t operand, uint64_t by) {
@@ -33,6 +36,7 @@ static int byte_at(text *t, uint32_t operand, uint64_t offset) {
     sp_need need = {.type = &byte, .attrs = &sp_no_attrs, .steers = true, .no_poison = true};
     sp_scalar found = sp_read_scalar(t->machine, access.object, access.start, &need);
     t->machine->steps += 2;
+    t->last[operand] = found;
     if (offset > LONGEST_STRING)
         sp_stop_unsure(t->machine, "the string is too long");
     else if (!sp_is_known(&found))
@@ -55,21 +59,31 @@ static uint64_t length(text *t, uint32_t operand, uint64_t most) {
 }
 
 // Only the sign of the result is fixed, and of `bcmp` only whether it is zero.
-static sp_scalar compare(text *t, uint64_t most, bool stops_at_zero) {
+static sp_scalar order(const text *t, int a, int b) {
     uint32_t width = t->call->op->type->bits;
-    for (uint64_t i = 0; i < most; i++) {
+    if (!t->machine->cautious)
+        return (sp_scalar){.bits = (sp_u128)(a - b) & sp_low_bits(width)};
+    return (sp_scalar){.bits = a < b ? sp_low_bits(width) : 1,
+                       .unknown = sp_low_bits(width - 1),
+                       .flags = SP_IS_NONZERO};
+}
+
+// Compilers may load all of the bytes at once, so a cautious run goes on past a difference.
+static sp_scalar compare(text *t, uint64_t most, bool stops_at_zero) {
+    sp_scalar result = {0};
+    for (uint64_t i = 0; i < most && (t->machine->cautious || !result.bits); i++) {
         int a = byte_at(t, 1, i);
         int b = a < 0 ? a : byte_at(t, 2, i);
-        if (a != b && t->machine->cautious)
-            return (sp_scalar){.bits = a < b ? sp_low_bits(width) : 1,
-                               .unknown = sp_low_bits(width - 1),
-                               .flags = SP_IS_NONZERO};
-        if (a != b)
-            return (sp_scalar){.bits = (sp_u128)(a - b) & sp_low_bits(width)};
-        if (a < 0 || (!a && stops_at_zero))
+        if (a != b || !i)
+            t->last->origin = sp_trail_op(t->machine, t->call->op,
+                                          (sp_scalar[3]){t->last[1], t->last[2], t->last[0]});
+        if (a != b && !result.bits)
+            result = order(t, a, b);
+        if (b < 0 || (stops_at_zero && (!a || !b)))
             break;
     }
-    return (sp_scalar){0};
+    result.origin = t->last->origin;
+    return result;
 }
 
 static sp_scalar run_memcmp(text *t) {
@@ -78,10 +92,6 @@ static sp_scalar run_memcmp(text *t) {
         sp_access access = {.size = size};
         if (!reach(t, operand, 0, &access))
             return sp_vague();
-        // Compilers may load all of the bytes at once.
-        for (uint64_t i = 0; t->machine->cautious && i < size; i++)
-            if (byte_at(t, operand, i) < 0)
-                return sp_vague();
     }
     return compare(t, size, false);
 }

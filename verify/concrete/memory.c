@@ -1,6 +1,7 @@
 // Memory as a log of writes for each object. A read walks the log backwards from any point in time,
 // through copies, down to the object's first contents.
 #include "verify/concrete/machine.h"
+#include "verify/concrete/trail.h"
 
 // Looking at this many entries costs about as much as running an op.
 enum { ENTRIES_PER_STEP = 32 };
@@ -144,6 +145,30 @@ static bool read_whole(sp_machine *machine, const sp_span *span, const sp_need *
     return true;
 }
 
+// The origin of a load that takes some bytes of one value from the input.
+static uint32_t slice_origin(sp_machine *machine, const sp_span *span, uint32_t size) {
+    sp_scalar whole[3] = {0};
+    int64_t first = span->index;
+    uint32_t total = 0;
+    if (span->supply) {
+        const sp_known_piece *known = sp_supply_piece(machine->world, span->supply, first, NULL);
+        whole[0] = (sp_scalar){.bits = known->piece.value.bits, .origin = known->origin};
+        first -= known->piece.offset;
+        total = known->piece.size;
+    } else if (span->entry && span->entry->kind == SP_ENTRY_SCALAR) {
+        whole[0] = span->entry->scalar;
+        total = (span->entry->width + 7) / 8;
+    }
+    if (!whole->origin || total > 8 || machine->at->op != SP_OP_LOAD)
+        return 0;
+    uint32_t end = (uint32_t)first + size < total ? (uint32_t)first + size : total;
+    uint32_t origin = sp_trail_op(machine, machine->at, whole);
+    machine->world->trail->steps.at[origin - 1].key =
+        (uint64_t)sp_low_bits(8 * (end - (uint32_t)first))
+        << 8 * (machine->big_endian ? total - end : (uint32_t)first);
+    return origin;
+}
+
 sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
                          const sp_need *need) {
     sp_span span = sp_find_span(machine, object, start, machine->time);
@@ -155,7 +180,10 @@ sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
     }
     sp_cell cells[SP_WORD_BITS / 8] = {0};
     read_cells(machine, object, start, (int64_t)need->type->size, cells);
-    return sp_cells_scalar(cells, need->type, machine->big_endian);
+    scalar = sp_cells_scalar(cells, need->type, machine->big_endian);
+    if (machine->world->trail)
+        scalar.origin = slice_origin(machine, &span, (uint32_t)need->type->size);
+    return scalar;
 }
 
 // Whether the lane shares bytes with its neighbours in a vector.

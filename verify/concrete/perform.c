@@ -110,12 +110,15 @@ static bool may_do(const sp_machine *machine, const sp_call *call, const sp_deed
     return is_result || sp_may_write_through(machine, call, deed->to.index);
 }
 
-static bool is_discarded(const sp_call *call, const sp_deed *deed) {
+// The caller may not depend on what lies behind an argument that is dead on this way out.
+static void discard_dead_arguments(sp_machine *machine, const sp_call *call) {
     uint32_t dead = SP_ATTR_DEAD_ON_RETURN;
     if (call->act->ending == SP_UNWINDS)
         dead |= SP_ATTR_DEAD_ON_UNWIND;
-    return deed->to.kind == SP_LANE_OPERAND &&
-           (sp_arg_attrs(call->op, deed->to.index)->flags & dead);
+    for (uint32_t i = 1; call->op->arg_attrs && i < call->op->arg_count; i++)
+        if ((call->op->arg_attrs[i].flags & dead) && sp_points_inside(call->args[i], true))
+            sp_write_fill(machine, call->args[i]->object, sp_offset_of(call->args[i]), SP_FAR,
+                          sp_poison_cell());
 }
 
 static bool do_deed(sp_machine *machine, const sp_call *call, sp_deed *deed) {
@@ -132,10 +135,6 @@ static bool do_deed(sp_machine *machine, const sp_call *call, sp_deed *deed) {
     if (!sp_check_access(machine, &to, &access))
         return false;
     access.size = deed->size;
-    if (is_discarded(call, deed)) {
-        sp_write_fill(machine, access.object, access.start, access.size, sp_poison_cell());
-        return true;
-    }
     sp_log_write(machine, access.object, access.start, access.size, SP_ENTRY_SUPPLY)->supply =
         &deed->supply;
     for (uint32_t i = 0; i < deed->supply.pieces.count; i++) {
@@ -187,6 +186,8 @@ static bool perform(sp_machine *machine, const sp_call *call) {
     for (uint32_t i = 0; i < act->frees.count; i++)
         if (!do_free(machine, call, &act->frees.at[i]))
             return false;
+    if (machine->cautious && call->op->op == SP_OP_CALL)
+        discard_dead_arguments(machine, call);
     if (act->ending == SP_RETURNS)
         return call->op->op != SP_OP_CALL || sp_take_result(machine, call->op, call, act);
     machine->unwinding = call->op->next->op == SP_OP_CAUGHT;

@@ -21,6 +21,8 @@ static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args)
         return *args;
     case SP_OP_INTTOPTR:
         return *args;
+    case SP_OP_OPAQUE:
+        return sp_float_op(machine, op, args);
     case SP_OP_PTRADD:
         return sp_pointer_add(machine, op, args);
     case SP_OP_CMP:
@@ -33,18 +35,6 @@ static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args)
     }
 }
 
-static uint32_t leave_step(const sp_machine *machine, const sp_value *op, const sp_scalar *args) {
-    sp_trail *trail = machine->world->trail;
-    if (!trail || machine->before || !(args[0].origin | args[1].origin | args[2].origin))
-        return 0;
-    SP_PUSH(
-        machine->arena, trail->steps,
-        (sp_step){.op = op,
-                  .type = sp_lane_type(op->type),
-                  .args = {sp_traced_of(args), sp_traced_of(args + 1), sp_traced_of(args + 2)}});
-    return trail->steps.count;
-}
-
 static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     uint32_t count = op->type->lane_count;
     for (uint32_t lane = 0; lane < count; lane++) {
@@ -55,7 +45,7 @@ static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *res
             args[i] = use(machine, op, *operand, i * count + lane);
         }
         result[lane] = apply(machine, op, args);
-        result[lane].origin = leave_step(machine, op, args);
+        result[lane].origin = sp_trail_op(machine, op, args);
     }
 }
 
@@ -70,7 +60,7 @@ static sp_scalar either_of(const sp_scalar *condition, const sp_scalar *a, const
 
 static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     bool by_lane = op->args[0]->type->lane_count > 1;
-    sp_scalar args[3];
+    sp_scalar args[3] = {0};
     for (uint32_t lane = 0; lane < op->type->lane_count; lane++) {
         if (by_lane || !lane)
             args[0] = use(machine, op, sp_operand(machine, op, 0)[lane], lane);
@@ -81,7 +71,7 @@ static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *resul
         else
             result[lane] =
                 args->flags & SP_IS_POISON ? sp_poison() : either_of(args, &args[1], &args[2]);
-        result[lane].origin = leave_step(machine, op, args);
+        result[lane].origin = sp_trail_op(machine, op, args);
     }
 }
 
@@ -131,11 +121,10 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
     sp_scalar *result = sp_lanes_of(machine, op);
     uint32_t member = (uint32_t)op->aux;
     machine->steps += op->type->lane_count / 2;
-    switch (op->op) {
+    switch (op->op == SP_OP_OPAQUE && !sp_may_be_float_op(op) ? SP_OP_CONST : op->op) {
     case SP_OP_CONST:
     case SP_OP_UNDEF:
     case SP_OP_POISON:
-    case SP_OP_OPAQUE:
         for (uint32_t i = 0; i < op->type->lane_count; i++)
             result[i] = uniform_lane(op, op->type->lanes[i].type->bits);
         break;

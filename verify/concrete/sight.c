@@ -104,6 +104,8 @@ static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar
     // A freeze gives one value, for which uninitialised bits cannot stand.
     if (right->unknown && !(left->flags & SP_IS_UNDEF))
         return true;
+    if ((left->flags & SP_IS_NONZERO) && !right->bits)
+        return true;
     return ((left->bits ^ right->bits) | right->unknown) & ~left->unknown;
 }
 

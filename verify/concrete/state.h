@@ -202,9 +202,9 @@ enum {
 // Overrides one of the seed's decisions, which keys name.
 typedef enum sp_wish_kind {
     SP_WISH_DATA,
-    SP_WISH_FRESH,
+    SP_WISH_FLOAT, // a plain one, drawn with `bits` as the seed
+    SP_WISH_FRESH, // a pointer to an object of its own
     SP_WISH_INTO,
-    SP_WISH_POISON
 } sp_wish_kind;
 
 typedef struct sp_wish {

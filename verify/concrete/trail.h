@@ -45,4 +45,18 @@ static inline uint32_t sp_trail_draw(sp_world *world, uint64_t key, const sp_typ
     return world->trail->steps.count;
 }
 
+// Returns the origin of the op's result. `args` has three elements.
+static inline uint32_t sp_trail_op(const sp_machine *machine, const sp_value *op,
+                                   const sp_scalar *args) {
+    sp_trail *trail = machine->world->trail;
+    if (!trail || !(args[0].origin | args[1].origin | args[2].origin))
+        return 0;
+    SP_PUSH(
+        machine->arena, trail->steps,
+        (sp_step){.op = op,
+                  .type = op->type,
+                  .args = {sp_traced_of(args), sp_traced_of(args + 1), sp_traced_of(args + 2)}});
+    return trail->steps.count;
+}
+
 #endif

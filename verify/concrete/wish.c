@@ -154,6 +154,23 @@ static bool want_scaled(sp_wisher *w, const sp_step *step, uint64_t bits) {
     return want_bits(w, step->args[0], (uint64_t)number * by + rest);
 }
 
+// A comparison of strings leaves a step for each pair of bytes that differ, linked to the last.
+static bool want_equal_bytes(sp_wisher *w, const sp_step *step) {
+    bool changed = false;
+    for (uint32_t side = pick_side(w, step);;
+         step = &w->trail->steps.at[step->args[2].origin - 1]) {
+        changed |= want_bits(w, step->args[side], step->args[!side].bits);
+        if (!step->args[2].origin)
+            return changed;
+    }
+}
+
+// A load of a part of a value has that value as its operand, and the mask of the part as its key.
+static bool want_slice(sp_wisher *w, const sp_step *step, uint64_t bits) {
+    uint64_t placed = (bits << __builtin_ctzll(step->key)) & step->key;
+    return want_bits(w, step->args[0], (step->args[0].bits & ~step->key) | placed);
+}
+
 static bool invert(sp_wisher *w, const sp_step *step, aim goal) {
     uint32_t side = pick_side(w, step);
     switch (step->op->op) {
@@ -187,9 +204,11 @@ static bool invert(sp_wisher *w, const sp_step *step, aim goal) {
                          __builtin_bswap64(goal.bits) >> (64 - operand_width(step)));
     case SP_OP_OVERFLOWS:
         return want_bits(w, step->args[side], goal.bits ? UINT64_MAX >> below(w, 2) : 1);
-    case SP_OP_LOAD:
-    case SP_OP_OPAQUE:
     case SP_OP_CALL:
+        return !goal.bits && want_equal_bytes(w, step);
+    case SP_OP_LOAD:
+        return step->key && want_slice(w, step, goal.bits);
+    case SP_OP_OPAQUE:
         return false;
     default:
         return want(w, step->args[0], goal);
@@ -202,7 +221,8 @@ static bool shake(sp_wisher *w, sp_traced value, bool needs_object, bool plainly
     w->fuel--;
     const sp_step *step = &w->trail->steps.at[value.origin - 1];
     if (!step->op && step->type->kind == SP_TYPE_FLOAT)
-        return decide(w, step, (aim){.bits = sp_plain_float(w->random, step->type->bits)});
+        return sp_add_wish(w->recipe,
+                           (sp_wish){step->key, SP_WISH_FLOAT, sp_random_next(w->random), 0});
     if (!step->op)
         return decide(
             w, step,

@@ -45,6 +45,9 @@ typedef struct sp_need {
 // plan.c
 void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func);
 
+// floats.c
+sp_u128 sp_float_bits(long double number, uint32_t width);
+
 // changes.c: marks the ops that only one function has, by their looks. It is a hint.
 void sp_mark_changes(sp_arena *arena, sp_plan *before, sp_plan *after);
 
@@ -75,8 +78,8 @@ uint64_t sp_draw_bits(const sp_world *world, uint64_t key);
 bool sp_draw_chance(const sp_world *world, uint64_t key, uint32_t percent);
 sp_input_lane sp_draw_lane(sp_world *world, uint64_t key, const sp_need *need);
 bool sp_ranges_admit(const sp_attrs *attrs, sp_u128 bits);
-// A number of moderate size, so that arithmetic on it stays finite.
-uint64_t sp_plain_float(sp_random *random, uint32_t width);
+// Mostly a short number of moderate size, so that arithmetic on it stays exact.
+double sp_plain_float(sp_random *random);
 // What a run that is not cautious takes for poison or uninitialised bits. Lanes count through all
 // of the op's operands.
 sp_u128 sp_draw_choice(sp_machine *machine, const sp_value *op, uint32_t lane);
