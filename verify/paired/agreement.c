@@ -200,7 +200,8 @@ static bool are_the_same(const content of[2]) {
 }
 
 static outcome settle(product *p, const goal *g) {
-    if (g->of[BEFORE].kind == POISONED)
+    bool has_poison = p->symbolic.module->dialect == SP_DIALECT_LLVM;
+    if (g->of[BEFORE].kind == POISONED || (g->of[BEFORE].kind == UNINITIALISED && !has_poison))
         return HOLDS;
     if (g->of[BEFORE].kind == IN_MEMORY || g->of[AFTER].kind == IN_MEMORY)
         return GOES_ON;

@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "verify/paired/product.h"
 
-enum { DEEPEST_PART = 24, MOST_PARTS = 64, MOST_BYTES_COMPARED = 1 << 16, MOST_BYTES_READ = 512 };
+enum { DEEPEST_PART = 200, MOST_PARTS = 24, MOST_BYTES_COMPARED = 1 << 16, MOST_BYTES_READ = 512 };
 
 // No one question takes more than this share of the time that is left.
 static const double SHARE_OF_TIME = 0.2;
@@ -25,6 +25,7 @@ bool sp_pair_impossible(product *p, uint32_t position, sp_term formula, node *ab
     if (sp_pair_ask(p, formula, true) == SP_UNSAT)
         return true;
     sp_term facts = sp_pair_facts(p, position, about);
+    p->facts_used++;
     return !sp_t_is_true(facts) &&
            sp_pair_ask(p, sp_t_and(&p->terms, facts, formula), true) == SP_UNSAT;
 }
@@ -40,19 +41,26 @@ static bool parts_refine(product *p, uint32_t position, node *before, node *afte
                          uint32_t *questions) {
     if (sp_pair_refines(before, after))
         return true;
-    if (!*questions || !sp_type_equal(before->op->type, after->op->type))
+    if (!*questions || !sp_pair_work(p) || !sp_type_equal(before->op->type, after->op->type))
         return false;
-    --*questions;
+    uint32_t facts_used = p->facts_used;
     bool holds = depth < DEEPEST_PART && sp_pair_same_but_operands(before, after);
     for (uint32_t i = 0; holds && i < before->op->arg_count; i++)
         holds = parts_refine(p, position, before->args[i], after->args[i], depth + 1, questions);
     bool evidently_not = depth && before->op->op == SP_OP_CONST && after->op->op == SP_OP_CONST;
-    return holds || (!evidently_not && solver_says_refines(p, position, before, after));
+    if (!holds && !evidently_not && *questions) {
+        --*questions;
+        holds = solver_says_refines(p, position, before, after);
+    }
+    if (holds && facts_used == p->facts_used)
+        before->refined_by = after;
+    return holds;
 }
 
 bool sp_pair_value_refines(product *p, uint32_t position, node *before, node *after) {
     uint32_t questions = MOST_PARTS;
-    return parts_refine(p, position, before, after, 0, &questions);
+    return parts_refine(p, position, before, after, 0, &questions) ||
+           (!questions && solver_says_refines(p, position, before, after));
 }
 
 static bool is_uniform(const content *held) {

@@ -111,7 +111,7 @@ typedef struct product {
     bool frozen;   // terms describe a run that picks each uninitialised value once and for all
     bool nested;   // within the search for a byte's term
     bool retry;    // the alignment has changed, so this product is void
-    uint32_t work;
+    uint32_t work, facts_used;
     bool out_of_time;
 } product;
 

@@ -86,6 +86,16 @@ static bool is_plain_write(const sp_value *op) {
            sp_pair_may_stand_alone(BEFORE, op);
 }
 
+// An index or a length that is computed from something rewritten.
+static bool may_prove_equal(const sp_value *op, uint32_t index, const node *before,
+                            const node *after) {
+    if (!sp_pair_same_but_operands(before, after) || (op->op == SP_OP_STORE && index == 1))
+        return false;
+    return before->op->type->kind != SP_TYPE_PTR ||
+           (before->stem == after->stem && before->base != after->base &&
+            before->offset == after->offset);
+}
+
 // Other ops stay shared where their operands differ, and owe a proof that this does not matter.
 static bool can_share(const product *p, const sp_value *before, const sp_value *after) {
     if (sp_has_trait(before, SP_ENDS_BLOCK))
@@ -94,9 +104,11 @@ static bool can_share(const product *p, const sp_value *before, const sp_value *
         return false;
     if (!is_plain_write(before) && !sp_is_pure(before))
         return true;
-    for (uint32_t i = 0; i < before->arg_count; i++)
-        if (!sp_pair_refines(operand(p, BEFORE, before, i), operand(p, AFTER, after, i)))
+    for (uint32_t i = 0; i < before->arg_count; i++) {
+        node *old = operand(p, BEFORE, before, i), *new = operand(p, AFTER, after, i);
+        if (!sp_pair_refines(old, new) && !may_prove_equal(before, i, old, new))
             return false;
+    }
     return (after->align <= 1 || after->align <= before->align) &&
            (after->source_align <= 1 || after->source_align <= before->source_align);
 }
