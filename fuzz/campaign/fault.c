@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { BASELINE_RUNS = 512 };
+enum { BASELINE_RUNS = 512, HINT_STEPS = 20000 };
 
 const char *sp_fault_name(sp_fault_kind kind) {
     static const char *const names[] = {"none", "miscompile", "crash", "hang", "invalid"};
@@ -23,9 +23,16 @@ typedef struct judge {
     sp_fault fault;
 } judge;
 
+// Reduction makes many endless loops, and a replay would follow each for millions of steps.
+static bool hint_ends(const judge *j, const sp_func *func) {
+    sp_run_options options = {.cautious = true, .steps = HINT_STEPS + 4 * func->value_limit};
+    return func->blocks.count == 1 || j->effort->polish ||
+           sp_run_func(j->lab->runner, func, j->effort->hint, &options).end != SP_RUN_TOO_LONG;
+}
+
 static void run_pair(judge *j, const sp_func *before, const sp_func *after) {
     sp_comparison found = {0};
-    if (j->effort->hint)
+    if (j->effort->hint && hint_ends(j, before))
         found = sp_replay(j->lab->runner, before, after, j->effort->hint);
     if (!found.counterexample && j->effort->runs) {
         sp_search_options options = {
