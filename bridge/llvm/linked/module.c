@@ -1,6 +1,8 @@
 // Reads, copies, prints and frees LLVM modules.
 #include "bridge/llvm/linked/module.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
@@ -10,6 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 const char *sp_llvm_version(void) {
     return LLVM_VERSION_STRING;
@@ -123,11 +128,42 @@ static bool verify_input(sp_llvm *llvm, sp_error *error) {
            (LLVMStripModuleDebugInfo(llvm->module) && sp_llvm_verify(llvm, error));
 }
 
+// Damage can make the reader ask for any amount of memory, and then fill it.
+static void limit_trial(size_t size) {
+    enum { SPARE = 1 << 30, GROWTH = 200, SECONDS = 20, BYTES_A_SECOND = 1 << 18 };
+    char pages[32] = "";
+    int file = open("/proc/self/statm", O_RDONLY);
+    if (file >= 0 && read(file, pages, sizeof pages - 1) > 0) {
+        rlim_t bytes = strtoul(pages, NULL, 10) * (rlim_t)getpagesize() + SPARE + GROWTH * size;
+        setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes});
+    }
+    rlim_t seconds = SECONDS + size / BYTES_A_SECOND;
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    close(STDERR_FILENO);
+}
+
+// LLVM crashes on some damaged bitcode, so a fork reads it first.
+static bool survives_bitcode(sp_llvm *llvm, const char *data, size_t size, sp_error *error) {
+    pid_t trial = fork();
+    if (!trial) {
+        limit_trial(size);
+        if (parse(llvm, data, size, error) && verify_input(llvm, error))
+            LLVMDisposeMessage(LLVMPrintModuleToString(llvm->module));
+        _exit(0);
+    }
+    int status = 0;
+    while (trial > 0 && waitpid(trial, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return !status || sp_fail(error, llvm->source->file, 0, "the bitcode is damaged");
+}
+
 sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, keep_readers_from_exiting);
     sp_llvm *llvm = new_user(new_source(file, data, size));
-    if (parse(llvm, data, size, error) && verify_input(llvm, error))
+    if ((llvm->source->text || survives_bitcode(llvm, data, size, error)) &&
+        parse(llvm, data, size, error) && verify_input(llvm, error))
         return llvm;
     sp_llvm_free(llvm);
     return NULL;

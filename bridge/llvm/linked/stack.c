@@ -10,6 +10,12 @@ static bool calls(sp_importer *im, LLVMValueRef value, const char *stem) {
     return callee && sp_li_is_intrinsic(sp_li_global_name(im, callee), stem);
 }
 
+static LLVMValueRef save_of(sp_importer *im, LLVMValueRef restore) {
+    if (!calls(im, LLVMGetOperand(restore, 0), "llvm.stacksave"))
+        sp_li_unsupported(im, "a stackrestore whose stacksave is not evident");
+    return LLVMGetOperand(restore, 0);
+}
+
 static const sp_block *block_of(const sp_importer *im, LLVMValueRef instruction) {
     return sp_li_block(im, LLVMGetInstructionParent(instruction))->block;
 }
@@ -20,26 +26,46 @@ static bool is_dynamic_local(const sp_importer *im, LLVMValueRef value) {
            (block_of(im, value)->preds.count || !LLVMIsAConstantInt(LLVMGetOperand(value, 0)));
 }
 
-// The locals that can be made after `save` and before `end`, which it dominates.
+static bool comes_after(const sp_importer *im, LLVMValueRef later, LLVMValueRef earlier) {
+    if (block_of(im, later) != block_of(im, earlier))
+        return sp_dominates(&im->f->cfg, block_of(im, earlier), block_of(im, later));
+    do
+        later = LLVMGetPreviousInstruction(later);
+    while (later && later != earlier);
+    return later;
+}
+
+typedef struct {
+    instructions found, waiting;
+    sp_map seen;
+} walk;
+
+static void go_back_from(sp_importer *im, walk *w, LLVMValueRef instruction) {
+    if (!sp_li_get(&w->seen, instruction))
+        SP_PUSH(&im->f->arena, w->waiting, instruction);
+    sp_li_put(&im->f->arena, &w->seen, instruction, instruction);
+}
+
+// The locals made since `save` that can be alive at `end`, which it dominates. The walk goes
+// backwards, and leaps from another restore to its save.
 static instructions locals_between(sp_importer *im, LLVMValueRef save, LLVMValueRef end) {
-    sp_function_import *f = im->f;
-    instructions found = {0}, waiting = {0};
-    sp_map seen = {0};
-    SP_PUSH(&f->arena, waiting, end);
-    while (waiting.count) {
-        LLVMValueRef last = waiting.at[--waiting.count], at = LLVMGetPreviousInstruction(last);
-        for (; at && at != save; at = LLVMGetPreviousInstruction(at))
+    walk w = {0};
+    go_back_from(im, &w, end);
+    while (w.waiting.count) {
+        LLVMValueRef last = w.waiting.at[--w.waiting.count], at = LLVMGetPreviousInstruction(last);
+        for (; at && at != save && !calls(im, at, "llvm.stackrestore");
+             at = LLVMGetPreviousInstruction(at))
             if (is_dynamic_local(im, at))
-                SP_PUSH(&f->arena, found, at);
+                SP_PUSH(&im->f->arena, w.found, at);
+        if (at && at != save && comes_after(im, save_of(im, at), save))
+            go_back_from(im, &w, save_of(im, at));
         const sp_block *block = block_of(im, last);
-        for (uint32_t i = 0; !at && i < block->preds.count; i++) {
-            LLVMBasicBlockRef pred = f->blocks_by_id[block->preds.at[i]->id]->source;
-            if (!sp_li_get(&seen, pred))
-                SP_PUSH(&f->arena, waiting, LLVMGetBasicBlockTerminator(pred));
-            sp_li_put(&f->arena, &seen, pred, pred);
-        }
+        for (uint32_t i = 0; !at && i < block->preds.count; i++)
+            go_back_from(
+                im, &w,
+                LLVMGetBasicBlockTerminator(im->f->blocks_by_id[block->preds.at[i]->id]->source));
     }
-    return found;
+    return w.found;
 }
 
 static bool is_made_once(sp_importer *im, LLVMValueRef local, LLVMValueRef save,
@@ -55,9 +81,7 @@ static bool is_made_once(sp_importer *im, LLVMValueRef local, LLVMValueRef save,
 }
 
 static void restore(sp_importer *im, LLVMValueRef call) {
-    LLVMValueRef save = LLVMGetOperand(call, 0);
-    if (!calls(im, save, "llvm.stacksave"))
-        sp_li_unsupported(im, "a stackrestore whose stacksave is not evident");
+    LLVMValueRef save = save_of(im, call);
     instructions locals = locals_between(im, save, call);
     for (uint32_t i = 0; i < locals.count; i++) {
         if (!is_made_once(im, locals.at[i], save, call))
