@@ -35,7 +35,8 @@ static bool same_signature(const sp_value *a, const sp_value *b) {
 }
 
 static bool sights_differ(sp_view *view) {
-    if (!sp_arguments_differ(view) && !(view->follows && sp_shared_memory_differs(view)))
+    if (!sp_arguments_differ(view) && !(view->follows && sp_shared_memory_differs(view)) &&
+        (view->machine[0] == view->machine[1] || !sp_ways_merge(view)))
         return false;
     view->mismatch->at[0] = view->call[0]->op;
     view->mismatch->at[1] = view->call[1]->op;

@@ -10,7 +10,7 @@ const sp_style *sp_style_of(uint64_t seed) {
         {.alias = 90, .wild = 10, .write = 30},
         {.alias = 40, .null = 5, .wild = 30, .write = 60, .unwind = 30},
         {.alias = 70, .wild = 20, .write = 50, .halt = 20},
-        {.alias = 10, .null = 20, .wild = 60, .write = 80, .unwind = 5},
+        {.alias = 10, .null = 20, .wild = 60, .write = 80, .unwind = 5, .free = 15},
         {.alias = 30, .poison = 25, .wild = 20, .write = 20, .unwind = 10},
         {.alias = 100, .wild = 40, .unwind = 10, .halt = 5},
         {.alias = 3, .null = 3, .wild = 10, .write = 40},

@@ -24,7 +24,6 @@ bool sp_need_known(sp_machine *machine, const sp_scalar *scalar, const char *why
 
 // integers.c, floats.c, pointers.c and pure.c: ops that touch no memory.
 sp_scalar sp_integer_op(sp_machine *machine, const sp_value *op, const sp_scalar *args);
-bool sp_may_be_float_op(const sp_value *op);
 sp_scalar sp_float_op(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
 bool sp_predicate_holds(sp_predicate predicate, sp_u128 a, sp_u128 b, uint32_t width);
 sp_scalar sp_pointer_to(const sp_machine *machine, sp_object *object, int64_t offset);

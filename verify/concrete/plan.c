@@ -68,6 +68,8 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
 static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
     plan->slot[value->id] = (uint32_t)*lanes;
     *lanes += value->type->lane_count;
+    if (value->op == SP_OP_OPAQUE && sp_may_be_float_op(value))
+        plan->marks[value->id] |= SP_MARK_FLOAT;
     if (!is_modelled(value))
         plan->marks[value->id] |= SP_MARK_NOT_MODELLED;
 }

@@ -38,8 +38,9 @@ static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args)
 static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     uint32_t count = op->type->lane_count;
     for (uint32_t lane = 0; lane < count; lane++) {
-        sp_scalar args[3] = {0};
-        for (uint32_t i = 0; i < op->arg_count; i++) {
+        sp_scalar args[3];
+        args[1] = args[2] = (sp_scalar){0}; // much faster than clearing the array
+        for (uint32_t i = 0; !i || i < op->arg_count; i++) {
             const sp_scalar *operand = sp_operand(machine, op, i);
             operand += op->args[i]->type->lane_count == count ? lane : 0;
             args[i] = use(machine, op, *operand, i * count + lane);
@@ -121,7 +122,8 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
     sp_scalar *result = sp_lanes_of(machine, op);
     uint32_t member = (uint32_t)op->aux;
     machine->steps += op->type->lane_count / 2;
-    switch (op->op == SP_OP_OPAQUE && !sp_may_be_float_op(op) ? SP_OP_CONST : op->op) {
+    switch (op->op == SP_OP_OPAQUE && !(machine->plan->marks[op->id] & SP_MARK_FLOAT) ? SP_OP_CONST
+                                                                                      : op->op) {
     case SP_OP_CONST:
     case SP_OP_UNDEF:
     case SP_OP_POISON:

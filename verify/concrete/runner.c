@@ -53,7 +53,7 @@ void sp_runner_mark_changes(sp_runner *runner) {
     runner->changes_marked = true;
 }
 
-static sp_machine *run_first(sp_runner *runner, const sp_trial *trial, bool cautious) {
+static sp_machine *run_first(sp_runner *runner, const sp_attempt *trial, bool cautious) {
     sp_world *world = &runner->world;
     sp_world_begin(world, empty_pool(&runner->trial_pool), &runner->plans[SP_BEFORE], trial->input);
     world->wishes = trial->wishes;
@@ -73,7 +73,7 @@ static sp_machine *run_first(sp_runner *runner, const sp_trial *trial, bool caut
     return machine;
 }
 
-bool sp_run_before(sp_runner *runner, const sp_trial *trial) {
+bool sp_run_before(sp_runner *runner, const sp_attempt *trial) {
     return run_first(runner, trial, true)->end < SP_RUN_UNDEFINED;
 }
 
@@ -92,7 +92,7 @@ bool sp_halt_early(sp_runner *runner) {
     return false;
 }
 
-bool sp_run_after(sp_runner *runner, const sp_trial *trial) {
+bool sp_run_after(sp_runner *runner, const sp_attempt *trial) {
     sp_world *world = &runner->world;
     sp_machine *before = &runner->machines[SP_BEFORE];
     sp_machine *after = &runner->machines[SP_AFTER];
@@ -114,7 +114,7 @@ bool sp_run_after(sp_runner *runner, const sp_trial *trial) {
 }
 
 bool sp_input_refutes(sp_runner *runner, const sp_input *input) {
-    sp_trial trial = {.input = input, .steps = SP_REPLAY_STEPS};
+    sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS};
     return sp_run_before(runner, &trial) && sp_run_after(runner, &trial);
 }
 
@@ -154,7 +154,7 @@ static void say_why_not(const sp_runner *runner, int side, sp_comparison *compar
 sp_comparison sp_replay(sp_runner *runner, const sp_func *before, const sp_func *after,
                         const sp_input *input) {
     sp_runner_load(runner, before, after);
-    sp_trial trial = {.input = input, .steps = SP_REPLAY_STEPS};
+    sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS};
     sp_comparison comparison = {.runs = 1, .before_defined = sp_run_before(runner, &trial)};
     if (!comparison.before_defined)
         say_why_not(runner, SP_BEFORE, &comparison);
@@ -170,7 +170,7 @@ sp_comparison sp_replay(sp_runner *runner, const sp_func *before, const sp_func 
 sp_comparison sp_replay_aloud(sp_runner *runner, const sp_func *before, const sp_func *after,
                               const sp_input *input, FILE *trace) {
     sp_runner_load(runner, before, after);
-    sp_trial trial = {.input = input, .steps = SP_REPLAY_STEPS, .trace = trace};
+    sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS, .trace = trace};
     (void)fputs("before:\n", trace);
     sp_comparison comparison = {.runs = 1, .before_defined = sp_run_before(runner, &trial)};
     if (comparison.before_defined)
@@ -193,9 +193,9 @@ static sp_observed observe(const sp_scalar *lane) {
 sp_run sp_run_func(sp_runner *runner, const sp_func *func, const sp_input *input,
                    const sp_run_options *options) {
     sp_runner_load(runner, func, NULL);
-    sp_trial trial = {.input = input,
-                      .steps = options->steps ? options->steps : SP_REPLAY_STEPS,
-                      .trace = options->trace};
+    sp_attempt trial = {.input = input,
+                        .steps = options->steps ? options->steps : SP_REPLAY_STEPS,
+                        .trace = options->trace};
     sp_machine *machine = run_first(runner, &trial, options->cautious);
     sp_world_settle(&runner->world);
     sp_world_check_layout(&runner->world, machine);

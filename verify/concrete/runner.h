@@ -19,13 +19,13 @@ struct sp_runner {
     sp_machine machines[2];
 };
 
-typedef struct sp_trial {
+typedef struct sp_attempt {
     const sp_input *input; // must outlive the trial
     sp_wishes wishes;
     struct sp_trail *trail; // may be NULL
     uint64_t steps;
     FILE *trace;
-} sp_trial;
+} sp_attempt;
 
 enum { SP_REPLAY_STEPS = 1 << 21 };
 
@@ -33,11 +33,11 @@ enum { SP_REPLAY_STEPS = 1 << 21 };
 void sp_runner_load(sp_runner *runner, const sp_func *before, const sp_func *after);
 void sp_runner_mark_changes(sp_runner *runner);
 // Returns whether before is certainly defined. It ends the last trial.
-bool sp_run_before(sp_runner *runner, const sp_trial *trial);
+bool sp_run_before(sp_runner *runner, const sp_attempt *trial);
 // Where before went wrong after an event that need not return, makes that the end instead.
 bool sp_halt_early(sp_runner *runner);
 // Returns whether it has found a difference. Before must be defined.
-bool sp_run_after(sp_runner *runner, const sp_trial *trial);
+bool sp_run_after(sp_runner *runner, const sp_attempt *trial);
 bool sp_input_refutes(sp_runner *runner, const sp_input *input);
 // Replays the last trial from its completed input alone. NULL if that shows no difference.
 sp_counterexample *sp_confirm(sp_runner *runner, bool rough, double deadline);

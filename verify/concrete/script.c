@@ -187,12 +187,28 @@ static void draw_writes(sp_machine *machine, const sp_call *call) {
     }
 }
 
+static void draw_free(sp_machine *machine, const sp_call *call) {
+    uint64_t key = sp_key(call->act->key, SP_TOPIC_FREES, 0);
+    if (call->op->op != SP_OP_CALL ||
+        !sp_draw_chance(machine->world, key, machine->world->style->free))
+        return;
+    uint32_t operand = (uint32_t)(sp_draw_bits(machine->world, key + 1) % call->op->arg_count);
+    if (!sp_may_write_through(machine, call, operand) ||
+        (sp_operand_flags(machine, call, operand) & (SP_ATTR_NOFREE | SP_ATTR_SRET)))
+        return;
+    sp_object_kind kind = call->args[operand]->object->kind;
+    if (kind == SP_OBJECT_GIVEN || kind == SP_OBJECT_HEAP)
+        SP_PUSH(machine->arena, call->act->frees, through_operand(operand, 0));
+}
+
 void sp_script_call(sp_machine *machine, sp_call *call) {
     sp_act *act = call->act = sp_begin_act(machine, call->op);
     if (!act->given) {
         act->ending = draw_ending(machine->world, call);
-        if (act->ending != SP_NEVER_RETURNS)
+        if (act->ending != SP_NEVER_RETURNS) {
             draw_writes(machine, call);
+            draw_free(machine, call);
+        }
     }
     if (act->ending == SP_RETURNS && call->op->op == SP_OP_CALL) {
         require_writes(machine, call);

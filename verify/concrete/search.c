@@ -30,10 +30,10 @@ static bool wish_for_skew(const sp_world *world, sp_recipe *recipe) {
 static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps) {
     sp_input input = {.seed = recipe->seed};
     sp_trail trail = {0};
-    sp_trial trial = {.input = &input,
-                      .wishes = {recipe->wishes, recipe->count, recipe->count},
-                      .trail = steers ? &trail : NULL,
-                      .steps = steps};
+    sp_attempt trial = {.input = &input,
+                        .wishes = {recipe->wishes, recipe->count, recipe->count},
+                        .trail = steers ? &trail : NULL,
+                        .steps = steps};
     bool is_defined = sp_run_before(s->runner, &trial);
     bool is_of_use = !steers || sp_guide_learn(s->guide, &trail);
     is_defined = is_defined || sp_halt_early(s->runner);

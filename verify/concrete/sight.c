@@ -161,23 +161,27 @@ static bool is_initialized_by(const sp_call *call, uint32_t operand, int64_t off
     return (attrs->flags & SP_ATTR_SRET) && (uint64_t)at < attrs->pointee_size;
 }
 
-// Whether the left run's promises let its callee read the byte.
-static bool may_see(const sp_view *view, const pairing *pair, int64_t offset) {
+bool sp_callee_may_read(const sp_view *view, const sp_object *object, uint32_t operand,
+                        uint16_t param, int64_t offset) {
     const sp_call *call = view->call[0];
     if (!call)
         return true;
     const sp_value *op = call->op;
-    bool is_copied = pair->operand && (sp_arg_attrs(op, pair->operand)->flags & SP_ATTR_BYVAL);
-    if (((op->flags & SP_TAIL) && pair->left->kind == SP_OBJECT_LOCAL && !is_copied) ||
-        !sp_func_may_touch(view->machine[0], pair->left, pair->param, false) ||
-        sp_tags_forbid_read(view->machine[0], pair->left, offset, op->tags))
+    bool is_copied = operand && (sp_arg_attrs(op, operand)->flags & SP_ATTR_BYVAL);
+    if (((op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL && !is_copied) ||
+        !sp_func_may_touch(view->machine[0], object, param, false) ||
+        sp_tags_forbid_read(view->machine[0], object, offset, op->tags))
         return false;
     for (uint32_t i = 1; op->op == SP_OP_CALL && op->arg_attrs && i < op->arg_count; i++)
-        if (op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object == pair->left &&
-            (i == pair->operand || (op->arg_attrs[i].flags & (SP_ATTR_NOALIAS | SP_ATTR_SRET))) &&
+        if (op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object == object &&
+            (i == operand || (op->arg_attrs[i].flags & (SP_ATTR_NOALIAS | SP_ATTR_SRET))) &&
             is_initialized_by(call, i, offset))
             return false;
     return true;
+}
+
+static bool may_see(const sp_view *view, const pairing *pair, int64_t offset) {
+    return sp_callee_may_read(view, pair->left, pair->operand, pair->param, offset);
 }
 
 static bool is_gone(const sp_view *view, const sp_object *object, int64_t offset) {

@@ -27,4 +27,12 @@ bool sp_bytes_differ(sp_view *view, const sp_scalar *left, const sp_scalar *righ
 // The globals, the caller's memory, and all that has escaped.
 bool sp_shared_memory_differs(sp_view *view);
 
+// overlap.c: of two calls in different runs.
+bool sp_ways_merge(const sp_view *view);
+
+// Whether the left run's promises let its callee read the byte by way of this operand, or with 0 by
+// another way, through a pointer that is based on `param`.
+bool sp_callee_may_read(const sp_view *view, const sp_object *object, uint32_t operand,
+                        uint16_t param, int64_t offset);
+
 #endif

@@ -20,7 +20,7 @@ static bool still_refutes(simplifier *s) {
     if (s->steps > STEP_BUDGET || (s->deadline > 0 && sp_now() > s->deadline))
         return false;
     const sp_machine *machines = s->runner->machines;
-    sp_trial trial = {.input = s->input, .steps = s->run_limit};
+    sp_attempt trial = {.input = s->input, .steps = s->run_limit};
     bool refutes = sp_run_before(s->runner, &trial) && sp_run_after(s->runner, &trial);
     s->steps += STEPS_PER_TRIAL + 2 * machines[SP_BEFORE].steps + 10 * s->input->objects.count;
     return refutes && machines[SP_AFTER].mismatch.kind == s->kind;

@@ -197,6 +197,7 @@ enum {
     SP_MARK_NOT_MODELLED = 1 << 2, // no run gets past it
     SP_MARK_CHANGED = 1 << 3,      // the other function lacks it; see sp_mark_changes
     SP_MARK_GOAL = 1 << 4,         // it ends a block of before that differs in after
+    SP_MARK_FLOAT = 1 << 5,        // an opaque op that may be plain floating point
 };
 
 // Overrides one of the seed's decisions, which keys name.

@@ -7,7 +7,7 @@
 
 // How often, in percent, the seed decides each thing. A seed's low bits pick its style.
 typedef struct sp_style {
-    uint8_t alias, null, poison, wild, write, unwind, halt;
+    uint8_t alias, null, poison, wild, write, unwind, halt, free;
 } sp_style;
 
 enum { SP_STYLE_COUNT = 8 };
@@ -47,6 +47,7 @@ void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func);
 
 // floats.c
 sp_u128 sp_float_bits(long double number, uint32_t width);
+bool sp_may_be_float_op(const sp_value *op);
 
 // changes.c: marks the ops that only one function has, by their looks. It is a hint.
 void sp_mark_changes(sp_arena *arena, sp_plan *before, sp_plan *after);
