@@ -30,6 +30,13 @@ static void note_equal(facts *f, node *condition, sp_term value) {
     f->all = SP_T_ALL(&p->terms, f->all, sp_t_eq(&p->terms, lane.bits, value),
                       sp_t_not(&p->terms, sp_sym_ill_defined(&p->symbolic, lane)));
     note_leaves(f, condition, 0);
+    // Values that are equal for every choice have no bit to choose.
+    const sp_value *op = condition->op;
+    bool equal =
+        op->op == SP_OP_CMP && !op->unmodelled && op->aux == (value->value ? SP_EQ : SP_NE);
+    for (uint32_t i = 0; equal && i < 2; i++)
+        f->all = sp_t_and(&p->terms, f->all,
+                          sp_t_is_zero(&p->terms, sp_pair_term(p, condition->args[i])[0].undef));
 }
 
 static bool note_edge(facts *f, const edge *e) {
