@@ -3,10 +3,8 @@
 
 static sp_place_facts place_of(const sp_objects *objects, const sp_value *pointer, bool exact,
                                uint64_t size, uint64_t align) {
-    // The proofs are for pointers of the module's own width, up to a word.
-    uint32_t bits = pointer->type->bits;
-    exact &= bits == objects->func->module->pointer_bits && bits <= 64 &&
-             size <= objects->rules->machine.mask;
+    exact &=
+        pointer->type->bits == objects->rules->pointer_bits && size <= objects->rules->machine.mask;
     return (sp_place_facts){.base = sp_base_of(objects, pointer),
                             .offset = sp_address_of(objects, pointer).offset,
                             .size = exact ? size : 0,

@@ -46,7 +46,7 @@ static sp_address derived_address(const sp_objects *objects, const sp_value *poi
     if (pointer->op == SP_OP_COPY || pointer->op == SP_OP_NILCHECK)
         return address;
     if (pointer->op != SP_OP_PTRADD || !sp_small_constant(pointer->args[1], &by) ||
-        pointer->type->bits != objects->func->module->pointer_bits)
+        pointer->type->bits != objects->rules->pointer_bits)
         return own;
     address.offset = SP_ASK(objects->rules, advance, &address.offset, &by);
     return address;

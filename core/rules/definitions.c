@@ -60,10 +60,15 @@ bool sp_definitions_read(sp_definitions *definitions, sp_error *error) {
 }
 
 sp_rules sp_rules_for(const sp_definitions *definitions, const sp_module *module) {
-    return (sp_rules){definitions,
-                      {.mask = (uint64_t)sp_low_bits(module->pointer_bits),
-                       .big_endian = module->big_endian,
-                       .has_poison = module->dialect == SP_DIALECT_LLVM}};
+    static const uint32_t widths[] = SP_PROVED_WIDTHS;
+    sp_rules rules = {.definitions = definitions,
+                      .machine = {.mask = (uint64_t)sp_low_bits(module->pointer_bits),
+                                  .big_endian = module->big_endian,
+                                  .has_poison = module->dialect == SP_DIALECT_LLVM}};
+    for (size_t i = 0; i < SP_COUNT_OF(widths); i++)
+        if (widths[i] == module->pointer_bits)
+            rules.pointer_bits = widths[i];
+    return rules;
 }
 
 void sp_rules_record(const sp_meaning *meaning, const void *const *arguments, void *result) {

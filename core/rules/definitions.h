@@ -7,6 +7,9 @@
 #include "core/rules/facts.h"
 #include "core/rules/language.h"
 
+// The pointer widths that the proofs cover. At any other, the passes compare no offsets.
+#define SP_PROVED_WIDTHS {16, 32, 64}
+
 typedef enum sp_definition {
 #define SP_DEFINITION(name, ...) SP_DEF_##name,
 #include "core/rules/definitions.def"
@@ -31,6 +34,7 @@ bool sp_definitions_read(sp_definitions *definitions, sp_error *error);
 typedef struct sp_rules {
     const sp_definitions *definitions;
     sp_machine_facts machine;
+    uint32_t pointer_bits; // the module's if the proofs cover it, and otherwise 0
 } sp_rules;
 
 sp_rules sp_rules_for(const sp_definitions *definitions, const sp_module *module);

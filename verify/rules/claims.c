@@ -52,11 +52,12 @@ static bool check_clause(const sp_clause *clause, sp_error *error) {
         sp_lexeme_is(label, "example")
             ? type && sp_lists("op piece", type->name)
             : !type &&
-                  (sp_lists("given show", label->text) ||
+                  (sp_lists("given show bitwise", label->text) ||
                    (sp_lexeme_is(label, "each") && clause->meaning.words[0]->kind == SP_X_INPUT));
-    return fits || sp_fail(error, label->file, label->line,
-                           "expected `given` or `show` with a truth value, `each` with an op's "
-                           "code, or `example` with an op or a piece");
+    return fits ||
+           sp_fail(error, label->file, label->line,
+                   "expected `given`, `show` or `bitwise` with a truth value, `each` with an op's "
+                   "code, or `example` with an op or a piece");
 }
 
 static bool check_form(const sp_claim *claim, sp_error *error) {
@@ -96,13 +97,6 @@ bool sp_claims_read(sp_claims *claims, sp_error *error) {
     read =
         read && sp_rulebook_read(&model, texts[0], error) && expand_claims(claims, &model, error);
     sp_arena_free(&model.arena);
-    const sp_declaration *machine = read ? sp_rulebook_find(language, "real_machine") : NULL;
-    if (!machine)
-        return read && sp_fail(error, texts[0].file, 0, "the model lacks `real_machine`");
-    sp_expansion expansion = new_expansion(language, NULL);
-    sp_meaning meaning;
-    read = sp_expand(&expansion, machine, &meaning, error);
-    claims->real_machine = meaning.words[0];
     return read;
 }
 
@@ -132,9 +126,9 @@ bool sp_claim_uses(const sp_claim *claim, const char *definition) {
     return false;
 }
 
-const sp_expr *sp_claim_each(const sp_claim *claim) {
+const sp_expr *sp_claim_clause(const sp_claim *claim, const char *label) {
     for (uint32_t i = 0; i < claim->expansion.claimed.count; i++)
-        if (sp_lexeme_is(claim->expansion.claimed.at[i].label, "each"))
+        if (sp_lexeme_is(claim->expansion.claimed.at[i].label, label))
             return claim->expansion.claimed.at[i].meaning.words[0];
     return NULL;
 }

@@ -13,7 +13,6 @@ typedef struct sp_claim {
 
 typedef struct sp_claims {
     sp_definitions definitions;
-    const sp_expr *real_machine; // what every claim is given
     SP_VEC(sp_claim) all;
 } sp_claims;
 
@@ -25,8 +24,8 @@ void sp_claims_free(sp_claims *claims);
 sp_claim sp_claim_without(sp_claims *claims, const sp_claim *claim, const sp_lexeme *label);
 bool sp_claim_needs(const sp_claim *claim, const sp_lexeme *label);
 bool sp_claim_uses(const sp_claim *claim, const char *definition);
-// The input that the claim is to be proved for each op of, or NULL.
-const sp_expr *sp_claim_each(const sp_claim *claim);
+// The claim's first clause with this label, or NULL.
+const sp_expr *sp_claim_clause(const sp_claim *claim, const char *label);
 // Whether a list with spaces between its words has this one.
 bool sp_lists(const char *list, const char *word);
 

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/ir/edit.h"
 #include "core/ir/validate.h"
 
@@ -34,11 +35,10 @@ static bool ends_with(const char *name, const char *ending) {
     return length >= strlen(ending) && strcmp(name + length - strlen(ending), ending) == 0;
 }
 
-static sp_term granted(sp_terms *t, sp_term input, const struct wish *wish) {
+static sp_term granted(sp_encoder *encoder, sp_term input, const struct wish *wish) {
     if (!input->width)
-        return wish->low ? input : sp_t_not(t, input);
-    return sp_t_and(t, sp_t_sle(t, sp_t_const(t, 64, (uint64_t)wish->low), input),
-                    sp_t_sle(t, input, sp_t_const(t, 64, (uint64_t)wish->high)));
+        return wish->low ? input : sp_t_not(&encoder->terms, input);
+    return sp_encode_between(encoder, input, wish->low, wish->high);
 }
 
 static bool grant(sp_solver *solver, sp_terms *t, sp_query *query, sp_term wished) {
@@ -51,19 +51,21 @@ static bool grant(sp_solver *solver, sp_terms *t, sp_query *query, sp_term wishe
 
 bool sp_find_plain_model(sp_solver *solver, sp_encoder *encoder, double deadline) {
     sp_terms *t = &encoder->terms;
+    double started = sp_now();
     sp_query query = {.formula = encoder->failure, .deadline = deadline};
     for (const struct wish *wish = wishes; wish < wishes + SP_COUNT_OF(wishes); wish++) {
         sp_term all = sp_t_bool(t, true);
         for (uint32_t i = 0; i < encoder->inputs.count; i++)
             if (ends_with(encoder->inputs.at[i].name, wish->ending))
-                all = sp_t_and(t, all, granted(t, encoder->inputs.at[i].term, wish));
+                all = sp_t_and(t, all, granted(encoder, encoder->inputs.at[i].term, wish));
         if (grant(solver, t, &query, all))
             continue;
         for (uint32_t i = 0; i < encoder->inputs.count; i++)
             if (ends_with(encoder->inputs.at[i].name, wish->ending))
-                grant(solver, t, &query, granted(t, encoder->inputs.at[i].term, wish));
+                grant(solver, t, &query, granted(encoder, encoder->inputs.at[i].term, wish));
     }
     query.want_model = true;
+    query.deadline += deadline - started;
     return sp_solve(solver, &query) == SP_SAT;
 }
 

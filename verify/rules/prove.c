@@ -13,6 +13,8 @@
 // One fault can refute many obligations, and each program takes seconds to find.
 enum { MAX_PROGRAMS = 2, EXAMPLE_SIZE = 3, MAX_VALUES = 4096 };
 
+typedef enum question { CAN_FAIL, HOW_IT_FAILS, CAN_APPLY } question;
+
 typedef struct prover {
     const sp_prove_options *options;
     sp_claims claims;
@@ -74,10 +76,26 @@ static void report(prover *p, sp_obligation *obligation, sp_term query) {
     free(script);
 }
 
-static sp_answer ask(prover *p, sp_term formula, bool want_model) {
-    return sp_solve(p->solver, &(sp_query){.formula = formula,
-                                           .deadline = sp_now() + p->options->timeout,
-                                           .want_model = want_model});
+// The encoder is left with the query that gave the answer.
+static sp_answer ask_on(prover *p, sp_encoder *encoder, const sp_claim *claim, sp_op op, question q,
+                        bool widest) {
+    sp_query query = {.deadline = sp_now() + p->options->timeout, .want_model = q == HOW_IT_FAILS};
+    for (bool integers = !sp_claim_clause(claim, "bitwise");; integers = false) {
+        sp_encoder_free(encoder);
+        *encoder = (sp_encoder){.integers = integers, .widest = widest};
+        sp_encode_claim(encoder, claim, op);
+        query.formula = q == CAN_APPLY ? encoder->premise : encoder->failure;
+        sp_answer answer = sp_t_is_false(query.formula) ? SP_UNSAT : sp_solve(p->solver, &query);
+        if (answer != SP_SAT || !encoder->loose)
+            return answer;
+    }
+}
+
+// Where `sat` is expected, the easiest machine is tried first.
+static sp_answer ask(prover *p, sp_encoder *encoder, const sp_claim *claim, sp_op op, question q) {
+    if (q != CAN_FAIL && ask_on(p, encoder, claim, op, q, true) == SP_SAT)
+        return SP_SAT;
+    return ask_on(p, encoder, claim, op, q, false);
 }
 
 static sp_verdict verdict_of(sp_answer answer, sp_answer wanted) {
@@ -118,6 +136,7 @@ static char *refuted_program(prover *p, const sp_claim *claim, sp_encoder *encod
         free(trial.program);
         if (!start_trial(p, passes[i], &trial, &error))
             break;
+        trial.deadline = sp_now() + p->options->timeout;
         sp_module *example = encoder ? sp_example_of(p->solver, encoder, claim) : NULL;
         if (example)
             sp_try_program(&trial, example);
@@ -137,10 +156,10 @@ static void prove_sound(prover *p, const sp_claim *claim, sp_encoder *encoder, s
     sp_obligation obligation = about(p, claim, SP_SOUND);
     char values[MAX_VALUES], reason[128], *program = NULL;
     obligation.op = op == SP_ANY_OP ? NULL : sp_ops[op].name;
-    obligation.verdict = verdict_of(ask(p, encoder->failure, false), SP_UNSAT);
+    obligation.verdict = verdict_of(ask(p, encoder, claim, op, CAN_FAIL), SP_UNSAT);
     bool wanted = obligation.verdict == SP_REFUTED && p->programs < MAX_PROGRAMS;
-    if (wanted ? sp_find_plain_model(p->solver, encoder, sp_now() + p->options->timeout)
-               : obligation.verdict == SP_REFUTED && ask(p, encoder->failure, true) == SP_SAT) {
+    if (obligation.verdict == SP_REFUTED && ask(p, encoder, claim, op, HOW_IT_FAILS) == SP_SAT &&
+        (!wanted || sp_find_plain_model(p->solver, encoder, sp_now() + p->options->timeout))) {
         write_values(p, encoder, values);
         obligation.values = values;
         program = wanted ? refuted_program(p, claim, encoder) : NULL;
@@ -163,18 +182,16 @@ static void prove_sound(prover *p, const sp_claim *claim, sp_encoder *encoder, s
 static void prove_possible(prover *p, const sp_claim *claim) {
     sp_obligation obligation = about(p, claim, SP_POSSIBLE);
     sp_encoder encoder = {0};
-    sp_encode_claim(&encoder, &p->claims, claim, SP_ANY_OP);
-    obligation.verdict = verdict_of(ask(p, encoder.premise, false), SP_SAT);
+    obligation.verdict = verdict_of(ask(p, &encoder, claim, SP_ANY_OP, CAN_APPLY), SP_SAT);
     obligation.reason = obligation.verdict == SP_REFUTED ? "its premises cannot hold" : NULL;
     report(p, &obligation, encoder.premise);
     sp_encoder_free(&encoder);
 }
 
 static void prove_claim(prover *p, const sp_claim *claim) {
-    bool each = sp_claim_each(claim) != NULL, searched = false;
+    bool each = sp_claim_clause(claim, "each") != NULL, searched = false;
     for (uint32_t op = 0; op < (each ? SP_OP_COUNT : 1) && !p->stopped; op++) {
         sp_encoder encoder = {0};
-        sp_encode_claim(&encoder, &p->claims, claim, each ? op : SP_ANY_OP);
         prove_sound(p, claim, &encoder, each ? op : SP_ANY_OP, &searched);
         sp_encoder_free(&encoder);
     }
@@ -196,10 +213,7 @@ static void prove_needed(prover *p, uint32_t first, const sp_clause *clause) {
         if (!sp_claim_needs(claim, clause->label))
             continue;
         sp_claim weaker = sp_claim_without(&p->claims, claim, clause->label);
-        sp_encoder_free(&encoder);
-        encoder = (sp_encoder){0};
-        sp_encode_claim(&encoder, &p->claims, &weaker, SP_ANY_OP);
-        sp_answer answer = ask(p, encoder.failure, true);
+        sp_answer answer = ask(p, &encoder, &weaker, SP_ANY_OP, HOW_IT_FAILS);
         obligation.verdict = answer == SP_UNSAT ? obligation.verdict : verdict_of(answer, SP_SAT);
     }
     if (obligation.verdict == SP_PROVED) {

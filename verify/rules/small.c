@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/rules/embed.h"
 #include "core/text/text.h"
 #include "verify/rules/claims.h"
@@ -136,7 +137,8 @@ bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, 
         do
             for (uint32_t i = 0; read && !trial->failed && i < a.machines.count; i++)
                 read = try_one(trial, &a, a.machines.at[i], chosen, length, error);
-        while (read && !trial->failed && next_choice(chosen, length, a.statements.count));
+        while (read && !trial->failed && (trial->deadline <= 0 || sp_now() < trial->deadline) &&
+               next_choice(chosen, length, a.statements.count));
     }
     sp_arena_free(&a.arena);
     return read;

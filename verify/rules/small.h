@@ -8,7 +8,8 @@
 typedef struct sp_trial {
     sp_checker *checker;
     const sp_pipeline *pipeline;
-    double timeout;
+    double timeout;  // for each check
+    double deadline; // of sp_now, for the search; 0 for none
     uint64_t programs, changed, undecided;
     char reason[256]; // for the failure, or else for the first undecided program
     bool failed;      // the pass made an invalid function, or one that was refuted
