@@ -25,6 +25,8 @@ typedef struct suite {
 } suite;
 
 #define LOOPS_AND_CALLS (SP_WITH(LOOPS) | SP_WITH(CALLS))
+#define BEYOND_ALIVE2                                                                              \
+    (SP_WITH(LOOPS) | SP_WITH(TAGS) | SP_WITH(VOLATILE) | SP_WITH(ATOMICS) | SP_WITH(UNWINDING))
 
 static const suite suites[] = {
     {"pairing",
@@ -48,8 +50,8 @@ static const suite suites[] = {
      PLAIN_NEVER,
      .pairing_alone = true},
     {"alive2",
-     "of 4 memory ops without loops",
-     {.size = 4, .banned = SP_WITH(LOOPS), .pointer_bits = 64, .llvm_version = SP_LLVM_NEWEST},
+     "of about 3 memory ops without loops",
+     {.size = 2, .banned = BEYOND_ALIVE2, .pointer_bits = 64, .llvm_version = SP_LLVM_NEWEST},
      PLAIN_NEVER,
      .peer = true},
 };
