@@ -54,6 +54,7 @@ static sp_value *length_of(sp_gen *g, sp_span span) {
 
 // `from` has no region for a fill.
 static void add_pointer_attrs(sp_gen *g, sp_value *op, sp_span to, sp_span from) {
+    op->flags |= sp_gen_tail_flag(g, to, from);
     if (!SP_MAY(g, ATTRIBUTES, 50))
         return;
     sp_attrs *attrs = SP_NEW_ARRAY(&g->module->arena, sp_attrs, op->arg_count);

@@ -182,6 +182,8 @@ sp_value *sp_gen_address(sp_gen *g, sp_span span);
 // promises.c
 const sp_attrs *sp_gen_param_attrs(sp_gen *g, sp_region *region);
 const sp_tags *sp_gen_tags(sp_gen *g);
+// For a call, fill or copy that touches these spans, each of which may have no region.
+uint32_t sp_gen_tail_flag(sp_gen *g, sp_span first, sp_span second);
 sp_attrs sp_gen_pointer_attrs(sp_gen *g, sp_span span);
 uint64_t sp_gen_claimed_align(sp_gen *g, sp_span span);
 

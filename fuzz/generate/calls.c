@@ -10,6 +10,7 @@ typedef struct sp_callee {
     const sp_type *result;
     uint32_t pointee_size; // of the first pointer, or 0 where there is none
     uint32_t span_traits;  // that the first pointer's region may have
+    uint64_t align;        // that the first pointer must have
     bool second_pointer, number;
     const sp_effects *effects;
     const sp_attrs *arg_attrs;
@@ -80,7 +81,9 @@ static void promise_to_fill(sp_gen *g, sp_attrs *attrs, uint32_t size) {
 static sp_attrs draw_pointer_attrs(sp_gen *g, const sp_callee *callee, sp_span span) {
     sp_call_role role = callee->role;
     if (role == SP_CALL_BYVAL)
-        return (sp_attrs){.flags = SP_ATTR_BYVAL, .pointee_size = span.size, .align = 1};
+        return (sp_attrs){.flags = SP_ATTR_BYVAL,
+                          .pointee_size = span.size,
+                          .align = sp_gen_claimed_align(g, span)};
     if (g->module->dialect == SP_DIALECT_GO && role != SP_CALL_FILLS)
         return sp_no_attrs;
     sp_attrs attrs = sp_gen_pointer_attrs(g, span);
@@ -116,6 +119,7 @@ static sp_callee *new_callee(sp_gen *g, sp_call_role role, sp_span span) {
         sp_attrs *attrs = SP_NEW_ARRAY(arena, sp_attrs, MOST_OPERANDS);
         attrs[1] = draw_pointer_attrs(g, callee, span);
         callee->arg_attrs = attrs;
+        callee->align = attrs[1].align;
         callee->span_traits = span.region->traits & RESTRICTING;
         callee->second_pointer = sp_gen_chance(g, 15);
     }
@@ -128,7 +132,8 @@ static const sp_callee *callee_for(sp_gen *g, sp_call_role role, sp_span span) {
     for (uint32_t i = g->callees.count; i--;) {
         const sp_callee *known = g->callees.at[i];
         if (known->role == role && known->pointee_size == span.size &&
-            known->span_traits == traits && sp_gen_chance(g, 50))
+            known->span_traits == traits && (!span.region || known->align <= sp_span_align(span)) &&
+            sp_gen_chance(g, 50))
             return known;
     }
     return new_callee(g, role, span);
@@ -166,6 +171,9 @@ sp_value *sp_gen_call(sp_gen *g, sp_call_role role, sp_span span) {
         g->ops++;
     if (!(callee->effects->flags & SP_FN_NOUNWIND) && SP_MAY(g, UNWINDING, 50))
         sp_gen_catch(g);
+    else if (!callee->second_pointer)
+        call->flags =
+            sp_gen_tail_flag(g, role == SP_CALL_BYVAL ? (sp_span){0} : span, (sp_span){0});
     if (callee->result->kind == SP_TYPE_INT && sp_gen_chance(g, 70))
         sp_gen_observe(g, call, true);
     return call;

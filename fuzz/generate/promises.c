@@ -44,6 +44,14 @@ uint64_t sp_gen_claimed_align(sp_gen *g, sp_span span) {
     return sp_gen_chance(g, 30) ? sp_smaller(align, SP_PICK(g, 1, 1, 2, 4)) : align;
 }
 
+static bool is_foreign(sp_span span) {
+    return !span.region || (span.region->traits & SP_REGION_FOREIGN);
+}
+
+uint32_t sp_gen_tail_flag(sp_gen *g, sp_span first, sp_span second) {
+    return is_foreign(first) && is_foreign(second) && SP_MAY(g, ATTRIBUTES, 20) ? SP_TAIL : 0;
+}
+
 sp_attrs sp_gen_pointer_attrs(sp_gen *g, sp_span span) {
     sp_attrs attrs = {0};
     if (!SP_MAY(g, ATTRIBUTES, 35))
@@ -66,7 +74,7 @@ static void make_result_slot(sp_gen *g, sp_region *region, sp_attrs *attrs) {
         attrs->flags |= SP_ATTR_DEAD_ON_UNWIND;
     if (!g->func->params.count && g->func->result == &sp_void_type && sp_gen_chance(g, 50)) {
         region->traits &= ~(uint32_t)SP_REGION_FOREIGN;
-attrs->flags |= SP_ATTR_SRET;
+        attrs->flags |= SP_ATTR_SRET;
         attrs->pointee_size = region->size;
     }
 }

@@ -19,11 +19,22 @@ static sp_value *hoisted(sp_gen *g, sp_op op) {
     return g->last_local = sp_emit(top, op, g->pointer, 0, NULL);
 }
 
-sp_region *sp_gen_local(sp_gen *g, uint32_t size) {
-    bool in_place = g->open && sp_gen_chance(g, 8);
-    sp_value *local =
-        in_place ? sp_emit(g->place, SP_OP_LOCAL, g->pointer, 0, NULL) : hoisted(g, SP_OP_LOCAL);
+static sp_value *emit_local(sp_gen *g, uint32_t size) {
+    sp_value *local;
+    if (g->module->dialect == SP_DIALECT_LLVM && SP_MAY(g, LENGTHS, 6)) {
+        sp_value *count = sp_gen_with_number(g, SP_OP_ADD, sp_gen_bounded(g, 3), 1);
+        local = SP_EMIT(g->place, SP_OP_LOCAL, g->pointer, count);
+    } else if (g->open && sp_gen_chance(g, 8)) {
+        local = sp_emit(g->place, SP_OP_LOCAL, g->pointer, 0, NULL);
+    } else {
+        local = hoisted(g, SP_OP_LOCAL);
+    }
     local->aux = size;
+    return local;
+}
+
+sp_region *sp_gen_local(sp_gen *g, uint32_t size) {
+    sp_value *local = emit_local(g, size);
     local->align = region_align(g);
     sp_region region = {local, 0, size, (uint32_t)local->align, SP_REGION_LOCAL, UINT64_MAX, NULL};
     region.tags = sp_gen_tags(g);
