@@ -2,8 +2,10 @@
 // without before's definedness, whose bounds checks are the costly part of a formula.
 #include "verify/exact/encoder.h"
 
-// A counterexample is looked for in at most this many obligations.
-enum { MOST_WITNESSES = 3 };
+enum {
+    MOST_WITNESSES = 3, // obligations in which a counterexample is looked for
+    LARGEST_GROUP = 8,  // obligations in one query
+};
 
 static sp_answer solve_small(sp_encoder *x, sp_term formula, bool want_model) {
     if (sp_t_is_false(formula))
@@ -29,7 +31,12 @@ sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_
 
 // The plain encoding's formulas go to the solver as they are.
 static bool coarsely_impossible(sp_encoder *x, sp_term formula) {
-    return !x->options->arrays && solve_small(x, sp_x_coarsen(x, formula), false) == SP_UNSAT;
+    if (x->options->arrays)
+        return false;
+    sp_terms coarse = {0};
+    sp_answer answer = solve_small(x, sp_x_coarsen(&coarse, formula), false);
+    sp_terms_free(&coarse);
+    return answer == SP_UNSAT;
 }
 
 bool sp_x_impossible(sp_encoder *x, sp_term condition) {
@@ -46,62 +53,69 @@ static sp_term whole(sp_encoder *x, const sp_x_obligation *obligation) {
     return sp_t_and(x->t, obligation->broken, obligation->context);
 }
 
-// Drops the obligations that hold in a coarse form, halving each group that does not.
-static void sift(sp_encoder *x, sp_x_obligation *group, uint32_t count, sp_term assumed,
-                 uint32_t *failures) {
-    enum { MOST_FAILURES = 12 };
-    sp_term any = sp_x_false(x);
-    for (uint32_t i = 0; i < count; i++)
-        any = sp_t_or(x->t, any, whole(x, &group[i]));
-    if (*failures >= MOST_FAILURES)
-        return;
-    if (coarsely_impossible(x, sp_t_and(x->t, any, assumed))) {
-        for (uint32_t i = 0; i < count; i++)
-            group[i].broken = sp_x_false(x);
-    } else if (count > 1) {
-        sift(x, group, count / 2, assumed, failures);
-        sift(x, group + count / 2, count - count / 2, assumed, failures);
-    } else {
-        ++*failures;
-    }
+typedef struct decider {
+    sp_encoder *x;
+    sp_runner *runner;
+    sp_term assumed;
+    uint32_t witnesses;
+    sp_x_decision decision;
+} decider;
+
+static bool is_over(const decider *d) {
+    return d->decision.replay.counterexample || d->witnesses >= MOST_WITNESSES;
 }
 
-static void sift_all(sp_encoder *x, sp_term assumed) {
-    sp_x_obligation *all = x->obligations.at;
-    for (uint32_t i = 0; i < x->obligations.count; i++)
-        if (!all[i].is_undefined && coarsely_impossible(x, all[i].broken))
-            all[i].broken = sp_x_false(x);
-    uint32_t failures = 0;
-    sift(x, all, x->obligations.count, assumed, &failures);
+static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
+    sp_encoder *x = d->x;
+    if (!obligation->is_undefined && solve_small(x, obligation->broken, false) == SP_UNSAT)
+        return;
+    sp_term formula = sp_t_and(x->t, whole(x, obligation), d->assumed);
+    sp_answer answer = sp_x_solve(x, formula, x->options->deadline, false);
+    if (answer == SP_UNSAT)
+        return;
+    if (!d->decision.open) {
+        d->decision.open = obligation;
+        d->decision.out_of_time = answer == SP_NO_ANSWER;
+    }
+    if (answer == SP_NO_ANSWER) {
+        d->witnesses = MOST_WITNESSES;
+        return;
+    }
+    sp_comparison replay = sp_x_confirm(x, d->runner, formula);
+    if (replay.counterexample || !d->witnesses)
+        d->decision.replay = replay;
+    d->witnesses++;
+}
+
+static bool holds_coarsely(decider *d, const sp_x_obligation *group, uint32_t count) {
+    sp_encoder *x = d->x;
+    sp_term any = sp_x_false(x), any_in_context = any;
+    bool needs_facts = false;
+    for (uint32_t i = 0; i < count; i++) {
+        any = sp_t_or(x->t, any, group[i].broken);
+        any_in_context = sp_t_or(x->t, any_in_context, whole(x, &group[i]));
+        needs_facts |= group[i].is_undefined;
+    }
+    return (!needs_facts && coarsely_impossible(x, any)) ||
+           coarsely_impossible(x, sp_t_and(x->t, any_in_context, d->assumed));
+}
+
+// A group that does not hold as a whole is halved.
+static void decide_group(decider *d, const sp_x_obligation *group, uint32_t count) {
+    if (!count || is_over(d) || (count <= LARGEST_GROUP && holds_coarsely(d, group, count)))
+        return;
+    if (count == 1) {
+        decide_exactly(d, group);
+        return;
+    }
+    decide_group(d, group, count / 2);
+    decide_group(d, group + count / 2, count - count / 2);
 }
 
 sp_x_decision sp_x_decide(sp_encoder *x, sp_runner *runner) {
     sp_terms *t = x->t;
-    sp_x_decision decision = {0};
-    sp_term within_bound =
-        sp_t_not(t, sp_t_or(t, x->sides[SP_X_BEFORE].cut, x->sides[SP_X_AFTER].cut));
-    sp_term assumed = sp_t_and(t, sp_x_assumptions(x), within_bound);
-    sift_all(x, assumed);
-    uint32_t witnesses = 0;
-    for (uint32_t i = 0; i < x->obligations.count && witnesses < MOST_WITNESSES; i++) {
-        const sp_x_obligation *obligation = &x->obligations.at[i];
-        if (!obligation->is_undefined && solve_small(x, obligation->broken, false) == SP_UNSAT)
-            continue;
-        sp_term formula = sp_t_and(t, whole(x, obligation), assumed);
-        sp_answer answer = sp_x_solve(x, formula, x->options->deadline, false);
-        if (answer == SP_UNSAT)
-            continue;
-        if (!decision.open) {
-            decision.open = obligation;
-            decision.out_of_time = answer == SP_NO_ANSWER;
-        }
-        if (answer == SP_NO_ANSWER)
-            break;
-        sp_comparison replay = sp_x_confirm(x, runner, formula);
-        if (replay.counterexample || !witnesses++)
-            decision.replay = replay;
-        if (replay.counterexample)
-            break;
-    }
-    return decision;
+    sp_term cut = sp_t_or(t, x->sides[SP_X_BEFORE].cut, x->sides[SP_X_AFTER].cut);
+    decider d = {.x = x, .runner = runner, .assumed = sp_x_unless(x, sp_x_assumptions(x), cut)};
+    decide_group(&d, x->obligations.at, x->obligations.count);
+    return d.decision;
 }

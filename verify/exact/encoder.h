@@ -226,7 +226,6 @@ typedef enum sp_x_memo {
     SP_X_MEMO_TWIN,
     SP_X_MEMO_LOAD,
     SP_X_MEMO_OWNER,
-    SP_X_MEMO_COARSE,
     SP_X_MEMO_OBLIGED,
 } sp_x_memo;
 
@@ -444,7 +443,8 @@ bool sp_x_impossible(sp_encoder *x, sp_term condition);
 sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_model);
 
 // coarsen.c
-sp_term sp_x_coarsen(sp_encoder *x, sp_term formula);
+// The formula must have no arrays.
+sp_term sp_x_coarsen(sp_terms *into, sp_term formula);
 
 // witness.c
 // Looks for a model of the formula that the interpreter confirms.

@@ -18,7 +18,12 @@ typedef struct attempt {
     const sp_value *stand_in, *stood_for; // two locals that may do better as twins
 } attempt;
 
-static void encode(sp_encoder *x, const attempt *a) {
+static void encode_before(sp_encoder *x, sp_terms *terms, const attempt *a) {
+    *x = (sp_encoder){.t = terms,
+                      .solver = a->solver,
+                      .options = a->options,
+                      .bound = a->bound,
+                      .twins = &a->twins};
     const sp_module *module = a->funcs[SP_X_BEFORE]->module;
     x->width = module->pointer_bits;
     x->probe = sp_x_at(sp_t_var(x->t, "probed object", SP_OBJECT_BITS),
@@ -27,10 +32,20 @@ static void encode(sp_encoder *x, const attempt *a) {
         x->sides[i] = (sp_x_side){
             .x = x, .index = i, .func = a->funcs[i], .symbolic = {.t = x->t, .module = module}};
     sp_x_enter(x);
-    for (uint32_t i = 0; i < 2 && !x->stopped; i++)
-        sp_x_run(&x->sides[i]);
+    if (!x->stopped)
+        sp_x_run(&x->sides[SP_X_BEFORE]);
+}
+
+static void encode_after(sp_encoder *x) {
+    if (!x->stopped)
+        sp_x_run(&x->sides[SP_X_AFTER]);
     if (!x->stopped)
         sp_x_compare_exits(x);
+}
+
+// A run that the bound cuts counts as defined, unless it is undefined already.
+static bool is_never_defined(sp_encoder *x, double deadline) {
+    return x->facts.count && sp_x_solve(x, sp_x_assumptions(x), deadline, false) == SP_UNSAT;
 }
 
 static sp_exact_result unknown(const char *reason) {
@@ -69,19 +84,15 @@ static sp_exact_result conclude(sp_encoder *x, attempt *a) {
                  "no difference within %u iteration%s of each loop", a->bound,
                  a->bound > 1 ? "s" : "");
     else if (!x->options->known_defined)
-        result.before_undefined =
-            (x->facts.count && sp_x_solve(x, assumed, soon, false) == SP_UNSAT);
+        result.before_undefined = is_never_defined(x, soon);
     return result;
 }
 
 static sp_exact_result try_bound(attempt *a) {
     sp_terms terms = {0};
-    sp_encoder x = {.t = &terms,
-                    .solver = a->solver,
-                    .options = a->options,
-                    .bound = a->bound,
-                    .twins = &a->twins};
-    encode(&x, a);
+    sp_encoder x;
+    encode_before(&x, &terms, a);
+    encode_after(&x);
     a->goes_on = false;
     a->stand_in = NULL;
     sp_exact_result result = {.verdict = SP_REFUTED};
@@ -136,4 +147,20 @@ sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_fu
     }
     sp_arena_free(&arena);
     return result;
+}
+
+bool sp_exact_always_undefined(sp_solver *solver, const sp_func *func,
+                               const sp_exact_options *options) {
+    sp_terms terms = {0};
+    // As its own twin, the function is left all of its free choices.
+    attempt a = {.solver = solver,
+                 .funcs = {func, func},
+                 .options = options,
+                 .twins = sp_x_find_twins(&terms.arena, func, func),
+                 .bound = 1};
+    sp_encoder x;
+    encode_before(&x, &terms, &a);
+    bool never = !x.stopped && !x.gap && is_never_defined(&x, options->deadline);
+    sp_terms_free(&terms);
+    return never;
 }

@@ -262,12 +262,30 @@ static sp_answer ask_new_solver(sp_solver *solver, Z3_ast formula, const sp_quer
     return answer;
 }
 
+// Z3's theory of arrays is slow to tell indexes apart that differ by a constant. Its rewriter can
+// take each select through the stores, which is fifty times faster on twenty of them.
+static Z3_ast without_stores(sp_solver *solver, Z3_ast formula) {
+    bool has_stores = false;
+    for (uint32_t i = 0; i < solver->formula.terms.count; i++)
+        has_stores |= solver->formula.terms.at[i]->kind == SP_T_ARRAY_STORE;
+    if (!formula || !has_stores)
+        return formula;
+    Z3_params params = Z3_mk_params(solver->z3);
+    Z3_params_inc_ref(solver->z3, params);
+    Z3_params_set_bool(solver->z3, params, Z3_mk_string_symbol(solver->z3, "blast_select_store"),
+                       true);
+    formula = Z3_simplify_ex(solver->z3, formula, params);
+    bool rewritten = went_well(solver);
+    Z3_params_dec_ref(solver->z3, params);
+    return rewritten ? formula : NULL;
+}
+
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
     if (sp_now() >= query->deadline)
         return SP_NO_ANSWER;
     open_context(solver);
     drop_model(solver);
-    Z3_ast formula = translate(solver, query->formula);
+    Z3_ast formula = without_stores(solver, translate(solver, query->formula));
     if (!formula)
         return SP_NO_ANSWER;
     return (query->small ? ask_kept_solver : ask_new_solver)(solver, formula, query);
