@@ -53,6 +53,15 @@ sp_mut_based sp_mut_base_of(sp_value *pointer);
 // The bytes that an access touches, or 0 where that varies.
 uint64_t sp_mut_access_size(const sp_value *access);
 sp_value *sp_mut_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance);
+// How far `to` lies beyond `from`, which has the same base. Past a million bytes, a million.
+int64_t sp_mut_distance(sp_value *from, sp_value *to);
+// Whether the access covers `size` bytes at a pointer with the same base.
+bool sp_mut_holds(const sp_value *write, sp_value *pointer, uint64_t size);
+// Most rewrites need a pair of ops, so they get several tries at finding one.
+bool sp_mut_try_on(sp_mutator *m, sp_mut_value_test *test,
+                   bool (*rewrite)(sp_mutator *, sp_value *));
+// Removes a write, and gives its alignment and volatility to the one that takes its place.
+sp_value *sp_mut_replace(sp_value *old, sp_value *replacement);
 // Moves `value` and all after it to a new block, which takes over the successors.
 sp_block *sp_mut_split_ahead_of(sp_value *value);
 // Fills the generator's pools with what can be used at `anchor`, where its code then goes.

@@ -92,8 +92,34 @@ static bool move(sp_mutator *m, sp_value *op) {
     return true;
 }
 
+static bool uses(const sp_value *user, const sp_value *value) {
+    for (uint32_t i = 0; i < user->arg_count; i++)
+        if (user->args[i] == value)
+            return true;
+    return false;
+}
+
 bool sp_mutate_move_op(sp_mutator *m) {
     return move(m, sp_mut_pick(m, is_loose));
+}
+
+// Down, it stays ahead of its first use in its block.
+bool sp_mutate_move_load(sp_mutator *m) {
+    sp_value *load = sp_mut_pick(m, sp_mut_is_load);
+    sp_value *anchor = load ? other_place(m, load) : NULL;
+    if (!anchor || !sp_mut_operands_are_available(m, load, anchor))
+        return false;
+    if (m->order[anchor->id] < m->order[load->id]) {
+        if (!sp_dominates(&m->cfg, anchor->block, load->block))
+            return false;
+    } else {
+        for (const sp_value *passed = load->next; passed != anchor; passed = passed->next)
+            if (!passed || uses(passed, load))
+                return false;
+    }
+    sp_unlink(load);
+    sp_insert(sp_ahead_of(anchor), load);
+    return true;
 }
 
 static bool is_life_marker(const sp_mutator *m, const sp_value *value) {

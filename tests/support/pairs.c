@@ -8,7 +8,7 @@
 #include "verify/exact/exact.h"
 #include "verify/paired/paired.h"
 
-enum { SEARCH_RUNS = 150 };
+enum { SEARCH_RUNS = 150, MORE_FEATURES = 12 };
 
 // The passes that move data between objects, and those that reason across blocks.
 #define AIM "dse-global,memcpyopt,call-slot"
@@ -85,6 +85,9 @@ pair make_pair(const pair_source *source, uint64_t index) {
     bool by_llvm = way < 3 && source->llvm, by_pass = way >= 3 && way < 7;
     if (by_llvm)
         settings.llvm_version = source->llvm->llvm_version;
+    // Proofs go wrong where features meet, so half of the programs have more than usual.
+    for (uint32_t left = sp_chance(&choices, 50) ? MORE_FEATURES : 0; left; left--)
+        settings.required |= (sp_features)1 << sp_choose(&choices, SP_FEATURE_COUNT);
     if (by_llvm || sp_chance(&choices, 50))
         settings.aim = AIM;
     pair made = {.module = sp_generate(&settings, &choices, NULL), .right = true};

@@ -124,7 +124,7 @@ static void a_pass_is_aimed_at_by_its_whole_name(void **state) {
 static void mutants_are_valid_and_leave_the_original_alone(void **state) {
     (void)state;
     uint32_t applied[64] = {0};
-    for (uint64_t i = 0; i < 1200; i++) {
+    for (uint64_t i = 0; i < 2000; i++) {
         sp_choices choices = sp_choices_of_seed(7, i);
         sp_module *module = sp_generate(&(sp_gen_settings){.size = 10}, &choices, NULL);
         sp_func *original = module->funcs.at[0], *mutant = sp_func_clone(original);
