@@ -77,10 +77,10 @@ const char *sp_le_scope_list(sp_exporter *ex, const sp_scope *scopes, uint32_t c
 
 // ops.c and calls.c. Each gives the op's last instruction, and writes any before it.
 
-const char *sp_le_op(sp_exporter *ex, const sp_value *value);
+const char *sp_le_op(sp_exporter *ex, const sp_value *op);
 const char *sp_le_call(sp_exporter *ex, const sp_value *call);
 // For the ops that LLVM spells as intrinsics; NULL for others.
-const char *sp_le_intrinsic_op(sp_exporter *ex, const sp_value *value);
+const char *sp_le_intrinsic_op(sp_exporter *ex, const sp_value *op);
 // `declaration` is used if the name is new.
 void sp_le_declare(sp_exporter *ex, const char *name, const char *declaration);
 

@@ -133,7 +133,7 @@ static inline uint32_t sp_li_lane_bits(const sp_type *type) {
 
 // constants.c
 
-sp_value *sp_li_value(sp_importer *im, LLVMValueRef value);
+sp_value *sp_li_value(sp_importer *im, LLVMValueRef source);
 // The bits of an integer or floating-point constant, lowest first, in the module's arena.
 uint64_t *sp_li_words(sp_importer *im, LLVMValueRef constant);
 
@@ -145,7 +145,7 @@ static inline sp_value *sp_li_operand(sp_importer *im, LLVMValueRef user, uint32
 
 void sp_li_name_unnamed_globals(sp_importer *im);
 const char *sp_li_global_name(sp_importer *im, LLVMValueRef global);
-sp_value *sp_li_global(sp_importer *im, LLVMValueRef global);
+sp_value *sp_li_global(sp_importer *im, LLVMValueRef source);
 // A callee that stands for something that is no function in LLVM.
 sp_value *sp_li_made_up_callee(sp_importer *im, const char *name);
 bool sp_li_is_interposable(LLVMValueRef global);
@@ -203,7 +203,7 @@ sp_value *sp_li_va_arg(sp_importer *im, LLVMValueRef instruction);
 sp_value *sp_li_pure_intrinsic(sp_importer *im, LLVMValueRef call, const char *name);
 sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char *name);
 // A fill or a copy from the call's first three arguments.
-sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op op);
+sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op kind);
 void sp_li_require_defined(sp_importer *im, sp_value *value);
 // The attributes at the call itself. `unmodelled` names any that its callee's do not imply and that
 // are not about an argument or the result.

@@ -118,7 +118,8 @@ static const char *text_within(sp_importer *im, LLVMValueRef metadata, uint32_t 
     if (!metadata || LLVMIsAConstant(metadata))
         return metadata ? sp_li_take_message(im, LLVMPrintValueToString(metadata)) : "null";
     const char *text = sp_li_get(&im->metadata_texts, metadata);
-    if (text || (text = string_of(im, metadata)))
+    text = text ? text : string_of(im, metadata);
+    if (text)
         return text;
     if (depth > MAX_DEPTH || !LLVMIsAMDNode(metadata))
         sp_li_unsupported(im, "metadata that names a value or is nested too deeply");

@@ -3,6 +3,7 @@
 #include "bridge/llvm/linked/import.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -121,10 +122,12 @@ static void hash_span(closure *c, const char *at, const char *end) {
 
 // Of another function, only the first line counts.
 void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]) {
-    if (!im->definitions.count) {
+    if (!im->printed_lines.at) {
         index_definitions(im);
         im->printed_lines = sp_li_scan_lines(&im->arena, sp_li_printed_module(im));
     }
+    if (definition >= im->printed_lines.count)
+        abort(); // LLVM prints each definition on a line of its own
     closure c = {.im = im, .state = XXH3_createState()};
     XXH3_128bits_reset(c.state);
     const char *layout = LLVMGetDataLayoutStr(im->source);
