@@ -11,7 +11,7 @@ objects = $(patsubst %.c,$(WORK)/%.o,$(sort $(shell find $1 -name '*.c')))
 LIBC_ONLY := $(call objects,core verify/concrete fuzz/generate fuzz/mutate \
              fuzz/campaign/encoding.c fuzz/campaign/rewrites.c fuzz/targets/harness.c)
 CHECKER := $(filter-out $(LIBC_ONLY) $(WORK)/verify/rules/%,$(call objects,verify))
-LINK = mkdir -p $(@D) && $(CXX) $(CXXFLAGS) -o $@ $^ $(LIB_FUZZING_ENGINE) $(LDFLAGS)
+LINK = mkdir -p $(@D) && $(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIB_FUZZING_ENGINE)
 
 all: $(TARGETS:%=$(OUT)/%)
 
