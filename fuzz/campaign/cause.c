@@ -24,7 +24,7 @@ static const char *const role_names[ROLES] = {"local", "call", "write", "load"};
     X(MASK, "mask")                 X(ODD_WIDTH, "odd width")       X(POINTER_CAST, "pointer cast") \
     X(POINTER_COMPARISON, "pointer comparison")     X(VARIABLE_LENGTH, "variable length") \
     X(VARIABLE_OFFSET, "variable offset")           X(VOLATILE_LOAD, "volatile load") \
-    X(OVERLAP, "memmove")
+    X(OVERLAP, "memmove")           X(SRET, "sret")
 #define AS_NAME(name, text) name,
 #define AS_TEXT(name, text) text,
 // clang-format on
@@ -40,7 +40,8 @@ sp_harm sp_harm_of(sp_difference difference) {
 
 static void append(sp_cause *cause, const char *separator, const char *word) {
     size_t length = strlen(cause->text);
-    snprintf(cause->text + length, SP_CAUSE_SIZE - length, "%s%s", length ? separator : "", word);
+    snprintf(cause->text + length, SP_CAUSE_SIZE - length, "%s%.100s", length ? separator : "",
+             word);
 }
 
 static bool is_block_op(const sp_value *value) {
@@ -157,17 +158,14 @@ static void note_needs(const sp_value *value, bool needs[NEEDS]) {
         note_attrs(sp_arg_attrs(value, i), needs);
 }
 
-static void note_input(const sp_counterexample *found, bool needs[NEEDS]) {
-    needs[UNDEF] |= found->before.value && strstr(found->before.value, "uninitialised");
-    for (uint32_t i = 0; i < found->input.scripts.count; i++)
-        needs[UNWINDING] |= found->input.scripts.at[i].ending == SP_UNWINDS;
-}
-
 static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
     sp_arena scratch = {0};
     bool needs[NEEDS] = {[LOOP] = sp_cfg_of(&scratch, func).has_cycle};
     sp_arena_free(&scratch);
-    note_input(found, needs);
+    for (uint32_t i = 0; i < found->input.scripts.count; i++)
+        needs[UNWINDING] |= found->input.scripts.at[i].ending == SP_UNWINDS;
+    for (uint32_t i = 0; i < func->params.count; i++)
+        needs[SRET] |= (sp_result_attrs(func->params.at[i])->flags & SP_ATTR_SRET) != 0;
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block)
             note_needs(value, needs);
@@ -180,12 +178,27 @@ static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counte
     }
 }
 
+static bool is_undef_turned_poison(const sp_counterexample *found) {
+    return sp_text_equal(found->before.value, "uninitialised") &&
+           sp_text_equal(found->after.value, "poison");
+}
+
 sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                              const sp_counterexample *counterexample) {
     sp_cause cause = {0};
-    describe_change(&cause, before, after);
-    describe_needs(&cause, before, counterexample);
     sp_harm harm = sp_harm_of(counterexample->kind);
+    const char *broken_rule = strrchr(counterexample->summary, ':');
+    // Which rule the output breaks says more than the many ways of getting it to.
+    if (harm == SP_HARM_UNDEFINED && broken_rule) {
+        append(&cause, "", "undefined:");
+        append(&cause, " ", sp_cause_of_message(broken_rule + 1).text);
+        return cause;
+    }
+    describe_change(&cause, before, after);
+    if (is_undef_turned_poison(counterexample))
+        append(&cause, "; ", "undef becomes poison");
+    else
+        describe_needs(&cause, before, counterexample);
     if (harm != SP_HARM_BEHAVIOUR)
         append(&cause, "; ", harm == SP_HARM_WRITE ? "a new write" : "undefined");
     return cause;
