@@ -74,10 +74,15 @@ static const char mathematics[] =
     " log10 log1p log2 logb modf nan nearbyint nextafter pow remainder remquo rint round roundeven"
     " scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc ";
 
-static bool is_known_by_name(const char *name) {
+static bool is_known_by_name(LLVMValueRef callee, const char *name) {
     size_t length = strlen(name);
-    return sp_among_words(known_by_name, name, length) ||
-           sp_among_words(mathematics, name, length) ||
+    if (sp_among_words(known_by_name, name, length))
+        return true;
+    // A program may well have a `log` of its own.
+    LLVMTypeRef type = LLVMGlobalGetValueType(callee);
+    if (LLVMIsFunctionVarArg(type) || !LLVMCountParamTypes(type))
+        return false;
+    return sp_among_words(mathematics, name, length) ||
            (strchr("fl", name[length - 1]) && sp_among_words(mathematics, name, length - 1));
 }
 
@@ -166,7 +171,7 @@ sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValu
         signature->effects.flags |= SP_FN_LIBRARY;
         return kinds[functions[i].kind].op;
     }
-    if (is_known_by_name(name))
+    if (is_known_by_name(callee, name))
         signature->effects.flags |= SP_FN_LIBRARY;
     return SP_OP_CALL;
 }

@@ -1,0 +1,15 @@
+; A callee's result is its `returned` argument.
+declare ptr @same(ptr returned) memory(none) nounwind willreturn
+
+define void @src(ptr %p) {
+  %q = call ptr @same(ptr %p)
+  store i32 1, ptr %p
+  store i32 2, ptr %q
+  ret void
+}
+
+define void @tgt(ptr %p) {
+  %q = call ptr @same(ptr %p)
+  store i32 2, ptr %q
+  ret void
+}

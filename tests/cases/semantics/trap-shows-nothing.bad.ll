@@ -1,0 +1,10 @@
+; `llvm.trap` reads none of the module's memory, but a return shows it.
+
+define void @src(ptr %p) {
+  store i32 1, ptr %p
+  ret void
+}
+
+define void @tgt(ptr %p) {
+  ret void
+}
