@@ -103,6 +103,6 @@ static void run_file(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TWINS("dead-stores"), TWINS("same-bytes"), TWINS("new-ops"),
-                                       TWINS("redirects")};
+                                       TWINS("redirects"), TWINS("control-flow")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -214,10 +214,12 @@ static void link_all(aligner *l, bool locals_paired) {
 void sp_pair_align(alignment *a) {
     aligner l = {.a = a,
                  .one_module = a->func[BEFORE]->module == a->func[AFTER]->module &&
+                               a->func[BEFORE]->name &&
                                sp_text_equal(a->func[BEFORE]->name, a->func[AFTER]->name)};
     if (!sp_pair_evident_locals(a)) {
         link_all(&l, false);
         sp_pair_locals_by_use(a);
     }
     link_all(&l, true);
+    sp_pair_phis_by_use(a);
 }

@@ -59,6 +59,9 @@ void sp_pair_align(alignment *a);
 // Whether the value's place in the order of execution matters.
 bool sp_pair_is_step(const alignment *a, side s, const sp_value *value);
 
+// phis.c
+void sp_pair_phis_by_use(alignment *a);
+
 // locals.c
 // Pairs the fixed locals where they are evidently the same.
 bool sp_pair_evident_locals(alignment *a);

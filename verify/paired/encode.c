@@ -7,13 +7,13 @@ enum { DEEPEST_TERM = 60, WIDEST_LOAD = 256, MOST_COPIES = 32 };
 
 static sp_sym_value term_at_depth(product *p, node *n, uint32_t depth);
 
-static sp_sym_value unknown(product *p, const node *n) {
+static sp_sym_value unknown(product *p, node *n) {
     const sp_value *op = n->op;
     const sp_attrs *attrs = sp_result_attrs(op);
     bool defined = op->op == SP_OP_LOCAL || op->op == SP_OP_GLOBAL || op->op == SP_OP_FREEZE ||
                    (n->of[BEFORE] && (attrs->flags & SP_ATTR_NOUNDEF));
     sp_sym_lane *lanes = sp_sym_unknown(&p->symbolic, "leaf", op->type,
-                                        op->op != SP_OP_PARAM && !p->frozen, 0, NULL);
+                                        !p->frozen && sp_pair_may_be_undef(p, n), 0, NULL);
     for (uint32_t i = 0; defined && i < op->type->lane_count; i++)
         lanes[i] = sp_sym_defined(&p->symbolic, lanes[i].bits, lanes[i].provenance);
     return lanes;
@@ -109,7 +109,7 @@ static sp_sym_value loaded(product *p, const node *load, side s, uint32_t depth)
     return sp_sym_from_bytes(&p->symbolic, op->type, bytes);
 }
 
-static sp_sym_value spelt_out(product *p, const node *n, uint32_t depth) {
+static sp_sym_value spelt_out(product *p, node *n, uint32_t depth) {
     if (p->frozen && (!n->args || n->op->op == SP_OP_UNDEF || n->op->unmodelled))
         return NULL;
     if (n->args && n->op->op != SP_OP_GLOBAL) {

@@ -50,7 +50,8 @@ static bool note_edge(facts *f, const edge *e) {
     return last->op == SP_OP_BRANCH || last->op == SP_OP_SWITCH;
 }
 
-static void note_path(facts *f, uint32_t position) {
+// Back to the start of the block of rank `top`.
+static void note_path(facts *f, uint32_t position, uint32_t top) {
     product *p = f->p;
     uint32_t rank = p->steps.at[position].block, noted = 0;
     for (uint32_t searched = 0; searched < MOST_BLOCKS_SEARCHED; searched++) {
@@ -60,7 +61,7 @@ static void note_path(facts *f, uint32_t position) {
             if (op && op->op == SP_OP_ASSUME && noted++ < MOST_BRANCHES)
                 note_equal(f, operand(p, BEFORE, op, 0), sp_t_const(&p->terms, 1, 1));
         }
-        if (!rank || noted >= MOST_BRANCHES)
+        if (rank <= top || noted >= MOST_BRANCHES)
             return;
         noted += b->preds.count == 1 && note_edge(f, &b->preds.at[0]);
         rank = p->a->cfg.idom[rank];
@@ -89,7 +90,7 @@ static bool is_inductive(product *p, node *phi, bound b) {
         if (sp_t_is_false(broken))
             continue;
         facts f = {.p = p, .all = sp_t_and(&p->terms, obeys(p, phi, b), broken)};
-        note_path(&f, p->a->blocks[e->from].end - 1);
+        note_path(&f, p->a->blocks[e->from].end - 1, 0);
         note_edge(&f, e);
         if (sp_pair_ask(p, f.all, false) != SP_UNSAT)
             return false;
@@ -116,6 +117,13 @@ static sp_term counter_fact(product *p, node *phi) {
     return phi->fact = known;
 }
 
+sp_term sp_pair_facts_of_turn(product *p, const edge *back) {
+    facts f = {.p = p, .all = sp_t_bool(&p->terms, true)};
+    note_path(&f, p->a->blocks[back->from].end - 1, back->to);
+    note_edge(&f, back);
+    return f.all;
+}
+
 static sp_term promised_of(product *p, node *load) {
     const sp_attrs *attrs = sp_result_attrs(load->op);
     sp_sym_value value =
@@ -128,7 +136,9 @@ sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]) {
     EACH_SIDE(s)
     note_leaves(&f, about[s], 0);
     uint32_t asked_about = f.leaves.count;
-    note_path(&f, position);
+    if (p->taking && !p->frozen && position + 1 == p->a->blocks[p->taking->from].end)
+        note_edge(&f, p->taking);
+    note_path(&f, position, 0);
     for (uint32_t i = 0; i < f.leaves.count; i++) {
         node *leaf = f.leaves.at[i];
         if (leaf->op->op == SP_OP_LOAD && leaf->op->attrs)

@@ -35,6 +35,7 @@ struct node {
     const node *refined_by, *not_refined_by;
     node_list roots;
     uint32_t visit;
+    bool initialised; // known to have no uninitialised bit
     struct escape *escape[2];
     const uint8_t *life;      // by block: the states on entry
     SP_VEC(uint32_t) markers; // of a local: its lifetime steps
@@ -107,10 +108,11 @@ typedef struct product {
     SP_VEC(claim) claims;
     sp_map bytes;
 
-    bool thorough; // the solver is asked whether spans with unlike bases are apart
-    bool frozen;   // terms describe a run that picks each uninitialised value once and for all
-    bool nested;   // within the search for a byte's term
-    bool retry;    // the alignment has changed, so this product is void
+    const edge *taking; // by which the block in question is left, if that is known
+    bool thorough;      // the solver is asked whether spans with unlike bases are apart
+    bool frozen;        // terms describe a run that picks each uninitialised value once and for all
+    bool nested;        // within the search for a byte's term
+    bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
     bool out_of_time;
 } product;
@@ -268,6 +270,15 @@ sp_sym_byte sp_pair_byte(product *p, side s, uint32_t position, const content *h
 
 // facts.c
 sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]);
+// The conditions of the branches from a loop's head to the end of this edge back to it.
+sp_term sp_pair_facts_of_turn(product *p, const edge *back);
+
+// counters.c
+bool sp_pair_counters_agree(product *p, node *before, node *after);
+
+// undef.c
+// False only where no bit of the value can be uninitialised.
+bool sp_pair_may_be_undef(product *p, node *n);
 
 // ask.c
 sp_answer sp_pair_ask(product *p, sp_term formula, bool may_be_hard);

@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "verify/paired/product.h"
+#include "verify/paired/reshape.h"
 
 enum { MOST_ROUNDS = 40, WORK_BETWEEN_CLOCKS = 1 << 12 };
 
@@ -102,19 +103,14 @@ static bool keeps_promises(const sp_func *before, const sp_func *after) {
     return kept;
 }
 
-sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const sp_func *after,
-                                 const sp_paired_options *options) {
-    if (!keeps_promises(before, after))
-        return (sp_paired_result){.reason = "the function's attributes have changed"};
-    sp_arena lasting = {0};
-    alignment a = {.arena = &lasting, .func = {before, after}};
-    sp_paired_result result = {.reason = "the control flow graphs differ"};
-    bool retry = sp_pair_blocks(&a);
-    if (retry)
-        sp_pair_align(&a);
+static sp_paired_result prove_aligned(sp_solver *solver, alignment *a,
+                                      const sp_paired_options *options) {
+    sp_paired_result result = {0};
+    bool retry = true;
+    sp_pair_align(a);
     for (uint32_t round = 0; retry && round < MOST_ROUNDS; round++) {
         sp_arena arena = {0};
-        product p = {.a = &a,
+        product p = {.a = a,
                      .arena = &arena,
                      .solver = solver,
                      .options = options,
@@ -126,6 +122,36 @@ sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const
         sp_terms_free(&p.terms);
         sp_arena_free(&arena);
     }
-    sp_arena_free(&lasting);
     return retry ? (sp_paired_result){.reason = "too much has changed to pair the two"} : result;
+}
+
+// Such a promise is about one loop, and reshaping does not keep track of it.
+static bool promises_progress(const sp_func *func) {
+    SP_EACH_BLOCK(each, func)
+        if (each->last->text)
+            return true;
+    return false;
+}
+
+sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const sp_func *after,
+                                 const sp_paired_options *options) {
+    if (!keeps_promises(before, after))
+        return (sp_paired_result){.reason = "the function's attributes have changed"};
+    sp_arena arena = {0};
+    sp_func *reshaped[2] = {NULL, NULL};
+    alignment a = {.arena = &arena, .func = {before, after}};
+    bool paired = sp_pair_blocks(&a);
+    bool may_reshape = !promises_progress(after) || (before->effects.flags & SP_FN_MUSTPROGRESS);
+ if (!paired && may_reshape && (reshaped[BEFORE] = sp_pair_reshape(before)) &&
+        (reshaped[AFTER] = sp_pair_reshape(after))) {
+        a = (alignment){.arena = &arena, .func = {reshaped[BEFORE], reshaped[AFTER]}};
+        paired = sp_pair_blocks(&a);
+    }
+    sp_paired_result result = {.reason = "the control flow graphs differ"};
+    if (paired)
+        result = prove_aligned(solver, &a, options);
+    EACH_SIDE(s)
+    sp_func_free(reshaped[s]);
+    sp_arena_free(&arena);
+    return result;
 }

@@ -87,9 +87,12 @@ static bool phi_inputs_agree(product *p, const step *at) {
     const block *b = &p->a->blocks[at->block];
     for (uint32_t i = 0; i < b->preds.count; i++) {
         const edge *e = &b->preds.at[i];
-        if (!sp_pair_value_refines(p, p->a->blocks[e->from].end - 1,
-                                   operand(p, BEFORE, at->op[BEFORE], e->operand[BEFORE]),
-                                   operand(p, AFTER, at->op[AFTER], e->operand[AFTER])))
+        p->taking = e;
+        bool agrees = sp_pair_value_refines(p, p->a->blocks[e->from].end - 1,
+                                            operand(p, BEFORE, at->op[BEFORE], e->operand[BEFORE]),
+                                            operand(p, AFTER, at->op[AFTER], e->operand[AFTER]));
+        p->taking = NULL;
+        if (!agrees)
             return sp_pair_split(p, at) || sp_pair_fail(p, at->op[AFTER], "has another input");
     }
     return true;
@@ -118,19 +121,22 @@ static bool is_compared_by_access(const step *at, uint32_t operand_index) {
     return false;
 }
 
+// A terminator's text promises that its loop makes progress, so it may be dropped.
 static bool ends_alike(product *p, const step *at) {
     const sp_value *before = at->op[BEFORE], *after = at->op[AFTER];
-    bool same = sp_pair_same_op(before, after);
+    sp_value bare = *before;
+    bare.text = after->text ? bare.text : NULL;
+    bool same = sp_pair_same_op(&bare, after);
     for (uint32_t i = 1; same && before->op == SP_OP_SWITCH && i < before->arg_count; i++)
         same = operand(p, BEFORE, before, i) == operand(p, AFTER, after, i);
     return same || sp_pair_fail(p, after, "has changed");
 }
 
-static bool branches_on_constant(const product *p, const step *at) {
-    EACH_SIDE(s)
-    if (at->op[s]->op == SP_OP_SWITCH && !at->op[s]->unmodelled && at->op[s]->arg_count == 1)
-        return false;
-    return p->a->blocks[at->block].succs.count == 1;
+static bool only_jumps(const product *p, const step *at) {
+    const sp_value *after = at->op[AFTER];
+    return p->a->blocks[at->block].succs.count == 1 && !after->unmodelled &&
+           (after->op != SP_OP_SWITCH || after->arg_count > 1) &&
+           (!after->text || sp_text_equal(at->op[BEFORE]->text, after->text));
 }
 
 bool sp_pair_operands_agree(product *p, uint32_t index) {
@@ -141,16 +147,17 @@ bool sp_pair_operands_agree(product *p, uint32_t index) {
     if (becomes_zeroed(before, after))
         return sizes_agree(p, index);
     if (sp_has_trait(before, SP_ENDS_BLOCK)) {
-        if (branches_on_constant(p, at))
+        if (only_jumps(p, at))
             return true;
         if (!ends_alike(p, at))
             return false;
     }
-    for (uint32_t i = 0; i < before->arg_count; i++)
-        if (!is_compared_by_access(at, i) &&
-            !sp_pair_value_refines(p, index, operand(p, BEFORE, before, i),
-                                   operand(p, AFTER, after, i)))
+    for (uint32_t i = 0; i < before->arg_count; i++) {
+        node *old = operand(p, BEFORE, before, i), *new = operand(p, AFTER, after, i);
+        if (!is_compared_by_access(at, i) && !sp_pair_refines(old, new) &&
+            !sp_pair_counters_agree(p, old, new) && !sp_pair_value_refines(p, index, old, new))
             return sp_pair_split(p, at) || sp_pair_fail(p, after, "may get another operand");
+    }
     bool aligned = before->op == SP_OP_LOCAL || is_compared_by_access(at, 0) ||
                    ((after->align <= 1 || after->align <= before->align) &&
                     (after->source_align <= 1 || after->source_align <= before->source_align));

@@ -24,6 +24,8 @@ static void rename_value(product *p, side s, const sp_value *value) {
 static void advance(builder *b, side s, const sp_value *op) {
     product *p = b->p;
     for (const sp_value *value = b->next[s]; value != op; value = value->next) {
+        if (value->op == SP_OP_PHI && sp_pair_is_step(p->a, s, value))
+            continue;
         p->position[s][value->id] = p->steps.count;
         if (p->a->same[s][value->id])
             rename_value(p, s, value);
@@ -115,7 +117,7 @@ static bool can_share(const product *p, const sp_value *before, const sp_value *
 
 static bool add_link(builder *b, link *l) {
     EACH_SIDE(s)
-    if (l->op[s])
+    if (l->op[s] && l->op[s]->op != SP_OP_PHI)
         advance(b, s, l->op[s]);
     const sp_value *before = l->op[BEFORE], *after = l->op[AFTER];
     if (before && after && !l->split && !b->p->a->same[BEFORE][before->id] &&

@@ -1,0 +1,133 @@
+// Two loop counters, one on each side, that move in step or against each other. By induction their
+// sum or difference stays as it was on entry, and what is computed from one refines what is
+// computed from the other.
+#include "verify/paired/product.h"
+
+enum { DEEPEST_USE = 6 };
+
+typedef struct counters {
+    product *p;
+    uint32_t head; // the loop's, by rank
+    node *phi[2], *start[2], *use[2];
+    bool opposed;
+} counters;
+
+static void find_counter(counters *c, side s, node *n, uint32_t depth) {
+    if (n->op->op == SP_OP_PHI && !n->of[!s] && (!c->phi[s] || c->phi[s]->depth < n->depth))
+        c->phi[s] = n;
+    for (uint32_t i = 0; n->args && depth < DEEPEST_USE && i < n->op->arg_count && i < 3; i++)
+        find_counter(c, s, n->args[i], depth + 1);
+}
+
+// The value with the counter set to `count`. NULL if it depends on more of the loop than that.
+static sp_sym_value value_at(const counters *c, side s, node *n, sp_sym_value count,
+                             uint32_t depth) {
+    product *p = c->p;
+    if (n == c->phi[s])
+        return count;
+    if (n->depth <= c->head)
+        return sp_pair_term(p, n);
+    if (!n->args || depth > DEEPEST_USE || n->op->arg_count > 3)
+        return NULL;
+    sp_sym_value args[3];
+    for (uint32_t i = 0; i < n->op->arg_count; i++)
+        if (!(args[i] = value_at(c, s, n->args[i], count, depth + 1)))
+            return NULL;
+    return sp_sym_pure(&p->symbolic, n->op, args);
+}
+
+static sp_term combined(const counters *c, sp_sym_value before, sp_sym_value after) {
+    return (c->opposed ? sp_t_add : sp_t_sub)(&c->p->terms, before->bits, after->bits);
+}
+
+static sp_term invariant(const counters *c, node *const at[2]) {
+    product *p = c->p;
+    sp_terms *t = &p->terms;
+    sp_sym_value count[2], start[2], use[2];
+    sp_term defined = sp_t_bool(t, true), start_poison = sp_t_bool(t, false);
+    EACH_SIDE(s) {
+        count[s] = sp_pair_term(p, at[s]);
+        start[s] = sp_pair_term(p, c->start[s]);
+        if (!(use[s] = value_at(c, s, c->use[s], count[s], 0)))
+            return NULL;
+        defined = sp_t_and(t, defined, sp_t_is_zero(t, count[s]->undef));
+        start_poison = sp_t_or(t, start_poison, start[s]->poison);
+    }
+    sp_term in_step = sp_t_eq(t, combined(c, count[BEFORE], count[AFTER]),
+                              combined(c, start[BEFORE], start[AFTER]));
+    return SP_T_ALL(
+        t, defined,
+        SP_T_ANY(t, count[BEFORE]->poison, start_poison,
+                 sp_t_and(t, sp_t_not(t, count[AFTER]->poison), in_step)),
+        sp_sym_refines(&p->symbolic, c->use[BEFORE]->op->type, use[BEFORE], use[AFTER]));
+}
+
+static node *input(const counters *c, side s, const edge *e) {
+    return operand(c->p, s, c->phi[s]->op, e->operand[s]);
+}
+
+static bool holds_along(const counters *c, const edge *e, sp_term assumed) {
+    product *p = c->p;
+    node *inputs[] = {input(c, BEFORE, e), input(c, AFTER, e)};
+    sp_term broken = sp_t_not(&p->terms, invariant(c, inputs));
+    if (!is_retreating(e)) {
+        p->taking = e;
+        bool holds = sp_pair_impossible(p, p->a->blocks[e->from].end - 1, broken, inputs);
+        p->taking = NULL;
+        return holds;
+    }
+    sp_term turn = sp_pair_facts_of_turn(p, e);
+    return sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, turn, broken), true) == SP_UNSAT;
+}
+
+// The loop must have one head, and one pair of starting values.
+static bool find_starts(counters *c) {
+    const block *head = &c->p->a->blocks[c->head];
+    for (const edge *e = head->preds.at; e < head->preds.at + head->preds.count; e++) {
+        if (is_retreating(e) && !sp_rank_dominates(&c->p->a->cfg, e->to, e->from))
+            return false;
+        EACH_SIDE(s) {
+            if (!is_retreating(e) && c->start[s] && c->start[s] != input(c, s, e))
+                return false;
+            c->start[s] = is_retreating(e) ? c->start[s] : input(c, s, e);
+        }
+    }
+    return c->start[BEFORE] && c->start[AFTER];
+}
+
+// Only a guess, which saves asking about both.
+static bool look_opposed(const counters *c) {
+    const block *head = &c->p->a->blocks[c->head];
+    bool rises[2] = {false, false};
+    EACH_SIDE(s) {
+        const node *next = input(c, s, &head->preds.at[0]);
+        for (uint32_t i = 1; next == c->start[s] && i < head->preds.count; i++)
+            next = input(c, s, &head->preds.at[i]);
+        int64_t by = 1;
+        if (next->args && next->op->arg_count == 2)
+            sp_pair_constant(next->args[1], &by);
+        rises[s] = (by > 0) != (next->op->op == SP_OP_SUB);
+    }
+    return rises[BEFORE] != rises[AFTER];
+}
+
+bool sp_pair_counters_agree(product *p, node *before, node *after) {
+    counters c = {.p = p, .use = {before, after}};
+    EACH_SIDE(s)
+    find_counter(&c, s, c.use[s], 0);
+    if (!c.phi[BEFORE] || !c.phi[AFTER] || c.phi[BEFORE]->depth != c.phi[AFTER]->depth ||
+        c.phi[BEFORE]->op->type->kind != SP_TYPE_INT ||
+        !sp_type_equal(c.phi[BEFORE]->op->type, c.phi[AFTER]->op->type) ||
+        !sp_type_equal(before->op->type, after->op->type))
+        return false;
+    c.head = p->steps.at[c.phi[BEFORE]->step].block;
+    if (!find_starts(&c))
+        return false;
+    c.opposed = look_opposed(&c);
+    sp_term assumed = invariant(&c, c.phi);
+    const block *head = &p->a->blocks[c.head];
+    for (uint32_t i = 0; assumed && i < head->preds.count; i++)
+        if (!holds_along(&c, &head->preds.at[i], assumed))
+            return false;
+    return assumed;
+}
