@@ -11,10 +11,19 @@
 #include "verify/identity.h"
 #include "verify/paired/paired.h"
 
-enum { FIRST_RUNS = 3, RUNS_FOR_DEFINED = 24, SHORT_SEARCH_RUNS = 400, LARGEST_EXACT = 4000 };
+enum {
+    FIRST_RUNS = 3,
+    RUNS_FOR_DEFINED = 24,
+    SHORT_SEARCH_RUNS = 400,
+    LARGEST_EXACT = 4000,
+    LARGEST_VACUITY_CHECK = 120
+};
+
+static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 
 // Shares of the time that is left.
-static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.7;
+static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.7,
+                    VACUITY_SHARE = 0.03;
 
 struct sp_checker {
     sp_solver *solver;
@@ -103,10 +112,22 @@ static void encode_exactly(job *j) {
     if (exact.counterexample)
         conclude(j, SP_REFUTED, exact.counterexample->summary);
     else if (exact.verdict == SP_PROVED && exact.before_undefined)
-        conclude(j, SP_PROVED, "before is undefined on every input");
+        conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
     else
         conclude(j, exact.verdict,
                  exact.verdict != SP_PROVED && j->result.reason[0] ? both : exact.reason);
+}
+
+// A proof about a function that is never defined says nothing, so the verdict points that out.
+static void note_vacuity(job *j) {
+    if (j->before_defined || j->options->no_runs || j->options->no_vacuity_check ||
+        j->before->value_limit > LARGEST_VACUITY_CHECK ||
+        search_refutes(j, RUNS_FOR_DEFINED, SHORT_SEARCH_SHARE) || j->before_defined)
+        return;
+    sp_exact_options options = {.deadline = share_of_time(j, VACUITY_SHARE),
+                                .no_cache = j->options->no_cache};
+    if (sp_exact_always_undefined(j->checker->solver, j->before, &options))
+        conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
 }
 
 static void decide(job *j) {
@@ -116,8 +137,11 @@ static void decide(job *j) {
     }
     if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j, false) ||
         search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE) ||
-        (j->may_try_harder && pairing_proves(j, true)))
+        (j->may_try_harder && pairing_proves(j, true))) {
+        if (j->result.verdict == SP_PROVED)
+            note_vacuity(j);
         return;
+    }
     encode_exactly(j);
     if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
         search_refutes(j, 0, 1);

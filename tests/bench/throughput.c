@@ -61,7 +61,7 @@ typedef struct prover {
 
 static bool prove_rewrite(void *context, const sp_func *func, const sp_rewrite *rewrite) {
     prover *p = context;
-    sp_check_options options = {.timeout = 10, .no_cache = true};
+    sp_check_options options = {.timeout = 10, .no_cache = true, .no_vacuity_check = true};
     sp_result result = sp_check(p->checker, p->last, func, &options);
     bool loops = has_loop(p->last);
     p->verdicts[loops][result.verdict]++;
