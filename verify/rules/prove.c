@@ -200,6 +200,7 @@ static void prove_claim(prover *p, const sp_claim *claim) {
 }
 
 // Looks for a claim that is false without the clause, starting from the one that it was met in.
+// It goes round twice, first on the easiest machine.
 static void prove_needed(prover *p, uint32_t first, const sp_clause *clause) {
     sp_obligation obligation = about(p, &p->claims.all.at[first], SP_NEEDED);
     char title[160], values[MAX_VALUES];
@@ -208,12 +209,13 @@ static void prove_needed(prover *p, uint32_t first, const sp_clause *clause) {
     obligation.title = title;
     obligation.verdict = SP_REFUTED;
     sp_encoder encoder = {0};
-    for (uint32_t i = 0; i < p->claims.all.count && obligation.verdict != SP_PROVED; i++) {
-        const sp_claim *claim = &p->claims.all.at[(first + i) % p->claims.all.count];
+    uint32_t count = p->claims.all.count;
+    for (uint32_t i = 0; i < 2 * count && obligation.verdict != SP_PROVED; i++) {
+        const sp_claim *claim = &p->claims.all.at[(first + i) % count];
         if (!sp_claim_needs(claim, clause->label))
             continue;
         sp_claim weaker = sp_claim_without(&p->claims, claim, clause->label);
-        sp_answer answer = ask(p, &encoder, &weaker, SP_ANY_OP, HOW_IT_FAILS);
+        sp_answer answer = ask_on(p, &encoder, &weaker, SP_ANY_OP, HOW_IT_FAILS, i < count);
         obligation.verdict = answer == SP_UNSAT ? obligation.verdict : verdict_of(answer, SP_SAT);
     }
     if (obligation.verdict == SP_PROVED) {
