@@ -42,7 +42,8 @@ static sp_pipeline *shuffled(uint64_t seed, char *text, size_t size) {
 // A failure is printed in full, and the first few undecided programs by their numbers.
 static void judge(sp_checker *checker, tally *t, uint64_t index, const char *passes,
                   const sp_func *before, const sp_func *after) {
-    sp_result result = sp_check(checker, before, after, &(sp_check_options){.timeout = seconds_each});
+    sp_result result =
+        sp_check(checker, before, after, &(sp_check_options){.timeout = seconds_each});
     if (t->verdicts[result.verdict]++ < MOST_LISTED && result.verdict != SP_PROVED) {
         printf("  program %" PRIu64 " under %s: %s: %s\n", index, passes,
                sp_verdict_name(result.verdict), result.reason);

@@ -82,7 +82,7 @@ static void each_pass_fires_on_one_twin_only(void **state) {
         for (int second = 0; second < 2; second++) {
             sp_module *module = twin(path, second);
             for (uint32_t i = 0; i < module->funcs.count; i++)
-                if (!run_and_prove(*state, pipeline, module->funcs.at[i]) != second)
+                if ((run_and_prove(*state, pipeline, module->funcs.at[i]) == 0) != second)
                     fail_msg("%s must %sfire on @%s", pass->name, second ? "not " : "",
                              module->funcs.at[i]->name);
             sp_module_free(module);
@@ -158,8 +158,8 @@ static void offsets_are_compared_only_at_proved_widths(void **state) {
 }
 
 static void bad_pipelines_are_refused(void **state) {
-    static const char *const bad[] = {"",       "dse,",   ",dse",   "nope",
-                                      "dse=",   "dse=-1", "dse=1x", "dse=99999999999999999999",
+    static const char *const bad[] = {"",        "dse,",   ",dse",   "nope",
+                                      "dse=",    "dse=-1", "dse=1x", "dse=99999999999999999999",
                                       "dse, cse"};
     (void)state;
     for (size_t i = 0; i < SP_COUNT_OF(bad); i++) {
