@@ -20,6 +20,29 @@ static sp_call *begin_call(sp_machine *machine, const sp_value *op) {
     return call;
 }
 
+// What after promises of a callee that its module defines may come from that callee's body, which
+// no script knows. The callee's own check answers for it.
+static bool is_defined_here(const sp_machine *machine, const sp_call *call) {
+    const sp_global *callee = call->args[0]->object->state[machine->side].global;
+    return machine->before && callee && !(callee->flags & SP_GLOBAL_EXTERNAL);
+}
+
+static bool promises_more(const sp_value *after, const sp_value *before) {
+    for (uint32_t i = 1; i < after->arg_count && i < before->arg_count; i++)
+        if (sp_arg_attrs(after, i)->flags & ~sp_arg_attrs(before, i)->flags &
+            ~(uint32_t)(SP_ATTR_NONNULL | SP_ATTR_NOUNDEF))
+            return true;
+    return !sp_effects_imply(sp_call_effects(before), sp_call_effects(after)) ||
+           !sp_attrs_imply(sp_result_attrs(before), sp_result_attrs(after));
+}
+
+static bool follow_script(sp_machine *machine, const sp_call *call) {
+    if (call->op->op == SP_OP_CALL && is_defined_here(machine, call) &&
+        promises_more(call->op, call->act->op))
+        return sp_stop_unsure(machine, "after promises more of a function that it defines");
+    return sp_perform(machine, call);
+}
+
 static bool run_event(sp_machine *machine, sp_call *call) {
     const sp_machine *before = machine->before;
     uint32_t index = machine->events.count;
@@ -35,7 +58,7 @@ static bool run_event(sp_machine *machine, sp_call *call) {
         sp_note_escapes(machine, call);
         sp_script_call(machine, call);
     }
-    return sp_perform(machine, call);
+    return follow_script(machine, call);
 }
 
 // Takes the script of the calls of `other` that might be the same. They must share one.
@@ -69,7 +92,7 @@ static void run_quiet(sp_machine *machine, sp_call *call) {
     if (!call->act)
         sp_script_call(machine, call);
     SP_PUSH(machine->arena, machine->quiet_calls, call);
-    sp_perform(machine, call);
+    follow_script(machine, call);
 }
 
 static bool is_quiet_by_attributes(const sp_call *call) {
@@ -115,7 +138,8 @@ static bool check_arguments(sp_machine *machine, const sp_call *call) {
     const sp_value *op = call->op;
     for (uint32_t i = 1; op->arg_attrs && i < op->arg_count; i++) {
         const sp_attrs *attrs = &op->arg_attrs[i];
-        if (!sp_keep_promises(machine, call->args[i], op->args[i]->type, attrs))
+        if (!is_defined_here(machine, call) &&
+            !sp_keep_promises(machine, call->args[i], op->args[i]->type, attrs))
             return false;
         sp_access copy = {.size = attrs->pointee_size, .tags = op->tags};
         if ((attrs->flags & SP_ATTR_BYVAL) && copy.size &&

@@ -37,7 +37,8 @@ static bool find_way(const sp_view *view, uint32_t operand, way *found) {
 }
 
 static bool can_write(const sp_view *view, const way *w) {
-    return !(w->flags & SP_ATTR_NO_WRITE) && !w->left->read_only && !view->call[0]->op->tags &&
+    return !(view->call[0]->op->flags & SP_TAIL && w->left->kind == SP_OBJECT_LOCAL) &&
+           !(w->flags & SP_ATTR_NO_WRITE) && !w->left->read_only && !view->call[0]->op->tags &&
            sp_func_may_touch(view->machine[0], w->left, w->param, true);
 }
 
@@ -55,13 +56,12 @@ static bool find_shared_byte(const sp_view *view, const way *writer, const way *
             sp_read_cell(view->machine[0], writer->left, at - writer->shift, view->time[0]);
         if (!old.poison && !seen.poison && !seen.unknown && !(seen.flags & SP_IS_VAGUE) &&
             sp_callee_may_read(view, reader->left, reader->operand, reader->param, offset)) {
-            *mismatch =
-                (sp_mismatch){.found = true,
-                              .kind = SP_DIFFERENT_BYTE,
-                              .why = "whatever it has just written through another argument",
-                              .object = {reader->left, reader->right},
-                              .offset = {offset, at},
-                              .cell = {seen}};
+            *mismatch = (sp_mismatch){.found = true,
+                                      .kind = SP_DIFFERENT_BYTE,
+                                      .why = "whatever it has just written by another way",
+                                      .object = {reader->left, reader->right},
+                                      .offset = {offset, at},
+                                      .cell = {seen}};
             return true;
         }
     }
@@ -94,24 +94,46 @@ static bool breaks_noalias(const sp_view *view, const way *writer, const way *ot
     return true;
 }
 
+// The way to a named way's bytes that needs no argument, if before has one to other bytes.
+static bool find_unnamed_way(const sp_view *view, const way *named, way *found) {
+    const sp_call *call = view->call[0];
+    sp_object *right = named->right;
+    sp_object *left = sp_is_made(right) ? right->partner : right;
+    if (!left || left == named->left || (left != right && left->partner != right) ||
+        left->uncertain)
+        return false;
+    const sp_object_state *state = &left->state[SP_BEFORE];
+    bool reads = !left->is_private || (state->escaped_at && state->escaped_at < call->number);
+    bool writes = !left->is_private || (state->writable_at && state->writable_at < call->number);
+    int64_t shift = left == right ? 0 : left->partner_shift;
+    *found = (way){0, 0, left, right, shift, left->start + shift, left->end + shift, left->owner};
+    found->flags |= reads && view->follows ? 0 : SP_ATTR_NO_READ;
+    found->flags |= writes && !(call->flags & SP_FN_NO_WRITE_OTHER) ? 0 : SP_ATTR_NO_WRITE;
+    for (uint32_t i = 1; i < call->op->arg_count; i++)
+        if (call->op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object == left)
+            return false; // that argument's attributes may forbid other ways
+    return true;
+}
+
+static bool shows_write(const sp_view *view, const way *writer, const way *other) {
+    if (!can_write(view, writer))
+        return false;
+    return other->left == writer->left ? breaks_noalias(view, writer, other)
+                                       : find_shared_byte(view, writer, other, view->mismatch);
+}
+
 bool sp_ways_merge(const sp_view *view) {
     uint32_t count = view->call[0]->op->arg_count;
     for (uint32_t i = 1; i < count; i++) {
-        way writer;
-        if (!find_way(view, i, &writer) || !can_write(view, &writer))
+        way named;
+        way other;
+        if (!find_way(view, i, &named))
             continue;
-        for (uint32_t j = 1; j < count; j++) {
-            way other;
-            if (j != i && find_way(view, j, &other) &&
-                (other.left == writer.left
-                     ? breaks_noalias(view, &writer, &other)
-                     : find_shared_byte(view, &writer, &other, view->mismatch)))
+        for (uint32_t j = 1; j < count; j++)
+            if (j != i && find_way(view, j, &other) && shows_write(view, &named, &other))
                 return true;
-        }
-        sp_object *object = writer.right;
-        way unnamed = {.left = object, .right = object, .start = object->start, .end = object->end};
-        if (view->follows && !object->is_private && object != writer.left &&
-            find_shared_byte(view, &writer, &unnamed, view->mismatch))
+        if (find_unnamed_way(view, &named, &other) &&
+            (shows_write(view, &named, &other) || shows_write(view, &other, &named)))
             return true;
     }
     return false;
