@@ -26,6 +26,10 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
         undefined_if(side, when, sp_x_read_only(x, place.object));
     if (side->op->flags & SP_TAIL && side->op->op != SP_OP_CALL)
         undefined_if(side, when, sp_x_is_on_stack(x, place.object));
+    if (side->op->flags & SP_VOLATILE) {
+        sp_x_escape(side, place.object);
+        sp_x_use_pointer(side, pointer.provenance, ~(uint32_t)SP_ATTR_NOCAPTURE);
+    }
     if (side->op->op != SP_OP_CALL)
         sp_x_note_tags(side,
                        (sp_x_tagged){side->op, side->now.reach, place, length,
@@ -118,7 +122,8 @@ sp_sym_value sp_x_load(sp_x_side *side, sp_sym_lane pointer, const sp_type *type
     }
     if (reads_pointer_as_data(type, bytes))
         sp_x_spill(side, start.object);
-    sp_sym_value value = share_load(side, start, type, sp_sym_from_bytes(s, type, bytes));
+    sp_sym_value value =
+        share_load(side, start, type, sp_x_rooted(side, type, sp_sym_from_bytes(s, type, bytes)));
     for (uint32_t i = 0; i < type->lane_count; i++) {
         if (!value[i].provenance)
             continue;

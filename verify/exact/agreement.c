@@ -41,7 +41,7 @@ bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call) {
     if (a->op != b->op || a->arg_count != b->arg_count || !sp_type_equal(a->type, b->type) ||
         (a->flags ^ b->flags) & ~(uint32_t)(SP_PROMISE_FLAGS | SP_NONTEMPORAL) ||
         a->ordering != b->ordering || a->aux != b->aux || !sp_text_equal(a->text, b->text) ||
-        !sp_text_equal(a->unmodelled, b->unmodelled) ||
+        ((sp_x_is_opaque(a) || b->unmodelled) && !sp_text_equal(a->unmodelled, b->unmodelled)) ||
         !promises_no_more(sp_result_attrs(a), sp_result_attrs(b), 0))
         return false;
     for (uint32_t i = 0; i < a->arg_count; i++)
@@ -49,9 +49,9 @@ bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call) {
             (a->op == SP_OP_CALL &&
              !promises_no_more(sp_arg_attrs(a, i), sp_arg_attrs(b, i),
                                a->args[i]->type->kind == SP_TYPE_PTR ? SP_ATTR_NOALIAS : 0)) ||
-            (a->unmodelled && !sp_attrs_imply(sp_arg_attrs(a, i), sp_arg_attrs(b, i))))
+            (sp_x_is_opaque(a) && !sp_attrs_imply(sp_arg_attrs(a, i), sp_arg_attrs(b, i))))
             return false;
-    if (a->unmodelled && (b->align > a->align || b->source_align > a->source_align))
+    if (sp_x_is_opaque(a) && (b->align > a->align || b->source_align > a->source_align))
         return false;
     if (a->op != SP_OP_CALL)
         return true;

@@ -21,7 +21,7 @@ static bool acquires(const sp_value *op) {
 }
 
 static uint32_t effects_of(const sp_value *op) {
-    if (op->unmodelled)
+    if (sp_x_is_opaque(op))
         return 0;
     if (op->op == SP_OP_CALL)
         return sp_call_effects(op)->flags;
@@ -39,7 +39,7 @@ static uint32_t effects_of(const sp_value *op) {
 static void find_own_bytes(sp_x_side *side, sp_x_call *call) {
     const sp_value *op = call->op;
     bool copies = op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
-    if (op->unmodelled ||
+    if (sp_x_is_opaque(op) ||
         !(copies || op->op == SP_OP_LOAD || op->op == SP_OP_RMW || op->op == SP_OP_CMPXCHG))
         return;
     sp_sym_lane pointer = *call->args[copies];
@@ -55,7 +55,7 @@ static bool can_keep(const sp_x_call *call) {
 }
 
 static uint32_t argument_promises(const sp_x_call *call, uint32_t arg) {
-    uint32_t flags = call->op->unmodelled ? 0 : sp_arg_attrs(call->op, arg)->flags;
+    uint32_t flags = sp_x_is_opaque(call->op) ? 0 : sp_arg_attrs(call->op, arg)->flags;
     if (flags & SP_ATTR_BYVAL)
         return ~(uint32_t)SP_ATTR_NO_READ;
     if (flags & SP_ATTR_KEEPS_NO_ACCESS)
@@ -99,7 +99,7 @@ static void hand_over(sp_x_side *side, sp_x_call *call, sp_sym_lane pointer, uin
 
 static void hand_over_all(sp_x_side *side, sp_x_call *call, handing stage) {
     const sp_value *op = call->op;
-    if (op->op != SP_OP_CALL && !op->unmodelled)
+    if (op->op != SP_OP_CALL && !sp_x_is_opaque(op))
         return;
     for (uint32_t i = op->op == SP_OP_CALL; i < op->arg_count; i++)
         for (uint32_t lane = 0; lane < op->args[i]->type->lane_count; lane++)
@@ -133,6 +133,26 @@ static void check_operands(sp_x_side *side, const sp_x_call *call) {
                         false);
 }
 
+// A `noalias` result is null, or points into an object that nothing else has reached.
+static sp_sym_value new_object_result(sp_x_side *side, sp_sym_lane any) {
+    sp_encoder *x = side->x;
+    uint32_t index = sp_x_new_noalias(x, side->op);
+    x->objects.at[index].is_result = true;
+    any.provenance =
+        sp_t_ite(x->t, sp_t_is_zero(x->t, any.bits), sp_t_const(x->t, SP_PROVENANCE_BITS, 0),
+                 sp_x_pointer_to(side, index).provenance);
+    sp_term object = sp_x_object_of(x, any.provenance);
+    sp_x_remember(x, (sp_x_key){.kind = SP_X_MEMO_NEVER_WILD, .a = object}, object);
+    return sp_memdup(&x->t->arena, &any, sizeof any);
+}
+
+static bool returns_new_object(const sp_x_side *side, const sp_x_call *call) {
+    const sp_value *op = call->op;
+    return side->index == SP_X_BEFORE && sp_result_attrs(op)->flags & SP_ATTR_NOALIAS &&
+           op->type->kind == SP_TYPE_PTR && !op->type->space && !side->func->null_is_valid &&
+           !(call->effects & SP_FN_NO_WRITE_HIDDEN) && !sp_x_is_opaque(op);
+}
+
 static void invent_outcome(sp_x_side *side, sp_x_call *call) {
     sp_encoder *x = side->x;
     const sp_value *op = call->op;
@@ -141,10 +161,13 @@ static void invent_outcome(sp_x_side *side, sp_x_call *call) {
                         : sp_t_var(x->t, "unwinds", SP_BOOL);
     call->never_returns =
         call->effects & SP_FN_WILLRETURN ? sp_x_false(x) : sp_t_var(x->t, "never returns", SP_BOOL);
-    if (op->op != SP_OP_CALL && !op->unmodelled)
+    if (op->op != SP_OP_CALL && !sp_x_is_opaque(op))
         return;
-    sp_sym_value any = sp_sym_unknown(&side->symbolic, "result", op->type, op->unmodelled, 0, NULL);
-    call->result = sp_x_nameable_value(x, op->type, any, call->known);
+    sp_sym_value any =
+        sp_sym_unknown(&side->symbolic, "result", op->type, sp_x_is_opaque(op), 0, NULL);
+    call->result = returns_new_object(side, call)
+                       ? new_object_result(side, *any)
+                       : sp_x_nameable_value(x, op->type, any, call->known);
     for (uint32_t i = 1; i < op->arg_count; i++)
         if (sp_arg_attrs(op, i)->flags & SP_ATTR_RETURNED &&
             sp_type_equal(op->args[i]->type, op->type))
@@ -171,7 +194,7 @@ static void follow_links(sp_x_side *side, sp_x_call *call) {
 // What a call touches is known only byte by byte, so its tags are checked at the probe.
 static void note_tags(sp_x_side *side, const sp_x_call *call) {
     sp_encoder *x = side->x;
-    if (!call->op->tags || (call->op->op != SP_OP_CALL && !call->op->unmodelled))
+    if (!call->op->tags || (call->op->op != SP_OP_CALL && !sp_x_is_opaque(call->op)))
         return;
     const sp_x_call *model = call->links.at[call->links.count - 1].model;
     char name[32];

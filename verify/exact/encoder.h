@@ -36,6 +36,7 @@ typedef struct sp_x_object {
     sp_term size[2]; // by side; NULL where the side has no such object
     sp_term fails;   // of a heap block: the allocation gives null
     uint64_t align;
+    bool is_result;     // a callee's `noalias` result, which the caller sees only if it escapes
     bool steady;        // it is alive from entry to exit, wherever it exists
     bool never_written; // by anyone: a noalias parameter that is also readonly
     const sp_value *op; // that makes it
@@ -226,6 +227,7 @@ typedef enum sp_x_memo {
     SP_X_MEMO_TWIN,
     SP_X_MEMO_LOAD,
     SP_X_MEMO_OWNER,
+    SP_X_MEMO_PROMISE,
     SP_X_MEMO_OBLIGED,
 } sp_x_memo;
 
@@ -250,10 +252,14 @@ bool sp_x_guard_implies(sp_term guard, sp_term implied);
 
 // objects.c
 uint32_t sp_x_new_object(sp_encoder *x, sp_x_object_kind kind, const sp_value *op, uint64_t align);
+// One of any size, which both sides have.
+uint32_t sp_x_new_noalias(sp_encoder *x, const sp_value *op);
 void sp_x_set_size(sp_x_side *side, uint32_t object, sp_term size);
 sp_term sp_x_largest_size(sp_encoder *x);
 sp_sym_lane sp_x_pointer_to(sp_x_side *side, uint32_t object);
 sp_term sp_x_object_of(sp_encoder *x, sp_term provenance);
+// Gives a pointer without an object, as it is made, a root of its own.
+sp_sym_value sp_x_rooted(sp_x_side *side, const sp_type *type, sp_sym_value value);
 sp_term sp_x_target(sp_x_side *side, sp_sym_lane pointer);
 sp_term sp_x_same_object(sp_encoder *x, sp_term a, sp_term b);
 sp_term sp_x_is_object(sp_encoder *x, sp_term object, uint32_t made);
@@ -456,6 +462,11 @@ sp_input sp_x_input_of_model(sp_encoder *x, const sp_formula *parts);
 
 static inline bool sp_x_is_listed(const sp_formula *parts, sp_term term) {
     return term->id < parts->places.count && parts->places.at[term->id];
+}
+
+// It has a meaning that is not modelled, and not just a promise.
+static inline bool sp_x_is_opaque(const sp_value *op) {
+    return op->unmodelled && !sp_is_only_promise(op->unmodelled);
 }
 
 static inline sp_term sp_x_true(sp_encoder *x) {

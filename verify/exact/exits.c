@@ -13,6 +13,10 @@ static void keep_promises(sp_x_side *side, sp_x_exit_kind kind) {
         sp_x_use_effects(side, ~(uint32_t)SP_FN_MUSTPROGRESS);
 }
 
+static bool is_argument(const sp_x_object *object) {
+    return object->kind == SP_X_NOALIAS && !object->is_result;
+}
+
 // The caller gets the values, and what lies in its noalias arguments.
 static void show_caller(sp_x_side *side, const sp_sym_value *values) {
     sp_encoder *x = side->x;
@@ -27,7 +31,7 @@ static void show_caller(sp_x_side *side, const sp_sym_value *values) {
                 sp_x_use_pointer(side, values[i][lane].provenance, kept);
     }
     for (uint32_t i = 0; i < x->objects.count; i++)
-        if (x->objects.at[i].kind == SP_X_NOALIAS)
+        if (is_argument(&x->objects.at[i]))
             sp_x_escape(side, x->objects.at[i].number);
 }
 
@@ -183,7 +187,7 @@ static void compare_memory(const parting *p) {
     // No other thread has been told of the function's own objects since the last event that could.
     sp_x_escapes callers = {0};
     for (uint32_t i = 0; i < x->objects.count; i++)
-        if (x->objects.at[i].kind == SP_X_NOALIAS)
+        if (is_argument(&x->objects.at[i]))
             callers = sp_x_with_object(x, callers, x->objects.at[i].number, sp_x_true(x));
     sp_x_compare_writes(x, p->after->op, p->before->state.memory, p->after->state.memory, callers,
                         p->guard);

@@ -70,7 +70,7 @@ static sp_term after_call(sp_encoder *x, const sp_x_call *call, sp_x_place place
                           uint32_t tag, sp_term older) {
     sp_terms *t = x->t;
     // What changes at a volatile or ordered op is the work of others.
-    bool is_own = call->op->op == SP_OP_CALL || call->op->unmodelled;
+    bool is_own = call->op->op == SP_OP_CALL || sp_x_is_opaque(call->op);
     sp_term writes = is_own ? sp_x_call_writes(x, call, place, NULL) : sp_x_false(x);
     if (which == SP_X_LAST_BY)
         return sp_t_ite(t, writes, passes_tag(x, call, tag, place.object), older);

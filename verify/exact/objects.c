@@ -43,6 +43,15 @@ void sp_x_set_size(sp_x_side *side, uint32_t object, sp_term size) {
     assume(x, sp_t_ule(x->t, x->objects.at[object].base, sp_t_not(x->t, size)));
 }
 
+uint32_t sp_x_new_noalias(sp_encoder *x, const sp_value *op) {
+    uint32_t object = sp_x_new_object(x, SP_X_NOALIAS, op, 1);
+    sp_term size = sp_t_var(x->t, "size", x->width);
+    assume(x, sp_t_ule(x->t, size, sp_x_largest_size(x)));
+    assume(x, sp_t_ule(x->t, x->objects.at[object].base, sp_t_not(x->t, size)));
+    x->objects.at[object].size[SP_X_BEFORE] = x->objects.at[object].size[SP_X_AFTER] = size;
+    return object;
+}
+
 sp_sym_lane sp_x_pointer_to(sp_x_side *side, uint32_t object) {
     const sp_x_object *made = &side->x->objects.at[object];
     return sp_sym_defined(&side->symbolic, made->base,
@@ -136,6 +145,17 @@ static sp_term owner(sp_x_side *side, sp_term address) {
         object = sp_t_ite(x->t, sp_t_is_zero(x->t, root), none, object);
     // Only a constant address can be used before the object that lies there has been exposed.
     return sp_t_is_const(root) ? object : sp_x_remember(x, key, object);
+}
+
+sp_sym_value sp_x_rooted(sp_x_side *side, const sp_type *type, sp_sym_value value) {
+    sp_terms *t = side->x->t;
+    sp_sym_lane *lanes = sp_memdup(&t->arena, value, type->lane_count * sizeof *lanes);
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        sp_term bits = lanes[i].bits, root = sp_x_root(bits);
+        if (lanes[i].provenance && sp_t_is_false(lanes[i].provenance) && root && root != bits)
+            lanes[i].bits = sp_t_node(t, SP_T_OR, bits->width, 0, 2, (sp_term[]){bits, bits});
+    }
+    return lanes;
 }
 
 static bool never_wild(sp_encoder *x, sp_term object, uint32_t depth) {

@@ -33,6 +33,8 @@ static sp_sym_value run_pure(sp_x_side *side, const sp_sym_value *args) {
     note_pointer_uses(side, args);
     sp_x_undefined(side, sp_sym_traps(&side->symbolic, op, args));
     sp_sym_value value = sp_sym_pure(&side->symbolic, op, args);
+    if (op->op == SP_OP_INTTOPTR)
+        value = sp_x_rooted(side, op->type, value);
     if ((op->op == SP_OP_OPAQUE || op->unmodelled) && sp_type_has_pointer(op->type))
         value = sp_x_nameable_value(side->x, op->type, value, side->escaped);
     return sp_x_promised(side, op->type, value, sp_result_attrs(op));
@@ -60,7 +62,7 @@ static const sp_sym_value *with_arg_attrs(sp_x_side *side, const sp_sym_value *a
 static bool is_plain_heap_call(const sp_x_side *side) {
     const sp_value *op = side->op;
     const sp_effects *effects = sp_call_effects(op);
-    if (op->unmodelled || effects->heap == SP_HEAP_NONE ||
+    if (sp_x_is_opaque(op) || effects->heap == SP_HEAP_NONE ||
         (effects->freed_arg && op->args[effects->freed_arg]->type->bits != side->x->width))
         return false;
     if (effects->heap == SP_HEAP_FREE)
@@ -105,14 +107,33 @@ static void run_marker(sp_x_side *side, const sp_sym_value *args) {
         sp_x_note_tags(side, (sp_x_tagged){.op = op, .reach = side->now.reach});
 }
 
+// After may make a promise that is not modelled only where before makes it, of the same operands.
+static void keep_promise(sp_x_side *side, const sp_sym_value *args) {
+    sp_encoder *x = side->x;
+    const sp_value *op = side->op;
+    sp_term name = SP_T_CALL(x->t, op->unmodelled, 64, sp_t_const(x->t, 64, op->type->size),
+                             sp_t_const(x->t, 32, op->op), side->now.reach);
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        for (uint32_t j = 0; j < op->args[i]->type->lane_count; j++)
+            name = SP_T_CALL(x->t, "of", 64, name, args[i][j].bits,
+                             args[i][j].provenance ? args[i][j].provenance : name);
+    sp_x_key key = {.kind = SP_X_MEMO_PROMISE, .a = name};
+    if (side->index == SP_X_BEFORE)
+        sp_x_remember(x, key, name);
+    else if (!sp_x_recall(x, key))
+        sp_x_gap(x, "after adds or moves a promise that is not modelled");
+}
+
 sp_sym_value sp_x_run_op(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound) {
     const sp_value *op = side->op;
     if (sp_is_pure(op))
         return run_pure(side, args);
     args = with_arg_attrs(side, args);
-    if (op->unmodelled && !sp_has_trait(op, SP_TAKES_MEMORY) && op->op != SP_OP_ASSUME)
-        sp_x_gap(side->x, op->unmodelled);
-    else if (op->unmodelled || op->op == SP_OP_CALL || op->op == SP_OP_FENCE)
+    if (op->unmodelled && sp_is_only_promise(op->unmodelled))
+        keep_promise(side, args);
+    if (sp_x_is_opaque(op) && !sp_has_trait(op, SP_TAKES_MEMORY) && op->op != SP_OP_ASSUME)
+        sp_x_gap(side->x, "an op has a meaning that is not modelled");
+    else if (sp_x_is_opaque(op) || op->op == SP_OP_CALL || op->op == SP_OP_FENCE)
         return run_call(side, args, unwound);
     switch (op->op) {
     case SP_OP_GLOBAL:

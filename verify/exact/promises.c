@@ -181,11 +181,10 @@ static sp_sym_lane private_param(sp_encoder *x, const sp_value *param, sp_sym_la
     const sp_attrs *attrs = sp_result_attrs(param);
     bool byval = attrs->flags & SP_ATTR_BYVAL;
     uint32_t index =
-        sp_x_new_object(x, byval ? SP_X_BYVAL : SP_X_NOALIAS, param, byval ? attrs->align : 1);
-    sp_term size = byval ? sp_x_word(x, attrs->pointee_size) : sp_t_var(t, "size", x->width);
-    sp_x_set_size(&x->sides[SP_X_BEFORE], index, size);
+        byval ? sp_x_new_object(x, SP_X_BYVAL, param, attrs->align) : sp_x_new_noalias(x, param);
+    for (int side = 0; byval && side < 2; side++)
+        sp_x_set_size(&x->sides[side], index, sp_x_word(x, attrs->pointee_size));
     sp_x_object *object = &x->objects.at[index];
-    object->size[SP_X_AFTER] = object->size[SP_X_BEFORE];
     object->steady = byval;
     object->never_written = !byval && attrs->flags & SP_ATTR_NO_WRITE;
     sp_term provenance = sp_t_concat(t, sp_t_const(t, SP_TAG_BITS, tag), object->number);

@@ -133,7 +133,7 @@ sp_term sp_x_moved(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
     sp_terms *t = x->t;
     const sp_value *op = model->op;
     uint32_t flags = sp_arg_attrs(op, arg)->flags;
-    if (model->side == call->side || op->op != SP_OP_CALL || op->unmodelled ||
+    if (model->side == call->side || op->op != SP_OP_CALL || sp_x_is_opaque(op) ||
         op->args[arg]->type->kind != SP_TYPE_PTR || op->args[arg]->type->space ||
         (flags & (IGNORES_ADDRESS | SP_ATTR_BYVAL)) != IGNORES_ADDRESS)
         return sp_x_false(x);

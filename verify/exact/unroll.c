@@ -141,8 +141,8 @@ static void run_terminator(walker *w, const sp_block *block, sp_sym_value *args,
     sp_x_side *side = w->side;
     sp_term always = sp_x_true(w->x);
     sp_op op = block->last->op;
-    if (block->last->unmodelled)
-        sp_x_gap(w->x, block->last->unmodelled);
+    if (block->last->unmodelled && (side->index == SP_X_AFTER || sp_x_is_opaque(block->last)))
+        sp_x_gap(w->x, "an op has a meaning that is not modelled");
     if (op == SP_OP_BRANCH || op == SP_OP_SWITCH)
         sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[0]));
     if (op == SP_OP_BRANCH) {
