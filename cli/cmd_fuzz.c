@@ -10,8 +10,9 @@
 
 enum { BUILTIN, LIBFUZZER, AFL };
 enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
-// Many quick proofs find more than a few slow ones.
-static const double sampling_solver_seconds = 0.25;
+// Most proofs take a few milliseconds, and most of the rest would take seconds. The core's are all
+// quick, and failures and seeds deserve more.
+static const double sample_seconds = 0.025, default_solver_seconds = 1;
 
 static const sp_option own_options[] = {
     {"time", "SECONDS", "stop after this long", 0, 0},
@@ -59,6 +60,7 @@ static bool read_limits(session *s, sp_error *error) {
     campaign->job.prove_percent = fixed ? (double)percent : SP_PROVE_BY_TIME;
     campaign->stop_at_first = sp_option_text(options, "first");
     campaign->jobs = options->jobs;
+    campaign->memory = options->memory;
     return true;
 }
 
@@ -97,13 +99,15 @@ static bool open_lab(session *s, sp_error *error) {
     sp_lab_settings settings = {options->target, sp_option_text(options, "baseline"),
                                 options->check, sp_counterexample_json};
     settings.target.opt = anchored(&s->arena, settings.target.opt);
-    if (!sp_option_text(options, "timeout") && !sp_option_text(options, "prove"))
-        settings.check.timeout = sampling_solver_seconds;
+    bool sampling = !sp_option_text(options, "timeout") && !sp_option_text(options, "prove");
+    if (sampling)
+        settings.check.timeout = default_solver_seconds;
     if (!settings.target.text)
         return sp_fail(error, NULL, 0, "fuzz needs --target, such as core or llvm:memcpyopt,dse");
     if (!sp_lab_open(&s->lab, &settings, error))
         return false;
     const sp_target *target = s->lab.whole.target;
+    s->campaign.job.proof_seconds = sampling && !target->pipeline ? sample_seconds : 0;
     sp_supply *supply = &s->campaign.job.supply;
     supply->group_size = target->pipeline     ? 1
                          : target->in_process ? IN_PROCESS_GROUP

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/counterexample.h"
+#include "cli/finding_target.h"
 #include "cli/output.h"
 #include "fuzz/campaign/fault.h"
 #include "fuzz/campaign/finding.h"
@@ -11,28 +12,6 @@ enum { RUNS = 1024 };
 typedef enum state { FIXED, FAILING, UNDECIDED, STATES } state;
 
 static const char *const state_names[STATES] = {"fixed", "still failing", "undecided"};
-
-// What the command line leaves out comes from the finding.
-static sp_target_spec spec_for(sp_arena *arena, const sp_options *options, const json_t *facts) {
-    sp_target_spec spec = options->target;
-    spec.isolated = true;
-    if (!spec.text)
-        spec.text = sp_json_member(
-            facts, json_object_get(facts, "reduced_target") ? "reduced_target" : "target");
-    if (options->target.text && !spec.opt && !spec.opt_arg_count)
-        return spec;
-    if (!spec.opt)
-        spec.opt = json_string_value(json_object_get(facts, "opt"));
-    if (spec.opt_arg_count)
-        return spec;
-    sp_texts args = {0};
-    const json_t *stored = json_object_get(facts, "opt_args");
-    for (size_t i = 0; json_is_string(json_array_get(stored, i)); i++)
-        SP_PUSH(arena, args, json_string_value(json_array_get(stored, i)));
-    spec.opt_args = args.at;
-    spec.opt_arg_count = args.count;
-    return spec;
-}
 
 // The worst of the file's functions.
 static sp_fault judge_file(sp_arena *arena, sp_lab *lab, const sp_trial *trial,
@@ -94,8 +73,10 @@ static bool recheck(const sp_options *options, const char *folder, const sp_find
                     bool in_full, uint32_t counts[STATES], sp_error *error) {
     sp_arena arena = {0};
     const json_t *facts = finding->facts;
-    sp_lab_settings settings = {.target = spec_for(&arena, options, facts),
+    sp_lab_settings settings = {.target = sp_finding_target(&arena, options, facts),
                                 .check = options->check};
+    settings.target.isolated = true;
+    settings.check.equivalent |= json_is_true(json_object_get(facts, "reversed"));
     sp_lab lab = {0};
     bool ready = *settings.target.text
                      ? sp_lab_open(&lab, &settings, error)

@@ -25,7 +25,7 @@ typedef struct supervisor {
     uint32_t next_file, next_func; // likewise, of the corpus
     uint64_t handed_out;
     uint32_t warnings, deaths_in_a_row;
-    double started, saved;
+    double started, saved, weighed;
     json_t *known_met; // a set of names
     bool found, stopping;
     sp_error *error;
@@ -198,15 +198,23 @@ static bool hand_out(supervisor *s, uint32_t *busy) {
     return true;
 }
 
+static bool is_runaway(const supervisor *s, const sp_worker *worker, double now, bool weigh) {
+    return now > worker->desk->pulse.deadline ||
+           (weigh &&
+            sp_resident_bytes(worker->pid) > sp_resident_bytes(getpid()) + s->plan->memory);
+}
+
 static bool wait_for_news(supervisor *s) {
     double asked = sp_now();
     if (poll(s->sockets, s->worker_count, TICK_MILLISECONDS) < 0)
         return true;
+    bool weigh = asked - s->weighed > TICK_MILLISECONDS / 1000.0;
+    s->weighed = weigh ? asked : s->weighed;
     for (uint32_t i = 0; i < s->worker_count; i++) {
         sp_worker *worker = &s->workers[i];
         if (s->sockets[i].revents && !hear(s, worker))
             return false;
-        if (!s->sockets[i].revents && worker->busy && asked > worker->desk->pulse.deadline &&
+        if (!s->sockets[i].revents && worker->busy && is_runaway(s, worker, asked, weigh) &&
             !replace_dead(s, worker))
             return false;
     }

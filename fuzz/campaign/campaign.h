@@ -28,8 +28,9 @@ typedef struct sp_campaign {
     const json_t *known; // facts by name
     sp_engine *engine;   // NULL for the built-in one
     uint32_t jobs;
-    double seconds; // 0 for no limit
-    uint64_t runs;  // 0 for no limit
+    double seconds;  // 0 for no limit
+    uint64_t runs;   // 0 for no limit
+    uint64_t memory; // bytes by which a worker may outgrow the supervisor
     bool stop_at_first;
     const volatile sig_atomic_t *interrupted;
     sp_listener listener;

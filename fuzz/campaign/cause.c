@@ -13,6 +13,8 @@
 // The kinds of op by which a rewrite is described.
 enum { LOCAL, CALL, WRITE, LOAD, OTHER_MEMORY_OP, ROLES };
 
+// For this, `sret` is one of many ways to make the destination fit, and no need of its own.
+static const char redirects[] = "redirects a call";
 static const char *const role_names[ROLES] = {"local", "call", "write", "load"};
 
 // clang-format off
@@ -115,7 +117,7 @@ static void describe_change(sp_cause *cause, const sp_func *before, const sp_fun
     while (role < OTHER_MEMORY_OP && !gained[role])
         role++;
     if (!gained[CALL] && !gained[LOCAL] && call_operands(before) != call_operands(after)) {
-        append(cause, "", "redirects a call");
+        append(cause, "", redirects);
     } else if (role < OTHER_MEMORY_OP) {
         append(cause, "", gained[role] < 0 ? "drops a" : "adds a");
         append(cause, " ", role_names[role]);
@@ -150,8 +152,8 @@ static void note_needs(const sp_value *value, bool needs[NEEDS]) {
     needs[TAIL] |= (value->flags & SP_TAIL) != 0;
     needs[HEAP] |= op == SP_OP_CALL && sp_call_effects(value)->heap;
     needs[MASK] |= op == SP_OP_MASKED_LOAD || op == SP_OP_MASKED_STORE;
-    needs[ODD_WIDTH] |= (op == SP_OP_STORE && has_odd_width(value->args[1]->type)) ||
-                        (op == SP_OP_LOAD && has_odd_width(value->type));
+    needs[ODD_WIDTH] |= op == SP_OP_STORE && value->args[1]->op != SP_OP_LOAD &&
+                        has_odd_width(value->args[1]->type);
     needs[VARIABLE_LENGTH] |= is_block_op(value) && value->args[2]->op != SP_OP_CONST;
     needs[VARIABLE_OFFSET] |= op == SP_OP_PTRADD && value->args[1]->op != SP_OP_CONST;
     for (uint32_t i = 0; i < value->arg_count; i++)
@@ -165,7 +167,8 @@ static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counte
     for (uint32_t i = 0; i < found->input.scripts.count; i++)
         needs[UNWINDING] |= found->input.scripts.at[i].ending == SP_UNWINDS;
     for (uint32_t i = 0; i < func->params.count; i++)
-        needs[SRET] |= (sp_result_attrs(func->params.at[i])->flags & SP_ATTR_SRET) != 0;
+        needs[SRET] |= (sp_result_attrs(func->params.at[i])->flags & SP_ATTR_SRET) &&
+                       strcmp(cause->text, redirects) != 0;
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block)
             note_needs(value, needs);

@@ -1,8 +1,11 @@
 // Adds, stores and reads the counts of counts.def.
 #include "fuzz/campaign/counts.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 void sp_counts_add(sp_counts *total, const sp_counts *more) {
 #define SP_COUNT(name) total->name += more->name;
@@ -32,4 +35,14 @@ uint64_t sp_cpu_microseconds(void) {
     int64_t seconds = own.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec;
     return (uint64_t)(seconds * 1000000 + own.tv_nsec / 1000 + children.ru_utime.tv_usec +
                       children.ru_stime.tv_usec);
+}
+
+uint64_t sp_resident_bytes(pid_t pid) {
+    char path[32], line[128] = "";
+    snprintf(path, sizeof path, "/proc/%d/statm", (int)pid);
+    FILE *in = fopen(path, "re");
+    const char *second = in && fgets(line, sizeof line, in) ? strchr(line, ' ') : NULL;
+    if (in)
+        fclose(in);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }

@@ -1,9 +1,10 @@
-// A campaign's counts.
+// A campaign's counts, and the time and memory that processes take.
 #ifndef SP_FUZZ_CAMPAIGN_COUNTS_H
 #define SP_FUZZ_CAMPAIGN_COUNTS_H
 
 #include <jansson.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 typedef struct sp_counts {
 #define SP_COUNT(name) uint64_t name;
@@ -19,5 +20,7 @@ sp_counts sp_counts_from_json(const json_t *object);
 
 // Processor time of this process and of the children that it has waited for.
 uint64_t sp_cpu_microseconds(void);
+// 0 where the process is gone.
+uint64_t sp_resident_bytes(pid_t pid);
 
 #endif

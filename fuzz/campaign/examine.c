@@ -152,7 +152,8 @@ static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
     sp_fault fault = sp_judge(s->lab, trial, index, &effort);
     if (!fault.kind && !solved && should_prove(s)) {
         book(s, &counts->run_microseconds);
-        fault = sp_judge(s->lab, trial, index, &(sp_effort){.solver = true});
+        double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
+        fault = sp_judge(s->lab, trial, index, &(sp_effort){.solver = true, .seconds = seconds});
         book(s, &counts->solver_microseconds);
         solved = true;
     }

@@ -38,6 +38,7 @@ typedef struct sp_job {
     sp_lab *lab;
     sp_supply supply;
     double prove_percent; // of changed programs, or SP_PROVE_BY_TIME
+    double proof_seconds; // the solver's limit for a program of the supply; 0 for the lab's
     double deadline;      // a reading of sp_now(); 0 for none
 } sp_job;
 

@@ -47,13 +47,17 @@ static void solve_pair(judge *j, const sp_func *before, const sp_func *after) {
     sp_lab *lab = j->lab;
     if (!lab->checker)
         lab->checker = sp_checker_new();
-    sp_result result = sp_check(lab->checker, before, after, &lab->settings.check);
+    sp_check_options options = lab->settings.check;
+    options.timeout = j->effort->seconds ? j->effort->seconds : options.timeout;
+    options.no_vacuity_check = true;
+    sp_result result = sp_check(lab->checker, before, after, &options);
     if (result.verdict > j->fault.verdict) {
         j->fault.verdict = result.verdict;
         snprintf(j->fault.reason, sizeof j->fault.reason, "%s", result.reason);
     }
     j->fault.counterexample = result.counterexample;
     j->fault.runs = 0;
+    j->fault.reversed = result.reversed;
     result.counterexample = NULL;
     sp_result_free(&result);
 }

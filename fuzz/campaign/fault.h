@@ -19,9 +19,10 @@ typedef struct sp_effort {
     const sp_input *hint; // an input to try first; may be NULL
     uint32_t runs;
     uint64_t seed;
-    bool solver; // where the runs find nothing
-    bool polish; // simplify the counterexample
-    bool blame;  // for the core: judge each rewrite alone, as the solver always does
+    bool solver;    // where the runs find nothing
+    double seconds; // the solver's limit; 0 for the lab's
+    bool polish;    // simplify the counterexample
+    bool blame;     // for the core: judge each rewrite alone, as the solver always does
 } sp_effort;
 
 // It refers to its trial, so free it first.
@@ -33,6 +34,7 @@ typedef struct sp_fault {
     // The rest is for a miscompilation.
     sp_counterexample *counterexample;
     uint32_t runs;           // that it took; 0 for the solver
+    bool reversed;           // under `equivalent`: it is before that does not refine after
     const char *pass, *rule; // where a rewrite was blamed
     sp_func *before, *after; // the pair that the counterexample is for
 } sp_fault;

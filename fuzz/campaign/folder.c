@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fuzz/target/shell.h"
+
 static bool take_lock(sp_arena *arena, sp_folder *folder, sp_error *error) {
     const char *path = sp_disk_path(arena, "%s/.lock", folder->path);
     folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -73,15 +75,6 @@ void sp_folder_close(sp_folder *folder) {
     *folder = (sp_folder){.lock = -1};
 }
 
-// A path as one word of a shell command.
-static char *quoted(sp_arena *arena, const char *path) {
-    char *word = sp_alloc(arena, strlen(path) + 1, sizeof "'\\''"), *end = stpcpy(word, "'");
-    for (; *path; path++)
-        end = stpcpy(end, *path == '\'' ? "'\\''" : (char[]){*path, 0});
-    *end = '\'';
-    return word;
-}
-
 static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) {
     char *root = realpath(folder->path, NULL);
     const char *home = sp_disk_path(arena, "%s/findings/%s", root ? root : folder->path,
@@ -89,7 +82,7 @@ static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) 
     const char *verb = json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
     json_object_set_new(
         facts, "replay",
-        sp_json_text(sp_disk_path(arena, "storeproof %s %s", verb, quoted(arena, home))));
+        sp_json_text(sp_disk_path(arena, "storeproof %s %s", verb, sp_shell_word(arena, home))));
     free(root);
 }
 

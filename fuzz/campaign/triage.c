@@ -158,6 +158,8 @@ static void describe_miscompile(const triage *t, const sp_fault *fault, sp_findi
     json_object_set_new(facts, "cause", sp_json_text(fault->rule ? fault->rule : cause.text));
     json_object_set_new(facts, "summary", sp_json_text(found->summary));
     json_object_set_new(facts, "counterexample", t->lab->settings.counterexample_json(found));
+    if (fault->reversed)
+        json_object_set_new(facts, "reversed", json_true());
     if (!fault->rule)
         return;
     json_object_set_new(facts, "pass", json_string(fault->pass));
@@ -214,7 +216,16 @@ static sp_triage_end reduce(triage *t, const sp_func *func, double deadline, sp_
     bool batches = !t->subject->target->in_process && t->kind == SP_MISCOMPILE;
     sp_oracle oracle = {first_failing, batches ? screen : NULL, t, deadline};
     double started = sp_now();
+    // Runs do most of the work even where the fault took the solver, which then has little to read.
+    bool solver = t->effort.solver;
+    t->effort.solver = false;
     sp_func *reduced = sp_reduce(func, &oracle);
+    t->effort.solver = solver;
+    if (solver) {
+        sp_func *rough = reduced;
+        reduced = sp_reduce(rough, &oracle);
+        sp_func_free(rough);
+    }
     bool finished = sp_now() <= deadline;
     reduced->name = "f";
     bool written = write_up(t, reduced, finding);
@@ -259,7 +270,7 @@ static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial trials[2])
 static sp_effort effort_for(const sp_fault *fault) {
     if (fault->kind != SP_MISCOMPILE)
         return (sp_effort){0};
-    uint32_t runs = fault->runs * RUNS_MARGIN;
+    uint32_t runs = fault->runs ? fault->runs * RUNS_MARGIN : MOST_RUNS / 2;
     runs = runs < LEAST_RUNS ? LEAST_RUNS : runs > MOST_RUNS ? MOST_RUNS : runs;
     return (sp_effort){.runs = runs, .solver = !fault->runs, .blame = true};
 }

@@ -4,7 +4,7 @@
 #include "fuzz/targets/harness.h"
 #include "verify/check.h"
 
-static const sp_check_options options = {.timeout = 0.5, .no_runs = true};
+static const sp_check_options options = {.timeout = 0.5, .no_runs = true, .no_vacuity_check = true};
 // Engines give an input some seconds, so a program's proofs stop after this long.
 static const double seconds_for_a_program = 2;
 

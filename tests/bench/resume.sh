@@ -32,7 +32,8 @@ conclude() {
 
 kills() {
     for _ in $(seq "${KILLS:-50}"); do
-        "$STOREPROOF" fuzz --target "$target" --jobs 2 --seed 1 --out killed >/dev/null 2>>log &
+        "$STOREPROOF" fuzz --target "$target" --jobs 2 --seed $((RANDOM % 20)) --out killed \
+            >/dev/null 2>>log &
         sleep "$((RANDOM % 3 / 2)).$((RANDOM % 10))$((RANDOM % 10))"
         kill -9 $!
         wait $! 2>/dev/null || (($? == 137))
