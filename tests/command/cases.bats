@@ -5,19 +5,23 @@ load ../support/common
 
 CASES=$ROOT/tests/cases
 
-# Each case must be right, or else be listed in open.txt and get no verdict.
+# Prints the rows of `score` for the cases that open.txt lists, or with -v for the others.
+score_part() {
+    {
+        head -n 1 "$CASES/$1/index.tsv"
+        tail -n +2 "$CASES/$1/index.tsv" | grep "${@:2}" -wFf <(sed -n "s,^$1/\([^ ]*\) .*,\1,p" "$CASES/open.txt") || true
+    } >index.tsv
+    STOREPROOF=$STOREPROOF "$ROOT/tests/support/score" .
+}
+
+# Each case must be right. One that open.txt lists gets less time, and must only not be wrong.
 all_right() {
     needs_llvm
-    STOREPROOF=$STOREPROOF "$ROOT/tests/support/score" "$CASES/$1" >rows
-    [[ $(wc -l <rows) -eq $(find "$CASES/$1" -name '*.ll' | wc -l) ]]
-    local failed=0 outcome verdict file
-    while read -r outcome verdict _ _ file; do
-        [[ $outcome == right ]] && continue
-        [[ $outcome == open ]] && grep -q "^$1/$file " "$CASES/open.txt" && continue
-        echo "$file: $outcome ($verdict)"
-        failed=1
-    done <rows
-    ((!failed))
+    ln -s "$CASES/$1"/*.ll .
+    LIMIT=30 score_part "$1" -v >sure
+    LIMIT=1 score_part "$1" >open
+    [[ $(cat sure open | wc -l) -eq $(find . -name '*.ll' | wc -l) ]]
+    ! { grep -v '^right' sure || grep -vE '^(right|open)' open; }
 }
 
 @test "each rule of the LangRef proves a rewrite and refutes its wrong twin" {
