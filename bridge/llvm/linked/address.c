@@ -23,9 +23,9 @@ static step next_step(sp_importer *im, LLVMValueRef source, uint32_t operand, LL
     } else {
         bool in_vector = LLVMGetTypeKind(*type) != LLVMArrayTypeKind;
         *type = LLVMGetElementType(*type);
-        if (in_vector &&
-            LLVMSizeOfTypeInBits(im->layout, *type) != 8 * sp_li_allocated_size(im, *type))
-            sp_li_unsupported(im, "the address of a lane that is not a whole number of bytes");
+        // Releases disagree on which of the two sizes is the step from lane to lane.
+        if (in_vector && LLVMStoreSizeOfType(im->layout, *type) != sp_li_allocated_size(im, *type))
+            sp_li_unsupported(im, "the address of a lane of an odd size");
     }
     return (step){.index = index, .stride = sp_li_allocated_size(im, *type)};
 }
