@@ -36,8 +36,9 @@ static const char *choose_texts(const sp_report *report, const json_t *record,
 }
 
 static json_t *facts_of(const json_t *record) {
-    static const char *const shared[] = {"kind",   "function", "pass",          "rule",
-                                         "errors", "reversed", "counterexample"};
+    static const char *const shared[] = {"kind",   "function", "pass",           "rule",
+                                         "errors", "reversed", "counterexample", "package",
+                                         "file",   "line",     "values"};
     json_t *facts = json_pack("{si ss}", "format", SP_FINDING_FORMAT, "kind", "miscompile");
     for (size_t i = 0; i < SP_COUNT_OF(shared); i++)
         if (json_object_get(record, shared[i]))

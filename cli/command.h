@@ -21,6 +21,7 @@ typedef struct sp_command {
     const sp_option *options;
     uint32_t common; // SP_USES bits: the common options that its `--help` lists
     uint32_t min_operands, max_operands;
+    bool passes_on; // from its first operand on, all words are operands: another program's
     sp_exit (*run)(const sp_options *options);
 } sp_command;
 

@@ -118,6 +118,7 @@ static bool take_words(int argc, char **argv, const sp_command *const *commands,
         } else if (!take_operand(argv[optind++], commands, options, error)) {
             return false;
         }
+        only_operands |= options->operands.count && options->command->passes_on;
         if (options->command != command)
             table = table_for(&options->arena, options->command);
     }

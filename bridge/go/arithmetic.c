@@ -1,0 +1,121 @@
+// Go's generic integer ops. Those that are not here, such as division and floats, stay opaque.
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "bridge/go/importer.h"
+
+typedef enum form { BINARY, COMPARE, SHIFT, RESIZE, UNARY, FROM_ZERO, FLIP, TEST } form;
+
+// A row's name is the op's without its digits. The first number there is the operands' width.
+static const struct row {
+    const char *name;
+    form form;
+    int code;      // an op or a predicate
+    uint32_t bits; // where the name has no number; 0 for a word
+} rows[] = {
+    {"Add", BINARY, SP_OP_ADD, 0},
+    {"Sub", BINARY, SP_OP_SUB, 0},
+    {"Mul", BINARY, SP_OP_MUL, 0},
+    {"And", BINARY, SP_OP_AND, 0},
+    {"Or", BINARY, SP_OP_OR, 0},
+    {"Xor", BINARY, SP_OP_XOR, 0},
+    {"AndB", BINARY, SP_OP_AND, 8},
+    {"OrB", BINARY, SP_OP_OR, 8},
+    {"Eq", COMPARE, SP_EQ, 0},
+    {"Neq", COMPARE, SP_NE, 0},
+    {"EqB", COMPARE, SP_EQ, 8},
+    {"NeqB", COMPARE, SP_NE, 8},
+    {"Less", COMPARE, SP_SLT, 0},
+    {"Leq", COMPARE, SP_SLE, 0},
+    {"LessU", COMPARE, SP_ULT, 0},
+    {"LeqU", COMPARE, SP_ULE, 0},
+    {"IsInBounds", COMPARE, SP_ULT, 0},
+    {"IsSliceInBounds", COMPARE, SP_ULE, 0},
+    {"Lshx", SHIFT, SP_OP_SHL, 0},
+    {"RshUx", SHIFT, SP_OP_LSHR, 0},
+    {"Rshx", SHIFT, SP_OP_ASHR, 0},
+    {"ZeroExtto", RESIZE, SP_OP_ZEXT, 0},
+    {"SignExtto", RESIZE, SP_OP_SEXT, 0},
+    {"Truncto", RESIZE, SP_OP_TRUNC, 0},
+    {"Bswap", UNARY, SP_OP_BSWAP, 0},
+    {"Neg", FROM_ZERO, SP_OP_SUB, 0},
+    {"Com", FLIP, SP_OP_XOR, 0},
+    {"Not", TEST, SP_EQ, 8},
+};
+
+typedef struct spelling {
+    char letters[24];
+    uint32_t numbers[2];
+} spelling;
+
+static spelling spell(const char *op) {
+    spelling s = {0};
+    for (size_t letters = 0, numbers = 0; *op && letters + 1 < sizeof s.letters;) {
+        if (isdigit((unsigned char)*op) && numbers < 2) {
+            char *end = NULL;
+            unsigned long bits = strtoul(op, &end, 10);
+            if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
+                return (spelling){0};
+            s.numbers[numbers++] = (uint32_t)bits;
+            op = end;
+        } else {
+            s.letters[letters++] = *op++;
+        }
+    }
+    return s;
+}
+
+// A count of the width or more gives zero, or the sign.
+static sp_value *shift(importer *m, sp_op op, sp_value *value, sp_value *count) {
+    const sp_type *type = value->type;
+    sp_value *most = sp_go_constant(m, type, type->bits - 1);
+    if (count->op == SP_OP_CONST && sp_const_bits(count) < type->bits) {
+        sp_value *amount = sp_go_constant(m, type, (int64_t)sp_const_bits(count));
+        return sp_go_emit(m, op, type, 2, (sp_value *[]){value, amount});
+    }
+    sp_value *beyond =
+        op == SP_OP_ASHR ? EMIT(m, ASHR, type, value, most) : sp_go_constant(m, type, 0);
+    if (count->op == SP_OP_CONST)
+        return beyond;
+    sp_value *fits = sp_go_compare(m, SP_ULT, count, sp_go_constant(m, count->type, type->bits));
+    sp_value *amount = EMIT(m, AND, type, sp_go_coerce(m, count, type), most);
+    sp_value *shifted = sp_go_emit(m, op, type, 2, (sp_value *[]){value, amount});
+    return EMIT(m, SELECT, type, fits, shifted, beyond);
+}
+
+static sp_value *apply(importer *m, const struct row *row, const sp_go_value *value,
+                       const sp_type *type, const sp_type *second) {
+    const sp_type *byte = sp_int_type(m->module, 8);
+    sp_value *left = sp_go_operand(m, value, 0, type), *right = NULL;
+    if (row->form <= SHIFT)
+        right = sp_go_operand(m, value, 1, second);
+    switch (row->form) {
+    case BINARY:
+        return sp_go_emit(m, (sp_op)row->code, type, 2, (sp_value *[]){left, right});
+    case TEST:
+    case COMPARE:
+        right = right ? right : sp_go_constant(m, type, 0);
+        return EMIT(m, ZEXT, byte, sp_go_compare(m, (sp_predicate)row->code, left, right));
+    case SHIFT:
+        return shift(m, (sp_op)row->code, left, right);
+    case FROM_ZERO:
+        return EMIT(m, SUB, type, sp_go_constant(m, type, 0), left);
+    case FLIP:
+        return EMIT(m, XOR, type, left, sp_go_constant(m, type, -1));
+    default:
+        return sp_go_emit(m, (sp_op)row->code, second, 1, &left);
+    }
+}
+
+sp_value *sp_go_arithmetic(importer *m, const sp_go_value *value) {
+    spelling s = spell(value->op);
+    for (const struct row *row = rows; row < rows + SP_COUNT_OF(rows); row++) {
+        if (strcmp(row->name, s.letters) != 0)
+            continue;
+        uint32_t bits = s.numbers[0] ? s.numbers[0] : row->bits;
+        const sp_type *type = bits ? sp_int_type(m->module, bits) : m->word;
+        return apply(m, row, value, type,
+                     s.numbers[1] ? sp_int_type(m->module, s.numbers[1]) : type);
+    }
+    return NULL;
+}

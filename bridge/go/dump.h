@@ -1,0 +1,144 @@
+// What the exporter writes: Go's SSA before and after a pass, in Go's own terms.
+//
+// A file is lines of fields that tabs part. It starts with `storeproof-go 1` and ends with `done`.
+// Between them stand pairs:
+//
+//   pair    package function pass file line arch pointer-size big-endian entry-block
+//   file    name                               numbered from 0
+//   var     name size traits pointer-offsets   numbered from 0
+//   before  and later `after`, each followed by its blocks, and each block by its values
+//   b       id kind auxint aux file line list  list: how many controls and successors, the
+//                                              controls, and each successor with the edge's index
+//   v       id op auxint aux file line args shape traits
+//   end
+//
+// An aux is empty, `n` with a variable and an offset, `g` with a symbol, `t` with a type's size, or
+// `x` with any other text. A shape is a letter and a size, or `(` and several of those.
+#ifndef SP_BRIDGE_GO_DUMP_H
+#define SP_BRIDGE_GO_DUMP_H
+
+#include <string.h>
+
+#include "core/base/error.h"
+#include "core/ir/ir.h"
+
+typedef struct sp_go_var {
+    uint32_t index;
+    const char *name;
+    int64_t size;
+    // p parameter, s passed on the stack, r result, d slot of an open-coded defer, 0 of an ABI0
+    // function, m has more pointers than are listed
+    const char *traits;
+    SP_VEC(int64_t) pointers; // the offsets that the collector scans
+} sp_go_var;
+
+typedef struct sp_go_shape {
+    char kind;    // m memory, v void, i bits, p pointer
+    int64_t size; // in bytes; for a pointer, of what it points to, or 0
+} sp_go_shape;
+
+typedef struct sp_go_block sp_go_block;
+typedef struct sp_go_value sp_go_value;
+typedef SP_VEC(sp_go_value *) sp_go_values;
+
+struct sp_go_value {
+    uint32_t id;
+    const char *op;
+    int64_t aux_int;
+    const char *aux;
+    const sp_go_var *var; // that the aux names, or NULL
+    int64_t var_offset;
+    sp_position position;
+    sp_go_values args; // NULL for an invalid value
+    bool is_tuple;
+    SP_VEC(sp_go_shape) shapes; // one, or a tuple's members
+    // c call, s side effects, n nil check; and r reads, w writes, a takes the address of its symbol
+    const char *traits;
+    sp_go_block *block;
+
+    // Set by sp_go_schedule.
+    bool live;
+    uint32_t
+        depth; // how many of its block's memory states come before its own, or the one it takes
+};
+
+typedef struct sp_go_edge {
+    sp_go_block *to;
+    uint32_t index; // which operand of the phis there
+} sp_go_edge;
+
+struct sp_go_block {
+    uint32_t id;
+    const char *kind, *aux;
+    int64_t aux_int;
+    sp_position position;
+    sp_go_values controls, values;
+    SP_VEC(sp_go_edge) succs;
+
+    // Set by sp_go_schedule.
+    bool reached;
+    sp_go_values order; // its live values that take memory, but for phis, in order of execution
+    SP_VEC(sp_go_block *) preds;
+    const sp_go_value *last_memory;
+};
+
+typedef struct sp_go_side {
+    SP_VEC(sp_go_block *) blocks; // once scheduled: the reachable ones, in reverse postorder
+    sp_go_block *entry;
+    sp_go_value **by_id;
+    uint32_t value_limit, block_limit;
+} sp_go_side;
+
+enum { SP_GO_BEFORE, SP_GO_AFTER };
+
+typedef struct sp_go_head {
+    const char *package, *function, *pass, *arch;
+    sp_position position;
+    uint32_t pointer_size, entry;
+    bool big_endian;
+} sp_go_head;
+
+typedef struct sp_go_pair {
+    sp_go_head head;
+    SP_VEC(sp_go_var *) vars;
+    sp_go_side sides[2];
+} sp_go_pair;
+
+// Where a pair lies in a file.
+typedef struct sp_go_entry {
+    sp_go_head head;
+    const char *path;
+    uint64_t start, size;
+} sp_go_entry;
+
+typedef SP_VEC(sp_go_entry) sp_go_index;
+
+// Appends the file's pairs. Fails on a file that is cut short, or of another version.
+bool sp_go_index_file(sp_arena *arena, const char *path, sp_go_index *index, sp_error *error);
+// These two give NULL on an error. The second takes the text apart, and keeps pointers into it.
+sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error *error);
+sp_go_pair *sp_go_parse_pair(sp_arena *arena, const char *path, char *text, sp_error *error);
+
+// As Go prints it, but for types: `v7 = Store {8} v3 v5 v1`.
+const char *sp_go_value_text(sp_arena *arena, const sp_go_value *value);
+// Whether the two, either of which may be NULL, have the same op, operands, aux and shape.
+bool sp_go_same_value(const sp_go_value *a, const sp_go_value *b);
+__attribute__((format(printf, 2, 3))) char *sp_go_format(sp_arena *arena, const char *format, ...);
+
+static inline sp_go_value *sp_go_value_at(const sp_go_side *side, uint32_t id) {
+    return id < side->value_limit ? side->by_id[id] : NULL;
+}
+
+static inline bool sp_go_is(const sp_go_value *value, const char *op) {
+    return !strcmp(value->op, op);
+}
+
+static inline bool sp_go_has(const char *traits, char trait) {
+    return strchr(traits, trait);
+}
+
+static inline bool sp_go_is_memory(const sp_go_value *value) {
+    return value->shapes.count && value->shapes.at[value->shapes.count - 1].kind == 'm';
+}
+
+#endif

@@ -1,0 +1,114 @@
+// Types and small pieces of IR, emitted at the importer's place.
+#include <inttypes.h>
+
+#include "bridge/go/importer.h"
+
+sp_value *sp_go_emit(importer *m, sp_op op, const sp_type *type, uint32_t count,
+                     sp_value *const *args) {
+    sp_value *value = sp_emit(m->place, op, type, count, args);
+    value->position = m->position;
+    return value;
+}
+
+sp_value *sp_go_constant(importer *m, const sp_type *type, int64_t number) {
+    if (type->kind != SP_TYPE_INT)
+        return sp_go_emit(m, SP_OP_CONST, type, 0, NULL);
+    return sp_emit_const(m->place, type, (sp_u128)number);
+}
+
+sp_value *sp_go_offset(importer *m, sp_value *pointer, int64_t offset) {
+    return offset ? EMIT(m, PTRADD, m->pointer, pointer, sp_go_constant(m, m->word, offset))
+                  : pointer;
+}
+
+sp_value *sp_go_compare(importer *m, sp_predicate predicate, sp_value *left, sp_value *right) {
+    sp_value *truth = EMIT(m, CMP, sp_int_type(m->module, 1), left, right);
+    truth->aux = predicate;
+    return truth;
+}
+
+sp_value *sp_go_give_up(importer *m, const sp_go_value *value, const char *why) {
+    if (!m->obstacle)
+        m->obstacle = sp_go_format(m->arena, "%s: %s", sp_go_value_text(m->arena, value), why);
+    return sp_go_constant(m, m->word, 0);
+}
+
+sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type) {
+    if (sp_type_equal(value->type, type))
+        return value;
+    if (!sp_type_is_scalar(value->type) || !sp_type_is_scalar(type)) {
+        m->obstacle = m->obstacle ? m->obstacle : "a tuple is used as a value";
+        return sp_go_constant(m, type, 0);
+    }
+    if (value->op == SP_OP_CONST && !value->words)
+        return sp_go_constant(m, type, 0);
+    if (value->type->kind == SP_TYPE_PTR)
+        value = EMIT(m, PTRTOINT, m->word, value);
+    const sp_type *integer = type->kind == SP_TYPE_PTR ? m->word : type;
+    if (value->type->bits < integer->bits)
+        value = EMIT(m, ZEXT, integer, value);
+    else if (value->type->bits > integer->bits)
+        value = EMIT(m, TRUNC, integer, value);
+    return type->kind == SP_TYPE_PTR ? EMIT(m, INTTOPTR, type, value) : value;
+}
+
+const sp_type *sp_go_bytes_type(importer *m, int64_t size) {
+    if (size > SP_MAX_INT_BITS / 8 && !m->obstacle)
+        m->obstacle = sp_go_format(m->arena, "a value of %" PRId64 " bytes", size);
+    return sp_int_type(m->module, size > 0 && size <= SP_MAX_INT_BITS / 8 ? (uint32_t)size * 8 : 8);
+}
+
+const sp_type *sp_go_shape_type(importer *m, sp_go_shape shape) {
+    return shape.kind == 'p' ? m->pointer : sp_go_bytes_type(m, shape.size);
+}
+
+const sp_type *sp_go_struct_type(importer *m, const sp_type *const *members, uint32_t count) {
+    if (count < 2)
+        return count ? members[0] : &sp_void_type;
+    sp_field *fields = SP_NEW_ARRAY(&m->module->arena, sp_field, count);
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < count; size += members[i++]->size)
+        fields[i] = (sp_field){members[i], size};
+    const sp_type *type = sp_type_struct(&m->module->arena, fields, count, size);
+    if (!type)
+        m->obstacle = "a tuple is too large";
+    return type ? type : &sp_void_type;
+}
+
+static bool is_used_as_address(const importer *m, const sp_go_value *value) {
+    const sp_go_value *old = sp_go_value_at(&m->pair->sides[SP_GO_BEFORE], value->id);
+    return old && m->is_address[value->id] && sp_go_is(old, value->op) && !value->is_tuple &&
+           value->shapes.at[0].size == m->pair->head.pointer_size;
+}
+
+const sp_type *sp_go_type_of(importer *m, const sp_go_value *value) {
+    if (is_used_as_address(m, value))
+        return m->pointer;
+    uint32_t count = value->shapes.count - sp_go_is_memory(value);
+    if (!value->is_tuple)
+        return count && value->shapes.at[0].kind != 'v' ? sp_go_shape_type(m, value->shapes.at[0])
+                                                        : &sp_void_type;
+    const sp_type **members = SP_NEW_ARRAY(m->arena, const sp_type *, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = sp_go_shape_type(m, value->shapes.at[i]);
+    return sp_go_struct_type(m, members, count);
+}
+
+sp_value *sp_go_global(importer *m, const char *name, int64_t size, uint32_t flags) {
+    sp_global *global = sp_module_global(m->module, name);
+    if (!global) {
+        global = sp_module_add_global(m->module, name, 0, 1);
+        global->flags = flags;
+    }
+    if ((uint64_t)size > global->size && !(global->flags & SP_GLOBAL_FUNCTION))
+        global->size = (uint64_t)size;
+    sp_value *address = sp_go_emit(m, SP_OP_GLOBAL, m->pointer, 0, NULL);
+    address->global = global;
+    return address;
+}
+
+const char *sp_go_op_name(importer *m, const sp_go_value *value) {
+    if (!value->aux_int && !*value->aux)
+        return value->op;
+    return sp_go_format(m->arena, "%s[%" PRId64 "]%s", value->op, value->aux_int, value->aux);
+}

@@ -1,0 +1,117 @@
+// What the importer's files share.
+#ifndef SP_BRIDGE_GO_IMPORTER_H
+#define SP_BRIDGE_GO_IMPORTER_H
+
+#include "bridge/go/import.h"
+#include "bridge/go/schedule.h"
+#include "core/ir/edit.h"
+
+// A variable that the collector scans during a call.
+typedef struct scan {
+    const sp_go_var *var;
+    bool live_before; // it is live in `after` in any case
+    const struct scan *next;
+} scan;
+
+typedef struct importer {
+    sp_arena *arena;
+    sp_go_pair *pair;
+    sp_module *module;
+    const sp_type *pointer, *word;
+    const char *obstacle, *doubt;
+    bool passes_check; // some load is widened ahead of a bounds check, which settles any doubt
+
+    // The same for both sides.
+    bool *is_address;    // by before's IDs: an integer that is used as a pointer
+    bool *var_used;      // by index
+    bool *var_kept;      // by index: some VarLive names it
+    bool defers;         // so a panic may run code that sees the frame
+    int64_t area_size;   // of the outgoing arguments; 0 where no value points there
+    sp_go_values inputs; // a value for each of the ops that have no operands and are not constant
+    const sp_type *result;
+    const scan **scans; // by the ID of a call
+
+    // Of the side that is being built.
+    int which;
+    sp_func *func;
+    const sp_go_block *block;
+    sp_place place;
+    sp_position position;
+    sp_value **values, **vars, *area;
+    sp_map params; // by sp_go_op_name
+    uint32_t nesting;
+} importer;
+
+#define EACH_LIVE(name, side)                                                                      \
+    for (uint32_t name##_id = 0; name##_id < (side)->value_limit; name##_id++)                     \
+        for (sp_go_value *name = (side)->by_id[name##_id]; name && name->live; name = NULL)
+
+// emit.c
+sp_value *sp_go_emit(importer *m, sp_op op, const sp_type *type, uint32_t count,
+                     sp_value *const *args);
+#define EMIT(m, op, type, ...)                                                                     \
+    sp_go_emit(m, SP_OP_##op, type, SP_COUNT_OF(((sp_value *[]){__VA_ARGS__})),                    \
+               (sp_value *[]){__VA_ARGS__})
+sp_value *sp_go_constant(importer *m, const sp_type *type, int64_t number);
+sp_value *sp_go_offset(importer *m, sp_value *pointer, int64_t offset);
+sp_value *sp_go_compare(importer *m, sp_predicate predicate, sp_value *left, sp_value *right);
+// Go's SSA is loosely typed: integers stand for pointers, and for narrower integers.
+sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type);
+const sp_type *sp_go_bytes_type(importer *m, int64_t size);
+const sp_type *sp_go_shape_type(importer *m, sp_go_shape shape);
+// Void for none, and the member itself for one.
+const sp_type *sp_go_struct_type(importer *m, const sp_type *const *members, uint32_t count);
+// Without the memory that a tuple ends in.
+const sp_type *sp_go_type_of(importer *m, const sp_go_value *value);
+sp_value *sp_go_global(importer *m, const char *name, int64_t size, uint32_t flags);
+// The op with its aux, which tells two ops apart where we give them no meaning.
+const char *sp_go_op_name(importer *m, const sp_go_value *value);
+// Records the first obstacle, and gives a value to go on with.
+sp_value *sp_go_give_up(importer *m, const sp_go_value *value, const char *why);
+
+// ops.c
+// Emits the value, and first its operands, unless that is done.
+sp_value *sp_go_translate(importer *m, const sp_go_value *value);
+sp_value *sp_go_operand(importer *m, const sp_go_value *value, uint32_t index, const sp_type *type);
+// The operands ahead of the memory state.
+uint32_t sp_go_operand_count(const sp_go_value *value);
+bool sp_go_is_input(const sp_go_value *value);
+bool sp_go_is_stack_pointer(const sp_go_value *value);
+
+// arithmetic.c
+// NULL where the op is not one of these.
+sp_value *sp_go_arithmetic(importer *m, const sp_go_value *value);
+
+// calls.c
+typedef struct call_plan {
+    const char *callee;
+    const sp_type *type;
+    uint32_t effects;
+    SP_VEC(sp_value *) args;
+    SP_VEC(sp_attrs) attrs;
+} call_plan;
+void sp_go_pass(importer *m, call_plan *plan, sp_value *arg, uint32_t flags);
+sp_value *sp_go_emit_call(importer *m, call_plan *plan);
+sp_value *sp_go_call(importer *m, const sp_go_value *value);
+sp_value *sp_go_unknown_op(importer *m, const sp_go_value *value);
+sp_value *sp_go_nil_check(importer *m, const sp_go_value *value);
+sp_value *sp_go_var_live(importer *m, const sp_go_value *value);
+
+// machine.c
+// A lowered load or store straight to the frame. NULL where the op is none that we know.
+sp_value *sp_go_frame_access(importer *m, const sp_go_value *value);
+
+// frame.c
+void sp_go_survey(importer *m);
+// Makes the parameters and the locals.
+void sp_go_open_frame(importer *m);
+
+// collector.c
+void sp_go_plan_scans(importer *m);
+void sp_go_emit_scans(importer *m, const sp_go_value *call);
+
+// widening.c
+// For a load of before: the size that after's twin has, if Go's types show that to be safe; or 0.
+int64_t sp_go_safe_widening(importer *m, const sp_go_value *load);
+
+#endif

@@ -1,0 +1,49 @@
+// `storeproof go build`: builds as Go would, and checks what its memory passes did.
+#include "cli/go_checks.h"
+#include "fuzz/go/build.h"
+
+static sp_exit build_and_check(const sp_options *options, const sp_go_build *build,
+                               sp_report *report) {
+    sp_go_toolchain go;
+    sp_go_setup setup = {sp_go_build_flag(build, "overlay"), options->jobs, stderr};
+    sp_go_index index = {0};
+    uint32_t packages = 0;
+    sp_error error;
+    if (sp_go_open(&go, &setup, &error) && sp_go_run_build(&go, build, &index, &packages, &error)) {
+        fprintf(stderr, "storeproof: %s for %s: the memory passes made %u changes in %u packages\n",
+                go.version, go.arch, index.count, packages);
+        sp_check_go_pairs(report, &index);
+    } else {
+        sp_report_error(report, &error);
+    }
+    sp_go_close(&go);
+    sp_exit status = sp_report_close(report);
+    return status == SP_EXIT_UNDECIDED ? SP_EXIT_OK : status;
+}
+
+static sp_exit run(const sp_options *options) {
+    const sp_texts *words = &options->operands;
+    if (strcmp(words->at[0], "build") != 0)
+        return sp_refuse("`go %s` is not supported: usage is go build ARGS...", words->at[0]);
+    sp_go_build build = {words->at + 1, words->count - 1, options->json};
+    if (sp_go_build_flag(&build, "toolexec") || sp_go_build_flag(&build, "debug-actiongraph"))
+        return sp_refuse("storeproof needs -toolexec and -debug-actiongraph for itself");
+    sp_report report;
+    return sp_report_open(&report, options, stdout) ? build_and_check(options, &build, &report)
+                                                    : SP_EXIT_USAGE;
+}
+
+const sp_command sp_command_go = {
+    .name = "go",
+    .summary = "build as Go would, and check the compiler's memory passes",
+    .usage = "build ARGS...",
+    .details = "Runs `go build ARGS...` with the go on PATH, and checks each function that dse,\n"
+               "memcombine, dead auto elim or elim unread autos changed. The options below go\n"
+               "ahead of `go`. The first run with a toolchain builds its compiler anew.\n\n"
+               "Exit status: 0 nothing refuted; 1 something refuted; 2 the build failed.\n",
+    .common = SP_USES_ALL & ~SP_USES_TARGET,
+    .min_operands = 1,
+    .max_operands = UINT32_MAX,
+    .passes_on = true,
+    .run = run,
+};

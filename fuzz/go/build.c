@@ -1,0 +1,138 @@
+// Our compiler keeps the stock one's ID, so that Go's output is the same to the byte. In turn it
+// gets a build cache of its own, and leaves each package's pairs beside that under the same key.
+// Go's action graph then names the key of every package, compiled or not.
+#include "fuzz/go/build.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+// As long as Go keeps what it does not use.
+enum { KEPT_SECONDS = 5 * 24 * 3600 };
+
+typedef struct session {
+    sp_go_toolchain *go;
+    const sp_go_build *build;
+    const char *pairs, *graph;
+} session;
+
+static bool is_flag(const char *word, const char *name) {
+    size_t dashes = strspn(word, "-"), length = strlen(name);
+    return dashes && !strncmp(word + dashes, name, length) && strchr("=", word[dashes + length]);
+}
+
+const char *sp_go_build_flag(const sp_go_build *build, const char *name) {
+    const char *value = NULL;
+    for (uint32_t i = 0; i < build->arg_count; i++) {
+        const char *equals = strchr(build->args[i], '=');
+        if (is_flag(build->args[i], name))
+            value = equals ? equals + 1 : i + 1 < build->arg_count ? build->args[i + 1] : "";
+    }
+    return value;
+}
+
+static sp_names command_line(const session *s, bool everything) {
+    sp_arena *arena = &s->go->arena;
+    const sp_go_build *build = s->build;
+    sp_names argv = {0};
+    SP_PUSH(arena, argv, "go");
+    SP_PUSH(arena, argv, "build");
+    // -C must come first.
+    uint32_t leading = build->arg_count && is_flag(build->args[0], "C")
+                           ? 1U + (!strchr(build->args[0], '=') && build->arg_count > 1)
+                           : 0;
+    for (uint32_t i = 0; i < leading; i++)
+        SP_PUSH(arena, argv, build->args[i]);
+    char quote = strchr(s->go->compiler, '\'') ? '"' : '\'';
+    SP_PUSH(arena, argv,
+            sp_disk_path(arena, "-toolexec=%c%s%c -toolexec", quote, s->go->compiler, quote));
+    SP_PUSH(arena, argv, sp_disk_path(arena, "-debug-actiongraph=%s", s->graph));
+    if (everything)
+        SP_PUSH(arena, argv, "-a");
+    for (uint32_t i = leading; i < build->arg_count; i++)
+        SP_PUSH(arena, argv, build->args[i]);
+    SP_PUSH(arena, argv, NULL);
+    return argv;
+}
+
+static bool run_go(const session *s, bool everything, sp_error *error) {
+    sp_names argv = command_line(s, everything);
+    const char *cache = sp_disk_path(&s->go->arena, "%s/build", s->go->folder);
+    fflush(NULL);
+    pid_t child = fork();
+    if (!child) {
+        setenv("GOCACHE", cache, 1);
+        setenv("STOREPROOF_PAIRS", s->pairs, 1);
+        unsetenv("GOCACHEPROG");
+        if (s->build->keeps_off_stdout)
+            dup2(STDERR_FILENO, STDOUT_FILENO);
+        execvp("go", (char *const *)argv.at);
+        _exit(127);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return sp_fail(error, NULL, 0, "cannot run `go`: %s", strerror(errno));
+    return !status || sp_fail(error, NULL, 0, "`go build` failed, so nothing was checked");
+}
+
+static int by_package(const void *left, const void *right) {
+    return strcmp(sp_json_member(*(json_t *const *)left, "Package"),
+                  sp_json_member(*(json_t *const *)right, "Package"));
+}
+
+static bool list_pairs(const session *s, sp_go_index *index, uint32_t *packages, sp_error *error) {
+    sp_arena *arena = &s->go->arena;
+    json_t *graph = json_load_file(s->graph, 0, NULL), *action;
+    SP_VEC(json_t *) compiled = {0};
+    size_t at;
+    json_array_foreach(graph, at, action) if (!strcmp(sp_json_member(action, "Mode"), "build") &&
+                                              *sp_json_member(action, "ActionID"))
+        SP_PUSH(arena, compiled, action);
+    if (compiled.count)
+        qsort((void *)compiled.at, compiled.count, sizeof(json_t *), by_package);
+    index->count = 0;
+    *packages = compiled.count;
+    bool listed = true;
+    for (uint32_t i = 0; listed && i < compiled.count; i++) {
+        const char *path = sp_disk_path(arena, "%s/%s.pairs", s->pairs,
+                                        sp_json_member(compiled.at[i], "ActionID"));
+        utimensat(AT_FDCWD, path, NULL, 0);
+        listed = sp_go_index_file(arena, path, index, error);
+    }
+    json_decref(graph);
+    return listed;
+}
+
+static void trim(const session *s) {
+    sp_arena arena = {0};
+    sp_names names = {0};
+    sp_error ignored;
+    sp_disk_list(&arena, s->pairs, &names, &ignored);
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *path = sp_disk_path(&arena, "%s/%s", s->pairs, names.at[i]);
+        struct stat status;
+        if (!stat(path, &status) && status.st_mtime + KEPT_SECONDS < time(NULL))
+            unlink(path);
+    }
+    sp_arena_free(&arena);
+}
+
+bool sp_go_run_build(sp_go_toolchain *go, const sp_go_build *build, sp_go_index *index,
+                     uint32_t *packages, sp_error *error) {
+    session s = {go, build, sp_disk_path(&go->arena, "%s/pairs", go->folder), NULL};
+    s.graph = sp_disk_path(&go->arena, "%s/graph%d.json", s.pairs, (int)getpid());
+    *packages = 0;
+    bool done = sp_disk_make_folder(s.pairs, error) && run_go(&s, false, error);
+    if (done && !sp_go_build_flag(build, "n") && !list_pairs(&s, index, packages, error)) {
+        fputs("storeproof: a package's pairs are missing from the cache; compiling all again\n",
+              stderr);
+        done = run_go(&s, true, error) && list_pairs(&s, index, packages, error);
+    }
+    unlink(s.graph);
+    trim(&s);
+    return done;
+}

@@ -1,0 +1,77 @@
+#include "fuzz/go/verdict.h"
+
+#include <stdlib.h>
+
+#include "core/text/text.h"
+#include "fuzz/campaign/disk.h"
+#include "verify/concrete/counterexample.h"
+
+sp_result sp_go_check(sp_checker *checker, const sp_go_import *import,
+                      const sp_check_options *options) {
+    sp_result result = {.verdict = SP_UNKNOWN, .changed = true};
+    const char *why = import->obstacle;
+    if (!why)
+        result = sp_check(checker, import->before, import->after, options);
+    if (result.counterexample && result.counterexample->kind == SP_AFTER_UNDEFINED)
+        why = import->doubt;
+    if (why) {
+        sp_result_free(&result);
+        result.verdict = SP_UNKNOWN;
+        snprintf(result.reason, sizeof result.reason, "not modelled: %s", why);
+    }
+    // Go's two sides differ, even where what differs is dead and so not in our IR.
+    result.changed = true;
+    return result;
+}
+
+const char *sp_go_function_name(sp_arena *arena, const sp_go_head *head) {
+    return sp_go_format(arena, "%s.%s", head->package, head->function);
+}
+
+sp_position sp_go_fault_position(const sp_go_pair *pair, const sp_result *result) {
+    const sp_counterexample *found = result->counterexample;
+    return found && found->fault.position.line ? found->fault.position : pair->head.position;
+}
+
+static const sp_go_value *live_at(const sp_go_side *side, uint32_t id) {
+    const sp_go_value *value = sp_go_value_at(side, id);
+    return value && value->live ? value : NULL;
+}
+
+json_t *sp_go_changed_values(const sp_go_pair *pair, sp_position near) {
+    const sp_go_side *before = &pair->sides[SP_GO_BEFORE], *after = &pair->sides[SP_GO_AFTER];
+    sp_arena arena = {0};
+    json_t *first = json_array(), *others = json_array();
+    for (uint32_t id = 0; id < before->value_limit || id < after->value_limit; id++) {
+        const sp_go_value *old = live_at(before, id), *new = live_at(after, id);
+        // Operands that merely died with their users are no change of the pass.
+        if ((!old && !new) ||
+            sp_go_same_value(sp_go_value_at(before, id), sp_go_value_at(after, id)))
+            continue;
+        sp_position position = old ? old->position : new->position;
+        json_t *change = json_pack("{si}", "line", (int)position.line);
+        if (old)
+            json_object_set_new(change, "before", sp_json_text(sp_go_value_text(&arena, old)));
+        if (new)
+            json_object_set_new(change, "after", sp_json_text(sp_go_value_text(&arena, new)));
+        json_array_append_new(position.line == near.line ? first : others, change);
+    }
+    json_array_extend(first, others);
+    json_decref(others);
+    sp_arena_free(&arena);
+    return first;
+}
+
+char *sp_go_ssa_text(const sp_func *side, const char *name) {
+    sp_func *copy = sp_func_clone(side);
+    copy->name = name;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        abort();
+    sp_print_funcs(out, &(const sp_func *){copy}, 1);
+    fclose(out);
+    sp_func_free(copy);
+    return text;
+}
