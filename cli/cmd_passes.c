@@ -26,8 +26,9 @@ const sp_command sp_command_passes = {
     .name = "passes",
     .summary = "list the core's passes",
     .usage = "",
-    .details = "Prints a line for each pass, name first. With --json, it has the pass's rules.\n"
-               "The default pipeline is " SP_DEFAULT_PIPELINE ".\n",
+    .details =
+        "Prints a line for each pass, name first. With --json, it has the pass's rules.\n"
+        "In a pipeline, `all` stands for every pass, and `default` for\n" SP_DEFAULT_PIPELINE ".\n",
     .common = SP_USES_JSON,
     .run = run_passes,
 };

@@ -4,7 +4,7 @@
 
 typedef struct sp_dead_base {
     sp_base_facts facts;
-    sp_range_node *ranges;
+    sp_ranges ranges;
     bool listed; // in dead->bases
 } dead_base;
 
@@ -18,48 +18,32 @@ static dead_base *base_at(const sp_dead *dead, uint64_t id) {
     return id < dead->objects->limit ? dead->by_id[id] : NULL;
 }
 
-static sp_range_facts facts_of(const dead_base *base, const sp_range_node *node) {
-    return (sp_range_facts){base->facts, (uint64_t)node->lo, (uint64_t)node->hi};
-}
-
-static void drop(sp_dead *dead, dead_base *base, sp_range_node *node) {
-    base->ranges = sp_ranges_remove(base->ranges, node);
-    node->above = dead->spare;
-    dead->spare = node;
-}
-
-static void forget(sp_dead *dead, dead_base *base) {
-    while (base->ranges)
-        drop(dead, base, base->ranges);
+static sp_range_facts facts_of(const dead_base *base, const sp_span *span) {
+    return (sp_range_facts){base->facts, (uint64_t)span->lo, (uint64_t)span->hi};
 }
 
 static void insert(sp_dead *dead, dead_base *base, const sp_range_facts *range) {
-    sp_range_node *node, *after;
-    sp_ranges_around(base->ranges, (int64_t)range->lo, &node, &after);
-    if ((int64_t)range->lo >= (int64_t)range->hi || (node && node->lo == (int64_t)range->lo))
-        return;
-    node = dead->spare ? dead->spare : SP_NEW(dead->arena, sp_range_node);
-    dead->spare = node->above;
-    *node = (sp_range_node){.lo = (int64_t)range->lo, .hi = (int64_t)range->hi};
-    base->ranges = sp_ranges_add(base->ranges, node);
+    sp_span span = {(int64_t)range->lo, (int64_t)range->hi};
+    if (span.lo < span.hi)
+        sp_ranges_add(dead->arena, &base->ranges, span);
 }
 
 void sp_dead_clear(sp_dead *dead) {
     for (uint32_t i = 0; i < dead->bases.count; i++) {
         dead->bases.at[i]->listed = false;
-        forget(dead, dead->bases.at[i]);
+        dead->bases.at[i]->ranges.count = 0;
     }
     dead->bases.count = 0;
 }
 
-static bool absorb(sp_dead *dead, dead_base *base, sp_range_facts *range, sp_range_node *node) {
-    if (!node)
+static bool absorb(sp_dead *dead, dead_base *base, sp_range_facts *range, const sp_span *span) {
+    if (!span)
         return false;
-    sp_range_facts neighbour = facts_of(base, node);
+    sp_range_facts neighbour = facts_of(base, span);
     if (!SP_ASK(dead->objects->rules, touch, range, &neighbour))
         return false;
     SP_ASK_RECORD(range, dead->objects->rules, hull, range, &neighbour);
-    drop(dead, base, node);
+    sp_ranges_remove(&base->ranges, span->lo);
     return true;
 }
 
@@ -73,19 +57,17 @@ void sp_dead_add(sp_dead *dead, sp_range_facts range) {
         SP_PUSH(dead->arena, dead->bases, base);
     base->listed = true;
     base->facts = range.base;
-    sp_range_node *at, *after;
+    sp_neighbours near;
     do
-        sp_ranges_around(base->ranges, (int64_t)range.lo, &at, &after);
-    while (absorb(dead, base, &range, at) || absorb(dead, base, &range, after));
+        near = sp_ranges_around(&base->ranges, (int64_t)range.lo);
+    while (absorb(dead, base, &range, near.at) || absorb(dead, base, &range, near.after));
     insert(dead, base, &range);
 }
 
 bool sp_dead_find(const sp_dead *dead, const sp_base_facts *base, uint64_t offset,
                   sp_range_facts *range) {
     const dead_base *found = base_at(dead, base->id);
-    sp_range_node *at = NULL, *after;
-    if (found)
-        sp_ranges_around(found->ranges, (int64_t)offset, &at, &after);
+    const sp_span *at = found ? sp_ranges_around(&found->ranges, (int64_t)offset).at : NULL;
     if (at)
         *range = facts_of(found, at);
     return at != NULL;
@@ -95,14 +77,13 @@ bool sp_dead_find(const sp_dead *dead, const sp_base_facts *base, uint64_t offse
 static void cut(sp_dead *dead, dead_base *base, const sp_place_facts *read) {
     const sp_rules *rules = dead->objects->rules;
     for (int64_t next = (int64_t)(read->offset + read->size - 1);;) {
-        sp_range_node *node, *after;
-        sp_ranges_around(base->ranges, next, &node, &after);
-        if (!node)
+        const sp_span *span = sp_ranges_around(&base->ranges, next).at;
+        if (!span)
             return;
-        sp_range_facts range = facts_of(base, node), half;
+        sp_range_facts range = facts_of(base, span), half;
         if (SP_ASK(rules, misses, &range, read))
             return;
-        drop(dead, base, node);
+        sp_ranges_remove(&base->ranges, span->lo);
         SP_ASK_RECORD(&half, rules, before_read, &range, read);
         insert(dead, base, &half);
         SP_ASK_RECORD(&half, rules, after_read, &range, read);
@@ -117,12 +98,12 @@ static void keep_survivors(sp_dead *dead, const sp_op_facts *op) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < dead->bases.count; i++) {
         dead_base *base = dead->bases.at[i];
-        base->listed = base->ranges && i + SP_DEAD_LIMIT >= dead->bases.count &&
+        base->listed = base->ranges.count && i + SP_DEAD_LIMIT >= dead->bases.count &&
                        SP_ASK(dead->objects->rules, survives, op, &base->facts);
         if (base->listed)
             dead->bases.at[kept++] = base;
         else
-            forget(dead, base);
+            base->ranges.count = 0;
     }
     dead->bases.count = kept;
 }
@@ -131,7 +112,7 @@ static void keep_survivors(sp_dead *dead, const sp_op_facts *op) {
 static void step_over_definition(sp_dead *dead, const sp_op_facts *op) {
     dead_base *base = base_at(dead, op->id);
     if (base && !SP_ASK(dead->objects->rules, survives, op, &base->facts))
-        forget(dead, base);
+        base->ranges.count = 0;
 }
 
 void sp_dead_step(sp_dead *dead, const sp_op_facts *op) {
@@ -154,17 +135,16 @@ void sp_dead_step_inert(sp_dead *dead, const sp_value *value) {
         step_over_definition(dead, &(sp_op_facts){.code = value->op, .id = value->id});
 }
 
-static void list_ranges(const sp_dead *dead, const dead_base *base, const sp_range_node *node,
-                        sp_range_list *list) {
-    for (; node && list->count < SP_DEAD_LIMIT; node = node->above) {
-        list_ranges(dead, base, node->below, list);
-        if (list->count < SP_DEAD_LIMIT)
-            SP_PUSH(dead->arena, *list, facts_of(base, node));
+static void list_ranges(const sp_dead *dead, const dead_base *base, sp_range_list *list) {
+    for (uint32_t i = 0; i < base->ranges.count && list->count < SP_DEAD_LIMIT; i++) {
+        const sp_span_page *page = &base->ranges.at[i];
+        for (uint32_t j = 0; j < page->spans.count && list->count < SP_DEAD_LIMIT; j++)
+            SP_PUSH(dead->arena, *list, facts_of(base, &page->spans.at[j]));
     }
 }
 
 void sp_dead_list(const sp_dead *dead, sp_range_list *list) {
     list->count = 0;
     for (uint32_t i = dead->bases.count; i-- && list->count < SP_DEAD_LIMIT;)
-        list_ranges(dead, dead->bases.at[i], dead->bases.at[i]->ranges, list);
+        list_ranges(dead, dead->bases.at[i], list);
 }

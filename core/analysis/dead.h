@@ -15,7 +15,6 @@ typedef struct sp_dead {
     const sp_objects *objects;
     struct sp_dead_base **by_id; // by the base's id
     SP_VEC(struct sp_dead_base *) bases;
-    sp_range_node *spare; // linked through `above`
 } sp_dead;
 
 typedef SP_VEC(sp_range_facts) sp_range_list;

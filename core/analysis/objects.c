@@ -1,5 +1,5 @@
 // An address flows from one operand only, and a phi stops it. So one visit of the blocks, with
-// definitions ahead of their uses, reaches the fixed point, and a second counts the uses.
+// definitions ahead of their uses, reaches the fixed point. The phis' uses are counted after it.
 #include "core/analysis/objects.h"
 
 enum { LONGEST_COPY_CHAIN = 16 };
@@ -36,9 +36,9 @@ uint64_t sp_uses_of(const sp_object *object) {
     return uses;
 }
 
-static sp_address derived_address(const sp_objects *objects, const sp_value *pointer) {
+static sp_address derived_address(const sp_objects *objects, const sp_value *pointer, bool flows) {
     sp_address own = {.base = pointer->id + 1};
-    if (!pointer->arg_count || sp_use_of(objects, pointer, 0) != SP_IS_FLOWS)
+    if (!flows)
         return own;
     sp_address address = sp_address_of(objects, pointer->args[0]);
     uint64_t by = 0;
@@ -54,7 +54,8 @@ static sp_address derived_address(const sp_objects *objects, const sp_value *poi
 
 sp_address sp_address_of(const sp_objects *objects, const sp_value *pointer) {
     if (pointer->id >= objects->limit)
-        return derived_address(objects, pointer);
+        return derived_address(objects, pointer,
+                               pointer->arg_count && sp_use_of(objects, pointer, 0) == SP_IS_FLOWS);
     sp_address address = objects->addresses[pointer->id];
     return address.base ? address : (sp_address){.base = pointer->id + 1};
 }
@@ -84,8 +85,22 @@ static sp_address global_address(sp_arena *arena, sp_objects *objects, sp_map *g
     return new_object(arena, objects, value, uncertain ? SP_IS_CALLERS : SP_IS_STATIC);
 }
 
-static void find_addresses(sp_arena *arena, sp_objects *objects) {
-    sp_map globals = {0};
+// Says whether the first operand flows to the result.
+static bool count_uses(sp_objects *objects, const sp_value *user, const bool *live) {
+    bool flows = false;
+    for (uint32_t i = 0; i < user->arg_count; i++) {
+        const sp_address *address = &objects->addresses[user->args[i]->id];
+        if (!address->object && (i || !address->base || user->type->kind != SP_TYPE_PTR))
+            continue;
+        uint32_t use = sp_use_of(objects, user, i);
+        flows |= !i && use == SP_IS_FLOWS;
+        if (address->object && (!live || live[user->id]))
+            address->object->uses[use]++;
+    }
+    return flows;
+}
+
+static void add_params(sp_arena *arena, sp_objects *objects) {
     for (uint32_t i = 0; i < objects->func->params.count; i++) {
         sp_value *param = objects->func->params.at[i];
         bool alone = sp_result_attrs(param)->flags & (SP_ATTR_NOALIAS | SP_ATTR_BYVAL);
@@ -93,28 +108,25 @@ static void find_addresses(sp_arena *arena, sp_objects *objects) {
             objects->addresses[param->id] =
                 new_object(arena, objects, param, alone ? SP_IS_NOALIAS : SP_IS_CALLERS);
     }
+}
+
+static void follow_addresses(sp_arena *arena, sp_objects *objects, const bool *live) {
+    sp_map globals = {0};
     for (uint32_t i = 0; i < objects->cfg.count; i++) {
         SP_EACH_VALUE(value, objects->cfg.order[i]) {
+            bool flows = value->op != SP_OP_PHI && count_uses(objects, value, live);
+            objects->has_op[value->op] = true;
             if (value->type->kind != SP_TYPE_PTR)
                 continue;
             objects->addresses[value->id] =
                 value->op == SP_OP_LOCAL    ? new_object(arena, objects, value, SP_IS_ESCAPED)
                 : value->op == SP_OP_GLOBAL ? global_address(arena, objects, &globals, value)
-                                            : derived_address(objects, value);
+                                            : derived_address(objects, value, flows);
         }
     }
-}
-
-static void count_uses(sp_objects *objects, const bool *live) {
-    for (uint32_t i = 0; i < objects->cfg.count; i++) {
-        SP_EACH_VALUE(user, objects->cfg.order[i]) {
-            for (uint32_t a = 0; a < user->arg_count && (!live || live[user->id]); a++) {
-                sp_object *object = objects->addresses[user->args[a]->id].object;
-                if (object)
-                    object->uses[sp_use_of(objects, user, a)]++;
-            }
-        }
-    }
+    for (uint32_t i = 0; i < objects->cfg.count; i++)
+        for (sp_value *phi = objects->cfg.order[i]->first; phi->op == SP_OP_PHI; phi = phi->next)
+            count_uses(objects, phi, live);
 }
 
 sp_objects sp_objects_of(sp_arena *arena, const sp_rules *rules, sp_func *func, const bool *live) {
@@ -123,8 +135,8 @@ sp_objects sp_objects_of(sp_arena *arena, const sp_rules *rules, sp_func *func, 
                           .cfg = sp_cfg_of(arena, func),
                           .limit = func->value_limit,
                           .addresses = SP_NEW_ARRAY(arena, sp_address, func->value_limit)};
-    find_addresses(arena, &objects);
-    count_uses(&objects, live);
+    add_params(arena, &objects);
+    follow_addresses(arena, &objects, live);
     for (uint32_t i = 0; i < objects.all.count; i++) {
         sp_object *object = objects.all.at[i];
         if (object->value->op == SP_OP_LOCAL)

@@ -29,6 +29,7 @@ typedef struct sp_objects {
     uint32_t limit;
     sp_address *addresses; // by value id, below `limit`
     SP_VEC(sp_object *) all;
+    bool has_op[SP_OP_COUNT]; // as the function was
 } sp_objects;
 
 // With `live`, by value id, the other values use nothing.

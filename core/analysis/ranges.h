@@ -3,19 +3,32 @@
 #ifndef SP_CORE_ANALYSIS_RANGES_H
 #define SP_CORE_ANALYSIS_RANGES_H
 
+#include <stdbool.h>
+
 #include "core/base/arena.h"
 
-typedef struct sp_range_node {
+typedef struct sp_span {
     int64_t lo, hi;
-    struct sp_range_node *below, *above;
-} sp_range_node;
+} sp_span;
 
-// Finds the last range that starts at or ahead of `offset`, and the first that starts after it.
-// Each is NULL where there is none.
-void sp_ranges_around(sp_range_node *set, int64_t offset, sp_range_node **at,
-                      sp_range_node **after);
-// These return the new set. The range to remove must be in it.
-sp_range_node *sp_ranges_add(sp_range_node *set, sp_range_node *range);
-sp_range_node *sp_ranges_remove(sp_range_node *set, const sp_range_node *range);
+typedef struct sp_span_page {
+    int64_t first; // the start of its first range
+    SP_VEC(sp_span) spans;
+} sp_span_page;
+
+// A zeroed one is empty, and so is one whose count is set to zero. No page in use is empty.
+typedef SP_VEC(sp_span_page) sp_ranges;
+
+// The last range that starts at or ahead of an offset, and the first that starts after it. Each is
+// NULL where there is none, and is valid until the set changes.
+typedef struct sp_neighbours {
+    const sp_span *at, *after;
+} sp_neighbours;
+
+sp_neighbours sp_ranges_around(const sp_ranges *set, int64_t offset);
+// Replaces a range with the same start.
+void sp_ranges_add(sp_arena *arena, sp_ranges *set, sp_span span);
+// A range with this start must be in the set.
+void sp_ranges_remove(sp_ranges *set, int64_t lo);
 
 #endif

@@ -113,6 +113,7 @@ static void merge(sp_run *run, const sp_objects *objects, const sp_write_run *wr
 void sp_run_memcombine(sp_run *run) {
     static const sp_merger merger = {describe, join, true, merge};
     sp_objects objects = sp_objects_of(&run->arena, &run->rules, run->func, NULL);
-    sp_combine_loads(run, &objects);
+    if (objects.has_op[SP_OP_OR])
+        sp_combine_loads(run, &objects);
     sp_merge_writes(run, &objects, &merger);
 }

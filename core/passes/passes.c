@@ -38,6 +38,8 @@ static bool add_stages(sp_pipeline *pipeline, const char *text, sp_error *error)
 static bool add_stage(sp_pipeline *pipeline, char *name, sp_error *error) {
     if (strcmp(name, "default") == 0)
         return add_stages(pipeline, SP_DEFAULT_PIPELINE, error);
+    if (strcmp(name, "all") == 0)
+        return add_stages(pipeline, SP_FULL_PIPELINE, error);
     stage added = {.allowed = UINT64_MAX};
     char *limit = strchr(name, '=');
     if (limit) {

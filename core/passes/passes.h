@@ -46,12 +46,17 @@ typedef struct sp_observer {
 typedef struct sp_pipeline sp_pipeline;
 
 // `text` is `a,b=N`, where N is the most rewrites that the pass may make in a function. NULL and
-// the name `default` stand for SP_DEFAULT_PIPELINE. Returns NULL on an error.
+// the name `default` stand for SP_DEFAULT_PIPELINE, and `all` for SP_FULL_PIPELINE. Returns NULL on
+// an error.
 sp_pipeline *sp_pipeline_parse(const char *text, sp_error *error);
 // NULL is ignored.
 void sp_pipeline_free(sp_pipeline *pipeline);
 
 #define SP_DEFAULT_PIPELINE "copyelim,deadcode,dse,memcombine,copyelim,deadcode"
+#define SP_FULL_PIPELINE                                                                           \
+    "copyelim,phielim,zcse,cse,deadcode,store-retype,memcpy-form,call-slot,store-split,"           \
+    "store-forward,deadcode,unread-locals,dead-locals,dse,dse-global,memset-merge,memcombine,"     \
+    "copyelim,deadcode"
 
 // Rewrites a valid function in place; new constants go in its module's arena. `observer` and
 // `rewrites`, which is added to, may be NULL. Fails, naming the pass, where one leaves the function

@@ -24,8 +24,7 @@ static sp_meaning expression(scope *s);
 
 static sp_expr *node(scope *s, sp_expr_kind kind, bool is_flag, uint32_t count) {
     sp_expr *expr = sp_alloc(s->expansion->arena, 1, sizeof *expr + count * sizeof(sp_expr *));
-    *expr = (sp_expr){
-        .kind = kind, .is_flag = is_flag, .id = s->expansion->node_count++, .count = count};
+    *expr = (sp_expr){.kind = kind, .is_flag = is_flag, .count = count};
     return expr;
 }
 
@@ -81,11 +80,20 @@ static const sp_expr *word(scope *s, sp_meaning meaning) {
     return (meaning.type ? fail(s, s->at, "a record is not a word") : meaning).words[0];
 }
 
-static const sp_expr *binary(scope *s, sp_expr_kind kind, const sp_expr *a, const sp_expr *b) {
+static const sp_expr *pair(scope *s, sp_expr_kind kind, const sp_expr *a, const sp_expr *b) {
     sp_expr *expr = node(s, kind, kind <= SP_X_AT_MOST, 2);
     expr->operands[0] = a;
     expr->operands[1] = b;
     return expr;
+}
+
+static const sp_expr *binary(scope *s, sp_expr_kind kind, const sp_expr *a, const sp_expr *b) {
+    // A chain leans right, so that its first operand is reached at once.
+    if ((kind == SP_X_ALL || kind == SP_X_ANY) && a->kind == kind)
+        return binary(s, kind, a->operands[0], binary(s, kind, a->operands[1], b));
+    if (kind >= SP_X_EQ && a->kind == SP_X_CONST && b->kind == SP_X_CONST)
+        return constant(s, sp_expr_value(pair(s, kind, a, b), NULL), kind <= SP_X_AT_MOST);
+    return pair(s, kind, a, b);
 }
 
 static const sp_expr *negation(scope *s, const sp_expr *a) {
@@ -173,11 +181,12 @@ static sp_meaning clauses(scope *s) {
             if (expansion->for_proof)
                 SP_PUSH(expansion->arena, expansion->needed, clause);
             const sp_expr *part = word(s, clause.meaning);
-            all = all ? binary(s, SP_X_ALL, all, part) : negation(s, negation(s, part));
-            all = all->kind == SP_X_NOT && part->is_flag ? part : all;
+            all = all ? binary(s, SP_X_ALL, all, part) : part;
         }
     }
-    return scalar(s, all ? all : constant(s, 1, true));
+    return scalar(s, !all           ? constant(s, 1, true)
+                     : all->is_flag ? all
+                                    : negation(s, negation(s, all)));
 }
 
 // Marks the ops that a list names, directly or through sets of ops.
@@ -226,6 +235,8 @@ static sp_meaning table(scope *s) {
 }
 
 static sp_meaning unknown(scope *s) {
+    if (!s->expansion->for_proof)
+        return fail(s, s->owner->name, "only a proof can use an unknown");
     bool is_flag = take(s, "flag");
     if (!is_flag)
         expect(s, "word");

@@ -1,63 +1,43 @@
-// The evaluator. verify/rules/encode.c gives the same nodes their meaning for the solver.
+// The evaluator: a small function for each kind of node, as one large switch is half as fast.
+// verify/rules/encode.c gives the same nodes their meaning for the solver.
 #include "core/rules/expr.h"
 
-#include <string.h>
-
-// Most operands are leaves, which are not worth a call.
-static inline uint64_t operand(const sp_expr *expr, uint64_t index, const void *const *arguments) {
-    const sp_expr *part = expr->operands[index];
-    if (part->kind == SP_X_CONST)
-        return part->value;
-    if (part->kind != SP_X_INPUT)
-        return sp_expr_value(part, arguments);
-    uint64_t word;
-    memcpy(&word, (const char *)arguments[part->argument] + part->value * sizeof word, sizeof word);
-    return word;
-}
-
-uint64_t sp_expr_value(const sp_expr *expr, const void *const *arguments) {
-#define AT(index) operand(expr, index, arguments)
-    uint64_t word;
-    switch (expr->kind) {
-    case SP_X_INPUT:
-        memcpy(&word, (const char *)arguments[expr->argument] + expr->value * sizeof word,
-               sizeof word);
-        return word;
-    case SP_X_TABLE:
-        word = AT(SP_TABLE_KEY);
-        return AT(word < SP_OP_COUNT && expr->operands[word] ? word : SP_TABLE_ELSE);
-    case SP_X_CHOOSE:
-        return AT(0) ? AT(1) : AT(2);
-    case SP_X_NOT:
-        return !AT(0);
-    case SP_X_ALL:
-        return AT(0) && AT(1);
-    case SP_X_ANY:
-        return AT(0) || AT(1);
-    case SP_X_EQ:
-        return AT(0) == AT(1);
-    case SP_X_LESS:
-        return (int64_t)AT(0) < (int64_t)AT(1);
-    case SP_X_AT_MOST:
-        return (int64_t)AT(0) <= (int64_t)AT(1);
-    case SP_X_ADD:
-        return AT(0) + AT(1);
-    case SP_X_SUB:
-        return AT(0) - AT(1);
-    case SP_X_AND:
-        return AT(0) & AT(1);
-    case SP_X_OR:
-        return AT(0) | AT(1);
-    case SP_X_XOR:
-        return AT(0) ^ AT(1);
-    case SP_X_SHL:
-        word = AT(1);
-        return word < 64 ? AT(0) << word : 0;
-    case SP_X_SHR:
-        word = AT(1);
-        return word < 64 ? AT(0) >> word : 0;
-    default:
-        return expr->value;
+#define AT(index) sp_expr_value(expr->operands[index], arguments)
+#define OPERATION(name, result)                                                                    \
+    static uint64_t name(const sp_expr *expr, const void *const *arguments) {                      \
+        return result;                                                                             \
     }
-#undef AT
+
+static uint64_t row_for(const sp_expr *table, uint64_t op) {
+    return op < SP_OP_COUNT && table->operands[op] ? op : SP_TABLE_ELSE;
 }
+
+static uint64_t shift(uint64_t word, uint64_t by, bool left) {
+    return by >= 64 ? 0 : left ? word << by : word >> by;
+}
+
+// clang-format off
+OPERATION(table,       AT(row_for(expr, AT(SP_TABLE_KEY))))
+OPERATION(choose,      AT(0) ? AT(1) : AT(2))
+OPERATION(negate,      !AT(0))
+OPERATION(all,         AT(0) && AT(1))
+OPERATION(any,         AT(0) || AT(1))
+OPERATION(equal,       AT(0) == AT(1))
+OPERATION(less,        (int64_t)AT(0) < (int64_t)AT(1))
+OPERATION(at_most,     (int64_t)AT(0) <= (int64_t)AT(1))
+OPERATION(add,         AT(0) + AT(1))
+OPERATION(subtract,    AT(0) - AT(1))
+OPERATION(bit_and,     AT(0) & AT(1))
+OPERATION(bit_or,      AT(0) | AT(1))
+OPERATION(bit_xor,     AT(0) ^ AT(1))
+OPERATION(shift_left,  shift(AT(0), AT(1), true))
+OPERATION(shift_right, shift(AT(0), AT(1), false))
+
+uint64_t (*const sp_expr_operations[])(const sp_expr *, const void *const *) = {
+    [SP_X_TABLE] = table, [SP_X_CHOOSE] = choose,   [SP_X_NOT] = negate,
+    [SP_X_ALL] = all,     [SP_X_ANY] = any,         [SP_X_EQ] = equal,
+    [SP_X_LESS] = less,   [SP_X_AT_MOST] = at_most, [SP_X_ADD] = add,
+    [SP_X_SUB] = subtract, [SP_X_AND] = bit_and,    [SP_X_OR] = bit_or,
+    [SP_X_XOR] = bit_xor, [SP_X_SHL] = shift_left,  [SP_X_SHR] = shift_right,
+};
+// clang-format on

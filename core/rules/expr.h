@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "core/ir/ops.h"
 
@@ -35,13 +36,23 @@ typedef struct sp_expr {
     sp_expr_kind kind;
     bool is_flag; // it is 0 or 1
     uint8_t argument;
-    uint32_t id, count;
+    uint32_t count;
     uint64_t value;
     const char *name;
     const struct sp_expr *operands[];
 } sp_expr;
 
-// Each argument is a record from facts.h, or a word.
-uint64_t sp_expr_value(const sp_expr *expr, const void *const *arguments);
+// By kind, from SP_X_TABLE on.
+extern uint64_t (*const sp_expr_operations[])(const sp_expr *, const void *const *);
+
+// Each argument is a record from facts.h, or a word. The expression has no SP_X_UNKNOWN.
+static inline uint64_t sp_expr_value(const sp_expr *expr, const void *const *arguments) {
+    uint64_t word = expr->value;
+    if (expr->kind > SP_X_INPUT)
+        return sp_expr_operations[expr->kind](expr, arguments);
+    if (expr->kind == SP_X_INPUT)
+        memcpy(&word, (const char *)arguments[expr->argument] + word * sizeof word, sizeof word);
+    return word;
+}
 
 #endif

@@ -94,7 +94,6 @@ typedef struct sp_expansion {
     sp_arena *arena;
     bool for_proof;            // leaves out what conditions only `prefer`
     const sp_lexeme *left_out; // the label of one more clause to leave out
-    uint32_t node_count;
     SP_VEC(sp_clause) needed;  // for a proof, the clauses of the conditions that were expanded
     SP_VEC(sp_clause) claimed; // the clauses of a claim
     SP_VEC(const sp_declaration *) used; // for a proof, each declaration as it was expanded

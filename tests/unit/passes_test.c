@@ -169,25 +169,36 @@ static void bad_pipelines_are_refused(void **state) {
     }
 }
 
+static void assert_span(const sp_span *span, bool expected, int64_t lo) {
+    assert_true((span != NULL) == expected);
+    assert_true(!span || (span->lo == lo && span->hi == lo + 1));
+}
+
+// The set fills and drains in turn, so that pages are split, dropped and used again.
 static void a_range_set_agrees_with_an_array(void **state) {
-    enum { STARTS = 200 };
-    sp_range_node nodes[STARTS] = {0}, *set = NULL, *at, *after;
+    enum { STARTS = 1000, LOWEST = -STARTS / 2 };
+    sp_arena arena = {0};
+    sp_ranges set = {0};
     bool held[STARTS] = {0};
     (void)state;
-    for (uint64_t step = 0; step < 20000; step++) {
+    for (uint64_t step = 0; step < 40000; step++) {
         int i = (int)(sp_hash_mix(sp_hash_mix(1, step), 0) % STARTS);
-        nodes[i].lo = i - STARTS / 2;
-        set = held[i] ? sp_ranges_remove(set, &nodes[i]) : sp_ranges_add(set, &nodes[i]);
-        held[i] = !held[i];
+        bool filling = step % 10000 < 3000;
+        if (filling)
+            sp_ranges_add(&arena, &set, (sp_span){LOWEST + i, LOWEST + i + 1});
+        else if (held[i])
+            sp_ranges_remove(&set, LOWEST + i);
+        held[i] = filling;
         int below = (int)(step % STARTS), above = below + 1;
-        sp_ranges_around(set, below - STARTS / 2, &at, &after);
+        sp_neighbours near = sp_ranges_around(&set, LOWEST + below);
         while (below >= 0 && !held[below])
             below--;
         while (above < STARTS && !held[above])
             above++;
-        assert_ptr_equal(at, below < 0 ? NULL : &nodes[below]);
-        assert_ptr_equal(after, above == STARTS ? NULL : &nodes[above]);
+        assert_span(near.at, below >= 0, LOWEST + below);
+        assert_span(near.after, above < STARTS, LOWEST + above);
     }
+    sp_arena_free(&arena);
 }
 
 static int start(void **state) {
