@@ -4,18 +4,23 @@
 //   differential [SUITE [COUNT [FIRST]]]     without arguments, a sample of each suite
 //   differential SUITE show INDEX            one pair, shrunk while the opinions on it stay
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/times.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bridge/llvm/export.h"
+#include "core/base/clock.h"
 #include "fuzz/target/child.h"
 #include "tests/support/pairs.h"
 
-enum { VERDICTS = SP_UNKNOWN + 1, SAMPLE = 100, MOST_REASONS = 64, HANG_SECONDS = 60 };
+enum { VERDICTS = SP_UNKNOWN + 1, SAMPLE = 100, MOST_REASONS = 64, HANG_SECONDS = 120 };
+enum { MOST_STRETCH = 20, SHOW_TIMEOUT = 5 };
+static const double CPU_TIMEOUT = 0.25; // seconds for one encoding; Alive2 has twice that
 
 typedef struct suite {
     const char *name, *pairs;
@@ -66,12 +71,12 @@ typedef struct tally {
     uint64_t next, pairs, looping, undefined, proved, refuted, contradictions, crashes;
     uint64_t fast[VERDICTS], plain[VERDICTS], missed_by_runs;
     uint64_t peer[VERDICTS][VERDICTS]; // ours, then the peer's
-    double fast_seconds, plain_seconds;
+
     reason reasons[MOST_REASONS];
 } tally;
 
-static judges judges_for(const suite *chosen) {
-    return new_judges(0.5, chosen->plain, chosen->pairing_alone);
+static judges judges_for(const suite *chosen, double timeout) {
+    return new_judges(timeout, chosen->plain, chosen->pairing_alone);
 }
 
 static void print_opinions(uint64_t index, const pair *made, const opinions *said) {
@@ -112,17 +117,16 @@ static bool write_llvm(const char *path, const sp_func *func) {
 }
 
 // The first of Alive2's lines that give a reason goes to `why`, unless that is NULL.
-static sp_verdict ask_peer(const pair *made, char *why, size_t size) {
+static sp_verdict ask_peer(const pair *made, double timeout, char *why, size_t size) {
     char folder[] = "/tmp/storeproof-peer-XXXXXX", before[64], after[64];
     if (!mkdtemp(folder))
         return SP_UNKNOWN;
     snprintf(before, sizeof before, "%s/before.ll", folder);
     snprintf(after, sizeof after, "%s/after.ll", folder);
-    const char *argv[] = {
-        getenv("ALIVE_TV"), "--disable-undef-input", "--smt-to=1000", before, after, NULL};
+    const char *argv[] = {getenv("ALIVE_TV"), "--disable-undef-input", before, after, NULL};
     sp_verdict verdict = SP_UNKNOWN;
     if (write_llvm(before, made->before) && write_llvm(after, made->after)) {
-        sp_child_result ran = sp_child_run(&(sp_child){.argv = argv, .timeout = 3});
+        sp_child_result ran = sp_child_run(&(sp_child){.argv = argv, .timeout = 2 * timeout});
         if (strstr(ran.output, "  1 correct transformations"))
             verdict = SP_PROVED;
         if (strstr(ran.output, "  1 incorrect transformations"))
@@ -138,18 +142,17 @@ static sp_verdict ask_peer(const pair *made, char *why, size_t size) {
     return verdict;
 }
 
-static void compare_with_peer(tally *sums, uint64_t index, const pair *made, const opinions *said) {
+static void compare_with_peer(tally *sums, const pair *made, const opinions *said, double timeout) {
     char why[128] = "";
-    sp_verdict ours = our_verdict(said), theirs = ask_peer(made, why, sizeof why);
+    sp_verdict ours = our_verdict(said), theirs = ask_peer(made, timeout, why, sizeof why);
     sums->peer[ours][theirs]++;
     if (ours != theirs && ours != SP_UNKNOWN && theirs != SP_UNKNOWN) {
         printf("Alive2 says %s (%s) of ", sp_verdict_name(theirs), why);
-        print_opinions(index, made, said);
+        print_opinions(sums->next, made, said);
     }
 }
 
-static void count_pair(tally *sums, const suite *chosen, uint64_t index, const pair *made,
-                       const opinions *said) {
+static void count_pair(tally *sums, uint64_t index, const pair *made, const opinions *said) {
     sums->pairs++;
     sums->looping += has_loop(made->before);
     sums->undefined += !said->before_defined;
@@ -158,26 +161,51 @@ static void count_pair(tally *sums, const suite *chosen, uint64_t index, const p
     sums->missed_by_runs += any_refutes(said) && !said->runs_refute;
     sums->fast[said->fast.verdict]++;
     sums->plain[said->plain.verdict] += said->asked_plain;
-    sums->fast_seconds += said->fast.seconds;
-    sums->plain_seconds += said->plain.seconds;
+
     if (our_verdict(said) == SP_UNKNOWN)
         count_reason(sums, said->fast.reason, index);
     if (contradictory(made, said)) {
         sums->contradictions++;
         print_opinions(index, made, said);
     }
-    if (chosen->peer)
-        compare_with_peer(sums, index, made, said);
+}
+
+static double cpu_seconds(void) {
+    struct tms used;
+    times(&used);
+    return (double)(used.tms_utime + used.tms_stime + used.tms_cutime + used.tms_cstime) /
+           (double)sysconf(_SC_CLK_TCK);
+}
+
+// Deadlines are on the wall clock, so they stretch by as much as a busy machine has slowed us.
+static void pace(judges *with, double *wall, double *cpu) {
+    double now = sp_now(), used = cpu_seconds();
+    if (used < *cpu + CPU_TIMEOUT)
+        return;
+    with->timeout = CPU_TIMEOUT * fmin((now - *wall) / (used - *cpu), MOST_STRETCH);
+    *wall = now;
+    *cpu = used;
+}
+
+static volatile sig_atomic_t interrupted;
+
+// The pairs so far are still reported.
+static void interrupt(int signal) {
+    interrupted = signal;
 }
 
 static void work(tally *sums, const suite *chosen, uint64_t end) {
     pair_source source = open_pairs(chosen->settings, 1, true);
-    judges with = judges_for(chosen);
-    for (; sums->next < end; sums->next++) {
+    judges with = judges_for(chosen, CPU_TIMEOUT);
+    for (double wall = sp_now(), cpu = cpu_seconds(); sums->next < end && !interrupted;
+         sums->next++) {
         alarm(HANG_SECONDS);
+        pace(&with, &wall, &cpu);
         pair made = make_pair(&source, sums->next);
         opinions said = judge_pair(&with, &made);
-        count_pair(sums, chosen, sums->next, &made, &said);
+        count_pair(sums, sums->next, &made, &said);
+        if (chosen->peer)
+            compare_with_peer(sums, &made, &said, with.timeout);
         free_pair(&made);
     }
 }
@@ -203,8 +231,7 @@ static void print_tally(tally *sums, const suite *chosen) {
     print_verdicts("fast", sums->fast);
     if (chosen->plain != PLAIN_NEVER)
         print_verdicts("plain", sums->plain);
-    printf("  %.1f s in the fast encoding, %.1f s in the plain one\n", sums->fast_seconds,
-           sums->plain_seconds);
+
     if (chosen->peer) {
         print_verdicts("Alive2, of our proved", sums->peer[SP_PROVED]);
         print_verdicts("Alive2, of our refuted", sums->peer[SP_REFUTED]);
@@ -259,16 +286,17 @@ static bool opinions_stay(void *context, const pair *candidate) {
            said.plain.verdict == kept->first.plain.verdict &&
            any_refutes(&said) == any_refutes(&kept->first) &&
            (said.before_defined || !kept->first.before_defined) &&
-           (!kept->peer || ask_peer(candidate, NULL, 0) == kept->of_peer);
+           (!kept->peer || ask_peer(candidate, SHOW_TIMEOUT, NULL, 0) == kept->of_peer);
 }
 
 static void show(const suite *chosen, uint64_t index) {
     pair_source source = open_pairs(chosen->settings, 1, true);
     pair made = make_pair(&source, index);
-    kept_opinions kept = {.with = judges_for(chosen), .peer = chosen->peer && getenv("ALIVE_TV")};
+    kept_opinions kept = {.with = judges_for(chosen, SHOW_TIMEOUT),
+                          .peer = chosen->peer && getenv("ALIVE_TV")};
     if (!getenv("UNSHRUNK")) {
         kept.first = judge_pair(&kept.with, &made);
-        kept.of_peer = kept.peer ? ask_peer(&made, NULL, 0) : SP_UNKNOWN;
+        kept.of_peer = kept.peer ? ask_peer(&made, SHOW_TIMEOUT, NULL, 0) : SP_UNKNOWN;
         shrink_pair(&made, opinions_stay, &kept);
     }
     print_pair(stdout, &made);
@@ -282,6 +310,7 @@ static void show(const suite *chosen, uint64_t index) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGTERM, interrupt);
     bool clean = true, known = argc == 1;
     for (const suite *each = suites; each < suites + SP_COUNT_OF(suites); each++) {
         if (argc > 1 && strcmp(argv[1], each->name) != 0)
