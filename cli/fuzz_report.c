@@ -10,7 +10,8 @@
 
 #include "cli/output.h"
 
-enum { WIDTH = 100, LOG_SECONDS = 2, LONGEST_LOG_SECONDS = 60, LINE_SIZE = 256 };
+enum { WIDTH = 100, LINE_SIZE = 256 };
+static const double LOG_SECONDS = 2, LONGEST_LOG_SECONDS = 60;
 
 static void clear_line(sp_fuzz_report *report) {
     if (report->line_drawn)
@@ -82,7 +83,7 @@ sp_listener sp_fuzz_report_begin(sp_fuzz_report *report, const sp_campaign *camp
             engine, campaign->jobs, campaign->jobs == 1 ? "" : "s");
     if (earlier)
         fprintf(stderr, "; resuming after %" PRIu64 " programs", earlier);
-    fputs(campaign->seconds || campaign->runs ? "\n" : "; Ctrl-C ends it\n", stderr);
+    fputs(campaign->seconds > 0 || campaign->runs ? "\n" : "; Ctrl-C ends it\n", stderr);
     return (sp_listener){show_progress, show_finding, show_warning, report};
 }
 

@@ -11,7 +11,8 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/crew.h"
 
-enum { TICK_MILLISECONDS = 100, SAVE_SECONDS = 2, MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50 };
+enum { MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50 };
+static const double TICK_SECONDS = 0.1, SAVE_SECONDS = 2;
 
 typedef struct supervisor {
     const sp_campaign *plan;
@@ -206,9 +207,9 @@ static bool is_runaway(const supervisor *s, const sp_worker *worker, double now,
 
 static bool wait_for_news(supervisor *s) {
     double asked = sp_now();
-    if (poll(s->sockets, s->worker_count, TICK_MILLISECONDS) < 0)
+    if (poll(s->sockets, s->worker_count, (int)(TICK_SECONDS * 1000)) < 0)
         return true;
-    bool weigh = asked - s->weighed > TICK_MILLISECONDS / 1000.0;
+    bool weigh = asked - s->weighed > TICK_SECONDS;
     s->weighed = weigh ? asked : s->weighed;
     for (uint32_t i = 0; i < s->worker_count; i++) {
         sp_worker *worker = &s->workers[i];
@@ -234,7 +235,7 @@ static bool supervise(supervisor *s) {
     while (!*plan->interrupted) {
         sp_standing standing = standing_of(s);
         plan->listener.progress(plan->listener.context, &standing);
-        s->stopping |= s->job.deadline && sp_now() >= s->job.deadline;
+        s->stopping |= s->job.deadline > 0 && sp_now() >= s->job.deadline;
         if (plan->stop_at_first && s->found)
             return true;
         uint32_t busy;
@@ -251,7 +252,7 @@ static bool supervise(supervisor *s) {
 static bool set_up(supervisor *s) {
     const sp_campaign *plan = s->plan;
     const sp_subject *subject = &plan->job.lab->whole;
-    s->job.deadline = plan->seconds ? s->started + plan->seconds : 0;
+    s->job.deadline = plan->seconds > 0 ? s->started + plan->seconds : 0;
     s->sitting = (sp_sitting){.id = sp_fresh_number(),
                               .seed = s->job.supply.seed,
                               .target = subject->text,

@@ -17,7 +17,9 @@
 
 // A worker is replaced when it is this old or has grown this much, so that memory stays flat
 // whatever the target and the solver keep.
-enum { LIFE_SECONDS = 60, GROWTH_KILOBYTES = 48 * 1024 };
+static const double LIFE_SECONDS = 60;
+static const long GROWTH_KILOBYTES = 48L * 1024;
+
 enum { FACTS = SP_FINDING_FILES, PARTS };
 
 typedef struct header {

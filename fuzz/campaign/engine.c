@@ -19,7 +19,8 @@
 #include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/scoreboard.h"
 
-enum { STOP_SECONDS = 2, EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };
+enum { EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };
+static const double STOP_SECONDS = 2;
 
 struct sp_engine {
     sp_engine_plan plan;
@@ -161,8 +162,8 @@ static void become_engine(sp_engine *engine, uint32_t job) {
     sp_arena *arena = &engine->arena;
     setpgid(0, 0);
     int log = open(log_path(engine, job), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    dup2(log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
+    if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
+        return;
     setenv(SP_PASSES_VARIABLE, plan->passes, 1);
     setenv(SP_PROVE_VARIABLE, sp_disk_path(arena, "%g", plan->prove_percent), 1);
     setenv(SP_SCOREBOARD_VARIABLE, sp_disk_path(arena, "%s/scoreboard", engine->home), 1);

@@ -19,10 +19,11 @@ enum {
     REDUCE_PERCENT = 25,
     HEAD_START_MICROSECONDS = 200000, // so that a short campaign proves something
     SURE_REDUCTIONS = 2,              // of each symptom, whatever they cost
-    REDUCE_SECONDS = 30,
-    OVERTIME_SECONDS = 3, // for a reduction that the campaign's end interrupts
     MAX_CRASH_FILE = 1 << 20,
 };
+
+// A reduction that the campaign's end interrupts gets the overtime.
+static const double REDUCE_SECONDS = 30, OVERTIME_SECONDS = 3;
 
 // One order's work.
 typedef struct shift {
@@ -110,7 +111,7 @@ static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const s
         return false;
     }
     double deadline = sp_now() + REDUCE_SECONDS, end = s->examiner->job->deadline;
-    if (end && end + OVERTIME_SECONDS < deadline)
+    if (end > 0 && end + OVERTIME_SECONDS < deadline)
         deadline = end + OVERTIME_SECONDS;
     sp_finding finding;
     sp_triage_end outcome = sp_triage(s->lab, func, fault, deadline, &finding);

@@ -13,7 +13,7 @@
 typedef enum sp_activity { SP_MAKING, SP_IN_TARGET, SP_CHECKING } sp_activity;
 
 // How long storeproof's own steps may overrun before their process counts as stuck.
-enum { SP_PATIENCE_SECONDS = 10 };
+#define SP_PATIENCE_SECONDS 10.0
 
 // Tells another process what this one is doing, and by when it should have moved on.
 typedef struct sp_pulse {

@@ -104,7 +104,8 @@ static void screen(void *context, const sp_func *const *candidates, uint32_t cou
     sp_trial_free(&trial);
 }
 
-_Static_assert((int)SP_MAX_CANDIDATES <= (int)SP_MAX_GROUP, "a batch of candidates is one trial");
+_Static_assert((unsigned)SP_MAX_CANDIDATES <= (unsigned)SP_MAX_GROUP,
+               "a batch of candidates is one trial");
 
 static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
     const sp_target_spec *spec = &lab->settings.target;

@@ -1,8 +1,9 @@
-// The mutator library for AFL++ (AFL_CUSTOM_MUTATOR_LIBRARY). AFL++ installs no header for these.
+// The mutator library for AFL++ (AFL_CUSTOM_MUTATOR_LIBRARY).
 #include <stdlib.h>
 
 #include "core/base/random.h"
 #include "fuzz/campaign/encoding.h"
+#include "fuzz/targets/engines.h"
 
 enum { ROOM = 16384, CROSSOVER_PERCENT = 20 };
 
@@ -10,11 +11,6 @@ typedef struct mutator {
     sp_random random;
     uint8_t out[ROOM];
 } mutator;
-
-void *afl_custom_init(void *afl, unsigned seed);
-size_t afl_custom_fuzz(void *state, uint8_t *data, size_t size, uint8_t **out, uint8_t *donor,
-                       size_t donor_size, size_t room);
-void afl_custom_deinit(void *state);
 
 void *afl_custom_init(void *afl, unsigned seed) {
     (void)afl;
@@ -24,8 +20,8 @@ void *afl_custom_init(void *afl, unsigned seed) {
     return m;
 }
 
-size_t afl_custom_fuzz(void *state, uint8_t *data, size_t size, uint8_t **out, uint8_t *donor,
-                       size_t donor_size, size_t room) {
+size_t afl_custom_fuzz(void *state, const uint8_t *data, size_t size, uint8_t **out,
+                       const uint8_t *donor, size_t donor_size, size_t room) {
     mutator *m = state;
     bool cross = sp_random_percent(&m->random, CROSSOVER_PERCENT);
     *out = m->out;

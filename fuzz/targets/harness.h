@@ -4,9 +4,8 @@
 
 #include "fuzz/campaign/rewrites.h"
 #include "fuzz/campaign/scoreboard.h"
+#include "fuzz/targets/engines.h"
 #include "verify/concrete/counterexample.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 // Gives a verdict on a function that the pipeline changed, and whose concrete runs agreed.
 typedef atomic_ullong *sp_harness_prover(const sp_pipeline *pipeline, const sp_func *func,

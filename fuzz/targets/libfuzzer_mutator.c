@@ -1,10 +1,6 @@
 // libFuzzer's custom mutator and crossover, on the IR.
 #include "fuzz/campaign/encoding.h"
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *donor,
-                                 size_t donor_size, uint8_t *out, size_t room, unsigned seed);
+#include "fuzz/targets/engines.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
     // Half of the time, decisions are left to libFuzzer's own edits.
