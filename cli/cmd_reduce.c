@@ -152,7 +152,8 @@ static sp_exit reduce_with_net(job *j) {
     if (!child) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         (void)signal(SIGALRM, SIG_DFL);
-        alarm((unsigned)(j->seconds + 4 * j->options->check.timeout) + SP_PATIENCE_SECONDS);
+        alarm((unsigned)(j->seconds + 4 * j->options->check.timeout) +
+              (unsigned)SP_PATIENCE_SECONDS);
         sp_exit status = reduce(j);
         _exit(fflush(stdout) ? SP_EXIT_USAGE : (int)status);
     }
