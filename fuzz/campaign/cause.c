@@ -23,10 +23,10 @@ static const char *const role_names[ROLES] = {"local", "call", "write", "load"};
     X(POISON, "poison")             X(TYPE_TAGS, "type tags")       X(SCOPES, "scopes") \
     X(BYVAL, "byval")               X(INITIALIZES, "initializes")   X(TAIL, "tail call") \
     X(HEAP, "heap")                 X(LOOP, "loop")                 X(UNWINDING, "unwinding") \
-    X(MASK, "mask")                 X(ODD_WIDTH, "odd width")       X(POINTER_CAST, "pointer cast") \
-    X(POINTER_COMPARISON, "pointer comparison")     X(VARIABLE_LENGTH, "variable length") \
+    X(MASK, "mask")                 X(ODD_LANES, "odd lanes")       X(POINTER_CAST, "pointer cast") \
+    X(POINTER_COMPARISON, "pointer comparison")     X(SRET, "sret") \
     X(VARIABLE_OFFSET, "variable offset")           X(VOLATILE_LOAD, "volatile load") \
-    X(OVERLAP, "memmove")           X(SRET, "sret")
+    X(OVERLAP, "memmove")
 #define AS_NAME(name, text) name,
 #define AS_TEXT(name, text) text,
 // clang-format on
@@ -131,11 +131,8 @@ static void note_attrs(const sp_attrs *attrs, bool needs[NEEDS]) {
     needs[INITIALIZES] |= attrs->initializes_count != 0;
 }
 
-static bool has_odd_width(const sp_type *type) {
-    for (uint32_t i = 0; i < type->lane_count; i++)
-        if (type->lanes[i].type->bits % 8)
-            return true;
-    return false;
+static bool has_odd_lanes(const sp_type *type) {
+    return type->kind == SP_TYPE_VECTOR && type->element->bits % 8;
 }
 
 static void note_needs(const sp_value *value, bool needs[NEEDS]) {
@@ -152,9 +149,7 @@ static void note_needs(const sp_value *value, bool needs[NEEDS]) {
     needs[TAIL] |= (value->flags & SP_TAIL) != 0;
     needs[HEAP] |= op == SP_OP_CALL && sp_call_effects(value)->heap;
     needs[MASK] |= op == SP_OP_MASKED_LOAD || op == SP_OP_MASKED_STORE;
-    needs[ODD_WIDTH] |= op == SP_OP_STORE && value->args[1]->op != SP_OP_LOAD &&
-                        has_odd_width(value->args[1]->type);
-    needs[VARIABLE_LENGTH] |= is_block_op(value) && value->args[2]->op != SP_OP_CONST;
+    needs[ODD_LANES] |= op == SP_OP_STORE && has_odd_lanes(value->args[1]->type);
     needs[VARIABLE_OFFSET] |= op == SP_OP_PTRADD && value->args[1]->op != SP_OP_CONST;
     for (uint32_t i = 0; i < value->arg_count; i++)
         note_attrs(sp_arg_attrs(value, i), needs);
@@ -181,6 +176,14 @@ static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counte
     }
 }
 
+static bool writes_undef(const sp_func *func) {
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block)
+            if (role_of(value) == WRITE && value->args[1]->op == SP_OP_UNDEF)
+                return true;
+    return false;
+}
+
 static bool is_undef_turned_poison(const sp_counterexample *found) {
     return sp_text_equal(found->before.value, "uninitialised") &&
            sp_text_equal(found->after.value, "poison");
@@ -199,7 +202,8 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
     }
     describe_change(&cause, before, after);
     if (is_undef_turned_poison(counterexample))
-        append(&cause, "; ", "undef becomes poison");
+        append(&cause, "; ",
+               writes_undef(before) ? "a written undef becomes poison" : "undef becomes poison");
     else
         describe_needs(&cause, before, counterexample);
     if (harm != SP_HARM_BEHAVIOUR)

@@ -10,7 +10,8 @@
 #include "fuzz/campaign/cause.h"
 #include "fuzz/reduce/reduce.h"
 
-enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4 };
+enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9 };
+static const double CANDIDATE_SECONDS = 0.25;
 
 typedef struct triage {
     sp_lab *lab;
@@ -213,20 +214,37 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     return fails;
 }
 
-static sp_triage_end reduce(triage *t, const sp_func *func, double deadline, sp_finding *finding) {
+static sp_func *reduce_further(sp_func *func, const sp_oracle *oracle) {
+    sp_func *smaller = sp_reduce(func, oracle);
+    sp_func_free(func);
+    return smaller;
+}
+
+// A fault that few inputs show stalls a cheap oracle, so what stays large gets a dearer one. Runs
+// go first even where the fault took the solver, which then has little to read.
+static sp_func *reduce_in_stages(triage *t, const sp_func *func, double deadline) {
     bool batches = !t->subject->target->in_process && t->kind == SP_MISCOMPILE;
     sp_oracle oracle = {first_failing, batches ? screen : NULL, t, deadline};
-    double started = sp_now();
-    // Runs do most of the work even where the fault took the solver, which then has little to read.
-    bool solver = t->effort.solver;
+    sp_effort first = t->effort;
     t->effort.solver = false;
     sp_func *reduced = sp_reduce(func, &oracle);
-    t->effort.solver = solver;
-    if (solver) {
-        sp_func *rough = reduced;
-        reduced = sp_reduce(rough, &oracle);
-        sp_func_free(rough);
-    }
+    if (t->kind != SP_MISCOMPILE)
+        return reduced;
+    t->effort.runs = MOST_RUNS;
+    if (sp_count_instructions(reduced) > SMALL)
+        reduced = reduce_further(reduced, &oracle);
+    t->effort.runs = first.runs;
+    t->effort.solver = true;
+    t->effort.seconds = CANDIDATE_SECONDS;
+    if (first.solver || sp_count_instructions(reduced) > 2 * SMALL)
+        reduced = reduce_further(reduced, &oracle);
+    t->effort.seconds = first.seconds;
+    return reduced;
+}
+
+static sp_triage_end reduce(triage *t, const sp_func *func, double deadline, sp_finding *finding) {
+    double started = sp_now();
+    sp_func *reduced = reduce_in_stages(t, func, deadline);
     bool finished = sp_now() <= deadline;
     reduced->name = "f";
     bool written = write_up(t, reduced, finding);
