@@ -95,6 +95,7 @@ static void hand_over(sp_x_side *side, sp_x_call *call, sp_sym_lane pointer, uin
     // A later callee can do anything with a pointer that this one keeps.
     uint32_t lapsed = kept ? SP_ATTR_NO_READ | SP_ATTR_NO_WRITE | SP_ATTR_NOFREE : 0;
     sp_x_use_pointer(side, pointer.provenance, promises & ~lapsed);
+    sp_x_lend_pointer(side, pointer, promises);
 }
 
 static void hand_over_all(sp_x_side *side, sp_x_call *call, handing stage) {

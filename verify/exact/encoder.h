@@ -416,6 +416,9 @@ sp_sym_value sp_x_promised(sp_x_side *side, const sp_type *type, sp_sym_value va
 sp_term sp_x_forbidden(sp_x_side *side, sp_sym_lane pointer, bool writes);
 // The current op uses the pointer in a way that keeps only these SP_ATTR_ promises.
 void sp_x_use_pointer(sp_x_side *side, sp_term provenance, uint32_t kept);
+// A callee gets the pointer with these SP_ATTR_ promises, and what it does counts as the
+// function's.
+void sp_x_lend_pointer(sp_x_side *side, sp_sym_lane pointer, uint32_t kept);
 // The current op keeps only these SP_FN_ promises.
 void sp_x_use_effects(sp_x_side *side, uint32_t kept);
 // Whether the byte is one that the tag's parameter `initializes`, and has not yet.

@@ -115,8 +115,7 @@ static sp_sym_byte final_byte(sp_x_side *side, const sp_x_exit *exit, sp_x_place
     return byte;
 }
 
-// The caller does not look at what a dead parameter points to: all of a noalias one's object, and
-// of another the bytes that it is known to have.
+// A `writable` parameter counts as written on entry, so if it is dead all its bytes are poison.
 static sp_term is_discarded(sp_encoder *x, sp_x_exit_kind kind, sp_x_place place) {
     const sp_x_side *before = &x->sides[SP_X_BEFORE];
     uint32_t dead = SP_ATTR_DEAD_ON_RETURN | (kind == SP_X_UNWIND ? SP_ATTR_DEAD_ON_UNWIND : 0);
@@ -124,14 +123,11 @@ static sp_term is_discarded(sp_encoder *x, sp_x_exit_kind kind, sp_x_place place
     for (uint32_t tag = 1; tag <= x->tag_count; tag++) {
         const sp_attrs *attrs = sp_x_tag_attrs(before, tag);
         sp_sym_lane param = *before->params[x->param_of_tag[tag]];
-        if (!(attrs->flags & dead) || !param.provenance)
+        if (!(attrs->flags & dead) || !(attrs->flags & SP_ATTR_WRITABLE) || !param.provenance)
             continue;
         sp_x_place start = sp_x_at(sp_x_object_of(x, param.provenance), param.bits);
-        any = sp_t_or(
-            x->t, any,
-            attrs->flags & SP_ATTR_NOALIAS
-                ? sp_x_same_object(x, start.object, place.object)
-                : sp_x_covers(x, start, sp_x_word(x, sp_attrs_dereferenceable(attrs)), place));
+        any = sp_t_or(x->t, any,
+                      sp_x_covers(x, start, sp_x_word(x, sp_attrs_dereferenceable(attrs)), place));
     }
     return any;
 }

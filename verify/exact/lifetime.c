@@ -215,6 +215,8 @@ static void throw_or_return(sp_x_side *side, sp_x_state *unwound) {
 sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound) {
     sp_encoder *x = side->x;
     const sp_effects *effects = sp_call_effects(side->op);
+    sp_x_use_effects(side,
+                     effects->flags | SP_FN_NOUNWIND | SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG);
     sp_sym_lane freed = *args[effects->freed_arg];
     sp_term old = effects->freed_arg ? check_freed(side, freed) : NULL;
     if (effects->heap == SP_HEAP_FREE) {

@@ -62,11 +62,11 @@ static void list_changes(lister *l, sp_x_memory memory, sp_x_place probe) {
     }
 }
 
-static probe_list split_probe(sp_encoder *x, sp_x_memory before, sp_x_memory after, uint32_t part) {
+static probe_list split_probe(sp_encoder *x, const sp_x_byte_rule *rule, uint32_t part) {
     probe_list probes = {0};
     sp_x_place probe = sp_x_probe(x, part);
     const sp_x_object *object = part ? &x->objects.at[part - 1] : NULL;
-    sp_term size = object ? object->size[SP_X_BEFORE] : NULL;
+    sp_term size = object ? object->size[rule->side] : NULL;
     bool splits = !x->options->arrays;
     if (splits && size && sp_t_is_const(size) && size->value <= LARGEST_LISTED_OBJECT) {
         for (uint64_t i = 0; i < size->value; i++)
@@ -78,8 +78,8 @@ static probe_list split_probe(sp_encoder *x, sp_x_memory before, sp_x_memory aft
     lister l = {.x = x, .probes = &probes, .touched = sp_x_false(x)};
     // A call may find a stack object's bytes at another place in after.
     if (splits && sp_t_is_false(sp_x_is_on_stack(x, probe.object))) {
-        list_changes(&l, before, probe);
-        list_changes(&l, after, probe);
+        list_changes(&l, rule->before, probe);
+        list_changes(&l, rule->after, probe);
         probe.untouched = probes.count <= MOST_LISTED_BYTES;
     }
     sp_arena_free(&l.scratch);
@@ -94,7 +94,7 @@ void sp_x_oblige_bytes(sp_encoder *x, sp_x_obligations *list, const sp_x_byte_ru
                        uint32_t part) {
     if (sp_t_is_false(rule->broken(rule->context, sp_x_probe(x, part))))
         return;
-    probe_list probes = split_probe(x, rule->before, rule->after, part);
+    probe_list probes = split_probe(x, rule, part);
     for (uint32_t i = 0; i < probes.count && !sp_x_exhausted(x); i++) {
         sp_x_place place = probes.at[i].place;
         sp_term broken = rule->broken(rule->context, place);

@@ -64,6 +64,13 @@ void sp_x_use_pointer(sp_x_side *side, sp_term provenance, uint32_t kept) {
     }
 }
 
+void sp_x_lend_pointer(sp_x_side *side, sp_sym_lane pointer, uint32_t kept) {
+    if (added_effects(side) & SP_FN_NO_READ_OTHER && !(kept & SP_ATTR_NO_READ))
+        sp_x_undefined(side, sp_x_forbidden(side, pointer, false));
+    if (added_effects(side) & SP_FN_NO_WRITE_OTHER && !(kept & SP_ATTR_NO_WRITE))
+        sp_x_undefined(side, sp_x_forbidden(side, pointer, true));
+}
+
 void sp_x_use_effects(sp_x_side *side, uint32_t kept) {
     uint32_t elsewhere = SP_FN_NORETURN | SP_FN_LIBRARY;
     if (side->op->op == SP_OP_CALL && kept & SP_FN_WILLRETURN)

@@ -231,7 +231,8 @@ sp_term sp_sym_traps(sp_symbolic *s, const sp_value *op, const sp_sym_value *arg
     for (uint32_t i = 0; sp_has_trait(op, SP_TRAPS) && i < op->type->lane_count; i++) {
         uint32_t width = args[1][i].bits->width;
         any = sp_t_or(t, any, can_be(t, args[1][i], sp_t_const(t, width, 0)));
-        if (op->op != SP_OP_SDIV && op->op != SP_OP_SREM)
+        // In Go the one quotient that overflows wraps.
+        if ((op->op != SP_OP_SDIV && op->op != SP_OP_SREM) || s->module->dialect == SP_DIALECT_GO)
             continue;
         sp_term lowest =
             sp_t_arith(t, SP_T_SHL, sp_t_const(t, width, 1), sp_t_const(t, width, width - 1));

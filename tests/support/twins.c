@@ -1,0 +1,49 @@
+#include "tests/support/twins.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/support.h"
+
+enum { MARGIN = 3 };
+
+static const char declarations[] = "global @f function\nglobal @g function\n"
+                                   "global @data size=8 align=8\nglobal @flag size=4 align=4\n"
+                                   "global @sevens constant size=4 data=\"07070707\"\n"
+                                   "alias !0 \"root\"\nalias !1 \"a\" (!0)\nalias !2 \"b\" (!0)\n";
+
+sp_module *twin_module(const twins *both, char twin, char side) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    bool begun = false;
+    for (size_t i = 0; i < both->count; i++) {
+        const char *line = both->lines[i];
+        if ((line[0] != ' ' && line[0] != side) || (line[1] != ' ' && line[1] != twin))
+            continue;
+        if (line[MARGIN] == '(' && !begun)
+            fprintf(out, "%sfunc @test%s {\nentry:\n", declarations, line + MARGIN);
+        else
+            fprintf(out, "%s\n", line + MARGIN);
+        begun |= line[MARGIN] == '(';
+    }
+    fputs("}\n", out);
+    fclose(out);
+    sp_module *module = parse_or_fail(text);
+    free(text);
+    return module;
+}
+
+bool read_twins(FILE *in, twins *both) {
+    if (!fgets(both->name, sizeof both->name, in))
+        return false;
+    both->name[strcspn(both->name, "\n")] = 0;
+    for (both->count = 0; fgets(both->lines[both->count], LONGEST_TWIN_LINE, in); both->count++) {
+        char *line = both->lines[both->count];
+        line[strcspn(line, "\n")] = 0;
+        if (!line[0])
+            break;
+        assert_true(strlen(line) > MARGIN && both->count + 1 < MOST_TWIN_LINES);
+    }
+    return true;
+}
