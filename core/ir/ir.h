@@ -201,6 +201,10 @@ static inline sp_u128 sp_const_bits(const sp_value *constant) {
     return high << 64 | constant->words[0];
 }
 
+// Whether an exception from this call can leave the function at once: nothing catches it, or its
+// landing takes only the types that it lists.
+bool sp_may_unwind_out(const sp_value *call);
+
 // Which of the successor's preds, and so which operand of its phis, the block's nth edge is.
 uint32_t sp_edge_index(const sp_block *block, uint32_t succ);
 

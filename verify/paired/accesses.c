@@ -35,12 +35,26 @@ static void set_length(access *a, node *length) {
     }
 }
 
+// An inbounds step starts inside the object too.
+static int64_t room_needed(const node *pointer, int64_t size) {
+    int64_t by, room = size;
+    for (const node *n = pointer; n != n->stem && (n->op->flags & SP_INBOUNDS); n = n->args[0]) {
+        bool constant = sp_pair_constant(n->args[1], &by);
+        if (constant ? by < 0 || by > INT32_MAX / 2 || room > INT32_MAX / 2
+                     : !(n->op->flags & SP_NUW))
+            break;
+        room += constant ? by : 0;
+    }
+    return room;
+}
+
 static void make_certain(product *p, side s, access *a, uint64_t align) {
     a->certain = !a->span.loose;
     a->align = align;
     if (a->certain && a->span.size && !a->span.length) {
         a->span.whole = a->span.size;
         a->span.pointer = operand(p, s, a->op, a->operand);
+        a->span.room = room_needed(a->span.pointer, a->span.size);
     }
 }
 

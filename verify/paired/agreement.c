@@ -244,7 +244,7 @@ static bool carry_over(goal *g, const edge *e) {
 }
 
 static bool is_new(tracer *t, const goal *g) {
-    enum { WORDS = 9 };
+    enum { WORDS = 10 };
     uint64_t key[3 + 2 * WORDS] = {g->position, (uint64_t)g->size, (uint64_t)g->origin};
     EACH_SIDE(s) {
         const content *c = &g->of[s];
@@ -257,6 +257,7 @@ static bool is_new(tracer *t, const goal *g) {
                                  (uintptr_t)c->span.length,
                                  (uintptr_t)c->span.pointer,
                                  (uint64_t)c->span.whole,
+                                 (uint64_t)c->span.room,
                                  (uintptr_t)c->span.tagged};
         for (size_t i = 0; i < WORDS; i++)
             key[3 + (size_t)s * WORDS + i] = words[i];

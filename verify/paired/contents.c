@@ -71,13 +71,16 @@ bool sp_pair_newborn(product *p, side s, uint32_t index, const span *piece, cont
 
 access sp_pair_initialised(const product *p, side s, const access *passed, uint32_t which) {
     const sp_value *before = p->steps.at[passed->step].op[BEFORE];
-    sp_byte_range range = sp_arg_attrs(before, passed->operand)->initializes[which];
+    const sp_attrs *attrs = sp_arg_attrs(before, passed->operand);
+    sp_byte_range range = attrs->initializes[which];
     node *pointer = operand(p, s, passed->op, passed->operand);
     access written = {.op = passed->op, .step = passed->step, .how = WRITES};
-    bool small = range.start > -INT32_MAX / 2 && range.end < INT32_MAX / 2 &&
-                 range.start < range.end && pointer->op->type->bits >= 32;
+    // Those of a byval argument are bytes of the callee's copy.
+    bool counts = !(attrs->flags & SP_ATTR_BYVAL) && range.start > -INT32_MAX / 2 &&
+                  range.end < INT32_MAX / 2 && range.start < range.end &&
+                  pointer->op->type->bits >= 32;
     written.span =
         (span){pointer->base, wrapped(pointer, (uint64_t)pointer->offset + (uint64_t)range.start),
-               .size = small ? range.end - range.start : 0};
+               .size = counts ? range.end - range.start : 0};
     return written;
 }

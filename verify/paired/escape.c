@@ -38,8 +38,14 @@ static struct users *users_of(product *p, side s) {
     return users;
 }
 
-uint8_t sp_pair_kept_by(const sp_value *call, uint32_t operand_index) {
+uint32_t sp_pair_capture_flags(const sp_value *call, uint32_t operand_index) {
     uint32_t flags = sp_arg_attrs(call, operand_index)->flags;
+    uint32_t belied = SP_ATTR_RETURNS_NO_ACCESS | SP_ATTR_RETURNS_NO_ADDRESS;
+    return flags & SP_ATTR_RETURNED ? flags & ~belied : flags;
+}
+
+uint8_t sp_pair_kept_by(const sp_value *call, uint32_t operand_index) {
+    uint32_t flags = sp_pair_capture_flags(call, operand_index);
     const sp_effects *effects = sp_call_effects(call);
     if (!operand_index || (flags & SP_ATTR_BYVAL) ||
         (effects->heap == SP_HEAP_FREE && effects->freed_arg == operand_index))
@@ -60,7 +66,7 @@ typedef struct effect {
 } effect;
 
 static effect effect_of_call(const sp_value *call, uint32_t operand_index) {
-    uint32_t flags = sp_arg_attrs(call, operand_index)->flags;
+    uint32_t flags = sp_pair_capture_flags(call, operand_index);
     uint32_t hidden = SP_ATTR_KEEPS_NO_ADDRESS |
                       (call->type->kind == SP_TYPE_VOID ? 0 : SP_ATTR_RETURNS_NO_ADDRESS);
     return (effect){sp_pair_kept_by(call, operand_index),

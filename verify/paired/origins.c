@@ -5,6 +5,9 @@
 static bool returns_new_object(const sp_value *op) {
     if (op->op != SP_OP_CALL || op->type->kind != SP_TYPE_PTR)
         return false;
+    for (uint32_t i = 1; i < op->arg_count; i++)
+        if (sp_arg_attrs(op, i)->flags & SP_ATTR_RETURNED)
+            return false;
     sp_heap_role role = sp_call_effects(op)->heap;
     return role == SP_HEAP_ALLOC || role == SP_HEAP_ALLOC_ZEROED ||
            (sp_result_attrs(op)->flags & SP_ATTR_NOALIAS);
@@ -82,7 +85,7 @@ static bool expand(search *s, const node *stem) {
         EACH_SIDE(of)
     EACH_ACCESS(passed, &p->steps.at[stem->step], of)
     if (sp_pair_kept_by(passed->op, passed->operand) != (READS | WRITES) &&
-        !(sp_arg_attrs(passed->op, passed->operand)->flags & SP_ATTR_RETURNS_NO_ACCESS))
+        !(sp_pair_capture_flags(passed->op, passed->operand) & SP_ATTR_RETURNS_NO_ACCESS))
         reach(s, passed->span.base);
     return !reaches_nothing(p, op);
 }

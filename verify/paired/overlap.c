@@ -82,7 +82,7 @@ static bool can_hold(const node *root, int64_t size, bool written) {
 
 static bool objects_may_meet(product *p, const span *x, const span *y, bool written) {
     const node_list *xs = sp_pair_roots(p, x->base), *ys = sp_pair_roots(p, y->base);
-    int64_t size = x->whole > y->whole ? x->whole : y->whole;
+    int64_t size = x->room > y->room ? x->room : y->room;
     for (uint32_t i = 0; i < xs->count; i++)
         for (uint32_t j = 0; can_hold(xs->at[i], size, written) && j < ys->count; j++)
             if (can_hold(ys->at[j], size, written) &&

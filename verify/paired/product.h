@@ -50,7 +50,8 @@ typedef struct span {
     int64_t start, size;
     node *length;         // where the size is OPEN
     node *pointer;        // a well defined one with this base; may be NULL
-    int64_t whole;        // their object is at least this large
+    int64_t whole;        // the size of a certain access that holds them, or 0
+    int64_t room;         // their object is at least this large
     const access *tagged; // before's access that holds them, if it has tags
     bool loose;           // they may be anywhere in the object
     bool stale;           // the stem has moved on to another object
@@ -114,7 +115,7 @@ typedef struct product {
     bool nested;        // within the search for a byte's term
     bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
-    bool out_of_time;
+    bool has_lone_atomic, out_of_time;
 } product;
 
 static inline bool is_shared(const step *s) {
@@ -195,6 +196,8 @@ bool sp_pair_is_immutable(const node *root);
 bool sp_pair_roots_may_meet(product *p, node *x, node *y);
 
 // escape.c
+// The argument's flags, without any promise about the result that `returned` belies.
+uint32_t sp_pair_capture_flags(const sp_value *call, uint32_t operand_index);
 // What the callee may keep of an argument: READS, WRITES or neither.
 uint8_t sp_pair_kept_by(const sp_value *call, uint32_t operand_index);
 // Whether what runs at `user` can have a pointer to the root, for this kind of access, from
@@ -297,6 +300,8 @@ bool sp_pair_is_sure(const product *p, const access *witness, uint32_t step_inde
 // Before's accesses that between them hold all of after's. With `lasting`, they also show that it
 // is allowed where it stands. Empty if there are none.
 access_list sp_pair_cover(product *p, const access *new_access, bool lasting);
+// An atomic access of the same kind and bytes that only before makes, or NULL.
+const access *sp_pair_atomic_witness(const product *p, const access *new_access);
 void sp_pair_borrow_tags(product *p, access *new_access);
 
 // pointers.c

@@ -61,9 +61,24 @@ static bool steps_hold(product *p) {
     return true;
 }
 
+// No run on one thread can show the loss, yet a racing access would.
+static bool keeps_atomicity(product *p) {
+    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
+        if (is_shared(at) || !at->op[AFTER] || at->op[AFTER]->ordering != SP_NOT_ATOMIC)
+            continue;
+        EACH_ACCESS(each, at, AFTER) {
+            const access *atomic = each->unproved ? sp_pair_atomic_witness(p, each) : NULL;
+            p->result->loses_atomicity = atomic;
+            if (atomic)
+                return sp_pair_fail_at(p, each->op, "is not atomic, unlike", atomic->op);
+        }
+    }
+    return true;
+}
+
 static bool obligations_hold(product *p) {
     borrow_tags(p);
-    if (!steps_hold(p))
+    if (!keeps_atomicity(p) || !steps_hold(p))
         return false;
     for (uint32_t i = 0; i < p->changes.count && !p->retry; i++)
         if (!sp_pair_change_is_unseen(p, p->changes.at[i]))

@@ -59,9 +59,7 @@ bool sp_pair_touches(product *p, uint32_t index, side s, const span *piece, uint
 static bool unwinds_out(const product *p, const sp_value *op) {
     if (p->a->func[BEFORE]->effects.flags & SP_FN_NOUNWIND)
         return false;
-    return op->op == SP_OP_UNWIND ||
-           (op->op == SP_OP_CALL && !(sp_call_effects(op)->flags & SP_FN_NOUNWIND) &&
-            op->next->op != SP_OP_CAUGHT);
+    return op->op == SP_OP_UNWIND || (op->op == SP_OP_CALL && sp_may_unwind_out(op));
 }
 
 bool sp_pair_caller_sees(product *p, uint32_t index, const span *piece) {

@@ -127,6 +127,9 @@ static bool ends_alike(product *p, const step *at) {
     sp_value bare = *before;
     bare.text = after->text ? bare.text : NULL;
     bool same = sp_pair_same_op(&bare, after);
+    if (before->op == SP_OP_CAUGHT) // the exception must be of one call
+        same = same && at[-1].op[BEFORE] == before->prev && at[-1].op[AFTER] == after->prev &&
+               sp_may_unwind_out(before->prev) == sp_may_unwind_out(after->prev);
     for (uint32_t i = 1; same && before->op == SP_OP_SWITCH && i < before->arg_count; i++)
         same = operand(p, BEFORE, before, i) == operand(p, AFTER, after, i);
     return same || sp_pair_fail(p, after, "has changed");

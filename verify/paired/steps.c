@@ -75,6 +75,7 @@ static bool add_step(builder *b, link *from, const sp_value *before, const sp_va
             return sp_pair_fail(p, at->op[s], s == BEFORE ? "is gone or changed" : "is new");
         p->position[s][at->op[s]->id] = index;
     }
+    p->has_lone_atomic |= !after && before->ordering == SP_UNORDERED;
     b->segment += may_stop(op_of(at));
     if (op_of(at)->op == SP_OP_SCOPE)
         SP_PUSH(p->arena, p->scope_steps, index);

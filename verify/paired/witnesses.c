@@ -31,6 +31,7 @@ static bool lasts(product *p, const access *witness, const access *new_access, s
     piece.tagged = witness->span.tagged;
     piece.pointer = NULL;
     piece.whole = witness->span.whole;
+    piece.room = witness->span.room;
     if (witness->step <= new_access->step)
         return witness->step == new_access->step ||
                sp_pair_undisturbed(p, witness->step + 1, new_access->step, piece, changes_rights,
@@ -114,6 +115,17 @@ access_list sp_pair_cover(product *p, const access *new_access, bool lasting) {
                 try_witness(&c, pair[i]);
     }
     return c.missing.count ? (access_list){0} : c.used;
+}
+
+const access *sp_pair_atomic_witness(const product *p, const access *new_access) {
+    const access_list *all = &new_access->span.base->stem->witnesses;
+    for (uint32_t i = 0; p->has_lone_atomic && i < all->count; i++) {
+        const access *witness = all->at[i];
+        if (witness->op->ordering == SP_UNORDERED && !is_shared(&p->steps.at[witness->step]) &&
+            witness->how == new_access->how && may_share_bytes(witness, &new_access->span))
+            return witness;
+    }
+    return NULL;
 }
 
 void sp_pair_borrow_tags(product *p, access *new_access) {
