@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/llvm/export.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/disk.h"
 
@@ -14,12 +15,42 @@ void sp_pulse_set(sp_pulse *pulse, sp_activity activity, double seconds) {
     pulse->activity = activity;
 }
 
+// A filter does not say which LLVM it is built on. It gets the newest spelling that it takes, so
+// that text which it cannot read does not pass for a crash.
+static void find_filter_version(sp_target *target) {
+    static const struct {
+        uint32_t version;
+        const char *text;
+    } probes[] = {
+        {SP_LLVM_NEWEST, "define void @f(ptr captures(none) %p) {\n  %a = alloca i8\n"
+                         "  call void @llvm.lifetime.start.p0(ptr %a)\n  ret void\n}\n"},
+        {19, "define void @f(ptr initializes((0, 1)) %p) {\n  store i8 0, ptr %p\n  ret void\n}\n"},
+        {SP_LLVM_OLDEST, "define void @f(ptr %p) {\n  ret void\n}\n"},
+    };
+    sp_target_status status = SP_TARGET_CRASHED;
+    for (size_t i = 0; status == SP_TARGET_CRASHED && i < SP_COUNT_OF(probes); i++) {
+        sp_error error;
+        const char *text = probes[i].text;
+        sp_program *probe = sp_program_read("probe.ll", text, strlen(text), SP_LANGUAGE_LL, &error);
+        if (!probe)
+            continue;
+        sp_target_outcome outcome = sp_target_run(target, &target->whole, probe);
+        status = outcome.status;
+        if (status == SP_TARGET_RAN)
+            target->llvm_version = probes[i].version;
+        sp_target_outcome_free(&outcome);
+        sp_program_free(probe);
+    }
+}
+
 static bool open_subject(sp_subject *subject, sp_target_spec spec, const char *text,
                          sp_error *error) {
     spec.text = text;
     sp_target *target = sp_target_open(&spec, error);
     if (!target)
         return false;
+    if (target->kind == SP_TARGET_CMD_LL)
+        find_filter_version(target);
     const char *pass = target->pipeline     ? target->whole.text
                        : target->whole.name ? target->whole.name
                                             : "command";

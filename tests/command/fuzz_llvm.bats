@@ -49,6 +49,13 @@ LL
     json_holds '.[0] | .programs == 128 and .rejected == 0 and .unknown == 0 and .tested > 0'
 }
 
+@test "a filter built on an older LLVM gets text that it reads" {
+    needs_llvm
+    needs_program opt-19
+    fuzz -0 --target 'cmd-ll:opt-19 -S -passes=dce' --runs 64
+    json_holds '.[0] | .crashes == 0 and .tested > 0'
+}
+
 @test "a plugin's fault is found and reduced, LLVM's own are left out, and its fix is seen" {
     use_plugin faulty
     write_corpus
