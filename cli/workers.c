@@ -16,6 +16,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/clock.h"
+#include "fuzz/campaign/counts.h"
 
 enum { WATCH_MS = 25, READ_SIZE = 1 << 16 };
 
@@ -79,16 +80,6 @@ static _Noreturn void serve(const sp_work *work, int channel, pid_t parent) {
     _exit(EXIT_SUCCESS);
 }
 
-static uint64_t resident_bytes(pid_t pid) {
-    char path[32], line[128] = "";
-    snprintf(path, sizeof path, "/proc/%d/statm", (int)pid);
-    FILE *in = fopen(path, "re");
-    const char *second = in && fgets(line, sizeof line, in) ? strchr(line, ' ') : NULL;
-    if (in)
-        fclose(in);
-    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
-}
-
 static bool spawn(const pool *p, worker *w) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -104,7 +95,7 @@ static bool spawn(const pool *p, worker *w) {
     }
     w->pid = pid;
     w->channel = ends[0];
-    w->baseline = resident_bytes(parent);
+    w->baseline = sp_resident_bytes(parent);
     return true;
 }
 
@@ -193,7 +184,8 @@ static bool enforce_limits(pool *p, worker *w) {
         return true;
     if (sp_now() > json_number_value(json_object_get(w->risk, "deadline")))
         return replace(p, w, SP_LOST_TIME);
-    return resident_bytes(w->pid) <= w->baseline + p->work->memory || replace(p, w, SP_LOST_MEMORY);
+    return sp_resident_bytes(w->pid) <= w->baseline + p->work->memory ||
+           replace(p, w, SP_LOST_MEMORY);
 }
 
 static bool watch(pool *p) {
