@@ -1,5 +1,5 @@
 // Generated programs through each pass, and through all of them in random orders: how often each
-// rule fires, and the checker's verdict on each program that changed.
+// rule fires, and the checker's verdicts. A program is proved if each of its rewrites is.
 //
 //   passes [PROGRAMS [PASS|orders ...]]
 #include <inttypes.h>
@@ -9,21 +9,20 @@
 
 #include "core/passes/passes.h"
 #include "core/text/text.h"
+#include "fuzz/campaign/rewrites.h"
 #include "fuzz/generate/generate.h"
 #include "verify/check.h"
 
 enum { SEED = 4, PROGRAMS_PER_ORDER = 50, MOST_LISTED = 3 };
-static const double seconds_each = 2;
+static const double seconds_each = 10;
 
 typedef struct tally {
+    sp_checker *checker;
+    uint64_t index, listed;
+    sp_verdict worst; // of this program's rewrites
+    bool rewritten;
     uint64_t changed, invalid, verdicts[SP_UNKNOWN + 1], rules[SP_MAX_PASS_RULES];
 } tally;
-
-static bool count_rule(void *context, const sp_func *func, const sp_rewrite *rewrite) {
-    (void)func;
-    ((tally *)context)->rules[rewrite->rule_index]++;
-    return true;
-}
 
 static sp_pipeline *shuffled(uint64_t seed, char *text, size_t size) {
     uint32_t order[SP_MAX_PASSES] = {0};
@@ -39,22 +38,28 @@ static sp_pipeline *shuffled(uint64_t seed, char *text, size_t size) {
     return sp_pipeline_parse(text, &(sp_error){0});
 }
 
-// A failure is printed in full, and the first few undecided programs by their numbers.
-static void judge(sp_checker *checker, tally *t, uint64_t index, const char *passes,
-                  const sp_func *before, const sp_func *after) {
+// The first few rewrites that are not proved are listed, and printed if refuted or if asked for.
+static bool judge(void *context, const sp_func *before, const sp_func *after,
+                  const sp_rewrite *rewrite) {
+    tally *t = context;
     sp_result result =
-        sp_check(checker, before, after, &(sp_check_options){.timeout = seconds_each});
-    if (t->verdicts[result.verdict]++ < MOST_LISTED && result.verdict != SP_PROVED) {
-        printf("  program %" PRIu64 " under %s: %s: %s\n", index, passes,
+        sp_check(t->checker, before, after, &(sp_check_options){.timeout = seconds_each});
+    t->rules[rewrite->rule_index]++;
+    t->rewritten = true;
+    if (result.verdict == SP_REFUTED ||
+        (result.verdict != SP_PROVED && t->listed++ < MOST_LISTED)) {
+        printf("  program %" PRIu64 ", %s: %s: %s\n", t->index, rewrite->rule,
                sp_verdict_name(result.verdict), result.reason);
         if (result.verdict == SP_REFUTED || getenv("SHOW_UNDECIDED"))
-            sp_print_module(stdout, before->module);
+            sp_print_funcs(stdout, (const sp_func *[]){before, after}, 2);
     }
+    t->worst = result.verdict == SP_PROVED ? t->worst : result.verdict;
     sp_result_free(&result);
+    return t->worst != SP_REFUTED;
 }
 
-// With `pass` NULL, all passes in a new order every few programs. Each pass's work is checked.
-static void try_programs(sp_checker *checker, const sp_pass *pass, uint64_t count, tally *t) {
+// With `pass` NULL, all passes in a new order every few programs.
+static void try_programs(const sp_pass *pass, uint64_t count, tally *t) {
     char passes[1024];
     sp_error error;
     snprintf(passes, sizeof passes, "%s", pass ? pass->name : "");
@@ -66,25 +71,24 @@ static void try_programs(sp_checker *checker, const sp_pass *pass, uint64_t coun
         }
         sp_choices choices = sp_choices_of_seed(SEED, index);
         sp_module *module = sp_generate(&(sp_gen_settings){.aim = passes}, &choices, NULL);
-        sp_func *after = sp_func_clone(module->funcs.at[0]);
-        uint64_t rewrites = 0;
-        if (!sp_pipeline_run(pipeline, after, &(sp_observer){count_rule, t}, &rewrites, &error)) {
+        t->index = index;
+        t->worst = SP_PROVED;
+        t->rewritten = false;
+        if (!sp_each_rewrite(pipeline, module->funcs.at[0], judge, t, &error)) {
             printf("  program %" PRIu64 ": %s\n", index, error.cause);
             t->invalid++;
-        } else if (rewrites) {
-            t->changed++;
-            judge(checker, t, index, passes, module->funcs.at[0], after);
         }
-        sp_func_free(after);
+        t->changed += t->rewritten;
+        t->verdicts[t->worst] += t->rewritten;
         sp_module_free(module);
     }
     sp_pipeline_free(pipeline);
 }
 
 static bool measure(sp_checker *checker, const sp_pass *pass, uint64_t count) {
-    tally t = {0};
+    tally t = {.checker = checker};
     clock_t start = clock();
-    try_programs(checker, pass, count, &t);
+    try_programs(pass, count, &t);
     printf("%-14s %" PRIu64 " programs, %5.1f%% changed; of those %6.2f%% proved, %" PRIu64
            " refuted, %" PRIu64 " bounded, %" PRIu64 " unknown; %.0f s;",
            pass ? pass->name : "orders", count, 100.0 * (double)t.changed / (double)count,

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Plants each fault in the definitions that the passes run. Counts those for which `prove` fails,
 # names a rule, and prints a program that the product's `check` refutes.
 # Arguments: the faults to plant; by default all.

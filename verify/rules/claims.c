@@ -52,12 +52,12 @@ static bool check_clause(const sp_clause *clause, sp_error *error) {
         sp_lexeme_is(label, "example")
             ? type && sp_lists("op piece", type->name)
             : !type &&
-                  (sp_lists("given show bitwise", label->text) ||
+                  (sp_lists("given show bitwise hope", label->text) ||
                    (sp_lexeme_is(label, "each") && clause->meaning.words[0]->kind == SP_X_INPUT));
-    return fits ||
-           sp_fail(error, label->file, label->line,
-                   "expected `given`, `show` or `bitwise` with a truth value, `each` with an op's "
-                   "code, or `example` with an op or a piece");
+    return fits || sp_fail(error, label->file, label->line,
+                           "expected `given`, `show`, `hope` or `bitwise` with a truth value, "
+                           "`each` with an op's "
+                           "code, or `example` with an op or a piece");
 }
 
 static bool check_form(const sp_claim *claim, sp_error *error) {

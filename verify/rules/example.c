@@ -49,10 +49,14 @@ static bool grant(sp_solver *solver, sp_terms *t, sp_query *query, sp_term wishe
     return holds;
 }
 
-bool sp_find_plain_model(sp_solver *solver, sp_encoder *encoder, double deadline) {
+bool sp_find_plain_model(sp_solver *solver, sp_encoder *encoder, const sp_claim *claim,
+                         double deadline) {
     sp_terms *t = &encoder->terms;
     double started = sp_now();
     sp_query query = {.formula = encoder->failure, .deadline = deadline};
+    const sp_expr *hope = sp_claim_clause(claim, "hope");
+    if (hope && hope->is_flag)
+        grant(solver, t, &query, sp_encode(encoder, hope));
     for (const struct wish *wish = wishes; wish < wishes + SP_COUNT_OF(wishes); wish++) {
         sp_term all = sp_t_bool(t, true);
         for (uint32_t i = 0; i < encoder->inputs.count; i++)

@@ -139,7 +139,7 @@ static char *refuted_program(prover *p, const sp_claim *claim, sp_encoder *encod
         trial.deadline = sp_now() + p->options->timeout;
         sp_module *example = encoder ? sp_example_of(p->solver, encoder, claim) : NULL;
         if (example)
-            sp_try_program(&trial, example);
+            sp_try_program(&trial, example->funcs.at[0]);
         if (!encoder)
             sp_try_small_programs(&trial, passes[i], EXAMPLE_SIZE, &error);
         sp_module_free(example);
@@ -159,7 +159,8 @@ static void prove_sound(prover *p, const sp_claim *claim, sp_encoder *encoder, s
     obligation.verdict = verdict_of(ask(p, encoder, claim, op, CAN_FAIL), SP_UNSAT);
     bool wanted = obligation.verdict == SP_REFUTED && p->programs < MAX_PROGRAMS;
     if (obligation.verdict == SP_REFUTED && ask(p, encoder, claim, op, HOW_IT_FAILS) == SP_SAT &&
-        (!wanted || sp_find_plain_model(p->solver, encoder, sp_now() + p->options->timeout))) {
+        (!wanted ||
+         sp_find_plain_model(p->solver, encoder, claim, sp_now() + p->options->timeout))) {
         write_values(p, encoder, values);
         obligation.values = values;
         program = wanted ? refuted_program(p, claim, encoder) : NULL;

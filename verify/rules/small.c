@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/ir/validate.h"
 #include "core/rules/embed.h"
 #include "core/text/text.h"
 #include "verify/rules/claims.h"
@@ -20,42 +21,56 @@ typedef struct alphabet {
     lines machines, head, statements;
 } alphabet;
 
-static void keep_program(sp_trial *trial, const sp_module *module, const char *reason) {
+// Without `after`, the function that a pass made invalid.
+static void keep_program(sp_trial *trial, const sp_func *before, const sp_func *after,
+                         const char *reason) {
+    sp_func target = after ? *after : *before;
     size_t size;
+    target.name = "tgt";
     free(trial->program);
     trial->program = NULL;
     snprintf(trial->reason, sizeof trial->reason, "%.255s", reason);
     FILE *out = open_memstream(&trial->program, &size);
     if (!out)
         return;
-    sp_print_module(out, module);
+    sp_print_funcs(out, (const sp_func *[]){before, &target}, after ? 2 : 1);
     fclose(out);
 }
 
-void sp_try_program(sp_trial *trial, sp_module *module) {
-    const sp_func *before = sp_module_func(module, "src");
-    sp_func *after = sp_func_clone(before);
-    uint64_t rewrites = 0;
-    sp_error error;
-    trial->programs++;
-    if (!sp_pipeline_run(trial->pipeline, after, NULL, &rewrites, &error)) {
-        trial->failed = true;
-        keep_program(trial, module, error.cause);
-    }
-    if (!rewrites || trial->failed) {
-        sp_func_free(after);
-        return;
-    }
-    trial->changed++;
+typedef struct watch {
+    sp_trial *trial;
+    sp_func *before; // as the last rewrite left it
+} watch;
+
+static bool check_rewrite(void *context, const sp_func *after, const sp_rewrite *rewrite) {
+    watch *w = context;
+    sp_trial *trial = w->trial;
+    (void)rewrite;
+    if (!sp_validate(after, &(sp_error){0}))
+        return false;
     sp_result result =
-        sp_check(trial->checker, before, after, &(sp_check_options){.timeout = trial->timeout});
-    sp_func *target = sp_module_add_func(module, "tgt", before->result);
-    after->name = target->name;
-    sp_func_replace(target, after);
+        sp_check(trial->checker, w->before, after, &(sp_check_options){.timeout = trial->timeout});
     trial->failed = result.verdict == SP_REFUTED;
     if (trial->failed || (result.verdict != SP_PROVED && !trial->undecided++))
-        keep_program(trial, module, result.reason);
+        keep_program(trial, w->before, after, result.reason);
     sp_result_free(&result);
+    sp_func_free(w->before);
+    w->before = sp_func_clone(after);
+    return !trial->failed;
+}
+
+void sp_try_program(sp_trial *trial, sp_func *func) {
+    watch w = {trial, sp_func_clone(func)};
+    uint64_t rewrites = 0;
+    sp_error error;
+    if (!sp_pipeline_run(trial->pipeline, func, &(sp_observer){check_rewrite, &w}, &rewrites,
+                         &error)) {
+        trial->failed = true;
+        keep_program(trial, w.before, NULL, error.cause);
+    }
+    trial->programs++;
+    trial->changed += rewrites != 0;
+    sp_func_free(w.before);
 }
 
 static void read_alphabet(alphabet *a, const char *pass) {
@@ -93,8 +108,10 @@ static void write_program(FILE *out, const alphabet *a, const char *machine, con
     fprintf(out, "%%all: [%u x i32] = build", size);
     for (uint32_t i = 0; i < size; i++) {
         fputs(i ? ", " : " ", out);
-        write_statement(out, strstr(a->statements.at[chosen[i]], "%r$") ? "%r$" : "i32 0", i);
-        fseek(out, -1, SEEK_CUR);
+        if (strstr(a->statements.at[chosen[i]], "%r$"))
+            fprintf(out, "%%r%u", i);
+        else
+            fputs("i32 0", out);
     }
     fputs("\nret %all\n}\n", out);
 }
@@ -110,7 +127,7 @@ static bool try_one(sp_trial *trial, const alphabet *a, const char *machine, con
     fclose(out);
     sp_module *module = sp_parse("small.programs", text, length, error);
     if (module)
-        sp_try_program(trial, module);
+        sp_try_program(trial, module->funcs.at[0]);
     sp_module_free(module);
     free(text);
     return module != NULL;

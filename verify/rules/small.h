@@ -16,8 +16,8 @@ typedef struct sp_trial {
     char *program;    // the failure, or else the first undecided program; the caller frees it
 } sp_trial;
 
-// Tries the function `src`, and adds the pass's result to the module as `tgt`.
-void sp_try_program(sp_trial *trial, sp_module *module);
+// Rewrites the function, and checks each rewrite alone.
+void sp_try_program(sp_trial *trial, sp_func *func);
 // Tries every program of up to `size` of the pass's statements in small.programs, shortest first,
 // until one fails.
 bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, sp_error *error);
