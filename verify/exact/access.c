@@ -30,10 +30,15 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
         sp_x_escape(side, place.object);
         sp_x_use_pointer(side, pointer.provenance, ~(uint32_t)SP_ATTR_NOCAPTURE);
     }
+    sp_x_tagged access = {side->op,
+                          side->now.reach,
+                          place,
+                          length,
+                          writes ? sp_x_false(x) : when,
+                          writes ? when : sp_x_false(x)};
+    sp_x_note_atomicity(side, access);
     if (side->op->op != SP_OP_CALL)
-        sp_x_note_tags(side,
-                       (sp_x_tagged){side->op, side->now.reach, place, length,
-                                     writes ? sp_x_false(x) : when, writes ? when : sp_x_false(x)});
+        sp_x_note_tags(side, access);
     return place;
 }
 
@@ -151,6 +156,7 @@ static void store_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, const s
                                            .to = place,
                                            .length = sp_x_word(x, type->size),
                                            .tag = sp_sym_tag(&side->symbolic, pointer.provenance),
+                                           .is_atomic = side->op->ordering,
                                            .bytes = bytes});
 }
 

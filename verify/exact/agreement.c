@@ -287,13 +287,23 @@ static sp_term write_is_added(const void *context, sp_x_place place) {
         return shared;
     sp_term added = sp_x_unless(x, sp_x_wrote(x, w->after, place, SP_X_SINCE_SYNC, 0),
                                 sp_x_wrote(x, w->before, place, SP_X_SINCE_SYNC, 0));
-    return sp_x_unless(x, sp_t_and(x->t, shared, added), is_writable(x, place));
+    added = sp_x_unless(x, added, is_writable(x, place));
+    // A plain write races with a reader that an atomic one does not.
+    if (x->unordered.count) {
+        sp_term only_atomically =
+            sp_x_unless(x, sp_x_wrote(x, w->before, place, SP_X_SINCE_SYNC, 0),
+                        sp_x_wrote(x, w->before, place, SP_X_PLAINLY, 0));
+        added = sp_t_or(
+            x->t, added,
+            sp_t_and(x->t, only_atomically, sp_x_wrote(x, w->after, place, SP_X_PLAINLY, 0)));
+    }
+    return sp_t_and(x->t, shared, added);
 }
 
 void sp_x_compare_writes(sp_encoder *x, const sp_value *op, sp_x_memory before, sp_x_memory after,
                          sp_x_escapes shared, sp_term guard) {
     writes w = {x, before, after, shared, guard};
-    sp_x_byte_rule rule = {"after writes a shared byte that before leaves alone",
+    sp_x_byte_rule rule = {"after adds a write that another thread could race with",
                            op,
                            SP_X_BEFORE,
                            before,

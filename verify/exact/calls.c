@@ -218,12 +218,23 @@ static void count_event(sp_x_side *side, const sp_x_call *call) {
         now->hidden = now->events;
 }
 
+// Those of the pad that a caught call unwinds to. They decide whether it takes an exception.
+static const char *clauses_of(const sp_value *call) {
+    SP_EACH_VALUE(op, call->block->succs.at[1])
+        if (op->op == SP_OP_LANDING && op->text)
+            return op->text;
+    return "";
+}
+
 void sp_x_unwind(sp_x_side *side, sp_term when, sp_x_state *unwound) {
+    sp_encoder *x = side->x;
+    sp_term caught = sp_t_bool(x->t, unwound);
+    if (unwound && sp_may_unwind_out(side->op))
+        caught = SP_T_CALL(x->t, clauses_of(side->op), SP_BOOL, side->now.thrown);
+    sp_x_leave(side, SP_X_UNWIND, sp_x_unless(x, when, caught), NULL);
     if (unwound) {
         *unwound = side->now;
-        unwound->reach = sp_t_and(side->x->t, side->now.reach, when);
-    } else {
-        sp_x_leave(side, SP_X_UNWIND, when, NULL);
+        unwound->reach = SP_T_ALL(x->t, side->now.reach, when, caught);
     }
     side->now.reach = sp_x_unless(side->x, side->now.reach, when);
 }

@@ -60,7 +60,7 @@ typedef struct sp_x_change {
     sp_x_place to, from;
     sp_term length, tag;
     const sp_sym_byte *bytes; // all of a store's; the one of a fill or a life
-    bool alive;
+    bool alive, is_atomic;
     const sp_x_call *call;
     // In the plain encoding: all changes since `under` as one array of the solver's.
     sp_term array;
@@ -125,7 +125,7 @@ typedef struct sp_x_step {
     sp_term fails;
 } sp_x_step;
 
-// An access with alias tags, or the start of a scope.
+// An access that is compared with others, or the start of a scope.
 typedef struct sp_x_tagged {
     const sp_value *op;
     sp_term reach;
@@ -198,6 +198,7 @@ struct sp_encoder {
     uint32_t tag_count, param_of_tag[SP_X_TAGS];
     sp_x_terms pointers_read; // the bits and the provenance of each pointer that is loaded
     SP_VEC(sp_x_outside_byte) outside;
+    SP_VEC(sp_x_tagged) unordered; // before's accesses that are unordered atomics
     uint32_t changes;
     sp_map memo;
 
@@ -228,6 +229,7 @@ typedef enum sp_x_memo {
     SP_X_MEMO_LOAD,
     SP_X_MEMO_OWNER,
     SP_X_MEMO_PROMISE,
+    SP_X_MEMO_ACCESS,
     SP_X_MEMO_OBLIGED,
 } sp_x_memo;
 
@@ -260,6 +262,8 @@ sp_sym_lane sp_x_pointer_to(sp_x_side *side, uint32_t object);
 sp_term sp_x_object_of(sp_encoder *x, sp_term provenance);
 // Gives a pointer without an object, as it is made, a root of its own.
 sp_sym_value sp_x_rooted(sp_x_side *side, const sp_type *type, sp_sym_value value);
+// Lets the result of a `ptradd` keep the object that its pointer has taken, if it has none.
+sp_sym_value sp_x_advanced(sp_x_side *side, sp_sym_lane pointer, sp_sym_lane result);
 sp_term sp_x_target(sp_x_side *side, sp_sym_lane pointer);
 sp_term sp_x_same_object(sp_encoder *x, sp_term a, sp_term b);
 sp_term sp_x_is_object(sp_encoder *x, sp_term object, uint32_t made);
@@ -311,6 +315,7 @@ sp_sym_byte sp_x_read(sp_encoder *x, sp_x_memory memory, sp_x_place place);
 sp_term sp_x_alive(sp_encoder *x, sp_x_memory memory, sp_term object);
 typedef enum sp_x_writes {
     SP_X_SINCE_SYNC, // any, since other threads last could have synchronized with the byte
+    SP_X_PLAINLY,    // the same, but only those that are not atomic
     SP_X_LAST_BY,    // the last was through a pointer with the tag
     SP_X_ANY_BY,     // some were through a pointer with the tag
 } sp_x_writes;
@@ -340,6 +345,7 @@ sp_sym_value sp_x_run_access(sp_x_side *side, const sp_sym_value *args);
 
 // aliasing.c
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access);
+void sp_x_note_atomicity(sp_x_side *side, sp_x_tagged access);
 
 // lifetime.c
 sp_sym_value sp_x_run_local(sp_x_side *side, const sp_sym_value *args);

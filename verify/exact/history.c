@@ -88,7 +88,9 @@ static sp_term after_change(sp_encoder *x, sp_x_memory change, sp_x_place place,
     if (change->kind == SP_X_LIFE || (place.untouched && sp_x_is_short(change)))
         return older;
     sp_term covers = sp_t_and(t, change->guard, sp_x_covers(x, change->to, change->length, place));
-    if (which == SP_X_SINCE_SYNC)
+    if (which == SP_X_PLAINLY && change->is_atomic)
+        return older;
+    if (which == SP_X_SINCE_SYNC || which == SP_X_PLAINLY)
         return sp_t_or(t, covers, older);
     sp_term tagged = sp_t_eq(t, change->tag, sp_t_const(t, SP_TAG_BITS, tag));
     return which == SP_X_LAST_BY ? sp_t_ite(t, covers, tagged, older)

@@ -2,7 +2,7 @@
 // a term often shows that it cannot name an object, and the test then folds to false.
 #include "verify/exact/encoder.h"
 
-enum { FOREIGN = 1, CANDIDATE_BITS = 63 };
+enum { FOREIGN = 1, CANDIDATE_BITS = 63, CHOICE_DEPTH = 6 };
 
 // A margin below half of the address space, so that small offsets never wrap.
 sp_term sp_x_largest_size(sp_encoder *x) {
@@ -166,11 +166,28 @@ static bool never_wild(sp_encoder *x, sp_term object, uint32_t depth) {
            never_wild(x, object->args[2], depth - 1);
 }
 
+sp_sym_value sp_x_advanced(sp_x_side *side, sp_sym_lane pointer, sp_sym_lane result) {
+    sp_encoder *x = side->x;
+    sp_term old = sp_x_root(pointer.bits), new = sp_x_root(result.bits);
+    bool from_null = sp_t_is_false(pointer.bits) && !sp_t_is_false(result.bits);
+    if ((old != new || from_null) &&
+        !never_wild(x, sp_x_object_of(x, pointer.provenance), CHOICE_DEPTH)) {
+        // An offset from a constant is not the pointer that the same number would make.
+        if (!old) {
+            sp_term args[] = {result.bits, sp_t_or(x->t, result.bits, pointer.bits)};
+            new = result.bits = sp_t_node(x->t, SP_T_AND, x->width, 0, 2, args);
+        }
+        sp_x_key key = {.kind = SP_X_MEMO_OWNER, .a = new};
+        if (new && !sp_x_recall(x, key))
+            sp_x_remember(x, key, owner(side, pointer.bits));
+    }
+    return sp_memdup(&x->t->arena, &result, sizeof result);
+}
+
 sp_term sp_x_target(sp_x_side *side, sp_sym_lane pointer) {
-    enum { DEPTH = 6 };
     sp_encoder *x = side->x;
     sp_term object = sp_x_object_of(x, pointer.provenance);
-    if (never_wild(x, object, DEPTH))
+    if (never_wild(x, object, CHOICE_DEPTH))
         return object;
     return sp_t_ite(x->t, sp_t_is_zero(x->t, object), owner(side, pointer.bits), object);
 }

@@ -33,6 +33,8 @@ static sp_sym_value run_pure(sp_x_side *side, const sp_sym_value *args) {
     note_pointer_uses(side, args);
     sp_x_undefined(side, sp_sym_traps(&side->symbolic, op, args));
     sp_sym_value value = sp_sym_pure(&side->symbolic, op, args);
+    if (op->op == SP_OP_PTRADD && op->type->kind == SP_TYPE_PTR && !op->type->space)
+        value = sp_x_advanced(side, *args[0], *value);
     if (op->op == SP_OP_INTTOPTR)
         value = sp_x_rooted(side, op->type, value);
     if ((op->op == SP_OP_OPAQUE || op->unmodelled) && sp_type_has_pointer(op->type))

@@ -65,10 +65,12 @@ void sp_x_use_pointer(sp_x_side *side, sp_term provenance, uint32_t kept) {
 }
 
 void sp_x_lend_pointer(sp_x_side *side, sp_sym_lane pointer, uint32_t kept) {
-    if (added_effects(side) & SP_FN_NO_READ_OTHER && !(kept & SP_ATTR_NO_READ))
-        sp_x_undefined(side, sp_x_forbidden(side, pointer, false));
-    if (added_effects(side) & SP_FN_NO_WRITE_OTHER && !(kept & SP_ATTR_NO_WRITE))
-        sp_x_undefined(side, sp_x_forbidden(side, pointer, true));
+    sp_terms *t = side->x->t;
+    for (int writes = 0; writes < 2; writes++)
+        if (added_effects(side) & (writes ? SP_FN_NO_WRITE_OTHER : SP_FN_NO_READ_OTHER) &&
+            !(kept & (writes ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ)))
+            sp_x_undefined(side, sp_t_and(t, sp_t_nonzero(t, sp_x_target(side, pointer)),
+                                          sp_x_forbidden(side, pointer, writes)));
 }
 
 void sp_x_use_effects(sp_x_side *side, uint32_t kept) {

@@ -135,7 +135,7 @@ sp_term sp_x_moved(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
     uint32_t flags = sp_arg_attrs(op, arg)->flags;
     if (model->side == call->side || op->op != SP_OP_CALL || sp_x_is_opaque(op) ||
         op->args[arg]->type->kind != SP_TYPE_PTR || op->args[arg]->type->space ||
-        (flags & (IGNORES_ADDRESS | SP_ATTR_BYVAL)) != IGNORES_ADDRESS)
+        (flags & (IGNORES_ADDRESS | SP_ATTR_BYVAL | SP_ATTR_RETURNED)) != IGNORES_ADDRESS)
         return sp_x_false(x);
     sp_sym_lane before = *model->args[arg], after = *call->args[arg];
     sp_term object = sp_x_object_of(x, before.provenance);
@@ -176,7 +176,8 @@ static sp_term must_write(sp_encoder *x, const sp_x_call *model, sp_x_place plac
     sp_term any = sp_x_false(x);
     for (uint32_t i = 1; model->op->op == SP_OP_CALL && i < model->op->arg_count; i++) {
         const sp_attrs *attrs = sp_arg_attrs(model->op, i);
-        if (attrs->initializes_count && model->op->args[i]->type->kind == SP_TYPE_PTR)
+        if (attrs->initializes_count && !(attrs->flags & SP_ATTR_BYVAL) &&
+            model->op->args[i]->type->kind == SP_TYPE_PTR)
             any = sp_t_or(x->t, any,
                           sp_t_and(x->t, sp_x_same_object(x, target(x, model, i, 0), place.object),
                                    initialized(x, attrs, model->args[i]->bits, place.address)));
