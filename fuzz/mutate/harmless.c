@@ -112,16 +112,6 @@ bool sp_mutate_commute(sp_mutator *m) {
     return true;
 }
 
-bool sp_mutate_split_block(sp_mutator *m) {
-    sp_value *anchor = SP_ALLOWS(m, BRANCHES) ? sp_mut_pick(m, sp_mut_can_be_preceded) : NULL;
-    if (!anchor)
-        return false;
-    sp_block *head = anchor->block;
-    sp_add_edge(head, sp_mut_split_ahead_of(anchor));
-    sp_emit((sp_place){head, NULL}, SP_OP_JUMP, &sp_void_type, 0, NULL);
-    return true;
-}
-
 static bool is_small_local(const sp_mutator *m, const sp_value *value) {
     (void)m;
     return value->op == SP_OP_LOCAL && !value->arg_count && value->aux < 4096 && value->align < 16;
