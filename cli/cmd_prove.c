@@ -6,7 +6,7 @@
 #include "fuzz/campaign/disk.h"
 #include "verify/rules/prove.h"
 
-enum { DEFAULT_SIZE = 3, MAX_SIZE = 8 };
+enum { DEFAULT_SIZE = 3, MAX_SIZE = 8, DEFAULT_SECONDS = 60 };
 
 typedef struct tally {
     uint32_t as_expected[SP_SMALL], refuted, unknown;
@@ -147,7 +147,8 @@ static bool choose_passes(const sp_options *options, uint64_t *chosen, sp_error 
 
 static sp_exit run_prove(const sp_options *options) {
     listing l = {.options = options, .smt2 = sp_option_text(options, "smt2")};
-    sp_prove_options prove = {.timeout = options->check.timeout,
+    sp_prove_options prove = {.timeout = sp_option_text(options, "timeout") ? options->check.timeout
+                                                                            : DEFAULT_SECONDS,
                               .want_scripts = l.smt2 != NULL,
                               .first_failure = sp_option_text(options, "first") != NULL,
                               .report = report,
@@ -182,7 +183,8 @@ const sp_command sp_command_prove = {
     .summary = "prove the core's rules sound for all programs",
     .usage = "[PASS...] [--smt2 DIR]",
     .details = "Proves the rules and walks of the passes, or of all, from the definitions that\n"
-               "they run. Then checks each compiled pass on every small program.\n\n"
+               "they run. Then checks each compiled pass on every small program.\n"
+               "Here --timeout is for each obligation, and is 60 by default.\n\n"
                "Exit status: 0 every obligation is as it should be; 1 one is refuted;\n"
                "2 bad usage, or a definition cannot be read; 3 one is undecided.\n",
     .options = own_options,
