@@ -1,51 +1,15 @@
 // Each way in which the paired prover proves, beside a wrong twin that it must leave alone and the
 // checker must refute. tests/cases/README.md gives the format of the cases.
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "core/base/clock.h"
 #include "tests/support/support.h"
+#include "tests/support/twins.h"
 #include "verify/check.h"
 #include "verify/paired/paired.h"
 
-enum { MOST_LINES = 64, LONGEST_LINE = 256, MARGIN = 3, SECONDS = 60 };
-
-static const char declarations[] = "global @f function\nglobal @g function\n"
-                                   "global @data size=8 align=8\nglobal @flag size=4 align=4\n"
-                                   "global @sevens constant size=4 data=\"07070707\"\n"
-                                   "alias !0 \"root\"\nalias !1 \"a\" (!0)\nalias !2 \"b\" (!0)\n";
-
-typedef struct twins {
-    char name[LONGEST_LINE];
-    char lines[MOST_LINES][LONGEST_LINE];
-    size_t count;
-} twins;
-
-static sp_module *module_of(const twins *both, char twin, char side) {
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    bool begun = false;
-    for (size_t i = 0; i < both->count; i++) {
-        const char *line = both->lines[i];
-        if ((line[0] != ' ' && line[0] != side) || (line[1] != ' ' && line[1] != twin))
-            continue;
-        if (line[MARGIN] == '(' && !begun)
-            fprintf(out, "%sfunc @test%s {\nentry:\n", declarations, line + MARGIN);
-        else
-            fprintf(out, "%s\n", line + MARGIN);
-        begun |= line[MARGIN] == '(';
-    }
-    fputs("}\n", out);
-    fclose(out);
-    sp_module *module = parse_or_fail(text);
-    free(text);
-    return module;
-}
+enum { SECONDS = 60 };
 
 static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker *checker) {
-    sp_module *modules[] = {module_of(both, twin, '-'), module_of(both, twin, '+')};
+    sp_module *modules[] = {twin_module(both, twin, '-'), twin_module(both, twin, '+')};
     sp_func *before = func_or_fail(modules[0], "test"), *after = func_or_fail(modules[1], "test");
     bool right = twin == 'r', as_expected = true;
     for (int thorough = 0; thorough < 2; thorough++) {
@@ -65,21 +29,6 @@ static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker 
     sp_module_free(modules[0]);
     sp_module_free(modules[1]);
     return as_expected;
-}
-
-// False at the end of the file.
-static bool read_twins(FILE *in, twins *both) {
-    if (!fgets(both->name, sizeof both->name, in))
-        return false;
-    both->name[strcspn(both->name, "\n")] = 0;
-    for (both->count = 0; fgets(both->lines[both->count], LONGEST_LINE, in); both->count++) {
-        char *line = both->lines[both->count];
-        line[strcspn(line, "\n")] = 0;
-        if (!line[0])
-            break;
-        assert_true(strlen(line) > MARGIN && both->count + 1 < MOST_LINES);
-    }
-    return true;
 }
 
 static void run_file(void **state) {

@@ -148,11 +148,11 @@ static bool redirect_argument(access *before, access *after) {
     int64_t size = object->op->op == SP_OP_LOCAL ? sp_pair_extent(object, BEFORE) : 0;
     if (!size || before->everything || before->span.start < 0 || before->span.start > size)
         return false;
-    if (before->span.size == OPEN || before->span.start + before->span.size > size) {
-        uint64_t start = (uint64_t)after->span.start - (uint64_t)before->span.start;
+    uint64_t distance = (uint64_t)after->span.start - (uint64_t)before->span.start;
+    if (before->span.size == OPEN || before->span.start + before->span.size > size)
         before->span = (span){.base = before->span.base, .size = size};
-        after->span = (span){after->span.base, wrapped(object, start), .size = size};
-    }
+    after->span = (span){after->span.base, wrapped(object, (uint64_t)before->span.start + distance),
+                         .size = before->span.size};
     after->how = before->how;
     return true;
 }

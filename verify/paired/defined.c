@@ -18,6 +18,27 @@ static bool function_allows(const product *p, const node *stem, const access *a)
     return !(a->how & READS) || !((flags & SP_ATTR_NO_READ) || (effects & SP_FN_NO_READ_ARG));
 }
 
+static bool may_free(product *p, uint32_t index, const span *piece, uint32_t s) {
+    const sp_value *op = p->steps.at[index].op[s];
+    uint32_t harmless = SP_FN_NOFREE | SP_FN_NOSYNC;
+    if (!op || op->op != SP_OP_CALL || (sp_call_effects(op)->flags & harmless) == harmless)
+        return false;
+    EACH_ACCESS(each, &p->steps.at[index], s)
+    if (!each->redirected &&
+        !(sp_arg_attrs(op, each->operand)->flags & (SP_ATTR_NOFREE | SP_ATTR_SRET)) &&
+        sp_pair_overlap(p, piece, each, WRITES).kind != APART)
+        return true;
+    return sp_pair_others_touch(p, index, (side)s, piece, WRITES);
+}
+
+// A parameter is known to be dereferenceable on entry only.
+static bool still_exists(product *p, node *stem, uint32_t index) {
+    if (stem->op->op == SP_OP_LOCAL)
+        return sp_pair_lives_in_after(p, stem, index);
+    return stem->op->op == SP_OP_GLOBAL || is_on_stack(stem) ||
+           sp_pair_undisturbed(p, 0, index, (span){stem, 0, OPEN, .loose = true}, may_free, AFTER);
+}
+
 // By the size of the object alone, with no access of before to go by.
 static bool object_allows(product *p, const access *a) {
     node *stem = a->span.base->stem;
@@ -25,8 +46,8 @@ static bool object_allows(product *p, const access *a) {
     int64_t extent = sp_pair_extent(stem, AFTER);
     if (s->base != stem || s->size == OPEN || s->start < 0 || s->start > extent - s->size)
         return false;
-    if (stem->op->op == SP_OP_LOCAL ? !sp_pair_lives_in_after(p, stem, a->step)
-                                    : !function_allows(p, stem, a))
+    if ((stem->op->op != SP_OP_LOCAL && !function_allows(p, stem, a)) ||
+        !still_exists(p, stem, a->step))
         return false;
     return !(a->how & WRITES) || !sp_pair_escaped(p, stem, &p->steps.at[a->step], a->step, READS);
 }

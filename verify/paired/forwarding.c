@@ -32,18 +32,29 @@ static const sp_value *known_value(product *p, const access *load) {
     return stored;
 }
 
+static bool is_lone_load(const step *at) {
+    return !at->op[AFTER] && at->op[BEFORE]->op == SP_OP_LOAD && at->accesses[BEFORE]->certain;
+}
+
 bool sp_pair_forward_loads(product *p) {
     bool found = false;
-    for (uint32_t index = 0; index < p->steps.count; index++) {
-        const step *at = &p->steps.at[index];
-        if (at->link->op[AFTER] && !at->link->split)
-            continue;
-        if (at->op[AFTER] || at->op[BEFORE]->op != SP_OP_LOAD || !at->result ||
-            !at->accesses[BEFORE]->certain)
+    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
+        if (!is_lone_load(at) || !at->result || (at->link->op[AFTER] && !at->link->split))
             continue;
         const sp_value *known = known_value(p, at->accesses[BEFORE]);
         p->a->same[BEFORE][at->op[BEFORE]->id] = known;
         found |= known != NULL;
     }
     return found;
+}
+
+bool sp_pair_forwarding_holds(product *p) {
+    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
+        if (!is_lone_load(at) || at->result)
+            continue;
+        const sp_value *known = known_value(p, at->accesses[BEFORE]);
+        if (!known || p->node_of[BEFORE][known->id] != p->node_of[BEFORE][at->op[BEFORE]->id])
+            return sp_pair_fail(p, at->op[BEFORE], "is gone, and may have read something else");
+    }
+    return true;
 }

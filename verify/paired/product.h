@@ -236,6 +236,8 @@ uint32_t sp_pair_unwritten_since(product *p, side s, uint32_t position, const sp
 // forwarding.c
 // Finds loads that only before makes, of values that it has already. True if there are any.
 bool sp_pair_forward_loads(product *p);
+// What was found in an earlier product rested on its sharing, so it is shown again.
+bool sp_pair_forwarding_holds(product *p);
 
 // differences.c
 bool sp_pair_change_is_unseen(product *p, const access *change);

@@ -86,11 +86,10 @@ static bool obligations_hold(product *p) {
     for (uint32_t index = 0; index < p->steps.count && !p->retry; index++)
         if (p->steps.at[index].op[AFTER] && !sp_pair_step_is_defined(p, index))
             return false;
-    return !p->retry && sp_pair_lifetimes_hold(p) && sp_pair_tags_hold(p) &&
-           sp_pair_confirm_claims(p);
+    return !p->retry && sp_pair_forwarding_holds(p) && sp_pair_lifetimes_hold(p) &&
+           sp_pair_tags_hold(p) && sp_pair_confirm_claims(p);
 }
 
-// Forwarding rests on claims too, so they are confirmed before its product is dropped.
 static void try_product(product *p) {
     const sp_func *before = p->a->func[BEFORE];
     p->symbolic = (sp_symbolic){
@@ -98,7 +97,7 @@ static void try_product(product *p) {
     if (!sp_pair_build(p))
         return;
     if (sp_pair_forward_loads(p))
-        p->retry = sp_pair_confirm_claims(p);
+        p->retry = true;
     else
         p->result->proved = obligations_hold(p);
     if (p->out_of_time) {

@@ -66,7 +66,9 @@ static bool callee_cannot_tell(product *p, const step *at, uint32_t which) {
         sp_attrs_dereferenceable(attrs) > (uint64_t)before->span.size ||
         attrs->dereferenceable_or_null > (uint64_t)before->span.size || attrs->unmodelled)
         return sp_pair_fail(p, after->op, "may get an argument that breaks its promises");
-    return ((attrs->flags & SP_ATTR_NOALIAS || is_only_way(p, at, BEFORE, which)) &&
+    // Nothing else writes the bytes that a callee reads through a noalias argument.
+    bool reads_alone = (attrs->flags & SP_ATTR_NOALIAS) && !(before->how & WRITES);
+    return ((reads_alone || is_only_way(p, at, BEFORE, which)) &&
             is_only_way(p, at, AFTER, which)) ||
            sp_pair_fail(p, after->op, "may reach its new argument's bytes in another way");
 }
