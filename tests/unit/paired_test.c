@@ -1,5 +1,8 @@
 // Each way in which the paired prover proves, beside a wrong twin that it must leave alone and the
-// checker must refute. tests/cases/README.md gives the format of the cases.
+// checker must refute, unless its name ends in `(unconfirmed)`: no run can show that one's fault.
+// tests/cases/README.md gives the format of the cases.
+#include <string.h>
+
 #include "core/base/clock.h"
 #include "tests/support/support.h"
 #include "tests/support/twins.h"
@@ -13,14 +16,17 @@ static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker 
     sp_func *before = func_or_fail(modules[0], "test"), *after = func_or_fail(modules[1], "test");
     bool right = twin == 'r', as_expected = true;
     for (int thorough = 0; thorough < 2; thorough++) {
-        sp_paired_options options = {sp_now() + SECONDS, .thorough = thorough};
-        sp_paired_result paired = sp_paired_prove(solver, before, after, &options);
+        sp_paired_options asked = {sp_now() + SECONDS, .thorough = thorough};
+        sp_paired_result paired = sp_paired_prove(solver, before, after, &asked);
         if (paired.proved != right)
             print_error("%s (%c): %s\n", both->name, twin, right ? paired.reason : "proved");
         as_expected &= paired.proved == right;
     }
-    sp_result result = sp_check(checker, before, after, &(sp_check_options){.timeout = SECONDS});
-    if (result.verdict != (right ? SP_PROVED : SP_REFUTED)) {
+    bool unconfirmed = !right && strstr(both->name, "(unconfirmed)");
+    sp_check_options options = {.timeout = SECONDS, .no_runs = unconfirmed};
+    sp_result result = sp_check(checker, before, after, &options);
+    if (unconfirmed ? result.verdict == SP_PROVED
+                    : result.verdict != (right ? SP_PROVED : SP_REFUTED)) {
         print_error("%s (%c): %s: %s\n", both->name, twin, sp_verdict_name(result.verdict),
                     result.reason);
         as_expected = false;
