@@ -9,7 +9,7 @@
 #include "verify/check.h"
 #include "verify/paired/paired.h"
 
-enum { SECONDS = 60 };
+static const double SECONDS = 60;
 
 static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker *checker) {
     sp_module *modules[] = {twin_module(both, twin, '-'), twin_module(both, twin, '+')};
@@ -39,7 +39,10 @@ static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker 
 
 static void run_file(void **state) {
     FILE *in = fopen(*state, "r");
-    assert_non_null(in);
+    if (!in) {
+        fail_msg("cannot open the cases");
+        return;
+    }
     sp_solver *solver = sp_solver_new();
     sp_checker *checker = sp_checker_new();
     twins both;

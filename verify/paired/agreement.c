@@ -288,7 +288,8 @@ static outcome trace_in_block(tracer *t, goal *g) {
             return found;
         if (g->position == b->first)
             return b->preds.count ? enter_preds(t, g, b) : settle_at_start(t->p, g);
-        if ((found = cross(t, g, g->position - 1)) != GOES_ON)
+        found = cross(t, g, g->position - 1);
+        if (found != GOES_ON)
             return found;
     }
 }

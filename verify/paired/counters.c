@@ -30,9 +30,11 @@ static sp_sym_value value_at(const counters *c, side s, node *n, sp_sym_value co
     if (!n->args || depth > DEEPEST_USE || n->op->arg_count > 3)
         return NULL;
     sp_sym_value args[3];
-    for (uint32_t i = 0; i < n->op->arg_count; i++)
-        if (!(args[i] = value_at(c, s, n->args[i], count, depth + 1)))
+    for (uint32_t i = 0; i < n->op->arg_count; i++) {
+        args[i] = value_at(c, s, n->args[i], count, depth + 1);
+        if (!args[i])
             return NULL;
+    }
     return sp_sym_pure(&p->symbolic, n->op, args);
 }
 
@@ -48,7 +50,8 @@ static sp_term invariant(const counters *c, node *const at[2]) {
     EACH_SIDE(s) {
         count[s] = sp_pair_term(p, at[s]);
         start[s] = sp_pair_term(p, c->start[s]);
-        if (!(use[s] = value_at(c, s, c->use[s], count[s], 0)))
+        use[s] = value_at(c, s, c->use[s], count[s], 0);
+        if (!use[s])
             return NULL;
         defined = sp_t_and(t, defined, sp_t_is_zero(t, count[s]->undef));
         start_poison = sp_t_or(t, start_poison, start[s]->poison);

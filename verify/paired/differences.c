@@ -58,7 +58,8 @@ static overlap read_by(product *p, const span *piece, const access *by) {
     sp_byte_range rest[] = {{0, unread.from}, {unread.to, piece->size}};
     for (size_t i = 0; i < SP_COUNT_OF(rest); i++) {
         span part = sp_pair_slice(*piece, rest[i].start, rest[i].end);
-        if (rest[i].start < rest[i].end && (read = read_by(p, &part, by)).kind != APART)
+        read = rest[i].start < rest[i].end ? read_by(p, &part, by) : (overlap){APART, 0, 0};
+        if (read.kind != APART)
             return (overlap){read.kind, rest[i].start + read.from, rest[i].start + read.to};
     }
     return (overlap){APART, 0, 0};
@@ -162,8 +163,9 @@ static void follow_in_block(follower *f, const difference *d) {
             push_rest(f, *d, cut, index + 1);
             return;
         }
-        if (op->op == SP_OP_CALL && op->next->op != SP_OP_CAUGHT &&
-            (cut = written_on_return(p, at, &d->span)).kind == KNOWN) {
+        if (op->op == SP_OP_CALL && op->next->op != SP_OP_CAUGHT)
+            cut = written_on_return(p, at, &d->span);
+        if (cut.kind == KNOWN) {
             push_rest(f, *d, cut, index);
             return;
         }

@@ -138,7 +138,9 @@ static bool find_renamings(alignment *a, side s, const block *b) {
             continue;
         if (value->op == SP_OP_COPY)
             *same = sp_pair_resolve(a, s, value->args[0]);
-        else if (value->op == SP_OP_PHI && !(*same = only_input(a, s, b, value)))
+        else if (value->op == SP_OP_PHI)
+            *same = only_input(a, s, b, value);
+        if (value->op == SP_OP_PHI && !*same)
             *same = earlier_twin(a, s, b, value);
         found |= *same != NULL;
     }

@@ -156,8 +156,9 @@ sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const
     alignment a = {.arena = &arena, .func = {before, after}};
     bool paired = sp_pair_blocks(&a);
     bool may_reshape = !promises_progress(after) || (before->effects.flags & SP_FN_MUSTPROGRESS);
-    if (!paired && may_reshape && (reshaped[BEFORE] = sp_pair_reshape(before)) &&
-        (reshaped[AFTER] = sp_pair_reshape(after))) {
+    EACH_SIDE(s)
+    reshaped[s] = !paired && may_reshape ? sp_pair_reshape(a.func[s]) : NULL;
+    if (reshaped[BEFORE] && reshaped[AFTER]) {
         a = (alignment){.arena = &arena, .func = {reshaped[BEFORE], reshaped[AFTER]}};
         paired = sp_pair_blocks(&a);
     }

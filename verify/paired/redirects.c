@@ -30,7 +30,8 @@ static bool is_only_way(product *p, const step *at, side s, uint32_t which) {
     if (s == BEFORE)
         range.tagged = NULL;
     range.written = false;
-    for (uint8_t how = own->how & WRITES ? READS : WRITES; how <= WRITES; how++) {
+    for (int kind = own->how & WRITES ? READS : WRITES; kind <= WRITES; kind++) {
+        uint8_t how = (uint8_t)kind;
         if (sp_pair_others_touch(p, own->step, s, &range, how))
             return false;
         for (uint32_t i = 0; i < at->access_count[s]; i++) {

@@ -34,7 +34,8 @@ static bool is_variable(const shaper *s, const sp_value *value) {
 }
 
 static void ask_for_variable(shaper *s, sp_value **slot, const sp_value *value, sp_block *block) {
-    if (!(*slot = *slot_of(s, &s->at_exit, value, block)))
+    *slot = *slot_of(s, &s->at_exit, value, block);
+    if (!*slot)
         SP_PUSH(&s->arena, s->requests, (request){slot, value, block, ON_ENTRY});
 }
 
@@ -129,7 +130,8 @@ static void fill_block(shaper *s, const sp_block *from, sp_block *block) {
         if (s->routes.count[from->id] != 1 || from->last->op == SP_OP_SWITCH ||
             from->last->unmodelled)
             break;
-        if (!(from = take_route(s, s->routes.from[from->id], block)))
+        from = take_route(s, s->routes.from[from->id], block);
+        if (!from)
             return;
     }
     copy_op(s, from->last, block);
@@ -149,7 +151,8 @@ static bool answer(shaper *s, request r) {
     if (r.when == ITS_ONLY_COPY)
         return (*r.slot = s->only_copy[r.value->id]);
     for (;; r.block = r.block->preds.at[0], r.when = ON_EXIT) {
-        if (r.when == ON_EXIT && (*r.slot = *slot_of(s, &s->at_exit, r.value, r.block)))
+        *r.slot = r.when == ON_EXIT ? *slot_of(s, &s->at_exit, r.value, r.block) : NULL;
+        if (*r.slot)
             return true;
         if (r.block->preds.count != 1)
             break;

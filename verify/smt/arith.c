@@ -128,7 +128,8 @@ sp_term sp_t_concat(sp_terms *t, sp_term high, sp_term low) {
     sp_term whole = joined(t, high, low);
     if (whole)
         return whole;
-    if (low->kind == SP_T_CONCAT && (whole = joined(t, high, low->args[0])))
+    whole = low->kind == SP_T_CONCAT ? joined(t, high, low->args[0]) : NULL;
+    if (whole)
         return sp_t_concat(t, whole, low->args[1]);
     return sp_t_node(t, SP_T_CONCAT, high->width + low->width, 0, 2, (sp_term[]){high, low});
 }
