@@ -37,7 +37,7 @@ typedef struct job {
     double deadline;
     uint64_t searches;
     bool before_defined; // some run has shown it
-    bool may_try_harder, loses_atomicity;
+    bool may_try_harder, doubtful;
     sp_result result;
 } job;
 
@@ -95,7 +95,7 @@ static bool pairing_proves(job *j, bool thorough) {
     sp_paired_result paired = sp_paired_prove(j->checker->solver, j->before, j->after, &options);
     conclude(j, paired.proved ? SP_PROVED : SP_UNKNOWN, paired.reason);
     j->may_try_harder = paired.may_try_harder;
-    j->loses_atomicity = paired.loses_atomicity;
+    j->doubtful = paired.doubtful;
     return paired.proved;
 }
 
@@ -107,7 +107,7 @@ static void encode_exactly(job *j) {
                                 j->options->no_cache, .known_defined = j->before_defined};
     sp_exact_result exact =
         sp_exact_check(j->checker->solver, j->checker->runner, j->before, j->after, &options);
-    if (exact.verdict == SP_PROVED && j->loses_atomicity)
+    if (exact.verdict == SP_PROVED && j->doubtful)
         return;
     char both[2 * sizeof exact.reason + 2];
     snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);

@@ -187,9 +187,9 @@ static bool cannot_trap(product *p, uint32_t index) {
 bool sp_pair_step_is_defined(product *p, uint32_t index) {
     const step *at = &p->steps.at[index];
     const sp_value *op = at->op[AFTER];
-    EACH_ACCESS(each, at, AFTER)
-    if (each->unproved && !access_is_defined(p, each))
-        return false;
+    if (!op)
+        return true;
+    EACH_ACCESS(each, at, AFTER) if (each->unproved && !access_is_defined(p, each)) return false;
     if (is_shared(at))
         return true;
     if (sp_is_pure(op))

@@ -225,9 +225,7 @@ static bool is_harmless(product *p, const access *change, span part) {
 
 bool sp_pair_change_is_unseen(product *p, const access *change) {
     span changed = changed_bytes(change);
-    const sp_effects *effects = change->op->op == SP_OP_CALL ? sp_call_effects(change->op) : NULL;
-    bool frees = effects && effects->heap == SP_HEAP_FREE && effects->freed_arg == change->operand;
-    if (frees || !changed.size || is_on_one_side(p, changed.base))
+    if (is_free(change) || !changed.size || is_on_one_side(p, changed.base))
         return true;
     if (change->redirected && sp_pair_caller_sees(p, change->step, &changed))
         return sp_pair_fail(p, change->op, "may unwind with other bytes written");

@@ -139,7 +139,7 @@ node *sp_pair_leaf(product *p, const sp_value *before, const sp_value *after, ui
     EACH_SIDE(s)
     if (n->of[s])
         p->node_of[s][n->of[s]->id] = n;
-    if (is_on_stack(n))
+    if ((before || after) && is_on_stack(n))
         SP_PUSH(p->arena, p->locals, n);
     return n;
 }

@@ -14,9 +14,10 @@ typedef struct sp_paired_options {
 
 typedef struct sp_paired_result {
     bool proved;
-    bool loses_atomicity; // a plain access seems to have taken an unordered atomic one's place
-    bool may_try_harder;  // `thorough` could help
-    char reason[256];     // the first obligation that was not shown
+    // The pair does what no run can show to be wrong, but no pass may do. Nothing may prove it.
+    bool doubtful;
+    bool may_try_harder; // `thorough` could help
+    char reason[256];    // the first obligation that was not shown
 } sp_paired_result;
 
 // Globals of one name must be the same global.

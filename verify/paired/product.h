@@ -144,6 +144,11 @@ static inline bool is_on_stack(const node *root) {
            (root->op->op == SP_OP_PARAM && (sp_result_attrs(root->op)->flags & SP_ATTR_BYVAL));
 }
 
+static inline bool is_free(const access *a) {
+    return a->op->op == SP_OP_CALL && sp_call_effects(a->op)->heap == SP_HEAP_FREE &&
+           sp_call_effects(a->op)->freed_arg == a->operand;
+}
+
 // Cuts an offset to the pointer's width.
 static inline int64_t wrapped(const node *pointer, uint64_t offset) {
     return (int64_t)sp_sign_extend(offset, pointer->op->type->bits);

@@ -68,7 +68,7 @@ static bool keeps_atomicity(product *p) {
             continue;
         EACH_ACCESS(each, at, AFTER) {
             const access *atomic = each->unproved ? sp_pair_atomic_witness(p, each) : NULL;
-            p->result->loses_atomicity = atomic;
+            p->result->doubtful = atomic;
             if (atomic)
                 return sp_pair_fail_at(p, each->op, "is not atomic, unlike", atomic->op);
         }
@@ -76,15 +76,29 @@ static bool keeps_atomicity(product *p) {
     return true;
 }
 
+// To leak a block of the caller changes no byte.
+static bool keeps_frees(product *p) {
+    for (uint32_t i = 0; i < p->changes.count; i++) {
+        const access *change = p->changes.at[i];
+        const node_list *roots = is_free(change) ? sp_pair_roots(p, change->span.base) : NULL;
+        for (uint32_t j = 0; roots && j < roots->count; j++)
+            p->result->doubtful |=
+                roots->at[j]->of[AFTER] || sp_pair_root_kind(roots->at[j]) != ROOT_OWN;
+        if (p->result->doubtful)
+            return sp_pair_fail(p, change->op, "is gone, though its block is not");
+    }
+    return true;
+}
+
 static bool obligations_hold(product *p) {
     borrow_tags(p);
-    if (!keeps_atomicity(p) || !steps_hold(p))
+    if (!keeps_atomicity(p) || !keeps_frees(p) || !steps_hold(p))
         return false;
     for (uint32_t i = 0; i < p->changes.count && !p->retry; i++)
         if (!sp_pair_change_is_unseen(p, p->changes.at[i]))
             return false;
     for (uint32_t index = 0; index < p->steps.count && !p->retry; index++)
-        if (p->steps.at[index].op[AFTER] && !sp_pair_step_is_defined(p, index))
+        if (!sp_pair_step_is_defined(p, index))
             return false;
     return !p->retry && sp_pair_forwarding_holds(p) && sp_pair_lifetimes_hold(p) &&
            sp_pair_tags_hold(p) && sp_pair_confirm_claims(p);
