@@ -200,7 +200,8 @@ static void say_deeds(printer *p, const sp_script *script) {
 }
 
 static bool print_script(printer *p, uint32_t index) {
-    static const char *const endings[] = {"returns", "unwinds", "never returns"};
+    static const char *const endings[] = {"returns", "unwinds", "never returns",
+                                          "unwinds past its landing"};
     const sp_script *script = &p->found->input.scripts.at[index];
     if (is_idle(script))
         return false;

@@ -204,8 +204,9 @@ static void describe(hunt *h, sp_reduction *reduction) {
     reduction->counterexample = fault.counterexample;
     const char *summary = fault.counterexample ? fault.counterexample->summary
                           : h->kind == SP_HANG ? "it does not end"
-                                               : h->complaint.text;
-    (void)snprintf(reduction->summary, sizeof reduction->summary, "%s", summary);
+                                               : trial.message;
+    (void)snprintf(reduction->summary, sizeof reduction->summary, "%.*s",
+                   (int)strcspn(summary, "\n"), summary);
     fault.counterexample = NULL;
     sp_fault_free(&fault);
     sp_trial_free(&trial);

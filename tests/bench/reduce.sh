@@ -29,7 +29,8 @@ instructions() {
 peer() {
     local input=$1 target=$2 test=$work/interesting
     local kind
-    kind=$("$storeproof" check "$input" --target "$target" --json | jq -r '.kind // .verdict' | head -1 || true)
+    kind=$("$storeproof" check "$input" --target "$target" --json |
+        jq -r 'select(.kind or .verdict == "refuted") | .kind // .verdict' | head -1 || true)
     cat >"$test" <<END
 #!/usr/bin/env bash
 $(printf '%q ' "$storeproof" check --target "$target" --timeout 1 --jobs 1 --json) "\$1" | grep -q '"$kind"'

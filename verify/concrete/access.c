@@ -9,24 +9,29 @@ static bool contains_address(const sp_object *object, sp_u128 address) {
     return offset >= object->start && offset < object->end;
 }
 
+sp_object *sp_object_at(const sp_world *world, sp_u128 address) {
+    for (uint32_t i = 0; address && i < world->objects.count; i++)
+        if (!world->objects.at[i]->is_private && contains_address(world->objects.at[i], address))
+            return world->objects.at[i];
+    return NULL;
+}
+
 // The object that a pointer without provenance reaches.
-static sp_object *object_at(sp_machine *machine, const sp_scalar *pointer) {
+static sp_object *reached_object(sp_machine *machine, const sp_scalar *pointer) {
     sp_object *hint = pointer->object;
     if (hint && (hint->fitted || contains_address(hint, pointer->bits)))
         return hint;
-    if (pointer->unknown) {
-        sp_stop_doubtful(machine, "the address depends on a free choice");
+    if (pointer->unknown || (machine->cautious && (hint || (pointer->flags & SP_IS_ADRIFT)))) {
+        sp_stop_doubtful(machine, "the pointer has left the object that it may have had");
         return NULL;
     }
-    for (uint32_t i = 0; i < machine->world->objects.count; i++) {
-        sp_object *object = machine->world->objects.at[i];
-        if (!object->is_private && contains_address(object, pointer->bits))
-            return object;
-    }
+    sp_object *found = sp_object_at(machine->world, pointer->bits);
+    if (found)
+        return found;
     // Memory that the input does not list may lie at any other address.
-    if (pointer->bits)
+    if (pointer->bits >= (pointer->flags & SP_IS_ADRIFT ? SP_FIRST_PAGE : 1))
         sp_stop_doubtful(machine, "the pointer has no object");
-    else if (machine->func->null_is_valid || pointer->flags & SP_IS_POINTER)
+    else if (machine->func->null_is_valid)
         sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
     else
         sp_stop_undefined(machine, "the pointer is null");
@@ -48,7 +53,7 @@ bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *a
     if (!sp_need_defined(machine, pointer, "the pointer is poison or uninitialised"))
         return false;
     sp_object *object =
-        pointer->flags & SP_IS_POINTER ? pointer->object : object_at(machine, pointer);
+        pointer->flags & SP_IS_POINTER ? pointer->object : reached_object(machine, pointer);
     if (!object)
         return false;
     const sp_object_state *state = &object->state[machine->side];

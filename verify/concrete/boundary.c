@@ -76,7 +76,7 @@ static sp_scalar argument_lane(sp_machine *machine, const sp_value *param, uint3
         sp_scalar scalar = sp_public_scalar(world, &given, type->bits);
         scalar.origin = sp_trail_draw(world, key, type);
         if (type->kind != SP_TYPE_PTR)
-            scalar.flags &= (uint8_t)~SP_IS_POINTER;
+            scalar.flags &= (uint8_t)~SP_PROVENANCE;
         SP_PUSH(world->arena, world->args, given);
         SP_PUSH(world->arena, world->arg_scalars, scalar);
     }

@@ -106,7 +106,7 @@ bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const 
 static void escape(sp_machine *machine, const sp_call *call, const sp_scalar *pointer,
                    uint32_t flags, uint32_t writable_at) {
     flags |= sp_base_attrs(machine, pointer->param)->flags;
-    if (!(pointer->flags & SP_IS_POINTER) || (flags & SP_ATTR_KEEPS_NO_ACCESS))
+    if (!pointer->object || (flags & SP_ATTR_KEEPS_NO_ACCESS))
         return;
     sp_object_state *state = &pointer->object->state[machine->side];
     if (!state->escaped_at)

@@ -167,8 +167,8 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
 
 void sp_run_landing(sp_machine *machine, const sp_value *op) {
     sp_act *thrower = machine->last_act;
-    if (!thrower || (!thrower->landing && machine->before)) {
-        sp_stop_unsure(machine, "after catches an exception that before does not");
+    if (!thrower) {
+        sp_stop_unsure(machine, "a landing follows no call");
         return;
     }
     if (!thrower->landing) {

@@ -18,12 +18,16 @@ static sp_need need_of(const sp_machine *machine, const sp_value *op, const sp_t
 
 // Checks the access through the op's first operand, and lets the world have its turn.
 static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *access) {
-    const sp_scalar *pointer = sp_operand(machine, op, 0);
-    // Outside address space 0 null may be valid, and a volatile access may reach a device.
-    if (!pointer->object && !(pointer->flags & SP_IS_POISON) &&
-        (op->args[0]->type->space || (op->flags & SP_VOLATILE)))
-        return sp_stop_doubtful(machine, "the pointer has no object");
-    return sp_check_access(machine, pointer, access) &&
+    sp_scalar pointer = *sp_operand(machine, op, 0);
+    const sp_type *type = op->args[0]->type;
+    if (!pointer.object && sp_is_known(&pointer)) {
+        if (op->flags & SP_VOLATILE)
+            return sp_stop_doubtful(machine, "the volatile access may reach a device");
+        if ((type->space || machine->func->null_is_valid) && pointer.bits < SP_FIRST_PAGE &&
+            !(pointer.object = sp_world_first_page(machine->world, type->bits)))
+            return sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
+    }
+    return sp_check_access(machine, &pointer, access) &&
            (!sp_is_ordered(op) || sp_run_access_event(machine, op, access->size));
 }
 

@@ -38,15 +38,24 @@ static bool read_number(sp_machine *machine, const sp_call *call, uint32_t opera
            sp_stop_doubtful(machine, "an allocation's size or alignment is not known");
 }
 
-static bool allocation_fails(sp_machine *machine, const sp_call *call) {
+// One that may unwind fails by throwing.
+static bool allocation_fails(sp_machine *machine, sp_call *call) {
     const sp_machine *before = machine->before;
     uint32_t index = machine->allocations.count;
     sp_act *act = before && index < before->allocations.count ? before->allocations.at[index]
                                                               : sp_begin_act(machine, call->op);
     SP_PUSH(machine->arena, machine->allocations, act);
-    if (act->fails && !(call->flags & SP_FN_NOUNWIND))
-        act->fails = false; // it would throw instead
-    machine->last_act = act;
+    machine->last_act = call->act = act;
+    if (before)
+        return act->fails;
+    if (sp_may_unwind(call))
+        act->fails |= act->given
+                          ? act->ending == SP_UNWINDS
+                          : sp_draw_chance(machine->world, sp_key(act->key, SP_TOPIC_ENDING, 0),
+                                           machine->world->style->unwind);
+    else if (!(sp_call_effects(call->op)->flags & SP_FN_NOUNWIND))
+        act->fails = false;
+    act->ending = act->fails && sp_may_unwind(call) ? SP_UNWINDS : SP_RETURNS;
     return act->fails;
 }
 
@@ -64,7 +73,7 @@ static bool move_block(sp_machine *machine, const sp_call *call, sp_object *bloc
     return sp_free_block(machine, pointer, effects->family);
 }
 
-static bool allocate(sp_machine *machine, const sp_call *call, sp_scalar *result) {
+static bool allocate(sp_machine *machine, sp_call *call, sp_scalar *result) {
     const sp_effects *effects = sp_call_effects(call->op);
     sp_u128 size = 0;
     sp_u128 count = 1;
@@ -76,8 +85,14 @@ static bool allocate(sp_machine *machine, const sp_call *call, sp_scalar *result
     if (!effects->size_arg || size * count >= SP_FAR || !align || (align & (align - 1)))
         return sp_stop_unsure(machine, "an allocation's size or alignment is not modelled");
     *result = (sp_scalar){0};
-    if (allocation_fails(machine, call))
-        return true;
+    if (allocation_fails(machine, call)) {
+        if (sp_may_unwind(call) != (call->act->ending == SP_UNWINDS))
+            return sp_stop_unsure(machine, "the two sides' allocations fail in different ways");
+        if (call->act->ending == SP_RETURNS)
+            return true;
+        sp_unwind(machine, call);
+        return false;
+    }
     uint64_t promised = sp_result_attrs(call->op)->align;
     sp_object *block = sp_make_object(machine, call->op, SP_OBJECT_HEAP, (uint64_t)(size * count),
                                       align > promised ? (uint64_t)align : promised);
@@ -89,7 +104,7 @@ static bool allocate(sp_machine *machine, const sp_call *call, sp_scalar *result
     return effects->heap != SP_HEAP_REALLOC || move_block(machine, call, block);
 }
 
-void sp_run_heap_call(sp_machine *machine, const sp_call *call) {
+void sp_run_heap_call(sp_machine *machine, sp_call *call) {
     const sp_value *op = call->op;
     const sp_effects *effects = sp_call_effects(op);
     bool frees = effects->heap == SP_HEAP_FREE || effects->heap == SP_HEAP_REALLOC;

@@ -62,7 +62,12 @@ typedef struct sp_write {
     sp_pieces bytes; // offsets count from `to`
 } sp_write;
 
-typedef enum sp_ending { SP_RETURNS, SP_UNWINDS, SP_NEVER_RETURNS } sp_ending;
+typedef enum sp_ending {
+    SP_RETURNS,
+    SP_UNWINDS,
+    SP_NEVER_RETURNS,
+    SP_UNWINDS_OUT, // with an exception that the call's landing does not take
+} sp_ending;
 
 // What the world does at a call, an allocation, a landing, a volatile access or an ordered atomic
 // of before. After's op takes the script of the op that it refines. A callee always writes its
@@ -70,7 +75,7 @@ typedef enum sp_ending { SP_RETURNS, SP_UNWINDS, SP_NEVER_RETURNS } sp_ending;
 typedef struct sp_script {
     sp_site site;
     sp_ending ending;
-    bool fails;            // an allocation gives null; a weak cmpxchg fails for no reason
+    bool fails; // an allocation gives null, or throws; a weak cmpxchg fails for no reason
     sp_input_lanes result; // of a call or a landing
     SP_VEC(sp_write) writes;
     sp_input_lanes frees;

@@ -109,6 +109,8 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
 // Checks only that the bytes lie in an object that has not been freed.
 bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *access);
 bool sp_is_aligned(const sp_machine *machine, const sp_scalar *pointer, uint64_t align);
+// The one that is not private and holds this address, or NULL.
+sp_object *sp_object_at(const sp_world *world, sp_u128 address);
 // Whether the function's own attributes let it, or a callee, touch the object in this way.
 bool sp_func_may_touch(const sp_machine *machine, const sp_object *object, uint16_t param,
                        bool writes);
@@ -118,7 +120,7 @@ bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int
 
 // effects.c, heap.c, library.c and calls.c: ops that touch memory.
 void sp_run_memory_op(sp_machine *machine, const sp_value *op);
-void sp_run_heap_call(sp_machine *machine, const sp_call *call);
+void sp_run_heap_call(sp_machine *machine, sp_call *call);
 bool sp_free_block(sp_machine *machine, const sp_scalar *pointer, const char *family);
 void sp_run_library_call(sp_machine *machine, const sp_call *call);
 void sp_run_call(sp_machine *machine, const sp_value *op);
@@ -144,6 +146,8 @@ bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint3
 // How many bytes from the operand on the op may touch; SP_FAR where it may touch the whole object.
 uint64_t sp_operand_extent(const sp_call *call, uint32_t operand);
 bool sp_perform(sp_machine *machine, const sp_call *call);
+// Sends the call's exception to its landing, or out of the function.
+bool sp_unwind(sp_machine *machine, const sp_call *call);
 // `call` may be NULL.
 bool sp_take_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act);
 

@@ -175,7 +175,7 @@ sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
     sp_scalar scalar;
     if (read_whole(machine, &span, need, &scalar)) {
         if (need->type->kind != SP_TYPE_PTR)
-            scalar.flags &= (uint8_t)~SP_IS_POINTER;
+            scalar.flags &= (uint8_t)~SP_PROVENANCE;
         return scalar;
     }
     sp_cell cells[SP_WORD_BITS / 8] = {0};

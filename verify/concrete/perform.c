@@ -113,7 +113,7 @@ static bool may_do(const sp_machine *machine, const sp_call *call, const sp_deed
 // The caller may not depend on what lies behind an argument that is dead on this way out.
 static void discard_dead_arguments(sp_machine *machine, const sp_call *call) {
     uint32_t dead = SP_ATTR_DEAD_ON_RETURN;
-    if (call->act->ending == SP_UNWINDS)
+    if (call->act->ending != SP_RETURNS)
         dead |= SP_ATTR_DEAD_ON_UNWIND;
     for (uint32_t i = 1; call->op->arg_attrs && i < call->op->arg_count; i++)
         if ((call->op->arg_attrs[i].flags & dead) && sp_points_inside(call->args[i], true))
@@ -163,13 +163,34 @@ static bool do_free(sp_machine *machine, const sp_call *call, const sp_input_lan
 
 static bool check_ending(sp_machine *machine, const sp_call *call) {
     const sp_act *act = call->act;
-    if (act->ending == SP_UNWINDS && !sp_may_unwind(call))
+    if ((act->ending == SP_UNWINDS || act->ending == SP_UNWINDS_OUT) && !sp_may_unwind(call))
         return refuse(machine, act, "the callee unwinds, against `nounwind`");
     if (act->ending == SP_NEVER_RETURNS && !sp_may_halt(call))
         return refuse(machine, act, "the callee never returns, against `willreturn`");
     if (act->ending == SP_RETURNS && (call->flags & SP_FN_NORETURN))
         return sp_stop_undefined(machine, "the callee returns, against `noreturn`");
     return true;
+}
+
+static const char *clauses_of(const sp_value *call) {
+    const sp_value *landing = call->block->succs.at[1]->first;
+    while (landing && landing->op != SP_OP_LANDING)
+        landing = landing->next;
+    return landing ? landing->text : NULL;
+}
+
+bool sp_unwind(sp_machine *machine, const sp_call *call) {
+    const sp_act *act = call->act;
+    bool is_caught = call->op->next->op == SP_OP_CAUGHT;
+    bool is_choosy = is_caught && sp_may_unwind_out(call->op);
+    // A script knows only whether its own op's landing takes the exception.
+    if (is_choosy && (act->op->next->op != SP_OP_CAUGHT ||
+                      !sp_text_equal(clauses_of(act->op), clauses_of(call->op))))
+        return sp_stop_unsure(machine, "the two sides catch different exceptions");
+    machine->unwinding = is_caught && !(is_choosy && act->ending == SP_UNWINDS_OUT);
+    if (!machine->unwinding)
+        sp_leave(machine, SP_RUN_UNWOUND, NULL);
+    return machine->unwinding;
 }
 
 static bool perform(sp_machine *machine, const sp_call *call) {
@@ -190,10 +211,7 @@ static bool perform(sp_machine *machine, const sp_call *call) {
         discard_dead_arguments(machine, call);
     if (act->ending == SP_RETURNS)
         return call->op->op != SP_OP_CALL || sp_take_result(machine, call->op, call, act);
-    machine->unwinding = call->op->next->op == SP_OP_CAUGHT;
-    if (!machine->unwinding)
-        sp_leave(machine, SP_RUN_UNWOUND, NULL);
-    return machine->unwinding;
+    return sp_unwind(machine, call);
 }
 
 bool sp_perform(sp_machine *machine, const sp_call *call) {
@@ -236,7 +254,7 @@ static bool take_lane(sp_machine *machine, const sp_value *op, const sp_call *ca
     if (!lane_scalar(machine, call, lane, type->bits, result))
         return false;
     if (type->kind != SP_TYPE_PTR)
-        result->flags &= (uint8_t)~SP_IS_POINTER;
+        result->flags &= (uint8_t)~SP_PROVENANCE;
     return !result->object || result->object->width == type->bits ||
            sp_stop_unsure(machine, "a script returns a pointer of the wrong width");
 }

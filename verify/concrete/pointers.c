@@ -93,10 +93,14 @@ sp_scalar sp_pointer_add(const sp_machine *machine, const sp_value *op, const sp
     if (!sp_is_known(&args[1]) || (args[0].flags & SP_IS_VAGUE) ||
         (args[0].unknown && !args[0].object))
         return sp_vague();
-    uint8_t fault = op->flags && args[1].bits ? step_fault(machine, op, args, args[1].bits) : 0;
+    sp_scalar result = args[0];
+    if (!result.object && args[1].bits && !(result.flags & SP_IS_ADRIFT)) {
+        result.object = sp_object_at(machine->world, result.bits);
+        result.flags |= result.object ? 0 : SP_IS_ADRIFT;
+    }
+    uint8_t fault = op->flags && args[1].bits ? step_fault(machine, op, &result, args[1].bits) : 0;
     if (fault)
         return (sp_scalar){.flags = fault};
-    sp_scalar result = args[0];
     result.bits = (result.bits + args[1].bits) & sp_low_bits(sp_lane_type(op->type)->bits);
     return result;
 }

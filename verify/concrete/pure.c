@@ -17,7 +17,7 @@ static sp_scalar use(sp_machine *machine, const sp_value *op, sp_scalar scalar, 
 static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args) {
     switch (op->op) {
     case SP_OP_PTRTOINT:
-        args->flags &= (uint8_t)~SP_IS_POINTER;
+        args->flags &= (uint8_t)~SP_PROVENANCE;
         return *args;
     case SP_OP_INTTOPTR:
         return *args;

@@ -46,6 +46,10 @@ sp_act *sp_begin_act(sp_machine *machine, const sp_value *op) {
     return act;
 }
 
+static bool can_pass_landing(const sp_call *call) {
+    return call->op->next->op == SP_OP_CAUGHT && sp_may_unwind_out(call->op);
+}
+
 static sp_ending draw_ending(const sp_world *world, const sp_call *call) {
     uint64_t key = sp_key(call->act->key, SP_TOPIC_ENDING, 0);
     const sp_wish *wish = sp_find_wish(world, key);
@@ -54,7 +58,7 @@ static sp_ending draw_ending(const sp_world *world, const sp_call *call) {
     bool halts = wish ? wish->bits == SP_NEVER_RETURNS : 99 - roll < world->style->halt;
     bool must_leave = (call->flags & SP_FN_NORETURN) || call->act->after_only;
     if (sp_may_unwind(call) && (unwinds || (must_leave && !sp_may_halt(call))))
-        return SP_UNWINDS;
+        return !wish && roll % 3 == 0 && can_pass_landing(call) ? SP_UNWINDS_OUT : SP_UNWINDS;
     return sp_may_halt(call) && (halts || must_leave) ? SP_NEVER_RETURNS : SP_RETURNS;
 }
 

@@ -34,16 +34,14 @@ const char *sp_op_words(sp_arena *arena, const sp_value *op) {
     return sp_words(arena, "%s%s", kind, sp_ops[op->op].name);
 }
 
-// The first pointer parameter into the object, and its offset there.
-static const sp_value *first_pointer_to(const sp_world *world, const sp_object *object,
-                                        int64_t *offset) {
+// The first pointer parameter to the object's offset 0.
+static const sp_value *first_pointer_to(const sp_world *world, const sp_object *object) {
     const sp_func *func = world->plan->func;
     for (uint32_t i = 0, lane = 0; i < func->params.count && lane < world->arg_scalars.count; i++) {
         const sp_value *param = func->params.at[i];
-        if (param->type->kind == SP_TYPE_PTR && world->arg_scalars.at[lane].object == object) {
-            *offset = sp_offset_of(&world->arg_scalars.at[lane]);
+        const sp_scalar *pointer = &world->arg_scalars.at[lane];
+        if (param->type->kind == SP_TYPE_PTR && pointer->object == object && !sp_offset_of(pointer))
             return param;
-        }
         lane += param->type->lane_count;
     }
     return NULL;
@@ -56,9 +54,8 @@ const char *sp_object_words(sp_arena *arena, const sp_world *world, const sp_obj
         return object->site.turn ? sp_words(arena, "%s#%u", sp_value_name(arena, object->maker),
                                             object->site.turn + 1)
                                  : sp_value_name(arena, object->maker);
-    int64_t offset = 0;
-    const sp_value *param = first_pointer_to(world, object, &offset);
-    if (param && !offset)
+    const sp_value *param = first_pointer_to(world, object);
+    if (param)
         return sp_value_name(arena, param);
     return sp_words(arena, "object%u", object->index + 1);
 }

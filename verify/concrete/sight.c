@@ -79,17 +79,30 @@ static bool addresses_differ(const sp_view *view, const sp_scalar *left, const s
     return view->remembers && !remember(&pair, true);
 }
 
-static bool pointers_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
-    if (addresses_differ(view, left, right))
-        return true;
-    if (!view->follows || !left->object->is_private || !(right->flags & SP_IS_POINTER) ||
-        view->depth == DEEPEST || (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL))
+static bool pointees_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+    if (!view->follows || !left->object->is_private || !right->object || view->depth == DEEPEST ||
+        (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL))
         return false;
     pairing pair = pairing_of(left, right);
     view->depth++;
     bool differs = object_differs(view, &pair);
     view->depth--;
     return differs;
+}
+
+static bool pointers_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+    return addresses_differ(view, left, right) || pointees_differ(view, left, right);
+}
+
+// A callee that is given an address as a number can reach the object too.
+static bool exposed_objects_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+    if (!left->object || !right->object || !view->call[0] || !view->remembers ||
+        sp_is_made(left->object) != sp_is_made(right->object))
+        return false;
+    pairing pair = pairing_of(left, right);
+    if (sp_is_made(left->object) && !left->object->partner)
+        remember(&pair, false);
+    return pointees_differ(view, left, right);
 }
 
 static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
@@ -101,6 +114,8 @@ static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar
         return false;
     if (left->flags & SP_IS_POINTER)
         return right->unknown || pointers_differ(view, left, right);
+    if (exposed_objects_differ(view, left, right))
+        return true;
     // A freeze gives one value, for which uninitialised bits cannot stand.
     if (right->unknown && !(left->flags & SP_IS_UNDEF))
         return true;

@@ -23,6 +23,8 @@ enum {
     SP_IS_UNDEF = 1 << 2,   // its unknown bits may be uninitialised, rather than fixed
     SP_IS_POINTER = 1 << 3, // it has an object's provenance
     SP_IS_NONZERO = 1 << 4, // whatever its unknown bits are, as the result of `memcmp` may be
+    SP_IS_ADRIFT = 1 << 5,  // an offset from an address at which there is no object, such as null
+    SP_PROVENANCE = SP_IS_POINTER | SP_IS_ADRIFT,
     SP_IS_UNUSABLE = SP_IS_POISON | SP_IS_VAGUE,
 };
 
@@ -232,7 +234,8 @@ struct sp_world {
     SP_VEC(sp_choice) choices;
     sp_map given_scripts, globals;
     uint32_t addresses_picked, visits;
-    bool settled;           // before has run, and no object grows any more
+    bool settled; // before has run, and no object grows any more
+    bool uses_first_page;
     const char *impossible; // why no caller or callee could bring this input about
 };
 

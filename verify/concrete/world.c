@@ -85,6 +85,22 @@ sp_object *sp_world_global(sp_world *world, const sp_global *global, uint32_t wi
     return object;
 }
 
+sp_object *sp_world_first_page(sp_world *world, uint32_t width) {
+    world->uses_first_page = true;
+    for (uint32_t i = 0; i < world->objects.count; i++) {
+        sp_object *object = world->objects.at[i];
+        if (!(object->address + (uint64_t)object->start))
+            return object->width == width ? object : NULL;
+    }
+    if (world->settled)
+        return NULL;
+    // An input cannot give 0 as an address, so offset 0 is the page's end.
+    sp_object *page = append_object(world, SP_TOPIC_OBJECT, width);
+    page->address = SP_FIRST_PAGE;
+    page->start = -SP_FIRST_PAGE;
+    return page;
+}
+
 static bool is_near(int64_t offset) {
     return offset > -SP_FAR && offset < SP_FAR;
 }
@@ -186,7 +202,7 @@ void sp_world_check_layout(sp_world *world, const sp_machine *machine) {
                                       : machine->made.at[i - world->objects.count];
         extent span = {(sp_i128)object->address + object->start,
                        (sp_i128)object->address + object->end};
-        if (span.first <= 0 || span.end >> object->width ||
+        if (span.first < !world->uses_first_page || span.end >> object->width ||
             (span.end - span.first) >> (object->width - 1))
             sp_world_reject(world, "an object does not fit in the address space");
         if (span.first < span.end)

@@ -10,7 +10,7 @@ typedef struct sp_style {
     uint8_t alias, null, poison, wild, write, unwind, halt, free;
 } sp_style;
 
-enum { SP_STYLE_COUNT = 8 };
+enum { SP_STYLE_COUNT = 8, SP_FIRST_PAGE = 4096 };
 
 // Keeps the keys of unlike decisions about one thing apart.
 typedef enum sp_topic {
@@ -57,6 +57,8 @@ void sp_world_begin(sp_world *world, sp_arena *arena, const sp_plan *plan, const
 void sp_world_reject(sp_world *world, const char *why);
 sp_object *sp_world_add_object(sp_world *world, uint64_t key, uint32_t width);
 sp_object *sp_world_global(sp_world *world, const sp_global *global, uint32_t width);
+// The object at address 0, for where null is valid. NULL if before has run without one.
+sp_object *sp_world_first_page(sp_world *world, uint32_t width);
 // Whether the range lies in the object, which grows to hold it if it is fitted.
 bool sp_object_holds(sp_object *object, int64_t start, uint64_t size);
 // Fixes the sizes that before's run has fitted.
