@@ -119,8 +119,11 @@ static void say_overlap(printer *p, uint32_t index) {
 
 static void say_shape(printer *p, const sp_input_object *object) {
     enum { USUAL_ALIGN = 16 };
-    say(p, "%" PRIu64 " %sbyte%s", object->size, object->read_only ? "read-only " : "",
-        object->size == 1 ? "" : "s");
+    if (!object->size)
+        say(p, "an empty object");
+    else
+        say(p, "%" PRIu64 " %sbyte%s", object->size, object->read_only ? "read-only " : "",
+            object->size == 1 ? "" : "s");
     if (object->start)
         say(p, " from offset %" PRId64, object->start);
     if (object->address % USUAL_ALIGN)

@@ -16,7 +16,8 @@ static sp_call *begin_call(sp_machine *machine, const sp_value *op) {
     for (uint32_t i = 0; i < op->arg_count; i++)
         call->args[i] = sp_memdup(machine->arena, sp_operand(machine, op, i),
                                   op->args[i]->type->lane_count * sizeof(sp_scalar));
-    machine->steps += 4 + op->arg_count;
+    machine->steps +=
+        4 + op->arg_count + (machine->world->objects.count + machine->made.count) / 16;
     return call;
 }
 

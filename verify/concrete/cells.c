@@ -85,7 +85,8 @@ void sp_cells_to_unit(const sp_lane *layout, const sp_cell *cells, sp_scalar *la
             const sp_cell *cell = &cells[byte_of(layout, place, big_endian)];
             lane.bits |= (sp_u128)(cell->bits >> place % 8 & 1) << bit;
             lane.unknown |= (sp_u128)(cell->unknown >> place % 8 & 1) << bit;
-            lane.flags |= (cell->poison >> place % 8 & 1) ? SP_IS_POISON : 0;
+            if (cell->poison >> place % 8 & 1)
+                lane.flags |= SP_IS_POISON;
             lane.flags |= cell->flags & (SP_IS_VAGUE | SP_IS_UNDEF);
         }
         if (lane.flags & SP_IS_UNUSABLE)

@@ -203,5 +203,6 @@ sp_u128 sp_draw_choice(sp_machine *machine, const sp_value *op, uint32_t lane) {
             choice.bits = given->bits;
     }
     SP_PUSH(world->arena, world->choices, choice);
+    machine->steps += world->input->choices.count / 64;
     return choice.bits;
 }

@@ -163,6 +163,8 @@ static uint32_t slice_origin(sp_machine *machine, const sp_span *span, uint32_t 
         return 0;
     uint32_t end = (uint32_t)first + size < total ? (uint32_t)first + size : total;
     uint32_t origin = sp_trail_op(machine, machine->at, whole);
+    if (!origin)
+        return 0;
     machine->world->trail->steps.at[origin - 1].key =
         (uint64_t)sp_low_bits(8 * (end - (uint32_t)first))
         << 8 * (machine->big_endian ? total - end : (uint32_t)first);
@@ -172,6 +174,7 @@ static uint32_t slice_origin(sp_machine *machine, const sp_span *span, uint32_t 
 sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
                          const sp_need *need) {
     sp_span span = sp_find_span(machine, object, start, machine->time);
+    machine->steps += span.supply ? span.supply->pieces.count / (4 * ENTRIES_PER_STEP) : 0;
     sp_scalar scalar;
     if (read_whole(machine, &span, need, &scalar)) {
         if (need->type->kind != SP_TYPE_PTR)
@@ -216,6 +219,8 @@ void sp_read_value(sp_machine *machine, sp_object *object, int64_t start, sp_nee
 sp_entry *sp_log_write(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
                        sp_entry_kind kind) {
     sp_object_state *state = &object->state[machine->side];
+    // Comparing the runs will look each entry up among the others.
+    machine->steps += 1 + (machine->cautious ? state->log.count / (4 * ENTRIES_PER_STEP) : 0);
     SP_PUSH(machine->arena, state->log,
             (sp_entry){.start = start,
                        .end = start + (int64_t)size,

@@ -36,6 +36,7 @@ sp_object *sp_make_object(sp_machine *machine, const sp_value *maker, sp_object_
     object->key = sp_site_key(object->site);
     object->is_private = true;
     SP_PUSH(machine->arena, machine->made, object);
+    machine->steps += 8;
     return object;
 }
 

@@ -64,6 +64,7 @@ static void run_once(search *s) {
     // Some functions start with a long loop that no input shortens.
     bool goes_far = run / ROUND % LONG_RUN_FACTOR == LONG_RUN_FACTOR - 1;
     uint64_t steps = goes_far ? s->steps * LONG_RUN_FACTOR : s->steps;
+    steps = steps < SP_REPLAY_STEPS / 2 ? steps : SP_REPLAY_STEPS / 2;
     if (try_recipe(s, &recipe, steers, steps) && wish_for_skew(&s->runner->world, &recipe))
         try_recipe(s, &recipe, false, steps);
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 enum { MOST_LANES_SHOWN = 16, MOST_BYTES_SHOWN = 32, MOST_LINES = 200 };
 
@@ -23,11 +24,17 @@ const char *sp_value_name(sp_arena *arena, const sp_value *value) {
     return sp_words(arena, "%%%s.line%u", sp_ops[value->op].name, value->position.line);
 }
 
+// A mangled name can be longer than the rest of the sentence.
+static const char *shortened(sp_arena *arena, const char *name) {
+    enum { LONGEST = 64 };
+    return strlen(name) > LONGEST ? sp_words(arena, "%.*s...", LONGEST, name) : name;
+}
+
 const char *sp_op_words(sp_arena *arena, const sp_value *op) {
     if (op->op == SP_OP_PARAM)
         return sp_words(arena, "parameter %s", sp_value_name(arena, op));
     if (op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL)
-        return sp_words(arena, "call @%s", op->args[0]->global->name);
+        return sp_words(arena, "call @%s", shortened(arena, op->args[0]->global->name));
     const char *kind = op->flags & SP_VOLATILE                 ? "volatile "
                        : op->ordering && op->op != SP_OP_FENCE ? "atomic "
                                                                : "";

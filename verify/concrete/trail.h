@@ -5,6 +5,8 @@
 
 #include "verify/concrete/state.h"
 
+enum { SP_LONGEST_TRAIL = 1 << 16 };
+
 typedef struct sp_traced {
     uint64_t bits;
     sp_object *object;
@@ -49,7 +51,8 @@ static inline uint32_t sp_trail_draw(sp_world *world, uint64_t key, const sp_typ
 static inline uint32_t sp_trail_op(const sp_machine *machine, const sp_value *op,
                                    const sp_scalar *args) {
     sp_trail *trail = machine->world->trail;
-    if (!trail || !(args[0].origin | args[1].origin | args[2].origin))
+    if (!trail || trail->steps.count > SP_LONGEST_TRAIL ||
+        !(args[0].origin | args[1].origin | args[2].origin))
         return 0;
     SP_PUSH(
         machine->arena, trail->steps,
