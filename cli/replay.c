@@ -42,7 +42,7 @@ static bool is_wanted(const json_t *result, const char *function) {
 
 // Takes the first result with a counterexample.
 static bool open_results(replay *r, const sp_options *options, sp_error *error) {
-    FILE *file = strcmp(r->path, "-") == 0 ? stdin : fopen(r->path, "r");
+    FILE *file = fopen(strcmp(r->path, "-") == 0 ? "/dev/stdin" : r->path, "r");
     if (!file)
         return sp_fail(error, r->path, 0, "%s", strerror(errno));
     json_error_t fault;
@@ -52,8 +52,7 @@ static bool open_results(replay *r, const sp_options *options, sp_error *error) 
         r->facts = json_loadf(file, JSON_DISABLE_EOF_CHECK, &fault);
         line++;
     } while (r->facts && !is_wanted(r->facts, options->function));
-    if (file != stdin)
-        (void)fclose(file);
+    (void)fclose(file);
     if (!r->facts && json_error_code(&fault) == json_error_premature_end_of_input)
         return sp_fail(error, r->path, 0, "it holds no counterexample");
     if (!r->facts)
@@ -64,9 +63,11 @@ static bool open_results(replay *r, const sp_options *options, sp_error *error) 
 }
 
 static bool load_side(replay *r, int side, const char *name, sp_error *error) {
-    if (r->files[side] && !(r->programs[side] = sp_load_program(r->files[side], error)))
-        return false;
+    if (r->files[side])
+        r->programs[side] = sp_load_program(r->files[side], error);
     sp_program *program = r->programs[r->files[side] ? side : 0];
+    if (!program)
+        return false;
     sp_funcs funcs = {0};
     if (!r->files[1])
         name = side ? "tgt" : "src";

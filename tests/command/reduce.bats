@@ -112,7 +112,8 @@ END
     padded_ll
     run -0 storeproof reduce big.ll --target llvm:dse --emit lit -o test.ll
     [ "$(head -1 test.ll)" = '; RUN: opt -passes=dse -S < %s | FileCheck %s' ]
-    opt-22 -passes=verify -S <test.ll | FileCheck-22 test.ll
+    opt-22 -passes=verify -S test.ll -o same.ll
+    FileCheck-22 test.ll <same.ll
     run ! bash -c 'opt-22 -passes=dse -S <test.ll | FileCheck-22 test.ll'
 }
 

@@ -66,7 +66,7 @@ END
     run -2 storeproof run copy.ssa a b 0x10000000000000000
     says "is not an integer of 64 bits"
     run -2 storeproof run copy.ssa a=1 b 1
-    says 'argument 1: `a=1` is not a pointer'
+    says "is not a pointer of 64 bits"
     run -2 storeproof run copy.ssa @missing
     says "is not a pointer"
     wrong_pair

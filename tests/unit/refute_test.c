@@ -105,10 +105,15 @@ static void assert_replays_from_json(sp_runner *runner, const sp_func *before, c
     sp_input input;
     sp_error error;
     assert_true(sp_input_from_json(&arena, json, "json", &input, &error));
-    FILE *nowhere = fopen("/dev/null", "w");
-    sp_counterexample *again =
-        sp_replay_aloud(runner, before, after, &input, nowhere).counterexample;
-    assert_int_equal(fclose(nowhere), 0);
+    char *trace = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&trace, &size);
+    if (!out || !found)
+        abort();
+    sp_counterexample *again = sp_replay_aloud(runner, before, after, &input, out).counterexample;
+    assert_int_equal(fclose(out), 0);
+    assert_contains(trace, "after:");
+    free(trace);
     assert_non_null(again);
     assert_string_equal(again->summary, found->summary);
     sp_counterexample_free(again);

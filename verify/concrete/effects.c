@@ -23,9 +23,11 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
     if (!pointer.object && sp_is_known(&pointer)) {
         if (op->flags & SP_VOLATILE)
             return sp_stop_doubtful(machine, "the volatile access may reach a device");
-        if ((type->space || machine->func->null_is_valid) && pointer.bits < SP_FIRST_PAGE &&
-            !(pointer.object = sp_world_first_page(machine->world, type->bits)))
-            return sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
+        if ((type->space || machine->func->null_is_valid) && pointer.bits < SP_FIRST_PAGE) {
+            pointer.object = sp_world_first_page(machine->world, type->bits);
+            if (!pointer.object)
+                return sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
+        }
     }
     return sp_check_access(machine, &pointer, access) &&
            (!sp_is_ordered(op) || sp_run_access_event(machine, op, access->size));

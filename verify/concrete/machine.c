@@ -98,7 +98,7 @@ static const sp_value *take_edge(sp_machine *machine, const sp_block *from, uint
 
 // Runs up to the next block's first op that is not a phi, and returns that.
 static const sp_value *run_block(sp_machine *machine, const sp_value *op) {
-    for (; !machine->stopped; op = op->next) {
+    for (; op && !machine->stopped; op = op->next) {
         machine->at = op;
         machine->steps++;
         if (!is_modelled(machine, op))

@@ -82,8 +82,9 @@ static uint8_t step_fault(const sp_machine *machine, const sp_value *op, const s
         return SP_IS_VAGUE;
     }
     bool is_signed = op->flags & (SP_NUSW | SP_INBOUNDS);
-    if (((op->flags & SP_NUW) && (base->bits + offset) >> type->bits) ||
-        (is_signed && ((sp_i128)base->bits + step) >> type->bits))
+    sp_u128 highest = sp_low_bits(type->bits);
+    if (((op->flags & SP_NUW) && base->bits + offset > highest) ||
+        (is_signed && base->bits + (sp_u128)step > highest))
         return SP_IS_POISON;
     return 0;
 }
