@@ -155,7 +155,7 @@ static void fill_half(sp_gen *g, half *h, sp_value *zero, sp_value *digest, uint
 
 static void feed(half *h, sp_value *counter, sp_value *digest) {
     h->counter->args[1] = counter;
-    if (digest)
+    if (h->digest)
         h->digest->args[1] = digest;
 }
 

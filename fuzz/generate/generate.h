@@ -51,7 +51,7 @@ sp_module *sp_generate(const sp_gen_settings *settings, sp_choices *choices, sp_
 
 const char *sp_feature_name(sp_feature feature);
 // NULL past the last shape.
-const char *sp_shape_name(uint32_t shape);
+const char *sp_shape_name(uint32_t index);
 // Whether the text of a pipeline, ours or LLVM's, holds this whole name.
 bool sp_names_pass(const char *pipeline, const char *name);
 

@@ -19,7 +19,7 @@ static const shape shapes[] = {
 };
 
 enum { SHAPE_COUNT = SP_COUNT_OF(shapes), MOST_FAVOUR = 12 };
-_Static_assert((int)SHAPE_COUNT <= (int)SP_MAX_SHAPES, "SP_MAX_SHAPES is too small");
+_Static_assert(SP_COUNT_OF(shapes) <= SP_MAX_SHAPES, "SP_MAX_SHAPES is too small");
 
 const char *sp_shape_name(uint32_t index) {
     return index < SHAPE_COUNT ? shapes[index].name : NULL;
