@@ -177,10 +177,10 @@ static bool stores_constant(const sp_mutator *m, const sp_value *value) {
 // Writes the bytes of a constant store into an image of `size` bytes, `offset` from its start.
 static sp_u128 overlay(sp_u128 image, uint64_t size, const sp_value *store, uint64_t offset,
                        bool big_endian) {
-    uint64_t own = sp_mut_access_size(store),
-             shift = 8 * (big_endian ? size - offset - own : offset);
-    return (image & ~(sp_low_bits(8 * (uint32_t)own) << shift)) | sp_const_bits(store->args[1])
-                                                                      << shift;
+    uint64_t own = sp_mut_access_size(store);
+    uint64_t shift = 8 * (big_endian ? size - offset - own : offset) % SP_WORD_BITS;
+    sp_u128 mask = sp_low_bits(8 * (uint32_t)own) << shift;
+    return (image & ~mask) | sp_const_bits(store->args[1]) << shift;
 }
 
 // Two stores that touch or overlap become one, in the place of either.
