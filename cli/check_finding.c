@@ -32,7 +32,8 @@ static const char *choose_texts(const sp_report *report, const json_t *record,
         before = sp_program_text(report->before);
     finding->texts[SP_FILE_INPUT] = finding->texts[SP_FILE_BEFORE] = (char *)before;
     finding->texts[SP_FILE_AFTER] = (char *)after;
-    return is_llvm ? "ll" : "ssa";
+    const char *language = json_string_value(json_object_get(private, "language"));
+    return language ? language : is_llvm ? "ll" : "ssa";
 }
 
 static json_t *facts_of(const json_t *record) {

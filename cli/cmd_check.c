@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/checks.h"
+#include "cli/go_target.h"
 
 typedef SP_VEC(sp_pair) pair_list;
 
@@ -68,6 +69,8 @@ static sp_exit run_check(const sp_options *options) {
     bool two_files = options->operands.count == 2;
     if (two_files && options->target.text)
         return sp_refuse("--target makes the second file, so give only one");
+    if (sp_target_is_go(options))
+        return sp_check_go(options);
     if (two_files && !strcmp(files[0], "-") && !strcmp(files[1], "-"))
         return sp_refuse("only one file can be standard input");
     if (!options->target.text && (options->target.opt || options->target.opt_arg_count))

@@ -6,6 +6,7 @@
 #include "cli/counterexample.h"
 #include "cli/fuzz_inputs.h"
 #include "cli/fuzz_report.h"
+#include "cli/go_target.h"
 #include "cli/output.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
@@ -185,6 +186,8 @@ static sp_exit run_campaign(session *s) {
 }
 
 static sp_exit run(const sp_options *options) {
+    if (sp_target_is_go(options))
+        return sp_fuzz_go(options);
     session s = {.options = options, .folder.lock = -1, .known = json_object()};
     s.campaign = (sp_campaign){
         .job.lab = &s.lab, .folder = &s.folder, .known = s.known, .interrupted = &interrupted};

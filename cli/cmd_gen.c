@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bridge/llvm/export.h"
+#include "cli/go_target.h"
 #include "cli/output.h"
 #include "core/text/text.h"
 #include "fuzz/generate/reach.h"
@@ -47,7 +48,7 @@ static bool read_features(const sp_options *options, const char *option, sp_feat
 static bool read_machine(const sp_options *options, request *wanted, sp_error *error) {
     uint32_t emit = 0, dialect = 0, order = 0, bits = 0;
     uint64_t version = 0;
-    if (!sp_option_choice(options, "emit", "ssa|llvm", &emit, error) ||
+    if (!sp_option_choice(options, "emit", "ssa|llvm|go", &emit, error) ||
         !sp_option_choice(options, "dialect", "either|llvm|go", &dialect, error) ||
         !sp_option_choice(options, "byte-order", "either|little|big", &order, error) ||
         !sp_option_choice(options, "pointer-bits", "either|32|64", &bits, error) ||
@@ -169,6 +170,8 @@ static sp_exit print_stats(const request *wanted, bool json) {
 }
 
 static sp_exit run(const sp_options *options) {
+    if (sp_text_equal(sp_option_text(options, "emit"), "go"))
+        return sp_gen_go(options);
     request wanted = {0};
     sp_error error;
     if (!read_request(options, &wanted, &error))
@@ -180,7 +183,7 @@ static const sp_option own_options[] = {
     {.name = "seed", .value = "N", .help = "the same seed gives the same functions (default 0)"},
     {.name = "count", .value = "N", .help = "how many functions (default 1; 10000 with --stats)"},
     {.name = "size", .value = "N", .help = "about how many memory ops each has (default 20)"},
-    {.name = "emit", .value = "ssa|llvm", .help = "the language to print (default ssa)"},
+    {.name = "emit", .value = "ssa|llvm|go", .help = "the language to print (default ssa)"},
     {.name = "passes", .value = "A,B", .help = "favour the shapes that these passes rewrite"},
     {.name = "with", .value = "FEATURES", .help = "turn these on in every function"},
     {.name = "without", .value = "FEATURES", .help = "never turn these on"},
@@ -195,7 +198,7 @@ static const sp_option own_options[] = {
 const sp_command sp_command_gen = {
     .name = "gen",
     .summary = "print random functions",
-    .usage = "[--seed N] [--count N] [--emit ssa|llvm]\n--stats [--passes A,B]",
+    .usage = "[--seed N] [--count N] [--emit ssa|llvm|go]\n--stats [--passes A,B]",
     .details = "The functions are valid, mostly defined, and dense in overlapping stores.\n"
                "With --stats they go through the core's passes instead of being printed.\n",
     .options = own_options,

@@ -3,6 +3,7 @@
 
 #include "cli/counterexample.h"
 #include "cli/finding_target.h"
+#include "cli/go_target.h"
 #include "cli/output.h"
 #include "fuzz/campaign/fault.h"
 #include "fuzz/campaign/finding.h"
@@ -69,8 +70,19 @@ static void print_state(const sp_options *options, const json_t *facts, state no
         sp_print_counterexample(stdout, fault->counterexample);
 }
 
+static bool recheck_go(const sp_options *options, const sp_finding *finding, bool in_full,
+                       uint32_t counts[STATES], sp_error *error) {
+    sp_verdict verdict;
+    if (!sp_recheck_go(options, finding, in_full, &verdict, error))
+        return false;
+    counts[verdict == SP_PROVED ? FIXED : verdict == SP_REFUTED ? FAILING : UNDECIDED]++;
+    return true;
+}
+
 static bool recheck(const sp_options *options, const char *folder, const sp_finding *finding,
                     bool in_full, uint32_t counts[STATES], sp_error *error) {
+    if (!strcmp(sp_json_member(finding->facts, "language"), "go"))
+        return recheck_go(options, finding, in_full, counts, error);
     sp_arena arena = {0};
     const json_t *facts = finding->facts;
     sp_lab_settings settings = {.target = sp_finding_target(&arena, options, facts),

@@ -8,6 +8,7 @@
 
 #include "cli/counterexample.h"
 #include "cli/finding_target.h"
+#include "cli/go_target.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/reproducer.h"
@@ -165,6 +166,8 @@ static sp_exit reduce_with_net(job *j) {
 }
 
 static sp_exit run(const sp_options *options) {
+    if (sp_target_is_go(options) || sp_is_go_finding(options->operands.at[0]))
+        return sp_reduce_go(options);
     job j = {.options = options, .seconds = DEFAULT_SECONDS, .started = sp_now()};
     j.output = sp_option_text(options, "output");
     j.output = j.output && strcmp(j.output, "-") != 0 ? j.output : NULL;

@@ -12,6 +12,7 @@ static const double grace_seconds = 1;
 
 typedef struct checking {
     sp_report *report;
+    const char *source;
     sp_go_index chosen;
     sp_checker *checker; // each worker makes its own
 } checking;
@@ -64,7 +65,10 @@ static void check_pair(checking *c, sp_arena *arena, sp_go_pair *pair, json_t *r
     sp_record_set_result(record, &result);
     if (result.verdict == SP_REFUTED)
         describe_fault(record, pair, &result);
-    if (result.verdict == SP_REFUTED && c->report->options->out) {
+    if (result.verdict == SP_REFUTED && c->source) {
+        sp_record_set_private(record, "before", c->source);
+        sp_record_set_private(record, "language", "go");
+    } else if (result.verdict == SP_REFUTED && c->report->options->out) {
         attach_text(record, "before", import.before);
         attach_text(record, "after", import.after);
     }
@@ -80,6 +84,7 @@ static void run_task(void *context, sp_task *task) {
         sp_record_new(sp_go_function_name(&arena, &entry->head), entry->head.pass, NULL);
     sp_record_set(record, "package", entry->head.package);
     sp_record_set_position(record, entry->head.position);
+    sp_record_set(record, "file", entry->shown_as);
     double deadline = sp_now() + c->report->options->check.timeout + grace_seconds;
     sp_task_risk(task, json_incref(record), deadline, 0);
     sp_error error;
@@ -111,16 +116,13 @@ static bool deliver(void *context, json_t *record) {
     return true;
 }
 
-void sp_check_go_pairs(sp_report *report, const sp_go_index *index) {
+void sp_check_go_pairs(sp_report *report, const sp_go_index *index, const char *source) {
     const sp_options *options = report->options;
     sp_arena arena = {0};
-    checking c = {.report = report};
-    for (uint32_t i = 0; i < index->count; i++) {
-        const sp_go_head *head = &index->at[i].head;
-        if (!options->function || !strcmp(options->function, head->function) ||
-            !strcmp(options->function, sp_go_function_name(&arena, head)))
+    checking c = {.report = report, .source = source};
+    for (uint32_t i = 0; i < index->count; i++)
+        if (sp_go_is_named(&arena, &index->at[i].head, options->function))
             SP_PUSH(&arena, c.chosen, index->at[i]);
-    }
     sp_work work = {c.chosen.count, options->jobs, options->memory, &c,
                     run_task,       explain_loss,  deliver};
     sp_error error;

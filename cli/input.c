@@ -141,6 +141,16 @@ sp_program *sp_load_program(const char *path, sp_error *error) {
     return program;
 }
 
+char *sp_load_text(const char *path, sp_error *error) {
+    const char *name = strcmp(path, "-") ? path : "<stdin>";
+    contents read = {0};
+    if (read_file(path, name, &read, error) && read.bytes &&
+        check_text(name, read.bytes, read.size, error))
+        return read.bytes;
+    free(read.bytes);
+    return NULL;
+}
+
 bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
                      sp_error *error) {
     for (uint32_t i = 0; i < module->funcs.count; i++)

@@ -27,6 +27,8 @@ static bool open_finding(replay *r, sp_error *error) {
     sp_finding_free(&finding);
     if (!read)
         return false;
+    if (!strcmp(sp_json_member(r->facts, "language"), "go"))
+        return sp_fail(error, r->path, 0, "it is a Go program: `recheck` shows its fault");
     if (!json_object_get(r->facts, "counterexample"))
         return sp_fail(error, r->path, 0,
                        "it has no counterexample: `recheck` runs its target again");

@@ -21,6 +21,7 @@ typedef struct reader {
     bool damaged;
     sp_go_pair *pair;
     sp_go_side *side;
+    const char *own_file;
     SP_VEC(const char *) files;
     SP_VEC(pending) lists;
 } reader;
@@ -193,7 +194,8 @@ static bool read_line(reader *r) {
     } else if (!strcmp(word, "b") && r->side) {
         read_block(r);
     } else if (!strcmp(word, "file")) {
-        SP_PUSH(r->arena, r->files, field(r));
+        const char *file = field(r);
+        SP_PUSH(r->arena, r->files, strcmp(file, r->own_file) ? file : r->pair->head.position.file);
     } else if (!strcmp(word, "var")) {
         read_var(r);
     } else if (!strcmp(word, "before") && !r->side) {
@@ -210,17 +212,21 @@ static bool read_line(reader *r) {
     return false;
 }
 
-sp_go_pair *sp_go_parse_pair(sp_arena *arena, const char *path, char *text, sp_error *error) {
+static sp_go_pair *parse_pair(sp_arena *arena, const sp_go_entry *entry, char *text,
+                              sp_error *error) {
     reader r = {arena, strsep(&text, "\n"), .pair = SP_NEW(arena, sp_go_pair)};
     r.damaged = strcmp(field(&r), "pair") != 0;
     r.pair->head = read_head(&r);
+    r.own_file = r.pair->head.position.file;
+    if (entry->shown_as)
+        r.pair->head.position.file = entry->shown_as;
     uint32_t line = 1;
     for (bool ended = false; !ended && !r.damaged; line++) {
         r.rest = strsep(&text, "\n");
         ended = read_line(&r);
     }
     if (r.damaged)
-        sp_fail(error, path, 0, "line %u of the pair for %s is damaged", line,
+        sp_fail(error, entry->path, 0, "line %u of the pair for %s is damaged", line,
                 r.pair->head.function);
     return r.damaged ? NULL : r.pair;
 }
@@ -234,7 +240,7 @@ sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error 
         fclose(in);
     if (!whole)
         sp_fail(error, entry->path, 0, "cannot read the pair for %s", entry->head.function);
-    return whole ? sp_go_parse_pair(arena, entry->path, text, error) : NULL;
+    return whole ? parse_pair(arena, entry, text, error) : NULL;
 }
 
 static bool index_lines(sp_arena *arena, FILE *in, const char *path, sp_go_index *index) {
@@ -250,7 +256,7 @@ static bool index_lines(sp_arena *arena, FILE *in, const char *path, sp_go_index
         if (!strncmp(line, "pair\t", 5)) {
             r.damaged = entry.start;
             r.rest = sp_strndup(arena, line + 5, (size_t)length - 5);
-            entry = (sp_go_entry){read_head(&r), path, at, 0};
+            entry = (sp_go_entry){read_head(&r), path, .start = at};
         } else if (!strcmp(line, "end\n")) {
             r.damaged = !entry.start;
             entry.size = at + (uint64_t)length - entry.start;

@@ -109,15 +109,15 @@ typedef struct sp_go_entry {
     sp_go_head head;
     const char *path;
     uint64_t start, size;
+    const char *shown_as; // another name for the function's source file; may be NULL
 } sp_go_entry;
 
 typedef SP_VEC(sp_go_entry) sp_go_index;
 
 // Appends the file's pairs. Fails on a file that is cut short, or of another version.
 bool sp_go_index_file(sp_arena *arena, const char *path, sp_go_index *index, sp_error *error);
-// These two give NULL on an error. The second takes the text apart, and keeps pointers into it.
+// NULL on an error.
 sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error *error);
-sp_go_pair *sp_go_parse_pair(sp_arena *arena, const char *path, char *text, sp_error *error);
 
 // As Go prints it, but for types: `v7 = Store {8} v3 v5 v1`.
 const char *sp_go_value_text(sp_arena *arena, const sp_go_value *value);

@@ -79,7 +79,9 @@ static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) 
     char *root = realpath(folder->path, NULL);
     const char *home = sp_disk_path(arena, "%s/findings/%s", root ? root : folder->path,
                                     sp_json_member(facts, "name"));
-    const char *verb = json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
+    bool is_ir = strcmp(sp_json_member(facts, "language"), "go") != 0;
+    const char *verb =
+        is_ir && json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
     json_object_set_new(
         facts, "replay",
         sp_json_text(sp_disk_path(arena, "storeproof %s %s", verb, sp_shell_word(arena, home))));

@@ -28,6 +28,11 @@ const char *sp_go_function_name(sp_arena *arena, const sp_go_head *head) {
     return sp_go_format(arena, "%s.%s", head->package, head->function);
 }
 
+bool sp_go_is_named(sp_arena *arena, const sp_go_head *head, const char *name) {
+    return !name || !strcmp(name, head->function) ||
+           !strcmp(name, sp_go_function_name(arena, head));
+}
+
 sp_position sp_go_fault_position(const sp_go_pair *pair, const sp_result *result) {
     const sp_counterexample *found = result->counterexample;
     return found && found->fault.position.line ? found->fault.position : pair->head.position;

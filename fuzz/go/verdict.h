@@ -12,6 +12,8 @@ sp_result sp_go_check(sp_checker *checker, const sp_go_import *import,
 
 // Such as "net.newAddr".
 const char *sp_go_function_name(sp_arena *arena, const sp_go_head *head);
+// Whether this names the function, with its package or without. NULL names any.
+bool sp_go_is_named(sp_arena *arena, const sp_go_head *head, const char *name);
 // Of the op at fault in a refuted pair, and otherwise of the function.
 sp_position sp_go_fault_position(const sp_go_pair *pair, const sp_result *result);
 // An array with an object for each live value that the pass changed, those at `near` first: its

@@ -251,7 +251,7 @@ func (w *writer) variable(n *ir.Name) int {
 		onStack = onStack || any(p.Name) == any(n) && len(p.Registers) == 0
 	}
 	traits := letter(n.Class == ir.PPARAM, "p") + letter(n.Class == ir.PPARAMOUT, "r") + letter(onStack, "s") +
-		letter(n.OpenDeferSlot(), "d") + letter(w.f.ABISelf.Which() == obj.ABI0, "0")
+		letter(n.OpenDeferSlot(), "d") + letter(w.f.ABISelf == w.f.ABI0, "0")
 	words := pointerWords(nil, n.Type(), 0)
 	line(&w.head, "var", n.Sym().Name, n.Type().Size(), traits+letter(len(words) > mostPointerWords, "m"),
 		strings.Trim(fmt.Sprint(words), "[]"))

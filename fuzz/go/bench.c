@@ -1,0 +1,200 @@
+#include "fuzz/go/bench.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fuzz/target/child.h"
+
+enum { LIST_SECONDS = 1800, TOOL_SECONDS = 120, RUN_SECONDS = 10 };
+
+typedef struct command {
+    const char *folder; // to run in; may be NULL
+    const char *const *argv;
+    const char *setting, *value; // for its environment; may be NULL
+    bool joins_errors;
+} command;
+
+typedef struct outcome {
+    bool succeeded;
+    sp_child_result child;
+    char *output;
+} outcome;
+
+static int exec_command(void *context) {
+    const command *c = context;
+    if (c->setting)
+        setenv(c->setting, c->value, 1);
+    if (c->joins_errors)
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    if (!c->folder || !chdir(c->folder))
+        execvp(c->argv[0], (char *const *)c->argv);
+    perror(c->argv[0]);
+    return 127;
+}
+
+static outcome run(sp_arena *arena, command c, double seconds) {
+    sp_child_result child =
+        sp_child_run(&(sp_child){.body = exec_command, .context = &c, .timeout = seconds});
+    char *output = sp_strdup(arena, child.output);
+    free(child.output);
+    child.output = NULL;
+    return (outcome){child.end == SP_CHILD_EXITED && !child.code, child, output};
+}
+
+bool sp_go_bench_open(sp_go_bench *bench, const sp_go_setup *setup, sp_error *error) {
+    bench->folder = NULL;
+    if (!sp_go_open(&bench->go, setup, error))
+        return false;
+    const char *parent = getenv("TMPDIR");
+    char *name = sp_disk_path(&bench->go.arena, "%s/storeproof-go-XXXXXX",
+                              parent && *parent == '/' ? parent : "/tmp");
+    bench->folder = mkdtemp(name);
+    return bench->folder || sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
+}
+
+void sp_go_bench_close(sp_go_bench *bench) {
+    if (bench->folder)
+        sp_disk_remove(bench->folder);
+    sp_go_close(&bench->go);
+}
+
+// This process's own folder, with the source in it. NULL on an error.
+static const char *lay_out(sp_arena *arena, const sp_go_bench *bench, const char *source,
+                           sp_error *error) {
+    const char *folder = sp_disk_path(arena, "%s/%d", bench->folder, (int)getpid());
+    const char *path = sp_disk_path(arena, "%s/" SP_GO_FILE, folder);
+    if (!sp_disk_make_folder(folder, error))
+        return NULL;
+    // Not sp_disk_write: waiting for the disk would take longer than compiling.
+    FILE *out = fopen(path, "we");
+    bool written = out && fputs(source, out) >= 0;
+    if ((out && fclose(out)) || !written) {
+        sp_fail(error, path, 0, "cannot write: %s", strerror(errno));
+        return NULL;
+    }
+    return folder;
+}
+
+bool sp_go_bench_provide(sp_go_bench *bench, const char *const *packages, sp_error *error) {
+    static const char *const lead[] = {
+        "go",    "list",   "-export",
+        "-deps", "-f",     "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}",
+        "--",    "runtime"};
+    sp_arena *arena = &bench->go.arena;
+    sp_names argv = {0};
+    for (size_t i = 0; i < SP_COUNT_OF(lead); i++)
+        SP_PUSH(arena, argv, lead[i]);
+    do
+        SP_PUSH(arena, argv, *packages);
+    while (*packages++);
+    outcome listed = run(arena, (command){NULL, argv.at, "CGO_ENABLED", "0", false}, LIST_SECONDS);
+    if (!listed.succeeded)
+        return sp_fail(error, NULL, 0, "cannot build the imports: %.900s", listed.child.errors);
+    return sp_disk_write(sp_disk_path(arena, "%s/importcfg", bench->folder), listed.output, error);
+}
+
+bool sp_go_bench_provide_for(sp_go_bench *bench, const char *source, sp_error *error) {
+    sp_arena *arena = &bench->go.arena;
+    const char *folder = lay_out(arena, bench, source, error);
+    if (!folder)
+        return false;
+    const char *const argv[] = {"go",       "list", "-e", "-f", "{{join .Imports \"\\n\"}}",
+                                SP_GO_FILE, NULL};
+    // Where this fails, the compiler will say why.
+    outcome listed = run(arena, (command){.folder = folder, .argv = argv}, TOOL_SECONDS);
+    sp_names packages = {0};
+    for (char *path; (path = strsep(&listed.output, "\n"));)
+        if (*path)
+            SP_PUSH(arena, packages, path);
+    SP_PUSH(arena, packages, NULL);
+    return sp_go_bench_provide(bench, packages.at, error);
+}
+
+static outcome compile(sp_arena *arena, const sp_go_bench *bench, const char *folder, bool plain) {
+    const char *const argv[] = {bench->go.compiler,
+                                "-p=main",
+                                "-buildid=main",
+                                "-dwarf=false",
+                                "-importcfg=../importcfg",
+                                "-pack",
+                                "-o=main.a",
+                                plain ? "-N" : "-N=0",
+                                plain ? "-l" : "-l=0",
+                                SP_GO_FILE,
+                                NULL};
+    // `go env -w` may have set the machine, which the compiler by itself would not know.
+    setenv("GOOS", bench->go.os, 1);
+    setenv("GOARCH", bench->go.arch, 1);
+    return run(arena, (command){folder, argv, "STOREPROOF_PAIRS", ".", true}, TOOL_SECONDS);
+}
+
+sp_go_compilation sp_go_compile(sp_arena *arena, const sp_go_bench *bench, const char *source) {
+    sp_go_compilation made = {SP_GO_REFUSED, "", {0}};
+    sp_error error;
+    const char *folder = lay_out(arena, bench, source, &error);
+    if (folder) {
+        const char *path = sp_disk_path(arena, "%s/main.pairs", folder);
+        unlink(path);
+        outcome ran = compile(arena, bench, folder, false);
+        made.errors = ran.output;
+        if (ran.child.end == SP_CHILD_TIMED_OUT)
+            made.status = SP_GO_HUNG;
+        else if (ran.child.end == SP_CHILD_SIGNALLED ||
+                 (!ran.succeeded && (strstr(ran.output, "internal compiler error") ||
+                                     strstr(ran.output, "\ngoroutine "))))
+            made.status = SP_GO_CRASHED;
+        else if (ran.succeeded && sp_go_index_file(arena, path, &made.pairs, &error))
+            made.status = SP_GO_COMPILED;
+        if (!ran.succeeded || made.status == SP_GO_COMPILED)
+            return made;
+    }
+    made.errors = sp_disk_path(arena, "%s: %s", error.file, error.cause);
+    return made;
+}
+
+static bool build(sp_arena *arena, const sp_go_bench *bench, const char *folder, bool plain) {
+    const char *const argv[] = {"go",      "tool",   "link", "-importcfg=../importcfg", "-s", "-w",
+                                "-o=main", "main.a", NULL};
+    return compile(arena, bench, folder, plain).succeeded &&
+           run(arena, (command){.folder = folder, .argv = argv}, TOOL_SECONDS).succeeded;
+}
+
+// What it prints and how it ends, without the addresses in a crash. NULL if it does not end.
+static const char *behaviour(sp_arena *arena, const char *folder) {
+    const char *const argv[] = {"./main", NULL};
+    outcome ran = run(arena, (command){folder, argv, "GOTRACEBACK", "none", true}, RUN_SECONDS);
+    if (ran.child.end != SP_CHILD_EXITED && ran.child.end != SP_CHILD_SIGNALLED)
+        return NULL;
+    static const char *const marks[] = {"[signal ", "unexpected fault address", "\ngoroutine "};
+    bool fatal = strstr(ran.output, "fatal error: fault");
+    for (size_t i = 0; !ran.succeeded && i < SP_COUNT_OF(marks); i++) {
+        char *mark = strstr(ran.output, marks[i]);
+        if (mark)
+            *mark = '\0';
+    }
+    return ran.succeeded ? ran.output
+                         : sp_disk_path(arena, "%s%s(%s %d)\n", ran.output,
+                                        fatal ? "fatal error: fault " : "",
+                                        ran.child.end == SP_CHILD_EXITED ? "exit status" : "signal",
+                                        ran.child.code);
+}
+
+sp_go_outputs sp_go_run_both(sp_arena *arena, const sp_go_bench *bench, const char *source) {
+    const sp_go_toolchain *go = &bench->go;
+    if (strcmp(go->arch, go->host_arch) != 0 || strcmp(go->os, go->host_os) != 0)
+        return (sp_go_outputs){.obstacle = "it is compiled for another machine"};
+    sp_error error;
+    const char *folder = lay_out(arena, bench, source, &error);
+    if (!folder || !build(arena, bench, folder, true))
+        return (sp_go_outputs){.obstacle = "it does not build into a program"};
+    const char *plain = behaviour(arena, folder), *again = plain ? behaviour(arena, folder) : NULL;
+    if (!again || strcmp(plain, again) != 0)
+        return (sp_go_outputs){.obstacle = plain ? "its output changes from run to run"
+                                                 : "it does not end"};
+    if (!build(arena, bench, folder, false))
+        return (sp_go_outputs){.obstacle = "it does not build with optimization"};
+    const char *optimized = behaviour(arena, folder);
+    optimized = optimized ? optimized : "(it does not end)\n";
+    return (sp_go_outputs){NULL, optimized, plain, strcmp(optimized, plain) != 0};
+}
