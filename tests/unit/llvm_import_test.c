@@ -217,6 +217,8 @@ static void nothing_is_skipped_in_silence(void **state) {
         {"fadd nnan float %x, %x", "fadd nnan float"},
         {"select ninf i1 true, float %x, float %x", "ninf"},
         {"load <vscale x 1 x i8>, ptr %p", "vscale"},
+        {"%s = call ptr @llvm.stacksave.p0()\n alloca i8\n call void @llvm.stackrestore.p0(ptr %s)",
+         "may or may not free"},
     };
     for (size_t i = 0; i < SP_COUNT_OF(cases); i++) {
         char text[256];

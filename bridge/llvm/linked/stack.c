@@ -20,10 +20,11 @@ static const sp_block *block_of(const sp_importer *im, LLVMValueRef instruction)
     return sp_li_block(im, LLVMGetInstructionParent(instruction))->block;
 }
 
-// The others have their place for the whole call, wherever they stand.
-static bool is_dynamic_local(const sp_importer *im, LLVMValueRef value) {
-    return LLVMIsAAllocaInst(value) &&
-           (block_of(im, value)->preds.count || !LLVMIsAConstantInt(LLVMGetOperand(value, 0)));
+// The LangRef has a restore free every local since its save, but LLVM gives one of fixed size in
+// the entry block its place for the whole call. Only the printed text shows `inalloca`.
+static bool is_surely_freed(sp_importer *im, LLVMValueRef local) {
+    return block_of(im, local)->preds.count || !LLVMIsAConstantInt(LLVMGetOperand(local, 0)) ||
+           strstr(sp_li_take_message(im, LLVMPrintValueToString(local)), "= alloca inalloca ");
 }
 
 static bool comes_after(const sp_importer *im, LLVMValueRef later, LLVMValueRef earlier) {
@@ -55,7 +56,7 @@ static instructions locals_between(sp_importer *im, LLVMValueRef save, LLVMValue
         LLVMValueRef last = w.waiting.at[--w.waiting.count], at = LLVMGetPreviousInstruction(last);
         for (; at && at != save && !calls(im, at, "llvm.stackrestore");
              at = LLVMGetPreviousInstruction(at))
-            if (is_dynamic_local(im, at))
+            if (LLVMIsAAllocaInst(at))
                 SP_PUSH(&im->f->arena, w.found, at);
         if (at && at != save && comes_after(im, save_of(im, at), save))
             go_back_from(im, &w, save_of(im, at));
@@ -84,6 +85,8 @@ static void restore(sp_importer *im, LLVMValueRef call) {
     LLVMValueRef save = save_of(im, call);
     instructions locals = locals_between(im, save, call);
     for (uint32_t i = 0; i < locals.count; i++) {
+        if (!is_surely_freed(im, locals.at[i]))
+            sp_li_unsupported(im, "a stackrestore that may or may not free a local of fixed size");
         if (!is_made_once(im, locals.at[i], save, call))
             sp_li_unsupported(im, "a stackrestore that frees a varying number of locals");
         SP_LI_EMIT(im, SP_OP_LIFE_END, &sp_void_type, sp_li_value(im, locals.at[i]));
