@@ -1,6 +1,7 @@
 // Imports the globals that functions name, and the bytes of the constant ones.
 #include "bridge/llvm/linked/import.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // Larger constants have unknown bytes, unless all are zero.
@@ -66,6 +67,17 @@ static void describe_variable(sp_importer *im, LLVMValueRef source, sp_global *g
         SP_PUSH(&im->arena, im->unread_constants, source);
 }
 
+// The layout's "Fi" gives the alignment of every function's address in bits, and its "Fn" the
+// least.
+static void describe_function(sp_importer *im, LLVMValueRef source, sp_global *global) {
+    global->flags |= SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT |
+                     (LLVMIsDeclaration(source) ? SP_GLOBAL_EXTERNAL : 0U);
+    const char *entry = strchr(LLVMGetDataLayoutStr(im->source), 'F');
+    uint64_t least = entry ? strtoull(entry + 2, NULL, 10) / 8 : 1;
+    uint64_t own = entry && entry[1] == 'i' ? 0 : LLVMGetAlignment(source);
+    global->align = own > least ? own : least;
+}
+
 static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     sp_global *global = sp_li_get(&im->globals, source);
     if (global)
@@ -78,8 +90,7 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     if (LLVMIsAGlobalVariable(source))
         describe_variable(im, source, global);
     else if (LLVMIsAFunction(source))
-        global->flags |= SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT |
-                         (LLVMIsDeclaration(source) ? SP_GLOBAL_EXTERNAL : 0U);
+        describe_function(im, source, global);
     else
         global->flags |= SP_GLOBAL_UNCERTAIN | SP_GLOBAL_EXTERNAL;
     return global;
