@@ -60,6 +60,7 @@ static bool read_limits(session *s, sp_error *error) {
     bool fixed = sp_option_text(options, "prove") || campaign->runs || s->engine != BUILTIN;
     campaign->job.prove_percent = fixed ? (double)percent : SP_PROVE_BY_TIME;
     campaign->stop_at_first = sp_option_text(options, "first");
+    campaign->job.repeatable = campaign->runs;
     campaign->jobs = options->jobs;
     campaign->memory = options->memory;
     return true;
@@ -156,6 +157,10 @@ static bool open_engine(session *s, sp_error *error) {
 static sp_exit status_of(const sp_standing *standing, const sp_counts *c) {
     if (standing->findings)
         return SP_EXIT_FOUND;
+    if (!c->changed && c->as_baseline + c->inherited) {
+        fputs("storeproof: no program told the target from its baseline\n", stderr);
+        return SP_EXIT_OK;
+    }
     if (!c->changed) {
         fputs("storeproof: nothing was checked, as the target changed nothing\n", stderr);
         return SP_EXIT_UNDECIDED;

@@ -73,11 +73,11 @@ static uint32_t at_most(uint64_t a, uint64_t b) {
     return (uint32_t)(a < b ? a : b);
 }
 
-// The corpus as it is comes first, and then the supply.
+// An engine's crash files come first, then the corpus as it is, and without an engine the supply.
 static bool next_order(supervisor *s, sp_order *order) {
     *order = (sp_order){.kind = SP_ORDER_CRASH_FILE, .count = 1, .guarded = true};
-    if (s->plan->engine)
-        return sp_engine_next_crash(s->plan->engine, order->path, sizeof order->path);
+    if (s->plan->engine && sp_engine_next_crash(s->plan->engine, order->path, sizeof order->path))
+        return true;
     uint64_t left = s->plan->runs ? s->plan->runs - s->handed_out : UINT64_MAX;
     if (!left || s->stopping)
         return false;
@@ -89,6 +89,8 @@ static bool next_order(supervisor *s, sp_order *order) {
                             .count = at_most(at_most(rest, SP_MAX_GROUP), left)};
         s->next_file += order->count == rest;
         s->next_func = order->count == rest ? 0 : s->next_func + order->count;
+    } else if (s->plan->engine) {
+        return false;
     } else {
         *order = (sp_order){.kind = SP_ORDER_SUPPLY,
                             .first = s->next,

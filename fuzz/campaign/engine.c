@@ -19,7 +19,7 @@
 #include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/scoreboard.h"
 
-enum { EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };
+enum { MAX_INPUT = 16384, EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };
 static const double STOP_SECONDS = 2;
 
 struct sp_engine {
@@ -42,11 +42,15 @@ const char *sp_engine_target(double prove_percent) {
     return prove_percent > 0 ? "fuzz_proofs" : "fuzz_passes";
 }
 
+static char *seed_path(sp_arena *arena, const sp_engine *engine, const char *text, size_t size) {
+    return sp_disk_path(arena, "%s/corpus/seed-%016" PRIx64, engine->home,
+                        sp_hash_bytes(text, size));
+}
+
 static bool write_seed(sp_engine *engine, const char *text, sp_error *error) {
     sp_arena arena = {0};
     const char *staging = sp_disk_path(&arena, "%s/.seed", engine->home);
-    const char *path = sp_disk_path(&arena, "%s/corpus/seed-%016" PRIx64, engine->home,
-                                    sp_hash_bytes(text, strlen(text)));
+    const char *path = seed_path(&arena, engine, text, strlen(text));
     bool written = sp_disk_exists(path) ||
                    (sp_disk_write(staging, text, error) && sp_disk_publish(staging, path, error));
     sp_arena_free(&arena);
@@ -61,7 +65,7 @@ static bool write_func(sp_engine *engine, const sp_func *func, sp_error *error) 
         return sp_fail(error, NULL, 0, "out of memory");
     sp_print_funcs(out, &func, 1);
     fclose(out);
-    bool written = write_seed(engine, text, error);
+    bool written = size > MAX_INPUT || write_seed(engine, text, error);
     free(text);
     return written;
 }
@@ -125,7 +129,8 @@ void sp_engine_free(sp_engine *engine) {
 
 static void exec_libfuzzer(sp_engine *engine, char *binary, unsigned seed) {
     sp_arena *arena = &engine->arena;
-    execl(binary, binary, sp_disk_path(arena, "-seed=%u", seed), "-max_len=16384", "-len_control=0",
+    execl(binary, binary, sp_disk_path(arena, "-seed=%u", seed),
+          sp_disk_path(arena, "-max_len=%d", MAX_INPUT), "-len_control=0",
           sp_disk_path(arena, "-timeout=%.0f", ceil(engine->plan.timeout)),
           sp_disk_path(arena, "-artifact_prefix=%s/work/", engine->home),
           sp_disk_path(arena, "%s/corpus", engine->home), (char *)NULL);
@@ -236,6 +241,16 @@ static bool is_crash_file(const char *name) {
     return false;
 }
 
+// libFuzzer would never get past a seed that fails.
+static void withdraw_seed(sp_arena *arena, const sp_engine *engine, const char *crash_file) {
+    FILE *in = fopen(crash_file, "re");
+    if (!in)
+        return;
+    char *text = sp_alloc(arena, MAX_INPUT, 1);
+    unlink(seed_path(arena, engine, text, fread(text, 1, MAX_INPUT, in)));
+    fclose(in);
+}
+
 static bool next_crash_in(sp_engine *engine, const char *folder, char *path, size_t size) {
     sp_arena arena = {0};
     sp_names names = {0};
@@ -247,8 +262,10 @@ static bool next_crash_in(sp_engine *engine, const char *folder, char *path, siz
         found =
             is_crash_file(names.at[i]) && !sp_map_get(&engine->crashes_seen, path, strlen(path));
     }
-    if (found)
+    if (found) {
         *sp_map_slot(&engine->arena, &engine->crashes_seen, path, strlen(path)) = engine;
+        withdraw_seed(&arena, engine, path);
+    }
     sp_arena_free(&arena);
     return found;
 }

@@ -19,6 +19,7 @@ enum {
     REDUCE_PERCENT = 25,
     HEAD_START_MICROSECONDS = 200000, // so that a short campaign proves something
     SURE_REDUCTIONS = 2,              // of each symptom, whatever they cost
+    CHEAP_REDUCTIONS = 200, // the same, where they are cheap and the job is to be repeatable
     MAX_CRASH_FILE = 1 << 20,
 };
 
@@ -80,8 +81,10 @@ static sp_symptom *symptom_of(sp_desk *desk, const sp_trial *trial, const sp_fau
     return &desk->symptoms[hash % SP_SYMPTOM_SLOTS];
 }
 
-static bool should_reduce(const sp_desk *desk, const sp_symptom *symptom) {
-    if (symptom->reductions < SURE_REDUCTIONS)
+static bool should_reduce(const shift *s, const sp_symptom *symptom, const sp_fault *fault) {
+    const sp_desk *desk = s->desk;
+    bool cheap = s->lab->whole.target->in_process && fault->runs && s->examiner->job->repeatable;
+    if (symptom->reductions < (cheap ? CHEAP_REDUCTIONS : SURE_REDUCTIONS))
         return true;
     // A symptom may go on for as long as capping all at its level would keep within the share.
     uint64_t capped = 0;
@@ -106,7 +109,7 @@ static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const s
     sp_counts *counts = &s->desk->counts;
     sp_symptom *symptom = symptom_of(s->desk, trial, fault);
     book(s, &counts->run_microseconds);
-    if (!s->source && !should_reduce(s->desk, symptom)) {
+    if (!s->source && !should_reduce(s, symptom, fault)) {
         counts->unreduced++;
         return false;
     }

@@ -40,6 +40,7 @@ typedef struct sp_job {
     double prove_percent; // of changed programs, or SP_PROVE_BY_TIME
     double proof_seconds; // the solver's limit for a program of the supply; 0 for the lab's
     double deadline;      // a reading of sp_now(); 0 for none
+    bool repeatable;      // let time decide as little as can be afforded
 } sp_job;
 
 typedef struct sp_examiner {

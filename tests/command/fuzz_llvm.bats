@@ -49,6 +49,14 @@ LL
     json_holds '.[0] | .programs == 128 and .rejected == 0 and .unknown == 0 and .tested > 0'
 }
 
+@test "a target that is its own baseline has no fault of its own" {
+    needs_llvm
+    needs_program opt-22
+    write_corpus
+    fuzz -0 --target llvm:dse --baseline opt-22 --corpus corpus --runs 20
+    json_holds '.[0] | .changed == 0 and .as_baseline > 0'
+}
+
 @test "a filter built on an older LLVM gets text that it reads" {
     needs_llvm
     needs_program opt-19
