@@ -19,7 +19,7 @@
 #include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/scoreboard.h"
 
-enum { MAX_INPUT = 16384, EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };
+enum { LONGEST_INPUT = 16384, EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };
 static const double STOP_SECONDS = 2;
 
 struct sp_engine {
@@ -65,7 +65,7 @@ static bool write_func(sp_engine *engine, const sp_func *func, sp_error *error) 
         return sp_fail(error, NULL, 0, "out of memory");
     sp_print_funcs(out, &func, 1);
     fclose(out);
-    bool written = size > MAX_INPUT || write_seed(engine, text, error);
+    bool written = size > LONGEST_INPUT || write_seed(engine, text, error);
     free(text);
     return written;
 }
@@ -130,7 +130,7 @@ void sp_engine_free(sp_engine *engine) {
 static void exec_libfuzzer(sp_engine *engine, char *binary, unsigned seed) {
     sp_arena *arena = &engine->arena;
     execl(binary, binary, sp_disk_path(arena, "-seed=%u", seed),
-          sp_disk_path(arena, "-max_len=%d", MAX_INPUT), "-len_control=0",
+          sp_disk_path(arena, "-max_len=%d", LONGEST_INPUT), "-len_control=0",
           sp_disk_path(arena, "-timeout=%.0f", ceil(engine->plan.timeout)),
           sp_disk_path(arena, "-artifact_prefix=%s/work/", engine->home),
           sp_disk_path(arena, "%s/corpus", engine->home), (char *)NULL);
@@ -148,6 +148,10 @@ static void exec_afl(sp_engine *engine, char *binary, unsigned seed, uint32_t jo
     sp_arena *arena = &engine->arena;
     for (size_t i = 0; i < SP_COUNT_OF(switches); i++)
         setenv(switches[i], "1", 1);
+    // It refuses most settings of these, and has its own.
+    unsetenv("ASAN_OPTIONS");
+    unsetenv("LSAN_OPTIONS");
+    unsetenv("MSAN_OPTIONS");
     setenv("AFL_CUSTOM_MUTATOR_LIBRARY",
            sp_disk_path(arena, "%s/afl_mutator.so", engine->plan.binaries), 1);
     execlp("afl-fuzz", "afl-fuzz", "-i", sp_disk_path(arena, "%s/corpus", engine->home), "-o",
@@ -246,8 +250,8 @@ static void withdraw_seed(sp_arena *arena, const sp_engine *engine, const char *
     FILE *in = fopen(crash_file, "re");
     if (!in)
         return;
-    char *text = sp_alloc(arena, MAX_INPUT, 1);
-    unlink(seed_path(arena, engine, text, fread(text, 1, MAX_INPUT, in)));
+    char *text = sp_alloc(arena, LONGEST_INPUT, 1);
+    unlink(seed_path(arena, engine, text, fread(text, 1, LONGEST_INPUT, in)));
     fclose(in);
 }
 

@@ -15,8 +15,9 @@
 enum { SITUATIONS = 4096, RUNS = 8, BLAME_RUNS = 256, NAME_SIZE = 32 };
 
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t situations[SITUATIONS];
-// AFL++'s coverage map, where its runtime is linked.
-extern uint8_t *afl_map __asm__("__afl_area_ptr") __attribute__((weak));
+// Where AFL++'s runtime is linked: this sets a byte of its coverage map.
+extern void afl_mark(uint8_t value, uint32_t index) __asm__("__afl_coverage_interesting")
+    __attribute__((weak));
 extern uint32_t afl_map_size __asm__("__afl_map_size") __attribute__((weak));
 
 static sp_pipeline *pipelines[SP_MAX_PASSES];
@@ -81,8 +82,8 @@ static bool cover(void *original, const sp_func *func, const sp_rewrite *rewrite
     (void)func;
     uint64_t situation = sp_situation(original, rewrite) % SITUATIONS;
     situations[situation] = 1;
-    if (&afl_map && &afl_map_size)
-        afl_map[situation % afl_map_size] |= 1;
+    if (afl_mark && &afl_map_size)
+        afl_mark(1, (uint32_t)(situation % afl_map_size));
     return true;
 }
 
