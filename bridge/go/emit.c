@@ -16,7 +16,12 @@ sp_value *sp_go_constant(importer *m, const sp_type *type, int64_t number) {
     return sp_emit_const(m->place, type, (sp_u128)number);
 }
 
+// Offsets are summed, so that one place has one form on both sides.
 sp_value *sp_go_offset(importer *m, sp_value *pointer, int64_t offset) {
+    if (offset && pointer->op == SP_OP_PTRADD && pointer->args[1]->op == SP_OP_CONST) {
+        offset = (int64_t)((uint64_t)offset + (uint64_t)sp_const_bits(pointer->args[1]));
+        pointer = pointer->args[0];
+    }
     return offset ? EMIT(m, PTRADD, m->pointer, pointer, sp_go_constant(m, m->word, offset))
                   : pointer;
 }

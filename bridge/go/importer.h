@@ -75,6 +75,8 @@ sp_value *sp_go_translate(importer *m, const sp_go_value *value);
 sp_value *sp_go_operand(importer *m, const sp_go_value *value, uint32_t index, const sp_type *type);
 // The operands ahead of the memory state.
 uint32_t sp_go_operand_count(const sp_go_value *value);
+// 0 for NULL, and for any value but a live Store.
+int64_t sp_go_stored_size(const sp_go_value *value);
 bool sp_go_is_input(const sp_go_value *value);
 bool sp_go_is_stack_pointer(const sp_go_value *value);
 
@@ -96,6 +98,10 @@ sp_value *sp_go_call(importer *m, const sp_go_value *value);
 sp_value *sp_go_unknown_op(importer *m, const sp_go_value *value);
 sp_value *sp_go_nil_check(importer *m, const sp_go_value *value);
 sp_value *sp_go_var_live(importer *m, const sp_go_value *value);
+
+// pieces.c
+sp_value *sp_go_store_in_pieces(importer *m, const sp_go_value *store, sp_value *address,
+                                sp_value *stored);
 
 // machine.c
 // A lowered load or store straight to the frame. NULL where the op is none that we know.

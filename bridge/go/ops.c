@@ -21,6 +21,12 @@ sp_value *sp_go_operand(importer *m, const sp_go_value *value, uint32_t index,
     return type ? sp_go_coerce(m, operand, type) : operand;
 }
 
+int64_t sp_go_stored_size(const sp_go_value *value) {
+    bool is_store = value && value->live && sp_go_is(value, "Store") && value->args.count == 3;
+    int64_t size = is_store && *value->aux == 't' ? strtoll(value->aux + 1, NULL, 10) : 0;
+    return size > 0 ? size : 0;
+}
+
 bool sp_go_is_stack_pointer(const sp_go_value *value) {
     return value && (sp_go_is(value, "SP") || sp_go_is(value, "SPanchored"));
 }
@@ -91,7 +97,12 @@ static sp_value *offset_pointer(importer *m, const sp_go_value *value) {
 
 static sp_value *add_pointer(importer *m, const sp_go_value *value) {
     sp_value *base = sp_go_operand(m, value, 0, m->pointer);
-    return EMIT(m, PTRADD, m->pointer, base, sp_go_operand(m, value, 1, m->word));
+    sp_value *index = sp_go_operand(m, value, 1, m->word);
+    for (uint32_t i = 0; index->op == SP_OP_ADD && i < 2; i++)
+        if (index->args[i]->op == SP_OP_CONST)
+            return sp_go_offset(m, EMIT(m, PTRADD, m->pointer, base, index->args[!i]),
+                                (int64_t)sp_const_bits(index->args[i]));
+    return EMIT(m, PTRADD, m->pointer, base, index);
 }
 
 static sp_value *compare_pointers(importer *m, const sp_go_value *value) {
@@ -123,16 +134,14 @@ static sp_value *load(importer *m, const sp_go_value *value) {
 }
 
 static sp_value *store(importer *m, const sp_go_value *value) {
-    if (*value->aux != 't')
-        return sp_go_give_up(m, value, "it has no type");
-    int64_t size = strtoll(value->aux + 1, NULL, 10);
+    int64_t size = sp_go_stored_size(value);
     if (!size)
-        return NULL;
+        return strcmp(value->aux, "t0") ? sp_go_give_up(m, value, "it has no size") : NULL;
     sp_value *address = sp_go_operand(m, value, 0, m->pointer);
     sp_value *stored = sp_go_operand(m, value, 1, NULL);
     if (stored->type->size != (uint64_t)size)
         stored = sp_go_coerce(m, stored, sp_go_bytes_type(m, size));
-    return EMIT(m, STORE, &sp_void_type, address, stored);
+    return sp_go_store_in_pieces(m, value, address, stored);
 }
 
 static sp_value *clear(importer *m, const sp_go_value *value) {

@@ -122,7 +122,7 @@ static bool uses(const char *text, const char *name) {
 // Go refuses a local that is only ever assigned.
 static bool reads(const char *body, const char *name) {
     for (const char *at = body; (at = find_name(body, at, name)); at++)
-        if (strncmp(at + strlen(name), " = ", 3) != 0)
+        if (strncmp(at + strlen(name), " = ", 3) != 0 || (at > body && at[-1] == '*'))
             return true;
     return false;
 }

@@ -34,14 +34,16 @@ static bool is_seen_outside(const sp_go_value *address) {
         address = address->args.at[0];
     if (sp_go_is(address, "LocalAddr"))
         return address->var && sp_go_has(address->var->traits, 'r');
-    return !sp_go_is(address, "Phi") && !sp_go_is(address, "CondSelect") && !sp_go_is(address, "SP");
+    return !sp_go_is(address, "Phi") && !sp_go_is(address, "CondSelect") &&
+           !sp_go_is(address, "SP");
 }
 
 // By a rule of its own, not the checker's: the store is not to an auto, it does not put back what
 // was loaded, and no later write of its block comes between it and the next call or the return.
 static bool is_live_store(const sp_go_block *block, uint32_t at) {
     const sp_go_value *store = block->order.at[at];
-    if (!sp_go_is(store, "Store") || !strcmp(store->aux, "t0") || !is_seen_outside(store->args.at[0]))
+    if (!sp_go_is(store, "Store") || !strcmp(store->aux, "t0") ||
+        !is_seen_outside(store->args.at[0]))
         return false;
     const sp_go_value *stored = store->args.at[1];
     if (sp_go_is(stored, "Load") && stored->args.at[0] == store->args.at[0])
@@ -62,7 +64,8 @@ static uint32_t choose_store(const sp_go_entry *entry, sp_random *random) {
     sp_error error;
     sp_go_pair *pair = sp_go_read_pair(&arena, entry, &error);
     sp_go_side *side = pair ? &pair->sides[SP_GO_AFTER] : NULL;
-    uint32_t chosen = 0, seen = 0, blocks = side && !sp_go_schedule(&arena, side) ? side->blocks.count : 0;
+    uint32_t chosen = 0, seen = 0,
+             blocks = side && !sp_go_schedule(&arena, side) ? side->blocks.count : 0;
     for (uint32_t i = 0; i < blocks; i++)
         for (uint32_t j = 0; j < side->blocks.at[i]->order.count; j++)
             if (is_live_store(side->blocks.at[i], j) && !sp_random_below(random, ++seen))
@@ -93,7 +96,8 @@ static sp_verdict check_without(sp_checker *checker, const sp_go_entry *entry, u
 }
 
 static int by_name(const void *left, const void *right) {
-    const sp_go_head *a = &((const sp_go_entry *)left)->head, *b = &((const sp_go_entry *)right)->head;
+    const sp_go_head *a = &((const sp_go_entry *)left)->head,
+                     *b = &((const sp_go_entry *)right)->head;
     int order = strcmp(a->package, b->package);
     order = order ? order : strcmp(a->function, b->function);
     return order ? order : strcmp(a->pass, b->pass);
@@ -122,7 +126,8 @@ static int break_pairs(sp_go_index *index, uint32_t wanted, double seconds) {
 
 int main(int argc, char **argv) {
     if (argc < 5 || (strcmp(argv[1], "print") != 0 && strcmp(argv[1], "break") != 0)) {
-        fputs("usage: go_pairs print FUNCTION PASS FILE... | break COUNT SECONDS FILE...\n", stderr);
+        fputs("usage: go_pairs print FUNCTION PASS FILE... | break COUNT SECONDS FILE...\n",
+              stderr);
         return 2;
     }
     sp_arena arena = {0};
