@@ -115,7 +115,7 @@ typedef struct product {
     bool nested;        // within the search for a byte's term
     bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
-    bool has_lone_atomic, out_of_time;
+    bool has_lone_atomic, has_release, out_of_time;
 } product;
 
 static inline bool is_shared(const step *s) {
@@ -307,9 +307,11 @@ bool sp_pair_is_sure(const product *p, const access *witness, uint32_t step_inde
 // Before's accesses that between them hold all of after's. With `lasting`, they also show that it
 // is allowed where it stands. Empty if there are none.
 access_list sp_pair_cover(product *p, const access *new_access, bool lasting);
-// An atomic access of the same kind and bytes that only before makes, or NULL.
-const access *sp_pair_atomic_witness(const product *p, const access *new_access);
+bool sp_pair_may_share_bytes(const access *witness, const span *wanted);
 void sp_pair_borrow_tags(product *p, access *new_access);
+
+// doubts.c
+bool sp_pair_is_doubtful(product *p);
 
 // pointers.c
 // Whether the access's pointer is neither poison nor uninitialised.

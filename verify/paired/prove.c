@@ -61,38 +61,9 @@ static bool steps_hold(product *p) {
     return true;
 }
 
-// No run on one thread can show the loss, yet a racing access would.
-static bool keeps_atomicity(product *p) {
-    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
-        if (is_shared(at) || !at->op[AFTER] || at->op[AFTER]->ordering != SP_NOT_ATOMIC)
-            continue;
-        EACH_ACCESS(each, at, AFTER) {
-            const access *atomic = each->unproved ? sp_pair_atomic_witness(p, each) : NULL;
-            p->result->doubtful = atomic;
-            if (atomic)
-                return sp_pair_fail_at(p, each->op, "is not atomic, unlike", atomic->op);
-        }
-    }
-    return true;
-}
-
-// To leak a block of the caller changes no byte.
-static bool keeps_frees(product *p) {
-    for (uint32_t i = 0; i < p->changes.count; i++) {
-        const access *change = p->changes.at[i];
-        const node_list *roots = is_free(change) ? sp_pair_roots(p, change->span.base) : NULL;
-        for (uint32_t j = 0; roots && j < roots->count; j++)
-            p->result->doubtful |=
-                roots->at[j]->of[AFTER] || sp_pair_root_kind(roots->at[j]) != ROOT_OWN;
-        if (p->result->doubtful)
-            return sp_pair_fail(p, change->op, "is gone, though its block is not");
-    }
-    return true;
-}
-
 static bool obligations_hold(product *p) {
     borrow_tags(p);
-    if (!keeps_atomicity(p) || !keeps_frees(p) || !steps_hold(p))
+    if (sp_pair_is_doubtful(p) || !steps_hold(p))
         return false;
     for (uint32_t i = 0; i < p->changes.count && !p->retry; i++)
         if (!sp_pair_change_is_unseen(p, p->changes.at[i]))

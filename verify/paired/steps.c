@@ -76,6 +76,7 @@ static bool add_step(builder *b, link *from, const sp_value *before, const sp_va
         p->position[s][at->op[s]->id] = index;
     }
     p->has_lone_atomic |= !after && before->ordering == SP_UNORDERED;
+    p->has_release |= op_of(at)->ordering >= SP_RELEASE;
     b->segment += may_stop(op_of(at));
     if (op_of(at)->op == SP_OP_SCOPE)
         SP_PUSH(p->arena, p->scope_steps, index);

@@ -77,7 +77,7 @@ static void try_witness(coverer *c, const access *witness) {
 }
 
 // Takes nothing for granted about the new access, which is not yet known to be defined.
-static bool may_share_bytes(const access *witness, const span *wanted) {
+bool sp_pair_may_share_bytes(const access *witness, const span *wanted) {
     const span *own = &witness->span;
     int64_t distance = wrapped(own->base, (uint64_t)own->start - (uint64_t)wanted->start);
     if (own->base != wanted->base || own->length != wanted->length)
@@ -110,22 +110,11 @@ access_list sp_pair_cover(product *p, const access *new_access, bool lasting) {
         const access *pair[] = {far < first ? all->at[first - 1 - far] : NULL,
                                 first + far < all->count ? all->at[first + far] : NULL};
         for (size_t i = 0; i < SP_COUNT_OF(pair); i++)
-            if (pair[i] && may_share_bytes(pair[i], &new_access->span) &&
+            if (pair[i] && sp_pair_may_share_bytes(pair[i], &new_access->span) &&
                 is_of_kind(pair[i], new_access) && sp_pair_is_sure(p, pair[i], new_access->step))
                 try_witness(&c, pair[i]);
     }
     return c.missing.count ? (access_list){0} : c.used;
-}
-
-const access *sp_pair_atomic_witness(const product *p, const access *new_access) {
-    const access_list *all = &new_access->span.base->stem->witnesses;
-    for (uint32_t i = 0; p->has_lone_atomic && i < all->count; i++) {
-        const access *witness = all->at[i];
-        if (witness->op->ordering == SP_UNORDERED && !is_shared(&p->steps.at[witness->step]) &&
-            witness->how == new_access->how && may_share_bytes(witness, &new_access->span))
-            return witness;
-    }
-    return NULL;
 }
 
 void sp_pair_borrow_tags(product *p, access *new_access) {

@@ -74,7 +74,28 @@ static const char mathematics[] =
     " log10 log1p log2 logb modf nan nearbyint nextafter pow remainder remquo rint round roundeven"
     " scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc ";
 
+// Allocators come in more spellings than library.def has.
+static const char *const allocator_stems[] = {"_Znw",
+                                              "_Zna",
+                                              "_Zdl",
+                                              "_Zda",
+                                              "??2@",
+                                              "??3@",
+                                              "??_U@",
+                                              "??_V@",
+                                              "__kmpc_alloc_shared",
+                                              "__kmpc_free_shared",
+                                              "vec_malloc",
+                                              "vec_calloc",
+                                              "vec_realloc",
+                                              "vec_free",
+                                              "pvalloc",
+                                              "__size_returning_new"};
+
 static bool is_known_by_name(LLVMValueRef callee, const char *name) {
+    for (size_t i = 0; i < SP_COUNT_OF(allocator_stems); i++)
+        if (!strncmp(name, allocator_stems[i], strlen(allocator_stems[i])))
+            return true;
     size_t length = strlen(name);
     if (sp_among_words(known_by_name, name, length))
         return true;

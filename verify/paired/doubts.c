@@ -1,0 +1,52 @@
+// Rewrites that no run on one thread can show to be wrong, and that no pass may make.
+#include "verify/paired/product.h"
+
+// A racing access could then see undef, or half of a value.
+static bool loses_atomicity(product *p, const access *a) {
+    const access_list *all = &a->span.base->stem->witnesses;
+    for (uint32_t i = 0; p->has_lone_atomic && i < all->count; i++) {
+        const access *old = all->at[i];
+        if (old->op->ordering != SP_UNORDERED || is_shared(&p->steps.at[old->step]) ||
+            old->how != a->how || !sp_pair_may_share_bytes(old, &a->span))
+            continue;
+        if (a->op->ordering != SP_UNORDERED || a->span.size < old->span.size)
+            return !sp_pair_fail_at(p, a->op, "is not as atomic as", old->op);
+    }
+    return false;
+}
+
+static bool hands_over(product *p, uint32_t index, const span *piece, uint32_t s) {
+    const sp_value *op = p->steps.at[index].op[s];
+    return op && op->ordering >= SP_RELEASE &&
+           sp_pair_others_touch(p, index, (side)s, piece, READS);
+}
+
+// Another thread may write the bytes as soon as they are released.
+static bool reads_too_late(product *p, const access *a) {
+    access_list cover =
+        p->has_release && a->how == READS ? sp_pair_cover(p, a, false) : (access_list){0};
+    for (uint32_t i = 0; i < cover.count; i++)
+        if (cover.at[i]->step < a->step &&
+            !sp_pair_undisturbed(p, cover.at[i]->step, a->step, a->span, hands_over, AFTER))
+            return !sp_pair_fail_at(p, a->op, "reads after a release, unlike", cover.at[i]->op);
+    return false;
+}
+
+static bool leaks(product *p, const access *change) {
+    const node_list *roots = is_free(change) ? sp_pair_roots(p, change->span.base) : NULL;
+    for (uint32_t i = 0; roots && i < roots->count; i++)
+        if (roots->at[i]->of[AFTER] || sp_pair_root_kind(roots->at[i]) != ROOT_OWN)
+            return !sp_pair_fail(p, change->op, "is gone, though its block is not");
+    return false;
+}
+
+bool sp_pair_is_doubtful(product *p) {
+    bool doubtful = false;
+    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++)
+        EACH_ACCESS(each, at, AFTER)
+    doubtful =
+        doubtful || (each->unproved && (loses_atomicity(p, each) || reads_too_late(p, each)));
+    for (uint32_t i = 0; i < p->changes.count; i++)
+        doubtful = doubtful || leaks(p, p->changes.at[i]);
+    return p->result->doubtful = doubtful;
+}
