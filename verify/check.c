@@ -1,5 +1,5 @@
 // Chooses the cheapest way to a verdict: a few concrete runs, the paired prover, a longer search,
-// the exact encoder, and a directed search with the time that is left.
+// and then the exact encoder and a directed search.
 #include "verify/check.h"
 
 #include <stdio.h>
@@ -15,6 +15,8 @@ enum {
     FIRST_RUNS = 3,
     RUNS_FOR_DEFINED = 24,
     SHORT_SEARCH_RUNS = 400,
+    RUNS_FOR_EACH_SECOND = 5000,
+    LARGEST_SMALL = 400,
     LARGEST_EXACT = 4000,
     LARGEST_VACUITY_CHECK = 120
 };
@@ -22,8 +24,8 @@ enum {
 static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 
 // Shares of the time that is left.
-static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.7,
-                    VACUITY_SHARE = 0.03;
+static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.8,
+                    LARGE_SHARE = 0.3, VACUITY_SHARE = 0.03;
 
 struct sp_checker {
     sp_solver *solver;
@@ -99,12 +101,10 @@ static bool pairing_proves(job *j, bool thorough) {
     return paired.proved;
 }
 
-static void encode_exactly(job *j) {
+static void encode_exactly(job *j, double share) {
     bool plain = j->options->encoding == SP_ENCODING_PLAIN;
-    if (!plain && j->before->value_limit > LARGEST_EXACT)
-        return;
-    sp_exact_options options = {share_of_time(j, j->options->no_runs ? 1 : EXACT_SHARE), plain,
-                                j->options->no_cache, .known_defined = j->before_defined};
+    sp_exact_options options = {share_of_time(j, share), plain, j->options->no_cache,
+                                .known_defined = j->before_defined};
     sp_exact_result exact =
         sp_exact_check(j->checker->solver, j->checker->runner, j->before, j->after, &options);
     if (exact.verdict == SP_PROVED && j->doubtful)
@@ -133,9 +133,24 @@ static void note_vacuity(job *j) {
         conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
 }
 
+// Runs find a fault in a large function sooner than the solver does, and neither gets all of the
+// time, since what is still open by then mostly stays so.
+static void fall_back(job *j) {
+    double runs = RUNS_FOR_EACH_SECOND * j->options->timeout;
+    uint32_t most_runs = runs < UINT32_MAX ? (uint32_t)runs + 1 : UINT32_MAX;
+    if (j->before->value_limit > LARGEST_SMALL && !j->options->no_runs) {
+        if (!search_refutes(j, most_runs, LARGE_SHARE) && j->before->value_limit <= LARGEST_EXACT)
+            encode_exactly(j, LARGE_SHARE);
+        return;
+    }
+    encode_exactly(j, j->options->no_runs ? 1 : EXACT_SHARE);
+    if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
+        search_refutes(j, most_runs, 1);
+}
+
 static void decide(job *j) {
     if (j->options->encoding == SP_ENCODING_PLAIN) {
-        encode_exactly(j);
+        encode_exactly(j, 1);
         return;
     }
     if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j, false) ||
@@ -145,9 +160,7 @@ static void decide(job *j) {
             note_vacuity(j);
         return;
     }
-    encode_exactly(j);
-    if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
-        search_refutes(j, 0, 1);
+    fall_back(j);
 }
 
 static sp_result check_one_way(sp_checker *checker, const sp_func *before, const sp_func *after,
