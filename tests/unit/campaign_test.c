@@ -104,7 +104,7 @@ static void only_names_and_lines_are_no_change(void **state) {
 
 static sp_cause cause_of(const char *before, const char *after) {
     sp_module *first = with_body(before), *second = with_body(after);
-    sp_counterexample found = {.kind = SP_DIFFERENT_BYTE};
+    sp_counterexample found = {.kind = SP_DIFFERENT_BYTE, .summary = "a byte differs"};
     sp_cause cause = sp_cause_of_rewrite(first->funcs.at[0], second->funcs.at[0], &found);
     sp_module_free(first);
     sp_module_free(second);
