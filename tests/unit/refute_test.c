@@ -11,7 +11,9 @@
 enum { RUNS = 600 };
 
 static const char header[] = "global @f function external\nglobal @g function external\n"
-                             "global @own function\nglobal @v size=4 align=4\n";
+                             "global @own function\nglobal @puts function external\n"
+                             "global @printf function external\nglobal @s constant size=3 "
+                             "data=\"610a00\"\nglobal @v size=4 align=4\n";
 
 typedef struct twins {
     const char *signature, *before, *wrong, *right;
@@ -68,6 +70,10 @@ static const twins cases[] = {
      "call @f, %p [nocapture readonly] nofree\nret",
      "%u = local size=8\nmemmove %u, %p, 4\ncall @f, %u [nocapture readonly] nofree\nret",
      SP_DIFFERENT_BYTE},
+    // A run goes past output, which a compiler may turn into other output.
+    {"(%p: ptr)", "%n: i32 = call @printf, @s library\nstore %p, i8 1\nret",
+     "%n: i32 = call @printf, @s library\nret",
+     "%n: i32 = call @puts, @s library\nstore %p, i8 1\nret", SP_DIFFERENT_BYTE},
     // A callee that reads no argument does not see its copy.
     {"(%p: ptr)", TEMP "store %t, i32 1\ncall @f, %t [byval pointee_size=4] no_read_arg\nret",
      "ret", TEMP "call @f, %t [byval pointee_size=4] no_read_arg\nret", SP_DIFFERENT_EVENT},

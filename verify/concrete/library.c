@@ -1,5 +1,6 @@
-// The C library's string functions. Compilers know what these do, so no script may stand in for
-// them. A run stops at any other function that compilers know.
+// The C library's functions. Compilers know what these do, so no script may stand in for them. The
+// string functions run as C says. Mathematics and output change nothing that a run looks at, and
+// give a result that it does not know. A run stops at any other function that compilers know.
 #include "verify/concrete/machine.h"
 
 #include <string.h>
@@ -174,7 +175,52 @@ static bool fits(const sp_value *op, const char *signature) {
     return true;
 }
 
-void sp_run_library_call(sp_machine *machine, const sp_call *call) {
+static bool is_mathematics(const sp_value *op) {
+    for (uint32_t i = 1; i < op->arg_count; i++)
+        if (!sp_type_is_scalar(op->args[i]->type) || op->args[i]->type->kind == SP_TYPE_PTR)
+            return false;
+    return op->type->kind == SP_TYPE_FLOAT;
+}
+
+// A format with `%n` writes through an argument.
+static bool format_only_reads(text *t, uint32_t operand) {
+    bool inside = false;
+    for (uint64_t i = 0, size = length(t, operand, UINT64_MAX); i < size; i++) {
+        int letter = byte_at(t, operand, i);
+        if (inside && letter == 'n')
+            return false;
+        inside = letter == '%' ? !inside : inside && !strchr("diouxXeEfFgGaAcsp", letter);
+    }
+    return true;
+}
+
+static bool is_output(text *t, const char *name) {
+    static const struct {
+        const char *name;
+        uint32_t format;
+    } functions[] = {{"printf", 1}, {"fprintf", 2}, {"puts", 0},  {"fputs", 0},
+                     {"fputc", 0},  {"putchar", 0}, {"fwrite", 0}};
+    const sp_value *op = t->call->op;
+    size_t which = 0;
+    while (which < SP_COUNT_OF(functions) && !sp_text_equal(name, functions[which].name))
+        which++;
+    if (which == SP_COUNT_OF(functions))
+        return false;
+    for (uint32_t i = 1; i < op->arg_count; i++) {
+        const sp_scalar *arg = t->call->args[i];
+        if (!sp_type_is_scalar(op->args[i]->type) || (arg->flags & (SP_IS_UNUSABLE | SP_IS_UNDEF)))
+            return false;
+        if (op->args[i]->type->kind == SP_TYPE_PTR &&
+            (!arg->object || arg->object->state[t->machine->side].dead ||
+             !sp_object_holds(arg->object, sp_offset_of(arg), 1)))
+            return false;
+    }
+    uint32_t format = functions[which].format;
+    return !format || (format < op->arg_count && op->args[format]->type->kind == SP_TYPE_PTR &&
+                       format_only_reads(t, format));
+}
+
+static bool run_known(text *t, const char *name, sp_scalar *result) {
     static const struct {
         const char *name, *signature;
         sp_scalar (*run)(text *);
@@ -187,15 +233,27 @@ void sp_run_library_call(sp_machine *machine, const sp_call *call) {
         {"stpcpy", "ppp", run_stpcpy},  {"stpncpy", "pppi", run_stpcpy},
         {"strcat", "ppp", run_strcat},  {"strncat", "pppi", run_strcat},
     };
-    const sp_value *op = call->op;
+    const sp_value *op = t->call->op;
     for (size_t i = 0; i < SP_COUNT_OF(functions); i++)
-        if (sp_text_equal(call->args[0]->object->global, functions[i].name) &&
-            fits(op, functions[i].signature)) {
-            text t = {.machine = machine, .call = call};
-            *sp_lanes_of(machine, op) = functions[i].run(&t);
-            if (!machine->stopped)
-                sp_keep_promises(machine, sp_lanes_of(machine, op), op->type, sp_result_attrs(op));
-            return;
+        if (sp_text_equal(name, functions[i].name) && fits(op, functions[i].signature)) {
+            *result = functions[i].run(t);
+            return true;
         }
-    sp_stop_unsure(machine, "the library function is not modelled");
+    if (op->type->lane_count != 1 || (!is_mathematics(op) && !is_output(t, name)))
+        return false;
+    *result =
+        t->machine->cautious ? (sp_scalar){.unknown = sp_low_bits(op->type->bits)} : sp_vague();
+    for (uint32_t i = 1; i < op->arg_count; i++)
+        if (t->call->args[i]->flags & (SP_IS_UNUSABLE | SP_IS_UNDEF))
+            *result = sp_vague();
+    return true;
+}
+
+void sp_run_library_call(sp_machine *machine, const sp_call *call) {
+    const sp_value *op = call->op;
+    text t = {.machine = machine, .call = call};
+    if (!run_known(&t, call->args[0]->object->global, sp_lanes_of(machine, op)))
+        sp_stop_unsure(machine, "the library function is not modelled");
+    else if (!machine->stopped)
+        sp_keep_promises(machine, sp_lanes_of(machine, op), op->type, sp_result_attrs(op));
 }
