@@ -243,9 +243,12 @@ static void compare_memory(const comparison *c, uint32_t part) {
 }
 void sp_x_call_differences(sp_encoder *x, const sp_x_call *model, const sp_x_call *call,
                            sp_term guard, sp_x_obligations *list) {
-    comparison c = {x, model, call, guard, list};
     if (sp_t_is_false(guard))
         return;
+    sp_x_call calls[] = {*model, *call};
+    for (size_t i = 0; i < SP_COUNT_OF(calls); i++)
+        calls[i].state.memory = sp_x_on_path(x, calls[i].state.memory, guard);
+    comparison c = {x, &calls[0], &calls[1], guard, list};
     for (uint32_t i = 0; i < model->op->arg_count; i++)
         compare_argument(&c, i);
     // Two events with one number have the same history.

@@ -1,20 +1,35 @@
 // Puts the obligations to the solver, from the cheapest form to the whole. Most hold coarsened and
 // without before's definedness, whose bounds checks are the costly part of a formula.
+#include "core/base/clock.h"
 #include "verify/exact/encoder.h"
 
 enum {
     MOST_WITNESSES = 3, // obligations in which a counterexample is looked for
     LARGEST_GROUP = 8,  // obligations in one query
+    MOST_SMALL_TERMS = 2500,
+    BRIEF_SHARE = 8,
 };
 
-static sp_answer solve_small(sp_encoder *x, sp_term formula, bool want_model) {
+static bool is_small(sp_term formula) {
+    sp_formula parts = {0};
+    sp_formula_add(&parts, formula);
+    uint32_t count = parts.terms.count;
+    sp_arena_free(&parts.arena);
+    return count <= MOST_SMALL_TERMS;
+}
+
+// The kept solver takes in a formula without looking at the clock, so a large one goes to a new
+// solver, with a share of the time.
+static sp_answer solve_briefly(sp_encoder *x, sp_term formula, bool want_model) {
     if (sp_t_is_false(formula))
         return SP_UNSAT;
-    return sp_solve(x->solver, &(sp_query){.formula = formula,
-                                           .deadline = x->options->deadline,
-                                           .small = true,
-                                           .no_cache = x->options->no_cache,
-                                           .want_model = want_model});
+    double now = sp_now();
+    return sp_solve(x->solver,
+                    &(sp_query){.formula = formula,
+                                .deadline = now + (x->options->deadline - now) / BRIEF_SHARE,
+                                .small = is_small(formula),
+                                .no_cache = x->options->no_cache,
+                                .want_model = want_model});
 }
 
 static sp_answer solve_large(sp_encoder *x, sp_term formula, double deadline, bool want_model) {
@@ -25,7 +40,7 @@ static sp_answer solve_large(sp_encoder *x, sp_term formula, double deadline, bo
 }
 
 sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_model) {
-    sp_answer answer = solve_small(x, formula, want_model);
+    sp_answer answer = solve_briefly(x, formula, want_model);
     return answer == SP_NO_ANSWER ? solve_large(x, formula, deadline, want_model) : answer;
 }
 
@@ -34,18 +49,29 @@ static bool coarsely_impossible(sp_encoder *x, sp_term formula) {
     if (x->options->arrays)
         return false;
     sp_terms coarse = {0};
-    sp_answer answer = solve_small(x, sp_x_coarsen(&coarse, formula), false);
+    sp_answer answer = solve_briefly(x, sp_x_coarsen(&coarse, formula), false);
     sp_terms_free(&coarse);
     return answer == SP_UNSAT;
 }
 
+// A last try in the coarse form: for longer, and knowing that two places may be one byte.
+static bool impossible_at_length(sp_encoder *x, sp_term formula) {
+    if (x->options->arrays)
+        return false;
+    sp_terms coarse = {0};
+    formula = sp_x_coarsen(&coarse, sp_t_and(x->t, formula, sp_x_coinciding_bytes(x, formula)));
+    double now = sp_now();
+    sp_answer answer = sp_x_solve(x, formula, now + (x->options->deadline - now) / 2, false);
+    sp_terms_free(&coarse);
+    return answer == SP_UNSAT;
+}
 bool sp_x_impossible(sp_encoder *x, sp_term condition) {
     if (sp_t_is_const(condition) || x->stopped)
         return sp_t_is_false(condition);
     sp_term assuming = sp_t_and(x->t, condition, sp_x_assumptions(x));
     if (x->options->arrays)
-        return solve_small(x, condition, false) == SP_UNSAT ||
-               solve_small(x, assuming, false) == SP_UNSAT;
+        return solve_briefly(x, condition, false) == SP_UNSAT ||
+               solve_briefly(x, assuming, false) == SP_UNSAT;
     return coarsely_impossible(x, condition) || coarsely_impossible(x, assuming);
 }
 
@@ -67,9 +93,10 @@ static bool is_over(const decider *d) {
 
 static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
     sp_encoder *x = d->x;
-    if (!obligation->is_undefined && solve_small(x, obligation->broken, false) == SP_UNSAT)
-        return;
     sp_term formula = sp_t_and(x->t, whole(x, obligation), d->assumed);
+    if (impossible_at_length(x, formula) ||
+        (!obligation->is_undefined && solve_briefly(x, obligation->broken, false) == SP_UNSAT))
+        return;
     sp_answer answer = sp_x_solve(x, formula, x->options->deadline, false);
     if (answer == SP_UNSAT)
         return;

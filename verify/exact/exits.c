@@ -228,7 +228,10 @@ static void compare_exit(sp_encoder *x, uint32_t index) {
             continue;
         unmatched = sp_x_unless(x, unmatched, with);
         compare_values(x, before, after, guard);
-        compare_memory(&(parting){x, before, after, guard});
+        sp_x_exit exits[] = {*before, *after};
+        for (size_t j = 0; j < SP_COUNT_OF(exits); j++)
+            exits[j].state.memory = sp_x_on_path(x, exits[j].state.memory, guard);
+        compare_memory(&(parting){x, &exits[0], &exits[1], guard});
     }
     sp_x_oblige(x, &x->obligations,
                 (sp_x_obligation){.what = "after leaves by another way, or after other events",

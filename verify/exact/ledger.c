@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "verify/exact/encoder.h"
 
-enum { MOST_TERMS = 600000, MOST_CHANGES = 6000, GUARD_DEPTH = 64 };
+enum { MOST_TERMS = 600000, MOST_CHANGES = 6000, GUARD_DEPTH = 64, TICKS_PER_LOOK = 64 };
 
 // Before is undefined where `guard` and `condition` hold.
 typedef struct exclusion {
@@ -34,7 +34,7 @@ void sp_x_stop(sp_encoder *x, const char *reason) {
 bool sp_x_exhausted(sp_encoder *x) {
     if (x->t->count > MOST_TERMS || x->memo.count > MOST_TERMS || x->changes > MOST_CHANGES)
         sp_x_stop(x, "the functions are too large to encode exactly");
-    else if (x->memo.count % 64 == 0 && sp_now() >= x->options->deadline)
+    else if (++x->ticks % TICKS_PER_LOOK == 0 && sp_now() >= x->options->deadline)
         sp_x_stop(x, "time ran out");
     return x->stopped;
 }

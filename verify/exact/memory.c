@@ -80,7 +80,8 @@ static void put_in_array(sp_encoder *x, sp_x_change *change) {
     change->under = continues ? change->older->under : change->older;
 }
 
-static sp_x_memory keep(sp_encoder *x, const sp_x_change *change) {
+static sp_x_memory keep(sp_encoder *x, sp_x_change *change) {
+    change->has_joins = change->kind == SP_X_JOIN || (change->older && change->older->has_joins);
     x->changes++;
     return sp_memdup(&x->t->arena, change, sizeof *change);
 }

@@ -150,6 +150,32 @@ const sp_x_outside_byte *sp_x_outside(sp_encoder *x, const sp_x_call *call, sp_x
     return sp_x_remember(x, key, sp_memdup(&x->t->arena, &found, sizeof found));
 }
 
+sp_term sp_x_coinciding_bytes(sp_encoder *x, sp_term formula) {
+    enum { MOST_BYTES = 128 };
+    sp_formula parts = {0};
+    sp_formula_add(&parts, formula);
+    SP_VEC(sp_x_outside_byte) seen = {0};
+    sp_term all = sp_x_true(x);
+    for (uint32_t i = 0; i < x->outside.count && seen.count < MOST_BYTES; i++) {
+        sp_x_outside_byte a = x->outside.at[i];
+        if (!sp_x_is_listed(&parts, a.raw))
+            continue;
+        for (const sp_x_outside_byte *b = seen.at; b && b < seen.at + seen.count; b++) {
+            sp_term same = a.call == b->call ? sp_x_covers(x, a.place, sp_x_word(x, 1), b->place)
+                                             : sp_x_false(x);
+            if (sp_t_is_false(same) || !sp_x_is_listed(&parts, same))
+                continue;
+            sp_term alike = a.call ? sp_t_eq(x->t, a.written, b->written) : sp_x_true(x);
+            all = sp_t_and(
+                x->t, all,
+                sp_t_implies(x->t, same, sp_t_and(x->t, alike, sp_t_eq(x->t, a.raw, b->raw))));
+        }
+        SP_PUSH(&parts.arena, seen, a);
+    }
+    sp_arena_free(&parts.arena);
+    return all;
+}
+
 // A constant's contents are used only where the pointer plainly names it. Elsewhere its bytes are
 // unknown, which includes what they are.
 static sp_sym_byte initial_byte(sp_encoder *x, sp_x_place place, uint32_t depth) {
