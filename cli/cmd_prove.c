@@ -6,7 +6,8 @@
 #include "fuzz/campaign/disk.h"
 #include "verify/rules/prove.h"
 
-enum { DEFAULT_SIZE = 3, MAX_SIZE = 8, DEFAULT_SECONDS = 60 };
+enum { DEFAULT_SIZE = 3, MAX_SIZE = 8 };
+static const double default_seconds = 60;
 
 typedef struct tally {
     uint32_t as_expected[SP_SMALL], refuted, unknown;
@@ -148,7 +149,7 @@ static bool choose_passes(const sp_options *options, uint64_t *chosen, sp_error 
 static sp_exit run_prove(const sp_options *options) {
     listing l = {.options = options, .smt2 = sp_option_text(options, "smt2")};
     sp_prove_options prove = {.timeout = sp_option_text(options, "timeout") ? options->check.timeout
-                                                                            : DEFAULT_SECONDS,
+                                                                            : default_seconds,
                               .want_scripts = l.smt2 != NULL,
                               .first_failure = sp_option_text(options, "first") != NULL,
                               .report = report,

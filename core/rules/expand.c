@@ -18,7 +18,8 @@ typedef struct scope {
     sp_error *error; // its cause is empty until something fails
 } scope;
 
-static const sp_lexeme end_of_text = {.kind = SP_LEXEME_END, .text = "the end"};
+// Nothing takes an end, so the second is never read.
+static const sp_lexeme end_of_text[2] = {{.kind = SP_LEXEME_END, .text = "the end"}};
 
 static sp_meaning expression(scope *s);
 
@@ -51,7 +52,7 @@ static sp_meaning scalar(scope *s, const sp_expr *expr) {
 static sp_meaning fail(scope *s, const sp_lexeme *token, const char *cause) {
     if (!s->error->cause[0])
         sp_fail(s->error, token->file, token->line, "%s, at `%s`", cause, token->text);
-    s->at = &end_of_text;
+    s->at = end_of_text;
     return scalar(s, constant(s, 0, false));
 }
 
@@ -294,7 +295,7 @@ static sp_meaning named(scope *s) {
     if (sp_lexeme_is(name, "machine"))
         return s->machine;
     if (sp_lexeme_is(name, "true") || sp_lexeme_is(name, "false"))
-        return scalar(s, constant(s, sp_lexeme_is(name, "true"), true));
+        return scalar(s, constant(s, sp_lexeme_is(name, "true") ? 1U : 0U, true));
     const sp_declaration *found = sp_rulebook_find(s->expansion->language, name->text);
     if (!found || found->kind == SP_D_OPS)
         return fail(s, name, "nothing of this name has a value");

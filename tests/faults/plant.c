@@ -15,6 +15,7 @@ static const struct fault {
 };
 
 sp_rule_text real_text(sp_arena *arena, uint32_t index) __asm__("__real_sp_rules_text");
+// NOLINTNEXTLINE(misc-use-internal-linkage): the linker calls it by this name
 sp_rule_text planted_text(sp_arena *arena, uint32_t index) __asm__("__wrap_sp_rules_text");
 
 static const char *chosen_fault(void) {

@@ -12,13 +12,14 @@
 #include "verify/check.h"
 
 static char *read_text(const char *path) {
-    char *text = NULL;
-    size_t size = 0;
+    enum { MOST = 1 << 16 };
+    char *text = calloc(MOST, 1);
     FILE *in = fopen(path, "r");
-    if (!in)
-        fail_msg("cannot open %s", path);
-    assert_true(getdelim(&text, &size, '\0', in) > 0);
-    fclose(in);
+    size_t size = in && text ? fread(text, 1, MOST - 1, in) : 0;
+    if (in)
+        fclose(in);
+    if (!size || size == MOST - 1)
+        fail_msg("cannot read %s", path);
     return text;
 }
 
@@ -54,18 +55,14 @@ static uint32_t run_and_prove(sp_checker *checker, const sp_pipeline *pipeline,
 }
 
 static sp_module *twin(const char *path, bool second) {
-    char *text = read_text(path), *to = text;
-    for (const char *at = text; *at;) {
-        if (strncmp(at, "{{", 2) != 0) {
-            *to++ = *at++;
-            continue;
-        }
-        const char *bar = strchr(at, '|'), *end = strstr(bar, "}}");
-        size_t length = (size_t)(second ? end - bar - 1 : bar - at - 2);
-        to = (char *)memmove(to, second ? bar + 1 : at + 2, length) + length;
-        at = end + 2;
+    char *text = read_text(path);
+    for (char *open = strstr(text, "{{"); open; open = strstr(open, "{{")) {
+        char *bar = strchr(open, '|'), *close = strstr(bar, "}}");
+        const char *kept = second ? bar + 1 : open + 2;
+        size_t length = (size_t)((second ? close : bar) - kept);
+        memmove(open, kept, length);
+        memmove(open + length, close + 2, strlen(close + 2) + 1);
     }
-    *to = '\0';
     sp_error error;
     sp_module *module = try_parse(text, &error);
     if (!module)

@@ -49,7 +49,7 @@ sp_term sp_encode_between(sp_encoder *e, sp_term a, int64_t low, int64_t high) {
                     operation(e, SP_X_AT_MOST, a, constant(e, (uint64_t)high)));
 }
 
-static sp_term bind(sp_encoder *e, const char *name, sp_term term) {
+static sp_term name_input(sp_encoder *e, const char *name, sp_term term) {
     *sp_map_slot(&e->terms.arena, &e->by_name, name, strlen(name)) = (void *)term;
     SP_PUSH(&e->terms.arena, e->inputs, (sp_encoded_input){name, term});
     return term;
@@ -57,7 +57,7 @@ static sp_term bind(sp_encoder *e, const char *name, sp_term term) {
 
 static sp_term input(sp_encoder *e, const sp_expr *expr) {
     sp_term known = sp_map_get(&e->by_name, expr->name, strlen(expr->name));
-    return known ? known : bind(e, expr->name, variable(e, expr->name, expr->is_flag));
+    return known ? known : name_input(e, expr->name, variable(e, expr->name, expr->is_flag));
 }
 
 // Each use of a function is a new variable, unless an earlier use had the same arguments. That
@@ -183,7 +183,7 @@ static sp_term assumed(sp_encoder *e, const sp_expr *expr) {
     if (named != expr && named->kind == SP_X_INPUT && !named->is_flag) {
         sp_term value = word(e, expr->operands[1]);
         if (!sp_map_get(&e->by_name, named->name, strlen(named->name)))
-            bind(e, named->name, value);
+            name_input(e, named->name, value);
     }
     return truth(e, expr);
 }
@@ -191,9 +191,9 @@ static sp_term assumed(sp_encoder *e, const sp_expr *expr) {
 void sp_encode_claim(sp_encoder *e, const sp_claim *claim, sp_op op) {
     sp_terms *t = &e->terms;
     const sp_expr *each = sp_claim_clause(claim, "each");
-    bind(e, "machine.mask", any_mask(e));
+    name_input(e, "machine.mask", any_mask(e));
     if (each && op != SP_ANY_OP)
-        bind(e, each->name, constant(e, op));
+        name_input(e, each->name, constant(e, op));
     sp_term shown = sp_t_bool(t, true);
     e->premise = each ? sp_encode_between(e, word(e, each), 0, SP_OP_COUNT - 1) : shown;
     for (uint32_t i = 0; i < claim->expansion.claimed.count; i++) {

@@ -37,6 +37,6 @@ void sp_encode_claim(sp_encoder *encoder, const sp_claim *claim, sp_op op);
 void sp_encoder_free(sp_encoder *encoder);
 // A truth value for a flag, and otherwise a word.
 sp_term sp_encode(sp_encoder *encoder, const sp_expr *expr);
-sp_term sp_encode_between(sp_encoder *encoder, sp_term word, int64_t low, int64_t high);
+sp_term sp_encode_between(sp_encoder *e, sp_term a, int64_t low, int64_t high);
 
 #endif

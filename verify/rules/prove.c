@@ -11,7 +11,8 @@
 #include "verify/rules/small.h"
 
 // One fault can refute many obligations, and each program takes seconds to find.
-enum { MAX_PROGRAMS = 2, EXAMPLE_SIZE = 3, SEARCH_SECONDS = 10, MAX_VALUES = 4096 };
+enum { MAX_PROGRAMS = 2, EXAMPLE_SIZE = 3, MAX_VALUES = 4096 };
+static const double search_seconds = 10;
 
 typedef enum question { CAN_FAIL, HOW_IT_FAILS, CAN_APPLY } question;
 
@@ -136,7 +137,7 @@ static char *refuted_program(prover *p, const sp_claim *claim, sp_encoder *encod
         free(trial.program);
         if (!start_trial(p, passes[i], &trial, &error))
             break;
-        trial.deadline = sp_now() + SEARCH_SECONDS;
+        trial.deadline = sp_now() + search_seconds;
         sp_module *example = encoder ? sp_example_of(p->solver, encoder, claim) : NULL;
         if (example)
             sp_try_program(&trial, example->funcs.at[0]);
