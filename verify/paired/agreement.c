@@ -205,7 +205,7 @@ static outcome settle(product *p, const goal *g) {
         return HOLDS;
     if (g->of[BEFORE].kind == IN_MEMORY || g->of[AFTER].kind == IN_MEMORY)
         return GOES_ON;
-    return are_the_same(g->of) ||
+    return are_the_same(g->of) || sp_pair_same_lanes(p, g->of, g->size) ||
                    (!p->nested && sp_pair_bytes_refine(p, g->position, g->of, g->size))
                ? HOLDS
                : FAILS;

@@ -36,6 +36,13 @@ static bool solver_says_refines(product *p, uint32_t position, node *before, nod
     return sp_pair_impossible(p, position, sp_t_not(&p->terms, holds), (node *[]){before, after});
 }
 
+// Operands that commute are in the order of their nodes, which a rewrite of one may turn round.
+static bool are_crossed(const node *before, const node *after) {
+    return sp_has_trait(before->op, SP_COMMUTES) && !before->op->unmodelled &&
+           (sp_pair_refines(before->args[0], after->args[1]) ||
+            sp_pair_refines(before->args[1], after->args[0]));
+}
+
 // Ops are monotone, so the solver is first asked about the innermost values that differ.
 static bool parts_refine(product *p, uint32_t position, node *before, node *after, uint32_t depth,
                          uint32_t *questions) {
@@ -44,9 +51,16 @@ static bool parts_refine(product *p, uint32_t position, node *before, node *afte
     if (!*questions || !sp_pair_work(p) || !sp_type_equal(before->op->type, after->op->type))
         return false;
     uint32_t facts_used = p->facts_used;
+    content whole[] = {{OF_VALUE, .source = before}, {OF_VALUE, .source = after}};
+    if (sp_pair_same_lanes(p, whole, (int64_t)before->op->type->size)) {
+        before->refined_by = after;
+        return true;
+    }
     bool holds = depth < DEEPEST_PART && sp_pair_same_but_operands(before, after);
+    uint32_t crossed = holds && are_crossed(before, after);
     for (uint32_t i = 0; holds && i < before->op->arg_count; i++)
-        holds = parts_refine(p, position, before->args[i], after->args[i], depth + 1, questions);
+        holds = parts_refine(p, position, before->args[i], after->args[i ^ crossed], depth + 1,
+                             questions);
     bool evidently_not = depth && before->op->op == SP_OP_CONST && after->op->op == SP_OP_CONST;
     if (!holds && !evidently_not && *questions) {
         --*questions;

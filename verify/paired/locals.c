@@ -1,5 +1,5 @@
 // Pairs the fixed locals. Before may place its local where after's lies, so a pair is one object as
-// long as after's is at least as large and as aligned. A use that shows the address outweighs all
+// long as after's is as large, and at least as aligned. A use that shows the address outweighs all
 // others, since it can agree in no other way.
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ typedef struct ballot {
 } ballot;
 
 static bool fits(const sp_value *before, const sp_value *after) {
-    return before->aux <= after->aux && (before->align <= 1 || before->align <= after->align) &&
+    return before->aux == after->aux && (before->align <= 1 || before->align <= after->align) &&
            sp_type_equal(before->type, after->type);
 }
 
@@ -38,7 +38,7 @@ static bool pair_in_order(alignment *a, bool for_real) {
     const sp_value *before = next_local(a->blocks[0].of[BEFORE]->first);
     const sp_value *after = next_local(a->blocks[0].of[AFTER]->first);
     for (; before && after; before = next_local(before->next), after = next_local(after->next)) {
-        if (before->aux != after->aux || !fits(before, after))
+        if (!fits(before, after))
             return false;
         if (for_real)
             pair(a, before, after);

@@ -115,7 +115,12 @@ typedef struct product {
     bool nested;        // within the search for a byte's term
     bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
+<<<<<<< ours
     bool has_lone_atomic, has_release, out_of_time;
+=======
+    uint32_t lane_depth;
+    bool has_lone_atomic, out_of_time;
+>>>>>>> theirs
 } product;
 
 static inline bool is_shared(const step *s) {
@@ -289,6 +294,10 @@ bool sp_pair_counters_agree(product *p, node *before, node *after);
 // undef.c
 // False only where no bit of the value can be uninitialised.
 bool sp_pair_may_be_undef(product *p, node *n);
+
+// lanes.c
+// Whether the bytes of two values plainly come from the same places.
+bool sp_pair_same_lanes(product *p, const content held[2], int64_t size);
 
 // ask.c
 sp_answer sp_pair_ask(product *p, sp_term formula, bool may_be_hard);

@@ -93,7 +93,11 @@ static bool is_plain_write(const sp_value *op) {
 // An index or a length that is computed from something rewritten.
 static bool may_prove_equal(const sp_value *op, uint32_t index, const node *before,
                             const node *after) {
-    if (!sp_pair_same_but_operands(before, after) || (op->op == SP_OP_STORE && index == 1))
+    // Without poison, sp_pair_same_lanes compares stored integers cheaply.
+    if (op->op == SP_OP_STORE && index == 1)
+        return op->block->func->module->dialect == SP_DIALECT_GO &&
+               before->op->type->kind == SP_TYPE_INT;
+    if (!sp_pair_same_but_operands(before, after))
         return false;
     return before->op->type->kind != SP_TYPE_PTR ||
            (before->stem == after->stem && before->base != after->base &&

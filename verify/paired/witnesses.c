@@ -6,6 +6,20 @@ bool sp_pair_is_sure(const product *p, const access *witness, uint32_t index) {
            step_dominates(p, witness->step, index);
 }
 
+// A callee can pass an object on to another thread in the very call that lets it out.
+static bool may_publish(product *p, uint32_t index, const span *piece) {
+    const step *at = &p->steps.at[index];
+    if (op_of(at)->op != SP_OP_CALL || (sp_call_effects(op_of(at))->flags & SP_FN_NOSYNC))
+        return false;
+    const node_list *roots = sp_pair_roots(p, piece->base);
+    for (uint32_t i = 0; i < roots->count; i++)
+        if (sp_pair_root_kind(roots->at[i]) == ROOT_OWN &&
+            sp_pair_escaped(p, roots->at[i], at, index + 1, READS) &&
+            !sp_pair_escaped(p, roots->at[i], at, index, READS))
+            return true;
+    return false;
+}
+
 // What could free the bytes, or for a write, hand them to another thread or take them from one.
 static bool changes_rights(product *p, uint32_t index, const span *piece, uint32_t how) {
     const step *at = &p->steps.at[index];
@@ -13,6 +27,8 @@ static bool changes_rights(product *p, uint32_t index, const span *piece, uint32
     if (op->op != SP_OP_CALL && op->op != SP_OP_LIFE_START && op->op != SP_OP_LIFE_END &&
         op->op != SP_OP_FENCE && !sp_is_ordered(op))
         return false;
+    if ((how & WRITES) && may_publish(p, index, piece))
+        return true;
     uint8_t watched = how & WRITES ? READS | WRITES : WRITES;
     EACH_SIDE(s) {
         if (sp_pair_others_touch(p, index, s, piece, watched))

@@ -89,6 +89,7 @@ static const char *const allocator_stems[] = {"_Znw",
                                               "vec_calloc",
                                               "vec_realloc",
                                               "vec_free",
+                                              "valloc",
                                               "pvalloc",
                                               "__size_returning_new"};
 
