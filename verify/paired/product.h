@@ -115,12 +115,8 @@ typedef struct product {
     bool nested;        // within the search for a byte's term
     bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
-<<<<<<< ours
-    bool has_lone_atomic, has_release, out_of_time;
-=======
     uint32_t lane_depth;
-    bool has_lone_atomic, out_of_time;
->>>>>>> theirs
+    bool has_lone_atomic, has_release, out_of_time;
 } product;
 
 static inline bool is_shared(const step *s) {
