@@ -249,6 +249,28 @@ static bool mend(sp_guide *g, sp_wisher *w, const course *c) {
     return below(g, 2) ? change_callee(g) : flip_earlier(g, w, c, c->trail->forks.count);
 }
 
+// A comparison may feed a `select` or a result, where no fork shows it.
+static bool flip_comparison(sp_guide *g, sp_wisher *w, const course *c) {
+    uint32_t count = c->trail->steps.count;
+    for (uint32_t i = count ? below(g, count) : 0; i < count; i++) {
+        const sp_step *step = &c->trail->steps.at[i];
+        if (step->op && step->op->op == SP_OP_CMP) {
+            uint32_t outcome = below(g, 2);
+            return sp_wish_value(w, (sp_traced){.bits = !outcome, .origin = i + 1}, outcome);
+        }
+    }
+    return false;
+}
+
+static bool skew_any_object(sp_guide *g) {
+    const sp_world *world = &g->runner->world;
+    if (!world->objects.count)
+        return false;
+    uint64_t object = world->objects.at[below(g, world->objects.count)]->key;
+    return sp_add_wish(
+        &g->recipe, (sp_wish){.key = sp_key(object, SP_TOPIC_SKEW, 0), .bits = 1U << below(g, 6)});
+}
+
 // Changes the data that a run carries, which may be the same on both sides by chance.
 static bool change_any_decision(sp_guide *g, const course *c) {
     const sp_world *world = &g->runner->world;
@@ -282,8 +304,10 @@ static bool mutate(sp_guide *g, const course *c) {
     if (end >= SP_RUN_UNDEFINED)
         return is_stuck && roll < 6 ? mend(g, &w, c)
                                     : turn(g, &w, c, roll == 9 ? 0 : c->at_goal, g->to_exit);
-    if (roll < 7)
+    if (roll < 6)
         return turn(g, &w, c, roll ? c->at_goal : 0, NULL);
+    if (roll == 6)
+        return below(g, 4) ? flip_comparison(g, &w, c) : skew_any_object(g);
     return roll == 7 ? change_callee(g) : change_any_decision(g, c);
 }
 

@@ -137,6 +137,14 @@ static bool want_sum(sp_wisher *w, const sp_step *step, aim goal) {
     return want(w, step->args[side], goal);
 }
 
+// Of an odd number, modulo 2^64. Each of Newton's steps doubles the bits that are right.
+static uint64_t inverse(uint64_t odd) {
+    uint64_t guess = odd;
+    while (guess * odd != 1)
+        guess *= 2 - guess * odd;
+    return guess;
+}
+
 static bool want_scaled(sp_wisher *w, const sp_step *step, uint64_t bits) {
     sp_op op = step->op->op;
     uint32_t side = op == SP_OP_MUL ? pick_side(w, step) : 0;
@@ -146,6 +154,8 @@ static bool want_scaled(sp_wisher *w, const sp_step *step, uint64_t bits) {
         by = (uint64_t)1 << (by % 64);
     if (!step->args[side].origin || !by || by >> 63)
         return false;
+    if (op == SP_OP_MUL && by % 2 && !step->op->flags && number % (int64_t)by && below(w, 2))
+        return want_bits(w, step->args[side], bits * inverse(by));
     if (op == SP_OP_MUL || op == SP_OP_SHL) {
         int64_t quotient = number / (int64_t)by + (number % (int64_t)by > 0 && below(w, 4));
         return want_bits(w, step->args[side], (uint64_t)quotient);
