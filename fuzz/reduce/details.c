@@ -116,7 +116,17 @@ static bool drop_effect(sp_func *func, sp_value *value, uint32_t variant) {
     return true;
 }
 
+// A promise on a loop's back edge, which may outlive the loop.
+static bool drop_loop_promise(sp_func *func, sp_value *value, uint32_t variant) {
+    (void)func, (void)variant;
+    if (!sp_has_trait(value, SP_ENDS_BLOCK) || !value->text)
+        return false;
+    value->text = NULL;
+    return true;
+}
+
 const sp_step sp_detail_steps[] = {
+    {drop_loop_promise, 1},
     {drop_flag, FLAG_BITS},
     {weaken_ordering, SP_SEQ_CST},
     {drop_tags, 3},
