@@ -2,6 +2,9 @@
 #include "cli/go_checks.h"
 #include "fuzz/go/build.h"
 
+// Nearly every pair takes milliseconds, and the rest should not cost more than the build.
+enum { DEFAULT_SECONDS = 2 };
+
 static sp_exit build_and_check(const sp_options *options, const sp_go_build *build,
                                sp_report *report) {
     sp_go_toolchain go;
@@ -28,9 +31,12 @@ static sp_exit run(const sp_options *options) {
     sp_go_build build = {words->at + 1, words->count - 1, options->json};
     if (sp_go_build_flag(&build, "toolexec") || sp_go_build_flag(&build, "debug-actiongraph"))
         return sp_refuse("storeproof needs -toolexec and -debug-actiongraph for itself");
+    sp_options settled = *options;
+    if (!sp_option_text(options, "timeout"))
+        settled.check.timeout = DEFAULT_SECONDS;
     sp_report report;
-    return sp_report_open(&report, options, stdout) ? build_and_check(options, &build, &report)
-                                                    : SP_EXIT_USAGE;
+    return sp_report_open(&report, &settled, stdout) ? build_and_check(options, &build, &report)
+                                                     : SP_EXIT_USAGE;
 }
 
 const sp_command sp_command_go = {
@@ -39,7 +45,8 @@ const sp_command sp_command_go = {
     .usage = "build ARGS...",
     .details = "Runs `go build ARGS...` with the go on PATH, and checks each function that dse,\n"
                "memcombine, dead auto elim or elim unread autos changed. The options below go\n"
-               "ahead of `go`. The first run with a toolchain builds its compiler anew.\n\n"
+               "ahead of `go`. The first run with a toolchain builds its compiler anew.\n"
+               "Here --timeout is 2 by default.\n\n"
                "Exit status: 0 nothing refuted; 1 something refuted; 2 the build failed.\n",
     .common = SP_USES_ALL & ~SP_USES_TARGET,
     .min_operands = 1,

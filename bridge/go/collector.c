@@ -6,6 +6,12 @@
 // there must hold nil. Liveness is Go's: any use of the address but to write, back to a VarDef.
 #include "bridge/go/importer.h"
 
+// What a scan writes is hidden from the program, and only makes it an event.
+enum {
+    ONLY_LOOKS = SP_FN_NOUNWIND | SP_FN_WILLRETURN | SP_FN_NOSYNC | SP_FN_NO_READ |
+                 (SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_HIDDEN)
+};
+
 static const sp_go_var *pointee_of(const sp_go_side *side, const sp_go_value *value) {
     for (uint32_t steps = 0; value && value->args.count && steps < side->value_limit; steps++) {
         if (value->var)
@@ -95,14 +101,14 @@ void sp_go_emit_scans(importer *m, const sp_go_value *call) {
         bool whole = sp_go_has(s->var->traits, 'm');
         bool scanned = m->which == SP_GO_AFTER || s->live_before;
         call_plan plan = {sp_go_format(m->arena, "the collector's scan of %s", s->var->name),
-                          .effects = SP_FN_NOUNWIND | SP_FN_NO_WRITE | SP_FN_NO_READ};
+                          .effects = ONLY_LOOKS};
         if (whole)
             plan.effects &= ~(uint32_t)SP_FN_NO_READ_ARG;
         for (uint32_t i = 0; i < (whole ? 1 : s->var->pointers.count); i++) {
             sp_value *seen = scanned ? m->vars[s->var->index] : sp_go_constant(m, m->pointer, 0);
             if (scanned && !whole)
                 seen = EMIT(m, LOAD, m->pointer, sp_go_offset(m, seen, s->var->pointers.at[i]));
-            sp_go_pass(m, &plan, seen, SP_ATTR_NOCAPTURE);
+            sp_go_pass(m, &plan, seen, SP_ATTR_KEEPS_NO_WRITE | SP_ATTR_KEEPS_NO_ACCESS);
         }
         sp_go_emit_call(m, &plan);
     }

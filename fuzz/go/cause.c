@@ -10,26 +10,6 @@ static bool is_gone(const sp_go_value *twin) {
     return !twin || !twin->live || sp_go_is(twin, "Copy");
 }
 
-// Of the values on the line at fault, or else of all, the first change; a write ahead of others.
-static const sp_go_value *culprit(const sp_go_pair *pair, const sp_counterexample *found) {
-    const sp_go_side *before = &pair->sides[SP_GO_BEFORE], *after = &pair->sides[SP_GO_AFTER];
-    const sp_go_value *best = NULL;
-    int best_score = 0;
-    for (uint32_t id = 0; id < before->value_limit; id++) {
-        const sp_go_value *old = before->by_id[id], *twin = sp_go_value_at(after, id);
-        if (!old || !old->live || !twin || sp_go_is(old, "VarDef") || sp_go_same_value(old, twin))
-            continue;
-        uint32_t line = found->fault.position.line;
-        int score = 1 + sp_go_is_memory(old) +
-                    2 * (old->position.line == line || twin->position.line == line);
-        if (score > best_score) {
-            best = old;
-            best_score = score;
-        }
-    }
-    return best;
-}
-
 static bool only_moves_address(const sp_go_value *value) {
     return sp_go_is(value, "OffPtr") || sp_go_is(value, "AddPtr") || sp_go_is(value, "Copy");
 }
@@ -50,6 +30,35 @@ static const char *carrier(const sp_go_value *value, int depth) {
             return op;
     }
     return NULL;
+}
+
+// NULL where the write's address is a local's own, or comes from none.
+static const char *carrier_of_write(const sp_go_pair *pair, const sp_go_value *write) {
+    bool may_have =
+        !strcmp(pair->head.pass, "dead auto elim") && sp_go_is_memory(write) && write->args.count;
+    const char *op = may_have ? carrier(write->args.at[0], DEEPEST) : NULL;
+    return op && *op ? op : NULL;
+}
+
+// The likeliest of the changed values: a write to a carried address, or else one on the line at
+// fault.
+static const sp_go_value *culprit(const sp_go_pair *pair, const sp_counterexample *found) {
+    const sp_go_side *before = &pair->sides[SP_GO_BEFORE], *after = &pair->sides[SP_GO_AFTER];
+    const sp_go_value *best = NULL;
+    int best_score = 0;
+    for (uint32_t id = 0; id < before->value_limit; id++) {
+        const sp_go_value *old = before->by_id[id], *twin = sp_go_value_at(after, id);
+        if (!old || !old->live || !twin || sp_go_is(old, "VarDef") || sp_go_same_value(old, twin))
+            continue;
+        uint32_t line = found->fault.position.line;
+        int score = 1 + sp_go_is_memory(old) + 4 * (carrier_of_write(pair, old) != NULL) +
+                    2 * (old->position.line == line || twin->position.line == line);
+        if (score > best_score) {
+            best = old;
+            best_score = score;
+        }
+    }
+    return best;
 }
 
 // What is odd about the shifts that a stored value is made by.
@@ -99,11 +108,9 @@ const char *sp_go_cause(sp_arena *arena, const sp_go_pair *pair, const sp_counte
     if (!is_gone(sp_go_value_at(&pair->sides[SP_GO_AFTER], old->id)))
         return sp_go_is(old, "Store") ? joined_stores(arena, pair, old)
                                       : sp_go_format(arena, "changes a %s", old->op);
-    const char *through =
-        strcmp(pair->head.pass, "dse") != 0 ? carrier(old->args.at[0], DEEPEST) : NULL;
-    return through && *through
-               ? sp_go_format(arena, "removes a write whose address comes through %s", through)
-               : "removes a write that is seen";
+    const char *through = carrier_of_write(pair, old);
+    return through ? sp_go_format(arena, "removes a write whose address comes through %s", through)
+                   : "removes a write that is seen";
 }
 
 const char *sp_go_crash_cause(sp_arena *arena, const char *errors) {

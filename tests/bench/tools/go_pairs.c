@@ -28,25 +28,48 @@ static int print_pair(const sp_go_index *index, const char *function, const char
     return import.obstacle != NULL;
 }
 
-static bool is_seen_outside(const sp_go_value *address) {
+static const sp_go_value *base_of(const sp_go_value *address) {
     while (sp_go_is(address, "OffPtr") || sp_go_is(address, "AddPtr") ||
            sp_go_is(address, "Copy") || sp_go_is(address, "NilCheck"))
         address = address->args.at[0];
+    return address;
+}
+
+static bool is_seen_outside(const sp_go_value *address) {
+    address = base_of(address);
     if (sp_go_is(address, "LocalAddr"))
         return address->var && sp_go_has(address->var->traits, 'r');
     return !sp_go_is(address, "Phi") && !sp_go_is(address, "CondSelect") &&
            !sp_go_is(address, "SP");
 }
 
-// By a rule of its own, not the checker's: the store is not to an auto, it does not put back what
-// was loaded, and no later write of its block comes between it and the next call or the return.
+static bool has_same_base(const sp_go_value *a, const sp_go_value *b) {
+    a = base_of(a->args.at[0]);
+    b = base_of(b->args.at[0]);
+    return a == b || (a->var && a->var == b->var);
+}
+
+// Whether the place may hold the value already, as a result that is set to zero twice does.
+static bool may_repeat(const sp_go_side *side, const sp_go_value *store) {
+    const sp_go_value *stored = store->args.at[1];
+    bool is_zero = !strncmp(stored->op, "Const", 5) && !stored->aux_int;
+    for (uint32_t id = 0; id < side->value_limit; id++) {
+        const sp_go_value *other = side->by_id[id];
+        if (other && other->live && other != store &&
+            ((sp_go_is(other, "Store") && (is_zero || other->args.at[1] == stored)) ||
+             (sp_go_is(other, "Zero") && is_zero)) &&
+            has_same_base(other, store))
+            return true;
+    }
+    return sp_go_is(stored, "Load") && has_same_base(stored, store);
+}
+
+// By a rule of its own, not the checker's: the store is not to an auto, and no later write of its
+// block comes between it and the next call or the return.
 static bool is_live_store(const sp_go_block *block, uint32_t at) {
     const sp_go_value *store = block->order.at[at];
     if (!sp_go_is(store, "Store") || !strcmp(store->aux, "t0") ||
         !is_seen_outside(store->args.at[0]))
-        return false;
-    const sp_go_value *stored = store->args.at[1];
-    if (sp_go_is(stored, "Load") && stored->args.at[0] == store->args.at[0])
         return false;
     for (at++; at < block->order.count; at++) {
         const sp_go_value *next = block->order.at[at];
@@ -68,7 +91,9 @@ static uint32_t choose_store(const sp_go_entry *entry, sp_random *random) {
              blocks = side && !sp_go_schedule(&arena, side) ? side->blocks.count : 0;
     for (uint32_t i = 0; i < blocks; i++)
         for (uint32_t j = 0; j < side->blocks.at[i]->order.count; j++)
-            if (is_live_store(side->blocks.at[i], j) && !sp_random_below(random, ++seen))
+            if (is_live_store(side->blocks.at[i], j) &&
+                !may_repeat(side, side->blocks.at[i]->order.at[j]) &&
+                !sp_random_below(random, ++seen))
                 chosen = side->blocks.at[i]->order.at[j]->id;
     sp_arena_free(&arena);
     return chosen;

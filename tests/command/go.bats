@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# The Go compiler: builds, files, campaigns and findings. The first run builds its exporter.
+load ../support/common
+
+CASES=$ROOT/tests/cases/go
+export STOREPROOF_CACHE=${STOREPROOF_CACHE:-$ROOT/build/go-cache}
+
+needs_go() {
+    [[ $(go env GOVERSION 2>/dev/null) =~ go1\.([0-9]+) && ${BASH_REMATCH[1]} -ge 21 ]] ||
+        skip "Go 1.21 or later is not installed"
+}
+
+# Its faults are known.
+needs_go_1_26_3() {
+    [[ $(go env GOVERSION 2>/dev/null) == go1.26.3 ]] || skip "Go 1.26.3 is not installed"
+}
+
+write_module() {
+    printf 'module example\n\ngo 1.21\n' >go.mod
+    cat >main.go <<'GO'
+package main
+
+//go:noinline
+func put(b *[2]byte, x uint16) {
+	b[0] = byte(x)
+	b[1] = byte(x >> 8)
+}
+
+func main() {
+	var b [2]byte
+	put(&b, 0x201)
+	println(b[0], b[1])
+}
+GO
+}
+
+@test "with no Go, or an old one, it says what to install" {
+    run -2 env PATH=/nonexistent "$STOREPROOF" go build .
+    says "Install Go 1.21 or later"
+    printf '#!/bin/sh\necho '\''{"GOROOT": "/", "GOVERSION": "go1.19.8"}'\''\n' >go
+    chmod +x go
+    run -2 env PATH="$PWD" "$STOREPROOF" go build .
+    says "(go1.19.8) is too old"
+}
+
+@test "what go build cannot do is refused" {
+    run -2 storeproof go test ./...
+    says "usage is go build"
+    run -2 storeproof go build -toolexec=time .
+    says "-toolexec"
+}
+
+@test "gen gives the same Go for the same seed" {
+    storeproof gen --emit go --seed 3 --count 20 >a.go
+    storeproof gen --emit go --seed 3 --count 20 | cmp - a.go
+    storeproof gen --emit go --seed 4 --count 20 >b.go
+    run -1 cmp a.go b.go
+    run -2 storeproof gen --emit go --size 5
+}
+
+@test "go build makes Go's own output, and a warm cache skips nothing" {
+    needs_go
+    write_module
+    go build -o stock .
+    for _ in first second; do
+        run --separate-stderr -0 storeproof --json --timeout 60 --function main.put go build -o ours .
+        json_holds 'length == 1 and (.[0] | .verdict == "proved" and .pass == "memcombine"
+            and .package == "main" and .line == 4)'
+        cmp stock ours
+    done
+    echo 'func broken(' >>main.go
+    run -2 storeproof go build .
+    says "nothing was checked"
+}
+
+@test "a generated program runs, and prints the same each time" {
+    needs_go
+    storeproof gen --emit go --seed 1 --count 150 >main.go
+    go build -gcflags='-N -l' -o main main.go
+    ./main >first
+    ./main | cmp - first
+    [[ $(wc -l <first) == 600 ]]
+}
+
+@test "check takes a Go file, and says why Go refuses one" {
+    needs_go
+    run --separate-stderr -0 storeproof check --json --target go - <<'GO'
+package p
+
+func Set(p *[2]int, x int) {
+	*p = [2]int{}
+	p[0], p[1] = x, x
+}
+GO
+    json_holds 'map(.pass) == ["dse"] and .[0].verdict == "proved"'
+    run -2 storeproof check --target go - <<<'package p; func f() { x := 1 }'
+    says "not used"
+}
+
+@test "each listed fault is refuted, and a fixed one is not" {
+    needs_go_1_26_3
+    for name in wide-load chosen-address compared-address variable-shift; do
+        run --separate-stderr -1 storeproof check --json --target go "$CASES/$name.go"
+        json_holds "map(select(.verdict == \"refuted\")) | length == 1 and
+            (.[0] | .file == \"$CASES/$name.go\" and .counterexample and (.values | length > 0))"
+    done
+    run -0 storeproof check --target go "$CASES/stride.go"
+}
+
+@test "reduce leaves a program whose output is wrong" {
+    needs_go_1_26_3
+    sed 's/^\tvar b .*/&\n\tfor i := range b {\n\t\tb[i] = 0\n\t}/' "$CASES/variable-shift.go" >big.go
+    run --separate-stderr -0 storeproof reduce --json --target go big.go -o small.go
+    json_holds '.[0] | .shown and .output != .right_output'
+    run -1 grep range small.go
+    [[ $(go run small.go 2>&1) != "$(go run -gcflags='-N -l' small.go 2>&1)" ]]
+}
+
+@test "a campaign finds a fault, resumes, and rechecks it" {
+    needs_go_1_26_3
+    run --separate-stderr -1 storeproof fuzz --json --target go --jobs 1 --seed 1 --runs 200 --out c
+    json_holds '.[0] | .programs == 200 and .changed > 80 and .proved > 80 and .rejected == 0'
+    output=$(jq -c . c/findings/dead-auto-elim-*/finding.json) json_holds 'any(.shown)'
+    run --separate-stderr -0 storeproof fuzz --json --target go --runs 10 --out c --known c
+    json_holds '.[0] | .programs == 210 and .findings == 0'
+    run -1 storeproof recheck c
+    says "still failing"
+}
