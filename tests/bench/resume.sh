@@ -32,7 +32,7 @@ conclude() {
 
 kills() {
     for _ in $(seq "${KILLS:-50}"); do
-        "$STOREPROOF" fuzz --target "$target" --jobs 2 --seed $((RANDOM % 20)) --out killed \
+        "$STOREPROOF" fuzz --target "$target" --prove 0 --jobs 2 --seed $((RANDOM % 20)) --out killed \
             >/dev/null 2>>log &
         sleep "$((RANDOM % 3 / 2)).$((RANDOM % 10))$((RANDOM % 10))"
         kill -9 $!
