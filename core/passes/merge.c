@@ -57,8 +57,7 @@ static void close_group(search *s, group *g) {
     for (uint32_t i = 0; i < count; i++) {
         const sp_place_facts *at = &sorted[i]->piece.at;
         sorted[i]->stands_alone = !furthest || SP_ASK(&s->run->rules, lies_after, at, furthest);
-        if (!furthest ||
-            (int64_t)(at->offset + at->size) > (int64_t)(furthest->offset + furthest->size))
+        if (!furthest || SP_ASK(&s->run->rules, ends_later, at, furthest))
             furthest = at;
     }
     for (uint32_t i = 0; i < count && !s->run->stopped;) {
