@@ -73,7 +73,7 @@ static const char *place(writer *w, const run *lanes, const row *of, const lane 
 // A count that is a variable; or a constant, perhaps one that only sccp finds, after the rules that
 // fold shifts have run for the last time. `late` is the value of k, or 0 if k is not set.
 static const char *shifted(writer *w, const char *value, const char *op, int shift, int late) {
-    if (shift < 0 || chance(w, 3))
+    if ((shift < 0 && !late) || chance(w, 3))
         return TEXT("%s%s%s", value, op, ONE_OF("n", "n", "(n&63)", "(n&7)", "uint8(n)", "y"));
     if (late)
         return TEXT("%s%s(k%+d)", value, op, shift - late);
@@ -84,7 +84,7 @@ static int late_constant(writer *w) {
     if (!chance(w, 12))
         return 0;
     int value = 8 * (1 + (int)below(w, 3));
-    LINE("k = %d\nfor j = 0; j < i; j++ {\nif k != %d {\nk++\n}\n}", value, value);
+    LINE("k = %d\nfor j = 0; j < i; j++ {\nk = %d - k\n}", value, 2 * value);
     return value;
 }
 

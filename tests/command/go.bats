@@ -99,7 +99,7 @@ GO
 
 @test "each listed fault is refuted, and a fixed one is not" {
     needs_go_1_26_3
-    for name in wide-load chosen-address compared-address variable-shift; do
+    for name in wide-load chosen-address compared-address variable-shift late-shift; do
         run --separate-stderr -1 storeproof check --json --target go "$CASES/$name.go"
         json_holds "map(select(.verdict == \"refuted\")) | length == 1 and
             (.[0] | .file == \"$CASES/$name.go\" and .counterexample and (.values | length > 0))"

@@ -1,18 +1,19 @@
-// A store goes to a local or to the caller's word. Prints 7.
+// A store goes to a local or to a global. It should print 7.
 package main
 
+var global int
+
 //go:noinline
-func set(p *int, outside bool) {
-	var scratch int
-	to := &scratch
+func set(outside bool) {
+	var local int
+	to := &local
 	if outside {
-		to = p
+		to = &global
 	}
 	*to = 7
 }
 
 func main() {
-	var x int
-	set(&x, true)
-	println(x)
+	set(true)
+	println(global)
 }

@@ -1,18 +1,19 @@
-// A comparison of a local's address picks the element that is stored to. Prints 7.
+// A comparison of a local's addresses picks the global that is stored to. It should print 7 0.
 package main
 
+var equal, unequal int
+
 //go:noinline
-func mark(marks *[2]int, i, j int) {
+func mark(i, j int) {
 	var local [4]byte
-	k := 0
+	to := &unequal
 	if &local[i&3] == &local[j&3] {
-		k = 1
+		to = &equal
 	}
-	marks[k] = 7
+	*to = 7
 }
 
 func main() {
-	var marks [2]int
-	mark(&marks, 1, 1)
-	println(marks[1])
+	mark(1, 1)
+	println(equal, unequal)
 }

@@ -1,4 +1,4 @@
-// Two byte stores, one shifted by a variable and its neighbour by 7. Prints 52 36.
+// Two byte stores, one shifted by a variable and its neighbour by 7. It should print 52 36.
 package main
 
 //go:noinline
