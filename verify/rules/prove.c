@@ -12,7 +12,8 @@
 
 // One fault can refute many obligations, and each program takes seconds to find.
 enum { MAX_PROGRAMS = 2, EXAMPLE_SIZE = 3, MAX_VALUES = 4096 };
-static const double search_seconds = 10;
+// The search needs only refutations, which come quickly or not at all.
+static const double search_seconds = 20, search_seconds_each = 0.1;
 
 typedef enum question { CAN_FAIL, HOW_IT_FAILS, CAN_APPLY } question;
 
@@ -138,6 +139,7 @@ static char *refuted_program(prover *p, const sp_claim *claim, sp_encoder *encod
         if (!start_trial(p, passes[i], &trial, &error))
             break;
         trial.deadline = sp_now() + search_seconds;
+        trial.timeout = encoder ? trial.timeout : search_seconds_each;
         sp_module *example = encoder ? sp_example_of(p->solver, encoder, claim) : NULL;
         if (example)
             sp_try_program(&trial, example->funcs.at[0]);
