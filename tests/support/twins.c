@@ -38,8 +38,10 @@ bool read_twins(FILE *in, twins *both) {
     if (!fgets(both->name, sizeof both->name, in))
         return false;
     both->name[strcspn(both->name, "\n")] = 0;
-    for (both->count = 0; fgets(both->lines[both->count], LONGEST_TWIN_LINE, in); both->count++) {
+    for (both->count = 0; both->count < MOST_TWIN_LINES; both->count++) {
         char *line = both->lines[both->count];
+        if (!fgets(line, LONGEST_TWIN_LINE, in))
+            break;
         line[strcspn(line, "\n")] = 0;
         if (!line[0])
             break;

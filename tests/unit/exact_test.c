@@ -8,7 +8,7 @@
 #include "tests/support/twins.h"
 #include "verify/exact/exact.h"
 
-enum { SECONDS = 120 };
+static const double SECONDS = 120;
 
 static sp_exact_result check(const sp_func *before, const sp_func *after, bool arrays) {
     sp_solver *solver = sp_solver_new();
@@ -49,7 +49,10 @@ static size_t count_faults(const twins *both, char twin) {
 
 static void twins_get_their_verdicts(void **state) {
     FILE *in = fopen(*state, "r");
-    assert_non_null(in);
+    if (!in) {
+        fail_msg("cannot open %s", (const char *)*state);
+        return;
+    }
     twins both;
     size_t cases = 0, faults = 0;
     for (; read_twins(in, &both); cases++)

@@ -89,7 +89,7 @@ typedef struct bench {
 
 // A term without variables that did not fold, such as a division by zero, is left to the solver.
 static sp_u128 evaluate(bench *b, sp_terms *t, sp_term term) {
-    enum { SECONDS = 60 };
+    static const double SECONDS = 60;
     if (!sp_t_is_const(term)) {
         sp_query query = {sp_t_bool(t, true), sp_now() + SECONDS, .small = true,
                           .want_model = true};

@@ -18,12 +18,15 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
     if (!writes)
         usable = sp_t_or(t, usable, sp_x_is_kind(x, place.object, SP_X_LOCAL));
     undefined_if(side, when, sp_sym_ill_defined(&side->symbolic, pointer));
-    undefined_if(side, when, sp_t_not(t, sp_x_inside(side, place, length)));
+    // A volatile access may go to an address that is in no object, even to null.
+    sp_term in_object =
+        side->op->flags & SP_VOLATILE ? sp_t_and(t, when, sp_t_nonzero(t, place.object)) : when;
+    undefined_if(side, in_object, sp_t_not(t, sp_x_inside(side, place, length)));
     undefined_if(side, when, sp_t_not(t, sp_x_aligned(x, place.address, align)));
-    undefined_if(side, when, sp_t_not(t, usable));
+    undefined_if(side, in_object, sp_t_not(t, usable));
     undefined_if(side, when, sp_x_forbidden(side, pointer, writes));
     if (writes)
-        undefined_if(side, when, sp_x_read_only(x, place.object));
+        undefined_if(side, in_object, sp_x_read_only(x, place.object));
     if (side->op->flags & SP_TAIL && side->op->op != SP_OP_CALL)
         undefined_if(side, when, sp_x_is_on_stack(x, place.object));
     if (side->op->flags & SP_VOLATILE) {
@@ -35,7 +38,8 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
                           place,
                           length,
                           writes ? sp_x_false(x) : when,
-                          writes ? when : sp_x_false(x)};
+                          writes ? when : sp_x_false(x),
+                          NULL};
     sp_x_note_atomicity(side, access);
     if (side->op->op != SP_OP_CALL)
         sp_x_note_tags(side, access);

@@ -81,6 +81,39 @@ void sp_x_note_atomicity(sp_x_side *side, sp_x_tagged access) {
     }
 }
 
+static bool plainly_within(sp_encoder *x, const sp_x_tagged *access, sp_x_place place,
+                           sp_term length) {
+    if (access->place.object != place.object || !length)
+        return access->place.object == place.object;
+    return sp_t_is_const(access->length) &&
+           sp_t_is_true(sp_x_covers(x, place, length, access->place)) &&
+           sp_t_is_true(
+               sp_x_covers(x, place, length,
+                           sp_x_further(x, access->place, (uint64_t)access->length->value - 1)));
+}
+
+void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length) {
+    sp_encoder *x = side->x;
+    for (uint32_t i = 0; i < side->tagged.count; i++) {
+        sp_x_tagged *earlier = &side->tagged.at[i];
+        if (plainly_within(x, earlier, place, length))
+            earlier->retyped = earlier->retyped ? sp_t_or(x->t, earlier->retyped, side->now.reach)
+                                                : side->now.reach;
+    }
+}
+
+// A write may give its bytes a new type. LLVM trusts the tags only where it cannot see the overlap.
+static sp_term types_exclude(sp_x_side *side, const sp_x_tagged *earlier,
+                             const sp_x_tagged *later) {
+    sp_encoder *x = side->x;
+    if (!sp_types_exclude(earlier->op->tags, later->op->tags) ||
+        (sp_t_is_true(later->writes) &&
+         sp_t_is_true(
+             sp_x_overlap(x, earlier->place, earlier->length, later->place, later->length))))
+        return sp_x_false(x);
+    return earlier->retyped ? sp_t_not(x->t, earlier->retyped) : sp_x_true(x);
+}
+
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
     sp_encoder *x = side->x;
     const sp_tags *tags = access.op->tags;
@@ -91,14 +124,14 @@ void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
         bool same_copy = earlier->op == access.op && earlier->reach == access.reach;
         if (earlier->op->op == SP_OP_SCOPE || same_copy || !sp_tags_exclude(tags, other))
             continue;
-        sp_term exclude =
-            sp_types_exclude(tags, other)
-                ? sp_x_true(x)
-                : sp_t_or(x->t, avoids(side, tags, other, i), avoids(side, other, tags, i));
+        sp_term exclude = SP_T_ANY(x->t, types_exclude(side, earlier, &access),
+                                   avoids(side, tags, other, i), avoids(side, other, tags, i));
         sp_term both_run =
             sp_x_guard_implies(access.reach, earlier->reach) ? sp_x_true(x) : earlier->reach;
         sp_x_undefined(side, SP_T_ALL(x->t, both_run, exclude, collide(x, earlier, &access)));
     }
+    if (access.writes && sp_t_is_true(access.writes))
+        sp_x_forget_types(side, access.place, access.length);
     if (tags)
         SP_PUSH(&x->t->arena, side->tagged, access);
 }

@@ -205,7 +205,7 @@ static void note_tags(sp_x_side *side, const sp_x_call *call) {
         reads = sp_t_and(x->t, reads,
                          SP_T_CALL(x->t, name, SP_BOOL, x->probe.object, x->probe.address));
     sp_x_note_tags(side, (sp_x_tagged){call->op, side->now.reach, x->probe, sp_x_word(x, 1), reads,
-                                       sp_x_call_writes(x, call, x->probe, NULL)});
+                                       sp_x_call_writes(x, call, x->probe, NULL), NULL});
 }
 
 static void count_event(sp_x_side *side, const sp_x_call *call) {

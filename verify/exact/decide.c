@@ -24,12 +24,12 @@ static sp_answer solve_briefly(sp_encoder *x, sp_term formula, bool want_model) 
     if (sp_t_is_false(formula))
         return SP_UNSAT;
     double now = sp_now();
-    return sp_solve(x->solver,
-                    &(sp_query){.formula = formula,
-                                .deadline = now + (x->options->deadline - now) / BRIEF_SHARE,
-                                .small = is_small(formula),
-                                .no_cache = x->options->no_cache,
-                                .want_model = want_model});
+    return sp_solve(
+        x->solver, &(sp_query){.formula = formula,
+                               .deadline = now + (x->options->deadline - now) / (double)BRIEF_SHARE,
+                               .small = is_small(formula),
+                               .no_cache = x->options->no_cache,
+                               .want_model = want_model});
 }
 
 static sp_answer solve_large(sp_encoder *x, sp_term formula, double deadline, bool want_model) {
@@ -84,6 +84,7 @@ typedef struct decider {
     sp_runner *runner;
     sp_term assumed;
     uint32_t witnesses;
+    const sp_x_obligation *failed; // the last whose model no run confirmed
     sp_x_decision decision;
 } decider;
 
@@ -93,6 +94,10 @@ static bool is_over(const decider *d) {
 
 static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
     sp_encoder *x = d->x;
+    // There is no proof any more, and another kind of fault is likelier to be confirmed.
+    if (d->failed && d->failed->op == obligation->op &&
+        sp_text_equal(d->failed->what, obligation->what))
+        return;
     sp_term formula = sp_t_and(x->t, whole(x, obligation), d->assumed);
     if (impossible_at_length(x, formula) ||
         (!obligation->is_undefined && solve_briefly(x, obligation->broken, false) == SP_UNSAT))
@@ -112,6 +117,7 @@ static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
     if (replay.counterexample || !d->witnesses)
         d->decision.replay = replay;
     d->witnesses++;
+    d->failed = obligation;
 }
 
 static bool holds_coarsely(decider *d, const sp_x_obligation *group, uint32_t count) {

@@ -23,6 +23,7 @@ typedef enum sp_x_memo {
     SP_X_MEMO_OWNER,
     SP_X_MEMO_PROMISE,
     SP_X_MEMO_ACCESS,
+    SP_X_MEMO_COMPARED,
     SP_X_MEMO_ON_PATH,
     SP_X_MEMO_OBLIGED,
 } sp_x_memo;
@@ -145,6 +146,8 @@ sp_sym_value sp_x_run_access(sp_x_side *side, const sp_sym_value *args);
 
 // aliasing.c
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access);
+// The bytes, or with no length the whole object, may take another type from here on.
+void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length);
 void sp_x_note_atomicity(sp_x_side *side, sp_x_tagged access);
 
 // lifetime.c

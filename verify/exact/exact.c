@@ -128,7 +128,7 @@ static sp_exact_result try_pairings(attempt *a) {
 sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_func *before,
                                const sp_func *after, const sp_exact_options *options) {
     // A deeper attempt takes several times as long as the last.
-    enum { GROWTH = 3 };
+    const double growth = 3;
     sp_arena arena = {0};
     attempt a = {.solver = solver,
                  .runner = runner,
@@ -142,7 +142,7 @@ sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_fu
         // Running out of time or room does not undo what a lower bound has shown.
         if (a.finished || a.bound == 1)
             result = deeper;
-        if (!a.goes_on || sp_now() + GROWTH * (sp_now() - start) > options->deadline)
+        if (!a.goes_on || sp_now() + growth * (sp_now() - start) > options->deadline)
             break;
     }
     sp_arena_free(&arena);

@@ -178,17 +178,48 @@ static void compare_part(const parting *p, uint32_t part) {
                       part);
 }
 
+// Whether another thread may have been told of a block, which takes an event that synchronizes.
+static sp_term is_published(sp_encoder *x, uint32_t object) {
+    const sp_x_side *before = &x->sides[SP_X_BEFORE];
+    sp_term number = x->objects.at[object].number, any = sp_x_false(x);
+    for (uint32_t i = 0; i < before->calls.count; i++) {
+        const sp_x_call *call = before->calls.at[i];
+        if (call->synchronizes)
+            any = sp_t_or(
+                x->t, any,
+                sp_t_and(x->t, call->state.reach, sp_x_has_escaped(x, call->known, number)));
+    }
+    return sp_x_unless(x, any, sp_x_is_on_stack(x, number));
+}
+
+static void compare_frees(const parting *p, uint32_t part) {
+    sp_encoder *x = p->x;
+    sp_term object = sp_x_probe(x, part).object;
+    if (sp_t_is_true(sp_x_is_on_stack(x, object)) ||
+        (part && !x->objects.at[part - 1].size[SP_X_BEFORE]))
+        return;
+    sp_term leaks = sp_x_unless(x, sp_x_alive(x, p->after->state.memory, object),
+                                sp_x_alive(x, p->before->state.memory, object));
+    sp_x_oblige(x, &x->obligations,
+                (sp_x_obligation){.what = "a block that before frees stays",
+                                  .op = p->after->op,
+                                  .broken = sp_t_and(x->t, p->guard, leaks)});
+}
+
 static void compare_memory(const parting *p) {
     sp_encoder *x = p->x;
-    // No other thread has been told of the function's own objects since the last event that could.
     sp_x_escapes callers = {0};
-    for (uint32_t i = 0; i < x->objects.count; i++)
-        if (is_argument(&x->objects.at[i]))
-            callers = sp_x_with_object(x, callers, x->objects.at[i].number, sp_x_true(x));
+    for (uint32_t i = 0; i < x->objects.count; i++) {
+        sp_term when = is_argument(&x->objects.at[i]) ? sp_x_true(x) : is_published(x, i);
+        if (!sp_t_is_false(when))
+            callers = sp_x_with_object(x, callers, x->objects.at[i].number, when);
+    }
     sp_x_compare_writes(x, p->after->op, p->before->state.memory, p->after->state.memory, callers,
                         p->guard);
-    for (uint32_t part = 0; p->before->kind != SP_X_HALT && part <= x->objects.count; part++)
+    for (uint32_t part = 0; p->before->kind != SP_X_HALT && part <= x->objects.count; part++) {
         compare_part(p, part);
+        compare_frees(p, part);
+    }
 }
 static sp_term leaves_with(sp_encoder *x, const sp_x_exit *before, const sp_x_exit *after) {
     if (!like_exits(before, after))

@@ -47,7 +47,7 @@ static sp_term synchronizes(sp_encoder *x, const sp_x_call *call, sp_term object
     for (uint32_t i = call->links.count; i--;) {
         const sp_x_call *model = call->links.at[i].model;
         sp_term here =
-            model->synchronizes ? sp_x_is_shared(x, model->visible, object) : sp_x_false(x);
+            model->synchronizes ? sp_x_is_shared(x, model->known, object) : sp_x_false(x);
         shared = shared ? sp_t_ite(x->t, call->links.at[i].when, here, shared) : here;
     }
     return shared;

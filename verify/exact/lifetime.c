@@ -4,7 +4,7 @@
 #include "verify/exact/encoder.h"
 
 static const sp_value *twin_of(const sp_x_side *side) {
-    return side->x->twins->of[side->index][side->op->id];
+    return side->x->twins->of[side->index == SP_X_AFTER][side->op->id];
 }
 
 // Names the current execution of the current op, and the like execution of its twin.
@@ -102,8 +102,9 @@ sp_sym_value sp_x_run_local(sp_x_side *side, const sp_sym_value *args) {
 }
 
 void sp_x_run_marker(sp_x_side *side, sp_sym_lane pointer) {
-    set_local_life(side, sp_x_object_of(side->x, pointer.provenance),
-                   side->op->op == SP_OP_LIFE_START);
+    sp_term object = sp_x_object_of(side->x, pointer.provenance);
+    set_local_life(side, object, side->op->op == SP_OP_LIFE_START);
+    sp_x_forget_types(side, sp_x_at(object, NULL), NULL);
 }
 
 static sp_term from_allocator(sp_x_side *side, sp_term object) {
@@ -203,6 +204,25 @@ static void move_block(sp_x_side *side, sp_sym_lane old_pointer, sp_term old, ui
     set_life(side, old, false, sp_t_and(t, had_one, frees), NULL);
 }
 
+// Any other operand, such as the size of a sized delete, must suit the block in some way.
+static void check_other_operands(sp_x_side *side, const sp_sym_value *args) {
+    sp_terms *t = side->x->t;
+    const sp_value *op = side->op;
+    const sp_effects *effects = sp_call_effects(op);
+    sp_term block = args[effects->freed_arg ? effects->freed_arg : effects->size_arg]->bits;
+    for (uint32_t i = 1; i < op->arg_count; i++) {
+        if (i == effects->size_arg || i == effects->count_arg || i == effects->freed_arg)
+            continue;
+        for (uint32_t lane = 0; lane < op->args[i]->type->lane_count; lane++) {
+            sp_term suits =
+                SP_T_CALL(t, "suits the block", SP_BOOL,
+                          sp_t_const(t, 64, (uint64_t)i << 32 | lane), block, args[i][lane].bits);
+            sp_x_undefined(
+                side, sp_t_implies(t, suits, sp_sym_ill_defined(&side->symbolic, args[i][lane])));
+        }
+    }
+}
+
 // An allocator's exception is named apart from those of events.
 static void throw_or_return(sp_x_side *side, sp_x_state *unwound) {
     sp_encoder *x = side->x;
@@ -217,6 +237,7 @@ sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state
     const sp_effects *effects = sp_call_effects(side->op);
     sp_x_use_effects(side,
                      effects->flags | SP_FN_NOUNWIND | SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG);
+    check_other_operands(side, args);
     sp_sym_lane freed = *args[effects->freed_arg];
     sp_term old = effects->freed_arg ? check_freed(side, freed) : NULL;
     if (effects->heap == SP_HEAP_FREE) {

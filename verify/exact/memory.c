@@ -37,7 +37,7 @@ static sp_sym_byte choose(sp_encoder *x, sp_term condition, sp_sym_byte a, sp_sy
 }
 
 bool sp_x_is_short(sp_x_memory change) {
-    return change->kind <= SP_X_COPY && sp_t_is_const(change->length) &&
+    return change->kind <= SP_X_COPY && change->length && sp_t_is_const(change->length) &&
            change->length->value <= LONGEST_SHORT_CHANGE;
 }
 

@@ -60,13 +60,16 @@ static const sp_sym_value *with_arg_attrs(sp_x_side *side, const sp_sym_value *a
     return passed;
 }
 
-// An allocator whose size is not stated is an ordinary callee.
+// An allocator whose size is not stated, or that gets a pool to work in, is an ordinary callee.
 static bool is_plain_heap_call(const sp_x_side *side) {
     const sp_value *op = side->op;
     const sp_effects *effects = sp_call_effects(op);
     if (sp_x_is_opaque(op) || effects->heap == SP_HEAP_NONE ||
         (effects->freed_arg && op->args[effects->freed_arg]->type->bits != side->x->width))
         return false;
+    for (uint32_t i = 1; i < op->arg_count && !(effects->flags & SP_FN_LIBRARY); i++)
+        if (i != effects->freed_arg && sp_type_has_pointer(op->args[i]->type))
+            return false;
     if (effects->heap == SP_HEAP_FREE)
         return effects->freed_arg && !op->type->lane_count;
     return effects->size_arg && op->type->kind == SP_TYPE_PTR && !op->type->space;

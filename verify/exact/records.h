@@ -132,6 +132,7 @@ typedef struct sp_x_tagged {
     sp_x_place place; // unused for a call
     sp_term length;
     sp_term reads, writes;
+    sp_term retyped; // its bytes have since been written or begun anew; NULL for false
 } sp_x_tagged;
 
 // A pointer to `held` may lie in `holder`.
