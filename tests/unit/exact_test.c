@@ -10,15 +10,17 @@
 
 static const double SECONDS = 120;
 
+// One for all the tests, as making one takes longer than most checks.
+static sp_solver *solver;
+
 static sp_exact_result check(const sp_func *before, const sp_func *after, bool arrays) {
-    sp_solver *solver = sp_solver_new();
     sp_runner *runner = sp_runner_new();
-    sp_exact_options options = {.deadline = sp_now() + SECONDS, .arrays = arrays};
+    sp_exact_options options = {
+        .deadline = sp_now() + SECONDS, .arrays = arrays, .known_defined = arrays};
     sp_exact_result result = sp_exact_check(solver, runner, before, after, &options);
     assert_int_equal(result.verdict == SP_REFUTED, result.counterexample != NULL);
     sp_counterexample_free(result.counterexample);
     sp_runner_free(runner);
-    sp_solver_free(solver);
     return result;
 }
 
@@ -72,11 +74,9 @@ static void says_when_before_is_always_undefined(void **state) {
     sp_exact_result result = check(never, sometimes, false);
     assert_int_equal(result.verdict, SP_PROVED);
     assert_true(result.before_undefined);
-    sp_solver *solver = sp_solver_new();
     sp_exact_options options = {.deadline = sp_now() + SECONDS};
     assert_true(sp_exact_always_undefined(solver, never, &options));
     assert_false(sp_exact_always_undefined(solver, sometimes, &options));
-    sp_solver_free(solver);
     sp_module_free(module);
 }
 
@@ -107,13 +107,11 @@ static void a_passed_deadline_is_unknown(void **state) {
     (void)state;
     sp_module *module = parse_or_fail("func @a(%x: i8) -> i8 {\n %y = add %x, %x\n ret %y\n}\n"
                                       "func @b(%x: i8) -> i8 {\n %y = shl %x, 1\n ret %y\n}\n");
-    sp_solver *solver = sp_solver_new();
     sp_exact_result result =
         sp_exact_check(solver, NULL, func_or_fail(module, "a"), func_or_fail(module, "b"),
                        &(sp_exact_options){.deadline = sp_now()});
     assert_int_equal(result.verdict, SP_UNKNOWN);
     assert_string_equal(result.reason, "time ran out");
-    sp_solver_free(solver);
     sp_module_free(module);
 }
 
@@ -129,5 +127,8 @@ int main(void) {
                                        cmocka_unit_test(says_when_before_is_always_undefined),
                                        cmocka_unit_test(what_is_not_modelled_is_unknown),
                                        cmocka_unit_test(a_passed_deadline_is_unknown)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    solver = sp_solver_new();
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    sp_solver_free(solver);
+    return failures;
 }

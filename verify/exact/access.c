@@ -249,7 +249,7 @@ static void run_copy(sp_x_side *side, const sp_sym_value *args) {
                                    sp_x_in_range(x, to.address, from.address, sp_x_word(x, 1))));
     check_copied_bytes(side, *args[1], from, length);
     meet_world(side, args);
-    sp_x_hold_copy(side, to.object, from.object);
+    sp_x_hold_copy(side, to.object, from, length);
     sp_x_change_memory(side,
                        (sp_x_change){.kind = SP_X_COPY,
                                      .to = to,

@@ -134,7 +134,7 @@ void sp_x_escape_value(sp_x_side *side, const sp_type *type, sp_sym_value value)
 // The pointers that lie in the object escape.
 void sp_x_spill(sp_x_side *side, sp_term holder);
 void sp_x_hold(sp_x_side *side, sp_term holder, sp_term held);
-void sp_x_hold_copy(sp_x_side *side, sp_term to, sp_term from);
+void sp_x_hold_copy(sp_x_side *side, sp_term to, sp_x_place from, sp_term length);
 
 // access.c
 // Checks the access, and gives its first byte. A length of zero needs nothing.

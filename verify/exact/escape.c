@@ -5,7 +5,7 @@
 // The answer may be yes too often, which gives callees more to see and to do, never less.
 #include "verify/exact/encoder.h"
 
-enum { MOST_HOLDINGS = 14 };
+enum { MOST_HOLDINGS = 14, LONGEST_SEARCHED = 64 };
 
 sp_term sp_x_has_escaped(sp_encoder *x, sp_x_escapes escapes, sp_term object) {
     sp_term any = sp_x_false(x);
@@ -120,12 +120,27 @@ void sp_x_hold(sp_x_side *side, sp_term holder, sp_term held) {
     hold_when(side, holder, held, side->now.reach);
 }
 
-void sp_x_hold_copy(sp_x_side *side, sp_term to, sp_term from) {
+// Whether some byte of the range is part of a pointer to the object. A long range may always be.
+static sp_term points_to(sp_x_side *side, sp_x_place start, sp_term length, uint32_t object) {
+    sp_encoder *x = side->x;
+    if (!sp_t_is_const(length) || length->value > LONGEST_SEARCHED)
+        return sp_x_true(x);
+    sp_term any = sp_x_false(x);
+    for (uint64_t i = 0; i < length->value; i++) {
+        sp_sym_byte byte = sp_x_read(x, side->now.memory, sp_x_further(x, start, i));
+        any = sp_t_or(x->t, any, sp_x_is_object(x, sp_x_object_of(x, byte.provenance), object));
+    }
+    return any;
+}
+
+void sp_x_hold_copy(sp_x_side *side, sp_term to, sp_x_place from, sp_term length) {
     sp_encoder *x = side->x;
     for (uint32_t i = 0, count = side->holdings.count; i < count; i++) {
         sp_x_holding holding = side->holdings.at[i];
-        hold_when(
-            side, to, x->objects.at[holding.held].number,
-            SP_T_ALL(x->t, side->now.reach, holding.when, sp_x_is_object(x, from, holding.holder)));
+        sp_term there = SP_T_ALL(x->t, side->now.reach, holding.when,
+                                 sp_x_is_object(x, from.object, holding.holder));
+        if (!sp_t_is_false(there))
+            hold_when(side, to, x->objects.at[holding.held].number,
+                      sp_t_and(x->t, there, points_to(side, from, length, holding.held)));
     }
 }

@@ -190,7 +190,7 @@ static void move_block(sp_x_side *side, sp_sym_lane old_pointer, sp_term old, ui
     sp_x_object block = x->objects.at[object];
     sp_term size = block.size[side->index], old_size = sp_x_size(side, old);
     sp_term had_one = sp_t_nonzero(t, old_pointer.bits);
-    sp_x_hold_copy(side, block.number, old);
+    sp_x_hold_copy(side, block.number, sp_x_at(old, old_pointer.bits), old_size);
     sp_x_change_memory(
         side, (sp_x_change){.kind = SP_X_COPY,
                             .guard = had_one,

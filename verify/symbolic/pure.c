@@ -3,7 +3,6 @@
 // Ops that only move or mask bits carry uninitialised bits exactly. The result of any other op on
 // such bits is a set that a mask cannot describe. It becomes an unknown function of the operands,
 // the same on both sides, so a proof holds whatever that set is.
-#include <assert.h>
 #include <stdio.h>
 
 #include "verify/symbolic/symbolic.h"
@@ -37,8 +36,8 @@ static sp_sym_lane of_uninitialised(sp_symbolic *s, const sp_value *op, const sp
 // The result's uninitialised bits, or NULL where the op mixes bits.
 static sp_term exact_mask(sp_symbolic *s, const sp_value *op, const sp_sym_lane *args) {
     sp_terms *t = s->t;
-    sp_sym_lane a = args[0], b = args[op->arg_count - 1];
-    sp_term either = op->arg_count == 2 ? sp_t_or(t, a.undef, b.undef) : NULL;
+    sp_sym_lane a = args[0], b = args[op->arg_count > 1];
+    sp_term either = sp_t_or(t, a.undef, b.undef);
     switch (op->op) {
     case SP_OP_AND:
         return SP_T_ALL(t, either, sp_t_or(t, a.bits, a.undef), sp_t_or(t, b.bits, b.undef));
@@ -198,7 +197,6 @@ static sp_sym_lane lane_of(sp_symbolic *s, const sp_value *op, const sp_sym_valu
     }
     sp_sym_lane lanes[MOST_LANEWISE_OPERANDS] = {
         args[0][op->args[0]->type->lane_count > 1 ? index : 0]};
-    assert(op->arg_count <= MOST_LANEWISE_OPERANDS);
     for (uint32_t i = 1; i < op->arg_count; i++)
         lanes[i] = args[i][op->args[i]->type->lane_count > 1 ? index : 0];
     return op->op == SP_OP_SELECT ? select_lane(s, op, shape->type, lanes) : lanewise(s, op, lanes);
