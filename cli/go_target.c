@@ -222,7 +222,8 @@ bool sp_recheck_go(const sp_options *options, const sp_finding *finding, bool in
     const char *arch = sp_json_member(finding->facts, "arch");
     if (ran && *arch && strcmp(arch, lab.bench.go.arch) != 0)
         ran = sp_fail(error, name, 0, "it was found for another machine: set GOARCH=%s", arch);
-    if (ran && (ran = sp_go_bench_provide_for(&lab.bench, source, error))) {
+    ran = ran && sp_go_bench_provide_for(&lab.bench, source, error);
+    if (ran) {
         sp_go_judgement now = sp_go_judge_file(&arena, &lab, source, NULL, NULL);
         ran = !now.errors || refused(error, name, now.errors);
         *verdict = now.facts ? SP_REFUTED : now.verdict;

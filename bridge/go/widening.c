@@ -41,7 +41,8 @@ static bool indexes(const sp_go_value *index, const sp_go_value *load) {
     const sp_go_value *address = load->args.at[0];
     if (!is_integer_constant(index))
         return is_made_from(address, index, 3);
-    return sp_go_is(address, "OffPtr") && address->aux_int / loaded_size(load) == index->aux_int;
+    int64_t size = loaded_size(load);
+    return size && sp_go_is(address, "OffPtr") && address->aux_int / size == index->aux_int;
 }
 
 // Whether a bounds check of the load's own index lies on the one way from `start` to it.

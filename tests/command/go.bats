@@ -87,19 +87,18 @@ GO
     run --separate-stderr -0 storeproof check --json --target go - <<'GO'
 package p
 
-func Set(p *[2]int, x int) {
-	*p = [2]int{}
-	p[0], p[1] = x, x
+func Set(p *[2]byte) {
+	p[0], p[1] = 1, 2
 }
 GO
-    json_holds 'map(.pass) == ["dse"] and .[0].verdict == "proved"'
+    json_holds 'map(.pass) == ["memcombine"] and .[0].verdict == "proved"'
     run -2 storeproof check --target go - <<<'package p; func f() { x := 1 }'
     says "not used"
 }
 
 @test "each listed fault is refuted, and a fixed one is not" {
     needs_go_1_26_3
-    for name in wide-load chosen-address compared-address variable-shift late-shift; do
+    for name in wide-load chosen-address compared-address variable-shift late-shift wrapped-shift; do
         run --separate-stderr -1 storeproof check --json --target go "$CASES/$name.go"
         json_holds "map(select(.verdict == \"refuted\")) | length == 1 and
             (.[0] | .file == \"$CASES/$name.go\" and .counterexample and (.values | length > 0))"

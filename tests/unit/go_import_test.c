@@ -26,7 +26,7 @@ typedef struct example {
     #id " StaticCall 8 gf " #memory " (m0 c\n" #id "0 SelectN 0 . " #id " m0 .\n"
 
 static void write_line(FILE *out, char *line, uint32_t dropped) {
-    char *fields[7] = {0};
+    char none[] = "", *fields[] = {none, none, none, none, none, none, none};
     for (size_t i = 0; line && i < SP_COUNT_OF(fields); i++) {
         char *field = fields[i] = strsep(&line, " ");
         *field = strcmp(field, ".") ? *field : 0;

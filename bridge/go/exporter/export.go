@@ -150,7 +150,7 @@ func watch(pass string, f *ssa.Func, run func(*ssa.Func)) {
 		return
 	}
 	w := writer{f: f, names: map[*ir.Name]int{}, files: map[string]int{}}
-	pos := base.Ctxt.InnermostPos(f.Entry.Pos)
+	pos := base.Ctxt.InnermostPos(f.Frontend().Func().Pos())
 	line(&w.head, "pair", base.Ctxt.Pkgpath, f.Name, pass, pos.Filename(), pos.Line(), base.Ctxt.Arch.Name,
 		f.Config.PtrSize, bit(f.Config.BigEndian), f.Entry.ID)
 	w.side("before", before)

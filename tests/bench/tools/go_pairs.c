@@ -40,7 +40,7 @@ static bool is_seen_outside(const sp_go_value *address) {
     if (sp_go_is(address, "LocalAddr"))
         return address->var && sp_go_has(address->var->traits, 'r');
     return !sp_go_is(address, "Phi") && !sp_go_is(address, "CondSelect") &&
-           !sp_go_is(address, "SP");
+           !sp_go_is(address, "SP") && !sp_go_is(address, "ConstNil");
 }
 
 static bool has_same_base(const sp_go_value *a, const sp_go_value *b) {
