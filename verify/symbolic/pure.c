@@ -195,10 +195,11 @@ static sp_sym_lane lane_of(sp_symbolic *s, const sp_value *op, const sp_sym_valu
         uint32_t within = index - sp_type_first_lane(op->type, (uint32_t)op->aux);
         return within < op->args[1]->type->lane_count ? args[1][within] : args[0][index];
     }
-    sp_sym_lane lanes[MOST_LANEWISE_OPERANDS] = {
-        args[0][op->args[0]->type->lane_count > 1 ? index : 0]};
-    for (uint32_t i = 1; i < op->arg_count; i++)
-        lanes[i] = args[i][op->args[i]->type->lane_count > 1 ? index : 0];
+    sp_sym_lane lanes[MOST_LANEWISE_OPERANDS];
+    for (uint32_t i = 0; i < MOST_LANEWISE_OPERANDS; i++) {
+        uint32_t operand = i < op->arg_count ? i : 0;
+        lanes[i] = args[operand][op->args[operand]->type->lane_count > 1 ? index : 0];
+    }
     return op->op == SP_OP_SELECT ? select_lane(s, op, shape->type, lanes) : lanewise(s, op, lanes);
 }
 
