@@ -105,8 +105,7 @@ static void print_pass(const sp_pass *pass, const tally *t, uint32_t size) {
         printf("  proved for all programs:");
         for (const char *const *rule = pass->rules; *rule; rule++)
             printf(" %s,", *rule);
-        printf(" and the steps of the analyses that they rest on (%u obligations)\n",
-               t->as_expected[SP_SOUND]);
+        printf(" with any analysis beneath (obligations: %u)\n", t->as_expected[SP_SOUND]);
     } else {
         printf("  proved for all programs: nothing\n");
     }
