@@ -18,8 +18,7 @@ typedef struct scope {
     sp_error *error; // its cause is empty until something fails
 } scope;
 
-// Nothing takes an end, so the second is never read.
-static const sp_lexeme end_of_text[2] = {{.kind = SP_LEXEME_END, .text = "the end"}};
+static const sp_lexeme end_of_text = {.kind = SP_LEXEME_END, .text = "the end"};
 
 static sp_meaning expression(scope *s);
 
@@ -52,13 +51,18 @@ static sp_meaning scalar(scope *s, const sp_expr *expr) {
 static sp_meaning fail(scope *s, const sp_lexeme *token, const char *cause) {
     if (!s->error->cause[0])
         sp_fail(s->error, token->file, token->line, "%s, at `%s`", cause, token->text);
-    s->at = end_of_text;
+    s->at = &end_of_text;
     return scalar(s, constant(s, 0, false));
+}
+
+static const sp_lexeme *advance(scope *s) {
+    return s->at == &end_of_text ? s->at : s->at++;
 }
 
 static bool take(scope *s, const char *text) {
     bool found = sp_lexeme_is(s->at, text);
-    s->at += found;
+    if (found)
+        advance(s);
     return found;
 }
 
@@ -72,7 +76,7 @@ static void expect(scope *s, const char *text) {
 
 static const sp_lexeme *name_token(scope *s) {
     if (s->at->kind == SP_LEXEME_NAME)
-        return s->at++;
+        return advance(s);
     fail(s, s->at, "expected a name");
     return s->at;
 }
@@ -310,13 +314,13 @@ static sp_meaning primary(scope *s) {
     if (take(s, "-"))
         return scalar(s, binary(s, SP_X_SUB, constant(s, 0, false), word(s, primary(s))));
     if (s->at->kind == SP_LEXEME_NUMBER)
-        return scalar(s, constant(s, s->at++->number, false));
+        return scalar(s, constant(s, advance(s)->number, false));
     bool grouped = take(s, "(");
     sp_meaning meaning = grouped ? expression(s) : named(s);
     if (grouped)
         expect(s, ")");
     while (sp_lexeme_is(s->at, ".") || sp_lexeme_is(s->at, "{"))
-        meaning = sp_lexeme_is(s->at++, ".") ? member(s, meaning) : changed_record(s, meaning);
+        meaning = sp_lexeme_is(advance(s), ".") ? member(s, meaning) : changed_record(s, meaning);
     return meaning;
 }
 
