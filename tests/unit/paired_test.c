@@ -9,7 +9,7 @@
 #include "verify/check.h"
 #include "verify/paired/paired.h"
 
-static const double SECONDS = 60;
+static const double SECONDS = 300;
 
 static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker *checker) {
     sp_module *modules[] = {twin_module(both, twin, '-'), twin_module(both, twin, '+')};

@@ -52,6 +52,19 @@ static bool object_allows(product *p, const access *a) {
     return !(a->how & WRITES) || !sp_pair_escaped(p, stem, &p->steps.at[a->step], a->step, READS);
 }
 
+// Bytes that can be written can be read, unless the function has promised not to.
+static bool promises_no_read(product *p, const access *a) {
+    const node_list *roots = sp_pair_roots(p, a->span.base);
+    for (uint32_t i = 0; i < roots->count; i++)
+        if (sp_result_attrs(roots->at[i]->op)->flags & SP_ATTR_NO_READ)
+            return true;
+    bool through_others = roots->count != 1 || roots->at[0]->op->op != SP_OP_PARAM;
+    for (uint32_t i = 0; through_others && i < p->a->func[AFTER]->params.count; i++)
+        if (sp_result_attrs(p->a->func[AFTER]->params.at[i])->flags & SP_ATTR_NO_READ)
+            return true;
+    return p->a->func[AFTER]->effects.flags & (SP_FN_NO_READ_ARG | SP_FN_NO_READ_OTHER);
+}
+
 static bool is_allowed(product *p, const access *a) {
     if (object_allows(p, a))
         return true;
@@ -60,7 +73,8 @@ static bool is_allowed(product *p, const access *a) {
     reading.how = READS;
     const node *stem = a->span.base->stem;
     bool may_read = a->how != (READS | WRITES) || stem->op->op == SP_OP_LOCAL ||
-                    object_allows(p, &reading) || sp_pair_cover(p, &reading, false).count;
+                    !promises_no_read(p, a) || object_allows(p, &reading) ||
+                    sp_pair_cover(p, &reading, false).count;
     return may_read && sp_pair_cover(p, a, true).count;
 }
 
