@@ -81,7 +81,7 @@ static bool is_uniform(const content *held) {
     return held->kind == FILLED || held->kind == UNINITIALISED || held->kind == POISONED;
 }
 
-bool sp_pair_bytes_refine(product *p, uint32_t position, const content held[2], int64_t size) {
+bool sp_pair_bytes_refine(product *p, uint32_t position, const content *held, int64_t size) {
     if (is_uniform(&held[BEFORE]) && is_uniform(&held[AFTER]))
         size = 1;
     if (!p->thorough && held[BEFORE].kind == OF_VALUE && held[AFTER].kind == OF_VALUE &&

@@ -122,7 +122,7 @@ static uint32_t lowest_bit(const product *p, const content *held, int64_t index)
     return p->symbolic.module->big_endian ? held->source->op->type->bits - 8 - 8 * byte : 8 * byte;
 }
 
-bool sp_pair_same_lanes(product *p, const content held[2], int64_t size) {
+bool sp_pair_same_lanes(product *p, const content *held, int64_t size) {
     EACH_SIDE(s)
     if (held[s].kind != OF_VALUE || !is_plain_integer(held[s].source))
         return false;

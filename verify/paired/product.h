@@ -292,15 +292,15 @@ bool sp_pair_counters_agree(product *p, node *before, node *after);
 bool sp_pair_may_be_undef(product *p, node *n);
 
 // lanes.c
-// Whether the bytes of two values plainly come from the same places.
-bool sp_pair_same_lanes(product *p, const content held[2], int64_t size);
+// Whether the bytes of two values, before's and after's, plainly come from the same places.
+bool sp_pair_same_lanes(product *p, const content *held, int64_t size);
 
 // ask.c
 sp_answer sp_pair_ask(product *p, sp_term formula, bool may_be_hard);
 // Whether the solver rules the formula out, given the branches taken to reach the position.
 bool sp_pair_impossible(product *p, uint32_t position, sp_term formula, node *about[2]);
 bool sp_pair_value_refines(product *p, uint32_t position, node *before, node *after);
-bool sp_pair_bytes_refine(product *p, uint32_t position, const content held[2], int64_t size);
+bool sp_pair_bytes_refine(product *p, uint32_t position, const content *held, int64_t size);
 bool sp_pair_solver_says_apart(product *p, const span *piece, const access *by);
 
 // claims.c

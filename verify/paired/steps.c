@@ -100,8 +100,8 @@ static bool may_prove_equal(const sp_value *op, uint32_t index, const node *befo
     if (!sp_pair_same_but_operands(before, after))
         return false;
     return before->op->type->kind != SP_TYPE_PTR ||
-           (before->stem == after->stem && before->base != after->base &&
-            before->offset == after->offset);
+           ((before->stem == after->stem || sp_pair_same_but_operands(before->stem, after->stem)) &&
+            before->base != after->base && before->offset == after->offset);
 }
 
 // Other ops stay shared where their operands differ, and owe a proof that this does not matter.
