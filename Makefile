@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
 SP_CFLAGS := -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # With these settings, clones in different folders share their objects.
 CCACHE ?= $(shell command -v ccache)

@@ -19,8 +19,10 @@ lint-shell:
 lint-layers:
 	@mk/check-layers
 
+# A build that already has warnings as errors, as CI's does, is not made a second time.
+STRICT := $(if $(filter -Werror,$(CFLAGS)),$(BUILD),$(BUILD)/strict)
 lint-warnings:
-	@$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' $(LINTED:%.c=$(BUILD)/strict/%.o)
+	@$(MAKE) BUILD=$(STRICT) CFLAGS='$(filter-out -Werror,$(CFLAGS)) -Werror' $(LINTED:%.c=$(STRICT)/%.o)
 
 lint-tidy: $(LINTED:%.c=$(BUILD)/tidy/%.ok)
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Follows docs/adding-a-rule.md in a copy of the project.
+# Runs once: it tests a build of its own.
 
 load ../support/common
 
@@ -18,7 +19,6 @@ apply() {
 }
 
 @test "the guide's rule is unclaimed, then refuted, then proved" {
-    [[ $STOREPROOF -ef $ROOT/build/storeproof ]] || skip "it rebuilds the plain build only"
     cp -a "$ROOT"/{Makefile,mk,bridge,cli,core,fuzz,verify} .
     mkdir build
     cp -a "$ROOT"/build/{settings,bridge,cli,core,fuzz,verify} build
