@@ -93,7 +93,8 @@ static bool search_refutes(job *j, uint32_t runs, double share) {
 }
 
 static bool pairing_proves(job *j, bool thorough) {
-    sp_paired_options options = {share_of_time(j, PAIRED_SHARE), j->options->no_cache, thorough};
+    sp_paired_options options = {share_of_time(j, j->options->quick ? 1 : PAIRED_SHARE),
+                                 j->options->no_cache, thorough};
     sp_paired_result paired = sp_paired_prove(j->checker->solver, j->before, j->after, &options);
     conclude(j, paired.proved ? SP_PROVED : SP_UNKNOWN, paired.reason);
     j->may_try_harder = paired.may_try_harder;
@@ -151,6 +152,11 @@ static void fall_back(job *j) {
 static void decide(job *j) {
     if (j->options->encoding == SP_ENCODING_PLAIN) {
         encode_exactly(j, 1);
+        return;
+    }
+    if (j->options->quick) {
+        if (!search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE))
+            pairing_proves(j, false);
         return;
     }
     if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j, false) ||

@@ -14,6 +14,7 @@ typedef struct sp_check_options {
     bool equivalent; // check both directions
     bool no_cache;   // ask the solver again what it has answered already
     bool no_runs;    // leave finding counterexamples to the solver, to test the encodings alone
+    bool quick;      // try only a few runs and the paired prover, and leave the rest unknown
     // Do not look into whether a proof holds only because before is always undefined. That costs
     // far more than a proof, and a campaign reads no reasons.
     bool no_vacuity_check;

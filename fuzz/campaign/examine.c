@@ -157,7 +157,8 @@ static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
     if (!fault.kind && !solved && should_prove(s)) {
         book(s, &counts->run_microseconds);
         double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
-        fault = sp_judge(s->lab, trial, index, &(sp_effort){.solver = true, .seconds = seconds});
+        fault = sp_judge(s->lab, trial, index,
+                         &(sp_effort){.solver = true, .seconds = seconds, .quick = seconds > 0});
         book(s, &counts->solver_microseconds);
         solved = true;
     }

@@ -50,6 +50,7 @@ static void solve_pair(judge *j, const sp_func *before, const sp_func *after) {
     sp_check_options options = lab->settings.check;
     options.timeout = j->effort->seconds > 0 ? j->effort->seconds : options.timeout;
     options.no_vacuity_check = true;
+    options.quick = j->effort->quick;
     sp_result result = sp_check(lab->checker, before, after, &options);
     if (result.verdict > j->fault.verdict) {
         j->fault.verdict = result.verdict;

@@ -21,6 +21,7 @@ typedef struct sp_effort {
     uint64_t seed;
     bool solver;    // where the runs find nothing
     double seconds; // the solver's limit; 0 for the lab's
+    bool quick;     // as in sp_check_options
     bool polish;    // simplify the counterexample
     bool blame;     // for the core: judge each rewrite alone, as the solver always does
 } sp_effort;
