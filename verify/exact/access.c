@@ -164,7 +164,18 @@ static void store_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, const s
                                            .bytes = bytes});
 }
 
+// A release shows the objects whose addresses it stores itself.
+static void publish(sp_x_side *side, const sp_sym_value *args) {
+    uint32_t stored = side->op->arg_count - 1;
+    for (uint32_t i = 0; i < side->op->args[stored]->type->lane_count; i++)
+        if (args[stored][i].provenance)
+            sp_x_hold(side, sp_x_target(side, *args[0]),
+                      sp_x_object_of(side->x, args[stored][i].provenance));
+}
+
 static void meet_world(sp_x_side *side, const sp_sym_value *args) {
+    if (side->op->ordering >= SP_RELEASE && side->op->op != SP_OP_LOAD)
+        publish(side, args);
     if (sp_is_ordered(side->op))
         sp_x_run_call(side, args, NULL);
 }
@@ -282,7 +293,7 @@ static sp_sym_value run_update(sp_x_side *side, const sp_sym_value *args) {
     const sp_value *op = side->op;
     sp_x_access(side, *args[0], sp_x_word(side->x, op->type->size), op->align, true);
     sp_x_undefined(side, sp_x_forbidden(side, *args[0], false));
-    sp_x_run_call(side, args, NULL);
+    meet_world(side, args);
     sp_sym_value old = sp_x_load(side, *args[0], op->type);
     store_if(side, NULL, *args[0], op->type, updated(side, old, args[1]));
     return old;
@@ -299,7 +310,7 @@ static sp_sym_value run_exchange(sp_x_side *side, const sp_sym_value *args) {
     }
     sp_x_access(side, *args[0], sp_x_word(x, type->size), op->align, true);
     sp_x_undefined(side, sp_x_forbidden(side, *args[0], false));
-    sp_x_run_call(side, args, NULL);
+    meet_world(side, args);
     sp_sym_lane *lanes = sp_sym_new_value(s, op->type);
     lanes[0] = *sp_x_load(side, *args[0], type);
     sp_x_undefined(side,
