@@ -8,7 +8,7 @@ static void describe_target(sp_arena *arena, json_t *facts, const sp_report *rep
     const sp_target *target = report->target;
     const char *pass = sp_json_member(facts, "pass");
     if (target->kind == SP_TARGET_CORE && *pass)
-        sp_record_set(facts, "target", sp_disk_path(arena, "core:%s", pass));
+        sp_record_set(facts, "target", sp_format(arena, "core:%s", pass));
     else
         sp_record_set(facts, "target", report->step ? report->step->target : target->spec.text);
     sp_record_set(facts, "version", target->version);
@@ -60,12 +60,11 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     uint64_t hash = 0;
     for (int file = SP_FILE_BEFORE; file <= SP_FILE_AFTER && finding.texts[file]; file++)
         hash = sp_hash_mix(hash, sp_hash_bytes(finding.texts[file], strlen(finding.texts[file])));
-    sp_record_set(
-        facts, "cause",
-        sp_disk_path(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
+    sp_record_set(facts, "cause",
+                  sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
     sp_finding_christen(facts);
     const char *folder =
-        sp_disk_path(&arena, "%s/findings/%s", report->folder.path, sp_json_member(facts, "name"));
+        sp_format(&arena, "%s/findings/%s", report->folder.path, sp_json_member(facts, "name"));
     bool kept = sp_folder_keep(&report->folder, &finding, error);
     if (kept)
         sp_record_set(record, "finding", folder);

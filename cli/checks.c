@@ -69,18 +69,9 @@ static sp_result check_within(checking *c, const sp_func *before, const sp_func 
 }
 
 static void attach_text(json_t *record, const char *key, const sp_func *func, const char *name) {
-    sp_func *copy = sp_func_clone(func);
-    copy->name = name;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
-    sp_print_funcs(out, &(const sp_func *){copy}, 1);
-    fclose(out);
+    char *text = sp_func_text_as(func, name);
     sp_record_set_private(record, key, text);
     free(text);
-    sp_func_free(copy);
 }
 
 // A finding keeps LLVM's own files where each holds one side, and otherwise the two functions.

@@ -32,7 +32,7 @@ static bool pair_src_with_tgt(sp_arena *arena, const sp_funcs *funcs, const sp_m
         const char *name = funcs->at[i]->name;
         if (strncmp(name, "src", 3) != 0 || (name[3] && !strchr("0123456789_.", name[3])))
             continue;
-        const char *twin = sp_disk_path(arena, "tgt%s", name + 3);
+        const char *twin = sp_format(arena, "tgt%s", name + 3);
         if (!add_pair(arena, pairs, funcs->at[i], module, twin, error))
             return false;
     }

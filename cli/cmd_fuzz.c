@@ -71,7 +71,7 @@ static const char *anchored(sp_arena *arena, const char *program) {
     if (!program || *program == '/' || !strchr(program, '/'))
         return program;
     char *here = realpath(".", NULL);
-    const char *path = here ? sp_disk_path(arena, "%s/%s", here, program) : program;
+    const char *path = here ? sp_format(arena, "%s/%s", here, program) : program;
     free(here);
     return path;
 }
@@ -79,7 +79,7 @@ static const char *anchored(sp_arena *arena, const char *program) {
 static bool open_folder(session *s, sp_error *error) {
     const char *path = s->options->out, *parent = getenv("TMPDIR");
     if (!path) {
-        char *name = sp_disk_path(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
+        char *name = sp_format(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
         path = s->temporary = mkdtemp(name);
         if (!path)
             return sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));

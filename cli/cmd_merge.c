@@ -7,7 +7,7 @@
 // Every source is read through before anything is written.
 static bool check_source(const char *path, sp_error *error) {
     sp_arena arena = {0};
-    const char *ledger_path = sp_disk_path(&arena, "%s/campaign.json", path);
+    const char *ledger_path = sp_format(&arena, "%s/campaign.json", path);
     json_t *findings = json_object(), *ledger = NULL;
     bool sound = sp_index_findings(findings, path, error);
     if (sound && sp_disk_exists(ledger_path))

@@ -61,7 +61,7 @@ static sp_exit optimize(const sp_options *options, const sp_pipeline *pipeline,
 static sp_exit check_rewrites(const sp_options *options, const char *passes, sp_program *program) {
     sp_arena arena = {0};
     sp_target_spec spec = options->target;
-    spec.text = passes ? sp_disk_path(&arena, "core:%s", passes) : "core";
+    spec.text = passes ? sp_format(&arena, "core:%s", passes) : "core";
     sp_exit status = sp_check_target(options, &spec, program, options->json ? stdout : stderr);
     sp_arena_free(&arena);
     return status;

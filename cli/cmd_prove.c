@@ -67,11 +67,11 @@ static void print_failure(const sp_obligation *o) {
 
 // The path, or NULL on an error.
 static const char *write_script(listing *l, sp_arena *arena, const sp_obligation *o) {
-    const char *path = sp_disk_path(arena, "%s/%04u-%s-%s-%s.smt2", l->smt2, ++l->scripts,
-                                    o->pass->name, o->rule, sp_obligation_kind_name(o->kind));
-    const char *text = sp_disk_path(
-        arena, "; expect: %s\n; %s: %s: %s%s%s\n%s", o->kind == SP_SOUND ? "unsat" : "sat",
-        o->pass->name, o->rule, o->title, o->op ? ", over " : "", o->op ? o->op : "", o->script);
+    const char *path = sp_format(arena, "%s/%04u-%s-%s-%s.smt2", l->smt2, ++l->scripts,
+                                 o->pass->name, o->rule, sp_obligation_kind_name(o->kind));
+    const char *text = sp_format(arena, "; expect: %s\n; %s: %s: %s%s%s\n%s",
+                                 o->kind == SP_SOUND ? "unsat" : "sat", o->pass->name, o->rule,
+                                 o->title, o->op ? ", over " : "", o->op ? o->op : "", o->script);
     sp_error error;
     l->broken = !sp_write_file(path, text, &error);
     if (l->broken)

@@ -146,7 +146,7 @@ static sp_exit run(const sp_options *options) {
     sp_error error;
     const char *path = options->operands.at[0];
     bool listed = sp_finding_folders(&arena, path, &folders, &error);
-    if (listed && !folders.count && !sp_disk_exists(sp_disk_path(&arena, "%s/campaign.json", path)))
+    if (listed && !folders.count && !sp_disk_exists(sp_format(&arena, "%s/campaign.json", path)))
         listed = sp_fail(&error, path, 0, "it is no campaign, and holds no findings");
     sp_exit status = listed ? recheck_all(options, folders) : sp_complain(&error);
     sp_arena_free(&arena);

@@ -90,19 +90,19 @@ static void print_json(job *j, const sp_reduction *result, const char *text, con
 
 static void print_summary(job *j, const sp_reduction *result, const char *command) {
     FILE *out = j->output ? stdout : stderr;
-    sp_print_plain(
-        out, sp_disk_path(&j->arena, "%s in %s: %u instructions reduced to %u in %.2f s%s",
-                          sp_fault_name(result->kind), result->subject->pass,
-                          result->instructions_before, result->instructions, sp_now() - j->started,
-                          result->finished ? "" : ", when the time ran out"));
+    sp_print_plain(out, sp_format(&j->arena, "%s in %s: %u instructions reduced to %u in %.2f s%s",
+                                  sp_fault_name(result->kind), result->subject->pass,
+                                  result->instructions_before, result->instructions,
+                                  sp_now() - j->started,
+                                  result->finished ? "" : ", when the time ran out"));
     (void)fputc('\n', out);
     if (result->counterexample) {
         sp_print_counterexample(out, result->counterexample);
     } else {
-        sp_print_plain(out, sp_disk_path(&j->arena, "  %s", result->summary));
+        sp_print_plain(out, sp_format(&j->arena, "  %s", result->summary));
         (void)fputc('\n', out);
     }
-    sp_print_plain(out, sp_disk_path(&j->arena, "to see it: %s", command));
+    sp_print_plain(out, sp_format(&j->arena, "to see it: %s", command));
     (void)fputc('\n', out);
 }
 
@@ -137,8 +137,7 @@ static sp_exit reduce(job *j) {
     sp_error error;
     j->reduction.deadline = sp_now() + j->seconds;
     j->reduction.reduced_file =
-        j->output ? j->output
-                  : sp_disk_path(&j->arena, "reduced.%s", j->lab.whole.target->extension);
+        j->output ? j->output : sp_format(&j->arena, "reduced.%s", j->lab.whole.target->extension);
     sp_exit status = !sp_reduce_file(&j->reduction, &result, &error) ? sp_complain(&error)
                      : result.kind                                   ? report(j, &result)
                                                                      : report_no_fault(j, &result);

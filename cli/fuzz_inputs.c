@@ -23,9 +23,8 @@ typedef struct loader {
 static void skip(loader *l, const char *path, const char *why) {
     if (l->skipped++ >= MAX_SKIP_WARNINGS)
         return;
-    sp_print_plain(stderr,
-                   sp_disk_path(&l->corpus->arena, "%s: warning: not used as a seed: %.*s\n", path,
-                                (int)strcspn(why, "\n"), why));
+    sp_print_plain(stderr, sp_format(&l->corpus->arena, "%s: warning: not used as a seed: %.*s\n",
+                                     path, (int)strcspn(why, "\n"), why));
 }
 
 static bool can_serve(const sp_target *target, const sp_func *func, sp_error *why_not) {
@@ -69,7 +68,7 @@ static bool load_folder(loader *l, const char *folder, sp_error *error) {
     sp_names names = {0};
     bool listed = sp_disk_list(&l->corpus->arena, folder, &names, error);
     for (uint32_t i = 0; listed && i < names.count; i++) {
-        const char *path = sp_disk_path(&l->corpus->arena, "%s/%s", folder, names.at[i]);
+        const char *path = sp_format(&l->corpus->arena, "%s/%s", folder, names.at[i]);
         struct stat status;
         if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
             listed = load_folder(l, path, error);
@@ -105,7 +104,7 @@ static const char *tree_above(sp_arena *arena, const char *build) {
     char *folder = sp_strdup(arena, build);
     for (int depth = 0; depth < TREE_DEPTH; depth++) {
         folder = dirname(folder);
-        if (sp_disk_exists(sp_disk_path(arena, "%s/mk/fuzz.mk", folder)))
+        if (sp_disk_exists(sp_format(arena, "%s/mk/fuzz.mk", folder)))
             return folder;
     }
     return NULL;
@@ -117,8 +116,8 @@ static bool build_target(sp_arena *arena, const char *tree, const char *build, s
                           "-s",
                           "-C",
                           tree,
-                          sp_disk_path(arena, "BUILD=%s", build + strlen(tree) + 1),
-                          sp_disk_path(arena, "FUZZ_TARGETS=%s", fuzz_target),
+                          sp_format(arena, "BUILD=%s", build + strlen(tree) + 1),
+                          sp_format(arena, "FUZZ_TARGETS=%s", fuzz_target),
                           sp_engine_name(kind),
                           NULL};
     sp_child_result result = sp_child_run(&(sp_child){.argv = argv, .timeout = BUILD_SECONDS});
@@ -135,8 +134,8 @@ const char *sp_engine_binaries(sp_arena *arena, sp_engine_kind kind, const char 
     char *self = realpath("/proc/self/exe", NULL);
     const char *build = self ? dirname(sp_strdup(arena, self)) : ".";
     free(self);
-    const char *folder = sp_disk_path(arena, "%s/%s", build, sp_engine_name(kind));
-    const char *binary = sp_disk_path(arena, "%s/%s", folder, fuzz_target);
+    const char *folder = sp_format(arena, "%s/%s", build, sp_engine_name(kind));
+    const char *binary = sp_format(arena, "%s/%s", folder, fuzz_target);
     const char *tree = tree_above(arena, build);
     if (tree && !sp_disk_exists(binary))
         fprintf(stderr, "building %s; this is needed once\n", binary);

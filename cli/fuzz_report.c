@@ -46,10 +46,10 @@ static void show_progress(void *context, const sp_standing *standing) {
 
 static void print_finding(FILE *out, const sp_folder *folder, const json_t *facts) {
     sp_arena arena = {0};
-    sp_print_plain(out, sp_disk_path(&arena, "%s in %s: %s\n    %s/findings/%s\n",
-                                     sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
-                                     sp_json_member(facts, "cause"), folder->path,
-                                     sp_json_member(facts, "name")));
+    sp_print_plain(out, sp_format(&arena, "%s in %s: %s\n    %s/findings/%s\n",
+                                  sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
+                                  sp_json_member(facts, "cause"), folder->path,
+                                  sp_json_member(facts, "name")));
     sp_arena_free(&arena);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/workers.h"
 #include "core/base/clock.h"
+#include "core/text/text.h"
 #include "fuzz/go/verdict.h"
 
 enum { MOST_SHOWN = 12 };
@@ -52,7 +53,7 @@ static void describe_fault(json_t *record, const sp_go_pair *pair, const sp_resu
 }
 
 static void attach_text(json_t *record, const char *key, const sp_func *side) {
-    char *text = sp_go_ssa_text(side, sp_json_member(record, "function"));
+    char *text = sp_func_text_as(side, sp_json_member(record, "function"));
     sp_record_set_private(record, key, text);
     free(text);
 }
@@ -92,7 +93,7 @@ static void run_task(void *context, sp_task *task) {
     if (pair)
         check_pair(c, &arena, pair, record);
     else
-        sp_record_set(record, "reason", sp_go_format(&arena, "%s: %s", error.file, error.cause));
+        sp_record_set(record, "reason", sp_format(&arena, "%s: %s", error.file, error.cause));
     sp_task_record(task, record);
     sp_arena_free(&arena);
 }

@@ -115,11 +115,11 @@ static void run_reduction(void *context, sp_task *task) {
 }
 
 static void print_finding(FILE *out, session *s, const json_t *facts) {
-    sp_print_plain(out, sp_disk_path(&s->arena, "%s in %s: %s%s\n    %s/findings/%s\n",
-                                     sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
-                                     sp_json_member(facts, "cause"),
-                                     is_settled(facts) ? "" : " (not shown by running)",
-                                     s->folder.path, sp_json_member(facts, "name")));
+    sp_print_plain(out, sp_format(&s->arena, "%s in %s: %s%s\n    %s/findings/%s\n",
+                                  sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
+                                  sp_json_member(facts, "cause"),
+                                  is_settled(facts) ? "" : " (not shown by running)",
+                                  s->folder.path, sp_json_member(facts, "name")));
 }
 
 static bool take_reduction(void *context, json_t *record) {
@@ -235,7 +235,7 @@ static sp_exit run_campaign(session *s) {
 static bool open_folder(session *s) {
     const char *path = s->options->out, *parent = getenv("TMPDIR");
     if (!path) {
-        char *name = sp_disk_path(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
+        char *name = sp_format(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
         path = s->temporary = mkdtemp(name);
         if (!path)
             return sp_fail(&s->error, name, 0, "cannot make the folder: %s", strerror(errno));

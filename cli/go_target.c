@@ -181,7 +181,7 @@ sp_exit sp_reduce_go(const sp_options *options) {
     sp_go_lab lab = {0};
     double seconds = REDUCE_SECONDS;
     char *source = sp_load_text(
-        sp_disk_is_folder(path) ? sp_disk_path(&arena, "%s/before.go", path) : path, &error);
+        sp_disk_is_folder(path) ? sp_format(&arena, "%s/before.go", path) : path, &error);
     bool ready = source && sp_option_seconds(options, "time", &seconds, &error) &&
                  sp_open_go_lab(options, &lab, &error) &&
                  sp_go_bench_provide_for(&lab.bench, source, &error);

@@ -65,7 +65,7 @@ bool sp_write_file(const char *path, const char *text, sp_error *error) {
     // Follow a link, so that it stays one.
     char *real = realpath(path, NULL);
     sp_arena arena = {0};
-    const char *aside = sp_disk_path(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
+    const char *aside = sp_format(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
     bool written =
         sp_disk_write(aside, text, error) && sp_disk_publish(aside, real ? real : path, error);
     if (!written) {

@@ -10,10 +10,9 @@
 static const char *opt_arguments(sp_arena *arena, const sp_target *target) {
     const char *words = "";
     for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
-        words = sp_disk_path(arena, "%s %s", words, sp_shell_word(arena, target->spec.opt_args[i]));
-    return sp_disk_path(
-        arena, "%s %s", words,
-        sp_shell_word(arena, sp_disk_path(arena, "-passes=%s", target->whole.text)));
+        words = sp_format(arena, "%s %s", words, sp_shell_word(arena, target->spec.opt_args[i]));
+    return sp_format(arena, "%s %s", words,
+                     sp_shell_word(arena, sp_format(arena, "-passes=%s", target->whole.text)));
 }
 
 const char *sp_reproducer_command(sp_arena *arena, const sp_reduction *reduction,
@@ -21,11 +20,11 @@ const char *sp_reproducer_command(sp_arena *arena, const sp_reduction *reduction
     const sp_target *target = reduction->subject->target;
     file = sp_shell_word(arena, file);
     if (target->kind == SP_TARGET_LLVM || target->kind == SP_TARGET_OPT)
-        return sp_disk_path(arena, "%s%s -S %s",
-                            target->spec.opt ? sp_shell_word(arena, target->spec.opt) : "opt",
-                            opt_arguments(arena, target), file);
-    return sp_disk_path(arena, "storeproof check %s --target %s", file,
-                        sp_shell_word(arena, reduction->subject->text));
+        return sp_format(arena, "%s%s -S %s",
+                         target->spec.opt ? sp_shell_word(arena, target->spec.opt) : "opt",
+                         opt_arguments(arena, target), file);
+    return sp_format(arena, "storeproof check %s --target %s", file,
+                     sp_shell_word(arena, reduction->subject->text));
 }
 
 // Attribute groups and metadata are numbered anew on output, so a check stops short of them.

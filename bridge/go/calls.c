@@ -39,8 +39,8 @@ static void pass_own_arguments(importer *m, call_plan *plan) {
 
 sp_value *sp_go_call(importer *m, const sp_go_value *value) {
     call_plan plan = {.type = sp_go_type_of(m, value)};
-    plan.callee = *value->aux == 'g' ? sp_go_format(m->arena, "%s()", value->aux + 1)
-                                     : sp_go_op_name(m, value);
+    plan.callee =
+        *value->aux == 'g' ? sp_format(m->arena, "%s()", value->aux + 1) : sp_go_op_name(m, value);
     for (uint32_t i = 0; i < sp_go_operand_count(value); i++)
         sp_go_pass(m, &plan, sp_go_operand(m, value, i, NULL), 0);
     if (m->area && !strstr(value->op, "Panic"))
@@ -101,8 +101,8 @@ sp_value *sp_go_nil_check(importer *m, const sp_go_value *value) {
     sp_value *is_nil = sp_go_compare(m, SP_EQ, pointer, sp_go_constant(m, m->pointer, 0));
     EMIT(m, BRANCH, &sp_void_type, is_nil);
     sp_block *from = m->place.block;
-    sp_block *panics = sp_add_block(m->func, sp_go_format(m->arena, "v%u.nil", value->id));
-    sp_block *goes_on = sp_add_block(m->func, sp_go_format(m->arena, "v%u.ok", value->id));
+    sp_block *panics = sp_add_block(m->func, sp_format(m->arena, "v%u.nil", value->id));
+    sp_block *goes_on = sp_add_block(m->func, sp_format(m->arena, "v%u.ok", value->id));
     sp_add_edge(from, panics);
     sp_add_edge(from, goes_on);
     m->place.block = panics;

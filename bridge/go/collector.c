@@ -100,7 +100,7 @@ void sp_go_emit_scans(importer *m, const sp_go_value *call) {
     for (const scan *s = m->scans[call->id]; s; s = s->next) {
         bool whole = sp_go_has(s->var->traits, 'm');
         bool scanned = m->which == SP_GO_AFTER || s->live_before;
-        call_plan plan = {sp_go_format(m->arena, "the collector's scan of %s", s->var->name),
+        call_plan plan = {sp_format(m->arena, "the collector's scan of %s", s->var->name),
                           .effects = ONLY_LOOKS};
         if (whole)
             plan.effects &= ~(uint32_t)SP_FN_NO_READ_ARG;

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,18 +24,6 @@ typedef struct reader {
     SP_VEC(const char *) files;
     SP_VEC(pending) lists;
 } reader;
-
-char *sp_go_format(sp_arena *arena, const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    char *text = NULL;
-    if (vasprintf(&text, format, args) < 0)
-        abort();
-    va_end(args);
-    char *kept = sp_strdup(arena, text);
-    free(text);
-    return kept;
-}
 
 static char *field(reader *r) {
     r->damaged |= !r->rest;
@@ -281,18 +268,17 @@ bool sp_go_index_file(sp_arena *arena, const char *path, sp_go_index *index, sp_
 }
 
 const char *sp_go_value_text(sp_arena *arena, const sp_go_value *value) {
-    const char *text = sp_go_format(arena, "v%u = %s", value->id, value->op);
+    const char *text = sp_format(arena, "v%u = %s", value->id, value->op);
     if (sp_go_is(value, "Load") && !value->is_tuple && value->shapes.at[0].kind == 'i')
-        text = sp_go_format(arena, "%s <%" PRId64 " bytes>", text, value->shapes.at[0].size);
+        text = sp_format(arena, "%s <%" PRId64 " bytes>", text, value->shapes.at[0].size);
     if (value->aux_int || !strncmp(value->op, "Const", 5))
-        text = sp_go_format(arena, "%s [%" PRId64 "]", text, value->aux_int);
+        text = sp_format(arena, "%s [%" PRId64 "]", text, value->aux_int);
     if (*value->aux)
-        text =
-            sp_go_format(arena, "%s {%s%s}", text, value->var ? value->var->name : value->aux + 1,
+        text = sp_format(arena, "%s {%s%s}", text, value->var ? value->var->name : value->aux + 1,
                          *value->aux == 't' ? " bytes" : "");
     for (uint32_t i = 0; i < value->args.count; i++)
-        text = value->args.at[i] ? sp_go_format(arena, "%s v%u", text, value->args.at[i]->id)
-                                 : sp_go_format(arena, "%s invalid", text);
+        text = value->args.at[i] ? sp_format(arena, "%s v%u", text, value->args.at[i]->id)
+                                 : sp_format(arena, "%s invalid", text);
     return text;
 }
 

@@ -20,6 +20,7 @@
 #include <string.h>
 
 #include "core/base/error.h"
+#include "core/base/format.h"
 #include "core/ir/ir.h"
 
 typedef struct sp_go_var {
@@ -123,7 +124,6 @@ sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error 
 const char *sp_go_value_text(sp_arena *arena, const sp_go_value *value);
 // Whether the two, either of which may be NULL, have the same op, operands, aux and shape.
 bool sp_go_same_value(const sp_go_value *a, const sp_go_value *b);
-__attribute__((format(printf, 2, 3))) char *sp_go_format(sp_arena *arena, const char *format, ...);
 
 static inline sp_go_value *sp_go_value_at(const sp_go_side *side, uint32_t id) {
     return id < side->value_limit ? side->by_id[id] : NULL;

@@ -34,7 +34,7 @@ sp_value *sp_go_compare(importer *m, sp_predicate predicate, sp_value *left, sp_
 
 sp_value *sp_go_give_up(importer *m, const sp_go_value *value, const char *why) {
     if (!m->obstacle)
-        m->obstacle = sp_go_format(m->arena, "%s: %s", sp_go_value_text(m->arena, value), why);
+        m->obstacle = sp_format(m->arena, "%s: %s", sp_go_value_text(m->arena, value), why);
     return sp_go_constant(m, m->word, 0);
 }
 
@@ -59,7 +59,7 @@ sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type) {
 
 const sp_type *sp_go_bytes_type(importer *m, int64_t size) {
     if (size > SP_MAX_INT_BITS / 8 && !m->obstacle)
-        m->obstacle = sp_go_format(m->arena, "a value of %" PRId64 " bytes", size);
+        m->obstacle = sp_format(m->arena, "a value of %" PRId64 " bytes", size);
     return sp_int_type(m->module, size > 0 && size <= SP_MAX_INT_BITS / 8 ? (uint32_t)size * 8 : 8);
 }
 
@@ -115,5 +115,5 @@ sp_value *sp_go_global(importer *m, const char *name, int64_t size, uint32_t fla
 const char *sp_go_op_name(importer *m, const sp_go_value *value) {
     if (!value->aux_int && !*value->aux)
         return value->op;
-    return sp_go_format(m->arena, "%s[%" PRId64 "]%s", value->op, value->aux_int, value->aux);
+    return sp_format(m->arena, "%s[%" PRId64 "]%s", value->op, value->aux_int, value->aux);
 }

@@ -105,10 +105,10 @@ static sp_value *add_var(importer *m, const sp_go_var *var) {
     // Code that is called by ABI0 may reach any argument through the address of the first.
     bool caller_sees = sp_go_has(var->traits, 'r') || sp_go_has(var->traits, '0');
     if (var->size && strpbrk(var->traits, "pr"))
-        return add_slot(m, sp_go_format(m->arena, "&%s", var->name), var->size, caller_sees);
+        return add_slot(m, sp_format(m->arena, "&%s", var->name), var->size, caller_sees);
     sp_value *local = sp_go_emit(m, SP_OP_LOCAL, m->pointer, 0, NULL);
     local->aux = (uint64_t)var->size;
-    local->name = sp_go_format(m->arena, "&%s", var->name);
+    local->name = sp_format(m->arena, "&%s", var->name);
     return local;
 }
 
@@ -116,7 +116,7 @@ static void add_input(importer *m, const sp_go_value *value) {
     const char *key = sp_go_op_name(m, value), *name = value->var ? value->var->name : value->op;
     int64_t offset = sp_go_is(value, "Arg") ? value->aux_int : value->var_offset;
     if (offset)
-        name = sp_go_format(m->arena, "%s+%" PRId64, name, offset);
+        name = sp_format(m->arena, "%s+%" PRId64, name, offset);
     *sp_map_slot(m->arena, &m->params, key, strlen(key)) =
         sp_add_param(m->func, name, sp_go_type_of(m, value), NULL);
 }

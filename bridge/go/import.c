@@ -16,7 +16,7 @@ static sp_value *control(importer *m, const sp_go_block *block, uint32_t index) 
         return value;
     if (!m->obstacle)
         m->obstacle =
-            sp_go_format(m->arena, "b%u, a %s block, lacks a control", block->id, block->kind);
+            sp_format(m->arena, "b%u, a %s block, lacks a control", block->id, block->kind);
     return sp_go_constant(m, m->word, 0);
 }
 
@@ -33,8 +33,7 @@ static sp_value *condition(importer *m, const sp_go_block *block) {
     if (block->controls.count > 1)
         args[1] = control(m, block, 1);
     sp_value *taken = sp_go_emit(m, SP_OP_OPAQUE, truth, args[1] ? 2 : 1, args);
-    taken->text =
-        sp_go_format(m->arena, "%s[%" PRId64 "]%s", block->kind, block->aux_int, block->aux);
+    taken->text = sp_format(m->arena, "%s[%" PRId64 "]%s", block->kind, block->aux_int, block->aux);
     return taken;
 }
 
@@ -91,7 +90,7 @@ static void build_block(importer *m, const sp_go_block *block) {
             continue;
         m->position = value->position;
         sp_value *phi = sp_go_emit(m, SP_OP_PHI, sp_go_type_of(m, value), block->preds.count, NULL);
-        phi->name = sp_go_format(m->arena, "v%u", value->id);
+        phi->name = sp_format(m->arena, "v%u", value->id);
         m->values[value->id] = phi;
     }
     for (uint32_t i = 0; i < block->order.count; i++)
@@ -132,7 +131,7 @@ static sp_func *build_side(importer *m, int which) {
     span *spans = SP_NEW_ARRAY(m->arena, span, side->block_limit);
     for (uint32_t i = 0; i < side->blocks.count; i++) {
         const sp_go_block *block = side->blocks.at[i];
-        spans[block->id].first = sp_add_block(m->func, sp_go_format(m->arena, "b%u", block->id));
+        spans[block->id].first = sp_add_block(m->func, sp_format(m->arena, "b%u", block->id));
         m->place = (sp_place){spans[block->id].first, NULL};
         if (!i)
             sp_go_open_frame(m);
@@ -148,7 +147,7 @@ static sp_func *build_side(importer *m, int which) {
     sp_thread_memory(m->func);
     sp_error error;
     if (!sp_validate(m->func, &error))
-        m->obstacle = sp_go_format(m->arena, "it is not valid: %s", error.cause);
+        m->obstacle = sp_format(m->arena, "it is not valid: %s", error.cause);
     return m->func;
 }
 
@@ -159,8 +158,7 @@ sp_go_import sp_go_import_pair(sp_arena *arena, sp_go_pair *pair) {
     for (int which = SP_GO_BEFORE; which <= SP_GO_AFTER && !result.obstacle; which++) {
         const char *why = sp_go_schedule(arena, &pair->sides[which]);
         if (why)
-            result.obstacle =
-                sp_go_format(arena, "%s the pass, %s", which ? "after" : "before", why);
+            result.obstacle = sp_format(arena, "%s the pass, %s", which ? "after" : "before", why);
     }
     if (result.obstacle)
         return result;

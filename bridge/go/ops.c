@@ -256,7 +256,7 @@ sp_value *sp_go_translate(importer *m, const sp_go_value *value) {
     m->position = outer;
     if (result && result->id >= first_new && !result->name && result->op != SP_OP_CONST &&
         result->op != SP_OP_GLOBAL)
-        result->name = sp_go_format(m->arena, "v%u", value->id);
+        result->name = sp_format(m->arena, "v%u", value->id);
     if (!is_floating)
         m->values[value->id] = result;
     return result;

@@ -57,7 +57,7 @@ sp_value *sp_go_store_in_pieces(importer *m, const sp_go_value *store, sp_value 
             EMIT(m, LSHR, stored->type, stored, sp_go_constant(m, stored->type, 8 * lowest));
         part = EMIT(m, TRUNC, sp_go_bytes_type(m, size), part);
         last = EMIT(m, STORE, &sp_void_type, sp_go_offset(m, address, offset), part);
-        last->name = sp_go_format(m->arena, "v%u", pieces[i].model->id);
+        last->name = sp_format(m->arena, "v%u", pieces[i].model->id);
     }
     return last ? last : EMIT(m, STORE, &sp_void_type, address, stored);
 }

@@ -195,8 +195,7 @@ const char *sp_go_schedule(sp_arena *arena, sp_go_side *side) {
         const sp_go_value *stale = stale_user(side, block, done);
         stale = stale ? stale : stale_phi(side, block);
         if (stale)
-            return sp_go_format(arena, "v%u takes a memory state that is not the live one",
-                                stale->id);
+            return sp_format(arena, "v%u takes a memory state that is not the live one", stale->id);
         done[block->id] = true;
     }
     return NULL;

@@ -77,9 +77,9 @@ int64_t sp_go_safe_widening(importer *m, const sp_go_value *load) {
         return size;
     m->passes_check |= passes_check;
     if (passes_others && !passes_check)
-        m->doubt = sp_go_format(m->arena,
-                                "v%u is widened ahead of a branch, which is safe only if its slice "
-                                "is known to be long enough",
-                                load->id);
+        m->doubt = sp_format(m->arena,
+                             "v%u is widened ahead of a branch, which is safe only if its slice "
+                             "is known to be long enough",
+                             load->id);
     return 0;
 }

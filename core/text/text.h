@@ -17,6 +17,8 @@ sp_module *sp_parse(const char *file, const char *text, size_t size, sp_error *e
 void sp_print_module(FILE *out, const sp_module *module);
 // A whole file with these functions, of one module, in place of the module's own.
 void sp_print_funcs(FILE *out, const sp_func *const *funcs, uint32_t count);
+// A whole file that holds the function under this name. The caller frees it.
+char *sp_func_text_as(const sp_func *func, const char *name);
 // As sp_print_module, with every memory state named.
 void sp_print_module_with_memory(FILE *out, const sp_module *module);
 // One op as in a file, with no indent and no newline. Takes time in the size of its function.

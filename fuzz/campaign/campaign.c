@@ -133,12 +133,11 @@ static bool keep(supervisor *s, const sp_finding *finding) {
 static void warn_of_death(supervisor *s, const sp_order *order, int signal) {
     if (s->warnings++ >= MAX_WARNINGS)
         return;
-    const char *message = sp_disk_path(
+    const char *message = sp_format(
         &s->arena,
         "storeproof itself failed (%s) on program %" PRIu64 " of %s, which counts as unknown",
         strsignal(signal), order->first,
-        order->kind == SP_ORDER_SUPPLY
-            ? sp_disk_path(&s->arena, "seed %" PRIu64, s->job.supply.seed)
+        order->kind == SP_ORDER_SUPPLY ? sp_format(&s->arena, "seed %" PRIu64, s->job.supply.seed)
         : order->kind == SP_ORDER_SEED_FILE ? "a corpus file"
                                             : order->path);
     s->plan->listener.warn(s->plan->listener.context, message);

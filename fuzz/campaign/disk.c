@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,18 +13,6 @@
 #include <unistd.h>
 
 enum { OPEN_FOLDERS = 16 };
-
-char *sp_disk_path(sp_arena *arena, const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    char *text = NULL;
-    if (vasprintf(&text, format, args) < 0)
-        abort();
-    va_end(args);
-    char *path = sp_strdup(arena, text);
-    free(text);
-    return path;
-}
 
 bool sp_disk_exists(const char *path) {
     return access(path, F_OK) == 0;

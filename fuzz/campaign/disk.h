@@ -6,10 +6,10 @@
 
 #include "core/base/arena.h"
 #include "core/base/error.h"
+#include "core/base/format.h"
 
 typedef SP_VEC(const char *) sp_names;
 
-__attribute__((format(printf, 2, 3))) char *sp_disk_path(sp_arena *arena, const char *format, ...);
 bool sp_disk_exists(const char *path);
 bool sp_disk_is_folder(const char *path);
 // Makes its parents too. A folder that is there already is no error.

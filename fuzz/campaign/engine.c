@@ -43,13 +43,12 @@ const char *sp_engine_target(double prove_percent) {
 }
 
 static char *seed_path(sp_arena *arena, const sp_engine *engine, const char *text, size_t size) {
-    return sp_disk_path(arena, "%s/corpus/seed-%016" PRIx64, engine->home,
-                        sp_hash_bytes(text, size));
+    return sp_format(arena, "%s/corpus/seed-%016" PRIx64, engine->home, sp_hash_bytes(text, size));
 }
 
 static bool write_seed(sp_engine *engine, const char *text, sp_error *error) {
     sp_arena arena = {0};
-    const char *staging = sp_disk_path(&arena, "%s/.seed", engine->home);
+    const char *staging = sp_format(&arena, "%s/.seed", engine->home);
     const char *path = seed_path(&arena, engine, text, strlen(text));
     bool written = sp_disk_exists(path) ||
                    (sp_disk_write(staging, text, error) && sp_disk_publish(staging, path, error));
@@ -86,7 +85,7 @@ static bool write_seeds(sp_engine *engine, sp_error *error) {
 }
 
 static bool map_scoreboard(sp_engine *engine, sp_error *error) {
-    const char *path = sp_disk_path(&engine->arena, "%s/scoreboard", engine->home);
+    const char *path = sp_format(&engine->arena, "%s/scoreboard", engine->home);
     unlink(path);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     int cause = fd < 0 ? errno : posix_fallocate(fd, 0, sizeof(sp_scoreboard));
@@ -107,10 +106,10 @@ sp_engine *sp_engine_new(const sp_engine_plan *plan, sp_error *error) {
     sp_engine *engine = SP_NEW(&arena, sp_engine);
     *engine = (sp_engine){.plan = *plan, .arena = arena};
     sp_arena *own = &engine->arena;
-    engine->home = sp_disk_path(own, "%s/%s", plan->folder, sp_engine_name(plan->kind));
+    engine->home = sp_format(own, "%s/%s", plan->folder, sp_engine_name(plan->kind));
     engine->pids = SP_NEW_ARRAY(own, pid_t, plan->jobs);
-    if (sp_disk_make_folder(sp_disk_path(own, "%s/corpus", engine->home), error) &&
-        sp_disk_make_folder(sp_disk_path(own, "%s/work", engine->home), error) &&
+    if (sp_disk_make_folder(sp_format(own, "%s/corpus", engine->home), error) &&
+        sp_disk_make_folder(sp_format(own, "%s/work", engine->home), error) &&
         write_seeds(engine, error) && map_scoreboard(engine, error))
         return engine;
     sp_engine_free(engine);
@@ -129,11 +128,11 @@ void sp_engine_free(sp_engine *engine) {
 
 static void exec_libfuzzer(sp_engine *engine, char *binary, unsigned seed) {
     sp_arena *arena = &engine->arena;
-    execl(binary, binary, sp_disk_path(arena, "-seed=%u", seed),
-          sp_disk_path(arena, "-max_len=%d", LONGEST_INPUT), "-len_control=0",
-          sp_disk_path(arena, "-timeout=%.0f", ceil(engine->plan.timeout)),
-          sp_disk_path(arena, "-artifact_prefix=%s/work/", engine->home),
-          sp_disk_path(arena, "%s/corpus", engine->home), (char *)NULL);
+    execl(binary, binary, sp_format(arena, "-seed=%u", seed),
+          sp_format(arena, "-max_len=%d", LONGEST_INPUT), "-len_control=0",
+          sp_format(arena, "-timeout=%.0f", ceil(engine->plan.timeout)),
+          sp_format(arena, "-artifact_prefix=%s/work/", engine->home),
+          sp_format(arena, "%s/corpus", engine->home), (char *)NULL);
 }
 
 static void exec_afl(sp_engine *engine, char *binary, unsigned seed, uint32_t job) {
@@ -153,16 +152,15 @@ static void exec_afl(sp_engine *engine, char *binary, unsigned seed, uint32_t jo
     unsetenv("LSAN_OPTIONS");
     unsetenv("MSAN_OPTIONS");
     setenv("AFL_CUSTOM_MUTATOR_LIBRARY",
-           sp_disk_path(arena, "%s/afl_mutator.so", engine->plan.binaries), 1);
-    execlp("afl-fuzz", "afl-fuzz", "-i", sp_disk_path(arena, "%s/corpus", engine->home), "-o",
-           sp_disk_path(arena, "%s/work", engine->home), job ? "-S" : "-M",
-           sp_disk_path(arena, "job%u", job), "-s", sp_disk_path(arena, "%u", seed), "-t",
-           sp_disk_path(arena, "%.0f", ceil(engine->plan.timeout * 1000)), "--", binary,
-           (char *)NULL);
+           sp_format(arena, "%s/afl_mutator.so", engine->plan.binaries), 1);
+    execlp("afl-fuzz", "afl-fuzz", "-i", sp_format(arena, "%s/corpus", engine->home), "-o",
+           sp_format(arena, "%s/work", engine->home), job ? "-S" : "-M",
+           sp_format(arena, "job%u", job), "-s", sp_format(arena, "%u", seed), "-t",
+           sp_format(arena, "%.0f", ceil(engine->plan.timeout * 1000)), "--", binary, (char *)NULL);
 }
 
 static char *log_path(sp_engine *engine, uint32_t job) {
-    return sp_disk_path(&engine->arena, "%s/job%u.log", engine->home, job);
+    return sp_format(&engine->arena, "%s/job%u.log", engine->home, job);
 }
 
 // In the child.
@@ -174,10 +172,9 @@ static void become_engine(sp_engine *engine, uint32_t job) {
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         return;
     setenv(SP_PASSES_VARIABLE, plan->passes, 1);
-    setenv(SP_PROVE_VARIABLE, sp_disk_path(arena, "%g", plan->prove_percent), 1);
-    setenv(SP_SCOREBOARD_VARIABLE, sp_disk_path(arena, "%s/scoreboard", engine->home), 1);
-    char *binary =
-        sp_disk_path(arena, "%s/%s", plan->binaries, sp_engine_target(plan->prove_percent));
+    setenv(SP_PROVE_VARIABLE, sp_format(arena, "%g", plan->prove_percent), 1);
+    setenv(SP_SCOREBOARD_VARIABLE, sp_format(arena, "%s/scoreboard", engine->home), 1);
+    char *binary = sp_format(arena, "%s/%s", plan->binaries, sp_engine_target(plan->prove_percent));
     // For libFuzzer, 0 is no seed.
     unsigned seed = (unsigned)(sp_hash_mix(plan->supply->seed, engine->starts) >> 33) | 1;
     if (plan->kind == SP_ENGINE_AFL)
@@ -276,11 +273,11 @@ static bool next_crash_in(sp_engine *engine, const char *folder, char *path, siz
 
 bool sp_engine_next_crash(sp_engine *engine, char *path, size_t size) {
     sp_arena arena = {0};
-    bool found = next_crash_in(engine, sp_disk_path(&arena, "%s/work", engine->home), path, size);
+    bool found = next_crash_in(engine, sp_format(&arena, "%s/work", engine->home), path, size);
     for (uint32_t i = 0; engine->plan.kind == SP_ENGINE_AFL && i < 2 * engine->plan.jobs; i++)
         found = found || next_crash_in(engine,
-                                       sp_disk_path(&arena, "%s/work/job%u/%s", engine->home, i / 2,
-                                                    i % 2 ? "hangs" : "crashes"),
+                                       sp_format(&arena, "%s/work/job%u/%s", engine->home, i / 2,
+                                                 i % 2 ? "hangs" : "crashes"),
                                        path, size);
     sp_arena_free(&arena);
     return found;

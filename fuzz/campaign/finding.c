@@ -39,8 +39,8 @@ void sp_finding_christen(json_t *facts) {
     sp_arena arena = {0};
     const char *kind = sp_json_member(facts, "kind");
     const char *identity =
-        sp_disk_path(&arena, "%s %s %s", sp_json_member(facts, "pass"),
-                     strcmp(kind, "miscompile") == 0 ? "" : kind, sp_json_member(facts, "cause"));
+        sp_format(&arena, "%s %s %s", sp_json_member(facts, "pass"),
+                  strcmp(kind, "miscompile") == 0 ? "" : kind, sp_json_member(facts, "cause"));
     unsigned hash = (unsigned)sp_hash_bytes(identity, strlen(identity)) & HASH_MASK;
     json_object_set_new(facts, "name", json_sprintf("%s-%06x", slug_of(&arena, identity), hash));
     sp_arena_free(&arena);
@@ -48,8 +48,8 @@ void sp_finding_christen(json_t *facts) {
 
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                       sp_finding_file file) {
-    return sp_disk_path(arena, "%s/%s.%s", folder, file_stems[file],
-                        sp_json_member(facts, "language"));
+    return sp_format(arena, "%s/%s.%s", folder, file_stems[file],
+                     sp_json_member(facts, "language"));
 }
 
 bool sp_finding_is_smaller(const json_t *a, const json_t *b) {
@@ -80,7 +80,7 @@ static bool read_text(const char *path, char **text, sp_error *error) {
 }
 
 static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding, sp_error *error) {
-    const char *path = sp_disk_path(arena, "%s/finding.json", folder);
+    const char *path = sp_format(arena, "%s/finding.json", folder);
     finding->facts = sp_disk_read_json(path, SP_FINDING_FORMAT, error);
     if (!finding->facts)
         return false;
@@ -114,27 +114,27 @@ bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *e
         if (finding->texts[file])
             written = sp_disk_write(sp_finding_path(&arena, folder, finding->facts, file),
                                     finding->texts[file], error);
-    written = written && sp_disk_write_json(sp_disk_path(&arena, "%s/finding.json", folder),
+    written = written && sp_disk_write_json(sp_format(&arena, "%s/finding.json", folder),
                                             finding->facts, error);
     sp_arena_free(&arena);
     return written;
 }
 
 bool sp_finding_folders(sp_arena *arena, const char *path, sp_names *folders, sp_error *error) {
-    if (sp_disk_exists(sp_disk_path(arena, "%s/finding.json", path))) {
+    if (sp_disk_exists(sp_format(arena, "%s/finding.json", path))) {
         SP_PUSH(arena, *folders, path);
         return true;
     }
-    const char *inner = sp_disk_path(arena, "%s/findings", path);
+    const char *inner = sp_format(arena, "%s/findings", path);
     if (sp_disk_is_folder(inner))
         path = inner;
-    else if (sp_disk_exists(sp_disk_path(arena, "%s/campaign.json", path)))
+    else if (sp_disk_exists(sp_format(arena, "%s/campaign.json", path)))
         return true; // archives and git drop an empty findings folder
     sp_names names = {0};
     if (!sp_disk_list(arena, path, &names, error))
         return false;
     for (uint32_t i = 0; i < names.count; i++) {
-        const char *folder = sp_disk_path(arena, "%s/%s", path, names.at[i]);
+        const char *folder = sp_format(arena, "%s/%s", path, names.at[i]);
         if (sp_disk_is_folder(folder))
             SP_PUSH(arena, *folders, folder);
     }

@@ -11,7 +11,7 @@
 #include "fuzz/target/shell.h"
 
 static bool take_lock(sp_arena *arena, sp_folder *folder, sp_error *error) {
-    const char *path = sp_disk_path(arena, "%s/.lock", folder->path);
+    const char *path = sp_format(arena, "%s/.lock", folder->path);
     folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (folder->lock < 0)
         return sp_fail(error, folder->path, 0, "cannot write here: %s", strerror(errno));
@@ -43,16 +43,16 @@ bool sp_index_findings(json_t *findings, const char *path, sp_error *error) {
 }
 
 static json_t *ledger_at(sp_arena *arena, const char *folder, sp_error *error) {
-    const char *path = sp_disk_path(arena, "%s/campaign.json", folder);
+    const char *path = sp_format(arena, "%s/campaign.json", folder);
     return sp_disk_exists(path) ? sp_ledger_read(path, error) : sp_ledger_new();
 }
 
 static bool load(sp_arena *arena, sp_folder *folder, sp_error *error) {
-    const char *findings = sp_disk_path(arena, "%s/findings", folder->path);
+    const char *findings = sp_format(arena, "%s/findings", folder->path);
     folder->ledger = ledger_at(arena, folder->path, error);
     if (!folder->ledger || !sp_disk_make_folder(findings, error))
         return false;
-    sp_disk_remove(sp_disk_path(arena, "%s/.staging", folder->path));
+    sp_disk_remove(sp_format(arena, "%s/.staging", folder->path));
     return sp_index_findings(folder->findings, findings, error);
 }
 
@@ -77,14 +77,14 @@ void sp_folder_close(sp_folder *folder) {
 
 static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) {
     char *root = realpath(folder->path, NULL);
-    const char *home = sp_disk_path(arena, "%s/findings/%s", root ? root : folder->path,
-                                    sp_json_member(facts, "name"));
+    const char *home = sp_format(arena, "%s/findings/%s", root ? root : folder->path,
+                                 sp_json_member(facts, "name"));
     bool is_ir = strcmp(sp_json_member(facts, "language"), "go") != 0;
     const char *verb =
         is_ir && json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
     json_object_set_new(
         facts, "replay",
-        sp_json_text(sp_disk_path(arena, "storeproof %s %s", verb, sp_shell_word(arena, home))));
+        sp_json_text(sp_format(arena, "storeproof %s %s", verb, sp_shell_word(arena, home))));
     free(root);
 }
 
@@ -94,8 +94,8 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
     if (old && !sp_finding_is_smaller(finding->facts, old))
         return true;
     sp_arena arena = {0};
-    const char *staging = sp_disk_path(&arena, "%s/.staging", folder->path);
-    const char *home = sp_disk_path(&arena, "%s/findings/%s", folder->path, name);
+    const char *staging = sp_format(&arena, "%s/.staging", folder->path);
+    const char *home = sp_format(&arena, "%s/findings/%s", folder->path, name);
     set_replay(&arena, folder, finding->facts);
     bool kept = sp_finding_write(staging, finding, error);
     if (kept && sp_disk_publish(staging, home, error))
@@ -109,10 +109,10 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
 
 bool sp_folder_save_ledger(sp_folder *folder, sp_error *error) {
     sp_arena arena = {0};
-    const char *staging = sp_disk_path(&arena, "%s/.staging", folder->path);
+    const char *staging = sp_format(&arena, "%s/.staging", folder->path);
     bool saved =
         sp_disk_write_json(staging, folder->ledger, error) &&
-        sp_disk_publish(staging, sp_disk_path(&arena, "%s/campaign.json", folder->path), error);
+        sp_disk_publish(staging, sp_format(&arena, "%s/campaign.json", folder->path), error);
     sp_disk_remove(staging);
     sp_arena_free(&arena);
     return saved;

@@ -64,7 +64,7 @@ static sp_names pass_targets(sp_arena *arena, const sp_target *target) {
         SP_PUSH(arena, texts, target->steps.at[i].target);
     for (const char *at = target->whole.text; target->pipeline && *at; at += *at == ',') {
         int length = (int)strcspn(at, ",");
-        SP_PUSH(arena, texts, sp_disk_path(arena, "core:%.*s", length, at));
+        SP_PUSH(arena, texts, sp_format(arena, "core:%.*s", length, at));
         at += length;
     }
     return texts;
@@ -118,7 +118,7 @@ static bool open_baseline(sp_lab *lab, sp_error *error) {
         sp_subject *pass = &lab->passes.at[i];
         pass->baseline = open_twin(lab, &spec, pass->text);
         if (pass->baseline)
-            shared = shared ? sp_disk_path(&lab->arena, "%s,%s", shared, pass->target->whole.text)
+            shared = shared ? sp_format(&lab->arena, "%s,%s", shared, pass->target->whole.text)
                             : pass->text;
     }
     lab->whole.baseline = open_twin(lab, &spec, lab->whole.text);

@@ -185,7 +185,7 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     if (!text)
         return false;
     sp_arena arena = {0};
-    const char *file = sp_disk_path(&arena, "before.%s", t->subject->target->extension);
+    const char *file = sp_format(&arena, "before.%s", t->subject->target->extension);
     sp_trial trial;
     sp_try_text(t->lab, t->subject, file, text, &trial);
     sp_effort effort = t->effort;

@@ -47,8 +47,8 @@ bool sp_go_bench_open(sp_go_bench *bench, const sp_go_setup *setup, sp_error *er
     if (!sp_go_open(&bench->go, setup, error))
         return false;
     const char *parent = getenv("TMPDIR");
-    char *name = sp_disk_path(&bench->go.arena, "%s/storeproof-go-XXXXXX",
-                              parent && *parent == '/' ? parent : "/tmp");
+    char *name = sp_format(&bench->go.arena, "%s/storeproof-go-XXXXXX",
+                           parent && *parent == '/' ? parent : "/tmp");
     bench->folder = mkdtemp(name);
     return bench->folder || sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
 }
@@ -62,8 +62,8 @@ void sp_go_bench_close(sp_go_bench *bench) {
 // This process's own folder, with the source in it. NULL on an error.
 static const char *lay_out(sp_arena *arena, const sp_go_bench *bench, const char *source,
                            sp_error *error) {
-    const char *folder = sp_disk_path(arena, "%s/%d", bench->folder, (int)getpid());
-    const char *path = sp_disk_path(arena, "%s/" SP_GO_FILE, folder);
+    const char *folder = sp_format(arena, "%s/%d", bench->folder, (int)getpid());
+    const char *path = sp_format(arena, "%s/" SP_GO_FILE, folder);
     if (!sp_disk_make_folder(folder, error))
         return NULL;
     // Not sp_disk_write: waiting for the disk would take longer than compiling.
@@ -91,7 +91,7 @@ bool sp_go_bench_provide(sp_go_bench *bench, const char *const *packages, sp_err
     outcome listed = run(arena, (command){NULL, argv.at, "CGO_ENABLED", "0", false}, LIST_SECONDS);
     if (!listed.succeeded)
         return sp_fail(error, NULL, 0, "cannot build the imports: %.900s", listed.child.errors);
-    return sp_disk_write(sp_disk_path(arena, "%s/importcfg", bench->folder), listed.output, error);
+    return sp_disk_write(sp_format(arena, "%s/importcfg", bench->folder), listed.output, error);
 }
 
 bool sp_go_bench_provide_for(sp_go_bench *bench, const char *source, sp_error *error) {
@@ -134,7 +134,7 @@ sp_go_compilation sp_go_compile(sp_arena *arena, const sp_go_bench *bench, const
     sp_error error;
     const char *folder = lay_out(arena, bench, source, &error);
     if (folder) {
-        const char *path = sp_disk_path(arena, "%s/main.pairs", folder);
+        const char *path = sp_format(arena, "%s/main.pairs", folder);
         unlink(path);
         outcome ran = compile(arena, bench, folder, false);
         made.errors = ran.output;
@@ -149,7 +149,7 @@ sp_go_compilation sp_go_compile(sp_arena *arena, const sp_go_bench *bench, const
         if (!ran.succeeded || made.status == SP_GO_COMPILED)
             return made;
     }
-    made.errors = sp_disk_path(arena, "%s: %s", error.file, error.cause);
+    made.errors = sp_format(arena, "%s: %s", error.file, error.cause);
     return made;
 }
 
@@ -173,11 +173,11 @@ static const char *behaviour(sp_arena *arena, const char *folder) {
         if (mark)
             *mark = '\0';
     }
-    return ran.succeeded ? ran.output
-                         : sp_disk_path(arena, "%s%s(%s %d)\n", ran.output,
-                                        fatal ? "fatal error: fault " : "",
-                                        ran.child.end == SP_CHILD_EXITED ? "exit status" : "signal",
-                                        ran.child.code);
+    return ran.succeeded
+               ? ran.output
+               : sp_format(arena, "%s%s(%s %d)\n", ran.output, fatal ? "fatal error: fault " : "",
+                           ran.child.end == SP_CHILD_EXITED ? "exit status" : "signal",
+                           ran.child.code);
 }
 
 sp_go_outputs sp_go_run_both(sp_arena *arena, const sp_go_bench *bench, const char *source) {

@@ -49,8 +49,8 @@ static sp_names command_line(const session *s, bool everything) {
         SP_PUSH(arena, argv, build->args[i]);
     char quote = strchr(s->go->compiler, '\'') ? '"' : '\'';
     SP_PUSH(arena, argv,
-            sp_disk_path(arena, "-toolexec=%c%s%c -toolexec", quote, s->go->compiler, quote));
-    SP_PUSH(arena, argv, sp_disk_path(arena, "-debug-actiongraph=%s", s->graph));
+            sp_format(arena, "-toolexec=%c%s%c -toolexec", quote, s->go->compiler, quote));
+    SP_PUSH(arena, argv, sp_format(arena, "-debug-actiongraph=%s", s->graph));
     if (everything)
         SP_PUSH(arena, argv, "-a");
     for (uint32_t i = leading; i < build->arg_count; i++)
@@ -61,7 +61,7 @@ static sp_names command_line(const session *s, bool everything) {
 
 static bool run_go(const session *s, bool everything, sp_error *error) {
     sp_names argv = command_line(s, everything);
-    const char *cache = sp_disk_path(&s->go->arena, "%s/build", s->go->folder);
+    const char *cache = sp_format(&s->go->arena, "%s/build", s->go->folder);
     fflush(NULL);
     pid_t child = fork();
     if (!child) {
@@ -98,8 +98,8 @@ static bool list_pairs(const session *s, sp_go_index *index, uint32_t *packages,
     *packages = compiled.count;
     bool listed = true;
     for (uint32_t i = 0; listed && i < compiled.count; i++) {
-        const char *path = sp_disk_path(arena, "%s/%s.pairs", s->pairs,
-                                        sp_json_member(compiled.at[i], "ActionID"));
+        const char *path =
+            sp_format(arena, "%s/%s.pairs", s->pairs, sp_json_member(compiled.at[i], "ActionID"));
         utimensat(AT_FDCWD, path, NULL, 0);
         listed = sp_go_index_file(arena, path, index, error);
     }
@@ -113,7 +113,7 @@ static void trim(const session *s) {
     sp_error ignored;
     sp_disk_list(&arena, s->pairs, &names, &ignored);
     for (uint32_t i = 0; i < names.count; i++) {
-        const char *path = sp_disk_path(&arena, "%s/%s", s->pairs, names.at[i]);
+        const char *path = sp_format(&arena, "%s/%s", s->pairs, names.at[i]);
         struct stat status;
         if (!stat(path, &status) && status.st_mtime + KEPT_SECONDS < time(NULL))
             unlink(path);
@@ -123,8 +123,8 @@ static void trim(const session *s) {
 
 bool sp_go_run_build(sp_go_toolchain *go, const sp_go_build *build, sp_go_index *index,
                      uint32_t *packages, sp_error *error) {
-    session s = {go, build, sp_disk_path(&go->arena, "%s/pairs", go->folder), NULL};
-    s.graph = sp_disk_path(&go->arena, "%s/graph%d.json", s.pairs, (int)getpid());
+    session s = {go, build, sp_format(&go->arena, "%s/pairs", go->folder), NULL};
+    s.graph = sp_format(&go->arena, "%s/graph%d.json", s.pairs, (int)getpid());
     *packages = 0;
     bool done = sp_disk_make_folder(s.pairs, error) && run_go(&s, false, error);
     if (done && !sp_go_build_flag(build, "n") && !list_pairs(&s, index, packages, error)) {

@@ -91,7 +91,7 @@ static const char *joined_stores(sp_arena *arena, const sp_go_pair *pair, const 
         oddity = own && (!oddity || *own == 'a') ? own : oddity;
         store = store->args.at[2];
     } while (is_store(store) && !is_store(sp_go_value_at(&pair->sides[SP_GO_AFTER], store->id)));
-    return oddity ? sp_go_format(arena, "joins stores though one shifts by %s", oddity)
+    return oddity ? sp_format(arena, "joins stores though one shifts by %s", oddity)
                   : "joins stores of shifts wrongly";
 }
 
@@ -102,14 +102,14 @@ const char *sp_go_cause(sp_arena *arena, const sp_go_pair *pair, const sp_counte
     if (found->kind == SP_AFTER_UNDEFINED && !strcmp(pair->head.pass, "memcombine"))
         return "widens an access past what is known to exist";
     if (!old)
-        return sp_go_format(arena, "changes the %s", sp_difference_name(found->kind));
+        return sp_format(arena, "changes the %s", sp_difference_name(found->kind));
     if (!sp_go_is_memory(old))
         return "joins loads wrongly";
     if (!is_gone(sp_go_value_at(&pair->sides[SP_GO_AFTER], old->id)))
         return sp_go_is(old, "Store") ? joined_stores(arena, pair, old)
-                                      : sp_go_format(arena, "changes a %s", old->op);
+                                      : sp_format(arena, "changes a %s", old->op);
     const char *through = carrier_of_write(pair, old);
-    return through ? sp_go_format(arena, "removes a write whose address comes through %s", through)
+    return through ? sp_format(arena, "removes a write whose address comes through %s", through)
                    : "removes a write that is seen";
 }
 

@@ -53,7 +53,7 @@ static uint32_t count_lines(const char *text, const char *end) {
 
 static void describe_run(sp_arena *arena, json_t *facts, sp_go_outputs outputs) {
     const char *words =
-        outputs.obstacle ? sp_go_format(arena, "the program was not run: %s", outputs.obstacle)
+        outputs.obstacle ? sp_format(arena, "the program was not run: %s", outputs.obstacle)
         : outputs.differ ? "its output differs from that under -gcflags='-N -l'"
                          : "its output is the same as under -gcflags='-N -l': later passes hide "
                            "the fault, or it takes an input that was not tried";
@@ -62,9 +62,9 @@ static void describe_run(sp_arena *arena, json_t *facts, sp_go_outputs outputs) 
         json_object_update_new(
             facts,
             json_pack("{so so}", "output",
-                      sp_json_text(sp_go_format(arena, "%.*s", LONGEST_OUTPUT, outputs.optimized)),
+                      sp_json_text(sp_format(arena, "%.*s", LONGEST_OUTPUT, outputs.optimized)),
                       "right_output",
-                      sp_json_text(sp_go_format(arena, "%.*s", LONGEST_OUTPUT, outputs.plain))));
+                      sp_json_text(sp_format(arena, "%.*s", LONGEST_OUTPUT, outputs.plain))));
 }
 
 // Judges the final program, so that the facts are about its lines.

@@ -48,7 +48,7 @@ static bool ask_go(sp_go_toolchain *go, const char **flags, sp_error *error) {
     const char *number = strstr(go->version, "go1.");
     if (!number || strtol(number + 4, NULL, 10) < OLDEST_MINOR)
         return sp_fail(error, NULL, 0, "this Go (%s) is too old. " WHAT_TO_INSTALL, go->version);
-    return sp_disk_is_folder(sp_disk_path(&go->arena, "%s/src/cmd/compile", go->root)) ||
+    return sp_disk_is_folder(sp_format(&go->arena, "%s/src/cmd/compile", go->root)) ||
            sp_fail(error, go->root, 0, "this Go lacks its compiler's source. " WHAT_TO_INSTALL);
 }
 
@@ -92,7 +92,7 @@ static bool read_overlay(sp_go_toolchain *go, const char *path, json_t *replace,
     json_object_foreach(json_object_get(json, "Replace"), key, with) {
         const char *file = resolved(arena, key), *by = json_string_value(with);
         if (by && !strncmp(file, root, length) && !strncmp(file + length, "/src/cmd/", 9))
-            json_object_set_new(replace, sp_disk_path(arena, "%s%s", go->root, file + length),
+            json_object_set_new(replace, sp_format(arena, "%s%s", go->root, file + length),
                                 sp_json_text(*by ? resolved(arena, by) : by));
     }
     json_decref(json);
@@ -103,8 +103,8 @@ static uint64_t source_key(sp_go_toolchain *go, json_t *replace) {
     static const char *const folders[] = {"cmd/compile", "cmd/internal", "internal"};
     uint64_t hash = mix_text(0, go->version);
     for (size_t i = 0; i < SP_COUNT_OF(folders); i++)
-        hash = sp_hash_mix(
-            hash, stamp_files(sp_disk_path(&go->arena, "%s/src/%s", go->root, folders[i])));
+        hash = sp_hash_mix(hash,
+                           stamp_files(sp_format(&go->arena, "%s/src/%s", go->root, folders[i])));
     for (unsigned i = 0; i < SP_GO_EXPORTER_FILES; i++)
         hash = mix_text(hash, sp_go_exporter(i).text);
     const char *key;
@@ -118,22 +118,22 @@ static bool choose_folder(sp_go_toolchain *go, uint64_t key, sp_error *error) {
     const char *own = getenv("STOREPROOF_CACHE"), *shared = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     const char *cache = own && *own         ? own
-                        : shared && *shared ? sp_disk_path(&go->arena, "%s/storeproof", shared)
-                        : home && *home     ? sp_disk_path(&go->arena, "%s/.cache/storeproof", home)
+                        : shared && *shared ? sp_format(&go->arena, "%s/storeproof", shared)
+                        : home && *home     ? sp_format(&go->arena, "%s/.cache/storeproof", home)
                                             : NULL;
     if (!cache)
         return sp_fail(error, NULL, 0, "set STOREPROOF_CACHE to a folder for Go's exporter");
-    const char *folder = sp_disk_path(&go->arena, "%s/go-%016" PRIx64, cache, key);
+    const char *folder = sp_format(&go->arena, "%s/go-%016" PRIx64, cache, key);
     if (!sp_disk_make_folder(folder, error))
         return false;
     go->folder = resolved(&go->arena, folder);
-    go->compiler = sp_disk_path(&go->arena, "%s/compile", go->folder);
+    go->compiler = sp_format(&go->arena, "%s/compile", go->folder);
     return true;
 }
 
 static _Noreturn void exec_build(sp_go_toolchain *go, uint32_t jobs, int output) {
     // Go refuses overlays in the module cache, which is where it downloads toolchains to.
-    const char *modules = sp_disk_path(&go->arena, "%s/modules", go->folder);
+    const char *modules = sp_format(&go->arena, "%s/modules", go->folder);
     const char *const settings[][2] = {
         {"GOOS", go->host_os},    {"GOARCH", go->host_arch}, {"GOFLAGS", "-mod=vendor"},
         {"GOTOOLCHAIN", "local"}, {"GOWORK", "off"},         {"CGO_ENABLED", "0"},
@@ -142,13 +142,13 @@ static _Noreturn void exec_build(sp_go_toolchain *go, uint32_t jobs, int output)
         setenv(settings[i][0], settings[i][1], 1);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    const char *program = sp_disk_path(&go->arena, "%s/bin/go", go->root);
-    if (!chdir(sp_disk_path(&go->arena, "%s/src/cmd", go->root)))
+    const char *program = sp_format(&go->arena, "%s/bin/go", go->root);
+    if (!chdir(sp_format(&go->arena, "%s/src/cmd", go->root)))
         execlp(sp_disk_exists(program) ? program : "go", "go", "build", "-v", "-pgo=off",
                "-buildvcs=false", "-gcflags=cmd/...=-dwarf=false", "-ldflags=-s -w",
-               sp_disk_path(&go->arena, "-p=%u", jobs),
-               sp_disk_path(&go->arena, "-overlay=%s/overlay.json", go->folder), "-o",
-               sp_disk_path(&go->arena, "%s.new", go->compiler), "cmd/compile", (char *)NULL);
+               sp_format(&go->arena, "-p=%u", jobs),
+               sp_format(&go->arena, "-overlay=%s/overlay.json", go->folder), "-o",
+               sp_format(&go->arena, "%s.new", go->compiler), "cmd/compile", (char *)NULL);
     perror("go");
     _exit(127);
 }
@@ -183,7 +183,7 @@ static bool run_build(sp_go_toolchain *go, const sp_go_setup *setup, sp_error *e
         return sp_fail(error, NULL, 0,
                        "cannot build the exporter into %s (Go 1.21 to 1.26 are supported):\n%s",
                        go->version, complaints);
-    return sp_disk_publish(sp_disk_path(&go->arena, "%s.new", go->compiler), go->compiler, error);
+    return sp_disk_publish(sp_format(&go->arena, "%s.new", go->compiler), go->compiler, error);
 }
 
 static bool build(sp_go_toolchain *go, const sp_go_setup *setup, json_t *replace, sp_error *error) {
@@ -193,15 +193,15 @@ static bool build(sp_go_toolchain *go, const sp_go_setup *setup, json_t *replace
             go->version);
     for (unsigned i = 0; i < SP_GO_EXPORTER_FILES; i++) {
         sp_go_exporter_file file = sp_go_exporter(i);
-        const char *path = sp_disk_path(&go->arena, "%s/exporter%u.go", go->folder, i);
+        const char *path = sp_format(&go->arena, "%s/exporter%u.go", go->folder, i);
         if (!sp_disk_write(path, file.text, error))
             return false;
-        json_object_set_new(replace, sp_disk_path(&go->arena, "%s/%s", go->root, file.path),
+        json_object_set_new(replace, sp_format(&go->arena, "%s/%s", go->root, file.path),
                             sp_json_text(path));
     }
     json_t *overlay = json_pack("{sO}", "Replace", replace);
     bool written =
-        sp_disk_write_json(sp_disk_path(&go->arena, "%s/overlay.json", go->folder), overlay, error);
+        sp_disk_write_json(sp_format(&go->arena, "%s/overlay.json", go->folder), overlay, error);
     json_decref(overlay);
     return written && run_build(go, setup, error);
 }

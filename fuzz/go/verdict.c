@@ -25,7 +25,7 @@ sp_result sp_go_check(sp_checker *checker, const sp_go_import *import,
 }
 
 const char *sp_go_function_name(sp_arena *arena, const sp_go_head *head) {
-    return sp_go_format(arena, "%s.%s", head->package, head->function);
+    return sp_format(arena, "%s.%s", head->package, head->function);
 }
 
 bool sp_go_is_named(sp_arena *arena, const sp_go_head *head, const char *name) {
@@ -65,18 +65,4 @@ json_t *sp_go_changed_values(const sp_go_pair *pair, sp_position near) {
     json_decref(others);
     sp_arena_free(&arena);
     return first;
-}
-
-char *sp_go_ssa_text(const sp_func *side, const char *name) {
-    sp_func *copy = sp_func_clone(side);
-    copy->name = name;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
-    sp_print_funcs(out, &(const sp_func *){copy}, 1);
-    fclose(out);
-    sp_func_free(copy);
-    return text;
 }

@@ -19,7 +19,5 @@ sp_position sp_go_fault_position(const sp_go_pair *pair, const sp_result *result
 // An array with an object for each live value that the pass changed, those at `near` first: its
 // "before" and "after" as Go prints them, either of which may be missing, and its "line".
 json_t *sp_go_changed_values(const sp_go_pair *pair, sp_position near);
-// A `.ssa` file with one side, under the function's own name. The caller frees it.
-char *sp_go_ssa_text(const sp_func *side, const char *name);
 
 #endif

@@ -5,6 +5,7 @@
 #define SP_FUZZ_GO_WRITER_H
 
 #include "bridge/go/dump.h"
+#include "core/base/format.h"
 #include "core/base/random.h"
 
 typedef struct writer {
@@ -22,7 +23,7 @@ typedef struct row {
     bool is_fixed;             // an array with constant indices, so unsafe code may overlay it
 } row;
 
-#define TEXT(...) sp_go_format(w->arena, __VA_ARGS__)
+#define TEXT(...) sp_format(w->arena, __VA_ARGS__)
 #define LINE(...) sp_go_line(w, TEXT(__VA_ARGS__))
 #define ONE_OF(...)                                                                                \
     ((const char *const[]){                                                                        \
