@@ -52,7 +52,7 @@ static void run_batch(void *context, sp_task *task) {
     uint64_t first = s->round_first + (uint64_t)task->index * SP_GO_BATCH;
     json_int_t size = batch_size(s, first);
     sp_task_risk(task, json_pack("{sI sI}", "programs", size, "rejected", size),
-                 sp_now() + TASK_SECONDS, 0);
+                 sp_now() + (double)TASK_SECONDS, 0);
     sp_counts counts = {0};
     json_t *suspects = json_array(), *record = json_pack("{so}", "suspects", suspects);
     sp_go_run_batch(&s->lab, s->sitting.seed, first, (uint32_t)size, &counts, suspects);
@@ -95,12 +95,12 @@ static void run_reduction(void *context, sp_task *task) {
         at = json_object_iter_next(s->chosen, at);
     const json_t *like = json_object_iter_value(at);
     json_int_t index = json_integer_value(json_object_get(like, "program"));
-    sp_task_risk(task, json_object(), sp_now() + TASK_SECONDS, 0);
+    sp_task_risk(task, json_object(), sp_now() + (double)TASK_SECONDS, 0);
     uint64_t began = sp_cpu_microseconds();
     sp_finding finding = {0};
     json_t *record = json_object();
     if (sp_go_reduce_body(&s->lab, sp_go_generate(&s->arena, s->sitting.seed, (uint64_t)index),
-                          like, sp_now() + REDUCE_SECONDS, &finding)) {
+                          like, sp_now() + (double)REDUCE_SECONDS, &finding)) {
         json_object_update_new(
             finding.facts,
             json_pack("{sI sI}", "seed", (json_int_t)s->sitting.seed, "program", index));

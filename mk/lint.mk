@@ -22,7 +22,7 @@ lint-layers:
 # A build that already has warnings as errors, as CI's does, is not made a second time.
 STRICT := $(if $(filter -Werror,$(CFLAGS)),$(BUILD),$(BUILD)/strict)
 lint-warnings:
-	@$(MAKE) BUILD=$(STRICT) CFLAGS='$(filter-out -Werror,$(CFLAGS)) -Werror' $(LINTED:%.c=$(STRICT)/%.o)
+	@$(MAKE) -s BUILD=$(STRICT) CFLAGS='$(filter-out -Werror,$(CFLAGS)) -Werror' $(LINTED:%.c=$(STRICT)/%.o)
 
 lint-tidy: $(LINTED:%.c=$(BUILD)/tidy/%.ok)
 

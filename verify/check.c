@@ -137,7 +137,7 @@ static void note_vacuity(job *j) {
 // Runs find a fault in a large function sooner than the solver does, and neither gets all of the
 // time, since what is still open by then mostly stays so.
 static void fall_back(job *j) {
-    double runs = RUNS_FOR_EACH_SECOND * j->options->timeout;
+    double runs = (double)RUNS_FOR_EACH_SECOND * j->options->timeout;
     uint32_t most_runs = runs < UINT32_MAX ? (uint32_t)runs + 1 : UINT32_MAX;
     if (j->before->value_limit > LARGEST_SMALL && !j->options->no_runs) {
         if (!search_refutes(j, most_runs, LARGE_SHARE) && j->before->value_limit <= LARGEST_EXACT)

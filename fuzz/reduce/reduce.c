@@ -37,7 +37,7 @@ typedef struct draft {
 } draft;
 
 static bool out_of_time(const reducer *r) {
-    return r->oracle->deadline && sp_now() > r->oracle->deadline;
+    return r->oracle->deadline > 0 && sp_now() > r->oracle->deadline;
 }
 
 static draft draft_of(const sp_func *func) {
