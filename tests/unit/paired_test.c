@@ -1,6 +1,7 @@
 // Each way in which the paired prover proves, beside a wrong twin that it must leave alone and the
 // checker must refute, unless its name ends in `(unconfirmed)`: no run can show that one's fault.
-// tests/cases/README.md gives the format of the cases.
+// A right twin marked `(thorough)` needs that option. tests/cases/README.md gives the format of the
+// cases.
 #include <string.h>
 
 #include "core/base/clock.h"
@@ -15,7 +16,7 @@ static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker 
     sp_module *modules[] = {twin_module(both, twin, '-'), twin_module(both, twin, '+')};
     sp_func *before = func_or_fail(modules[0], "test"), *after = func_or_fail(modules[1], "test");
     bool right = twin == 'r', as_expected = true;
-    for (int thorough = 0; thorough < 2; thorough++) {
+    for (int thorough = right && strstr(both->name, "(thorough)"); thorough < 2; thorough++) {
         sp_paired_options asked = {sp_now() + SECONDS, .thorough = thorough};
         sp_paired_result paired = sp_paired_prove(solver, before, after, &asked);
         if (paired.proved != right)

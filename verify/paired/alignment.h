@@ -35,8 +35,9 @@ typedef struct alignment {
     block *blocks;
     // By value id: what a copy, a phi of one value or a repeated load equals; or NULL.
     const sp_value **same[2];
-    const sp_value **partner[2]; // by value id, for fixed locals
-    bool *started[2];            // by value id: whether a local has a `life.start` anywhere
+    const sp_value **partner[2];  // by value id, for fixed locals
+    bool *started[2];             // by value id: whether a local has a `life.start` anywhere
+    const sp_value **replacement; // by before's value id: after's, which refines it; may be NULL
 } alignment;
 
 static inline bool is_retreating(const edge *e) {

@@ -86,6 +86,11 @@ typedef struct claim {
     int64_t width, size, distance, other_size, from, to;
 } claim;
 
+typedef struct replacement {
+    node *of[2];
+    uint32_t position;
+} replacement;
+
 typedef struct product {
     alignment *a;
     sp_arena *arena;
@@ -107,6 +112,7 @@ typedef struct product {
     struct scope_names *scope_names;
     uint32_t *block_visit;
     SP_VEC(claim) claims;
+    SP_VEC(replacement) replaced;
     sp_map bytes;
 
     const edge *taking; // by which the block in question is left, if that is known
@@ -244,6 +250,11 @@ uint32_t sp_pair_unwritten_since(product *p, side s, uint32_t position, const sp
 bool sp_pair_forward_loads(product *p);
 // What was found in an earlier product rested on its sharing, so it is shown again.
 bool sp_pair_forwarding_holds(product *p);
+
+// replacing.c
+// True if there are any. It looks only once for an alignment.
+bool sp_pair_find_replacements(product *p);
+bool sp_pair_replacements_hold(product *p);
 
 // differences.c
 bool sp_pair_change_is_unseen(product *p, const access *change);

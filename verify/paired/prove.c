@@ -71,8 +71,8 @@ static bool obligations_hold(product *p) {
     for (uint32_t index = 0; index < p->steps.count && !p->retry; index++)
         if (!sp_pair_step_is_defined(p, index))
             return false;
-    return !p->retry && sp_pair_forwarding_holds(p) && sp_pair_lifetimes_hold(p) &&
-           sp_pair_tags_hold(p) && sp_pair_confirm_claims(p);
+    return !p->retry && sp_pair_replacements_hold(p) && sp_pair_forwarding_holds(p) &&
+           sp_pair_lifetimes_hold(p) && sp_pair_tags_hold(p) && sp_pair_confirm_claims(p);
 }
 
 static void try_product(product *p) {
@@ -81,7 +81,7 @@ static void try_product(product *p) {
         .t = &p->terms, .module = before->module, .null_is_valid = before->null_is_valid};
     if (!sp_pair_build(p))
         return;
-    if (sp_pair_forward_loads(p))
+    if ((p->thorough && sp_pair_find_replacements(p)) || sp_pair_forward_loads(p))
         p->retry = true;
     else
         p->result->proved = obligations_hold(p);

@@ -20,6 +20,15 @@ static void rename_value(product *p, side s, const sp_value *value) {
     p->node_of[s][value->id] = p->node_of[s][sp_pair_resolve(p->a, s, value)->id];
 }
 
+static node *pure_node(product *p, side s, const sp_value *value) {
+    node *own = sp_pair_pure(p, s, value);
+    const sp_value *other = s == BEFORE && p->a->replacement ? p->a->replacement[value->id] : NULL;
+    node *taken = other ? p->node_of[AFTER][other->id] : NULL;
+    if (taken)
+        SP_PUSH(p->arena, p->replaced, (replacement){{own, taken}, p->position[s][value->id]});
+    return taken ? taken : own;
+}
+
 // Gives nodes to the values between the side's last step and this op.
 static void advance(builder *b, side s, const sp_value *op) {
     product *p = b->p;
@@ -32,7 +41,7 @@ static void advance(builder *b, side s, const sp_value *op) {
         else if (is_fixed_local(value))
             add_fixed_local(p, s, value);
         else if (value->type->kind > SP_TYPE_MEMORY)
-            p->node_of[s][value->id] = sp_pair_pure(p, s, value);
+            p->node_of[s][value->id] = pure_node(p, s, value);
     }
     b->next[s] = op->next;
 }
@@ -75,8 +84,9 @@ static bool add_step(builder *b, link *from, const sp_value *before, const sp_va
             return sp_pair_fail(p, at->op[s], s == BEFORE ? "is gone or changed" : "is new");
         p->position[s][at->op[s]->id] = index;
     }
-    p->has_lone_atomic |= !after && before->ordering == SP_UNORDERED;
+    p->has_lone_atomic |= before && !after && before->ordering == SP_UNORDERED;
     p->has_release |= op_of(at)->ordering >= SP_RELEASE;
+    p->result->may_try_harder |= !before && after && after->op == SP_OP_LOAD;
     b->segment += may_stop(op_of(at));
     if (op_of(at)->op == SP_OP_SCOPE)
         SP_PUSH(p->arena, p->scope_steps, index);
@@ -122,9 +132,12 @@ static bool can_share(const product *p, const sp_value *before, const sp_value *
 }
 
 static bool add_link(builder *b, link *l) {
-    EACH_SIDE(s)
-    if (l->op[s] && l->op[s]->op != SP_OP_PHI)
-        advance(b, s, l->op[s]);
+    // A value that replaces one of before's must come first.
+    EACH_SIDE(turn) {
+        side s = b->p->a->replacement ? !turn : turn;
+        if (l->op[s] && l->op[s]->op != SP_OP_PHI)
+            advance(b, s, l->op[s]);
+    }
     const sp_value *before = l->op[BEFORE], *after = l->op[AFTER];
     if (before && after && !l->split && !b->p->a->same[BEFORE][before->id] &&
         can_share(b->p, before, after))
