@@ -102,12 +102,13 @@ void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length) {
     }
 }
 
-// A write may give its bytes a new type. LLVM trusts the tags only where it cannot see the overlap.
+// LLVM trusts the tags only where it cannot see the overlap, so before's write may give its bytes a
+// new type. After is held to the letter of its tags.
 static sp_term types_exclude(sp_x_side *side, const sp_x_tagged *earlier,
                              const sp_x_tagged *later) {
     sp_encoder *x = side->x;
     if (!sp_types_exclude(earlier->op->tags, later->op->tags) ||
-        (sp_t_is_true(later->writes) &&
+        (side->index == SP_X_BEFORE && sp_t_is_true(later->writes) &&
          sp_t_is_true(
              sp_x_overlap(x, earlier->place, earlier->length, later->place, later->length))))
         return sp_x_false(x);
@@ -130,7 +131,7 @@ void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
             sp_x_guard_implies(access.reach, earlier->reach) ? sp_x_true(x) : earlier->reach;
         sp_x_undefined(side, SP_T_ALL(x->t, both_run, exclude, collide(x, earlier, &access)));
     }
-    if (access.writes && sp_t_is_true(access.writes))
+    if (side->index == SP_X_BEFORE && access.writes && sp_t_is_true(access.writes))
         sp_x_forget_types(side, access.place, access.length);
     if (tags)
         SP_PUSH(&x->t->arena, side->tagged, access);
