@@ -13,7 +13,8 @@ MAKEFLAGS += --no-print-directory
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
-SP_CFLAGS := -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
+# The same objects make the command and the shared library.
+SP_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -fPIC -fno-semantic-interposition $(WARNINGS)
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # With these settings, clones in different folders share their objects.
