@@ -36,7 +36,7 @@ static bool print_result(const sp_options *options, const sp_module *module, con
 
 static sp_exit optimize(const sp_options *options, const sp_pipeline *pipeline,
                         sp_program *program) {
-    const sp_observer log = {log_rewrite, stderr};
+    const sp_observer log = {.rewrote = log_rewrite, .context = stderr};
     sp_module *module = sp_program_module(program, false);
     sp_arena arena = {0};
     sp_funcs funcs = {0};

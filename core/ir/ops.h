@@ -21,6 +21,7 @@ enum {
     SP_TAKES_MEMORY = 1 << 5,
     SP_MAKES_MEMORY = 1 << 6,
     SP_ENDS_BLOCK = 1 << 7,
+    SP_DERIVED = 1 << 8, // the provers know it only as verify/derived restates it
     SP_EFFECT = SP_TAKES_MEMORY | SP_MAKES_MEMORY | SP_KEPT,
 };
 

@@ -1,6 +1,9 @@
 // The half of the validity check that looks at one op alone. Most of it reads ops.def.
 #include "core/ir/validate.h"
 
+#include "core/ir/intrinsics.h"
+#include "core/ir/spaces.h"
+
 char sp_operand_letter(sp_op op, uint32_t operand) {
     const char *letters = sp_ops[op].operands;
     for (; *letters && *letters != '?'; letters++, operand--)
@@ -141,6 +144,20 @@ static bool has_distinct_cases(const sp_value *value) {
     return distinct;
 }
 
+static bool is_view(const sp_type *pointer) {
+    return !pointer->space || sp_is_collected_space(pointer->space);
+}
+
+static const char *intrinsic_fault(const sp_value *value) {
+    const sp_type *type = sp_accessed_type(value);
+    if (type->kind == SP_TYPE_FLOAT || !sp_fits_intrinsic(type))
+        return "it needs an integer or a pointer of 8, 16, 32 or 64 bits";
+    if (value->align)
+        return "it is aligned to its size, and states no alignment";
+    return unless(value->ordering || (value->flags & SP_VOLATILE),
+                  "it needs an ordering, or must be volatile");
+}
+
 // For ops that have an operand, and more rules than their row of ops.def can state.
 static const char *special_fault(const sp_value *value) {
     const sp_type *to = value->type, *from = value->args[0]->type;
@@ -168,6 +185,13 @@ static const char *special_fault(const sp_value *value) {
     case SP_OP_INSERT:
         return unless(is_member(to, value->aux, value->args[1]->type),
                       "no member has this index and type");
+    case SP_OP_SPACECAST:
+        return unless(to->bits == from->bits && is_view(to) && is_view(from),
+                      "it needs pointers of one width, in address space 0 or 10 to 13");
+    case SP_OP_BOUNDSCHECK:
+        return unless(value->arg_count < 3 || is_int(lane_of(value->args[2]->type), 1),
+                      "the mask must be an i1, or a vector of them");
+    case SP_OP_ATOMIC_CAS:
     case SP_OP_CMPXCHG:
         return unless(value->aux <= SP_SEQ_CST &&
                           sp_type_equal(value->args[1]->type, value->args[2]->type),
@@ -205,6 +229,9 @@ static const char *payload_fault(const sp_value *value) {
     case SP_OP_BUILD:
         return unless(builds_its_type(value), "its operands must be the members of its result");
     case SP_OP_OPAQUE:
+    case SP_OP_YIELD_DUE:
+        return unless(is_int(value->type, 1), "its result must be an i1");
+    case SP_OP_ATOMIC_RMW:
     case SP_OP_RMW:
         return unless(value->text != NULL, "it needs a name");
     case SP_OP_CALL:
@@ -238,7 +265,8 @@ static const char *property_fault(const sp_value *value) {
         return "it has a flag that this op cannot have";
     if (!is_alignment(value->align) || !is_alignment(value->source_align))
         return "an alignment must be a power of two";
-    if (value->ordering && (value->op < SP_OP_LOAD || value->op > SP_OP_FENCE))
+    sp_op plain = sp_plain_op(value->op);
+    if (value->ordering && (plain < SP_OP_LOAD || plain > SP_OP_FENCE))
         return "only an access or a fence can be atomic";
     if (value->tags && !value->tags->base != !value->tags->access)
         return "its type tag needs both a base and an access";
@@ -261,5 +289,7 @@ const char *sp_op_fault(const sp_value *value) {
     }
     if (!fault)
         fault = property_fault(value);
+    if (!fault && sp_is_intrinsic(value))
+        fault = intrinsic_fault(value);
     return fault ? fault : payload_fault(value);
 }

@@ -8,8 +8,8 @@
 #include "core/passes/run.h"
 
 const sp_pass sp_passes[] = {
-#define SP_PASS(identifier, name, summary)                                                         \
-    {name, summary, sp_##identifier##_rule_names, sp_run_##identifier},
+#define SP_PASS(identifier, kind, name, summary)                                                   \
+    {name, summary, sp_##identifier##_rule_names, sp_run_##identifier, SP_PASS_##kind},
 #include "core/passes/passes.def"
 #undef SP_PASS
 };
@@ -87,6 +87,10 @@ void sp_pipeline_free(sp_pipeline *pipeline) {
     sp_arena arena = pipeline->arena;
     sp_arena_free(&pipeline->definitions.language.arena);
     sp_arena_free(&arena);
+}
+
+const sp_pass *sp_pipeline_pass(const sp_pipeline *pipeline, uint32_t index) {
+    return index < pipeline->stages.count ? pipeline->stages.at[index].pass : NULL;
 }
 
 bool sp_pipeline_run(const sp_pipeline *pipeline, sp_func *func, const sp_observer *observer,

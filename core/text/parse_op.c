@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/ir/edit.h"
+#include "core/ir/intrinsics.h"
 #include "core/ir/validate.h"
 #include "core/text/body.h"
 
@@ -171,7 +172,7 @@ static void read_variant(sp_reader *reader, sp_value *value) {
         value->aux = read_choice(reader, sp_predicate_names, "a predicate, such as `eq` or `ult`");
     else if (value->op == SP_OP_OVERFLOWS)
         value->aux = read_choice(reader, sp_overflow_names, "an operation, such as `uadd`");
-    else if (value->op == SP_OP_OPAQUE || value->op == SP_OP_RMW)
+    else if (value->op == SP_OP_OPAQUE || sp_plain_op(value->op) == SP_OP_RMW)
         value->text = sp_keep(reader, sp_expect(reader, SP_TOKEN_STRING, "a name in quotes"));
 }
 
@@ -185,7 +186,7 @@ static void read_properties(sp_body *body, sp_op_text *op) {
     while (!sp_at_line_end(reader)) {
         if (aux_key && sp_accept_key(reader, aux_key))
             value->aux = sp_read_number(reader, UINT64_MAX);
-        else if (value->op == SP_OP_CMPXCHG && sp_accept_key(reader, "failure"))
+        else if (sp_plain_op(value->op) == SP_OP_CMPXCHG && sp_accept_key(reader, "failure"))
             value->aux = read_choice(reader, sp_ordering_names, "an ordering");
         else if (sp_accept_key(reader, "mem"))
             op->mem = sp_expect(reader, '$', "a memory state, such as $0");

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/ir/intrinsics.h"
 #include "core/text/print_parts.h"
 
 typedef struct printer {
@@ -239,7 +240,7 @@ static void print_op(printer *p, const sp_value *value) {
     sp_value rest = *value;
     if (value->op == SP_OP_CMP || value->op == SP_OP_OVERFLOWS) {
         fprintf(p->out, " %s", sp_aux_name(value));
-    } else if (value->text && (value->op == SP_OP_OPAQUE || value->op == SP_OP_RMW)) {
+    } else if (value->text && (value->op == SP_OP_OPAQUE || sp_plain_op(value->op) == SP_OP_RMW)) {
         fputc(' ', p->out);
         sp_print_string(p->out, value->text);
         rest.text = NULL;
@@ -248,7 +249,7 @@ static void print_op(printer *p, const sp_value *value) {
     if (sp_aux_key(value->op))
         fprintf(p->out, " %s=%" PRIu64, sp_aux_key(value->op), value->aux);
     sp_print_properties(p->out, sp_value_properties, &rest);
-    if (value->op == SP_OP_CMPXCHG)
+    if (sp_plain_op(value->op) == SP_OP_CMPXCHG)
         fprintf(p->out, " failure=%s", sp_aux_name(value));
     if (value->op == SP_OP_CALL)
         sp_print_properties(p->out, sp_effects_properties, sp_call_effects(value));

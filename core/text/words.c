@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/ir/intrinsics.h"
 #include "core/ir/validate.h"
 
 // clang-format off
@@ -136,7 +137,7 @@ const char *const sp_ordering_names[] = {"not_atomic", "unordered", "monotonic",
 
 const char *sp_aux_name(const sp_value *value) {
     const char *const *names = sp_ordering_names;
-    if (value->op != SP_OP_CMPXCHG)
+    if (sp_plain_op(value->op) != SP_OP_CMPXCHG)
         names = value->op == SP_OP_CMP ? sp_predicate_names : sp_overflow_names;
     for (uint64_t i = 0; *names && i < value->aux; i++)
         names++;

@@ -22,7 +22,8 @@ bool sp_each_rewrite(const sp_pipeline *pipeline, const sp_func *func, sp_rewrit
                      void *context, sp_error *error) {
     walk w = {sp_func_clone(func), visit, context};
     sp_func *copy = sp_func_clone(func);
-    bool valid = sp_pipeline_run(pipeline, copy, &(sp_observer){show_pair, &w}, NULL, error);
+    bool valid = sp_pipeline_run(pipeline, copy,
+                                 &(sp_observer){.rewrote = show_pair, .context = &w}, NULL, error);
     sp_func_free(copy);
     sp_func_free(w.before);
     return valid;

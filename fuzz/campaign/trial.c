@@ -60,7 +60,7 @@ static void run_core(sp_lab *lab, const sp_func *const *funcs, uint32_t count,
     sp_pulse_set(lab->pulse, SP_IN_TARGET, trial->subject->target->spec.timeout);
     for (uint32_t i = 0; i < count && trial->end == SP_TARGET_RAN; i++) {
         sp_func *after = sp_func_clone(funcs[i]);
-        sp_observer observer = {watch, &(watcher){options, funcs[i]}};
+        sp_observer observer = {.rewrote = watch, .context = &(watcher){options, funcs[i]}};
         uint64_t rewrites = 0;
         sp_error error;
         if (!sp_pipeline_run(trial->subject->pipeline, after, options ? &observer : NULL, &rewrites,

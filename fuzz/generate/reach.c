@@ -14,8 +14,9 @@ bool sp_measure_reach(const sp_gen_settings *settings, const sp_pipeline *pipeli
         uint32_t fired[SP_MAX_PASSES] = {0};
         sp_choices choices = sp_choices_of_seed(seed, index);
         sp_module *module = sp_generate(settings, &choices, &reach->generated);
-        bool ran = sp_pipeline_run(pipeline, module->funcs.at[0], &(sp_observer){note_rule, fired},
-                                   NULL, error);
+        bool ran =
+            sp_pipeline_run(pipeline, module->funcs.at[0],
+                            &(sp_observer){.rewrote = note_rule, .context = fired}, NULL, error);
         sp_module_free(module);
         if (!ran)
             return false;

@@ -114,7 +114,8 @@ static void run_func(sp_func *func, sp_harness_prover *prove) {
     sp_func *after = sp_func_clone(func);
     uint64_t rewrites = 0;
     sp_error error;
-    if (!sp_pipeline_run(pipeline, after, &(sp_observer){cover, func}, &rewrites, &error)) {
+    if (!sp_pipeline_run(pipeline, after, &(sp_observer){.rewrote = cover, .context = func},
+                         &rewrites, &error)) {
         sp_print_funcs(stderr, (const sp_func *[]){func}, 1);
         fprintf(stderr, "%s\n", error.cause);
         sp_harness_fail("pipeline", "invalid result");

@@ -84,8 +84,9 @@ static bool time_proving(const sp_pipeline *pipeline, uint64_t count) {
         sp_module *module = program(p.index);
         sp_error error;
         p.last = sp_func_clone(module->funcs.at[0]);
-        valid = sp_pipeline_run(pipeline, module->funcs.at[0], &(sp_observer){prove_rewrite, &p},
-                                NULL, &error) &&
+        valid = sp_pipeline_run(pipeline, module->funcs.at[0],
+                                &(sp_observer){.rewrote = prove_rewrite, .context = &p}, NULL,
+                                &error) &&
                 valid;
         sp_func_free(p.last);
         sp_module_free(module);

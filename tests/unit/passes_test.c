@@ -44,7 +44,8 @@ static uint32_t run_and_prove(sp_checker *checker, const sp_pipeline *pipeline,
     uint32_t rules = 0;
     sp_error error;
     sp_func *after = sp_func_clone(before);
-    assert_true(sp_pipeline_run(pipeline, after, &(sp_observer){note_rule, &rules}, NULL, &error));
+    assert_true(sp_pipeline_run(
+        pipeline, after, &(sp_observer){.rewrote = note_rule, .context = &rules}, NULL, &error));
     sp_result result = sp_check(checker, before, after, &(sp_check_options){.timeout = 120});
     if (result.verdict != SP_PROVED)
         fail_msg("@%s is %s: %s", before->name, sp_verdict_name(result.verdict), result.reason);
@@ -145,7 +146,9 @@ static void a_limit_or_the_observer_ends_a_run(void **state) {
     assert_int_equal(stores_left("default", "llvm", NULL), 1);
     assert_int_equal(stores_left("dse=0", "llvm", NULL), 4);
     assert_int_equal(stores_left("dse=1,dse-global=1", "llvm", NULL), 2);
-    assert_int_equal(stores_left("dse,dse-global", "llvm", &(sp_observer){refuse, NULL}), 3);
+    assert_int_equal(
+        stores_left("dse,dse-global", "llvm", &(sp_observer){.rewrote = refuse, .context = NULL}),
+        3);
 }
 
 static void offsets_are_compared_only_at_proved_widths(void **state) {

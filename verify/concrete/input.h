@@ -54,6 +54,7 @@ typedef struct sp_input_object {
     bool read_only;
     bool fitted; // the three above are ignored, and become the least that before needs
     sp_pieces bytes;
+    uint32_t references; // its count on entry; with 0, the seed decides
 } sp_input_object;
 
 typedef struct sp_write {

@@ -63,7 +63,8 @@ void sp_try_program(sp_trial *trial, sp_func *func) {
     watch w = {trial, sp_func_clone(func)};
     uint64_t rewrites = 0;
     sp_error error;
-    if (!sp_pipeline_run(trial->pipeline, func, &(sp_observer){check_rewrite, &w}, &rewrites,
+    if (!sp_pipeline_run(trial->pipeline, func,
+                         &(sp_observer){.rewrote = check_rewrite, .context = &w}, &rewrites,
                          &error)) {
         trial->failed = true;
         keep_program(trial, w.before, NULL, error.cause);

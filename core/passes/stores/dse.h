@@ -1,6 +1,6 @@
 // The rewrites that dse and dse-global share.
-#ifndef SP_CORE_PASSES_DSE_H
-#define SP_CORE_PASSES_DSE_H
+#ifndef SP_CORE_PASSES_STORES_DSE_H
+#define SP_CORE_PASSES_STORES_DSE_H
 
 #include "core/analysis/dead.h"
 #include "core/passes/run.h"

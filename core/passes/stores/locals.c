@@ -1,12 +1,11 @@
 // dead-locals and unread-locals: remove the writes and markers of a local that nothing live reads.
 // Removing a write takes away its other operands' uses, which can leave another local dead, so
 // this runs to a fixed point. See core/rules/locals.rules.
+#include "core/passes/stores/locals.h"
+
 #include "core/analysis/liveness.h"
-#include "core/passes/run.h"
 
 enum { REMOVE_WRITES, REMOVE_UNUSED };
-const char *const sp_dead_locals_rule_names[] = {"remove-writes", "remove-unused", NULL};
-const char *const sp_unread_locals_rule_names[] = {"remove-writes", "remove-unused", NULL};
 
 typedef struct write {
     sp_value *op;
@@ -52,7 +51,7 @@ static void remove_writes(walk *w, const sp_object *local) {
     sp_rewrote(w->run, REMOVE_WRITES);
 }
 
-static void remove_locals(sp_run *run, bool follow_addresses) {
+void sp_remove_locals(sp_run *run, bool follow_addresses) {
     walk w = {.run = run,
               .live = sp_live_values(&run->arena, run->func),
               .writes = SP_NEW_ARRAY(&run->arena, write *, run->func->value_limit)};
@@ -80,12 +79,4 @@ static void remove_locals(sp_run *run, bool follow_addresses) {
         if (!run->stopped)
             remove_writes(&w, object);
     }
-}
-
-void sp_run_dead_locals(sp_run *run) {
-    remove_locals(run, true);
-}
-
-void sp_run_unread_locals(sp_run *run) {
-    remove_locals(run, false);
 }

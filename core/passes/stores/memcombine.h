@@ -1,6 +1,6 @@
 // What the two halves of memcombine share.
-#ifndef SP_CORE_PASSES_MEMCOMBINE_H
-#define SP_CORE_PASSES_MEMCOMBINE_H
+#ifndef SP_CORE_PASSES_STORES_MEMCOMBINE_H
+#define SP_CORE_PASSES_STORES_MEMCOMBINE_H
 
 #include "core/passes/run.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/analysis/changes.h"
-#include "core/passes/dse.h"
+#include "core/passes/stores/dse.h"
 
 enum { STORED_AGAIN = SP_DSE_RULES, STORED_BACK };
 const char *const sp_dse_global_rule_names[] = {"remove-covered", "trim-front",  "trim-back",

@@ -1,6 +1,6 @@
 // memcombine, for loads: a tree of `or`s over shifted narrow loads of one block becomes one load.
 // It goes after the last of them, so it is never ahead of a check that one of them was behind.
-#include "core/passes/memcombine.h"
+#include "core/passes/stores/memcombine.h"
 
 enum { MAX_LEAVES = 8 };
 

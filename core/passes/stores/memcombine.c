@@ -1,9 +1,9 @@
 // memcombine, for stores: a run of narrow stores of constants, of slices of one value, or of
 // adjacent loads becomes one store where the last of them was. See core/rules/merge.rules.
-#include "core/passes/memcombine.h"
+#include "core/passes/stores/memcombine.h"
 
 #include "core/analysis/changes.h"
-#include "core/passes/merge.h"
+#include "core/passes/stores/merge.h"
 
 const char *const sp_memcombine_rule_names[] = {"merge-literals", "merge-slices", "merge-copies",
                                                 "merge-loads", NULL};

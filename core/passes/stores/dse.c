@@ -1,6 +1,6 @@
 // dse: walks each block backwards with the set of dead ranges, which starts empty. A write inside a
 // dead range goes, and a fill or copy with one end in one is trimmed. See core/rules/dead.rules.
-#include "core/passes/dse.h"
+#include "core/passes/stores/dse.h"
 
 const char *const sp_dse_rule_names[] = {"remove-covered", "trim-front", "trim-back", NULL};
 

@@ -1,7 +1,7 @@
 // The search that memcombine and memset-merge share: it finds runs of writes that are neighbours in
 // memory, and that can all be made where the last of them is.
-#ifndef SP_CORE_PASSES_MERGE_H
-#define SP_CORE_PASSES_MERGE_H
+#ifndef SP_CORE_PASSES_STORES_MERGE_H
+#define SP_CORE_PASSES_STORES_MERGE_H
 
 #include "core/passes/run.h"
 

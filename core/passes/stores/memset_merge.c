@@ -1,6 +1,6 @@
 // memset-merge: a run of stores and fills of one repeated byte becomes one fill, where the last of
 // them was. See core/rules/merge.rules.
-#include "core/passes/merge.h"
+#include "core/passes/stores/merge.h"
 
 enum { MERGE_FILLS };
 const char *const sp_memset_merge_rule_names[] = {"merge-fills", NULL};

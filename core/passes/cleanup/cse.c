@@ -1,13 +1,12 @@
-// cse and zcse: replace a value by an equal one that dominates it. Blocks are visited down the
+// cse: replaces a value by an equal one that dominates it. Blocks are visited down the
 // dominator tree, so a value that does not dominate the present one will dominate no later one,
 // and the table needs only the latest of each kind.
-#include <string.h>
+#include "core/passes/cleanup/cse.h"
 
-#include "core/passes/run.h"
+#include <string.h>
 
 enum { MERGE_EQUAL };
 const char *const sp_cse_rule_names[] = {"merge-equal", NULL};
-const char *const sp_zcse_rule_names[] = {"merge-equal", NULL};
 
 static bool is_function_of_operands(const sp_value *value) {
     return !sp_has_trait(value, SP_UNIQUE | SP_KEPT | SP_ENDS_BLOCK) && !sp_makes_memory(value) &&
@@ -67,7 +66,7 @@ static bool are_equal(sp_value **replacements, const sp_value *a, const sp_value
     return true;
 }
 
-static void merge_equal(sp_run *run, bool with_operands) {
+void sp_merge_equal(sp_run *run, bool with_operands) {
     sp_value **replacements = SP_NEW_ARRAY(&run->arena, sp_value *, run->func->value_limit);
     sp_cfg cfg = sp_cfg_of(&run->arena, run->func);
     sp_block **downwards = SP_NEW_ARRAY(&run->arena, sp_block *, cfg.count);
@@ -92,9 +91,5 @@ static void merge_equal(sp_run *run, bool with_operands) {
 }
 
 void sp_run_cse(sp_run *run) {
-    merge_equal(run, true);
-}
-
-void sp_run_zcse(sp_run *run) {
-    merge_equal(run, false);
+    sp_merge_equal(run, true);
 }

@@ -1,6 +1,6 @@
 // Walks each block forwards, holding back groups of writes, one group to a base. A group is closed
 // by the first op that does not avoid it. See core/rules/merge.rules.
-#include "core/passes/merge.h"
+#include "core/passes/stores/merge.h"
 
 #include <stdlib.h>
 
