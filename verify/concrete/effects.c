@@ -95,6 +95,9 @@ static bool begin_block_op(sp_machine *machine, const sp_value *op, sp_scalar *a
     }
     if (!sp_need_known(machine, &args[2], "the length is poison or uninitialised"))
         return false;
+    if (args[2].bits && ((sp_arg_attrs(op, 0)->flags & SP_ATTR_NO_WRITE) ||
+                         (op->op != SP_OP_FILL && (sp_arg_attrs(op, 1)->flags & SP_ATTR_NO_READ))))
+        return sp_stop_undefined(machine, "an operand's attributes forbid the access");
     return args[2].bits &&
            sp_need_defined(machine, &args[0], "the pointer is poison or uninitialised");
 }

@@ -40,7 +40,7 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
                           writes ? sp_x_false(x) : when,
                           writes ? when : sp_x_false(x),
                           NULL};
-    sp_x_note_atomicity(side, access);
+    sp_x_note_races(side, access);
     if (side->op->op != SP_OP_CALL)
         sp_x_note_tags(side, access);
     return place;
@@ -219,10 +219,35 @@ static sp_sym_value run_masked(sp_x_side *side, const sp_sym_value *args) {
     return writes || x->stopped ? NULL : sp_x_promised(side, type, lanes, sp_result_attrs(op));
 }
 
+// An operand of a fill or copy may carry any attribute that an argument can. Those about its value
+// are applied already. Any other binds after, unless before makes it of the same operands.
+static void check_operand_promises(sp_x_side *side, const sp_sym_value *args, uint32_t operand) {
+    sp_encoder *x = side->x;
+    const sp_value *op = side->op;
+    const sp_attrs *attrs = sp_arg_attrs(op, operand);
+    uint32_t kept = SP_ATTR_NOUNDEF | SP_ATTR_NONNULL | SP_ATTR_NOCAPTURE | SP_ATTR_NOFREE |
+                    (operand ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
+    uint32_t broken = operand ? SP_ATTR_NO_READ : SP_ATTR_NO_WRITE;
+    if (attrs->flags & broken)
+        sp_x_undefined(side, sp_t_nonzero(x->t, args[2]->bits));
+    uint32_t flags = attrs->flags & ~kept & ~broken;
+    if (!flags && !attrs->initializes_count)
+        return;
+    sp_term operands =
+        SP_T_CALL(x->t, sp_ops[op->op].name, SP_BOOL, args[0]->bits, args[1]->bits, args[2]->bits);
+    sp_x_key key = {operands, side->now.reach, NULL, SP_X_MEMO_OPERAND_PROMISE, operand};
+    const sp_attrs *made = sp_x_recall(x, key);
+    if (side->index == SP_X_BEFORE)
+        sp_x_remember(x, key, attrs);
+    else if (!made || !sp_attrs_imply(made, attrs))
+        sp_x_gap(x, "after makes a promise about an operand of a fill or copy");
+}
+
 static void run_fill(sp_x_side *side, const sp_sym_value *args) {
     const sp_value *op = side->op;
     sp_term length = args[2]->bits;
     sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[2]));
+    check_operand_promises(side, args, 0);
     sp_x_place to = sp_x_access(side, *args[0], length, op->align, true);
     meet_world(side, args);
     sp_sym_byte byte = sp_sym_byte_of(&side->symbolic, op->args[1]->type, args[1], 0);
@@ -252,6 +277,8 @@ static void run_copy(sp_x_side *side, const sp_sym_value *args) {
     const sp_value *op = side->op;
     sp_term length = args[2]->bits;
     sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[2]));
+    check_operand_promises(side, args, 0);
+    check_operand_promises(side, args, 1);
     sp_x_place from = sp_x_access(side, *args[1], length, op->source_align, false);
     sp_x_place to = sp_x_access(side, *args[0], length, op->align, true);
     if (op->op == SP_OP_MEMCPY)

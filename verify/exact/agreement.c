@@ -142,7 +142,8 @@ static void check_move(const comparison *c, uint32_t arg, sp_term moved) {
         sp_t_and(t, writes, sp_x_may_read(x, &without_arguments, new)),
         sp_t_and(t, writes,
                  sp_t_or(t, sp_x_forbidden(after, pointer, true), sp_x_read_only(x, new.object))),
-        sp_t_and(t, reads, sp_x_forbidden(after, pointer, false)));
+        sp_t_and(t, reads, sp_x_forbidden(after, pointer, false)),
+        sp_t_and(t, reads, sp_x_was_released(after, new.object)));
     for (uint32_t i = 1; i < op->arg_count; i++) {
         if (i == arg || !sp_type_has_pointer(op->args[i]->type) ||
             sp_arg_attrs(op, i)->flags & SP_ATTR_BYVAL)

@@ -47,40 +47,6 @@ static sp_term collide(sp_encoder *x, const sp_x_tagged *a, const sp_x_tagged *b
     return sp_t_and(t, conflict, sp_x_overlap(x, a->place, a->length, b->place, b->length));
 }
 
-// Another thread may race with an unordered access. So unless before has the same access, after's
-// must not cut or join one, nor read its bytes plainly. Plain writes are compared at the exits.
-void sp_x_note_atomicity(sp_x_side *side, sp_x_tagged access) {
-    sp_encoder *x = side->x;
-    const sp_value *op = access.op;
-    bool writes = !sp_t_is_false(access.writes);
-    if (op->ordering > SP_UNORDERED || (writes && !op->ordering))
-        return;
-    sp_x_key key = {access.place.object, access.place.address, access.length, SP_X_MEMO_ACCESS,
-                    2 * op->ordering + writes};
-    if (side->index == SP_X_BEFORE) {
-        sp_x_remember(x, key, op);
-        if (op->ordering)
-            SP_PUSH(&x->t->arena, x->unordered, access);
-        return;
-    }
-    for (uint32_t i = 0; i < x->unordered.count && !sp_x_recall(x, key); i++) {
-        const sp_x_tagged *atomic = &x->unordered.at[i];
-        if (sp_t_is_false(atomic->writes) == writes)
-            continue;
-        sp_term same = sp_t_and(
-            x->t, sp_t_bool(x->t, op->ordering && access.length == atomic->length),
-            sp_x_in_range(x, access.place.address, atomic->place.address, sp_x_word(x, 1)));
-        sp_term races =
-            SP_T_ALL(x->t, access.reach, atomic->reach,
-                     sp_x_is_shared(x, side->escaped, access.place.object),
-                     sp_x_overlap(x, access.place, access.length, atomic->place, atomic->length));
-        sp_x_oblige(x, &x->obligations,
-                    (sp_x_obligation){.what = "an atomic access is weakened or resized",
-                                      .op = op,
-                                      .broken = sp_x_unless(x, races, same)});
-    }
-}
-
 static bool plainly_within(sp_encoder *x, const sp_x_tagged *access, sp_x_place place,
                            sp_term length) {
     if (access->place.object != place.object || !length)

@@ -10,7 +10,7 @@ enum {
     IGNORES_OTHER = SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER,
 };
 
-static bool releases(const sp_value *op) {
+bool sp_x_releases(const sp_value *op) {
     return op->op == SP_OP_FENCE || (op->op != SP_OP_LOAD && op->ordering >= SP_RELEASE);
 }
 
@@ -27,7 +27,7 @@ static uint32_t effects_of(const sp_value *op) {
         return sp_call_effects(op)->flags;
     uint32_t effects = SP_FN_NO_READ | SP_FN_NO_WRITE | ENDS | SP_FN_NOFREE;
     effects &= ~(uint32_t)SP_FN_NO_WRITE_HIDDEN;
-    if (releases(op))
+    if (sp_x_releases(op))
         effects &= ~(uint32_t)SP_FN_NO_READ_OTHER;
     if (acquires(op))
         effects &= ~(uint32_t)(SP_FN_NO_WRITE_OTHER | SP_FN_NOFREE);
@@ -274,6 +274,8 @@ sp_sym_value sp_x_run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state
     sp_x_link_call(side, call);
     follow_links(side, call);
     note_tags(side, call);
+    if (side->index == SP_X_AFTER && !call->is_event)
+        sp_x_check_late_call(side, call);
     SP_PUSH(&x->t->arena, side->calls, call);
     SP_PUSH(&x->t->arena, side->steps,
             (sp_x_step){.op = side->op, .reach = side->now.reach, .call = call});

@@ -22,6 +22,7 @@ typedef enum sp_x_memo {
     SP_X_MEMO_LOAD,
     SP_X_MEMO_OWNER,
     SP_X_MEMO_PROMISE,
+    SP_X_MEMO_OPERAND_PROMISE,
     SP_X_MEMO_ACCESS,
     SP_X_MEMO_COMPARED,
     SP_X_MEMO_ON_PATH,
@@ -148,7 +149,13 @@ sp_sym_value sp_x_run_access(sp_x_side *side, const sp_sym_value *args);
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access);
 // The bytes, or with no length the whole object, may take another type from here on.
 void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length);
-void sp_x_note_atomicity(sp_x_side *side, sp_x_tagged access);
+
+// races.c
+void sp_x_note_races(sp_x_side *side, sp_x_tagged access);
+// For a call of after that is no event, and so could have moved past a release.
+void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call);
+// Whether a release so far has left other threads free to write the object.
+sp_term sp_x_was_released(sp_x_side *side, sp_term object);
 
 // lifetime.c
 sp_sym_value sp_x_run_local(sp_x_side *side, const sp_sym_value *args);
@@ -159,6 +166,7 @@ sp_sym_value sp_x_run_freeze(sp_x_side *side, sp_sym_value value);
 sp_term sp_x_choice(sp_x_side *side, uint32_t lane, uint32_t width);
 
 // calls.c
+bool sp_x_releases(const sp_value *op);
 // Runs the current op's dealings with the world, and leaves the run on the path where it returns.
 // `unwound` gets the other path if the op is a call whose exception is caught.
 sp_sym_value sp_x_run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound);

@@ -223,6 +223,28 @@ static void check_other_operands(sp_x_side *side, const sp_sym_value *args) {
     }
 }
 
+// With no family stated, a block that one function frees may be none of another's.
+static void check_deallocator(sp_x_side *side, const sp_sym_value *args) {
+    const sp_effects *effects = sp_call_effects(side->op);
+    if (effects->freed_arg && !effects->family)
+        sp_x_undefined(
+            side, sp_t_not(side->x->t, SP_T_CALL(side->x->t, "takes the block", SP_BOOL,
+                                                 args[0]->bits, args[effects->freed_arg]->bits)));
+}
+
+// `new` and `delete` may run the user's code, such as a handler, unless their attributes say not.
+static bool runs_other_code(const sp_effects *effects) {
+    uint32_t own_memory = SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER;
+    return (effects->flags & own_memory) != own_memory;
+}
+
+// The interpreter has no script for what that code does, so it is no step of an input.
+static void run_other_code(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound) {
+    uint32_t steps = side->steps.count;
+    sp_x_run_call(side, args, unwound);
+    side->steps.count = steps;
+}
+
 // An allocator's exception is named apart from those of events.
 static void throw_or_return(sp_x_side *side, sp_x_state *unwound) {
     sp_encoder *x = side->x;
@@ -238,13 +260,19 @@ sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state
     sp_x_use_effects(side,
                      effects->flags | SP_FN_NOUNWIND | SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG);
     check_other_operands(side, args);
+    check_deallocator(side, args);
     sp_sym_lane freed = *args[effects->freed_arg];
     sp_term old = effects->freed_arg ? check_freed(side, freed) : NULL;
     if (effects->heap == SP_HEAP_FREE) {
         set_life(side, old, false, sp_t_nonzero(x->t, freed.bits), NULL);
+        if (runs_other_code(effects))
+            run_other_code(side, args, unwound);
         return NULL;
     }
-    throw_or_return(side, unwound);
+    if (runs_other_code(effects))
+        run_other_code(side, args, unwound);
+    else
+        throw_or_return(side, unwound);
     uint32_t object = allocate(side, args);
     if (old)
         move_block(side, freed, old, object);

@@ -129,8 +129,29 @@ static void keep_promise(sp_x_side *side, const sp_sym_value *args) {
         sp_x_gap(x, "after adds or moves a promise that is not modelled");
 }
 
+// An op that is not modelled, such as `llvm.objectsize`, may tell how large an object is.
+static void check_sizes_shown(sp_x_side *side, const sp_sym_value *args) {
+    sp_encoder *x = side->x;
+    const sp_value *op = side->op;
+    bool gets_pointer = false;
+    for (uint32_t i = op->op == SP_OP_CALL; i < op->arg_count; i++)
+        gets_pointer |= args[i] && sp_type_has_pointer(op->args[i]->type);
+    for (uint32_t i = 0; gets_pointer && i < x->objects.count; i++) {
+        const sp_term *size = x->objects.at[i].size;
+        if (size[SP_X_BEFORE] && size[SP_X_AFTER])
+            sp_x_oblige(x, &x->obligations,
+                        (sp_x_obligation){.what = "an op that is not modelled may see another size",
+                                          .op = op,
+                                          .broken = sp_t_and(
+                                              x->t, side->now.reach,
+                                              sp_t_ne(x->t, size[SP_X_BEFORE], size[SP_X_AFTER]))});
+    }
+}
+
 sp_sym_value sp_x_run_op(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound) {
     const sp_value *op = side->op;
+    if (side->index == SP_X_AFTER && (sp_x_is_opaque(op) || op->op == SP_OP_OPAQUE))
+        check_sizes_shown(side, args);
     if (sp_is_pure(op))
         return run_pure(side, args);
     args = with_arg_attrs(side, args);

@@ -135,6 +135,13 @@ typedef struct sp_x_tagged {
     sp_term retyped; // its bytes have since been written or begun anew; NULL for false
 } sp_x_tagged;
 
+// An access of before, and how many events it follows.
+typedef struct sp_x_touch {
+    sp_term reach, events;
+    sp_x_place place;
+    sp_term length;
+} sp_x_touch;
+
 // A pointer to `held` may lie in `holder`.
 typedef struct sp_x_holding {
     uint32_t holder, held;
@@ -200,6 +207,7 @@ struct sp_encoder {
     sp_x_terms pointers_read; // the bits and the provenance of each pointer that is loaded
     SP_VEC(sp_x_outside_byte) outside;
     SP_VEC(sp_x_tagged) unordered; // before's accesses that are unordered atomics
+    SP_VEC(sp_x_touch) touches;
     uint32_t changes, ticks;
     sp_map memo;
 

@@ -27,14 +27,22 @@ static values choosers(sp_arena *arena, const sp_func *func) {
     return found;
 }
 
+static bool calls_same_function(const sp_value *before, const sp_value *after) {
+    return before->args[0]->op == SP_OP_GLOBAL && after->args[0]->op == SP_OP_GLOBAL &&
+           sp_text_equal(before->args[0]->global->name, after->args[0]->global->name);
+}
+
 static bool can_pair(const sp_value *before, const sp_value *after) {
     if (before->op != after->op || !sp_type_equal(before->type, after->type))
         return false;
     // Before must be able to take any address that after can.
     if (before->op == SP_OP_LOCAL)
         return before->align <= 1 || before->align <= after->align;
-    return before->op == SP_OP_FREEZE ||
-           sp_text_equal(sp_call_effects(before)->family, sp_call_effects(after)->family);
+    if (before->op == SP_OP_FREEZE)
+        return true;
+    const char *family = sp_call_effects(before)->family;
+    return sp_text_equal(family, sp_call_effects(after)->family) &&
+           (family || calls_same_function(before, after));
 }
 
 bool sp_x_make_twins(sp_x_twins *twins, const sp_value *before, const sp_value *after) {

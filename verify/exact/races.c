@@ -1,0 +1,126 @@
+// Accesses of after that another thread could race with, though it cannot with before's. No run on
+// one thread shows these. Invented writes are compared with the rest of memory, in agreement.c.
+#include "verify/exact/encoder.h"
+
+// Another thread may race with an unordered access. So unless before has the same access, after's
+// must not cut or join one, nor read its bytes plainly. Plain writes are compared at the exits.
+static void note_atomicity(sp_x_side *side, sp_x_tagged access) {
+    sp_encoder *x = side->x;
+    const sp_value *op = access.op;
+    bool writes = !sp_t_is_false(access.writes);
+    if (op->ordering > SP_UNORDERED || (writes && !op->ordering))
+        return;
+    sp_x_key key = {access.place.object, access.place.address, access.length, SP_X_MEMO_ACCESS,
+                    2 * op->ordering + writes};
+    if (side->index == SP_X_BEFORE) {
+        sp_x_remember(x, key, op);
+        if (op->ordering)
+            SP_PUSH(&x->t->arena, x->unordered, access);
+        return;
+    }
+    for (uint32_t i = 0; i < x->unordered.count && !sp_x_recall(x, key); i++) {
+        const sp_x_tagged *atomic = &x->unordered.at[i];
+        if (sp_t_is_false(atomic->writes) == writes)
+            continue;
+        sp_term same = sp_t_and(
+            x->t, sp_t_bool(x->t, op->ordering && access.length == atomic->length),
+            sp_x_in_range(x, access.place.address, atomic->place.address, sp_x_word(x, 1)));
+        sp_term races =
+            SP_T_ALL(x->t, access.reach, atomic->reach,
+                     sp_x_is_shared(x, side->escaped, access.place.object),
+                     sp_x_overlap(x, access.place, access.length, atomic->place, atomic->length));
+        sp_x_oblige(x, &x->obligations,
+                    (sp_x_obligation){.what = "an atomic access is weakened or resized",
+                                      .op = op,
+                                      .broken = sp_x_unless(x, races, same)});
+    }
+}
+
+static sp_term hands_over(sp_encoder *x, const sp_x_call *call, sp_term object) {
+    if (!sp_x_releases(call->op))
+        return sp_x_false(x);
+    return sp_x_unless(x, sp_t_and(x->t, call->state.reach, sp_x_is_shared(x, call->known, object)),
+                       sp_x_read_only(x, object));
+}
+
+sp_term sp_x_was_released(sp_x_side *side, sp_term object) {
+    sp_term any = sp_x_false(side->x);
+    for (uint32_t i = 0; i < side->calls.count; i++)
+        any = sp_t_or(side->x->t, any, hands_over(side->x, side->calls.at[i], object));
+    return any;
+}
+
+// Whether before touches the byte once more than that many events have happened.
+static sp_term touched_after(sp_encoder *x, sp_term events, sp_x_place byte) {
+    sp_term any = sp_x_false(x);
+    for (uint32_t i = 0; i < x->touches.count; i++) {
+        const sp_x_touch *touch = &x->touches.at[i];
+        sp_term later = sp_t_and(x->t, touch->reach, sp_t_ult(x->t, events, touch->events));
+        if (!sp_t_is_false(later))
+            any = sp_t_or(x->t, any,
+                          sp_t_and(x->t, later, sp_x_covers(x, touch->place, touch->length, byte)));
+    }
+    return any;
+}
+
+static bool is_same_touch(const sp_x_touch *old, const sp_x_touch *new) {
+    return old->events == new->events && old->place.object == new->place.object &&
+           old->place.address == new->place.address && old->length == new->length &&
+           (old->reach == new->reach || sp_x_guard_implies(new->reach, old->reach));
+}
+
+static void forbid_late_read(sp_x_side *side, sp_term happens) {
+    sp_x_oblige(side->x, &side->x->obligations,
+                (sp_x_obligation){.what = "after reads what it has released to other threads",
+                                  .op = side->op,
+                                  .broken = happens});
+}
+
+// Another thread may write a byte as soon as it is released, unless before still uses it.
+static void check_late_read(sp_x_side *side, const sp_x_touch *read) {
+    sp_encoder *x = side->x;
+    if (sp_t_is_false(sp_x_was_released(side, read->place.object)))
+        return;
+    for (uint32_t i = 0; i < x->touches.count; i++)
+        if (is_same_touch(&x->touches.at[i], read))
+            return;
+    sp_x_place byte = sp_x_at(read->place.object, x->probe.address);
+    sp_term reads = sp_t_and(x->t, read->reach, sp_x_covers(x, read->place, read->length, byte));
+    for (uint32_t i = 0; i < side->calls.count; i++) {
+        const sp_x_call *call = side->calls.at[i];
+        sp_term late = sp_t_and(x->t, reads, hands_over(x, call, byte.object));
+        if (!sp_t_is_false(late))
+            forbid_late_read(side,
+                             sp_x_unless(x, late, touched_after(x, call->state.events, byte)));
+    }
+}
+
+void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call) {
+    sp_encoder *x = side->x;
+    for (uint32_t i = 0; i < side->calls.count; i++) {
+        const sp_x_call *release = side->calls.at[i];
+        if (!sp_x_releases(release->op))
+            continue;
+        sp_term early = sp_x_false(x);
+        for (uint32_t j = 0; j < call->links.count; j++) {
+            sp_x_link link = call->links.at[j];
+            sp_term follows = sp_t_ult(x->t, release->state.events, link.model->state.events);
+            early = sp_t_or(x->t, early, sp_x_unless(x, link.when, follows));
+        }
+        if (!sp_t_is_false(early))
+            forbid_late_read(side, SP_T_ALL(x->t, call->state.reach, early,
+                                            hands_over(x, release, x->probe.object),
+                                            sp_x_may_read(x, call, x->probe)));
+    }
+}
+
+void sp_x_note_races(sp_x_side *side, sp_x_tagged access) {
+    sp_encoder *x = side->x;
+    note_atomicity(side, access);
+    sp_x_touch touch = {sp_t_and(x->t, access.reach, sp_t_or(x->t, access.reads, access.writes)),
+                        side->now.events, access.place, access.length};
+    if (side->index == SP_X_BEFORE)
+        SP_PUSH(&x->t->arena, x->touches, touch);
+    else if (!sp_t_is_false(access.reads))
+        check_late_read(side, &touch);
+}
