@@ -228,9 +228,9 @@ static const char *payload_fault(const sp_value *value) {
                       "it must fit in half of the address space");
     case SP_OP_BUILD:
         return unless(builds_its_type(value), "its operands must be the members of its result");
-    case SP_OP_OPAQUE:
     case SP_OP_YIELD_DUE:
         return unless(is_int(value->type, 1), "its result must be an i1");
+    case SP_OP_OPAQUE:
     case SP_OP_ATOMIC_RMW:
     case SP_OP_RMW:
         return unless(value->text != NULL, "it needs a name");
