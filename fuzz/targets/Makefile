@@ -6,6 +6,7 @@ COVERED_CC ?= $(CC)
 # AFL++ ignores libFuzzer's mutator, and loads afl_mutator.so.
 MUTATOR ?= $(WORK)/fuzz/targets/libfuzzer_mutator.o
 Z3_LIBS ?= -lz3
+LLVM_CONFIG ?= llvm-config-22
 
 objects = $(patsubst %.c,$(WORK)/%.o,$(sort $(shell find $1 -name '*.c')))
 LIBC_ONLY := $(call objects,core verify/concrete fuzz/generate fuzz/mutate \
@@ -21,6 +22,10 @@ $(OUT)/fuzz_proofs: $(WORK)/fuzz/targets/fuzz_proofs.o $(MUTATOR) $(WORK)/checke
 	@$(LINK) $(Z3_LIBS)
 $(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORK)/base.a
 	@$(LINK)
+# Only on request, since it needs LLVM.
+$(OUT)/fuzz_llvm: $(WORK)/fuzz/targets/fuzz_llvm.o $(if $(MUTATOR),$(WORK)/fuzz/targets/word_mutator.o) \
+                  $(call objects,bridge/llvm/linked fuzz/target/program.c verify/identity.c) $(WORK)/base.a
+	@$(LINK) -lxxhash $(shell $(LLVM_CONFIG) --ldflags --libs)
 $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^
 
@@ -32,6 +37,7 @@ $(WORK)/%.a:
 
 $(WORK)/core/passes/%.o $(WORK)/core/analysis/%.o $(WORK)/core/rules/%.o: COMPILE = $(COVERED_CC)
 $(WORK)/core/text/%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
+$(WORK)/bridge/%.o: COMPILE = $(COVERED_CC) -isystem $(shell $(LLVM_CONFIG) --includedir)
 COMPILE = $(CC)
 $(WORK)/%.o: %.c
 	@mkdir -p $(@D)
