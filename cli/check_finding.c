@@ -1,6 +1,9 @@
 #include "cli/check_finding.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "core/base/map.h"
 
@@ -37,14 +40,28 @@ static const char *choose_texts(const sp_report *report, const json_t *record,
 }
 
 static json_t *facts_of(const json_t *record) {
-    static const char *const shared[] = {"kind",   "function", "pass",           "rule",
-                                         "errors", "reversed", "counterexample", "package",
-                                         "file",   "line",     "values"};
+    static const char *const shared[] = {"kind",     "function",       "pass",     "rule", "errors",
+                                         "reversed", "counterexample", "package",  "file", "line",
+                                         "values",   "source",         "demangled"};
     json_t *facts = json_pack("{si ss}", "format", SP_FINDING_FORMAT, "kind", "miscompile");
     for (size_t i = 0; i < SP_COUNT_OF(shared); i++)
         if (json_object_get(record, shared[i]))
             json_object_set(facts, shared[i], json_object_get(record, shared[i]));
     return facts;
+}
+
+// Compilers that run side by side take turns to open the folder.
+static bool keep_in_turn(sp_arena *arena, const char *path, const sp_finding *finding,
+                         sp_error *error) {
+    int turn = open(sp_format(arena, "%s/.turn", path), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (turn >= 0)
+        flock(turn, LOCK_EX);
+    sp_folder folder;
+    bool kept = sp_folder_open(&folder, path, error) && sp_folder_keep(&folder, finding, error);
+    sp_folder_close(&folder);
+    if (turn >= 0)
+        close(turn);
+    return kept;
 }
 
 bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
@@ -56,6 +73,10 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     json_object_set_new(facts, "reduced", json_false());
     if (report->target)
         describe_target(&arena, facts, report);
+    if (report->llvm_version) {
+        sp_record_set(facts, "target", sp_format(&arena, "llvm:%s", sp_json_member(facts, "pass")));
+        sp_record_set(facts, "version", report->llvm_version);
+    }
     // Unreduced inputs do not show whether two causes are one, so each pair is a finding.
     uint64_t hash = 0;
     for (int file = SP_FILE_BEFORE; file <= SP_FILE_AFTER && finding.texts[file]; file++)
@@ -64,8 +85,11 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
                   sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
     sp_finding_christen(facts);
     const char *folder =
-        sp_format(&arena, "%s/findings/%s", report->folder.path, sp_json_member(facts, "name"));
-    bool kept = sp_folder_keep(&report->folder, &finding, error);
+        sp_format(&arena, "%s/findings/%s", report->options->out, sp_json_member(facts, "name"));
+    sigset_t usual = sp_hold_interrupts();
+    bool kept = report->folder.path ? sp_folder_keep(&report->folder, &finding, error)
+                                    : keep_in_turn(&arena, report->options->out, &finding, error);
+    sp_release_interrupts(&usual);
     if (kept)
         sp_record_set(record, "finding", folder);
     json_decref(facts);

@@ -108,11 +108,12 @@ static void check_as_opt_reads(sp_report *report, sp_program *program) {
     sp_target_outcome_free(&idle);
 }
 
-static void check_program(sp_report *report, sp_program *program) {
-    const sp_target *target = report->target;
+void sp_check_program(sp_report *report, const sp_target *target, sp_program *program) {
     sp_arena arena = {0};
     sp_funcs funcs = {0};
     sp_error error;
+    report->target = target;
+    report->source = program->file;
     report->before = program;
     if (!sp_select_funcs(&arena, sp_program_module(program, false), report->options->function,
                          &funcs, &error)) {
@@ -130,25 +131,30 @@ static void check_program(sp_report *report, sp_program *program) {
             sp_report_error(report, &error);
         sp_program_free(translated);
     }
+    report->target = NULL;
     sp_arena_free(&arena);
 }
 
-sp_exit sp_check_target(const sp_options *options, const sp_target_spec *spec, sp_program *program,
-                        FILE *out) {
+sp_target *sp_open_check_target(const sp_options *options, const sp_target_spec *spec,
+                                sp_program *program, sp_error *error) {
     sp_target_spec whole_file = *spec;
     whole_file.isolated = true;
     // One run of the target is over all of the functions, and --timeout is for each.
     uint32_t count = options->function ? 1 : sp_program_module(program, false)->funcs.count;
     whole_file.timeout *= count ? count : 1;
+    return sp_target_open(&whole_file, error);
+}
+
+sp_exit sp_check_target(const sp_options *options, const sp_target_spec *spec, sp_program *program,
+                        FILE *out) {
     sp_error error;
-    sp_target *target = sp_target_open(&whole_file, &error);
+    sp_target *target = sp_open_check_target(options, spec, program, &error);
     if (!target)
         return sp_complain(&error);
     sp_report report;
     sp_exit status = SP_EXIT_USAGE;
     if (sp_report_open(&report, options, out)) {
-        report.target = target;
-        check_program(&report, program);
+        sp_check_program(&report, target, program);
         status = sp_report_close(&report);
     }
     sp_target_close(target);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/workers.h"
 #include "core/base/clock.h"
 #include "core/text/text.h"
 #include "fuzz/campaign/rewrites.h"
@@ -11,16 +10,13 @@
 // How long past its timeout a check may take to give its own reason, before it is killed.
 #define GRACE_SECONDS 0.3
 
-typedef struct checking {
-    sp_report *report;
-    const sp_pair *pairs;
-    bool sees_callees;
-    const sp_funcs *funcs;
-    sp_checker *checker; // each worker makes its own
-} checking;
+typedef struct pair_list {
+    const sp_pair *at;
+    sp_pair_files files;
+} pair_list;
 
 static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
-    const sp_options *options = ((checking *)context)->report->options;
+    const sp_options *options = ((sp_checking *)context)->report->options;
     const json_t *private = json_object_get(record, "private");
     bool in_target = json_object_get(private, "target");
     const char *who = in_target ? "the core" : "the checker";
@@ -41,23 +37,29 @@ static void explain_loss(void *context, json_t *record, sp_loss loss, int signal
 }
 
 static bool deliver(void *context, json_t *record) {
-    return sp_report_add(((checking *)context)->report, record);
+    return sp_report_add(((sp_checking *)context)->report, record);
 }
 
-static void run_tasks(checking *c, uint32_t count, void (*run)(void *, sp_task *)) {
+void sp_run_checks(sp_checking *c, uint32_t count, void (*run)(void *, sp_task *)) {
     const sp_options *options = c->report->options;
-    sp_work work = {count, options->jobs, options->memory, c, run, explain_loss, deliver};
+    sp_work work = {count,
+                    options->jobs,
+                    options->memory,
+                    c,
+                    run,
+                    explain_loss,
+                    c->deliver ? c->deliver : deliver};
     sp_error error;
     if (!sp_work_run(&work, &error))
         sp_report_error(c->report, &error);
 }
 
-static void risk(const sp_task *task, json_t *record, double seconds, uint32_t resume) {
+void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t resume) {
     json_object_set_new(json_object_get(record, "private"), "began", json_real(sp_now()));
     sp_task_risk(task, json_incref(record), sp_now() + seconds + GRACE_SECONDS, resume);
 }
 
-static sp_result check_within(checking *c, const sp_func *before, const sp_func *after,
+static sp_result check_within(sp_checking *c, const sp_func *before, const sp_func *after,
                               double seconds) {
     if (seconds <= 0)
         return (sp_result){.verdict = SP_UNKNOWN, .changed = true, .reason = "time ran out"};
@@ -75,7 +77,7 @@ static void attach_text(json_t *record, const char *key, const sp_func *func, co
 }
 
 // A finding keeps LLVM's own files where each holds one side, and otherwise the two functions.
-static void send_result(const checking *c, const sp_task *task, json_t *record, sp_pair pair,
+static void send_result(const sp_checking *c, const sp_task *task, json_t *record, sp_pair pair,
                         sp_result *result) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
@@ -101,43 +103,61 @@ static bool has_unmodelled_call(const sp_func *func) {
 
 // A proof for any callee holds for the real one. A counterexample may not, so where the optimizer
 // could see the callee's body, it must also be found without running through such a call.
-static void confirm(checking *c, sp_pair pair, double seconds, sp_result *result) {
+static void confirm(sp_checking *c, sp_pair pair, sp_pair_files files, sp_result *result) {
     const sp_func *before =
-        sp_module_func(sp_program_module(c->report->before, true), pair.before->name);
-    const sp_func *after =
-        sp_module_func(sp_program_module(c->report->after, true), pair.after->name);
-    if (!has_unmodelled_call(before) && !has_unmodelled_call(after))
+        sp_module_func(sp_program_module(files.before, true), pair.before->name);
+    const sp_func *after = sp_module_func(sp_program_module(files.after, true), pair.after->name);
+    // What the optimizer knew beyond that is imported as one more assumption.
+    bool assumes_more = files.sees_globals && before->value_limit != pair.before->value_limit;
+    if (!has_unmodelled_call(before) && !has_unmodelled_call(after) && !assumes_more)
         return;
     double spent = result->seconds;
     sp_result_free(result);
-    *result = check_within(c, before, after, seconds - spent);
+    *result = check_within(c, before, after, c->report->options->check.timeout - spent);
     result->seconds += spent;
 }
 
-static void check_pair(void *context, sp_task *task) {
-    checking *c = context;
-    sp_pair pair = c->pairs[task->index];
+sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_pair pair,
+                        sp_pair_files files) {
     double seconds = c->report->options->check.timeout;
-    json_t *record =
-        sp_record_new(pair.before->name, c->report->step ? c->report->step->name : NULL, NULL);
-    risk(task, record, seconds, 0);
+    sp_begin_risk(task, record, seconds, 0);
     sp_result result = {.verdict = SP_UNKNOWN, .changed = true};
     if (pair.obstacle)
         snprintf(result.reason, sizeof result.reason, "%s", pair.obstacle);
     else
         result = check_within(c, pair.before, pair.after, seconds);
-    if (result.verdict == SP_REFUTED && c->sees_callees && c->report->before->llvm)
-        confirm(c, pair, seconds, &result);
+    if (result.verdict == SP_REFUTED && files.sees_callees && files.before->llvm)
+        confirm(c, pair, files, &result);
+    return result;
+}
+
+static json_t *record_for(const sp_report *report, const sp_func *func, const char *pass,
+                          const char *rule) {
+    json_t *record = sp_record_new(func->name, pass, rule);
+    if (report->records) {
+        sp_record_set(sp_record_stored(record), "source", report->source);
+        sp_record_set_position(sp_record_stored(record), func->position);
+    }
+    return record;
+}
+
+static void check_listed_pair(void *context, sp_task *task) {
+    sp_checking *c = context;
+    const pair_list *pairs = c->items;
+    const sp_target_step *step = c->report->step;
+    sp_pair pair = pairs->at[task->index];
+    json_t *record = record_for(c->report, pair.before, step ? step->name : NULL, NULL);
+    sp_result result = sp_check_pair(c, task, record, pair, pairs->files);
     send_result(c, task, record, pair, &result);
 }
 
 void sp_check_pairs(sp_report *report, const sp_pair *pairs, uint32_t count, bool sees_callees) {
-    run_tasks(&(checking){.report = report, .pairs = pairs, .sees_callees = sees_callees}, count,
-              check_pair);
+    pair_list list = {pairs, {report->before, report->after, sees_callees, false}};
+    sp_run_checks(&(sp_checking){.report = report, .items = &list}, count, check_listed_pair);
 }
 
 typedef struct rewriting {
-    checking *checking;
+    sp_checking *checking;
     const sp_task *task;
     uint32_t seen, total;
 } rewriting;
@@ -152,9 +172,9 @@ static bool check_rewrite(void *context, const sp_func *before, const sp_func *a
     double seconds = r->task->started + r->checking->report->options->check.timeout - sp_now();
     if (r->seen < r->total)
         seconds /= 2;
-    json_t *record = sp_record_new(before->name, rewrite->pass->name, rewrite->rule);
+    json_t *record = record_for(r->checking->report, before, rewrite->pass->name, rewrite->rule);
     sp_record_set_position(record, rewrite->position);
-    risk(r->task, record, seconds > 0 ? seconds : 0, r->seen);
+    sp_begin_risk(r->task, record, seconds > 0 ? seconds : 0, r->seen);
     sp_result result = check_within(r->checking, before, after, seconds);
     send_result(r->checking, r->task, record, (sp_pair){before, after, NULL}, &result);
     if (seconds > 0 || r->seen == r->total)
@@ -169,13 +189,13 @@ static bool check_rewrite(void *context, const sp_func *before, const sp_func *a
 }
 
 static void check_func_rewrites(void *context, sp_task *task) {
-    checking *c = context;
+    sp_checking *c = context;
     const sp_pipeline *pipeline = c->report->target->pipeline;
-    const sp_func *func = c->funcs->at[task->index];
+    const sp_func *func = ((const sp_funcs *)c->items)->at[task->index];
     // A first run, with no checks, tells a fault of the core from one of the checker.
-    json_t *record = sp_record_new(func->name, NULL, NULL);
+    json_t *record = record_for(c->report, func, NULL, NULL);
     sp_record_set_private(record, "target", "running");
-    risk(task, record, c->report->options->check.timeout, 0);
+    sp_begin_risk(task, record, c->report->options->check.timeout, 0);
     sp_func *copy = sp_func_clone(func);
     uint64_t total = 0;
     sp_error error;
@@ -197,5 +217,6 @@ static void check_func_rewrites(void *context, sp_task *task) {
 }
 
 void sp_check_rewrites(sp_report *report, const sp_funcs *funcs) {
-    run_tasks(&(checking){.report = report, .funcs = funcs}, funcs->count, check_func_rewrites);
+    sp_run_checks(&(sp_checking){.report = report, .items = funcs}, funcs->count,
+                  check_func_rewrites);
 }

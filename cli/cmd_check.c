@@ -1,6 +1,7 @@
 // `storeproof check`: pairs up the functions that it is given, or hands over to a target.
 #include <string.h>
 
+#include "cli/check_lit.h"
 #include "cli/checks.h"
 #include "cli/go_target.h"
 
@@ -55,6 +56,7 @@ static sp_exit check_given(const sp_options *options, sp_program *before, sp_pro
             &arena, &funcs, sp_program_module(after, false), &pairs, &error)) {
         sp_complain(&error);
     } else if (sp_report_open(&report, options, stdout)) {
+        report.source = before->file;
         report.before = before;
         report.after = after;
         sp_check_pairs(&report, pairs.at, pairs.count, true);
@@ -67,6 +69,10 @@ static sp_exit check_given(const sp_options *options, sp_program *before, sp_pro
 static sp_exit run_check(const sp_options *options) {
     const char **files = options->operands.at;
     bool two_files = options->operands.count == 2;
+    if (sp_option_text(options, "lit"))
+        return sp_check_lit(options);
+    if (options->operands.count > 2)
+        return sp_refuse("unexpected argument `%s`: only --lit takes more than two", files[2]);
     if (two_files && options->target.text)
         return sp_refuse("--target makes the second file, so give only one");
     if (sp_target_is_go(options))
@@ -94,15 +100,18 @@ static sp_exit run_check(const sp_options *options) {
 const sp_command sp_command_check = {
     .name = "check",
     .summary = "prove or refute that optimized code refines the original",
-    .usage = "BEFORE AFTER\nFILE\nFILE --target T",
+    .usage = "BEFORE AFTER\nFILE\nFILE --target T\n--lit PATH...",
     .details = "With two files, checks each function of BEFORE against its namesake in AFTER.\n"
                "With one, checks @src against @tgt. With a target, optimizes FILE and checks\n"
                "each rewrite of the core, each pass of LLVM, or the output of a command.\n"
                "Files are .ssa, .ll or .bc, and - is standard input.\n\n"
                "Exit status: 0 all proved; 1 something refuted, or the target failed;\n"
                "2 bad usage or input; 3 nothing refuted, but something bounded or unknown.\n",
+    .options =
+        (const sp_option[]){
+            {"lit", NULL, "check lit tests, or folders of them, under their RUN lines", 0, 0}, {0}},
     .common = SP_USES_ALL,
     .min_operands = 1,
-    .max_operands = 2,
+    .max_operands = UINT32_MAX,
     .run = run_check,
 };

@@ -22,6 +22,9 @@ typedef struct sp_command {
     uint32_t common; // SP_USES bits: the common options that its `--help` lists
     uint32_t min_operands, max_operands;
     bool passes_on; // from its first operand on, all words are operands: another program's
+    // It stands in for a compiler. All words after its name are operands, so its own options come
+    // before the name, or from the environment.
+    bool is_compiler;
     sp_exit (*run)(const sp_options *options);
 } sp_command;
 

@@ -108,19 +108,15 @@ static void explain_loss(void *context, json_t *record, sp_loss loss, int signal
                             json_real(((checking *)context)->report->options->check.timeout));
 }
 
-// A build has thousands of proofs, and people want only their count.
 static bool deliver(void *context, json_t *record) {
-    sp_report *report = ((checking *)context)->report;
-    if (report->options->json || strcmp(sp_json_member(record, "verdict"), "proved") != 0)
-        return sp_report_add(report, record);
-    report->verdicts[SP_PROVED]++;
-    return true;
+    return sp_report_add(((checking *)context)->report, record);
 }
 
 void sp_check_go_pairs(sp_report *report, const sp_go_index *index, const char *source) {
     const sp_options *options = report->options;
     sp_arena arena = {0};
     checking c = {.report = report, .source = source};
+    report->shown = SP_SHOW_UNPROVED;
     for (uint32_t i = 0; i < index->count; i++)
         if (sp_go_is_named(&arena, &index->at[i].head, options->function))
             SP_PUSH(&arena, c.chosen, index->at[i]);

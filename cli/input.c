@@ -45,11 +45,15 @@ static bool read_file(const char *path, const char *name, contents *read, sp_err
     return whole;
 }
 
+static const char *name_of(const char *path) {
+    return strcmp(path, "-") ? path : "<stdin>";
+}
+
 static bool starts_with(const char *text, const char *start) {
     return !strncmp(text, start, strlen(start));
 }
 
-static bool has_extension(const char *path, const char *extension) {
+bool sp_has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && !strcasecmp(dot + 1, extension);
 }
@@ -59,9 +63,9 @@ static bool is_bitcode(const char *bytes) {
 }
 
 static sp_language language_of(const char *path, const char *text) {
-    if (has_extension(path, "ssa"))
+    if (sp_has_extension(path, "ssa"))
         return SP_LANGUAGE_SSA;
-    if (has_extension(path, "ll"))
+    if (sp_has_extension(path, "ll"))
         return SP_LANGUAGE_LL;
     for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
         text = strchrnul(text, '\n');
@@ -133,7 +137,7 @@ static sp_program *parse(const char *path, const char *name, contents read, sp_e
 }
 
 sp_program *sp_load_program(const char *path, sp_error *error) {
-    const char *name = strcmp(path, "-") ? path : "<stdin>";
+    const char *name = name_of(path);
     contents read = {0};
     bool whole = read_file(path, name, &read, error) && read.bytes;
     sp_program *program = whole ? parse(path, name, read, error) : NULL;
@@ -142,13 +146,17 @@ sp_program *sp_load_program(const char *path, sp_error *error) {
 }
 
 char *sp_load_text(const char *path, sp_error *error) {
-    const char *name = strcmp(path, "-") ? path : "<stdin>";
+    const char *name = name_of(path);
     contents read = {0};
     if (read_file(path, name, &read, error) && read.bytes &&
         check_text(name, read.bytes, read.size, error))
         return read.bytes;
     free(read.bytes);
     return NULL;
+}
+
+sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error) {
+    return parse(path, name_of(path), (contents){(char *)text, strlen(text)}, error);
 }
 
 bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,

@@ -9,6 +9,10 @@
 sp_program *sp_load_program(const char *path, sp_error *error);
 // A text file as it is. The caller frees it. NULL on an error.
 char *sp_load_text(const char *path, sp_error *error);
+// Parses what sp_load_text gave for this path.
+sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error);
+// In either case of letters. `extension` has no dot.
+bool sp_has_extension(const char *path, const char *extension);
 
 typedef SP_VEC(sp_func *) sp_funcs;
 

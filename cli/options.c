@@ -5,10 +5,12 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
+#include "core/base/format.h"
 
 enum { DEFAULT_TIMEOUT = 10, DEFAULT_MEMORY_MIB = 2048, MAX_JOBS = 256, MAX_SECONDS = 1000000000 };
 // getopt_long gives this plus the index of a long option.
@@ -51,12 +53,19 @@ static void add_options(sp_arena *arena, option_table *table, const sp_option *o
     }
 }
 
-static option_table table_for(sp_arena *arena, const sp_command *command) {
+// Until the command is known, the compilers' options may come.
+static const sp_option *early_options(const sp_command *const *commands) {
+    while (*commands && !(*commands)->is_compiler)
+        commands++;
+    return *commands ? (*commands)->options : NULL;
+}
+
+static option_table table_for(sp_arena *arena, const sp_option *own) {
     option_table table = {0};
     // Stop at each operand, and tell a missing value from an unknown option.
     SP_PUSH(arena, table.shorts, '+');
     SP_PUSH(arena, table.shorts, ':');
-    add_options(arena, &table, command ? command->options : NULL);
+    add_options(arena, &table, own);
     add_options(arena, &table, sp_common_options);
     SP_PUSH(arena, table.longs, (struct option){0});
     SP_PUSH(arena, table.shorts, 0);
@@ -71,7 +80,7 @@ static bool take_option(int argc, char **argv, const option_table *table, sp_opt
         const sp_option *option = table->known.at[i];
         if (code == FIRST_LONG + (int)i || code == option->letter) {
             SP_PUSH(&options->arena, options->settings,
-                    (sp_setting){option->name, option->value ? optarg : ""});
+                    (sp_setting){option->name, option->value ? optarg : "", NULL});
             return true;
         }
     }
@@ -89,7 +98,7 @@ static bool take_operand(const char *word, const sp_command *const *commands, sp
         return true;
     }
     if (!strcmp(word, "help")) {
-        SP_PUSH(&options->arena, options->settings, (sp_setting){"help", ""});
+        SP_PUSH(&options->arena, options->settings, (sp_setting){"help", "", NULL});
         return true;
     }
     while (*commands && strcmp((*commands)->name, word) != 0)
@@ -105,7 +114,7 @@ static bool is_option(const char *word) {
 
 static bool take_words(int argc, char **argv, const sp_command *const *commands,
                        sp_options *options, sp_error *error) {
-    option_table table = table_for(&options->arena, NULL);
+    option_table table = table_for(&options->arena, early_options(commands));
     bool only_operands = false;
     for (optind = 1; optind < argc;) {
         const sp_command *command = options->command;
@@ -119,10 +128,51 @@ static bool take_words(int argc, char **argv, const sp_command *const *commands,
             return false;
         }
         only_operands |= options->operands.count && options->command->passes_on;
-        if (options->command != command)
-            table = table_for(&options->arena, options->command);
+        if (options->command == command)
+            continue;
+        table = table_for(&options->arena, options->command->options);
+        // Clang's own --help is there under Clang's name.
+        bool wants_help = optind == argc - 1 && !strcmp(argv[optind], "--help");
+        only_operands |= options->command->is_compiler && !wants_help;
     }
     return true;
+}
+
+static bool is_listed(const sp_option *option, const char *name) {
+    while (option && option->name && strcmp(option->name, name) != 0)
+        option++;
+    return option && option->name;
+}
+
+static bool check_early_options(const sp_options *options, sp_error *error) {
+    for (uint32_t i = 0; i < options->settings.count; i++) {
+        const char *name = options->settings.at[i].name;
+        if (!is_listed(sp_common_options, name) && !is_listed(options->command->options, name))
+            return sp_fail(error, NULL, 0, "unknown option --%s", name);
+    }
+    return true;
+}
+
+// `--keep-going` is STOREPROOF_KEEP_GOING. The command line wins, and an empty variable is unset.
+static void take_variable(sp_options *options, const sp_option *option) {
+    char *variable = sp_format(&options->arena, "STOREPROOF_%s", option->name);
+    for (char *at = variable; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    const char *value = getenv(variable);
+    if (!value || !*value || sp_option_text(options, option->name) ||
+        (!option->value &&
+         (!strcmp(value, "0") || !strcmp(value, "no") || !strcmp(value, "false"))))
+        return;
+    SP_PUSH(&options->arena, options->settings,
+            (sp_setting){option->name, option->value ? value : "", variable});
+}
+
+static void take_environment(sp_options *options) {
+    for (const sp_option *option = options->command->options; option->name; option++)
+        take_variable(options, option);
+    for (const sp_option *option = sp_common_options; option->name; option++)
+        if (option->group != SP_USES_ALL && (option->group & options->command->common))
+            take_variable(options, option);
 }
 
 static uint64_t processors(void) {
@@ -174,7 +224,9 @@ bool sp_parse_options(int argc, char **argv, const sp_command *const *commands, 
     if (options->operands.count > command->max_operands)
         return sp_fail(error, NULL, 0, "unexpected argument `%s`",
                        options->operands.at[command->max_operands]);
-    return read_common(options, error);
+    if (command->is_compiler)
+        take_environment(options);
+    return check_early_options(options, error) && read_common(options, error);
 }
 
 const char *sp_option_text(const sp_options *options, const char *name) {
@@ -192,6 +244,27 @@ sp_texts sp_option_texts(sp_arena *arena, const sp_options *options, const char 
     return texts;
 }
 
+const char *sp_join(sp_arena *arena, sp_texts texts) {
+    size_t size = 1;
+    for (uint32_t i = 0; i < texts.count; i++)
+        size += strlen(texts.at[i]) + 1;
+    char *joined = sp_alloc(arena, 1, size), *end = joined;
+    for (uint32_t i = 0; i < texts.count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), texts.at[i]);
+    return joined;
+}
+
+// Names the option as the user gave it.
+static bool fail_value(const sp_options *options, const char *name, const char *needed,
+                       sp_error *error) {
+    const char *variable = NULL;
+    for (uint32_t i = 0; i < options->settings.count; i++)
+        if (!strcmp(options->settings.at[i].name, name))
+            variable = options->settings.at[i].variable;
+    return sp_fail(error, NULL, 0, "%s%s needs %s, not `%s`", variable ? "" : "--",
+                   variable ? variable : name, needed, sp_option_text(options, name));
+}
+
 bool sp_option_number(const sp_options *options, const char *name, uint64_t min, uint64_t max,
                       uint64_t *number, sp_error *error) {
     const char *text = sp_option_text(options, name);
@@ -200,10 +273,11 @@ bool sp_option_number(const sp_options *options, const char *name, uint64_t min,
     char *end = NULL;
     errno = 0;
     uint64_t value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)text[0]) || *end || errno || value < min || value > max)
-        return sp_fail(error, NULL, 0,
-                       "--%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not `%s`", name,
-                       min, max, text);
+    if (!isdigit((unsigned char)text[0]) || *end || errno || value < min || value > max) {
+        char needed[80];
+        snprintf(needed, sizeof needed, "a whole number from %" PRIu64 " to %" PRIu64, min, max);
+        return fail_value(options, name, needed, error);
+    }
     *number = value;
     return true;
 }
@@ -215,9 +289,11 @@ bool sp_option_seconds(const sp_options *options, const char *name, double *seco
         return true;
     char *end = NULL;
     double value = strtod(text, &end);
-    if (*end || !(value > 0 && value <= (double)MAX_SECONDS))
-        return sp_fail(error, NULL, 0, "--%s needs seconds, above 0 and at most %d, not `%s`", name,
-                       MAX_SECONDS, text);
+    if (*end || !(value > 0 && value <= (double)MAX_SECONDS)) {
+        char needed[80];
+        snprintf(needed, sizeof needed, "seconds, above 0 and at most %d", MAX_SECONDS);
+        return fail_value(options, name, needed, error);
+    }
     *seconds = value;
     return true;
 }
@@ -236,5 +312,7 @@ bool sp_option_choice(const sp_options *options, const char *name, const char *c
         }
         at += length + (at[length] == '|');
     }
-    return sp_fail(error, NULL, 0, "--%s needs one of %s, not `%s`", name, choices, text);
+    char needed[200];
+    snprintf(needed, sizeof needed, "one of %s", choices);
+    return fail_value(options, name, needed, error);
 }

@@ -28,8 +28,12 @@ extern const sp_option sp_common_options[];
 
 typedef SP_VEC(const char *) sp_texts;
 
+// With a space between them.
+const char *sp_join(sp_arena *arena, sp_texts texts);
+
 typedef struct sp_setting {
     const char *name, *value;
+    const char *variable; // of the environment, where it came from there
 } sp_setting;
 
 typedef struct sp_options {

@@ -41,6 +41,32 @@ sp_exit sp_refuse(const char *format, ...) {
     return sp_complain(&error);
 }
 
+void sp_warn(const char *format, ...) {
+    char text[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    fflush(stdout);
+    fputs("storeproof: warning: ", stderr);
+    sp_print_plain(stderr, text);
+    fputc('\n', stderr);
+}
+
+sigset_t sp_hold_interrupts(void) {
+    sigset_t held, usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    return usual;
+}
+
+void sp_release_interrupts(const sigset_t *usual) {
+    sigprocmask(SIG_SETMASK, usual, NULL);
+}
+
 void sp_print_json(FILE *out, const json_t *json) {
     json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
     fputc('\n', out);
@@ -66,12 +92,14 @@ bool sp_write_file(const char *path, const char *text, sp_error *error) {
     char *real = realpath(path, NULL);
     sp_arena arena = {0};
     const char *aside = sp_format(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
+    sigset_t usual = sp_hold_interrupts();
     bool written =
         sp_disk_write(aside, text, error) && sp_disk_publish(aside, real ? real : path, error);
     if (!written) {
         unlink(aside);
         sp_fail(error, path, 0, "%s", error->cause);
     }
+    sp_release_interrupts(&usual);
     sp_arena_free(&arena);
     free(real);
     return written;

@@ -3,6 +3,7 @@
 #define SP_CLI_OUTPUT_H
 
 #include <jansson.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "cli/command.h"
@@ -10,6 +11,8 @@
 // These two print to standard error, and return SP_EXIT_USAGE.
 sp_exit sp_complain(const sp_error *error);
 __attribute__((format(printf, 1, 2))) sp_exit sp_refuse(const char *format, ...);
+// For what goes wrong without ending the command.
+__attribute__((format(printf, 1, 2))) void sp_warn(const char *format, ...);
 
 // Prints text from an input or a target so that it cannot steer the terminal.
 void sp_print_plain(FILE *out, const char *text);
@@ -17,5 +20,9 @@ void sp_print_plain(FILE *out, const char *text);
 void sp_print_json(FILE *out, const json_t *json);
 // Replaces the file in one step, so that a failure leaves the old one. `-` is standard output.
 bool sp_write_file(const char *path, const char *text, sp_error *error);
+
+// Between these two, Ctrl-C and its kin wait, so that a file is not left half written.
+sigset_t sp_hold_interrupts(void);
+void sp_release_interrupts(const sigset_t *usual);
 
 #endif

@@ -32,6 +32,13 @@ void sp_record_set_position(json_t *record, sp_position position) {
     json_object_set_new(record, "line", json_integer(position.line));
 }
 
+json_t *sp_record_stored(json_t *record) {
+    json_t *private = json_object_get(record, "private");
+    if (!json_object_get(private, "stored"))
+        json_object_set_new(private, "stored", json_object());
+    return json_object_get(private, "stored");
+}
+
 void sp_record_set_result(json_t *record, const sp_result *result) {
     sp_record_set(record, "verdict", sp_verdict_name(result->verdict));
     json_object_set_new(record, "changed", json_boolean(result->changed));
@@ -59,12 +66,21 @@ void sp_report_error(sp_report *report, const sp_error *error) {
     report->failed = true;
 }
 
+void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *out) {
+    *report = (sp_report){
+        .options = options, .out = out, .records = options->out ? sp_records_new(options) : NULL};
+}
+
 bool sp_report_open(sp_report *report, const sp_options *options, FILE *out) {
-    *report = (sp_report){.options = options, .out = out};
+    sp_folder folder = {0};
     sp_error error;
-    if (options->out && !sp_folder_open(&report->folder, options->out, &error))
-        sp_report_error(report, &error);
-    return !report->failed;
+    if (options->out && !sp_folder_open(&folder, options->out, &error)) {
+        sp_complain(&error);
+        return false;
+    }
+    sp_report_open_shared(report, options, out);
+    report->folder = folder;
+    return true;
 }
 
 static void print_member(FILE *out, const char *lead, const json_t *record, const char *key) {
@@ -121,7 +137,14 @@ static sp_verdict verdict_of(const json_t *record) {
     return verdict;
 }
 
+static bool is_shown(const sp_report *report, sp_verdict verdict, bool idle) {
+    if (report->shown == SP_SHOW_ALL)
+        return !idle || !report->target;
+    return report->shown == SP_SHOW_UNPROVED ? verdict != SP_PROVED : verdict == SP_REFUTED;
+}
+
 bool sp_report_add(sp_report *report, json_t *record) {
+    json_object_update_missing(record, report->shared);
     sp_verdict verdict = verdict_of(record);
     bool fault = json_object_get(record, "kind");
     bool idle = verdict == SP_PROVED && json_is_false(json_object_get(record, "changed"));
@@ -131,9 +154,11 @@ bool sp_report_add(sp_report *report, json_t *record) {
                 !sp_keep_check_finding(report, record, &error);
     json_t *private = json_incref(json_object_get(record, "private"));
     json_object_del(record, "private");
+    if (report->records)
+        sp_records_add(report->records, record, json_object_get(private, "stored"));
     if (report->options->json)
         sp_print_json(report->out, record);
-    else if (!idle || !report->target)
+    else if (is_shown(report, verdict, idle))
         print_text(report->out, record, private);
     json_decref(private);
     if (lost)
@@ -155,11 +180,18 @@ static void print_totals(const sp_report *report) {
 }
 
 sp_exit sp_report_close(sp_report *report) {
-    if (report->options->out)
+    sp_error error;
+    // A run that bad input has cut short must not replace the records of a whole one.
+    bool is_whole = !report->failed || !report->folder.path;
+    if (report->records && is_whole && !sp_records_save(report->records, report->options, &error))
+        sp_report_error(report, &error);
+    sp_records_free(report->records);
+    json_decref(report->shared);
+    if (report->folder.path)
         sp_folder_close(&report->folder);
     if (report->failed)
         return SP_EXIT_USAGE;
-    if (!report->options->json)
+    if (!report->options->json && report->shown != SP_SHOW_REFUTED)
         print_totals(report);
     if (report->faults || report->verdicts[SP_REFUTED])
         return SP_EXIT_FOUND;

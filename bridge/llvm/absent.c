@@ -38,6 +38,12 @@ char *sp_llvm_print(const sp_llvm *llvm) {
     return NULL;
 }
 
+void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]) {
+    (void)llvm;
+    (void)function;
+    hash[0] = hash[1] = 0;
+}
+
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) {
     (void)llvm;
     (void)passes;

@@ -21,6 +21,9 @@ sp_llvm *sp_llvm_clone(const sp_llvm *llvm);
 void sp_llvm_free(sp_llvm *llvm);
 // The module as `.ll` text, which the caller frees.
 char *sp_llvm_print(const sp_llvm *llvm);
+// A hash of the defined function and of all that it refers to, but for debug information and the
+// bodies of other functions. With no such function it is zero.
+void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]);
 
 typedef enum sp_llvm_outcome {
     SP_LLVM_RAN,

@@ -120,3 +120,7 @@ bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline 
     splitter s = {arena, pipeline, error, text, text, false};
     return split_list(&s, (wrapping){"", "", 0}) && (!*s.at || fail(&s, "a ',' is missing"));
 }
+
+bool sp_llvm_is_function_pass(const char *name) {
+    return sp_among_words(function_passes, name, strlen(name));
+}

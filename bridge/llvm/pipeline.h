@@ -17,5 +17,7 @@ typedef SP_VEC(sp_llvm_pass) sp_llvm_pipeline;
 // asked for with `require<...>` stays with the passes after it. Names are not checked.
 bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline,
                             sp_error *error);
+// Whether it is one of LLVM's passes that are known to look at one function at a time.
+bool sp_llvm_is_function_pass(const char *name);
 
 #endif

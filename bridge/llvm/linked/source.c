@@ -3,6 +3,7 @@
 #include "bridge/llvm/linked/import.h"
 
 #include <ctype.h>
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -140,4 +141,22 @@ void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]) {
     XXH3_freeState(c.state);
     hash[0] = digest.low64;
     hash[1] = digest.high64;
+}
+
+void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]) {
+    sp_function_import f = {0};
+    sp_importer im = {.source = LLVMCloneModule(llvm->module), .f = &f};
+    LLVMStripModuleDebugInfo(im.source);
+    LLVMValueRef wanted = LLVMGetNamedFunction(im.source, function);
+    hash[0] = hash[1] = 0;
+    if (wanted && !LLVMIsDeclaration(wanted)) {
+        uint32_t definition = 0;
+        for (LLVMValueRef other = wanted; (other = LLVMGetPreviousFunction(other));)
+            definition += !LLVMIsDeclaration(other);
+        sp_li_hash_source(&im, definition, hash);
+    }
+    LLVMDisposeMessage(im.printed);
+    LLVMDisposeModule(im.source);
+    sp_arena_free(&im.arena);
+    sp_arena_free(&f.arena);
 }

@@ -1,0 +1,20 @@
+// The little that storeproof must know of a Clang command line. Clang itself gets it unchanged.
+#ifndef SP_BRIDGE_CLANG_ARGUMENTS_H
+#define SP_BRIDGE_CLANG_ARGUMENTS_H
+
+#include "bridge/clang/runs.h"
+
+typedef struct sp_clang_arguments {
+    sp_clang_words given;
+    sp_clang_words sources;
+    sp_clang_words outputs; // the files that it makes of them, as far as can be told
+    bool compiles;          // it generates code from some source
+    bool reads_input;       // a source is standard input
+    bool is_recorded;       // its words go into an output, so none may be added
+    bool is_internal;       // it is for a tool behind the driver, as with `-cc1`
+} sp_clang_arguments;
+
+// Looks into response files too.
+sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_clang_words given);
+
+#endif

@@ -1,0 +1,217 @@
+// Clang 22 loads our plugin, and runs once. The plugin and its log are files in this process's
+// memory, which Clang opens through /proc, so there is nothing to install and nothing to clean up.
+//
+// Any other Clang is asked to print the IR instead: once to learn which functions change, and once
+// more for their modules. Those runs are silent and come first, so that the last run, with the
+// user's words alone, makes every output and diagnostic. The plugin gets such a run too where the
+// command line would show in the output.
+#include "bridge/clang/compile.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "bridge/clang/log.h"
+#include "bridge/clang/plugin_image.h"
+#include "bridge/clang/process.h"
+#include "bridge/llvm/words.h"
+#include "core/base/format.h"
+
+#define PLUGIN_VERSION "22"
+
+typedef struct compilation {
+    const sp_clang *clang;
+    const sp_clang_arguments *arguments;
+    sp_clang_result *result;
+    sp_arena *arena;
+    const char *const *environment;
+    FILE *nowhere, *plugin, *log;
+    FILE *input; // a copy of standard input, where several runs need it
+} compilation;
+
+static void add(compilation *c, sp_clang_words *list, sp_clang_words more) {
+    for (uint32_t i = 0; i < more.count; i++)
+        SP_PUSH(c->arena, *list, more.at[i]);
+}
+
+#define WORDS(...)                                                                                 \
+    ((sp_clang_words){(const char *[]){__VA_ARGS__}, SP_COUNT_OF(((const char *[]){__VA_ARGS__})), \
+                      0})
+
+static const char *const *command(compilation *c, sp_clang_words ours, sp_clang_words theirs) {
+    sp_clang_words argv = {0};
+    SP_PUSH(c->arena, argv, c->result->program);
+    if (c->clang->is_cxx && !strstr(basename(argv.at[0]), "++") && !c->arguments->is_internal)
+        SP_PUSH(c->arena, argv, "--driver-mode=g++");
+    add(c, &argv, ours);
+    add(c, &argv, theirs);
+    SP_PUSH(c->arena, argv, NULL);
+    return argv.at;
+}
+
+// `out` and `errors` may be NULL, to drop what it prints. They are left ready to read.
+static bool run_silently(compilation *c, const char *const *argv, FILE *out, FILE *errors) {
+    sp_clang_process process = {
+        argv,
+        c->environment,
+        {c->input ? c->input : c->nowhere, out ? out : c->nowhere, errors ? errors : c->nowhere}};
+    int status;
+    sp_error error;
+    bool succeeded = sp_clang_run(&process, &status, &error) && !status;
+    for (size_t i = 0; i < SP_COUNT_OF(process.streams); i++)
+        lseek(fileno(process.streams[i]), 0, SEEK_SET);
+    return succeeded;
+}
+
+static FILE *memory_file(const char *name) {
+    int file = memfd_create(name, MFD_CLOEXEC);
+    return file < 0 ? NULL : fdopen(file, "r+");
+}
+
+static void close_file(FILE *file) {
+    if (file)
+        fclose(file);
+}
+
+// As other processes can open it. Without /proc, that is nothing that exists.
+static const char *path_of(compilation *c, FILE *file) {
+    char self[32] = "";
+    return readlink("/proc/self", self, sizeof self - 1) > 0
+               ? sp_format(c->arena, "/proc/%s/fd/%d", self, fileno(file))
+               : "";
+}
+
+static bool prepare_plugin(compilation *c) {
+    size_t size;
+    const char *image = sp_clang_plugin_image(&size);
+    c->plugin = memory_file("storeproof-plugin");
+    c->log = memory_file("storeproof-log");
+    if (!size || !c->plugin || !c->log || fwrite(image, 1, size, c->plugin) != size ||
+        fflush(c->plugin) || access(path_of(c, c->plugin), R_OK))
+        return false;
+    sp_clang_words variables = {0};
+    add(c, &variables,
+        WORDS(sp_format(c->arena, SP_LOG_VARIABLE "=%s", path_of(c, c->log)),
+              sp_format(c->arena, SP_LOG_PASSES_VARIABLE "=%s", c->clang->passes)));
+    for (char **variable = environ; *variable; variable++)
+        SP_PUSH(c->arena, variables, *variable);
+    SP_PUSH(c->arena, variables, NULL);
+    c->environment = variables.at;
+    return true;
+}
+
+// With -Xclang, a linker is not told of the plugin.
+static const char *const *with_plugin(compilation *c, sp_clang_words words) {
+    const char *load = sp_format(c->arena, "-fpass-plugin=%s", path_of(c, c->plugin));
+    return command(
+        c, WORDS("--start-no-unused-arguments", "-Xclang", load, "--end-no-unused-arguments"),
+        words);
+}
+
+static const char *ask_version(compilation *c) {
+    char version[32] = "";
+    FILE *out = memory_file("version");
+    bool told =
+        out && run_silently(c, command(c, WORDS("-dumpversion"), (sp_clang_words){0}), out, NULL) &&
+        fgets(version, sizeof version, out);
+    close_file(out);
+    return told ? sp_strndup(c->arena, version, strcspn(version, "\r\n")) : NULL;
+}
+
+// Another build of Clang 22 may have been configured in a way that the plugin does not fit.
+static bool takes_plugin(compilation *c) {
+    if (!c->clang->path)
+        return prepare_plugin(c);
+    const char *version = c->result->version = ask_version(c);
+    if (!version || !sp_starts_with(version, PLUGIN_VERSION ".") || !prepare_plugin(c))
+        return false;
+    const char *language = c->clang->is_cxx ? "-xc++" : "-xc";
+    return run_silently(c, with_plugin(c, WORDS("-S", "-o", "-", language, "/dev/null")), NULL,
+                        NULL) &&
+           lseek(fileno(c->log), 0, SEEK_END) > 0 && !ftruncate(fileno(c->log), 0);
+}
+
+// Returns what it printed, or NULL where it failed.
+static FILE *run_with_dumps(compilation *c, sp_clang_words options) {
+    sp_clang_words ours = {0};
+    const char *filter = sp_clang_pass_filter(c->arena, c->clang->passes);
+    add(c, &ours,
+        WORDS("-w", "-mllvm", "-print-changed=quiet", "-mllvm",
+              sp_format(c->arena, "-filter-passes=%s", filter)));
+    for (uint32_t i = 0; i < options.count; i++)
+        add(c, &ours, WORDS("-mllvm", options.at[i]));
+    FILE *dumps = tmpfile();
+    if (dumps && run_silently(c, command(c, ours, c->arguments->given), NULL, dumps))
+        return dumps;
+    close_file(dumps);
+    return NULL;
+}
+
+static bool watch_by_dumps(compilation *c) {
+    FILE *dumps = run_with_dumps(c, (sp_clang_words){0});
+    if (!dumps)
+        return false;
+    sp_clang_words options = sp_clang_changed_functions(c->arena, dumps);
+    fclose(dumps);
+    for (uint32_t i = 0; i < options.count; i++)
+        options.at[i] = sp_format(c->arena, "-filter-print-funcs=%s", options.at[i]);
+    if (options.count) {
+        add(c, &options, WORDS("-print-before-changed", "-print-module-scope"));
+        dumps = run_with_dumps(c, options);
+        if (!dumps)
+            return false;
+        sp_clang_read_dumps(dumps, &c->result->runs);
+        fclose(dumps);
+    }
+    c->result->runs.watched = true;
+    return true;
+}
+
+static bool copy_input(compilation *c) {
+    char buffer[1 << 16];
+    c->input = memory_file("input");
+    for (size_t size; c->input && (size = fread(buffer, 1, sizeof buffer, stdin));)
+        fwrite(buffer, 1, size, c->input);
+    return c->input && !fseek(c->input, 0, SEEK_SET);
+}
+
+// Returns the command of the run that the user sees.
+static const char *const *watch(compilation *c) {
+    const sp_clang_arguments *arguments = c->arguments;
+    // The plugin does no harm where nothing is compiled, and there may be a source that we missed.
+    bool worth_trying = arguments->compiles || (!c->clang->path && !arguments->is_internal);
+    bool has_plugin = worth_trying && takes_plugin(c);
+    if (has_plugin && !arguments->is_recorded)
+        return with_plugin(c, arguments->given);
+    if (arguments->compiles)
+        c->result->missed =
+            (arguments->reads_input && !copy_input(c)) ||
+            !(has_plugin ? run_silently(c, with_plugin(c, arguments->given), NULL, NULL)
+                         : watch_by_dumps(c));
+    return command(c, (sp_clang_words){0}, arguments->given);
+}
+
+bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments,
+                      sp_clang_result *result, sp_error *error) {
+    const char *usual = clang->is_cxx ? "clang++-" PLUGIN_VERSION : "clang-" PLUGIN_VERSION;
+    *result = (sp_clang_result){.program = clang->path ? clang->path : usual};
+    compilation c = {clang,
+                     arguments,
+                     result,
+                     &result->runs.arena,
+                     (const char *const *)environ,
+                     .nowhere = fopen("/dev/null", "r+e")};
+    if (!c.nowhere)
+        return sp_fail(error, "/dev/null", 0, "cannot open: %s", strerror(errno));
+    const char *const *argv = watch(&c);
+    bool ran =
+        sp_clang_run(&(sp_clang_process){argv, c.environment, {c.input}}, &result->status, error);
+    if (ran && c.log && !fseek(c.log, 0, SEEK_SET))
+        sp_clang_read_log(c.log, &result->runs);
+    FILE *files[] = {c.nowhere, c.plugin, c.log, c.input};
+    for (size_t i = 0; i < SP_COUNT_OF(files); i++)
+        close_file(files[i]);
+    return ran;
+}

@@ -1,0 +1,168 @@
+// Reads the dumps that any Clang can print around a pass. Each is a whole module after a heading
+// such as `*** IR Dump Before DSEPass on f ***`. Only the body of the function at issue is kept.
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge/clang/runs.h"
+#include "bridge/llvm/words.h"
+#include "core/base/format.h"
+#include "core/base/map.h"
+
+// A dump names a pass by its class.
+static const struct {
+    const char *name, *class_name;
+} classes[] = {{"dse", "DSEPass"},
+               {"memcpyopt", "MemCpyOptPass"},
+               {"mldst-motion", "MergedLoadStoreMotionPass"},
+               {"sroa", "SROAPass"},
+               {"gvn", "GVNPass"},
+               {"early-cse", "EarlyCSEPass"},
+               {"instcombine", "InstCombinePass"}};
+
+const char *sp_clang_pass_filter(sp_arena *arena, const char *passes) {
+    const char *filter = passes, *list = sp_format(arena, ",%s,", passes);
+    for (size_t i = 0; i < SP_COUNT_OF(classes); i++)
+        if (strstr(list, sp_format(arena, ",%s,", classes[i].name)))
+            filter = sp_format(arena, "%s,%s", filter, classes[i].class_name);
+    return filter;
+}
+
+typedef struct heading {
+    const char *pass, *function;
+    bool after;
+} heading;
+
+static bool read_heading(sp_arena *arena, const char *line, heading *read) {
+    static const char before[] = "*** IR Dump Before ", after[] = "*** IR Dump After ";
+    line += strspn(line, "; ");
+    bool is_after = sp_starts_with(line, after);
+    if (!is_after && !sp_starts_with(line, before))
+        return false;
+    const char *pass = line + strlen(is_after ? after : before), *on = strstr(pass, " on ");
+    const char *function = on ? on + strlen(" on ") : NULL;
+    const char *end = function ? strstr(function, " ***") : NULL;
+    if (!end)
+        return false;
+    *read = (heading){sp_strndup(arena, pass, (size_t)(on - pass)),
+                      sp_strndup(arena, function, (size_t)(end - function)), is_after};
+    for (size_t i = 0; i < SP_COUNT_OF(classes); i++)
+        if (!strcmp(read->pass, classes[i].class_name))
+            read->pass = classes[i].name;
+    return true;
+}
+
+sp_clang_words sp_clang_changed_functions(sp_arena *arena, FILE *dumps) {
+    sp_clang_words functions = {0};
+    sp_map seen = {0};
+    char *line = NULL;
+    size_t room = 0;
+    for (heading read; getline(&line, &room, dumps) > 0;) {
+        if (!read_heading(arena, line, &read))
+            continue;
+        void **slot = sp_map_slot(arena, &seen, read.function, strlen(read.function));
+        if (!*slot)
+            SP_PUSH(arena, functions, read.function);
+        *slot = arena;
+    }
+    free(line);
+    return functions;
+}
+
+typedef struct reader {
+    sp_clang_runs *runs;
+    heading heading; // of the dump that is being read, if `out` is set
+    FILE *out;
+    char *text;
+    size_t size;
+    enum { OUTSIDE, KEEPING, DROPPING } body;
+    bool has_labels; // some global holds the address of a block
+    const char *source;
+    sp_clang_pair pair; // whose `after` is still to come
+} reader;
+
+// Clang may print other things between the lines of a module.
+static bool belongs_to_module(const char *line) {
+    return strchr("@%$!", *line) ||
+           sp_among_words("declare attributes target source_filename", line, strcspn(line, " "));
+}
+
+// Whether this is the `define` of the function. A name in quotes has its odd bytes in hexadecimal.
+static bool defines(const char *line, const char *function) {
+    const char *at = strchrnul(line, '@');
+    bool quoted = *at && at[1] == '"';
+    for (at += (*at != 0) + quoted; *function && *at; function++) {
+        bool escaped = quoted && at[0] == '\\' && at[1] && at[2];
+        char digits[3] = {escaped ? at[1] : *at, escaped ? at[2] : *at, 0};
+        if (*function != (escaped ? (char)strtoul(digits, NULL, 16) : *at))
+            return false;
+        at += escaped ? 3 : 1;
+    }
+    return !*function && *at == (quoted ? '"' : '(');
+}
+
+// A pass on one function knows nothing of its callers, so it need not stay internal.
+static void begin_body(reader *r, const char *line) {
+    static const char internal[] = "define internal ";
+    bool own = defines(line, r->heading.function);
+    r->body = own || r->has_labels ? KEEPING : DROPPING;
+    if (own && sp_starts_with(line, internal))
+        fprintf(r->out, "define %s", line + strlen(internal));
+    else
+        fprintf(r->out, "%s%s", line, r->body == DROPPING ? "  unreachable\n}\n" : "");
+}
+
+static void take_line(reader *r, const char *line) {
+    static const char source[] = "source_filename = \"";
+    if (r->body != OUTSIDE) {
+        if (r->body == KEEPING)
+            fputs(line, r->out);
+        r->body = *line == '}' ? OUTSIDE : r->body;
+    } else if (sp_starts_with(line, "define ")) {
+        begin_body(r, line);
+    } else if (belongs_to_module(line)) {
+        fputs(line, r->out);
+        r->has_labels |= *line == '@' && strstr(line, "blockaddress(");
+        if (sp_starts_with(line, source))
+            r->source = sp_strndup(&r->runs->arena, line + strlen(source),
+                                   strcspn(line + strlen(source), "\""));
+    }
+}
+
+static void end_dump(reader *r) {
+    if (!r->out)
+        return;
+    fclose(r->out);
+    r->out = NULL;
+    sp_arena *arena = &r->runs->arena;
+    const char *text = sp_strdup(arena, r->text);
+    free(r->text);
+    if (!r->heading.after) {
+        r->pair = (sp_clang_pair){r->heading.pass, r->heading.function, .source = r->source,
+                                  .before = text};
+    } else if (r->pair.before && !strcmp(r->pair.function, r->heading.function)) {
+        r->pair.after = text;
+        SP_PUSH(arena, r->runs->pairs, r->pair);
+        r->pair.before = NULL;
+    }
+}
+
+void sp_clang_read_dumps(FILE *dumps, sp_clang_runs *runs) {
+    reader r = {.runs = runs, .source = ""};
+    char *line = NULL;
+    size_t room = 0;
+    for (heading read; getline(&line, &room, dumps) > 0;) {
+        if (read_heading(&runs->arena, line, &read)) {
+            end_dump(&r);
+            r.heading = read;
+            r.body = OUTSIDE;
+            r.has_labels = false;
+            r.out = open_memstream(&r.text, &r.size);
+            if (!r.out)
+                abort();
+        } else if (r.out) {
+            take_line(&r, line);
+        }
+    }
+    end_dump(&r);
+    free(line);
+}

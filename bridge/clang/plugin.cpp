@@ -1,0 +1,316 @@
+// The plugin that `storeproof cc` loads into Clang 22. It adds no pass. Around each run of a
+// watched pass it copies the function into a module of its own, and where the pass changed the
+// function it writes both copies to the log that log.h describes. It is C++ because LLVM's C API
+// has no hooks into a pipeline.
+//
+// The object file must not change, so a copy never uses a value of the real module.
+#include <fcntl.h>
+#include <llvm/Analysis/GlobalsModRef.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/StructuralHash.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+#include <unistd.h>
+
+#include "bridge/clang/log.h"
+
+using namespace llvm;
+
+namespace {
+
+// Strings and unnamed globals are numbered by their first use in the pair, so that an edit
+// elsewhere in the source leaves the pair's text alone.
+class Names {
+    DenseMap<const GlobalValue *, unsigned> numbers;
+
+  public:
+    std::string of(const GlobalValue &global) {
+        if (global.hasName() && !global.getName().starts_with(".str"))
+            return global.getName().str();
+        unsigned number = numbers.try_emplace(&global, numbers.size()).first->second;
+        return ".str." + std::to_string(number);
+    }
+};
+
+// A function as it is now, with declarations of what it names. Most copies are thrown away, so
+// whatever no pass can change is left until `text`.
+class Copy final : ValueMaterializer {
+    Module module;
+    Names &names;
+    GlobalsAAResult *summaries; // may be null
+    Function *function;
+    DenseMap<const Value *, Constant *> constants;
+    SmallVector<std::pair<const GlobalVariable *, GlobalVariable *>> unfilled;
+
+    Function *declare(const Function &real) {
+        Function *copy =
+            Function::Create(real.getFunctionType(),
+                             real.hasExternalWeakLinkage() ? GlobalValue::ExternalWeakLinkage
+                                                           : GlobalValue::ExternalLinkage,
+                             real.getAddressSpace(), names.of(real), &module);
+        copy->setAttributes(real.getAttributes());
+        copy->setCallingConv(real.getCallingConv());
+        copy->setAlignment(real.getAlign());
+        return copy;
+    }
+
+    // The body stays behind, so attributes must say all that the pass may know of it.
+    Function *declare_callee(const Function &real) {
+        Function *copy = declare(real);
+        if (real.hasLocalLinkage())
+            copy->addFnAttr(Attribute::NoBuiltin);
+        if (!summaries || real.isDeclaration())
+            return copy;
+        MemoryEffects known = real.getMemoryEffects() & summaries->getMemoryEffects(&real);
+        if (known != real.getMemoryEffects())
+            copy->setMemoryEffects(known);
+        return copy;
+    }
+
+    GlobalVariable *declare(const GlobalVariable &real) {
+        auto *copy = new GlobalVariable(module, real.getValueType(), real.isConstant(),
+                                        real.hasAppendingLinkage() ? GlobalValue::ExternalLinkage
+                                                                   : real.getLinkage(),
+                                        nullptr, names.of(real), nullptr, real.getThreadLocalMode(),
+                                        real.getAddressSpace(), real.isExternallyInitialized());
+        copy->setAlignment(real.getAlign());
+        copy->setUnnamedAddr(real.getUnnamedAddr());
+        if (real.hasInitializer())
+            unfilled.emplace_back(&real, copy);
+        return copy;
+    }
+
+    // An address of which nothing is known.
+    Constant *declare_unknown(const Value &real, const std::string &name) {
+        return Function::Create(FunctionType::get(Type::getVoidTy(module.getContext()), false),
+                                GlobalValue::ExternalWeakLinkage,
+                                real.getType()->getPointerAddressSpace(), name, &module);
+    }
+
+    Constant *counterpart(const Value &real) {
+        if (auto *callee = dyn_cast<Function>(&real))
+            return declare_callee(*callee);
+        if (auto *variable = dyn_cast<GlobalVariable>(&real))
+            return declare(*variable);
+        if (auto *alias = dyn_cast<GlobalAlias>(&real); alias && !alias->isInterposable())
+            return copy_of(alias->getAliasee());
+        auto *global = dyn_cast<GlobalValue>(&real);
+        return declare_unknown(real, global ? names.of(*global) : "label.elsewhere");
+    }
+
+    Value *materialize(Value *real) override {
+        if (!isa<GlobalValue, BlockAddress>(real))
+            return nullptr;
+        if (Constant *known = constants.lookup(real))
+            return known;
+        Constant *made = counterpart(*real);
+        return constants[real] = made;
+    }
+
+    Constant *copy_of(const Constant *real) {
+        ValueToValueMapTy values;
+        return MapValue(real, values, RF_NoModuleLevelChanges, nullptr, this);
+    }
+
+    void copy_block(const BasicBlock &real, ValueToValueMapTy &values) {
+        // These point into the real module, or differ from one edit of the source to the next.
+        static const unsigned dropped[] = {LLVMContext::MD_DIAssignID, LLVMContext::MD_callees,
+                                           LLVMContext::MD_callsite, LLVMContext::MD_memprof};
+        BasicBlock *block = BasicBlock::Create(module.getContext(), real.getName(), function);
+        values[&real] = block;
+        if (const BlockAddress *address = BlockAddress::lookup(&real))
+            constants[address] = BlockAddress::get(function, block);
+        for (const Instruction &instruction : real) {
+            Instruction *copy = instruction.clone();
+            copy->insertInto(block, block->end());
+            copy->setName(instruction.getName());
+            values[&instruction] = copy;
+            if (!copy->hasMetadataOtherThanDebugLoc())
+                continue;
+            for (unsigned kind : dropped)
+                copy->setMetadata(kind, nullptr);
+            copy->setMetadata("srcloc", nullptr);
+        }
+    }
+
+    // Passes know nothing of what a variable holds, so only constants get their bytes.
+    void fill_globals() {
+        while (!unfilled.empty()) {
+            auto [real, copy] = unfilled.pop_back_val();
+            copy->setInitializer(real->isConstant() ? copy_of(real->getInitializer())
+                                                    : Constant::getNullValue(real->getValueType()));
+        }
+    }
+
+    // Debug information reaches all the types of the unit. Files and lines are enough.
+    void keep_only_lines(const DISubprogram *real) {
+        SmallVector<std::pair<Instruction *, const DILocation *>> places;
+        for (BasicBlock &block : *function)
+            for (Instruction &instruction : block)
+                places.emplace_back(&instruction, instruction.getDebugLoc().get());
+        stripDebugInfo(*function);
+        if (!real)
+            return;
+        DIBuilder builder(module);
+        DIFile *home = builder.createFile(real->getFilename(), real->getDirectory());
+        builder.createCompileUnit(dwarf::DW_LANG_C, home, "", true, "", 0, "",
+                                  DICompileUnit::LineTablesOnly);
+        DISubprogram *scope = builder.createFunction(
+            home, real->getName(), "", home, real->getLine(),
+            builder.createSubroutineType(builder.getOrCreateTypeArray({})), real->getLine(),
+            DINode::FlagZero, DISubprogram::SPFlagDefinition);
+        function->setSubprogram(scope);
+        for (auto [instruction, place] : places) {
+            bool known = place && place->getLine();
+            DIFile *file =
+                known ? builder.createFile(place->getFilename(), place->getDirectory()) : home;
+            instruction->setDebugLoc(DILocation::get(module.getContext(),
+                                                     known ? place->getLine() : real->getLine(), 0,
+                                                     builder.createLexicalBlockFile(scope, file)));
+        }
+        builder.finalize();
+        module.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
+    }
+
+  public:
+    Copy(const Function &real, Names &names, GlobalsAAResult *summaries)
+        : module("", real.getContext()), names(names), summaries(summaries) {
+        module.setDataLayout(real.getDataLayout());
+        module.setTargetTriple(real.getParent()->getTargetTriple());
+        constants[&real] = function = declare(real);
+        if (real.hasGC())
+            function->setGC(real.getGC());
+        if (real.hasPersonalityFn())
+            function->setPersonalityFn(copy_of(real.getPersonalityFn()));
+        ValueToValueMapTy values;
+        for (const Argument &argument : real.args()) {
+            values[&argument] = function->getArg(argument.getArgNo());
+            function->getArg(argument.getArgNo())->setName(argument.getName());
+        }
+        for (const BasicBlock &block : real)
+            copy_block(block, values);
+        ValueMapper mapper(values, RF_NoModuleLevelChanges, nullptr, this);
+        for (BasicBlock &block : *function)
+            for (Instruction &instruction : block)
+                mapper.remapInstruction(instruction);
+    }
+
+    std::string name() const {
+        return function->getName().str();
+    }
+
+    std::string text(const DISubprogram *subprogram) {
+        fill_globals();
+        keep_only_lines(subprogram);
+        std::string printed;
+        raw_string_ostream out(printed);
+        module.print(out, nullptr);
+        return printed;
+    }
+};
+
+// Follows one pipeline.
+class Watcher {
+    PassInstrumentationCallbacks &hooks;
+    std::string log, passes;
+    unsigned unchanged = 0;
+
+    // The run that is under way, if `before` is set.
+    const Function *function = nullptr;
+    StringRef running;
+    std::string pass;
+    stable_hash shape = 0;
+    Names names;
+    std::unique_ptr<Copy> before;
+
+    void append(ArrayRef<std::string> fields) {
+        std::string entry;
+        for (const std::string &field : fields)
+            entry.append(field.c_str(), field.size() + 1);
+        int file = open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+        if (file < 0)
+            return;
+        [[maybe_unused]] ssize_t written = write(file, entry.data(), entry.size());
+        close(file);
+    }
+
+    GlobalsAAResult *summaries() const {
+        Module &module = *const_cast<Module *>(function->getParent());
+        return analyses ? analyses->getCachedResult<GlobalsAA>(module) : nullptr;
+    }
+
+    static const Function *function_of(const Any &unit) {
+        if (auto *loop = any_cast<const Loop *>(&unit))
+            return (*loop)->getHeader()->getParent();
+        auto *function = any_cast<const Function *>(&unit);
+        return function ? *function : nullptr;
+    }
+
+  public:
+    ModuleAnalysisManager *analyses = nullptr;
+
+    Watcher(PassInstrumentationCallbacks &hooks, const char *log, const std::string &passes)
+        : hooks(hooks), log(log), passes("," + passes + ",") {
+    }
+
+    ~Watcher() {
+        append({SP_LOG_END, std::to_string(unchanged)});
+    }
+
+    void begin(StringRef class_name, const Any &unit) {
+        if (before)
+            return;
+        // A plugin's pass may have no name but its class's, which may be in a namespace.
+        StringRef name = hooks.getPassNameForClassName(class_name);
+        pass = name.empty() ? class_name.substr(class_name.rfind(':') + 1) : name;
+        if (passes.find("," + pass + ",") == std::string::npos || !(function = function_of(unit)))
+            return;
+        running = class_name;
+        shape = StructuralHash(*function, true);
+        names = {};
+        before = std::make_unique<Copy>(*function, names, summaries());
+    }
+
+    // A faulty pass may deny its change, so the function's shape is compared as well.
+    void end(StringRef class_name, const PreservedAnalyses &preserved) {
+        if (!before || class_name != running)
+            return;
+        std::unique_ptr<Copy> old = std::move(before);
+        if (preserved.areAllPreserved() && shape == StructuralHash(*function, true)) {
+            unchanged++;
+            return;
+        }
+        Copy now(*function, names, summaries());
+        std::string old_text = old->text(function->getSubprogram());
+        append({SP_LOG_PAIR, pass, now.name(), demangle(now.name()),
+                function->getParent()->getSourceFileName(), old_text,
+                now.text(function->getSubprogram())});
+    }
+};
+
+void watch(PassBuilder &builder) {
+    PassInstrumentationCallbacks *hooks = builder.getPassInstrumentationCallbacks();
+    const char *log = getenv(SP_LOG_VARIABLE), *passes = getenv(SP_LOG_PASSES_VARIABLE);
+    if (!hooks || !log || !passes)
+        return;
+    auto watcher = std::make_shared<Watcher>(*hooks, log, passes);
+    builder.registerAnalysisRegistrationCallback(
+        [watcher](ModuleAnalysisManager &analyses) { watcher->analyses = &analyses; });
+    hooks->registerBeforeNonSkippedPassCallback(
+        [watcher](StringRef pass, Any unit) { watcher->begin(pass, unit); });
+    hooks->registerAfterPassCallback([watcher](StringRef pass, Any, const PreservedAnalyses &kept) {
+        watcher->end(pass, kept);
+    });
+    hooks->registerAfterPassInvalidatedCallback(
+        [watcher](StringRef pass, const PreservedAnalyses &kept) { watcher->end(pass, kept); });
+}
+
+} // namespace
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+    return {LLVM_PLUGIN_API_VERSION, "storeproof", "1", watch};
+}
