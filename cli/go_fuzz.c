@@ -55,7 +55,11 @@ static void run_batch(void *context, sp_task *task) {
                  sp_now() + (double)TASK_SECONDS, 0);
     sp_counts counts = {0};
     json_t *suspects = json_array(), *record = json_pack("{so}", "suspects", suspects);
+    sp_tally tally = {0};
+    s->lab.tally = &tally;
     sp_go_run_batch(&s->lab, s->sitting.seed, first, (uint32_t)size, &counts, suspects);
+    s->lab.tally = NULL;
+    sp_tally_to_json(&tally, record);
     sp_counts_to_json(&counts, record);
     sp_task_record(task, record);
 }
@@ -82,6 +86,8 @@ static bool take_batch(void *context, json_t *record) {
     sp_counts counts = sp_counts_from_json(record);
     sp_counts_add(&s->sitting.counts, &counts);
     s->sitting.next += counts.programs;
+    sp_tally_add_json(&s->sitting.history->tally, record);
+    sp_history_sample(s->sitting.history, sp_now() - s->began, &s->sitting.counts, 0);
     size_t at;
     json_t *facts;
     json_array_foreach(json_object_get(record, "suspects"), at, facts) consider(s, facts);
@@ -140,6 +146,7 @@ static bool take_reduction(void *context, json_t *record) {
     s->failed = !sp_folder_keep(&s->folder, &finding, &s->error);
     if (is_new && !s->failed) {
         s->found = true;
+        sp_history_found(s->sitting.history, name, sp_now() - s->began);
         fprintf(stderr, "after %" PRIu64 " programs, found a new ", s->sitting.counts.programs);
         print_finding(stderr, s, finding.facts);
     }
@@ -282,12 +289,14 @@ sp_exit sp_fuzz_go(const sp_options *options) {
         s.lab.check.timeout = pair_seconds;
     s.sitting.id = sp_fresh_number();
     s.sitting.target = "go";
+    s.sitting.history = sp_history_new("rewrites", NULL);
     s.sitting.version = s.lab.bench.go.version;
     sp_exit status = ready ? run_campaign(&s) : sp_complain(&s.error);
     if (s.temporary && !json_object_size(s.folder.findings))
         sp_disk_remove(s.temporary);
     sp_folder_close(&s.folder);
     sp_go_lab_close(&s.lab);
+    sp_history_free(s.sitting.history);
     json_decref(s.known);
     json_decref(s.tries);
     json_decref(s.chosen);

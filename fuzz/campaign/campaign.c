@@ -22,6 +22,7 @@ typedef struct supervisor {
     uint32_t worker_count;
     struct pollfd *sockets;
     sp_sitting sitting;
+    sp_reach *reach;               // of all workers, as last added up
     uint64_t next;                 // the first program of the supply that is not handed out
     uint32_t next_file, next_func; // likewise, of the corpus
     uint64_t handed_out;
@@ -53,8 +54,23 @@ static sp_standing standing_of(const supervisor *s) {
     return standing;
 }
 
+static void note_history(supervisor *s, const sp_standing *standing) {
+    sp_history *history = s->sitting.history;
+    *s->reach = (sp_reach){0};
+    history->tally = (sp_tally){0};
+    for (uint32_t i = 0; i < s->worker_count; i++) {
+        sp_reach_add(s->reach, &s->workers[i].desk->reach);
+        sp_tally_add(&history->tally, &s->workers[i].desk->tally);
+    }
+    sp_reach_tally_rest(s->reach, &history->tally);
+    sp_history_sample(history, standing->seconds, &standing->counts,
+                      s->plan->engine ? sp_engine_corpus_size(s->plan->engine)
+                                      : sp_reach_situations(s->reach));
+}
+
 static bool save(supervisor *s) {
     sp_standing standing = standing_of(s);
+    note_history(s, &standing);
     s->sitting.counts = standing.counts;
     s->sitting.seconds = standing.seconds;
     s->sitting.next = s->next;
@@ -124,8 +140,10 @@ static bool keep(supervisor *s, const sp_finding *finding) {
     bool is_new = !json_object_get(s->plan->folder->findings, name);
     if (!sp_folder_keep(s->plan->folder, finding, s->error))
         return false;
-    if (is_new)
+    if (is_new) {
+        sp_history_found(s->sitting.history, name, sp_now() - s->started);
         s->plan->listener.found(s->plan->listener.context, finding->facts);
+    }
     s->found |= is_new;
     return true;
 }
@@ -236,6 +254,8 @@ static bool supervise(supervisor *s) {
     while (!*plan->interrupted) {
         sp_standing standing = standing_of(s);
         plan->listener.progress(plan->listener.context, &standing);
+        if (sp_history_is_due(s->sitting.history, standing.seconds))
+            note_history(s, &standing);
         s->stopping |= s->job.deadline > 0 && sp_now() >= s->job.deadline;
         if (plan->stop_at_first && s->found)
             return true;
@@ -258,6 +278,10 @@ static bool set_up(supervisor *s) {
                               .seed = s->job.supply.seed,
                               .target = subject->text,
                               .version = subject->target->version};
+    // An engine reports only its totals.
+    s->sitting.history = plan->engine        ? sp_history_new(NULL, "inputs in the engine's corpus")
+                         : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
+                                             : sp_history_new("programs", "kinds of change");
     s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->sitting.seed);
     const char *name;
     const json_t *facts;
@@ -275,23 +299,11 @@ static bool set_up(supervisor *s) {
     return true;
 }
 
-static void add_reach(sp_reach *total, const sp_reach *more) {
-    total->generator.programs += more->generator.programs;
-    total->generator.memory_ops += more->generator.memory_ops;
-    for (int i = 0; i < SP_FEATURE_COUNT; i++)
-        total->generator.features[i] += more->generator.features[i];
-    for (int i = 0; i < SP_MAX_SHAPES; i++)
-        total->generator.shapes[i] += more->generator.shapes[i];
-    for (int i = 0; i < SP_RULE_SLOTS; i++)
-        total->rules[i] += more->rules[i];
-    for (int i = 0; i < SP_SITUATION_SLOTS; i++)
-        total->situations[i] |= more->situations[i];
-}
-
 bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reach *reach,
                      sp_error *error) {
     supervisor s = {.plan = campaign,
                     .job = campaign->job,
+                    .reach = reach,
                     .started = sp_now(),
                     .known_met = json_object(),
                     .error = error};
@@ -302,10 +314,10 @@ bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reac
         sp_worker_stop(&s.workers[i]);
     ran = ran && save(&s);
     *standing = standing_of(&s);
-    for (uint32_t i = 0; i < s.worker_count; i++) {
-        add_reach(reach, &s.workers[i].desk->reach);
+    note_history(&s, standing);
+    for (uint32_t i = 0; i < s.worker_count; i++)
         sp_worker_free(&s.workers[i]);
-    }
+    sp_history_free(s.sitting.history);
     json_decref(s.known_met);
     sp_arena_free(&s.arena);
     return ran;

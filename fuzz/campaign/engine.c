@@ -283,6 +283,16 @@ bool sp_engine_next_crash(sp_engine *engine, char *path, size_t size) {
     return found;
 }
 
+uint32_t sp_engine_corpus_size(const sp_engine *engine) {
+    sp_arena arena = {0};
+    sp_names names = {0};
+    sp_error ignored; // the engine may not have made the folder yet
+    const char *folder = engine->plan.kind == SP_ENGINE_AFL ? "work/job0/queue" : "corpus";
+    sp_disk_list(&arena, sp_format(&arena, "%s/%s", engine->home, folder), &names, &ignored);
+    sp_arena_free(&arena);
+    return names.count;
+}
+
 void sp_engine_add_counts(const sp_engine *engine, sp_counts *counts) {
     const sp_scoreboard *scores = engine->scores;
     sp_counts more = {.tested = scores->tested,

@@ -37,6 +37,8 @@ void sp_engine_stop(sp_engine *engine);
 
 // The path of a crash file that has not been asked for yet.
 bool sp_engine_next_crash(sp_engine *engine, char *path, size_t size);
+// How many inputs it has kept for reaching something new, the seeds among them.
+uint32_t sp_engine_corpus_size(const sp_engine *engine);
 void sp_engine_add_counts(const sp_engine *engine, sp_counts *counts);
 
 #endif

@@ -148,6 +148,26 @@ static bool is_as_baseline(const shift *s, const sp_trial *trial, const sp_trial
     return ours && theirs && sp_identical(ours, theirs);
 }
 
+// The core's rewrites are tallied as they are judged. Runs judge a whole pipeline, so a fault that
+// they find is traced to its rewrite here.
+static void tally(shift *s, const sp_trial *trial, uint32_t index, const sp_fault *fault,
+                  bool solved) {
+    const sp_subject *subject = trial->subject;
+    if (fault->kind > SP_MISCOMPILE)
+        return;
+    if (!subject->pipeline) {
+        sp_tally_note(&s->desk->tally, subject->pass,
+                      solved || fault->kind ? fault->verdict : SP_ONLY_TESTED, fault->reason);
+        if (trial->end == SP_TARGET_RAN && trial->pairs[index].after)
+            sp_reach_change(&s->desk->reach, trial->pairs[index].before, trial->pairs[index].after);
+    } else if (fault->kind && !solved) {
+        sp_effort effort = {.hint = &fault->counterexample->input, .runs = RUNS, .blame = true};
+        sp_fault blamed = sp_judge(s->lab, trial, index, &effort);
+        sp_tally_note(&s->desk->tally, blamed.pass ? blamed.pass : subject->pass, SP_REFUTED, "");
+        sp_fault_free(&blamed);
+    }
+}
+
 static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
                         const sp_trial *baseline, uint32_t index) {
     sp_counts *counts = &s->desk->counts;
@@ -157,27 +177,21 @@ static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
     if (!fault.kind && !solved && should_prove(s)) {
         book(s, &counts->run_microseconds);
         double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
-        fault = sp_judge(s->lab, trial, index,
-                         &(sp_effort){.solver = true, .seconds = seconds, .quick = seconds > 0});
+        effort = (sp_effort){
+            .solver = true, .seconds = seconds, .quick = seconds > 0, .tally = &s->desk->tally};
+        fault = sp_judge(s->lab, trial, index, &effort);
         book(s, &counts->solver_microseconds);
         solved = true;
     }
     bool inherited = fault.kind && (sp_baseline_shares(s->lab, baseline, index, &fault) ||
                                     pursue(s, func, trial, &fault));
     *(inherited ? &counts->inherited : count_for(counts, &fault, solved)) += 1;
+    if (!inherited)
+        tally(s, trial, index, &fault, solved);
     counts->changed += !inherited && fault.kind <= SP_MISCOMPILE;
     counts->rewrites += ran ? trial->pairs[index].rewrites : 0;
     counts->rewrites_proved += fault.rewrites_proved;
     sp_fault_free(&fault);
-}
-
-static bool note_rewrite(void *context, const sp_func *before, const sp_func *after,
-                         const sp_rewrite *rewrite) {
-    (void)after;
-    sp_reach *reach = context;
-    reach->rules[sp_rule_slot(rewrite)]++;
-    reach->situations[sp_situation(before, rewrite) % SP_SITUATION_SLOTS] = true;
-    return true;
 }
 
 static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count,
@@ -202,7 +216,7 @@ static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count)
         return;
     const sp_subject *subject = &s->lab->whole;
     sp_trial trial, baseline = {0};
-    sp_trial_options options = {.visit = note_rewrite, .context = &s->desk->reach};
+    sp_trial_options options = {.visit = sp_reach_rewrite, .context = &s->desk->reach};
     sp_try(s->lab, subject, funcs, count, &options, &trial);
     if (subject->baseline && (trial.end == SP_TARGET_RAN || count == 1))
         sp_try(s->lab, subject->baseline, funcs, count, NULL, &baseline);

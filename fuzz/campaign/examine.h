@@ -4,17 +4,10 @@
 #define SP_FUZZ_CAMPAIGN_EXAMINE_H
 
 #include "fuzz/campaign/counts.h"
-#include "fuzz/campaign/rewrites.h"
+#include "fuzz/campaign/reach.h"
 #include "fuzz/campaign/triage.h"
 
-enum { SP_SITUATION_SLOTS = 1 << 15, SP_SYMPTOM_SLOTS = 512 };
-
-// How much of the generator and of the core's rules a campaign has reached.
-typedef struct sp_reach {
-    sp_gen_stats generator;
-    uint64_t rules[SP_RULE_SLOTS];
-    bool situations[SP_SITUATION_SLOTS];
-} sp_reach;
+enum { SP_SYMPTOM_SLOTS = 512 };
 
 // Failures that look alike before they are reduced.
 typedef struct sp_symptom {
@@ -28,6 +21,7 @@ typedef struct sp_desk {
     uint32_t done; // programs of the current order
     sp_counts counts;
     sp_reach reach;
+    sp_tally tally;
     sp_symptom symptoms[SP_SYMPTOM_SLOTS];
 } sp_desk;
 

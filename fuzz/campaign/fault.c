@@ -43,7 +43,8 @@ static void run_pair(judge *j, const sp_func *before, const sp_func *after) {
     j->fault.runs = found.counterexample && !found.runs ? 1 : found.runs;
 }
 
-static void solve_pair(judge *j, const sp_func *before, const sp_func *after) {
+static void solve_pair(judge *j, const sp_func *before, const sp_func *after,
+                       const sp_rewrite *rewrite) {
     sp_lab *lab = j->lab;
     if (!lab->checker)
         lab->checker = sp_checker_new();
@@ -52,6 +53,8 @@ static void solve_pair(judge *j, const sp_func *before, const sp_func *after) {
     options.no_vacuity_check = true;
     options.quick = j->effort->quick;
     sp_result result = sp_check(lab->checker, before, after, &options);
+    if (rewrite)
+        sp_tally_note(j->effort->tally, rewrite->pass->name, result.verdict, result.reason);
     if (result.verdict > j->fault.verdict) {
         j->fault.verdict = result.verdict;
         snprintf(j->fault.reason, sizeof j->fault.reason, "%s", result.reason);
@@ -73,7 +76,7 @@ static bool judge_pair(void *context, const sp_func *before, const sp_func *afte
     if (!j->fault.counterexample && j->effort->solver) {
         sp_verdict so_far = j->fault.verdict;
         j->fault.verdict = SP_PROVED;
-        solve_pair(j, before, after);
+        solve_pair(j, before, after, rewrite);
         j->fault.rewrites_proved += rewrite && j->fault.verdict == SP_PROVED;
         j->fault.verdict = so_far > j->fault.verdict ? so_far : j->fault.verdict;
     }

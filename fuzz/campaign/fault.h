@@ -2,6 +2,7 @@
 #ifndef SP_FUZZ_CAMPAIGN_FAULT_H
 #define SP_FUZZ_CAMPAIGN_FAULT_H
 
+#include "fuzz/campaign/tally.h"
 #include "fuzz/campaign/trial.h"
 
 typedef enum sp_fault_kind {
@@ -19,11 +20,12 @@ typedef struct sp_effort {
     const sp_input *hint; // an input to try first; may be NULL
     uint32_t runs;
     uint64_t seed;
-    bool solver;    // where the runs find nothing
-    double seconds; // the solver's limit; 0 for the lab's
-    bool quick;     // as in sp_check_options
-    bool polish;    // simplify the counterexample
-    bool blame;     // for the core: judge each rewrite alone, as the solver always does
+    bool solver;     // where the runs find nothing
+    double seconds;  // the solver's limit; 0 for the lab's
+    bool quick;      // as in sp_check_options
+    bool polish;     // simplify the counterexample
+    bool blame;      // for the core: judge each rewrite alone, as the solver always does
+    sp_tally *tally; // gets the solver's verdict on each of the core's rewrites; may be NULL
 } sp_effort;
 
 // It refers to its trial, so free it first.

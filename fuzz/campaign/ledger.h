@@ -6,7 +6,7 @@
 #define SP_FUZZ_CAMPAIGN_LEDGER_H
 
 #include "core/base/error.h"
-#include "fuzz/campaign/counts.h"
+#include "fuzz/campaign/history.h"
 
 enum { SP_LEDGER_FORMAT = 1 };
 
@@ -16,6 +16,7 @@ typedef struct sp_sitting {
     double seconds;
     const char *target, *version;
     sp_counts counts;
+    sp_history *history; // only in one that is being recorded; may be NULL
 } sp_sitting;
 
 json_t *sp_ledger_new(void);
@@ -25,6 +26,9 @@ json_t *sp_ledger_read(const char *path, sp_error *error);
 void sp_ledger_record(json_t *ledger, const sp_sitting *sitting);
 void sp_ledger_merge(json_t *ledger, const json_t *other);
 
+// Each element is an entry, from which sp_sitting_of borrows its strings.
+json_t *sp_ledger_entries(const json_t *ledger);
+sp_sitting sp_sitting_of(const json_t *entry);
 sp_counts sp_ledger_counts(const json_t *ledger);
 bool sp_ledger_has_target(const json_t *ledger, const char *target);
 // The last sitting. Its `target` is NULL where there is none.

@@ -33,6 +33,7 @@ sp_verdict sp_go_judge_pair(sp_go_lab *lab, const sp_go_entry *entry, json_t **f
         lab->checker = lab->checker ? lab->checker : sp_checker_new();
         sp_go_import import = sp_go_import_pair(&arena, pair);
         result = sp_go_check(lab->checker, &import, &lab->check);
+        sp_tally_note(lab->tally, pair->head.pass, result.verdict, result.reason);
         if (result.verdict == SP_REFUTED)
             *facts = facts_of(&arena, lab, pair, &result);
         sp_result_free(&result);

@@ -3,6 +3,7 @@
 #define SP_FUZZ_GO_FAULT_H
 
 #include "fuzz/campaign/finding.h"
+#include "fuzz/campaign/tally.h"
 #include "fuzz/go/bench.h"
 #include "verify/check.h"
 
@@ -11,6 +12,7 @@ typedef struct sp_go_lab {
     sp_check_options check;
     json_t *(*describe)(const struct sp_counterexample *counterexample);
     sp_checker *checker; // made when it is first needed
+    sp_tally *tally;     // gets the verdict of each pair; may be NULL
 } sp_go_lab;
 
 void sp_go_lab_close(sp_go_lab *lab);
