@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/counterexample.h"
-#include "cli/fuzz_inputs.h"
+#include "cli/corpus.h"
+#include "cli/engines.h"
 #include "cli/fuzz_report.h"
 #include "cli/go_target.h"
 #include "cli/output.h"
+#include "fuzz/campaign/counterexample.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
 enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
@@ -21,7 +22,7 @@ static const sp_option own_options[] = {
     {"first", NULL, "stop at the first new finding", 0, 0},
     {"seed", "N", "the programs' seed (default: the folder's last, or a random one)", 0, 0},
     {"prove", "PERCENT", "give the solver this share of the changed programs", 0, 0},
-    {"engine", "NAME", "builtin (default), or for the core libfuzzer or afl", 0, 0},
+    {"engine", "builtin|libfuzzer|afl", "the last two are for the core (default builtin)", 0, 0},
     {"corpus", "DIR", "also mutate the .ssa, .ll and .bc files here; may be repeated", 0, 0},
     {"known", "DIR", "leave out the faults that this campaign found; may be repeated", 0, 0},
     {"baseline", "OPT", "leave out the faults that this opt has too", 0, 0},

@@ -1,10 +1,10 @@
 // `storeproof recheck`: gives each finding's reduced input to its target again.
 #include <string.h>
 
-#include "cli/counterexample.h"
 #include "cli/finding_target.h"
 #include "cli/go_target.h"
 #include "cli/output.h"
+#include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/fault.h"
 #include "fuzz/campaign/finding.h"
 
@@ -59,7 +59,8 @@ static void print_state(const sp_options *options, const json_t *facts, state no
     }
     char line[sizeof fault->reason];
     snprintf(line, sizeof line, "%.*s", (int)strcspn(reason, "\n"), reason);
-    printf("%s: %s", name, state_names[now]);
+    printf("%s: ", name);
+    sp_print_coloured(stdout, state_names[now], 0);
     if (now != FIXED) {
         printf(" (%s): ",
                fault->kind ? sp_fault_name(fault->kind) : sp_verdict_name(fault->verdict));

@@ -6,13 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/counterexample.h"
 #include "cli/finding_target.h"
 #include "cli/go_target.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/reproducer.h"
 #include "core/base/clock.h"
+#include "fuzz/campaign/counterexample.h"
 
 enum { DEFAULT_SECONDS = 300 };
 

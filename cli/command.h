@@ -32,4 +32,10 @@ typedef struct sp_command {
 #include "cli/commands.def"
 #undef SP_COMMAND
 
+// In the order of `--help`, and ended by NULL.
+extern const sp_command *const sp_commands[];
+// The options that its `--help` lists, its own first; NULL past the last. With no command, all of
+// the common ones.
+const sp_option *sp_command_option(const sp_command *command, uint32_t index);
+
 #endif

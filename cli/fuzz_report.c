@@ -15,8 +15,8 @@ static const double LOG_SECONDS = 2, LONGEST_LOG_SECONDS = 60;
 
 static void clear_line(sp_fuzz_report *report) {
     if (report->line_drawn)
-        fputs("\r\033[K", stderr);
-    report->line_drawn = false;
+        fprintf(stderr, "\r%*s\r", report->line_drawn, "");
+    report->line_drawn = 0;
 }
 
 static void show_progress(void *context, const sp_standing *standing) {
@@ -40,16 +40,17 @@ static void show_progress(void *context, const sp_standing *standing) {
     }
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : WIDTH, line);
-    report->line_drawn = true;
+    int width = window.ws_col ? window.ws_col - 1 : WIDTH;
+    int covered = report->line_drawn < width ? report->line_drawn : width;
+    report->line_drawn = fprintf(stderr, "\r%-*.*s", covered, width, line) - 1;
 }
 
 static void print_finding(FILE *out, const sp_folder *folder, const json_t *facts) {
     sp_arena arena = {0};
-    sp_print_plain(out, sp_format(&arena, "%s in %s: %s\n    %s/findings/%s\n",
-                                  sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
-                                  sp_json_member(facts, "cause"), folder->path,
-                                  sp_json_member(facts, "name")));
+    sp_print_coloured(out, sp_json_member(facts, "kind"), 0);
+    sp_print_plain(out, sp_format(&arena, " in %s: %s\n    %s/findings/%s\n",
+                                  sp_json_member(facts, "pass"), sp_json_member(facts, "cause"),
+                                  folder->path, sp_json_member(facts, "name")));
     sp_arena_free(&arena);
 }
 
@@ -69,10 +70,8 @@ static void show_warning(void *context, const char *message) {
 
 sp_listener sp_fuzz_report_begin(sp_fuzz_report *report, const sp_campaign *campaign,
                                  const char *engine, bool json) {
-    const char *term = getenv("TERM");
-    bool terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
-    *report =
-        (sp_fuzz_report){campaign, engine, json, terminal, false, terminal ? 0.2 : LOG_SECONDS};
+    bool terminal = sp_is_terminal(stderr);
+    *report = (sp_fuzz_report){campaign, engine, json, terminal, 0, terminal ? 0.2 : LOG_SECONDS};
     const sp_subject *subject = &campaign->job.lab->whole;
     uint64_t earlier = sp_ledger_counts(campaign->folder->ledger).programs;
     fputs("fuzzing ", stderr);
@@ -103,11 +102,8 @@ static json_t *reach_json(const sp_reach *reach) {
         snprintf(name, sizeof name, "%s/%s", pass->name, pass->rules[slot % SP_MAX_PASS_RULES]);
         json_object_set_new(rules, name, json_integer((json_int_t)reach->rules[slot]));
     }
-    int situations = 0;
-    for (int i = 0; i < SP_SITUATION_SLOTS; i++)
-        situations += reach->situations[i];
     return json_pack("{so so so si}", "features", features, "shapes", shapes, "rules", rules,
-                     "situations", situations);
+                     "situations", (int)sp_reach_situations(reach));
 }
 
 static void print_json(const sp_fuzz_report *report, const sp_standing *standing,

@@ -9,8 +9,8 @@ typedef struct sp_fuzz_report {
     const sp_campaign *campaign;
     const char *engine;
     bool json;
-    bool terminal;   // progress is one line, drawn again and again
-    bool line_drawn; // and it is on the screen now
+    bool terminal;  // progress is one line, drawn again and again
+    int line_drawn; // its length, while it is on the screen
     double next_progress;
 } sp_fuzz_report;
 

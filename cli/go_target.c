@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "cli/counterexample.h"
 #include "cli/go_checks.h"
 #include "cli/input.h"
 #include "core/base/clock.h"
+#include "fuzz/campaign/counterexample.h"
 #include "fuzz/go/generate.h"
 #include "fuzz/go/program.h"
 

@@ -7,25 +7,21 @@
 #include "fuzz/target/version.h"
 #include "verify/smt/solver.h"
 
-static const sp_command *const commands[] = {
-#define SP_COMMAND(name) &sp_command_##name,
-#include "cli/commands.def"
-#undef SP_COMMAND
-    NULL,
-};
-
 static void print_option(const sp_option *option) {
     char spelling[64], letter[] = {'-', option->letter, ',', ' ', 0};
     snprintf(spelling, sizeof spelling, "%s--%s %s", option->letter ? letter : "", option->name,
              option->value ? option->value : "");
-    printf("  %-23s %s\n", spelling, option->help);
+    enum { COLUMN = 23 };
+    if (strlen(spelling) > COLUMN)
+        printf("  %s\n", spelling);
+    printf("  %-*s %s\n", COLUMN, strlen(spelling) > COLUMN ? "" : spelling, option->help);
 }
 
 static void print_overview(void) {
     puts("storeproof finds, shrinks and rules out wrong memory optimizations.\n\n"
          "Usage: storeproof [OPTION...] COMMAND [ARGUMENT...]\n\nCommands:");
-    for (const sp_command *const *command = commands; *command; command++)
-        printf("  %-9s %s\n", (*command)->name, (*command)->summary);
+    for (const sp_command *const *command = sp_commands; *command; command++)
+        printf("  %-11s %s\n", (*command)->name, (*command)->summary);
     puts("\nCommon options, before or after the command:");
     for (const sp_option *option = sp_common_options; option->name; option++)
         print_option(option);
@@ -46,11 +42,8 @@ static void print_help(const sp_command *command) {
     else
         printf("\n%s\n", command->summary);
     puts("\nOptions:");
-    for (const sp_option *option = command->options; option && option->name; option++)
-        print_option(option);
-    for (const sp_option *option = sp_common_options; option->name; option++)
-        if ((option->group & command->common) || option->group == SP_USES_ALL)
-            print_option(option);
+    for (uint32_t i = 0; sp_command_option(command, i); i++)
+        print_option(sp_command_option(command, i));
 }
 
 static void print_version(void) {
@@ -77,7 +70,7 @@ int main(int argc, char **argv) {
     sp_options options;
     sp_error error;
     sp_exit status = SP_EXIT_USAGE;
-    if (sp_parse_options(argc, argv, commands, &options, &error)) {
+    if (sp_parse_options(argc, argv, sp_commands, &options, &error)) {
         status = run(&options);
     } else {
         sp_complain(&error);

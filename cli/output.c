@@ -9,22 +9,14 @@
 
 #include "fuzz/campaign/disk.h"
 
-void sp_print_plain(FILE *out, const char *text) {
-    for (; *text; text++) {
-        unsigned char c = (unsigned char)*text;
-        if ((c < ' ' && c != '\n' && c != '\t') || c == '\x7f')
-            fprintf(out, "\\%02x", c);
-        else
-            fputc(c, out);
-    }
-}
-
 sp_exit sp_complain(const sp_error *error) {
     fflush(stdout);
     sp_print_plain(stderr, error->file[0] ? error->file : "storeproof");
     if (error->file[0] && error->line)
         fprintf(stderr, ":%u", error->line);
-    fputs(": error: ", stderr);
+    fputs(": ", stderr);
+    sp_print_coloured(stderr, "error", 0);
+    fputs(": ", stderr);
     sp_print_plain(stderr, error->cause);
     size_t length = strlen(error->cause);
     if (!length || error->cause[length - 1] != '\n')

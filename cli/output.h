@@ -6,7 +6,9 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "cli/colour.h"
 #include "cli/command.h"
+#include "core/base/plain.h"
 
 // These two print to standard error, and return SP_EXIT_USAGE.
 sp_exit sp_complain(const sp_error *error);
@@ -14,8 +16,6 @@ __attribute__((format(printf, 1, 2))) sp_exit sp_refuse(const char *format, ...)
 // For what goes wrong without ending the command.
 __attribute__((format(printf, 1, 2))) void sp_warn(const char *format, ...);
 
-// Prints text from an input or a target so that it cannot steer the terminal.
-void sp_print_plain(FILE *out, const char *text);
 // One line, flushed. Make strings with sp_json_text, which copes with any bytes.
 void sp_print_json(FILE *out, const json_t *json);
 // Replaces the file in one step, so that a failure leaves the old one. `-` is standard output.

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/counterexample.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/finding.h"
 #include "verify/concrete/concrete.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/check_finding.h"
-#include "cli/counterexample.h"
+#include "fuzz/campaign/counterexample.h"
 
 void sp_record_set(json_t *record, const char *key, const char *text) {
     if (text && *text)
@@ -50,13 +50,7 @@ void sp_record_set_result(json_t *record, const sp_result *result) {
     if (!result->counterexample)
         return;
     json_object_set_new(record, "counterexample", sp_counterexample_json(result->counterexample));
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
-    sp_print_counterexample(out, result->counterexample);
-    fclose(out);
+    char *text = sp_counterexample_text(result->counterexample);
     sp_record_set_private(record, "text", text);
     free(text);
 }
@@ -101,7 +95,7 @@ static void print_indented(FILE *out, const char *text) {
 
 static void print_text(FILE *out, const json_t *record, const json_t *private) {
     const char *kind = sp_json_member(record, "kind");
-    fprintf(out, "%-8s", *kind ? kind : sp_json_member(record, "verdict"));
+    sp_print_coloured(out, *kind ? kind : sp_json_member(record, "verdict"), 8);
     print_member(out, " ", record, "function");
     print_member(out, "  ", record, "pass");
     print_member(out, "/", record, "rule");

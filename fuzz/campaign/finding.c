@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/base/map.h"
+#include "fuzz/target/program.h"
+#include "fuzz/target/shell.h"
 
 enum { MAX_SLUG = 56, HASH_MASK = 0xFFFFFF };
 
@@ -52,6 +55,13 @@ char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                      sp_json_member(facts, "language"));
 }
 
+char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts) {
+    bool is_ir = strcmp(sp_json_member(facts, "language"), "go") != 0;
+    const char *verb =
+        is_ir && json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
+    return sp_format(arena, "storeproof %s %s", verb, sp_shell_word(arena, folder));
+}
+
 bool sp_finding_is_smaller(const json_t *a, const json_t *b) {
     return json_integer_value(json_object_get(a, "instructions")) <
            json_integer_value(json_object_get(b, "instructions"));
@@ -65,6 +75,9 @@ static bool is_plain_name(const char *name) {
 }
 
 static bool read_text(const char *path, char **text, sp_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > SP_MAX_INPUT_BYTES)
+        return sp_fail(error, path, 0, "larger than the limit, %d MiB", SP_MAX_INPUT_BYTES >> 20);
     FILE *in = fopen(path, "re");
     if (!in)
         return sp_fail(error, path, 0, "cannot read: %s", strerror(errno));

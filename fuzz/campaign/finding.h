@@ -29,6 +29,8 @@ void sp_finding_christen(json_t *facts);
 // The path of one of the finding's files, in its folder.
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                       sp_finding_file file);
+// The shell command that shows the finding in this folder.
+char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts);
 // Whether `a` shows the cause better than `b`.
 bool sp_finding_is_smaller(const json_t *a, const json_t *b);
 

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "fuzz/target/shell.h"
-
 static bool take_lock(sp_arena *arena, sp_folder *folder, sp_error *error) {
     const char *path = sp_format(arena, "%s/.lock", folder->path);
     folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -79,12 +77,7 @@ static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) 
     char *root = realpath(folder->path, NULL);
     const char *home = sp_format(arena, "%s/findings/%s", root ? root : folder->path,
                                  sp_json_member(facts, "name"));
-    bool is_ir = strcmp(sp_json_member(facts, "language"), "go") != 0;
-    const char *verb =
-        is_ir && json_object_get(facts, "counterexample") ? "run --replay" : "recheck";
-    json_object_set_new(
-        facts, "replay",
-        sp_json_text(sp_format(arena, "storeproof %s %s", verb, sp_shell_word(arena, home))));
+    json_object_set_new(facts, "replay", sp_json_text(sp_finding_replay(arena, home, facts)));
     free(root);
 }
 

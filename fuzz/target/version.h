@@ -3,5 +3,6 @@
 #define SP_FUZZ_TARGET_VERSION_H
 
 #define SP_VERSION "0.1.0"
+#define SP_RELEASE_DATE "2026-12-25"
 
 #endif

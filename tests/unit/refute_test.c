@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/counterexample.h"
 #include "core/base/random.h"
+#include "fuzz/campaign/counterexample.h"
 #include "tests/support/pairs.h"
 #include "tests/support/support.h"
 

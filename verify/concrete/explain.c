@@ -66,6 +66,10 @@ static const char *value_words(const explainer *e, int side) {
     }
 }
 
+static const char *article(const char *op) {
+    return *op == 'a' ? "an" : "a";
+}
+
 static const char *summary(const explainer *e) {
     const sp_mismatch *mismatch = e->mismatch;
     const sp_counterexample *out = e->out;
@@ -82,8 +86,9 @@ static const char *summary(const explainer *e) {
                         before, after);
     case SP_DIFFERENT_EVENT:
         if (!mismatch->at[SP_BEFORE])
-            return sp_words(e->arena, "after adds a %s", after);
-        return sp_words(e->arena, "before has a %s, and after %s", before, mismatch->why);
+            return sp_words(e->arena, "after adds %s %s", article(after), after);
+        return sp_words(e->arena, "before has %s %s, and after %s", article(before), before,
+                        mismatch->why);
     case SP_AFTER_UNDEFINED:
         return sp_words(e->arena, "before is defined, but after's %s is not: %s", out->after.at.op,
                         mismatch->why);

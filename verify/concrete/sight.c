@@ -127,8 +127,11 @@ static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar
 static bool note_scalars(sp_view *view, const sp_type *type, const sp_scalar *left,
                          const sp_scalar *right) {
     if (!view->mismatch->found)
-        *view->mismatch = (sp_mismatch){
-            .found = true, .kind = SP_DIFFERENT_ARGUMENT, .type = type, .scalar = {*left, *right}};
+        *view->mismatch = (sp_mismatch){.found = true,
+                                        .kind = SP_DIFFERENT_ARGUMENT,
+                                        .type = type,
+                                        .time = {view->time[0], view->time[1]},
+                                        .scalar = {*left, *right}};
     return true;
 }
 
@@ -223,6 +226,7 @@ static bool byte_differs(sp_view *view, const pairing *pair, const sp_span *span
                                         .writer = {spans[0].writer, gone ? NULL : spans[1].writer},
                                         .object = {pair->left, pair->right},
                                         .offset = {offset, offset + pair->shift},
+                                        .time = {view->time[0], view->time[1]},
                                         .cell = {left, right}};
     return true;
 }

@@ -253,6 +253,7 @@ typedef struct sp_mismatch {
     const sp_value *at[2], *writer[2];
     sp_object *object[2];
     int64_t offset[2];
+    uint32_t time[2]; // at which the bytes or the scalars were seen
     sp_cell cell[2];
     sp_scalar scalar[2];
     const sp_type *type; // of the scalars

@@ -1,6 +1,6 @@
 // Counterexamples as text for people, and as JSON that can be read back and replayed.
-#ifndef SP_CLI_COUNTEREXAMPLE_H
-#define SP_CLI_COUNTEREXAMPLE_H
+#ifndef SP_FUZZ_CAMPAIGN_COUNTEREXAMPLE_H
+#define SP_FUZZ_CAMPAIGN_COUNTEREXAMPLE_H
 
 #include <jansson.h>
 #include <stdio.h>
@@ -10,6 +10,8 @@
 
 // Whole lines, each indented by two spaces.
 void sp_print_counterexample(FILE *out, const sp_counterexample *counterexample);
+// The same as a string, which the caller frees.
+char *sp_counterexample_text(const sp_counterexample *counterexample);
 // A new reference. Its member "input" holds all that a replay needs.
 json_t *sp_counterexample_json(const sp_counterexample *counterexample);
 // Reads the input of what sp_counterexample_json made. `file` names the JSON in errors.

@@ -1,10 +1,11 @@
 // A counterexample as text: the difference, the op at fault, and then the input.
-#include "cli/counterexample.h"
+#include "fuzz/campaign/counterexample.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "cli/output.h"
+#include "core/base/plain.h"
+#include "core/base/stream.h"
 
 enum { MOST_PIECES = 12, MOST_ENTRIES = 24 };
 
@@ -280,4 +281,10 @@ void sp_print_counterexample(FILE *out, const sp_counterexample *counterexample)
         end_line(&p);
     }
     sp_arena_free(&p.arena);
+}
+
+char *sp_counterexample_text(const sp_counterexample *counterexample) {
+    sp_text_stream stream;
+    sp_print_counterexample(sp_text_open(&stream), counterexample);
+    return sp_text_close(&stream);
 }

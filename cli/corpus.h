@@ -1,8 +1,8 @@
-// What `storeproof fuzz` takes from outside: the user's corpus, and the engines' builds.
-#ifndef SP_CLI_FUZZ_INPUTS_H
-#define SP_CLI_FUZZ_INPUTS_H
+// Loads the user's corpus for `storeproof fuzz`.
+#ifndef SP_CLI_CORPUS_H
+#define SP_CLI_CORPUS_H
 
-#include "fuzz/campaign/engine.h"
+#include "fuzz/campaign/supply.h"
 #include "fuzz/target/target.h"
 
 // Holds what a supply's corpus points to. A zeroed one is empty.
@@ -16,10 +16,5 @@ typedef struct sp_corpus {
 bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_target *target, sp_supply *supply,
                     sp_error *error);
 void sp_corpus_free(sp_corpus *corpus);
-
-// The folder with the engine's build of a fuzz target. In a source tree it is made or brought up
-// to date. NULL on an error.
-const char *sp_engine_binaries(sp_arena *arena, sp_engine_kind kind, const char *fuzz_target,
-                               sp_error *error);
 
 #endif

@@ -1,7 +1,6 @@
-// Loads corpora, and builds or finds the fuzz targets.
-#include "cli/fuzz_inputs.h"
+// Only the functions that the target can be given serve as seeds.
+#include "cli/corpus.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,9 +8,8 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "fuzz/campaign/disk.h"
-#include "fuzz/target/child.h"
 
-enum { MAX_SKIP_WARNINGS = 5, BUILD_SECONDS = 1800, TREE_DEPTH = 3 };
+enum { MAX_SKIP_WARNINGS = 5 };
 
 typedef struct loader {
     sp_corpus *corpus;
@@ -60,7 +58,7 @@ static void load_file(loader *l, const char *path) {
 
 static bool is_program_name(const char *name) {
     const char *dot = strrchr(name, '.');
-    return dot && (!strcmp(dot, ".ssa") || !strcmp(dot, ".ll") || !strcmp(dot, ".bc"));
+    return dot && (!strcasecmp(dot, ".ssa") || !strcasecmp(dot, ".ll") || !strcasecmp(dot, ".bc"));
 }
 
 // Links to folders are not followed, as they can form a cycle.
@@ -97,53 +95,4 @@ void sp_corpus_free(sp_corpus *corpus) {
     for (uint32_t i = 0; i < corpus->modules.count; i++)
         sp_module_free(corpus->modules.at[i]);
     sp_arena_free(&corpus->arena);
-}
-
-// The source tree that the build folder lies in, or NULL.
-static const char *tree_above(sp_arena *arena, const char *build) {
-    char *folder = sp_strdup(arena, build);
-    for (int depth = 0; depth < TREE_DEPTH; depth++) {
-        folder = dirname(folder);
-        if (sp_disk_exists(sp_format(arena, "%s/mk/fuzz.mk", folder)))
-            return folder;
-    }
-    return NULL;
-}
-
-static bool build_target(sp_arena *arena, const char *tree, const char *build, sp_engine_kind kind,
-                         const char *fuzz_target, sp_error *error) {
-    const char *argv[] = {"make",
-                          "-s",
-                          "-C",
-                          tree,
-                          sp_format(arena, "BUILD=%s", build + strlen(tree) + 1),
-                          sp_format(arena, "FUZZ_TARGETS=%s", fuzz_target),
-                          sp_engine_name(kind),
-                          NULL};
-    sp_child_result result = sp_child_run(&(sp_child){.argv = argv, .timeout = BUILD_SECONDS});
-    free(result.output);
-    return (result.end == SP_CHILD_EXITED && !result.code) ||
-           sp_fail(error, NULL, 0, "`make %s` failed; it needs %s:\n%.800s", sp_engine_name(kind),
-                   kind == SP_ENGINE_AFL ? "clang and AFL++ (Debian: afl++)"
-                                         : "clang and libFuzzer (Debian: libclang-rt-dev)",
-                   result.errors);
-}
-
-const char *sp_engine_binaries(sp_arena *arena, sp_engine_kind kind, const char *fuzz_target,
-                               sp_error *error) {
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *build = self ? dirname(sp_strdup(arena, self)) : ".";
-    free(self);
-    const char *folder = sp_format(arena, "%s/%s", build, sp_engine_name(kind));
-    const char *binary = sp_format(arena, "%s/%s", folder, fuzz_target);
-    const char *tree = tree_above(arena, build);
-    if (tree && !sp_disk_exists(binary))
-        fprintf(stderr, "building %s; this is needed once\n", binary);
-    if (tree && !build_target(arena, tree, build, kind, fuzz_target, error))
-        return NULL;
-    if (sp_disk_exists(binary))
-        return folder;
-    sp_fail(error, binary, 0, "it is missing: run `make %s`, and copy build/%s beside storeproof",
-            sp_engine_name(kind), sp_engine_name(kind));
-    return NULL;
 }

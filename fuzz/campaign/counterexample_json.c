@@ -1,6 +1,6 @@
 // A counterexample as JSON, and its input back from JSON. Numbers that may not fit a double are
 // strings, and members that hold their default are left out.
-#include "cli/counterexample.h"
+#include "fuzz/campaign/counterexample.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,0 +1,29 @@
+// What all formats say of a finding. It comes from files that anyone may have edited, so every
+// member may be missing, or of the wrong type.
+#ifndef SP_CLI_REPORT_FACTS_H
+#define SP_CLI_REPORT_FACTS_H
+
+#include "cli/report/digest.h"
+
+// The member "line", or 0.
+uint32_t sp_json_line(const json_t *object);
+// Never empty.
+const char *sp_facts_pass(const json_t *facts);
+// As people know it: demangled, where that is known. May be empty.
+const char *sp_facts_function(const json_t *facts);
+// The cause that a campaign has named, or else the function.
+const char *sp_facts_subject(const json_t *facts);
+// One sentence, with the kind, the pass, the function and the harm.
+const char *sp_facts_headline(sp_arena *arena, const json_t *facts);
+
+// In the user's own source. Its file is NULL where that is not known, or where there is none.
+sp_position sp_finding_source(const sp_digest_finding *finding);
+// The line of the finding's own "before" or "after" that is at fault, or 0.
+uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file file);
+// The counterexample in words, or what the target printed. Lines, each ended.
+const char *sp_finding_details(sp_arena *arena, const sp_digest_finding *finding);
+// NULL where the finding's folder is gone. The command that the finding itself gives is not used:
+// the folder may have moved, and its text is not to be trusted with a shell.
+const char *sp_finding_command(sp_arena *arena, const sp_digest_finding *finding);
+
+#endif

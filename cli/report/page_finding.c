@@ -1,0 +1,197 @@
+// A finding on the page: what went wrong, the two versions side by side, and the commands.
+#include <string.h>
+
+#include "cli/report/diff.h"
+#include "cli/report/page.h"
+#include "fuzz/target/shell.h"
+
+enum { OPEN_AT_FIRST = 3, CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONGEST_LINE = 600 };
+
+typedef struct listing {
+    const char *titles[2]; // the second is NULL where there is one side
+    sp_diff diff;
+    uint32_t faults[2]; // the number of the line at fault, or 0
+} listing;
+
+static bool is_at_fault(const listing *l, const sp_diff_row *row, int side) {
+    return l->faults[side] && row->sides[side].number == l->faults[side];
+}
+
+// Ends at the start of a UTF-8 character.
+static const char *shortened(sp_arena *arena, const char *text) {
+    if (strnlen(text, LONGEST_LINE + 1) <= LONGEST_LINE)
+        return text;
+    int length = LONGEST_LINE;
+    while (length && (text[length] & 0xC0) == 0x80)
+        length--;
+    return sp_format(arena, "%.*s...", length, text);
+}
+
+static void write_row(sp_page *page, const listing *l, const sp_diff_row *row) {
+    fputs("<tr>", page->out);
+    for (int side = 0; side < 2 && l->titles[side]; side++) {
+        const sp_diff_line *line = &row->sides[side];
+        const char *style = !line->text ? "blank" : !row->changed ? "" : side ? "added" : "removed";
+        sp_markup(page->out, "<th class=\"%s\">%s</th><td class=\"%s\">%s",
+                  is_at_fault(l, row, side) ? "fault" : style,
+                  line->number ? sp_format(&page->scratch, "%u", line->number) : "", style,
+                  line->text ? shortened(&page->scratch, line->text) : "");
+        fputs(is_at_fault(l, row, side) ? " <mark>at fault</mark></td>" : "</td>", page->out);
+    }
+    fputs("</tr>\n", page->out);
+}
+
+static uint32_t row_at_fault(const listing *l) {
+    for (uint32_t i = 0; i < l->diff.count; i++)
+        if (is_at_fault(l, &l->diff.at[i], 0) || is_at_fault(l, &l->diff.at[i], 1))
+            return i;
+    return 0;
+}
+
+// A long listing shows the rows around the fault, and as many as fit of those around a change.
+static bool *rows_shown(sp_arena *arena, const listing *l) {
+    uint32_t count = l->diff.count, fault = row_at_fault(l), budget = MOST_ROWS;
+    bool *shown = SP_NEW_ARRAY(arena, bool, count);
+    uint32_t reach = l->titles[1] ? CONTEXT : SHORT_LISTING / 2;
+    for (uint32_t i = 0; i < count; i++) {
+        bool wanted = count <= SHORT_LISTING;
+        for (uint32_t j = i > CONTEXT ? i - CONTEXT : 0; j < count && j <= i + CONTEXT; j++)
+            wanted |= l->diff.at[j].changed;
+        shown[i] = (wanted && budget) || (i + reach >= fault && i <= fault + reach);
+        budget -= wanted && budget;
+    }
+    return shown;
+}
+
+static void write_listing(sp_page *page, const listing *l) {
+    uint32_t sides = l->titles[1] ? 2 : 1;
+    fputs("<table class=\"listing\">\n", page->out);
+    for (uint32_t side = 0; side < sides; side++)
+        fputs("<col class=\"numbers\"><col>", page->out);
+    fputs("<thead><tr>", page->out);
+    for (uint32_t side = 0; side < sides; side++)
+        sp_markup(page->out, "<th colspan=\"2\">%s</th>", l->titles[side]);
+    fputs("</tr></thead>\n", page->out);
+    const bool *shown = rows_shown(&page->scratch, l);
+    for (uint32_t i = 0, hidden = 0; i <= l->diff.count; i++) {
+        bool is_row = i < l->diff.count;
+        if (hidden && (!is_row || shown[i]))
+            sp_markup(page->out, "<tr><td class=\"gap\" colspan=\"%u\">%s</td></tr>\n", 2 * sides,
+                      sp_count_of(&page->scratch, hidden, "more line"));
+        hidden = is_row && !shown[i] ? hidden + 1 : 0;
+        if (is_row && shown[i])
+            write_row(page, l, &l->diff.at[i]);
+    }
+    fputs("</table>\n", page->out);
+}
+
+static void write_texts(sp_page *page, const sp_digest_finding *finding) {
+    const sp_finding *kept = &finding->kept;
+    const char *language = sp_json_member(kept->facts, "language");
+    const char *before = kept->texts[SP_FILE_BEFORE], *after = kept->texts[SP_FILE_AFTER];
+    if (!before)
+        return;
+    listing l = {
+        {sp_format(&page->scratch, "before.%s", language),
+         after ? sp_format(&page->scratch, "after.%s", language) : NULL},
+        sp_diff_texts(&page->scratch, before, after, sp_json_member(kept->facts, "function")),
+        {sp_finding_fault_line(finding, SP_FILE_BEFORE),
+         sp_finding_fault_line(finding, SP_FILE_AFTER)}};
+    write_listing(page, &l);
+}
+
+// Go's compiler has no text for its SSA, but the finding lists the values that the pass changed.
+static void write_values(sp_page *page, const json_t *facts) {
+    listing l = {.titles = {"values before the pass", "values after the pass"}};
+    size_t at;
+    const json_t *change;
+    json_array_foreach(json_object_get(facts, "values"), at, change) {
+        sp_diff_row row = {.changed = true};
+        for (int side = 0; side < 2; side++) {
+            const char *text =
+                json_string_value(json_object_get(change, side ? "after" : "before"));
+            row.sides[side] = (sp_diff_line){text, text ? sp_json_line(change) : 0};
+        }
+        SP_PUSH(&page->scratch, l.diff, row);
+    }
+    if (l.diff.count)
+        write_listing(page, &l);
+}
+
+static void write_command(sp_page *page, const char *purpose, const char *command) {
+    sp_markup(page->out, "<dt>%s</dt><dd><code class=\"command\">%s</code></dd>\n", purpose,
+              command);
+}
+
+static void write_commands(sp_page *page, const sp_digest_finding *finding) {
+    sp_arena *scratch = &page->scratch;
+    const json_t *facts = finding->kept.facts;
+    const char *replay = sp_finding_command(scratch, finding);
+    if (!replay) {
+        fputs("<p class=\"note\">Its folder is gone. Check the source again to get it back.</p>\n",
+              page->out);
+        return;
+    }
+    const char *folder = sp_shell_word(scratch, finding->folder);
+    const char *recheck = sp_format(scratch, "storeproof recheck %s", folder);
+    bool has_target = *sp_json_member(facts, "target");
+    fputs("<dl>\n", page->out);
+    write_command(page, "Replay", replay);
+    if (has_target && json_is_false(json_object_get(facts, "reduced")))
+        write_command(page, "Reduce", sp_format(scratch, "storeproof reduce %s", folder));
+    if (has_target && strcmp(recheck, replay) != 0)
+        write_command(page, "Test a fix", recheck);
+    fputs("</dl>\n", page->out);
+}
+
+static void write_summary(sp_page *page, const sp_digest_finding *finding) {
+    const json_t *facts = finding->kept.facts;
+    sp_position source = sp_finding_source(finding);
+    sp_markup(page->out,
+              "<summary><span class=\"kind\">%s</span> <code class=\"pass\">%s</code> "
+              "<span class=\"subject\">%s</span> <span class=\"where\">",
+              sp_json_member(facts, "kind"), sp_facts_pass(facts),
+              shortened(&page->scratch, sp_facts_subject(facts)));
+    json_int_t size = json_integer_value(json_object_get(facts, "instructions"));
+    if (source.file)
+        sp_markup(page->out, source.line ? "%s:%u" : "%s", source.file, source.line);
+    else if (size > 0 && strcmp(sp_json_member(facts, "language"), "go") != 0)
+        sp_markup(page->out, "%s", sp_count_of(&page->scratch, (uint64_t)size, "instruction"));
+    fputs("</span></summary>\n", page->out);
+}
+
+static void write_finding(sp_page *page, const sp_digest_finding *finding, bool open) {
+    const json_t *facts = finding->kept.facts;
+    sp_markup(page->out, "<details class=\"finding\" id=\"finding-%s\"%s>\n",
+              sp_json_member(facts, "name"), open ? " open" : "");
+    write_summary(page, finding);
+    sp_markup(page->out, "<div>\n<p class=\"harm\">%s</p>\n", sp_json_member(facts, "summary"));
+    if (*sp_json_member(facts, "rule"))
+        sp_markup(page->out, "<p class=\"note\">The rule at fault is <code>%s</code>.</p>\n",
+                  sp_json_member(facts, "rule"));
+    if (json_is_true(json_object_get(facts, "reversed")))
+        fputs(
+            "<p class=\"note\">It is the original that does not refine the optimized code. In the "
+            "words and the bytes, <i>before</i> and <i>after</i> have changed places.</p>\n",
+            page->out);
+    write_texts(page, finding);
+    write_values(page, facts);
+    sp_page_bytes(page, finding);
+    const char *details = sp_finding_details(&page->scratch, finding);
+    if (*details)
+        sp_markup(page->out, "<pre>%s</pre>\n", details);
+    write_commands(page, finding);
+    fputs("</div>\n</details>\n", page->out);
+}
+
+void sp_page_findings(sp_page *page) {
+    const sp_digest *digest = page->digest;
+    if (!digest->findings.count)
+        return;
+    fputs("<section id=\"findings\">\n<h2>Findings</h2>\n", page->out);
+    for (uint32_t i = 0; i < digest->findings.count; i++) {
+        write_finding(page, &digest->findings.at[i], i < OPEN_AT_FIRST);
+        sp_arena_free(&page->scratch);
+    }
+    fputs("</section>\n", page->out);
+}

@@ -1,0 +1,16 @@
+// Replays the findings' counterexamples on the interpreter, for the bytes that they do not store.
+// No target and no command of a finding is run.
+#ifndef SP_CLI_REPORT_REPLAYS_H
+#define SP_CLI_REPORT_REPLAYS_H
+
+#include "cli/report/digest.h"
+
+// Sets `replayed` of each finding whose difference shows again, to an object with:
+//   "counterexample"  as in a finding, with positions in the finding's own files
+//   "text"            the same in words
+//   "where_seen"      as in sp_picture
+//   "strips"          each with "object", "start", "more_before", "more_after" and "bytes": for
+//                     each, [words, written] of the three rows, and then "differs" and "at_issue"
+bool sp_replay_findings(sp_digest *digest, const sp_options *options, sp_error *error);
+
+#endif

@@ -1,0 +1,84 @@
+#include "fuzz/target/source.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/base/stream.h"
+
+char *sp_read_stream(FILE *in, const char *name, size_t *size, sp_error *error) {
+    struct stat status;
+    bool too_large = !fstat(fileno(in), &status) && status.st_size > SP_MAX_INPUT_BYTES;
+    sp_text_stream stream;
+    FILE *copy = sp_text_open(&stream);
+    char buffer[1 << 16];
+    for (size_t total = 0; !too_large && !feof(in) && !ferror(in);) {
+        size_t count = fread(buffer, 1, sizeof buffer, in);
+        fwrite(buffer, 1, count, copy);
+        total += count;
+        too_large = total > SP_MAX_INPUT_BYTES;
+    }
+    int cause = errno;
+    bool failed = ferror(in) || ferror(copy);
+    char *data = sp_text_close(&stream);
+    *size = stream.size;
+    if (!failed && !too_large)
+        return data;
+    free(data);
+    if (failed)
+        sp_fail(error, name, 0, "cannot read: %s", strerror(cause));
+    else
+        sp_fail(error, name, 0, "larger than the limit, %d MiB", SP_MAX_INPUT_BYTES >> 20);
+    return NULL;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return !strncmp(text, start, strlen(start));
+}
+
+bool sp_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot + 1, extension);
+}
+
+static bool is_bitcode(const char *bytes) {
+    return starts_with(bytes, "BC\xc0\xde") || starts_with(bytes, "\xde\xc0\x17\x0b");
+}
+
+static sp_language language_of(const char *path, const char *text) {
+    if (sp_has_extension(path, "ssa"))
+        return SP_LANGUAGE_SSA;
+    if (sp_has_extension(path, "ll"))
+        return SP_LANGUAGE_LL;
+    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
+        text = strchrnul(text, '\n');
+    return starts_with(text, "ssa") || starts_with(text, "func") || starts_with(text, "global")
+               ? SP_LANGUAGE_SSA
+               : SP_LANGUAGE_LL;
+}
+
+bool sp_check_text(const char *name, const char *text, size_t size, sp_error *error) {
+    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+        return sp_fail(error, name, 1, "the file is UTF-16: save it as UTF-8");
+    if (strspn(text, " \t\r\n") == size)
+        return sp_fail(error, name, 1, "the file is empty");
+    uint32_t line = 1;
+    for (const char *at = text; (at = strchr(at, '\n')); at++)
+        line++;
+    if (strlen(text) < size)
+        return sp_fail(error, name, line, "the file is binary, and not LLVM bitcode");
+    if (line == 1 && strchr(text, '\r') && strchr(text, '\r')[1])
+        return sp_fail(error, name, 1, "lines end in a bare carriage return: use LF or CRLF");
+    return true;
+}
+
+bool sp_source_of(const char *name, const char *data, size_t size, sp_source *source,
+                  sp_error *error) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t skipped = starts_with(data, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    *source = (sp_source){data + skipped, size - skipped, SP_LANGUAGE_BC};
+    if (is_bitcode(data))
+        return true;
+    source->language = language_of(name, source->data);
+    return sp_check_text(name, source->data, source->size, error);
+}
