@@ -1,8 +1,9 @@
-# make        builds build/storeproof
-# make run    builds it, and runs a ten-second campaign
-# make test   runs the tests, plain and under AddressSanitizer and UBSan
-# make bench  measures speed and memory
-# make lint   runs the formatter's check and the linters
+# make          builds build/storeproof
+# make run      builds it, and runs a ten-second campaign
+# make install  installs it under PREFIX; mk/install.mk also has uninstall, dist and deb
+# make test     runs the tests, plain and under AddressSanitizer and UBSan
+# make bench    measures speed and memory
+# make lint     runs the formatter's check and the linters
 # Each first installs the Debian packages that it lacks, unless INSTALL=no.
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -36,7 +37,7 @@ LEFT_OUT := bridge/llvm/linked/%
 endif
 LIBS := -Wl,--as-needed -lz3 -ljansson -lxxhash -lm $(LLVM_LIBS)
 
-LIBRARY := $(call objects,$(filter-out fuzz/targets/% $(LEFT_OUT),$(call sources,core verify fuzz bridge)))
+LIBRARY := $(call objects,$(filter-out fuzz/targets/% $(LEFT_OUT),$(call sources,core verify fuzz bridge library)))
 COMMAND := $(call objects,$(call sources,cli))
 SUPPORT := $(call objects,$(call sources,tests/support))
 UNIT_TESTS := $(call programs,tests/unit/*_test.c)

@@ -1,14 +1,17 @@
 # `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
-CODE_FOLDERS := core verify fuzz bridge cli tests
+CODE_FOLDERS := core verify fuzz bridge library cli examples tests
 LINTED := $(filter-out $(LEFT_OUT),$(call sources,$(CODE_FOLDERS)))
 HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h')
 SCRIPTS = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci .clusterfuzzlite mk $(CODE_FOLDERS)) \
-          $(shell find tests -name '*.bash' -o -name '*.bats')
+          $(shell find cli tests -name '*.bash' -o -name '*.bats')
 LINTS := lint-format lint-shell lint-layers lint-warnings lint-tidy
 
 lint:
 	$(call install,build lint)
 	@$(MAKE) $(JOBS) -k $(LINTS)
+
+# The examples are written as if the library were installed.
+$(BUILD)/examples/%.o $(BUILD)/tidy/examples/%.ok: private SP_CFLAGS += -Ilibrary
 
 lint-format:
 	@clang-format-22 --dry-run -Werror $(call sources,$(CODE_FOLDERS)) $(HEADERS)

@@ -19,9 +19,9 @@ apply() {
 }
 
 @test "the guide's rule is unclaimed, then refuted, then proved" {
-    cp -a "$ROOT"/{Makefile,mk,bridge,cli,core,fuzz,verify} .
+    cp -a "$ROOT"/{Makefile,mk,bridge,cli,core,fuzz,library,verify} .
     mkdir build
-    cp -a "$ROOT"/build/{settings,bridge,cli,core,fuzz,verify} build
+    cp -a "$ROOT"/build/{settings,bridge,cli,core,fuzz,library,verify} build
 
     apply 1 2
     run -1 build/storeproof prove dse --size 0
