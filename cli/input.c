@@ -5,88 +5,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 
-typedef struct contents {
-    char *bytes;
-    size_t size;
-} contents;
-
-static bool read_stream(FILE *in, const char *name, contents *read, sp_error *error) {
-    struct stat status;
-    bool too_large = !fstat(fileno(in), &status) && status.st_size > SP_MAX_INPUT_BYTES;
-    FILE *copy = open_memstream(&read->bytes, &read->size);
-    if (!copy)
-        return sp_fail(error, name, 0, "cannot read: %s", strerror(errno));
-    char buffer[1 << 16];
-    for (size_t total = 0; !too_large && !feof(in) && !ferror(in);) {
-        total += fwrite(buffer, 1, fread(buffer, 1, sizeof buffer, in), copy);
-        too_large = total > SP_MAX_INPUT_BYTES;
-    }
-    int cause = errno;
-    if (fclose(copy) || ferror(in))
-        return sp_fail(error, name, 0, "cannot read: %s", strerror(cause));
-    return !too_large ||
-           sp_fail(error, name, 0, "larger than the limit, %d MiB", SP_MAX_INPUT_BYTES >> 20);
-}
-
-static bool read_file(const char *path, const char *name, contents *read, sp_error *error) {
-    if (!strcmp(path, "-"))
-        return read_stream(stdin, name, read, error);
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return sp_fail(error, name, 0, "cannot open: %s", strerror(errno));
-    bool whole = read_stream(in, name, read, error);
-    fclose(in);
-    return whole;
-}
-
 static const char *name_of(const char *path) {
     return strcmp(path, "-") ? path : "<stdin>";
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
-}
-
-bool sp_has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot + 1, extension);
-}
-
-static bool is_bitcode(const char *bytes) {
-    return starts_with(bytes, "BC\xc0\xde") || starts_with(bytes, "\xde\xc0\x17\x0b");
-}
-
-static sp_language language_of(const char *path, const char *text) {
-    if (sp_has_extension(path, "ssa"))
-        return SP_LANGUAGE_SSA;
-    if (sp_has_extension(path, "ll"))
-        return SP_LANGUAGE_LL;
-    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
-        text = strchrnul(text, '\n');
-    return starts_with(text, "ssa") || starts_with(text, "func") || starts_with(text, "global")
-               ? SP_LANGUAGE_SSA
-               : SP_LANGUAGE_LL;
-}
-
-static bool check_text(const char *name, const char *text, size_t size, sp_error *error) {
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
-        return sp_fail(error, name, 1, "the file is UTF-16: save it as UTF-8");
-    if (strspn(text, " \t\r\n") == size)
-        return sp_fail(error, name, 1, "the file is empty");
-    uint32_t line = 1;
-    for (const char *at = text; (at = strchr(at, '\n')); at++)
-        line++;
-    if (strlen(text) < size)
-        return sp_fail(error, name, line, "the file is binary, and not LLVM bitcode");
-    if (line == 1 && strchr(text, '\r') && strchr(text, '\r')[1])
-        return sp_fail(error, name, 1, "lines end in a bare carriage return: use LF or CRLF");
-    return true;
+// The caller frees the result. NULL on an error.
+static char *read_file(const char *path, size_t *size, sp_error *error) {
+    FILE *in = strcmp(path, "-") ? fopen(path, "re") : stdin;
+    if (!in) {
+        sp_fail(error, path, 0, "cannot open: %s", strerror(errno));
+        return NULL;
+    }
+    char *data = sp_read_stream(in, name_of(path), size, error);
+    if (in != stdin)
+        fclose(in);
+    return data;
 }
 
 // LLVM's readers can crash or spin on damaged input. For as long as one runs, that is an input
@@ -122,41 +60,33 @@ static sp_program *read_guarded(const char *name, const char *data, size_t size,
     return program;
 }
 
-static sp_program *parse(const char *path, const char *name, contents read, sp_error *error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (is_bitcode(read.bytes))
-        return read_guarded(name, read.bytes, read.size, SP_LANGUAGE_BC, error);
-    size_t skipped = starts_with(read.bytes, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    const char *text = read.bytes + skipped;
-    size_t size = read.size - skipped;
-    if (!check_text(name, text, size, error))
+static sp_program *parse(const char *path, const char *data, size_t size, sp_error *error) {
+    sp_source source;
+    if (!sp_source_of(name_of(path), data, size, &source, error))
         return NULL;
-    sp_language language = language_of(path, text);
-    return (language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(name, text, size,
-                                                                          language, error);
+    return (source.language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
+        name_of(path), source.data, source.size, source.language, error);
 }
 
 sp_program *sp_load_program(const char *path, sp_error *error) {
-    const char *name = name_of(path);
-    contents read = {0};
-    bool whole = read_file(path, name, &read, error) && read.bytes;
-    sp_program *program = whole ? parse(path, name, read, error) : NULL;
-    free(read.bytes);
+    size_t size = 0;
+    char *data = read_file(path, &size, error);
+    sp_program *program = data ? parse(path, data, size, error) : NULL;
+    free(data);
     return program;
 }
 
 char *sp_load_text(const char *path, sp_error *error) {
-    const char *name = name_of(path);
-    contents read = {0};
-    if (read_file(path, name, &read, error) && read.bytes &&
-        check_text(name, read.bytes, read.size, error))
-        return read.bytes;
-    free(read.bytes);
+    size_t size = 0;
+    char *text = read_file(path, &size, error);
+    if (text && sp_check_text(name_of(path), text, size, error))
+        return text;
+    free(text);
     return NULL;
 }
 
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error) {
-    return parse(path, name_of(path), (contents){(char *)text, strlen(text)}, error);
+    return parse(path, text, strlen(text), error);
 }
 
 bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,

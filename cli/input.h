@@ -2,7 +2,7 @@
 #ifndef SP_CLI_INPUT_H
 #define SP_CLI_INPUT_H
 
-#include "fuzz/target/program.h"
+#include "fuzz/target/source.h"
 
 // A `.ssa`, `.ll` or `.bc` file, or with `-` standard input. Under any other name the contents
 // tell the language. sp_program_module gives its functions. NULL on an error.
@@ -11,8 +11,6 @@ sp_program *sp_load_program(const char *path, sp_error *error);
 char *sp_load_text(const char *path, sp_error *error);
 // Parses what sp_load_text gave for this path.
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error);
-// In either case of letters. `extension` has no dot.
-bool sp_has_extension(const char *path, const char *extension);
 
 typedef SP_VEC(sp_func *) sp_funcs;
 
