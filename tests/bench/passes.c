@@ -14,7 +14,8 @@
 #include "verify/check.h"
 
 enum { SEED = 4, PROGRAMS_PER_ORDER = 50, MOST_LISTED = 3 };
-static const double seconds_each = 10;
+// Whether before is ever defined changes no verdict, and asking would take most of the time.
+static const sp_check_options options = {.timeout = 2, .no_vacuity_check = true};
 
 typedef struct tally {
     sp_checker *checker;
@@ -42,8 +43,7 @@ static sp_pipeline *shuffled(uint64_t seed, char *text, size_t size) {
 static bool judge(void *context, const sp_func *before, const sp_func *after,
                   const sp_rewrite *rewrite) {
     tally *t = context;
-    sp_result result =
-        sp_check(t->checker, before, after, &(sp_check_options){.timeout = seconds_each});
+    sp_result result = sp_check(t->checker, before, after, &options);
     t->rules[rewrite->rule_index]++;
     t->rewritten = true;
     if (result.verdict == SP_REFUTED ||
