@@ -167,6 +167,12 @@ static void undo_load(goal *g, const step *at) {
             sp_pair_slice(at->accesses[BEFORE]->span, before->offset, before->offset + g->size));
 }
 
+// Such bytes may turn out never to have been written. After's are then free to be the worst.
+static bool may_hold_nothing(const content *before) {
+    return before->kind == UNINITIALISED || before->kind == POISONED ||
+           (before->kind == IN_MEMORY && before->span.base->stem->op->op == SP_OP_LOCAL);
+}
+
 static outcome cross(tracer *t, goal *g, uint32_t index) {
     const step *at = &t->p->steps.at[index];
     if (is_shared(at)) {
@@ -183,9 +189,13 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
     EACH_SIDE(s)
     if (g->of[s].kind == IN_MEMORY)
         narrow_to_writes(t, g, at, s);
-    EACH_SIDE(s)
-    if (g->of[s].kind == IN_MEMORY && at->op[s] && !cross_side(t, g, index, s))
-        return FAILS;
+    EACH_SIDE(s) {
+        if (g->of[s].kind != IN_MEMORY || !at->op[s] || cross_side(t, g, index, s))
+            continue;
+        if (s == BEFORE || !may_hold_nothing(&g->of[BEFORE]))
+            return FAILS;
+        g->of[AFTER] = (content){.kind = POISONED};
+    }
     if (g->of[AFTER].kind == IN_MEMORY || g->of[AFTER].kind == OF_CONSTANT)
         undo_load(g, at);
     return GOES_ON;
@@ -205,6 +215,8 @@ static outcome settle(product *p, const goal *g) {
         return HOLDS;
     if (g->of[BEFORE].kind == IN_MEMORY || g->of[AFTER].kind == IN_MEMORY)
         return GOES_ON;
+    if (g->of[AFTER].kind == POISONED)
+        return FAILS;
     return are_the_same(g->of) || sp_pair_same_lanes(p, g->of, g->size) ||
                    (!p->nested && sp_pair_bytes_refine(p, g->position, g->of, g->size))
                ? HOLDS
