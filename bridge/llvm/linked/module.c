@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bridge/llvm/upgrade.h"
+
 const char *sp_llvm_version(void) {
     return LLVM_VERSION_STRING;
 }
@@ -55,14 +57,18 @@ static sp_llvm *new_user(sp_llvm_source *source) {
     return llvm;
 }
 
+static void make_context(sp_llvm_source *source) {
+    source->context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(source->context, keep_first_error, source);
+}
+
 static sp_llvm_source *new_source(const char *file, const char *data, size_t size) {
     sp_arena arena = {0};
     sp_llvm_source *source = SP_NEW(&arena, sp_llvm_source);
     source->file = sp_strdup(&arena, file ? file : "-");
     source->text = is_bitcode(data, size) ? NULL : sp_strndup(&arena, data, size);
-    source->context = LLVMContextCreate();
     source->arena = arena;
-    LLVMContextSetDiagnosticHandler(source->context, keep_first_error, source);
+    make_context(source);
     return source;
 }
 
@@ -86,6 +92,24 @@ static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error)
         fail_to_parse(source->file, message, error);
     LLVMDisposeMessage(message);
     return !failed;
+}
+
+// The error stands that comes later in the file, since what the upgrade mends was no fault.
+static bool parse_upgraded(sp_llvm *llvm, size_t size, sp_error *error) {
+    sp_llvm_source *source = llvm->source;
+    bool is_text = source->text && strlen(source->text) == size;
+    const char *text = is_text ? sp_llvm_upgrade_text(&source->arena, source->text) : NULL;
+    if (!text)
+        return false;
+    // The first try has left its types' names behind.
+    LLVMContextDispose(source->context);
+    make_context(source);
+    sp_error second;
+    if (parse(llvm, text, strlen(text), &second))
+        return true;
+    if (second.line > error->line)
+        *error = second;
+    return false;
 }
 
 static uint32_t line_at(const char *text, const char *place) {
@@ -163,7 +187,8 @@ sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error 
     pthread_once(&once, keep_readers_from_exiting);
     sp_llvm *llvm = new_user(new_source(file, data, size));
     if ((llvm->source->text || survives_bitcode(llvm, data, size, error)) &&
-        parse(llvm, data, size, error) && verify_input(llvm, error))
+        (parse(llvm, data, size, error) || parse_upgraded(llvm, size, error)) &&
+        verify_input(llvm, error))
         return llvm;
     sp_llvm_free(llvm);
     return NULL;
