@@ -43,15 +43,17 @@ static sp_program *read_guarded(const char *name, const char *data, size_t size,
                                 sp_language language, sp_error *error) {
     static char handler_stack[1 << 16];
     snprintf(last_words, sizeof last_words,
-             "%.1000s: error: LLVM's reader crashed or hung on this file: it is damaged\n", name);
+             "%.1000s: error: LLVM's reader crashed or hung on this file: it is damaged, or nests "
+             "too deeply\n",
+             name);
     struct sigaction saved[SP_COUNT_OF(fatal_signals)];
     struct sigaction guard = {.sa_handler = refuse_damaged_input, .sa_flags = SA_ONSTACK};
     stack_t saved_stack;
     sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, &saved_stack);
     for (size_t i = 0; i < SP_COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], &guard, &saved[i]);
-    // Of processor time: five seconds, and one for each MiB.
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = 5 + (time_t)(size >> 20)}, NULL);
+    // Of processor time: three seconds, and one for each MiB.
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = 3 + (time_t)(size >> 20)}, NULL);
     sp_program *program = sp_program_read(name, data, size, language, error);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     for (size_t i = 0; i < SP_COUNT_OF(fatal_signals); i++)

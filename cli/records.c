@@ -24,9 +24,7 @@ sp_records *sp_records_new(const sp_options *options) {
     sp_records *records = calloc(1, sizeof *records);
     if (!records)
         abort();
-    records->lines = open_memstream(&records->text, &records->size);
-    if (!records->lines)
-        abort();
+    sp_text_open(&records->lines);
     sp_arena arena = {0};
     records->identity = options->operands;
     records->header =
@@ -42,8 +40,8 @@ void sp_records_add(sp_records *records, const json_t *record, const json_t *mor
     json_object_set_new(line, "time", sp_json_time());
     double seconds = json_number_value(json_object_get(line, "seconds"));
     json_object_set_new(line, "seconds", json_real(round(seconds * 1e6) / 1e6));
-    json_dumpf(line, records->lines, LINE_STYLE);
-    fputc('\n', records->lines);
+    json_dumpf(line, records->lines.out, LINE_STYLE);
+    fputc('\n', records->lines.out);
     json_decref(line);
 }
 
@@ -71,12 +69,13 @@ static const char *file_name(sp_arena *arena, const sp_records *records,
 bool sp_records_save(sp_records *records, const sp_options *options, sp_error *error) {
     sp_arena arena = {0};
     char *header = json_dumps(records->header, LINE_STYLE);
-    if (!header || fflush(records->lines))
+    if (!header || fflush(records->lines.out))
         abort();
     const char *folder = sp_format(&arena, "%s/records", options->out);
     const char *path = sp_format(&arena, "%s/%s", folder, file_name(&arena, records, options));
-    bool saved = sp_disk_make_folder(folder, error) &&
-                 sp_write_file(path, sp_format(&arena, "%s\n%s", header, records->text), error);
+    bool saved =
+        sp_disk_make_folder(folder, error) &&
+        sp_write_file(path, sp_format(&arena, "%s\n%s", header, records->lines.text), error);
     free(header);
     sp_arena_free(&arena);
     return saved;
@@ -85,8 +84,7 @@ bool sp_records_save(sp_records *records, const sp_options *options, sp_error *e
 void sp_records_free(sp_records *records) {
     if (!records)
         return;
-    fclose(records->lines);
-    free(records->text);
+    free(sp_text_close(&records->lines));
     json_decref(records->header);
     free(records);
 }

@@ -4,6 +4,7 @@
 #define SP_CLI_RECORDS_H
 
 #include "cli/options.h"
+#include "core/base/stream.h"
 #include "fuzz/campaign/disk.h"
 
 enum { SP_RECORDS_FORMAT = 1 };
@@ -11,9 +12,7 @@ enum { SP_RECORDS_FORMAT = 1 };
 typedef struct sp_records {
     json_t *header;    // the caller may add members
     sp_texts identity; // what tells this unit from the others that are checked from this folder
-    FILE *lines;
-    char *text;
-    size_t size;
+    sp_text_stream lines;
 } sp_records;
 
 // The unit is the command's operands, target and function, until the caller changes `identity` and

@@ -7,6 +7,7 @@
 #include "bridge/llvm/words.h"
 #include "core/base/format.h"
 #include "core/base/map.h"
+#include "core/base/stream.h"
 
 // A dump names a pass by its class.
 static const struct {
@@ -70,10 +71,8 @@ sp_clang_words sp_clang_changed_functions(sp_arena *arena, FILE *dumps) {
 
 typedef struct reader {
     sp_clang_runs *runs;
-    heading heading; // of the dump that is being read, if `out` is set
-    FILE *out;
-    char *text;
-    size_t size;
+    heading heading; // of the dump that is being read, if that is open
+    sp_text_stream dump;
     enum { OUTSIDE, KEEPING, DROPPING } body;
     bool has_labels; // some global holds the address of a block
     const char *source;
@@ -106,21 +105,21 @@ static void begin_body(reader *r, const char *line) {
     bool own = defines(line, r->heading.function);
     r->body = own || r->has_labels ? KEEPING : DROPPING;
     if (own && sp_starts_with(line, internal))
-        fprintf(r->out, "define %s", line + strlen(internal));
+        fprintf(r->dump.out, "define %s", line + strlen(internal));
     else
-        fprintf(r->out, "%s%s", line, r->body == DROPPING ? "  unreachable\n}\n" : "");
+        fprintf(r->dump.out, "%s%s", line, r->body == DROPPING ? "  unreachable\n}\n" : "");
 }
 
 static void take_line(reader *r, const char *line) {
     static const char source[] = "source_filename = \"";
     if (r->body != OUTSIDE) {
         if (r->body == KEEPING)
-            fputs(line, r->out);
+            fputs(line, r->dump.out);
         r->body = *line == '}' ? OUTSIDE : r->body;
     } else if (sp_starts_with(line, "define ")) {
         begin_body(r, line);
     } else if (belongs_to_module(line)) {
-        fputs(line, r->out);
+        fputs(line, r->dump.out);
         r->has_labels |= *line == '@' && strstr(line, "blockaddress(");
         if (sp_starts_with(line, source))
             r->source = sp_strndup(&r->runs->arena, line + strlen(source),
@@ -129,13 +128,12 @@ static void take_line(reader *r, const char *line) {
 }
 
 static void end_dump(reader *r) {
-    if (!r->out)
+    if (!r->dump.out)
         return;
-    fclose(r->out);
-    r->out = NULL;
     sp_arena *arena = &r->runs->arena;
-    const char *text = sp_strdup(arena, r->text);
-    free(r->text);
+    const char *text = sp_strdup(arena, sp_text_close(&r->dump));
+    free(r->dump.text);
+    r->dump.out = NULL;
     if (!r->heading.after) {
         r->pair = (sp_clang_pair){r->heading.pass, r->heading.function, .source = r->source,
                                   .before = text};
@@ -156,10 +154,8 @@ void sp_clang_read_dumps(FILE *dumps, sp_clang_runs *runs) {
             r.heading = read;
             r.body = OUTSIDE;
             r.has_labels = false;
-            r.out = open_memstream(&r.text, &r.size);
-            if (!r.out)
-                abort();
-        } else if (r.out) {
+            sp_text_open(&r.dump);
+        } else if (r.dump.out) {
             take_line(&r, line);
         }
     }

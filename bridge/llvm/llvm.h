@@ -6,6 +6,8 @@
 #include "core/base/error.h"
 #include "core/ir/ir.h"
 
+enum { SP_MAX_FUNCTION_SIZE = 1000000 }; // instructions
+
 // A module in LLVM's own form. It and its clones are for one thread, and are freed in any order.
 typedef struct sp_llvm sp_llvm;
 

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "bridge/llvm/words.h"
+#include "core/base/stream.h"
 
 enum { MAX_DEPTH = 256 };
 
@@ -21,29 +22,10 @@ static const char surviving[] =
 static const char binary[] =
     "icmp fcmp and or shl lshr ashr mul fadd fsub fmul fdiv frem add sub xor";
 
-typedef struct buffer {
-    FILE *file;
-    char *text;
-    size_t size;
-} buffer;
-
-static void open_buffer(buffer *b) {
-    b->file = open_memstream(&b->text, &b->size);
-    if (!b->file)
-        abort();
-}
-
-static void move_buffer(buffer *b, FILE *out) {
-    fclose(b->file);
-    fwrite(b->text, 1, b->size, out);
-    free(b->text);
-    b->file = NULL;
-}
-
 typedef struct upgrader {
     FILE *out;
-    buffer body;    // of the function at hand, if any: it follows the new instructions
-    uint32_t names; // that have been given out
+    sp_text_stream body; // of the function at hand, if any: it follows the new instructions
+    uint32_t names;      // that have been given out
     bool changed;
 } upgrader;
 
@@ -103,10 +85,10 @@ static void rewrite(upgrader *u, FILE *out, const char *at, const char *end, uin
 // Writes the instruction, and returns its number.
 static uint32_t hoist(upgrader *u, const char *start, const char *operands, const char *close,
                       uint32_t depth) {
-    buffer list;
-    open_buffer(&list);
-    rewrite(u, list.file, operands, close, depth + 1);
-    fclose(list.file);
+    sp_text_stream list;
+    sp_text_open(&list);
+    rewrite(u, list.out, operands, close, depth + 1);
+    sp_text_close(&list);
     const char *end = list.text + list.size, *comma = find_outside(list.text, end, ',');
     const char *rest = comma;
     if (sp_among_words(binary, start, strcspn(start, " ")) && sp_starts_with(comma, ", ")) {
@@ -125,7 +107,7 @@ static uint32_t hoist(upgrader *u, const char *start, const char *operands, cons
 static void rewrite(upgrader *u, FILE *out, const char *at, const char *end, uint32_t depth) {
     static const char old_range[] = "inrange ";
     while (at < end) {
-        const char *operands = u->body.file && depth < MAX_DEPTH ? operands_of(at, end) : NULL;
+        const char *operands = u->body.out && depth < MAX_DEPTH ? operands_of(at, end) : NULL;
         const char *close = operands ? find_outside(operands, end, ')') : end;
         if (close < end && (depth || has_retired(at, close))) {
             fprintf(out, "%%upgraded.%u", hoist(u, at, operands, close, depth));
@@ -139,31 +121,38 @@ static void rewrite(upgrader *u, FILE *out, const char *at, const char *end, uin
     }
 }
 
+static void end_body(upgrader *u) {
+    char *text = sp_text_close(&u->body);
+    fputs(text, u->out);
+    free(text);
+    u->body.out = NULL;
+}
+
 static bool is_label(const char *line, const char *end) {
     return line < end && line[token_length(line, end)] == ':';
 }
 
 const char *sp_llvm_upgrade_text(sp_arena *arena, const char *text) {
-    buffer whole;
-    open_buffer(&whole);
-    upgrader u = {.out = whole.file};
+    sp_text_stream whole;
+    sp_text_open(&whole);
+    upgrader u = {.out = whole.out};
     for (bool at_entry = false; *text;) {
         const char *end = strchrnul(text, '\n');
         if (at_entry && !is_label(text, end)) {
-            open_buffer(&u.body);
+            sp_text_open(&u.body);
             at_entry = false;
         }
-        if (u.body.file && *text == '}')
-            move_buffer(&u.body, u.out);
-        FILE *out = u.body.file ? u.body.file : u.out;
+        if (u.body.out && *text == '}')
+            end_body(&u);
+        FILE *out = u.body.out ? u.body.out : u.out;
         rewrite(&u, out, text, end, 0);
         fputc('\n', out);
-        at_entry |= !u.body.file && sp_starts_with(text, "define ");
+        at_entry |= !u.body.out && sp_starts_with(text, "define ");
         text = end + (*end != 0);
     }
-    if (u.body.file)
-        move_buffer(&u.body, u.out);
-    fclose(whole.file);
+    if (u.body.out)
+        end_body(&u);
+    sp_text_close(&whole);
     const char *upgraded = u.changed ? sp_strdup(arena, whole.text) : NULL;
     free(whole.text);
     return upgraded;

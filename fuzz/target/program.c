@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text/text.h"
+#include "fuzz/target/limits.h"
 
 static void *allocate(size_t size) {
     void *memory = calloc(1, size);
@@ -23,37 +24,18 @@ static sp_program *new_program(const char *file, sp_language language) {
     return program;
 }
 
-// LLVM's parser recurses once for each bracket, and would overflow its stack.
-static bool check_nesting(const char *file, const char *text, sp_error *error) {
-    uint32_t depth = 0;
-    const char *at = text;
-    while (depth <= SP_MAX_NESTING && (at = strpbrk(at, "([{<)]}>\";"))) {
-        char mark = *at++;
-        if (mark == '"' || mark == ';') {
-            at = strchrnul(at, mark == '"' ? '"' : '\n');
-            at += *at != 0;
-        } else if (strchr("([{<", mark)) {
-            depth++;
-        } else if (depth) {
-            depth--;
-        }
-    }
-    if (!at)
-        return true;
-    uint32_t line = 1;
-    for (; text < at; text++)
-        line += *text == '\n';
-    return sp_fail(error, file, line, "brackets nest deeper than the limit, %d", SP_MAX_NESTING);
-}
-
 sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
                             sp_error *error) {
     sp_program *program = new_program(file, language);
     program->data = copy_of(data, size);
     program->size = size;
+    if (language != SP_LANGUAGE_BC && !sp_check_function_sizes(file, program->data, error)) {
+        sp_program_free(program);
+        return NULL;
+    }
     if (language == SP_LANGUAGE_SSA)
         program->modules[0] = sp_parse(file, program->data, size, error);
-    else if (language == SP_LANGUAGE_BC || check_nesting(file, program->data, error))
+    else if (language == SP_LANGUAGE_BC || sp_check_llvm_limits(file, program->data, error))
         program->llvm = sp_llvm_read(file, program->data, size, error);
     if (program->modules[0] || program->llvm)
         return program;

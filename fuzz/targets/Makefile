@@ -24,7 +24,7 @@ $(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORK)/base.a
 	@$(LINK)
 # Only on request, since it needs LLVM.
 $(OUT)/fuzz_llvm: $(WORK)/fuzz/targets/fuzz_llvm.o $(if $(MUTATOR),$(WORK)/fuzz/targets/word_mutator.o) \
-                  $(call objects,bridge/llvm fuzz/target/program.c verify/identity.c) $(WORK)/base.a
+                  $(call objects,bridge/llvm fuzz/target/program.c fuzz/target/limits.c verify/identity.c) $(WORK)/base.a
 	@$(LINK) -lxxhash $(shell $(LLVM_CONFIG) --ldflags --libs)
 $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^

@@ -1,10 +1,11 @@
-// Fuzz target: the importer of LLVM's text. Any bytes are refused with a cause, or give functions
-// that are the same on a second import, and whose `.ssa` text parses. LLVM's own parser aborts on
-// some damaged text, which the command reports as bad input, so run this with `-fork=1
-// -ignore_crashes=1`.
+// Fuzz target: the readers of LLVM's text and of its `RUN` lines. Any bytes are refused with a
+// cause, or give functions that are the same on a second import, and whose `.ssa` text parses.
+// LLVM's own parser crashes on some damaged text, which the command reports as bad input, so expect
+// a few crashes with no frame of ours above sp_llvm_read.
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/llvm/lit.h"
 #include "core/text/text.h"
 #include "fuzz/target/program.h"
 #include "fuzz/targets/harness.h"
@@ -27,6 +28,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     // Bitcode is read in a fork, which is too slow here and is no code of ours.
     if (size && (data[0] == 'B' || data[0] == 0xDE))
         return 0;
+    sp_arena arena = {0};
+    sp_lit_read(&arena, sp_strndup(&arena, size ? (const char *)data : "", size));
+    sp_arena_free(&arena);
     sp_program *program =
         sp_program_read("input", (const char *)data, size, SP_LANGUAGE_LL, &error);
     if (!program) {

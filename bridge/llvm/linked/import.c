@@ -28,6 +28,8 @@ static const char *abi_of(sp_importer *im, LLVMValueRef source, const sp_signatu
 static void import_signature(sp_importer *im) {
     sp_function_import *f = im->f;
     sp_func *func = f->func;
+    if (im->module->pointer_bits != 8 * LLVMPointerSize(im->layout))
+        sp_li_unsupported(im, "pointers of %u bits", 8 * LLVMPointerSize(im->layout));
     if (LLVMHasPrologueData(f->source))
         sp_li_unsupported(im, "prologue data");
     sp_signature signature = sp_li_signature(im, LLVMCountParams(f->source));
@@ -106,8 +108,9 @@ sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *opt
                       .layout = LLVMGetModuleDataLayout(llvm->module)};
     if (options)
         im.options = *options;
+    uint32_t pointer_bits = 8 * LLVMPointerSize(im.layout);
     im.module = sp_module_new(SP_DIALECT_LLVM, LLVMByteOrder(im.layout) == LLVMBigEndian,
-                              8 * LLVMPointerSize(im.layout));
+                              pointer_bits < 64 ? pointer_bits : 64);
     im.module->file =
         sp_li_format(&im, "%s%s", llvm->source->file, llvm->optimized ? " (optimized)" : "");
     const char *text = llvm->optimized ? NULL : llvm->source->text;

@@ -90,6 +90,10 @@ static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error)
     LLVMDisposeMemoryBuffer(buffer);
     if (failed)
         fail_to_parse(source->file, message, error);
+    if (failed && !source->text)
+        sp_fail(error, source->file, 0,
+                "the bitcode is damaged, cut short or newer than LLVM %d: %s", LLVM_VERSION_MAJOR,
+                sp_strdup(&llvm->source->arena, error->cause));
     LLVMDisposeMessage(message);
     return !failed;
 }
@@ -146,15 +150,31 @@ bool sp_llvm_verify(const sp_llvm *llvm, sp_error *error) {
     return !broken;
 }
 
+// Bitcode has no lines to count before it is read.
+static bool check_sizes(const sp_llvm *llvm, sp_error *error) {
+    for (LLVMValueRef f = LLVMGetFirstFunction(llvm->module); f; f = LLVMGetNextFunction(f)) {
+        size_t count = 0, length;
+        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
+            for (LLVMValueRef at = LLVMGetFirstInstruction(b); at; at = LLVMGetNextInstruction(at))
+                count++;
+        if (count > SP_MAX_FUNCTION_SIZE)
+            return sp_fail(error, llvm->source->file, 0,
+                           "@%.200s is longer than the limit, %d instructions",
+                           LLVMGetValueName2(f, &length), SP_MAX_FUNCTION_SIZE);
+    }
+    return true;
+}
+
 // As `opt` does, this forgives faults that lie only in the debug information.
 static bool verify_input(sp_llvm *llvm, sp_error *error) {
-    return sp_llvm_verify(llvm, error) ||
-           (LLVMStripModuleDebugInfo(llvm->module) && sp_llvm_verify(llvm, error));
+    return check_sizes(llvm, error) &&
+           (sp_llvm_verify(llvm, error) ||
+            (LLVMStripModuleDebugInfo(llvm->module) && sp_llvm_verify(llvm, error)));
 }
 
 // Damage can make the reader ask for any amount of memory, and then fill it.
 static void limit_trial(size_t size) {
-    enum { SPARE = 1 << 30, GROWTH = 200, SECONDS = 20, BYTES_A_SECOND = 1 << 18 };
+    enum { SPARE = 1 << 30, GROWTH = 200, SECONDS = 3, BYTES_A_SECOND = 1 << 18 };
     char pages[32] = "";
     int file = open("/proc/self/statm", O_RDONLY);
     if (file >= 0 && read(file, pages, sizeof pages - 1) > 0) {
@@ -179,7 +199,8 @@ static bool survives_bitcode(sp_llvm *llvm, const char *data, size_t size, sp_er
     int status = 0;
     while (trial > 0 && waitpid(trial, &status, 0) < 0 && errno == EINTR)
         continue;
-    return !status || sp_fail(error, llvm->source->file, 0, "the bitcode is damaged");
+    return !status ||
+           sp_fail(error, llvm->source->file, 0, "the bitcode is damaged, or nests too deeply");
 }
 
 sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error) {

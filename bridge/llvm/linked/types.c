@@ -4,15 +4,41 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/stream.h"
+
+enum { MOST_SPELT_TYPES = 4 * SP_MAX_LANES };
+
+// Returns false where that takes more types than are `left`, as a few lines of named structs can.
+static bool spell(FILE *out, LLVMTypeRef type, uint32_t *left) {
+    if (!(*left)--)
+        return false;
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || LLVMIsOpaqueStruct(type)) {
+        char *text = LLVMPrintTypeToString(type);
+        fputs(text, out);
+        LLVMDisposeMessage(text);
+        return true;
+    }
+    fputc('{', out);
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
+        fputs(i ? ", " : "", out);
+        if (!spell(out, LLVMStructGetTypeAtIndex(type, i), left))
+            return false;
+    }
+    fputc('}', out);
+    return true;
+}
+
 // Named structs are spelt out, since the name alone does not say what they hold.
 const char *sp_li_type_text(sp_importer *im, LLVMTypeRef type) {
-    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || LLVMIsOpaqueStruct(type))
-        return sp_li_take_message(im, LLVMPrintTypeToString(type));
-    const char *text = "{";
-    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-        text = sp_li_format(im, "%s%s%s", text, i ? ", " : "",
-                            sp_li_type_text(im, LLVMStructGetTypeAtIndex(type, i)));
-    return sp_li_format(im, "%s}", text);
+    sp_text_stream stream;
+    uint32_t left = MOST_SPELT_TYPES;
+    bool whole = spell(sp_text_open(&stream), type, &left);
+    char *spelt = sp_text_close(&stream);
+    const char *text = whole ? sp_li_text(im, spelt, stream.size) : NULL;
+    free(spelt);
+    if (!text)
+        sp_li_unsupported(im, "a type of more than %d parts", MOST_SPELT_TYPES);
+    return text;
 }
 
 static _Noreturn void refuse(sp_importer *im, LLVMTypeRef type) {
