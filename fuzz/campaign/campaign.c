@@ -132,6 +132,8 @@ static bool is_redundant(const supervisor *s, const json_t *facts) {
 }
 
 static bool keep(supervisor *s, const sp_finding *finding) {
+    sp_finding_adopt_name(finding->facts, s->plan->folder->findings);
+    sp_finding_adopt_name(finding->facts, s->plan->known);
     const char *name = sp_json_member(finding->facts, "name");
     if (json_object_get(s->plan->known, name))
         return json_object_set_new(s->known_met, name, json_true()) == 0;

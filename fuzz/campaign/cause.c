@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "core/ir/cfg.h"
+#include "fuzz/campaign/family.h"
 
 // The kinds of op by which a rewrite is described.
 enum { LOCAL, CALL, WRITE, LOAD, OTHER_MEMORY_OP, ROLES };
@@ -159,8 +160,7 @@ static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counte
     sp_arena scratch = {0};
     bool needs[NEEDS] = {[LOOP] = sp_cfg_of(&scratch, func).has_cycle};
     sp_arena_free(&scratch);
-    for (uint32_t i = 0; i < found->input.scripts.count; i++)
-        needs[UNWINDING] |= found->input.scripts.at[i].ending == SP_UNWINDS;
+    needs[UNWINDING] = sp_has_unwinding_call(found);
     for (uint32_t i = 0; i < func->params.count; i++)
         needs[SRET] |= (sp_result_attrs(func->params.at[i])->flags & SP_ATTR_SRET) &&
                        strcmp(cause->text, redirects) != 0;

@@ -49,6 +49,18 @@ void sp_finding_christen(json_t *facts) {
     sp_arena_free(&arena);
 }
 
+void sp_finding_adopt_name(json_t *facts, const json_t *stored) {
+    json_t *trigger = json_object_get(facts, "trigger");
+    if (!trigger || json_object_get(stored, sp_json_member(facts, "name")))
+        return;
+    json_t *renamed = json_copy(facts);
+    json_object_set(renamed, "cause", trigger);
+    sp_finding_christen(renamed);
+    if (json_object_get(stored, sp_json_member(renamed, "name")))
+        json_object_update(facts, renamed);
+    json_decref(renamed);
+}
+
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                       sp_finding_file file) {
     return sp_format(arena, "%s/%s.%s", folder, file_stems[file],

@@ -26,6 +26,9 @@ void sp_finding_free(sp_finding *finding);
 // Sets the member "name" from "kind", "pass" and "cause". Two findings have the same name exactly
 // where they have the same cause, on any machine.
 void sp_finding_christen(json_t *facts);
+// A stored finding may have as its cause what this one has as its "trigger". Where `stored` lists
+// one by that name, this one takes its name and cause.
+void sp_finding_adopt_name(json_t *facts, const json_t *stored);
 // The path of one of the finding's files, in its folder.
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                       sp_finding_file file);

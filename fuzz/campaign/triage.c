@@ -8,6 +8,7 @@
 
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
+#include "fuzz/campaign/family.h"
 #include "fuzz/reduce/reduce.h"
 
 enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9 };
@@ -157,7 +158,11 @@ static void describe_miscompile(const triage *t, const sp_fault *fault, sp_findi
     json_t *facts = finding->facts;
     const sp_counterexample *found = fault->counterexample;
     sp_cause cause = sp_cause_of_rewrite(fault->before, fault->after, found);
-    json_object_set_new(facts, "cause", sp_json_text(fault->rule ? fault->rule : cause.text));
+    const char *family =
+        fault->rule ? fault->rule : sp_family_of_rewrite(fault->before, fault->after, found);
+    json_object_set_new(facts, "cause", sp_json_text(family ? family : cause.text));
+    if (family && !fault->rule)
+        json_object_set_new(facts, "trigger", sp_json_text(cause.text));
     json_object_set_new(facts, "summary", sp_json_text(found->summary));
     json_object_set_new(facts, "counterexample", t->lab->settings.counterexample_json(found));
     if (fault->reversed)

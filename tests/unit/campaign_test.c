@@ -5,6 +5,7 @@
 #include "core/text/text.h"
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
+#include "fuzz/campaign/family.h"
 #include "fuzz/campaign/finding.h"
 #include "fuzz/campaign/supply.h"
 #include "tests/support/support.h"
@@ -111,6 +112,46 @@ static sp_cause cause_of(const char *before, const char *after) {
     return cause;
 }
 
+static const char *family_of(const char *before, const char *after) {
+    sp_module *first = with_body(before), *second = with_body(after);
+    const char *family =
+        sp_family_of_rewrite(first->funcs.at[0], second->funcs.at[0], &(sp_counterexample){0});
+    sp_module_free(first);
+    sp_module_free(second);
+    return family;
+}
+
+static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
+    (void)state;
+    const char *dropped = family_of("store %p, i8 1 volatile", "");
+    assert_non_null(dropped);
+    assert_ptr_equal(dropped, family_of("store %p, i8 1 monotonic", "store %p, i8 1"));
+    assert_ptr_not_equal(dropped, family_of("fill %p, 0, 1 volatile", ""));
+    assert_string_equal(family_of("store %q, i8 1 volatile\nstore %p, i8 1",
+                                  "fill %p, 1, 1\nstore %q, i8 1 volatile"),
+                        "moves a write ahead of an op that may not return");
+    assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
+}
+
+static void a_finding_stored_under_its_trigger_is_still_known(void **state) {
+    (void)state;
+    const char *shape = "{ss ss ss ss*}", *trigger = "drops a write; with volatile";
+    json_t *stored =
+        json_pack(shape, "kind", "miscompile", "pass", "dse", "cause", trigger, "trigger", NULL);
+    json_t *found = json_pack(shape, "kind", "miscompile", "pass", "dse", "cause", "family",
+                              "trigger", trigger);
+    sp_finding_christen(stored);
+    sp_finding_christen(found);
+    json_t *known = json_object();
+    sp_finding_adopt_name(found, known);
+    assert_string_not_equal(sp_json_member(found, "name"), sp_json_member(stored, "name"));
+    json_object_set_new(known, sp_json_member(stored, "name"), stored);
+    sp_finding_adopt_name(found, known);
+    assert_string_equal(sp_json_member(found, "name"), sp_json_member(stored, "name"));
+    json_decref(known);
+    json_decref(found);
+}
+
 static void sizes_do_not_split_a_cause_and_needs_do(void **state) {
     (void)state;
     sp_cause plain = cause_of("store %p, i8 1", "");
@@ -147,6 +188,8 @@ int main(void) {
         cmocka_unit_test(a_program_does_not_depend_on_where_its_order_began),
         cmocka_unit_test(only_names_and_lines_are_no_change),
         cmocka_unit_test(sizes_do_not_split_a_cause_and_needs_do),
+        cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
+        cmocka_unit_test(a_finding_stored_under_its_trigger_is_still_known),
         cmocka_unit_test(a_crash_is_known_by_its_assertion),
         cmocka_unit_test(any_cause_gives_a_plain_name),
     };

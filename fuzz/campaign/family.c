@@ -1,0 +1,71 @@
+// Each mistake is told from a census of the two functions. The reducer has left only what the fault
+// needs, so a volatile load or a call that is still there has a part in it.
+#include "fuzz/campaign/family.h"
+
+typedef struct census {
+    int ordered[SP_OP_COUNT];
+    int volatile_loads;
+    int writes_ahead, writes_behind; // of the first op that may not return
+    bool may_leave;
+} census;
+
+static bool is_write(const sp_value *value) {
+    return value->op == SP_OP_STORE || value->op == SP_OP_FILL || value->op == SP_OP_MEMCPY ||
+           value->op == SP_OP_MEMMOVE;
+}
+
+static bool may_not_return(const sp_value *value) {
+    uint32_t returns = SP_FN_NOUNWIND | SP_FN_WILLRETURN;
+    if (value->op == SP_OP_CALL)
+        return (sp_call_effects(value)->flags & returns) != returns;
+    return is_write(value) && (value->flags & SP_VOLATILE);
+}
+
+static census census_of(const sp_func *func) {
+    census found = {0};
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            found.ordered[value->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : value->op] +=
+                sp_is_ordered(value);
+            found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
+            *(found.may_leave ? &found.writes_behind : &found.writes_ahead) += is_write(value);
+            found.may_leave |= may_not_return(value);
+        }
+    }
+    return found;
+}
+
+static const char *lost_event(const census *before, const census *after) {
+    static const struct {
+        sp_op op;
+        const char *text;
+    } events[] = {{SP_OP_STORE, "drops a volatile or atomic store"},
+                  {SP_OP_LOAD, "drops a volatile or atomic load"},
+                  {SP_OP_FILL, "drops a volatile fill"},
+                  {SP_OP_MEMCPY, "drops a volatile copy"}};
+    for (size_t i = 0; i < SP_COUNT_OF(events); i++)
+        if (after->ordered[events[i].op] < before->ordered[events[i].op])
+            return events[i].text;
+    return NULL;
+}
+
+bool sp_has_unwinding_call(const sp_counterexample *counterexample) {
+    for (uint32_t i = 0; i < counterexample->input.scripts.count; i++)
+        if (counterexample->input.scripts.at[i].ending == SP_UNWINDS)
+            return true;
+    return false;
+}
+
+const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
+                                 const sp_counterexample *counterexample) {
+    census old = census_of(before), new = census_of(after);
+    const char *lost = lost_event(&old, &new);
+    if (lost)
+        return lost;
+    if (new.may_leave && new.writes_ahead > old.writes_ahead &&
+        new.writes_behind < old.writes_behind)
+        return "moves a write ahead of an op that may not return";
+    if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
+        return "drops or delays a write ahead of a call that unwinds";
+    return new.volatile_loads ? "looks past a volatile load" : NULL;
+}

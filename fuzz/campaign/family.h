@@ -1,0 +1,14 @@
+// Some mistakes can be set off, and seen, in many unlike ways. Findings that show the same one of
+// them share a folder, whatever else their reduced inputs hold.
+#ifndef SP_FUZZ_CAMPAIGN_FAMILY_H
+#define SP_FUZZ_CAMPAIGN_FAMILY_H
+
+#include "verify/concrete/counterexample.h"
+
+// The mistake in a few words, or NULL where the reduced pair shows none of those known.
+const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
+                                 const sp_counterexample *counterexample);
+
+bool sp_has_unwinding_call(const sp_counterexample *counterexample);
+
+#endif
