@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/records.h"
 #include "cli/report/facts.h"
 
-enum { RECORDS_FORMAT = 1, PLOT_POINTS = 120 };
+enum { PLOT_POINTS = 120 };
 // A longer wait between two checks, as from one build to the next, is plotted as this long.
 static const double LONGEST_PAUSE = 30;
 
@@ -29,10 +30,10 @@ static bool take_header(reader *r, json_t *header) {
     const json_t *format = json_object_get(header, "format");
     if (!json_is_integer(format))
         return sp_fail(r->error, r->path, r->line, "it states no format version");
-    if (json_integer_value(format) != RECORDS_FORMAT)
+    if (json_integer_value(format) != SP_RECORDS_FORMAT)
         return sp_fail(r->error, r->path, r->line,
                        "it has format %lld, and this storeproof reads format %d",
-                       (long long)json_integer_value(format), RECORDS_FORMAT);
+                       (long long)json_integer_value(format), SP_RECORDS_FORMAT);
     r->header = json_incref(header);
     r->digest->units++;
     r->digest->unchanged += (uint64_t)json_integer_value(json_object_get(header, "unchanged"));
@@ -180,8 +181,7 @@ bool sp_digest_build(sp_digest *digest, const char *records_folder, sp_error *er
     if (!sp_disk_list(&digest->arena, records_folder, &names, error))
         return false;
     for (uint32_t i = 0; i < names.count; i++) {
-        const char *dot = strrchr(names.at[i], '.');
-        if (dot && !strcasecmp(dot, ".jsonl") &&
+        if (sp_has_extension(names.at[i], "jsonl") &&
             !read_unit(digest, sp_format(&digest->arena, "%s/%s", records_folder, names.at[i]),
                        error))
             return false;

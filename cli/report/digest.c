@@ -24,10 +24,22 @@ void sp_digest_count(sp_digest_row *row, uint32_t outcome, uint64_t count) {
     row->total += count;
 }
 
+// A line number says nothing of the other checks that have the reason.
+static void drop_line_numbers(char *reason) {
+    static const char words[] = " at line ";
+    for (char *at; (at = strstr(reason, words));) {
+        const char *rest = at + strlen(words);
+        rest += strspn(rest, "0123456789");
+        memmove(at, rest, strlen(rest) + 1);
+    }
+}
+
 void sp_digest_reason(sp_digest *digest, const char *reason, uint64_t count) {
     reason = *reason ? reason : "no reason was given";
-    sp_digest_row_for(digest, &digest->reasons, sp_cause_of_message(reason).text, reason)->total +=
-        count;
+    sp_digest_row *row =
+        sp_digest_row_for(digest, &digest->reasons, sp_cause_of_message(reason).text, reason);
+    drop_line_numbers((char *)row->name);
+    row->total += count;
 }
 
 void sp_digest_point(sp_digest *digest, int plot, int series, sp_point point) {

@@ -81,7 +81,9 @@ static const char *add_lines(sp_arena *arena, const char *text, const char *labe
 
 const char *sp_finding_details(sp_arena *arena, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
-    const char *text = add_lines(arena, "", "", finding->replayed, "text");
+    // The first line is the summary, which every format gives already.
+    const char *text = strchrnul(sp_json_member(finding->replayed, "text"), '\n');
+    text += *text == '\n';
     text = add_lines(arena, text, "", facts, "errors");
     text = add_lines(arena, text, "run as a program: ", facts, "run");
     text = add_lines(arena, text, "it should print: ", facts, "right_output");

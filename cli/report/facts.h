@@ -20,7 +20,7 @@ const char *sp_facts_headline(sp_arena *arena, const json_t *facts);
 sp_position sp_finding_source(const sp_digest_finding *finding);
 // The line of the finding's own "before" or "after" that is at fault, or 0.
 uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file file);
-// The counterexample in words, or what the target printed. Lines, each ended.
+// The counterexample in words, but for its summary; or what the target printed. Lines, each ended.
 const char *sp_finding_details(sp_arena *arena, const sp_digest_finding *finding);
 // NULL where the finding's folder is gone. The command that the finding itself gives is not used:
 // the folder may have moved, and its text is not to be trusted with a shell.

@@ -138,11 +138,14 @@ static void write_number(sp_page *page, uint64_t number, const char *style) {
 
 static void write_row(sp_page *page, const sp_digest_row *row, bool with_findings) {
     sp_markup(page->out, "<tr><th><code>%s</code></th>", row->name);
-    if (with_findings)
+    // A pipeline's findings are in the rows of the passes at fault.
+    if (with_findings && !row->findings && row->outcomes[SP_REFUTED])
+        fputs("<td></td>", page->out);
+    else if (with_findings)
         write_number(page, row->findings, "refuted");
     if (!row->total) {
         sp_markup(page->out, "<td class=\"none\" colspan=\"%u\">%s</td></tr>\n", SP_OUTCOMES + 2U,
-                  page->digest->totals.total ? "counted with its pipeline" : "");
+                  page->digest->totals.total ? "its verdicts are in its pipeline's row" : "");
         return;
     }
     sp_markup(page->out, "<td class=\"number\">%s <small>%s</small></td>", count(page, row->total),
@@ -236,6 +239,8 @@ static void write_reasons(sp_page *page) {
                   row->name);
     }
     end_table(page, reasons->rows.count, MOST_REASONS);
+    fputs("<p class=\"note\">Reasons that differ only in names and numbers share a row.</p>\n",
+          page->out);
     write_undecided(page);
     fputs("</section>\n", page->out);
 }

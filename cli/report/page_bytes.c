@@ -143,6 +143,8 @@ static void write_legend(const drawing *d, const json_t *replayed) {
               out);
     if (d->any_different)
         fputs("<span><i class=\"differs\"></i> differs</span> ", out);
+    else if (json_array_size(json_object_get(replayed, "strips")))
+        fputs("<span>No byte differs: the fault is in what the runs do.</span> ", out);
     if (d->any_written)
         fputs("<span><i class=\"written\"></i> written by this run</span> ", out);
     for (size_t i = 0; i < SP_COUNT_OF(signs); i++)

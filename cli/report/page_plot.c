@@ -3,7 +3,7 @@
 
 #include "cli/report/page.h"
 
-enum { WIDTH = 360, HEIGHT = 200, LEFT = 46, RIGHT = 20, TOP = 10, BOTTOM = 26, MOST_TICKS = 5 };
+enum { WIDTH = 360, HEIGHT = 200, LEFT = 46, RIGHT = 24, TOP = 10, BOTTOM = 26, MOST_TICKS = 5 };
 
 // It runs from 0 to `end`, in units that are each `unit` of the data's.
 typedef struct axis {

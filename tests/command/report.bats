@@ -1,0 +1,187 @@
+#!/usr/bin/env bats
+# `storeproof report`: the page, SARIF and JUnit, for campaigns and for builds.
+
+load ../support/common
+load ../support/programs
+
+# Prints what an XPath gives for a file, which is read as HTML if it is named so.
+xpath() {
+    needs_program xmllint
+    local kind=()
+    [[ $1 != *.html ]] || kind=(--html)
+    xmllint "${kind[@]}" --xpath "$2" "$1" 2>/dev/null
+}
+
+holds() {
+    [[ $(xpath "$1" "$2") == "$3" ]] || {
+        printf 'expected %s for %s, not %s\n' "$3" "$2" "$(xpath "$1" "$2")"
+        return 1
+    }
+}
+
+all_formats() {
+    for format in html sarif junit; do
+        run -0 storeproof report "$1" --format "$format"
+    done
+}
+
+# One proof and one refutation, of a function with this name in `.ssa` text.
+checked() {
+    { overwrite fine && read_between "$1"; } | ssa_file before.ssa
+    without_first_store <before.ssa >after.ssa
+    run -1 storeproof check before.ssa after.ssa --out "$2"
+}
+
+# A folder whose records are on standard input.
+records() {
+    mkdir -p "$1/records"
+    { echo '{"format":1,"command":"cc","unit":"'"$PWD"'/src/a.c","unchanged":5}' && cat; } >"$1/records/a.jsonl"
+}
+
+@test "a finding is shown side by side, with its fault and the bytes that differ" {
+    printf 'ssa 1\nfunc @f(%%p: ptr) {\n  store %%p, i32 0x04030201\n  store %%p, i16 0x0605\n  ret\n}\n' >before.ssa
+    grep -v i32 before.ssa >after.ssa
+    run -1 storeproof check before.ssa after.ssa --out c
+    run -0 storeproof report c
+    says $'0 proved, 1 refuted, 0 bounded, 0 unknown; 1 finding\nwrote c/report.html'
+    holds c/report.html 'count(//td[@class="removed"][contains(., "i32")])' 1
+    holds c/report.html 'count(//td[@class="added"])' 0
+    bytes='//table[@class="bytes"]//tr'
+    holds c/report.html "string(${bytes}[th='before'])" before05060304
+    holds c/report.html "string(${bytes}[th='after'])" after05060000
+    holds c/report.html "count(${bytes}[th='after']/td[contains(@class, 'differs')])" 2
+    holds c/report.html "count(${bytes}[th='after']/td[contains(@class, 'written')])" 2
+}
+
+@test "a campaign has verdicts by pass, and its findings on the time axis" {
+    read -r fault pass < <(STOREPROOF_FAULT=list storeproof-faults)
+    STOREPROOF_FAULT=$fault run -1 storeproof-faults fuzz --target core --runs 100 --seed 1 -j1 --out c
+    run -0 jq -c '.sittings[0]' c/campaign.json
+    json_holds '.[0] | ([.passes[][]] | add) == .counts.rewrites and
+        ([.passes[].proved] | add) == .counts.rewrites_proved and
+        .passes["'"$pass"'"].refuted == .counts.refuted and
+        .history[-1][1:3] == [.counts.programs, .counts.changed] and .history[-1][3] > 0 and
+        (.found | length) > 0'
+    refuted=$(jq '.counts.refuted' <<<"$output")
+    all_formats c
+    holds c/report.html "string(//tr[th='$pass']/td[4])" "$refuted"
+    holds c/report.html 'count(//figure[.//path[contains(@class, "line")]])' 3
+    holds c/report.xml "count(//testcase[@classname='$pass']/failure) = //testsuite/@failures" true
+    holds c/report.xml 'count(//testcase[@classname="copyelim"][not(*)])' 1
+}
+
+@test "a campaign that an earlier version stored has its totals, plots and picture" {
+    needs_llvm
+    cp -r "$ROOT/tests/cases/stored-campaign" c
+    run -0 storeproof report c --json
+    json_holds '.[0] | .proved == 102 and .tested == 1306 and .findings == 1'
+    holds c/report.html 'string(//td[mark])' '  store { i32, i32, i16 } %v18, ptr %q, align 1 at fault'
+    holds c/report.html 'string(//th[@class="at-issue"])' 11
+    holds c/report.html 'count(//figure)' 3
+    run -1 bash -c "$(xpath c/report.html 'string(//code[@class="command"])')"
+    says 'but as poison after'
+}
+
+@test "a build's records give its totals, reasons and source lines" {
+    records b <<'END'
+{"function":"a","pass":"dse","verdict":"proved","changed":true,"seconds":0.5,"time":10}
+{"function":"a","pass":"dse","verdict":"proved","changed":true,"seconds":0.5,"time":11}
+{"function":"b","pass":"dse","verdict":"proved","changed":false,"seconds":0,"time":11}
+{"function":"c","pass":"memcpyopt","verdict":"unknown","reason":"the call of @x at line 3 is new","time":12}
+{"function":"d","pass":"memcpyopt","verdict":"unknown","reason":"the call of @y at line 9 is new","time":13}
+{"function":"_Z1ev","demangled":"e()","pass":"dse","verdict":"refuted","reason":"it differs","file":"../src/a.c","line":7,"finding":"gone/e-1","time":14}
+END
+    all_formats b
+    says '2 proved, 1 refuted, 0 bounded, 2 unknown; 1 finding'
+    holds b/report.html 'string(//table[@class="reasons"]//tr)' '2the call of @x is new'
+    holds b/report.xml 'concat(//testsuite/@tests, //testsuite/@failures, //testsuite/@skipped)' 512
+    holds b/report.xml 'string(//testcase[2]/@name)' 'a (2)'
+    output=$(<b/report.sarif) json_holds '.[0].runs[0].results | length == 1 and (.[0].locations[0] |
+        .physicalLocation == {artifactLocation: {uri: "src/a.c", uriBaseId: "SRCROOT"}, region: {startLine: 7}}
+        and .logicalLocations[0].name == "e()")'
+}
+
+@test "a finding that a later check did not repeat is left out" {
+    checked wrong c
+    cp before.ssa after.ssa
+    run -0 storeproof check before.ssa after.ssa --out c
+    all_formats c
+    says '0 findings'
+    holds c/report.xml 'string(//testsuite/@failures)' 0
+}
+
+# shellcheck disable=SC2016 # the name is meant as it stands
+@test "markup, quotes and shell syntax in names and paths stay text" {
+    name='</pre><script>alert(1)</script><img src=x>"'\''&amp;]]>$(touch hit)`touch hit`;{0}[a](b)é'
+    folder='out $(touch hit) `touch hit` "<b>'\''#?%'
+    checked "\"${name//\"/\\22}\"" "$folder"
+    all_formats "$folder"
+    cd "$folder"
+    holds report.html 'count(//script | //img | //b[contains(., "#?")])' 0
+    holds report.html 'string(//span[@class="subject"])' "$name"
+    holds report.xml 'string(//testcase[failure]/@name)' "$name"
+    result='.runs[0].results[0]'
+    [[ $(jq -r "$result.locations[0].logicalLocations[0].name" report.sarif) == "$name" ]]
+    [[ $(jq -r "$result.message.text" report.sarif) == *';{{0}}\[a\](b)é'* ]]
+    [[ $(jq -r "$result.relatedLocations[0].physicalLocation.artifactLocation.uri" report.sarif) =~ ^[A-Za-z0-9%/._-]+$ ]]
+    [[ $(jq -r .function findings/*/finding.json) == "$name" ]]
+    for command in "$(xpath report.html 'string(//code[@class="command"])')" \
+        "$(xpath report.xml 'string(//failure)' | sed -n 's/^Replay: //p')" \
+        "$(jq -r "$result.properties.replay" report.sarif)" "$(jq -r .replay findings/*/finding.json)"; do
+        run -1 bash -c "$command"
+        says 'refuted:'
+    done
+    [[ ! -e hit && ! -e ../hit ]]
+}
+
+@test "control characters and bytes that are not UTF-8 leave the files well formed" {
+    checked '"a\1b\01\0a\ff"' c
+    all_formats c
+    holds c/report.xml 'string(//testcase[failure]/@name)' 'a\1b\01 ?'
+    jq -e '.runs[0].results | length == 1' c/report.sarif
+    iconv -f UTF-8 -t UTF-8 c/report.html >/dev/null
+}
+
+@test "the replay command follows a folder that has moved, and is never the stored one" {
+    checked wrong c
+    sed -i 's/"replay": .*"/"replay": "touch hit"/' c/findings/*/finding.json
+    mv c moved
+    run -0 storeproof report moved -o -
+    says "storeproof run --replay $(realpath moved)/findings/"
+    [[ $output != *'touch hit'* && ! -e moved/report.html ]]
+}
+
+@test "bad folders exit 2, name the file, and leave the old report" {
+    run -2 storeproof report absent
+    says 'absent: error: cannot open'
+    run -2 storeproof report .
+    says 'not the folder of a campaign or a build'
+    echo '{"verdict":"proved"}' | records b
+    run -0 storeproof report b
+    cp b/report.html old.html
+    while IFS='|' read -r line cause; do
+        echo "$line" | records b
+        run -2 storeproof report b
+        says "b/records/a.jsonl:2: error: $cause"
+    done <<'END'
+{"verdict":"prov|premature end
+{"verdict":"fine"}|the record has no "verdict"
+[]|the record has no "verdict"
+END
+    echo '{"format":2}' >b/records/a.jsonl
+    run -2 storeproof report b
+    says 'it has format 2'
+    truncate -s 20G b/records/a.jsonl
+    run -2 storeproof report b
+    says 'a.jsonl: error: larger than the limit'
+    cmp old.html b/report.html
+}
+
+@test "a damaged finding is named, and the rest is still reported" {
+    checked wrong c
+    mkdir c/findings/broken
+    echo '{' >c/findings/broken/finding.json
+    run -2 storeproof report c --format junit
+    says 'broken/finding.json'
+    holds c/report.xml 'concat(//testsuite/@failures, //testsuite/@errors)' 11
+}
