@@ -1,9 +1,9 @@
-// A longest common subsequence of lines. Lines are compared without what LLVM's printer changes by
-// itself: comments, spacing, and the numbers of metadata and of attribute groups.
+// A longest common subsequence of lines. LLVM's printer numbers unnamed values, blocks, metadata
+// and groups of attributes anew, so lines are matched without those numbers. A matched line has
+// then changed only if it uses a value that does not correspond.
 #include "cli/report/diff.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/map.h"
@@ -12,76 +12,68 @@
 enum { MOST_CELLS = 1 << 20 };
 
 typedef struct line {
-    sp_diff_line shown;
+    sp_line shown;
     uint64_t key;
 } line;
 
-typedef SP_VEC(line) lines;
+typedef struct lines {
+    line *at;
+    uint32_t count;
+} lines;
 
-static bool starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
+static size_t digits(const char *text) {
+    return strspn(text, "0123456789");
 }
 
-static uint64_t key_of(const char *text) {
-    uint64_t key = 0;
-    bool quoted = false;
-    for (const char *at = text; *at && (quoted || *at != ';'); at++) {
-        quoted ^= *at == '"';
-        if (quoted || !isspace((unsigned char)*at))
-            key = sp_hash_mix(key, (unsigned char)*at);
-        if (!quoted && (*at == '!' || *at == '#'))
-            at += strspn(at + 1, "0123456789");
+static lines keyed(sp_arena *arena, sp_lines plain) {
+    lines all = {SP_NEW_ARRAY(arena, line, plain.count), plain.count};
+    for (uint32_t i = 0; i < plain.count; i++) {
+        const char *text = plain.at[i].text;
+        all.at[i].shown = plain.at[i];
+        for (const char *at = text + digits(text); *at; at++) {
+            if (!isspace((unsigned char)*at))
+                all.at[i].key = sp_hash_mix(all.at[i].key, (unsigned char)*at);
+            if (strchr("!#%", *at))
+                at += digits(at + 1);
+        }
     }
-    return key;
+    return all;
 }
 
-static bool opens_function(const char *text) {
-    return starts_with(text, "define ") || starts_with(text, "func ");
+// The number of the value or the block that the line defines, or NULL.
+static const char *number_defined(const char *text) {
+    if (!text)
+        return NULL;
+    text += strspn(text, " \t");
+    text += *text == '%';
+    return digits(text) ? text : NULL;
 }
 
-// Both LLVM's text and ours write a name bare, or in quotes with `\22` for a byte.
-static bool defines(const char *text, const char *name) {
-    const char *at = opens_function(text) ? strchr(text, '@') : NULL;
-    if (!at || *++at != '"')
-        return at && starts_with(at, name) && at[strlen(name)] == '(';
-    for (at++; *at && *at != '"'; name++) {
-        bool is_hex =
-            *at == '\\' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
-        char byte = is_hex ? (char)strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at;
-        if (!*name || byte != *name)
+// A number that no line defines is a parameter's or the entry block's, and stays as it is.
+static bool uses_correspond(const sp_map *numbers, const char *before, const char *after) {
+    while ((before = strchr(before, '%')) && (after = strchr(after, '%'))) {
+        size_t length = digits(++before);
+        const char *expected = length ? sp_map_get(numbers, before, length) : NULL;
+        expected = expected ? expected : before;
+        if (digits(++after) != digits(expected) || strncmp(after, expected, digits(after)) != 0)
             return false;
-        at += is_hex ? 3 : starts_with(at, "\\\\") ? 2 : 1;
     }
-    return !*name;
+    return true;
 }
 
-static lines only_function(lines all, const char *name) {
-    uint32_t functions = 0, first = all.count;
-    for (uint32_t i = 0; i < all.count; i++) {
-        functions += opens_function(all.at[i].shown.text);
-        first = defines(all.at[i].shown.text, name) ? i : first;
+static void mark_other_operands(sp_arena *arena, sp_diff *diff) {
+    sp_map numbers = {0};
+    for (uint32_t i = 0; i < diff->count; i++) {
+        const char *before = number_defined(diff->at[i].sides[0].text);
+        const char *after = number_defined(diff->at[i].sides[1].text);
+        if (before)
+            *sp_map_slot(arena, &numbers, before, digits(before)) = (void *)(after ? after : "");
     }
-    if (functions < 2 || first == all.count)
-        return all;
-    uint32_t last = first;
-    while (last + 1 < all.count && *all.at[last].shown.text != '}')
-        last++;
-    return (lines){all.at + first, last + 1 - first, 0};
-}
-
-static lines lines_of(sp_arena *arena, const char *text, const char *function, bool is_ir) {
-    lines all = {0};
-    char *rest = sp_strdup(arena, text);
-    for (uint32_t number = 1; rest && *rest; number++) {
-        char *start = strsep(&rest, "\n");
-        size_t length = strlen(start);
-        if (length && start[length - 1] == '\r')
-            start[length - 1] = '\0';
-        uint64_t key = key_of(start);
-        if (!is_ir || (key && !starts_with(start, "source_filename")))
-            SP_PUSH(arena, all, (line){{start, number}, key});
+    for (uint32_t i = 0; i < diff->count; i++) {
+        sp_diff_row *row = &diff->at[i];
+        row->changed =
+            row->changed || !uses_correspond(&numbers, row->sides[0].text, row->sides[1].text);
     }
-    return only_function(all, function);
 }
 
 // Puts the lines that were removed beside those that took their place.
@@ -130,24 +122,18 @@ static void add_middle(sp_arena *arena, sp_diff *diff, const lines sides[2], uin
     add_changes(arena, diff, sides, at, end);
 }
 
-sp_diff sp_diff_texts(sp_arena *arena, const char *before, const char *after,
-                      const char *function) {
+sp_diff sp_diff_lines(sp_arena *arena, sp_lines before, sp_lines after) {
     sp_diff diff = {0};
-    const lines sides[2] = {lines_of(arena, before, function, after),
-                            lines_of(arena, after, function, true)};
-    for (uint32_t i = 0; !after && i < sides[0].count; i++)
-        SP_PUSH(arena, diff, (sp_diff_row){.sides = {sides[0].at[i].shown}});
+    const lines sides[2] = {keyed(arena, before), keyed(arena, after)};
     uint32_t at[2] = {0}, end[2] = {sides[0].count, sides[1].count};
     while (at[0] < end[0] && at[1] < end[1] && sides[0].at[at[0]].key == sides[1].at[at[1]].key)
         add_match(arena, &diff, sides, at, at);
     while (at[0] < end[0] && at[1] < end[1] &&
            sides[0].at[end[0] - 1].key == sides[1].at[end[1] - 1].key)
         end[0]--, end[1]--;
-    if (at[0] < end[0] && at[1] < end[1])
-        add_middle(arena, &diff, sides, at, end);
-    else if (after)
-        add_changes(arena, &diff, sides, at, end);
-    while (after && at[0] < sides[0].count)
+    add_middle(arena, &diff, sides, at, end);
+    while (at[0] < sides[0].count)
         add_match(arena, &diff, sides, at, at);
+    mark_other_operands(arena, &diff);
     return diff;
 }

@@ -106,7 +106,8 @@ static void plot_findings(sp_digest *digest) {
     sp_plot *plot = &digest->plots[SP_PLOT_FINDINGS];
     plot->title = "Findings";
     plot->in_steps = true;
-    plot->series[0] = (sp_series){.name = "distinct faults", .style = "refuted"};
+    plot->series[0] =
+        (sp_series){.name = digest->ledger ? "distinct faults" : "so far", .style = "refuted"};
     if (!digest->plots[SP_PLOT_WORK].series[0].points.count)
         return;
     uint32_t count = digest->findings.count;

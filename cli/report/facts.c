@@ -56,12 +56,16 @@ sp_position sp_finding_source(const sp_digest_finding *finding) {
     return (sp_position){is_made_up(source) ? NULL : source, 0};
 }
 
+const json_t *sp_finding_fault(const sp_digest_finding *finding) {
+    const json_t *holder = finding->replayed ? finding->replayed : finding->kept.facts;
+    return json_object_get(json_object_get(holder, "counterexample"), "fault");
+}
+
 uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file file) {
     const json_t *facts = finding->kept.facts;
     if (!strcmp(sp_json_member(facts, "language"), "go"))
         return file == SP_FILE_BEFORE ? sp_json_line(facts) : 0;
-    const json_t *fault = json_object_get(
-        json_object_get(finding->replayed ? finding->replayed : facts, "counterexample"), "fault");
+    const json_t *fault = sp_finding_fault(finding);
     // With debug information, the position is in some other file.
     const char *stem = file == SP_FILE_BEFORE ? "before." : "after.";
     const char *name = sp_json_member(fault, "file");

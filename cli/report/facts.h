@@ -18,6 +18,8 @@ const char *sp_facts_headline(sp_arena *arena, const json_t *facts);
 
 // In the user's own source. Its file is NULL where that is not known, or where there is none.
 sp_position sp_finding_source(const sp_digest_finding *finding);
+// The counterexample's member "fault", or NULL.
+const json_t *sp_finding_fault(const sp_digest_finding *finding);
 // The line of the finding's own "before" or "after" that is at fault, or 0.
 uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file file);
 // The counterexample in words, but for its summary; or what the target printed. Lines, each ended.

@@ -30,7 +30,7 @@ static const char *share(sp_page *page, uint64_t part, uint64_t whole) {
 }
 
 static const char *kind_of(const sp_digest *digest) {
-    return digest->ledger ? "Campaign" : digest->units ? "Checks" : "Findings";
+    return digest->ledger ? "Campaign" : digest->units ? "Checked code" : "Findings";
 }
 
 static void write_head(sp_page *page) {
@@ -63,15 +63,14 @@ static void write_scope(sp_page *page) {
             sp_markup(page->out, "It refused %s. ", count(page, counts.rejected));
     }
     if (digest->units)
-        sp_markup(page->out, "%s in %s, each of a function that a pass changed. ",
+        sp_markup(page->out, "%s in %s. A check is one run of a pass that changed a function. ",
                   sp_count_of(scratch, digest->checks.count, "check"),
                   sp_count_of(scratch, digest->sources.rows.count, "source"));
     if (digest->cached)
         sp_markup(page->out, "Verdicts kept from an earlier check: %s. ",
                   count(page, digest->cached));
     if (digest->unchanged)
-        sp_markup(page->out, "Runs of a pass that changed nothing: %s. ",
-                  count(page, digest->unchanged));
+        sp_markup(page->out, "Runs that changed nothing: %s. ", count(page, digest->unchanged));
 }
 
 static void write_header(sp_page *page) {

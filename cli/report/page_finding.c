@@ -10,12 +10,8 @@ enum { OPEN_AT_FIRST = 3, CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONG
 typedef struct listing {
     const char *titles[2]; // the second is NULL where there is one side
     sp_diff diff;
-    uint32_t faults[2]; // the number of the line at fault, or 0
+    const sp_line *fault; // in one of the rows; may be NULL
 } listing;
-
-static bool is_at_fault(const listing *l, const sp_diff_row *row, int side) {
-    return l->faults[side] && row->sides[side].number == l->faults[side];
-}
 
 // Ends at the start of a UTF-8 character.
 static const char *shortened(sp_arena *arena, const char *text) {
@@ -30,20 +26,20 @@ static const char *shortened(sp_arena *arena, const char *text) {
 static void write_row(sp_page *page, const listing *l, const sp_diff_row *row) {
     fputs("<tr>", page->out);
     for (int side = 0; side < 2 && l->titles[side]; side++) {
-        const sp_diff_line *line = &row->sides[side];
+        const sp_line *line = &row->sides[side];
         const char *style = !line->text ? "blank" : !row->changed ? "" : side ? "added" : "removed";
         sp_markup(page->out, "<th class=\"%s\">%s</th><td class=\"%s\">%s",
-                  is_at_fault(l, row, side) ? "fault" : style,
+                  line == l->fault ? "fault" : style,
                   line->number ? sp_format(&page->scratch, "%u", line->number) : "", style,
                   line->text ? shortened(&page->scratch, line->text) : "");
-        fputs(is_at_fault(l, row, side) ? " <mark>at fault</mark></td>" : "</td>", page->out);
+        fputs(line == l->fault ? " <mark>at fault</mark></td>" : "</td>", page->out);
     }
     fputs("</tr>\n", page->out);
 }
 
 static uint32_t row_at_fault(const listing *l) {
     for (uint32_t i = 0; i < l->diff.count; i++)
-        if (is_at_fault(l, &l->diff.at[i], 0) || is_at_fault(l, &l->diff.at[i], 1))
+        if (l->fault == &l->diff.at[i].sides[0] || l->fault == &l->diff.at[i].sides[1])
             return i;
     return 0;
 }
@@ -85,19 +81,60 @@ static void write_listing(sp_page *page, const listing *l) {
     fputs("</table>\n", page->out);
 }
 
+// With debug information, the fault's position is a line of the source, which several ops may
+// share. The one at fault is then a changed one, and at best one that is named like it.
+static const sp_line *find_fault(const sp_digest_finding *finding, const sp_diff *diff) {
+    const json_t *fault = sp_finding_fault(finding);
+    int side = !strcmp(sp_json_member(fault, "side"), "after") !=
+               json_is_true(json_object_get(finding->kept.facts, "reversed"));
+    uint32_t own = sp_finding_fault_line(finding, side ? SP_FILE_AFTER : SP_FILE_BEFORE);
+    const char *op = sp_json_member(fault, "op"), *space = strrchr(op, ' ');
+    op = !strcmp(op, "fill") ? "memset" : space ? space + 1 : op;
+    const sp_line *best = NULL;
+    for (uint32_t i = 0; i < diff->count; i++) {
+        const sp_line *line = &diff->at[i].sides[side];
+        bool fits = own ? line->number == own
+                        : diff->at[i].changed && line->source_line &&
+                              line->source_line == sp_json_line(fault);
+        if (fits && (!best || (!strstr(best->text, op) && strstr(line->text, op))))
+            best = line;
+    }
+    return best;
+}
+
+static void write_alone(sp_page *page, const sp_digest_finding *finding, const char *title) {
+    sp_lines lines = sp_lines_of(&page->scratch, finding->kept.texts[SP_FILE_BEFORE]);
+    listing l = {.titles = {title}};
+    for (uint32_t i = 0; i < lines.count; i++)
+        SP_PUSH(&page->scratch, l.diff, (sp_diff_row){.sides = {lines.at[i]}});
+    uint32_t fault = sp_finding_fault_line(finding, SP_FILE_BEFORE);
+    l.fault = fault && fault <= l.diff.count ? &l.diff.at[fault - 1].sides[0] : NULL;
+    write_listing(page, &l);
+}
+
 static void write_texts(sp_page *page, const sp_digest_finding *finding) {
+    sp_arena *scratch = &page->scratch;
     const sp_finding *kept = &finding->kept;
     const char *language = sp_json_member(kept->facts, "language");
-    const char *before = kept->texts[SP_FILE_BEFORE], *after = kept->texts[SP_FILE_AFTER];
-    if (!before)
+    listing l = {.titles = {sp_format(scratch, "before.%s", language),
+                            sp_format(scratch, "after.%s", language)}};
+    if (!kept->texts[SP_FILE_AFTER]) {
+        write_alone(page, finding, l.titles[0]);
         return;
-    listing l = {
-        {sp_format(&page->scratch, "before.%s", language),
-         after ? sp_format(&page->scratch, "after.%s", language) : NULL},
-        sp_diff_texts(&page->scratch, before, after, sp_json_member(kept->facts, "function")),
-        {sp_finding_fault_line(finding, SP_FILE_BEFORE),
-         sp_finding_fault_line(finding, SP_FILE_AFTER)}};
+    }
+    const char *function = sp_json_member(kept->facts, "function");
+    sp_ir_lines before = sp_ir_lines_of(scratch, kept->texts[SP_FILE_BEFORE], function);
+    sp_ir_lines after = sp_ir_lines_of(scratch, kept->texts[SP_FILE_AFTER], function);
+    l.diff = sp_diff_lines(scratch, before.function, after.function);
+    l.fault = find_fault(finding, &l.diff);
     write_listing(page, &l);
+    l.diff = sp_diff_lines(scratch, before.declarations, after.declarations);
+    l.fault = NULL;
+    if (!l.diff.count)
+        return;
+    fputs("<details class=\"rest\"><summary>Declarations</summary>\n", page->out);
+    write_listing(page, &l);
+    fputs("</details>\n", page->out);
 }
 
 // Go's compiler has no text for its SSA, but the finding lists the values that the pass changed.
@@ -110,7 +147,7 @@ static void write_values(sp_page *page, const json_t *facts) {
         for (int side = 0; side < 2; side++) {
             const char *text =
                 json_string_value(json_object_get(change, side ? "after" : "before"));
-            row.sides[side] = (sp_diff_line){text, text ? sp_json_line(change) : 0};
+            row.sides[side] = (sp_line){text, text ? sp_json_line(change) : 0, 0};
         }
         SP_PUSH(&page->scratch, l.diff, row);
     }
@@ -174,7 +211,8 @@ static void write_finding(sp_page *page, const sp_digest_finding *finding, bool 
             "<p class=\"note\">It is the original that does not refine the optimized code. In the "
             "words and the bytes, <i>before</i> and <i>after</i> have changed places.</p>\n",
             page->out);
-    write_texts(page, finding);
+    if (finding->folder)
+        write_texts(page, finding);
     write_values(page, facts);
     sp_page_bytes(page, finding);
     const char *details = sp_finding_details(&page->scratch, finding);

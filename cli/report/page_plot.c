@@ -28,6 +28,8 @@ static double within(double value, double least, double most) {
 
 static axis time_axis(double seconds) {
     seconds = within(seconds, 0.001, 1e12);
+    if (seconds < 1)
+        return axis_for(seconds, 0.001, " ms");
     return seconds < 300        ? axis_for(seconds, 1, " s")
            : seconds < 3 * 3600 ? axis_for(seconds, 60, " min")
                                 : axis_for(seconds, 3600, " h");

@@ -1,14 +1,20 @@
 #!/usr/bin/env bats
-# Follows docs/adding-a-rule.md in a copy of the project.
-# Runs once: it tests a build of its own.
+# Follows docs/adding-a-rule.md and docs/adding-a-pass.md, each in a copy of the project.
+# Runs once: it tests builds of its own.
 
 load ../support/common
+load ../support/guides
 
-# Prints the guide's nth block of this kind.
+copy_project() {
+    page=$1
+    cp -a "$ROOT"/{Makefile,mk,bridge,cli,core,fuzz,library,verify} .
+    mkdir build
+    cp -a "$ROOT"/build/{settings,bridge,cli,core,fuzz,library,verify} build
+    export INSTALL=no
+}
+
 block() {
-    awk -v fence="\`\`\`$1" -v wanted="$2" '
-        /^```/ { inside = $0 == fence && ++seen == wanted; next }
-        inside' "$ROOT/docs/adding-a-rule.md"
+    guide_block "$page" "$@"
 }
 
 apply() {
@@ -18,11 +24,16 @@ apply() {
     make --silent -j2 build/storeproof
 }
 
-@test "the guide's rule is unclaimed, then refuted, then proved" {
-    cp -a "$ROOT"/{Makefile,mk,bridge,cli,core,fuzz,library,verify} .
-    mkdir build
-    cp -a "$ROOT"/build/{settings,bridge,cli,core,fuzz,library,verify} build
+@test "the guide's pass is refuted, and then passes its checks" {
+    copy_project docs/adding-a-pass.md
+    for step in 1 2; do
+        apply $step
+        follow_guide "$page" $step
+    done
+}
 
+@test "the guide's rule is unclaimed, then refuted, then proved" {
+    copy_project docs/adding-a-rule.md
     apply 1 2
     run -1 build/storeproof prove dse --size 0
     says "$(block text 1)"

@@ -53,6 +53,34 @@ records() {
     holds c/report.html "count(${bytes}[th='after']/td[contains(@class, 'written')])" 2
 }
 
+@test "renumbered values are no change, another operand is, and debug lines lead to the fault" {
+    needs_llvm
+    cat >before.ll <<'END'
+define void @f(ptr %0, ptr %1) !dbg !2 {
+  %3 = getelementptr i8, ptr %0, i64 9, !dbg !3
+  %4 = getelementptr i8, ptr %0, i64 1, !dbg !3
+  store i8 1, ptr %4, !dbg !3
+  store i8 2, ptr %1, !dbg !4
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!5}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1)
+!1 = !DIFile(filename: "f.c", directory: "/")
+!2 = distinct !DISubprogram(name: "f", file: !1, unit: !0, spFlags: DISPFlagDefinition)
+!3 = !DILocation(line: 70, scope: !2)
+!4 = !DILocation(line: 71, scope: !2)
+!5 = !{i32 2, !"Debug Info Version", i32 3}
+END
+    sed '/i64 9/d; s/%4/%3/; s/2, ptr %1/2, ptr %0/' before.ll >after.ll
+    run -1 storeproof check before.ll after.ll --out c
+    run -0 storeproof report c
+    holds c/report.html 'count(//td[@class="removed"])' 2
+    holds c/report.html 'normalize-space(//td[@class="added"]/text())' 'store i8 2, ptr %0'
+    holds c/report.html 'contains(//td[mark], "store i8 2")' true
+    holds c/report.html 'string(//span[@class="where"])' f.c:71
+}
+
 @test "a campaign has verdicts by pass, and its findings on the time axis" {
     read -r fault pass < <(STOREPROOF_FAULT=list storeproof-faults)
     STOREPROOF_FAULT=$fault run -1 storeproof-faults fuzz --target core --runs 100 --seed 1 -j1 --out c
