@@ -45,11 +45,13 @@ static bool is_made_up(const char *file) {
 }
 
 sp_position sp_finding_source(const sp_digest_finding *finding) {
-    const json_t *facts = finding->kept.facts, *at = facts;
+    const json_t *facts = finding->kept.facts;
+    const json_t *at = json_object_get(json_object_get(facts, "counterexample"), "fault");
     if (is_generated(facts))
         return (sp_position){0};
-    if (is_made_up(sp_json_member(at, "file")))
-        at = json_object_get(json_object_get(facts, "counterexample"), "fault");
+    // Go's counterexample may name a temporary copy of the file.
+    if (is_made_up(sp_json_member(at, "file")) || json_object_get(facts, "package"))
+        at = facts;
     if (!is_made_up(sp_json_member(at, "file")))
         return (sp_position){sp_json_member(at, "file"), sp_json_line(at)};
     const char *source = sp_json_member(facts, "source");

@@ -43,16 +43,19 @@ with_examples() {
     run -1 grep -vi ' storeproof_' <<<"$output"
 }
 
+# As GitHub makes them into anchors.
+headings() {
+    sed -n 's/^##* //p' "$1" | tr -cd 'A-Za-z0-9 _\n-' | tr 'A-Z ' 'a-z-'
+}
+
 @test "each link of the manual leads to a file, and to a heading that it has" {
     cd "$ROOT"
     while IFS=: read -r page link; do
         link=${link#](} && link=${link%)}
         file=${link%%#*}
         file=$(dirname "$page")/${file:-${page##*/}}
-        echo "$page: $link"
-        [[ -e $file ]]
-        [[ $link != *'#'* ]] || sed -n 's/^#* //p' "$file" | tr -cd 'A-Za-z0-9 _\n-' | tr 'A-Z ' 'a-z-' |
-            grep -x -- "${link#*#}"
+        [[ -e $file ]] && { [[ $link != *'#'* ]] || headings "$file" | grep -x -- "${link#*#}" >/dev/null; } ||
+            { echo "$page: $link" && false; }
     done < <(grep -oE '\]\([A-Za-z./#][^ ):]*\)' README.md docs/*.md)
 }
 
