@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/text/text.h"
+#include "fuzz/audit/audit.h"
 #include "fuzz/campaign/rewrites.h"
 
 // How long past its timeout a check may take to give its own reason, before it is killed.
@@ -197,18 +198,21 @@ static void check_func_rewrites(void *context, sp_task *task) {
     sp_record_set_private(record, "target", "running");
     sp_begin_risk(task, record, c->report->options->check.timeout, 0);
     sp_func *copy = sp_func_clone(func);
-    uint64_t total = 0;
+    sp_core_counts made = {0};
     sp_error error;
-    bool valid = sp_pipeline_run(pipeline, copy, NULL, &total, &error);
+    sp_core_end end = sp_run_audited(pipeline, copy, NULL, &made, &error);
     sp_func_free(copy);
-    if (valid && total) {
+    if (end == SP_CORE_RAN && made.rewrites) {
         json_decref(record);
-        rewriting r = {c, task, 0, (uint32_t)total};
+        rewriting r = {c, task, 0, (uint32_t)made.rewrites};
         sp_each_rewrite(pipeline, func, check_rewrite, &r, &error);
         return;
     }
-    if (valid) {
+    if (end == SP_CORE_RAN) {
         sp_record_set_result(record, &(sp_result){.verdict = SP_PROVED});
+    } else if (end == SP_CORE_REFUSED) {
+        sp_record_set_position(record, (sp_position){error.file, error.line});
+        sp_record_set(record, "reason", error.cause);
     } else {
         sp_record_set(record, "kind", sp_target_fault(SP_TARGET_INVALID));
         sp_record_set(record, "reason", error.cause);

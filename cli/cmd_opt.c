@@ -3,10 +3,12 @@
 
 #include "cli/checks.h"
 #include "cli/output.h"
+#include "cli/remarks.h"
 #include "core/text/text.h"
 
 static bool log_rewrite(void *context, const sp_func *func, const sp_rewrite *rewrite) {
-    FILE *out = context;
+    FILE *out = stderr;
+    (void)context;
     sp_print_plain(out, rewrite->position.file ? rewrite->position.file : "?");
     fprintf(out, ":%u: @", rewrite->position.line);
     sp_print_plain(out, func->name);
@@ -36,7 +38,11 @@ static bool print_result(const sp_options *options, const sp_module *module, con
 
 static sp_exit optimize(const sp_options *options, const sp_pipeline *pipeline,
                         sp_program *program) {
-    const sp_observer log = {.rewrote = log_rewrite, .context = stderr};
+    bool prints = sp_option_text(options, "output") || !sp_pipeline_only_reports(pipeline);
+    sp_remarks remarks = {stdout, options->json, prints && !sp_option_text(options, "output"),
+                          false};
+    const sp_observer observer = {sp_option_text(options, "log") ? log_rewrite : NULL, &remarks,
+                                  sp_print_remark};
     sp_module *module = sp_program_module(program, false);
     sp_arena arena = {0};
     sp_funcs funcs = {0};
@@ -45,13 +51,13 @@ static sp_exit optimize(const sp_options *options, const sp_pipeline *pipeline,
     if (!sp_select_funcs(&arena, module, options->function, &funcs, &error))
         status = sp_complain(&error);
     for (uint32_t i = 0; i < funcs.count && !status; i++) {
-        if (sp_pipeline_run(pipeline, funcs.at[i], sp_option_text(options, "log") ? &log : NULL,
-                            NULL, &error))
+        if (sp_pipeline_run(pipeline, funcs.at[i], &observer, NULL, &error))
             continue;
         sp_complain(&error);
         status = SP_EXIT_FOUND;
     }
-    if (!status && !print_result(options, module, &funcs, &error))
+    status = remarks.refused ? SP_EXIT_USAGE : status;
+    if (!status && prints && !print_result(options, module, &funcs, &error))
         status = sp_complain(&error);
     sp_arena_free(&arena);
     return status;
@@ -70,10 +76,13 @@ static sp_exit check_rewrites(const sp_options *options, const char *passes, sp_
 static sp_exit run_opt(const sp_options *options) {
     const char *passes = sp_option_text(options, "passes");
     bool checks = sp_option_text(options, "check") != NULL;
-    if (options->json && !checks)
-        return sp_refuse("--json prints the verdicts of --check, so give that too");
     sp_error error;
     sp_pipeline *pipeline = sp_pipeline_parse(passes, &error);
+    if (pipeline && options->json && !checks && !sp_pipeline_has_reports(pipeline)) {
+        sp_pipeline_free(pipeline);
+        return sp_refuse("--json prints the verdicts of --check, or an analysis's reports, so give "
+                         "one of those too");
+    }
     sp_program *program = pipeline ? sp_load_program(options->operands.at[0], &error) : NULL;
     sp_exit status = !program ? sp_complain(&error)
                      : checks ? check_rewrites(options, passes, program)
@@ -104,6 +113,7 @@ const sp_command sp_command_opt = {
     .details =
         "Prints the optimized functions as .ssa text. The default passes are\n" SP_DEFAULT_PIPELINE
         ".\n"
+        "An analysis prints its reports there too, as JSON with --json.\n"
         "With --check --json, standard output has the verdicts instead, and -o the result.\n"
         "The exit status is that of `check`.\n",
     .options = own_options,

@@ -97,6 +97,11 @@ static bool report(void *context, const sp_obligation *obligation) {
 
 static void print_pass(const sp_pass *pass, const tally *t, uint32_t size) {
     printf("%s\n", pass->name);
+    if (pass->kind != SP_PASS_REWRITES) {
+        printf("  nothing to prove: it %s\n",
+               pass->kind == SP_PASS_REPORTS ? "changes nothing" : "is meant to be wrong");
+        return;
+    }
     if (t->refuted || t->unknown) {
         printf("  NOT PROVED: %u obligations refuted, %u undecided\n", t->refuted, t->unknown);
         return;

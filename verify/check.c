@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "verify/derived/derived.h"
 #include "verify/exact/exact.h"
 #include "verify/identity.h"
 #include "verify/paired/paired.h"
@@ -37,6 +38,7 @@ typedef struct job {
     const sp_func *before, *after;
     const sp_check_options *options;
     double deadline;
+    sp_restated restated; // what the provers get, if the pair has ops that they do not know
     uint64_t searches;
     bool before_defined; // some run has shown it
     bool may_try_harder, doubtful;
@@ -92,10 +94,45 @@ static bool search_refutes(job *j, uint32_t runs, double share) {
     return found.counterexample;
 }
 
+static const sp_func *for_provers(const job *j, bool is_after) {
+    const sp_func *restated = is_after ? j->restated.after : j->restated.before;
+    return restated ? restated : is_after ? j->after : j->before;
+}
+
+// Returns whether that settles what the provers can say.
+static bool restating_settles(job *j) {
+    sp_restated *restated = &j->restated;
+    if (!restated->before && !restated->obstacle &&
+        (sp_has_derived_ops(j->before) || sp_has_derived_ops(j->after))) {
+        sp_query settings = {.deadline = share_of_time(j, PAIRED_SHARE),
+                             .no_cache = j->options->no_cache};
+        *restated = sp_restate(j->checker->solver, &settings, j->before, j->after);
+    }
+    if (restated->proved || restated->obstacle)
+        conclude(j, restated->proved ? SP_PROVED : SP_UNKNOWN,
+                 restated->proved ? "" : restated->obstacle);
+    return restated->proved || restated->obstacle;
+}
+
+// A counterexample to a restated pair counts only once it has been replayed on the real one.
+static void replay_on_real_pair(const job *j, sp_exact_result *exact) {
+    sp_counterexample *restated = exact->counterexample;
+    exact->counterexample =
+        sp_replay(j->checker->runner, j->before, j->after, &restated->input).counterexample;
+    sp_counterexample_free(restated);
+    if (exact->counterexample)
+        return;
+    exact->verdict = SP_UNKNOWN;
+    snprintf(exact->reason, sizeof exact->reason, "the solver's input shows no certain difference");
+}
+
 static bool pairing_proves(job *j, bool thorough) {
+    if (restating_settles(j))
+        return j->restated.proved;
     sp_paired_options options = {share_of_time(j, j->options->quick ? 1 : PAIRED_SHARE),
                                  j->options->no_cache, thorough};
-    sp_paired_result paired = sp_paired_prove(j->checker->solver, j->before, j->after, &options);
+    sp_paired_result paired =
+        sp_paired_prove(j->checker->solver, for_provers(j, false), for_provers(j, true), &options);
     conclude(j, paired.proved ? SP_PROVED : SP_UNKNOWN, paired.reason);
     j->may_try_harder = paired.may_try_harder;
     j->doubtful = paired.doubtful;
@@ -103,11 +140,21 @@ static bool pairing_proves(job *j, bool thorough) {
 }
 
 static void encode_exactly(job *j, double share) {
+    if (restating_settles(j))
+        return;
+    if (j->restated.has_stand_ins) {
+        if (!j->result.reason[0])
+            conclude(j, SP_UNKNOWN,
+                     "not modelled in this encoding: bounds checks and reference counts");
+        return;
+    }
     bool plain = j->options->encoding == SP_ENCODING_PLAIN;
     sp_exact_options options = {share_of_time(j, share), plain, j->options->no_cache,
                                 .known_defined = j->before_defined};
-    sp_exact_result exact =
-        sp_exact_check(j->checker->solver, j->checker->runner, j->before, j->after, &options);
+    sp_exact_result exact = sp_exact_check(j->checker->solver, j->checker->runner,
+                                           for_provers(j, false), for_provers(j, true), &options);
+    if (exact.counterexample && j->restated.before)
+        replay_on_real_pair(j, &exact);
     if (exact.verdict == SP_PROVED && j->doubtful)
         return;
     char both[2 * sizeof exact.reason + 2];
@@ -130,7 +177,8 @@ static void note_vacuity(job *j) {
         return;
     sp_exact_options options = {.deadline = share_of_time(j, VACUITY_SHARE),
                                 .no_cache = j->options->no_cache};
-    if (sp_exact_always_undefined(j->checker->solver, j->before, &options))
+    if (!sp_has_derived_ops(j->before) &&
+        sp_exact_always_undefined(j->checker->solver, j->before, &options))
         conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
 }
 
@@ -180,6 +228,7 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
         snprintf(j.result.reason, sizeof j.result.reason, "the global @%s has changed", changed);
     else
         decide(&j);
+    sp_restated_free(&j.restated);
     j.result.changed = true;
     return j.result;
 }

@@ -17,4 +17,8 @@ static inline bool sp_is_collected_space(uint32_t space) {
     return space >= SP_SPACE_TRACKED && space <= SP_SPACE_LOADED;
 }
 
+static inline bool sp_null_is_valid_in(uint32_t space) {
+    return space && !sp_is_collected_space(space);
+}
+
 #endif

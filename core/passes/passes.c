@@ -40,6 +40,8 @@ static bool add_stage(sp_pipeline *pipeline, char *name, sp_error *error) {
         return add_stages(pipeline, SP_DEFAULT_PIPELINE, error);
     if (strcmp(name, "all") == 0)
         return add_stages(pipeline, SP_FULL_PIPELINE, error);
+    if (strcmp(name, "late") == 0)
+        return add_stages(pipeline, SP_LATE_PIPELINE, error);
     stage added = {.allowed = UINT64_MAX};
     char *limit = strchr(name, '=');
     if (limit) {
@@ -93,6 +95,23 @@ const sp_pass *sp_pipeline_pass(const sp_pipeline *pipeline, uint32_t index) {
     return index < pipeline->stages.count ? pipeline->stages.at[index].pass : NULL;
 }
 
+bool sp_stage_reports(const sp_pipeline *pipeline, uint32_t index) {
+    const stage *at = &pipeline->stages.at[index];
+    return at->pass->kind == SP_PASS_REPORTS ||
+           (at->pass->kind == SP_PASS_MUTATES && at->allowed == UINT64_MAX);
+}
+
+void sp_pipeline_report(const sp_pipeline *pipeline, const sp_pass *analysis, sp_func *func,
+                        const sp_observer *observer) {
+    sp_run run = {.func = func,
+                  .rules = sp_rules_for(&pipeline->definitions, func->module),
+                  .pass = analysis,
+                  .observer = observer,
+                  .allowed = UINT64_MAX};
+    analysis->run(&run);
+    sp_arena_free(&run.arena);
+}
+
 bool sp_pipeline_run(const sp_pipeline *pipeline, sp_func *func, const sp_observer *observer,
                      uint64_t *rewrites, sp_error *error) {
     for (uint32_t i = 0; i < pipeline->stages.count && !func->unsupported; i++) {
@@ -107,7 +126,8 @@ bool sp_pipeline_run(const sp_pipeline *pipeline, sp_func *func, const sp_observ
         if (rewrites)
             *rewrites += run.made;
         sp_error invalid;
-        if (run.made && !sp_validate(func, &invalid))
+        if ((run.made && !sp_validate(func, &invalid)) ||
+            (run.leaves && !run.stopped && !run.leaves(func, &invalid)))
             return sp_fail(error, invalid.file, invalid.line, "after pass %s: %s", run.pass->name,
                            invalid.cause);
         if (run.cancelled)

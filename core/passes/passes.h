@@ -82,6 +82,11 @@ sp_pipeline *sp_pipeline_parse(const char *text, sp_error *error);
 void sp_pipeline_free(sp_pipeline *pipeline);
 // The pass of its Nth stage, or NULL past the last.
 const sp_pass *sp_pipeline_pass(const sp_pipeline *pipeline, uint32_t index);
+// Whether that stage only reports.
+bool sp_stage_reports(const sp_pipeline *pipeline, uint32_t index);
+// Runs one analysis, which need not be a stage, with the pipeline's rules.
+void sp_pipeline_report(const sp_pipeline *pipeline, const sp_pass *analysis, sp_func *func,
+                        const sp_observer *observer);
 
 #define SP_DEFAULT_PIPELINE "copyelim,deadcode,dse,memcombine,copyelim,deadcode"
 #define SP_FULL_PIPELINE                                                                           \

@@ -20,6 +20,19 @@ void sp_rewrote(sp_run *run, uint32_t rule) {
     run->touched.count = 0;
 }
 
+void sp_rewrote_order(sp_run *run, uint32_t rule) {
+    if (!run->touched.count)
+        return;
+    sp_thread_memory(run->func);
+    sp_rewrote(run, rule);
+}
+
+void sp_make_remark(sp_run *run, sp_remark remark) {
+    remark.pass = run->pass;
+    if (run->observer && run->observer->remarked)
+        run->observer->remarked(run->observer->context, run->func, &remark);
+}
+
 void sp_rewrite_each(sp_run *run, sp_op op,
                      void (*rewrite)(sp_run *run, sp_objects *objects, sp_value *value)) {
     sp_objects objects = sp_objects_of(&run->arena, &run->rules, run->func, NULL);
@@ -77,6 +90,22 @@ void sp_replace_values(sp_run *run, sp_value **replacements, uint32_t rule) {
     }
     if (run->touched.count)
         sp_rewrote(run, rule);
+}
+
+sp_value *sp_emit_again(sp_place place, const sp_value *value) {
+    sp_value *copy = sp_emit(place, value->op, value->type, value->arg_count, value->args);
+    sp_value placed = *copy;
+    *copy = *value;
+    copy->id = placed.id;
+    copy->args = placed.args;
+    copy->block = placed.block;
+    copy->prev = placed.prev;
+    copy->next = placed.next;
+    return copy;
+}
+
+sp_place sp_end_of(sp_block *block) {
+    return sp_ahead_of(block->last->op == SP_OP_CAUGHT ? block->last->prev : block->last);
 }
 
 sp_value *sp_emit_offset(sp_place place, const sp_value *pointer, uint64_t offset) {

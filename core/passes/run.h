@@ -7,6 +7,7 @@
 
 #include "core/analysis/describe.h"
 #include "core/ir/edit.h"
+#include "core/ir/forms.h"
 #include "core/passes/passes.h"
 
 typedef struct sp_run {
@@ -14,6 +15,7 @@ typedef struct sp_run {
     sp_rules rules;
     sp_arena arena; // freed when the pass ends
     bool stopped;
+    sp_form *leaves; // set by a pass that promises one; checked unless the run was cut short
 
     const sp_pass *pass;
     const sp_observer *observer;
@@ -32,6 +34,10 @@ typedef struct sp_run {
 void sp_touch(sp_run *run, const sp_value *value);
 // `rule` is an index in the pass's rule names.
 void sp_rewrote(sp_run *run, uint32_t rule);
+// The same where anything was touched, after deriving the memory states anew.
+void sp_rewrote_order(sp_run *run, uint32_t rule);
+// Fills in the pass, and hands the remark to the observer.
+void sp_make_remark(sp_run *run, sp_remark remark);
 
 // Offers `rewrite` each op of this kind in the reachable blocks, in order.
 void sp_rewrite_each(sp_run *run, sp_op op,
@@ -47,6 +53,10 @@ void sp_replace_values(sp_run *run, sp_value **replacements, uint32_t rule);
 // The end of a value's chain of replacements.
 sp_value *sp_replacement_of(sp_value **replacements, sp_value *value);
 
+// A copy of a value that takes no memory, with the same operands.
+sp_value *sp_emit_again(sp_place place, const sp_value *value);
+// The last place in the block, ahead of its terminator and of a call that is caught.
+sp_place sp_end_of(sp_block *block);
 // A constant as wide as the pointer.
 sp_value *sp_emit_offset(sp_place place, const sp_value *pointer, uint64_t offset);
 sp_value *sp_emit_ptradd(sp_place place, sp_value *pointer, uint64_t offset);

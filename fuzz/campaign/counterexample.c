@@ -125,6 +125,8 @@ static void say_shape(printer *p, const sp_input_object *object) {
     else
         say(p, "%" PRIu64 " %sbyte%s", object->size, object->read_only ? "read-only " : "",
             object->size == 1 ? "" : "s");
+    if (object->references)
+        say(p, " with a reference count of %u", object->references);
     if (object->start)
         say(p, " from offset %" PRId64, object->start);
     if (object->address % USUAL_ALIGN)

@@ -73,10 +73,11 @@ static json_t *pieces_json(const sp_pieces *pieces) {
 }
 
 static json_t *object_json(const sp_input_object *object, const char *name) {
-    return json_pack("{so* so* so so so so* so*}", "name", text_json(name), "global",
+    return json_pack("{so* so* so so so so* so* so*}", "name", text_json(name), "global",
                      text_json(object->global), "address", hex_json(object->address), "start",
                      offset_json(object->start), "size", offset_json((int64_t)object->size),
-                     "read_only", flag_json(object->read_only), "bytes",
+                     "read_only", flag_json(object->read_only), "references",
+                     object->references ? offset_json(object->references) : NULL, "bytes",
                      pieces_json(&object->bytes));
 }
 
@@ -251,6 +252,7 @@ static sp_input_object read_object(reader *r, const json_t *json) {
                              .start = (int64_t)read_bits(r, json, "start"),
                              .size = (uint64_t)read_bits(r, json, "size"),
                              .read_only = read_flag(r, json, "read_only"),
+                             .references = (uint32_t)read_bits(r, json, "references"),
                              .bytes = read_pieces(r, json)};
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fuzz/audit/audit.h"
 #include "verify/identity.h"
 
 void sp_silence_errors(void) {
@@ -61,12 +62,15 @@ static void run_core(sp_lab *lab, const sp_func *const *funcs, uint32_t count,
     for (uint32_t i = 0; i < count && trial->end == SP_TARGET_RAN; i++) {
         sp_func *after = sp_func_clone(funcs[i]);
         sp_observer observer = {.rewrote = watch, .context = &(watcher){options, funcs[i]}};
-        uint64_t rewrites = 0;
+        sp_core_counts made = {0};
         sp_error error;
-        if (!sp_pipeline_run(trial->subject->pipeline, after, options ? &observer : NULL, &rewrites,
-                             &error))
-            end_with(trial, SP_TARGET_INVALID, error.cause);
-        trial->pairs[trial->count++] = (sp_pair){funcs[i], after, rewrites > 0, rewrites};
+        sp_core_end end = sp_run_audited(trial->subject->pipeline, after,
+                                         options ? &observer : NULL, &made, &error);
+        if (end != SP_CORE_RAN)
+            end_with(trial, end == SP_CORE_REFUSED ? SP_TARGET_REJECTED : SP_TARGET_INVALID,
+                     error.cause);
+        trial->pairs[trial->count++] =
+            (sp_pair){funcs[i], after, made.rewrites || made.reports, made.rewrites};
     }
     sp_pulse_set(lab->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
 }

@@ -17,6 +17,10 @@ static void dress(sp_gen *g, sp_value *access, sp_span span) {
 
 static void dress_single(sp_gen *g, sp_value *access, sp_span span, const sp_type *type) {
     dress(g, access, span);
+    if (g->whole_atomics && !can_be_atomic(span, type))
+        access->flags &= ~(uint32_t)SP_VOLATILE;
+    else if (g->whole_atomics && (access->flags & SP_VOLATILE))
+        access->align = span.size;
     if (SP_MAY(g, NONTEMPORAL, g->oddity))
         access->flags |= SP_NONTEMPORAL;
     if (SP_HAS(g, ATOMICS) && can_be_atomic(span, type) && sp_gen_chance(g, 2 * g->oddity)) {

@@ -61,7 +61,8 @@ typedef struct sp_gen {
     sp_place place;
     sp_features features;
     uint32_t llvm_version;
-    bool fixed_frame; // the function was there before: its signature stays
+    bool fixed_frame;   // the function was there before: its signature stays
+    bool whole_atomics; // a volatile load or store is of a scalar that is aligned to its size
 
     uint32_t reach;     // most spans lie within this many bytes of their window's start
     uint32_t noise;     // percent of the gaps within shapes that are filled

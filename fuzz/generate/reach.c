@@ -8,15 +8,20 @@ static bool note_rule(void *context, const sp_func *func, const sp_rewrite *rewr
     return true;
 }
 
+static void note_remark(void *context, const sp_func *func, const sp_remark *remark) {
+    (void)func;
+    uint32_t *fired = context;
+    fired[remark->pass - sp_passes] |= (uint32_t)!remark->refuses << remark->rule_index;
+}
+
 bool sp_measure_reach(const sp_gen_settings *settings, const sp_pipeline *pipeline, uint64_t seed,
                       uint64_t count, sp_reach *reach, sp_error *error) {
     for (uint64_t index = 0; index < count; index++) {
         uint32_t fired[SP_MAX_PASSES] = {0};
         sp_choices choices = sp_choices_of_seed(seed, index);
         sp_module *module = sp_generate(settings, &choices, &reach->generated);
-        bool ran =
-            sp_pipeline_run(pipeline, module->funcs.at[0],
-                            &(sp_observer){.rewrote = note_rule, .context = fired}, NULL, error);
+        bool ran = sp_pipeline_run(pipeline, module->funcs.at[0],
+                                   &(sp_observer){note_rule, fired, note_remark}, NULL, error);
         sp_module_free(module);
         if (!ran)
             return false;

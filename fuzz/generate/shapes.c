@@ -12,6 +12,10 @@ typedef struct shape {
     const char *passes;
 } shape;
 
+#define SP_IF_AIMED ((sp_features)1 << 31)
+#define SP_NOT_FOR_LLVM ((sp_features)1 << 30)
+_Static_assert(SP_FEATURE_COUNT <= 30, "a feature has the bit of another need");
+
 static const shape shapes[] = {
 #define SP_SHAPE(name, ...) {#name, sp_shape_##name, __VA_ARGS__},
 #include "fuzz/generate/shapes.def"
@@ -57,7 +61,12 @@ sp_features sp_gen_aimed_features(const char *aim) {
     for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++)
         if (aimed_at(shapes[i].passes, aim))
             needed |= shapes[i].needs;
-    return needed;
+    return needed & ~(SP_IF_AIMED | SP_NOT_FOR_LLVM);
+}
+
+static bool is_allowed(const sp_gen *g, const shape *s, bool aimed) {
+    return !(s->needs &
+             ~(g->features | (aimed ? SP_IF_AIMED : 0) | (g->llvm_version ? 0 : SP_NOT_FOR_LLVM)));
 }
 
 // The shapes that are aimed at share about two thirds of the weight.
@@ -65,14 +74,13 @@ void sp_gen_weigh_shapes(sp_gen *g, const char *aim) {
     bool aimed[SHAPE_COUNT] = {0};
     uint32_t totals[2] = {0}, sum = 0, gap_sum = 0;
     for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++) {
-        if (!(shapes[i].needs & ~g->features)) {
-            aimed[i] = aimed_at(shapes[i].passes, aim);
-            totals[aimed[i]] += shapes[i].weight;
-        }
+        aimed[i] = is_allowed(g, &shapes[i], true) && aimed_at(shapes[i].passes, aim);
+        totals[aimed[i]] += is_allowed(g, &shapes[i], aimed[i]) ? shapes[i].weight : 0;
     }
+    g->whole_atomics = aimed_at("lower-atomics late", aim);
     uint32_t favour = totals[1] ? sp_smaller(1 + 2 * totals[0] / totals[1], MOST_FAVOUR) : 1;
     for (uint32_t i = 0; i < SHAPE_COUNT; i++) {
-        if (!(shapes[i].needs & ~g->features)) {
+        if (is_allowed(g, &shapes[i], aimed[i])) {
             sum += shapes[i].weight * (aimed[i] ? favour : 1);
             gap_sum += shapes[i].gap_weight;
         }

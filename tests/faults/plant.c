@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/faults/plant.h"
+
 #include "core/rules/definitions.h"
 
 static const struct fault {
@@ -14,6 +16,14 @@ static const struct fault {
 #undef FAULT
 };
 
+static const struct code_fault {
+    const char *name, *pass;
+} code_faults[] = {
+#define CODE_FAULT(name, pass, ...) {name, pass},
+#include "tests/faults/code.def"
+#undef CODE_FAULT
+};
+
 sp_rule_text real_text(sp_arena *arena, uint32_t index) __asm__("__real_sp_rules_text");
 // NOLINTNEXTLINE(misc-use-internal-linkage): the linker calls it by this name
 sp_rule_text planted_text(sp_arena *arena, uint32_t index) __asm__("__wrap_sp_rules_text");
@@ -21,6 +31,10 @@ sp_rule_text planted_text(sp_arena *arena, uint32_t index) __asm__("__wrap_sp_ru
 static const char *chosen_fault(void) {
     const char *name = getenv("STOREPROOF_FAULT");
     return name ? name : "";
+}
+
+bool sp_is_planted(const char *name) {
+    return strcmp(name, chosen_fault()) == 0;
 }
 
 sp_rule_text planted_text(sp_arena *arena, uint32_t index) {
@@ -61,6 +75,14 @@ __attribute__((constructor)) static void check_choice(void) {
             printf("%s %s\n", f->name, f->pass);
         found = true;
     }
+    for (const struct code_fault *f = code_faults; f < code_faults + SP_COUNT_OF(code_faults);
+         f++) {
+        found |= sp_is_planted(f->name);
+        if (sp_is_planted("list-code"))
+            printf("%s %s\n", f->name, f->pass);
+    }
+    if (sp_is_planted("list-code"))
+        exit(0);
     if (!found)
         fprintf(stderr, "there is no fault `%s`; STOREPROOF_FAULT=list lists them\n",
                 chosen_fault());

@@ -44,9 +44,11 @@ static void mutate(pair *made, uint32_t kinds, const sp_gen_settings *settings,
 
 // Tries passes from a random one on, until one fires.
 static void run_a_pass(pair *made, const pair_source *source, sp_choices *choices) {
-    uint32_t first = sp_choose(choices, sp_pass_count);
-    for (uint32_t i = 0; i < sp_pass_count; i++) {
-        uint32_t pass = (first + i) % sp_pass_count;
+    // The later ones need ops that the provers do not take directly, or change nothing.
+    uint32_t count = (uint32_t)(sp_pass_named("refcount") - sp_passes);
+    uint32_t first = sp_choose(choices, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t pass = (first + i) % count;
         uint64_t rewrites = 0;
         sp_error error;
         sp_pipeline_run(source->pipelines[pass], made->after, NULL, &rewrites, &error);

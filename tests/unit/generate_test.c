@@ -32,6 +32,14 @@ static void programs_are_valid_and_use_every_shape(void **state) {
     assert_in_range(stats.memory_ops / stats.programs, 18, 26);
     for (uint32_t i = 0; i < SP_FEATURE_COUNT; i++)
         assert_in_range(stats.features[i], 100, 2900);
+    // Some shapes are drawn only for their passes.
+    sp_gen_settings aimed = {.aim = "late,access-summary,gc-invariants,type-puns"};
+    for (uint64_t i = 0; i < 1000; i++) {
+        sp_choices choices = sp_choices_of_seed(1, i);
+        sp_module *module = sp_generate(&aimed, &choices, &stats);
+        assert_valid(module->funcs.at[0]);
+        sp_module_free(module);
+    }
     for (uint32_t i = 0; sp_shape_name(i); i++)
         if (stats.shapes[i] < 10)
             fail_msg("%s is hardly ever drawn", sp_shape_name(i));

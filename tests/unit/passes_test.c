@@ -38,18 +38,23 @@ static bool note_rule(void *context, const sp_func *func, const sp_rewrite *rewr
     return true;
 }
 
-// The rules that fired, a bit for each.
+static void note_report(void *context, const sp_func *func, const sp_remark *remark) {
+    (void)func;
+    *(uint32_t *)context |= (uint32_t)!remark->refuses << remark->rule_index;
+}
+
+// The rules that fired or reported, a bit for each.
 static uint32_t run_and_prove(sp_checker *checker, const sp_pipeline *pipeline,
                               const sp_func *before) {
     uint32_t rules = 0;
     sp_error error;
     sp_func *after = sp_func_clone(before);
-    assert_true(sp_pipeline_run(
-        pipeline, after, &(sp_observer){.rewrote = note_rule, .context = &rules}, NULL, &error));
+    assert_true(sp_pipeline_run(pipeline, after, &(sp_observer){note_rule, &rules, note_report},
+                                NULL, &error));
     sp_result result = sp_check(checker, before, after, &(sp_check_options){.timeout = 120});
     if (result.verdict != SP_PROVED)
         fail_msg("@%s is %s: %s", before->name, sp_verdict_name(result.verdict), result.reason);
-    assert_true(result.changed == (rules != 0));
+    assert_true(result.changed == (rules && !sp_stage_reports(pipeline, 0)));
     sp_result_free(&result);
     sp_func_free(after);
     return rules;

@@ -1,6 +1,7 @@
 // Whether an access is defined: bounds, lifetime, alignment, and the promises of attributes and
 // alias tags.
 #include "verify/concrete/machine.h"
+#include "verify/concrete/watch.h"
 
 enum { TOUCHES_PER_STEP = 32 };
 
@@ -221,6 +222,11 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
     if (leaves_result(machine, pointer->param, access))
         return sp_stop_unsure(machine, "the bytes lie outside the type of `sret`");
     object->needs_writing |= access->writes;
+    if (machine->watcher)
+        machine->watcher->accesses(machine->watcher->context, machine,
+                                   &(sp_watched_access){machine->at, object,
+                                                        (uint64_t)pointer->bits, access->size,
+                                                        access->writes});
     if (pointer->param)
         widen(&machine->reached[pointer->param - 1], access);
     return (!access->tags && !state->has_noalias) || check_touches(machine, pointer, access);

@@ -13,6 +13,7 @@ typedef enum sp_difference {
     SP_AFTER_UNDEFINED,
     SP_AFTER_WRITES, // a shared byte that before leaves alone
     SP_AFTER_LOOPS,
+    SP_DIFFERENT_COUNT, // of references, seen by a call or on exit
 } sp_difference;
 
 // An op, for people. `op` is NULL where there is none.

@@ -1,4 +1,5 @@
 // Ops that touch memory, other than calls.
+#include "core/ir/spaces.h"
 #include "verify/concrete/machine.h"
 #include "verify/concrete/trail.h"
 
@@ -23,7 +24,8 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
     if (!pointer.object && sp_is_known(&pointer)) {
         if (op->flags & SP_VOLATILE)
             return sp_stop_doubtful(machine, "the volatile access may reach a device");
-        if ((type->space || machine->func->null_is_valid) && pointer.bits < SP_FIRST_PAGE) {
+        if ((sp_null_is_valid_in(type->space) || machine->func->null_is_valid) &&
+            pointer.bits < SP_FIRST_PAGE) {
             pointer.object = sp_world_first_page(machine->world, type->bits);
             if (!pointer.object)
                 return sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
@@ -227,14 +229,26 @@ static void run_nilcheck(sp_machine *machine, const sp_value *op) {
 
 void sp_run_memory_op(sp_machine *machine, const sp_value *op) {
     static void (*const handlers[SP_OP_COUNT])(sp_machine *, const sp_value *) = {
-        [SP_OP_LOAD] = run_load,           [SP_OP_STORE] = run_store,
-        [SP_OP_MASKED_LOAD] = run_masked,  [SP_OP_MASKED_STORE] = run_masked,
-        [SP_OP_FILL] = run_fill,           [SP_OP_MEMCPY] = run_copy,
-        [SP_OP_MEMMOVE] = run_copy,        [SP_OP_RMW] = run_rmw,
-        [SP_OP_CMPXCHG] = run_cmpxchg,     [SP_OP_CALL] = sp_run_call,
-        [SP_OP_LANDING] = sp_run_landing,  [SP_OP_LOCAL] = run_local,
-        [SP_OP_LIFE_START] = run_lifetime, [SP_OP_LIFE_END] = run_lifetime,
+        [SP_OP_LOAD] = run_load,
+        [SP_OP_STORE] = run_store,
+        [SP_OP_MASKED_LOAD] = run_masked,
+        [SP_OP_MASKED_STORE] = run_masked,
+        [SP_OP_FILL] = run_fill,
+        [SP_OP_MEMCPY] = run_copy,
+        [SP_OP_MEMMOVE] = run_copy,
+        [SP_OP_RMW] = run_rmw,
+        [SP_OP_CMPXCHG] = run_cmpxchg,
+        [SP_OP_CALL] = sp_run_call,
+        [SP_OP_LANDING] = sp_run_landing,
+        [SP_OP_LOCAL] = run_local,
+        [SP_OP_LIFE_START] = run_lifetime,
+        [SP_OP_LIFE_END] = run_lifetime,
         [SP_OP_NILCHECK] = run_nilcheck,
+        [SP_OP_BOUNDSCHECK] = sp_run_boundscheck,
+        [SP_OP_REF_RETAIN] = sp_run_counting,
+        [SP_OP_REF_RELEASE] = sp_run_counting,
+        [SP_OP_REF_UNOWNED] = sp_run_counting,
+        [SP_OP_KEEPALIVE] = sp_run_keepalive,
     };
     if (handlers[op->op])
         handlers[op->op](machine, op);

@@ -15,6 +15,7 @@ const char *sp_difference_name(sp_difference kind) {
         [SP_DIFFERENT_EVENT] = "event",       [SP_DIFFERENT_ARGUMENT] = "argument",
         [SP_DIFFERENT_BYTE] = "byte",         [SP_AFTER_UNDEFINED] = "undefined",
         [SP_AFTER_WRITES] = "invented-write", [SP_AFTER_LOOPS] = "endless",
+        [SP_DIFFERENT_COUNT] = "count",
     };
     return names[kind];
 }
@@ -58,6 +59,8 @@ static const char *value_words(const explainer *e, int side) {
         return sp_scalar_words(e->arena, e->world, &mismatch->scalar[side], mismatch->type);
     case SP_DIFFERENT_EVENT:
         return mismatch->at[side] ? sp_op_words(e->arena, mismatch->at[side]) : "no further event";
+    case SP_DIFFERENT_COUNT:
+        return sp_number_words(e->arena, mismatch->count[side], 64);
     case SP_AFTER_WRITES:
         return side ? "writes it" : "leaves it alone";
     default:
@@ -79,6 +82,11 @@ static const char *summary(const explainer *e) {
     case SP_DIFFERENT_BYTE:
         return sp_words(e->arena, "%s sees byte %s as %s before, but as %s after", observer(e),
                         out->place, before, after);
+    case SP_DIFFERENT_COUNT:
+        return sp_words(e->arena, "%s sees the reference count of %s as %s before, but as %s after",
+                        observer(e),
+                        sp_object_words(e->arena, e->world, mismatch->object[SP_BEFORE]), before,
+                        after);
     case SP_DIFFERENT_RESULT:
         return sp_words(e->arena, "the result is %s before, but %s after", before, after);
     case SP_DIFFERENT_ARGUMENT:
@@ -189,7 +197,7 @@ sp_counterexample *sp_explain(sp_runner *runner) {
     explainer e = {runner, &runner->world, mismatch, out, &out->arena};
     sp_runner_mark_changes(runner);
     out->kind = mismatch->kind;
-    if (mismatch->object[SP_BEFORE])
+    if (mismatch->object[SP_BEFORE] && mismatch->kind != SP_DIFFERENT_COUNT)
         out->place = sp_place_words(e.arena, e.world, mismatch->object[SP_BEFORE],
                                     mismatch->offset[SP_BEFORE]);
     out->before = account(&e, SP_BEFORE);

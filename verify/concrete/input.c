@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "core/ir/intrinsics.h"
+
 sp_site sp_site_of(const sp_value *value, uint32_t turn) {
-    sp_site site = {value->op, 0, turn};
+    sp_site site = {sp_plain_op(value->op), 0, turn};
     if (value->op == SP_OP_PARAM) {
         site.index = (uint32_t)value->aux;
         return site;
@@ -13,7 +15,7 @@ sp_site sp_site_of(const sp_value *value, uint32_t turn) {
         SP_EACH_VALUE(other, block) {
             if (other == value)
                 return site;
-            site.index += other->op == value->op;
+            site.index += sp_plain_op(other->op) == site.op;
         }
     return site;
 }
@@ -23,7 +25,7 @@ const sp_value *sp_site_value(const sp_func *func, sp_site site) {
         return site.index < func->params.count ? func->params.at[site.index] : NULL;
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block)
-            if (value->op == site.op && !site.index--)
+            if (sp_plain_op(value->op) == site.op && !site.index--)
                 return value;
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "verify/concrete/machine.h"
 
 #include "verify/concrete/trail.h"
+#include "verify/concrete/watch.h"
 
 static void run_assume(sp_machine *machine, const sp_value *op) {
     const sp_scalar *condition = sp_operand(machine, op, 0);
@@ -16,8 +17,17 @@ static bool is_modelled(sp_machine *machine, const sp_value *op) {
                                                   : "a type or an attribute is not modelled");
 }
 
+// The plain op has the intrinsic's id, and so its lanes and its site.
+static void run_intrinsic(sp_machine *machine, const sp_value *op) {
+    sp_value *plain = sp_memdup(machine->arena, op, sizeof *op);
+    sp_make_plain(plain);
+    sp_run_memory_op(machine, plain);
+}
+
 static void run_op(sp_machine *machine, const sp_value *op) {
-    if (op->op == SP_OP_LOCAL || sp_has_trait(op, SP_TAKES_MEMORY))
+    if (sp_is_intrinsic(op))
+        run_intrinsic(machine, op);
+    else if (op->op == SP_OP_LOCAL || sp_has_trait(op, SP_TAKES_MEMORY))
         sp_run_memory_op(machine, op);
     else if (op->op == SP_OP_GLOBAL)
         sp_run_global(machine, op);
@@ -109,6 +119,8 @@ static const sp_value *run_block(sp_machine *machine, const sp_value *op) {
                 sp_trace_op(machine, op);
             if (machine->world->trail && !machine->before)
                 leave_fork(machine, op, succ);
+            if (machine->watcher && !machine->stopped)
+                machine->watcher->leaves(machine->watcher->context, machine, op->block, succ);
             return machine->stopped ? NULL : take_edge(machine, op->block, succ);
         }
         run_op(machine, op);

@@ -128,6 +128,13 @@ void sp_run_landing(sp_machine *machine, const sp_value *op);
 // A volatile or ordered access of `size` bytes, or a fence, up to the access itself.
 bool sp_run_access_event(sp_machine *machine, const sp_value *op, uint64_t size);
 
+// runtime.c: reference counts, and the checks that instrumentation adds.
+void sp_run_counting(sp_machine *machine, const sp_value *op);
+void sp_run_keepalive(sp_machine *machine, const sp_value *op);
+void sp_run_boundscheck(sp_machine *machine, const sp_value *op);
+// Of a heap block or a given object: as the call with this number found it, or with 0 as it is.
+uint64_t sp_count_at(const sp_machine *machine, sp_object *object, uint32_t call);
+
 // callee.c: what attributes let a callee, or another thread, do.
 uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op);
 bool sp_may_unwind(const sp_call *call);

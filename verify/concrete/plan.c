@@ -104,7 +104,7 @@ void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func) {
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block) {
             place(plan, value, &lanes);
-            plan->index[value->id] = counts[value->op]++;
+            plan->index[value->id] = counts[sp_plain_op(value->op)]++;
             phi_lanes += value->op == SP_OP_PHI ? value->type->lane_count : 0;
             take_hints(arena, plan, value);
         }

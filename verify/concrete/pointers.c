@@ -1,5 +1,6 @@
 // Objects that the function makes, and arithmetic and comparison on pointers. A cautious run knows
 // of a local's or a heap block's address only its alignment, and that live objects are apart.
+#include "core/ir/spaces.h"
 #include "verify/concrete/machine.h"
 
 sp_scalar sp_pointer_to(const sp_machine *machine, sp_object *object, int64_t offset) {
@@ -72,7 +73,8 @@ static uint8_t step_fault(const sp_machine *machine, const sp_value *op, const s
     sp_i128 step = sp_sign_extend(offset, type->bits);
     uint8_t doubt = machine->cautious ? SP_IS_VAGUE : 0;
     if (op->flags & SP_INBOUNDS) {
-        if (sp_is_null(base) && !base->object && !machine->func->null_is_valid && !type->space)
+        if (sp_is_null(base) && !base->object && !machine->func->null_is_valid &&
+            !sp_null_is_valid_in(type->space))
             return SP_IS_POISON;
         if (!base->object || base->object->uncertain)
             return doubt;

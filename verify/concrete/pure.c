@@ -130,7 +130,11 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
         for (uint32_t i = 0; i < op->type->lane_count; i++)
             result[i] = uniform_lane(op, op->type->lanes[i].type->bits);
         break;
+    case SP_OP_YIELD_DUE:
+        *result = use(machine, op, (sp_scalar){.unknown = 1}, 0);
+        break;
     case SP_OP_COPY:
+    case SP_OP_SPACECAST:
     case SP_OP_BUILD:
         for (uint32_t i = 0; i < op->arg_count; i++)
             result = copy_lanes(result, sp_operand(machine, op, i), op->args[i]->type);

@@ -64,6 +64,7 @@ static sp_machine *run_first(sp_runner *runner, const sp_attempt *trial, bool ca
                             .side = SP_BEFORE,
                             .cautious = cautious,
                             .trace = trial->trace,
+                            .watcher = trial->watcher,
                             .step_limit = trial->steps};
     sp_machine_run(machine);
     if (world->impossible) {

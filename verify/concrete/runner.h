@@ -25,6 +25,7 @@ typedef struct sp_attempt {
     struct sp_trail *trail; // may be NULL
     uint64_t steps;
     FILE *trace;
+    const struct sp_watcher *watcher; // of before's run; may be NULL
 } sp_attempt;
 
 enum { SP_REPLAY_STEPS = 1 << 21 };

@@ -35,9 +35,9 @@ const char *sp_op_words(sp_arena *arena, const sp_value *op) {
         return sp_words(arena, "parameter %s", sp_value_name(arena, op));
     if (op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL)
         return sp_words(arena, "call @%s", shortened(arena, op->args[0]->global->name));
-    const char *kind = op->flags & SP_VOLATILE                 ? "volatile "
-                       : op->ordering && op->op != SP_OP_FENCE ? "atomic "
-                                                               : "";
+    const char *kind = op->flags & SP_VOLATILE                ? "volatile "
+                       : op->ordering && op->op < SP_OP_FENCE ? "atomic "
+                                                              : "";
     return sp_words(arena, "%s%s", kind, sp_ops[op->op].name);
 }
 

@@ -295,12 +295,33 @@ static bool writes_differ(sp_view *view, const pairing *pair, int side, uint32_t
     return false;
 }
 
+// Only the caller, and a callee whose call is an event, can look at a count.
+static bool counts_differ(sp_view *view, const pairing *pair) {
+    sp_object *const objects[] = {pair->left, pair->right};
+    const sp_call *const *calls = view->call;
+    bool are_blocks = pair->left->kind == SP_OBJECT_HEAP && pair->right->kind == SP_OBJECT_HEAP;
+    if (!(pair->left->state[0].counts.count | pair->right->state[1].counts.count) ||
+        !view->remembers || is_one_run(view) || (calls[0] && calls[0]->op->op != SP_OP_CALL) ||
+        (pair->left != pair->right && !are_blocks))
+        return false;
+    sp_mismatch found = {
+        .found = true, .kind = SP_DIFFERENT_COUNT, .object = {pair->left, pair->right}};
+    for (int side = 0; side < 2; side++)
+        found.count[side] =
+            sp_count_at(view->machine[side], objects[side], calls[side] ? calls[side]->number : 0);
+    if (found.count[0] != found.count[1] && !view->mismatch->found)
+        *view->mismatch = found;
+    return found.count[0] != found.count[1];
+}
+
 static bool object_differs(sp_view *view, const pairing *pair) {
     sp_object *left = pair->left;
     bool is_same = left == pair->right && !pair->shift;
     bool is_usual = is_same || (left->partner == pair->right && left->partner_shift == pair->shift);
     if (left->visit == view->visit && (is_usual || view->depth))
         return false;
+    if (counts_differ(view, pair))
+        return true;
     // Bytes that one argument hides, another way may show.
     if (!pair->operand || !sp_arg_attrs(view->call[0]->op, pair->operand)->initializes_count)
         left->visit = view->visit;
@@ -389,7 +410,9 @@ bool sp_shared_memory_differs(sp_view *view) {
     for (uint32_t i = 0; i < world->objects.count; i++) {
         sp_object *object = world->objects.at[i];
         pairing pair = {object, object, 0, 0, object->owner};
-        if ((object->state[0].log.count || object->state[1].log.count) && is_shared(view, object) &&
+        bool has_changed = object->state[0].log.count || object->state[1].log.count ||
+                           object->state[0].counts.count || object->state[1].counts.count;
+        if (has_changed && is_shared(view, object) &&
             !(object->partner && object->partner != object) && object_differs(view, &pair))
             return true;
     }

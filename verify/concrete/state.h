@@ -6,6 +6,7 @@
 #ifndef SP_VERIFY_CONCRETE_STATE_H
 #define SP_VERIFY_CONCRETE_STATE_H
 
+#include "core/ir/intrinsics.h"
 #include "verify/concrete/concrete.h"
 
 typedef struct sp_object sp_object;
@@ -93,10 +94,17 @@ typedef struct sp_touch {
     bool writes;
 } sp_touch;
 
+// A reference count, from the time when this many calls had been made.
+typedef struct sp_count {
+    uint32_t calls;
+    uint64_t value;
+} sp_count;
+
 // An object as one run has it.
 typedef struct sp_object_state {
     SP_VEC(sp_entry) log;
     SP_VEC(sp_touch) touches;
+    SP_VEC(sp_count) counts; // empty until it is retained or released
     const sp_global *global;
     uint64_t align;       // the largest that an access has claimed
     uint32_t escaped_at;  // the number of the first call that may have kept a pointer to it, or 0
@@ -123,7 +131,8 @@ struct sp_object {
     const char *global;
     const sp_value *maker; // of a local or a heap block, or the owner of a given object
     sp_site site;
-    uint16_t owner; // the `noalias` parameter
+    uint16_t owner;      // the `noalias` parameter
+    uint32_t references; // on entry; 0 until a run needs to know
     bool is_private;
     bool fitted; // it grows as before needs
     bool read_only;
@@ -258,6 +267,7 @@ typedef struct sp_mismatch {
     sp_scalar scalar[2];
     const sp_type *type; // of the scalars
     uint32_t operand;
+    uint64_t count[2];
     bool on_exit;
 } sp_mismatch;
 
@@ -269,7 +279,8 @@ struct sp_machine {
     int side;
     bool cautious, big_endian;
     FILE *trace;
-    sp_machine *before; // in after's run
+    const struct sp_watcher *watcher; // may be NULL
+    sp_machine *before;               // in after's run
     sp_mismatch mismatch;
     sp_mismatch cause; // why a call that is no event behaved otherwise than in before
 
@@ -332,7 +343,7 @@ static inline bool sp_is_constant(const sp_object *object) {
 }
 
 static inline sp_site sp_current_site(const sp_machine *machine, const sp_value *op) {
-    return (sp_site){op->op, machine->plan->index[op->id], machine->turns[op->id]};
+    return (sp_site){sp_plain_op(op->op), machine->plan->index[op->id], machine->turns[op->id]};
 }
 
 // The attributes of the parameter that a pointer is based on.

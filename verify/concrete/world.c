@@ -124,6 +124,7 @@ static void load_object(sp_world *world, const sp_input_object *given) {
         append_object(world, sp_key(0, SP_TOPIC_OBJECT, world->objects.count), width);
     object->address = given->address ? given->address : pick_address(world, width) + given->skew;
     object->fitted = given->fitted;
+    object->references = given->references;
     if (!given->fitted && (!is_near(given->start) || given->size >= SP_FAR)) {
         sp_world_reject(world, "the input has an object that is too large");
     } else if (!given->fitted) {
@@ -295,6 +296,7 @@ sp_input sp_world_export(sp_arena *arena, const sp_world *world) {
                                   .start = object->start,
                                   .size = (uint64_t)(object->end - object->start),
                                   .read_only = object->read_only,
+                                  .references = object->references,
                                   .bytes = export_pieces(world->arena, &object->supply)});
     }
     for (uint32_t i = 0; i < world->acts.count; i++)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "core/base/clock.h"
+#include "verify/derived/derived.h"
 #include "verify/exact/encoder.h"
 
 enum { LARGEST_BOUND = 32, MOST_REPAIRINGS = 4 };
@@ -127,6 +128,9 @@ static sp_exact_result try_pairings(attempt *a) {
 
 sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_func *before,
                                const sp_func *after, const sp_exact_options *options) {
+    if (sp_has_derived_ops(before) || sp_has_derived_ops(after))
+        return (sp_exact_result){.verdict = SP_UNKNOWN,
+                                 .reason = "not modelled: an op that has not been restated"};
     // A deeper attempt takes several times as long as the last.
     const double growth = 3;
     sp_arena arena = {0};

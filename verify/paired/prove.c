@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/base/clock.h"
+#include "verify/derived/derived.h"
 #include "verify/paired/product.h"
 #include "verify/paired/reshape.h"
 
@@ -134,6 +135,8 @@ static bool promises_progress(const sp_func *func) {
 
 sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const sp_func *after,
                                  const sp_paired_options *options) {
+    if (sp_has_derived_ops(before) || sp_has_derived_ops(after))
+        return (sp_paired_result){.reason = "not modelled: an op that has not been restated"};
     if (!keeps_promises(before, after))
         return (sp_paired_result){.reason = "the function's attributes have changed"};
     sp_arena arena = {0};

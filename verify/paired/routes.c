@@ -17,6 +17,17 @@ typedef struct tracker {
     int64_t budget;
 } tracker;
 
+static int truth_of(const tracker *t, const sp_value *value, uint32_t depth);
+
+// Of a copy or an exclusive or, as they are computed now.
+static int truth_by_operands(const tracker *t, const sp_value *value, uint32_t depth) {
+    if ((value->op != SP_OP_COPY && value->op != SP_OP_XOR) || depth >= MOST_COPIES)
+        return UNDECIDED;
+    int first = truth_of(t, value->args[0], depth + 1);
+    int second = value->op == SP_OP_XOR ? truth_of(t, value->args[1], depth + 1) : 0;
+    return first == UNDECIDED || second == UNDECIDED ? UNDECIDED : first ^ second;
+}
+
 static int truth_of(const tracker *t, const sp_value *value, uint32_t depth) {
     for (uint32_t i = t->known.count; i--;)
         if (t->known.at[i].value == value)
@@ -25,8 +36,7 @@ static int truth_of(const tracker *t, const sp_value *value, uint32_t depth) {
         return UNDECIDED;
     if (value->op == SP_OP_CONST)
         return (int)sp_const_bits(value);
-    return value->op == SP_OP_COPY && depth < MOST_COPIES ? truth_of(t, value->args[0], depth + 1)
-                                                          : UNDECIDED;
+    return truth_by_operands(t, value, depth);
 }
 
 static int64_t known_succ(const tracker *t, const sp_block *block) {
@@ -53,9 +63,8 @@ static void bind_values(tracker *t, const sp_block *block, uint32_t entry) {
         t->budget--;
         tracker so_far = *t;
         so_far.known.count = value->op == SP_OP_PHI ? earlier : t->known.count;
-        int truth = value->op == SP_OP_PHI    ? truth_of(&so_far, value->args[entry], 0)
-                    : value->op == SP_OP_COPY ? truth_of(&so_far, value->args[0], 0)
-                                              : UNDECIDED;
+        int truth = value->op == SP_OP_PHI ? truth_of(&so_far, value->args[entry], 0)
+                                           : truth_by_operands(&so_far, value, 0);
         if (value->op != SP_OP_CONST && value->type->kind == SP_TYPE_INT && value->type->bits == 1)
             SP_PUSH(t->arena, t->known, (binding){value, truth});
     }

@@ -8,10 +8,12 @@
 
 SP_EMBED(sp_model_proof, "verify/rules/model.proof");
 SP_EMBED(sp_walks_proof, "verify/rules/walks.proof");
+SP_EMBED(sp_counts_proof, "verify/rules/counts.proof");
 SP_EMBED(sp_rules_proof, "verify/rules/rules.proof");
 
 static const sp_rule_text texts[] = {{"verify/rules/model.proof", sp_model_proof},
                                      {"verify/rules/walks.proof", sp_walks_proof},
+                                     {"verify/rules/counts.proof", sp_counts_proof},
                                      {"verify/rules/rules.proof", sp_rules_proof}};
 
 bool sp_lists(const char *list, const char *word) {

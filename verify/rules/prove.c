@@ -328,7 +328,7 @@ static bool prove_all(prover *p, sp_error *error) {
     check_cover(p);
     for (const sp_pass *pass = sp_passes; pass < sp_passes + sp_pass_count; pass++)
         if (p->options->size && !p->stopped && (p->options->passes & bit_of(pass)) &&
-            !check_small_programs(p, pass, error))
+            pass->kind == SP_PASS_REWRITES && !check_small_programs(p, pass, error))
             return false;
     return true;
 }

@@ -1,0 +1,55 @@
+// loop-invert: where a counter only counts the turns, from `start` up to `limit`, a counter from
+// `limit` down to `start` does as well. With a start of zero that frees the limit's register, and
+// the subtraction sets the flags. The two counters always add up to `start + limit`.
+#include "core/analysis/liveness.h"
+#include "core/analysis/loops.h"
+#include "core/passes/run.h"
+
+enum { COUNT_DOWN };
+const char *const sp_loop_invert_rule_names[] = {"count-down", NULL};
+
+static bool only_counts(const sp_exit_test *test, const uint32_t *uses) {
+    return uses[test->counter->id] + uses[test->next->id] == 3 && uses[test->compare->id] == 1;
+}
+
+// Inequality holds in wrapping arithmetic for any step. An order needs the two counters to meet
+// their bounds exactly, and so a test of the next value needs a first turn that is within them.
+static bool keeps_its_turns(const sp_exit_test *test) {
+    if (test->goes_on == SP_NE)
+        return sp_sign_extend(test->step, test->counter->type->bits) > 0;
+    return (test->goes_on == SP_ULT || test->goes_on == SP_SLT) && test->step == 1 &&
+           test->counter->type->bits > 1 && (!test->tests_next || test->starts_below);
+}
+
+static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *test) {
+    sp_value *counter = test->counter, *next = test->next, *compare = test->compare;
+    sp_touch(run, counter);
+    sp_touch(run, next);
+    sp_touch(run, compare);
+    counter->args[loop->entry] =
+        test->limit->op == SP_OP_CONST
+            ? sp_emit_again(sp_end_of(loop->head->preds.at[loop->entry]), test->limit)
+            : test->limit;
+    next->op = SP_OP_SUB;
+    next->args[0] = counter;
+    next->args[1] = sp_emit_const(sp_ahead_of(next), counter->type, test->step);
+    sp_predicate goes_on = sp_swapped(test->goes_on);
+    compare->aux = test->stays ? sp_negated(goes_on) : goes_on;
+    compare->args[0] = test->tests_next ? next : counter;
+    compare->args[1] = test->start;
+    next->flags = compare->flags = 0;
+}
+
+// A start and a limit only change places, so the counts of uses stay right for every counter.
+void sp_run_loop_invert(sp_run *run) {
+    sp_loops loops = sp_loops_of(&run->arena, run->func);
+    const uint32_t *uses = sp_use_counts(&run->arena, run->func);
+    for (uint32_t i = 0; i < loops.all.count && !run->stopped; i++) {
+        sp_exit_test test;
+        if (!sp_find_exit_test(&loops, loops.all.at[i], &test) || !only_counts(&test, uses) ||
+            !keeps_its_turns(&test))
+            continue;
+        count_down(run, loops.all.at[i], &test);
+        sp_rewrote(run, COUNT_DOWN);
+    }
+}
