@@ -367,6 +367,7 @@ static bool is_modelled(sp_x_side *side) {
 sp_sym_value sp_x_run_access(sp_x_side *side, const sp_sym_value *args) {
     if (!is_modelled(side))
         return NULL;
+    side->args = args;
     switch (side->op->op) {
     case SP_OP_LOAD:
         return run_load(side, args);

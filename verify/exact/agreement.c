@@ -210,7 +210,9 @@ static void compare_argument(const comparison *c, uint32_t arg) {
 static sp_term seen_byte_differs(const void *context, sp_x_place place) {
     const comparison *c = context;
     sp_encoder *x = c->x;
-    sp_term reads = sp_t_and(x->t, c->guard, sp_x_may_read(x, c->model, place));
+    sp_term reads = sp_t_and(x->t, c->guard,
+                             sp_t_or(x->t, sp_x_may_read(x, c->model, place),
+                                     sp_x_published_later(x, c->model, place.object)));
     if (sp_t_is_false(reads))
         return reads;
     sp_x_place moved = sp_x_moved_place(x, c->model, c->call, place);
@@ -224,7 +226,8 @@ static void compare_memory(const comparison *c, uint32_t part) {
     sp_terms *t = x->t;
     const sp_x_call *model = c->model, *call = c->call;
     sp_x_place place = sp_x_probe(x, part);
-    sp_term touches = sp_t_or(t, sp_x_may_read(x, model, place), sp_x_may_write(x, model, place));
+    sp_term touches = SP_T_ANY(t, sp_x_may_read(x, model, place), sp_x_may_write(x, model, place),
+                               sp_x_published_later(x, model, place.object));
     if (sp_t_is_false(touches))
         return;
     sp_x_place moved = sp_x_moved_place(x, model, call, place);

@@ -154,6 +154,9 @@ void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length);
 void sp_x_note_races(sp_x_side *side, sp_x_tagged access);
 // For a call of after that is no event, and so could have moved past a release.
 void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call);
+// Whether the op is a release, and the object gets out at some time. A thread that is then told of
+// it, however weakly, sees what it held at the release.
+sp_term sp_x_published_later(sp_encoder *x, const sp_x_call *call, sp_term object);
 // Whether a release so far has left other threads free to write the object.
 sp_term sp_x_was_released(sp_x_side *side, sp_term object);
 

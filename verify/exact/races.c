@@ -114,13 +114,69 @@ void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call) {
     }
 }
 
+static sp_term does_as(sp_encoder *x, const sp_x_touch *old, const sp_x_touch *new) {
+    sp_terms *t = x->t;
+    const sp_value *op = new->op;
+    if (old->op->op != op->op || old->op->ordering != SP_UNORDERED || old->is_matched ||
+        !sp_text_equal(old->op->text, op->text))
+        return sp_x_false(x);
+    sp_term same =
+        SP_T_ALL(t, old->reach, sp_t_eq(t, old->length, new->length),
+                 sp_x_in_range(x, new->place.address, old->place.address, sp_x_word(x, 1)));
+    for (uint32_t i = 1; i < op->arg_count; i++) {
+        if (!sp_type_equal(old->op->args[i]->type, op->args[i]->type))
+            return sp_x_false(x);
+        same = sp_x_unless(x, same,
+                           sp_x_value_differs(x, op->args[i]->type, old->args[i], new->args[i]));
+    }
+    return same;
+}
+
+// Another thread may see each atomic write, and may write between any two atomic reads.
+static void check_new_atomic(sp_x_side *side, const sp_x_touch *new) {
+    sp_encoder *x = side->x;
+    sp_term added = sp_t_and(x->t, new->reach, sp_x_is_shared(x, side->escaped, new->place.object));
+    for (uint32_t i = 0; i < x->touches.count; i++) {
+        sp_x_touch *old = &x->touches.at[i];
+        sp_term same = does_as(x, old, new);
+        if (new->op->op == SP_OP_STORE || new->op->op == SP_OP_FILL) {
+            added = sp_x_unless(x, added, same);
+        } else if (!sp_t_is_false(same) && sp_x_impossible(x, sp_x_unless(x, added, same))) {
+            old->is_matched = true;
+            return;
+        }
+    }
+    sp_x_oblige(
+        x, &x->obligations,
+        (sp_x_obligation){.what = "an atomic access is added", .op = new->op, .broken = added});
+}
+
+sp_term sp_x_published_later(sp_encoder *x, const sp_x_call *call, sp_term object) {
+    const sp_x_side *before = &x->sides[SP_X_BEFORE];
+    if (!sp_x_releases(call->op))
+        return sp_x_false(x);
+    sp_term any = sp_x_has_escaped(x, before->escaped, object);
+    for (uint32_t i = 0; i < before->exits.count; i++)
+        any = sp_t_or(x->t, any, sp_x_has_escaped(x, before->exits.at[i].escaped, object));
+    return any;
+}
+
 void sp_x_note_races(sp_x_side *side, sp_x_tagged access) {
     sp_encoder *x = side->x;
     note_atomicity(side, access);
     sp_x_touch touch = {sp_t_and(x->t, access.reach, sp_t_or(x->t, access.reads, access.writes)),
-                        side->now.events, access.place, access.length};
-    if (side->index == SP_X_BEFORE)
+                        side->now.events,
+                        access.place,
+                        access.length,
+                        side->op,
+                        side->args,
+                        false};
+    if (side->index == SP_X_BEFORE) {
         SP_PUSH(&x->t->arena, x->touches, touch);
-    else if (!sp_t_is_false(access.reads))
+        return;
+    }
+    if (side->op->ordering == SP_UNORDERED)
+        check_new_atomic(side, &touch);
+    if (!sp_t_is_false(access.reads))
         check_late_read(side, &touch);
 }

@@ -140,6 +140,9 @@ typedef struct sp_x_touch {
     sp_term reach, events;
     sp_x_place place;
     sp_term length;
+    const sp_value *op;
+    const sp_sym_value *args;
+    bool is_matched; // it reads atomically, and one of after's stands for it
 } sp_x_touch;
 
 // A pointer to `held` may lie in `holder`.
@@ -155,7 +158,8 @@ typedef struct sp_x_side {
     sp_symbolic symbolic;
     sp_x_state now;
     const sp_value *op; // being run
-    uint32_t *turns;    // by value id: how often it has been run before
+    const sp_sym_value *args;
+    uint32_t *turns; // by value id: how often it has been run before
     sp_sym_value *params;
     sp_term cut; // the run goes past the bound
     sp_x_escapes escaped;

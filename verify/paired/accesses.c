@@ -177,8 +177,8 @@ static void match_twins(product *p, access *before, access *after) {
 void sp_pair_list_accesses(product *p, uint32_t index) {
     step *at = &p->steps.at[index];
     EACH_SIDE(s)
-    if (at->op[s])
-        list_side(p, index, s);
+        if (at->op[s])
+            list_side(p, index, s);
     uint32_t twins =
         at->access_count[BEFORE] == at->access_count[AFTER] ? at->access_count[AFTER] : 0;
     EACH_ACCESS(each, at, BEFORE) {

@@ -111,9 +111,9 @@ static const access *linking_argument(tracer *t, goal *g, const step *at) {
 
 static bool meets_redirected_write(product *p, const goal *g, const step *at) {
     EACH_SIDE(s)
-    EACH_ACCESS(each, at, s)
-    if (each->redirected && sp_pair_overlap(p, &g->of[s].span, each, WRITES).kind != APART)
-        return true;
+        EACH_ACCESS(each, at, s)
+            if (each->redirected && sp_pair_overlap(p, &g->of[s].span, each, WRITES).kind != APART)
+                return true;
     return false;
 }
 
@@ -187,8 +187,8 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
             return cross_together(t, g, at, NULL);
     }
     EACH_SIDE(s)
-    if (g->of[s].kind == IN_MEMORY)
-        narrow_to_writes(t, g, at, s);
+        if (g->of[s].kind == IN_MEMORY)
+            narrow_to_writes(t, g, at, s);
     EACH_SIDE(s) {
         if (g->of[s].kind != IN_MEMORY || !at->op[s] || cross_side(t, g, index, s))
             continue;

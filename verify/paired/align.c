@@ -206,7 +206,7 @@ static void link_block(aligner *l, block *b) {
 
 static void link_all(aligner *l, bool locals_paired) {
     EACH_SIDE(s)
-    describe_values(l, s, locals_paired);
+        describe_values(l, s, locals_paired);
     for (uint32_t rank = 0; rank < l->a->cfg.count; rank++)
         link_block(l, &l->a->blocks[rank]);
 }

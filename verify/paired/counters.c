@@ -117,7 +117,7 @@ static bool look_opposed(const counters *c) {
 bool sp_pair_counters_agree(product *p, node *before, node *after) {
     counters c = {.p = p, .use = {before, after}};
     EACH_SIDE(s)
-    find_counter(&c, s, c.use[s], 0);
+        find_counter(&c, s, c.use[s], 0);
     if (!c.phi[BEFORE] || !c.phi[AFTER] || c.phi[BEFORE]->depth != c.phi[AFTER]->depth ||
         c.phi[BEFORE]->op->type->kind != SP_TYPE_INT ||
         !sp_type_equal(c.phi[BEFORE]->op->type, c.phi[AFTER]->op->type) ||

@@ -24,10 +24,10 @@ static bool may_free(product *p, uint32_t index, const span *piece, uint32_t s) 
     if (!op || op->op != SP_OP_CALL || (sp_call_effects(op)->flags & harmless) == harmless)
         return false;
     EACH_ACCESS(each, &p->steps.at[index], s)
-    if (!each->redirected &&
-        !(sp_arg_attrs(op, each->operand)->flags & (SP_ATTR_NOFREE | SP_ATTR_SRET)) &&
-        sp_pair_overlap(p, piece, each, WRITES).kind != APART)
-        return true;
+        if (!each->redirected &&
+            !(sp_arg_attrs(op, each->operand)->flags & (SP_ATTR_NOFREE | SP_ATTR_SRET)) &&
+            sp_pair_overlap(p, piece, each, WRITES).kind != APART)
+            return true;
     return sp_pair_others_touch(p, index, (side)s, piece, WRITES);
 }
 
@@ -203,14 +203,16 @@ bool sp_pair_step_is_defined(product *p, uint32_t index) {
     const sp_value *op = at->op[AFTER];
     if (!op)
         return true;
-    EACH_ACCESS(each, at, AFTER) if (each->unproved && !access_is_defined(p, each)) return false;
+    EACH_ACCESS(each, at, AFTER)
+        if (each->unproved && !access_is_defined(p, each))
+            return false;
     if (is_shared(at))
         return true;
     if (sp_is_pure(op))
         return cannot_trap(p, index);
     EACH_ACCESS(each, at, AFTER)
-    if ((op->flags & SP_TAIL) && each->span.size && !avoids_locals(p, each))
-        return false;
+        if ((op->flags & SP_TAIL) && each->span.size && !avoids_locals(p, each))
+            return false;
     return attributes_hold(p, at) &&
            (op->op != SP_OP_MEMCPY || ranges_are_apart(p, at->accesses[AFTER]));
 }

@@ -72,7 +72,7 @@ static bool is_seen(follower *f, const difference *d, uint32_t index) {
         sp_pair_caller_sees(f->p, index, &d->span))
         seen = (overlap){UNSURE, 0, d->span.size};
     EACH_ACCESS(each, at, BEFORE)
-    seen = seen.kind == APART ? read_by(f->p, &d->span, each) : seen;
+        seen = seen.kind == APART ? read_by(f->p, &d->span, each) : seen;
     if (seen.kind == APART || (f->may_split && sp_pair_split(f->p, at)))
         return false;
     f->seer = f->seer ? f->seer : at->op[AFTER];
@@ -95,9 +95,9 @@ static overlap overwritten(product *p, const step *at, const span *piece) {
 
 static bool is_freed(product *p, const step *at, const span *piece) {
     EACH_ACCESS(each, at, BEFORE)
-    if (each->everything && each->op->op == SP_OP_CALL &&
-        sp_pair_overlap(p, piece, each, WRITES).kind == KNOWN)
-        return true;
+        if (each->everything && each->op->op == SP_OP_CALL &&
+            sp_pair_overlap(p, piece, each, WRITES).kind == KNOWN)
+            return true;
     return false;
 }
 

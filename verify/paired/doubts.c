@@ -15,6 +15,25 @@ static bool loses_atomicity(product *p, const access *a) {
     return false;
 }
 
+static bool does_as(const product *p, const access *a, const access *old) {
+    if (old->op->op != a->op->op || old->op->ordering != SP_UNORDERED ||
+        is_shared(&p->steps.at[old->step]) || !sp_text_equal(old->op->text, a->op->text))
+        return false;
+    if (a->op->op == SP_OP_LOAD)
+        return p->steps.at[old->step].link == p->steps.at[a->step].link;
+    return sp_pair_refines(operand(p, BEFORE, old->op, 1), operand(p, AFTER, a->op, 1));
+}
+
+// Another thread may see each atomic write, and may write between any two atomic reads.
+static bool adds_atomic(product *p, const access *a) {
+    if (a->op->ordering != SP_UNORDERED || is_shared(&p->steps.at[a->step]))
+        return false;
+    access_list cover = sp_pair_cover(p, a, false);
+    if (cover.count == 1 && does_as(p, a, cover.at[0]))
+        return false;
+    return a->span.size && !sp_pair_fail(p, a->op, "is a new atomic access");
+}
+
 static bool hands_over(product *p, uint32_t index, const span *piece, uint32_t s) {
     const sp_value *op = p->steps.at[index].op[s];
     return op && op->ordering >= SP_RELEASE &&
@@ -32,6 +51,35 @@ static bool reads_too_late(product *p, const access *a) {
     return false;
 }
 
+// A thread that learns of the object later, however weakly, may read what it held at the release.
+static bool shows_later(product *p, uint32_t index, const span *piece, uint32_t s) {
+    const sp_value *op = p->steps.at[index].op[s];
+    const node_list *roots =
+        op && op->ordering >= SP_RELEASE ? sp_pair_roots(p, piece->base) : NULL;
+    for (uint32_t i = 0; roots && i < roots->count; i++)
+        if (sp_pair_root_kind(roots->at[i]) == ROOT_OWN && sp_pair_escapes(p, roots->at[i]))
+            return true;
+    return false;
+}
+
+// Before must write the same bytes, and no earlier than the last release.
+static bool writes_too_late(product *p, const access *a) {
+    if (!p->has_release || !(a->how & WRITES) ||
+        sp_pair_undisturbed(p, 0, a->step, a->span, shows_later, AFTER))
+        return false;
+    access_list cover = sp_pair_cover(p, a, false);
+    bool late = !cover.count;
+    for (uint32_t i = 0; i < cover.count && !late; i++)
+        late = cover.at[i]->step < a->step &&
+               !sp_pair_undisturbed(p, cover.at[i]->step, a->step, a->span, shows_later, AFTER);
+    return late && !sp_pair_fail(p, a->op, "writes after a release what before does not");
+}
+
+static bool may_race(product *p, const access *a) {
+    return loses_atomicity(p, a) || adds_atomic(p, a) || reads_too_late(p, a) ||
+           writes_too_late(p, a);
+}
+
 static bool leaks(product *p, const access *change) {
     const node_list *roots = is_free(change) ? sp_pair_roots(p, change->span.base) : NULL;
     for (uint32_t i = 0; roots && i < roots->count; i++)
@@ -42,10 +90,11 @@ static bool leaks(product *p, const access *change) {
 
 bool sp_pair_is_doubtful(product *p) {
     bool doubtful = false;
-    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++)
-        EACH_ACCESS(each, at, AFTER)
-    doubtful =
-        doubtful || (each->unproved && (loses_atomicity(p, each) || reads_too_late(p, each)));
+    for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
+        EACH_ACCESS(each, at, AFTER) {
+            doubtful = doubtful || (each->unproved && may_race(p, each));
+        }
+    }
     for (uint32_t i = 0; i < p->changes.count; i++)
         doubtful = doubtful || leaks(p, p->changes.at[i]);
     return p->result->doubtful = doubtful;

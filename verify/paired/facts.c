@@ -134,7 +134,7 @@ static sp_term promised_of(product *p, node *load) {
 sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]) {
     facts f = {.p = p, .all = sp_t_bool(&p->terms, true)};
     EACH_SIDE(s)
-    note_leaves(&f, about[s], 0);
+        note_leaves(&f, about[s], 0);
     uint32_t asked_about = f.leaves.count;
     if (p->taking && !p->frozen && position + 1 == p->a->blocks[p->taking->from].end)
         note_edge(&f, p->taking);

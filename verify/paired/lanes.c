@@ -124,8 +124,8 @@ static uint32_t lowest_bit(const product *p, const content *held, int64_t index)
 
 bool sp_pair_same_lanes(product *p, const content *held, int64_t size) {
     EACH_SIDE(s)
-    if (held[s].kind != OF_VALUE || !is_plain_integer(held[s].source))
-        return false;
+        if (held[s].kind != OF_VALUE || !is_plain_integer(held[s].source))
+            return false;
     bool same = p->symbolic.module->dialect == SP_DIALECT_GO;
     for (int64_t i = 0; same && i < size; i++)
         same = same_byte(p, held[BEFORE].source, lowest_bit(p, &held[BEFORE], i),

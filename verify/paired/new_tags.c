@@ -121,8 +121,8 @@ static void classify(classifier *c, uint32_t index) {
     if (!op || !op->tags)
         return;
     EACH_ACCESS(each, at, AFTER)
-    if (each->how && each->span.size)
-        enrol_access(c, each);
+        if (each->how && each->span.size)
+            enrol_access(c, each);
     if (op->op == SP_OP_CALL)
         enrol(c, at->op[BEFORE]->tags, (member){index, NULL}, true);
 }

@@ -137,8 +137,8 @@ node *sp_pair_leaf(product *p, const sp_value *before, const sp_value *after, ui
     n->step = step_index;
     n->depth = step_index == NO_STEP ? 0 : p->steps.at[step_index].block + 1;
     EACH_SIDE(s)
-    if (n->of[s])
-        p->node_of[s][n->of[s]->id] = n;
+        if (n->of[s])
+            p->node_of[s][n->of[s]->id] = n;
     if ((before || after) && is_on_stack(n))
         SP_PUSH(p->arena, p->locals, n);
     return n;

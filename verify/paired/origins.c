@@ -83,10 +83,11 @@ static bool expand(search *s, const node *stem) {
     // What the callee can keep has escaped, and the result may be that in any case.
     if (op->op == SP_OP_CALL && !returns_new_object(op))
         EACH_SIDE(of)
-    EACH_ACCESS(passed, &p->steps.at[stem->step], of)
-    if (sp_pair_kept_by(passed->op, passed->operand) != (READS | WRITES) &&
-        !(sp_pair_capture_flags(passed->op, passed->operand) & SP_ATTR_RETURNS_NO_ACCESS))
-        reach(s, passed->span.base);
+            EACH_ACCESS(passed, &p->steps.at[stem->step], of)
+                if (sp_pair_kept_by(passed->op, passed->operand) != (READS | WRITES) &&
+                    !(sp_pair_capture_flags(passed->op, passed->operand) &
+                      SP_ATTR_RETURNS_NO_ACCESS))
+                    reach(s, passed->span.base);
     return !reaches_nothing(p, op);
 }
 

@@ -58,8 +58,8 @@ static void relink(matcher *m, block *b) {
         if (before && m->partner[BEFORE][before->id])
             SP_PUSH(m->a->arena, b->links, (link){{before, m->partner[BEFORE][before->id]}, false});
         EACH_SIDE(s)
-        if (rest.op[s] && m->partner[s][rest.op[s]->id])
-            rest.op[s] = NULL;
+            if (rest.op[s] && m->partner[s][rest.op[s]->id])
+                rest.op[s] = NULL;
         if (rest.op[BEFORE] || rest.op[AFTER])
             SP_PUSH(m->a->arena, b->links, rest);
     }
@@ -82,7 +82,7 @@ void sp_pair_phis_by_use(alignment *a) {
                  .seen = SP_NEW_ARRAY(a->arena, bool, a->func[BEFORE]->value_limit),
                  .rank = SP_NEW_ARRAY(a->arena, uint32_t, a->func[BEFORE]->block_limit)};
     EACH_SIDE(s)
-    m.partner[s] = SP_NEW_ARRAY(a->arena, const sp_value *, a->func[s]->value_limit);
+        m.partner[s] = SP_NEW_ARRAY(a->arena, const sp_value *, a->func[s]->value_limit);
     for (uint32_t rank = 0; rank < a->cfg.count; rank++) {
         block *b = &a->blocks[rank];
         m.rank[b->of[BEFORE]->id] = rank;

@@ -40,16 +40,16 @@ bool sp_pair_work(product *p) {
 
 bool sp_pair_split(product *p, const step *at) {
     EACH_SIDE(s)
-    if (!sp_pair_may_stand_alone(s, at->op[s]))
-        return false;
+        if (!sp_pair_may_stand_alone(s, at->op[s]))
+            return false;
     return p->retry = at->link->split = true;
 }
 
 static void borrow_tags(product *p) {
     for (uint32_t index = 0; index < p->steps.count; index++)
         EACH_ACCESS(each, &p->steps.at[index], AFTER)
-    if (each->unproved && !each->span.tagged && each->span.size)
-        sp_pair_borrow_tags(p, each);
+            if (each->unproved && !each->span.tagged && each->span.size)
+                sp_pair_borrow_tags(p, each);
 }
 
 static bool steps_hold(product *p) {
@@ -145,7 +145,7 @@ sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const
     bool paired = sp_pair_blocks(&a);
     bool may_reshape = !promises_progress(after) || (before->effects.flags & SP_FN_MUSTPROGRESS);
     EACH_SIDE(s)
-    reshaped[s] = !paired && may_reshape ? sp_pair_reshape(a.func[s]) : NULL;
+        reshaped[s] = !paired && may_reshape ? sp_pair_reshape(a.func[s]) : NULL;
     if (reshaped[BEFORE] && reshaped[AFTER]) {
         a = (alignment){.arena = &arena, .func = {reshaped[BEFORE], reshaped[AFTER]}};
         paired = sp_pair_blocks(&a);
@@ -154,7 +154,7 @@ sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const
     if (paired)
         result = prove_aligned(solver, &a, options);
     EACH_SIDE(s)
-    sp_func_free(reshaped[s]);
+        sp_func_free(reshaped[s]);
     sp_arena_free(&arena);
     return result;
 }

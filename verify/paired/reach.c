@@ -50,9 +50,9 @@ bool sp_pair_others_touch(product *p, uint32_t index, side s, const span *piece,
 
 bool sp_pair_touches(product *p, uint32_t index, side s, const span *piece, uint8_t how) {
     EACH_ACCESS(each, &p->steps.at[index], s)
-    if (((how & READS) && sp_pair_overlap(p, piece, each, READS).kind != APART) ||
-        ((how & WRITES) && sp_pair_overlap(p, piece, each, WRITES).kind != APART))
-        return true;
+        if (((how & READS) && sp_pair_overlap(p, piece, each, READS).kind != APART) ||
+            ((how & WRITES) && sp_pair_overlap(p, piece, each, WRITES).kind != APART))
+            return true;
     return sp_pair_others_touch(p, index, s, piece, how);
 }
 

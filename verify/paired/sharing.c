@@ -116,8 +116,8 @@ static bool sizes_agree(product *p, uint32_t index) {
 // A pointer whose access is `unproved` is compared by what it reaches.
 static bool is_compared_by_access(const step *at, uint32_t operand_index) {
     EACH_ACCESS(each, at, AFTER)
-    if (each->operand == operand_index && each->unproved)
-        return true;
+        if (each->operand == operand_index && each->unproved)
+            return true;
     return false;
 }
 

@@ -63,9 +63,10 @@ static void name_result(product *p, uint32_t index) {
         rename_value(p, BEFORE, op);
     } else if (op->op == SP_OP_NILCHECK || sp_is_pure(op)) {
         EACH_SIDE(s)
-        if (at->op[s])
-            p->node_of[s][at->op[s]->id] = op->op == SP_OP_NILCHECK ? operand(p, s, at->op[s], 0)
-                                                                    : sp_pair_pure(p, s, at->op[s]);
+            if (at->op[s])
+                p->node_of[s][at->op[s]->id] = op->op == SP_OP_NILCHECK
+                                                   ? operand(p, s, at->op[s], 0)
+                                                   : sp_pair_pure(p, s, at->op[s]);
     } else {
         at->result = sp_pair_leaf(p, at->op[BEFORE], at->op[AFTER], index);
     }
@@ -161,7 +162,7 @@ bool sp_pair_build(product *p) {
     for (; b.rank < a->cfg.count; b.rank++) {
         block *current = &a->blocks[b.rank];
         EACH_SIDE(s)
-        b.next[s] = current->of[s]->first;
+            b.next[s] = current->of[s]->first;
         current->first = p->steps.count;
         for (uint32_t i = 0; i < current->links.count; i++)
             if (!add_link(&b, &current->links.at[i]))

@@ -34,8 +34,8 @@ static bool changes_rights(product *p, uint32_t index, const span *piece, uint32
         if (sp_pair_others_touch(p, index, s, piece, watched))
             return true;
         EACH_ACCESS(each, at, s)
-        if (!each->redirected && sp_pair_overlap(p, piece, each, WRITES).kind != APART)
-            return true;
+            if (!each->redirected && sp_pair_overlap(p, piece, each, WRITES).kind != APART)
+                return true;
     }
     return false;
 }
