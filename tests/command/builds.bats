@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# `storeproof cc` and `storeproof c++`, and the commands of docs/builds.md.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # each test is a subshell; `run` sets $stderr
+
+load ../support/common
+load ../support/sources
+
+setup() {
+    needs_llvm
+    needs_program clang-22
+    cd "$BATS_TEST_TMPDIR" || return
+    export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30
+    write_list_c
+    guide_block c 1 >reset.c
+}
+
+# Prints the guide's nth block of this kind.
+guide_block() {
+    awk -v fence="\`\`\`$1" -v wanted="$2" '
+        /^```/ { inside = $0 == fence && ++seen == wanted; next }
+        inside' "$ROOT/docs/builds.md"
+}
+
+follow_guide() {
+    run -0 bash -e <(guide_block sh "$1")
+}
+
+records() {
+    run -0 jq --compact-output 'select(.verdict)' "$1"/records/*.jsonl
+}
+
+# Compiles with a Clang and through storeproof, and compares all that comes of it.
+same_as() {
+    local clang=$1 command=$2
+    shift 2
+    rm -rf theirs ours && mkdir out && "$clang" "$@" <list.c >out/stdout 2>out/stderr && mv out theirs
+    mkdir out && storeproof --out results "$command" "$@" <list.c >out/stdout 2>out/stderr && mv out ours
+    diff -r theirs ours
+}
+
+@test "outputs and diagnostics are Clang's own" {
+    same_as clang-22 cc -O2 -g -Wall -c list.c -o out/list.o -MD -MF out/list.d
+    grep -q 'unused variable' ours/stderr
+    records results
+    json_holds 'map([.function, .pass, .verdict, .file, .line]) ==
+        [["mark", "dse", "proved", "list.c", 2], ["clear", "memcpyopt", "proved", "list.c", 7]]'
+    same_as clang-22 cc -E list.c
+    same_as clang-22 cc --version
+    clang-22 -fPIC -c list.c
+    same_as clang-22 cc -Werror -shared -o out/list.so list.o
+}
+
+@test "a recorded command line stays Clang's own, from a response file and standard input too" {
+    echo "-O2 -g '-grecord-command-line'" >words
+    same_as clang-22 cc @words -c -xc - -o out/list.o
+    records results
+    json_holds 'map(.verdict) == ["proved", "proved"]'
+}
+
+@test "C++ keeps its exceptions, virtual tables and names" {
+    write_shape_cpp
+    same_as clang++-22 c++ -O2 -g -c shape.cpp -o out/shape.o
+    records results
+    json_holds 'all(.verdict == "proved") and any(.demangled == "grow(Shape&, int)")'
+}
+
+@test "another Clang is checked through what it prints" {
+    needs_program clang-14
+    export STOREPROOF_CLANG=clang-14
+    same_as clang-14 cc -O2 -g -Wall -c list.c -o out/list.o
+    records results
+    json_holds 'map([.function, .verdict, .line]) == [["mark", "proved", 2], ["clear", "proved", 7]]'
+    run -1 storeproof cc -O2 -g -c reset.c
+    says "reset.c:3: error: dse miscompiles reset"
+}
+
+@test "Clang's failure is the command's, and an undecided check is none" {
+    echo 'int f(void) { return x; }' >broken.c
+    run -1 clang-22 -O2 -c broken.c
+    expected=$output
+    run -2 storeproof cc -O2 -c broken.c
+    [[ $output == "$expected" && ! -e broken.o ]]
+    run -0 storeproof --timeout 0.000001 --json cc -O2 -c list.c
+    json_holds 'any(.verdict == "unknown")'
+    run -0 storeproof --json cc -O2 -c list.c
+    json_holds 'length == 2 and all(.verdict == "proved")'
+    run -0 storeproof --out list.c/results cc -O2 -c list.c
+    says "warning: no results are kept"
+}
+
+@test "bad options name their source" {
+    STOREPROOF_JOBS=many run -2 storeproof cc -c list.c
+    says "STOREPROOF_JOBS needs a whole number"
+    run -2 storeproof --passes dse,memcpyop cc -c list.c
+    says '`memcpyop` is no function or loop pass'
+    run -2 storeproof --clang ./nothing cc -c list.c
+    says "cannot run ./nothing"
+    run -2 storeproof --keep-going check list.ll
+    says "unknown option --keep-going"
+}
+
+@test "a rebuild checks only what has changed" {
+    run -0 storeproof --out results cc -O2 -g -c list.c
+    sed -i -e '1s/^/\n\n/' -e 's/= 7/= 8/' list.c
+    run -0 storeproof --out results --clang clang-22 cc -O2 -g -c list.c
+    records results
+    json_holds 'map([.function, .verdict, .line, .cached]) ==
+        [["mark", "proved", 4, null], ["clear", "proved", 9, true]]'
+    for file in results/cache/*/*; do truncate -s 20 "$file"; done
+    run -0 storeproof --out results --json cc -O2 -g -c list.c
+    json_holds 'length == 2 and all(.verdict == "proved" and .cached == null)'
+}
+
+@test "a refutation fails each make, and parallel compilers keep all their findings" {
+    for n in 1 2 3; do sed "s/reset/reset$n/" reset.c >"r$n.c"; done
+    export STOREPROOF_OUT=$PWD/results
+    run -2 make -k -j3 CC='storeproof cc' CFLAGS=-O2 r1.o r2.o r3.o
+    says "r2.c: error: dse miscompiles reset2"
+    [[ $(find results/findings -name finding.json | wc -l) == 3 ]]
+    run -2 make CC='storeproof cc' CFLAGS=-O2 r1.o
+    STOREPROOF_KEEP_GOING=1 run -0 make CC='storeproof cc' CFLAGS=-O2 r1.o
+    says miscompiles
+}
+
+@test "what a pass may know of a static variable is no false alarm" {
+    cat >count.c <<'END'
+static int count;
+int get(void) { return count; }
+int set(int *p) { count = 1; int seen = *p; count = 2; return seen; }
+END
+    run -0 storeproof --json cc -O2 -c count.c
+    json_holds 'map(.function) == ["set"] and all(.verdict != "refuted")'
+}
+
+@test "Ctrl-C ends the compiler, and leaves no file" {
+    mkfifo endless.c
+    mkdir quiet
+    set -m
+    storeproof --out quiet cc -O2 -c endless.c -o quiet/endless.o 3>&- &
+    until compiler=$(pgrep -P $!); do sleep 0.02; done
+    kill -INT $!
+    wait $! || status=$?
+    [[ $status == 130 && -z $(ls -A quiet) ]]
+    run ! kill -0 "$compiler"
+}
+
+@test "the guide: make, CMake and one file" {
+    needs_program cmake
+    echo 'all: list.o' >Makefile
+    follow_guide 1
+    [[ -s results/report.html ]]
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(list C)' 'add_library(list list.c)' \
+        >CMakeLists.txt
+    follow_guide 2
+    records cache/storeproof/builds
+    json_holds 'map(select(.source | endswith("list.c")) | .verdict) == ["proved", "proved"]'
+    follow_guide 3
+    says "2 proved"
+}
+
+@test "the guide: a refutation" {
+    steady() { sed -E 's/[0-9.]+ s\)/s)/; s/(dse-reset)-.*/\1/'; }
+    run -1 bash <(guide_block console 1 | sed -n 's/^\$ //p')
+    diff <(guide_block console 1 | sed 1d | steady) <(steady <<<"$output")
+    run bash <(guide_block sh 4)
+    says "volatile store"
+    jq --exit-status '.reduced and .file == "reset.c" and .line == 3' results/findings/*/finding.json
+}
+
+@test "the guide: Rust" {
+    needs_program rustc
+    echo '#[no_mangle] pub fn twice(a: &[u64; 9], b: &mut [u64; 9]) { let c = *a; *b = c; }' >lib.rs
+    follow_guide 5
+    says "proved   twice  memcpyopt"
+}
+
+@test "the guide: lit tests" {
+    mkdir -p test/Transforms/DSE
+    write_lit_test '; RUN: opt -passes=dse -S < %s | FileCheck %s' >test/Transforms/DSE/simple.ll
+    follow_guide 6
+    says "1 proved"
+}

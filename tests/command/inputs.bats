@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# Lit tests, the output of older front ends, input past a limit, and the records of --out.
+# shellcheck disable=SC2154 # `run` sets $stderr
+
+load ../support/common
+load ../support/sources
+
+setup() {
+    needs_llvm
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "each different RUN line is checked once" {
+    write_lit_test '; RUN: opt < %s -S '\\ '; RUN:   -passes="dse,verify<memoryssa>" 2>&1 | FileCheck %s' \
+        "; RUN: opt -p dse %s -o %t && diff %t %t" '; RUN: opt -basic-aa -memcpyopt -S %s' \
+        '; RUN: llvm-as < %s | opt -passes=sroa | opt -passes=dse' '; RUN: not opt -passes=gvn %s' \
+        '; RUN: opt -passes=gvn %S/other.ll' '; RUN: llc -O2 < %s' | sed 's/$/\r/' >'tëst one.LL'
+    run -0 storeproof check --lit . --json
+    json_holds 'map([.run, .pass, .changed]) == [[1, "dse", true], [4, "memcpyopt", false],
+        [5, "sroa", false], [5, "dse", true]] and all(.source == "./tëst one.LL")'
+}
+
+@test "a RUN line's options reach opt, unless they could load or write something" {
+    needs_program opt-22
+    write_lit_test '; RUN: opt -passes=dse -dse-memoryssa-scanlimit=0 %s' \
+        '; RUN: opt -passes=dse -load-pass-plugin=./x.so %s' '; RUN: opt -passes=unheard-of %s' \
+        '; RUN: opt -passes=dse,dot-cfg -pass-remarks-output=remarks %s; touch ran' >test.ll
+    run -3 storeproof check --lit test.ll --json
+    json_holds 'map([.function, .verdict, .changed]) == [["f", "proved", false],
+        ["*", "unknown", true], ["*", "unknown", true], ["f", "proved", true]]'
+    [[ $(ls -A) == test.ll ]]
+}
+
+@test "a bad lit test costs the others nothing" {
+    mkdir -p suite/Inputs suite/deeper
+    echo '; RUN: opt -passes=dse %s' | tee suite/Inputs/part.ll >suite/bad.ll
+    echo nonsense | tee -a suite/Inputs/part.ll suite/no-run.ll >>suite/bad.ll
+    write_lit_test '; RUN: opt -passes=dse %s' >suite/deeper/good.ll
+    run -2 storeproof check --lit suite
+    says "suite/bad.ll:2: error:"
+    says "tests: 1 checked, 1 skipped, 1 bad"
+    run -2 storeproof check --lit suite/no-run.ll
+    says "no RUN line"
+    cat <(echo '; RUN: opt -passes=dse %s') "$ROOT/tests/cases/live/merge-swallows-volatile-store.ll" >wrong.ll
+    run -1 storeproof check --lit suite - <wrong.ll
+}
+
+@test "text and bitcode from an old Clang give the same results" {
+    needs_program clang++-14
+    write_shape_cpp
+    for kind in S c; do
+        clang++-14 -O1 -g -emit-llvm "-$kind" shape.cpp -o "shape.$kind"
+        run -0 storeproof check "shape.$kind" --target llvm:dse --json
+    done
+    grep -q 'inrange i32' shape.S
+    grep -q 'icmp ne (' shape.S
+}
+
+@test "a retired constant expression keeps its meaning, and errors their lines" {
+    pair() {
+        cat <<END
+@g = extern_weak global i8
+define i32 @src(i1 %c) {
+entry:
+  br i1 %c, label %yes, label %join
+yes:
+  br label %join
+join:
+  %r = phi i32 [ 0, %entry ], [ add (i32 zext (i1 icmp eq (i8* @g, i8* @g) to i32), i32 shl (i32 3, i32 1)), %yes ]
+  ret i32 %r
+}
+define i32 @tgt(i1 %c) {
+  %r = select i1 %c, i32 $1, i32 0
+  ret i32 %r
+}
+END
+    }
+    run -0 storeproof check - < <(pair 7)
+    run -1 storeproof check - < <(pair 6)
+    run -2 storeproof check - < <(pair %nothing)
+    says "<stdin>:12: error:"
+}
+
+@test "what would stall LLVM's reader is refused" {
+    refuses() {
+        cat >input.ll
+        run -2 storeproof check input.ll
+        says "input.ll:$1"
+    }
+    echo '@g = global <1048577 x i8> splat (i8 1)' | refuses '1: error: a type is wider'
+    printf '\n@g = global i1048577 0\n' | refuses '2: error: a type is wider'
+    printf '@g = global i8 1%020000d\n' 0 | refuses '1: error: a number is longer'
+    seq 5000 | awk '{ print "%t" $1 " = type { %t" $1 + 1 " }" }' | refuses '1: error: named types'
+    { printf '\ndefine void @f() {\n' && yes 'fence acquire' | head -n 1000001; } |
+        refuses '2: error: the function is longer'
+}
+
+@test "a type that doubles forty times is unknown" {
+    {
+        echo '%t0 = type { i8 }'
+        seq 40 | awk '{ print "%t" $1 " = type { %t" $1 - 1 ", %t" $1 - 1 " }" }'
+        for name in src tgt; do
+            printf 'define void @%s(ptr %%p) {\n  load %%t40, ptr %%p\n  ret void\n}\n' $name
+        done
+    } >doubling.ll
+    run -3 storeproof check doubling.ll
+    says "a type of more than"
+}
+
+@test "--out keeps a record of each check, and a second run replaces them" {
+    write_lit_test '; a comment' >f.ll
+    storeproof check f.ll --target llvm:dse,gvn --out results
+    storeproof check f.ll --target llvm:dse,gvn --out results
+    run -0 cat results/records/*
+    json_holds 'length == 3 and .[0].format == 1 and all(.time > 1e9) and
+        (.[1] | [.function, .pass, .verdict, .source, .file, .line] == ["f", "dse", "proved", "f.ll", "f.ll", 2])'
+}

@@ -1,0 +1,46 @@
+# Small sources for the tests of real front ends.
+
+# dse changes `mark`, and memcpyopt changes `clear`.
+write_list_c() {
+    cat >list.c <<'END'
+struct list { int size, at[8]; };
+void mark(struct list *list, int *log, int i) {
+    list->size = 1;
+    log[i] = 0;
+    list->size = 7;
+}
+void clear(struct list *list) {
+    int unused;
+    list->at[0] = list->at[1] = list->at[2] = list->at[3] = list->at[4] = 0;
+}
+END
+}
+
+write_shape_cpp() {
+    cat >shape.cpp <<'END'
+struct Shape { virtual ~Shape(); virtual int area() const; int sides[6]; };
+Shape::~Shape() {}
+extern int hook __attribute__((weak));
+long odd() { return (&hook != nullptr) + 3 * (long)(int)(long)&hook; }
+int grow(Shape &shape, int n) {
+    Shape spare;
+    shape.sides[0] = shape.sides[1] = shape.sides[2] = shape.sides[3] = shape.sides[4] = 0;
+    if (n > shape.area()) throw n;
+    return spare.area();
+}
+END
+}
+
+# Prints a test with these lines at its top, in which dse removes a store.
+write_lit_test() {
+    printf '%s\n' "$@"
+    cat <<'END'
+define void @f(ptr %p) {
+; CHECK-LABEL: @f(
+; CHECK-NEXT: store i32 2, ptr [[P:%.*]], align {{[0-9]+
+  store i32 1, ptr %p
+  store i32 2, ptr %p
+  ret void
+}
+END
+}
