@@ -79,6 +79,8 @@ class Copy final : ValueMaterializer {
                                         real.getAddressSpace(), real.isExternallyInitialized());
         copy->setAlignment(real.getAlign());
         copy->setUnnamedAddr(real.getUnnamedAddr());
+        copy->setMetadata(LLVMContext::MD_absolute_symbol,
+                          real.getMetadata(LLVMContext::MD_absolute_symbol));
         if (real.hasInitializer())
             unfilled.emplace_back(&real, copy);
         return copy;

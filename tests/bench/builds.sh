@@ -4,7 +4,8 @@
 #
 # A project is built by its configure script, else by CMake, else by make alone. CMAKE_ARGS and
 # MAKE_ARGS are further words for those two. RESULTS names a folder in which to keep the results.
-# REBUILD=no leaves out the third build.
+# REBUILD=no leaves out the third build. A Rust crate with no dependencies goes through rustc's front
+# end, and Clang compiles the IR.
 set -euo pipefail
 
 [[ -n ${PROJECTS:-} ]] || { echo "skipped: PROJECTS names no folder" && exit; }
@@ -20,6 +21,10 @@ configure_and_make() {
         ./configure && make "${make_args[@]}"
     elif [[ -f CMakeLists.txt ]]; then
         cmake -B built -DCMAKE_BUILD_TYPE=RelWithDebInfo "${cmake_args[@]}" && make -C built "${make_args[@]}"
+    elif [[ -f Cargo.toml ]]; then
+        edition=$(sed -n 's/^edition *= *"\(.*\)"/\1/p' Cargo.toml)
+        rustc --crate-type lib --edition "${edition:-2015}" --cfg 'feature="std"' -C opt-level=2 \
+            -C codegen-units=1 -C no-prepopulate-passes --emit llvm-bc src/lib.rs && $CC -O2 -c lib.bc
     else
         make CC="$CC" CXX="$CXX" "${make_args[@]}"
     fi

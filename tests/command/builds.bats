@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154 # each test is a subshell; `run` sets $stderr
 
 load ../support/common
+load ../support/guides
 load ../support/sources
 
 setup() {
@@ -11,18 +12,11 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30
     write_list_c
-    guide_block c 1 >reset.c
+    guide_block docs/builds.md c 1 >reset.c
 }
 
-# Prints the guide's nth block of this kind.
-guide_block() {
-    awk -v fence="\`\`\`$1" -v wanted="$2" '
-        /^```/ { inside = $0 == fence && ++seen == wanted; next }
-        inside' "$ROOT/docs/builds.md"
-}
-
-follow_guide() {
-    run -0 bash -e <(guide_block sh "$1")
+run_block() {
+    run -0 bash -e <(guide_block docs/builds.md sh "$1")
 }
 
 records() {
@@ -147,36 +141,34 @@ END
 @test "the guide: make, CMake and one file" {
     needs_program cmake
     echo 'all: list.o' >Makefile
-    follow_guide 1
+    run_block 1
     [[ -s results/report.html ]]
     printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(list C)' 'add_library(list list.c)' \
         >CMakeLists.txt
-    follow_guide 2
+    run_block 2
     records cache/storeproof/builds
     json_holds 'map(select(.source | endswith("list.c")) | .verdict) == ["proved", "proved"]'
-    follow_guide 3
+    run_block 3
     says "2 proved"
 }
 
 @test "the guide: a refutation" {
-    steady() { sed -E 's/[0-9.]+ s\)/s)/; s/(dse-reset)-.*/\1/'; }
-    run -1 bash <(guide_block console 1 | sed -n 's/^\$ //p')
-    diff <(guide_block console 1 | sed 1d | steady) <(steady <<<"$output")
-    run bash <(guide_block sh 4)
-    says "volatile store"
-    jq --exit-status '.reduced and .file == "reset.c" and .line == 3' results/findings/*/finding.json
+    follow_guide docs/builds.md
+    jq --exit-status '.file == "reset.c" and .line == 3' results/findings/*/finding.json
+    run bash <(guide_block docs/builds.md sh 4)
+    grep -q 'store volatile' reduced.ll
 }
 
 @test "the guide: Rust" {
     needs_program rustc
     echo '#[no_mangle] pub fn twice(a: &[u64; 9], b: &mut [u64; 9]) { let c = *a; *b = c; }' >lib.rs
-    follow_guide 5
+    run_block 5
     says "proved   twice  memcpyopt"
 }
 
 @test "the guide: lit tests" {
     mkdir -p test/Transforms/DSE
     write_lit_test '; RUN: opt -passes=dse -S < %s | FileCheck %s' >test/Transforms/DSE/simple.ll
-    follow_guide 6
+    run_block 6
     says "1 proved"
 }

@@ -115,3 +115,19 @@ END
     json_holds 'length == 3 and .[0].format == 1 and all(.time > 1e9) and
         (.[1] | [.function, .pass, .verdict, .source, .file, .line] == ["f", "dse", "proved", "f.ll", "f.ll", 2])'
 }
+
+@test "the range of an absolute symbol is no false alarm" {
+    cat >pair.ll <<'END'
+@a = external global i8, !absolute_symbol !{i64 0, i64 256}
+define i1 @src() {
+  %low = icmp ult i64 ptrtoint (ptr @a to i64), 256
+  ret i1 %low
+}
+define i1 @tgt() {
+  ret i1 true
+}
+END
+    run -3 storeproof check pair.ll --timeout 0.5
+    sed -i 's/, !absolute.*//' pair.ll
+    run -1 storeproof check pair.ll
+}

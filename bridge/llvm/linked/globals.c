@@ -241,6 +241,19 @@ static sp_value *address_of(sp_importer *im, const sp_global *global, const sp_t
     return value;
 }
 
+static bool is_absolute_symbol(const sp_importer *im, LLVMValueRef global) {
+    static const char name[] = "absolute_symbol";
+    unsigned kind = LLVMGetMDKindIDInContext(im->context, name, sizeof name - 1);
+    size_t count = 0;
+    LLVMValueMetadataEntry *entries =
+        LLVMIsAGlobalObject(global) ? LLVMGlobalCopyAllMetadata(global, &count) : NULL;
+    bool found = false;
+    for (unsigned i = 0; i < count; i++)
+        found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
+    LLVMDisposeValueMetadataEntries(entries);
+    return found;
+}
+
 sp_value *sp_li_global(sp_importer *im, LLVMValueRef source) {
     if (is_firm_alias(source))
         return sp_li_value(im, LLVMAliasGetAliasee(source));
@@ -252,6 +265,8 @@ sp_value *sp_li_global(sp_importer *im, LLVMValueRef source) {
     }
     if (sp_li_get(&im->unreadable, source))
         im->f->hidden_facts = "a constant whose bytes are not known";
+    if (is_absolute_symbol(im, source))
+        im->f->hidden_facts = "the address of an absolute symbol";
     if (im->options.bodies_used && LLVMIsAGlobalVariable(source) && sp_li_is_internal(source) &&
         !global->contents)
         im->f->hidden_facts = "how other functions use an internal global";

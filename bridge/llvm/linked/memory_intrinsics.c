@@ -106,6 +106,25 @@ void sp_li_require_defined(sp_importer *im, sp_value *value) {
     SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type, sp_li_compare(im, SP_EQ, value, value));
 }
 
+// This depends on memory, and holds only where it stands. So it is a call that does nothing, and
+// has the attribute on its argument.
+static void assume_dereferenceable(sp_importer *im, const char *tag, sp_value *const *args,
+                                   uint32_t count) {
+    if (count != 2 || args[0]->type->kind != SP_TYPE_PTR || args[1]->op != SP_OP_CONST ||
+        sp_const_bits(args[1]) > INT32_MAX)
+        sp_li_unsupported(im, "an assumed \"%s\" of a varying or huge size", tag);
+    sp_attrs operands[] = {{0}, {.flags = SP_ATTR_NOCAPTURE}};
+    *(strcmp(tag, "dereferenceable") ? &operands[1].dereferenceable_or_null
+                                     : &operands[1].dereferenceable) =
+        (uint64_t)sp_const_bits(args[1]);
+    sp_effects effects = {.flags = SP_FN_NO_READ | SP_FN_NO_WRITE | SP_FN_NOFREE | SP_FN_NOUNWIND |
+                                   SP_FN_WILLRETURN | SP_FN_NOSYNC};
+    sp_value *op = SP_LI_EMIT(im, SP_OP_CALL, &sp_void_type,
+                              sp_li_made_up_callee(im, "llvm.assume dereferenceable"), args[0]);
+    op->effects = sp_li_share_effects(im, &effects);
+    op->arg_attrs = sp_li_keep_attrs(im, operands, SP_COUNT_OF(operands));
+}
+
 // Any other bundle is an assumption of unknown truth about its operands.
 static void assume_bundle(sp_importer *im, const char *tag, const LLVMValueRef *operands,
                           uint32_t count) {
@@ -117,6 +136,10 @@ static void assume_bundle(sp_importer *im, const char *tag, const LLVMValueRef *
     sp_value *holds;
     if (!strcmp(tag, "noundef") && count == 1) {
         sp_li_require_defined(im, args[0]);
+        return;
+    }
+    if (sp_starts_with(tag, "dereferenceable")) {
+        assume_dereferenceable(im, tag, args, count);
         return;
     }
     if (!strcmp(tag, "nonnull") && count == 1) {
