@@ -87,6 +87,11 @@ static sp_attrs draw_pointer_attrs(sp_gen *g, const sp_callee *callee, sp_span s
     if (g->module->dialect == SP_DIALECT_GO && role != SP_CALL_FILLS)
         return sp_no_attrs;
     sp_attrs attrs = sp_gen_pointer_attrs(g, span);
+    if (role == SP_CALL_FILLS && g->module->dialect == SP_DIALECT_LLVM &&
+        SP_MAY(g, ALIGNMENT, 50)) {
+        attrs.align = sp_span_align(span);
+        attrs.flags |= SP_ATTR_NOUNDEF;
+    }
     attrs.flags |= draw_capture(g, role);
     if (span.region->traits & SP_REGION_NO_CAPTURE)
         attrs.flags |= SP_ATTR_NOCAPTURE;

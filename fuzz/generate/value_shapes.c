@@ -94,7 +94,23 @@ static const sp_type *castable_type(sp_gen *g, uint32_t size, bool real) {
     return sp_scalar_type(g->module, real ? SP_TYPE_FLOAT : SP_TYPE_INT, 8 * size, 0);
 }
 
+// An integer and a vector of narrow lanes, which leave spare bits in their last byte.
+static void odd_cast_store(sp_gen *g) {
+    uint32_t lane_bits = SP_PICK(g, 1, 2, 4);
+    uint32_t lanes = SP_PICK(g, 3, 5, 7);
+    const sp_type *types[] = {sp_gen_int(g, lanes * lane_bits),
+                              sp_type_vector(&g->module->arena, sp_gen_int(g, lane_bits), lanes)};
+    bool from_vector = sp_gen_chance(g, 50);
+    sp_span span = sp_gen_span(g, (uint32_t)types[0]->size, SP_TO_WRITE);
+    sp_value *value = sp_gen_input(g, types[from_vector]);
+    sp_gen_store(g, span, SP_EMIT(g->place, SP_OP_BITCAST, types[!from_vector], value));
+}
+
 void sp_shape_cast_store(sp_gen *g) {
+    if (SP_HAS(g, VECTORS) && SP_MAY(g, ODD_WIDTHS, 50)) {
+        odd_cast_store(g);
+        return;
+    }
     sp_span span = sp_gen_span(g, SP_PICK(g, 4, 8), SP_TO_WRITE);
     bool real = sp_gen_chance(g, 50);
     sp_value *value = sp_gen_input(g, castable_type(g, span.size, real));
