@@ -65,8 +65,8 @@ static spelling spell(const char *op) {
     return s;
 }
 
-// A count of the width or more gives zero, or the sign.
-static sp_value *shift(importer *m, sp_op op, sp_value *value, sp_value *count) {
+// A count of the width or more gives zero, or the sign, unless the shift claims to have none.
+static sp_value *shift(importer *m, sp_op op, sp_value *value, sp_value *count, bool claims_bound) {
     const sp_type *type = value->type;
     sp_value *most = sp_go_constant(m, type, type->bits - 1);
     if (count->op == SP_OP_CONST && sp_const_bits(count) < type->bits) {
@@ -75,10 +75,16 @@ static sp_value *shift(importer *m, sp_op op, sp_value *value, sp_value *count) 
     }
     sp_value *beyond =
         op == SP_OP_ASHR ? EMIT(m, ASHR, type, value, most) : sp_go_constant(m, type, 0);
+    if (claims_bound) {
+        beyond = EMIT(m, OPAQUE, type, value, count);
+        beyond->text = "a shift whose count is out of its bound";
+    }
     if (count->op == SP_OP_CONST)
         return beyond;
     sp_value *fits = sp_go_compare(m, SP_ULT, count, sp_go_constant(m, count->type, type->bits));
-    sp_value *amount = EMIT(m, AND, type, sp_go_coerce(m, count, type), most);
+    count =
+        count->type->bits < type->bits ? EMIT(m, ZEXT, type, count) : sp_go_coerce(m, count, type);
+    sp_value *amount = EMIT(m, AND, type, count, most);
     sp_value *shifted = sp_go_emit(m, op, type, 2, (sp_value *[]){value, amount});
     return EMIT(m, SELECT, type, fits, shifted, beyond);
 }
@@ -97,7 +103,10 @@ static sp_value *apply(importer *m, const struct row *row, const sp_go_value *va
         right = right ? right : sp_go_constant(m, type, 0);
         return EMIT(m, ZEXT, byte, sp_go_compare(m, (sp_predicate)row->code, left, right));
     case SHIFT:
-        return shift(m, (sp_op)row->code, left, right);
+        // Before's claims rest on what earlier passes knew, so only a new one is in question.
+        return shift(m, (sp_op)row->code, left, right,
+                     value->aux_int && m->which == SP_GO_AFTER &&
+                         sp_go_is_changed(m, SP_GO_AFTER, value));
     case FROM_ZERO:
         return EMIT(m, SUB, type, sp_go_constant(m, type, 0), left);
     case FLIP:

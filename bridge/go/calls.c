@@ -1,12 +1,6 @@
-// Calls, and all that is modelled as one: panics that deferred functions can see, VarLive, and the
+// Calls, and all that is modelled as one: panics that deferred functions can see, and the
 // ops that touch memory in a way that we do not know.
 #include "bridge/go/importer.h"
-
-enum {
-    ENDS = SP_FN_WILLRETURN | SP_FN_NOUNWIND | SP_FN_NOSYNC,
-    WRITES_ONLY_ARGS = SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_ARG,
-    READS_ONLY_ARGS = SP_FN_NO_READ & ~SP_FN_NO_READ_ARG,
-};
 
 void sp_go_pass(importer *m, call_plan *plan, sp_value *arg, uint32_t flags) {
     if (!plan->args.count) { // the callee's place
@@ -110,12 +104,4 @@ sp_value *sp_go_nil_check(importer *m, const sp_go_value *value) {
     sp_go_emit(m, SP_OP_PANIC, &sp_void_type, 0, NULL);
     m->place.block = goes_on;
     return pointer;
-}
-
-sp_value *sp_go_var_live(importer *m, const sp_go_value *value) {
-    if (!value->var)
-        return sp_go_give_up(m, value, "it names no variable");
-    call_plan plan = {"VarLive", .effects = SP_FN_NO_WRITE | READS_ONLY_ARGS | SP_FN_NOUNWIND};
-    sp_go_pass(m, &plan, m->vars[value->var->index], SP_ATTR_NOCAPTURE);
-    return sp_go_emit_call(m, &plan);
 }

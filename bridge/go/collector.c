@@ -3,15 +3,21 @@
 //
 // So where a pass changed the writes to such a variable, both sides hand its pointers to an event
 // ahead of each call that it is live across in `after`. A variable that only `after` keeps live
-// there must hold nil. Liveness is Go's: any use of the address but to write, back to a VarDef.
+// there must hold nil. Liveness is Go's: any use of the address but to write, back to a VarDef. A
+// use of another variable that holds the address counts too.
 #include "bridge/go/importer.h"
 
-// What a scan writes is hidden from the program, and only makes it an event.
-enum {
-    ONLY_LOOKS = SP_FN_NOUNWIND | SP_FN_WILLRETURN | SP_FN_NOSYNC | SP_FN_NO_READ |
-                 (SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_HIDDEN)
-};
+enum { TO_VAR = 1, TO_HOLDER = 2 };
 
+// The ways to one variable on one side, whatever the order of the ops.
+typedef struct ways {
+    const sp_go_side *side;
+    const sp_go_var *var;
+    uint8_t *leads; // by ID: where the value may point
+    bool *holds;    // by a variable's index: it may hold a pointer that leads there
+} ways;
+
+// The variable that the pointer surely points into, or NULL.
 static const sp_go_var *pointee_of(const sp_go_side *side, const sp_go_value *value) {
     for (uint32_t steps = 0; value && value->args.count && steps < side->value_limit; steps++) {
         if (value->var)
@@ -24,31 +30,73 @@ static const sp_go_var *pointee_of(const sp_go_side *side, const sp_go_value *va
     return NULL;
 }
 
-static bool writes_first_operand(const sp_go_value *value) {
-    return sp_go_is(value, "Store") || sp_go_is(value, "Zero") || sp_go_is(value, "Move");
-}
-
 static const sp_go_var *written_by(const sp_go_side *side, const sp_go_value *value) {
     if (value->var)
         return strpbrk(value->traits, "ra") ? NULL : value->var;
-    return value->args.count && writes_first_operand(value) ? pointee_of(side, value->args.at[0])
-                                                            : NULL;
+    return sp_go_writes_first_operand(value) ? pointee_of(side, value->args.at[0]) : NULL;
 }
 
-static bool is_live_ahead_of(const sp_go_side *side, const sp_go_value *value, const sp_go_var *var,
-                             bool live, uint32_t pointer_size) {
-    if (value->var == var && strpbrk(value->traits, "ra"))
+static uint8_t operands_lead(const ways *w, const sp_go_value *value, uint32_t first) {
+    uint8_t leads = 0;
+    for (uint32_t i = first; i < value->args.count; i++)
+        if (value->args.at[i])
+            leads |= w->leads[value->args.at[i]->id];
+    return leads;
+}
+
+static uint8_t result_leads(const ways *w, const sp_go_value *value) {
+    if (value->var && sp_go_has(value->traits, 'a'))
+        return (value->var == w->var ? TO_VAR : 0) | (w->holds[value->var->index] ? TO_HOLDER : 0);
+    uint8_t leads = operands_lead(w, value, 0);
+    if (!leads || value->is_tuple || value->shapes.at[0].kind != 'p')
+        return 0;
+    if (sp_go_is(value, "Load"))
+        return leads & TO_HOLDER ? TO_VAR | TO_HOLDER : 0;
+    return leads;
+}
+
+// The variable that the op copies a leading pointer into, or NULL.
+static const sp_go_var *holder_made_by(const ways *w, const sp_go_value *value) {
+    uint8_t leads = operands_lead(w, value, 1);
+    if (!leads || !sp_go_writes_first_operand(value) ||
+        (sp_go_is(value, "Move") && !(leads & TO_HOLDER)))
+        return NULL;
+    return pointee_of(w->side, value->args.at[0]);
+}
+
+static ways find_ways(importer *m, int which, const sp_go_var *var) {
+    ways w = {.side = &m->pair->sides[which], .var = var};
+    w.leads = SP_NEW_ARRAY(m->arena, uint8_t, w.side->value_limit);
+    w.holds = SP_NEW_ARRAY(m->arena, bool, m->pair->vars.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        EACH_LIVE(value, w.side) {
+            uint8_t leads = result_leads(&w, value);
+            const sp_go_var *holder = holder_made_by(&w, value);
+            changed |= (leads & ~w.leads[value->id]) || (holder && !w.holds[holder->index]);
+            w.leads[value->id] |= leads;
+            if (holder)
+                w.holds[holder->index] = true;
+        }
+    }
+    return w;
+}
+
+static bool is_live_ahead_of(const ways *w, const sp_go_value *value, bool live,
+                             uint32_t pointer_size) {
+    if (value->var && (value->var == w->var || w->holds[value->var->index]) &&
+        strpbrk(value->traits, "ra"))
         return true;
-    for (uint32_t i = writes_first_operand(value); i < sp_go_operand_count(value); i++)
-        if (pointee_of(side, value->args.at[i]) == var)
-            return true;
+    if (operands_lead(w, value, sp_go_writes_first_operand(value)))
+        return true;
     // A variable of one word has no VarDef: any store sets all of it.
-    return live && !(written_by(side, value) == var &&
-                     (sp_go_is(value, "VarDef") || var->size == pointer_size));
+    return live && !(written_by(w->side, value) == w->var &&
+                     (sp_go_is(value, "VarDef") || w->var->size == pointer_size));
 }
 
 // By ID: the calls that the variable is live across.
-static bool *live_across(importer *m, const sp_go_side *side, const sp_go_var *var) {
+static bool *live_across(importer *m, const ways *w) {
+    const sp_go_side *side = w->side;
     bool *across = SP_NEW_ARRAY(m->arena, bool, side->value_limit);
     bool *on_entry = SP_NEW_ARRAY(m->arena, bool, side->block_limit);
     for (bool changed = true; changed;) {
@@ -61,7 +109,7 @@ static bool *live_across(importer *m, const sp_go_side *side, const sp_go_var *v
             for (uint32_t j = block->order.count; j--;) {
                 const sp_go_value *value = block->order.at[j];
                 across[value->id] = live && sp_go_has(value->traits, 'c');
-                live = is_live_ahead_of(side, value, var, live, m->pair->head.pointer_size);
+                live = is_live_ahead_of(w, value, live, m->pair->head.pointer_size);
             }
             changed |= live != on_entry[block->id];
             on_entry[block->id] = live;
@@ -70,30 +118,44 @@ static bool *live_across(importer *m, const sp_go_side *side, const sp_go_var *v
     return across;
 }
 
-static void plan_var(importer *m, const sp_go_var *var) {
-    const sp_go_side *before = &m->pair->sides[SP_GO_BEFORE], *after = &m->pair->sides[SP_GO_AFTER];
-    const bool *now = live_across(m, after, var), *once = NULL;
-    for (uint32_t id = 0; id < after->value_limit && id < before->value_limit; id++) {
+static bool may_write(const ways *w, const sp_go_values *changes) {
+    for (uint32_t i = 0; i < changes->count; i++) {
+        const sp_go_value *value = changes->at[i];
+        if (written_by(w->side, value) == w->var ||
+            (sp_go_writes_first_operand(value) && w->leads[value->args.at[0]->id] & TO_VAR))
+            return true;
+    }
+    return false;
+}
+
+static void plan_var(importer *m, const sp_go_var *var, const sp_go_values *changes) {
+    ways before = find_ways(m, SP_GO_BEFORE, var), after = find_ways(m, SP_GO_AFTER, var);
+    if (!may_write(&before, &changes[SP_GO_BEFORE]) && !may_write(&after, &changes[SP_GO_AFTER]))
+        return;
+    m->var_watched[var->index] = true;
+    const bool *now = live_across(m, &after), *once = NULL;
+    for (uint32_t id = 0; id < after.side->value_limit && id < before.side->value_limit; id++) {
         if (!now[id])
             continue;
-        once = once ? once : live_across(m, before, var);
+        once = once ? once : live_across(m, &before);
         m->scans[id] = sp_memdup(m->arena, &(scan){var, once[id], m->scans[id]}, sizeof(scan));
     }
 }
 
 void sp_go_plan_scans(importer *m) {
-    const sp_go_side *before = &m->pair->sides[SP_GO_BEFORE], *after = &m->pair->sides[SP_GO_AFTER];
-    m->scans = SP_NEW_ARRAY(m->arena, const scan *, before->value_limit + after->value_limit);
-    bool *planned = SP_NEW_ARRAY(m->arena, bool, m->pair->vars.count);
-    EACH_LIVE(value, before) {
-        const sp_go_var *var = sp_go_is_memory(value) ? written_by(before, value) : NULL;
-        const sp_go_value *twin = sp_go_value_at(after, value->id);
-        if (!var || !var->pointers.count || planned[var->index] || !m->var_used[var->index] ||
-            (twin && twin->live && sp_go_is(twin, value->op)))
-            continue;
-        planned[var->index] = true;
-        plan_var(m, var);
+    const sp_go_side *sides = m->pair->sides;
+    m->scans = SP_NEW_ARRAY(m->arena, const scan *, sides[0].value_limit + sides[1].value_limit);
+    m->var_watched = SP_NEW_ARRAY(m->arena, bool, m->pair->vars.count);
+    sp_go_values changes[2] = {0};
+    for (int which = SP_GO_BEFORE; which <= SP_GO_AFTER; which++) {
+        EACH_LIVE(value, &sides[which]) {
+            if (sp_go_is_memory(value) && sp_go_is_changed(m, which, value))
+                SP_PUSH(m->arena, changes[which], value);
+        }
     }
+    for (uint32_t i = 0; i < m->pair->vars.count; i++)
+        if (m->var_used[i] && m->pair->vars.at[i]->pointers.count)
+            plan_var(m, m->pair->vars.at[i], changes);
 }
 
 void sp_go_emit_scans(importer *m, const sp_go_value *call) {
@@ -112,4 +174,30 @@ void sp_go_emit_scans(importer *m, const sp_go_value *call) {
         }
         sp_go_emit_call(m, &plan);
     }
+}
+
+// An auto is dead ahead of its VarDef, so its pointers may be stale and its slot another's.
+sp_value *sp_go_var_def(importer *m, const sp_go_value *value) {
+    const sp_go_var *var = value->var;
+    if (!var || !m->var_watched[var->index] || strpbrk(var->traits, "pr") ||
+        sp_go_is_changed(m, m->which, value))
+        return NULL;
+    call_plan plan = {"VarDef", .effects = ENDS | WRITES_ONLY_ARGS | SP_FN_NO_READ};
+    sp_go_pass(m, &plan, m->vars[var->index], SP_ATTR_NOCAPTURE);
+    return sp_go_emit_call(m, &plan);
+}
+
+sp_value *sp_go_var_live(importer *m, const sp_go_value *value) {
+    if (!value->var)
+        return sp_go_give_up(m, value, "it names no variable");
+    call_plan plan = {"VarLive", .effects = ONLY_LOOKS & ~SP_FN_NO_READ_ARG};
+    sp_go_pass(m, &plan, m->vars[value->var->index], SP_ATTR_NOCAPTURE);
+    return sp_go_emit_call(m, &plan);
+}
+
+sp_value *sp_go_keep_alive(importer *m, const sp_go_value *value) {
+    call_plan plan = {"KeepAlive", .effects = ONLY_LOOKS};
+    sp_go_pass(m, &plan, sp_go_operand(m, value, 0, NULL),
+               SP_ATTR_KEEPS_NO_WRITE | SP_ATTR_KEEPS_NO_ACCESS);
+    return sp_go_emit_call(m, &plan);
 }

@@ -53,7 +53,8 @@ struct sp_go_value {
     sp_go_values args; // NULL for an invalid value
     bool is_tuple;
     SP_VEC(sp_go_shape) shapes; // one, or a tuple's members
-    // c call, s side effects, n nil check; and r reads, w writes, a takes the address of its symbol
+    // c call, s side effects, n nil check; and r reads, w writes, a takes the address of its
+    // symbol; b its aux type has pointers, so that a write of it may get a barrier
     const char *traits;
     sp_go_block *block;
 

@@ -38,6 +38,13 @@ sp_value *sp_go_give_up(importer *m, const sp_go_value *value, const char *why) 
     return sp_go_constant(m, m->word, 0);
 }
 
+static sp_value *widen(importer *m, sp_value *value, const sp_type *type) {
+    sp_value *above = EMIT(m, OPAQUE, type, value);
+    above->text = "the rest of its register";
+    above = EMIT(m, SHL, type, above, sp_go_constant(m, type, value->type->bits));
+    return EMIT(m, OR, type, above, EMIT(m, ZEXT, type, value));
+}
+
 sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type) {
     if (sp_type_equal(value->type, type))
         return value;
@@ -51,7 +58,7 @@ sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type) {
         value = EMIT(m, PTRTOINT, m->word, value);
     const sp_type *integer = type->kind == SP_TYPE_PTR ? m->word : type;
     if (value->type->bits < integer->bits)
-        value = EMIT(m, ZEXT, integer, value);
+        value = widen(m, value, integer);
     else if (value->type->bits > integer->bits)
         value = EMIT(m, TRUNC, integer, value);
     return type->kind == SP_TYPE_PTR ? EMIT(m, INTTOPTR, type, value) : value;

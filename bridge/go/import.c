@@ -169,5 +169,6 @@ sp_go_import sp_go_import_pair(sp_arena *arena, sp_go_pair *pair) {
     result.after = build_side(&m, SP_GO_AFTER);
     result.obstacle = m.obstacle;
     result.doubt = m.passes_check ? NULL : m.doubt;
+    result.gap = sp_go_proof_gap(&m);
     return result;
 }

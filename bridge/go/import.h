@@ -11,6 +11,8 @@ typedef struct sp_go_import {
     const char *obstacle;
     // Why an access that only `after` makes may be safe though a run shows it is not, or NULL.
     const char *doubt;
+    // What a proof of these functions would leave open, or NULL.
+    const char *gap;
 } sp_go_import;
 
 // It schedules the pair, so import a pair only once. Values are named as in Go: `v12`.

@@ -25,6 +25,7 @@ typedef struct importer {
     bool *is_address;    // by before's IDs: an integer that is used as a pointer
     bool *var_used;      // by index
     bool *var_kept;      // by index: some VarLive names it
+    bool *var_watched;   // by index: it has pointers, and the pass changed its writes
     bool defers;         // so a panic may run code that sees the frame
     int64_t area_size;   // of the outgoing arguments; 0 where no value points there
     sp_go_values inputs; // a value for each of the ops that have no operands and are not constant
@@ -55,7 +56,8 @@ sp_value *sp_go_emit(importer *m, sp_op op, const sp_type *type, uint32_t count,
 sp_value *sp_go_constant(importer *m, const sp_type *type, int64_t number);
 sp_value *sp_go_offset(importer *m, sp_value *pointer, int64_t offset);
 sp_value *sp_go_compare(importer *m, sp_predicate predicate, sp_value *left, sp_value *right);
-// Go's SSA is loosely typed: integers stand for pointers, and for narrower integers.
+// Go's SSA is loosely typed: integers stand for pointers, and for integers of other widths.
+// What lies above a value's own width is unknown.
 sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type);
 const sp_type *sp_go_bytes_type(importer *m, int64_t size);
 const sp_type *sp_go_shape_type(importer *m, sp_go_shape shape);
@@ -85,6 +87,13 @@ bool sp_go_is_stack_pointer(const sp_go_value *value);
 sp_value *sp_go_arithmetic(importer *m, const sp_go_value *value);
 
 // calls.c
+enum {
+    ENDS = SP_FN_WILLRETURN | SP_FN_NOUNWIND | SP_FN_NOSYNC,
+    WRITES_ONLY_ARGS = SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_ARG,
+    READS_ONLY_ARGS = SP_FN_NO_READ & ~SP_FN_NO_READ_ARG,
+    // What it writes is hidden from the program, and only makes it an event.
+    ONLY_LOOKS = ENDS | SP_FN_NO_READ | (SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_HIDDEN),
+};
 typedef struct call_plan {
     const char *callee;
     const sp_type *type;
@@ -97,7 +106,6 @@ sp_value *sp_go_emit_call(importer *m, call_plan *plan);
 sp_value *sp_go_call(importer *m, const sp_go_value *value);
 sp_value *sp_go_unknown_op(importer *m, const sp_go_value *value);
 sp_value *sp_go_nil_check(importer *m, const sp_go_value *value);
-sp_value *sp_go_var_live(importer *m, const sp_go_value *value);
 
 // pieces.c
 sp_value *sp_go_store_in_pieces(importer *m, const sp_go_value *store, sp_value *address,
@@ -115,6 +123,15 @@ void sp_go_open_frame(importer *m);
 // collector.c
 void sp_go_plan_scans(importer *m);
 void sp_go_emit_scans(importer *m, const sp_go_value *call);
+sp_value *sp_go_var_def(importer *m, const sp_go_value *value);
+sp_value *sp_go_var_live(importer *m, const sp_go_value *value);
+sp_value *sp_go_keep_alive(importer *m, const sp_go_value *value);
+
+// changes.c
+bool sp_go_writes_first_operand(const sp_go_value *value);
+// Whether the other side lacks this value, or has it otherwise, its memory state aside.
+bool sp_go_is_changed(const importer *m, int which, const sp_go_value *value);
+const char *sp_go_proof_gap(const importer *m);
 
 // widening.c
 // For a load of before: the size that after's twin has, if Go's types show that to be safe; or 0.

@@ -3,8 +3,7 @@
 
 #include "bridge/go/importer.h"
 
-// Moves up to this size may be inlined memmoves, whose ends overlap.
-enum { LARGEST_INLINED_MOVE = 64, MOST_NESTING = 4000 };
+enum { MOST_NESTING = 4000 };
 
 uint32_t sp_go_operand_count(const sp_go_value *value) {
     const sp_go_value *last = value->args.count ? value->args.at[value->args.count - 1] : NULL;
@@ -150,19 +149,23 @@ static sp_value *clear(importer *m, const sp_go_value *value) {
     return EMIT(m, FILL, &sp_void_type, address, byte, sp_go_constant(m, m->word, value->aux_int));
 }
 
+// Up to this size a Move loads all before it stores, and may be an inlined memmove.
+static int64_t largest_overlapping_move(const char *arch) {
+    if (!strcmp(arch, "arm64"))
+        return 64;
+    return !strcmp(arch, "amd64") ? 16 : 8;
+}
+
 static sp_value *move(importer *m, const sp_go_value *value) {
     sp_value *args[3] = {sp_go_operand(m, value, 0, m->pointer)};
     args[1] = sp_go_operand(m, value, 1, m->pointer);
     args[2] = sp_go_constant(m, m->word, value->aux_int);
-    sp_op op = value->aux_int > LARGEST_INLINED_MOVE ? SP_OP_MEMCPY : SP_OP_MEMMOVE;
+    sp_op op = value->aux_int > largest_overlapping_move(m->pair->head.arch) ? SP_OP_MEMCPY
+                                                                             : SP_OP_MEMMOVE;
     return sp_go_emit(m, op, &sp_void_type, 3, args);
 }
 
-static sp_value *keep_alive(importer *m, const sp_go_value *value) {
-    return EMIT(m, KEEPALIVE, &sp_void_type, sp_go_operand(m, value, 0, NULL));
-}
-
-// VarDef matters only to the collector, and the block's end takes the operands of MakeResult.
+// The block's end takes the operands of MakeResult.
 static sp_value *nothing(importer *m, const sp_go_value *value) {
     (void)m, (void)value;
     return NULL;
@@ -188,11 +191,11 @@ static const struct {
     {"CondSelect", choose},
     {"Zero", clear},
     {"Move", move},
-    {"VarDef", nothing},
+    {"VarDef", sp_go_var_def},
     {"MakeResult", nothing},
     {"InitMem", nothing},
     {"VarLive", sp_go_var_live},
-    {"KeepAlive", keep_alive},
+    {"KeepAlive", sp_go_keep_alive},
     {"Const32F", narrow_float},
     {"SP", stack_pointer},
     {"SPanchored", stack_pointer},

@@ -14,6 +14,8 @@ sp_result sp_go_check(sp_checker *checker, const sp_go_import *import,
         result = sp_check(checker, import->before, import->after, options);
     if (result.counterexample && result.counterexample->kind == SP_AFTER_UNDEFINED)
         why = import->doubt;
+    else if (result.verdict == SP_PROVED)
+        why = import->gap;
     if (why) {
         sp_result_free(&result);
         result.verdict = SP_UNKNOWN;

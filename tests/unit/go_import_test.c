@@ -16,6 +16,7 @@ typedef struct example {
     const char *vars, *lines;
     uint32_t dropped;
     bool wrong, big_endian;
+    const char *arch; // amd64 if NULL
 } example;
 
 #define ENTRY                                                                                      \
@@ -58,9 +59,8 @@ static char *dump_of(const example *e) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out,
-            "storeproof-go\t1\npair\tp\tf\tdse\tf.go\t1\tamd64\t8\t%d\t1\nfile\tf.go\n%sbefore\n",
-            e->big_endian, e->vars ? e->vars : "");
+    fprintf(out, "storeproof-go\t1\npair\tp\tf\tdse\tf.go\t1\t%s\t8\t%d\t1\nfile\tf.go\n%sbefore\n",
+            e->arch ? e->arch : "amd64", e->big_endian, e->vars ? e->vars : "");
     write_side(out, e, "-~", 0);
     fputs("after\n", out);
     write_side(out, e, e->wrong ? "?" : "+~", e->dropped);
@@ -238,6 +238,106 @@ static void a_load_may_not_get_ahead_of_its_bounds_check(void **state) {
            SP_UNKNOWN, "long enough");
 }
 
+static void is_changed(const char *vars, const char *lines, sp_verdict wrong, const char *words) {
+    expect((example){vars, .lines = lines}, SP_PROVED, "");
+    expect((example){vars, lines, .wrong = true}, wrong, words);
+}
+
+// The word at 0 is written through `base`, and the one at 8 is read past a call through `read`.
+#define SCANNED(base, ahead, past, read)                                                           \
+    ONE_BLOCK "5 ArgIntReg 1 . . i1 .\n6 LocalAddr 0 n0_0 2_1 p16 a\n"                             \
+              "14 LocalAddr 0 n1_0 2_1 p16 a\n15 CondSelect 0 . 6_14_5 p16 .\n"                    \
+              "7 OffPtr 8 . " #base " p8 .\n8 Store 0 t8 " #base "_3_1 m0 b\n"                     \
+              "9 Store 0 t8 7_4_8 m0 .\n" ahead CALL(11, 10) past                                  \
+        "12 Load 0 . " #read "_110 i8 .\n13 Store 0 t8 3_12_110 m0 .\n" RETURN(13)
+
+static void the_collector_follows_chosen_and_stored_addresses(void **state) {
+    (void)state;
+    static const char *const cases[] = {
+        SCANNED(15, "10 Copy 0 . 9 m0 .\n", "", 7),
+        SCANNED(6, "10 Store 0 t8 14_7_9 m0 b\n", "16 Load 0 . 14_110 p8 .\n", 16)};
+    for (size_t i = 0; i < SP_COUNT_OF(cases); i++) {
+        is_dead("var\tx\t16\t\t\nvar\ty\t16\t\t\n", cases[i], 8);
+        is_seen("var\tx\t16\t\t0\nvar\ty\t16\t\t0\n", cases[i], 8, "collector");
+    }
+}
+
+static void the_collector_sees_a_changed_store(void **state) {
+    (void)state;
+    static const char lines[] =
+        SCANNED(6, "~10 Store 0 t8 6_3_9 m0 b\n?10 Store 0 t8 6_4_9 m0 b\n", "", 7);
+    is_changed("var\tx\t16\t\t0\nvar\ty\t16\t\t\n", lines, SP_REFUTED, "collector");
+}
+
+static void a_variable_is_set_anew_after_its_vardef(void **state) {
+    (void)state;
+    static const char lines[] =
+        ONE_BLOCK "6 LocalAddr 0 n0_0 2_1 p16 a\n7 Store 0 t8 6_3_1 m0 b\n" CALL(
+            11, 7) "12 VarDef 0 n0_0 110 m0 .\n13 Store 0 t8 6_3_12 m0 b\n14 Load 0 . 6_13 p8 .\n"
+                   "15 Store 0 t8 3_14_13 m0 b\n" RETURN(15);
+    is_dead("var\tx\t16\t\t0\n", lines, 7);
+    is_seen("var\tx\t16\t\t0\n", lines, 13, "");
+}
+
+static void what_is_kept_alive_stays_so(void **state) {
+    (void)state;
+    static const char lines[] = ONE_BLOCK
+        "6 LocalAddr 0 n0_0 2_1 p8 a\n7 Store 0 t8 6_3_1 m0 b\n8 Load 0 . 6_7 p8 .\n" CALL(
+            11, 7) "12 KeepAlive 0 . 8_110 m0 .\n13 Store 0 t8 6_4_12 m0 .\n" RETURN(13);
+    is_dead(plain, lines, 13);
+    is_seen(plain, lines, 12, "KeepAlive");
+    is_seen(plain, lines, 7, "KeepAlive");
+    is_seen(plain,
+            ONE_BLOCK
+            "5 VarLive 0 n0_0 1 m0 r\n" CALL(11, 5) "12 VarLive 0 n0_0 110 m0 r\n" RETURN(12),
+            12, "VarLive");
+}
+
+// A register holds anything above its value's width.
+static void a_narrow_value_is_not_extended_by_its_use(void **state) {
+    (void)state;
+    is_changed(NULL,
+               ONE_BLOCK "5 ArgIntReg 1 . . i2 .\n6 ZeroExt16to32 0 . 5 i4 .\n"
+                         "7 ZeroExt16to64 0 . 5 i8 .\n-8 Store 0 t4 3_6_1 m0 .\n"
+                         "+8 Store 0 t4 3_7_1 m0 .\n?8 Store 0 t4 3_5_1 m0 .\n" RETURN(8),
+               SP_UNKNOWN, "");
+}
+
+static void a_shift_may_not_claim_a_new_bound(void **state) {
+    (void)state;
+    is_changed(NULL,
+               ONE_BLOCK "5 ArgIntReg 1 . . i8 .\n-6 Lsh64x64 1 . 4_5 i8 .\n"
+                         "+6 Lsh64x64 0 . 4_5 i8 .\n?6 Lsh64x64 1 . 4_5 i8 .\n"
+                         "~7 Lsh64x64 0 . 5_5 i8 .\n?7 Lsh64x64 1 . 5_5 i8 .\n"
+                         "8 Xor64 0 . 6_7 i8 .\n9 Store 0 t8 3_8_1 m0 .\n" RETURN(9),
+               SP_UNKNOWN, "");
+}
+
+#define JOINED_ZEROS                                                                               \
+    ONE_BLOCK                                                                                      \
+        "5 Const64 0 . . i8 .\n6 OffPtr 8 . 3 p8 .\n-7 Store 0 t8 3_5_1 m0 b\n"                    \
+        "-8 Store 0 t8 6_5_7 m0 .\n+8 Zero 16 t16 3_1 m0 b\n?8 Zero 16 t16 3_1 m0 .\n" RETURN(8)
+
+static void a_pointer_keeps_its_write_barrier(void **state) {
+    (void)state;
+    is_changed(NULL, JOINED_ZEROS, SP_UNKNOWN, "barrier");
+}
+
+static void a_strict_machine_needs_alignment(void **state) {
+    (void)state;
+    expect((example){NULL, JOINED_ZEROS, .arch = "s390x"}, SP_PROVED, "");
+    expect((example){NULL, JOINED_ZEROS, .arch = "mips64"}, SP_UNKNOWN, "aligned");
+}
+
+static void a_move_may_overlap_only_as_the_machine_allows(void **state) {
+    (void)state;
+    static const char lines[] = ONE_BLOCK "5 ArgIntReg 1 . . p32 .\n6 LocalAddr 0 n0_0 2_1 p32 a\n"
+                                          "-7 Move 32 t32 6_5_1 m0 .\n-8 Move 32 t32 3_6_7 m0 .\n"
+                                          "+8 Move 32 t32 3_5_1 m0 .\n" RETURN(8);
+    expect((example){"var\tx\t32\t\t\n", lines, .arch = "arm64"}, SP_PROVED, "");
+    expect((example){"var\tx\t32\t\t\n", lines, .arch = "amd64"}, SP_REFUTED, "overlap");
+}
+
 static void a_broken_chain_is_unknown(void **state) {
     (void)state;
     expect((example){NULL, .lines = ONE_BLOCK "-10 Store 0 t8 3_4_1 m0 .\n" RETURN(10)}, SP_UNKNOWN,
@@ -281,6 +381,15 @@ int main(void) {
         cmocka_unit_test(merged_stores_keep_the_byte_order),
         cmocka_unit_test(merged_loads_read_the_same_bytes),
         cmocka_unit_test(a_load_may_not_get_ahead_of_its_bounds_check),
+        cmocka_unit_test(the_collector_follows_chosen_and_stored_addresses),
+        cmocka_unit_test(the_collector_sees_a_changed_store),
+        cmocka_unit_test(a_variable_is_set_anew_after_its_vardef),
+        cmocka_unit_test(what_is_kept_alive_stays_so),
+        cmocka_unit_test(a_narrow_value_is_not_extended_by_its_use),
+        cmocka_unit_test(a_shift_may_not_claim_a_new_bound),
+        cmocka_unit_test(a_pointer_keeps_its_write_barrier),
+        cmocka_unit_test(a_strict_machine_needs_alignment),
+        cmocka_unit_test(a_move_may_overlap_only_as_the_machine_allows),
         cmocka_unit_test(a_broken_chain_is_unknown),
         cmocka_unit_test(damaged_dumps_do_no_harm),
     };

@@ -203,9 +203,11 @@ func (w *writer) side(name string, s *snapshot) {
 			continue
 		}
 		effect := e.op.SymEffect()
+		written, _ := e.aux.(*types.Type)
 		traits := letter(e.op.IsCall(), "c") + letter(e.op.HasSideEffects(), "s") +
 			letter(ssa.StoreproofIsNilCheck(e.op), "n") + letter(effect&ssa.SymRead != 0, "r") +
-			letter(effect&ssa.SymWrite != 0, "w") + letter(effect&ssa.SymAddr != 0, "a")
+			letter(effect&ssa.SymWrite != 0, "w") + letter(effect&ssa.SymAddr != 0, "a") +
+			letter(written != nil && written.HasPointers(), "b")
 		line(&w.body, "v", e.id, e.op, e.auxInt, w.aux(e.aux), file, pos.Line(), string(ids), shape(e.typ), traits)
 	}
 }
