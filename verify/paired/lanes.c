@@ -57,12 +57,13 @@ static bool loaded_byte(product *p, struct source source, sp_sym_byte *byte) {
     if (n->op->op != SP_OP_LOAD || n->step == NO_STEP || source.from % 8 || n->of[s]->attrs ||
         !sp_pair_may_stand_alone(s, n->of[s]))
         return false;
-    content held = sp_pair_in_memory(p->steps.at[n->step].accesses[s]->span);
-    if (held.span.loose)
+    span read = p->steps.at[n->step].accesses[s]->span;
+    if (read.loose)
         return false;
+    content held = sp_pair_in_memory(read);
     int64_t index = source.from / 8;
     *byte = sp_pair_byte(p, s, n->step, &held,
-                         p->symbolic.module->big_endian ? held.span.size - 1 - index : index);
+                         p->symbolic.module->big_endian ? read.size - 1 - index : index);
     return true;
 }
 
