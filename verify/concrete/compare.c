@@ -264,14 +264,27 @@ static bool exits_differ(sp_machine *after) {
     return true;
 }
 
-// After may drop an allocation, and so its failure, which the scripts cannot follow.
+// Whether another of the run's allocations, with another outcome, could have been taken for it.
+static bool has_rival(const sp_machine *before, const sp_call *failed) {
+    for (uint32_t i = 0; i < before->allocations.count; i++) {
+        const sp_call *other = before->allocations.at[i];
+        if (!other->act->fails && other->op != failed->op && other->size == failed->size)
+            return true;
+    }
+    return false;
+}
+
+// After may drop or reorder allocations, and so their failures, which the scripts cannot follow.
 static bool allocations_agree(const sp_machine *after) {
     const sp_machine *before = after->before;
-    for (uint32_t i = 0; i < before->allocations.count; i++)
-        if (before->allocations.at[i]->fails &&
-            (i >= after->allocations.count ||
-             before->plan->allocation_count != after->plan->allocation_count))
+    for (uint32_t i = 0; i < before->allocations.count; i++) {
+        const sp_call *call = before->allocations.at[i];
+        if (call->act->fails &&
+            (i >= after->allocations.count || after->allocations.at[i]->size != call->size ||
+             before->plan->allocation_count != after->plan->allocation_count ||
+             has_rival(before, call)))
             return false;
+    }
     return true;
 }
 
@@ -303,6 +316,6 @@ void sp_compare_endings(sp_machine *after) {
         compare_endings(after);
     if (after->mismatch.found && !allocations_agree(after)) {
         after->mismatch.found = after->stopped = false;
-        sp_stop_unsure(after, "after may have dropped an allocation that fails");
+        sp_stop_unsure(after, "after may have dropped or moved an allocation that fails");
     }
 }

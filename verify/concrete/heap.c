@@ -42,9 +42,9 @@ static bool read_number(sp_machine *machine, const sp_call *call, uint32_t opera
 static bool allocation_fails(sp_machine *machine, sp_call *call) {
     const sp_machine *before = machine->before;
     uint32_t index = machine->allocations.count;
-    sp_act *act = before && index < before->allocations.count ? before->allocations.at[index]
+    sp_act *act = before && index < before->allocations.count ? before->allocations.at[index]->act
                                                               : sp_begin_act(machine, call->op);
-    SP_PUSH(machine->arena, machine->allocations, act);
+    SP_PUSH(machine->arena, machine->allocations, call);
     machine->last_act = call->act = act;
     if (before)
         return act->fails;
@@ -85,6 +85,7 @@ static bool allocate(sp_machine *machine, sp_call *call, sp_scalar *result) {
     if (!effects->size_arg || size * count >= SP_FAR || !align || (align & (align - 1)))
         return sp_stop_unsure(machine, "an allocation's size or alignment is not modelled");
     *result = (sp_scalar){0};
+    call->size = (uint64_t)(size * count);
     if (allocation_fails(machine, call)) {
         if (sp_may_unwind(call) != (call->act->ending == SP_UNWINDS))
             return sp_stop_unsure(machine, "the two sides' allocations fail in different ways");

@@ -28,6 +28,11 @@ static void load_script(sp_machine *machine, sp_act *act, const sp_script *scrip
     }
 }
 
+// In some runs every allocation fails, so that their order cannot matter.
+static bool is_starved(const sp_world *world) {
+    return sp_draw_chance(world, sp_key(0, SP_TOPIC_FAILS, 0), world->style->free);
+}
+
 sp_act *sp_begin_act(sp_machine *machine, const sp_value *op) {
     sp_world *world = machine->world;
     sp_act *act = SP_NEW(machine->arena, sp_act);
@@ -42,7 +47,8 @@ sp_act *sp_begin_act(sp_machine *machine, const sp_value *op) {
     if (script)
         load_script(machine, act, script);
     else
-        act->fails = sp_draw_chance(world, sp_key(act->key, SP_TOPIC_FAILS, 0), 0);
+        act->fails = sp_draw_chance(world, sp_key(act->key, SP_TOPIC_FAILS, 0), 0) ||
+                     (op->op == SP_OP_CALL && sp_call_effects(op)->heap && is_starved(world));
     return act;
 }
 

@@ -183,7 +183,7 @@ typedef struct sp_call {
     uint32_t number;        // counted from 1
     uint32_t time;          // writes up to this one came before it
     uint32_t hidden_writes; // events so far that may have changed the callees' own state
-    uint64_t size;          // of an access
+    uint64_t size;          // of an access or an allocation
     uint32_t flags;         // as in sp_effects, with what the caller's own promises add
     bool is_event;
 } sp_call;
@@ -303,7 +303,7 @@ struct sp_machine {
     SP_VEC(sp_object *) made;
     SP_VEC(sp_holder) holders;
     SP_VEC(sp_call *) events, quiet_calls;
-    SP_VEC(sp_act *) allocations;
+    SP_VEC(sp_call *) allocations;
     SP_VEC(const sp_tags *) scopes_begun;
     uint32_t call_count, hidden_writes;
 };
