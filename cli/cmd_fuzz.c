@@ -1,8 +1,8 @@
 // `storeproof fuzz`: runs or resumes a campaign.
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/campaign_folder.h"
 #include "cli/corpus.h"
 #include "cli/engines.h"
 #include "cli/fuzz_report.h"
@@ -78,23 +78,8 @@ static const char *anchored(sp_arena *arena, const char *program) {
 }
 
 static bool open_folder(session *s, sp_error *error) {
-    const char *path = s->options->out, *parent = getenv("TMPDIR");
-    if (!path) {
-        char *name = sp_format(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
-        path = s->temporary = mkdtemp(name);
-        if (!path)
-            return sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
-    }
-    if (!sp_folder_open(&s->folder, path, error))
-        return false;
-    sp_sitting last = sp_ledger_last(s->folder.ledger);
-    if (last.target && !sp_ledger_has_target(s->folder.ledger, s->lab.whole.text))
-        return sp_fail(error, path, 0,
-                       "this campaign's target is `%s`: use another folder for `%s`", last.target,
-                       s->lab.whole.text);
-    if (!sp_option_text(s->options, "seed"))
-        s->campaign.job.supply.seed = last.target ? last.seed : (uint32_t)sp_fresh_number();
-    return true;
+    return sp_open_campaign_folder(&s->arena, s->options, s->lab.whole.text, &s->folder,
+                                   &s->temporary, &s->campaign.job.supply.seed, error);
 }
 
 static bool open_lab(session *s, sp_error *error) {

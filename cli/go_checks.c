@@ -4,6 +4,7 @@
 
 #include "cli/workers.h"
 #include "core/base/clock.h"
+#include "core/base/stream.h"
 #include "core/text/text.h"
 #include "fuzz/go/verdict.h"
 
@@ -40,14 +41,11 @@ static void describe_fault(json_t *record, const sp_go_pair *pair, const sp_resu
     sp_record_set_position(record, position);
     json_t *values = sp_go_changed_values(pair, position);
     json_object_set_new(record, "values", values);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
+    sp_text_stream stream;
+    FILE *out = sp_text_open(&stream);
     fputs(sp_json_member(json_object_get(record, "private"), "text"), out);
     sp_print_go_values(out, values);
-    fclose(out);
+    char *text = sp_text_close(&stream);
     sp_record_set_private(record, "text", text);
     free(text);
 }

@@ -1,9 +1,9 @@
 // `storeproof fuzz --target go`. It works in rounds: workers check batches, and then reduce those
 // faults whose cause is new, or has no program yet that shows it when run.
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/campaign_folder.h"
 #include "cli/go_target.h"
 #include "cli/workers.h"
 #include "core/base/clock.h"
@@ -240,21 +240,9 @@ static sp_exit run_campaign(session *s) {
 }
 
 static bool open_folder(session *s) {
-    const char *path = s->options->out, *parent = getenv("TMPDIR");
-    if (!path) {
-        char *name = sp_format(&s->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
-        path = s->temporary = mkdtemp(name);
-        if (!path)
-            return sp_fail(&s->error, name, 0, "cannot make the folder: %s", strerror(errno));
-    }
-    if (!sp_folder_open(&s->folder, path, &s->error))
+    if (!sp_open_campaign_folder(&s->arena, s->options, "go", &s->folder, &s->temporary,
+                                 &s->sitting.seed, &s->error))
         return false;
-    sp_sitting last = sp_ledger_last(s->folder.ledger);
-    if (last.target && !sp_ledger_has_target(s->folder.ledger, "go"))
-        return sp_fail(&s->error, path, 0,
-                       "this campaign's target is `%s`: use another folder for `go`", last.target);
-    if (!sp_option_text(s->options, "seed"))
-        s->sitting.seed = last.target ? last.seed : (uint32_t)sp_fresh_number();
     s->sitting.next = sp_ledger_next(s->folder.ledger, "go", s->sitting.seed);
     s->end += s->sitting.next;
     return true;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/output.h"
+#include "core/base/stream.h"
 #include "fuzz/target/shell.h"
 
 static const char *opt_arguments(sp_arena *arena, const sp_target *target) {
@@ -77,11 +78,8 @@ static bool print_unchanged(FILE *out, const sp_reduction *reduction, sp_error *
 
 char *sp_lit_test(const sp_reduction *reduction, sp_error *error) {
     sp_arena arena = {0};
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
+    sp_text_stream stream;
+    FILE *out = sp_text_open(&stream);
     const sp_target *target = reduction->subject->target;
     bool is_wrong = reduction->kind == SP_MISCOMPILE;
     (void)fputs("; RUN: opt", out);
@@ -97,7 +95,7 @@ char *sp_lit_test(const sp_reduction *reduction, sp_error *error) {
         out);
     bool complete = !is_wrong || print_unchanged(out, reduction, error);
     (void)fprintf(out, "\n%s", reduction->text);
-    (void)fclose(out);
+    char *text = sp_text_close(&stream);
     sp_arena_free(&arena);
     if (complete)
         return text;

@@ -1,17 +1,27 @@
 #include "core/base/format.h"
 
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
+
+char *sp_format_list(sp_arena *arena, const char *format, va_list args) {
+    char start[256];
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(start, sizeof start, format, args);
+    size_t size = length > 0 ? (size_t)length : 0;
+    char *text = sp_alloc(arena, 1, size + 1);
+    if (size < sizeof start)
+        memcpy(text, start, size);
+    else
+        vsnprintf(text, size + 1, format, again);
+    va_end(again);
+    return text;
+}
 
 char *sp_format(sp_arena *arena, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    char *text = NULL;
-    if (vasprintf(&text, format, args) < 0)
-        abort();
+    char *text = sp_format_list(arena, format, args);
     va_end(args);
-    char *kept = sp_strdup(arena, text);
-    free(text);
-    return kept;
+    return text;
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/stream.h"
+
 static bool is_name_part(char c) {
     return isalnum((unsigned char)c) || (c && strchr("_.$-", c));
 }
@@ -128,11 +130,8 @@ sp_listing sp_listing_of(sp_arena *arena, const char *text) {
 }
 
 char *sp_listing_text(sp_listing listing) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
+    sp_text_stream stream;
+    FILE *out = sp_text_open(&stream);
     bool inside = false;
     for (uint32_t i = 0; i < listing.count; i++) {
         const char *line = listing.at[i];
@@ -144,6 +143,5 @@ char *sp_listing_text(sp_listing listing) {
         (void)fprintf(out, "%s%s\n", lead, line);
         inside = inside || opens;
     }
-    (void)fclose(out);
-    return text;
+    return sp_text_close(&stream);
 }

@@ -6,6 +6,7 @@
 
 #include "bridge/llvm/export.h"
 #include "bridge/llvm/pipeline.h"
+#include "core/base/stream.h"
 #include "core/text/text.h"
 #include "fuzz/target/opt.h"
 #include "fuzz/target/version.h"
@@ -111,17 +112,14 @@ void sp_target_close(sp_target *target) {
 
 char *sp_target_source(const sp_target *target, const sp_func *const *funcs, uint32_t count,
                        sp_error *error) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        abort();
+    sp_text_stream stream;
+    FILE *out = sp_text_open(&stream);
     bool written = true;
     if (target->language == SP_LANGUAGE_SSA)
         sp_print_funcs(out, funcs, count);
     else
         written = sp_llvm_export_funcs(out, funcs, count, target->llvm_version, error);
-    fclose(out);
+    char *text = sp_text_close(&stream);
     if (written)
         return text;
     free(text);

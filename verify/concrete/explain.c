@@ -43,8 +43,8 @@ static const char *observer(const explainer *e) {
                : end == SP_RUN_UNWOUND ? "the caller, on unwinding,"
                                        : "the caller, after the panic,";
     if (at->op != SP_OP_CALL && !(at->flags & SP_VOLATILE))
-        return sp_words(e->arena, "another thread, at the %s,", sp_op_words(e->arena, at));
-    return sp_words(e->arena, "the %s", sp_op_words(e->arena, at));
+        return sp_format(e->arena, "another thread, at the %s,", sp_op_words(e->arena, at));
+    return sp_format(e->arena, "the %s", sp_op_words(e->arena, at));
 }
 
 static const char *value_words(const explainer *e, int side) {
@@ -80,31 +80,31 @@ static const char *summary(const explainer *e) {
     const char *after = out->after.value;
     switch (mismatch->kind) {
     case SP_DIFFERENT_BYTE:
-        return sp_words(e->arena, "%s sees byte %s as %s before, but as %s after", observer(e),
-                        out->place, before, after);
+        return sp_format(e->arena, "%s sees byte %s as %s before, but as %s after", observer(e),
+                         out->place, before, after);
     case SP_DIFFERENT_COUNT:
-        return sp_words(e->arena, "%s sees the reference count of %s as %s before, but as %s after",
-                        observer(e),
-                        sp_object_words(e->arena, e->world, mismatch->object[SP_BEFORE]), before,
-                        after);
+        return sp_format(
+            e->arena, "%s sees the reference count of %s as %s before, but as %s after",
+            observer(e), sp_object_words(e->arena, e->world, mismatch->object[SP_BEFORE]), before,
+            after);
     case SP_DIFFERENT_RESULT:
-        return sp_words(e->arena, "the result is %s before, but %s after", before, after);
+        return sp_format(e->arena, "the result is %s before, but %s after", before, after);
     case SP_DIFFERENT_ARGUMENT:
-        return sp_words(e->arena, "the %s is given %s before, but %s after", out->before.at.op,
-                        before, after);
+        return sp_format(e->arena, "the %s is given %s before, but %s after", out->before.at.op,
+                         before, after);
     case SP_DIFFERENT_EVENT:
         if (!mismatch->at[SP_BEFORE])
-            return sp_words(e->arena, "after adds %s %s", article(after), after);
-        return sp_words(e->arena, "before has %s %s, and after %s", article(before), before,
-                        mismatch->why);
+            return sp_format(e->arena, "after adds %s %s", article(after), after);
+        return sp_format(e->arena, "before has %s %s, and after %s", article(before), before,
+                         mismatch->why);
     case SP_AFTER_UNDEFINED:
-        return sp_words(e->arena, "before is defined, but after's %s is not: %s", out->after.at.op,
-                        mismatch->why);
+        return sp_format(e->arena, "before is defined, but after's %s is not: %s", out->after.at.op,
+                         mismatch->why);
     case SP_AFTER_WRITES:
-        return sp_words(e->arena, "after writes byte %s, which before leaves to other threads",
-                        out->place);
+        return sp_format(e->arena, "after writes byte %s, which before leaves to other threads",
+                         out->place);
     default:
-        return sp_words(e->arena, "before %s, but after %s", before, after);
+        return sp_format(e->arena, "before %s, but after %s", before, after);
     }
 }
 
@@ -150,7 +150,7 @@ static void note_arguments(const explainer *e) {
         for (uint32_t lane = 0; lane < param->type->lane_count; lane++, notes++) {
             const sp_type *type = param->type->lanes[lane].type;
             notes->name =
-                sp_type_is_scalar(param->type) ? name : sp_words(e->arena, "%s[%u]", name, lane);
+                sp_type_is_scalar(param->type) ? name : sp_format(e->arena, "%s[%u]", name, lane);
             notes->is_pointer = type->kind == SP_TYPE_PTR;
             notes->width = type->bits;
             if (param->type->kind == SP_TYPE_PTR) {

@@ -61,6 +61,7 @@ static bool find_shared_byte(const sp_view *view, const way *writer, const way *
                                       .why = "whatever it has just written by another way",
                                       .object = {reader->left, reader->right},
                                       .offset = {offset, at},
+                                      .time = {view->time[0], view->time[1]},
                                       .cell = {seen}};
             return true;
         }

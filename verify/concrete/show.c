@@ -2,43 +2,33 @@
 #include "verify/concrete/show.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
 
 enum { MOST_LANES_SHOWN = 16, MOST_BYTES_SHOWN = 32, MOST_LINES = 200 };
 
-const char *sp_words(sp_arena *arena, const char *format, ...) {
-    char text[1024];
-    va_list args;
-    va_start(args, format);
-    (void)vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    return sp_strdup(arena, text);
-}
-
 const char *sp_value_name(sp_arena *arena, const sp_value *value) {
     if (value->name)
-        return sp_words(arena, "%%%s", value->name);
+        return sp_format(arena, "%%%s", value->name);
     if (value->op == SP_OP_PARAM)
-        return sp_words(arena, "%%%" PRIu64, value->aux);
-    return sp_words(arena, "%%%s.line%u", sp_ops[value->op].name, value->position.line);
+        return sp_format(arena, "%%%" PRIu64, value->aux);
+    return sp_format(arena, "%%%s.line%u", sp_ops[value->op].name, value->position.line);
 }
 
 // A mangled name can be longer than the rest of the sentence.
 static const char *shortened(sp_arena *arena, const char *name) {
     enum { LONGEST = 64 };
-    return strlen(name) > LONGEST ? sp_words(arena, "%.*s...", LONGEST, name) : name;
+    return strlen(name) > LONGEST ? sp_format(arena, "%.*s...", LONGEST, name) : name;
 }
 
 const char *sp_op_words(sp_arena *arena, const sp_value *op) {
     if (op->op == SP_OP_PARAM)
-        return sp_words(arena, "parameter %s", sp_value_name(arena, op));
+        return sp_format(arena, "parameter %s", sp_value_name(arena, op));
     if (op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL)
-        return sp_words(arena, "call @%s", shortened(arena, op->args[0]->global->name));
+        return sp_format(arena, "call @%s", shortened(arena, op->args[0]->global->name));
     const char *kind = op->flags & SP_VOLATILE                ? "volatile "
                        : op->ordering && op->op < SP_OP_FENCE ? "atomic "
                                                               : "";
-    return sp_words(arena, "%s%s", kind, sp_ops[op->op].name);
+    return sp_format(arena, "%s%s", kind, sp_ops[op->op].name);
 }
 
 // The first pointer parameter to the object's offset 0.
@@ -56,35 +46,35 @@ static const sp_value *first_pointer_to(const sp_world *world, const sp_object *
 
 const char *sp_object_words(sp_arena *arena, const sp_world *world, const sp_object *object) {
     if (object->global)
-        return sp_words(arena, "@%s", object->global);
+        return sp_format(arena, "@%s", object->global);
     if (sp_is_made(object))
-        return object->site.turn ? sp_words(arena, "%s#%u", sp_value_name(arena, object->maker),
-                                            object->site.turn + 1)
+        return object->site.turn ? sp_format(arena, "%s#%u", sp_value_name(arena, object->maker),
+                                             object->site.turn + 1)
                                  : sp_value_name(arena, object->maker);
     const sp_value *param = first_pointer_to(world, object);
     if (param)
         return sp_value_name(arena, param);
-    return sp_words(arena, "object%u", object->index + 1);
+    return sp_format(arena, "object%u", object->index + 1);
 }
 
 const char *sp_place_words(sp_arena *arena, const sp_world *world, const sp_object *object,
                            int64_t offset) {
     const char *name = sp_object_words(arena, world, object);
-    return offset ? sp_words(arena, "%s%+" PRId64, name, offset) : name;
+    return offset ? sp_format(arena, "%s%+" PRId64, name, offset) : name;
 }
 
 static const char *hex_words(sp_arena *arena, sp_u128 bits) {
     if (bits >> 64)
-        return sp_words(arena, "0x%" PRIx64 "%016" PRIx64, (uint64_t)(bits >> 64), (uint64_t)bits);
-    return sp_words(arena, "0x%" PRIx64, (uint64_t)bits);
+        return sp_format(arena, "0x%" PRIx64 "%016" PRIx64, (uint64_t)(bits >> 64), (uint64_t)bits);
+    return sp_format(arena, "0x%" PRIx64, (uint64_t)bits);
 }
 
 const char *sp_number_words(sp_arena *arena, sp_u128 bits, uint32_t width) {
     enum { SMALL = 4096 };
     sp_i128 value = sp_sign_extend(bits, width);
     if (width > 8 && value < 0 && value > -SMALL)
-        return sp_words(arena, "%d", (int)value);
-    return bits < SMALL ? sp_words(arena, "%u", (unsigned)bits) : hex_words(arena, bits);
+        return sp_format(arena, "%d", (int)value);
+    return bits < SMALL ? sp_format(arena, "%u", (unsigned)bits) : hex_words(arena, bits);
 }
 
 static const char *unknown_words(uint8_t flags) {
@@ -98,14 +88,14 @@ const char *sp_scalar_words(sp_arena *arena, const sp_world *world, const sp_sca
     if (scalar->object) {
         const char *place = sp_place_words(arena, world, scalar->object, sp_offset_of(scalar));
         return scalar->flags & SP_IS_POINTER ? place
-                                             : sp_words(arena, "the bare address of %s", place);
+                                             : sp_format(arena, "the bare address of %s", place);
     }
     if (scalar->unknown == sp_low_bits(type->bits))
         return unknown_words(scalar->flags);
     if (scalar->unknown)
-        return sp_words(arena, "%s with bits %s %s",
-                        hex_words(arena, scalar->bits & ~scalar->unknown),
-                        hex_words(arena, scalar->unknown), unknown_words(scalar->flags));
+        return sp_format(arena, "%s with bits %s %s",
+                         hex_words(arena, scalar->bits & ~scalar->unknown),
+                         hex_words(arena, scalar->unknown), unknown_words(scalar->flags));
     if (type->kind == SP_TYPE_PTR && !scalar->bits)
         return "null";
     return sp_number_words(arena, scalar->bits, type->bits);
@@ -116,18 +106,18 @@ const char *sp_cell_words(sp_arena *arena, const sp_world *world, const sp_cell 
         return "not known";
     if (cell->poison)
         return cell->poison == UINT8_MAX ? "poison"
-                                         : sp_words(arena, "poison in bits 0x%02x", cell->poison);
+                                         : sp_format(arena, "poison in bits 0x%02x", cell->poison);
     if (cell->object)
-        return sp_words(
+        return sp_format(
             arena, "byte %u of %s %s", cell->part,
             cell->flags & SP_IS_POINTER ? "a pointer to" : "the bare address of",
             sp_place_words(arena, world, cell->object, sp_offset_in(cell->object, cell->address)));
     if (cell->unknown == UINT8_MAX)
         return unknown_words(cell->flags);
     if (cell->unknown)
-        return sp_words(arena, "0x%02x with bits 0x%02x %s", cell->bits & ~cell->unknown,
-                        cell->unknown, unknown_words(cell->flags));
-    return sp_words(arena, "0x%02x", cell->bits);
+        return sp_format(arena, "0x%02x with bits 0x%02x %s", cell->bits & ~cell->unknown,
+                         cell->unknown, unknown_words(cell->flags));
+    return sp_format(arena, "0x%02x", cell->bits);
 }
 
 const char *sp_ending_words(sp_run_end end) {
@@ -176,7 +166,7 @@ void sp_trace_op(sp_machine *machine, const sp_value *op) {
         return;
     (void)fprintf(out, "%6u  ", op->position.line);
     if (op->type->lane_count && op->op != SP_OP_PARAM)
-        print_plain(out, sp_words(machine->arena, "%s = ", sp_value_name(machine->arena, op)));
+        print_plain(out, sp_format(machine->arena, "%s = ", sp_value_name(machine->arena, op)));
     print_plain(out, sp_op_words(machine->arena, op));
     print_operands(out, machine, op, NULL);
     if (machine->mismatch.found) {
@@ -197,7 +187,7 @@ static const char *short_cell(sp_arena *arena, const sp_cell *cell) {
     if (cell->poison)
         return "!!";
     return cell->unknown || (cell->flags & SP_IS_VAGUE) ? "??"
-                                                        : sp_words(arena, "%02x", cell->bits);
+                                                        : sp_format(arena, "%02x", cell->bits);
 }
 
 // Prints the written bytes from `start` on, up to a gap, and returns where it stopped.

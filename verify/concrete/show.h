@@ -2,10 +2,9 @@
 #ifndef SP_VERIFY_CONCRETE_SHOW_H
 #define SP_VERIFY_CONCRETE_SHOW_H
 
+#include "core/base/format.h"
 #include "verify/concrete/runner.h"
 
-__attribute__((format(printf, 2, 3))) const char *sp_words(sp_arena *arena, const char *format,
-                                                           ...);
 const char *sp_value_name(sp_arena *arena, const sp_value *value);
 // Such as "store" or "call @f".
 const char *sp_op_words(sp_arena *arena, const sp_value *op);

@@ -88,7 +88,7 @@ static inline sp_block_import *sp_li_block(const sp_importer *im, LLVMBasicBlock
 // Leaves the function's import at once.
 __attribute__((format(printf, 2, 3))) _Noreturn void sp_li_unsupported(sp_importer *im,
                                                                        const char *format, ...);
-// These give text that lives as long as the module.
+// These give text that lives as long as the module, with one copy for all that are equal.
 __attribute__((format(printf, 2, 3))) const char *sp_li_format(sp_importer *im, const char *format,
                                                                ...);
 const char *sp_li_text(sp_importer *im, const char *text, size_t length);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/format.h"
+
 const char *sp_li_text(sp_importer *im, const char *text, size_t length) {
     if (!length)
         return "";
@@ -17,13 +19,8 @@ const char *sp_li_text(sp_importer *im, const char *text, size_t length) {
 
 __attribute__((format(printf, 2, 0))) static const char *
 format_list(sp_importer *im, const char *format, va_list arguments) {
-    char *buffer;
-    int length = vasprintf(&buffer, format, arguments);
-    if (length < 0)
-        abort();
-    const char *text = sp_li_text(im, buffer, (size_t)length);
-    free(buffer);
-    return text;
+    const char *text = sp_format_list(&im->arena, format, arguments);
+    return sp_li_text(im, text, strlen(text));
 }
 
 const char *sp_li_format(sp_importer *im, const char *format, ...) {
