@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/output.h"
+#include "core/base/embed.h"
 #include "core/base/format.h"
-#include "core/rules/embed.h"
 #include "fuzz/target/shell.h"
 
 SP_EMBED(sp_bash_completion, "cli/help/completion.bash");

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/rules/embed.h"
+#include "core/base/embed.h"
 
 SP_EMBED(sp_go_hook_text, "bridge/go/exporter/hook.go");
 SP_EMBED(sp_go_export_text, "bridge/go/exporter/export.go");

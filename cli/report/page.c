@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "core/rules/embed.h"
+#include "core/base/embed.h"
 #include "fuzz/target/version.h"
 
 SP_EMBED(sp_page_style, "cli/report/page.css");

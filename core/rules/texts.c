@@ -1,6 +1,6 @@
 // The texts of the definitions. They are alone in this file so that a test build can wrap them.
+#include "core/base/embed.h"
 #include "core/rules/definitions.h"
-#include "core/rules/embed.h"
 
 SP_EMBED(sp_memory_rules, "core/rules/memory.rules");
 SP_EMBED(sp_dead_rules, "core/rules/dead.rules");

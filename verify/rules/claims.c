@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "core/base/embed.h"
 #include "core/passes/passes.h"
-#include "core/rules/embed.h"
 
 SP_EMBED(sp_model_proof, "verify/rules/model.proof");
 SP_EMBED(sp_walks_proof, "verify/rules/walks.proof");

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/base/embed.h"
 #include "core/ir/validate.h"
-#include "core/rules/embed.h"
 #include "core/text/text.h"
 #include "verify/rules/claims.h"
 
