@@ -91,15 +91,22 @@ static void number(comparer *c, const sp_func *func, int side) {
     }
 }
 
-static bool same_value(comparer *c, const sp_value *x, const sp_value *y) {
+bool sp_identical_but_operands(sp_arena *arena, sp_map *like_types, const sp_value *x,
+                               const sp_value *y) {
     bool same = sp_same_operation(x, y) && x->flags == y->flags && x->align == y->align &&
                 x->source_align == y->source_align && x->ordering == y->ordering &&
                 same_attrs(sp_result_attrs(x), sp_result_attrs(y)) &&
-                sp_tags_equal(&c->arena, &c->like_types, x->tags, y->tags) &&
+                sp_tags_equal(arena, like_types, x->tags, y->tags) &&
                 (x->op != SP_OP_CALL || same_effects(sp_call_effects(x), sp_call_effects(y)));
     for (uint32_t i = 0; same && i < x->arg_count; i++)
-        same = c->value_place[0][x->args[i]->id] == c->value_place[1][y->args[i]->id] &&
-               same_attrs(sp_arg_attrs(x, i), sp_arg_attrs(y, i));
+        same = same_attrs(sp_arg_attrs(x, i), sp_arg_attrs(y, i));
+    return same;
+}
+
+static bool same_value(comparer *c, const sp_value *x, const sp_value *y) {
+    bool same = sp_identical_but_operands(&c->arena, &c->like_types, x, y);
+    for (uint32_t i = 0; same && i < x->arg_count; i++)
+        same = c->value_place[0][x->args[i]->id] == c->value_place[1][y->args[i]->id];
     return same;
 }
 

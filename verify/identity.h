@@ -8,5 +8,8 @@ bool sp_identical(const sp_func *before, const sp_func *after);
 // The name of a global that either function can reach and that is not one object in the two
 // modules, or NULL. After may align a global that it defines more strictly.
 const char *sp_changed_global(const sp_func *before, const sp_func *after);
+// Of two ops, with all their flags and promises. `like_types` is as for sp_tags_equal.
+bool sp_identical_but_operands(sp_arena *arena, sp_map *like_types, const sp_value *x,
+                               const sp_value *y);
 
 #endif

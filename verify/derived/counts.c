@@ -7,7 +7,7 @@
 #include "verify/derived/steps.h"
 #include "verify/identity.h"
 
-enum { LONGEST_CHAIN = 64, LONGEST_STRETCH = 1 << 12 };
+enum { LONGEST_CHAIN = 64, DEEPEST_COMPARISON = 6, USUAL_STEPS = 15, LONGEST_STRETCH = 1 << 12 };
 
 static bool is_count(const sp_value *op) {
     return (op->op == SP_OP_REF_RETAIN || op->op == SP_OP_REF_RELEASE) && !op->unmodelled;
@@ -15,8 +15,8 @@ static bool is_count(const sp_value *op) {
 
 bool sp_derived_counts(const sp_func *func) {
     SP_EACH_OP(op, func)
-    if (op->op >= SP_OP_REF_RETAIN && op->op <= SP_OP_REF_UNOWNED)
-        return true;
+        if (op->op >= SP_OP_REF_RETAIN && op->op <= SP_OP_REF_UNOWNED)
+            return true;
     return false;
 }
 
@@ -84,13 +84,15 @@ void sp_drop_idle_counts(sp_func *func, bool is_before) {
 typedef struct target {
     const sp_value *source; // before's
     sp_term hit;            // it points into the object that is followed
+    int surplus;            // what before has added to its count, less what after has
 } target;
 
 typedef struct prover {
     sp_solver *solver;
     sp_query query;
     sp_arena arena;
-    sp_value **twin; // by after's value id: before's
+    sp_map like_types;
+    sp_value **twin; // by after's value id: before's; for a retain or a release, its pointer
     // Of one stretch:
     sp_terms terms;
     SP_VEC(target) targets;
@@ -101,33 +103,33 @@ static bool are_apart(const sp_value *a, const sp_value *b) {
     return is_new_block(a) && (is_new_block(b) || b->op == SP_OP_PARAM);
 }
 
-static sp_term hit_by(prover *p, sp_value *pointer) {
+static target *target_of(prover *p, sp_value *pointer) {
     sp_terms *t = &p->terms;
     const sp_value *source = source_of(pointer, true);
-    if (is_uncounted(source))
-        return sp_t_bool(t, false);
     for (uint32_t i = 0; i < p->targets.count; i++)
         if (p->targets.at[i].source == source)
-            return p->targets.at[i].hit;
-    sp_term hit = sp_t_var(t, "hit", SP_BOOL);
+            return &p->targets.at[i];
+    sp_term hit = is_uncounted(source) ? sp_t_bool(t, false) : sp_t_var(t, "hit", SP_BOOL);
     for (uint32_t i = 0; i < p->targets.count; i++) {
         target other = p->targets.at[i];
         if (are_apart(source, other.source) || are_apart(other.source, source))
             p->given = sp_t_and(t, p->given, sp_t_not(t, sp_t_and(t, hit, other.hit)));
     }
-    SP_PUSH(&p->arena, p->targets, (target){source, hit});
-    return hit;
+    SP_PUSH(&p->arena, p->targets, (target){source, hit, 0});
+    return &p->targets.at[p->targets.count - 1];
 }
 
 static sp_value *pointer_of(const prover *p, int side, const sp_value *op) {
-    return side ? p->twin[op->args[0]->id] : op->args[0];
+    return side ? p->twin[op->id] : op->args[0];
 }
 
 // Returns the next op that is not a retain or a release.
 static const sp_value *run_counts(prover *p, int side, const sp_value *op) {
     sp_terms *t = &p->terms;
     for (; is_count(op); op = op->next) {
-        sp_term hit = hit_by(p, pointer_of(p, side, op)), now = p->count[side];
+        target *counted = target_of(p, pointer_of(p, side, op));
+        counted->surplus += (op->op == SP_OP_REF_RETAIN) == !side ? 1 : -1;
+        sp_term hit = counted->hit, now = p->count[side];
         sp_term *defined = side ? &p->owed : &p->given;
         *defined = sp_t_and(t, *defined, sp_t_implies(t, hit, sp_t_nonzero(t, now)));
         p->count[side] =
@@ -167,35 +169,38 @@ static bool ends_stretch(const sp_value *op) {
     return !is_count(op) && needs(op) < 0;
 }
 
+// A pointer that only retains and releases use has no twin, and is compared by how it is computed.
+static bool is_same(prover *p, const sp_value *old, const sp_value *new, int depth) {
+    if (p->twin[new->id] || depth == DEEPEST_COMPARISON)
+        return p->twin[new->id] == old;
+    bool same = !sp_has_trait(new, SP_UNIQUE) &&
+                sp_identical_but_operands(&p->arena, &p->like_types, old, new);
+    for (uint32_t i = 0; same && i < new->arg_count; i++)
+        same = is_same(p, old->args[i], new->args[i], depth + 1);
+    return same;
+}
+
 // Before's own op shows that a pointer is neither poison nor outside its object.
-static bool is_vouched_for(const prover *p, const sp_value *before, const sp_value *op) {
-    for (; !ends_stretch(before); before = before->next)
-        if (is_count(before) && before->args[0] == pointer_of(p, 1, op))
-            return true;
-    return false;
+static bool is_vouched_for(prover *p, const sp_value *before, const sp_value *op) {
+    while (!ends_stretch(before) &&
+           !(is_count(before) && is_same(p, before->args[0], op->args[0], 0)))
+        before = before->next;
+    p->twin[op->id] = is_count(before) ? before->args[0] : NULL;
+    return is_count(before);
 }
 
 // Counts above the number of steps all behave alike, so a few bits are enough.
-static bool stretch_holds(prover *p, const sp_value *const start[2], uint32_t steps) {
+static void begin_question(prover *p, uint32_t steps) {
     sp_terms *t = &p->terms;
-    for (const sp_value *op = start[1]; !ends_stretch(op); op = op->next)
-        if (is_count(op) && !is_vouched_for(p, start[0], op))
-            return false;
-    uint32_t width = 34 - (uint32_t)__builtin_clz(steps);
+    uint32_t width = 34 - (uint32_t)__builtin_clz(steps | USUAL_STEPS);
     p->targets.count = 0;
     p->count[0] = p->count[1] = sp_t_var(t, "count", width);
     p->given = sp_t_ule(t, p->count[0], sp_t_const(t, width, (sp_u128)1 << (width - 1)));
     p->owed = sp_t_bool(t, true);
-    for (const sp_value *old = start[0], *new = start[1];; old = old->next, new = new->next) {
-        old = run_counts(p, 0, old);
-        new = run_counts(p, 1, new);
-        if (ends_stretch(old))
-            break;
-        sp_term too_soon = sp_t_and(t, sp_t_nonzero(t, p->count[0]), sp_t_is_zero(t, p->count[1]));
-        for (int i = 0; i < needs(old) && p->count[0] != p->count[1]; i++)
-            p->owed =
-                sp_t_and(t, p->owed, sp_t_not(t, sp_t_and(t, hit_by(p, old->args[i]), too_soon)));
-    }
+}
+
+static bool answer_holds(prover *p) {
+    sp_terms *t = &p->terms;
     sp_term holds = sp_t_and(t, p->owed, sp_t_eq(t, p->count[0], p->count[1]));
     p->query.formula = sp_t_and(t, p->given, sp_t_not(t, holds));
     p->query.small = true;
@@ -204,16 +209,60 @@ static bool stretch_holds(prover *p, const sp_value *const start[2], uint32_t st
     return (answer == SP_NO_ANSWER ? sp_solve(p->solver, &p->query) : answer) == SP_UNSAT;
 }
 
+static bool is_balanced(const prover *p) {
+    for (uint32_t i = 0; i < p->targets.count; i++)
+        if (p->targets.at[i].surplus)
+            return false;
+    return p->targets.count;
+}
+
+// Any pointer that is not known apart from the others may be one into the object.
+static void owe_life(prover *p, sp_value *pointer, sp_term *last) {
+    sp_terms *t = &p->terms;
+    const sp_value *source = source_of(pointer, true);
+    bool may_be_apart = is_new_block(source);
+    for (uint32_t i = 0; i < p->targets.count; i++)
+        may_be_apart |= are_apart(p->targets.at[i].source, source);
+    sp_term hit = may_be_apart ? target_of(p, pointer)->hit : sp_t_bool(t, !is_uncounted(source));
+    sp_term too_soon = SP_T_ALL(t, hit, sp_t_nonzero(t, p->count[0]), sp_t_is_zero(t, p->count[1]));
+    if (too_soon != *last && !sp_t_is_false(too_soon))
+        p->owed = sp_t_and(t, p->owed, sp_t_not(t, *last = too_soon));
+}
+
+// In pieces, there is a question for each part that leaves both sides level. Those repeat, and so
+// come from the cache, but each knows nothing of what the others show.
+static bool stretch_holds(prover *p, const sp_value *const start[2], uint32_t steps,
+                          bool in_pieces) {
+    for (const sp_value *op = start[1]; !ends_stretch(op); op = op->next)
+        if (is_count(op) && !is_vouched_for(p, start[0], op))
+            return false;
+    sp_term last = NULL;
+    begin_question(p, steps);
+    for (const sp_value *old = start[0], *new = start[1];; old = old->next, new = new->next) {
+        old = run_counts(p, 0, old);
+        new = run_counts(p, 1, new);
+        if (ends_stretch(old))
+            return !p->targets.count || answer_holds(p);
+        if (in_pieces && is_balanced(p)) {
+            if (!answer_holds(p))
+                return false;
+            begin_question(p, steps);
+        }
+        for (int i = 0; i < needs(old) && p->count[0] != p->count[1]; i++)
+            owe_life(p, old->args[i], &last);
+    }
+}
+
 // Moves both to the op that ends their stretch. Returns its retains and releases, or 0 if they are
 // the same on both sides.
-static uint32_t skip_stretch(const prover *p, const sp_value *at[2]) {
+static uint32_t skip_stretch(prover *p, const sp_value *at[2]) {
     uint32_t steps = 0;
     bool same = true;
     while (!ends_stretch(at[0]) || !ends_stretch(at[1])) {
         bool counts[] = {is_count(at[0]), is_count(at[1])};
         steps += (uint32_t)counts[0] + counts[1];
         same = same && at[0]->op == at[1]->op &&
-               (!counts[0] || at[0]->args[0] == pointer_of(p, 1, at[1]));
+               (!counts[0] || is_same(p, at[0]->args[0], at[1]->args[0], 0));
         for (int side = 0; side < 2; side++)
             at[side] = counts[side] || !counts[!side] ? at[side]->next : at[side];
     }
@@ -224,7 +273,8 @@ static bool block_holds(prover *p, const sp_block *before, const sp_block *after
     for (const sp_value *at[] = {before->first, after->first}; at[0];) {
         const sp_value *start[] = {at[0], at[1]};
         uint32_t steps = skip_stretch(p, at);
-        bool holds = !steps || (steps < LONGEST_STRETCH && stretch_holds(p, start, steps));
+        bool holds = !steps || (steps < LONGEST_STRETCH && (stretch_holds(p, start, steps, true) ||
+                                                            stretch_holds(p, start, steps, false)));
         sp_terms_free(&p->terms);
         p->terms = (sp_terms){0};
         if (!holds)
@@ -238,19 +288,23 @@ static bool block_holds(prover *p, const sp_block *before, const sp_block *after
 static sp_func *without_counts(const sp_func *func) {
     sp_func *bare = sp_func_clone(func);
     SP_EACH_OP(op, bare)
-    if (is_count(op))
-        sp_unlink(op);
+        if (is_count(op))
+            sp_unlink(op);
+    sp_derived_drop_unused(bare);
     sp_thread_memory(bare);
     return bare;
 }
 
-// A copy of the function with no memory states, so that the two sides line up op for op.
-static sp_func *without_states(const sp_func *func) {
-    sp_func *bare = sp_func_clone(func);
+// The retains and releases among the ops of `bare`, so that the two sides line up op for op.
+static sp_func *lined_up(const sp_func *func, sp_func *bare) {
+    sp_func *lined = sp_func_clone(func);
+    bool *stays = SP_NEW_ARRAY(&bare->arena, bool, bare->value_limit);
     SP_EACH_OP(op, bare)
-    if (op->type->kind == SP_TYPE_MEMORY)
-        sp_unlink(op);
-    return bare;
+        stays[op->id] = op->type->kind != SP_TYPE_MEMORY;
+    SP_EACH_OP(op, lined)
+        if (!stays[op->id] && !is_count(op))
+            sp_unlink(op);
+    return lined;
 }
 
 static const sp_value *past_counts(const sp_value *op) {
@@ -273,15 +327,16 @@ static void find_twins(prover *p, const sp_func *before, const sp_func *after) {
 
 bool sp_counts_agree(sp_solver *solver, const sp_query *settings, const sp_func *before,
                      const sp_func *after) {
-    sp_func *old = without_counts(before), *new = without_counts(after);
-    bool holds = sp_identical(old, new);
-    sp_func_free(old);
-    sp_func_free(new);
+    sp_func *bare[] = {without_counts(before), without_counts(after)};
+    bool holds = sp_identical(bare[0], bare[1]);
+    sp_func *old = holds ? lined_up(before, bare[0]) : NULL;
+    sp_func *new = holds ? lined_up(after, bare[1]) : NULL;
+    sp_func_free(bare[0]);
+    sp_func_free(bare[1]);
     if (!holds)
         return false;
     prover p = {.solver = solver, .query = *settings};
-    old = without_states(before);
-    new = without_states(after);
+
     find_twins(&p, old, new);
     for (uint32_t i = 0; holds && i < old->blocks.count; i++)
         holds = block_holds(&p, old->blocks.at[i], new->blocks.at[i]);

@@ -7,23 +7,23 @@
 
 bool sp_has_derived_ops(const sp_func *func) {
     SP_EACH_OP(op, func)
-    if (sp_has_trait(op, SP_DERIVED))
-        return true;
+        if (sp_has_trait(op, SP_DERIVED))
+            return true;
     return false;
 }
 
 bool sp_derived_has(const sp_func *func, sp_op op) {
     SP_EACH_OP(value, func)
-    if (value->op == op)
-        return true;
+        if (value->op == op)
+            return true;
     return false;
 }
 
 uint32_t *sp_derived_uses(sp_func *func) {
     uint32_t *uses = SP_NEW_ARRAY(&func->arena, uint32_t, func->value_limit);
     SP_EACH_OP(op, func)
-    for (uint32_t i = 0; i < op->arg_count && op->type->kind != SP_TYPE_MEMORY; i++)
-        uses[op->args[i]->id]++;
+        for (uint32_t i = 0; i < op->arg_count && op->type->kind != SP_TYPE_MEMORY; i++)
+            uses[op->args[i]->id]++;
     return uses;
 }
 

@@ -63,8 +63,8 @@ void sp_restate_yields(sp_func *func) {
     bool *gone = SP_NEW_ARRAY(&func->arena, bool, func->block_limit);
     const uint32_t *uses = sp_derived_uses(func);
     SP_EACH_OP(op, func)
-    if (op->op == SP_OP_YIELD && !op->unmodelled)
-        sp_unlink(op);
+        if (op->op == SP_OP_YIELD && !op->unmodelled)
+            sp_unlink(op);
     SP_EACH_BLOCK(block, func) {
         const sp_value *last = block->last;
         if (last->op == SP_OP_BRANCH && !last->unmodelled && is_due(last->args[0]) &&

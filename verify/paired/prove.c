@@ -152,7 +152,8 @@ sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const
     }
     sp_paired_result result = {.reason = "the control flow graphs differ"};
     if (paired)
-        result = prove_aligned(solver, &a, options);
+        result = sp_pair_mirrors(&a) ? (sp_paired_result){.proved = true}
+                                     : prove_aligned(solver, &a, options);
     EACH_SIDE(s)
         sp_func_free(reshaped[s]);
     sp_arena_free(&arena);

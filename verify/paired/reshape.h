@@ -23,6 +23,11 @@ typedef struct routes {
 // False where the routes would be too long.
 bool sp_pair_find_routes(sp_arena *arena, const sp_func *func, routes *found);
 
+// mirror.c
+struct alignment;
+// Whether two functions whose blocks have been paired differ only in how values reach their uses.
+bool sp_pair_mirrors(const struct alignment *a);
+
 // reshape.c
 // A function with the same meaning and no memory states, for sp_func_free. NULL if it is too large.
 sp_func *sp_pair_reshape(const sp_func *func);

@@ -6,8 +6,8 @@
 
 bool sp_has_value_phi(const sp_block *block) {
     SP_EACH_PHI(phi, block)
-    if (!sp_is_memory_state(phi))
-        return true;
+        if (!sp_is_memory_state(phi))
+            return true;
     return false;
 }
 

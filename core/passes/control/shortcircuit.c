@@ -55,7 +55,7 @@ static bool is_choice(sp_block *block, const uint32_t *uses, choice *f) {
 static bool phis_stay_near(const choice *f, const uint32_t *uses) {
     uint32_t all = 0, near = 1;
     SP_EACH_PHI(phi, f->block)
-    all += sp_is_memory_state(phi) ? 0 : uses[phi->id];
+        all += sp_is_memory_state(phi) ? 0 : uses[phi->id];
     for (uint32_t succ = 0; succ < 2; succ++) {
         uint32_t place = sp_edge_index(f->block, succ);
         SP_EACH_PHI(user, f->block->succs.at[succ]) {

@@ -71,8 +71,8 @@ static void merge_phis(sp_run *run) {
         sp_block *next = block->succs.at[0];
         bool dominates = sp_dominates(&cfg, block, next);
         SP_EACH_PHI(phi, block)
-        if (dominates && !sp_is_memory_state(phi))
-            carry_into(next, phi, replacements);
+            if (dominates && !sp_is_memory_state(phi))
+                carry_into(next, phi, replacements);
         remove_block(run, block);
     }
     SP_EACH_BLOCK(block, func)
