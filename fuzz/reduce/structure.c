@@ -208,6 +208,20 @@ static bool store_plain_integer(sp_func *func, sp_value *write, uint32_t variant
     return true;
 }
 
+// Any other user of the load gets a new parameter.
+static bool store_as_copy(sp_func *func, sp_value *store, uint32_t variant) {
+    if (store->op != SP_OP_STORE || store->args[1]->op != SP_OP_LOAD || store->ordering)
+        return false;
+    sp_value *load = store->args[1];
+    sp_value *length =
+        constant(func, sp_int_type(func->module, store->args[0]->type->bits), load->type->size);
+    store->args = sp_memdup(&func->arena, (sp_value *[]){store->args[0], load->args[0], length},
+                            3 * sizeof(sp_value *));
+    store->source_align = load->align;
+    become(store, SP_OP_MEMMOVE, 3);
+    return sp_step_remove(func, load, variant);
+}
+
 static bool forbid_overlap(sp_func *func, sp_value *value, uint32_t variant) {
     (void)func, (void)variant;
     if (value->op != SP_OP_MEMMOVE)
@@ -237,6 +251,7 @@ const sp_step sp_structure_steps[] = {
     {move_to_base, 1},
     {simplify_operand, 3 * SMALL_CONSTANTS},
     {store_plain_integer, 4 * SMALL_CONSTANTS},
+    {store_as_copy, 1},
     {forbid_overlap, 1},
     {shrink_constant, 5},
     {0},

@@ -128,3 +128,24 @@ END
     run ! grep -q '@unused\|@other\|@note\|noundef\|align' small.ll
     run -1 storeproof check small.ll --target "$target"
 }
+
+@test "a load and its store become one copy where the fault stays" {
+    needs_llvm
+    cat >moved.ll <<'END'
+declare void @g(ptr captures(none))
+define void @f() {
+  %to = alloca i64
+  %temp = alloca i64
+  br label %again
+again:
+  store i8 0, ptr %to
+  call void @g(ptr %temp)
+  %all = load i64, ptr %temp
+  store i64 %all, ptr %to
+  br label %again
+}
+END
+    run -0 storeproof reduce moved.ll --target llvm:memcpyopt -o small.ll
+    grep -q 'call void @llvm.memcpy' small.ll
+    run -1 grep -q ' = load ' small.ll
+}
