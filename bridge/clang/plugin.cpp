@@ -3,13 +3,15 @@
 // function it writes both copies to the log that log.h describes. It is C++ because LLVM's C API
 // has no hooks into a pipeline.
 //
-// The object file must not change, so a copy never uses a value of the real module.
+// The object file must not change, so a copy never uses a value of the real module, and adds nothing
+// to the context that a bitcode file lists.
 #include <fcntl.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/StructuralHash.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -119,9 +121,6 @@ class Copy final : ValueMaterializer {
     }
 
     void copy_block(const BasicBlock &real, ValueToValueMapTy &values) {
-        // These point into the real module, or differ from one edit of the source to the next.
-        static const unsigned dropped[] = {LLVMContext::MD_DIAssignID, LLVMContext::MD_callees,
-                                           LLVMContext::MD_callsite, LLVMContext::MD_memprof};
         BasicBlock *block = BasicBlock::Create(module.getContext(), real.getName(), function);
         values[&real] = block;
         if (const BlockAddress *address = BlockAddress::lookup(&real))
@@ -131,11 +130,23 @@ class Copy final : ValueMaterializer {
             copy->insertInto(block, block->end());
             copy->setName(instruction.getName());
             values[&instruction] = copy;
-            if (!copy->hasMetadataOtherThanDebugLoc())
-                continue;
-            for (unsigned kind : dropped)
-                copy->setMetadata(kind, nullptr);
-            copy->setMetadata("srcloc", nullptr);
+            // LLVM keeps an index of the instructions that have this, and passes consult it.
+            copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+        }
+    }
+
+    // These point into the real module, or differ from one edit of the source to the next. To ask
+    // for a kind by its name would add it to the context, and so to any bitcode that Clang writes.
+    void drop_metadata() {
+        static const StringRef dropped[] = {"callees", "callsite", "memprof", "srcloc",
+                                            "heapallocsite"};
+        SmallVector<StringRef> kinds;
+        module.getMDKindNames(kinds);
+        for (Instruction &instruction : instructions(function)) {
+            instruction.eraseMetadataIf(
+                [&](unsigned kind, MDNode *) { return is_contained(dropped, kinds[kind]); });
+            updateLoopMetadataDebugLocations(
+                instruction, [](Metadata *part) { return isa<DILocation>(part) ? nullptr : part; });
         }
     }
 
@@ -150,13 +161,11 @@ class Copy final : ValueMaterializer {
 
     // Debug information reaches all the types of the unit. Files and lines are enough.
     void keep_only_lines(const DISubprogram *real) {
-        SmallVector<std::pair<Instruction *, const DILocation *>> places;
-        for (BasicBlock &block : *function)
-            for (Instruction &instruction : block)
-                places.emplace_back(&instruction, instruction.getDebugLoc().get());
-        stripDebugInfo(*function);
-        if (!real)
+        if (!real) {
+            for (Instruction &instruction : instructions(function))
+                instruction.setDebugLoc({});
             return;
+        }
         DIBuilder builder(module);
         DIFile *home = builder.createFile(real->getFilename(), real->getDirectory());
         builder.createCompileUnit(dwarf::DW_LANG_C, home, "", true, "", 0, "",
@@ -166,11 +175,12 @@ class Copy final : ValueMaterializer {
             builder.createSubroutineType(builder.getOrCreateTypeArray({})), real->getLine(),
             DINode::FlagZero, DISubprogram::SPFlagDefinition);
         function->setSubprogram(scope);
-        for (auto [instruction, place] : places) {
+        for (Instruction &instruction : instructions(function)) {
+            const DILocation *place = instruction.getDebugLoc().get();
             bool known = place && place->getLine();
             DIFile *file =
                 known ? builder.createFile(place->getFilename(), place->getDirectory()) : home;
-            instruction->setDebugLoc(DILocation::get(module.getContext(),
+            instruction.setDebugLoc(DILocation::get(module.getContext(),
                                                      known ? place->getLine() : real->getLine(), 0,
                                                      builder.createLexicalBlockFile(scope, file)));
         }
@@ -196,8 +206,7 @@ class Copy final : ValueMaterializer {
         for (const BasicBlock &block : real)
             copy_block(block, values);
         ValueMapper mapper(values, RF_NoModuleLevelChanges, nullptr, this);
-        for (BasicBlock &block : *function)
-            for (Instruction &instruction : block)
+        for (Instruction &instruction : instructions(function))
                 mapper.remapInstruction(instruction);
     }
 
@@ -207,6 +216,7 @@ class Copy final : ValueMaterializer {
 
     std::string text(const DISubprogram *subprogram) {
         fill_globals();
+        drop_metadata();
         keep_only_lines(subprogram);
         std::string printed;
         raw_string_ostream out(printed);

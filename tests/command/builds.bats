@@ -38,6 +38,7 @@ same_as() {
     records results
     json_holds 'map([.function, .pass, .verdict, .file, .line]) ==
         [["mark", "dse", "proved", "list.c", 2], ["clear", "memcpyopt", "proved", "list.c", 7]]'
+    same_as clang-22 cc -O2 -g -flto=thin -c list.c -o out/list.o
     same_as clang-22 cc -E list.c
     same_as clang-22 cc --version
     clang-22 -fPIC -c list.c
