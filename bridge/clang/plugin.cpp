@@ -3,8 +3,8 @@
 // function it writes both copies to the log that log.h describes. It is C++ because LLVM's C API
 // has no hooks into a pipeline.
 //
-// The object file must not change, so a copy never uses a value of the real module, and adds nothing
-// to the context that a bitcode file lists.
+// The object file must not change, so a copy never uses a value of the real module, and adds
+// nothing to the context that a bitcode file lists.
 #include <fcntl.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -181,8 +181,8 @@ class Copy final : ValueMaterializer {
             DIFile *file =
                 known ? builder.createFile(place->getFilename(), place->getDirectory()) : home;
             instruction.setDebugLoc(DILocation::get(module.getContext(),
-                                                     known ? place->getLine() : real->getLine(), 0,
-                                                     builder.createLexicalBlockFile(scope, file)));
+                                                    known ? place->getLine() : real->getLine(), 0,
+                                                    builder.createLexicalBlockFile(scope, file)));
         }
         builder.finalize();
         module.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
@@ -207,7 +207,7 @@ class Copy final : ValueMaterializer {
             copy_block(block, values);
         ValueMapper mapper(values, RF_NoModuleLevelChanges, nullptr, this);
         for (Instruction &instruction : instructions(function))
-                mapper.remapInstruction(instruction);
+            mapper.remapInstruction(instruction);
     }
 
     std::string name() const {
