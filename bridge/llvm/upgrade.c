@@ -128,8 +128,10 @@ static void end_body(upgrader *u) {
     u->body.out = NULL;
 }
 
-static bool is_label(const char *line, const char *end) {
-    return line < end && line[token_length(line, end)] == ':';
+// Not a label, a comment or a blank line.
+static bool is_instruction(const char *line, const char *end) {
+    line += strspn(line, " \t\r");
+    return line < end && *line != ';' && line[token_length(line, end)] != ':';
 }
 
 const char *sp_llvm_upgrade_text(sp_arena *arena, const char *text) {
@@ -138,7 +140,7 @@ const char *sp_llvm_upgrade_text(sp_arena *arena, const char *text) {
     upgrader u = {.out = whole.out};
     for (bool at_entry = false; *text;) {
         const char *end = strchrnul(text, '\n');
-        if (at_entry && !is_label(text, end)) {
+        if (at_entry && is_instruction(text, end)) {
             sp_text_open(&u.body);
             at_entry = false;
         }

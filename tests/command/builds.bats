@@ -127,6 +127,16 @@ END
     json_holds 'map(.function) == ["set"] and all(.verdict != "refuted")'
 }
 
+@test "a dropped copy of uninitialised bytes fails no build" {
+    cat >copy.c <<'END'
+struct big { char at[64]; };
+void use(struct big *);
+void give(struct big *out) { struct big spare; __builtin_memcpy(out, &spare, 64); use(&spare); }
+END
+    run -0 storeproof --json cc -O2 -w -c copy.c
+    json_holds 'length == 1 and (.[0].reason | startswith("uninitialised bytes may become poison"))'
+}
+
 @test "Ctrl-C ends the compiler, and leaves no file" {
     mkfifo endless.c
     mkdir quiet

@@ -61,6 +61,7 @@ setup() {
         cat <<END
 @g = extern_weak global i8
 define i32 @src(i1 %c) {
+; a comment
 entry:
   br i1 %c, label %yes, label %join
 yes:
@@ -78,7 +79,7 @@ END
     run -0 storeproof check - < <(pair 7)
     run -1 storeproof check - < <(pair 6)
     run -2 storeproof check - < <(pair %nothing)
-    says "<stdin>:12: error:"
+    says "<stdin>:13: error:"
 }
 
 @test "what would stall LLVM's reader is refused" {

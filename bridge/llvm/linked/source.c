@@ -133,6 +133,8 @@ void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]) {
     XXH3_128bits_reset(c.state);
     const char *layout = LLVMGetDataLayoutStr(im->source);
     XXH3_128bits_update(c.state, layout, strlen(layout) + 1);
+    const char *triple = LLVMGetTarget(im->source);
+    XXH3_128bits_update(c.state, triple, strlen(triple) + 1);
     const char *start = im->printed_lines.at[definition].text;
     hash_span(&c, start, strstr(start, "\n}\n"));
     for (uint32_t i = 0; i < c.queue.count; i++)
