@@ -69,9 +69,4 @@ const char *sp_engine_binaries(sp_arena *arena, sp_engine_kind kind, const char 
                 "it is missing: run `make %s`, and copy build/%s beside storeproof",
                 sp_engine_name(kind), sp_engine_name(kind));
     return NULL;
-    if (sp_disk_exists(binary))
-        return folder;
-    sp_fail(error, binary, 0, "it is missing: run `make %s`, and copy build/%s beside storeproof",
-            sp_engine_name(kind), sp_engine_name(kind));
-    return NULL;
 }
