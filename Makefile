@@ -30,7 +30,10 @@ programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $1))
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
 ifneq ($(wildcard $(LLVM_INCLUDE)/llvm-c/Core.h),)
 LLVM_CFLAGS := -isystem $(LLVM_INCLUDE)
-LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir)
+# Debian's LLVM folder holds only a link, from the -dev package, to where the loader looks anyway.
+LLVM_HOME := $(dir $(realpath $(shell $(LLVM_CONFIG) --libfiles | cut -d' ' -f1)))
+LLVM_RPATH := $(filter-out /usr/lib/$(shell $(CC) -print-multiarch)/,$(LLVM_HOME))
+LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs) $(LLVM_RPATH:%=-Wl,-rpath,%)
 else
 LLVM_CFLAGS := -DSP_NO_LLVM
 LEFT_OUT := bridge/llvm/linked/%

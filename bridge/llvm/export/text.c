@@ -1,24 +1,15 @@
 // Builds the exporter's texts and names.
 #include "bridge/llvm/export/writer.h"
 
+#include "core/base/format.h"
+
 #include <ctype.h>
 #include <stdarg.h>
-
-__attribute__((format(printf, 3, 0))) static const char *
-format_after(sp_exporter *ex, const char *prefix, const char *format, va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
-    va_end(again);
-    char *text = sp_alloc(&ex->arena, 1, strlen(prefix) + size);
-    (void)vsnprintf(stpcpy(text, prefix), size, format, arguments);
-    return text;
-}
 
 const char *sp_le_text(sp_exporter *ex, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = format_after(ex, "", format, arguments);
+    const char *text = sp_format_list(&ex->arena, format, arguments);
     va_end(arguments);
     return text;
 }
@@ -26,9 +17,9 @@ const char *sp_le_text(sp_exporter *ex, const char *format, ...) {
 void sp_le_line(sp_exporter *ex, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *line = format_after(ex, "  ", format, arguments);
+    const char *line = sp_format_list(&ex->arena, format, arguments);
     va_end(arguments);
-    SP_PUSH(&ex->arena, ex->lines, line);
+    SP_PUSH(&ex->arena, ex->lines, sp_format(&ex->arena, "  %s", line));
 }
 
 const char *sp_le_refuse(sp_exporter *ex, const char *what) {
