@@ -15,7 +15,7 @@
 #define MEMORY_PASSES "dse,memcpyopt"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
-enum { DEFAULT_SECONDS = 1 };
+enum { DEFAULT_SECONDS = 2 };
 
 static bool is_known_pass(sp_arena *arena, const char *name, sp_error *error) {
     if (!*name || name[strcspn(name, "<>() ")])
@@ -151,7 +151,7 @@ static const sp_option own_options[] = {
     "ahead of `" name "`, or in the environment: STOREPROOF_OUT=DIR for --out DIR,\n"              \
     "STOREPROOF_KEEP_GOING=1 for --keep-going, and so on. Results gather in that\n"                \
     "folder, by default ~/.cache/storeproof/builds, and what it holds is not checked\n"            \
-    "again. Here --timeout and --jobs are 1 by default.\n\n"                                       \
+    "again. Here --timeout is 2 and --jobs is 1 by default.\n\n"                                   \
     "Exit status: 0 nothing refuted; 1 something refuted; 2 Clang failed.\n"
 
 #define WRAPPER                                                                                    \
