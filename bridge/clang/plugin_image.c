@@ -1,6 +1,8 @@
 // mk/clang.mk defines SP_CLANG_PLUGIN as the path of the file to take in.
 #include "bridge/clang/plugin_image.h"
 
+#include <stdint.h>
+
 #ifdef SP_CLANG_PLUGIN
 #define CONTENTS ".incbin \"" SP_CLANG_PLUGIN "\"\n"
 #else
@@ -13,6 +15,6 @@ __asm__(".pushsection .rodata\n.globl sp_plugin_start, sp_plugin_end\n"
 __attribute__((visibility("hidden"))) extern const char sp_plugin_start[], sp_plugin_end[];
 
 const char *sp_clang_plugin_image(size_t *size) {
-    *size = (size_t)(sp_plugin_end - sp_plugin_start);
+    *size = (uintptr_t)sp_plugin_end - (uintptr_t)sp_plugin_start;
     return sp_plugin_start;
 }
