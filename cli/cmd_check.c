@@ -4,6 +4,7 @@
 #include "cli/check_lit.h"
 #include "cli/checks.h"
 #include "cli/go_target.h"
+#include "cli/machine/machine.h"
 
 typedef SP_VEC(sp_pair) pair_list;
 
@@ -82,11 +83,15 @@ static sp_exit run_check(const sp_options *options) {
     if (!options->target.text && (options->target.opt || options->target.opt_arg_count))
         return sp_refuse("--opt and --opt-arg need --target llvm:PASSES");
     sp_error error;
-    sp_program *before = sp_load_program(files[0], &error);
-    sp_program *after = before && two_files ? sp_load_program(files[1], &error) : before;
+    sp_program *before = sp_load_any_program(files[0], &error);
+    sp_program *after = before && two_files ? sp_load_any_program(files[1], &error) : before;
     sp_exit status;
     if (!after)
         status = sp_complain(&error);
+    else if (options->target.text && (before->mach || sp_target_is_machine(options->target.text)))
+        status = sp_check_machine_target(options, options->target.text, before, stdout);
+    else if (before->mach || after->mach)
+        status = sp_check_machine_pairs(options, before, after);
     else if (options->target.text)
         status = sp_check_target(options, &options->target, before, stdout);
     else
@@ -104,7 +109,7 @@ const sp_command sp_command_check = {
     .details = "With two files, checks each function of BEFORE against its namesake in AFTER.\n"
                "With one, checks @src against @tgt. With a target, optimizes FILE and checks\n"
                "each rewrite of the core, each pass of LLVM, or the output of a command.\n"
-               "Files are .ssa, .ll or .bc, and - is standard input.\n\n"
+               "Files are .ssa, .ll, .bc or .mach, and - is standard input.\n\n"
                "Exit status: 0 all proved; 1 something refuted, or the target failed;\n"
                "2 bad usage or input; 3 nothing refuted, but something bounded or unknown.\n",
     .options =

@@ -7,6 +7,7 @@
 #include "cli/engines.h"
 #include "cli/fuzz_report.h"
 #include "cli/go_target.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "fuzz/campaign/counterexample.h"
 
@@ -179,6 +180,8 @@ static sp_exit run_campaign(session *s) {
 static sp_exit run(const sp_options *options) {
     if (sp_target_is_go(options))
         return sp_fuzz_go(options);
+    if (sp_target_is_machine(options->target.text))
+        return sp_fuzz_machine(options);
     session s = {.options = options, .folder.lock = -1, .known = json_object()};
     s.campaign = (sp_campaign){
         .job.lab = &s.lab, .folder = &s.folder, .known = s.known, .interrupted = &interrupted};

@@ -4,9 +4,11 @@
 
 #include "bridge/llvm/export.h"
 #include "cli/go_target.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "core/text/text.h"
 #include "fuzz/generate/reach.h"
+#include "fuzz/machine/generate.h"
 
 // A file is built in memory before it is printed.
 enum { MOST_PRINTED_OPS = 1000000, LARGEST_SIZE = 100000, DEFAULT_SAMPLE = 10000 };
@@ -14,7 +16,7 @@ enum { MOST_PRINTED_OPS = 1000000, LARGEST_SIZE = 100000, DEFAULT_SAMPLE = 10000
 typedef struct request {
     sp_gen_settings settings;
     uint64_t seed, count;
-    bool stats, llvm;
+    bool stats, llvm, mach;
 } request;
 
 static bool add_feature(const char *name, size_t length, sp_features *set, sp_error *error) {
@@ -48,13 +50,16 @@ static bool read_features(const sp_options *options, const char *option, sp_feat
 static bool read_machine(const sp_options *options, request *wanted, sp_error *error) {
     uint32_t emit = 0, dialect = 0, order = 0, bits = 0;
     uint64_t version = 0;
-    if (!sp_option_choice(options, "emit", "ssa|llvm|go", &emit, error) ||
+    if (!sp_option_choice(options, "emit", "ssa|llvm|go|mach", &emit, error) ||
         !sp_option_choice(options, "dialect", "either|llvm|go", &dialect, error) ||
         !sp_option_choice(options, "byte-order", "either|little|big", &order, error) ||
         !sp_option_choice(options, "pointer-bits", "either|32|64", &bits, error) ||
         !sp_option_number(options, "llvm-version", SP_LLVM_OLDEST, SP_LLVM_NEWEST, &version, error))
         return false;
-    wanted->llvm = emit;
+    const char *aim = wanted->settings.aim;
+    wanted->llvm = emit == 1;
+    wanted->mach = emit == 3 || (!sp_option_text(options, "emit") && sp_names_mach_pass(aim) &&
+                                 !sp_names_pass(aim, SP_LOWER->name));
     wanted->settings.dialect = dialect;
     wanted->settings.order = order;
     wanted->settings.pointer_bits = 32 * bits;
@@ -99,7 +104,10 @@ static sp_exit print_programs(const request *wanted) {
             snprintf(name, sizeof name, "f%" PRIu64, index);
             choices = sp_choices_of_seed(wanted->seed, index);
         }
-        sp_gen_func(module, name, &wanted->settings, &choices, NULL);
+        if (wanted->settings.aim && sp_names_pass(wanted->settings.aim, SP_LOWER->name))
+            sp_gen_lowerable(module, name, &wanted->settings, &choices);
+        else
+            sp_gen_func(module, name, &wanted->settings, &choices, NULL);
     }
     sp_error error;
     bool printed = true;
@@ -176,6 +184,8 @@ static sp_exit run(const sp_options *options) {
     sp_error error;
     if (!read_request(options, &wanted, &error))
         return sp_complain(&error);
+    if (wanted.mach || (wanted.stats && sp_names_mach_pass(wanted.settings.aim)))
+        return sp_gen_machine(options, &wanted.settings, wanted.seed, wanted.count);
     return wanted.stats ? print_stats(&wanted, options->json) : print_programs(&wanted);
 }
 
@@ -183,7 +193,7 @@ static const sp_option own_options[] = {
     {.name = "seed", .value = "N", .help = "the same seed gives the same functions (default 0)"},
     {.name = "count", .value = "N", .help = "how many functions (default 1; 10000 with --stats)"},
     {.name = "size", .value = "N", .help = "about how many memory ops each has (default 20)"},
-    {.name = "emit", .value = "ssa|llvm|go", .help = "the language to print (default ssa)"},
+    {.name = "emit", .value = "ssa|llvm|go|mach", .help = "the language to print (default ssa)"},
     {.name = "passes", .value = "A,B", .help = "favour the shapes that these passes rewrite"},
     {.name = "with", .value = "FEATURES", .help = "turn these on in every function"},
     {.name = "without", .value = "FEATURES", .help = "never turn these on"},
@@ -198,7 +208,7 @@ static const sp_option own_options[] = {
 const sp_command sp_command_gen = {
     .name = "gen",
     .summary = "print random functions",
-    .usage = "[--seed N] [--count N] [--emit ssa|llvm|go]\n--stats [--passes A,B]",
+    .usage = "[--seed N] [--count N] [--emit ssa|llvm|go|mach]\n--stats [--passes A,B]",
     .details = "The functions are valid, mostly defined, and dense in overlapping stores.\n"
                "With --stats they go through the core's passes instead of being printed.\n",
     .options = own_options,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/checks.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "cli/remarks.h"
 #include "core/text/text.h"
@@ -73,8 +74,7 @@ static sp_exit check_rewrites(const sp_options *options, const char *passes, sp_
     return status;
 }
 
-static sp_exit run_opt(const sp_options *options) {
-    const char *passes = sp_option_text(options, "passes");
+static sp_exit opt_ssa(const sp_options *options, const char *passes, sp_program *program) {
     bool checks = sp_option_text(options, "check") != NULL;
     sp_error error;
     sp_pipeline *pipeline = sp_pipeline_parse(passes, &error);
@@ -83,16 +83,26 @@ static sp_exit run_opt(const sp_options *options) {
         return sp_refuse("--json prints the verdicts of --check, or an analysis's reports, so give "
                          "one of those too");
     }
-    sp_program *program = pipeline ? sp_load_program(options->operands.at[0], &error) : NULL;
-    sp_exit status = !program ? sp_complain(&error)
-                     : checks ? check_rewrites(options, passes, program)
-                              : SP_EXIT_OK;
+    sp_exit status = !pipeline ? sp_complain(&error)
+                     : checks  ? check_rewrites(options, passes, program)
+                               : SP_EXIT_OK;
     if (status != SP_EXIT_USAGE) {
         sp_exit printed = optimize(options, pipeline, program);
         status = printed ? printed : status;
     }
-    sp_program_free(program);
     sp_pipeline_free(pipeline);
+    return status;
+}
+
+static sp_exit run_opt(const sp_options *options) {
+    const char *passes = sp_option_text(options, "passes");
+    sp_error error;
+    sp_program *program = sp_load_any_program(options->operands.at[0], &error);
+    if (!program)
+        return sp_complain(&error);
+    sp_exit status = (program->mach || sp_names_mach_pass(passes) ? sp_opt_machine : opt_ssa)(
+        options, passes, program);
+    sp_program_free(program);
     return status;
 }
 
@@ -114,6 +124,7 @@ const sp_command sp_command_opt = {
         "Prints the optimized functions as .ssa text. The default passes are\n" SP_DEFAULT_PIPELINE
         ".\n"
         "An analysis prints its reports there too, as JSON with --json.\n"
+        "After `lower`, or on a .mach file, the passes are peepholes and the text is .mach.\n"
         "With --check --json, standard output has the verdicts instead, and -o the result.\n"
         "The exit status is that of `check`.\n",
     .options = own_options,

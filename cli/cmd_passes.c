@@ -1,5 +1,6 @@
 // `storeproof passes`: lists the core's passes.
 #include "cli/output.h"
+#include "core/passes/machine/pipeline.h"
 #include "fuzz/campaign/disk.h"
 
 static void print_json(const sp_pass *pass) {
@@ -13,7 +14,8 @@ static void print_json(const sp_pass *pass) {
 }
 
 static sp_exit run_passes(const sp_options *options) {
-    for (const sp_pass *pass = sp_passes; pass < sp_passes + sp_pass_count; pass++) {
+    const sp_pass *pass;
+    for (uint32_t i = 0; (pass = sp_listed_pass(i)); i++) {
         if (options->json)
             print_json(pass);
         else
@@ -28,7 +30,9 @@ const sp_command sp_command_passes = {
     .usage = "",
     .details =
         "Prints a line for each pass, name first. With --json, it has the pass's rules.\n"
-        "In a pipeline, `all` stands for every pass, and `default` for\n" SP_DEFAULT_PIPELINE ".\n",
+        "`lower` and the peepholes after it are for machine code, and `peepholes` runs those.\n"
+        "In a pipeline, `all` stands for every memory pass, and `default` for\n" SP_DEFAULT_PIPELINE
+        ".\n",
     .common = SP_USES_JSON,
     .run = run_passes,
 };

@@ -84,7 +84,7 @@ static bool report(void *context, const sp_obligation *obligation) {
     sp_arena arena = {0};
     const char *script = obligation->script ? write_script(l, &arena, obligation) : NULL;
     count(&l->total, obligation);
-    for (uint32_t i = 0; i < sp_pass_count; i++)
+    for (uint32_t i = 0; sp_listed_pass(i); i++)
         if (obligation->passes >> i & 1)
             count(&l->passes[i], obligation);
     if (l->options->json)
@@ -127,25 +127,27 @@ static void print_summary(const listing *l, const sp_prove_options *options) {
     const tally *t = &l->total;
     if (options->first_failure && t->refuted)
         return;
-    for (uint32_t i = 0; i < sp_pass_count; i++)
+    for (uint32_t i = 0; sp_listed_pass(i); i++)
         if (options->passes >> i & 1)
-            print_pass(&sp_passes[i], &l->passes[i], options->size);
+            print_pass(sp_listed_pass(i), &l->passes[i], options->size);
     printf("\n%u obligations proved, %u refuted, %u undecided. The premises of %u claims can hold, "
            "and\n%u clauses of side conditions are each shown to be needed.\n"
-           "Trusted throughout: the model in verify/rules/model.proof, the solver, and the C "
+           "Trusted throughout: the models in verify/rules/*model.proof, the solver, and the C "
            "compiler.\n",
            t->as_expected[SP_SOUND], t->refuted, t->unknown, t->as_expected[SP_POSSIBLE],
            t->as_expected[SP_NEEDED]);
 }
 
 static bool choose_passes(const sp_options *options, uint64_t *chosen, sp_error *error) {
-    *chosen = options->operands.count ? 0 : (uint64_t)sp_low_bits(sp_pass_count);
+    *chosen = 0;
+    for (uint32_t i = 0; !options->operands.count && sp_listed_pass(i); i++)
+        *chosen |= (uint64_t)1 << i;
     for (uint32_t i = 0; i < options->operands.count; i++) {
-        const sp_pass *pass = sp_pass_named(options->operands.at[i]);
+        const sp_pass *pass = sp_listed_pass_named(options->operands.at[i]);
         if (!pass)
             return sp_fail(error, NULL, 0, "there is no pass `%s`; `storeproof passes` lists them",
                            options->operands.at[i]);
-        *chosen |= (uint64_t)1 << (pass - sp_passes);
+        *chosen |= (uint64_t)1 << sp_listed_index(pass);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/finding_target.h"
 #include "cli/go_target.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/fault.h"
@@ -71,10 +72,13 @@ static void print_state(const sp_options *options, const json_t *facts, state no
         sp_print_counterexample(stdout, fault->counterexample);
 }
 
-static bool recheck_go(const sp_options *options, const sp_finding *finding, bool in_full,
-                       uint32_t counts[STATES], sp_error *error) {
+// For Go and for machine code, which have checks of their own.
+static bool recheck_apart(const sp_options *options, const char *folder, const sp_finding *finding,
+                          bool in_full, uint32_t counts[STATES], sp_error *error) {
     sp_verdict verdict;
-    if (!sp_recheck_go(options, finding, in_full, &verdict, error))
+    if (!(sp_is_machine_finding(finding->facts)
+              ? sp_recheck_machine(options, folder, finding, in_full, &verdict, error)
+              : sp_recheck_go(options, finding, in_full, &verdict, error)))
         return false;
     counts[verdict == SP_PROVED ? FIXED : verdict == SP_REFUTED ? FAILING : UNDECIDED]++;
     return true;
@@ -82,8 +86,9 @@ static bool recheck_go(const sp_options *options, const sp_finding *finding, boo
 
 static bool recheck(const sp_options *options, const char *folder, const sp_finding *finding,
                     bool in_full, uint32_t counts[STATES], sp_error *error) {
-    if (!strcmp(sp_json_member(finding->facts, "language"), "go"))
-        return recheck_go(options, finding, in_full, counts, error);
+    if (!strcmp(sp_json_member(finding->facts, "language"), "go") ||
+        sp_is_machine_finding(finding->facts))
+        return recheck_apart(options, folder, finding, in_full, counts, error);
     sp_arena arena = {0};
     const json_t *facts = finding->facts;
     sp_lab_settings settings = {.target = sp_finding_target(&arena, options, facts),

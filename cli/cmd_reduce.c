@@ -9,6 +9,7 @@
 #include "cli/finding_target.h"
 #include "cli/go_target.h"
 #include "cli/input.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "cli/reproducer.h"
 #include "core/base/clock.h"
@@ -21,6 +22,7 @@ typedef struct job {
     sp_arena arena;
     sp_finding finding;
     sp_program *program;
+    const char *machine_target; // where the program or the passes are the machine's
     sp_lab lab;
     sp_reduction_job reduction;
     const char *output;
@@ -60,7 +62,11 @@ static bool open_job(job *j, sp_error *error) {
     }
     if (!settings.target.text || !*settings.target.text)
         return sp_fail(error, NULL, 0, "reduce needs --target");
-    j->program = sp_load_program(j->reduction.file, error);
+    j->program = sp_load_any_program(j->reduction.file, error);
+    if (j->program && (j->program->mach || sp_target_is_machine(settings.target.text))) {
+        j->machine_target = settings.target.text;
+        return true;
+    }
     if (!j->program || !sp_lab_open(&j->lab, &settings, error))
         return false;
     sp_target_kind kind = j->lab.whole.target->kind;
@@ -173,7 +179,10 @@ static sp_exit run(const sp_options *options) {
     sp_error error;
     bool ready = sp_option_choice(options, "emit", "input|lit", &j.as_lit, &error) &&
                  sp_option_seconds(options, "time", &j.seconds, &error) && open_job(&j, &error);
-    sp_exit status = ready ? reduce_with_net(&j) : sp_complain(&error);
+    sp_exit status = !ready             ? sp_complain(&error)
+                     : j.machine_target ? sp_reduce_machine(options, j.machine_target, j.program,
+                                                            j.reduction.function)
+                                        : reduce_with_net(&j);
     sp_lab_close(&j.lab);
     sp_program_free(j.program);
     sp_finding_free(&j.finding);

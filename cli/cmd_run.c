@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "cli/replay.h"
 #include "fuzz/campaign/disk.h"
@@ -191,7 +192,12 @@ static sp_exit run(const sp_options *options) {
     sp_arena arena = {0};
     sp_error error;
     uint64_t steps = 0;
-    sp_program *program = sp_load_program(options->operands.at[0], &error);
+    sp_program *program = sp_load_any_program(options->operands.at[0], &error);
+    if (program && program->mach) {
+        sp_exit status = sp_run_machine(options, program);
+        sp_program_free(program);
+        return status;
+    }
     reader r = {.arena = &arena,
                 .func = program ? choose_func(&arena, program, options->function, &error) : NULL};
     bool ready = r.func && read_input(&r, options, &error) &&
@@ -218,7 +224,8 @@ const sp_command sp_command_run = {
         "An ARG is a number, `poison`, `null` or a pointer, and for a vector or a struct one for\n"
         "each lane, with commas between. A pointer is NAME[+OFFSET][=BYTES]: those of one NAME\n"
         "share an object, which is as large as the run needs, and @NAME is a global. BYTES are\n"
-        "hexadecimal, from offset 0. Put `--` ahead of the first negative number.\n\n"
+        "hexadecimal, from offset 0. Put `--` ahead of the first negative number.\n"
+        "For a .mach file, numbers go to r0 on, and an ARG may be REGISTER=N or ADDRESS=BYTES.\n\n"
         "FINDING is a finding's folder. RESULT.json holds what `check --json` printed for FILE.\n\n"
         "Exit status: 0 the run is defined; 1 it is undefined, or the replay shows its\n"
         "difference; 3 the run cannot go on, or the replay shows no difference.\n",

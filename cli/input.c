@@ -78,6 +78,19 @@ sp_program *sp_load_program(const char *path, sp_error *error) {
     return program;
 }
 
+sp_program *sp_load_any_program(const char *path, sp_error *error) {
+    size_t size = 0;
+    char *data = read_file(path, &size, error);
+    sp_source source;
+    sp_program *program = NULL;
+    if (data && sp_source_of(name_of(path), data, size, &source, error))
+        program = source.language == SP_LANGUAGE_MACH
+                      ? sp_program_of_mach(name_of(path), source.data, error)
+                      : parse(path, data, size, error);
+    free(data);
+    return program;
+}
+
 char *sp_load_text(const char *path, sp_error *error) {
     size_t size = 0;
     char *text = read_file(path, &size, error);

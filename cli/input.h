@@ -7,6 +7,8 @@
 // A `.ssa`, `.ll` or `.bc` file, or with `-` standard input. Under any other name the contents
 // tell the language. sp_program_module gives its functions. NULL on an error.
 sp_program *sp_load_program(const char *path, sp_error *error);
+// The same, or a `.mach` file, whose functions are in `mach`.
+sp_program *sp_load_any_program(const char *path, sp_error *error);
 // A text file as it is. The caller frees it. NULL on an error.
 char *sp_load_text(const char *path, sp_error *error);
 // Parses what sp_load_text gave for this path.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/machine/machine.h"
 #include "cli/output.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/finding.h"
@@ -123,10 +124,13 @@ sp_exit sp_replay_command(const sp_options *options, const char *path) {
         return sp_refuse("--replay takes at most the two files that were checked");
     replay r = {.path = path};
     sp_error error;
-    bool ready =
-        (options->operands.count ? open_results(&r, options, &error) : open_finding(&r, &error)) &&
-        load(&r, &error);
-    sp_exit status = ready ? run_aloud(&r, options->json) : sp_complain(&error);
+    bool opened =
+        options->operands.count ? open_results(&r, options, &error) : open_finding(&r, &error);
+    sp_exit status;
+    if (opened && sp_is_mach_counterexample(json_object_get(r.facts, "counterexample")))
+        status = sp_replay_machine(options, r.facts, path, r.files);
+    else
+        status = opened && load(&r, &error) ? run_aloud(&r, options->json) : sp_complain(&error);
     sp_program_free(r.programs[0]);
     sp_program_free(r.programs[1]);
     json_decref(r.facts);

@@ -8,6 +8,7 @@ SP_EMBED(sp_locals_rules, "core/rules/locals.rules");
 SP_EMBED(sp_merge_rules, "core/rules/merge.rules");
 SP_EMBED(sp_counts_rules, "core/rules/counts.rules");
 SP_EMBED(sp_reshape_rules, "core/rules/reshape.rules");
+SP_EMBED(sp_machine_rules, "core/rules/machine.rules");
 
 sp_rule_text sp_rules_text(sp_arena *arena, uint32_t index) {
     static const sp_rule_text texts[] = {
@@ -17,6 +18,7 @@ sp_rule_text sp_rules_text(sp_arena *arena, uint32_t index) {
         {"core/rules/merge.rules", sp_merge_rules},
         {"core/rules/reshape.rules", sp_reshape_rules},
         {"core/rules/counts.rules", sp_counts_rules},
+        {"core/rules/machine.rules", sp_machine_rules},
     };
     (void)arena;
     return index < SP_COUNT_OF(texts) ? texts[index] : (sp_rule_text){0};

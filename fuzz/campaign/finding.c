@@ -63,8 +63,9 @@ void sp_finding_adopt_name(json_t *facts, const json_t *stored) {
 
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                       sp_finding_file file) {
+    bool lowered = file == SP_FILE_AFTER && strcmp(sp_json_member(facts, "pass"), "lower") == 0;
     return sp_format(arena, "%s/%s.%s", folder, file_stems[file],
-                     sp_json_member(facts, "language"));
+                     lowered ? "mach" : sp_json_member(facts, "language"));
 }
 
 char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts) {

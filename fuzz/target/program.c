@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/machine/machine.h"
 #include "core/text/text.h"
 #include "fuzz/target/limits.h"
 
@@ -26,6 +27,10 @@ static sp_program *new_program(const char *file, sp_language language) {
 
 sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
                             sp_error *error) {
+    if (language == SP_LANGUAGE_MACH) {
+        sp_fail(error, file, 0, "it is machine code, and only SSA or LLVM's IR will do here");
+        return NULL;
+    }
     sp_program *program = new_program(file, language);
     program->data = copy_of(data, size);
     program->size = size;
@@ -43,6 +48,17 @@ sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_
     return NULL;
 }
 
+sp_program *sp_program_of_mach(const char *file, const char *text, sp_error *error) {
+    sp_mach_module *module = sp_mach_parse(file, text, error);
+    if (!module)
+        return NULL;
+    sp_program *program = new_program(file, SP_LANGUAGE_MACH);
+    program->size = strlen(text);
+    program->data = copy_of(text, program->size);
+    program->mach = module;
+    return program;
+}
+
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm) {
     sp_program *program = new_program(file, SP_LANGUAGE_LL);
     program->llvm = llvm;
@@ -55,6 +71,7 @@ void sp_program_free(sp_program *program) {
     sp_module_free(program->modules[0]);
     sp_module_free(program->modules[1]);
     sp_llvm_free(program->llvm);
+    sp_mach_module_free(program->mach);
     free(program->printed);
     free(program->data);
     free(program->file);

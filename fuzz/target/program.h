@@ -5,7 +5,12 @@
 
 #include "bridge/llvm/llvm.h"
 
-typedef enum sp_language { SP_LANGUAGE_SSA, SP_LANGUAGE_LL, SP_LANGUAGE_BC } sp_language;
+typedef enum sp_language {
+    SP_LANGUAGE_SSA,
+    SP_LANGUAGE_LL,
+    SP_LANGUAGE_BC,
+    SP_LANGUAGE_MACH
+} sp_language;
 
 enum { SP_MAX_INPUT_BYTES = 256 << 20 };
 
@@ -15,14 +20,17 @@ typedef struct sp_program {
     char *file;
     char *data; // as read, and terminated; NULL until sp_program_text where a pass made it
     size_t size;
-    sp_llvm *llvm;         // NULL for `.ssa`
-    sp_module *modules[2]; // by `bodies_used`
-    char *printed;         // the text of bitcode
+    sp_llvm *llvm;               // NULL for `.ssa`
+    sp_module *modules[2];       // by `bodies_used`
+    char *printed;               // the text of bitcode
+    struct sp_mach_module *mach; // of machine code, which has no `modules`
 } sp_program;
 
 // Parses and validates. The name and the data are copied. NULL on an error.
 sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
                             sp_error *error);
+// The same for machine code, which sp_program_read refuses. The text is terminated.
+sp_program *sp_program_of_mach(const char *file, const char *text, sp_error *error);
 // Takes over the LLVM module.
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm);
 // NULL is ignored.

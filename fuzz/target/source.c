@@ -46,12 +46,15 @@ static bool is_bitcode(const char *bytes) {
 }
 
 static sp_language language_of(const char *path, const char *text) {
+    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
+        text = strchrnul(text, '\n');
+    // `opt` turns one language into another, so its output may be saved under the wrong name.
+    if (starts_with(text, "mach") || sp_has_extension(path, "mach"))
+        return SP_LANGUAGE_MACH;
     if (sp_has_extension(path, "ssa"))
         return SP_LANGUAGE_SSA;
     if (sp_has_extension(path, "ll"))
         return SP_LANGUAGE_LL;
-    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
-        text = strchrnul(text, '\n');
     return starts_with(text, "ssa") || starts_with(text, "func") || starts_with(text, "global")
                ? SP_LANGUAGE_SSA
                : SP_LANGUAGE_LL;

@@ -30,7 +30,8 @@ hunt() {
     awk -v programs="$(jq .programs "$work/summary")" '{ print $1 + $2, programs }' "$work/time"
 }
 
-STOREPROOF_FAULT=list "$work/storeproof" | grep -E "${FAULTS:-.}" |
+# The peepholes' faults are for machine_faults.sh, as the engines take only SSA.
+STOREPROOF_FAULT=list "$work/storeproof" | grep -vE ' (fuse-|load-hit-store)' | grep -E "${FAULTS:-.}" |
     awk -v every="${EVERY:-8}" '(NR - 1) % every == 0' >"$work/faults"
 for engine in $engines; do
     while read -r fault pass; do

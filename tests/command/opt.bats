@@ -9,7 +9,7 @@ optimize() {
 
 @test "passes lists each pass, name first" {
     run -0 storeproof passes
-    ((${#lines[@]} == 16))
+    ((${#lines[@]} == 43))
     [[ ${lines[0]} == "dse "* ]]
     run -0 storeproof passes --json
     json_holds 'all(.rules | length > 0)'

@@ -10,7 +10,7 @@ with_fault() {
 @test "every obligation is as it should be, and every rule and op has one" {
     run -0 storeproof prove --json --size 2
     json_holds 'all(.verdict == if .kind == "small" then "bounded" else "proved" end)'
-    json_holds 'map(select(.kind == "small" and .changed > 0)) | length == 16'
+    json_holds 'map(select(.kind == "small" and .changed > 0)) | length >= 29'
     json_holds 'map(select(.kind == "needed")) | length > 100 and all(.counterexample)'
     local ops walk
     ops=$(grep -c '^SP_OP(' "$ROOT/core/ir/ops.def")
@@ -45,6 +45,7 @@ with_fault() {
     local fault pass
     for row in "${lines[@]}"; do
         read -r fault pass <<<"$row"
+        [[ $pass != fuse-* && $pass != load-hit-store ]] || pass=lower,$pass
         with_fault "$fault" opt "$ROOT/seeds/overwritten.ssa" --passes "$pass" >/dev/null
     done
     run -2 with_fault no-such-fault passes

@@ -4,14 +4,20 @@
 #include <string.h>
 
 #include "core/base/embed.h"
-#include "core/passes/passes.h"
+#include "core/passes/machine/pipeline.h"
 
 SP_EMBED(sp_model_proof, "verify/rules/model.proof");
 SP_EMBED(sp_walks_proof, "verify/rules/walks.proof");
 SP_EMBED(sp_counts_proof, "verify/rules/counts.proof");
 SP_EMBED(sp_rules_proof, "verify/rules/rules.proof");
+SP_EMBED(sp_machine_model_proof, "verify/rules/machine_model.proof");
+SP_EMBED(sp_machine_proof, "verify/rules/machine.proof");
 
+// The models come first.
+enum { MODELS = 2 };
 static const sp_rule_text texts[] = {{"verify/rules/model.proof", sp_model_proof},
+                                     {"verify/rules/machine_model.proof", sp_machine_model_proof},
+                                     {"verify/rules/machine.proof", sp_machine_proof},
                                      {"verify/rules/walks.proof", sp_walks_proof},
                                      {"verify/rules/counts.proof", sp_counts_proof},
                                      {"verify/rules/rules.proof", sp_rules_proof}};
@@ -35,7 +41,7 @@ static bool model_stands_alone(sp_rulebook *model, const sp_claim *claim, sp_map
                                sp_error *error) {
     for (uint32_t i = 0; i < claim->expansion.used.count; i++) {
         const sp_lexeme *name = claim->expansion.used.at[i]->name;
-        if (name->file != texts[0].file)
+        if (name->file != texts[0].file && name->file != texts[1].file)
             continue;
         void **slot = sp_map_slot(&model->arena, seen, name->text, strlen(name->text));
         sp_expansion expansion = new_expansion(model, NULL);
@@ -70,8 +76,8 @@ static bool check_form(const sp_claim *claim, sp_error *error) {
             return false;
         shows |= sp_lexeme_is(claim->expansion.claimed.at[i].label, "show");
     }
-    for (uint32_t i = 0; i < sp_pass_count; i++)
-        has_pass |= sp_lists(claim->passes, sp_passes[i].name);
+    for (uint32_t i = 0; sp_listed_pass(i); i++)
+        has_pass |= sp_lists(claim->passes, sp_listed_pass(i)->name);
     return (shows && has_pass) ||
            sp_fail(error, name->file, name->line, "a claim needs the name of a pass, and a `show`");
 }
@@ -96,8 +102,9 @@ bool sp_claims_read(sp_claims *claims, sp_error *error) {
     bool read = sp_definitions_read(&claims->definitions, error);
     for (size_t i = 0; read && i < SP_COUNT_OF(texts); i++)
         read = sp_rulebook_read(language, texts[i], error);
-    read =
-        read && sp_rulebook_read(&model, texts[0], error) && expand_claims(claims, &model, error);
+    for (size_t i = 0; read && i < MODELS; i++)
+        read = sp_rulebook_read(&model, texts[i], error);
+    read = read && expand_claims(claims, &model, error);
     sp_arena_free(&model.arena);
     return read;
 }

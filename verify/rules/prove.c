@@ -33,7 +33,7 @@ const char *sp_obligation_kind_name(sp_obligation_kind kind) {
 }
 
 static uint64_t bit_of(const sp_pass *pass) {
-    return (uint64_t)1 << (pass - sp_passes);
+    return (uint64_t)1 << sp_listed_index(pass);
 }
 
 // The claim's chosen passes, in its own order. Returns how many.
@@ -42,7 +42,7 @@ static uint32_t passes_of(const prover *p, const sp_claim *claim, const sp_pass 
     char name[64];
     int length;
     for (const char *at = claim->passes; sscanf(at, "%63s%n", name, &length) == 1; at += length) {
-        const sp_pass *pass = sp_pass_named(name);
+        const sp_pass *pass = sp_listed_pass_named(name);
         if (pass && (p->options->passes & bit_of(pass)) && count < SP_MAX_PASSES)
             passes[count++] = pass;
     }
@@ -122,10 +122,18 @@ static void write_values(prover *p, const sp_encoder *encoder, char text[MAX_VAL
 }
 
 static bool start_trial(prover *p, const sp_pass *pass, sp_trial *trial, sp_error *error) {
-    *trial = (sp_trial){.checker = p->checker,
-                        .pipeline = sp_pipeline_parse(pass->name, error),
-                        .timeout = p->options->timeout};
-    return trial->pipeline != NULL;
+    *trial = (sp_trial){.checker = p->checker, .timeout = p->options->timeout};
+    if (sp_is_mach_pass(pass))
+        trial->machine = sp_mach_pipeline_parse(pass->name, error);
+    else
+        trial->pipeline = sp_pipeline_parse(pass->name, error);
+    return trial->pipeline || trial->machine;
+}
+
+static void end_trial(sp_trial *trial) {
+    sp_pipeline_free((sp_pipeline *)trial->pipeline);
+    sp_mach_pipeline_free(trial->machine);
+    sp_mach_checker_close(&trial->machine_checker);
 }
 
 // The claim's own example in the solver's model, or with `encoder` NULL a small program.
@@ -140,13 +148,14 @@ static char *refuted_program(prover *p, const sp_claim *claim, sp_encoder *encod
             break;
         trial.deadline = sp_now() + search_seconds;
         trial.timeout = encoder ? trial.timeout : search_seconds_each;
-        sp_module *example = encoder ? sp_example_of(p->solver, encoder, claim) : NULL;
+        sp_module *example =
+            encoder && trial.pipeline ? sp_example_of(p->solver, encoder, claim) : NULL;
         if (example)
             sp_try_program(&trial, example->funcs.at[0]);
         if (!encoder)
             sp_try_small_programs(&trial, passes[i], EXAMPLE_SIZE, &error);
         sp_module_free(example);
-        sp_pipeline_free((sp_pipeline *)trial.pipeline);
+        end_trial(&trial);
     }
     if (trial.failed)
         return trial.program;
@@ -282,7 +291,8 @@ static const char *unclaimed_definition(const prover *p) {
 // A pass with no claim at all is only checked on small programs, and is reported as that.
 static void check_cover(prover *p) {
     const char *unclaimed = unclaimed_definition(p);
-    for (const sp_pass *pass = sp_passes; pass < sp_passes + sp_pass_count; pass++) {
+    const sp_pass *pass;
+    for (uint32_t i = 0; (pass = sp_listed_pass(i)); i++) {
         if (!(p->options->passes & bit_of(pass)) || !is_claimed(p, pass, NULL))
             continue;
         for (const char *const *rule = pass->rules; *rule; rule++)
@@ -312,7 +322,7 @@ static bool check_small_programs(prover *p, const sp_pass *pass, sp_error *error
     if (ran)
         report(p, &obligation, NULL);
     free(trial.program);
-    sp_pipeline_free((sp_pipeline *)trial.pipeline);
+    end_trial(&trial);
     return ran;
 }
 
@@ -326,7 +336,8 @@ static bool prove_all(prover *p, sp_error *error) {
         if (about(p, &p->claims.all.at[i], SP_NEEDED).pass)
             prove_clauses_needed(p, i);
     check_cover(p);
-    for (const sp_pass *pass = sp_passes; pass < sp_passes + sp_pass_count; pass++)
+    const sp_pass *pass;
+    for (uint32_t i = 0; (pass = sp_listed_pass(i)); i++)
         if (p->options->size && !p->stopped && (p->options->passes & bit_of(pass)) &&
             pass->kind == SP_PASS_REWRITES && !check_small_programs(p, pass, error))
             return false;

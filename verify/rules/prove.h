@@ -3,7 +3,7 @@
 #ifndef SP_VERIFY_RULES_PROVE_H
 #define SP_VERIFY_RULES_PROVE_H
 
-#include "core/passes/passes.h"
+#include "core/passes/machine/pipeline.h"
 #include "verify/check.h"
 
 typedef enum sp_obligation_kind {
@@ -18,7 +18,7 @@ typedef enum sp_obligation_kind {
 typedef struct sp_obligation {
     sp_obligation_kind kind;
     const sp_pass *pass; // the first of the chosen passes that rests on it
-    uint64_t passes;     // all that do, a bit for each of sp_passes
+    uint64_t passes;     // all that do, a bit for each sp_listed_pass
     const char *rule, *title;
     const char *op; // that it is a step over, or NULL
     // SP_PROVED where it is as it should be; for SP_SMALL that is SP_BOUNDED.
@@ -33,7 +33,7 @@ typedef struct sp_obligation {
 } sp_obligation;
 
 typedef struct sp_prove_options {
-    uint64_t passes; // a bit for each of sp_passes
+    uint64_t passes; // a bit for each sp_listed_pass
     double timeout;  // seconds for each obligation, or each small program
     uint32_t size;   // of the small programs; with 0 none is checked
     bool want_scripts;

@@ -19,6 +19,7 @@ typedef SP_VEC(const char *) lines;
 typedef struct alphabet {
     sp_arena arena;
     lines machines, head, statements;
+    bool is_machine_code;
 } alphabet;
 
 // Without `after`, the function that a pass made invalid.
@@ -74,16 +75,23 @@ void sp_try_program(sp_trial *trial, sp_func *func) {
     sp_func_free(w.before);
 }
 
-static void read_alphabet(alphabet *a, const char *pass) {
+static bool is_peephole(const sp_pass *pass) {
+    return sp_is_mach_pass(pass) && pass != SP_LOWER;
+}
+
+static void read_alphabet(alphabet *a, const sp_pass *pass) {
+    a->is_machine_code = is_peephole(pass);
+    const char *machines = a->is_machine_code ? "mach-machines" : "machines";
+    const char *head = a->is_machine_code ? "mach-head" : "head";
     lines *section = NULL;
     for (const char *at = sp_small_programs; *at; at += *at == '\n') {
         const char *line = sp_strndup(&a->arena, at, strcspn(at, "\n"));
         at += strlen(line);
         if (*line && *line != '#' && *line != ' ')
-            section = sp_lists(line, "machines") ? &a->machines
-                      : sp_lists(line, "head")   ? &a->head
-                      : sp_lists(line, pass)     ? &a->statements
-                                                 : NULL;
+            section = sp_lists(line, machines)     ? &a->machines
+                      : sp_lists(line, head)       ? &a->head
+                      : sp_lists(line, pass->name) ? &a->statements
+                                                   : NULL;
         else if (*line == ' ' && section)
             SP_PUSH(&a->arena, *section, line);
     }
@@ -106,6 +114,10 @@ static void write_program(FILE *out, const alphabet *a, const char *machine, con
         write_statement(out, a->head.at[i], size);
     for (uint32_t i = 0; i < size; i++)
         write_statement(out, a->statements.at[chosen[i]], i);
+    if (a->is_machine_code) {
+        fputs("ret r0, r1, r2, r3, r20, f0\n}\n", out);
+        return;
+    }
     fprintf(out, "%%all: [%u x i32] = build", size);
     for (uint32_t i = 0; i < size; i++) {
         fputs(i ? ", " : " ", out);
@@ -126,12 +138,19 @@ static bool try_one(sp_trial *trial, const alphabet *a, const char *machine, con
         return sp_fail(error, NULL, 0, "out of memory");
     write_program(out, a, machine, chosen, size);
     fclose(out);
-    sp_module *module = sp_parse("small.programs", text, length, error);
-    if (module)
+    sp_mach_module *code = a->is_machine_code ? sp_mach_parse("small.programs", text, error) : NULL;
+    sp_module *module = a->is_machine_code ? NULL : sp_parse("small.programs", text, length, error);
+    bool parsed = code || module;
+    if (code)
+        sp_try_peephole(trial, code->funcs.at[0]);
+    else if (module && trial->machine)
+        sp_try_lowering(trial, module->funcs.at[0]);
+    else if (module)
         sp_try_program(trial, module->funcs.at[0]);
+    sp_mach_module_free(code);
     sp_module_free(module);
     free(text);
-    return module != NULL;
+    return parsed;
 }
 
 // Counts on in base `count`, and fails after the last number.
@@ -146,7 +165,7 @@ static bool next_choice(uint32_t *chosen, uint32_t size, uint32_t count) {
 
 bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, sp_error *error) {
     alphabet a = {0};
-    read_alphabet(&a, pass->name);
+    read_alphabet(&a, pass);
     bool read = (a.statements.count && size <= MAX_SIZE) ||
                 sp_fail(error, "verify/rules/small.programs", 0,
                         "there are no programs of %u statements for %s", size, pass->name);

@@ -2,12 +2,14 @@
 #ifndef SP_VERIFY_RULES_SMALL_H
 #define SP_VERIFY_RULES_SMALL_H
 
-#include "core/passes/passes.h"
-#include "verify/check.h"
+#include "core/passes/machine/pipeline.h"
+#include "verify/machine/check.h"
 
 typedef struct sp_trial {
     sp_checker *checker;
     const sp_pipeline *pipeline;
+    sp_mach_pipeline *machine; // in its place, for `lower` or a peephole
+    sp_mach_checker machine_checker;
     double timeout;  // for each check
     double deadline; // of sp_now, for the search; 0 for none
     uint64_t programs, changed, undecided;
@@ -21,5 +23,10 @@ void sp_try_program(sp_trial *trial, sp_func *func);
 // Tries every program of up to `size` of the pass's statements in small.programs, shortest first,
 // until one fails.
 bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, sp_error *error);
+
+// small_machine.c
+// These two run the trial's `machine`.
+void sp_try_lowering(sp_trial *trial, const sp_func *func);
+void sp_try_peephole(sp_trial *trial, sp_mach_func *func);
 
 #endif

@@ -1,0 +1,161 @@
+// `storeproof reduce` and `recheck` for the machine's passes.
+#include <string.h>
+
+#include "cli/finding_target.h"
+#include "cli/machine/machine.h"
+#include "core/base/clock.h"
+#include "fuzz/target/shell.h"
+
+enum { DEFAULT_SECONDS = 300 };
+
+typedef struct search {
+    sp_arena arena;
+    sp_mach_pipeline *pipeline;
+    sp_mach_lab lab;
+    sp_any_func func;        // the first that has a fault
+    sp_mach_outcome outcome; // its outcome, or else the worst
+} search;
+
+static bool find_fault(search *s, const sp_options *options, const char *target,
+                       sp_program *program, const char *function, sp_error *error) {
+    sp_any_funcs funcs = {0};
+    s->lab.pipeline = s->pipeline = sp_open_machine_target(target, program, error);
+    s->lab.check = options->check;
+    if (!s->pipeline || !sp_select_any_funcs(&s->arena, program, function, &funcs, error))
+        return false;
+    for (uint32_t i = 0; i < funcs.count && !s->outcome.finding.facts; i++) {
+        sp_mach_outcome outcome = sp_examine_mach(&s->lab, funcs.at[i]);
+        s->func = funcs.at[i];
+        if (outcome.finding.facts || outcome.verdict > s->outcome.verdict)
+            s->outcome = outcome;
+    }
+    return true;
+}
+
+static void close_search(search *s) {
+    sp_mach_outcome_free(&s->outcome);
+    sp_mach_checker_close(&s->lab.checker);
+    sp_mach_pipeline_free(s->pipeline);
+    sp_arena_free(&s->arena);
+}
+
+static void print_fault(FILE *out, search *s) {
+    sp_print_plain(out, s->outcome.text ? s->outcome.text
+                                        : sp_format(&s->arena, "  %s\n", s->outcome.reason));
+}
+
+static sp_exit report_no_fault(const sp_options *options, const search *s, json_t *line) {
+    json_object_update_new(line, json_pack("{ss so ss}", "kind", "none", "summary",
+                                           sp_json_text(s->outcome.reason), "verdict",
+                                           sp_verdict_name(s->outcome.verdict)));
+    if (options->json)
+        sp_print_json(stdout, line);
+    if (s->outcome.verdict == SP_PROVED)
+        return sp_refuse("nothing to reduce: the target's output is proved right");
+    sp_refuse("nothing to reduce: no fault was found (%s: %s)", sp_verdict_name(s->outcome.verdict),
+              s->outcome.reason);
+    return SP_EXIT_UNDECIDED;
+}
+
+static sp_exit report_reduced(const sp_options *options, search *s, json_t *line) {
+    static const char *const shared[] = {"kind", "summary",      "pass",
+                                         "rule", "instructions", "counterexample"};
+    const json_t *facts = s->outcome.finding.facts;
+    const char *text = s->outcome.finding.texts[SP_FILE_BEFORE];
+    const char *path = sp_option_text(options, "output");
+    bool to_file = path && strcmp(path, "-") != 0;
+    bool finished = json_is_true(json_object_get(facts, "reduced"));
+    const char *command =
+        sp_format(&s->arena, "storeproof check %s --target %s",
+                  to_file ? sp_shell_word(&s->arena, path)
+                          : sp_format(&s->arena, "reduced.%s", sp_json_member(facts, "language")),
+                  sp_json_member(facts, "reduced_target"));
+    sp_error error;
+    if ((to_file || !options->json) && !sp_write_file(to_file ? path : "-", text, &error))
+        return sp_complain(&error);
+    for (size_t i = 0; i < SP_COUNT_OF(shared); i++)
+        json_object_set(line, shared[i], json_object_get(facts, shared[i]));
+    json_object_update_new(line, json_pack("{sb so so*}", "finished", finished, "command",
+                                           sp_json_text(command), "text",
+                                           to_file ? NULL : sp_json_text(text)));
+    if (options->json) {
+        sp_print_json(stdout, line);
+        return SP_EXIT_OK;
+    }
+    FILE *out = to_file ? stdout : stderr;
+    fprintf(out, "%s in %s: %u instructions reduced to %d in %.2f s%s\n",
+            sp_json_member(facts, "kind"), sp_json_member(facts, "pass"), sp_any_size(s->func),
+            (int)json_integer_value(json_object_get(facts, "instructions")),
+            json_number_value(json_object_get(line, "seconds")),
+            finished ? "" : ", and not to the end");
+    print_fault(out, s);
+    sp_print_plain(out, sp_format(&s->arena, "to see it: %s\n", command));
+    return SP_EXIT_OK;
+}
+
+sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_program *program,
+                          const char *function) {
+    double seconds = DEFAULT_SECONDS, began = sp_now();
+    search s = {0};
+    sp_error error;
+    if (sp_text_equal(sp_option_text(options, "emit"), "lit"))
+        return sp_refuse("--emit lit needs a target of the form llvm:PASSES");
+    if (!sp_option_seconds(options, "time", &seconds, &error) ||
+        !find_fault(&s, options, target, program, function, &error)) {
+        close_search(&s);
+        return sp_complain(&error);
+    }
+    if (s.outcome.finding.facts)
+        sp_reduce_mach_fault(&s.lab, s.func, began + seconds, &s.outcome);
+    json_t *line = json_pack("{sI sf}", "instructions_before", (json_int_t)sp_any_size(s.func),
+                             "seconds", sp_now() - began);
+    sp_exit status = s.outcome.finding.facts ? report_reduced(options, &s, line)
+                                             : report_no_fault(options, &s, line);
+    json_decref(line);
+    close_search(&s);
+    return status;
+}
+
+static void print_state(const sp_options *options, const json_t *old, search *s, bool in_full) {
+    const json_t *facts = s->outcome.finding.facts;
+    const char *status = facts                             ? "still failing"
+                         : s->outcome.verdict == SP_PROVED ? "fixed"
+                                                           : "undecided";
+    const char *kind = sp_json_member(facts ? facts : old, "kind");
+    json_t *line =
+        json_pack("{ss ss ss ss so sO*}", "finding", sp_json_member(old, "name"), "status", status,
+                  "kind", kind, "verdict", sp_verdict_name(s->outcome.verdict), "reason",
+                  sp_json_text(s->outcome.reason), "counterexample",
+                  json_object_get(facts, "counterexample"));
+    if (options->json)
+        sp_print_json(stdout, line);
+    else if (s->outcome.verdict == SP_PROVED)
+        printf("%s: %s\n", sp_json_member(old, "name"), status);
+    else
+        sp_print_plain(stdout,
+                       sp_format(&s->arena, "%s: %s (%s): %s\n", sp_json_member(old, "name"),
+                                 status, facts ? kind : sp_verdict_name(s->outcome.verdict),
+                                 s->outcome.reason));
+    if (!options->json && in_full && s->outcome.text)
+        print_fault(stdout, s);
+    json_decref(line);
+}
+
+bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_finding *finding,
+                        bool in_full, sp_verdict *verdict, sp_error *error) {
+    search s = {0};
+    const char *target = sp_finding_target(&s.arena, options, finding->facts).text;
+    sp_program *program =
+        *target ? sp_load_any_program(
+                      sp_finding_path(&s.arena, folder, finding->facts, SP_FILE_BEFORE), error)
+                : NULL;
+    if (!*target)
+        sp_fail(error, folder, 0, "it names no target: give one with --target");
+    bool ran = program && find_fault(&s, options, target, program, NULL, error);
+    if (ran)
+        print_state(options, finding->facts, &s, in_full);
+    *verdict = s.outcome.finding.facts ? SP_REFUTED : s.outcome.verdict;
+    close_search(&s);
+    sp_program_free(program);
+    return ran;
+}

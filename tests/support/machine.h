@@ -1,0 +1,27 @@
+// What the tests and the benchmark of the register machine share: second opinions on the lifting
+// and on the prover.
+#ifndef SP_TESTS_SUPPORT_MACHINE_H
+#define SP_TESTS_SUPPORT_MACHINE_H
+
+#include "fuzz/machine/examine.h"
+#include "verify/concrete/concrete.h"
+
+typedef struct agreement {
+    uint64_t returned, undefined, too_long; // runs on which the two agree, or that were cut short
+    uint64_t disagreed;
+} agreement;
+
+// Runs a generated function on the direct interpreter, and its lifting on the SSA interpreter.
+// Prints the function if the two disagree.
+void compare_interpreters(sp_runner *runner, uint64_t index, bool big_endian, agreement *counts);
+
+typedef struct mutants {
+    uint64_t verdicts[SP_UNKNOWN + 1];
+    uint64_t wrong_proofs; // that runs then refute
+} mutants;
+
+// Damages one instruction of what the pipeline's first step makes of a generated function, and asks
+// the prover with no runs. Where it proves the mutant, runs try to refute it.
+void check_mutant(sp_mach_lab *lab, const char *passes, uint64_t index, mutants *counts);
+
+#endif
