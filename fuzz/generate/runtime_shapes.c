@@ -2,6 +2,8 @@
 #include "core/ir/spaces.h"
 #include "fuzz/generate/control.h"
 
+enum { MOST_PARAMS = 8 };
+
 static sp_value *cast_to(sp_gen *g, sp_value *pointer, uint32_t space) {
     const sp_type *type = sp_scalar_type(g->module, SP_TYPE_PTR, g->pointer->bits, space);
     return SP_EMIT(g->place, SP_OP_SPACECAST, type, pointer);
@@ -53,6 +55,27 @@ void sp_shape_held_object(sp_gen *g) {
         if (sp_gen_chance(g, 92))
             count(g, SP_OP_REF_RELEASE, objects[i]);
     }
+}
+
+// Two arguments that nothing else uses, and that may be one object. The caller's reference to the
+// second is the function's to release, and may be the last.
+void sp_shape_handed_over(sp_gen *g) {
+    if (g->func->params.count > MOST_PARAMS - 2) {
+        sp_shape_held_object(g);
+        return;
+    }
+    sp_value *used = sp_add_param(g->func, NULL, g->pointer, NULL);
+    sp_value *given = sp_add_param(g->func, NULL, g->pointer, NULL);
+    bool is_held = sp_gen_chance(g, 50);
+    if (is_held) {
+        count(g, SP_OP_REF_RETAIN, used);
+        count(g, SP_OP_REF_RELEASE, given);
+    }
+    sp_value *field = SP_EMIT(g->place, SP_OP_LOAD, sp_gen_int(g, 8), used);
+    if (sp_gen_chance(g, 50))
+        sp_gen_arithmetic(g, field->type);
+    count(g, SP_OP_REF_RELEASE, is_held ? used : given);
+    sp_gen_observe(g, field, true);
 }
 
 // The function's own reference to a new block, or to an argument that it was given to keep, ends.
@@ -107,7 +130,7 @@ void sp_shape_collected_access(sp_gen *g) {
     sp_span span = sp_gen_span(g, SP_PICK(g, 2, 4, 8), SP_TO_WRITE);
     sp_value *pointer = collected_address(g, span, space);
     if (sp_gen_chance(g, 45)) {
-        bool is_foreign = sp_gen_chance(g, 25) && g->func->params.count < 8;
+        bool is_foreign = sp_gen_chance(g, 25) && g->func->params.count < MOST_PARAMS;
         sp_value *other = is_foreign
                               ? sp_add_param(g->func, NULL, pointer->type, NULL)
                               : collected_address(g, sp_gen_span(g, span.size, SP_TO_WRITE), space);

@@ -14,7 +14,8 @@
 #include "verify/check.h"
 
 enum { SEED = 4, PROGRAMS_PER_ORDER = 50, MOST_LISTED = 3 };
-static const double seconds_each = 2;
+// The limit is of time on the clock, so a busy machine needs a longer one: TIMEOUT=SECONDS.
+static const double usual_seconds = 2;
 
 typedef struct tally {
     sp_checker *checker;
@@ -43,6 +44,8 @@ static sp_pipeline *shuffled(uint64_t seed, char *text, size_t size) {
 // The first few rewrites that are not proved are listed, and printed if refuted or if asked for.
 static bool judge(void *context, const sp_func *after, const sp_rewrite *rewrite) {
     tally *t = context;
+    const char *timeout = getenv("TIMEOUT");
+    double seconds_each = timeout ? strtod(timeout, NULL) : usual_seconds;
     sp_result result =
         sp_check(t->checker, t->before, after,
                  &(sp_check_options){.timeout = seconds_each, .no_vacuity_check = true});

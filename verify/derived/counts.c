@@ -65,16 +65,17 @@ void sp_drop_idle_counts(sp_func *func, bool is_before) {
             sp_unlink(op);
     }
     sp_derived_drop_unused(func);
-    uint32_t *uses = sp_derived_uses(func);
+    const uint32_t *uses = sp_derived_uses(func);
+    bool *is_freed = SP_NEW_ARRAY(&func->arena, bool, func->value_limit);
     SP_EACH_BLOCK(block, func) {
         SP_EACH_VALUE_BACKWARDS(op, block) {
             const sp_value *freed =
                 is_count(op) && op->op == SP_OP_REF_RELEASE ? op->args[0] : NULL;
             if (freed && freed->block == block && uses[freed->id] == 1 &&
                 may_vanish(freed, is_before)) {
-                uses[freed->id] = 0;
+                is_freed[freed->id] = true;
                 sp_unlink(op);
-            } else if (!uses[op->id] && may_vanish(op, is_before)) {
+            } else if (is_freed[op->id]) {
                 sp_unlink(op);
             }
         }

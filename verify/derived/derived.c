@@ -138,6 +138,8 @@ static bool is_ready(const sp_func *func) {
 
 sp_restated sp_restate(sp_solver *solver, const sp_query *settings, const sp_func *before,
                        const sp_func *after) {
+    if (sp_spaces_handed_on(before) != sp_spaces_handed_on(after))
+        return (sp_restated){.obstacle = "a pointer is handed on in another address space"};
     sp_restated out = {.before = sp_func_clone(before), .after = sp_func_clone(after)};
     restate_exactly((sp_func *[]){out.before, out.after});
     out.proved = sp_identical(out.before, out.after) ||

@@ -56,6 +56,18 @@ static void merge_with_twin(sp_value *phi, sp_value *body) {
     }
 }
 
+uint64_t sp_spaces_handed_on(const sp_func *func) {
+    uint64_t hash = 0;
+    SP_EACH_OP(op, func) {
+        for (uint32_t i = 0; (op->op == SP_OP_CALL || !op->next) && i <= op->arg_count; i++) {
+            const sp_type *type = i < op->arg_count ? op->args[i]->type : op->type;
+            if (type->kind == SP_TYPE_PTR && sp_is_collected_space(type->space))
+                hash = sp_hash_mix(sp_hash_mix(hash, i), type->space);
+        }
+    }
+    return hash;
+}
+
 void sp_restate_spaces(sp_func *func) {
     func->result = plain_type(func, func->result);
     for (uint32_t i = 0; i < func->params.count; i++)

@@ -19,6 +19,9 @@ void sp_derived_drop_unused(sp_func *func);
 void sp_restate_yields(sp_func *func);
 void sp_restate_spaces(sp_func *func);
 
+// A hash of the collected address spaces in which calls and the caller are handed pointers.
+uint64_t sp_spaces_handed_on(const sp_func *func);
+
 // counts.c
 bool sp_derived_counts(const sp_func *func);
 // Drops the retains and releases that do nothing, and blocks that are only released.

@@ -3,7 +3,7 @@
 // computed from the other.
 #include "verify/paired/product.h"
 
-enum { DEEPEST_USE = 6 };
+enum { DEEPEST_USE = 6, FARTHEST_BRANCH = 64 };
 
 typedef struct counters {
     product *p;
@@ -69,18 +69,47 @@ static node *input(const counters *c, side s, const edge *e) {
     return operand(c->p, s, c->phi[s]->op, e->operand[s]);
 }
 
+// What the counter's own test says on the way back to the head, or the last branch on the way in. A
+// question with no other fact is the same for many loops, and so comes from the cache.
+static sp_term test_passed(const counters *c, const edge *e) {
+    product *p = c->p;
+    bool enters = !is_retreating(e);
+    for (uint32_t rank = e->from, steps = 0; steps < FARTHEST_BRANCH; steps++) {
+        const sp_value *last = e ? p->a->blocks[e->from].of[BEFORE]->last : NULL;
+        node *test = last && last->op == SP_OP_BRANCH ? operand(p, BEFORE, last, 0) : NULL;
+        if (test && (enters || test == c->use[BEFORE])) {
+            sp_sym_lane lane = sp_pair_term(p, test)[0];
+            return sp_t_and(&p->terms,
+                            sp_t_eq(&p->terms, lane.bits, sp_t_const(&p->terms, 1, !e->succ)),
+                            sp_t_not(&p->terms, sp_sym_ill_defined(&p->symbolic, lane)));
+        }
+        if (rank == c->head)
+            break;
+        e = p->a->blocks[rank].preds.count == 1 ? p->a->blocks[rank].preds.at : NULL;
+        rank = p->a->cfg.idom[rank];
+    }
+    return sp_t_bool(&p->terms, true);
+}
+
 static bool holds_along(const counters *c, const edge *e, sp_term assumed) {
     product *p = c->p;
     node *inputs[] = {input(c, BEFORE, e), input(c, AFTER, e)};
     sp_term broken = sp_t_not(&p->terms, invariant(c, inputs));
     if (!is_retreating(e)) {
+        if (sp_t_is_false(broken) || sp_pair_ask(p, broken, false) == SP_UNSAT ||
+            sp_pair_ask(p, sp_t_and(&p->terms, test_passed(c, e), broken), false) == SP_UNSAT)
+            return true;
         p->taking = e;
         bool holds = sp_pair_impossible(p, p->a->blocks[e->from].end - 1, broken, inputs);
         p->taking = NULL;
         return holds;
     }
-    sp_term turn = sp_pair_facts_of_turn(p, e);
-    return sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, turn, broken), true) == SP_UNSAT;
+    sp_answer answer =
+        sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, test_passed(c, e), broken), true);
+    if (answer == SP_SAT)
+        answer =
+            sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, sp_pair_facts_of_turn(p, e), broken), true);
+    return answer == SP_UNSAT;
 }
 
 // The loop must have one head, and one pair of starting values.

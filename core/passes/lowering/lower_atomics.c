@@ -48,24 +48,25 @@ static bool refuses(sp_run *run, const sp_value *access) {
     return why != NULL;
 }
 
+static const sp_type *integer_for(const sp_value *access, const sp_type *real) {
+    return sp_int_type(access->block->func->module, real->bits);
+}
+
 // The access's uses go to a cast of its result.
-static void use_integers(sp_value *access, sp_value **casts) {
-    const sp_type *real = sp_accessed_type(access);
-    const sp_type *integer = sp_int_type(access->block->func->module, real->bits);
-    if (access->arg_count > 1)
-        access->args[1] = SP_EMIT(sp_ahead_of(access), SP_OP_BITCAST, integer, access->args[1]);
-    if (access->type->kind == SP_TYPE_VOID)
-        return;
-    access->type = integer;
+static void give_integer(sp_value *access, sp_value **casts) {
+    const sp_type *real = access->type;
+    access->type = integer_for(access, real);
     access->attrs = NULL;
     casts[access->id] = SP_EMIT(sp_ahead_of(access->next), SP_OP_BITCAST, real, access);
     casts[access->id]->position = access->position;
 }
 
-static void lower(sp_run *run, sp_value *access, sp_value **casts) {
+static void lower(sp_run *run, sp_value *access) {
+    sp_value *stored = access->arg_count > 1 ? access->args[1] : NULL;
     sp_touch(run, access);
-    if (sp_accessed_type(access)->kind == SP_TYPE_FLOAT)
-        use_integers(access, casts);
+    if (stored && stored->type->kind == SP_TYPE_FLOAT)
+        access->args[1] =
+            SP_EMIT(sp_ahead_of(access), SP_OP_BITCAST, integer_for(access, stored->type), stored);
     access->op = intrinsic_for(access);
     access->align = 0;
 }
@@ -98,7 +99,11 @@ void sp_run_lower_atomics(sp_run *run) {
     run->leaves = sp_has_only_intrinsics;
     sp_value **casts = SP_NEW_ARRAY(&run->arena, sp_value *, limit);
     for (uint32_t i = 0; i < accesses.count; i++)
-        lower(run, accesses.at[i], casts);
+        lower(run, accesses.at[i]);
+    // Results change type only now, as one may be another's operand.
+    for (uint32_t i = 0; i < accesses.count; i++)
+        if (accesses.at[i]->type->kind == SP_TYPE_FLOAT)
+            give_integer(accesses.at[i], casts);
     use_casts(run->func, casts, limit);
     sp_rewrote_order(run, USE_INTRINSIC);
 }
