@@ -216,10 +216,13 @@ void sp_pair_align(alignment *a) {
                  .one_module = a->func[BEFORE]->module == a->func[AFTER]->module &&
                                a->func[BEFORE]->name &&
                                sp_text_equal(a->func[BEFORE]->name, a->func[AFTER]->name)};
-    if (!sp_pair_evident_locals(a)) {
+    bool evident = sp_pair_evident_locals(a);
+    if (evident)
+        link_all(&l, true);
+    if (!evident || sp_pair_part_swapped_locals(a)) {
         link_all(&l, false);
         sp_pair_locals_by_use(a);
+        link_all(&l, true);
     }
-    link_all(&l, true);
     sp_pair_phis_by_use(a);
 }

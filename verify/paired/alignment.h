@@ -66,6 +66,8 @@ void sp_pair_phis_by_use(alignment *a);
 // locals.c
 // Pairs the fixed locals where they are evidently the same.
 bool sp_pair_evident_locals(alignment *a);
+// Undoes that where a linked call is shown another local's address, and then returns true.
+bool sp_pair_part_swapped_locals(alignment *a);
 // Pairs them by how the linked ops use them.
 void sp_pair_locals_by_use(alignment *a);
 

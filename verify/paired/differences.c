@@ -16,7 +16,8 @@ typedef struct follower {
     sp_arena arena;
     SP_VEC(difference) pending;
     sp_map entered;
-    bool may_split; // a shared load or copy that sees a difference is split, to carry it on
+    bool follows_phis; // bytes are named anew by a phi that takes a pointer to them
+    bool may_split;    // a shared load or copy that sees a difference is split, to carry it on
     range_list seen;
     const sp_value *seer; // the first
 } follower;
@@ -112,11 +113,31 @@ static overlap written_on_return(product *p, const step *call, const span *piece
     return (overlap){APART, 0, 0};
 }
 
+// Where a shared phi takes a pointer with the piece's base, the piece lies as far from the phi.
+static span through_phi(const product *p, const edge *e, span piece) {
+    const block *to = &p->a->blocks[e->to];
+    span named = piece;
+    for (uint32_t index = to->first; op_of(&p->steps.at[index])->op == SP_OP_PHI; index++) {
+        const step *at = &p->steps.at[index];
+        if (!is_shared(at) || !at->result || at->result->op->type->kind != SP_TYPE_PTR)
+            continue;
+        const node *input = operand(p, BEFORE, at->op[BEFORE], e->operand[BEFORE]);
+        if (input->base != piece.base || (named.base != piece.base && input->offset != piece.start))
+            continue;
+        named.base = at->result;
+        named.start = wrapped(input, (uint64_t)piece.start - (uint64_t)input->offset);
+        named.pointer = NULL;
+    }
+    return named;
+}
+
 static void enter(follower *f, const edge *e, difference d) {
+    if (f->follows_phis && !is_retreating(e) && !d.span.loose && !d.span.stale)
+        d.span = through_phi(f->p, e, d.span);
     d.span = sp_pair_across(d.span, e);
     d.position = f->p->a->blocks[e->to].first;
-    int64_t key[] = {e->to,        d.origin.start, d.origin.end,   d.span.loose,
-                     d.span.stale, d.span.looped,  !d.span.pointer};
+    int64_t key[] = {e->to,         d.origin.start,  d.origin.end,    d.span.loose, d.span.stale,
+                     d.span.looped, !d.span.pointer, d.span.base->id, d.span.start};
     void **entered = sp_map_slot(&f->arena, &f->entered, key, sizeof key);
     if (!*entered)
         SP_PUSH(&f->arena, f->pending, d);
@@ -172,14 +193,16 @@ static void follow_in_block(follower *f, const difference *d) {
     }
 }
 
+typedef enum manner { PLAINLY, THROUGH_PHIS, SPLITTING } manner;
+
 typedef struct sighting {
     range_list parts;
     const sp_value *seer; // NULL if nothing sees any
 } sighting;
 
 // What can be seen of a piece that differs once the change has run.
-static sighting look_for(product *p, const access *change, span piece, bool may_split) {
-    follower f = {.p = p, .may_split = may_split};
+static sighting look_for(product *p, const access *change, span piece, manner how) {
+    follower f = {.p = p, .follows_phis = how == THROUGH_PHIS, .may_split = how == SPLITTING};
     difference whole = {piece, {0, piece.size}, change->step + 1};
     SP_PUSH(&f.arena, f.pending, whole);
     while (f.pending.count) {
@@ -213,12 +236,12 @@ static span changed_bytes(const access *change) {
 
 // The slower ways: the solver compares the bytes, or tells their readers apart.
 static bool is_harmless(product *p, const access *change, span part) {
-    if (!look_for(p, change, part, false).seer)
+    if (!look_for(p, change, part, PLAINLY).seer || !look_for(p, change, part, THROUGH_PHIS).seer)
         return true;
     bool was_thorough = p->thorough;
     p->thorough = true;
     bool harmless = sp_pair_spans_agree(p, change->step + 1, part, part);
-    const sp_value *seer = harmless ? NULL : look_for(p, change, part, true).seer;
+    const sp_value *seer = harmless ? NULL : look_for(p, change, part, SPLITTING).seer;
     p->thorough = was_thorough;
     return !seer || sp_pair_fail_at(p, change->op, "leaves bytes that may differ for", seer);
 }
@@ -229,7 +252,7 @@ bool sp_pair_change_is_unseen(product *p, const access *change) {
         return true;
     if (change->redirected && sp_pair_caller_sees(p, change->step, &changed))
         return sp_pair_fail(p, change->op, "may unwind with other bytes written");
-    range_list seen = look_for(p, change, changed, false).parts;
+    range_list seen = look_for(p, change, changed, PLAINLY).parts;
     for (uint32_t i = 0; i < seen.count; i++) {
         span part = sp_pair_slice(changed, seen.at[i].start, seen.at[i].end);
         range_list left = sp_pair_disagreement(p, change->step + 1, part, part);

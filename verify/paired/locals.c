@@ -81,6 +81,37 @@ static bool shows_address(const sp_value *op, uint32_t operand) {
            (op->op == SP_OP_STORE && operand == 1);
 }
 
+static const sp_value *local_under(const alignment *a, side s, const sp_value *pointer) {
+    pointer = sp_pair_resolve(a, s, pointer);
+    while (pointer->op == SP_OP_PTRADD)
+        pointer = sp_pair_resolve(a, s, pointer->args[0]);
+    return is_fixed_local(pointer) ? pointer : NULL;
+}
+
+static bool shows_another_local(const alignment *a, const sp_value *const op[2]) {
+    if (!op[BEFORE] || !op[AFTER] || op[BEFORE]->op != SP_OP_CALL)
+        return false;
+    for (uint32_t i = 1; i < op[BEFORE]->arg_count && i < op[AFTER]->arg_count; i++) {
+        const sp_value *before = local_under(a, BEFORE, op[BEFORE]->args[i]);
+        const sp_value *after = local_under(a, AFTER, op[AFTER]->args[i]);
+        if (before && after && a->partner[BEFORE][before->id] != after &&
+            shows_address(op[BEFORE], i))
+            return true;
+    }
+    return false;
+}
+
+bool sp_pair_part_swapped_locals(alignment *a) {
+    bool swapped = false;
+    for (uint32_t rank = 0; rank < a->cfg.count; rank++)
+        for (uint32_t i = 0; i < a->blocks[rank].links.count && !swapped; i++)
+            swapped = shows_another_local(a, a->blocks[rank].links.at[i].op);
+    EACH_SIDE(s)
+        for (uint32_t id = 0; swapped && id < a->func[s]->value_limit; id++)
+            a->partner[s][id] = NULL;
+    return swapped;
+}
+
 static int heavier_first(const void *x, const void *y) {
     const vote *first = *(const vote *const *)x, *second = *(const vote *const *)y;
     if (first->weight != second->weight)

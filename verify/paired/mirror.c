@@ -140,10 +140,10 @@ bool sp_pair_mirrors(const alignment *a) {
     for (uint32_t i = 0; i < before->params.count; i++)
         m.partner[before->params.at[i]->id] = a->func[AFTER]->params.at[i];
     EACH_SIDE(s)
-    m.rank[s] = SP_NEW_ARRAY(a->arena, uint32_t, a->func[s]->block_limit);
+        m.rank[s] = SP_NEW_ARRAY(a->arena, uint32_t, a->func[s]->block_limit);
     for (uint32_t rank = 0; rank < a->cfg.count; rank++) {
         EACH_SIDE(s)
-        m.rank[s][a->blocks[rank].of[s]->id] = rank;
+            m.rank[s][a->blocks[rank].of[s]->id] = rank;
         SP_EACH_VALUE(step, a->blocks[rank].of[BEFORE])
             if (m.partner[step->id])
                 claim_operands(&m, step, m.partner[step->id]);
