@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/campaign_folder.h"
 #include "cli/go_target.h"
+#include "cli/sitting.h"
 #include "cli/workers.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/campaign.h"
@@ -18,33 +18,22 @@ static const double pair_seconds = 0.25;
 
 typedef struct session {
     const sp_options *options;
-    sp_arena arena;
+    sp_own_campaign campaign;
     sp_go_lab lab;
-    sp_folder folder;
-    const char *temporary; // the folder, where the user named none
-    json_t *known;
-    json_t *tries;  // by name: how often a fault that looked like it was reduced
-    json_t *chosen; // the round's faults to reduce
-    sp_sitting sitting;
-    uint64_t round_first, end; // indices of programs
-    double began, seconds;
-    bool found, failed;
-    sp_error error;
+    json_t *tries;        // by name: how often a fault that looked like it was reduced
+    json_t *chosen;       // the round's faults to reduce
+    uint64_t round_first; // the index of a program
+    bool found;
 } session;
 
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal) {
-    interrupted = signal;
-}
-
 static bool is_over(const session *s) {
-    return interrupted || s->failed || (s->seconds > 0 && sp_now() - s->began >= s->seconds) ||
+    return sp_own_campaign_is_over(&s->campaign) ||
            (s->found && sp_option_text(s->options, "first"));
 }
 
 static uint32_t batch_size(const session *s, uint64_t first) {
-    return s->end - first < SP_GO_BATCH ? (uint32_t)(s->end - first) : SP_GO_BATCH;
+    return s->campaign.end - first < SP_GO_BATCH ? (uint32_t)(s->campaign.end - first)
+                                                 : SP_GO_BATCH;
 }
 
 static void run_batch(void *context, sp_task *task) {
@@ -57,7 +46,7 @@ static void run_batch(void *context, sp_task *task) {
     json_t *suspects = json_array(), *record = json_pack("{so}", "suspects", suspects);
     sp_tally tally = {0};
     s->lab.tally = &tally;
-    sp_go_run_batch(&s->lab, s->sitting.seed, first, (uint32_t)size, &counts, suspects);
+    sp_go_run_batch(&s->lab, s->campaign.sitting.seed, first, (uint32_t)size, &counts, suspects);
     s->lab.tally = NULL;
     sp_tally_to_json(&tally, record);
     sp_counts_to_json(&counts, record);
@@ -72,9 +61,10 @@ static void consider(session *s, json_t *facts) {
     sp_finding_christen(facts);
     const char *name = sp_json_member(facts, "name");
     json_int_t tries = json_integer_value(json_object_get(s->tries, name));
-    if (json_object_get(s->known, name) || is_settled(json_object_get(s->folder.findings, name)) ||
+    if (json_object_get(s->campaign.known, name) ||
+        is_settled(json_object_get(s->campaign.folder.findings, name)) ||
         json_object_get(s->chosen, name) || tries >= TRIES_A_CAUSE) {
-        s->sitting.counts.unreduced++;
+        s->campaign.sitting.counts.unreduced++;
         return;
     }
     json_object_set_new(s->tries, name, json_integer(tries + 1));
@@ -84,10 +74,10 @@ static void consider(session *s, json_t *facts) {
 static bool take_batch(void *context, json_t *record) {
     session *s = context;
     sp_counts counts = sp_counts_from_json(record);
-    sp_counts_add(&s->sitting.counts, &counts);
-    s->sitting.next += counts.programs;
-    sp_tally_add_json(&s->sitting.history->tally, record);
-    sp_history_sample(s->sitting.history, sp_now() - s->began, &s->sitting.counts, 0);
+    sp_counts_add(&s->campaign.sitting.counts, &counts);
+    s->campaign.sitting.next += counts.programs;
+    sp_tally_add_json(&s->campaign.sitting.history->tally, record);
+    sp_show_own_progress(&s->campaign);
     size_t at;
     json_t *facts;
     json_array_foreach(json_object_get(record, "suspects"), at, facts) consider(s, facts);
@@ -105,11 +95,12 @@ static void run_reduction(void *context, sp_task *task) {
     uint64_t began = sp_cpu_microseconds();
     sp_finding finding = {0};
     json_t *record = json_object();
-    if (sp_go_reduce_body(&s->lab, sp_go_generate(&s->arena, s->sitting.seed, (uint64_t)index),
-                          like, sp_now() + (double)REDUCE_SECONDS, &finding)) {
+    if (sp_go_reduce_body(
+            &s->lab, sp_go_generate(&s->campaign.arena, s->campaign.sitting.seed, (uint64_t)index),
+            like, sp_now() + (double)REDUCE_SECONDS, &finding)) {
         json_object_update_new(
             finding.facts,
-            json_pack("{sI sI}", "seed", (json_int_t)s->sitting.seed, "program", index));
+            json_pack("{sI sI}", "seed", (json_int_t)s->campaign.sitting.seed, "program", index));
         json_object_update_new(record, json_pack("{sO ss ss}", "facts", finding.facts, "input",
                                                  finding.texts[SP_FILE_INPUT], "before",
                                                  finding.texts[SP_FILE_BEFORE]));
@@ -120,37 +111,30 @@ static void run_reduction(void *context, sp_task *task) {
     sp_task_record(task, record);
 }
 
-static void print_finding(FILE *out, session *s, const json_t *facts) {
-    sp_print_plain(out, sp_format(&s->arena, "%s in %s: %s%s\n    %s/findings/%s\n",
-                                  sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
-                                  sp_json_member(facts, "cause"),
-                                  is_settled(facts) ? "" : " (not shown by running)",
-                                  s->folder.path, sp_json_member(facts, "name")));
-}
-
 static bool take_reduction(void *context, json_t *record) {
     session *s = context;
+    sp_own_campaign *c = &s->campaign;
     sp_finding finding = {json_object_get(record, "facts"),
                           {[SP_FILE_INPUT] = (char *)sp_json_member(record, "input"),
                            (char *)sp_json_member(record, "before")}};
-    s->sitting.counts.reduce_microseconds +=
+    c->sitting.counts.reduce_microseconds +=
         (uint64_t)json_integer_value(json_object_get(record, "microseconds"));
-    s->sitting.counts.unrepeatable += !finding.facts;
+    c->sitting.counts.unrepeatable += !finding.facts;
     const char *name = sp_json_member(finding.facts, "name");
-    const json_t *old = json_object_get(s->folder.findings, name);
+    const json_t *old = json_object_get(c->folder.findings, name);
     bool is_new = !old, shows = is_settled(finding.facts);
-    if (!finding.facts || json_object_get(s->known, name) || (is_settled(old) && !shows))
+    if (!finding.facts || json_object_get(c->known, name) || (is_settled(old) && !shows))
         return true;
     if (old && shows && !is_settled(old)) // it takes the other's place, even if it is longer
-        json_object_del(s->folder.findings, name);
-    s->failed = !sp_folder_keep(&s->folder, &finding, &s->error);
-    if (is_new && !s->failed) {
+        json_object_del(c->folder.findings, name);
+    c->failed = !sp_folder_keep(&c->folder, &finding, &c->error);
+    if (is_new && !c->failed) {
         s->found = true;
-        sp_history_found(s->sitting.history, name, sp_now() - s->began);
-        fprintf(stderr, "after %" PRIu64 " programs, found a new ", s->sitting.counts.programs);
-        print_finding(stderr, s, finding.facts);
+        sp_history_found(c->sitting.history, name, sp_now() - c->began);
+        fprintf(stderr, "after %" PRIu64 " programs, found a new ", c->sitting.counts.programs);
+        sp_print_own_finding(stderr, c, finding.facts);
     }
-    return !s->failed;
+    return !c->failed;
 }
 
 static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
@@ -160,10 +144,11 @@ static void explain_loss(void *context, json_t *record, sp_loss loss, int signal
 }
 
 static void run_round(session *s) {
+    sp_own_campaign *c = &s->campaign;
     uint32_t jobs = s->options->jobs;
-    uint64_t batches = (s->end - s->sitting.next - 1) / SP_GO_BATCH + 1,
+    uint64_t batches = (c->end - c->sitting.next - 1) / SP_GO_BATCH + 1,
              most = jobs * BATCHES_A_JOB;
-    s->round_first = s->sitting.next;
+    s->round_first = c->sitting.next;
     json_object_clear(s->chosen);
     sp_work checks = {(uint32_t)(batches < most ? batches : most),
                       jobs,
@@ -172,7 +157,7 @@ static void run_round(session *s) {
                       run_batch,
                       explain_loss,
                       take_batch};
-    s->failed = !sp_work_run(&checks, &s->error);
+    c->failed = !sp_work_run(&checks, &c->error);
     sp_work reductions = {(uint32_t)json_object_size(s->chosen),
                           jobs,
                           s->options->memory,
@@ -180,114 +165,36 @@ static void run_round(session *s) {
                           run_reduction,
                           explain_loss,
                           take_reduction};
-    if (s->failed || (reductions.count && !sp_work_run(&reductions, &s->error)))
-        s->failed = true;
-    if (s->failed)
-        return;
+    if (c->failed || (reductions.count && !sp_work_run(&reductions, &c->error)))
+        c->failed = true;
     // Only now, so that what a kill takes away is found again.
-    s->sitting.seconds = sp_now() - s->began;
-    sp_ledger_record(s->folder.ledger, &s->sitting);
-    s->failed = !sp_folder_save_ledger(&s->folder, &s->error);
-}
-
-static sp_exit summarise(session *s) {
-    sp_counts c = sp_ledger_counts(s->folder.ledger);
-    int findings = 0;
-    const char *name;
-    const json_t *facts;
-    json_object_foreach(s->folder.findings, name, facts) {
-        findings += !json_object_get(s->known, name);
-        if (!s->options->json && !json_object_get(s->known, name))
-            print_finding(stdout, s, facts);
-    }
-    json_t *line = json_pack("{ss sI si sf}", "target", "go", "seed", (json_int_t)s->sitting.seed,
-                             "findings", findings, "seconds", s->sitting.seconds);
-    sp_counts_to_json(&c, line);
-    if (s->options->json)
-        sp_print_json(stdout, line);
-    else
-        printf("%" PRIu64 " programs, %" PRIu64 " changed, %d finding%s: %" PRIu64
-               " proved, %" PRIu64 " refuted, %" PRIu64 " bounded, %" PRIu64 " unknown\n",
-               c.programs, c.changed, findings, findings == 1 ? "" : "s", c.proved, c.refuted,
-               c.bounded, c.unknown);
-    json_decref(line);
-    if (c.rejected)
-        fprintf(stderr, "storeproof: warning: %" PRIu64 " programs were refused or lost\n",
-                c.rejected);
-    return findings ? SP_EXIT_FOUND : c.proved + c.refuted ? SP_EXIT_OK : SP_EXIT_UNDECIDED;
+    sp_save_own_campaign(c);
 }
 
 static sp_exit run_campaign(session *s) {
+    sp_own_campaign *c = &s->campaign;
     fprintf(stderr, "fuzzing %s for %s with seed %" PRIu64 ", from program %" PRIu64 "\n",
-            s->lab.bench.go.version, s->lab.bench.go.arch, s->sitting.seed, s->sitting.next);
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART | (int)SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    s->began = sp_now();
-    for (double next_line = 0; s->sitting.next < s->end && !is_over(s);) {
+            s->lab.bench.go.version, s->lab.bench.go.arch, c->sitting.seed, c->sitting.next);
+    while (c->sitting.next < c->end && !is_over(s))
         run_round(s);
-        const sp_counts *c = &s->sitting.counts;
-        if (s->sitting.seconds < next_line)
-            continue;
-        next_line = 1.2 * s->sitting.seconds + 2;
-        fprintf(stderr,
-                "%4.0f s  %" PRIu64 " programs, %" PRIu64 " changed, %" PRIu64 " proved, %" PRIu64
-                " refuted\n",
-                s->sitting.seconds, c->programs, c->changed, c->proved, c->refuted);
-    }
-    sp_exit status = summarise(s);
-    return s->failed ? sp_complain(&s->error) : status;
-}
-
-static bool open_folder(session *s) {
-    if (!sp_open_campaign_folder(&s->arena, s->options, "go", &s->folder, &s->temporary,
-                                 &s->sitting.seed, &s->error))
-        return false;
-    s->sitting.next = sp_ledger_next(s->folder.ledger, "go", s->sitting.seed);
-    s->end += s->sitting.next;
-    return true;
-}
-
-static bool read_options(session *s) {
-    static const char *const for_ir[] = {"prove", "corpus", "baseline"};
-    const sp_options *options = s->options;
-    for (size_t i = 0; i < SP_COUNT_OF(for_ir); i++)
-        if (sp_option_text(options, for_ir[i]))
-            return sp_fail(&s->error, NULL, 0, "--%s does not apply to target go", for_ir[i]);
-    sp_texts known = sp_option_texts(&s->arena, options, "known");
-    for (uint32_t i = 0; i < known.count; i++)
-        if (!sp_index_findings(s->known, known.at[i], &s->error))
-            return false;
-    return sp_option_choice(options, "engine", "builtin", &(uint32_t){0}, &s->error) &&
-           sp_option_seconds(options, "time", &s->seconds, &s->error) &&
-           sp_option_number(options, "runs", 1, INT64_MAX, &s->end, &s->error) &&
-           sp_option_number(options, "seed", 0, INT64_MAX, &s->sitting.seed, &s->error);
+    return sp_summarise_own_campaign(c);
 }
 
 sp_exit sp_fuzz_go(const sp_options *options) {
-    session s = {options,
-                 .folder.lock = -1,
-                 .known = json_object(),
-                 .tries = json_object(),
-                 .chosen = json_object(),
-                 .end = INT64_MAX};
-    bool ready = read_options(&s) && sp_open_go_lab(options, &s.lab, &s.error) && open_folder(&s) &&
-                 sp_go_bench_provide(&s.lab.bench, sp_go_imports, &s.error);
+    if (sp_option_text(options, "prove"))
+        return sp_refuse("--prove does not apply to target go");
+    session s = {options, .tries = json_object(), .chosen = json_object()};
+    sp_own_campaign *c = &s.campaign;
+    bool ready = sp_plan_own_campaign(c, options, "rewrites") &&
+                 sp_open_go_lab(options, &s.lab, &c->error) &&
+                 sp_go_bench_provide(&s.lab.bench, sp_go_imports, &c->error) &&
+                 sp_open_own_campaign(c, s.lab.bench.go.version);
     if (!sp_option_text(options, "timeout"))
         s.lab.check.timeout = pair_seconds;
-    s.sitting.id = sp_fresh_number();
-    s.sitting.target = "go";
-    s.sitting.history = sp_history_new("rewrites", NULL);
-    s.sitting.version = s.lab.bench.go.version;
-    sp_exit status = ready ? run_campaign(&s) : sp_complain(&s.error);
-    if (s.temporary && !json_object_size(s.folder.findings))
-        sp_disk_remove(s.temporary);
-    sp_folder_close(&s.folder);
+    sp_exit status = ready ? run_campaign(&s) : sp_complain(&c->error);
+    sp_close_own_campaign(c);
     sp_go_lab_close(&s.lab);
-    sp_history_free(s.sitting.history);
-    json_decref(s.known);
     json_decref(s.tries);
     json_decref(s.chosen);
-    sp_arena_free(&s.arena);
     return status;
 }

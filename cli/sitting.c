@@ -1,10 +1,8 @@
 #include "cli/sitting.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "cli/campaign_folder.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/campaign.h"
 
@@ -31,43 +29,30 @@ static bool read_options(sp_own_campaign *c) {
            sp_option_number(options, "seed", 0, INT64_MAX, &c->sitting.seed, &c->error);
 }
 
-static bool open_folder(sp_own_campaign *c) {
-    const char *path = c->options->out, *parent = getenv("TMPDIR"), *target = c->sitting.target;
-    if (!path) {
-        char *name = sp_format(&c->arena, "%s/storeproof-XXXXXX", parent ? parent : "/tmp");
-        path = c->temporary = mkdtemp(name);
-        if (!path)
-            return sp_fail(&c->error, name, 0, "cannot make the folder: %s", strerror(errno));
-    }
-    if (!sp_folder_open(&c->folder, path, &c->error))
-        return false;
-    sp_sitting last = sp_ledger_last(c->folder.ledger);
-    if (last.target && !sp_ledger_has_target(c->folder.ledger, target))
-        return sp_fail(&c->error, path, 0,
-                       "this campaign's target is `%s`: use another folder for `%s`", last.target,
-                       target);
-    if (!sp_option_text(c->options, "seed"))
-        c->sitting.seed = last.target ? last.seed : (uint32_t)sp_fresh_number();
-    c->sitting.next = sp_ledger_next(c->folder.ledger, target, c->sitting.seed);
-    c->end += c->sitting.next;
-    return true;
+bool sp_plan_own_campaign(sp_own_campaign *c, const sp_options *options, const char *unit) {
+    *c = (sp_own_campaign){options,
+                           .folder.lock = -1,
+                           .known = json_object(),
+                           .sitting = {.id = sp_fresh_number(), .target = options->target.text},
+                           .end = INT64_MAX,
+                           .next_line = 2};
+    c->sitting.history = sp_history_new(unit, NULL);
+    return read_options(c);
 }
 
-bool sp_open_own_campaign(sp_own_campaign *c, const sp_options *options, const char *version) {
-    *c = (sp_own_campaign){
-        options,
-        .folder.lock = -1,
-        .known = json_object(),
-        .sitting = {.id = sp_fresh_number(), .target = options->target.text, .version = version},
-        .end = INT64_MAX,
-        .began = sp_now(),
-        .next_line = 2};
-    c->sitting.history = sp_history_new("steps", NULL);
+bool sp_open_own_campaign(sp_own_campaign *c, const char *version) {
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART | (int)SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
-    return read_options(c) && open_folder(c);
+    if (!sp_open_campaign_folder(&c->arena, c->options, c->sitting.target, &c->folder,
+                                 &c->temporary, &c->sitting.seed, &c->error))
+        return false;
+    c->sitting.version = version;
+    c->sitting.next = sp_ledger_next(c->folder.ledger, c->sitting.target, c->sitting.seed);
+    c->end += c->sitting.next;
+    c->began = sp_now();
+    return true;
 }
 
 void sp_close_own_campaign(sp_own_campaign *c) {
@@ -105,9 +90,11 @@ void sp_show_own_progress(sp_own_campaign *c) {
 }
 
 void sp_print_own_finding(FILE *out, sp_own_campaign *c, const json_t *facts) {
-    sp_print_plain(out, sp_format(&c->arena, "%s in %s: %s\n    %s/findings/%s\n",
+    bool unshown = json_is_false(json_object_get(facts, "shown"));
+    sp_print_plain(out, sp_format(&c->arena, "%s in %s: %s%s\n    %s/findings/%s\n",
                                   sp_json_member(facts, "kind"), sp_json_member(facts, "pass"),
-                                  sp_json_member(facts, "cause"), c->folder.path,
+                                  sp_json_member(facts, "cause"),
+                                  unshown ? " (not shown by running)" : "", c->folder.path,
                                   sp_json_member(facts, "name")));
 }
 

@@ -19,9 +19,10 @@ typedef struct sp_own_campaign {
     sp_error error;
 } sp_own_campaign;
 
-// Opens or resumes the campaign of the options' target. Close it whatever the result.
-bool sp_open_own_campaign(sp_own_campaign *campaign, const sp_options *options,
-                          const char *version);
+// Reads the options. `unit` is what the passes' verdicts count. Close it whatever the result.
+bool sp_plan_own_campaign(sp_own_campaign *campaign, const sp_options *options, const char *unit);
+// Opens or resumes the campaign of the options' target, and starts its time.
+bool sp_open_own_campaign(sp_own_campaign *campaign, const char *version);
 void sp_close_own_campaign(sp_own_campaign *campaign);
 // By an interrupt, a failure or the time.
 bool sp_own_campaign_is_over(const sp_own_campaign *campaign);

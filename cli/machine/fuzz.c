@@ -215,7 +215,8 @@ sp_exit sp_fuzz_machine(const sp_options *options) {
         sp_complain(&error);
     } else {
         s.batch = pipeline->ssa ? 4 : pipeline->lowers ? 32 : 256;
-        status = sp_open_own_campaign(&s.campaign, options, SP_VERSION)
+        status = sp_plan_own_campaign(&s.campaign, options, "steps") &&
+                         sp_open_own_campaign(&s.campaign, SP_VERSION)
                      ? run_campaign(&s)
                      : sp_complain(&s.campaign.error);
         sp_close_own_campaign(&s.campaign);
