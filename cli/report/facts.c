@@ -85,11 +85,38 @@ static const char *add_lines(sp_arena *arena, const char *text, const char *labe
                      more[strlen(more) - 1] == '\n' ? "" : "\n");
 }
 
+static const char *add_values(sp_arena *arena, const char *text, const char *open,
+                              const char *close, json_t *values) {
+    enum { MOST_SHOWN = 48 };
+    const char *key;
+    const json_t *value;
+    size_t shown = 0;
+    json_object_foreach(values, key, value) {
+        if (shown++ == MOST_SHOWN)
+            return sp_format(arena, "%s  and %zu more\n", text,
+                             json_object_size(values) - MOST_SHOWN);
+        text = sp_format(arena, "%s  %s%s%s = %s\n", text, open, key, close,
+                         json_is_string(value) ? json_string_value(value) : "?");
+    }
+    return text;
+}
+
+// Machine code is not replayed for the report, so its input is given as it is stored.
+static const char *add_machine_input(sp_arena *arena, const char *text, const json_t *input) {
+    if (!json_object_get(input, "registers"))
+        return text;
+    text = sp_format(arena, "%sinput (what is not listed is zero, or drawn from a seed):\n", text);
+    text = add_values(arena, text, "", "", json_object_get(input, "registers"));
+    return add_values(arena, text, "[", "]", json_object_get(input, "bytes"));
+}
+
 const char *sp_finding_details(sp_arena *arena, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
     // The first line is the summary, which every format gives already.
     const char *text = strchrnul(sp_json_member(finding->replayed, "text"), '\n');
     text += *text == '\n';
+    text = add_machine_input(arena, text,
+                             json_object_get(json_object_get(facts, "counterexample"), "input"));
     text = add_lines(arena, text, "", facts, "errors");
     text = add_lines(arena, text, "run as a program: ", facts, "run");
     text = add_lines(arena, text, "it should print: ", facts, "right_output");

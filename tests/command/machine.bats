@@ -93,6 +93,7 @@ END
     run -0 storeproof-faults reduce campaign/findings/*/input.mach --target core -o small.mach
     run -1 storeproof-faults check small.mach --target core:copyprop
     run -0 storeproof report campaign
+    grep -q "input (what is not listed" campaign/report.html
 }
 
 @test "prove covers a peephole's rules, and shows a planted fault on a program" {
