@@ -105,7 +105,7 @@ static void put_zsh_specs(sp_arena *arena, const sp_command *command) {
     if (*operand)
         printf("      %s\n", sp_shell_word(arena, sp_format(arena, "%s%s", is_choice ? "1" : "*",
                                                             zsh_value(arena, operand))));
-    if (is_choice && command->max_operands > 1)
+    if (command && is_choice && command->max_operands > 1)
         puts("      '*:FILE:_files'");
     puts("    ) ;;");
 }

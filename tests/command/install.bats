@@ -13,6 +13,7 @@ load ../support/installed
     grep -qx prefix=/opt/x moved/lib/pkgconfig/storeproof.pc
     [[ -s moved/share/man/man1/storeproof.1 && -s moved/lib/libstoreproof.so ]]
     run -0 moved/bin/storeproof check --target core moved/share/doc/storeproof/seeds/overwritten.ssa
+    [[ -s moved/share/doc/storeproof/seeds/machine/push.mach ]]
     run -2 moved/bin/storeproof fuzz --target core --engine afl --runs 1 --out c
     says 'moved/lib/storeproof/afl/fuzz_proofs: error: it is missing: install clang and AFL++'
     run -0 make_in_tree uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/x
