@@ -113,6 +113,8 @@ static void run_programs(session *s, const sp_task *task, uint64_t first, uint64
             risk_passes(s, task, drawn.func, index, resume);
         try_program(s, drawn.func, index, &counts, findings);
         sp_drawn_func_free(&drawn);
+        if (json_array_size(findings) && sp_option_text(s->options, "first"))
+            break;
     }
     counts.solver_microseconds = sp_cpu_microseconds() - began - counts.reduce_microseconds;
     s->lab.tally = NULL;

@@ -1,13 +1,10 @@
 // A function is a run of statements: a peephole's shape, a single instruction, or a branch or a
 // loop around more of them. Each decision is drawn in a statement of its own, as C leaves the order
 // of arguments open and a seed must give the same function everywhere.
-#include <string.h>
-
 #include "core/base/format.h"
-#include "core/machine/convention.h"
 #include "fuzz/machine/writer.h"
 
-enum { SLOT_SIZE = 16, FIRST_COUNTER = 24, DEEPEST = 2, MOST_DRAWS = 32 };
+enum { SLOT_SIZE = 16, FIRST_COUNTER = 24, DEEPEST = 2 };
 
 static bool has(const sp_mach_writer *w, sp_features feature) {
     return w->features & feature;
@@ -374,23 +371,4 @@ sp_mach_func sp_gen_mach_func(sp_arena *arena, const char *name, bool big_endian
 bool sp_gen_mach_order(const sp_gen_settings *settings, sp_choices *choices) {
     bool big_endian = sp_chance(choices, 50);
     return settings->order ? settings->order == SP_GEN_BIG : big_endian;
-}
-
-sp_func *sp_gen_lowerable(sp_module *module, const char *name, const sp_gen_settings *settings,
-                          sp_choices *choices) {
-    sp_gen_settings plain = *settings;
-    plain.banned |= SP_WITH(UNWINDING);
-    for (uint32_t draws = 1;; draws++) {
-        sp_arena arena = {0};
-        sp_error why;
-        sp_func *func = sp_gen_func(module, name, &plain, choices, NULL);
-        sp_cfg cfg = sp_cfg_of(&arena, func);
-        bool fits = sp_can_lower(func, &cfg, &why);
-        sp_arena_free(&arena);
-        if (fits || draws == MOST_DRAWS)
-            return func;
-        *sp_map_slot(&module->arena, &module->funcs_by_name, name, strlen(name)) = NULL;
-        module->funcs.count--;
-        sp_func_free(func);
-    }
 }

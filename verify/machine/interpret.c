@@ -79,7 +79,7 @@ static void note_reach(sp_mach_state *s, uint64_t end) {
     }
 }
 
-static uint64_t load(sp_mach_state *s, uint64_t address, uint32_t size) {
+uint64_t sp_mach_load(sp_mach_state *s, uint64_t address, uint32_t size) {
     uint64_t value = 0;
     sp_page *page = NULL;
     for (uint32_t i = 0; i < size; i++) {
@@ -92,7 +92,7 @@ static uint64_t load(sp_mach_state *s, uint64_t address, uint32_t size) {
     return value;
 }
 
-static void store(sp_mach_state *s, uint64_t address, uint32_t size, uint64_t value) {
+void sp_mach_store(sp_mach_state *s, uint64_t address, uint32_t size, uint64_t value) {
     sp_page *page = NULL;
     for (uint32_t i = 0; i < size; i++) {
         uint64_t into = (address + i) % SP_PAGE_BYTES;
@@ -208,10 +208,11 @@ static void run_block(sp_mach_state *s, uint64_t address) {
     uint8_t bytes[SP_MAX_BLOCK] = {0};
     FILE *trace = s->trace;
     for (uint32_t i = 0; in->op == SP_M_XORBLOCK && i < in->count; i++)
-        bytes[i] = (uint8_t)(load(s, address + i, 1) ^ load(s, address_of(s, in->from) + i, 1));
+        bytes[i] = (uint8_t)(sp_mach_load(s, address + i, 1) ^
+                             sp_mach_load(s, address_of(s, in->from) + i, 1));
     s->trace = NULL;
     for (uint32_t i = 0; i < in->count; i++)
-        store(s, address + i, 1, bytes[i]);
+        sp_mach_store(s, address + i, 1, bytes[i]);
     s->trace = trace;
     if (trace)
         fprintf(trace, "  %u bytes from %s", in->count,
@@ -230,16 +231,16 @@ static void run_access(sp_mach_state *s) {
     if (sp_instr_is(in, SP_I_BLOCK))
         run_block(s, address);
     else if (in->op == SP_M_STORE)
-        store(s, address, each, flexible(s, 64));
+        sp_mach_store(s, address, each, flexible(s, 64));
     else if (in->op == SP_M_LOAD)
-        set(s, in->d, load(s, address, each));
+        set(s, in->d, sp_mach_load(s, address, each));
     else if (in->op == SP_M_LOADS)
-        set(s, in->d, (uint64_t)as_signed(load(s, address, each), in->bits));
+        set(s, in->d, (uint64_t)as_signed(sp_mach_load(s, address, each), in->bits));
     for (uint32_t i = 0; in->op == SP_M_STOREM && i < in->count; i++)
-        store(s, address + i * each, each, s->regs[in->d + i]);
+        sp_mach_store(s, address + i * each, each, s->regs[in->d + i]);
     for (uint32_t i = 0; in->op == SP_M_LOADM && i < in->count; i++) {
         uint64_t kept = s->regs[in->d + i] - cut(s->regs[in->d + i], in->bits);
-        set(s, in->d + i, kept | load(s, address + i * each, each));
+        set(s, in->d + i, kept | sp_mach_load(s, address + i * each, each));
     }
     if (in->at.stepping)
         set(s, in->at.base, s->regs[in->at.base] + (uint64_t)(int64_t)in->at.displacement);
@@ -331,7 +332,7 @@ void sp_mach_make_call(sp_mach_state *s) {
     if (call.value)
         choose_writes(s, &call);
     for (uint32_t i = 0; i < call.addresses.count; i++)
-        store(s, call.addresses.at[i], 8, call.value);
+        sp_mach_store(s, call.addresses.at[i], 8, call.value);
     uint64_t value = call.value;
     for (sp_regs left = SP_CALLER_SAVED; left; left &= left - 1)
         set(s, sp_first_reg(left), call.value ? value++ : 0);
@@ -341,9 +342,19 @@ void sp_mach_make_call(sp_mach_state *s) {
     s->at++;
 }
 
+void sp_mach_leave_call(sp_mach_state *s, uint64_t result) {
+    begin_trace_line(s);
+    for (sp_regs left = SP_CALLER_SAVED; left; left &= left - 1)
+        set(s, sp_first_reg(left), result);
+    if (s->trace)
+        fprintf(s->trace, "  r0 = 0x%" PRIx64 "\n", result);
+    s->at++;
+}
+
 sp_mach_stop sp_mach_finish(sp_mach_state *s) {
     sp_mach_stop stop;
     while ((stop = sp_mach_advance(s)) == SP_AT_CALL)
-        sp_mach_make_call(s);
+        if (!sp_mach_run_routine(s))
+            sp_mach_make_call(s);
     return stop;
 }

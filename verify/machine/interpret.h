@@ -78,15 +78,25 @@ sp_mach_state sp_mach_start(sp_arena *arena, const sp_mach_func *func, const sp_
 sp_mach_stop sp_mach_advance(sp_mach_state *state);
 // After SP_AT_CALL.
 void sp_mach_make_call(sp_mach_state *state);
-// Makes all calls.
+// The same for a callee that has done its work, and leaves its result in all that it may change.
+void sp_mach_leave_call(sp_mach_state *state, uint64_t result);
+// Makes all calls, and runs the routines that it knows.
 sp_mach_stop sp_mach_finish(sp_mach_state *state);
 
+// Of 1 to 8 bytes.
+uint64_t sp_mach_load(sp_mach_state *state, uint64_t address, uint32_t size);
+void sp_mach_store(sp_mach_state *state, uint64_t address, uint32_t size, uint64_t value);
 // The page that holds the address.
 sp_page *sp_mach_page(sp_mach_state *state, uint64_t address);
 // A multiple of 2^20, which is the same in every run.
 uint64_t sp_symbol_address(const char *name);
 // Such as `[0x10008]` or `[%spill+4]`.
 const char *sp_address_words(sp_arena *arena, const sp_mach_func *func, uint64_t address);
+
+// routines.c
+// After SP_AT_CALL: makes the call for real if it is a fill, a copy, a scalar access, a fence, or a
+// nil check that passes. Returns false, and does nothing, for any other.
+bool sp_mach_run_routine(sp_mach_state *state);
 
 // draw.c
 // The registers that the function takes addresses from.

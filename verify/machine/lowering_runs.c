@@ -1,6 +1,6 @@
 // Refutes `lower`: runs its input on the SSA interpreter, which knows what is undefined and what is
 // poison, and its output on the machine's, with the same addresses and bytes. Callees are idle. A
-// run that needs a routine, or a callee that must do something, shows nothing.
+// run that needs a rare routine, or a callee that must do something, shows nothing.
 #include <inttypes.h>
 #include <string.h>
 
@@ -93,7 +93,7 @@ static bool world_was_idle(const trial *t) {
     const sp_input *used = t->run.input;
     for (uint32_t i = 0; i < used->scripts.count; i++) {
         const sp_script *script = &used->scripts.at[i];
-        if (script->writes.count || script->frees.count)
+        if (script->writes.count || script->frees.count || script->fails)
             return false;
         for (uint32_t lane = 0; lane < script->result.count; lane++)
             if (script->result.at[lane].kind != SP_LANE_DATA || script->result.at[lane].bits)
@@ -167,8 +167,12 @@ static sp_mach_difference *run_lowered(trial *t, const sp_mach_func *lowered, ui
     t->state.initial_byte = initial_byte;
     t->state.context = t;
     sp_mach_stop stop;
-    while ((stop = sp_mach_advance(&t->state)) == SP_AT_CALL && !sp_is_routine(t->state.at->symbol))
-        sp_mach_make_call(&t->state);
+    while ((stop = sp_mach_advance(&t->state)) == SP_AT_CALL) {
+        if (!sp_is_routine(t->state.at->symbol))
+            sp_mach_make_call(&t->state);
+        else if (!sp_mach_run_routine(&t->state))
+            return NULL;
+    }
     if (stop == SP_AT_UNDEFINED) {
         sp_mach_difference *d = sp_new_difference("undefined", &t->state);
         d->summary = sp_format(&d->arena, "the machine code is undefined at `%s`: %s",
