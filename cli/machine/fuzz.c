@@ -78,11 +78,6 @@ static void try_program(session *s, sp_any_func func, uint64_t index, sp_counts 
     sp_mach_outcome_free(&outcome);
 }
 
-static bool skip_step(void *context, const sp_stage_step *step) {
-    (void)context, (void)step;
-    return true;
-}
-
 // Runs the passes alone. The record that stands if they fail gets its kind from explain_loss.
 static void risk_passes(session *s, const sp_task *task, sp_any_func func, uint64_t index,
                         uint32_t resume) {
@@ -94,7 +89,7 @@ static void risk_passes(session *s, const sp_task *task, sp_any_func func, uint6
         task, json_pack("{si s[o]}", "programs", 1, "findings", finding_json(s, &finding, index)),
         sp_now() + s->options->target.timeout, resume);
     sp_finding_free(&finding);
-    sp_each_stage_step(&(sp_stage_walk){s->lab.pipeline, true, skip_step, NULL}, func);
+    sp_run_stages_unchecked(s->lab.pipeline, func);
     sp_task_risk(task, json_pack("{si si si}", "programs", 1, "changed", 1, "unknown", 1),
                  sp_now() + (double)SPARE_SECONDS + s->lab.check.timeout, resume);
 }
@@ -128,7 +123,7 @@ static void run_batch(void *context, sp_task *task) {
     session *s = context;
     uint64_t first = s->round_first + task->index * s->batch;
     uint64_t end = s->campaign.end - first < s->batch ? s->campaign.end : first + s->batch;
-    sp_task_risk(task, json_object(), sp_now() + 2.0 * SPARE_SECONDS + s->lab.check.timeout,
+    sp_task_risk(task, json_object(), sp_now() + 2 * (double)SPARE_SECONDS + s->lab.check.timeout,
                  task->resume ? 0 : 1);
     if (!task->resume)
         run_programs(s, task, first, end, 0);

@@ -17,7 +17,9 @@ bool sp_target_is_machine(const char *target) {
 
 bool sp_is_machine_finding(const json_t *facts) {
     return strcmp(sp_json_member(facts, "language"), "mach") == 0 ||
-           sp_names_mach_pass(sp_json_member(facts, "pass"));
+           sp_names_mach_pass(sp_json_member(facts, "pass")) ||
+           (!json_object_get(facts, "reduced_target") &&
+            sp_target_is_machine(sp_json_member(facts, "target")));
 }
 
 sp_mach_pipeline *sp_open_machine_target(const char *target, const sp_program *program,

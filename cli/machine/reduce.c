@@ -1,5 +1,8 @@
 // `storeproof reduce` and `recheck` for the machine's passes.
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "cli/finding_target.h"
 #include "cli/machine/machine.h"
@@ -14,7 +17,23 @@ typedef struct search {
     sp_mach_lab lab;
     sp_any_func func;        // the first that has a fault
     sp_mach_outcome outcome; // its outcome, or else the worst
+    const char *failure;     // where that is a crash or a hang
 } search;
+
+// The passes run in this process, so a child goes first. Returns "crash", "hang" or NULL.
+static const char *failure_of_passes(const search *s, sp_any_func func, double seconds) {
+    int status = 0;
+    pid_t child = fork();
+    if (!child) {
+        signal(SIGALRM, SIG_DFL);
+        alarm((unsigned)seconds + 1);
+        sp_run_stages_unchecked(s->pipeline, func);
+        _exit(0);
+    }
+    if (child < 0 || waitpid(child, &status, 0) != child || !status)
+        return NULL;
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? "hang" : "crash";
+}
 
 static bool find_fault(search *s, const sp_options *options, const char *target,
                        sp_program *program, const char *function, sp_error *error) {
@@ -24,8 +43,13 @@ static bool find_fault(search *s, const sp_options *options, const char *target,
     if (!s->pipeline || !sp_select_any_funcs(&s->arena, program, function, &funcs, error))
         return false;
     for (uint32_t i = 0; i < funcs.count && !s->outcome.finding.facts; i++) {
-        sp_mach_outcome outcome = sp_examine_mach(&s->lab, funcs.at[i]);
         s->func = funcs.at[i];
+        s->failure = failure_of_passes(s, s->func, options->target.timeout);
+        sp_mach_outcome outcome = {SP_UNKNOWN, .reason = "the passes did not finish"};
+        if (s->failure)
+            outcome.finding.facts = json_pack("{ss}", "kind", s->failure);
+        else
+            outcome = sp_examine_mach(&s->lab, s->func);
         if (outcome.finding.facts || outcome.verdict > s->outcome.verdict)
             s->outcome = outcome;
     }
@@ -101,7 +125,12 @@ sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_prog
     if (sp_text_equal(sp_option_text(options, "emit"), "lit"))
         return sp_refuse("--emit lit needs a target of the form llvm:PASSES");
     if (!sp_option_seconds(options, "time", &seconds, &error) ||
-        !find_fault(&s, options, target, program, function, &error)) {
+        !find_fault(&s, options, target, program, function, &error) ||
+        (s.failure &&
+         !sp_fail(
+             &error, program->file, 0,
+             "the passes %s on @%s, and for the machine only a wrong or invalid result is reduced",
+             s.failure, sp_any_name(s.func)))) {
         close_search(&s);
         return sp_complain(&error);
     }

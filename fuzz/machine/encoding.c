@@ -27,7 +27,7 @@ static json_t *account_json(const sp_mach_account *account) {
 
 static json_t *input_json(const sp_mach_input *input) {
     json_t *registers = json_object(), *bytes = json_object();
-    for (sp_reg reg = 0; reg < SP_REGS; reg++)
+    for (sp_reg reg = 0; reg < (sp_reg)SP_REGS; reg++)
         if (input->regs[reg])
             json_object_set_new(registers, sp_reg_name(reg).text, word_json(input->regs[reg]));
     for (uint32_t i = 0; i < input->bytes.count; i++) {

@@ -116,6 +116,15 @@ void sp_each_stage_step(const sp_stage_walk *walk, sp_any_func func) {
     sp_arena_free(&w.arena);
 }
 
+static bool skip_step(void *context, const sp_stage_step *step) {
+    (void)context, (void)step;
+    return true;
+}
+
+void sp_run_stages_unchecked(const sp_mach_pipeline *pipeline, sp_any_func func) {
+    sp_each_stage_step(&(sp_stage_walk){pipeline, true, skip_step, NULL}, func);
+}
+
 static sp_step_verdict of_machine(sp_mach_result result) {
     sp_step_verdict verdict = {.plain = result.plain};
     if (result.difference) {

@@ -37,6 +37,8 @@ typedef struct sp_stage_walk {
 
 // The function is SSA exactly where the pipeline lowers. It is left as it is.
 void sp_each_stage_step(const sp_stage_walk *walk, sp_any_func func);
+// Runs the passes and drops their result, to see whether they end.
+void sp_run_stages_unchecked(const sp_mach_pipeline *pipeline, sp_any_func func);
 
 // It owns its members.
 typedef struct sp_step_verdict {

@@ -43,7 +43,7 @@ static bool measure_proofs(const char *passes, uint64_t programs) {
            " runs of passes; %" PRIu64 " faults; %.0f proved a second; peak memory %ld MB\n",
            passes, proved, programs, steps, faults, rate, usage.ru_maxrss / 1000);
     close_lab(&lab);
-    return !faults && rate >= LEAST_A_SECOND && usage.ru_maxrss / 1000 < MOST_MEGABYTES;
+    return !faults && rate >= (double)LEAST_A_SECOND && usage.ru_maxrss / 1000 < MOST_MEGABYTES;
 }
 
 static bool measure_agreement(bool big_endian, uint64_t programs) {

@@ -86,6 +86,8 @@ static void add_bytes(sp_arena *arena, const job *j, sp_mach_input *input, uint6
 static sp_mach_input input_like(sp_arena *arena, const job *j, const sp_input *lifted) {
     sp_mach_input input = {0};
     const sp_input_lane *args = lifted->args.at;
+    if (!args)
+        return input;
     for (uint32_t i = SP_LIFTED_REGS; i < lifted->args.count; i++) {
         if (i < SP_LIFTED_CELLS)
             input.regs[i - SP_LIFTED_REGS] = (uint64_t)args[i].bits;
@@ -93,7 +95,7 @@ static sp_mach_input input_like(sp_arena *arena, const job *j, const sp_input *l
             add_bytes(arena, j, &input, SP_PRIVATE_FRAME + 8 * (i - SP_LIFTED_CELLS),
                       (sp_piece){.value = args[i], .size = 8});
     }
-    if (!lifted->args.count || args->kind != SP_LANE_OBJECT)
+    if (args->kind != SP_LANE_OBJECT)
         return input;
     const sp_pieces *pieces = &lifted->objects.at[args->index].bytes;
     for (uint32_t i = 0; i < pieces->count; i++)

@@ -83,7 +83,7 @@ static void tell_calls(sp_mach_difference *d, const sp_mach_state *state) {
 
 void sp_tell_input(sp_mach_difference *d, const sp_mach_state *state) {
     const sp_mach_input *input = &d->input;
-    for (sp_reg reg = 0; reg < SP_REGS; reg++)
+    for (sp_reg reg = 0; reg < (sp_reg)SP_REGS; reg++)
         if (input->regs[reg])
             SP_PUSH(
                 &d->arena, d->story,
@@ -301,7 +301,7 @@ sp_mach_difference *sp_mach_replay_plainly(const sp_mach_func *before, const sp_
     simplifier s = {before, after, *input, SHORT_RUN, NULL};
     if (still_differs(&s)) {
         simplify_word(&s, &s.input.callee_seed);
-        for (sp_reg reg = 0; reg < SP_REGS; reg++)
+        for (sp_reg reg = 0; reg < (sp_reg)SP_REGS; reg++)
             simplify_word(&s, &s.input.regs[reg]);
         simplify_memory(&arena, &s);
     }

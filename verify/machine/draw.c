@@ -55,7 +55,7 @@ sp_mach_input sp_draw_mach_input(sp_regs pointers, uint64_t seed) {
     sp_mach_input input = {.memory_seed = sp_random_next(&random) >> 32,
                            .callee_seed = sp_random_next(&random) >> 32};
     bool all_small = sp_random_percent(&random, 10);
-    for (sp_reg reg = 0; reg < SP_REGS; reg++)
+    for (sp_reg reg = 0; reg < (sp_reg)SP_REGS; reg++)
         input.regs[reg] = pointers & sp_reg_bit(reg) ? draw_pointer(&random)
                           : all_small                ? sp_random_below(&random, 9)
                                                      : draw_number(&random);

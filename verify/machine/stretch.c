@@ -28,8 +28,16 @@ sp_term *sp_lanes_for(sp_actor *actor, const sp_value *value) {
     return *lanes;
 }
 
+// `high` above `low`, which may be NULL, as a list of pieces. The same pieces then give the same
+// term, however they were put together.
+static sp_term stacked(sp_terms *t, sp_term high, sp_term low) {
+    if (high->kind == SP_T_CONCAT)
+        return stacked(t, high->args[0], stacked(t, high->args[1], low));
+    return low ? sp_t_concat(t, high, low) : high;
+}
+
 sp_term sp_low_part(sp_terms *t, sp_term word, uint32_t bits) {
-    return sp_t_zext(t, sp_t_extract(t, word, 0, bits), 64);
+    return sp_t_zext(t, stacked(t, sp_t_extract(t, word, 0, bits), NULL), 64);
 }
 
 // Of the low bits of a word. Extending what is extended already gives the same term.

@@ -42,8 +42,11 @@ static moves moves_on(sp_lowering *l, const sp_block *block, uint32_t succ) {
          phi = phi->next) {
         const sp_value *source = phi->args[edge];
         for (uint32_t i = 0; i < phi->type->lane_count; i++) {
-            move m = {.to = l->homes[phi->id][i], .remade = sp_is_remade(source) ? source : NULL};
-            m.from = m.remade ? m.from : l->homes[source->id][i];
+            move m = {.to = l->homes[phi->id][i]};
+            if (sp_is_remade(source))
+                m.remade = source;
+            else
+                m.from = l->homes[source->id][i];
             SP_PUSH(l->arena, all, m);
         }
     }

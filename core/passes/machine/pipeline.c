@@ -140,7 +140,7 @@ static uint64_t run_stage(const sp_mach_pipeline *pipeline, sp_mach_stage stage,
                           const sp_mach_observer *observer, bool *cancelled) {
     sp_peephole run = {
         .func = func,
-        .rules = {pipeline->definitions, {.mask = UINT64_MAX, .big_endian = func->big_endian}},
+        .rules = {pipeline->definitions, {.mask = UINT64_MAX, .big_endian = func->big_endian}, 64},
         .stopped = !stage.allowed,
         .stage = stage,
         .observer = observer};
