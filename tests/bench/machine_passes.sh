@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A campaign on `lower` and on each peephole, with every changed program given to the prover, and
-# then one on the whole pipeline. PROGRAMS is the size of each (default 50000), STAGED of the last
-# (default 500), and PASSES chooses among the first.
+# then one on the whole pipeline. PROGRAMS is the size of each (default 200000), STAGED of the last
+# (default 2000), and PASSES chooses among the first.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -16,4 +16,4 @@ campaign() {
 for pass in ${PASSES-$("$STOREPROOF" passes | sed -n '/^lower /,$s/ .*//p')}; do
     campaign "$pass" "${PROGRAMS:-50000}"
 done
-[[ ${STAGED:-} == 0 ]] || campaign all,lower,peepholes "${STAGED:-500}"
+[[ ${STAGED:-} == 0 ]] || campaign all,lower,peepholes "${STAGED:-2000}"

@@ -123,7 +123,7 @@ static sp_mach_difference *replay_suggestion(const job *j, const sp_input *lifte
 
 static bool general_checker_decides(job *j) {
     sp_error ignored;
-    if (j->source || j->options->quick || j->before->code.count > LARGEST_GENERAL ||
+    if (!j->before || j->options->quick || j->before->code.count > LARGEST_GENERAL ||
         !sp_comparable(j->lifted[0], j->lifted[1], &ignored))
         return false;
     if (!j->checker->general)
