@@ -90,8 +90,8 @@ static bool is_live_ahead_of(const ways *w, const sp_go_value *value, bool live,
     if (operands_lead(w, value, sp_go_writes_first_operand(value)))
         return true;
     // A variable of one word has no VarDef: any store sets all of it.
-    return live && !(written_by(w->side, value) == w->var &&
-                     (sp_go_is(value, "VarDef") || w->var->size == pointer_size));
+    bool sets_all = w->var->size == pointer_size || sp_go_is(value, "VarDef");
+    return live && !(sets_all && written_by(w->side, value) == w->var);
 }
 
 // By ID: the calls that the variable is live across.
