@@ -5,12 +5,10 @@
 #include "fuzz/campaign/counterexample.h"
 #include "library/inner.h"
 
-enum { DEFAULT_TIMEOUT = 10 };
+static const double default_timeout = 10;
 
-_Static_assert((int)STOREPROOF_PROVED == (int)SP_PROVED &&
-                   (int)STOREPROOF_REFUTED == (int)SP_REFUTED &&
-                   (int)STOREPROOF_BOUNDED == (int)SP_BOUNDED &&
-                   (int)STOREPROOF_UNKNOWN == (int)SP_UNKNOWN,
+#define AGREES(verdict) ((unsigned)STOREPROOF_##verdict == (unsigned)SP_##verdict)
+_Static_assert(AGREES(PROVED) && AGREES(REFUTED) && AGREES(BOUNDED) && AGREES(UNKNOWN),
                "the two lists of verdicts agree");
 
 // The result lives in its own arena.
@@ -28,7 +26,7 @@ storeproof_checker *storeproof_checker_new(double timeout) {
     if (!checker)
         abort();
     *checker = (storeproof_checker){sp_checker_new(),
-                                    {.timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT}};
+                                    {.timeout = timeout > 0 ? timeout : default_timeout}};
     return checker;
 }
 

@@ -3,7 +3,8 @@
 
 #include "cli/report/page.h"
 
-enum { WIDTH = 360, HEIGHT = 200, LEFT = 46, RIGHT = 24, TOP = 10, BOTTOM = 26, MOST_TICKS = 5 };
+enum { WIDTH = 360, HEIGHT = 200, LEFT = 46, RIGHT = 24, TOP = 10, BOTTOM = 26 };
+static const double most_ticks = 5;
 
 // It runs from 0 to `end`, in units that are each `unit` of the data's.
 typedef struct axis {
@@ -13,10 +14,10 @@ typedef struct axis {
 
 // The step is 1, 2 or 5 times a power of ten.
 static axis axis_for(double most, double unit, const char *suffix) {
-    double end = most / unit, step = pow(10, floor(log10(end / MOST_TICKS)));
-    step *= end <= step * MOST_TICKS       ? 1
-            : end <= 2 * step * MOST_TICKS ? 2
-            : end <= 5 * step * MOST_TICKS ? 5
+    double end = most / unit, step = pow(10, floor(log10(end / most_ticks)));
+    step *= end <= step * most_ticks       ? 1
+            : end <= 2 * step * most_ticks ? 2
+            : end <= 5 * step * most_ticks ? 5
                                            : 10;
     return (axis){end, step, unit, suffix};
 }
@@ -36,7 +37,7 @@ static axis time_axis(double seconds) {
 }
 
 static axis value_axis(const sp_plot *plot) {
-    double most = plot->is_percentage ? 100 : MOST_TICKS - 1;
+    double most = plot->is_percentage ? 100 : most_ticks - 1;
     for (size_t s = 0; s < SP_COUNT_OF(plot->series); s++)
         for (uint32_t i = 0; i < plot->series[s].points.count; i++)
             most = within(plot->series[s].points.at[i].value, most, 1e18);
@@ -48,7 +49,7 @@ static axis value_axis(const sp_plot *plot) {
 }
 
 static double x_of(const axis *x, double seconds) {
-    return LEFT + within(seconds / x->unit / x->end, 0, 1) * (WIDTH - LEFT - RIGHT);
+    return (double)LEFT + within(seconds / x->unit / x->end, 0, 1) * (WIDTH - LEFT - RIGHT);
 }
 
 static double y_of(const axis *y, double value) {

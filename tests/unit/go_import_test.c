@@ -315,8 +315,8 @@ static void a_shift_may_not_claim_a_new_bound(void **state) {
 
 #define JOINED_ZEROS                                                                               \
     ONE_BLOCK                                                                                      \
-        "5 Const64 0 . . i8 .\n6 OffPtr 8 . 3 p8 .\n-7 Store 0 t8 3_5_1 m0 b\n"                    \
-        "-8 Store 0 t8 6_5_7 m0 .\n+8 Zero 16 t16 3_1 m0 b\n?8 Zero 16 t16 3_1 m0 .\n" RETURN(8)
+    "5 Const64 0 . . i8 .\n6 OffPtr 8 . 3 p8 .\n-7 Store 0 t8 3_5_1 m0 b\n"                        \
+    "-8 Store 0 t8 6_5_7 m0 .\n+8 Zero 16 t16 3_1 m0 b\n?8 Zero 16 t16 3_1 m0 .\n" RETURN(8)
 
 static void a_pointer_keeps_its_write_barrier(void **state) {
     (void)state;
