@@ -32,7 +32,8 @@ const sp_command sp_command_passes = {
         "Prints a line for each pass, name first. With --json, it has the pass's rules.\n"
         "`lower` and the peepholes after it are for machine code, and `peepholes` runs those.\n"
         "In a pipeline, `all` stands for every memory pass, and `default` for\n" SP_DEFAULT_PIPELINE
-        ".\n",
+        ".\n"
+        "`late` stands for the passes on control flow, reference counts and instrumentation.\n",
     .common = SP_USES_JSON,
     .run = run_passes,
 };

@@ -4,6 +4,7 @@
 //
 //   passes [PROGRAMS [PIPELINE|orders ...]]
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -16,6 +17,13 @@
 enum { SEED = 4, PROGRAMS_PER_ORDER = 50, MOST_LISTED = 3 };
 // The limit is of time on the clock, so a busy machine needs a longer one: TIMEOUT=SECONDS.
 static const double usual_seconds = 2;
+
+// SIGTERM ends a long run with the figures so far.
+static volatile sig_atomic_t stopped;
+
+static void stop(int signal) {
+    stopped = signal;
+}
 
 typedef struct tally {
     sp_checker *checker;
@@ -87,7 +95,7 @@ static void try_programs(const char *name, uint64_t count, tally *t) {
     bool shuffles = strcmp(name, "orders") == 0;
     snprintf(passes, sizeof passes, "%s%s", name, t->must_be_right ? "" : "=1");
     sp_pipeline *pipeline = shuffles ? NULL : sp_pipeline_parse(passes, &(sp_error){0});
-    for (t->index = 0; t->index < count && (shuffles || pipeline); t->index++) {
+    for (t->index = 0; t->index < count && !stopped && (shuffles || pipeline); t->index++) {
         if (shuffles && t->index % PROGRAMS_PER_ORDER == 0) {
             sp_pipeline_free(pipeline);
             pipeline = shuffled(t->index, passes, sizeof passes);
@@ -108,7 +116,7 @@ static bool measure(sp_checker *checker, const char *name, uint64_t count) {
     printf("%-14s %" PRIu64 " programs, %5.1f%% %s; of those %6.2f%% proved, %" PRIu64
            " refuted, %" PRIu64 " bounded, %" PRIu64 " unknown; %" PRIu64 " refused, %" PRIu64
            " invalid; %.1f s;",
-           name, t.index, 100.0 * (double)t.changed / (double)count,
+           name, t.index, 100.0 * (double)t.changed / (double)t.index,
            pass && pass->kind == SP_PASS_REPORTS ? "reported" : "changed",
            100.0 * (double)t.verdicts[SP_PROVED] / (double)t.changed, t.verdicts[SP_REFUTED],
            t.verdicts[SP_BOUNDED], t.verdicts[SP_UNKNOWN], t.refused, t.invalid,
@@ -124,6 +132,7 @@ int main(int argc, char **argv) {
     uint64_t count = argc > 1 ? strtoull(argv[1], NULL, 10) : 500;
     sp_checker *checker = sp_checker_new();
     bool right = true;
+    signal(SIGTERM, stop);
     for (uint32_t i = 0; argc <= 2 && i <= sp_pass_count; i++)
         right &= measure(checker, i < sp_pass_count ? sp_passes[i].name : "orders", count);
     for (int i = 2; i < argc; i++)

@@ -42,27 +42,37 @@ static sp_term combined(const counters *c, sp_sym_value before, sp_sym_value aft
     return (c->opposed ? sp_t_add : sp_t_sub)(&c->p->terms, before->bits, after->bits);
 }
 
-static sp_term invariant(const counters *c, node *const at[2]) {
+static sp_term is_poisoned(const counters *c, sp_sym_value count) {
+    return SP_T_ANY(&c->p->terms, count->poison, sp_pair_term(c->p, c->start[BEFORE])->poison,
+                    sp_pair_term(c->p, c->start[AFTER])->poison);
+}
+
+static sp_term at_start(const counters *c) {
+    return combined(c, sp_pair_term(c->p, c->start[BEFORE]), sp_pair_term(c->p, c->start[AFTER]));
+}
+
+static sp_term invariant_of(const counters *c, const sp_sym_value count[2]) {
     product *p = c->p;
     sp_terms *t = &p->terms;
-    sp_sym_value count[2], start[2], use[2];
-    sp_term defined = sp_t_bool(t, true), start_poison = sp_t_bool(t, false);
+    sp_sym_value use[2];
+    sp_term defined = sp_t_bool(t, true);
     EACH_SIDE(s) {
-        count[s] = sp_pair_term(p, at[s]);
-        start[s] = sp_pair_term(p, c->start[s]);
-        use[s] = value_at(c, s, c->use[s], count[s], 0);
+        use[s] = count[s] ? value_at(c, s, c->use[s], count[s], 0) : NULL;
         if (!use[s])
             return NULL;
         defined = sp_t_and(t, defined, sp_t_is_zero(t, count[s]->undef));
-        start_poison = sp_t_or(t, start_poison, start[s]->poison);
     }
-    sp_term in_step = sp_t_eq(t, combined(c, count[BEFORE], count[AFTER]),
-                              combined(c, start[BEFORE], start[AFTER]));
+    sp_term in_step = sp_t_eq(t, combined(c, count[BEFORE], count[AFTER]), at_start(c));
     return SP_T_ALL(
         t, defined,
-        SP_T_ANY(t, count[BEFORE]->poison, start_poison,
-                 sp_t_and(t, sp_t_not(t, count[AFTER]->poison), in_step)),
+        sp_t_or(t, is_poisoned(c, count[BEFORE]),
+                sp_t_and(t, sp_t_not(t, count[AFTER]->poison), in_step)),
         sp_sym_refines(&p->symbolic, c->use[BEFORE]->op->type, use[BEFORE], use[AFTER]));
+}
+
+static sp_term invariant(const counters *c, node *const at[2]) {
+    return invariant_of(
+        c, (sp_sym_value[]){sp_pair_term(c->p, at[BEFORE]), sp_pair_term(c->p, at[AFTER])});
 }
 
 static node *input(const counters *c, side s, const edge *e) {
@@ -91,6 +101,26 @@ static sp_term test_passed(const counters *c, const edge *e) {
     return sp_t_bool(&p->terms, true);
 }
 
+// Unless something is poison, the invariant gives after's counter in terms of before's. With that
+// put in, the solver's rewriter settles what would take it long to show bit by bit.
+static bool holds_by_substitution(const counters *c, const edge *back, sp_term assumed) {
+    product *p = c->p;
+    sp_terms *t = &p->terms;
+    sp_sym_value old = sp_pair_term(p, c->phi[BEFORE]);
+    sp_sym_lane new = *sp_pair_term(p, c->phi[AFTER]);
+    new.bits =
+        c->opposed ? sp_t_sub(t, at_start(c), old->bits) : sp_t_sub(t, old->bits, at_start(c));
+    sp_sym_value next[] = {value_at(c, BEFORE, input(c, BEFORE, back), old, 0),
+                           value_at(c, AFTER, input(c, AFTER, back), &new, 0)};
+    sp_term kept = invariant_of(c, next), passed = test_passed(c, back),
+            poisoned = is_poisoned(c, old);
+    return kept && sp_pair_ask(p, SP_T_ALL(t, assumed, passed, poisoned), false) == SP_UNSAT &&
+           sp_pair_ask(p,
+                       SP_T_ALL(t, invariant_of(c, (sp_sym_value[]){old, &new}), passed,
+                                sp_t_not(t, poisoned), sp_t_not(t, kept)),
+                       true) == SP_UNSAT;
+}
+
 static bool holds_along(const counters *c, const edge *e, sp_term assumed) {
     product *p = c->p;
     node *inputs[] = {input(c, BEFORE, e), input(c, AFTER, e)};
@@ -104,12 +134,9 @@ static bool holds_along(const counters *c, const edge *e, sp_term assumed) {
         p->taking = NULL;
         return holds;
     }
-    sp_answer answer =
-        sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, test_passed(c, e), broken), true);
-    if (answer == SP_SAT)
-        answer =
-            sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, sp_pair_facts_of_turn(p, e), broken), true);
-    return answer == SP_UNSAT;
+    return holds_by_substitution(c, e, assumed) ||
+           sp_pair_ask(p, SP_T_ALL(&p->terms, assumed, sp_pair_facts_of_turn(p, e), broken),
+                       true) == SP_UNSAT;
 }
 
 // The loop must have one head, and one pair of starting values.
