@@ -68,6 +68,8 @@ GO
             and .package == "main" and .line == 4)'
         cmp stock ours
     done
+    run -0 storeproof --out kept --timeout 60 --function main.put go build -o ours .
+    output=$(cat kept/records/*.jsonl) json_holds 'any(.verdict == "proved" and .time)'
     echo 'func broken(' >>main.go
     run -2 storeproof go build .
     says "nothing was checked"
