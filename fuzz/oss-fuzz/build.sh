@@ -28,6 +28,8 @@ for target in "${targets[@]}"; do
     printf '[libfuzzer]\nmax_len = 16384\nlen_control = 0\n' >"$OUT/$target.options"
 done
 
+zip -qj "$OUT/fuzz_parser_seed_corpus.zip" seeds/machine/*.mach
+
 # Most words come from the parser's own tables, so that the dictionary keeps up with them.
 {
     cat fuzz/oss-fuzz/ssa.dict

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `storeproof cc` and `storeproof c++`, and the commands of docs/builds.md.
+# `storeproof cc` and `storeproof c++`.
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154 # each test is a subshell; `run` sets $stderr
 
 load ../support/common
@@ -7,20 +7,7 @@ load ../support/guides
 load ../support/sources
 
 setup() {
-    needs_llvm
-    needs_program clang-22
-    cd "$BATS_TEST_TMPDIR" || return
-    export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30
-    write_list_c
-    guide_block docs/builds.md c 1 >reset.c
-}
-
-run_block() {
-    run -0 bash -e <(guide_block docs/builds.md sh "$1")
-}
-
-records() {
-    run -0 jq --compact-output 'select(.verdict)' "$1"/records/*.jsonl
+    set_up_build
 }
 
 # Compiles with a Clang and through storeproof, and compares all that comes of it.
@@ -147,39 +134,4 @@ END
     wait $! || status=$?
     [[ $status == 130 && -z $(ls -A quiet) ]]
     run ! kill -0 "$compiler"
-}
-
-@test "the guide: make, CMake and one file" {
-    needs_program cmake
-    echo 'all: list.o' >Makefile
-    run_block 1
-    [[ -s results/report.html ]]
-    printf '%s\n' 'cmake_minimum_required(VERSION 3.13)' 'project(list C)' 'add_library(list list.c)' \
-        >CMakeLists.txt
-    run_block 2
-    records cache/storeproof/builds
-    json_holds 'map(select(.source | endswith("list.c")) | .verdict) == ["proved", "proved"]'
-    run_block 3
-    says "2 proved"
-}
-
-@test "the guide: a refutation" {
-    follow_guide docs/builds.md
-    jq --exit-status '.file == "reset.c" and .line == 3' results/findings/*/finding.json
-    run bash <(guide_block docs/builds.md sh 4)
-    grep -q 'store volatile' reduced.ll
-}
-
-@test "the guide: Rust" {
-    needs_program rustc
-    echo '#[no_mangle] pub fn twice(a: &[u64; 9], b: &mut [u64; 9]) { let c = *a; *b = c; }' >lib.rs
-    run_block 5
-    says "proved   twice  memcpyopt"
-}
-
-@test "the guide: lit tests" {
-    mkdir -p test/Transforms/DSE
-    write_lit_test '; RUN: opt -passes=dse -S < %s | FileCheck %s' >test/Transforms/DSE/simple.ll
-    run_block 6
-    says "1 proved"
 }

@@ -1,4 +1,19 @@
-# Small sources for the tests of real front ends.
+# What the tests of real front ends share: small sources, and a folder to build them in.
+
+# Needs guides.bash. Clang miscompiles reset.c.
+set_up_build() {
+    needs_llvm
+    needs_program clang-22
+    cd "$BATS_TEST_TMPDIR" || return
+    export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30
+    write_list_c
+    guide_block docs/builds.md c 1 >reset.c
+}
+
+# Makes the records of a results folder the output.
+records() {
+    run -0 jq --compact-output 'select(.verdict)' "$1"/records/*.jsonl
+}
 
 # dse changes `mark`, and memcpyopt changes `clear`.
 write_list_c() {
