@@ -122,6 +122,9 @@ static span through_phi(const product *p, const edge *e, span piece) {
         if (!is_shared(at) || !at->result || at->result->op->type->kind != SP_TYPE_PTR)
             continue;
         const node *input = operand(p, BEFORE, at->op[BEFORE], e->operand[BEFORE]);
+        // The phi's objects are found from after's inputs, and any pointer refines a poison one.
+        if (operand(p, AFTER, at->op[AFTER], e->operand[AFTER])->stem != input->stem)
+            continue;
         if (input->base != piece.base || (named.base != piece.base && input->offset != piece.start))
             continue;
         named.base = at->result;
