@@ -184,11 +184,6 @@ static bool writes_undef(const sp_func *func) {
     return false;
 }
 
-static bool is_undef_turned_poison(const sp_counterexample *found) {
-    return sp_text_equal(found->before.value, "uninitialised") &&
-           sp_text_equal(found->after.value, "poison");
-}
-
 sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                              const sp_counterexample *counterexample) {
     sp_cause cause = {0};
@@ -201,7 +196,7 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
         return cause;
     }
     describe_change(&cause, before, after);
-    if (is_undef_turned_poison(counterexample))
+    if (sp_is_undef_turned_poison(counterexample))
         append(&cause, "; ",
                writes_undef(before) ? "a written undef becomes poison" : "undef becomes poison");
     else

@@ -56,6 +56,11 @@ bool sp_has_unwinding_call(const sp_counterexample *counterexample) {
     return false;
 }
 
+bool sp_is_undef_turned_poison(const sp_counterexample *found) {
+    return sp_text_equal(found->before.value, "uninitialised") &&
+           sp_text_equal(found->after.value, "poison");
+}
+
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample) {
     census old = census_of(before), new = census_of(after);
@@ -67,5 +72,8 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a write ahead of an op that may not return";
     if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
         return "drops or delays a write ahead of a call that unwinds";
-    return new.volatile_loads ? "looks past a volatile load" : NULL;
+    // Where undef turns to poison, any load would have done.
+    return new.volatile_loads && !sp_is_undef_turned_poison(counterexample)
+               ? "looks past a volatile load"
+               : NULL;
 }

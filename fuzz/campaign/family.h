@@ -9,6 +9,7 @@
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample);
 
+bool sp_is_undef_turned_poison(const sp_counterexample *found);
 bool sp_has_unwinding_call(const sp_counterexample *counterexample);
 
 #endif
