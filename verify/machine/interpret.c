@@ -47,8 +47,9 @@ static void fill_page(const sp_mach_state *s, sp_page *page) {
     uint64_t word = 0;
     for (uint32_t i = 0; i < SP_PAGE_BYTES; i++) {
         word = i % 8 ? word : sp_drawn_word(s->input->memory_seed, page->address + i);
-        page->initial[i] = s->initial_byte ? s->initial_byte(s->context, page->address + i)
-                                           : (uint8_t)(word >> shift_of_byte(s, i % 8, 8));
+        page->initial[i] = (uint8_t)(word >> shift_of_byte(s, i % 8, 8));
+        if (s->initial_byte)
+            page->initial[i] = s->initial_byte(s->context, page->address + i);
     }
     for (uint32_t i = 0; i < s->input->bytes.count; i++) {
         sp_mach_byte given = s->input->bytes.at[i];
