@@ -186,7 +186,8 @@ static bool is_exit_test(const sp_loops *loops, const sp_loop *loop, sp_block *b
         return false;
     for (uint32_t side = 0; side < 2; side++) {
         sp_value *limit = compare->args[!side];
-        sp_predicate holds = side ? sp_swapped((sp_predicate)compare->aux) : compare->aux;
+        sp_predicate holds =
+            side ? sp_swapped((sp_predicate)compare->aux) : (sp_predicate)compare->aux;
         *test = (sp_exit_test){.limit = limit,
                                .compare = compare,
                                .goes_on = stays ? sp_negated(holds) : holds,

@@ -78,7 +78,7 @@ static bool covers(auditor *a, const sp_access_summary *summary, const sp_watche
     if (object && object != access->object)
         return false;
     a->unknown = false;
-    bool holds = !summary->at.count || is_placed(a, summary, access);
+    bool holds = !summary->base || !summary->at.count || is_placed(a, summary, access);
     for (uint32_t i = 0; i < summary->depth; i++)
         holds &= turn_runs(a, &summary->domain[i]);
     return holds || a->unknown;
