@@ -3,7 +3,7 @@
 #define SP_CLI_CHECKS_H
 
 #include "cli/input.h"
-#include "cli/report.h"
+#include "cli/verdicts.h"
 #include "cli/workers.h"
 
 // Functions of the report's `before` and `after`.

@@ -3,7 +3,7 @@
 #define SP_CLI_CLANG_CHECKS_H
 
 #include "bridge/clang/runs.h"
-#include "cli/report.h"
+#include "cli/verdicts.h"
 
 // With --out, a pair that was checked before gets its verdict from there. Each refutation is also
 // printed to standard error as a compiler's diagnostic.

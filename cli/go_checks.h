@@ -3,7 +3,7 @@
 #define SP_CLI_GO_CHECKS_H
 
 #include "bridge/go/dump.h"
-#include "cli/report.h"
+#include "cli/verdicts.h"
 
 // With --function, only that function's pairs, and it is an error that there are none. A finding
 // keeps `source`, or with NULL the two sides as `.ssa`.

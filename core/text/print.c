@@ -347,20 +347,3 @@ void sp_print_funcs(FILE *out, const sp_func *const *funcs, uint32_t count) {
     if (count)
         print_file(out, funcs[0]->module, funcs, count, false);
 }
-
-void sp_print_value(FILE *out, const sp_value *value) {
-    if (!value->block) {
-        if (value->name)
-            sp_print_name(out, "%", value->name);
-        else
-            fprintf(out, "%%%u", value->id);
-        return;
-    }
-    const sp_func *func = value->block->func;
-    printer p = {.out = out, .module = func->module};
-    p.with_memory = value->type->kind == SP_TYPE_MEMORY;
-    assign_names(&p, func);
-    number_alias_types(&p, func);
-    print_op(&p, value);
-    sp_arena_free(&p.scratch);
-}

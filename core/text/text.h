@@ -21,8 +21,6 @@ void sp_print_funcs(FILE *out, const sp_func *const *funcs, uint32_t count);
 char *sp_func_text_as(const sp_func *func, const char *name);
 // As sp_print_module, with every memory state named.
 void sp_print_module_with_memory(FILE *out, const sp_module *module);
-// One op as in a file, with no indent and no newline. Takes time in the size of its function.
-void sp_print_value(FILE *out, const sp_value *value);
 void sp_print_type(FILE *out, const sp_type *type);
 
 #endif

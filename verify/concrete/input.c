@@ -20,16 +20,6 @@ sp_site sp_site_of(const sp_value *value, uint32_t turn) {
     return site;
 }
 
-const sp_value *sp_site_value(const sp_func *func, sp_site site) {
-    if (site.op == SP_OP_PARAM)
-        return site.index < func->params.count ? func->params.at[site.index] : NULL;
-    SP_EACH_BLOCK(block, func)
-        SP_EACH_VALUE(value, block)
-            if (sp_plain_op(value->op) == site.op && !site.index--)
-                return value;
-    return NULL;
-}
-
 #define OWN(arena, vec)                                                                            \
     ((vec).at = sp_memdup(arena, (vec).at, (vec).count * sizeof *(vec).at),                        \
      (vec).capacity = (vec).count)

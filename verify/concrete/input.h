@@ -99,8 +99,6 @@ typedef struct sp_input {
 
 // Takes time in proportion to the function's size.
 sp_site sp_site_of(const sp_value *value, uint32_t turn);
-// NULL where the function has no such op.
-const sp_value *sp_site_value(const sp_func *func, sp_site site);
 
 // Copies, with their pieces sorted and apart.
 sp_pieces sp_pieces_copy(sp_arena *arena, sp_pieces pieces);

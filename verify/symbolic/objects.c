@@ -37,20 +37,6 @@ sp_term sp_sym_size(sp_symbolic *s, sp_term object) {
     return size;
 }
 
-void sp_sym_declare_object(sp_symbolic *s, sp_term object, sp_term size, uint64_t align) {
-    sp_terms *t = s->t;
-    uint32_t width = s->module->pointer_bits;
-    // No size or alignment may make the axioms contradict each other. An object of less than half
-    // the address space fits at any smaller alignment.
-    if (!((sp_u128)align >> (width - 1)))
-        SP_PUSH(&t->arena, s->axioms, sp_sym_aligned(s, sp_sym_base(s, object), align));
-    if (!size)
-        return;
-    size = sp_t_zext(t, sp_t_extract(t, size, 0, width - 1), width);
-    SP_PUSH(&t->arena, s->axioms, sp_t_eq(t, unknown_size(s, object), size));
-    add_axioms(s, object, size);
-}
-
 sp_term sp_sym_target(sp_symbolic *s, sp_sym_lane pointer) {
     sp_terms *t = s->t;
     sp_term own = sp_sym_object(s, pointer.provenance);

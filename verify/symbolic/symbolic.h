@@ -72,8 +72,6 @@ sp_term sp_sym_object(sp_symbolic *s, sp_term provenance);
 sp_term sp_sym_tag(sp_symbolic *s, sp_term provenance);
 sp_term sp_sym_base(sp_symbolic *s, sp_term object);
 sp_term sp_sym_size(sp_symbolic *s, sp_term object);
-// Fixes the size of an object that has not been mentioned yet.
-void sp_sym_declare_object(sp_symbolic *s, sp_term object, sp_term size, uint64_t align);
 // The object that a pointer reaches: its own, or without one, the object at its address.
 sp_term sp_sym_target(sp_symbolic *s, sp_sym_lane pointer);
 sp_term sp_sym_inside(sp_symbolic *s, sp_term object, sp_term address, sp_term length);

@@ -225,9 +225,15 @@ sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValu
 void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file);
 sp_position sp_li_debug_position(sp_importer *im, LLVMValueRef value, sp_position otherwise);
 
-// source.c
+// lines.c
 
+const char *sp_li_next_line(const char *line);
+// Of a name or number, quoted or not.
+size_t sp_li_name_length(const char *text);
 sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text);
+
+// fingerprint.c
+
 // Of the function's text and of all that it refers to.
 void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]);
 

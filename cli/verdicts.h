@@ -3,8 +3,8 @@
 // A result is a record: the JSON object that --json prints, and a member "private" that it does
 // not, with the counterexample's "text" and the "before" and "after" of a finding. Its
 // "stored" has members that only the folder's copy gets.
-#ifndef SP_CLI_REPORT_H
-#define SP_CLI_REPORT_H
+#ifndef SP_CLI_VERDICTS_H
+#define SP_CLI_VERDICTS_H
 
 #include "cli/output.h"
 #include "cli/records.h"

@@ -1,83 +1,20 @@
-// Reads two things from a module's text that the C API does not give: the line of each
-// instruction, and a hash of a function together with all that it refers to.
+// Hashes the text of a function together with all that it refers to.
 #include "bridge/llvm/linked/import.h"
 
-#include <ctype.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
-static const char *next_line(const char *line) {
-    line += strcspn(line, "\n");
-    return line + (*line == '\n');
-}
-
-// The length of a name or number, quoted or not.
-static size_t name_length(const char *text) {
-    size_t length = 0;
-    if (*text == '"') {
-        length = 1 + strcspn(text + 1, "\"\n");
-        return length + (text[length] == '"');
-    }
-    while (isalnum((unsigned char)text[length]) || (text[length] && strchr("-$._", text[length])))
-        length++;
-    return length;
-}
-
-// How many more brackets the line opens than it closes.
-static int open_brackets(const char *line) {
-    int depth = 0;
-    for (; *line && *line != '\n' && *line != ';'; line += *line == '"' ? name_length(line) : 1)
-        depth += (*line == '[' || *line == '(') - (*line == ']' || *line == ')');
-    return depth;
-}
-
-static bool starts_instruction(const char *line) {
-    static const char *const continuations[] = {"to ", "unwind ", "cleanup", "catch ", "filter "};
-    if (*line != '%' && !isalpha((unsigned char)*line))
-        return false;
-    for (size_t i = 0; i < SP_COUNT_OF(continuations); i++)
-        if (sp_starts_with(line, continuations[i]) && !sp_starts_with(line, "cleanupret"))
-            return false;
-    // Debug intrinsics are read as records, which are no instructions.
-    return !memmem(line, strcspn(line, ";\n"), "@llvm.dbg.", strlen("@llvm.dbg."));
-}
-
-// This expects an instruction a line. The importer checks that the counts agree.
-sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text) {
-    sp_source_lines all = {0};
-    bool inside = false;
-    int depth = 0;
-    for (uint32_t number = 1; *text; text = next_line(text), number++) {
-        text += strspn(text, " \t");
-        if (sp_starts_with(text, "define") && isspace((unsigned char)text[strlen("define")])) {
-            SP_PUSH(arena, all, (sp_defined_lines){.line = number, .text = text});
-            inside = true;
-            depth = open_brackets(text);
-        } else if (*text == '}') {
-            inside = false;
-        } else if (inside) {
-            size_t label = name_length(text);
-            if (text[label] == ':')
-                text += label + 1 + strspn(text + label + 1, " \t");
-            if (!depth && starts_instruction(text))
-                SP_PUSH(arena, all.at[all.count - 1].instructions, number);
-            depth += open_brackets(text);
-        }
-    }
-    return all;
-}
-
 // Finds what defines each `@global`, `%type`, `!node` and `#group`.
 static void index_definitions(sp_importer *im) {
-    for (const char *line = sp_li_printed_module(im); *line; line = next_line(line)) {
+    for (const char *line = sp_li_printed_module(im); *line; line = sp_li_next_line(line)) {
         const char *name = line;
         if (sp_starts_with(line, "define ") || sp_starts_with(line, "declare ") ||
             sp_starts_with(line, "attributes "))
             name += strcspn(line, "@#\n");
         if (*name && strchr("@%!#", *name))
-            *sp_map_slot(&im->arena, &im->definitions, name, 1 + name_length(name + 1)) =
+            *sp_map_slot(&im->arena, &im->definitions, name, 1 + sp_li_name_length(name + 1)) =
                 (void *)line;
     }
 }
@@ -108,11 +45,11 @@ static void hash_reference(closure *c, const char *name, size_t length) {
 
 static void hash_span(closure *c, const char *at, const char *end) {
     while (at < end) {
-        size_t length = *at == '"' ? name_length(at) : 1;
+        size_t length = *at == '"' ? sp_li_name_length(at) : 1;
         if (*at == ';') {
             length = strcspn(at, "\n");
         } else if (strchr("@%!#", *at)) {
-            length += name_length(at + 1);
+            length += sp_li_name_length(at + 1);
             hash_reference(c, at, length);
         } else {
             XXH3_128bits_update(c->state, at, length);
@@ -138,7 +75,7 @@ void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]) {
     const char *start = im->printed_lines.at[definition].text;
     hash_span(&c, start, strstr(start, "\n}\n"));
     for (uint32_t i = 0; i < c.queue.count; i++)
-        hash_span(&c, c.queue.at[i], next_line(c.queue.at[i]));
+        hash_span(&c, c.queue.at[i], sp_li_next_line(c.queue.at[i]));
     XXH128_hash_t digest = XXH3_128bits_digest(c.state);
     XXH3_freeState(c.state);
     hash[0] = digest.low64;

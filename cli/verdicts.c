@@ -1,4 +1,4 @@
-#include "cli/report.h"
+#include "cli/verdicts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
