@@ -4,7 +4,7 @@
 
 typedef struct census {
     int ordered[SP_OP_COUNT];
-    int volatile_loads;
+    int volatile_loads, pointer_stores, pointer_comparisons;
     int writes_ahead, writes_behind; // of the first op that may not return
     bool may_leave;
 } census;
@@ -12,6 +12,10 @@ typedef struct census {
 static bool is_write(const sp_value *value) {
     return value->op == SP_OP_STORE || value->op == SP_OP_FILL || value->op == SP_OP_MEMCPY ||
            value->op == SP_OP_MEMMOVE;
+}
+
+static bool is_pointer(const sp_value *value) {
+    return value->type->kind == SP_TYPE_PTR;
 }
 
 static bool may_not_return(const sp_value *value) {
@@ -28,6 +32,8 @@ static census census_of(const sp_func *func) {
             found.ordered[value->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : value->op] +=
                 sp_is_ordered(value);
             found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
+            found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
+            found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
             *(found.may_leave ? &found.writes_behind : &found.writes_ahead) += is_write(value);
             found.may_leave |= may_not_return(value);
         }
@@ -67,6 +73,8 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
     const char *lost = lost_event(&old, &new);
     if (lost)
         return lost;
+    if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
+        return "takes pointers that compare equal for the same";
     if (new.may_leave && new.writes_ahead > old.writes_ahead &&
         new.writes_behind < old.writes_behind)
         return "moves a write ahead of an op that may not return";
