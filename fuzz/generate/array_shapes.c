@@ -60,8 +60,9 @@ void sp_shape_loop_nest(sp_gen *g) {
     sp_value *row_length = sp_gen_resize(g, columns, g->offset), *digest = g->digest;
     sp_pool_mark mark = sp_gen_mark(g);
     g->digest = NULL;
-    level levels[2] = {open_level(g, rows)};
-    levels[1] = open_level(g, sp_gen_chance(g, 20) ? levels[0].counter : columns);
+    level outer_loop = open_level(g, rows);
+    level inner_loop = open_level(g, sp_gen_chance(g, 20) ? outer_loop.counter : columns);
+    const level levels[] = {outer_loop, inner_loop};
     sp_value *index = element_index(g, levels, row_length);
     sp_value *offset = sp_gen_with_number(g, SP_OP_MUL, index, unit);
     sp_value *element = sp_gen_ptradd(g, array.region, base, offset);

@@ -44,8 +44,12 @@ static void each_proof_has_a_wrong_twin(void **state) {
     size_t faults = 0;
     for (size_t i = 0; i < SP_COUNT_OF(paths); i++) {
         FILE *in = fopen(paths[i], "r");
+        if (!in) {
+            fail_msg("cannot open %s", paths[i]);
+            return;
+        }
         size_t count = 0;
-        for (twins both; in && read_twins(in, &both); count++)
+        for (twins both; read_twins(in, &both); count++)
             faults += (size_t)!behaves(&both, 'r', *state) + !behaves(&both, 'w', *state);
         assert_true(count > 0);
         fclose(in);
