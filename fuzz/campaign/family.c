@@ -5,8 +5,8 @@
 typedef struct census {
     int ordered[SP_OP_COUNT];
     int volatile_loads, pointer_stores, pointer_comparisons;
-    int writes_ahead, writes_behind; // of the first op that may not return
-    bool may_leave;
+    int writes, leavers;             // the second are ops that may not return
+    int writes_ahead, writes_behind; // summed over the leavers
 } census;
 
 static bool is_write(const sp_value *value) {
@@ -34,8 +34,10 @@ static census census_of(const sp_func *func) {
             found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
             found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
-            *(found.may_leave ? &found.writes_behind : &found.writes_ahead) += is_write(value);
-            found.may_leave |= may_not_return(value);
+            found.writes_ahead += may_not_return(value) ? found.writes : 0;
+            found.writes_behind += is_write(value) ? found.leavers : 0;
+            found.writes += is_write(value);
+            found.leavers += may_not_return(value);
         }
     }
     return found;
@@ -75,8 +77,7 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return lost;
     if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
         return "takes pointers that compare equal for the same";
-    if (new.may_leave && new.writes_ahead > old.writes_ahead &&
-        new.writes_behind < old.writes_behind)
+    if (new.writes_ahead > old.writes_ahead && new.writes_behind < old.writes_behind)
         return "moves a write ahead of an op that may not return";
     if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
         return "drops or delays a write ahead of a call that unwinds";

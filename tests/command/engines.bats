@@ -31,6 +31,7 @@ hunt() {
 
 @test "by hand, a miscompilation names its pass for ClusterFuzz, and its crash file fails again" {
     install_engine libfuzzer
+    export STOREPROOF_PASSES=$pass # another pass may share its faulty rule
     STOREPROOF_FAULT=$fault run ! libfuzzer/fuzz_passes -seed=1 -runs=20000 -max_len=16384
     says "ASSERTION FAILED: $pass: "
     says FuzzerHash=

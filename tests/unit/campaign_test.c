@@ -132,6 +132,8 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
                         "moves a write ahead of an op that may not return");
     assert_string_equal(family_of("%same = cmp eq %p, %q\nstore %p, %q", "%same = cmp eq %p, %q"),
                         "takes pointers that compare equal for the same");
+    assert_non_null(
+        family_of("call %q\ncall %p\nstore %p, i8 1", "call %q\nstore %p, i8 1\ncall %p"));
     assert_null(family_of("store %p, %q", ""));
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }
