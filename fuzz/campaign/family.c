@@ -4,6 +4,7 @@
 
 typedef struct census {
     int ordered[SP_OP_COUNT];
+    int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
     int writes, leavers;             // the second are ops that may not return
     int writes_ahead, writes_behind; // summed over the leavers
@@ -11,11 +12,15 @@ typedef struct census {
 
 static bool is_write(const sp_value *value) {
     return value->op == SP_OP_STORE || value->op == SP_OP_FILL || value->op == SP_OP_MEMCPY ||
-           value->op == SP_OP_MEMMOVE;
+           value->op == SP_OP_MEMMOVE || value->op == SP_OP_MASKED_STORE;
 }
 
 static bool is_pointer(const sp_value *value) {
     return value->type->kind == SP_TYPE_PTR;
+}
+
+static bool only_reads(const sp_value *call) {
+    return (sp_call_effects(call)->flags & SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
 }
 
 static bool may_not_return(const sp_value *value) {
@@ -32,6 +37,8 @@ static census census_of(const sp_func *func) {
             found.ordered[value->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : value->op] +=
                 sp_is_ordered(value);
             found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
+            if (value->op == SP_OP_CALL && !sp_call_effects(value)->heap)
+                ++*(only_reads(value) ? &found.reading_calls : &found.writing_calls);
             found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
@@ -81,8 +88,10 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a write ahead of an op that may not return";
     if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
         return "drops or delays a write ahead of a call that unwinds";
-    // Where undef turns to poison, any load would have done.
-    return new.volatile_loads && !sp_is_undef_turned_poison(counterexample)
-               ? "looks past a volatile load"
-               : NULL;
+    // Where undef turns to poison, any load or call would have done.
+    if (sp_is_undef_turned_poison(counterexample))
+        return NULL;
+    if (new.reading_calls && new.writes + new.writing_calls < old.writes + old.writing_calls)
+        return "drops a write ahead of a call that only reads";
+    return new.volatile_loads ? "looks past a volatile load" : NULL;
 }

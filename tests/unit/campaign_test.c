@@ -134,6 +134,10 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
                         "takes pointers that compare equal for the same");
     assert_non_null(
         family_of("call %q\ncall %p\nstore %p, i8 1", "call %q\nstore %p, i8 1\ncall %p"));
+    assert_ptr_equal(family_of("call %q, %p\ncall %q, %p readonly", "call %q, %p readonly"),
+                     family_of("store %p, i8 1\ncall %q readonly", "call %q readonly"));
+    assert_non_null(family_of("store %p, i8 1\ncall %q readonly", "call %q readonly"));
+    assert_null(family_of("store %p, i8 1\ncall %q", "call %q"));
     assert_null(family_of("store %p, %q", ""));
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }
