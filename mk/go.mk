@@ -3,7 +3,7 @@ $(BUILD)/bridge/go/exporter.o: $(wildcard bridge/go/exporter/*.go)
 
 # The exporter compiles only as part of Go's compiler, so an overlay puts it there.
 lint-go:
-	@test -z "$$(gofmt -l bridge/go/exporter tests/cases/go | tee /dev/stderr)"
+	@unformatted=$$(gofmt -l bridge/go/exporter tests/cases/go); [ -z "$$unformatted" ] || { echo "$$unformatted"; false; }
 	@mkdir -p $(BUILD)/vet && cd $(BUILD)/vet && compiler=$$(go env GOROOT)/src/cmd/compile && \
 	    for file in hook export; do sed 1,2d $(CURDIR)/bridge/go/exporter/$$file.go >$$file.go; done && \
 	    printf '{"Replace": {"%s": "hook.go", "%s": "export.go"}}' \
