@@ -8,6 +8,7 @@
 #include "core/ir/forms.h"
 #include "fuzz/audit/audit.h"
 #include "fuzz/generate/generate.h"
+#include "tests/support/checker.h"
 #include "tests/support/support.h"
 #include "tests/support/twins.h"
 #include "verify/check.h"
@@ -202,16 +203,6 @@ static void a_form_fails_until_its_pass_has_run(void **state) {
     }
 }
 
-static int start(void **state) {
-    *state = sp_checker_new();
-    return 0;
-}
-
-static int finish(void **state) {
-    sp_checker_free(*state);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_proof_has_a_wrong_twin),
@@ -220,5 +211,5 @@ int main(void) {
         cmocka_unit_test(reports_agree_with_traces),
         cmocka_unit_test(a_form_fails_until_its_pass_has_run),
     };
-    return cmocka_run_group_tests(tests, start, finish);
+    return cmocka_run_group_tests(tests, start_checker, finish_checker);
 }

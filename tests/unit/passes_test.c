@@ -8,6 +8,7 @@
 
 #include "core/analysis/ranges.h"
 #include "core/passes/passes.h"
+#include "tests/support/checker.h"
 #include "tests/support/support.h"
 #include "verify/check.h"
 
@@ -206,16 +207,6 @@ static void a_range_set_agrees_with_an_array(void **state) {
     sp_arena_free(&arena);
 }
 
-static int start(void **state) {
-    *state = sp_checker_new();
-    return 0;
-}
-
-static int finish(void **state) {
-    sp_checker_free(*state);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pass_fires_on_one_twin_only),
@@ -225,5 +216,5 @@ int main(void) {
         cmocka_unit_test(bad_pipelines_are_refused),
         cmocka_unit_test(a_range_set_agrees_with_an_array),
     };
-    return cmocka_run_group_tests(tests, start, finish);
+    return cmocka_run_group_tests(tests, start_checker, finish_checker);
 }
