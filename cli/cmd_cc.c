@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "bridge/clang/compile.h"
-#include "cli/clang_checks.h"
+#include "cli/check/clang.h"
 
 #define MEMORY_PASSES "dse,memcpyopt"
 

@@ -1,12 +1,12 @@
 // `storeproof check`: pairs up the functions that it is given, or hands over to a target.
 #include <string.h>
 
-#include "cli/check_lit.h"
-#include "cli/checks.h"
-#include "cli/go_target.h"
+#include "cli/check/checks.h"
+#include "cli/check/lit.h"
+#include "cli/go/target.h"
 #include "cli/machine/machine.h"
 
-typedef SP_VEC(sp_pair) pair_list;
+typedef SP_VEC(sp_func_pair) pair_list;
 
 static bool add_pair(sp_arena *arena, pair_list *pairs, const sp_func *before,
                      const sp_module *module, const char *name, sp_error *error) {
@@ -15,7 +15,7 @@ static bool add_pair(sp_arena *arena, pair_list *pairs, const sp_func *before,
         return sp_fail(error, before->position.file ? before->position.file : before->module->file,
                        before->position.line, "there is no @%s in %s to check @%s against", name,
                        module->file, before->name);
-    SP_PUSH(arena, *pairs, (sp_pair){before, after, NULL});
+    SP_PUSH(arena, *pairs, (sp_func_pair){before, after, NULL});
     return sp_comparable(before, after, error);
 }
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "core/base/embed.h"
 #include "core/base/format.h"
 #include "fuzz/target/shell.h"

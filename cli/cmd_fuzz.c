@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/campaign_folder.h"
-#include "cli/corpus.h"
-#include "cli/engines.h"
-#include "cli/fuzz_report.h"
-#include "cli/go_target.h"
+#include "cli/common/output.h"
+#include "cli/fuzz/corpus.h"
+#include "cli/fuzz/engines.h"
+#include "cli/fuzz/folder.h"
+#include "cli/fuzz/progress.h"
+#include "cli/go/target.h"
 #include "cli/machine/machine.h"
-#include "cli/output.h"
 #include "fuzz/campaign/counterexample.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
@@ -157,9 +157,9 @@ static sp_exit status_of(const sp_standing *standing, const sp_counts *c) {
 
 static sp_exit run_campaign(session *s) {
     static const char *const engines[] = {"builtin", "libfuzzer", "afl"};
-    sp_fuzz_report report;
+    sp_fuzz_progress progress;
     s->campaign.listener =
-        sp_fuzz_report_begin(&report, &s->campaign, engines[s->engine], s->options->json);
+        sp_fuzz_progress_begin(&progress, &s->campaign, engines[s->engine], s->options->json);
     struct sigaction action = {.sa_handler = interrupt};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -168,7 +168,7 @@ static sp_exit run_campaign(session *s) {
     sp_reach *reach = SP_NEW(&s->arena, sp_reach);
     sp_error error;
     bool ran = sp_campaign_run(&s->campaign, &standing, reach, &error);
-    sp_fuzz_report_end(&report, &standing, reach);
+    sp_fuzz_progress_end(&progress, &standing, reach);
     sp_counts total = sp_ledger_counts(s->folder.ledger);
     if (ran)
         return status_of(&standing, &total);

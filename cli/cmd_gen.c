@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "bridge/llvm/export.h"
-#include "cli/go_target.h"
+#include "cli/common/output.h"
+#include "cli/go/target.h"
 #include "cli/machine/machine.h"
-#include "cli/output.h"
 #include "core/text/text.h"
 #include "fuzz/generate/reach.h"
 #include "fuzz/machine/generate.h"

@@ -1,5 +1,5 @@
 // `storeproof go build`: builds as Go would, and checks what its memory passes did.
-#include "cli/go_checks.h"
+#include "cli/go/checks.h"
 #include "fuzz/go/build.h"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.

@@ -1,7 +1,7 @@
 // `storeproof merge`: joins campaigns, keeping the smallest finding of each cause.
 #include <inttypes.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "fuzz/campaign/folder.h"
 
 // Every source is read through before anything is written.

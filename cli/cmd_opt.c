@@ -1,9 +1,9 @@
 // `storeproof opt`: runs the core's passes, and prints the result.
 #include <stdlib.h>
 
-#include "cli/checks.h"
+#include "cli/check/checks.h"
+#include "cli/common/output.h"
 #include "cli/machine/machine.h"
-#include "cli/output.h"
 #include "cli/remarks.h"
 #include "core/text/text.h"
 

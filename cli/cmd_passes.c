@@ -1,5 +1,5 @@
 // `storeproof passes`: lists the core's passes.
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "core/passes/machine/pipeline.h"
 #include "fuzz/campaign/disk.h"
 

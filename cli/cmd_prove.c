@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "fuzz/campaign/disk.h"
 #include "verify/rules/prove.h"
 

@@ -1,10 +1,10 @@
 // `storeproof recheck`: gives each finding's reduced input to its target again.
 #include <string.h>
 
-#include "cli/finding_target.h"
-#include "cli/go_target.h"
+#include "cli/common/output.h"
+#include "cli/findings/target.h"
+#include "cli/go/target.h"
 #include "cli/machine/machine.h"
-#include "cli/output.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/fault.h"
 #include "fuzz/campaign/finding.h"

@@ -6,12 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/finding_target.h"
-#include "cli/go_target.h"
-#include "cli/input.h"
+#include "cli/common/input.h"
+#include "cli/common/output.h"
+#include "cli/findings/reproducer.h"
+#include "cli/findings/target.h"
+#include "cli/go/target.h"
 #include "cli/machine/machine.h"
-#include "cli/output.h"
-#include "cli/reproducer.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "cli/report/replays.h"
 #include "core/base/stream.h"
 

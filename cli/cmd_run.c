@@ -1,13 +1,13 @@
 // `storeproof run`: interprets one function on arguments from the command line, or with --replay
-// hands over to cli/replay.c.
+// hands over to cli/findings/replay.c.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/input.h"
+#include "cli/common/input.h"
+#include "cli/common/output.h"
+#include "cli/findings/replay.h"
 #include "cli/machine/machine.h"
-#include "cli/output.h"
-#include "cli/replay.h"
 #include "fuzz/campaign/disk.h"
 #include "verify/concrete/concrete.h"
 

@@ -3,7 +3,7 @@
 #ifndef SP_CLI_COMMAND_H
 #define SP_CLI_COMMAND_H
 
-#include "cli/options.h"
+#include "cli/common/options.h"
 
 typedef enum sp_exit {
     SP_EXIT_OK,

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "fuzz/target/version.h"
 #include "verify/smt/solver.h"
 

@@ -2,7 +2,7 @@
 // details.
 #include "cli/remarks.h"
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "fuzz/campaign/disk.h"
 
 bool sp_pipeline_has_reports(const sp_pipeline *pipeline) {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/checks.h"
+#include "cli/check/checks.h"
 #include "cli/machine/machine.h"
 #include "core/base/clock.h"
 #include "fuzz/target/version.h"

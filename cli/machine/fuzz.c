@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/common/workers.h"
+#include "cli/fuzz/own_campaign.h"
 #include "cli/machine/machine.h"
-#include "cli/sitting.h"
-#include "cli/workers.h"
 #include "core/base/clock.h"
 #include "fuzz/target/version.h"
 

@@ -2,8 +2,8 @@
 #ifndef SP_CLI_MACHINE_MACHINE_H
 #define SP_CLI_MACHINE_MACHINE_H
 
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/common/input.h"
+#include "cli/common/output.h"
 #include "fuzz/generate/generate.h"
 #include "fuzz/machine/examine.h"
 

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/finding_target.h"
+#include "cli/findings/target.h"
 #include "cli/machine/machine.h"
 #include "core/base/clock.h"
 #include "fuzz/target/shell.h"

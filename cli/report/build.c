@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/input.h"
-#include "cli/records.h"
+#include "cli/check/records.h"
+#include "cli/common/input.h"
 #include "cli/report/facts.h"
 
 enum { PLOT_POINTS = 120 };

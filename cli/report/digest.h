@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "cli/options.h"
+#include "cli/common/options.h"
 #include "fuzz/campaign/finding.h"
 #include "fuzz/campaign/ledger.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/workers.h"
+#include "cli/common/workers.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
 #include "verify/concrete/picture.h"

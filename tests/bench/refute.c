@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/input.h"
+#include "cli/common/input.h"
 #include "verify/check.h"
 #include "verify/concrete/concrete.h"
 

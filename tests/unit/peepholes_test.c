@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/input.h"
+#include "cli/common/input.h"
 #include "fuzz/machine/examine.h"
 #include "tests/support/support.h"
 

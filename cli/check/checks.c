@@ -1,0 +1,227 @@
+#include "cli/check/checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/text/text.h"
+#include "fuzz/audit/audit.h"
+#include "fuzz/campaign/rewrites.h"
+
+// How long past its timeout a check may take to give its own reason, before it is killed.
+#define GRACE_SECONDS 0.3
+
+typedef struct pair_list {
+    const sp_func_pair *at;
+    sp_pair_files files;
+} pair_list;
+
+static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
+    const sp_options *options = ((sp_checking *)context)->report->options;
+    const json_t *private = json_object_get(record, "private");
+    bool in_target = json_object_get(private, "target");
+    const char *who = in_target ? "the core" : "the checker";
+    char reason[128];
+    if (loss == SP_LOST_TIME)
+        snprintf(reason, sizeof reason, "time ran out, and %s was stopped", who);
+    else if (loss == SP_LOST_MEMORY)
+        snprintf(reason, sizeof reason, "memory ran out: %s took over %u MiB", who,
+                 (unsigned)(options->memory >> 20));
+    else
+        snprintf(reason, sizeof reason, "%s crashed: %s", who,
+                 signal ? strsignal(signal) : "it exited");
+    sp_record_set(record, "reason", reason);
+    if (in_target)
+        sp_record_set(record, "kind", loss == SP_LOST_TIME ? "hang" : "crash");
+    double began = json_number_value(json_object_get(private, "began"));
+    json_object_set_new(record, "seconds", json_real(sp_now() - began));
+}
+
+static bool deliver(void *context, json_t *record) {
+    return sp_report_add(((sp_checking *)context)->report, record);
+}
+
+void sp_run_checks(sp_checking *c, uint32_t count, void (*run)(void *, sp_task *)) {
+    const sp_options *options = c->report->options;
+    sp_work work = {count,
+                    options->jobs,
+                    options->memory,
+                    c,
+                    run,
+                    explain_loss,
+                    c->deliver ? c->deliver : deliver};
+    sp_error error;
+    if (!sp_work_run(&work, &error))
+        sp_report_error(c->report, &error);
+}
+
+void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t resume) {
+    json_object_set_new(json_object_get(record, "private"), "began", json_real(sp_now()));
+    sp_task_risk(task, json_incref(record), sp_now() + seconds + GRACE_SECONDS, resume);
+}
+
+static sp_result check_within(sp_checking *c, const sp_func *before, const sp_func *after,
+                              double seconds) {
+    if (seconds <= 0)
+        return (sp_result){.verdict = SP_UNKNOWN, .changed = true, .reason = "time ran out"};
+    if (!c->checker)
+        c->checker = sp_checker_new();
+    sp_check_options options = c->report->options->check;
+    options.timeout = seconds;
+    return sp_check(c->checker, before, after, &options);
+}
+
+static void attach_text(json_t *record, const char *key, const sp_func *func, const char *name) {
+    char *text = sp_func_text_as(func, name);
+    sp_record_set_private(record, key, text);
+    free(text);
+}
+
+// A finding keeps LLVM's own files where each holds one side, and otherwise the two functions.
+static void send_result(const sp_checking *c, const sp_task *task, json_t *record,
+                        sp_func_pair pair, sp_result *result) {
+    const sp_report *report = c->report;
+    sp_record_set_result(record, result);
+    bool has_llvm_files = report->after && report->after != report->before &&
+                          report->before->llvm && report->after->llvm;
+    if (report->options->out && result->verdict == SP_REFUTED && !has_llvm_files) {
+        attach_text(record, "before", pair.before, pair.before->name);
+        attach_text(record, "after", pair.after, pair.before->name);
+    }
+    sp_task_record(task, record);
+    sp_result_free(result);
+}
+
+static bool has_unmodelled_call(const sp_func *func) {
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            if (value->op == SP_OP_CALL && value->unmodelled)
+                return true;
+        }
+    }
+    return false;
+}
+
+// A proof for any callee holds for the real one. A counterexample may not, so where the optimizer
+// could see the callee's body, it must also be found without running through such a call.
+static void confirm(sp_checking *c, sp_func_pair pair, sp_pair_files files, sp_result *result) {
+    const sp_func *before =
+        sp_module_func(sp_program_module(files.before, true), pair.before->name);
+    const sp_func *after = sp_module_func(sp_program_module(files.after, true), pair.after->name);
+    // What the optimizer knew beyond that is imported as one more assumption.
+    bool assumes_more = files.sees_globals && before->value_limit != pair.before->value_limit;
+    if (!has_unmodelled_call(before) && !has_unmodelled_call(after) && !assumes_more)
+        return;
+    double spent = result->seconds;
+    sp_result_free(result);
+    *result = check_within(c, before, after, c->report->options->check.timeout - spent);
+    result->seconds += spent;
+}
+
+sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
+                        sp_pair_files files) {
+    double seconds = c->report->options->check.timeout;
+    sp_begin_risk(task, record, seconds, 0);
+    sp_result result = {.verdict = SP_UNKNOWN, .changed = true};
+    if (pair.obstacle)
+        snprintf(result.reason, sizeof result.reason, "%s", pair.obstacle);
+    else
+        result = check_within(c, pair.before, pair.after, seconds);
+    if (result.verdict == SP_REFUTED && files.sees_callees && files.before->llvm)
+        confirm(c, pair, files, &result);
+    return result;
+}
+
+static json_t *record_for(const sp_report *report, const sp_func *func, const char *pass,
+                          const char *rule) {
+    json_t *record = sp_record_new(func->name, pass, rule);
+    if (report->records) {
+        sp_record_set(sp_record_stored(record), "source", report->source);
+        sp_record_set_position(sp_record_stored(record), func->position);
+    }
+    return record;
+}
+
+static void check_listed_pair(void *context, sp_task *task) {
+    sp_checking *c = context;
+    const pair_list *pairs = c->items;
+    const sp_target_step *step = c->report->step;
+    sp_func_pair pair = pairs->at[task->index];
+    json_t *record = record_for(c->report, pair.before, step ? step->name : NULL, NULL);
+    sp_result result = sp_check_pair(c, task, record, pair, pairs->files);
+    send_result(c, task, record, pair, &result);
+}
+
+void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count,
+                    bool sees_callees) {
+    pair_list list = {pairs, {report->before, report->after, sees_callees, false}};
+    sp_run_checks(&(sp_checking){.report = report, .items = &list}, count, check_listed_pair);
+}
+
+typedef struct rewriting {
+    sp_checking *checking;
+    const sp_task *task;
+    uint32_t seen, total;
+} rewriting;
+
+// The rewrites of a function share its time. Each but the last may take half of what is left, so
+// one that is too hard does not cost the others their verdicts.
+static bool check_rewrite(void *context, const sp_func *before, const sp_func *after,
+                          const sp_rewrite *rewrite) {
+    rewriting *r = context;
+    if (++r->seen <= r->task->resume)
+        return true;
+    double seconds = r->task->started + r->checking->report->options->check.timeout - sp_now();
+    if (r->seen < r->total)
+        seconds /= 2;
+    json_t *record = record_for(r->checking->report, before, rewrite->pass->name, rewrite->rule);
+    sp_record_set_position(record, rewrite->position);
+    sp_begin_risk(r->task, record, seconds > 0 ? seconds : 0, r->seen);
+    sp_result result = check_within(r->checking, before, after, seconds);
+    send_result(r->checking, r->task, record, (sp_func_pair){before, after, NULL}, &result);
+    if (seconds > 0 || r->seen == r->total)
+        return true;
+    char reason[80];
+    snprintf(reason, sizeof reason, "time ran out with %u more rewrites to check",
+             r->total - r->seen);
+    record = sp_record_new(before->name, NULL, NULL);
+    sp_record_set(record, "reason", reason);
+    sp_task_record(r->task, record);
+    return false;
+}
+
+static void check_func_rewrites(void *context, sp_task *task) {
+    sp_checking *c = context;
+    const sp_pipeline *pipeline = c->report->target->pipeline;
+    const sp_func *func = ((const sp_funcs *)c->items)->at[task->index];
+    // A first run, with no checks, tells a fault of the core from one of the checker.
+    json_t *record = record_for(c->report, func, NULL, NULL);
+    sp_record_set_private(record, "target", "running");
+    sp_begin_risk(task, record, c->report->options->check.timeout, 0);
+    sp_func *copy = sp_func_clone(func);
+    sp_core_counts made = {0};
+    sp_error error;
+    sp_core_end end = sp_run_audited(pipeline, copy, NULL, &made, &error);
+    sp_func_free(copy);
+    if (end == SP_CORE_RAN && made.rewrites) {
+        json_decref(record);
+        rewriting r = {c, task, 0, (uint32_t)made.rewrites};
+        sp_each_rewrite(pipeline, func, check_rewrite, &r, &error);
+        return;
+    }
+    if (end == SP_CORE_RAN) {
+        sp_record_set_result(record, &(sp_result){.verdict = SP_PROVED});
+    } else if (end == SP_CORE_REFUSED) {
+        sp_record_set_position(record, (sp_position){error.file, error.line});
+        sp_record_set(record, "reason", error.cause);
+    } else {
+        sp_record_set(record, "kind", sp_target_fault(SP_TARGET_INVALID));
+        sp_record_set(record, "reason", error.cause);
+    }
+    sp_task_record(task, record);
+}
+
+void sp_check_rewrites(sp_report *report, const sp_funcs *funcs) {
+    sp_run_checks(&(sp_checking){.report = report, .items = funcs}, funcs->count,
+                  check_func_rewrites);
+}

@@ -1,0 +1,56 @@
+// Runs checks in workers, and reports each. An error goes to the report too.
+#ifndef SP_CLI_CHECK_CHECKS_H
+#define SP_CLI_CHECK_CHECKS_H
+
+#include "cli/check/verdicts.h"
+#include "cli/common/input.h"
+#include "cli/common/workers.h"
+
+// Functions of the report's `before` and `after`.
+typedef struct sp_func_pair {
+    const sp_func *before, *after;
+    const char *obstacle; // why the two cannot be compared, or NULL
+} sp_func_pair;
+
+// `sees_callees`: the optimizer may have looked into the bodies of callees.
+void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count,
+                    bool sees_callees);
+// Each rewrite that the report's target, the core, makes in these functions.
+void sp_check_rewrites(sp_report *report, const sp_funcs *funcs);
+
+// The files that a pair comes from.
+typedef struct sp_pair_files {
+    sp_program *before, *after;
+    bool sees_callees;
+    bool sees_globals; // it knew, too, how the other functions use the internal globals
+} sp_pair_files;
+
+// The context of the tasks of sp_run_checks.
+typedef struct sp_checking {
+    sp_report *report;
+    const void *items;                              // what the tasks are about
+    bool (*deliver)(void *context, json_t *record); // NULL to add each record to the report
+    sp_checker *checker;                            // each worker makes its own
+} sp_checking;
+
+// Runs tasks in workers, under the limits of the options.
+void sp_run_checks(sp_checking *checking, uint32_t count, void (*run)(void *, sp_task *));
+// In a task: if what follows takes longer or dies, the record stands, with the reason. sp_task_risk
+// explains `resume`.
+void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t resume);
+// In a task: checks the pair at the risk of `record`.
+sp_result sp_check_pair(sp_checking *checking, const sp_task *task, json_t *record,
+                        sp_func_pair pair, sp_pair_files files);
+
+// target.c
+
+// Opens the target for a run over all of the program's functions. NULL on an error.
+sp_target *sp_open_check_target(const sp_options *options, const sp_target_spec *spec,
+                                sp_program *program, sp_error *error);
+// Runs the target a step at a time, and checks each.
+void sp_check_program(sp_report *report, const sp_target *target, sp_program *program);
+// All of `check FILE --target T`, printing to `out`.
+sp_exit sp_check_target(const sp_options *options, const sp_target_spec *spec, sp_program *program,
+                        FILE *out);
+
+#endif

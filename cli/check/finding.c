@@ -1,0 +1,98 @@
+#include "cli/check/finding.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "core/base/map.h"
+
+static void describe_target(sp_arena *arena, json_t *facts, const sp_report *report) {
+    const sp_target *target = report->target;
+    const char *pass = sp_json_member(facts, "pass");
+    if (target->kind == SP_TARGET_CORE && *pass)
+        sp_record_set(facts, "target", sp_format(arena, "core:%s", pass));
+    else
+        sp_record_set(facts, "target", report->step ? report->step->target : target->spec.text);
+    sp_record_set(facts, "version", target->version);
+    sp_record_set(facts, "opt", target->spec.opt);
+    json_t *args = json_array();
+    for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
+        json_array_append_new(args, sp_json_text(target->spec.opt_args[i]));
+    json_object_set_new(facts, "opt_args", args);
+}
+
+// Returns their extension. They are borrowed, so the finding must not be freed.
+static const char *choose_texts(const sp_report *report, const json_t *record,
+                                sp_finding *finding) {
+    const json_t *private = json_object_get(record, "private");
+    const char *before = json_string_value(json_object_get(private, "before"));
+    const char *after = json_string_value(json_object_get(private, "after"));
+    bool is_llvm = !before && report->before->llvm;
+    if (!before && report->after)
+        after = sp_program_text(report->after);
+    if (!before)
+        before = sp_program_text(report->before);
+    finding->texts[SP_FILE_INPUT] = finding->texts[SP_FILE_BEFORE] = (char *)before;
+    finding->texts[SP_FILE_AFTER] = (char *)after;
+    const char *language = json_string_value(json_object_get(private, "language"));
+    return language ? language : is_llvm ? "ll" : "ssa";
+}
+
+static json_t *facts_of(const json_t *record) {
+    static const char *const shared[] = {"kind",     "function",       "pass",     "rule", "errors",
+                                         "reversed", "counterexample", "package",  "file", "line",
+                                         "values",   "source",         "demangled"};
+    json_t *facts = json_pack("{si ss}", "format", SP_FINDING_FORMAT, "kind", "miscompile");
+    for (size_t i = 0; i < SP_COUNT_OF(shared); i++)
+        if (json_object_get(record, shared[i]))
+            json_object_set(facts, shared[i], json_object_get(record, shared[i]));
+    return facts;
+}
+
+// Compilers that run side by side take turns to open the folder.
+static bool keep_in_turn(sp_arena *arena, const char *path, const sp_finding *finding,
+                         sp_error *error) {
+    int turn = open(sp_format(arena, "%s/.turn", path), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (turn >= 0)
+        flock(turn, LOCK_EX);
+    sp_folder folder;
+    bool kept = sp_folder_open(&folder, path, error) && sp_folder_keep(&folder, finding, error);
+    sp_folder_close(&folder);
+    if (turn >= 0)
+        close(turn);
+    return kept;
+}
+
+bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
+    sp_arena arena = {0};
+    sp_finding finding = {.facts = facts_of(record)};
+    json_t *facts = finding.facts;
+    sp_record_set(facts, "language", choose_texts(report, record, &finding));
+    sp_record_set(facts, "summary", sp_json_member(record, "reason"));
+    json_object_set_new(facts, "reduced", json_false());
+    if (report->target)
+        describe_target(&arena, facts, report);
+    if (report->llvm_version) {
+        sp_record_set(facts, "target", sp_format(&arena, "llvm:%s", sp_json_member(facts, "pass")));
+        sp_record_set(facts, "version", report->llvm_version);
+    }
+    // Unreduced inputs do not show whether two causes are one, so each pair is a finding.
+    uint64_t hash = 0;
+    for (int file = SP_FILE_BEFORE; file <= SP_FILE_AFTER && finding.texts[file]; file++)
+        hash = sp_hash_mix(hash, sp_hash_bytes(finding.texts[file], strlen(finding.texts[file])));
+    sp_record_set(facts, "cause",
+                  sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
+    sp_finding_christen(facts);
+    const char *folder =
+        sp_format(&arena, "%s/findings/%s", report->options->out, sp_json_member(facts, "name"));
+    sigset_t usual = sp_hold_interrupts();
+    bool kept = report->folder.path ? sp_folder_keep(&report->folder, &finding, error)
+                                    : keep_in_turn(&arena, report->options->out, &finding, error);
+    sp_release_interrupts(&usual);
+    if (kept)
+        sp_record_set(record, "finding", folder);
+    json_decref(facts);
+    sp_arena_free(&arena);
+    return kept;
+}

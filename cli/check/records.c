@@ -1,0 +1,90 @@
+#include "cli/check/records.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/common/output.h"
+#include "core/base/map.h"
+
+// Enough digits for the milliseconds of a time.
+enum { LINE_STYLE = JSON_COMPACT | JSON_REAL_PRECISION(13), LONGEST_STEM = 40 };
+
+json_t *sp_json_time(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return json_real((double)now.tv_sec + floor((double)now.tv_nsec / 1e6) / 1e3);
+}
+
+sp_records *sp_records_new(const sp_options *options) {
+    sp_records *records = calloc(1, sizeof *records);
+    if (!records)
+        abort();
+    sp_text_open(&records->lines);
+    sp_arena arena = {0};
+    records->identity = options->operands;
+    records->header =
+        json_pack("{si ss so so}", "format", SP_RECORDS_FORMAT, "command", options->command->name,
+                  "unit", sp_json_text(sp_join(&arena, options->operands)), "time", sp_json_time());
+    sp_arena_free(&arena);
+    return records;
+}
+
+void sp_records_add(sp_records *records, const json_t *record, const json_t *more) {
+    json_t *line = json_copy((json_t *)record);
+    json_object_update_missing(line, (json_t *)more);
+    json_object_set_new(line, "time", sp_json_time());
+    double seconds = json_number_value(json_object_get(line, "seconds"));
+    json_object_set_new(line, "seconds", json_real(round(seconds * 1e6) / 1e6));
+    json_dumpf(line, records->lines.out, LINE_STYLE);
+    fputc('\n', records->lines.out);
+    json_decref(line);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return sp_hash_mix(hash, text ? sp_hash_bytes(text, strlen(text)) : 0);
+}
+
+// The end of the unit for people, and a hash of all that identifies it.
+static const char *file_name(sp_arena *arena, const sp_records *records,
+                             const sp_options *options) {
+    char *folder = getcwd(NULL, 0);
+    uint64_t hash = hash_text(hash_text(0, folder), options->function);
+    free(folder);
+    hash = hash_text(hash_text(hash, options->target.text), options->target.opt);
+    for (uint32_t i = 0; i < records->identity.count; i++)
+        hash = hash_text(hash, records->identity.at[i]);
+    const char *unit = basename(sp_json_member(records->header, "unit"));
+    char *stem = sp_format(arena, "%.*s", LONGEST_STEM, unit);
+    for (char *at = stem; *at; at++)
+        if (!isalnum((unsigned char)*at) && (*at != '.' || at == stem))
+            *at = '_';
+    return sp_format(arena, "%s_%016" PRIx64 ".jsonl", stem, hash);
+}
+
+bool sp_records_save(sp_records *records, const sp_options *options, sp_error *error) {
+    sp_arena arena = {0};
+    char *header = json_dumps(records->header, LINE_STYLE);
+    if (!header || fflush(records->lines.out))
+        abort();
+    const char *folder = sp_format(&arena, "%s/records", options->out);
+    const char *path = sp_format(&arena, "%s/%s", folder, file_name(&arena, records, options));
+    bool saved =
+        sp_disk_make_folder(folder, error) &&
+        sp_write_file(path, sp_format(&arena, "%s\n%s", header, records->lines.text), error);
+    free(header);
+    sp_arena_free(&arena);
+    return saved;
+}
+
+void sp_records_free(sp_records *records) {
+    if (!records)
+        return;
+    free(sp_text_close(&records->lines));
+    json_decref(records->header);
+    free(records);
+}

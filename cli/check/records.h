@@ -1,0 +1,30 @@
+// The records that a run of checks leaves in DIR/records, for `report`. docs/builds.md gives the
+// format. Each unit, such as one compiled source, has one file, which its next run replaces.
+#ifndef SP_CLI_CHECK_RECORDS_H
+#define SP_CLI_CHECK_RECORDS_H
+
+#include "cli/common/options.h"
+#include "core/base/stream.h"
+#include "fuzz/campaign/disk.h"
+
+enum { SP_RECORDS_FORMAT = 1 };
+
+typedef struct sp_records {
+    json_t *header;    // the caller may add members
+    sp_texts identity; // what tells this unit from the others that are checked from this folder
+    sp_text_stream lines;
+} sp_records;
+
+// The unit is the command's operands, target and function, until the caller changes `identity` and
+// the header's "unit".
+sp_records *sp_records_new(const sp_options *options);
+// Adds the time. `more`, which may be NULL, has members that count where the record lacks them.
+void sp_records_add(sp_records *records, const json_t *record, const json_t *more);
+bool sp_records_save(sp_records *records, const sp_options *options, sp_error *error);
+// NULL is ignored.
+void sp_records_free(sp_records *records);
+
+// Seconds since 1970, to the millisecond.
+json_t *sp_json_time(void);
+
+#endif

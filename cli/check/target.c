@@ -1,0 +1,162 @@
+// `check FILE --target T`: runs the target a step at a time, and checks what each step did.
+#include <string.h>
+
+#include "cli/check/checks.h"
+
+// A fault of a whole run has no function of its own, unless there is only one.
+static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_outcome *outcome) {
+    if (outcome->status == SP_TARGET_REJECTED) {
+        sp_error error;
+        sp_fail(&error, report->before->file, 0, "the target does not run on this: %s",
+                outcome->message);
+        sp_report_error(report, &error);
+        return;
+    }
+    json_t *record =
+        sp_record_new(funcs->count == 1 ? funcs->at[0]->name : "*", report->step->name, NULL);
+    char *errors = strchr(outcome->message, '\n');
+    if (errors)
+        *errors++ = 0;
+    sp_record_set(record, "kind", sp_target_fault(outcome->status));
+    sp_record_set(record, "reason", outcome->message);
+    sp_record_set(record, "errors", errors);
+    sp_record_set_private(record, "after", outcome->output);
+    sp_report_add(report, record);
+    json_decref(record);
+}
+
+// LLVM's passes may rightly drop a function or change its signature, where they see all its
+// callers. A command is a filter of functions, and may not.
+static void check_output(sp_report *report, sp_arena *arena, const sp_funcs *funcs,
+                         sp_target_outcome *outcome) {
+    bool is_command = report->target->kind >= SP_TARGET_CMD;
+    const sp_module *after = sp_program_module(outcome->after, false);
+    sp_func_pair *pairs = SP_NEW_ARRAY(arena, sp_func_pair, funcs->count);
+    for (uint32_t i = 0; i < funcs->count; i++) {
+        pairs[i] = (sp_func_pair){funcs->at[i], sp_module_func(after, funcs->at[i]->name), NULL};
+        sp_error error;
+        if (!pairs[i].after)
+            sp_fail(&error, NULL, 0, "its output has no function @%s", funcs->at[i]->name);
+        else if (sp_comparable(pairs[i].before, pairs[i].after, &error))
+            continue;
+        pairs[i].obstacle = sp_strdup(arena, error.cause);
+        if (is_command) {
+            outcome->status = SP_TARGET_INVALID;
+            snprintf(outcome->message, sizeof outcome->message, "%s", error.cause);
+            return;
+        }
+    }
+    sp_check_pairs(report, pairs, funcs->count, is_command || report->step->sees_callees);
+}
+
+// Returns the step's output, or NULL where there is nothing to go on with.
+static sp_program *check_step(sp_report *report, const sp_target_step *step, sp_program *before) {
+    sp_arena arena = {0};
+    sp_funcs funcs = {0};
+    sp_error error;
+    sp_target_outcome outcome = {0};
+    // An earlier step may have dropped the function, and was reported for it.
+    if (sp_select_funcs(&arena, sp_program_module(before, false), report->options->function, &funcs,
+                        &error)) {
+        outcome = sp_target_run(report->target, step, before);
+        report->step = step;
+        report->before = before;
+        report->after = outcome.after;
+        if (outcome.after)
+            check_output(report, &arena, &funcs, &outcome);
+        if (outcome.status != SP_TARGET_RAN)
+            report_failure(report, &funcs, &outcome);
+    }
+    sp_program *after = NULL;
+    if (outcome.status == SP_TARGET_RAN && !report->failed) {
+        after = outcome.after;
+        outcome.after = NULL;
+    }
+    sp_target_outcome_free(&outcome);
+    sp_arena_free(&arena);
+    return after;
+}
+
+static void check_steps(sp_report *report, sp_program *first) {
+    sp_program *before = first;
+    for (uint32_t i = 0; before && i < report->target->steps.count; i++) {
+        sp_program *after = check_step(report, &report->target->steps.at[i], before);
+        if (before != first)
+            sp_program_free(before);
+        before = after;
+    }
+    sp_program_free(before);
+}
+
+// An opt takes the data layout from its arguments or from the triple, where the file has none. The
+// first pass must not be blamed for that, so the input is then what opt makes of it with no pass.
+static bool opt_sets_layout(const sp_target *target, sp_program *program) {
+    for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
+        if (strstr(target->spec.opt_args[i], "triple") ||
+            strstr(target->spec.opt_args[i], "layout"))
+            return true;
+    return target->kind == SP_TARGET_OPT && program->language == SP_LANGUAGE_LL &&
+           strstr(program->data, "target triple") && !strstr(program->data, "target datalayout");
+}
+
+static void check_as_opt_reads(sp_report *report, sp_program *program) {
+    sp_target_outcome idle = {0};
+    if (opt_sets_layout(report->target, program))
+        idle = sp_target_run(report->target, &(sp_target_step){.name = "reading", .text = "verify"},
+                             program);
+    check_steps(report, idle.after ? idle.after : program);
+    sp_target_outcome_free(&idle);
+}
+
+void sp_check_program(sp_report *report, const sp_target *target, sp_program *program) {
+    sp_arena arena = {0};
+    sp_funcs funcs = {0};
+    sp_error error;
+    report->target = target;
+    report->source = program->file;
+    report->before = program;
+    if (!sp_select_funcs(&arena, sp_program_module(program, false), report->options->function,
+                         &funcs, &error)) {
+        sp_report_error(report, &error);
+    } else if (target->kind == SP_TARGET_CORE) {
+        sp_check_rewrites(report, &funcs);
+    } else if ((target->language == SP_LANGUAGE_SSA) == !program->llvm) {
+        check_as_opt_reads(report, program);
+    } else {
+        sp_program *translated =
+            sp_target_program(target, (const sp_func *const *)funcs.at, funcs.count, &error);
+        if (translated)
+            check_as_opt_reads(report, translated);
+        else
+            sp_report_error(report, &error);
+        sp_program_free(translated);
+    }
+    report->target = NULL;
+    sp_arena_free(&arena);
+}
+
+sp_target *sp_open_check_target(const sp_options *options, const sp_target_spec *spec,
+                                sp_program *program, sp_error *error) {
+    sp_target_spec whole_file = *spec;
+    whole_file.isolated = true;
+    // One run of the target is over all of the functions, and --timeout is for each.
+    uint32_t count = options->function ? 1 : sp_program_module(program, false)->funcs.count;
+    whole_file.timeout *= count ? count : 1;
+    return sp_target_open(&whole_file, error);
+}
+
+sp_exit sp_check_target(const sp_options *options, const sp_target_spec *spec, sp_program *program,
+                        FILE *out) {
+    sp_error error;
+    sp_target *target = sp_open_check_target(options, spec, program, &error);
+    if (!target)
+        return sp_complain(&error);
+    sp_report report;
+    sp_exit status = SP_EXIT_USAGE;
+    if (sp_report_open(&report, options, out)) {
+        sp_check_program(&report, target, program);
+        status = sp_report_close(&report);
+    }
+    sp_target_close(target);
+    return status;
+}

@@ -1,0 +1,194 @@
+#include "cli/check/verdicts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/check/finding.h"
+#include "fuzz/campaign/counterexample.h"
+
+void sp_record_set(json_t *record, const char *key, const char *text) {
+    if (text && *text)
+        json_object_set_new(record, key, sp_json_text(text));
+}
+
+json_t *sp_record_new(const char *function, const char *pass, const char *rule) {
+    json_t *record =
+        json_pack("{so ss sb sf s{}}", "function", sp_json_text(function), "verdict",
+                  sp_verdict_name(SP_UNKNOWN), "changed", true, "seconds", 0.0, "private");
+    sp_record_set(record, "pass", pass);
+    sp_record_set(record, "rule", rule);
+    return record;
+}
+
+void sp_record_set_private(json_t *record, const char *key, const char *text) {
+    sp_record_set(json_object_get(record, "private"), key, text);
+}
+
+void sp_record_set_position(json_t *record, sp_position position) {
+    if (!position.file || !position.line)
+        return;
+    sp_record_set(record, "file", position.file);
+    json_object_set_new(record, "line", json_integer(position.line));
+}
+
+json_t *sp_record_stored(json_t *record) {
+    json_t *private = json_object_get(record, "private");
+    if (!json_object_get(private, "stored"))
+        json_object_set_new(private, "stored", json_object());
+    return json_object_get(private, "stored");
+}
+
+void sp_record_set_result(json_t *record, const sp_result *result) {
+    sp_record_set(record, "verdict", sp_verdict_name(result->verdict));
+    json_object_set_new(record, "changed", json_boolean(result->changed));
+    json_object_set_new(record, "seconds", json_real(result->seconds));
+    json_object_set_new(record, "queries", json_integer(result->queries));
+    sp_record_set(record, "reason", result->reason);
+    if (result->reversed)
+        json_object_set_new(record, "reversed", json_true());
+    if (!result->counterexample)
+        return;
+    json_object_set_new(record, "counterexample", sp_counterexample_json(result->counterexample));
+    char *text = sp_counterexample_text(result->counterexample);
+    sp_record_set_private(record, "text", text);
+    free(text);
+}
+
+void sp_report_error(sp_report *report, const sp_error *error) {
+    sp_complain(error);
+    report->failed = true;
+}
+
+void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *out) {
+    *report = (sp_report){
+        .options = options, .out = out, .records = options->out ? sp_records_new(options) : NULL};
+}
+
+bool sp_report_open(sp_report *report, const sp_options *options, FILE *out) {
+    sp_folder folder = {0};
+    sp_error error;
+    if (options->out && !sp_folder_open(&folder, options->out, &error)) {
+        sp_complain(&error);
+        return false;
+    }
+    sp_report_open_shared(report, options, out);
+    report->folder = folder;
+    return true;
+}
+
+static void print_member(FILE *out, const char *lead, const json_t *record, const char *key) {
+    if (!json_object_get(record, key))
+        return;
+    fputs(lead, out);
+    sp_print_plain(out, sp_json_member(record, key));
+}
+
+static void print_indented(FILE *out, const char *text) {
+    sp_arena arena = {0};
+    for (char *rest = sp_strdup(&arena, text); rest && *rest; fputc('\n', out)) {
+        fputs("    ", out);
+        sp_print_plain(out, strsep(&rest, "\n"));
+    }
+    sp_arena_free(&arena);
+}
+
+static void print_text(FILE *out, const json_t *record, const json_t *private) {
+    const char *kind = sp_json_member(record, "kind");
+    sp_print_coloured(out, *kind ? kind : sp_json_member(record, "verdict"), 8);
+    print_member(out, " ", record, "function");
+    print_member(out, "  ", record, "pass");
+    print_member(out, "/", record, "rule");
+    print_member(out, " at ", record, "file");
+    if (json_object_get(record, "line"))
+        fprintf(out, ":%" JSON_INTEGER_FORMAT, json_integer_value(json_object_get(record, "line")));
+    if (json_is_false(json_object_get(record, "changed")))
+        fputs("  (unchanged)", out);
+    else if (!*kind)
+        fprintf(out, "  (%.3f s)", json_number_value(json_object_get(record, "seconds")));
+    fputc('\n', out);
+    if (json_object_get(record, "reversed"))
+        fputs("  In reverse: below, `before` and `after` have changed places.\n", out);
+    if (json_object_get(private, "text")) {
+        print_member(out, "", private, "text");
+    } else if (json_object_get(record, "reason")) {
+        print_member(out, "  ", record, "reason");
+        fputc('\n', out);
+    }
+    print_indented(out, sp_json_member(record, "errors"));
+    if (json_object_get(record, "finding")) {
+        print_member(out, "  Kept in ", record, "finding");
+        fputc('\n', out);
+    }
+    fflush(out);
+}
+
+static sp_verdict verdict_of(const json_t *record) {
+    sp_verdict verdict = SP_PROVED;
+    while (verdict < SP_UNKNOWN &&
+           strcmp(sp_verdict_name(verdict), sp_json_member(record, "verdict")) != 0)
+        verdict++;
+    return verdict;
+}
+
+static bool is_shown(const sp_report *report, sp_verdict verdict, bool idle) {
+    if (report->shown == SP_SHOW_ALL)
+        return !idle || !report->target;
+    return report->shown == SP_SHOW_UNPROVED ? verdict != SP_PROVED : verdict == SP_REFUTED;
+}
+
+bool sp_report_add(sp_report *report, json_t *record) {
+    json_object_update_missing(record, report->shared);
+    sp_verdict verdict = verdict_of(record);
+    bool fault = json_object_get(record, "kind");
+    bool idle = verdict == SP_PROVED && json_is_false(json_object_get(record, "changed"));
+    ++*(fault ? &report->faults : idle ? &report->unchanged : &report->verdicts[verdict]);
+    sp_error error;
+    bool lost = report->options->out && (fault || verdict == SP_REFUTED) &&
+                !sp_keep_check_finding(report, record, &error);
+    json_t *private = json_incref(json_object_get(record, "private"));
+    json_object_del(record, "private");
+    if (report->records)
+        sp_records_add(report->records, record, json_object_get(private, "stored"));
+    if (report->options->json)
+        sp_print_json(report->out, record);
+    else if (is_shown(report, verdict, idle))
+        print_text(report->out, record, private);
+    json_decref(private);
+    if (lost)
+        sp_report_error(report, &error);
+    return !report->failed && !ferror(report->out);
+}
+
+static void print_totals(const sp_report *report) {
+    fprintf(report->out, "%" PRIu64 " proved", report->verdicts[SP_PROVED]);
+    for (sp_verdict verdict = SP_REFUTED; verdict <= SP_UNKNOWN; verdict++)
+        if (report->verdicts[verdict])
+            fprintf(report->out, ", %" PRIu64 " %s", report->verdicts[verdict],
+                    sp_verdict_name(verdict));
+    if (report->unchanged)
+        fprintf(report->out, ", %" PRIu64 " unchanged", report->unchanged);
+    if (report->faults)
+        fprintf(report->out, ", %" PRIu64 " failed in the target", report->faults);
+    fputc('\n', report->out);
+}
+
+sp_exit sp_report_close(sp_report *report) {
+    sp_error error;
+    // A run that bad input has cut short must not replace the records of a whole one.
+    bool is_whole = !report->failed || !report->folder.path;
+    if (report->records && is_whole && !sp_records_save(report->records, report->options, &error))
+        sp_report_error(report, &error);
+    sp_records_free(report->records);
+    json_decref(report->shared);
+    if (report->folder.path)
+        sp_folder_close(&report->folder);
+    if (report->failed)
+        return SP_EXIT_USAGE;
+    if (!report->options->json && report->shown != SP_SHOW_REFUTED)
+        print_totals(report);
+    if (report->faults || report->verdicts[SP_REFUTED])
+        return SP_EXIT_FOUND;
+    return report->verdicts[SP_BOUNDED] || report->verdicts[SP_UNKNOWN] ? SP_EXIT_UNDECIDED
+                                                                        : SP_EXIT_OK;
+}

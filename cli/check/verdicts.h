@@ -1,0 +1,53 @@
+// The results of a run of checks: printed as they come, counted, and with --out kept.
+//
+// A result is a record: the JSON object that --json prints, and a member "private" that it does
+// not, with the counterexample's "text" and the "before" and "after" of a finding. Its
+// "stored" has members that only the folder's copy gets.
+#ifndef SP_CLI_CHECK_VERDICTS_H
+#define SP_CLI_CHECK_VERDICTS_H
+
+#include "cli/check/records.h"
+#include "cli/common/output.h"
+#include "fuzz/campaign/folder.h"
+
+// What is printed for people. A build has thousands of proofs, and they want at most their count.
+typedef enum sp_shown { SP_SHOW_ALL, SP_SHOW_UNPROVED, SP_SHOW_REFUTED } sp_shown;
+
+typedef struct sp_report {
+    const sp_options *options;
+    FILE *out;
+    sp_shown shown;
+    json_t *shared;             // members that every record gets; may be NULL, and is owned
+    const char *source;         // the file that is being checked; may be NULL
+    const char *llvm_version;   // with no target: of the LLVM whose passes the records name
+    const sp_target *target;    // NULL for a given pair
+    const sp_target_step *step; // that is being checked; may be NULL
+    sp_program *before, *after; // the files of a finding whose record has none; may be NULL
+    sp_folder folder;           // its path is NULL unless it is held
+    sp_records *records;        // NULL without --out
+    uint64_t verdicts[SP_UNKNOWN + 1], unchanged, faults;
+    bool failed; // an error has been printed
+} sp_report;
+
+// Prints the error, and returns false, where --out cannot be used.
+bool sp_report_open(sp_report *report, const sp_options *options, FILE *out);
+// For one of many processes that write to --out at once: it holds the folder only to keep a
+// finding.
+void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *out);
+// Returns false where the run should end.
+bool sp_report_add(sp_report *report, json_t *record);
+// Prints the error, and makes the status SP_EXIT_USAGE.
+void sp_report_error(sp_report *report, const sp_error *error);
+// Saves the records, and prints the totals.
+sp_exit sp_report_close(sp_report *report);
+
+// An `unknown` with no reason yet. `pass` and `rule` may be NULL.
+json_t *sp_record_new(const char *function, const char *pass, const char *rule);
+void sp_record_set(json_t *record, const char *key, const char *text);
+void sp_record_set_private(json_t *record, const char *key, const char *text);
+void sp_record_set_result(json_t *record, const sp_result *result);
+void sp_record_set_position(json_t *record, sp_position position);
+// The members that the record has in DIR/records alone, to add to.
+json_t *sp_record_stored(json_t *record);
+
+#endif

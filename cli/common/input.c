@@ -1,0 +1,116 @@
+#include "cli/common/input.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+
+static const char *name_of(const char *path) {
+    return strcmp(path, "-") ? path : "<stdin>";
+}
+
+// The caller frees the result. NULL on an error.
+static char *read_file(const char *path, size_t *size, sp_error *error) {
+    FILE *in = strcmp(path, "-") ? fopen(path, "re") : stdin;
+    if (!in) {
+        sp_fail(error, path, 0, "cannot open: %s", strerror(errno));
+        return NULL;
+    }
+    char *data = sp_read_stream(in, name_of(path), size, error);
+    if (in != stdin)
+        fclose(in);
+    return data;
+}
+
+// LLVM's readers can crash or spin on damaged input. For as long as one runs, that is an input
+// error like any other. A signal handler can get its message in no other way than this.
+static char last_words[1200];
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGTRAP, SIGFPE, SIGPROF};
+
+static void refuse_damaged_input(int signal) {
+    (void)signal;
+    ssize_t written = write(STDERR_FILENO, last_words, strlen(last_words));
+    (void)written;
+    _exit(SP_EXIT_USAGE);
+}
+
+static sp_program *read_guarded(const char *name, const char *data, size_t size,
+                                sp_language language, sp_error *error) {
+    static char handler_stack[1 << 16];
+    snprintf(last_words, sizeof last_words,
+             "%.1000s: error: LLVM's reader crashed or hung on this file: it is damaged, or nests "
+             "too deeply\n",
+             name);
+    struct sigaction saved[SP_COUNT_OF(fatal_signals)];
+    struct sigaction guard = {.sa_handler = refuse_damaged_input, .sa_flags = SA_ONSTACK};
+    stack_t saved_stack;
+    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, &saved_stack);
+    for (size_t i = 0; i < SP_COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &guard, &saved[i]);
+    // Of processor time: three seconds, and one for each MiB.
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = 3 + (time_t)(size >> 20)}, NULL);
+    sp_program *program = sp_program_read(name, data, size, language, error);
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+    for (size_t i = 0; i < SP_COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &saved[i], NULL);
+    sigaltstack(&saved_stack, NULL);
+    return program;
+}
+
+static sp_program *parse(const char *path, const char *data, size_t size, sp_error *error) {
+    sp_source source;
+    if (!sp_source_of(name_of(path), data, size, &source, error))
+        return NULL;
+    return (source.language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
+        name_of(path), source.data, source.size, source.language, error);
+}
+
+sp_program *sp_load_program(const char *path, sp_error *error) {
+    size_t size = 0;
+    char *data = read_file(path, &size, error);
+    sp_program *program = data ? parse(path, data, size, error) : NULL;
+    free(data);
+    return program;
+}
+
+sp_program *sp_load_any_program(const char *path, sp_error *error) {
+    size_t size = 0;
+    char *data = read_file(path, &size, error);
+    sp_source source;
+    sp_program *program = NULL;
+    if (data && sp_source_of(name_of(path), data, size, &source, error))
+        program = source.language == SP_LANGUAGE_MACH
+                      ? sp_program_of_mach(name_of(path), source.data, error)
+                      : parse(path, data, size, error);
+    free(data);
+    return program;
+}
+
+char *sp_load_text(const char *path, sp_error *error) {
+    size_t size = 0;
+    char *text = read_file(path, &size, error);
+    if (text && sp_check_text(name_of(path), text, size, error))
+        return text;
+    free(text);
+    return NULL;
+}
+
+sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error) {
+    return parse(path, text, strlen(text), error);
+}
+
+bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
+                     sp_error *error) {
+    for (uint32_t i = 0; i < module->funcs.count; i++)
+        if (!name || !strcmp(name, module->funcs.at[i]->name))
+            SP_PUSH(arena, *funcs, module->funcs.at[i]);
+    if (funcs->count)
+        return true;
+    return name ? sp_fail(error, module->file, 0, "there is no function @%s", name)
+                : sp_fail(error, module->file, 0, "no function is defined");
+}

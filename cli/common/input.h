@@ -1,0 +1,23 @@
+// Reads the files that commands are given.
+#ifndef SP_CLI_COMMON_INPUT_H
+#define SP_CLI_COMMON_INPUT_H
+
+#include "fuzz/target/source.h"
+
+// A `.ssa`, `.ll` or `.bc` file, or with `-` standard input. Under any other name the contents
+// tell the language. sp_program_module gives its functions. NULL on an error.
+sp_program *sp_load_program(const char *path, sp_error *error);
+// The same, or a `.mach` file, whose functions are in `mach`.
+sp_program *sp_load_any_program(const char *path, sp_error *error);
+// A text file as it is. The caller frees it. NULL on an error.
+char *sp_load_text(const char *path, sp_error *error);
+// Parses what sp_load_text gave for this path.
+sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error);
+
+typedef SP_VEC(sp_func *) sp_funcs;
+
+// The function of this name, or with NULL all of them. Fails where there is none.
+bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
+                     sp_error *error);
+
+#endif

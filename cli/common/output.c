@@ -1,0 +1,98 @@
+#include "cli/common/output.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fuzz/campaign/disk.h"
+
+sp_exit sp_complain(const sp_error *error) {
+    fflush(stdout);
+    sp_print_plain(stderr, error->file[0] ? error->file : "storeproof");
+    if (error->file[0] && error->line)
+        fprintf(stderr, ":%u", error->line);
+    fputs(": ", stderr);
+    sp_print_coloured(stderr, "error", 0);
+    fputs(": ", stderr);
+    sp_print_plain(stderr, error->cause);
+    size_t length = strlen(error->cause);
+    if (!length || error->cause[length - 1] != '\n')
+        fputc('\n', stderr);
+    return SP_EXIT_USAGE;
+}
+
+sp_exit sp_refuse(const char *format, ...) {
+    sp_error error = {0};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(error.cause, sizeof error.cause, format, args);
+    va_end(args);
+    return sp_complain(&error);
+}
+
+void sp_warn(const char *format, ...) {
+    char text[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    fflush(stdout);
+    fputs("storeproof: warning: ", stderr);
+    sp_print_plain(stderr, text);
+    fputc('\n', stderr);
+}
+
+sigset_t sp_hold_interrupts(void) {
+    sigset_t held, usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    return usual;
+}
+
+void sp_release_interrupts(const sigset_t *usual) {
+    sigprocmask(SIG_SETMASK, usual, NULL);
+}
+
+void sp_print_json(FILE *out, const json_t *json) {
+    json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    fputc('\n', out);
+    fflush(out);
+}
+
+// For a device or a pipe, which cannot be replaced.
+static bool write_in_place(const char *path, const char *text, sp_error *error) {
+    FILE *out = fopen(path, "we");
+    bool written = out && fputs(text, out) >= 0;
+    if (out && fclose(out))
+        written = false;
+    return written || sp_fail(error, path, 0, "cannot write: %s", strerror(errno));
+}
+
+bool sp_write_file(const char *path, const char *text, sp_error *error) {
+    if (!strcmp(path, "-"))
+        return fputs(text, stdout) >= 0 || sp_fail(error, NULL, 0, "cannot write the output");
+    struct stat old;
+    if (!stat(path, &old) && !S_ISREG(old.st_mode))
+        return write_in_place(path, text, error);
+    // Follow a link, so that it stays one.
+    char *real = realpath(path, NULL);
+    sp_arena arena = {0};
+    const char *aside = sp_format(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
+    sigset_t usual = sp_hold_interrupts();
+    bool written =
+        sp_disk_write(aside, text, error) && sp_disk_publish(aside, real ? real : path, error);
+    if (!written) {
+        unlink(aside);
+        sp_fail(error, path, 0, "%s", error->cause);
+    }
+    sp_release_interrupts(&usual);
+    sp_arena_free(&arena);
+    free(real);
+    return written;
+}

@@ -1,0 +1,28 @@
+// Errors, JSON lines and output files, the same for every subcommand.
+#ifndef SP_CLI_COMMON_OUTPUT_H
+#define SP_CLI_COMMON_OUTPUT_H
+
+#include <jansson.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "cli/common/colour.h"
+#include "core/base/plain.h"
+
+// These two print to standard error, and return SP_EXIT_USAGE.
+sp_exit sp_complain(const sp_error *error);
+__attribute__((format(printf, 1, 2))) sp_exit sp_refuse(const char *format, ...);
+// For what goes wrong without ending the command.
+__attribute__((format(printf, 1, 2))) void sp_warn(const char *format, ...);
+
+// One line, flushed. Make strings with sp_json_text, which copes with any bytes.
+void sp_print_json(FILE *out, const json_t *json);
+// Replaces the file in one step, so that a failure leaves the old one. `-` is standard output.
+bool sp_write_file(const char *path, const char *text, sp_error *error);
+
+// Between these two, Ctrl-C and its kin wait, so that a file is not left half written.
+sigset_t sp_hold_interrupts(void);
+void sp_release_interrupts(const sigset_t *usual);
+
+#endif

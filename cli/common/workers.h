@@ -1,0 +1,40 @@
+// Runs tasks in forked workers under hard limits of time and memory, and hands over their records
+// in the order of the tasks, however many workers there are.
+#ifndef SP_CLI_COMMON_WORKERS_H
+#define SP_CLI_COMMON_WORKERS_H
+
+#include <jansson.h>
+
+#include "core/base/error.h"
+
+typedef struct sp_task {
+    uint32_t index;
+    uint32_t resume; // 0, or what the last try gave to sp_task_risk before it was lost
+    double started;  // when its first try began
+    int channel;
+} sp_task;
+
+typedef enum sp_loss { SP_LOST_TIME, SP_LOST_MEMORY, SP_LOST_CRASH } sp_loss;
+
+typedef struct sp_work {
+    uint32_t count, jobs;
+    uint64_t memory; // bytes by which a worker may outgrow its parent
+    void *context;
+    // In a worker, whose changes to the context last for its later tasks.
+    void (*run)(void *context, sp_task *task);
+    // In the parent: completes a fallback record. `signal` is 0 where none ended the worker.
+    void (*explain)(void *context, json_t *record, sp_loss loss, int signal);
+    // In the parent. Returning false ends the work.
+    bool (*deliver)(void *context, json_t *record);
+} sp_work;
+
+// Fails only where no worker can be started.
+bool sp_work_run(const sp_work *work, sp_error *error);
+
+// Begins a part of the task that may hang or die, and lasts until the next. If it does, `fallback`
+// stands for its record, and the task is run again with `resume`, unless that is 0. A task calls
+// this first. Both functions take over the reference.
+void sp_task_risk(const sp_task *task, json_t *fallback, double deadline, uint32_t resume);
+void sp_task_record(const sp_task *task, json_t *record);
+
+#endif

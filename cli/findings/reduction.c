@@ -1,0 +1,254 @@
+// The failing function is reduced in our IR, as a campaign's findings are. Where it does not fail
+// the same way there, the file's text is reduced instead.
+#include "cli/findings/reduction.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "fuzz/campaign/cause.h"
+#include "fuzz/reduce/listing.h"
+#include "fuzz/reduce/text.h"
+#include "verify/identity.h"
+
+enum { FIRST_RUNS = 2048, LEAST_RUNS = 96, RUNS_MARGIN = 4 };
+
+// A fault, by what must stay the same of it.
+typedef struct hunt {
+    const sp_reduction_job *job;
+    sp_lab *lab;
+    const sp_subject *subject;
+    const char *function; // of a miscompilation
+    sp_fault_kind kind;
+    sp_harm harm;
+    sp_cause complaint;
+    sp_effort effort;
+    sp_arena arena;
+} hunt;
+
+static const sp_module *module_of(const sp_trial *trial, sp_program *program) {
+    return sp_program_module(program, trial->subject->target->whole.sees_callees);
+}
+
+// A trial pairs up only a file's first functions, so this puts any in the first one's place.
+static sp_fault judge_func(hunt *h, sp_trial *trial, const sp_func *func) {
+    if (trial->end != SP_TARGET_RAN)
+        return sp_judge(h->lab, trial, 0, &h->effort);
+    if (!func)
+        return (sp_fault){.verdict = SP_UNKNOWN};
+    if (trial->subject->pipeline) {
+        sp_trial alone;
+        sp_try(h->lab, trial->subject, &func, 1, NULL, &alone);
+        sp_fault fault = sp_judge(h->lab, &alone, 0, &h->effort);
+        sp_trial_free(&alone);
+        return fault;
+    }
+    const sp_func *after = sp_module_func(module_of(trial, trial->after), func->name);
+    sp_error error;
+    after = after && sp_comparable(func, after, &error) ? after : NULL;
+    trial->pairs[0] = (sp_pair){func, after, !after || !sp_identical(func, after), 0};
+    return sp_judge(h->lab, trial, 0, &h->effort);
+}
+
+static sp_fault judge_named(hunt *h, sp_trial *trial) {
+    const sp_module *module = trial->before ? module_of(trial, trial->before) : NULL;
+    if (!module || !h->function)
+        return judge_func(h, trial, module && module->funcs.count ? module->funcs.at[0] : NULL);
+    return judge_func(h, trial, sp_module_func(module, h->function));
+}
+
+static bool is_same_fault(const hunt *h, const sp_trial *trial, const sp_fault *fault) {
+    if (fault->kind != h->kind)
+        return false;
+    if (h->kind == SP_MISCOMPILE)
+        return sp_harm_of(fault->counterexample->kind) == h->harm;
+    return strcmp(sp_cause_of_message(trial->message).text, h->complaint.text) == 0;
+}
+
+static bool text_fails(void *context, const char *text) {
+    hunt *h = context;
+    sp_trial trial;
+    sp_try_text(h->lab, h->subject, h->job->file, text, &trial);
+    sp_fault fault = h->kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN ? judge_named(h, &trial)
+                                                                            : (sp_fault){0};
+    bool fails = is_same_fault(h, &trial, &fault);
+    if (fails && fault.counterexample) {
+        sp_input hint = sp_input_copy(&h->arena, &fault.counterexample->input);
+        h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
+    }
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return fails;
+}
+
+// Runs on every function come before the solver on any.
+static sp_fault find_fault(hunt *h, sp_trial *trial) {
+    const sp_module *module = module_of(trial, trial->before);
+    sp_fault worst = {.verdict = SP_PROVED};
+    for (int solver = 0; solver < 2; solver++)
+        for (uint32_t i = 0; i < module->funcs.count || (!i && trial->end != SP_TARGET_RAN); i++) {
+            const sp_func *func = module->funcs.count ? module->funcs.at[i] : NULL;
+            if (func && h->job->function && strcmp(func->name, h->job->function) != 0)
+                continue;
+            h->effort = (sp_effort){.runs = solver ? 0 : FIRST_RUNS, .solver = solver};
+            sp_fault fault = judge_func(h, trial, func);
+            if (fault.kind == SP_MISCOMPILE && func)
+                h->function = sp_strdup(&h->arena, func->name);
+            if (fault.kind)
+                return fault;
+            worst = solver && fault.verdict > worst.verdict ? fault : worst;
+        }
+    return worst;
+}
+
+static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
+    h->kind = fault->kind;
+    h->complaint = sp_cause_of_message(trial->message);
+    h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs, .solver = !fault->runs};
+    h->lab->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
+    if (fault->counterexample) {
+        h->harm = sp_harm_of(fault->counterexample->kind);
+        sp_input hint = sp_input_copy(&h->arena, &fault->counterexample->input);
+        h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
+    }
+}
+
+static const sp_subject *subject_named(const sp_lab *lab, const char *text) {
+    for (uint32_t i = 0; i < lab->passes.count; i++)
+        if (strcmp(lab->passes.at[i].text, text) == 0)
+            return &lab->passes.at[i];
+    return &lab->whole;
+}
+
+static char *reduce_func(hunt *h, const sp_func *func) {
+    sp_trial trial;
+    sp_try(h->lab, &h->lab->whole, &func, 1, NULL, &trial);
+    sp_effort effort = h->kind == SP_MISCOMPILE ? h->effort : (sp_effort){0};
+    sp_fault fault = sp_judge(h->lab, &trial, 0, &effort);
+    sp_finding finding = {0};
+    char *text = NULL;
+    fault.runs = h->effort.solver ? fault.runs : h->effort.runs / RUNS_MARGIN;
+    if (is_same_fault(h, &trial, &fault) &&
+        sp_triage(h->lab, func, &fault, h->job->deadline, &finding) == SP_TRIAGE_FOUND) {
+        h->subject = subject_named(h->lab, sp_json_member(finding.facts, "reduced_target"));
+        h->function = NULL;
+        text = strdup(finding.texts[SP_FILE_BEFORE]);
+    }
+    sp_finding_free(&finding);
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return text;
+}
+
+static char *reduce_some_func(hunt *h, const sp_module *module) {
+    const char *wanted = h->function ? h->function : h->job->function;
+    char *text = NULL;
+    for (uint32_t i = 0; !text && i < module->funcs.count && sp_now() < h->job->deadline; i++)
+        if (!wanted || strcmp(module->funcs.at[i]->name, wanted) == 0)
+            text = reduce_func(h, module->funcs.at[i]);
+    return text;
+}
+
+// Runs the passes one at a time, and returns the input of the first to have the fault.
+static const char *narrow_text(hunt *h, const char *original) {
+    const char *text = original;
+    for (uint32_t i = 0; text && i < h->lab->passes.count; i++) {
+        h->subject = &h->lab->passes.at[i];
+        if (text_fails(h, text))
+            return text;
+        sp_trial trial;
+        sp_try_text(h->lab, h->subject, h->job->file, text, &trial);
+        text = trial.end == SP_TARGET_RAN ? sp_strdup(&h->arena, sp_trial_output(&trial)) : NULL;
+        sp_trial_free(&trial);
+    }
+    h->subject = &h->lab->whole;
+    return original;
+}
+
+static char *reduce_text(hunt *h) {
+    if (h->lab->whole.target->language != SP_LANGUAGE_LL)
+        return strdup(h->job->text);
+    return sp_reduce_text(narrow_text(h, h->job->text),
+                          &(sp_text_oracle){text_fails, h, h->job->deadline});
+}
+
+static uint32_t count_instructions(const sp_trial *trial, const char *text) {
+    uint32_t count = 0;
+    if (trial->before && !trial->before->llvm) {
+        const sp_module *module = module_of(trial, trial->before);
+        for (uint32_t i = 0; i < module->funcs.count; i++)
+            count += sp_count_instructions(module->funcs.at[i]);
+        return count;
+    }
+    sp_arena arena = {0};
+    sp_listing lines = sp_listing_of(&arena, text);
+    for (uint32_t i = 0; i < lines.count; i++)
+        if (sp_begins(lines.at[i], "define "))
+            for (uint32_t end = sp_function_end(lines, i); ++i < end;)
+                count += !sp_is_label(lines.at[i]);
+    sp_arena_free(&arena);
+    return count;
+}
+
+// From the reduced text itself, so that the lines are its own.
+static void describe(hunt *h, sp_reduction *reduction) {
+    sp_trial trial;
+    sp_try_text(h->lab, h->subject, h->job->reduced_file, reduction->text, &trial);
+    h->effort = (sp_effort){.hint = h->function ? h->effort.hint : NULL,
+                            .runs = FIRST_RUNS,
+                            .solver = true,
+                            .polish = true};
+    sp_fault fault = judge_named(h, &trial);
+    reduction->subject = h->subject;
+    reduction->instructions = count_instructions(&trial, reduction->text);
+    reduction->counterexample = fault.counterexample;
+    const char *summary = fault.counterexample ? fault.counterexample->summary
+                          : h->kind == SP_HANG ? "it does not end"
+                                               : trial.message;
+    (void)snprintf(reduction->summary, sizeof reduction->summary, "%.*s",
+                   (int)strcspn(summary, "\n"), summary);
+    fault.counterexample = NULL;
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+}
+
+static void reduce_trial(hunt *h, sp_trial *trial, sp_reduction *reduction) {
+    sp_fault fault = find_fault(h, trial);
+    reduction->kind = fault.kind;
+    reduction->verdict = fault.verdict;
+    reduction->instructions_before = count_instructions(trial, h->job->text);
+    (void)snprintf(reduction->summary, sizeof reduction->summary, "%s", fault.reason);
+    settle(h, trial, &fault);
+    sp_fault_free(&fault);
+    if (!reduction->kind)
+        return;
+    reduction->text = reduce_some_func(h, module_of(trial, trial->before));
+    if (!reduction->text)
+        reduction->text = reduce_text(h);
+    reduction->finished = sp_now() < h->job->deadline;
+    describe(h, reduction);
+}
+
+bool sp_reduce_file(const sp_reduction_job *job, sp_reduction *reduction, sp_error *error) {
+    hunt h = {.job = job, .lab = job->lab, .subject = &job->lab->whole};
+    *reduction = (sp_reduction){0};
+    sp_trial trial;
+    bool guarded = h.lab->guarded;
+    h.lab->guarded = true;
+    sp_try_text(h.lab, h.subject, job->file, job->text, &trial);
+    h.lab->guarded = guarded;
+    bool runs =
+        trial.end != SP_TARGET_REJECTED || sp_fail(error, job->file, 0, "%s", trial.message);
+    if (runs && job->function && !sp_module_func(module_of(&trial, trial.before), job->function))
+        runs = sp_fail(error, job->file, 0, "it has no function @%s", job->function);
+    if (runs)
+        reduce_trial(&h, &trial, reduction);
+    sp_trial_free(&trial);
+    sp_arena_free(&h.arena);
+    return runs;
+}
+
+void sp_reduction_free(sp_reduction *reduction) {
+    free(reduction->text);
+    sp_counterexample_free(reduction->counterexample);
+}

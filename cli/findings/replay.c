@@ -1,0 +1,139 @@
+// Finds the pair and the input of a stored counterexample, and runs them aloud.
+#include "cli/findings/replay.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "cli/common/input.h"
+#include "cli/common/output.h"
+#include "cli/machine/machine.h"
+#include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/finding.h"
+#include "verify/concrete/concrete.h"
+
+typedef struct replay {
+    sp_arena arena;
+    const char *path;
+    json_t *facts;
+    const char *files[2]; // without a second, the first has `src` and `tgt`
+    sp_program *programs[2];
+    const sp_func *funcs[2];
+    sp_input input;
+} replay;
+
+static bool open_finding(replay *r, sp_error *error) {
+    sp_finding finding;
+    bool read = sp_finding_read(r->path, &finding, error);
+    r->facts = read ? json_incref(finding.facts) : NULL;
+    sp_finding_free(&finding);
+    if (!read)
+        return false;
+    if (!strcmp(sp_json_member(r->facts, "language"), "go"))
+        return sp_fail(error, r->path, 0, "it is a Go program: `recheck` shows its fault");
+    if (!json_object_get(r->facts, "counterexample"))
+        return sp_fail(error, r->path, 0,
+                       "it has no counterexample: `recheck` runs its target again");
+    r->files[0] = sp_finding_path(&r->arena, r->path, r->facts, SP_FILE_BEFORE);
+    r->files[1] = sp_finding_path(&r->arena, r->path, r->facts, SP_FILE_AFTER);
+    return true;
+}
+
+static bool is_wanted(const json_t *result, const char *function) {
+    return json_object_get(result, "counterexample") &&
+           (!function || strcmp(sp_json_member(result, "function"), function) == 0);
+}
+
+// Takes the first result with a counterexample.
+static bool open_results(replay *r, const sp_options *options, sp_error *error) {
+    FILE *file = fopen(strcmp(r->path, "-") == 0 ? "/dev/stdin" : r->path, "r");
+    if (!file)
+        return sp_fail(error, r->path, 0, "%s", strerror(errno));
+    json_error_t fault;
+    uint32_t line = 0;
+    do {
+        json_decref(r->facts);
+        r->facts = json_loadf(file, JSON_DISABLE_EOF_CHECK, &fault);
+        line++;
+    } while (r->facts && !is_wanted(r->facts, options->function));
+    (void)fclose(file);
+    if (!r->facts && json_error_code(&fault) == json_error_premature_end_of_input)
+        return sp_fail(error, r->path, 0, "it holds no counterexample");
+    if (!r->facts)
+        return sp_fail(error, r->path, line, "%s", fault.text);
+    for (uint32_t i = 0; i < options->operands.count; i++)
+        r->files[i] = options->operands.at[i];
+    return true;
+}
+
+static bool load_side(replay *r, int side, const char *name, sp_error *error) {
+    if (r->files[side])
+        r->programs[side] = sp_load_program(r->files[side], error);
+    sp_program *program = r->programs[r->files[side] ? side : 0];
+    if (!program)
+        return false;
+    sp_funcs funcs = {0};
+    if (!r->files[1])
+        name = side ? "tgt" : "src";
+    if (!sp_select_funcs(&r->arena, sp_program_module(program, false), name, &funcs, error))
+        return false;
+    r->funcs[side] = funcs.at[0];
+    return true;
+}
+
+static bool load(replay *r, sp_error *error) {
+    const char *name = json_string_value(json_object_get(r->facts, "function"));
+    return load_side(r, 0, name, error) && load_side(r, 1, r->funcs[0]->name, error) &&
+           sp_comparable(r->funcs[0], r->funcs[1], error) &&
+           sp_input_from_json(&r->arena, json_object_get(r->facts, "counterexample"), r->path,
+                              &r->input, error);
+}
+
+static void print_outcome(const replay *r, const sp_comparison *outcome, bool as_json) {
+    const sp_counterexample *found = outcome->counterexample;
+    if (as_json) {
+        json_t *line = json_pack("{so ss so so*}", "function", sp_json_text(r->funcs[0]->name),
+                                 "verdict", sp_verdict_name(found ? SP_REFUTED : SP_UNKNOWN),
+                                 "reason", sp_json_text(found ? found->summary : outcome->why_not),
+                                 "counterexample", found ? sp_counterexample_json(found) : NULL);
+        sp_print_json(stdout, line);
+        json_decref(line);
+    } else if (found) {
+        puts("refuted:");
+        sp_print_counterexample(stdout, found);
+    } else {
+        printf("no difference: ");
+        sp_print_plain(stdout, outcome->why_not);
+        putchar('\n');
+    }
+}
+
+static sp_exit run_aloud(const replay *r, bool as_json) {
+    bool reversed = json_is_true(json_object_get(r->facts, "reversed"));
+    sp_runner *runner = sp_runner_new();
+    sp_comparison outcome = sp_replay_aloud(runner, r->funcs[reversed], r->funcs[!reversed],
+                                            &r->input, as_json ? stderr : stdout);
+    print_outcome(r, &outcome, as_json);
+    sp_exit status = outcome.counterexample ? SP_EXIT_FOUND : SP_EXIT_UNDECIDED;
+    sp_counterexample_free(outcome.counterexample);
+    sp_runner_free(runner);
+    return status;
+}
+
+sp_exit sp_replay_command(const sp_options *options, const char *path) {
+    if (options->operands.count > 2)
+        return sp_refuse("--replay takes at most the two files that were checked");
+    replay r = {.path = path};
+    sp_error error;
+    bool opened =
+        options->operands.count ? open_results(&r, options, &error) : open_finding(&r, &error);
+    sp_exit status;
+    if (opened && sp_is_mach_counterexample(json_object_get(r.facts, "counterexample")))
+        status = sp_replay_machine(options, r.facts, path, r.files);
+    else
+        status = opened && load(&r, &error) ? run_aloud(&r, options->json) : sp_complain(&error);
+    sp_program_free(r.programs[0]);
+    sp_program_free(r.programs[1]);
+    json_decref(r.facts);
+    sp_arena_free(&r.arena);
+    return status;
+}

@@ -1,0 +1,132 @@
+#include "cli/go/checks.h"
+
+#include <stdlib.h>
+
+#include "cli/common/workers.h"
+#include "core/base/clock.h"
+#include "core/base/stream.h"
+#include "core/text/text.h"
+#include "fuzz/go/verdict.h"
+
+enum { MOST_SHOWN = 12 };
+// How long past its timeout a pair may take, with its import, before its worker is killed.
+static const double grace_seconds = 1;
+
+typedef struct checking {
+    sp_report *report;
+    const char *source;
+    sp_go_index chosen;
+    sp_checker *checker; // each worker makes its own
+} checking;
+
+void sp_print_go_values(FILE *out, const json_t *values) {
+    size_t count = json_array_size(values);
+    fputs("  The pass changed:\n", out);
+    for (size_t i = 0; i < count && i < MOST_SHOWN; i++) {
+        const json_t *change = json_array_get(values, i);
+        const char *before = sp_json_member(change, "before");
+        const char *after = sp_json_member(change, "after");
+        fprintf(out, "    line %d: ", (int)json_integer_value(json_object_get(change, "line")));
+        sp_print_plain(out, *before ? before : "(new)");
+        fputs("  =>  ", out);
+        sp_print_plain(out, *after ? after : "(gone)");
+        fputc('\n', out);
+    }
+    if (count > MOST_SHOWN)
+        fprintf(out, "    and %zu more, which --json lists\n", count - MOST_SHOWN);
+}
+
+static void describe_fault(json_t *record, const sp_go_pair *pair, const sp_result *result) {
+    sp_position position = sp_go_fault_position(pair, result);
+    sp_record_set_position(record, position);
+    json_t *values = sp_go_changed_values(pair, position);
+    json_object_set_new(record, "values", values);
+    sp_text_stream stream;
+    FILE *out = sp_text_open(&stream);
+    fputs(sp_json_member(json_object_get(record, "private"), "text"), out);
+    sp_print_go_values(out, values);
+    char *text = sp_text_close(&stream);
+    sp_record_set_private(record, "text", text);
+    free(text);
+}
+
+static void attach_text(json_t *record, const char *key, const sp_func *side) {
+    char *text = sp_func_text_as(side, sp_json_member(record, "function"));
+    sp_record_set_private(record, key, text);
+    free(text);
+}
+
+static void check_pair(checking *c, sp_arena *arena, sp_go_pair *pair, json_t *record) {
+    if (!c->checker)
+        c->checker = sp_checker_new();
+    sp_go_import import = sp_go_import_pair(arena, pair);
+    sp_result result = sp_go_check(c->checker, &import, &c->report->options->check);
+    sp_record_set_result(record, &result);
+    if (result.verdict == SP_REFUTED)
+        describe_fault(record, pair, &result);
+    if (result.verdict == SP_REFUTED && c->source) {
+        sp_record_set_private(record, "before", c->source);
+        sp_record_set_private(record, "language", "go");
+    } else if (result.verdict == SP_REFUTED && c->report->options->out) {
+        attach_text(record, "before", import.before);
+        attach_text(record, "after", import.after);
+    }
+    sp_result_free(&result);
+    sp_module_free(import.module);
+}
+
+static void run_task(void *context, sp_task *task) {
+    checking *c = context;
+    const sp_go_entry *entry = &c->chosen.at[task->index];
+    sp_arena arena = {0};
+    json_t *record =
+        sp_record_new(sp_go_function_name(&arena, &entry->head), entry->head.pass, NULL);
+    sp_record_set(record, "package", entry->head.package);
+    sp_record_set_position(record, entry->head.position);
+    sp_record_set(record, "file", entry->shown_as);
+    double deadline = sp_now() + c->report->options->check.timeout + grace_seconds;
+    sp_task_risk(task, json_incref(record), deadline, 0);
+    sp_error error;
+    sp_go_pair *pair = sp_go_read_pair(&arena, entry, &error);
+    if (pair)
+        check_pair(c, &arena, pair, record);
+    else
+        sp_record_set(record, "reason", sp_format(&arena, "%s: %s", error.file, error.cause));
+    sp_task_record(task, record);
+    sp_arena_free(&arena);
+}
+
+static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
+    static const char *const reasons[] = {"time ran out, and the checker was stopped",
+                                          "memory ran out", "the checker crashed"};
+    (void)signal;
+    sp_record_set(record, "reason", reasons[loss]);
+    if (loss == SP_LOST_TIME)
+        json_object_set_new(record, "seconds",
+                            json_real(((checking *)context)->report->options->check.timeout));
+}
+
+static bool deliver(void *context, json_t *record) {
+    return sp_report_add(((checking *)context)->report, record);
+}
+
+void sp_check_go_pairs(sp_report *report, const sp_go_index *index, const char *source) {
+    const sp_options *options = report->options;
+    sp_arena arena = {0};
+    checking c = {.report = report, .source = source};
+    report->shown = SP_SHOW_UNPROVED;
+    for (uint32_t i = 0; i < index->count; i++)
+        if (sp_go_is_named(&arena, &index->at[i].head, options->function))
+            SP_PUSH(&arena, c.chosen, index->at[i]);
+    sp_work work = {c.chosen.count, options->jobs, options->memory, &c,
+                    run_task,       explain_loss,  deliver};
+    sp_error error;
+    bool ran = c.chosen.count
+                   ? sp_work_run(&work, &error)
+                   : !options->function ||
+                         sp_fail(&error, NULL, 0, "the memory passes changed no function named %s",
+                                 options->function);
+    if (!ran)
+        sp_report_error(report, &error);
+    sp_arena_free(&arena);
+}
