@@ -157,6 +157,11 @@ static void encode_exactly(job *j, double share) {
         replay_on_real_pair(j, &exact);
     if (exact.verdict == SP_PROVED && j->doubtful)
         return;
+    if (exact.verdict == SP_PROVED && !exact.before_undefined &&
+        sp_may_break_invariance(j->after)) {
+        exact.verdict = SP_UNKNOWN;
+        snprintf(exact.reason, sizeof exact.reason, "not modelled: writes to invariant memory");
+    }
     char both[2 * sizeof exact.reason + 2];
     snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
     j->result.counterexample = exact.counterexample;

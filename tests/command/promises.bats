@@ -89,3 +89,32 @@ none_is() {
 @test "dropping a promise is never refuted" {
     none_is refuted with.ll without.ll
 }
+
+@test "a passing value in invariant memory is not proved, in either encoding" {
+    needs_llvm
+    for promise in '!invariant.load !0' '!tbaa !1'; do
+        cat >pair.ll <<END
+define i32 @src(ptr %p) {
+  store i32 1, ptr %p
+  %v = load i32, ptr %p, $promise
+  ret i32 %v
+}
+define i32 @tgt(ptr %p) {
+  store i32 2, ptr %p
+  store i32 1, ptr %p
+  %v = load i32, ptr %p, $promise
+  ret i32 %v
+}
+!0 = !{}
+!1 = !{!2, !2, i64 0, i64 1}
+!2 = !{!"int", !3}
+!3 = !{!"root"}
+END
+        sed -E 's/, !(invariant.load|tbaa) !.$//' pair.ll >free.ll
+        for encoding in fast plain; do
+            run -3 storeproof check --encoding "$encoding" pair.ll
+            [[ $output == *invariant* ]]
+            run -0 storeproof check --encoding "$encoding" free.ll
+        done
+    done
+}

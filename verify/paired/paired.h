@@ -24,4 +24,8 @@ typedef struct sp_paired_result {
 sp_paired_result sp_paired_prove(sp_solver *solver, const sp_func *before, const sp_func *after,
                                  const sp_paired_options *options);
 
+// Whether the function both writes memory and promises that some never changes. Only this prover
+// shows that the promise is kept.
+bool sp_may_break_invariance(const sp_func *func);
+
 #endif
