@@ -201,6 +201,21 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
     return GOES_ON;
 }
 
+// What an earlier shared step has surely read agreed there, or the sharing is void in any case.
+static outcome by_shared_read(tracer *t, goal *g, const step *at) {
+    EACH_ACCESS(each, at, BEFORE) {
+        if (!is_shared(at) || !is_diagonal(g) || !each->certain || each->how != READS ||
+            each->redirected)
+            continue;
+        overlap cut = sp_pair_overlap(t->p, &g->of[BEFORE].span, each, READS);
+        if (cut.kind == KNOWN) {
+            narrow(t, g, cut);
+            return HOLDS;
+        }
+    }
+    return GOES_ON;
+}
+
 static bool are_the_same(const content of[2]) {
     if (of[BEFORE].kind != of[AFTER].kind || of[BEFORE].offset != of[AFTER].offset)
         return false;
@@ -294,8 +309,10 @@ static outcome enter_preds(tracer *t, const goal *g, const block *b) {
 
 static outcome trace_in_block(tracer *t, goal *g) {
     const block *b = block_of(t->p, g->position);
-    for (;; g->position--) {
+    for (uint32_t start = g->position;; g->position--) {
         outcome found = sp_pair_work(t->p) ? settle(t->p, g) : FAILS;
+        if (found == GOES_ON && g->position < start)
+            found = by_shared_read(t, g, &t->p->steps.at[g->position]);
         if (found != GOES_ON)
             return found;
         if (g->position == b->first)

@@ -1,5 +1,7 @@
 // Builds the product from the alignment: a step for each link whose ops are one, and two for each
 // whose ops are not.
+#include <string.h>
+
 #include "verify/paired/product.h"
 
 typedef struct builder {
@@ -72,6 +74,23 @@ static void name_result(product *p, uint32_t index) {
     }
 }
 
+// `!tbaa.struct` describes a copy's bytes from its start, so it stays true when the end is cut off.
+static bool only_ends_sooner(const product *p, const link *l) {
+    static const char layout[] = "!tbaa.struct ";
+    const sp_value *before = l->op[BEFORE], *after = l->op[AFTER];
+    int64_t old_size, new_size;
+    if (!before || (before->op != SP_OP_MEMCPY && before->op != SP_OP_MEMMOVE) ||
+        !after->unmodelled || strncmp(after->unmodelled, layout, sizeof layout - 1) != 0 ||
+        strchr(after->unmodelled + 1, '!') ||
+        !sp_text_equal(before->unmodelled, after->unmodelled) || sp_is_ordered(after))
+        return false;
+    return sp_pair_refines(operand(p, BEFORE, before, 0), operand(p, AFTER, after, 0)) &&
+           sp_pair_refines(operand(p, BEFORE, before, 1), operand(p, AFTER, after, 1)) &&
+           sp_pair_constant(operand(p, BEFORE, before, 2), &old_size) &&
+           sp_pair_constant(operand(p, AFTER, after, 2), &new_size) &&
+           (uint64_t)new_size <= (uint64_t)old_size;
+}
+
 static bool add_step(builder *b, link *from, const sp_value *before, const sp_value *after) {
     product *p = b->p;
     uint32_t index = p->steps.count;
@@ -81,7 +100,8 @@ static bool add_step(builder *b, link *from, const sp_value *before, const sp_va
     EACH_SIDE(s) {
         if (!at->op[s])
             continue;
-        if (!is_shared(at) && !sp_pair_may_stand_alone(s, at->op[s]))
+        if (!is_shared(at) && !sp_pair_may_stand_alone(s, at->op[s]) &&
+            !(s == AFTER && only_ends_sooner(p, from)))
             return sp_pair_fail(p, at->op[s], s == BEFORE ? "is gone or changed" : "is new");
         p->position[s][at->op[s]->id] = index;
     }

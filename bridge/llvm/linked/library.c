@@ -54,7 +54,7 @@ static const struct {
     [CALLOC] = {RETURNS | MAKES_BLOCK, SP_HEAP_ALLOC_ZEROED, SP_OP_CALL},
     [REALLOC] = {RETURNS | ALLOCATOR, SP_HEAP_REALLOC, SP_OP_CALL},
     [FREE] = {RETURNS | ALLOCATOR, SP_HEAP_FREE, SP_OP_CALL},
-    [NEW] = {0, SP_HEAP_ALLOC, SP_OP_CALL},
+    [NEW] = {MAKES_BLOCK, SP_HEAP_ALLOC, SP_OP_CALL}, // its handler may throw, or never end
     [DELETE] = {RETURNS, SP_HEAP_FREE, SP_OP_CALL},
 };
 
