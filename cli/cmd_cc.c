@@ -103,13 +103,14 @@ static void outdate(const sp_clang_words *outputs) {
 
 static sp_exit conclude(sp_arena *arena, const sp_options *options,
                         const sp_clang_arguments *arguments, const sp_clang_result *result) {
-    if (WIFSIGNALED(result->status))
+    // As in `cc -E | head`, a broken pipe is no news.
+    if (WIFSIGNALED(result->status) && WTERMSIG(result->status) != SIGPIPE)
         return sp_refuse("%s died of signal %d (%s)", result->program, WTERMSIG(result->status),
                          strsignal(WTERMSIG(result->status)));
     if (result->status)
         return SP_EXIT_USAGE;
     if (result->missed)
-        sp_warn("nothing is checked, since %s does not show what its passes do", result->program);
+        sp_warn("nothing is checked, since %s %s", result->program, result->missed);
     if ((!result->runs.watched && !result->runs.pairs.count) ||
         !check_runs(arena, options, arguments, result) || sp_option_text(options, "keep-going"))
         return SP_EXIT_OK;

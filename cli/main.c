@@ -1,7 +1,9 @@
 // The `storeproof` command: finds the subcommand, and answers --help and --version.
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/common/output.h"
 #include "fuzz/target/version.h"
@@ -64,7 +66,16 @@ static sp_exit run(const sp_options *options) {
     return SP_EXIT_OK;
 }
 
+// A file that took the number of a closed stream would get what is printed. Each is opened the
+// wrong way round, so that using it still fails.
+static void hold_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv) {
+    hold_closed_streams();
     // If it stayed ignored, as a caller may leave it, children would vanish without a status.
     signal(SIGCHLD, SIG_DFL);
     sp_options options;

@@ -13,11 +13,12 @@ enum { MOST_RESPONSE_FILES = 64 };
 // Options whose value is the next word, and might be taken for a source or an option.
 static const char with_value[] =
     "-o --output -x -include -imacros -include-pch -MF -MT -MQ -MJ -Xclang -Xlinker -Xassembler "
-    "-Xpreprocessor -mllvm -D -U -I -L -isystem -iquote -idirafter --serialize-diagnostics";
+    "-Xpreprocessor -mllvm -D -U -I -L -isystem -iquote -idirafter --serialize-diagnostics "
+    "-target";
 static const char without_code[] = "-E -M -MM -fsyntax-only -### --analyze --precompile";
 static const char recording[] = "-grecord-command-line -grecord-gcc-switches -frecord-command-line "
-                                "-frecord-gcc-switches -fembed-bitcode -fembed-bitcode=all "
-                                "-gcodeview -MJ -gen-cdb-fragment-path -v --verbose";
+                                "-frecord-gcc-switches -gcodeview -gen-cdb-fragment-path -v "
+                                "--verbose -### --driver-mode=cl";
 static const char source_endings[] = "c i cc cp cpp cxx c++ C CC CPP CXX ii cppm m mm M ll bc";
 
 static bool is_among(const char *words, const char *word) {
@@ -55,8 +56,26 @@ typedef struct scan {
     bool language_given, stops_early, emits_llvm;
 } scan;
 
+// A configuration file may hold any option, and the debug information of Windows has the command.
+static bool may_record(const char *word, const char *value) {
+    const char *target = sp_starts_with(word, "--target=") ? word
+                         : !strcmp(word, "-target")        ? value
+                                                           : NULL;
+    if (target)
+        return strstr(target, "-windows") || strstr(target, "-win32") || strstr(target, "-uefi");
+    return is_among(recording, word) || sp_starts_with(word, "-MJ") ||
+           sp_starts_with(word, "-fembed-bitcode") || sp_starts_with(word, "--config");
+}
+
+// As `<(...)` gives one. A silent run has standard streams of its own.
+static bool names_pipe(const char *word) {
+    struct stat status;
+    return !is_among("/dev/stdin /dev/stdout /dev/stderr", word) &&
+           !stat(word + (*word == '@'), &status) && S_ISFIFO(status.st_mode);
+}
+
 static void take_option(scan *s, const char *word, const char *value) {
-    s->found.is_recorded |= is_among(recording, word) || sp_starts_with(word, "-MJ");
+    s->found.is_recorded |= may_record(word, value);
     s->stops_early |= is_among(without_code, word);
     s->emits_llvm |= !strcmp(word, "-emit-llvm");
     if (!strcmp(word, "-S") || (!strcmp(word, "-c") && !s->ending))
@@ -95,7 +114,10 @@ sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_clang_words given
     uint32_t files = 0;
     for (uint32_t i = 0; i < given.count; i++)
         expand(arena, given.at[i], &files, &words);
-    scan s = {.found.given = given};
+    scan s = {.found.given = given,
+              .found.is_recorded = getenv("CCC_OVERRIDE_OPTIONS") || getenv("RC_DEBUG_OPTIONS")};
+    for (uint32_t i = 0; i < words.count; i++)
+        s.found.uses_pipe |= names_pipe(words.at[i]);
     for (uint32_t i = 0; i < words.count; i++) {
         const char *word = words.at[i];
         if (word[0] != '-' || !word[1])

@@ -10,11 +10,12 @@ typedef struct sp_clang_arguments {
     sp_clang_words outputs; // the files that it makes of them, as far as can be told
     bool compiles;          // it generates code from some source
     bool reads_input;       // a source is standard input
-    bool is_recorded;       // its words go into an output, so none may be added
+    bool uses_pipe;         // it names some other pipe, so it can be run only once
+    bool is_recorded;       // its words may go into an output, so none may be added
     bool is_internal;       // it is for a tool behind the driver, as with `-cc1`
 } sp_clang_arguments;
 
-// Looks into response files too.
+// Looks into response files and the environment too.
 sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_clang_words given);
 
 #endif

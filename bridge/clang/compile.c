@@ -91,9 +91,10 @@ static bool prepare_plugin(compilation *c) {
     if (!size || !c->plugin || !c->log || fwrite(image, 1, size, c->plugin) != size ||
         fflush(c->plugin) || access(path_of(c, c->plugin), R_OK))
         return false;
+    // The program may be ccache under Clang's name, and an object from its cache leaves no log.
     sp_clang_words variables = {0};
     add(c, &variables,
-        WORDS(sp_format(c->arena, SP_LOG_VARIABLE "=%s", path_of(c, c->log)),
+        WORDS("CCACHE_DISABLE=1", sp_format(c->arena, SP_LOG_VARIABLE "=%s", path_of(c, c->log)),
               sp_format(c->arena, SP_LOG_PASSES_VARIABLE "=%s", c->clang->passes)));
     for (char **variable = environ; *variable; variable++)
         SP_PUSH(c->arena, variables, *variable);
@@ -177,6 +178,17 @@ static bool copy_input(compilation *c) {
     return c->input && !fseek(c->input, 0, SEEK_SET);
 }
 
+// Returns what stood in the way, or NULL.
+static const char *watch_silently(compilation *c, bool has_plugin) {
+    const sp_clang_arguments *arguments = c->arguments;
+    if (arguments->uses_pipe)
+        return "would have to run twice, and the command names a pipe";
+    bool watched = (!arguments->reads_input || copy_input(c)) &&
+                   (has_plugin ? run_silently(c, with_plugin(c, arguments->given), NULL, NULL)
+                               : watch_by_dumps(c));
+    return watched ? NULL : "does not show what its passes do";
+}
+
 // Returns the command of the run that the user sees.
 static const char *const *watch(compilation *c) {
     const sp_clang_arguments *arguments = c->arguments;
@@ -186,10 +198,7 @@ static const char *const *watch(compilation *c) {
     if (has_plugin && !arguments->is_recorded)
         return with_plugin(c, arguments->given);
     if (arguments->compiles)
-        c->result->missed =
-            (arguments->reads_input && !copy_input(c)) ||
-            !(has_plugin ? run_silently(c, with_plugin(c, arguments->given), NULL, NULL)
-                         : watch_by_dumps(c));
+        c->result->missed = watch_silently(c, has_plugin);
     return command(c, (sp_clang_words){0}, arguments->given);
 }
 

@@ -100,8 +100,14 @@ class Copy final : ValueMaterializer {
             return declare_callee(*callee);
         if (auto *variable = dyn_cast<GlobalVariable>(&real))
             return declare(*variable);
-        if (auto *alias = dyn_cast<GlobalAlias>(&real); alias && !alias->isInterposable())
+        auto *alias = dyn_cast<GlobalAlias>(&real);
+        if (alias && !alias->isInterposable())
             return copy_of(alias->getAliasee());
+        // Under a name of its own, it would pass for an object apart from its variable.
+        if (alias && isa_and_nonnull<GlobalVariable>(alias->getAliaseeObject()))
+            return GlobalAlias::create(alias->getValueType(), alias->getAddressSpace(),
+                                       alias->getLinkage(), names.of(*alias),
+                                       copy_of(alias->getAliasee()), &module);
         auto *global = dyn_cast<GlobalValue>(&real);
         return declare_unknown(real, global ? names.of(*global) : "label.elsewhere");
     }

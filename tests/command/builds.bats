@@ -39,6 +39,37 @@ same_as() {
     json_holds 'map(.verdict) == ["proved", "proved"]'
 }
 
+@test "no output shows the plugin, however the command line gets into it" {
+    echo -frecord-command-line >record.cfg
+    for words in '--config ./record.cfg' -fembed-bitcode=marker \
+        '-target x86_64-windows-msvc -g -mno-incremental-linker-compatible'; do
+        # shellcheck disable=SC2086 # several words
+        same_as clang-22 cc -O2 -c list.c -o out/list.o $words
+        records results
+        json_holds 'length == 2'
+        rm -r results
+    done
+    same_as clang-22 cc '-###' -O2 -c list.c
+}
+
+@test "a source in a pipe is compiled whole, even where it cannot be watched" {
+    run -0 storeproof --summary cc -O2 -c -xc <(cat list.c) -o once.o
+    says '2 proved'
+    run -0 storeproof cc -O2 -frecord-command-line -c -xc <(cat list.c) -o twice.o
+    says 'nothing is checked, since clang-22 would have to run twice'
+    nm twice.o | grep 'T mark'
+}
+
+@test "a weak alias stays an alias of its variable" {
+    cat >alias.c <<'END'
+int real;
+extern int other __attribute__((weak, alias("real")));
+int *reset(long *regs) { regs[0] = 0; ((volatile char *)regs)[2] = 3; return &other; }
+END
+    run -1 storeproof --out results cc -O2 -c alias.c
+    grep -x '@other = weak alias i32, ptr @real' results/findings/*/before.ll
+}
+
 @test "C++ keeps its exceptions, virtual tables and names" {
     write_shape_cpp
     same_as clang++-22 c++ -O2 -g -c shape.cpp -o out/shape.o
