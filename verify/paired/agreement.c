@@ -4,11 +4,19 @@
 // A goal that comes round a loop unchanged holds by induction on the length of the run.
 #include "verify/paired/product.h"
 
+// Writes whose bytes have become goals of their own.
+typedef struct exception {
+    const access *write;
+    const struct exception *next;
+} exception;
+
 typedef struct goal {
     content of[2];
     int64_t size;
-    int64_t origin; // where its bytes lie in the spans first asked about
+    sp_byte_range origin; // the bytes of the spans first asked about that rest on it
+    bool is_aside;        // its own bytes are not those
     uint32_t position;
+    const exception *except; // only while its bytes lie in one place, and within one block
 } goal;
 
 typedef struct tracer {
@@ -20,7 +28,7 @@ typedef struct tracer {
 } tracer;
 
 static void give_up(tracer *t, const goal *g) {
-    SP_PUSH(t->p->arena, t->failed, (sp_byte_range){g->origin, g->origin + g->size});
+    SP_PUSH(t->p->arena, t->failed, g->origin);
 }
 
 static goal slice(goal g, int64_t from, int64_t to) {
@@ -30,7 +38,8 @@ static goal slice(goal g, int64_t from, int64_t to) {
         else if (g.of[s].kind == OF_VALUE || g.of[s].kind == OF_CONSTANT)
             g.of[s].offset += from;
     }
-    g.origin += from;
+    if (!g.is_aside)
+        g.origin = (sp_byte_range){g.origin.start + from, g.origin.start + to};
     g.size = to - from;
     return g;
 }
@@ -173,6 +182,37 @@ static bool may_hold_nothing(const content *before) {
            (before->kind == IN_MEMORY && before->span.base->stem->op->op == SP_OP_LOCAL);
 }
 
+static bool is_new(tracer *t, const goal *g);
+
+static bool is_excepted(product *p, const goal *g, const access *write) {
+    for (const exception *each = g->except; each; each = each->next)
+        if (write->span.base == each->write->span.base &&
+            lies_within(p, &write->span, each->write, WRITES))
+            return true;
+    return false;
+}
+
+// Where it is not known which of the goal's bytes one side writes, all that it writes must agree.
+// The goal goes on for its other bytes.
+static bool sets_aside(tracer *t, goal *g, const step *at) {
+    side s = at->op[BEFORE] ? BEFORE : AFTER;
+    const access *write = at->accesses[s];
+    if (is_shared(at) || !is_diagonal(g) || !write || !write->certain || write->everything ||
+        write->how != WRITES ||
+        sp_pair_overlap(t->p, &g->of[s].span, write, WRITES).kind != UNSURE ||
+        is_source_of(t->p, &g->of[s].span, write) ||
+        (s == AFTER && !g->except && may_hold_nothing(&g->of[BEFORE])))
+        return false;
+    if (is_excepted(t->p, g, write))
+        return true;
+    content bytes = {IN_MEMORY, .span = write->span};
+    goal aside = {{bytes, bytes}, write->span.size, g->origin, true, g->position, NULL};
+    if (is_new(t, &aside))
+        SP_PUSH(&t->arena, t->pending, aside);
+    g->except = sp_memdup(&t->arena, &(exception){write, g->except}, sizeof(exception));
+    return true;
+}
+
 static outcome cross(tracer *t, goal *g, uint32_t index) {
     const step *at = &t->p->steps.at[index];
     if (is_shared(at)) {
@@ -186,9 +226,12 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
         if (is_diagonal(g) && !born && !meets_redirected_write(t->p, g, at))
             return cross_together(t, g, at, NULL);
     }
+    if (sets_aside(t, g, at))
+        return GOES_ON;
     EACH_SIDE(s)
         if (g->of[s].kind == IN_MEMORY)
             narrow_to_writes(t, g, at, s);
+    span place = g->of[BEFORE].span;
     EACH_SIDE(s) {
         if (g->of[s].kind != IN_MEMORY || !at->op[s] || cross_side(t, g, index, s))
             continue;
@@ -198,6 +241,8 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
     }
     if (g->of[AFTER].kind == IN_MEMORY || g->of[AFTER].kind == OF_CONSTANT)
         undo_load(g, at);
+    if (!is_diagonal(g) || !same_place(&place, &g->of[BEFORE].span))
+        g->except = NULL;
     return GOES_ON;
 }
 
@@ -271,8 +316,9 @@ static bool carry_over(goal *g, const edge *e) {
 }
 
 static bool is_new(tracer *t, const goal *g) {
-    enum { WORDS = 10 };
-    uint64_t key[3 + 2 * WORDS] = {g->position, (uint64_t)g->size, (uint64_t)g->origin};
+    enum { SHARED = 5, WORDS = 10 };
+    uint64_t key[SHARED + 2 * WORDS] = {g->position, (uint64_t)g->size, (uint64_t)g->origin.start,
+                                        (uint64_t)g->origin.end, g->is_aside};
     EACH_SIDE(s) {
         const content *c = &g->of[s];
         uint64_t words[WORDS] = {c->kind | (uint64_t)c->span.looped << 8 |
@@ -287,7 +333,7 @@ static bool is_new(tracer *t, const goal *g) {
                                  (uint64_t)c->span.room,
                                  (uintptr_t)c->span.tagged};
         for (size_t i = 0; i < WORDS; i++)
-            key[3 + (size_t)s * WORDS + i] = words[i];
+            key[SHARED + (size_t)s * WORDS + i] = words[i];
     }
     void **entered = sp_map_slot(&t->arena, &t->entered, key, sizeof key);
     bool fresh = !*entered;
@@ -298,6 +344,7 @@ static bool is_new(tracer *t, const goal *g) {
 static outcome enter_preds(tracer *t, const goal *g, const block *b) {
     for (uint32_t i = 0; i < b->preds.count; i++) {
         goal earlier = *g;
+        earlier.except = NULL;
         if (!carry_over(&earlier, &b->preds.at[i]))
             return FAILS;
         earlier.position = t->p->a->blocks[b->preds.at[i].from].end - 1;
@@ -325,13 +372,15 @@ static outcome trace_in_block(tracer *t, goal *g) {
 
 range_list sp_pair_disagreement(product *p, uint32_t position, span before, span after) {
     tracer t = {.p = p};
-    goal g = {{sp_pair_in_memory(before), sp_pair_in_memory(after)}, before.size, 0, position};
+    goal g = {{sp_pair_in_memory(before), sp_pair_in_memory(after)},
+              before.size,
+              .origin = {0, before.size},
+              .position = position};
     if (g.size)
         SP_PUSH(&t.arena, t.pending, g);
     while (t.pending.count) {
         g = t.pending.at[--t.pending.count];
-        if (!sp_pair_ranges_hold(&t.failed, (sp_byte_range){g.origin, g.origin + g.size}) &&
-            trace_in_block(&t, &g) == FAILS)
+        if (!sp_pair_ranges_hold(&t.failed, g.origin) && trace_in_block(&t, &g) == FAILS)
             give_up(&t, &g);
     }
     sp_arena_free(&t.arena);
