@@ -254,6 +254,18 @@ static void a_hash_covers_just_what_its_function_refers_to(void **state) {
     assert_true(plain != hash_of("", "nosync"));
 }
 
+static void a_global_too_large_for_memory_has_no_known_size(void **state) {
+    (void)state;
+    sp_module *module = import("target datalayout = \"p:16:16\"\n"
+                               "@fits = global [32767 x i8] zeroinitializer\n"
+                               "@huge = global [32768 x i8] zeroinitializer\n"
+                               "define void @f() {\n store ptr @fits, ptr @huge\n ret void\n}");
+    assert_int_equal(sp_module_global(module, "fits")->size, 32767);
+    assert_int_equal(sp_module_global(module, "huge")->size, 0);
+    assert_true(sp_module_global(module, "huge")->flags & SP_GLOBAL_UNCERTAIN);
+    sp_module_free(module);
+}
+
 static void bodies_matter_only_when_a_pass_may_have_used_them(void **state) {
     (void)state;
     for (int used = 0; used < 2; used++) {
@@ -278,6 +290,7 @@ int main(void) {
         cmocka_unit_test(wide_numbers_keep_all_their_bits),
         cmocka_unit_test(nothing_is_skipped_in_silence),
         cmocka_unit_test(a_hash_covers_just_what_its_function_refers_to),
+        cmocka_unit_test(a_global_too_large_for_memory_has_no_known_size),
         cmocka_unit_test(bodies_matter_only_when_a_pass_may_have_used_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -78,6 +78,13 @@ static void describe_function(sp_importer *im, LLVMValueRef source, sp_global *g
     global->align = own > least ? own : least;
 }
 
+// No object is larger than half of the address space. Nothing is assumed of one that says so.
+static bool fits_in_memory(const sp_importer *im, LLVMValueRef variable) {
+    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+    return !LLVMTypeIsSized(type) ||
+           LLVMABISizeOfType(im->layout, type) <= sp_low_bits(im->module->pointer_bits - 1);
+}
+
 static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     sp_global *global = sp_li_get(&im->globals, source);
     if (global)
@@ -87,7 +94,7 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     global->space = LLVMGetPointerAddressSpace(LLVMTypeOf(source));
     if (LLVMGetLinkage(source) == LLVMExternalWeakLinkage)
         global->flags |= SP_GLOBAL_UNCERTAIN;
-    if (LLVMIsAGlobalVariable(source))
+    if (LLVMIsAGlobalVariable(source) && fits_in_memory(im, source))
         describe_variable(im, source, global);
     else if (LLVMIsAFunction(source))
         describe_function(im, source, global);
