@@ -5,6 +5,7 @@ TARGETS := fuzz_passes fuzz_proofs fuzz_parser
 COVERED_CC ?= $(CC)
 # AFL++ ignores libFuzzer's mutator, and loads afl_mutator.so.
 MUTATOR ?= $(WORK)/fuzz/targets/libfuzzer_mutator.o
+WORD_MUTATOR = $(if $(MUTATOR),$(WORK)/fuzz/targets/word_mutator.o)
 Z3_LIBS ?= -lz3
 LLVM_CONFIG ?= llvm-config-22
 
@@ -20,12 +21,18 @@ $(OUT)/fuzz_passes: $(WORK)/fuzz/targets/fuzz_passes.o $(MUTATOR) $(WORK)/base.a
 	@$(LINK)
 $(OUT)/fuzz_proofs: $(WORK)/fuzz/targets/fuzz_proofs.o $(MUTATOR) $(WORK)/checker.a $(WORK)/base.a
 	@$(LINK) $(Z3_LIBS)
-$(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORK)/base.a
+$(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORD_MUTATOR) $(WORK)/base.a
 	@$(LINK)
-# Only on request, since it needs LLVM.
-$(OUT)/fuzz_llvm: $(WORK)/fuzz/targets/fuzz_llvm.o $(if $(MUTATOR),$(WORK)/fuzz/targets/word_mutator.o) \
+# These three are built only on request.
+$(OUT)/fuzz_llvm: $(WORK)/fuzz/targets/fuzz_llvm.o $(WORD_MUTATOR) \
                   $(call objects,bridge/llvm fuzz/target/program.c fuzz/target/limits.c verify/identity.c) $(WORK)/base.a
 	@$(LINK) -lxxhash $(shell $(LLVM_CONFIG) --ldflags --libs)
+$(OUT)/fuzz_go_pairs: $(WORK)/fuzz/targets/fuzz_go_pairs.o $(WORD_MUTATOR) \
+                      $(filter-out %/exporter.o,$(call objects,bridge/go)) $(WORK)/base.a
+	@$(LINK)
+$(OUT)/fuzz_replay: $(WORK)/fuzz/targets/fuzz_replay.o $(WORD_MUTATOR) $(WORK)/checker.a $(WORK)/base.a \
+                    $(call objects,$(wildcard fuzz/campaign/counterexample*.c) fuzz/campaign/disk.c)
+	@$(LINK) $(WORK)/base.a -ljansson $(Z3_LIBS)
 $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^
 
@@ -36,7 +43,7 @@ $(WORK)/%.a:
 	@rm -f $@ && $(AR) rcs $@ $^
 
 $(WORK)/core/passes/%.o $(WORK)/core/analysis/%.o $(WORK)/core/rules/%.o: COMPILE = $(COVERED_CC)
-$(WORK)/core/text/%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
+$(WORK)/core/text/%.o $(WORK)/core/machine/%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
 $(WORK)/bridge/%.o: COMPILE = $(COVERED_CC) -isystem $(shell $(LLVM_CONFIG) --includedir)
 COMPILE = $(CC)
 $(WORK)/%.o: %.c

@@ -1,4 +1,4 @@
-// What the two fuzz targets for the core's passes share.
+// What the fuzz targets share: running the core's passes on an input, and reporting a fault.
 #ifndef SP_FUZZ_TARGETS_HARNESS_H
 #define SP_FUZZ_TARGETS_HARNESS_H
 
