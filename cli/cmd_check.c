@@ -27,15 +27,11 @@ static bool pair_by_name(sp_arena *arena, const sp_funcs *funcs, const sp_module
     return true;
 }
 
-// `src` goes with `tgt`, and `src2` or `src_big` with `tgt2` or `tgt_big`.
 static bool pair_src_with_tgt(sp_arena *arena, const sp_funcs *funcs, const sp_module *module,
                               pair_list *pairs, sp_error *error) {
     for (uint32_t i = 0; i < funcs->count; i++) {
-        const char *name = funcs->at[i]->name;
-        if (strncmp(name, "src", 3) != 0 || (name[3] && !strchr("0123456789_.", name[3])))
-            continue;
-        const char *twin = sp_format(arena, "tgt%s", name + 3);
-        if (!add_pair(arena, pairs, funcs->at[i], module, twin, error))
+        const char *twin = sp_twin_name(arena, funcs->at[i]->name);
+        if (twin && !add_pair(arena, pairs, funcs->at[i], module, twin, error))
             return false;
     }
     return pairs->count ||

@@ -1,7 +1,9 @@
 // `storeproof recheck`: gives each finding's reduced input to its target again.
 #include <string.h>
 
+#include "cli/common/input.h"
 #include "cli/common/output.h"
+#include "cli/findings/state.h"
 #include "cli/findings/target.h"
 #include "cli/go/target.h"
 #include "cli/machine/machine.h"
@@ -10,10 +12,6 @@
 #include "fuzz/campaign/finding.h"
 
 enum { RUNS = 1024 };
-
-typedef enum state { FIXED, FAILING, UNDECIDED, STATES } state;
-
-static const char *const state_names[STATES] = {"fixed", "still failing", "undecided"};
 
 // The worst of the file's functions.
 static sp_fault judge_file(sp_arena *arena, sp_lab *lab, const sp_trial *trial,
@@ -34,66 +32,49 @@ static sp_fault judge_file(sp_arena *arena, sp_lab *lab, const sp_trial *trial,
 }
 
 // A crash is over once the target runs. A miscompilation is over once its output is proved.
-static state state_of(const sp_trial *trial, const sp_fault *fault, const json_t *facts) {
+static sp_state state_of(const sp_trial *trial, const sp_fault *fault, const json_t *facts) {
     if (fault->kind)
-        return FAILING;
+        return SP_STILL_FAILING;
     bool was_wrong = strcmp(sp_json_member(facts, "kind"), "miscompile") == 0;
-    return trial->end == SP_TARGET_RAN && (fault->verdict == SP_PROVED || !was_wrong) ? FIXED
-                                                                                      : UNDECIDED;
+    return trial->end == SP_TARGET_RAN && (fault->verdict == SP_PROVED || !was_wrong)
+               ? SP_FIXED
+               : SP_UNDECIDED;
 }
 
-static void print_state(const sp_options *options, const json_t *facts, state now,
-                        const sp_fault *fault, bool in_full) {
-    const char *name = sp_json_member(facts, "name");
-    const char *reason = fault->counterexample ? fault->counterexample->summary : fault->reason;
-    if (options->json) {
-        json_t *line =
-            json_pack("{ss ss ss ss so}", "finding", name, "status", state_names[now], "kind",
-                      fault->kind ? sp_fault_name(fault->kind) : sp_json_member(facts, "kind"),
-                      "verdict", sp_verdict_name(fault->verdict), "reason", sp_json_text(reason));
-        if (fault->counterexample)
-            json_object_set_new(line, "counterexample",
-                                sp_counterexample_json(fault->counterexample));
-        sp_print_json(stdout, line);
-        json_decref(line);
-        return;
-    }
-    char line[sizeof fault->reason];
-    snprintf(line, sizeof line, "%.*s", (int)strcspn(reason, "\n"), reason);
-    printf("%s: ", name);
-    sp_print_coloured(stdout, state_names[now], 0);
-    if (now != FIXED) {
-        printf(" (%s): ",
-               fault->kind ? sp_fault_name(fault->kind) : sp_verdict_name(fault->verdict));
-        sp_print_plain(stdout, line);
-    }
-    putchar('\n');
-    if (in_full && fault->counterexample)
-        sp_print_counterexample(stdout, fault->counterexample);
+static sp_state run_again(const sp_options *options, sp_lab *lab, const char *path,
+                          const sp_finding *finding, bool in_full) {
+    sp_arena arena = {0};
+    sp_trial trial;
+    sp_try_text(lab, &lab->whole, path, finding->texts[SP_FILE_BEFORE], &trial);
+    sp_fault fault = judge_file(&arena, lab, &trial, finding->facts);
+    const sp_counterexample *found = fault.counterexample;
+    sp_rechecked now = {state_of(&trial, &fault, finding->facts), fault.verdict,
+                        fault.kind ? sp_fault_name(fault.kind) : NULL,
+                        found ? found->summary : fault.reason,
+                        found ? sp_counterexample_json(found) : NULL};
+    sp_print_rechecked(options, finding->facts, &now);
+    if (in_full && found)
+        sp_print_counterexample(stdout, found);
+    json_decref(now.counterexample);
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    sp_arena_free(&arena);
+    return now.state;
 }
 
-// For Go and for machine code, which have checks of their own.
-static bool recheck_apart(const sp_options *options, const char *folder, const sp_finding *finding,
-                          bool in_full, uint32_t counts[STATES], sp_error *error) {
-    sp_verdict verdict;
-    if (!(sp_is_machine_finding(finding->facts)
-              ? sp_recheck_machine(options, folder, finding, in_full, &verdict, error)
-              : sp_recheck_go(options, finding, in_full, &verdict, error)))
-        return false;
-    counts[verdict == SP_PROVED ? FIXED : verdict == SP_REFUTED ? FAILING : UNDECIDED]++;
-    return true;
+// A damaged file is bad input, and says nothing of the target.
+static bool is_readable(const char *path, sp_error *error) {
+    sp_program *program = sp_load_program(path, error);
+    sp_program_free(program);
+    return program;
 }
 
-static bool recheck(const sp_options *options, const char *folder, const sp_finding *finding,
-                    bool in_full, uint32_t counts[STATES], sp_error *error) {
-    if (!strcmp(sp_json_member(finding->facts, "language"), "go") ||
-        sp_is_machine_finding(finding->facts))
-        return recheck_apart(options, folder, finding, in_full, counts, error);
+static bool recheck_ir(const sp_options *options, const char *folder, const sp_finding *finding,
+                       bool in_full, sp_state *state, sp_error *error) {
     sp_arena arena = {0};
     const json_t *facts = finding->facts;
     sp_lab_settings settings = {.target = sp_finding_target(&arena, options, facts),
                                 .check = options->check};
-    settings.target.isolated = true;
     settings.check.equivalent |= json_is_true(json_object_get(facts, "reversed"));
     sp_lab lab = {0};
     bool ready = *settings.target.text
@@ -103,30 +84,36 @@ static bool recheck(const sp_options *options, const char *folder, const sp_find
     if (ready && strcmp(language, lab.whole.target->extension) != 0)
         ready = sp_fail(error, folder, 0, "it is in .%s, and target `%s` reads .%s", language,
                         lab.whole.text, lab.whole.target->extension);
-    if (ready) {
-        sp_trial trial;
-        sp_try_text(&lab, &lab.whole, sp_finding_path(&arena, folder, facts, SP_FILE_BEFORE),
-                    finding->texts[SP_FILE_BEFORE], &trial);
-        sp_fault fault = judge_file(&arena, &lab, &trial, facts);
-        state now = state_of(&trial, &fault, facts);
-        print_state(options, facts, now, &fault, in_full);
-        counts[now]++;
-        sp_fault_free(&fault);
-        sp_trial_free(&trial);
-    }
+    const char *path = sp_finding_path(&arena, folder, facts, SP_FILE_BEFORE);
+    ready = ready && is_readable(path, error);
+    if (ready)
+        *state = run_again(options, &lab, path, finding, in_full);
     sp_lab_close(&lab);
     sp_arena_free(&arena);
     return ready;
 }
 
+// `in_full` prints the fault under its line.
+static bool recheck(const sp_options *options, const char *folder, const sp_finding *finding,
+                    bool in_full, sp_state *state, sp_error *error) {
+    if (sp_is_machine_finding(finding->facts))
+        return sp_recheck_machine(options, folder, finding, in_full, state, error);
+    if (!strcmp(sp_json_member(finding->facts, "language"), "go"))
+        return sp_recheck_go(options, folder, finding, in_full, state, error);
+    return recheck_ir(options, folder, finding, in_full, state, error);
+}
+
 static sp_exit recheck_all(const sp_options *options, sp_names folders) {
-    uint32_t counts[STATES] = {0};
-    bool troubled = false;
+    uint32_t counts[SP_STATES] = {0};
+    bool troubled = false, in_full = folders.count == 1 && !options->json;
     for (uint32_t i = 0; i < folders.count; i++) {
         sp_finding finding;
         sp_error error;
-        if (!sp_finding_read(folders.at[i], &finding, &error) ||
-            !recheck(options, folders.at[i], &finding, folders.count == 1, counts, &error)) {
+        sp_state state = SP_UNDECIDED;
+        if (sp_finding_read(folders.at[i], &finding, &error) &&
+            recheck(options, folders.at[i], &finding, in_full, &state, &error)) {
+            counts[state]++;
+        } else {
             sp_complain(&error);
             troubled = true;
         }
@@ -135,15 +122,15 @@ static sp_exit recheck_all(const sp_options *options, sp_names folders) {
     if (!options->json && folders.count != 1) {
         // Only the states that occur are named, so that a script can look for the words.
         printf("%u findings", folders.count);
-        for (state s = 0; s < STATES; s++)
+        for (sp_state s = 0; s < SP_STATES; s++)
             if (counts[s])
-                printf(", %u %s", counts[s], state_names[s]);
+                printf(", %u %s", counts[s], sp_state_name(s));
         putchar('\n');
     }
-    return troubled            ? SP_EXIT_USAGE
-           : counts[FAILING]   ? SP_EXIT_FOUND
-           : counts[UNDECIDED] ? SP_EXIT_UNDECIDED
-                               : SP_EXIT_OK;
+    return troubled                   ? SP_EXIT_USAGE
+           : counts[SP_STILL_FAILING] ? SP_EXIT_FOUND
+           : counts[SP_UNDECIDED]     ? SP_EXIT_UNDECIDED
+                                      : SP_EXIT_OK;
 }
 
 static sp_exit run(const sp_options *options) {
@@ -167,8 +154,8 @@ const sp_command sp_command_recheck = {
         "DIR is a campaign or one finding. Each reduced input goes to the pass that failed,\n"
         "with the opt and arguments that the finding names, unless options replace them.\n"
         "That runs the commands in the findings, so recheck only folders that you trust.\n\n"
-        "Exit status: 0 all fixed; 1 something still fails; 3 nothing fails, but an output\n"
-        "is not proved.\n",
+        "Exit status: 0 all fixed; 1 something still fails; 2 a finding cannot be read;\n"
+        "3 nothing fails, but an output is not proved.\n",
     .common = SP_USES_TARGET | SP_USES_TIMEOUT | SP_USES_CHECKER | SP_USES_JSON,
     .min_operands = 1,
     .max_operands = 1,

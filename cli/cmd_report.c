@@ -65,7 +65,7 @@ static sp_exit run(const sp_options *options) {
                    write_report(&digest, options, &formats[format], &error);
     sp_exit status = written ? SP_EXIT_OK : sp_complain(&error);
     for (uint32_t i = 0; written && i < digest.damaged.count; i++)
-        status = sp_refuse("a finding is left out: %s", digest.damaged.at[i]);
+        status = sp_refuse("%s", digest.damaged.at[i]);
     sp_digest_close(&digest);
     return status;
 }

@@ -1,5 +1,5 @@
 // `storeproof run`: interprets one function on arguments from the command line, or with --replay
-// hands over to cli/findings/replay.c.
+// hands over to findings/replay.c.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

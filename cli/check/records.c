@@ -30,6 +30,10 @@ sp_records *sp_records_new(const sp_options *options) {
     records->header =
         json_pack("{si ss so so}", "format", SP_RECORDS_FORMAT, "command", options->command->name,
                   "unit", sp_json_text(sp_join(&arena, options->operands)), "time", sp_json_time());
+    char *folder = getcwd(NULL, 0);
+    if (folder)
+        json_object_set_new(records->header, "folder", sp_json_text(folder));
+    free(folder);
     sp_arena_free(&arena);
     return records;
 }

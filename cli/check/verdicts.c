@@ -146,6 +146,9 @@ bool sp_report_add(sp_report *report, json_t *record) {
     sp_error error;
     bool lost = report->options->out && (fault || verdict == SP_REFUTED) &&
                 !sp_keep_check_finding(report, record, &error);
+    // A report names the row of a check that has no pass after its target.
+    if (report->records && report->target && !json_object_get(record, "pass"))
+        sp_record_set(sp_record_stored(record), "target", report->target->spec.text);
     json_t *private = json_incref(json_object_get(record, "private"));
     json_object_del(record, "private");
     if (report->records)

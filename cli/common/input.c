@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "core/base/format.h"
 
 static const char *name_of(const char *path) {
     return strcmp(path, "-") ? path : "<stdin>";
@@ -62,12 +63,32 @@ static sp_program *read_guarded(const char *name, const char *data, size_t size,
     return program;
 }
 
+#define CXX_ADVICE "it is C++ source: check it with `storeproof c++ -O2 -c`"
+
+// Such a file is taken for LLVM's text, whose reader has nothing useful to say of it.
+static void explain_source_code(const char *path, sp_error *error) {
+    static const struct {
+        const char *extension, *advice;
+    } advice[] = {{"go", "it is Go source, which needs --target go"},
+                  {"c", "it is C source: check it with `storeproof cc -O2 -c`"},
+                  {"cc", CXX_ADVICE},
+                  {"cpp", CXX_ADVICE},
+                  {"cxx", CXX_ADVICE},
+                  {"rs", "it is Rust source: check what `rustc --emit llvm-bc` makes of it"}};
+    for (size_t i = 0; i < SP_COUNT_OF(advice); i++)
+        if (sp_has_extension(path, advice[i].extension))
+            sp_fail(error, path, 0, "%s", advice[i].advice);
+}
+
 static sp_program *parse(const char *path, const char *data, size_t size, sp_error *error) {
     sp_source source;
     if (!sp_source_of(name_of(path), data, size, &source, error))
         return NULL;
-    return (source.language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
+    sp_program *program = (source.language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
         name_of(path), source.data, source.size, source.language, error);
+    if (!program)
+        explain_source_code(path, error);
+    return program;
 }
 
 sp_program *sp_load_program(const char *path, sp_error *error) {
@@ -78,15 +99,19 @@ sp_program *sp_load_program(const char *path, sp_error *error) {
     return program;
 }
 
+static sp_program *parse_any(const char *path, const char *data, size_t size, sp_error *error) {
+    sp_source source;
+    if (!sp_source_of(name_of(path), data, size, &source, error))
+        return NULL;
+    return source.language == SP_LANGUAGE_MACH
+               ? sp_program_of_mach(name_of(path), source.data, error)
+               : parse(path, data, size, error);
+}
+
 sp_program *sp_load_any_program(const char *path, sp_error *error) {
     size_t size = 0;
     char *data = read_file(path, &size, error);
-    sp_source source;
-    sp_program *program = NULL;
-    if (data && sp_source_of(name_of(path), data, size, &source, error))
-        program = source.language == SP_LANGUAGE_MACH
-                      ? sp_program_of_mach(name_of(path), source.data, error)
-                      : parse(path, data, size, error);
+    sp_program *program = data ? parse_any(path, data, size, error) : NULL;
     free(data);
     return program;
 }
@@ -102,6 +127,20 @@ char *sp_load_text(const char *path, sp_error *error) {
 
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error) {
     return parse(path, text, strlen(text), error);
+}
+
+sp_program *sp_any_program_of_text(const char *path, const char *text, sp_error *error) {
+    return parse_any(path, text, strlen(text), error);
+}
+
+const char *sp_past_byte_order_mark(const char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
+const char *sp_twin_name(sp_arena *arena, const char *name) {
+    bool is_source = strncmp(name, "src", 3) == 0 && (!name[3] || strchr("0123456789_.", name[3]));
+    return is_source ? sp_format(arena, "tgt%s", name + 3) : NULL;
 }
 
 bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,

@@ -11,8 +11,16 @@ sp_program *sp_load_program(const char *path, sp_error *error);
 sp_program *sp_load_any_program(const char *path, sp_error *error);
 // A text file as it is. The caller frees it. NULL on an error.
 char *sp_load_text(const char *path, sp_error *error);
-// Parses what sp_load_text gave for this path.
+// These parse what sp_load_text gave for this path.
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error);
+sp_program *sp_any_program_of_text(const char *path, const char *text, sp_error *error);
+
+// The text, past its byte order mark if it has one.
+const char *sp_past_byte_order_mark(const char *text);
+
+// In one file, `src` goes with `tgt`, and `src2` or `src_big` with `tgt2` or `tgt_big`. NULL for
+// any other name.
+const char *sp_twin_name(sp_arena *arena, const char *name);
 
 typedef SP_VEC(sp_func *) sp_funcs;
 

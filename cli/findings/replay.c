@@ -1,7 +1,7 @@
 // Finds the pair and the input of a stored counterexample, and runs them aloud.
 #include "cli/findings/replay.h"
 
-#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/common/input.h"
@@ -22,6 +22,10 @@ typedef struct replay {
 } replay;
 
 static bool open_finding(replay *r, sp_error *error) {
+    if (sp_disk_exists(r->path) && !sp_disk_is_folder(r->path))
+        return sp_fail(error, r->path, 0,
+                       "it is no finding's folder. If `check --json` printed it, name the files "
+                       "that were checked after it");
     sp_finding finding;
     bool read = sp_finding_read(r->path, &finding, error);
     r->facts = read ? json_incref(finding.facts) : NULL;
@@ -43,38 +47,55 @@ static bool is_wanted(const json_t *result, const char *function) {
            (!function || strcmp(sp_json_member(result, "function"), function) == 0);
 }
 
-// Takes the first result with a counterexample.
-static bool open_results(replay *r, const sp_options *options, sp_error *error) {
-    FILE *file = fopen(strcmp(r->path, "-") == 0 ? "/dev/stdin" : r->path, "r");
-    if (!file)
-        return sp_fail(error, r->path, 0, "%s", strerror(errno));
-    json_error_t fault;
-    uint32_t line = 0;
-    do {
+static uint32_t line_at(const char *text, const char *at) {
+    uint32_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+// Takes the first result with a counterexample. One may span lines, as `jq` prints it.
+static bool find_result(replay *r, const char *text, const char *function, sp_error *error) {
+    const char *at = sp_past_byte_order_mark(text);
+    for (json_error_t fault; at[strspn(at, " \t\r\n")]; at += fault.position) {
         json_decref(r->facts);
-        r->facts = json_loadf(file, JSON_DISABLE_EOF_CHECK, &fault);
-        line++;
-    } while (r->facts && !is_wanted(r->facts, options->function));
-    (void)fclose(file);
-    if (!r->facts && json_error_code(&fault) == json_error_premature_end_of_input)
-        return sp_fail(error, r->path, 0, "it holds no counterexample");
-    if (!r->facts)
-        return sp_fail(error, r->path, line, "%s", fault.text);
+        r->facts = json_loads(at, JSON_DISABLE_EOF_CHECK, &fault);
+        if (!r->facts)
+            return sp_fail(error, r->path, line_at(text, at) + (uint32_t)fault.line - 1, "%s",
+                           fault.text);
+        if (is_wanted(r->facts, function))
+            return true;
+    }
+    return sp_fail(error, r->path, 0, "it holds no counterexample");
+}
+
+static bool open_results(replay *r, const sp_options *options, sp_error *error) {
     for (uint32_t i = 0; i < options->operands.count; i++)
         r->files[i] = options->operands.at[i];
-    return true;
+    char *text = sp_load_text(r->path, error);
+    bool found = text && find_result(r, text, options->function, error);
+    free(text);
+    return found;
+}
+
+const char *sp_replayed_twin(sp_arena *arena, const char *const files[2], const char *name,
+                             sp_error *error) {
+    const char *twin = files[1] ? name : sp_twin_name(arena, name);
+    if (!twin)
+        sp_fail(error, files[0], 0,
+                "it has only one side of @%s: name the optimized file too, or replay the finding "
+                "that `check --out` keeps",
+                name);
+    return twin;
 }
 
 static bool load_side(replay *r, int side, const char *name, sp_error *error) {
     if (r->files[side])
         r->programs[side] = sp_load_program(r->files[side], error);
     sp_program *program = r->programs[r->files[side] ? side : 0];
-    if (!program)
-        return false;
     sp_funcs funcs = {0};
-    if (!r->files[1])
-        name = side ? "tgt" : "src";
-    if (!sp_select_funcs(&r->arena, sp_program_module(program, false), name, &funcs, error))
+    if (!program ||
+        !sp_select_funcs(&r->arena, sp_program_module(program, false), name, &funcs, error))
         return false;
     r->funcs[side] = funcs.at[0];
     return true;
@@ -82,8 +103,10 @@ static bool load_side(replay *r, int side, const char *name, sp_error *error) {
 
 static bool load(replay *r, sp_error *error) {
     const char *name = json_string_value(json_object_get(r->facts, "function"));
-    return load_side(r, 0, name, error) && load_side(r, 1, r->funcs[0]->name, error) &&
-           sp_comparable(r->funcs[0], r->funcs[1], error) &&
+    if (!load_side(r, 0, name || r->files[1] ? name : "src", error))
+        return false;
+    const char *twin = sp_replayed_twin(&r->arena, r->files, r->funcs[0]->name, error);
+    return twin && load_side(r, 1, twin, error) && sp_comparable(r->funcs[0], r->funcs[1], error) &&
            sp_input_from_json(&r->arena, json_object_get(r->facts, "counterexample"), r->path,
                               &r->input, error);
 }

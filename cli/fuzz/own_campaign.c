@@ -64,6 +64,10 @@ void sp_close_own_campaign(sp_own_campaign *c) {
     sp_arena_free(&c->arena);
 }
 
+bool sp_own_campaign_is_interrupted(void) {
+    return interrupted;
+}
+
 bool sp_own_campaign_is_over(const sp_own_campaign *c) {
     return interrupted || c->failed || (c->seconds > 0 && sp_now() - c->began >= c->seconds);
 }

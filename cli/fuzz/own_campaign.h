@@ -24,6 +24,7 @@ bool sp_plan_own_campaign(sp_own_campaign *campaign, const sp_options *options, 
 // Opens or resumes the campaign of the options' target, and starts its time.
 bool sp_open_own_campaign(sp_own_campaign *campaign, const char *version);
 void sp_close_own_campaign(sp_own_campaign *campaign);
+bool sp_own_campaign_is_interrupted(void);
 // By an interrupt, a failure or the time.
 bool sp_own_campaign_is_over(const sp_own_campaign *campaign);
 // Writes the ledger, unless the campaign has failed.

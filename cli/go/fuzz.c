@@ -158,6 +158,8 @@ static void run_round(session *s) {
                       explain_loss,
                       take_batch};
     c->failed = !sp_work_run(&checks, &c->error);
+    if (!c->failed && json_object_size(s->chosen) && sp_own_campaign_is_interrupted())
+        fputs("storeproof: reducing the faults found so far; Ctrl-C again ends that too\n", stderr);
     sp_work reductions = {(uint32_t)json_object_size(s->chosen),
                           jobs,
                           s->options->memory,

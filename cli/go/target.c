@@ -192,43 +192,30 @@ sp_exit sp_reduce_go(const sp_options *options) {
     return status;
 }
 
-static void print_state(const sp_options *options, const json_t *old, const sp_go_judgement *now,
-                        bool in_full) {
-    const char *state = now->facts ? "still failing" : now->verdict ? "undecided" : "fixed";
-    const json_t *facts = now->facts ? now->facts : old;
-    if (options->json) {
-        json_t *line = json_pack("{ss ss ss ss ss}", "finding", sp_json_member(old, "name"),
-                                 "status", state, "kind", sp_json_member(facts, "kind"), "verdict",
-                                 sp_verdict_name(now->verdict), "reason",
-                                 sp_json_member(now->facts, "summary"));
-        sp_print_json(stdout, line);
-        json_decref(line);
-        return;
-    }
-    printf("%s: %s\n", sp_json_member(old, "name"), state);
-    if (now->facts && in_full)
-        sp_print_go_fault(stdout, now->facts);
-}
-
-bool sp_recheck_go(const sp_options *options, const sp_finding *finding, bool in_full,
-                   sp_verdict *verdict, sp_error *error) {
+bool sp_recheck_go(const sp_options *options, const char *folder, const sp_finding *finding,
+                   bool in_full, sp_state *state, sp_error *error) {
     const char *source = finding->texts[SP_FILE_BEFORE];
-    const char *name = sp_json_member(finding->facts, "name");
     if (options->target.text && !sp_target_is_go(options))
-        return sp_fail(error, name, 0, "it is in Go, which only target `go` reads");
+        return sp_fail(error, folder, 0, "it is in Go, which only target `go` reads");
     sp_arena arena = {0};
     sp_go_lab lab;
     bool ran = sp_open_go_lab(options, &lab, error);
     const char *arch = sp_json_member(finding->facts, "arch");
     if (ran && *arch && strcmp(arch, lab.bench.go.arch) != 0)
-        ran = sp_fail(error, name, 0, "it was found for another machine: set GOARCH=%s", arch);
+        ran = sp_fail(error, folder, 0, "it was found for another machine: set GOARCH=%s", arch);
     ran = ran && sp_go_bench_provide_for(&lab.bench, source, error);
     if (ran) {
         sp_go_judgement now = sp_go_judge_file(&arena, &lab, source, NULL, NULL);
-        ran = !now.errors || refused(error, name, now.errors);
-        *verdict = now.facts ? SP_REFUTED : now.verdict;
+        ran = !now.errors ||
+              refused(error, sp_finding_path(&arena, folder, finding->facts, SP_FILE_BEFORE),
+                      now.errors);
+        sp_rechecked line =
+            sp_rechecked_of(now.facts, now.verdict, sp_json_member(now.facts, "summary"));
         if (ran)
-            print_state(options, finding->facts, &now, in_full);
+            sp_print_rechecked(options, finding->facts, &line);
+        if (ran && in_full && now.facts)
+            sp_print_go_fault(stdout, now.facts);
+        *state = line.state;
         json_decref(now.facts);
     }
     sp_go_lab_close(&lab);

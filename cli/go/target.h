@@ -3,6 +3,7 @@
 #define SP_CLI_GO_TARGET_H
 
 #include "cli/common/output.h"
+#include "cli/findings/state.h"
 #include "fuzz/go/fault.h"
 
 bool sp_target_is_go(const sp_options *options);
@@ -17,8 +18,8 @@ sp_exit sp_gen_go(const sp_options *options);
 sp_exit sp_check_go(const sp_options *options);
 sp_exit sp_reduce_go(const sp_options *options);
 sp_exit sp_fuzz_go(const sp_options *options);
-// Prints its line. The verdict is `refuted` while the compiler has any fault on the program.
-bool sp_recheck_go(const sp_options *options, const sp_finding *finding, bool in_full,
-                   sp_verdict *verdict, sp_error *error);
+// Prints its line. It is still failing while the compiler has any fault on the program.
+bool sp_recheck_go(const sp_options *options, const char *folder, const sp_finding *finding,
+                   bool in_full, sp_state *state, sp_error *error);
 
 #endif

@@ -120,17 +120,15 @@ sp_exit sp_check_machine_target(const sp_options *options, const char *target, s
     return status;
 }
 
-// In one file, `src` goes with `tgt`, and `src2` or `src_big` with `tgt2` or `tgt_big`.
 static bool pair_up(sp_arena *arena, work *all, const sp_program *before, const sp_program *after,
                     sp_error *error) {
     for (uint32_t i = 0; i < all->funcs.count; i++) {
         const char *name = sp_any_name(all->funcs.at[i]);
-        if (before == after && (strncmp(name, "src", 3) != 0 || !strchr("0123456789_.", name[3])))
+        const char *twin = before == after ? sp_twin_name(arena, name) : name;
+        if (!twin)
             continue;
         sp_stage_step step;
-        if (!sp_pair_with_machine(all->funcs.at[i], after,
-                                  before == after ? sp_format(arena, "tgt%s", name + 3) : name,
-                                  &step, error))
+        if (!sp_pair_with_machine(all->funcs.at[i], after, twin, &step, error))
             return false;
         SP_PUSH(arena, all->pairs, step);
     }

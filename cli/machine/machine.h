@@ -4,6 +4,7 @@
 
 #include "cli/common/input.h"
 #include "cli/common/output.h"
+#include "cli/findings/state.h"
 #include "fuzz/generate/generate.h"
 #include "fuzz/machine/examine.h"
 
@@ -42,8 +43,8 @@ sp_exit sp_fuzz_machine(const sp_options *options);
 // `function` may be NULL.
 sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_program *program,
                           const char *function);
-// Prints its line. The verdict is `refuted` while the target has any fault on the program.
+// Prints its line. It is still failing while the target has any fault on the program.
 bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_finding *finding,
-                        bool in_full, sp_verdict *verdict, sp_error *error);
+                        bool in_full, sp_state *state, sp_error *error);
 
 #endif

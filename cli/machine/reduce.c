@@ -145,33 +145,8 @@ sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_prog
     return status;
 }
 
-static void print_state(const sp_options *options, const json_t *old, search *s, bool in_full) {
-    const json_t *facts = s->outcome.finding.facts;
-    const char *status = facts                             ? "still failing"
-                         : s->outcome.verdict == SP_PROVED ? "fixed"
-                                                           : "undecided";
-    const char *kind = sp_json_member(facts ? facts : old, "kind");
-    json_t *line =
-        json_pack("{ss ss ss ss so sO*}", "finding", sp_json_member(old, "name"), "status", status,
-                  "kind", kind, "verdict", sp_verdict_name(s->outcome.verdict), "reason",
-                  sp_json_text(s->outcome.reason), "counterexample",
-                  json_object_get(facts, "counterexample"));
-    if (options->json)
-        sp_print_json(stdout, line);
-    else if (s->outcome.verdict == SP_PROVED)
-        printf("%s: %s\n", sp_json_member(old, "name"), status);
-    else
-        sp_print_plain(stdout,
-                       sp_format(&s->arena, "%s: %s (%s): %s\n", sp_json_member(old, "name"),
-                                 status, facts ? kind : sp_verdict_name(s->outcome.verdict),
-                                 s->outcome.reason));
-    if (!options->json && in_full && s->outcome.text)
-        print_fault(stdout, s);
-    json_decref(line);
-}
-
 bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_finding *finding,
-                        bool in_full, sp_verdict *verdict, sp_error *error) {
+                        bool in_full, sp_state *state, sp_error *error) {
     search s = {0};
     const char *target = sp_finding_target(&s.arena, options, finding->facts).text;
     sp_program *program =
@@ -181,9 +156,13 @@ bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_
     if (!*target)
         sp_fail(error, folder, 0, "it names no target: give one with --target");
     bool ran = program && find_fault(&s, options, target, program, NULL, error);
+    sp_rechecked now =
+        sp_rechecked_of(s.outcome.finding.facts, s.outcome.verdict, s.outcome.reason);
     if (ran)
-        print_state(options, finding->facts, &s, in_full);
-    *verdict = s.outcome.finding.facts ? SP_REFUTED : s.outcome.verdict;
+        sp_print_rechecked(options, finding->facts, &now);
+    if (ran && in_full && s.outcome.text)
+        print_fault(stdout, &s);
+    *state = now.state;
     close_search(&s);
     sp_program_free(program);
     return ran;

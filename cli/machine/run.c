@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/findings/replay.h"
 #include "cli/machine/machine.h"
 
 enum { DEFAULT_STEPS = 1 << 21 };
@@ -202,8 +203,8 @@ sp_exit sp_replay_machine(const sp_options *options, const json_t *facts, const 
     sp_program *after = before && files[1] ? sp_load_any_program(files[1], &error) : before;
     bool ready = after && sp_select_any_funcs(&arena, before, name, &funcs, &error);
     name = ready ? sp_any_name(funcs.at[0]) : "";
-    const char *twin = files[1] || strlen(name) < 3 ? name : sp_format(&arena, "tgt%s", name + 3);
-    ready = ready && sp_pair_with_machine(funcs.at[0], after, twin, &pair, &error) &&
+    const char *twin = ready ? sp_replayed_twin(&arena, files, name, &error) : NULL;
+    ready = twin && sp_pair_with_machine(funcs.at[0], after, twin, &pair, &error) &&
             sp_mach_input_from_json(&arena, json_object_get(facts, "counterexample"), path, &input,
                                     &error);
     sp_exit status = ready ? SP_EXIT_OK : sp_complain(&error);

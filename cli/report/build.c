@@ -50,8 +50,9 @@ static const char *note_failure(reader *r, json_t *record) {
     const char *name = *folder ? sp_strdup(&digest->arena, slash ? slash + 1 : folder)
                                : sp_format(&digest->arena, "check-%u", digest->checks.count + 1);
     json_t *more =
-        json_pack("{ss ss ss ss}", "name", name, "kind", "miscompile", "summary",
-                  sp_json_member(record, "reason"), "unit", sp_json_member(r->header, "unit"));
+        json_pack("{ss ss ss ss ss}", "name", name, "kind", "miscompile", "summary",
+                  sp_json_member(record, "reason"), "unit", sp_json_member(r->header, "unit"),
+                  "folder", sp_json_member(r->header, "folder"));
     json_object_update_missing(record, more);
     json_decref(more);
     if (!json_object_get(digest->failures, name))
@@ -119,12 +120,10 @@ static bool take_line(reader *r, const char *line) {
 }
 
 static bool read_unit(sp_digest *digest, const char *path, sp_error *error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     reader r = {.digest = digest, .path = path, .error = error};
-    char *text = sp_load_text(path, error), *rest = text;
+    char *text = sp_load_text(path, error);
+    char *rest = text ? (char *)sp_past_byte_order_mark(text) : NULL;
     bool read = text;
-    if (text && !strncmp(text, byte_order_mark, strlen(byte_order_mark)))
-        rest += strlen(byte_order_mark);
     while (read && rest) {
         r.line++;
         read = take_line(&r, strsep(&rest, "\n"));
@@ -155,7 +154,7 @@ static void plot_checks(sp_digest *digest) {
     digest->plots[SP_PLOT_COVERAGE] =
         (sp_plot){.title = "Coverage",
                   .is_percentage = true,
-                  .series = {{.name = "share of the checks so far proved", .style = "proved"}}};
+                  .series = {{.name = "share proved so far", .style = "proved"}}};
     uint32_t count = digest->checks.count, proved = 0;
     const sp_digest_check **order = SP_NEW_ARRAY(&digest->arena, const sp_digest_check *, count);
     for (uint32_t i = 0; i < count; i++)

@@ -48,12 +48,20 @@ void sp_digest_point(sp_digest *digest, int plot, int series, sp_point point) {
         digest->plot_seconds = point.seconds;
 }
 
+void sp_digest_damage(sp_digest *digest, const char *loss, const sp_error *error) {
+    const char *line = error->line ? sp_format(&digest->arena, ":%u", error->line) : "";
+    SP_PUSH(&digest->arena, digest->damaged,
+            sp_format(&digest->arena, "a finding %s: %s%s: %.*s", loss, error->file, line,
+                      (int)strcspn(error->cause, "\n"), error->cause));
+}
+
 static void add_finding(sp_digest *digest, sp_finding kept, const char *folder) {
     const json_t *record = json_object_get(digest->failures, sp_json_member(kept.facts, "name"));
     // A finding does not say all that its record does.
     json_object_update_missing(kept.facts, (json_t *)record);
-    const char *unit = sp_json_member(record, "unit");
-    sp_digest_finding finding = {kept, folder, *unit == '/' ? unit : NULL, NULL};
+    const char *unit = sp_json_member(record, "unit"), *ran_in = sp_json_member(record, "folder");
+    sp_digest_finding finding = {kept, folder, *unit == '/' ? unit : NULL, *ran_in ? ran_in : NULL,
+                                 NULL};
     SP_PUSH(&digest->arena, digest->findings, finding);
 }
 
@@ -61,9 +69,7 @@ static void read_finding(sp_digest *digest, const char *folder, json_t *seen) {
     sp_finding kept;
     sp_error error;
     if (!sp_finding_read(folder, &kept, &error)) {
-        const char *line = error.line ? sp_format(&digest->arena, ":%u", error.line) : "";
-        SP_PUSH(&digest->arena, digest->damaged,
-                sp_format(&digest->arena, "%s%s: %s", error.file, line, error.cause));
+        sp_digest_damage(digest, "is left out", &error);
         return;
     }
     const char *name = sp_json_member(kept.facts, "name");
@@ -148,6 +154,9 @@ bool sp_digest_open(sp_digest *digest, const char *path, sp_error *error) {
         return sp_fail(error, path, 0, "cannot open: %s", strerror(errno));
     sp_arena *arena = &digest->arena;
     digest->path = sp_strdup(arena, real);
+    free(real);
+    real = realpath(".", NULL);
+    digest->here = sp_format(arena, "%s/", real && real[1] ? real : "");
     free(real);
     bool is_campaign = has(digest, "campaign.json"), has_records = has(digest, "records");
     bool has_findings = has(digest, "findings") || has(digest, "finding.json");

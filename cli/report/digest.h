@@ -37,6 +37,7 @@ typedef struct sp_digest_finding {
     sp_finding kept;
     const char *folder; // absolute; NULL where only the check's record is left
     const char *source; // the absolute path of what was compiled; may be NULL
+    const char *ran_in; // the folder of the command that found it; may be NULL
     json_t *replayed;   // see replays.h; may be NULL
 } sp_digest_finding;
 
@@ -62,12 +63,13 @@ enum { SP_PLOT_WORK, SP_PLOT_COVERAGE, SP_PLOT_FINDINGS, SP_PLOTS };
 typedef struct sp_digest {
     sp_arena arena;
     const char *path; // absolute
+    const char *here; // the current folder, with a final slash
     json_t *ledger;   // NULL unless it is a campaign
     sp_digest_row totals;
     uint64_t unchanged, cached;
     uint32_t units;   // files of records
     uint32_t stale;   // findings of earlier builds, which are left out
-    sp_texts damaged; // the errors of findings that cannot be read
+    sp_texts damaged; // a sentence for each finding that cannot be read, or not whole
     sp_digest_table subjects, passes, sources, reasons;
     SP_VEC(sp_digest_check) checks;
     SP_VEC(sp_digest_finding) findings;
@@ -88,6 +90,8 @@ json_t *sp_digest_totals(const sp_digest *digest);
 sp_digest_row *sp_digest_row_for(sp_digest *digest, sp_digest_table *table, const char *key,
                                  const char *name);
 void sp_digest_count(sp_digest_row *row, uint32_t outcome, uint64_t count);
+// `loss` is such as "is left out".
+void sp_digest_damage(sp_digest *digest, const char *loss, const sp_error *error);
 // Reasons that differ only in names and numbers share a row.
 void sp_digest_reason(sp_digest *digest, const char *reason, uint64_t count);
 void sp_digest_point(sp_digest *digest, int plot, int series, sp_point point);

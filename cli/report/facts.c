@@ -1,6 +1,9 @@
 #include "cli/report/facts.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "fuzz/machine/stages.h"
 
 uint32_t sp_json_line(const json_t *object) {
     json_int_t line = json_integer_value(json_object_get(object, "line"));
@@ -19,14 +22,18 @@ const char *sp_facts_function(const json_t *facts) {
     return either(facts, "demangled", sp_json_member(facts, "function"));
 }
 
-// Only a campaign's findings have a seed.
-static bool is_generated(const json_t *facts) {
+const char *sp_finding_file_name(sp_arena *arena, const json_t *facts, sp_finding_file file) {
+    return basename(sp_finding_path(arena, ".", facts, file));
+}
+
+bool sp_facts_are_generated(const json_t *facts) {
     return json_object_get(facts, "seed");
 }
 
 const char *sp_facts_subject(const json_t *facts) {
     const char *function = sp_facts_function(facts);
-    return is_generated(facts) || !*function ? either(facts, "cause", function) : function;
+    return sp_facts_are_generated(facts) || !*function ? either(facts, "cause", function)
+                                                       : function;
 }
 
 const char *sp_facts_headline(sp_arena *arena, const json_t *facts) {
@@ -35,8 +42,8 @@ const char *sp_facts_headline(sp_arena *arena, const json_t *facts) {
         sp_format(arena, "%s in %s", sp_json_member(facts, "kind"), sp_facts_pass(facts));
     if (!strcmp(subject, summary))
         return sp_format(arena, "%s: %s", start, summary);
-    return sp_format(arena, is_generated(facts) ? "%s (%s): %s" : "%s, of %s: %s", start, subject,
-                     summary);
+    return sp_format(arena, sp_facts_are_generated(facts) ? "%s (%s): %s" : "%s, of %s: %s", start,
+                     subject, summary);
 }
 
 // Such as "<stdin>" and "<after dse>", or LLVM's "a.ll (optimized)".
@@ -47,7 +54,7 @@ static bool is_made_up(const char *file) {
 sp_position sp_finding_source(const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
     const json_t *at = json_object_get(json_object_get(facts, "counterexample"), "fault");
-    if (is_generated(facts))
+    if (sp_facts_are_generated(facts))
         return (sp_position){0};
     // Go's counterexample may name a temporary copy of the file.
     if (is_made_up(sp_json_member(at, "file")) || json_object_get(facts, "package"))
@@ -58,9 +65,65 @@ sp_position sp_finding_source(const sp_digest_finding *finding) {
     return (sp_position){is_made_up(source) ? NULL : source, 0};
 }
 
+const char *sp_path_from_here(const sp_digest *digest, const char *path) {
+    size_t length = strlen(digest->here);
+    return strncmp(path, digest->here, length) == 0 ? path + length : path;
+}
+
+// Debug information names a file from the folder that it was compiled in, or from one that an
+// option such as -ffile-prefix-map chose.
+static bool names_source(const char *file, const char *source) {
+    while (!strncmp(file, "./", 2) || !strncmp(file, "../", 3))
+        file = strchr(file, '/') + 1;
+    if (!source || strlen(source) <= strlen(file))
+        return false;
+    const char *end = source + strlen(source) - strlen(file);
+    return end[-1] == '/' && !strcmp(end, file);
+}
+
+static const char *resolved(sp_arena *arena, const sp_digest_finding *finding, const char *file) {
+    if (*file != '/' && names_source(file, finding->source))
+        return finding->source;
+    char *real = realpath(
+        *file == '/' || !finding->ran_in ? file : sp_format(arena, "%s/%s", finding->ran_in, file),
+        NULL);
+    file = real ? sp_strdup(arena, real) : file;
+    free(real);
+    return file;
+}
+
+sp_position sp_finding_source_from_here(sp_arena *arena, const sp_digest *digest,
+                                        const sp_digest_finding *finding) {
+    sp_position source = sp_finding_source(finding);
+    if (source.file)
+        source.file = sp_path_from_here(digest, resolved(arena, finding, source.file));
+    return source;
+}
+
 const json_t *sp_finding_fault(const sp_digest_finding *finding) {
     const json_t *holder = finding->replayed ? finding->replayed : finding->kept.facts;
     return json_object_get(json_object_get(holder, "counterexample"), "fault");
+}
+
+// A stored line may be the one that the instruction had before it moved, so its text decides.
+static uint32_t line_of_instruction(const char *text, const json_t *fault) {
+    const char *op = sp_json_member(fault, "op");
+    long wanted = sp_json_line(fault), best = 0;
+    for (long line = 1; *op && text && *text; line++) {
+        text += strspn(text, " \t");
+        if (strcspn(text, "\r\n") == strlen(op) && !strncmp(text, op, strlen(op)) &&
+            (!best || labs(line - wanted) < labs(best - wanted)))
+            best = line;
+        text = strchrnul(text, '\n');
+        text += *text == '\n';
+    }
+    return (uint32_t)best;
+}
+
+sp_finding_file sp_finding_fault_side(const sp_digest_finding *finding) {
+    bool in_after = !strcmp(sp_json_member(sp_finding_fault(finding), "side"), "after");
+    bool reversed = json_is_true(json_object_get(finding->kept.facts, "reversed"));
+    return in_after != reversed ? SP_FILE_AFTER : SP_FILE_BEFORE;
 }
 
 uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file file) {
@@ -68,6 +131,10 @@ uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file
     if (!strcmp(sp_json_member(facts, "language"), "go"))
         return file == SP_FILE_BEFORE ? sp_json_line(facts) : 0;
     const json_t *fault = sp_finding_fault(finding);
+    if (sp_is_mach_counterexample(json_object_get(facts, "counterexample")))
+        return file == sp_finding_fault_side(finding)
+                   ? line_of_instruction(finding->kept.texts[file], fault)
+                   : 0;
     // With debug information, the position is in some other file.
     const char *stem = file == SP_FILE_BEFORE ? "before." : "after.";
     const char *name = sp_json_member(fault, "file");
@@ -101,7 +168,7 @@ static const char *add_values(sp_arena *arena, const char *text, const char *ope
     return text;
 }
 
-// Machine code is not replayed for the report, so its input is given as it is stored.
+// A fault of `lower` is not replayed for the report, so its input is given as it is stored.
 static const char *add_machine_input(sp_arena *arena, const char *text, const json_t *input) {
     if (!json_object_get(input, "registers"))
         return text;
@@ -115,8 +182,9 @@ const char *sp_finding_details(sp_arena *arena, const sp_digest_finding *finding
     // The first line is the summary, which every format gives already.
     const char *text = strchrnul(sp_json_member(finding->replayed, "text"), '\n');
     text += *text == '\n';
-    text = add_machine_input(arena, text,
-                             json_object_get(json_object_get(facts, "counterexample"), "input"));
+    if (!finding->replayed)
+        text = add_machine_input(
+            arena, text, json_object_get(json_object_get(facts, "counterexample"), "input"));
     text = add_lines(arena, text, "", facts, "errors");
     text = add_lines(arena, text, "run as a program: ", facts, "run");
     text = add_lines(arena, text, "it should print: ", facts, "right_output");

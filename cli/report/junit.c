@@ -57,8 +57,12 @@ static void write_checks(writer *w) {
                            : NULL;
         open_case(w, sp_format(&w->arena, "%s: %s", check->source, check->pass),
                   unique_name(w, &seen, check), check->seconds);
-        if (*check->file && check->line)
-            sp_markup(w->out, " file=\"%s\" line=\"%u\"", check->file, check->line);
+        sp_position place =
+            finding ? sp_finding_source_from_here(&w->arena, w->digest, finding) : (sp_position){0};
+        if (!place.line)
+            place = (sp_position){check->file, check->line};
+        if (*place.file && place.line)
+            sp_markup(w->out, " file=\"%s\" line=\"%u\"", place.file, place.line);
         if (finding)
             fail_case(w, finding);
         else if (check->verdict != SP_PROVED)

@@ -32,7 +32,7 @@ static bool opens_function(const char *text) {
 static bool defines(const char *text, const char *name) {
     const char *at = opens_function(text) ? strchr(text, '@') : NULL;
     if (!at || *++at != '"')
-        return at && starts_with(at, name) && at[strlen(name)] == '(';
+        return at && starts_with(at, name) && strchr("( ", at[strlen(name)]);
     for (at++; *at && *at != '"'; name++) {
         bool is_hex =
             *at == '\\' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
@@ -61,12 +61,25 @@ static sp_map locations_of(sp_arena *arena, sp_lines lines) {
     return locations;
 }
 
+// Ours is ` at="FILE":LINE`.
+static void take_ssa_position(sp_line *line) {
+    static const char mark[] = " at=\"";
+    for (char *at = (char *)line->text; (at = strstr(at, mark)); at++) {
+        char *rest = strchrnul(at + strlen(mark), '"');
+        if (!starts_with(rest, "\":") || !isdigit((unsigned char)rest[2]))
+            continue;
+        line->source_line = (uint32_t)strtoul(rest + 2, &rest, 10);
+        memmove(at, rest, strlen(rest) + 1);
+        return;
+    }
+}
+
+// Cuts the position from the text.
 static void take_position(sp_line *line, const sp_map *locations) {
     static const char mark[] = " !dbg !";
     char *at = strstr(line->text, mark);
     if (!at) {
-        at = strstr(line->text, " at=\"");
-        line->source_line = at ? number_after(at, "\":") : 0;
+        take_ssa_position(line);
         return;
     }
     const char *digits = at + strlen(mark), *rest = digits + strspn(digits, "0123456789");

@@ -20,7 +20,7 @@ typedef struct sp_ir_lines {
 
 // All of them, as they are. NULL has none.
 sp_lines sp_lines_of(sp_arena *arena, const char *text);
-// For `.ll` and `.ssa`. Any other text is taken for the function.
+// For `.ll`, `.ssa` and `.mach`. Any other text is taken for the function.
 sp_ir_lines sp_ir_lines_of(sp_arena *arena, const char *text, const char *function);
 
 #endif

@@ -95,7 +95,7 @@ static void write_header(sp_page *page) {
     write_scope(page);
     fputs("</p>\n", page->out);
     for (uint32_t i = 0; i < digest->damaged.count; i++)
-        sp_markup(page->out, "<p class=\"warning\">Left out: %s</p>\n", digest->damaged.at[i]);
+        sp_markup(page->out, "<p class=\"warning\">%s</p>\n", digest->damaged.at[i]);
     fputs("</header>\n", page->out);
 }
 
@@ -147,8 +147,12 @@ static void write_row(sp_page *page, const sp_digest_row *row, bool with_finding
                   page->digest->totals.total ? "its verdicts are in its pipeline's row" : "");
         return;
     }
+    const char *unit = page->digest->ledger ? row->unit : "";
+    size_t length = strlen(unit);
+    if (row->total == 1 && length && unit[length - 1] == 's')
+        unit = sp_strndup(&page->scratch, unit, length - 1);
     sp_markup(page->out, "<td class=\"number\">%s <small>%s</small></td>", count(page, row->total),
-              page->digest->ledger ? row->unit : "");
+              unit);
     for (uint32_t outcome = 0; outcome < outcomes_shown(page->digest); outcome++)
         write_number(page, row->outcomes[outcome], outcome == SP_REFUTED ? "refuted" : "");
     if (!page->digest->ledger)

@@ -11,6 +11,7 @@ typedef struct listing {
     const char *titles[2]; // the second is NULL where there is one side
     sp_diff diff;
     const sp_line *fault; // in one of the rows; may be NULL
+    bool is_whole;        // unchanged rows matter as much as the others
 } listing;
 
 // Ends at the start of a UTF-8 character.
@@ -50,7 +51,7 @@ static bool *rows_shown(sp_arena *arena, const listing *l) {
     bool *shown = SP_NEW_ARRAY(arena, bool, count);
     uint32_t reach = l->titles[1] ? CONTEXT : SHORT_LISTING / 2;
     for (uint32_t i = 0; i < count; i++) {
-        bool wanted = count <= SHORT_LISTING;
+        bool wanted = count <= SHORT_LISTING || l->is_whole;
         for (uint32_t j = i > CONTEXT ? i - CONTEXT : 0; j < count && j <= i + CONTEXT; j++)
             wanted |= l->diff.at[j].changed;
         shown[i] = (wanted && budget) || (i + reach >= fault && i <= fault + reach);
@@ -85,14 +86,13 @@ static void write_listing(sp_page *page, const listing *l) {
 // share. The one at fault is then a changed one, and at best one that is named like it.
 static const sp_line *find_fault(const sp_digest_finding *finding, const sp_diff *diff) {
     const json_t *fault = sp_finding_fault(finding);
-    int side = !strcmp(sp_json_member(fault, "side"), "after") !=
-               json_is_true(json_object_get(finding->kept.facts, "reversed"));
-    uint32_t own = sp_finding_fault_line(finding, side ? SP_FILE_AFTER : SP_FILE_BEFORE);
+    sp_finding_file file = sp_finding_fault_side(finding);
+    uint32_t own = sp_finding_fault_line(finding, file);
     const char *op = sp_json_member(fault, "op"), *space = strrchr(op, ' ');
     op = !strcmp(op, "fill") ? "memset" : space ? space + 1 : op;
     const sp_line *best = NULL;
     for (uint32_t i = 0; i < diff->count; i++) {
-        const sp_line *line = &diff->at[i].sides[side];
+        const sp_line *line = &diff->at[i].sides[file == SP_FILE_AFTER];
         bool fits = own ? line->number == own
                         : diff->at[i].changed && line->source_line &&
                               line->source_line == sp_json_line(fault);
@@ -115,9 +115,8 @@ static void write_alone(sp_page *page, const sp_digest_finding *finding, const c
 static void write_texts(sp_page *page, const sp_digest_finding *finding) {
     sp_arena *scratch = &page->scratch;
     const sp_finding *kept = &finding->kept;
-    const char *language = sp_json_member(kept->facts, "language");
-    listing l = {.titles = {sp_format(scratch, "before.%s", language),
-                            sp_format(scratch, "after.%s", language)}};
+    listing l = {.titles = {sp_finding_file_name(scratch, kept->facts, SP_FILE_BEFORE),
+                            sp_finding_file_name(scratch, kept->facts, SP_FILE_AFTER)}};
     if (!kept->texts[SP_FILE_AFTER]) {
         write_alone(page, finding, l.titles[0]);
         return;
@@ -126,7 +125,12 @@ static void write_texts(sp_page *page, const sp_digest_finding *finding) {
     sp_ir_lines before = sp_ir_lines_of(scratch, kept->texts[SP_FILE_BEFORE], function);
     sp_ir_lines after = sp_ir_lines_of(scratch, kept->texts[SP_FILE_AFTER], function);
     l.diff = sp_diff_lines(scratch, before.function, after.function);
+    // Between two languages, every line would count as changed.
+    bool is_translation = strcmp(strchr(l.titles[0], '.'), strchr(l.titles[1], '.')) != 0;
+    for (uint32_t i = 0; is_translation && i < l.diff.count; i++)
+        l.diff.at[i].changed = false;
     l.fault = find_fault(finding, &l.diff);
+    l.is_whole = is_translation;
     write_listing(page, &l);
     l.diff = sp_diff_lines(scratch, before.declarations, after.declarations);
     l.fault = NULL;

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/common/input.h"
 #include "cli/common/workers.h"
+#include "cli/report/facts.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
+#include "fuzz/machine/stages.h"
 #include "verify/concrete/picture.h"
 
 static const double REPLAY_SECONDS = 10;
@@ -40,66 +43,122 @@ static json_t *picture_json(const sp_picture *picture) {
     return json;
 }
 
-// The program is left for the caller to free, even where it lacks the function.
-static const sp_func *load(sp_arena *arena, const sp_finding *finding, sp_finding_file file,
-                           const char *name, sp_program **program) {
-    const char *language = sp_json_member(finding->facts, "language"), *text = finding->texts[file];
-    bool is_llvm = !strcmp(language, "ll");
-    if (!text || (!is_llvm && strcmp(language, "ssa") != 0))
-        return NULL;
-    sp_error ignored;
-    *program = sp_program_read(
-        sp_format(arena, "%s.%s", file == SP_FILE_BEFORE ? "before" : "after", language), text,
-        strlen(text), is_llvm ? SP_LANGUAGE_LL : SP_LANGUAGE_SSA, &ignored);
-    const sp_module *module = *program ? sp_program_module(*program, false) : NULL;
-    if (!module || !module->funcs.count)
-        return NULL;
+// NULL on an error.
+static sp_program *read_side(sp_arena *arena, const sp_finding *finding, sp_finding_file file,
+                             sp_error *error) {
+    const char *name = sp_finding_file_name(arena, finding->facts, file);
+    const char *text = finding->texts[file];
+    if (text)
+        return sp_any_program_of_text(name, text, error);
+    sp_fail(error, name, 0, "it is missing");
+    return NULL;
+}
+
+static const sp_func *func_in(sp_program *program, const char *name) {
+    const sp_module *module = sp_program_module(program, false);
     return module->funcs.count == 1 ? module->funcs.at[0] : sp_module_func(module, name);
 }
 
-static json_t *replay(const sp_finding *finding) {
-    const json_t *stored = json_object_get(finding->facts, "counterexample");
-    const char *name = sp_json_member(finding->facts, "function");
-    sp_arena arena = {0};
-    sp_program *programs[2] = {0};
+static const sp_mach_func *code_in(const sp_program *program, const char *name) {
+    const sp_mach_module *module = program->mach;
+    return module->funcs.count == 1 ? module->funcs.at[0] : sp_mach_func_named(module, name);
+}
+
+// These two give NULL where no difference shows, and the page then does without. The programs are
+// in the order of the counterexample.
+static json_t *replay_ir(sp_arena *arena, const json_t *facts, sp_program *const programs[2]) {
+    const char *name = sp_json_member(facts, "function");
+    const sp_func *before = func_in(programs[0], name), *after = func_in(programs[1], name);
     sp_input input;
-    sp_error ignored; // the page then does without the picture
-    const sp_func *funcs[2] = {0};
-    if (stored && sp_input_from_json(&arena, stored, NULL, &input, &ignored)) {
-        funcs[0] = load(&arena, finding, SP_FILE_BEFORE, name, &programs[0]);
-        funcs[1] = load(&arena, finding, SP_FILE_AFTER, name, &programs[1]);
-    }
-    json_t *json = NULL;
-    if (funcs[0] && funcs[1] && sp_comparable(funcs[0], funcs[1], &ignored)) {
-        bool reversed = json_is_true(json_object_get(finding->facts, "reversed"));
-        sp_runner *runner = sp_runner_new();
-        sp_picture picture = sp_replay_pictured(runner, funcs[reversed], funcs[!reversed], &input);
-        json = picture.counterexample ? picture_json(&picture) : NULL;
-        sp_counterexample_free(picture.counterexample);
-        sp_runner_free(runner);
-    }
-    sp_program_free(programs[0]);
-    sp_program_free(programs[1]);
-    sp_arena_free(&arena);
+    sp_error ignored;
+    if (!before || !after || !sp_comparable(before, after, &ignored) ||
+        !sp_input_from_json(arena, json_object_get(facts, "counterexample"), NULL, &input,
+                            &ignored))
+        return NULL;
+    sp_runner *runner = sp_runner_new();
+    sp_picture picture = sp_replay_pictured(runner, before, after, &input);
+    json_t *json = picture.counterexample ? picture_json(&picture) : NULL;
+    sp_counterexample_free(picture.counterexample);
+    sp_runner_free(runner);
     return json;
 }
 
+static json_t *replay_code(sp_arena *arena, const json_t *facts, sp_program *const programs[2]) {
+    const char *name = sp_json_member(facts, "function");
+    const sp_mach_func *before = code_in(programs[0], name), *after = code_in(programs[1], name);
+    sp_mach_input input;
+    sp_error ignored;
+    if (!before || !after || !sp_mach_comparable(before, after, &ignored) ||
+        !sp_mach_input_from_json(arena, json_object_get(facts, "counterexample"), NULL, &input,
+                                 &ignored))
+        return NULL;
+    sp_mach_difference *found = sp_mach_replay(before, after, &input, NULL);
+    if (!found)
+        return NULL;
+    char *text = sp_mach_difference_text(found);
+    json_t *json = json_pack("{so so}", "counterexample", sp_mach_difference_json(found), "text",
+                             sp_json_text(text));
+    free(text);
+    sp_mach_difference_free(found);
+    return json;
+}
+
+static bool can_replay(const json_t *facts) {
+    const char *language = sp_json_member(facts, "language");
+    return json_object_get(facts, "counterexample") &&
+           (!strcmp(language, "ssa") || !strcmp(language, "mach") ||
+            (!strcmp(language, "ll") && sp_llvm_version()));
+}
+
+// Gives the record its "replayed", or the "damage" that a file has.
+static void replay(const sp_finding *finding, json_t *record) {
+    sp_arena arena = {0};
+    sp_error error;
+    sp_program *before = read_side(&arena, finding, SP_FILE_BEFORE, &error);
+    sp_program *after = before ? read_side(&arena, finding, SP_FILE_AFTER, &error) : NULL;
+    bool reversed = json_is_true(json_object_get(finding->facts, "reversed"));
+    sp_program *const programs[] = {reversed ? after : before, reversed ? before : after};
+    if (!after)
+        json_object_set_new(record, "damage",
+                            json_pack("{so sI so}", "file", sp_json_text(error.file), "line",
+                                      (json_int_t)error.line, "cause", sp_json_text(error.cause)));
+    else if (!before->mach == !after->mach) // the SSA interpreter takes no machine input
+        json_object_set_new(
+            record, "replayed",
+            (before->mach ? replay_code : replay_ir)(&arena, finding->facts, programs));
+    sp_program_free(before);
+    sp_program_free(after);
+    sp_arena_free(&arena);
+}
+
 static void run_task(void *context, sp_task *task) {
-    const sp_digest *digest = context;
-    json_int_t index = task->index;
-    sp_task_risk(task, json_pack("{sI}", "index", index), sp_now() + REPLAY_SECONDS, 0);
-    sp_task_record(task, json_pack("{sI so*}", "index", index, "replayed",
-                                   replay(&digest->findings.at[index].kept)));
+    const sp_digest_finding *finding = &((const sp_digest *)context)->findings.at[task->index];
+    json_t *record = json_pack("{sI}", "index", (json_int_t)task->index);
+    sp_task_risk(task, json_incref(record), sp_now() + REPLAY_SECONDS, 0);
+    if (finding->folder && can_replay(finding->kept.facts))
+        replay(&finding->kept, record);
+    sp_task_record(task, record);
 }
 
 static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
-    (void)context, (void)record, (void)loss, (void)signal;
+    (void)context, (void)signal;
+    if (loss == SP_LOST_CRASH)
+        json_object_set_new(record, "damage", json_pack("{ss}", "cause", "its replay crashed"));
 }
 
 static bool deliver(void *context, json_t *record) {
     sp_digest *digest = context;
-    digest->findings.at[json_integer_value(json_object_get(record, "index"))].replayed =
-        json_incref(json_object_get(record, "replayed"));
+    sp_digest_finding *finding =
+        &digest->findings.at[json_integer_value(json_object_get(record, "index"))];
+    finding->replayed = json_incref(json_object_get(record, "replayed"));
+    const json_t *damage = json_object_get(record, "damage");
+    if (damage) {
+        sp_error error;
+        sp_fail(&error,
+                sp_format(&digest->arena, "%s/%s", finding->folder, sp_json_member(damage, "file")),
+                sp_json_line(damage), "%s", sp_json_member(damage, "cause"));
+        sp_digest_damage(digest, "is not replayed", &error);
+    }
     return true;
 }
 

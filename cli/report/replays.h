@@ -11,6 +11,7 @@
 //   "where_seen"      as in sp_picture
 //   "strips"          each with "object", "start", "more_before", "more_after" and "bytes": for
 //                     each, [words, written] of the three rows, and then "differs" and "at_issue"
+// Machine code has only the first two. A file that cannot be read goes in `damaged`.
 bool sp_replay_findings(sp_digest *digest, const sp_options *options, sp_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 // SARIF 2.1.0: a result for each finding, at the user's source line where that is known, and else
 // in the finding's own file. Undecided checks are no defects, so they are only counted.
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/report/facts.h"
@@ -19,7 +18,7 @@ static const struct rule {
 
 typedef struct writer {
     sp_arena arena;
-    const char *root; // the current folder, with a final slash
+    const sp_digest *digest;
 } writer;
 
 // In a message, braces are placeholders unless doubled, and `[text](uri)` is a link.
@@ -45,21 +44,8 @@ static json_t *uri(writer *w, const char *path) {
     return json_string(text);
 }
 
-// Debug information may name a file from the folder that it was compiled in.
-static const char *resolved(const char *file, const char *source) {
-    const char *tail = file;
-    while (!strncmp(tail, "./", 2) || !strncmp(tail, "../", 3))
-        tail = strchr(tail, '/') + 1;
-    if (*file == '/' || !source || strlen(source) <= strlen(tail))
-        return file;
-    const char *end = source + strlen(source) - strlen(tail);
-    return end[-1] == '/' && !strcmp(end, tail) ? source : file;
-}
-
-// Code hosts want paths from the root of the checkout, which is where CI runs its commands.
 static json_t *physical_location(writer *w, const char *path, uint32_t line) {
-    if (!strncmp(path, w->root, strlen(w->root)))
-        path += strlen(w->root);
+    path = sp_path_from_here(w->digest, path);
     return json_pack("{s{so ss*} s{sI}}", "artifactLocation", "uri", uri(w, path), "uriBaseId",
                      *path == '/' ? NULL : "SRCROOT", "region", "startLine",
                      (json_int_t)(line ? line : 1));
@@ -75,10 +61,9 @@ static json_t *own_file(writer *w, const sp_digest_finding *finding, sp_finding_
 
 static json_t *location(writer *w, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
-    sp_position source = sp_finding_source(finding);
-    json_t *physical =
-        source.file ? physical_location(w, resolved(source.file, finding->source), source.line)
-                    : own_file(w, finding, SP_FILE_BEFORE);
+    sp_position source = sp_finding_source_from_here(&w->arena, w->digest, finding);
+    json_t *physical = source.file ? physical_location(w, source.file, source.line)
+                                   : own_file(w, finding, SP_FILE_BEFORE);
     json_t *logical =
         !*sp_json_member(facts, "function")
             ? NULL
@@ -99,6 +84,16 @@ static json_t *related_locations(writer *w, const sp_digest_finding *finding) {
     return list;
 }
 
+// A campaign names a finding by its cause. The name of any other changes when its lines move.
+static json_t *fingerprints(writer *w, const json_t *facts) {
+    const char *name = sp_json_member(facts, "name");
+    const char *lasting = sp_facts_are_generated(facts)
+                              ? name
+                              : sp_format(&w->arena, "%s %s %s", sp_json_member(facts, "kind"),
+                                          sp_facts_pass(facts), sp_json_member(facts, "function"));
+    return json_pack("{ss ss}", "storeproofFinding/v1", name, "storeproofFinding/v2", lasting);
+}
+
 static json_t *result(writer *w, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
     const char *command = sp_finding_command(&w->arena, finding);
@@ -109,11 +104,10 @@ static json_t *result(writer *w, const sp_digest_finding *finding) {
                                    json_object_get(facts, "function"), "replay",
                                    command ? sp_json_text(command) : NULL, "details",
                                    sp_json_text(sp_finding_details(&w->arena, finding)));
-    return json_pack("{ss ss so s[o] so s{ss} so}", "ruleId", sp_json_member(facts, "kind"),
-                     "level", "error", "message", message(w, text), "locations",
-                     location(w, finding), "relatedLocations", related_locations(w, finding),
-                     "partialFingerprints", "storeproofFinding/v1", sp_json_member(facts, "name"),
-                     "properties", properties);
+    return json_pack("{ss ss so s[o] so so so}", "ruleId", sp_json_member(facts, "kind"), "level",
+                     "error", "message", message(w, text), "locations", location(w, finding),
+                     "relatedLocations", related_locations(w, finding), "partialFingerprints",
+                     fingerprints(w, facts), "properties", properties);
 }
 
 static json_t *driver(writer *w) {
@@ -138,17 +132,14 @@ static json_t *invocation(writer *w, const sp_digest *digest) {
 }
 
 void sp_write_sarif(FILE *out, const sp_digest *digest) {
-    writer w = {0};
-    char *here = realpath(".", NULL);
-    w.root = sp_format(&w.arena, "%s/", here && here[1] ? here : "");
-    free(here);
+    writer w = {.digest = digest};
     json_t *results = json_array();
     for (uint32_t i = 0; i < digest->findings.count; i++)
         json_array_append_new(results, result(&w, &digest->findings.at[i]));
-    json_t *run =
-        json_pack("{s{so} s[o] s{s{so}} so so}", "tool", "driver", driver(&w), "invocations",
-                  invocation(&w, digest), "originalUriBaseIds", "SRCROOT", "uri", uri(&w, w.root),
-                  "results", results, "properties", sp_digest_totals(digest));
+    json_t *run = json_pack("{s{so} s[o] s{s{so}} so so}", "tool", "driver", driver(&w),
+                            "invocations", invocation(&w, digest), "originalUriBaseIds", "SRCROOT",
+                            "uri", uri(&w, digest->here), "results", results, "properties",
+                            sp_digest_totals(digest));
     json_t *log = json_pack("{ss ss s[o]}", "$schema",
                             "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
                             "sarif-schema-2.1.0.json",

@@ -65,6 +65,9 @@ wait_for() {
     says 'still failing'
     run -0 storeproof recheck . --target core --json
     json_holds '.[0].status == "fixed"'
+    truncate -s 30 before.ssa
+    run -2 storeproof recheck .
+    says './before.ssa:'
 }
 
 @test "a crash is a finding, and the campaign goes on" {

@@ -129,6 +129,43 @@ END
         and .logicalLocations[0].name == "e()")'
 }
 
+@test "CI gets the path from the root, and one fingerprint though the lines move" {
+    mkdir sub && cd sub
+    checked wrong ../c
+    cd .. && all_formats c
+    holds c/report.xml 'string(//testcase[failure]/@file)' sub/before.ssa
+    first=$(jq -c '.runs[0].results[0]' c/report.sarif)
+    (cd sub && sed -i 's/i32 2/i32 3/; 1s/$/\n/' before.ssa after.ssa && run -1 storeproof check before.ssa after.ssa --out ../c)
+    run -0 --separate-stderr storeproof report c --format sarif -o -
+    json_holds "[$first, .[0].runs[0].results[0]]"' |
+        (map(.locations[0].physicalLocation | [.artifactLocation.uri, .region.startLine]) ==
+            [["sub/before.ssa", 8], ["sub/before.ssa", 9]]) and
+        (map(.partialFingerprints."storeproofFinding/v2") | .[0] and .[0] == .[1])'
+}
+
+@test "a listing leaves out positions, and a command's checks are in its own row" {
+    read_between f | sed '/store/s/$/ at="long path.go":12/' | ssa_file f.ssa
+    run -1 storeproof check f.ssa --target 'cmd:grep -v "i32 1"' --out c
+    run -0 storeproof report c
+    holds c/report.html 'string(//td[mark])' '  store %p, i32 1 at fault'
+    holds c/report.html 'string(//table[@class="counts"]//tr[last()]/th)' 'cmd:grep -v "i32 1"'
+    holds c/report.html 'count(//table[@class="counts"]//tr)' 2
+}
+
+@test "machine code has its instruction at fault marked, wherever that has moved" {
+    printf 'mach 1 little\nfunc @f {\n  store8 [r0], r1\n  load8 r2, [r3]\n  ret r2\n}\n' >before.mach
+    sed '3{h;d};4G' before.mach >after.mach
+    run -1 storeproof check before.mach after.mach --out c
+    run -0 storeproof report c
+    holds c/report.html 'normalize-space(//td[mark])' 'load8 r2, [r3] at fault'
+    holds c/report.html 'contains(//pre, "after writes it with")' true
+    printf 'ssa 1\nfunc @f(%%p: ptr) {\n  store %%p, i8 1\n  ret\n}\n' >source.ssa
+    printf 'mach 1 little\n\n\nfunc @f {\n  const r1, 2\n  store8 [r0], r1\n  ret\n}\n' >lowered.mach
+    run -1 storeproof check source.ssa lowered.mach --out d
+    run -0 storeproof report d
+    holds d/report.html 'normalize-space(//td[mark])' 'store8 [r0], r1 at fault'
+}
+
 @test "a finding that a later check did not repeat is left out" {
     checked wrong c
     cp before.ssa after.ssa
@@ -211,5 +248,10 @@ END
     echo '{' >c/findings/broken/finding.json
     run -2 storeproof report c --format junit
     says 'broken/finding.json'
+    holds c/report.xml 'concat(//testsuite/@failures, //testsuite/@errors)' 11
+    rm -r c/findings/broken
+    truncate -s 40 c/findings/*/after.ssa
+    run -2 storeproof report c --format junit
+    says 'a finding is not replayed: '"$(realpath c/findings/*)"/after.ssa:
     holds c/report.xml 'concat(//testsuite/@failures, //testsuite/@errors)' 11
 }

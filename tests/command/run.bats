@@ -94,6 +94,18 @@ END
     says "no difference"
 }
 
+@test "a numbered pair replays, from JSON as people save it" {
+    wrong_pair
+    sed -i 's/@src/@src_2/; s/@tgt/@tgt_2/' pair.ssa
+    { printf '\xef\xbb\xbf{"verdict": "proved"}\n' && storeproof check pair.ssa --json | jq .; } >result.json
+    run -1 storeproof run --replay result.json pair.ssa
+    run -2 storeproof run --replay result.json
+    says 'name the files that were checked'
+    sed -i '4s/"/'"'"'/' result.json
+    run -2 storeproof run --replay result.json pair.ssa
+    says 'result.json:4: error:'
+}
+
 @test "a damaged counterexample is refused" {
     wrong_pair
     storeproof check pair.ssa --json >result.json || true

@@ -56,6 +56,17 @@ END
     pair pair.ssa
     run -2 sh -c 'storeproof check pair.ssa >/dev/full'
     says "cannot write"
+    run -2 sh -c 'storeproof check pair.ssa --out kept >&-'
+    [[ -e kept/.lock && ! -s kept/.lock ]]
+}
+
+@test "source code gets the command that takes it" {
+    echo 'package main' >main.go
+    run -2 storeproof check main.go
+    says 'main.go: error: it is Go source, which needs --target go'
+    echo 'int x;' >main.CPP
+    run -2 storeproof opt main.CPP
+    says 'storeproof c++'
 }
 
 @test "a byte order mark, CRLF, any name and standard input all read the same" {
