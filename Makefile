@@ -102,7 +102,7 @@ $(BUILD)/%.o: %.c $(BUILD)/settings
 	@$(CCACHE) $(CC) $(SP_CFLAGS) $(LLVM_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 include $(sort $(wildcard mk/*.mk))
--include $(patsubst %.o,%.d,$(LIBRARY) $(COMMAND) $(SUPPORT)) $(addsuffix .d,$(UNIT_TESTS) $(BENCHMARKS))
+-include $(patsubst %.c,$(BUILD)/%.d,$(call sources,core verify fuzz bridge library cli tests))
 
 .PHONY: all run test bench test-programs bench-programs clean FORCE
 .SECONDARY:

@@ -48,8 +48,11 @@ static sp_exit run(const sp_options *options) {
         return sp_complain(&error);
     size_t earlier = json_object_size(folder.findings);
     bool merged = true;
-    for (uint32_t i = 1; merged && i < paths->count; i++)
+    for (uint32_t i = 1; merged && i < paths->count; i++) {
+        sigset_t usual = sp_hold_interrupts();
         merged = sp_folder_merge(&folder, paths->at[i], &error);
+        sp_release_interrupts(&usual);
+    }
     if (merged)
         print_summary(&folder, earlier, options->json);
     sp_folder_close(&folder);

@@ -1,6 +1,7 @@
 // The library's checks, and their results.
 #include <stdlib.h>
 
+#include "core/base/format.h"
 #include "core/text/text.h"
 #include "fuzz/campaign/counterexample.h"
 #include "library/inner.h"
@@ -111,6 +112,15 @@ storeproof_result *storeproof_check(storeproof_checker *checker, storeproof_modu
     return sp_public_result(&outcome, first, second);
 }
 
+// The function has no ops to show to a pass, and a proof would say nothing of that pass.
+static storeproof_result *not_run(const sp_func *func) {
+    owned_result *owned = new_result(STOREPROOF_UNKNOWN, "");
+    owned->result.changed = false;
+    owned->result.reason =
+        sp_format(&owned->arena, "not modelled, so the pass was not run: %s", func->unsupported);
+    return &owned->result;
+}
+
 storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof_pass pass,
                                          storeproof_module *module, const char *function,
                                          storeproof_error *error) {
@@ -118,6 +128,8 @@ storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof
     const sp_func *before = find(module, false, function, &fault);
     if (!before)
         return sp_give_error(error, &fault);
+    if (before->unsupported)
+        return not_run(before);
     sp_func *after = sp_apply_pass(pass, before, &fault);
     if (!after)
         return sp_invalid_result(before, &fault);

@@ -139,7 +139,8 @@ void storeproof_checker_free(storeproof_checker *checker);
 storeproof_result *storeproof_check(storeproof_checker *checker, storeproof_module *before,
                                     storeproof_module *after, const char *function,
                                     storeproof_error *error);
-// The same for what the pass makes of a copy of the function.
+// The same for what the pass makes of a copy of the function. One that the IR cannot express is not
+// given to the pass, and is STOREPROOF_UNKNOWN.
 storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof_pass pass,
                                          storeproof_module *module, const char *function,
                                          storeproof_error *error);

@@ -56,7 +56,11 @@ void sp_record_set_result(json_t *record, const sp_result *result) {
 }
 
 void sp_report_error(sp_report *report, const sp_error *error) {
-    sp_complain(error);
+    // It fails no build, and tools that read a build's log would take an error for a failure.
+    if (report->options->command->is_compiler)
+        sp_warn("%s%s%s", error->file, *error->file ? ": " : "", error->cause);
+    else
+        sp_complain(error);
     report->failed = true;
 }
 

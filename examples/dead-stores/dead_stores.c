@@ -51,8 +51,8 @@ static int check(storeproof_checker *checker, storeproof_pass pass, const char *
     const char *name;
     for (uint32_t i = 0; (name = storeproof_function_name(module, i)); i++) {
         storeproof_result *result = storeproof_check_pass(checker, pass, module, name, NULL);
-        printf("%s: %s\n%s", name,
-               result->changed ? storeproof_verdict_name(result->verdict) : "unchanged",
+        bool is_idle = result->verdict == STOREPROOF_PROVED && !result->changed;
+        printf("%s: %s\n%s", name, is_idle ? "unchanged" : storeproof_verdict_name(result->verdict),
                result->counterexample ? result->counterexample : "");
         status |= result->verdict != STOREPROOF_PROVED;
         storeproof_result_free(result);

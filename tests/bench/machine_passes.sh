@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A campaign on `lower` and on each peephole, with every changed program given to the prover, and
-# then one on the whole pipeline. PROGRAMS is the size of each (default 200000), STAGED of the last
+# then one on the whole pipeline. PROGRAMS is the size of each (default 50000), STAGED of the last
 # (default 2000), and PASSES chooses among the first.
 set -euo pipefail
 work=$(mktemp -d)

@@ -9,12 +9,13 @@ cd "$scratch"
 
 repeat() { (set +o pipefail && yes "$2" | head -n "$1"); }
 
-for kind in ssa ll bc; do
+for kind in ssa ll bc mach; do
     : >"empty.$kind"
     head -c 100000 "$STOREPROOF" >"binary.$kind"
     truncate -s 20G "huge.$kind"
 done
 head -c -12 "$root/seeds/both-arms.ssa" >cut.ssa
+head -c -12 "$root/seeds/machine/push.mach" >cut.mach
 "$STOREPROOF" gen --seed 1 --count 1 --emit llvm >whole
 sed '/^  ret/,$d' whole >cut.ll
 llvm-as-22 whole -o whole.bitcode
@@ -30,7 +31,7 @@ printf 'ssa 1\nfunc @f(%%x: i65537) {\n  return\n}\n' >wide.ssa
 ulimit -v 4000000
 TIMEFORMAT='%U %S'
 status=0
-for file in *.ssa *.ll *.bc /dev/zero; do
+for file in *.ssa *.ll *.bc *.mach /dev/zero; do
     for command in check 'check --target core' opt run 'reduce --target core -o out'; do
         code=0
         # shellcheck disable=SC2086 # the command is several words

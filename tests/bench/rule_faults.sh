@@ -24,3 +24,4 @@ while read -r fault pass; do
 done < <(STOREPROOF_FAULT=list "$faulty")
 
 echo "$planted faults planted: prove fails on $failed, and check refutes its program for $shown"
+((planted && failed == planted))

@@ -99,6 +99,9 @@ END
     json_holds 'length == 2 and all(.verdict == "proved")'
     run -0 storeproof --out list.c/results cc -O2 -c list.c
     says "warning: no results are kept"
+    mkdir blocked && touch blocked/records
+    run -0 storeproof --out blocked cc -O2 -c list.c
+    says "warning: blocked/records: cannot make"
 }
 
 @test "bad options name their source" {

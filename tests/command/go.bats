@@ -70,6 +70,8 @@ GO
     done
     run -0 storeproof --out kept --timeout 60 --function main.put go build -o ours .
     output=$(cat kept/records/*.jsonl) json_holds 'any(.verdict == "proved" and .time)'
+    run -0 storeproof report kept
+    says '1 proved, 0 refuted'
     echo 'func broken(' >>main.go
     run -2 storeproof go build .
     says "nothing was checked"

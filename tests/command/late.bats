@@ -44,10 +44,10 @@ load ../support/common
 }
 
 @test "after store-checks an access out of bounds panics" {
-    run storeproof run "$ROOT/seeds/unchecked-index.ssa" 7
+    run -1 storeproof run "$ROOT/seeds/unchecked-index.ssa" 7
     says "out of bounds"
     storeproof opt "$ROOT/seeds/unchecked-index.ssa" --passes store-checks -o checked.ssa
-    run storeproof run checked.ssa 7
+    run -0 storeproof run checked.ssa 7
     says "panics"
     run -0 storeproof run checked.ssa 6
     says "returns"
@@ -59,7 +59,7 @@ load ../support/common
     run -1 storeproof check "$ROOT/seeds/retained-early.ssa" after.ssa --out kept
     says "sees the reference count of"
     says "with a reference count of"
-    run storeproof run --replay kept/findings/*
+    run -1 storeproof run --replay kept/findings/*
     says "sees the reference count of"
 }
 

@@ -65,7 +65,12 @@ headings() {
     run -1 --separate-stderr storeproof-faults fuzz --target core --first --seed 1 -j1 --out c --json
     echo "$output" >lines
     run -1 --separate-stderr storeproof-faults check c/findings/*/before.ssa --target core --out d --json
-    { echo "$output" && storeproof recheck c --json && storeproof merge e c --json && storeproof report c --json; } >>lines
+    {
+        echo "$output"
+        storeproof recheck c --json
+        storeproof merge e c --json
+        storeproof report c --json
+    } >>lines
     for member in $(jq -r '(., .sittings[]?, .counterexample // {}) | keys[]' lines c/campaign.json \
         {c,d}/findings/*/finding.json d/records/* | sort -u); do
         grep -qF "\`$member\`" "$ROOT/docs/json.md" || { echo "no $member" && false; }

@@ -10,7 +10,7 @@ pair() {
 
 @test "each command has help" {
     run -0 storeproof --help
-    commands=$(sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$output")
+    commands=$(sed -n '/^Commands:/,/^$/s/^  \([a-z+]*\) .*/\1/p' <<<"$output")
     [[ $commands == check* ]]
     for name in $commands; do
         run -0 storeproof "$name" --help

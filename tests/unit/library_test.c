@@ -130,12 +130,26 @@ static void an_idle_pass_changes_nothing(void **state) {
     storeproof_checker_free(checker);
 }
 
+static void a_pass_that_is_not_run_is_not_proved(void **state) {
+    (void)state;
+    storeproof_module *module = parse("ssa 1\nfunc @f() unsupported=\"odd types\" {\n  ret\n}\n");
+    storeproof_checker *checker = storeproof_checker_new(0);
+    storeproof_result *result = storeproof_check_pass(
+        checker, (storeproof_pass){remove_first, "no such op"}, module, "f", NULL);
+    assert_int_equal(result->verdict, STOREPROOF_UNKNOWN);
+    assert_non_null(strstr(result->reason, "odd types"));
+    storeproof_result_free(result);
+    storeproof_checker_free(checker);
+    storeproof_module_free(module);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edits_are_judged),
         cmocka_unit_test(errors_name_their_cause),
         cmocka_unit_test(a_finding_is_small_and_fails_again),
         cmocka_unit_test(an_idle_pass_changes_nothing),
+        cmocka_unit_test(a_pass_that_is_not_run_is_not_proved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
