@@ -74,11 +74,12 @@ static bool lives_long_enough(product *p, node *local) {
     span whole = {local, 0, OPEN, .loose = true};
     for (uint32_t index = 0; index < p->steps.count && sp_pair_work(p); index++) {
         const sp_value *op = p->steps.at[index].op[AFTER];
-        if (!op || op->op == SP_OP_LIFE_END ||
-            !(states_at(p, local, index) & LIVE_ONLY_IN_BEFORE) ||
-            (op->op == SP_OP_LIFE_START && operand(p, AFTER, op, 0) == local))
+        if (!op || !(states_at(p, local, index) & LIVE_ONLY_IN_BEFORE) ||
+            ((op->op == SP_OP_LIFE_START || op->op == SP_OP_LIFE_END) &&
+             operand(p, AFTER, op, 0) == local))
             continue;
-        if (sp_pair_touches(p, index, AFTER, &whole, READS | WRITES) ||
+        if ((op->op != SP_OP_LIFE_END &&
+             sp_pair_touches(p, index, AFTER, &whole, READS | WRITES)) ||
             (sp_pair_shows_address(p, local, AFTER) && op->op != SP_OP_RETURN))
             return sp_pair_fail_at(p, local->of[AFTER], "may be dead at", op);
     }
