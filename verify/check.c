@@ -222,10 +222,27 @@ static void decide(job *j) {
     fall_back(j);
 }
 
+static bool has_stray_attributes(const sp_value *op) {
+    bool is_ranged = op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
+    bool is_masked = op->op == SP_OP_MASKED_LOAD || op->op == SP_OP_MASKED_STORE;
+    return op->op != SP_OP_CALL &&
+           ((op->attrs && op->op != SP_OP_LOAD) || (op->arg_attrs && !is_ranged && !is_masked));
+}
+
+// The text form lets any op have attributes, but only some give them a meaning.
+static const char *unsupported_in(const sp_func *func) {
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(op, block)
+            if (has_stray_attributes(op))
+                return "attributes on an op that is no load, call, fill or copy";
+    return func->unsupported;
+}
+
 static sp_result check_one_way(sp_checker *checker, const sp_func *before, const sp_func *after,
                                const sp_check_options *options, double deadline) {
     job j = {checker, before, after, options, deadline, .result = {.verdict = SP_UNKNOWN}};
-    const char *unsupported = before->unsupported ? before->unsupported : after->unsupported;
+    const char *unsupported = unsupported_in(before);
+    unsupported = unsupported ? unsupported : unsupported_in(after);
     const char *changed = unsupported ? NULL : sp_changed_global(before, after);
     if (unsupported)
         snprintf(j.result.reason, sizeof j.result.reason, "not modelled: %s", unsupported);

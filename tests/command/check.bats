@@ -120,3 +120,10 @@ END
     run storeproof check before.ll after.ll --function f
     [[ $status == 0 || $status == 3 ]]
 }
+
+@test "attributes on an op that gives them no meaning are not passed over" {
+    printf '%s\n' 'ssa 1' 'func @src(%x: i8) -> i8 {' '%y = add %x, 1' 'ret %y' '}' \
+        'func @tgt(%x: i8) -> i8 {' '%y: i8 [range=(0:1)] = add %x, 1' 'ret %y' '}' >"$BATS_TEST_TMPDIR/stray.ssa"
+    run -3 storeproof check "$BATS_TEST_TMPDIR/stray.ssa"
+    says 'attributes on an op'
+}
