@@ -26,8 +26,9 @@ typedef struct reader {
     sp_arena *arena;
     sp_lit_runs runs;
     sp_map seen;
-    sp_lit_run run;  // what the pipe at hand has done so far
-    bool holds_test; // the pipe at hand carries the test's IR
+    sp_lit_run run;       // what the pipe at hand has done so far
+    bool holds_test;      // the pipe at hand carries the test's IR
+    uint32_t passed_over; // the first line that may optimize in a way that is not followed
 } reader;
 
 typedef SP_VEC(const char *) word_list;
@@ -124,6 +125,16 @@ static bool is_tool(const char *program, const char *tool) {
            !name[strlen(tool) + strspn(name + strlen(tool), "-0123456789")];
 }
 
+static bool may_optimize(const word_list *words) {
+    bool names_opt = false, names_passes = false;
+    for (uint32_t i = 0; i < words->count; i++) {
+        names_opt |= is_tool(words->at[i], "opt");
+        names_passes |= strstr(words->at[i], "-passes") || sp_starts_with(words->at[i], "-O");
+    }
+    return strcmp(words->at[0], "not") != 0 &&
+           ((names_opt && names_passes) || sp_starts_with(words->at[0], "%{"));
+}
+
 // One program of a pipe. What `not opt` reads is meant to be refused, and counts for nothing.
 static void take_command(reader *r, const word_list *words) {
     if (!words->count)
@@ -131,14 +142,15 @@ static void take_command(reader *r, const word_list *words) {
     const char *program = words->at[0];
     bool is_opt = is_tool(program, "opt");
     if (!is_opt && !is_tool(program, "llvm-as") && !is_tool(program, "llvm-dis") &&
-        !is_tool(program, "cat")) {
+        !is_tool(program, "cat"))
         end_pipe(r);
-        return;
-    }
-    for (uint32_t i = 1; i < words->count; i++)
-        r->holds_test |= !strcmp(words->at[i], "%s");
+    else
+        for (uint32_t i = 1; i < words->count; i++)
+            r->holds_test |= !strcmp(words->at[i], "%s");
     if (is_opt && r->holds_test)
         take_options(r, words);
+    else if (!r->passed_over && may_optimize(words))
+        r->passed_over = r->run.line;
 }
 
 static void take_script(reader *r, const char *script) {
@@ -186,5 +198,11 @@ sp_lit_runs sp_lit_read(sp_arena *arena, const char *text) {
             script.count = 0;
         }
     }
+    if (!r.runs.count && r.passed_over)
+        SP_PUSH(
+            arena, r.runs,
+            (sp_lit_run){
+                .line = r.passed_over,
+                .obstacle = "opt is run through a substitution or a condition, or on edited text"});
     return r.runs;
 }

@@ -43,3 +43,13 @@ setup() {
     cat <(echo '; RUN: opt -passes=dse %s') "$ROOT/tests/cases/live/merge-swallows-volatile-store.ll" >wrong.ll
     run -1 storeproof check --lit suite - <wrong.ll
 }
+
+@test "a test that is optimized in a way that is not followed says so" {
+    write_lit_test '; RUN: sed s/i8/i16/ %s | opt -passes=dse' >edited.ll
+    write_lit_test '; DEFINE: %{run} = opt -passes=dse %s' '; RUN: %{run}' >defined.ll
+    write_lit_test '; RUN: %if x86 %{ opt -O2 %s %}' >guarded.ll
+    write_lit_test '; RUN: not opt -passes=dse %s' '; RUN: llc -O2 %s' >other.ll
+    run -3 storeproof check --lit . --json
+    json_holds 'map([.source, .function, .verdict]) == [["./defined.ll", "*", "unknown"],
+        ["./edited.ll", "*", "unknown"], ["./guarded.ll", "*", "unknown"]]'
+}
