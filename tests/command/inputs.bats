@@ -97,3 +97,14 @@ END
     sed -i 's/, !absolute.*//' pair.ll
     run -1 storeproof check pair.ll
 }
+
+@test "text on which LLVM's reader gives up is bad input, and no refutation" {
+    needs_llvm
+    printf '%s\n' 'declare void @llvm.masked.store.v2i8.p0(<2 x i8>, ptr, i32, <2 x i1>)' \
+        'define void @f(ptr %p, <2 x i1> %m) {' \
+        '  call void @llvm.masked.store.v2i8.p0(<2 x i8> poison, ptr %p, i32 0, <2 x i1> %m)' \
+        '  ret void' '}' >fatal.ll
+    run -2 storeproof check fatal.ll
+    says 'fatal.ll: error:'
+    says 'zero alignment'
+}

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
@@ -80,13 +81,21 @@ static bool fail_to_parse(const char *file, const char *message, sp_error *error
     return sp_fail(error, file, line, "%.*s", (int)strcspn(cause, "\n"), cause);
 }
 
+// LLVM would go on to exit with 1, which is the status of a refutation.
+static void crash_on_fatal_error(const char *reason) {
+    (void)fprintf(stderr, "LLVM ERROR: %s\n", reason);
+    abort();
+}
+
 static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error) {
     const sp_llvm_source *source = llvm->source;
     if (source->text && memchr(data, 0, size))
         return sp_fail(error, source->file, 1, "this is neither LLVM's text nor its bitcode");
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(data, size, "input");
     char *message = NULL;
+    LLVMInstallFatalErrorHandler(crash_on_fatal_error);
     bool failed = LLVMParseIRInContext2(source->context, buffer, &llvm->module, &message);
+    LLVMResetFatalErrorHandler();
     LLVMDisposeMemoryBuffer(buffer);
     if (failed)
         fail_to_parse(source->file, message, error);
