@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -28,6 +29,9 @@ static char *read_file(const char *path, size_t *size, sp_error *error) {
     return data;
 }
 
+#define READER_FAILED                                                                              \
+    "LLVM's reader crashed or hung on this file: it is damaged, or nests too deeply"
+
 // LLVM's readers can crash or spin on damaged input. For as long as one runs, that is an input
 // error like any other. A signal handler can get its message in no other way than this.
 static char last_words[1200];
@@ -43,10 +47,7 @@ static void refuse_damaged_input(int signal) {
 static sp_program *read_guarded(const char *name, const char *data, size_t size,
                                 sp_language language, sp_error *error) {
     static char handler_stack[1 << 16];
-    snprintf(last_words, sizeof last_words,
-             "%.1000s: error: LLVM's reader crashed or hung on this file: it is damaged, or nests "
-             "too deeply\n",
-             name);
+    snprintf(last_words, sizeof last_words, "%.1000s: error: " READER_FAILED "\n", name);
     struct sigaction saved[SP_COUNT_OF(fatal_signals)];
     struct sigaction guard = {.sa_handler = refuse_damaged_input, .sa_flags = SA_ONSTACK};
     stack_t saved_stack;
@@ -125,8 +126,21 @@ char *sp_load_text(const char *path, sp_error *error) {
     return NULL;
 }
 
+static bool reader_survives(const char *path, const char *text, sp_error *error) {
+    pid_t trial = fork();
+    if (!trial) {
+        close(STDERR_FILENO);
+        parse(path, text, strlen(text), error);
+        _exit(0);
+    }
+    int status = 0;
+    while (trial > 0 && waitpid(trial, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return !status || sp_fail(error, name_of(path), 0, READER_FAILED);
+}
+
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error) {
-    return parse(path, text, strlen(text), error);
+    return reader_survives(path, text, error) ? parse(path, text, strlen(text), error) : NULL;
 }
 
 sp_program *sp_any_program_of_text(const char *path, const char *text, sp_error *error) {

@@ -11,7 +11,8 @@ sp_program *sp_load_program(const char *path, sp_error *error);
 sp_program *sp_load_any_program(const char *path, sp_error *error);
 // A text file as it is. The caller frees it. NULL on an error.
 char *sp_load_text(const char *path, sp_error *error);
-// These parse what sp_load_text gave for this path.
+// These parse what sp_load_text gave for this path. The first is for one of many files: it returns
+// even where LLVM's reader crashes, which otherwise ends the command.
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error);
 sp_program *sp_any_program_of_text(const char *path, const char *text, sp_error *error);
 

@@ -107,4 +107,9 @@ END
     run -2 storeproof check fatal.ll
     says 'fatal.ll: error:'
     says 'zero alignment'
+    echo '; RUN: opt -passes=dse %s' >>fatal.ll
+    printf '%s\n' '; RUN: opt -passes=dse %s' 'define void @f() {' '  ret void' '}' >good.ll
+    run -2 storeproof check --lit fatal.ll good.ll
+    says 'fatal.ll: error:'
+    says 'tests: 1 checked, 0 skipped, 1 bad'
 }
