@@ -65,6 +65,7 @@ static bool impossible_at_length(sp_encoder *x, sp_term formula) {
     sp_terms_free(&coarse);
     return answer == SP_UNSAT;
 }
+
 bool sp_x_impossible(sp_encoder *x, sp_term condition) {
     if (sp_t_is_const(condition) || x->stopped)
         return sp_t_is_false(condition);

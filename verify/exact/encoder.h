@@ -56,11 +56,6 @@ void sp_x_set_size(sp_x_side *side, uint32_t object, sp_term size);
 sp_term sp_x_largest_size(sp_encoder *x);
 sp_sym_lane sp_x_pointer_to(sp_x_side *side, uint32_t object);
 sp_term sp_x_object_of(sp_encoder *x, sp_term provenance);
-// Gives a pointer without an object, as it is made, a root of its own.
-sp_sym_value sp_x_rooted(sp_x_side *side, const sp_type *type, sp_sym_value value);
-// Lets the result of a `ptradd` keep the object that its pointer has taken, if it has none.
-sp_sym_value sp_x_advanced(sp_x_side *side, sp_sym_lane pointer, sp_sym_lane result);
-sp_term sp_x_target(sp_x_side *side, sp_sym_lane pointer);
 sp_term sp_x_same_object(sp_encoder *x, sp_term a, sp_term b);
 sp_term sp_x_is_object(sp_encoder *x, sp_term object, uint32_t made);
 sp_term sp_x_is_foreign(sp_encoder *x, sp_term object);
@@ -70,6 +65,14 @@ sp_term sp_x_is_kind(sp_encoder *x, sp_term object, sp_x_object_kind kind);
 sp_term sp_x_read_only(sp_encoder *x, sp_term object);
 sp_term sp_x_base(sp_encoder *x, sp_term object);
 sp_term sp_x_size(sp_x_side *side, sp_term object);
+
+// owners.c
+// Gives a pointer without an object, as it is made, a root of its own.
+sp_sym_value sp_x_rooted(sp_x_side *side, const sp_type *type, sp_sym_value value);
+// Lets the result of a `ptradd` keep the object that its pointer has taken, if it has none.
+sp_sym_value sp_x_advanced(sp_x_side *side, sp_sym_lane pointer, sp_sym_lane result);
+// The object that a pointer reaches: its own, or else the owner of its address.
+sp_term sp_x_target(sp_x_side *side, sp_sym_lane pointer);
 
 // ranges.c
 // The term without its constant offset; NULL for a constant.
@@ -82,6 +85,8 @@ sp_term sp_x_covers(sp_encoder *x, sp_x_place start, sp_term length, sp_x_place 
 sp_term sp_x_overlap(sp_encoder *x, sp_x_place a, sp_term a_length, sp_x_place b, sp_term b_length);
 sp_term sp_x_inside(sp_x_side *side, sp_x_place place, sp_term length);
 sp_term sp_x_aligned(sp_encoder *x, sp_term address, uint64_t align);
+
+// addresses.c
 // Records that the objects of two pointers that are compared lie apart.
 void sp_x_keep_apart(sp_x_side *side, sp_sym_lane a, sp_sym_lane b);
 
@@ -159,14 +164,28 @@ void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call);
 sp_term sp_x_published_later(sp_encoder *x, const sp_x_call *call, sp_term object);
 // Whether a release so far has left other threads free to write the object.
 sp_term sp_x_was_released(sp_x_side *side, sp_term object);
+// Where the guard holds, after must not have written a shared byte that before left alone.
+void sp_x_compare_writes(sp_encoder *x, const sp_value *op, sp_x_memory before, sp_x_memory after,
+                         sp_x_escapes shared, sp_term guard);
 
 // lifetime.c
 sp_sym_value sp_x_run_local(sp_x_side *side, const sp_sym_value *args);
 void sp_x_run_marker(sp_x_side *side, sp_sym_lane pointer);
-sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound);
 sp_sym_value sp_x_run_freeze(sp_x_side *side, sp_sym_value value);
 // A free choice of the current op, which its twin makes too. Without a twin, before picks zero.
 sp_term sp_x_choice(sp_x_side *side, uint32_t lane, uint32_t width);
+// Of the current op, or NULL.
+const sp_value *sp_x_twin_of(const sp_x_side *side);
+// The object of the current op: its twin's, if that has made one.
+uint32_t sp_x_make_object(sp_x_side *side, sp_x_object_kind kind, uint64_t align, sp_term size);
+// Begins or ends the object's life, and fills it with the byte. The last two may be NULL.
+void sp_x_set_life(sp_x_side *side, sp_term object, bool alive, sp_term guard,
+                   const sp_sym_byte *byte);
+// The product of a size and a count, or all ones where it overflows.
+sp_term sp_x_total_size(sp_encoder *x, sp_term a, sp_term b);
+
+// heap.c
+sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound);
 
 // calls.c
 bool sp_x_releases(const sp_value *op);
@@ -202,9 +221,6 @@ void sp_x_call_differences(sp_encoder *x, const sp_x_call *model, const sp_x_cal
 sp_term sp_x_value_differs(sp_encoder *x, const sp_type *type, sp_sym_value before,
                            sp_sym_value after);
 sp_term sp_x_byte_differs(sp_encoder *x, sp_sym_byte before, sp_sym_byte after);
-// Where the guard holds, after must not have written a shared byte that before left alone.
-void sp_x_compare_writes(sp_encoder *x, const sp_value *op, sp_x_memory before, sp_x_memory after,
-                         sp_x_escapes shared, sp_term guard);
 
 // probes.c
 // What must hold of every byte that exists in `before`.

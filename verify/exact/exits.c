@@ -221,6 +221,7 @@ static void compare_memory(const parting *p) {
         compare_frees(p, part);
     }
 }
+
 static sp_term leaves_with(sp_encoder *x, const sp_x_exit *before, const sp_x_exit *after) {
     if (!like_exits(before, after))
         return sp_x_false(x);
