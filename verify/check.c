@@ -11,6 +11,7 @@
 #include "verify/exact/exact.h"
 #include "verify/identity.h"
 #include "verify/paired/paired.h"
+#include "verify/repeats.h"
 
 enum {
     FIRST_RUNS = 3,
@@ -250,6 +251,13 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
         snprintf(j.result.reason, sizeof j.result.reason, "the global @%s has changed", changed);
     else
         decide(&j);
+    const char *repeated = j.result.verdict == SP_PROVED ? sp_repeated_choice(before, after) : NULL;
+    if (repeated) {
+        j.result.verdict = SP_UNKNOWN;
+        snprintf(j.result.reason, sizeof j.result.reason,
+                 "after computes `%.100s` more often, and its result may differ each time",
+                 repeated);
+    }
     sp_restated_free(&j.restated);
     j.result.changed = true;
     return j.result;

@@ -3,7 +3,7 @@
 // one object, which is any, through both versions of a stretch, from any count and under any
 // aliasing. Where before is defined, after must be, the object must be alive wherever it was for an
 // access, and the count must end the same. By induction all counts agree between stretches, so
-// loops need no bound.
+// loops need no bound. Retains and releases that plainly do nothing are dropped first.
 #include "verify/derived/steps.h"
 #include "verify/identity.h"
 
@@ -44,7 +44,12 @@ static bool may_vanish(const sp_value *call, bool is_before) {
     if (!is_new_block(call) || call->next->op == SP_OP_CAUGHT ||
         (sp_call_effects(call)->flags & (returns | SP_FN_NORETURN)) != returns)
         return false;
+    // One that gets a pool to work in is an ordinary callee.
+    for (uint32_t i = 1; i < call->arg_count; i++)
+        if (sp_type_has_pointer(call->args[i]->type))
+            return false;
     bool is_defined = call->args[0]->op == SP_OP_GLOBAL &&
+                      (sp_call_effects(call)->flags & SP_FN_NO_WRITE_OTHER) &&
                       (call->args[0]->global->flags & SP_GLOBAL_FUNCTION) &&
                       sp_attrs_imply(&(sp_attrs){.flags = SP_ATTR_NOALIAS | SP_ATTR_NOUNDEF},
                                      sp_result_attrs(call)) &&

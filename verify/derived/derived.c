@@ -114,14 +114,17 @@ static void tidy(sp_func *func) {
     sp_thread_memory(func);
 }
 
+static bool has_casts(const sp_func *before, const sp_func *after) {
+    return sp_derived_has(before, SP_OP_SPACECAST) || sp_derived_has(after, SP_OP_SPACECAST);
+}
+
 static void restate_exactly(sp_func *const funcs[2]) {
-    bool has_casts =
-        sp_derived_has(funcs[0], SP_OP_SPACECAST) || sp_derived_has(funcs[1], SP_OP_SPACECAST);
+    bool mixes_spaces = has_casts(funcs[0], funcs[1]);
     drop_new_checks(funcs[0], funcs[1]);
     for (int side = 0; side < 2; side++) {
         restate_intrinsics(funcs[side]);
         sp_restate_yields(funcs[side]);
-        if (has_casts)
+        if (mixes_spaces)
             sp_restate_spaces(funcs[side]);
         tidy(funcs[side]);
     }
@@ -140,6 +143,8 @@ sp_restated sp_restate(sp_solver *solver, const sp_query *settings, const sp_fun
                        const sp_func *after) {
     if (sp_spaces_handed_on(before) != sp_spaces_handed_on(after))
         return (sp_restated){.obstacle = "a pointer is handed on in another address space"};
+    if (after->null_is_valid && has_casts(before, after))
+        return (sp_restated){.obstacle = "not modelled: a collected pointer where null is valid"};
     sp_restated out = {.before = sp_func_clone(before), .after = sp_func_clone(after)};
     restate_exactly((sp_func *[]){out.before, out.after});
     out.proved = sp_identical(out.before, out.after) ||

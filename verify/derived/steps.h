@@ -15,10 +15,11 @@ bool sp_derived_has(const sp_func *func, sp_op op);
 uint32_t *sp_derived_uses(sp_func *func);
 void sp_derived_drop_unused(sp_func *func);
 
-// These keep the meaning exactly. Those that add or drop values are in yields.c and spaces.c.
+// yields.c
 void sp_restate_yields(sp_func *func);
-void sp_restate_spaces(sp_func *func);
 
+// spaces.c
+void sp_restate_spaces(sp_func *func);
 // A hash of the collected address spaces in which calls and the caller are handed pointers.
 uint64_t sp_spaces_handed_on(const sp_func *func);
 

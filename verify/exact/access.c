@@ -40,6 +40,7 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
                           writes ? sp_x_false(x) : when,
                           writes ? when : sp_x_false(x),
                           NULL};
+    sp_x_check_early_access(side, pointer, access);
     sp_x_note_races(side, access);
     if (side->op->op != SP_OP_CALL)
         sp_x_note_tags(side, access);
@@ -49,19 +50,6 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
 sp_x_place sp_x_access(sp_x_side *side, sp_sym_lane pointer, sp_term length, uint64_t align,
                        bool writes) {
     return access_if(side, sp_x_true(side->x), pointer, length, align, writes);
-}
-
-static sp_term awaits_value(sp_x_side *side, sp_sym_lane pointer, sp_x_place place) {
-    sp_encoder *x = side->x;
-    sp_term any = sp_x_false(x);
-    for (uint32_t tag = 1; tag <= x->tag_count; tag++) {
-        sp_term tagged = sp_x_has_tag(x, pointer.provenance, tag);
-        if (!sp_t_is_false(tagged))
-            any = sp_t_or(
-                x->t, any,
-                sp_t_and(x->t, tagged, sp_x_awaits_value(side, side->now.memory, tag, place)));
-    }
-    return any;
 }
 
 static bool reads_pointer_as_data(const sp_type *type, const sp_sym_byte *bytes) {
@@ -119,15 +107,16 @@ static sp_sym_value share_load(sp_x_side *side, sp_x_place place, const sp_type 
     return value;
 }
 
-sp_sym_value sp_x_load(sp_x_side *side, sp_sym_lane pointer, const sp_type *type) {
+// Reads with what the function's `initializes` parameters make of it.
+static sp_sym_value read_value(sp_x_side *side, sp_sym_lane pointer, const sp_type *type) {
     sp_encoder *x = side->x;
     sp_symbolic *s = &side->symbolic;
     sp_x_place start = sp_x_at(sp_x_target(side, pointer), pointer.bits);
     sp_sym_byte *bytes = SP_NEW_ARRAY(&x->t->arena, sp_sym_byte, type->size);
     for (uint64_t i = 0; i < type->size; i++) {
         sp_x_place place = sp_x_further(x, start, i);
-        bytes[i] = sp_sym_choose_byte(s, awaits_value(side, pointer, place), sp_sym_poison_byte(s),
-                                      sp_x_read(x, side->now.memory, place));
+        bytes[i] = sp_sym_choose_byte(s, sp_x_awaits_through(side, pointer, place),
+                                      sp_sym_poison_byte(s), sp_x_read(x, side->now.memory, place));
     }
     if (reads_pointer_as_data(type, bytes))
         sp_x_spill(side, start.object);
@@ -184,7 +173,7 @@ static sp_sym_value run_load(sp_x_side *side, const sp_sym_value *args) {
     const sp_value *op = side->op;
     sp_x_access(side, *args[0], sp_x_word(side->x, op->type->size), op->align, false);
     meet_world(side, args);
-    return sp_x_promised(side, op->type, sp_x_load(side, *args[0], op->type), sp_result_attrs(op));
+    return sp_x_promised(side, op->type, read_value(side, *args[0], op->type), sp_result_attrs(op));
 }
 
 static void run_store(sp_x_side *side, const sp_sym_value *args) {
@@ -214,7 +203,7 @@ static sp_sym_value run_masked(sp_x_side *side, const sp_sym_value *args) {
             store_if(side, on, pointer, element, &args[1][i]);
         else
             lanes[i] =
-                sp_sym_choose(&side->symbolic, on, *sp_x_load(side, pointer, element), args[2][i]);
+                sp_sym_choose(&side->symbolic, on, *read_value(side, pointer, element), args[2][i]);
     }
     return writes || x->stopped ? NULL : sp_x_promised(side, type, lanes, sp_result_attrs(op));
 }
@@ -259,19 +248,6 @@ static void run_fill(sp_x_side *side, const sp_sym_value *args) {
                                      .bytes = sp_memdup(&side->x->t->arena, &byte, sizeof byte)});
 }
 
-// A copy out of bytes that an `initializes` parameter has yet to write gives poison. Before may be
-// taken to copy the bytes, but after must not come near them.
-static void check_copied_bytes(sp_x_side *side, sp_sym_lane source, sp_x_place from,
-                               sp_term length) {
-    sp_encoder *x = side->x;
-    if (side->index == SP_X_BEFORE)
-        return;
-    sp_x_place place = sp_x_at(from.object, x->probe.address);
-    sp_term awaits = awaits_value(side, source, place);
-    if (!sp_t_is_false(awaits))
-        undefined_if(side, sp_x_covers(x, from, length, place), awaits);
-}
-
 static void run_copy(sp_x_side *side, const sp_sym_value *args) {
     sp_encoder *x = side->x;
     const sp_value *op = side->op;
@@ -285,7 +261,6 @@ static void run_copy(sp_x_side *side, const sp_sym_value *args) {
         sp_x_undefined(side,
                        sp_x_unless(x, sp_x_overlap(x, to, length, from, length),
                                    sp_x_in_range(x, to.address, from.address, sp_x_word(x, 1))));
-    check_copied_bytes(side, *args[1], from, length);
     meet_world(side, args);
     sp_x_hold_copy(side, to.object, from, length);
     sp_x_change_memory(side,
@@ -321,7 +296,7 @@ static sp_sym_value run_update(sp_x_side *side, const sp_sym_value *args) {
     sp_x_access(side, *args[0], sp_x_word(side->x, op->type->size), op->align, true);
     sp_x_undefined(side, sp_x_forbidden(side, *args[0], false));
     meet_world(side, args);
-    sp_sym_value old = sp_x_load(side, *args[0], op->type);
+    sp_sym_value old = read_value(side, *args[0], op->type);
     store_if(side, NULL, *args[0], op->type, updated(side, old, args[1]));
     return old;
 }
@@ -339,10 +314,15 @@ static sp_sym_value run_exchange(sp_x_side *side, const sp_sym_value *args) {
     sp_x_undefined(side, sp_x_forbidden(side, *args[0], false));
     meet_world(side, args);
     sp_sym_lane *lanes = sp_sym_new_value(s, op->type);
-    lanes[0] = *sp_x_load(side, *args[0], type);
+    lanes[0] = *read_value(side, *args[0], type);
     sp_x_undefined(side,
                    sp_t_or(x->t, sp_sym_ill_defined(s, lanes[0]), sp_sym_ill_defined(s, *args[1])));
     sp_term swaps = sp_t_eq(x->t, lanes[0].bits, args[1]->bits);
+    if (args[1]->provenance) {
+        sp_x_use_pointer(side, args[1]->provenance, ~(uint32_t)SP_X_HIDES_ADDRESS);
+        sp_x_show_address(side, *args[1]);
+        sp_x_show_address(side, lanes[0]);
+    }
     if (op->flags & SP_WEAK) {
         sp_term fails = SP_T_CALL(x->t, "weak exchange fails", SP_BOOL, side->now.events);
         side->steps.at[side->steps.count - 1].fails = fails;

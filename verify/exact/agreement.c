@@ -144,6 +144,10 @@ static void check_move(const comparison *c, uint32_t arg, sp_term moved) {
                  sp_t_or(t, sp_x_forbidden(after, pointer, true), sp_x_read_only(x, new.object))),
         sp_t_and(t, reads, sp_x_forbidden(after, pointer, false)),
         sp_t_and(t, reads, sp_x_was_released(after, new.object)));
+    if (!(sp_arg_attrs(op, arg)->flags & SP_ATTR_KEEPS_NO_NULLNESS))
+        wrong = sp_t_or(
+            t, wrong,
+            sp_t_xor(t, sp_t_is_zero(t, c->model->args[arg]->bits), sp_t_is_zero(t, pointer.bits)));
     for (uint32_t i = 1; i < op->arg_count; i++) {
         if (i == arg || !sp_type_has_pointer(op->args[i]->type) ||
             sp_arg_attrs(op, i)->flags & SP_ATTR_BYVAL)
@@ -238,6 +242,10 @@ static void compare_memory(const comparison *c, uint32_t part) {
     if (call->op->flags & SP_TAIL)
         lost = sp_t_or(t, lost, sp_x_is_on_stack(x, moved.object));
     differ(c, "memory that a callee can use is out of its reach", sp_t_and(t, touches, lost),
+           sp_t_and(t, inside, alive));
+    sp_term early =
+        sp_x_unless(x, sp_x_awaits_at_call(x, call, moved), sp_x_awaits_at_call(x, model, place));
+    differ(c, "a callee may use bytes that are not yet initialized", sp_t_and(t, touches, early),
            sp_t_and(t, inside, alive));
     sp_x_oblige_bytes(x, c->list,
                       &(sp_x_byte_rule){"a byte that an event or call sees differs", call->op,

@@ -88,7 +88,8 @@ void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
         const sp_x_tagged *earlier = &side->tagged.at[i];
         const sp_tags *other = earlier->op->tags;
         // The two ends of one copy are not held to its tags.
-        bool same_copy = earlier->op == access.op && earlier->reach == access.reach;
+        bool same_copy = earlier->op == access.op && i + 1 == side->tagged.count &&
+                         sp_t_is_false(earlier->writes) && sp_t_is_false(access.reads);
         if (earlier->op->op == SP_OP_SCOPE || same_copy || !sp_tags_exclude(tags, other))
             continue;
         sp_term exclude = SP_T_ANY(x->t, types_exclude(side, earlier, &access),

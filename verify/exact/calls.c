@@ -90,6 +90,8 @@ static void hand_over(sp_x_side *side, sp_x_call *call, sp_sym_lane pointer, uin
         sp_x_escape_for_reading(side, object);
     if (stage != LEND)
         return;
+    if (~promises & (SP_ATTR_KEEPS_NO_ADDRESS | SP_ATTR_RETURNS_NO_ADDRESS))
+        sp_x_show_address(side, pointer);
     if (returned)
         call->known = sp_x_with_object(x, call->known, object, sp_x_true(x));
     // A later callee can do anything with a pointer that this one keeps.
@@ -119,14 +121,16 @@ static void pass_arguments(sp_x_side *side, sp_x_call *call) {
 static void check_operands(sp_x_side *side, const sp_x_call *call) {
     sp_encoder *x = side->x;
     const sp_value *op = call->op;
-    for (uint32_t i = 0; i < op->arg_count; i++)
+    for (uint32_t i = op->op == SP_OP_CALL; i < op->arg_count; i++)
         for (uint32_t lane = 0; lane < op->args[i]->type->lane_count; lane++)
-            if (call->args[i][lane].provenance && call->args[i][lane].bits->width != x->width)
+            if (call->args[i][lane].provenance &&
+                !sp_sym_has_objects(&side->symbolic, op->args[i]->type->lanes[lane].type))
                 sp_x_stop(x, "memory in other address spaces is not modelled");
     if (op->op != SP_OP_CALL || x->stopped)
         return;
     sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *call->args[0]));
-    if (op->args[0]->op != SP_OP_GLOBAL && !side->func->null_is_valid)
+    if (op->args[0]->op != SP_OP_GLOBAL && !side->func->null_is_valid &&
+        (side->index == SP_X_AFTER || !op->args[0]->type->space))
         sp_x_undefined(side, sp_t_is_zero(x->t, call->args[0]->bits));
     for (uint32_t i = 1; i < op->arg_count; i++)
         if (sp_arg_attrs(op, i)->flags & SP_ATTR_BYVAL)

@@ -87,8 +87,12 @@ sp_term sp_x_inside(sp_x_side *side, sp_x_place place, sp_term length);
 sp_term sp_x_aligned(sp_encoder *x, sp_term address, uint64_t align);
 
 // addresses.c
-// Records that the objects of two pointers that are compared lie apart.
-void sp_x_keep_apart(sp_x_side *side, sp_sym_lane a, sp_sym_lane b);
+// The current op learns the address of the pointer's object, though that need not escape.
+void sp_x_show_address(sp_x_side *side, sp_sym_lane pointer);
+// The current op compares the two.
+void sp_x_compare_pointers(sp_x_side *side, sp_sym_lane a, sp_sym_lane b);
+// Once both sides have run: before can put each object whose address shows where after does.
+void sp_x_compare_layouts(sp_encoder *x);
 
 // outside.c
 sp_sym_lane sp_x_global(sp_encoder *x, const sp_global *global);
@@ -131,6 +135,8 @@ sp_term sp_x_wrote(sp_encoder *x, sp_x_memory memory, sp_x_place place, sp_x_wri
 
 // escape.c
 sp_term sp_x_has_escaped(sp_encoder *x, sp_x_escapes escapes, sp_term object);
+// At any time, or to the caller, once the side has run.
+sp_term sp_x_ever_escapes(const sp_x_side *side, sp_term object);
 // Foreign, or escaped.
 sp_term sp_x_is_shared(sp_encoder *x, sp_x_escapes escapes, sp_term object);
 sp_x_escapes sp_x_with_object(sp_encoder *x, sp_x_escapes escapes, sp_term object, sp_term when);
@@ -146,8 +152,6 @@ void sp_x_hold_copy(sp_x_side *side, sp_term to, sp_x_place from, sp_term length
 // Checks the access, and gives its first byte. A length of zero needs nothing.
 sp_x_place sp_x_access(sp_x_side *side, sp_sym_lane pointer, sp_term length, uint64_t align,
                        bool writes);
-// Reads with what the function's `initializes` parameters make of it.
-sp_sym_value sp_x_load(sp_x_side *side, sp_sym_lane pointer, const sp_type *type);
 sp_sym_value sp_x_run_access(sp_x_side *side, const sp_sym_value *args);
 
 // aliasing.c
@@ -257,9 +261,18 @@ void sp_x_use_pointer(sp_x_side *side, sp_term provenance, uint32_t kept);
 void sp_x_lend_pointer(sp_x_side *side, sp_sym_lane pointer, uint32_t kept);
 // The current op keeps only these SP_FN_ promises.
 void sp_x_use_effects(sp_x_side *side, uint32_t kept);
+sp_term sp_x_has_tag(sp_encoder *x, sp_term provenance, uint32_t tag);
+// For an op whose result is given no attributes here.
+void sp_x_expect_no_attrs(sp_x_side *side, const sp_value *op);
+
+// initializes.c
 // Whether the byte is one that the tag's parameter `initializes`, and has not yet.
 sp_term sp_x_awaits_value(sp_x_side *side, sp_x_memory memory, uint32_t tag, sp_x_place place);
-sp_term sp_x_has_tag(sp_encoder *x, sp_term provenance, uint32_t tag);
+// The same now, of the parameter that the pointer is based on.
+sp_term sp_x_awaits_through(sp_x_side *side, sp_sym_lane pointer, sp_x_place place);
+// The same as the call begins, of any parameter.
+sp_term sp_x_awaits_at_call(sp_encoder *x, const sp_x_call *call, sp_x_place place);
+void sp_x_check_early_access(sp_x_side *side, sp_sym_lane pointer, sp_x_tagged access);
 
 // ops.c
 // Runs the current op, which is no phi and no terminator.

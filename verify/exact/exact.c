@@ -42,6 +42,8 @@ static void encode_after(sp_encoder *x) {
         sp_x_run(&x->sides[SP_X_AFTER]);
     if (!x->stopped)
         sp_x_compare_exits(x);
+    if (!x->stopped)
+        sp_x_compare_layouts(x);
 }
 
 // A run that the bound cuts counts as defined, unless it is undefined already.

@@ -84,6 +84,7 @@ static void move_block(sp_x_side *side, sp_sym_lane old_pointer, sp_term old, ui
     sp_x_object block = x->objects.at[object];
     sp_term size = block.size[side->index], old_size = sp_x_size(side, old);
     sp_term had_one = sp_t_nonzero(t, old_pointer.bits);
+    sp_x_use_pointer(side, old_pointer.provenance, ~(uint32_t)SP_ATTR_NO_READ);
     sp_x_hold_copy(side, block.number, sp_x_at(old, old_pointer.bits), old_size);
     sp_x_change_memory(
         side, (sp_x_change){.kind = SP_X_COPY,
@@ -175,8 +176,9 @@ sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state
     sp_sym_lane *result = sp_sym_new_value(&side->symbolic, side->op->type);
     *result = sp_sym_choose(&side->symbolic, x->objects.at[object].fails, null,
                             sp_x_pointer_to(side, object));
-    // The null of a failure reaches no object at any offset.
+    // The null of a failure reaches no object at any offset, unless null is valid.
     sp_term target = sp_x_object_of(x, result->provenance);
-    sp_x_remember(x, (sp_x_key){.kind = SP_X_MEMO_NEVER_WILD, .a = target}, target);
+    if (!x->sides[SP_X_BEFORE].func->null_is_valid)
+        sp_x_remember(x, (sp_x_key){.kind = SP_X_MEMO_NEVER_WILD, .a = target}, target);
     return result;
 }

@@ -50,6 +50,9 @@ uint32_t sp_x_make_object(sp_x_side *side, sp_x_object_kind kind, uint64_t align
 
 void sp_x_set_life(sp_x_side *side, sp_term object, bool alive, sp_term guard,
                    const sp_sym_byte *byte) {
+    if (alive)
+        SP_PUSH(&side->x->t->arena, side->births,
+                (sp_x_birth){object, side->now.reach, side->now.memory});
     sp_x_change_memory(
         side,
         (sp_x_change){.kind = SP_X_LIFE,

@@ -71,6 +71,20 @@ static sp_term same_turn(sp_encoder *x, const sp_x_call *model, const sp_x_call 
                     sp_t_eq(x->t, model->state.events, call->state.events));
 }
 
+// The attribute is one of the callee, so after is not believed where before calls that without it.
+static bool is_speculatable(const sp_encoder *x, const sp_x_call *call) {
+    const sp_x_side *before = &x->sides[SP_X_BEFORE];
+    if (call->is_event || !(call->effects & SP_FN_SPECULATABLE))
+        return false;
+    for (uint32_t i = 0; i < before->calls.count; i++) {
+        const sp_x_call *old = before->calls.at[i];
+        if (old->op->op == SP_OP_CALL && old->args[0]->bits == call->args[0]->bits &&
+            !(old->effects & SP_FN_SPECULATABLE))
+            return false;
+    }
+    return true;
+}
+
 static void oblige_links(sp_encoder *x, sp_x_call *call, bool compare) {
     sp_term unmatched = call->state.reach;
     for (uint32_t i = 0; i < call->links.count; i++) {
@@ -83,9 +97,10 @@ static void oblige_links(sp_encoder *x, sp_x_call *call, bool compare) {
                                 link.model->visible, guard);
         unmatched = sp_x_unless(x, unmatched, link.when);
     }
-    if (!call->links.count || (!call->is_event && call->effects & SP_FN_SPECULATABLE))
+    bool needs_model = !is_speculatable(x, call);
+    if (!call->links.count || !needs_model)
         add_link(x, call, sp_x_true(x), call);
-    if (call->is_event || !(call->effects & SP_FN_SPECULATABLE))
+    if (needs_model)
         sp_x_oblige(x, &x->obligations,
                     (sp_x_obligation){.what = call->is_event ? "an event is added or changed"
                                                              : "a call is added or changed",

@@ -1,6 +1,10 @@
 // Runs one op that is neither a phi nor a terminator.
 #include "verify/exact/encoder.h"
 
+static bool is_plain_pointer(const sp_type *type) {
+    return type->kind == SP_TYPE_PTR && !type->space;
+}
+
 static sp_term leaves_object(void *context, sp_sym_lane pointer, sp_term result) {
     sp_x_side *side = context;
     sp_encoder *x = side->x;
@@ -14,7 +18,7 @@ static void note_pointer_uses(sp_x_side *side, const sp_sym_value *args) {
     bool exposes = op->op == SP_OP_PTRTOINT || op->op == SP_OP_OPAQUE || op->unmodelled;
     if (!exposes && op->op != SP_OP_CMP)
         return;
-    uint32_t kept = exposes ? 0 : ~(uint32_t)(SP_ATTR_KEEPS_NO_ADDRESS | SP_ATTR_KEEPS_NO_NULLNESS);
+    uint32_t kept = exposes ? 0 : ~(uint32_t)SP_X_HIDES_ADDRESS;
     for (uint32_t i = 0; i < op->arg_count; i++) {
         if (exposes)
             sp_x_escape_value(side, op->args[i]->type, args[i]);
@@ -22,8 +26,9 @@ static void note_pointer_uses(sp_x_side *side, const sp_sym_value *args) {
             if (args[i][lane].provenance)
                 sp_x_use_pointer(side, args[i][lane].provenance, kept);
     }
-    if (!exposes && op->args[0]->type->kind == SP_TYPE_PTR && !op->args[0]->type->space)
-        sp_x_keep_apart(side, *args[0], *args[1]);
+    for (uint32_t lane = 0; !exposes && lane < op->type->lane_count; lane++)
+        if (args[0][lane].provenance && !op->args[0]->type->lanes[lane].type->space)
+            sp_x_compare_pointers(side, args[0][lane], args[1][lane]);
 }
 
 static sp_sym_value run_pure(sp_x_side *side, const sp_sym_value *args) {
@@ -33,7 +38,7 @@ static sp_sym_value run_pure(sp_x_side *side, const sp_sym_value *args) {
     note_pointer_uses(side, args);
     sp_x_undefined(side, sp_sym_traps(&side->symbolic, op, args));
     sp_sym_value value = sp_sym_pure(&side->symbolic, op, args);
-    if (op->op == SP_OP_PTRADD && op->type->kind == SP_TYPE_PTR && !op->type->space)
+    if (op->op == SP_OP_PTRADD && is_plain_pointer(op->type))
         value = sp_x_advanced(side, *args[0], *value);
     if (op->op == SP_OP_INTTOPTR)
         value = sp_x_rooted(side, op->type, value);
@@ -65,14 +70,14 @@ static bool is_plain_heap_call(const sp_x_side *side) {
     const sp_value *op = side->op;
     const sp_effects *effects = sp_call_effects(op);
     if (sp_x_is_opaque(op) || effects->heap == SP_HEAP_NONE ||
-        (effects->freed_arg && op->args[effects->freed_arg]->type->bits != side->x->width))
+        (effects->freed_arg && !is_plain_pointer(op->args[effects->freed_arg]->type)))
         return false;
     for (uint32_t i = 1; i < op->arg_count && !(effects->flags & SP_FN_LIBRARY); i++)
         if (i != effects->freed_arg && sp_type_has_pointer(op->args[i]->type))
             return false;
     if (effects->heap == SP_HEAP_FREE)
         return effects->freed_arg && !op->type->lane_count;
-    return effects->size_arg && op->type->kind == SP_TYPE_PTR && !op->type->space;
+    return effects->size_arg && is_plain_pointer(op->type);
 }
 
 static sp_sym_value run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound) {
@@ -80,6 +85,8 @@ static sp_sym_value run_call(sp_x_side *side, const sp_sym_value *args, sp_x_sta
     bool is_heap = op->op == SP_OP_CALL && is_plain_heap_call(side);
     sp_sym_value result =
         is_heap ? sp_x_run_heap(side, args, unwound) : sp_x_run_call(side, args, unwound);
+    if (is_heap && sp_call_effects(op)->flags & SP_FN_NORETURN)
+        sp_x_undefined(side, sp_x_true(side->x));
     return result ? sp_x_promised(side, op->type, result, sp_result_attrs(op)) : NULL;
 }
 
@@ -161,6 +168,8 @@ sp_sym_value sp_x_run_op(sp_x_side *side, const sp_sym_value *args, sp_x_state *
         sp_x_gap(side->x, "an op has a meaning that is not modelled");
     else if (sp_x_is_opaque(op) || op->op == SP_OP_CALL || op->op == SP_OP_FENCE)
         return run_call(side, args, unwound);
+    if (op->op != SP_OP_LOAD && op->op != SP_OP_MASKED_LOAD)
+        sp_x_expect_no_attrs(side, op);
     switch (op->op) {
     case SP_OP_GLOBAL:
         return run_global(side);

@@ -81,31 +81,16 @@ void sp_x_use_effects(sp_x_side *side, uint32_t kept) {
         sp_x_undefined(side, sp_x_true(side->x));
 }
 
-sp_term sp_x_awaits_value(sp_x_side *side, sp_x_memory memory, uint32_t tag, sp_x_place place) {
-    sp_encoder *x = side->x;
-    const sp_attrs *attrs = sp_x_tag_attrs(side, tag);
-    sp_sym_lane param = *side->params[x->param_of_tag[tag]];
-    sp_term listed = sp_x_false(x);
-    for (uint32_t i = 0; i < attrs->initializes_count && param.provenance; i++) {
-        sp_byte_range range = attrs->initializes[i];
-        sp_x_place start = sp_x_at(sp_x_object_of(x, param.provenance),
-                                   sp_t_offset(x->t, param.bits, range.start));
-        sp_term length = sp_x_word(x, (uint64_t)range.end - (uint64_t)range.start);
-        listed = sp_t_or(x->t, listed, sp_x_covers(x, start, length, place));
-    }
-    if (sp_t_is_false(listed))
-        return listed;
-    return sp_x_unless(x, listed, sp_x_wrote(x, memory, place, SP_X_ANY_BY, tag));
-}
-
-static void check_dereferenceable(sp_x_side *side, sp_sym_lane pointer, const sp_attrs *attrs) {
+static void check_dereferenceable(sp_x_side *side, const sp_type *type, sp_sym_lane pointer,
+                                  const sp_attrs *attrs) {
     sp_encoder *x = side->x;
     sp_terms *t = x->t;
     uint64_t sizes[] = {sp_attrs_dereferenceable(attrs), attrs->dereferenceable_or_null};
     for (size_t or_null = 0; or_null < SP_COUNT_OF(sizes); or_null++) {
         if (!sizes[or_null])
             continue;
-        if (pointer.bits->width != x->width || sizes[or_null] > sp_x_largest_size(x)->value) {
+        if (!sp_sym_has_objects(&side->symbolic, type) ||
+            sizes[or_null] > sp_x_largest_size(x)->value) {
             sp_x_stop(x, "a dereferenceable pointer of this kind is not modelled");
             return;
         }
@@ -121,6 +106,15 @@ static void check_dereferenceable(sp_x_side *side, sp_sym_lane pointer, const sp
     }
 }
 
+// One that is not modelled may give poison, as `nofpclass` does, or be undefined, as `byref`.
+static void apply_unknown_attr(sp_x_side *side, const char *name, sp_sym_lane *lane) {
+    sp_terms *t = side->x->t;
+    sp_term provenance = lane->provenance ? lane->provenance : lane->bits;
+    sp_x_undefined(side,
+                   SP_T_CALL(t, name, SP_BOOL, lane->bits, lane->undef, lane->poison, provenance));
+    lane->poison = sp_t_or(t, lane->poison, SP_T_CALL(t, name, SP_BOOL, lane->bits, lane->undef));
+}
+
 sp_sym_value sp_x_promised(sp_x_side *side, const sp_type *type, sp_sym_value value,
                            const sp_attrs *attrs) {
     sp_terms *t = side->x->t;
@@ -130,14 +124,17 @@ sp_sym_value sp_x_promised(sp_x_side *side, const sp_type *type, sp_sym_value va
         sp_memdup(&t->arena, sp_sym_with_attrs(&side->symbolic, type, value, attrs),
                   type->lane_count * sizeof *lanes);
     for (uint32_t i = 0; attrs->unmodelled && i < type->lane_count; i++)
-        lanes[i].poison =
-            sp_t_or(t, lanes[i].poison,
-                    SP_T_CALL(t, attrs->unmodelled, SP_BOOL, lanes[i].bits, lanes[i].undef));
+        apply_unknown_attr(side, attrs->unmodelled, &lanes[i]);
     sp_term ill_defined = sp_sym_breaks_noundef(&side->symbolic, type, lanes, attrs);
     sp_x_undefined(side, ill_defined);
     if (type->kind == SP_TYPE_PTR)
-        check_dereferenceable(side, *lanes, attrs);
+        check_dereferenceable(side, type, *lanes, attrs);
     return lanes;
+}
+
+void sp_x_expect_no_attrs(sp_x_side *side, const sp_value *op) {
+    if (side->index == SP_X_AFTER && !sp_attrs_imply(&sp_no_attrs, sp_result_attrs(op)))
+        sp_x_gap(side->x, "after has attributes on an op that takes none");
 }
 
 static void check_signature_attrs(sp_encoder *x, const sp_attrs *before, const sp_attrs *after) {

@@ -153,13 +153,8 @@ static void check_new_atomic(sp_x_side *side, const sp_x_touch *new) {
 }
 
 sp_term sp_x_published_later(sp_encoder *x, const sp_x_call *call, sp_term object) {
-    const sp_x_side *before = &x->sides[SP_X_BEFORE];
-    if (!sp_x_releases(call->op))
-        return sp_x_false(x);
-    sp_term any = sp_x_has_escaped(x, before->escaped, object);
-    for (uint32_t i = 0; i < before->exits.count; i++)
-        any = sp_t_or(x->t, any, sp_x_has_escaped(x, before->exits.at[i].escaped, object));
-    return any;
+    return sp_x_releases(call->op) ? sp_x_ever_escapes(&x->sides[SP_X_BEFORE], object)
+                                   : sp_x_false(x);
 }
 
 void sp_x_note_races(sp_x_side *side, sp_x_tagged access) {

@@ -116,11 +116,15 @@ static sp_term stays_alive(sp_encoder *x, sp_term object) {
 
 sp_term sp_x_frees(sp_encoder *x, const sp_x_call *model, sp_term object) {
     sp_terms *t = x->t;
-    if (model->effects & SP_FN_NOFREE || sp_x_global_of(x, object))
+    bool by_others = model->effects & SP_FN_NOFREE;
+    if ((by_others && !model->synchronizes) || sp_x_global_of(x, object))
         return sp_x_false(x);
     sp_term callers = sp_t_or(t, sp_x_is_foreign(x, object), sp_x_is_kind(x, object, SP_X_NOALIAS));
     sp_term freeable = sp_t_or(t, sp_x_is_kind(x, object, SP_X_HEAP),
                                sp_t_and(t, callers, SP_T_CALL(t, "freeable", SP_BOOL, object)));
+    // A `nofree` callee may still have another thread free what that can reach.
+    if (by_others)
+        freeable = sp_t_and(t, freeable, sp_x_is_shared(x, model->known, object));
     if (sp_t_is_false(freeable))
         return freeable;
     char name[32];

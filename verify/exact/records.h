@@ -15,6 +15,8 @@ enum {
     SP_X_MADE = 1 << (SP_OBJECT_BITS - 1),
     SP_X_TAGS = 1 << SP_TAG_BITS,
     SP_X_COUNT_BITS = 16,
+    // The promises that a comparison of a pointer breaks.
+    SP_X_HIDES_ADDRESS = SP_ATTR_KEEPS_NO_ADDRESS | SP_ATTR_KEEPS_NO_NULLNESS,
 };
 
 typedef struct sp_encoder sp_encoder;
@@ -151,6 +153,12 @@ typedef struct sp_x_holding {
     sp_term when;
 } sp_x_holding;
 
+// The start of a local's or a heap block's life.
+typedef struct sp_x_birth {
+    sp_term object, reach;
+    sp_x_memory memory;
+} sp_x_birth;
+
 typedef struct sp_x_side {
     sp_encoder *x;
     uint32_t index; // SP_X_BEFORE or SP_X_AFTER
@@ -163,6 +171,8 @@ typedef struct sp_x_side {
     sp_sym_value *params;
     sp_term cut; // the run goes past the bound
     sp_x_escapes escaped;
+    sp_x_escapes shown; // the objects whose addresses are compared or captured
+    SP_VEC(sp_x_birth) births;
     SP_VEC(sp_x_holding) holdings;
     SP_VEC(sp_x_call *) calls;
     SP_VEC(sp_x_exit) exits;
@@ -212,6 +222,7 @@ struct sp_encoder {
     SP_VEC(sp_x_outside_byte) outside;
     SP_VEC(sp_x_tagged) unordered; // before's accesses that are unordered atomics
     SP_VEC(sp_x_touch) touches;
+    sp_x_terms early_writes; // before's volatile and atomic ones, to a probe that awaits its value
     uint32_t changes, ticks;
     sp_map memo;
 

@@ -129,6 +129,13 @@ static void run_switch(walker *w, const sp_block *block, const sp_sym_value *arg
     go(w, block, 0, w->side->now, unmatched);
 }
 
+// Phis and terminators are run as they are, whatever else they claim.
+static void expect_plain(sp_x_side *side, const sp_value *op) {
+    sp_x_expect_no_attrs(side, op);
+    if (op->unmodelled && (side->index == SP_X_AFTER || sp_x_is_opaque(op)))
+        sp_x_gap(side->x, "an op has a meaning that is not modelled");
+}
+
 static void run_return(sp_x_side *side, sp_sym_value *args) {
     const sp_value *op = side->op;
     if (op->arg_count)
@@ -141,8 +148,7 @@ static void run_terminator(walker *w, const sp_block *block, sp_sym_value *args,
     sp_x_side *side = w->side;
     sp_term always = sp_x_true(w->x);
     sp_op op = block->last->op;
-    if (block->last->unmodelled && (side->index == SP_X_AFTER || sp_x_is_opaque(block->last)))
-        sp_x_gap(w->x, "an op has a meaning that is not modelled");
+    expect_plain(side, block->last);
     if (op == SP_OP_BRANCH || op == SP_OP_SWITCH)
         sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[0]));
     if (op == SP_OP_BRANCH) {
@@ -197,8 +203,10 @@ static void run_block(walker *w, uint32_t rank) {
     w->here = sp_memdup(w->arena, &here, sizeof here);
     w->side->now = merged.state;
     const sp_value *op = block->first;
-    for (uint32_t i = 0; op->op == SP_OP_PHI; op = op->next, i++)
+    for (uint32_t i = 0; op->op == SP_OP_PHI; op = op->next, i++) {
+        expect_plain(w->side, op);
         define(w, op, merged.state.reach, merged.phis[i]);
+    }
     run_ops(w, block, op);
 }
 

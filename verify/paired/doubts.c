@@ -1,4 +1,5 @@
-// Rewrites that no run on one thread can show to be wrong, and that no pass may make.
+// Rewrites that no run on one thread can show to be wrong, and that no pass may make. The exact
+// encoder states the same rules as formulas, in verify/exact/races.c.
 #include "verify/paired/product.h"
 
 // A racing access could then see undef, or half of a value.

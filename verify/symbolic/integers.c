@@ -134,17 +134,20 @@ static sp_term inexact(sp_terms *t, sp_op op, sp_term a, sp_term b, sp_term resu
     return sp_t_nonzero(t, sp_t_arith(t, op == SP_OP_UDIV ? SP_T_UREM : SP_T_SREM, a, b));
 }
 
-static sp_term leaves_object(sp_symbolic *s, sp_sym_lane pointer, sp_term offset, sp_term result) {
+static bool is_held_to_object(const sp_symbolic *s, const sp_value *op) {
+    return op->flags & SP_INBOUNDS && sp_sym_has_objects(s, op->type->lanes[0].type);
+}
+
+static sp_term leaves_object(sp_symbolic *s, const sp_value *op, sp_sym_lane pointer,
+                             sp_term result) {
     sp_terms *t = s->t;
-    // Other address spaces have no model of their objects.
-    if (offset->width != s->module->pointer_bits)
-        return SP_T_CALL(t, "leaves object", SP_BOOL, pointer.provenance, pointer.bits, offset);
+    if (!is_held_to_object(s, op))
+        return SP_T_CALL(t, "leaves object", SP_BOOL, pointer.provenance, pointer.bits, result);
     if (s->leaves_object)
-        return sp_t_and(t, sp_t_nonzero(t, offset), s->leaves_object(s->context, pointer, result));
-    sp_term object = sp_sym_target(s, pointer), none = sp_t_const(t, offset->width, 0);
-    sp_term stays = sp_t_and(t, sp_sym_inside(s, object, pointer.bits, none),
-                             sp_sym_inside(s, object, result, none));
-    return sp_t_and(t, sp_t_nonzero(t, offset), sp_t_not(t, stays));
+        return s->leaves_object(s->context, pointer, result);
+    sp_term object = sp_sym_target(s, pointer), none = sp_t_const(t, result->width, 0);
+    return sp_t_not(t, sp_t_and(t, sp_sym_inside(s, object, pointer.bits, none),
+                                sp_sym_inside(s, object, result, none)));
 }
 
 static sp_term breaks_flag(sp_symbolic *s, const sp_value *op, uint32_t flag,
@@ -154,7 +157,7 @@ static sp_term breaks_flag(sp_symbolic *s, const sp_value *op, uint32_t flag,
     switch (flag) {
     case SP_NUW:
         // Within an object, which does not wrap, only a step back can.
-        if (op->flags & SP_INBOUNDS && a->width == s->module->pointer_bits)
+        if (is_held_to_object(s, op))
             return sign_of(t, b);
         return wraps(t, op->op, false, a, b, result);
     case SP_NSW:
@@ -170,9 +173,9 @@ static sp_term breaks_flag(sp_symbolic *s, const sp_value *op, uint32_t flag,
     case SP_NONZERO:
         return sp_t_is_zero(t, a);
     case SP_INBOUNDS:
-        return leaves_object(s, args[0], b, result);
+        return sp_t_and(t, sp_t_nonzero(t, b), leaves_object(s, op, args[0], result));
     case SP_NUSW:
-        if (op->flags & SP_INBOUNDS && a->width == s->module->pointer_bits)
+        if (is_held_to_object(s, op))
             return sp_t_bool(t, false);
         return sp_t_xor(t, sign_of(t, b), sp_t_ult(t, result, a));
     default:

@@ -65,13 +65,12 @@ sp_sym_value sp_sym_with_attrs(sp_symbolic *s, const sp_type *type, sp_sym_value
 // Whether the value, with its attributes applied, breaks their promise that it is well defined.
 sp_term sp_sym_breaks_noundef(sp_symbolic *s, const sp_type *type, sp_sym_value value,
                               const sp_attrs *attrs);
-sp_term sp_sym_aligned(sp_symbolic *s, sp_term address, uint64_t align);
 
 // objects.c
-sp_term sp_sym_object(sp_symbolic *s, sp_term provenance);
+// Whether the objects of this type of pointer are modelled. In most other address spaces they may
+// lie at null.
+bool sp_sym_has_objects(const sp_symbolic *s, const sp_type *pointer);
 sp_term sp_sym_tag(sp_symbolic *s, sp_term provenance);
-sp_term sp_sym_base(sp_symbolic *s, sp_term object);
-sp_term sp_sym_size(sp_symbolic *s, sp_term object);
 // The object that a pointer reaches: its own, or without one, the object at its address.
 sp_term sp_sym_target(sp_symbolic *s, sp_sym_lane pointer);
 sp_term sp_sym_inside(sp_symbolic *s, sp_term object, sp_term address, sp_term length);

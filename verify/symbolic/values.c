@@ -95,7 +95,7 @@ sp_term sp_sym_refines(sp_symbolic *s, const sp_type *type, sp_sym_value before,
     return all;
 }
 
-sp_term sp_sym_aligned(sp_symbolic *s, sp_term address, uint64_t align) {
+static sp_term is_aligned(sp_symbolic *s, sp_term address, uint64_t align) {
     if (align <= 1)
         return sp_t_bool(s->t, true);
     uint32_t bits = (uint32_t)__builtin_ctzll(align);
@@ -127,7 +127,7 @@ static sp_term breaks_attrs(sp_symbolic *s, sp_sym_lane lane, const sp_attrs *at
     sp_terms *t = s->t;
     sp_term broken = sp_t_bool(t, false);
     if (lane.provenance) {
-        broken = sp_t_not(t, sp_sym_aligned(s, lane.bits, attrs->align));
+        broken = sp_t_not(t, is_aligned(s, lane.bits, attrs->align));
         if (attrs->flags & SP_ATTR_NONNULL)
             broken = sp_t_or(t, broken, sp_t_is_zero(t, lane.bits));
     } else if (attrs->range_count) {
