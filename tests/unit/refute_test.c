@@ -22,6 +22,11 @@ typedef struct twins {
 
 #define QUIET "nounwind willreturn argmemonly"
 #define TEMP "%t = local size=4\n"
+#define TEMP_POINTER "%t = local size=8\nstore %t, @f\n"
+#define WRITES_RESULT "%r: ptr = call @f, %t [keeps_no_write]\nstore %t, i8 1\nstore %r, i8 2\n"
+#define MONOTONIC "%m: i8 = load %p monotonic\n"
+#define READER "call @f readonly nounwind willreturn\n"
+#define DIVIDES "%x: i8 = load %p\n%y: i8 = udiv 1, %x\nret"
 
 static const twins cases[] = {
     {"(%p: ptr, %q: ptr)", "store %p, i8 1\nstore %q, i8 2\nret",
@@ -80,6 +85,50 @@ static const twins cases[] = {
     {"() -> i8", "%a: i8 = call @f\n%b: i8 = call @own\nret %a",
      "%a: i8 [range=(0:1)] = call @f\n%b: i8 = call @own\nret %a",
      "%a: i8 = call @f\n%b: i8 [noundef range=(0:1)] = call @own\nret %a", SP_DIFFERENT_RESULT},
+    // A callee that reads nothing does the same each time.
+    {"() -> i8", "%a: i8 = call @f, i8 1 writeonly\n%b: i8 = call @f, i8 1 writeonly\nret %b",
+     "ret i8 0", "%a: i8 = call @f, i8 1 writeonly\nret %a", SP_DIFFERENT_EVENT},
+    {"()", "call @f, i8 1 writeonly\ncall @f, i8 1 writeonly\ncall @f, i8 2 writeonly\nret",
+     "call @f, i8 2 writeonly\nret", "call @f, i8 1 writeonly\ncall @f, i8 2 writeonly\nret",
+     SP_DIFFERENT_ARGUMENT},
+    // A call that becomes direct gains the attributes of its callee's declaration.
+    {"(%c: i1)", TEMP_POINTER "branch %c, a, b\na:\n%h: ptr = load %t\ncall %h\nret\nb:\nret",
+     "call @f\nret", "branch %c, a, b\na:\ncall @f nounwind willreturn readnone\nret\nb:\nret",
+     SP_DIFFERENT_EVENT},
+    {"()", "ret", "call @f readnone nounwind\nret", "call @f readnone speculatable\nret",
+     SP_DIFFERENT_EXIT},
+    {"(%p: ptr)", "store %p, i8 1\ncall @f\n%n: i32 = call @puts, @s library noreturn\nret",
+     "call @f\nunreachable", "store %p, i8 1\ncall @f\nunreachable", SP_DIFFERENT_BYTE},
+    // `dereferenceable` outlasts a callee that frees.
+    {"()", "%p: ptr [dereferenceable=1] = call @g\ncall @f, %p\nret",
+     "%p: ptr [dereferenceable=1] = call @g\ncall @f, %p\n%x: i16 = load %p\nret",
+     "%p: ptr [dereferenceable=1] = call @g\ncall @f, %p\n%x: i8 = load %p\nret",
+     SP_AFTER_UNDEFINED},
+    {"(%p: ptr, %q: ptr) -> i8", "%x: i8 = load %p scopes=(1:0)\ncall @f, %q noalias=(1:0)\nret %x",
+     "call @f, %q noalias=(1:0)\nret i8 0",
+     "call @f, %q noalias=(1:0)\n%x: i8 = load %p scopes=(1:0)\nret %x", SP_DIFFERENT_RESULT},
+    // A pointer that is kept only for reading does not come back for writing.
+    {"() -> i8", TEMP WRITES_RESULT "%x: i8 = load %t\nret %x", TEMP WRITES_RESULT "ret i8 2",
+     TEMP WRITES_RESULT "ret i8 1", SP_DIFFERENT_RESULT},
+    // A monotonic access orders nothing else.
+    {"(%p: ptr) -> i8", "%a: i8 = load %p\n" MONOTONIC "%b: i8 = load %p\nret %b",
+     MONOTONIC "ret %m", "%a: i8 = load %p\n" MONOTONIC "ret %a", SP_DIFFERENT_RESULT},
+    {"(%p: ptr [noalias]) -> i8", "%a: i8 = " READER MONOTONIC "%b: i8 = " READER "ret %b",
+     MONOTONIC "ret %m", "%a: i8 = " READER MONOTONIC "ret %a", SP_DIFFERENT_RESULT},
+    // An atomic that no other thread can reach may go, and what it acquires with it.
+    {"(%p: ptr)", "call @g\n" TEMP "%m: i8 = load %t seq_cst\n" DIVIDES, "call @f\n" DIVIDES,
+     "call @g\n" DIVIDES, SP_DIFFERENT_EVENT},
+    {"(%p: ptr)", "call @g\n" TEMP "store %t, i8 1 seq_cst\nstore %p, i8 1 seq_cst\nret",
+     "store %p, i8 1 seq_cst\nret", "call @g\nstore %p, i8 1 seq_cst\nret", SP_DIFFERENT_EVENT},
+    // An address that `ptrtoint` has exposed gives its object back.
+    {"(%p: ptr) -> ptr", "ret %p",
+     TEMP_POINTER "store %t, %p\n%a: i64 = load %t\n%q = inttoptr %a\nret %q",
+     "%a: i64 = ptrtoint %p\n%q = inttoptr %a\nret %q", SP_DIFFERENT_RESULT},
+    {"(%p: ptr, %q: ptr)", "store %q, %p\nret", "%a: i64 = ptrtoint %p\nstore %q, %a\nret",
+     "%a: i64 = ptrtoint %p\n%r = inttoptr %a\nstore %q, %r\nret", SP_DIFFERENT_BYTE},
+    {"(%q: ptr)", TEMP "store %q, %t\ncall @f, %t\nret", TEMP "store %q, null\ncall @f, %t\nret",
+     TEMP "%a: i64 = ptrtoint %t\n%u = inttoptr %a\nstore %q, %u\ncall @f, %u\nret",
+     SP_DIFFERENT_BYTE},
 };
 
 static sp_module *parse_pair(const char *signature, const char *before, const char *after) {

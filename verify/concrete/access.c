@@ -39,17 +39,6 @@ static sp_object *reached_object(sp_machine *machine, const sp_scalar *pointer) 
     return NULL;
 }
 
-static bool is_promised_dereferenceable(const sp_machine *machine, const sp_object *object) {
-    for (uint32_t i = 0; i < machine->func->params.count; i++) {
-        const sp_value *param = machine->func->params.at[i];
-        const sp_attrs *attrs = sp_result_attrs(param);
-        if ((sp_attrs_dereferenceable(attrs) || attrs->dereferenceable_or_null) &&
-            sp_lanes_of(machine, param)->object == object)
-            return true;
-    }
-    return false;
-}
-
 bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *access) {
     if (!sp_need_defined(machine, pointer, "the pointer is poison or uninitialised"))
         return false;
@@ -67,8 +56,8 @@ bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *a
     if (!state->dead || object->kind == SP_OBJECT_LOCAL)
         return true;
     // Compilers take `dereferenceable` to last for the whole call.
-    if (is_promised_dereferenceable(machine, object))
-        return sp_stop_doubtful(machine, "a dereferenceable parameter has been freed");
+    if (object->promised_to_last)
+        return sp_stop_doubtful(machine, "what a `dereferenceable` points to has been freed");
     return sp_stop_undefined(machine, "the object has been freed");
 }
 

@@ -63,6 +63,19 @@ bool sp_keep_promises(sp_machine *machine, sp_scalar *lanes, const sp_type *type
     return type->kind != SP_TYPE_PTR || check_dereferenceable(machine, lanes, attrs);
 }
 
+bool sp_keep_result_promises(sp_machine *machine, const sp_value *op) {
+    sp_scalar *lanes = sp_lanes_of(machine, op);
+    if (!op->attrs)
+        return true;
+    if (!sp_keep_promises(machine, lanes, op->type, op->attrs))
+        return false;
+    bool allocates = op->op == SP_OP_CALL && sp_call_effects(op)->heap;
+    if ((sp_attrs_dereferenceable(op->attrs) || op->attrs->dereferenceable_or_null) &&
+        op->type->kind == SP_TYPE_PTR && lanes->object && !allocates)
+        lanes->object->promised_to_last = true;
+    return true;
+}
+
 static sp_scalar argument_lane(sp_machine *machine, const sp_value *param, uint32_t lane,
                                uint32_t number) {
     sp_world *world = machine->world;
@@ -160,7 +173,7 @@ bool sp_enter(sp_machine *machine) {
         }
         if (param->type->kind == SP_TYPE_PTR && !enter_pointer(machine, param, lanes))
             return false;
-        if (param->attrs && !sp_keep_promises(machine, lanes, param->type, param->attrs))
+        if (!sp_keep_result_promises(machine, param))
             return false;
         if (machine->trace)
             sp_trace_op(machine, param);

@@ -25,6 +25,8 @@ uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op) {
         inherited |= SP_FN_NOUNWIND;
     uint32_t flags = op->op == SP_OP_CALL ? sp_call_effects(op)->flags : access_flags(op);
     flags |= machine->func->effects.flags & inherited;
+    if (flags & SP_FN_SPECULATABLE)
+        flags |= SP_FN_NO_WRITE | SP_FN_NOFREE | SP_FN_NOUNWIND | SP_FN_WILLRETURN;
     // Compilers take a callee that must make progress, and has no way to, as one that returns.
     uint32_t idle = SP_FN_MUSTPROGRESS | SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_HIDDEN;
     if (op->op == SP_OP_CALL && (flags & idle) == idle)
@@ -101,6 +103,33 @@ bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const 
            (!object->is_private || (since && since <= call->number)) &&
            !((call->op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL) &&
            !is_reserved(call, object, 0);
+}
+
+// A free touches the whole block, which alias tags may keep the callee from.
+bool sp_may_free(const sp_call *call) {
+    return call->op->op == SP_OP_CALL && !(call->flags & SP_FN_NOFREE) && !call->op->tags;
+}
+
+// No flag says whether a callee that keeps a pointer only for reading may return it for writing.
+bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint32_t operand) {
+    if (!operand || operand >= call->op->arg_count ||
+        call->op->args[operand]->type->kind != SP_TYPE_PTR)
+        return false;
+    uint32_t flags = sp_operand_flags(machine, call, operand);
+    return !(flags & (SP_ATTR_RETURNS_NO_ACCESS | SP_ATTR_RETURNS_NO_ADDRESS)) &&
+           (flags & (SP_ATTR_KEEPS_NO_WRITE | SP_ATTR_KEEPS_NO_ACCESS)) != SP_ATTR_KEEPS_NO_WRITE;
+}
+
+uint64_t sp_operand_extent(const sp_call *call, uint32_t operand) {
+    if (call->op->op != SP_OP_CALL)
+        return call->size;
+    const sp_attrs *attrs = sp_arg_attrs(call->op, operand);
+    if (attrs->flags & SP_ATTR_BYVAL)
+        return attrs->pointee_size;
+    if (!attrs->extent_arg)
+        return SP_FAR;
+    const sp_scalar *extent = call->args[attrs->extent_arg];
+    return !sp_is_known(extent) ? 0 : extent->bits < SP_FAR ? (uint64_t)extent->bits : SP_FAR;
 }
 
 static void escape(sp_machine *machine, const sp_call *call, const sp_scalar *pointer,

@@ -44,16 +44,24 @@ static bool follow_script(sp_machine *machine, const sp_call *call) {
     return sp_perform(machine, call);
 }
 
+// A device has state of its own. Another thread's writes show only after an acquire.
+static bool changes_hidden_state(const sp_call *call) {
+    if (call->op->op == SP_OP_CALL)
+        return !(call->flags & SP_FN_NO_WRITE_HIDDEN);
+    return (call->op->flags & SP_VOLATILE) || !(call->flags & SP_FN_NO_WRITE_OTHER);
+}
+
 static bool run_event(sp_machine *machine, sp_call *call) {
     const sp_machine *before = machine->before;
     uint32_t index = machine->events.count;
     call->is_event = true;
     SP_PUSH(machine->arena, machine->events, call);
-    machine->hidden_writes += call->op->op != SP_OP_CALL || !(call->flags & SP_FN_NO_WRITE_HIDDEN);
+    machine->hidden_writes += changes_hidden_state(call);
     if (before) {
         const sp_call *expected = index < before->events.count ? before->events.at[index] : NULL;
         if (!sp_match_event(machine, expected, call) || !expected)
             return false;
+        machine->matched_events++;
         call->act = expected->act;
     } else {
         sp_note_escapes(machine, call);
@@ -156,6 +164,10 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
     machine->last_act = NULL;
     if (!check_callee(machine, call->args[0]) || !check_arguments(machine, call))
         return;
+    // Only a direct call carries the attributes of its callee's declaration.
+    machine->lacks_declaration |= op->args[0]->op != SP_OP_GLOBAL &&
+                                  call->args[0]->object->global &&
+                                  machine->func->module->dialect == SP_DIALECT_LLVM;
     if (effects->heap)
         sp_run_heap_call(machine, call);
     else if (effects->flags & SP_FN_LIBRARY)
@@ -164,6 +176,8 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
         run_quiet(machine, call);
     else
         run_event(machine, call);
+    if ((call->flags & SP_FN_NORETURN) && !machine->unwinding)
+        sp_stop_undefined(machine, "the callee returns, against `noreturn`");
 }
 
 void sp_run_landing(sp_machine *machine, const sp_value *op) {

@@ -56,55 +56,8 @@ bool sp_calls_differ(sp_machine *first, const sp_call *a, sp_machine *second, co
     return sights_differ(&view);
 }
 
-static bool touches_made(const sp_call *call) {
-    for (uint32_t i = 0; i < call->op->arg_count && i < 2; i++)
-        if (call->op->args[i]->type->kind == SP_TYPE_PTR && call->args[i]->object &&
-            sp_is_made(call->args[i]->object) && (!i || call->op->op != SP_OP_STORE))
-            return true;
-    return false;
-}
-
-static bool is_block_op(const sp_value *op) {
-    return op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
-}
-
-// Compilers drop or merge some events on grounds that these runs do not check: an atomic that no
-// other thread can reach or change, and a fence next to another.
-static bool may_be_dropped(const sp_machine *machine, uint32_t index) {
-    if (index >= machine->events.count)
-        return false;
-    const sp_call *call = machine->events.at[index];
-    if (call->op->op == SP_OP_CALL || (call->op->flags & SP_VOLATILE))
-        return false;
-    if (call->op->op == SP_OP_FENCE)
-        return (index && machine->events.at[index - 1]->op->op == SP_OP_FENCE) ||
-               (index + 1 < machine->events.count &&
-                machine->events.at[index + 1]->op->op == SP_OP_FENCE);
-    const sp_object *object = call->args[0]->object;
-    return !object || sp_is_constant(object) ||
-           (object->is_private && !object->state[machine->side].escaped_at);
-}
-
-// The same holds for turning one kind of access into another.
-static bool may_be_recast(const sp_call *a, const sp_call *b) {
-    if (!a || !b || a->op->op == SP_OP_CALL || b->op->op == SP_OP_CALL)
-        return false;
-    if (is_block_op(a->op))
-        return is_block_op(b->op) ? a->op->op != b->op->op || touches_made(a)
-                                  : a->size <= 8 || touches_made(a);
-    if (a->op->flags & SP_VOLATILE)
-        return a->op->op == b->op->op && a->size != b->size && touches_made(a);
-    return a->op->op == SP_OP_RMW && b->op->op != SP_OP_FENCE;
-}
-
 static bool report_event(sp_machine *after, const sp_call *expected, const sp_call *found,
                          const char *why) {
-    uint32_t index = after->events.count - (found != NULL);
-    if (after->may_misalign || may_be_dropped(after->before, index) ||
-        may_be_recast(expected, found)) {
-        after->stopped = false;
-        return sp_stop_unsure(after, "the events differ in a way that may be allowed");
-    }
     after->mismatch =
         (sp_mismatch){.found = true,
                       .kind = SP_DIFFERENT_EVENT,
@@ -174,8 +127,6 @@ bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *f
         return true;
     after->mismatch.at[0] = expected->op;
     after->mismatch.at[1] = found->op;
-    if (after->may_misalign || may_be_dropped(after->before, after->events.count - 1))
-        after->mismatch.found = false;
     return sp_stop_unsure(after, "an event differs");
 }
 
@@ -264,30 +215,6 @@ static bool exits_differ(sp_machine *after) {
     return true;
 }
 
-// Whether another of the run's allocations, with another outcome, could have been taken for it.
-static bool has_rival(const sp_machine *before, const sp_call *failed) {
-    for (uint32_t i = 0; i < before->allocations.count; i++) {
-        const sp_call *other = before->allocations.at[i];
-        if (!other->act->fails && other->op != failed->op && other->size == failed->size)
-            return true;
-    }
-    return false;
-}
-
-// After may drop or reorder allocations, and so their failures, which the scripts cannot follow.
-static bool allocations_agree(const sp_machine *after) {
-    const sp_machine *before = after->before;
-    for (uint32_t i = 0; i < before->allocations.count; i++) {
-        const sp_call *call = before->allocations.at[i];
-        if (call->act->fails &&
-            (i >= after->allocations.count || after->allocations.at[i]->size != call->size ||
-             before->plan->allocation_count != after->plan->allocation_count ||
-             has_rival(before, call)))
-            return false;
-    }
-    return true;
-}
-
 static void compare_endings(sp_machine *after) {
     const sp_machine *before = after->before;
     sp_mismatch whole = {.found = true, .why = after->why, .at = {before->at, after->at}};
@@ -314,8 +241,9 @@ static void compare_endings(sp_machine *after) {
 void sp_compare_endings(sp_machine *after) {
     if (!after->mismatch.found)
         compare_endings(after);
-    if (after->mismatch.found && !allocations_agree(after)) {
+    const char *leeway = after->mismatch.found ? sp_find_leeway(after) : NULL;
+    if (leeway) {
         after->mismatch.found = after->stopped = false;
-        sp_stop_unsure(after, "after may have dropped or moved an allocation that fails");
+        sp_stop_unsure(after, leeway);
     }
 }

@@ -118,6 +118,6 @@ void sp_run_heap_call(sp_machine *machine, sp_call *call) {
     } else if (allocate(machine, call, sp_lanes_of(machine, op))) {
         sp_lanes_of(machine, op)->origin = sp_trail_draw(
             machine->world, sp_key(machine->last_act->key, SP_TOPIC_FAILS, 0), &sp_void_type);
-        sp_keep_promises(machine, sp_lanes_of(machine, op), op->type, sp_result_attrs(op));
+        sp_keep_result_promises(machine, op);
     }
 }

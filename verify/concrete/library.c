@@ -255,5 +255,5 @@ void sp_run_library_call(sp_machine *machine, const sp_call *call) {
     if (!run_known(&t, call->args[0]->object->global, sp_lanes_of(machine, op)))
         sp_stop_unsure(machine, "the library function is not modelled");
     else if (!machine->stopped)
-        sp_keep_promises(machine, sp_lanes_of(machine, op), op->type, sp_result_attrs(op));
+        sp_keep_result_promises(machine, op);
 }

@@ -18,6 +18,8 @@ void sp_leave(sp_machine *machine, sp_run_end end, const sp_value *op);
 // A lane that breaks a promise becomes poison, or stops the run.
 bool sp_keep_promises(sp_machine *machine, sp_scalar *lanes, const sp_type *type,
                       const sp_attrs *attrs);
+// The same for the value of a parameter, a load or a call.
+bool sp_keep_result_promises(sp_machine *machine, const sp_value *op);
 // Stops the run unless the value is a single one. Its bits may still be unknown.
 bool sp_need_defined(sp_machine *machine, const sp_scalar *scalar, const char *why);
 bool sp_need_known(sp_machine *machine, const sp_scalar *scalar, const char *why);
@@ -143,15 +145,16 @@ uint32_t sp_operand_flags(const sp_machine *machine, const sp_call *call, uint32
 bool sp_may_halt(const sp_call *call);
 bool sp_may_write_through(const sp_machine *machine, const sp_call *call, uint32_t operand);
 bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const sp_object *object);
+bool sp_may_free(const sp_call *call);
+bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint32_t operand);
+// How many bytes from the operand on the op may touch; SP_FAR where it may touch the whole object.
+uint64_t sp_operand_extent(const sp_call *call, uint32_t operand);
 void sp_note_escapes(sp_machine *machine, const sp_call *call);
 
 // script.c chooses what the world does, and perform.c does it.
 sp_act *sp_begin_act(sp_machine *machine, const sp_value *op);
 void sp_script_call(sp_machine *machine, sp_call *call);
 void sp_script_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act);
-bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint32_t operand);
-// How many bytes from the operand on the op may touch; SP_FAR where it may touch the whole object.
-uint64_t sp_operand_extent(const sp_call *call, uint32_t operand);
 bool sp_perform(sp_machine *machine, const sp_call *call);
 // Sends the call's exception to its landing, or out of the function.
 bool sp_unwind(sp_machine *machine, const sp_call *call);
@@ -166,6 +169,9 @@ bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *f
 bool sp_calls_differ(sp_machine *first, const sp_call *a, sp_machine *second, const sp_call *b,
                      sp_mismatch *mismatch);
 void sp_compare_endings(sp_machine *after);
+
+// leeway.c: why the difference that after's run has found may be allowed, or NULL.
+const char *sp_find_leeway(const sp_machine *after);
 
 // show.c
 void sp_trace_op(sp_machine *machine, const sp_value *op);

@@ -155,7 +155,7 @@ static bool do_free(sp_machine *machine, const sp_call *call, const sp_input_lan
                        ? sp_may_write_through(machine, call, lane->index) &&
                              !(sp_operand_flags(machine, call, lane->index) & SP_ATTR_NOFREE)
                        : block.object && sp_may_write_unnamed(machine, call, block.object);
-        if (!may || (call->flags & SP_FN_NOFREE))
+        if (!may || !sp_may_free(call))
             return sp_stop_unsure(machine, "a script frees what the callee may not");
     }
     return sp_free_block(machine, &block, NULL);
@@ -284,5 +284,5 @@ bool sp_take_result(sp_machine *machine, const sp_value *op, const sp_call *call
         else
             return false;
     }
-    return !op->attrs || sp_keep_promises(machine, result, op->type, op->attrs);
+    return sp_keep_result_promises(machine, op);
 }

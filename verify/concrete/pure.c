@@ -14,12 +14,21 @@ static sp_scalar use(sp_machine *machine, const sp_value *op, sp_scalar scalar, 
     return scalar;
 }
 
+static sp_scalar expose(sp_machine *machine, sp_scalar pointer) {
+    if (pointer.flags & SP_IS_POINTER) {
+        pointer.object->state[machine->side].exposed = true;
+        machine->exposes_made |= sp_is_made(pointer.object);
+    }
+    pointer.flags &= (uint8_t)~SP_PROVENANCE;
+    return pointer;
+}
+
 static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args) {
     switch (op->op) {
     case SP_OP_PTRTOINT:
-        args->flags &= (uint8_t)~SP_PROVENANCE;
-        return *args;
+        return expose(machine, *args);
     case SP_OP_INTTOPTR:
+        args->flags |= SP_IS_CAST;
         return *args;
     case SP_OP_OPAQUE:
         return sp_float_op(machine, op, args);

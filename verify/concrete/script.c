@@ -151,18 +151,6 @@ static bool awaits_filling(const sp_machine *machine, const sp_object *object) {
     return !state->log.count || state->log.at[state->log.count - 1].writer->op == SP_OP_LIFE_START;
 }
 
-uint64_t sp_operand_extent(const sp_call *call, uint32_t operand) {
-    if (call->op->op != SP_OP_CALL)
-        return call->size;
-    const sp_attrs *attrs = sp_arg_attrs(call->op, operand);
-    if (attrs->flags & SP_ATTR_BYVAL)
-        return attrs->pointee_size;
-    if (!attrs->extent_arg)
-        return SP_FAR;
-    const sp_scalar *extent = call->args[attrs->extent_arg];
-    return !sp_is_known(extent) ? 0 : extent->bits < SP_FAR ? (uint64_t)extent->bits : SP_FAR;
-}
-
 static void draw_writes(sp_machine *machine, const sp_call *call) {
     sp_world *world = machine->world;
     uint32_t pointless =
@@ -199,8 +187,7 @@ static void draw_writes(sp_machine *machine, const sp_call *call) {
 
 static void draw_free(sp_machine *machine, const sp_call *call) {
     uint64_t key = sp_key(call->act->key, SP_TOPIC_FREES, 0);
-    if (call->op->op != SP_OP_CALL ||
-        !sp_draw_chance(machine->world, key, machine->world->style->free))
+    if (!sp_may_free(call) || !sp_draw_chance(machine->world, key, machine->world->style->free))
         return;
     uint32_t operand = (uint32_t)(sp_draw_bits(machine->world, key + 1) % call->op->arg_count);
     if (!sp_may_write_through(machine, call, operand) ||
@@ -224,13 +211,6 @@ void sp_script_call(sp_machine *machine, sp_call *call) {
         require_writes(machine, call);
         sp_script_result(machine, call->op, call, act);
     }
-}
-
-bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint32_t operand) {
-    return operand && operand < call->op->arg_count &&
-           call->op->args[operand]->type->kind == SP_TYPE_PTR &&
-           !(sp_operand_flags(machine, call, operand) &
-             (SP_ATTR_RETURNS_NO_ACCESS | SP_ATTR_RETURNS_NO_ADDRESS));
 }
 
 // Now and then a pointer result is one that the callee has been given.

@@ -57,6 +57,13 @@ static bool may_be_same_global(const sp_object *a, const sp_object *b) {
             (sp_is_constant(a) && sp_is_constant(b) && !(global->flags & SP_GLOBAL_FUNCTION)));
 }
 
+// A pointer that is made from an address gets its object back if a `ptrtoint` has exposed that.
+// Which object on the right a local or a heap block stands for may not be known yet.
+static bool is_exposed(const sp_view *view, const sp_object *left) {
+    const sp_machine *right = view->machine[1];
+    return sp_is_made(left) ? right->exposes_made : left->state[right->side].exposed;
+}
+
 // The left one has provenance, and neither is poison or uninitialised.
 static bool addresses_differ(const sp_view *view, const sp_scalar *left, const sp_scalar *right) {
     sp_object *object = left->object;
@@ -66,13 +73,15 @@ static bool addresses_differ(const sp_view *view, const sp_scalar *left, const s
             return false;
         if (left->bits != right->bits)
             return true;
-        return left->bits && (!has_object || right->object != object) &&
-               (has_object || !is_one_run(view));
+        if (!left->bits)
+            return false;
+        return has_object ? right->object != object
+                          : !is_one_run(view) && !is_exposed(view, object);
     }
     if (is_one_run(view) || (!view->call[0] && object->kind == SP_OBJECT_LOCAL))
         return false;
-    if (!has_object)
-        return object->kind == SP_OBJECT_LOCAL || right->bits; // the allocation might have failed
+    if (!has_object) // null may stand for an allocation that has failed
+        return right->bits ? !is_exposed(view, object) : object->kind == SP_OBJECT_LOCAL;
     if (!sp_is_made(right->object))
         return !sp_is_constant(right->object);
     pairing pair = pairing_of(left, right);
@@ -148,6 +157,14 @@ static sp_scalar whole_pointer(const sp_cell *cell) {
         .bits = cell->address, .object = cell->object, .param = cell->param, .flags = cell->flags};
 }
 
+// A part of a pointer on the left, and known data on the right.
+static bool bare_byte_differs(const sp_view *view, const sp_cell *left, const sp_cell *right) {
+    bool may_point = (right->flags & SP_IS_CAST) && is_exposed(view, left->object);
+    if (!sp_is_made(left->object))
+        return left->bits != right->bits || (left->address && !may_point);
+    return !may_point && (right->bits || left->object->kind != SP_OBJECT_HEAP);
+}
+
 static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *right) {
     if ((left->flags | right->flags) & SP_IS_VAGUE)
         return false;
@@ -162,7 +179,7 @@ static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *righ
     if (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL)
         return false;
     if (!(right->flags & SP_IS_POINTER))
-        return loose || right->bits || left->object->kind != SP_OBJECT_HEAP;
+        return loose || bare_byte_differs(view, left, right);
     sp_scalar pointers[2] = {whole_pointer(left), whole_pointer(right)};
     // Parts of two pointers into one object are the same where their bits are.
     if (left->object == right->object && !left->object->is_private)

@@ -25,7 +25,8 @@ enum {
     SP_IS_POINTER = 1 << 3, // it has an object's provenance
     SP_IS_NONZERO = 1 << 4, // whatever its unknown bits are, as the result of `memcmp` may be
     SP_IS_ADRIFT = 1 << 5,  // an offset from an address at which there is no object, such as null
-    SP_PROVENANCE = SP_IS_POINTER | SP_IS_ADRIFT,
+    SP_IS_CAST = 1 << 6,    // an `inttoptr` has made it
+    SP_PROVENANCE = SP_IS_POINTER | SP_IS_ADRIFT | SP_IS_CAST,
     SP_IS_UNUSABLE = SP_IS_POISON | SP_IS_VAGUE,
 };
 
@@ -111,6 +112,7 @@ typedef struct sp_object_state {
     uint32_t writable_at; // the first that may write through such a pointer, or 0
     bool dead, was_dead;
     bool has_noalias; // a `noalias` parameter points to it
+    bool exposed;     // a `ptrtoint` has taken its address
 } sp_object_state;
 
 typedef enum sp_object_kind {
@@ -137,9 +139,10 @@ struct sp_object {
     bool fitted; // it grows as before needs
     bool read_only;
     bool needs_writing;
-    bool named;     // the world has handed out a pointer to it
-    bool is_block;  // it has been freed, so it starts at offset 0
-    bool uncertain; // it may be another global
+    bool named;            // the world has handed out a pointer to it
+    bool is_block;         // it has been freed, so it starts at offset 0
+    bool uncertain;        // it may be another global
+    bool promised_to_last; // a parameter or a result that points to it is `dereferenceable`
     sp_supply supply;
     sp_object_state state[2];
 
@@ -197,6 +200,7 @@ typedef struct sp_plan {
     sp_scalar *lanes, *spare;
     uint64_t align;            // the largest that an access claims
     uint32_t allocation_count; // of calls that allocate
+    uint32_t ordered_count;    // of volatile accesses, ordered atomics and fences
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
     const char *refusal; // why it cannot run at all, or NULL
@@ -294,6 +298,8 @@ struct sp_machine {
     bool unwinding;         // the last call did, and a `caught` follows
     bool endless;           // it ran too long, and certainly never ends
     bool may_misalign;      // a call that it took for a quiet one may be before's next event
+    bool lacks_declaration; // it has called a named function through a pointer
+    bool exposes_made;      // a `ptrtoint` has taken the address of a local or a heap block
     sp_act *last_act;       // of the last call
     const sp_scalar *result;
     const sp_type *result_type;
@@ -306,6 +312,7 @@ struct sp_machine {
     SP_VEC(sp_call *) allocations;
     SP_VEC(const sp_tags *) scopes_begun;
     uint32_t call_count, hidden_writes;
+    uint32_t matched_events; // in after's run: those that agree with before's
 };
 
 static inline sp_scalar *sp_lanes_of(const sp_machine *machine, const sp_value *value) {
