@@ -16,17 +16,8 @@ build() {
 as_ssa() { "$STOREPROOF" opt --passes copyelim=0 "$1"; }
 generate() { for seed in {1..20}; do "$STOREPROOF" gen --seed "$seed" --emit "$1" >"gen-$seed"; done; }
 
-# Each of these fills the current folder with inputs to start from.
-seed_ssa() {
-    cp "$root"/seeds/*.ssa .
-    generate ssa
-    for file in "$root"/tests/cases/semantics/*.ok.ll; do as_ssa "$file" >"${file##*/}"; done
-}
-seed_mach() { cp "$root"/seeds/machine/*.mach . && generate mach; }
-seed_llvm() { cp "$root"/tests/cases/{semantics,live}/*.ll . && generate llvm; }
-seed_go() {
-    for file in "$root"/tests/cases/go/*.go; do "$STOREPROOF" check --target go "$file" >/dev/null || true; done
-    GOFLAGS=-trimpath "$STOREPROOF" go build sync >/dev/null || true
+small_go_pairs() {
+    "$STOREPROOF" go build sync >/dev/null || true
     cat "${STOREPROOF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/storeproof}"/go-*/pairs/*.pairs | awk '
         /^pair\t/ { text = "" }
         { text = text $0 "\n" }
@@ -36,11 +27,24 @@ seed_go() {
             close(name)
         }'
 }
-seed_replay() {
-    for file in "$root"/tests/cases/{semantics,reported}/*.bad.ll; do
-        { "$STOREPROOF" check --json --timeout 1 "$file" || true; } >"${file##*/}"
-        as_ssa "$file" >>"${file##*/}"
-    done
+
+# Fills the current folder with inputs to start from.
+seed() {
+    case $1 in
+    ssa)
+        cp "$root"/seeds/*.ssa . && generate ssa
+        for file in "$root"/tests/cases/semantics/*.ok.ll; do as_ssa "$file" >"${file##*/}"; done
+        ;;
+    mach) cp "$root"/seeds/machine/*.mach . && generate mach ;;
+    llvm) cp "$root"/tests/cases/{semantics,live}/*.ll . && generate llvm ;;
+    go) small_go_pairs ;;
+    replay)
+        for file in "$root"/tests/cases/{semantics,reported}/*.bad.ll; do
+            { "$STOREPROOF" check --json --timeout 1 "$file" || true; } >"${file##*/}"
+            as_ssa "$file" >>"${file##*/}"
+        done
+        ;;
+    esac
 }
 
 # LLVM's own reader crashes on some damaged text, which the command must refuse as bad input.
@@ -56,7 +60,7 @@ is_llvms_fault() {
 fuzz() {
     local corpus=$work/corpus-$1 spent=0 runs=0 faults=0 in_llvm=0 TIMEFORMAT='%0U %0S' user system
     build "$2"
-    [[ -d $corpus ]] || (mkdir "$corpus" && cd "$corpus" && "seed_$1")
+    [[ -d $corpus ]] || (mkdir "$corpus" && cd "$corpus" && seed "$1")
     while ((spent < limit && faults < 5)); do
         rm -f "$work/crash"
         { time "$work/$2" "$corpus" -max_total_time=$((limit - spent)) -max_len=6000 -timeout=20 \

@@ -46,7 +46,6 @@ bool sp_pair_confirm_claims(product *p) {
         const claim *c = &p->claims.at[i];
         void **seen = sp_map_slot(p->arena, &noted, c, sizeof *c);
         if (!*seen) {
-
             broken = sp_t_or(t, broken, is_broken(p, c, probe));
             batched++;
         }

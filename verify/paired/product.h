@@ -351,6 +351,9 @@ bool sp_pair_lifetimes_hold(product *p);
 // scopes.c
 const sp_tags *sp_pair_in_old_names(product *p, const sp_tags *tags);
 
+// initializes.c
+bool sp_pair_initializes_holds(product *p);
+
 // invariants.c
 bool sp_pair_invariants_hold(product *p);
 
