@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/base/format.h"
+#include "core/ir/accesses.h"
+#include "core/ir/spaces.h"
 
 static const char routine_prefix[] = "sp.";
 
@@ -29,7 +31,7 @@ sp_mach_op sp_arithmetic_for(sp_op op) {
 
 sp_reg sp_pass_lane(sp_regs *taken, const sp_type *lane) {
     sp_regs class = lane->kind == SP_TYPE_FLOAT ? SP_FLOAT_REGS : ~SP_FLOAT_REGS;
-    sp_regs left = SP_CALLER_SAVED & class & ~*taken;
+    sp_regs left = SP_CALL_CLOBBERED & class & ~*taken;
     *taken |= left & -left;
     return left ? sp_first_reg(left) : SP_NO_REG;
 }
@@ -170,19 +172,28 @@ static bool can_pass(sp_regs *taken, const sp_type *type) {
     return true;
 }
 
+// An attribute that is not modelled could be like `byval`, but only on a pointer.
+static const char *attribute_obstacle(const sp_attrs *attrs, const sp_type *type) {
+    if (attrs->flags & SP_ATTR_BYVAL)
+        return "the machine has no `byval`";
+    return attrs->unmodelled && sp_type_has_pointer(type) ? "a pointer's attribute is not modelled"
+                                                          : NULL;
+}
+
 static const char *type_obstacle(const sp_value *value) {
     for (uint32_t i = 0; i < value->type->lane_count; i++)
         if (value->type->lanes[i].type->bits > 64)
             return "no register holds a scalar of over 64 bits";
-    return sp_result_attrs(value)->flags & SP_ATTR_BYVAL ? "the machine has no `byval`" : NULL;
+    return attribute_obstacle(sp_result_attrs(value), value->type);
 }
 
 static const char *call_obstacle(const sp_value *value) {
     sp_regs taken = 0;
     bool direct = value->op == SP_OP_CALL && value->args[0]->op == SP_OP_GLOBAL;
     for (uint32_t i = direct; i < value->arg_count; i++) {
-        if (sp_arg_attrs(value, i)->flags & SP_ATTR_BYVAL)
-            return "the machine has no `byval`";
+        const char *why = attribute_obstacle(sp_arg_attrs(value, i), value->args[i]->type);
+        if (why)
+            return why;
         if (!can_pass(&taken, value->args[i]->type))
             return "the operands do not fit in 16 integer and 8 float registers";
     }
@@ -191,11 +202,23 @@ static const char *call_obstacle(const sp_value *value) {
                : "the result does not fit in 16 integer and 8 float registers";
 }
 
+static bool accesses_another_memory(const sp_value *value) {
+    sp_extent extents[SP_MOST_EXTENTS];
+    for (uint32_t i = sp_extents_of(value, extents); i--;) {
+        uint32_t space = value->args[extents[i].operand]->type->space;
+        if (space && !sp_is_collected_space(space))
+            return true;
+    }
+    return false;
+}
+
 static const char *obstacle(const sp_value *value, const sp_cfg *cfg) {
     if (value->op == SP_OP_CAUGHT || value->op == SP_OP_LANDING || value->op == SP_OP_UNWIND)
         return "the machine has no exceptions";
     if (value->unmodelled && !sp_is_only_promise(value->unmodelled))
         return "its meaning is not modelled";
+    if (accesses_another_memory(value))
+        return "the machine has no memory in other address spaces";
     if (value->op == SP_OP_GLOBAL && sp_is_routine(value->global->name))
         return "names that start with `sp.` are kept for routines";
     if (value->op == SP_OP_LOCAL &&

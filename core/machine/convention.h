@@ -2,7 +2,8 @@
 //
 // A value is its lanes, each zero-extended in a register. Parameters, arguments and results take
 // r0 to r15 and f0 to f7 in order, by the class of each lane. The nth local is the nth shared slot.
-// An op that the machine lacks is a call of a routine, whose name says all that the op does.
+// An op that the machine lacks is a call of a routine, whose name says all that the op does. A
+// function owes its caller no other register: see SP_CALL_CLOBBERED.
 #ifndef SP_CORE_MACHINE_CONVENTION_H
 #define SP_CORE_MACHINE_CONVENTION_H
 

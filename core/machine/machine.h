@@ -35,8 +35,9 @@ typedef uint64_t sp_regs; // a bit for each register
 
 #define SP_ALL_REGS (((sp_regs)1 << SP_REGS) - 1)
 #define SP_FLOAT_REGS (SP_ALL_REGS >> SP_INT_REGS << SP_INT_REGS)
-// r0 to r15 and f0 to f7, which a call may change.
-#define SP_CALLER_SAVED ((sp_regs)0xFF0000FFFF)
+// r0 to r15 and f0 to f7, which a call may change. The machine itself saves the others at a call
+// and restores them at the return, so no register is the callee's to keep.
+#define SP_CALL_CLOBBERED ((sp_regs)0xFF0000FFFF)
 
 typedef enum sp_mach_op {
 #define SP_INSTRUCTION(name, ...) SP_M_##name,

@@ -15,8 +15,8 @@ static json_t *optional(const char *text) {
 }
 
 static json_t *mention_json(sp_mach_mention mention) {
-    return mention.text ? json_pack("{so sI}", "op", optional(mention.text), "line",
-                                    (json_int_t)mention.line)
+    return mention.text ? json_pack("{so so* sI}", "op", optional(mention.text), "file",
+                                    optional(mention.file), "line", (json_int_t)mention.line)
                         : NULL;
 }
 

@@ -7,7 +7,6 @@
 
 #include "core/base/clock.h"
 #include "core/text/text.h"
-#include "fuzz/machine/generate.h"
 #include "fuzz/machine/shrink.h"
 #include "fuzz/reduce/reduce.h"
 
@@ -224,26 +223,4 @@ void sp_reduce_mach_fault(sp_mach_lab *lab, sp_any_func func, double deadline,
                                                      "reduce_seconds", sp_now() - began));
     sp_mach_pipeline_free(r.alone);
     sp_arena_free(&arena);
-}
-
-sp_drawn_func sp_draw_func_for(const sp_mach_pipeline *pipeline, const char *passes, uint64_t seed,
-                               uint64_t index) {
-    sp_choices choices = sp_choices_of_seed(seed, index);
-    sp_gen_settings settings = {.aim = pipeline->lowers ? pipeline->ssa_text : passes};
-    sp_drawn_func drawn = {0};
-    if (pipeline->lowers) {
-        drawn.module = sp_gen_module(&settings, &choices);
-        drawn.func.ssa = sp_gen_lowerable(drawn.module, "f", &settings, &choices);
-        return drawn;
-    }
-    sp_mach_func *func = SP_NEW(&drawn.arena, sp_mach_func);
-    bool big_endian = sp_gen_mach_order(&settings, &choices);
-    *func = sp_gen_mach_func(&drawn.arena, "f", big_endian, &settings, &choices);
-    drawn.func.code = func;
-    return drawn;
-}
-
-void sp_drawn_func_free(sp_drawn_func *drawn) {
-    sp_module_free(drawn->module);
-    sp_arena_free(&drawn->arena);
 }

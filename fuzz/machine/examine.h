@@ -33,6 +33,8 @@ void sp_mach_outcome_free(sp_mach_outcome *outcome);
 void sp_reduce_mach_fault(sp_mach_lab *lab, sp_any_func func, double deadline,
                           sp_mach_outcome *outcome);
 
+// drawn.c
+
 // A generated program, which owns its function.
 typedef struct sp_drawn_func {
     sp_arena arena;

@@ -52,7 +52,7 @@ static sp_script script_of(const sp_mach_state *state, const sp_func *func, uint
     for (uint32_t i = 0; i < index; i++)
         turn += state->calls.at[i].instr == call->instr;
     sp_script script = {.site = sp_site_of(lifted_call(func, call->instr), turn)};
-    for (uint64_t i = 0; i < (uint64_t)__builtin_popcountll(SP_CALLER_SAVED); i++)
+    for (uint64_t i = 0; i < (uint64_t)__builtin_popcountll(SP_CALL_CLOBBERED); i++)
         SP_PUSH(state->arena, script.result,
                 (sp_input_lane){.bits = call->value ? call->value + i : 0});
     for (uint32_t i = 0; i < call->addresses.count; i++) {

@@ -205,6 +205,76 @@ static void each_right_pair_is_proved_and_its_twin_refuted(void **state) {
     sp_mach_checker_close(&checker);
 }
 
+// No run gives a symbol such an address, so these cannot be refuted.
+static void a_symbol_may_be_null_or_another(void **state) {
+    static const char *const tests[] = {"symbol r0, @a|set64.eq r0, r0, 0|ret r0",
+                                        "symbol r0, @a|symbol r1, @b|set64.eq r0, r0, r1|ret r0"};
+    sp_mach_checker checker = {0};
+    (void)state;
+    for (size_t i = 0; i < SP_COUNT_OF(tests); i++)
+        assert_int_equal(check_bodies(&checker, tests[i], "const r0, 0|ret r0").plain.verdict,
+                         SP_UNKNOWN);
+    sp_mach_checker_close(&checker);
+}
+
+static sp_verdict check_lowered(sp_mach_checker *checker, const char *source, const char *body) {
+    sp_module *ssa = parse_or_fail(source);
+    sp_mach_module *code = body_or_fail("little", body);
+    sp_mach_result result = sp_check_lowering(checker, ssa->funcs.at[0], code->funcs.at[0],
+                                              &(sp_check_options){.timeout = 120, .quick = true});
+    sp_mach_difference_free(result.difference);
+    sp_mach_module_free(code);
+    sp_module_free(ssa);
+    return result.plain.verdict;
+}
+
+#define ACROSS_A_CALL(type)                                                                        \
+    "global @g function\nfunc @f(%x: " type ") -> " type " {\ncall @g\nret %x\n}"
+
+static void each_right_lowering_is_proved_and_its_twin_is_not(void **state) {
+    static const struct {
+        const char *source, *right, *wrong;
+        sp_verdict verdict; // of the wrong one
+    } cases[] = {
+        // A call keeps r16 and f8 and those above, and the function need not restore them.
+        {ACROSS_A_CALL("i64"), "mov r16, r0|call @g|mov r0, r16|ret r0",
+         "mov r15, r0|call @g|mov r0, r15|ret r0", SP_REFUTED},
+        {ACROSS_A_CALL("f64"), "mov f8, f0|call @g|mov f0, f8|ret f0",
+         "mov f7, f0|call @g|mov f0, f7|ret f0", SP_REFUTED},
+        // They bring nothing in, and take nothing out.
+        {"func @f() -> i64 {\nret 0\n}", "const r31, 0|mov r0, r31|ret r0", "mov r0, r31|ret r0",
+         SP_UNKNOWN},
+        {"func @f() -> i64 {\nret 7\n}", "const r0, 7|ret r0", "const r16, 7|ret r16", SP_REFUTED},
+        {"global @g function\nfunc @f() {\ncall @g, i64 7\nret\n}", "const r0, 7|call @g, r0|ret",
+         "const r16, 7|call @g, r16|ret", SP_UNKNOWN},
+        // A load of no bytes promises nothing.
+        {"func @f(%p: ptr) -> i8 {\n%e: {} = load %p align=8\n%v: i8 = load %p\nret %v\n}",
+         "load8 r0, [r0]|ret r0", "load8 r0, [r0] align=8|ret r0", SP_UNKNOWN},
+    };
+    sp_mach_checker checker = {0};
+    (void)state;
+    for (size_t i = 0; i < SP_COUNT_OF(cases); i++)
+        if (check_lowered(&checker, cases[i].source, cases[i].right) != SP_PROVED ||
+            check_lowered(&checker, cases[i].source, cases[i].wrong) != cases[i].verdict)
+            fail_msg("%s", cases[i].wrong);
+    sp_mach_checker_close(&checker);
+}
+
+static void a_counterexample_names_the_file_and_line_at_fault(void **state) {
+    sp_mach_checker checker = {0};
+    (void)state;
+    sp_mach_result result =
+        check_bodies(&checker, "mov r0, r1|ret r0", "mov r2, r1|zext8 r0, r2|ret r0");
+    assert_non_null(result.difference);
+    json_t *json = sp_mach_difference_json(result.difference);
+    const json_t *fault = json_object_get(json, "fault");
+    assert_string_equal(sp_json_member(fault, "file"), "test.mach");
+    assert_int_equal(json_integer_value(json_object_get(fault, "line")), 4);
+    json_decref(json);
+    sp_mach_difference_free(result.difference);
+    sp_mach_checker_close(&checker);
+}
+
 static void no_run_refutes_what_is_proved_of_damaged_code(void **state) {
     (void)state;
     for (int lowers = 0; lowers < 2; lowers++) {
@@ -229,6 +299,9 @@ int main(void) {
         cmocka_unit_test(instructions_give_the_right_values),
         cmocka_unit_test(the_two_interpreters_agree),
         cmocka_unit_test(each_right_pair_is_proved_and_its_twin_refuted),
+        cmocka_unit_test(a_symbol_may_be_null_or_another),
+        cmocka_unit_test(each_right_lowering_is_proved_and_its_twin_is_not),
+        cmocka_unit_test(a_counterexample_names_the_file_and_line_at_fault),
         cmocka_unit_test(no_run_refutes_what_is_proved_of_damaged_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,6 +141,11 @@ static void lower_says_why_it_refuses(void **state) {
         {"func @f(%n: i64) {\n%t = local %n size=4\nret\n}", "fixed size"},
         {"func @f() {\nunwind\n}", "no exceptions"},
         {"func @f(%p: ptr [byval pointee_size=8]) {\nret\n}", "byval"},
+        {"func @f(%p: ptr [unmodelled=\"byref\"]) {\nret\n}", "attribute is not modelled"},
+        {"func @f(%p: ptr, %q: ptr) {\ncall %p, %q [unmodelled=\"byref\"]\nret\n}",
+         "attribute is not modelled"},
+        {"func @f(%p: ptr(1)) {\nstore %p, i8 0\nret\n}", "other address spaces"},
+        {"func @f(%p: ptr, %q: ptr(1)) {\nmemcpy %p, %q, 4\nret\n}", "other address spaces"},
     };
     (void)state;
     for (size_t i = 0; i < SP_COUNT_OF(cases); i++) {

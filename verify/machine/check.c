@@ -66,8 +66,8 @@ static sp_lockstep_result walk_in_lockstep(job *j, bool with_solver) {
     uint64_t asked = with_solver ? sp_solver_queries(walk.solver) : 0;
     sp_lockstep_result walked = sp_prove_in_lockstep(&walk);
     j->result.plain.queries += with_solver ? (uint32_t)(sp_solver_queries(walk.solver) - asked) : 0;
-    conclude(j, walked.doubt ? SP_UNKNOWN : SP_PROVED, "");
-    if (walked.doubt)
+    conclude(j, walked.doubt ? SP_UNKNOWN : SP_PROVED, walked.doubt ? walked.doubt : "");
+    if (walked.doubt && walked.line)
         snprintf(j->result.plain.reason, sizeof j->result.plain.reason, "%s, by line %u",
                  walked.doubt, walked.line);
     return walked;

@@ -17,9 +17,15 @@ void sp_mach_difference_free(sp_mach_difference *difference) {
     sp_arena_free(&arena);
 }
 
+sp_mach_mention sp_mention_at(sp_mach_difference *d, const char *text, sp_position position) {
+    return (sp_mach_mention){text, position.line,
+                             position.file ? sp_strdup(&d->arena, position.file) : NULL};
+}
+
 sp_mach_mention sp_mention_instr(sp_mach_difference *d, const sp_mach_func *func,
                                  const sp_instr *instr) {
-    return instr ? (sp_mach_mention){sp_instr_text(&d->arena, func, instr), instr->line}
+    return instr ? sp_mention_at(d, sp_instr_text(&d->arena, func, instr),
+                                 (sp_position){func->file, instr->line})
                  : (sp_mach_mention){0};
 }
 

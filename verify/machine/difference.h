@@ -8,6 +8,7 @@
 typedef struct sp_mach_mention {
     const char *text; // the instruction; NULL where there is none
     uint32_t line;
+    const char *file; // may be NULL
 } sp_mach_mention;
 
 // One function's half of a difference.
@@ -47,8 +48,10 @@ typedef struct sp_mach_search {
 sp_mach_difference *sp_mach_find_difference(const sp_mach_func *before, const sp_mach_func *after,
                                             sp_mach_search *search);
 
-// For the next file.
+// For lowering_runs.c.
 sp_mach_difference *sp_new_difference(const char *kind, const sp_mach_state *after);
+// `text` is not copied.
+sp_mach_mention sp_mention_at(sp_mach_difference *d, const char *text, sp_position position);
 sp_mach_mention sp_mention_instr(sp_mach_difference *d, const sp_mach_func *func,
                                  const sp_instr *instr);
 // The instruction that last wrote a byte, or NULL.

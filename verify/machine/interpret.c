@@ -335,7 +335,7 @@ void sp_mach_make_call(sp_mach_state *s) {
     for (uint32_t i = 0; i < call.addresses.count; i++)
         sp_mach_store(s, call.addresses.at[i], 8, call.value);
     uint64_t value = call.value;
-    for (sp_regs left = SP_CALLER_SAVED; left; left &= left - 1)
+    for (sp_regs left = SP_CALL_CLOBBERED; left; left &= left - 1)
         set(s, sp_first_reg(left), call.value ? value++ : 0);
     if (s->trace)
         fprintf(s->trace, "  r0 = 0x%" PRIx64 "\n", call.value);
@@ -345,7 +345,7 @@ void sp_mach_make_call(sp_mach_state *s) {
 
 void sp_mach_leave_call(sp_mach_state *s, uint64_t result) {
     begin_trace_line(s);
-    for (sp_regs left = SP_CALLER_SAVED; left; left &= left - 1)
+    for (sp_regs left = SP_CALL_CLOBBERED; left; left &= left - 1)
         set(s, sp_first_reg(left), result);
     if (s->trace)
         fprintf(s->trace, "  r0 = 0x%" PRIx64 "\n", result);

@@ -258,6 +258,13 @@ static sp_value *symbol(lifter *l) {
     return pointer;
 }
 
+// A symbol may be weak or an alias, so its address may be 0, or that of another.
+static sp_value *symbol_address(lifter *l) {
+    sp_value *pointer = symbol(l);
+    sp_module_global(l->module, l->instr->symbol)->flags |= SP_GLOBAL_UNCERTAIN;
+    return EMIT(l, SP_OP_PTRTOINT, integer(l, 64), pointer);
+}
+
 static sp_value *result_of(lifter *l) {
     const sp_instr *in = l->instr;
     uint32_t bits = sp_mach_ops[in->op].widths == '-' ? 64 : in->bits;
@@ -269,7 +276,7 @@ static sp_value *result_of(lifter *l) {
     case SP_M_LEA:
         return locate(l, in->at, 1).address;
     case SP_M_SYMBOL:
-        return EMIT(l, SP_OP_PTRTOINT, integer(l, 64), symbol(l));
+        return symbol_address(l);
     case SP_M_MOV:
     case SP_M_CROSS:
     case SP_M_ZEXT:
@@ -305,10 +312,10 @@ static void lift_call(lifter *l) {
     uint32_t count = SP_LIFTED_LIST + gather_list(l, args + SP_LIFTED_LIST);
     if (!l->call_result)
         l->call_result = sp_type_array(&l->module->arena, integer(l, 64),
-                                       (uint32_t)__builtin_popcountll(SP_CALLER_SAVED), 8);
+                                       (uint32_t)__builtin_popcountll(SP_CALL_CLOBBERED), 8);
     sp_value *call = emit(l, SP_OP_CALL, l->call_result, count, args);
     call->effects = &callee_effects;
-    for (sp_regs left = SP_CALLER_SAVED; left; left &= left - 1)
+    for (sp_regs left = SP_CALL_CLOBBERED; left; left &= left - 1)
         l->definitions[l->block->id][sp_first_reg(left)] = call;
 }
 

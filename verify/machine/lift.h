@@ -28,7 +28,7 @@ sp_func *sp_lift(sp_module *module, const char *name, const sp_mach_func *func);
 
 // A register's lane in a call's result.
 static inline uint32_t sp_result_lane(sp_reg reg) {
-    return (uint32_t)__builtin_popcountll(SP_CALLER_SAVED & (sp_reg_bit(reg) - 1));
+    return (uint32_t)__builtin_popcountll(SP_CALL_CLOBBERED & (sp_reg_bit(reg) - 1));
 }
 
 #endif

@@ -213,7 +213,7 @@ static void compare_lists(prover *p, const sp_halt halts[SIDES]) {
 
 static void make_call(prover *p, pair *path) {
     sp_term regs[SP_REGS] = {0}, memory = unknown(p, "memory");
-    for (sp_regs left = SP_CALLER_SAVED; left; left &= left - 1)
+    for (sp_regs left = SP_CALL_CLOBBERED; left; left &= left - 1)
         regs[sp_first_reg(left)] = unknown(p, "result");
     for (uint32_t side = 0; side < SIDES; side++)
         sp_leave_call(&p->actors[side], &path->sides[side], regs, memory);

@@ -125,7 +125,7 @@ static sp_mach_difference *values_differ(trial *t, const char *kind, const char 
     sp_mach_difference *d = sp_new_difference(kind, &t->state);
     d->place = sp_strdup(&d->arena, place);
     d->before.value = sp_format(&d->arena, "0x%" PRIx64, values[0]);
-    d->before.at = (sp_mach_mention){"ret", t->run.at->position.line};
+    d->before.at = sp_mention_at(d, "ret", t->run.at->position);
     d->after.value = sp_format(&d->arena, "0x%" PRIx64, values[1]);
     d->after.writer = sp_mention_instr(d, t->state.func, writer);
     d->summary = sp_format(&d->arena, "at `%s`, %s should be %s, and is %s", d->after.at.text,

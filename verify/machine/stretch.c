@@ -108,7 +108,8 @@ static sp_flat_span touch(sp_actor *actor, const sp_value *access, uint64_t offs
 static void run_access(sp_actor *actor, const sp_value *access, sp_flat *memory) {
     sp_terms *t = &actor->stage->terms;
     const sp_value *data = access->op == SP_OP_STORE ? access->args[1] : access;
-    if (access->align > 1)
+    // An access of no bytes is defined at any address, so it vouches for no alignment.
+    if (access->align > 1 && (access->op == SP_OP_FILL || data->type->lane_count))
         SP_PUSH(
             &t->arena, actor->promises,
             (sp_flat_promise){sp_flat_span_at(t, operand(actor, access, 0, 0), 0), access->align});
@@ -291,7 +292,7 @@ void sp_take_arm(sp_cursor *cursor, bool holds) {
 void sp_leave_call(sp_actor *actor, sp_cursor *cursor, const sp_term regs[SP_REGS],
                    sp_term memory) {
     const sp_value *call = cursor->at;
-    for (sp_regs left = actor->is_lifted ? SP_CALLER_SAVED : 0; left; left &= left - 1)
+    for (sp_regs left = actor->is_lifted ? SP_CALL_CLOBBERED : 0; left; left &= left - 1)
         sp_lanes_for(actor, call)[sp_result_lane(sp_first_reg(left))] = regs[sp_first_reg(left)];
     if (!actor->is_lifted)
         sp_take_from_registers(actor, call, regs, &(sp_regs){0});

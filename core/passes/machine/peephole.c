@@ -73,7 +73,7 @@ sp_regs sp_regs_read(const sp_instr *instr) {
 
 sp_regs sp_regs_written(const sp_instr *instr) {
     if (instr->op == SP_M_CALL || instr->op == SP_M_LOADM)
-        return instr->op == SP_M_CALL ? SP_CALLER_SAVED : range_of(instr);
+        return instr->op == SP_M_CALL ? SP_CALL_CLOBBERED : range_of(instr);
     bool has_target = *sp_mach_ops[instr->op].operands == 'd';
     return stepped_base(instr) | (has_target ? sp_reg_bit(instr->d) : 0);
 }
