@@ -160,8 +160,8 @@ static bool from_operands(walk *w, const sp_value *op, sp_extension extension, s
 }
 
 bool sp_is_fixed(const sp_loops *loops, const sp_value *value) {
-    return !value->block || !loops->repeats[value->block->id] || value->op == SP_OP_GLOBAL ||
-           value->op == SP_OP_CONST;
+    return !value->block || !loops->repeats[value->block->id] ||
+           sp_is_modelled(value, SP_OP_GLOBAL) || sp_is_modelled(value, SP_OP_CONST);
 }
 
 // The sum must be empty, and stays so on failure.

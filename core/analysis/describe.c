@@ -14,8 +14,8 @@ static sp_place_facts place_of(const sp_objects *objects, const sp_value *pointe
 
 sp_place_facts sp_whole_of(const sp_objects *objects, const sp_value *pointer) {
     const sp_value *local = sp_uncopied(pointer);
-    return place_of(objects, pointer, local->op == SP_OP_LOCAL && !local->arg_count, local->aux,
-                    local->align);
+    return place_of(objects, pointer, sp_is_modelled(local, SP_OP_LOCAL) && !local->arg_count,
+                    local->aux, local->align);
 }
 
 static void describe_call(const sp_value *call, sp_op_facts *op) {
@@ -29,6 +29,7 @@ static void describe_call(const sp_value *call, sp_op_facts *op) {
     for (uint32_t i = 1; call->arg_attrs && i < call->arg_count; i++) {
         op->may_read |= (call->arg_attrs[i].flags & SP_ATTR_BYVAL) != 0;
         op->may_write |= call->arg_attrs[i].initializes_count != 0;
+        op->unmodelled |= sp_passes_unmodelled(call, i);
     }
 }
 

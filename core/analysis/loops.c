@@ -113,10 +113,6 @@ sp_decision sp_decision_before(const sp_block *block, uint32_t pred) {
     return (sp_decision){0};
 }
 
-static bool is_plain(const sp_value *value, sp_op op) {
-    return value->op == op && !value->unmodelled;
-}
-
 static bool are_equal(const sp_value *a, const sp_value *b) {
     uint64_t x, y;
     return a == b || (sp_type_equal(a->type, b->type) && sp_small_constant(a, &x) &&
@@ -125,7 +121,7 @@ static bool are_equal(const sp_value *a, const sp_value *b) {
 
 static bool guard_shows(const sp_exit_test *test, sp_decision guard) {
     const sp_value *compare = guard.block->last->args[0];
-    if (!is_plain(compare, SP_OP_CMP))
+    if (!sp_is_modelled(compare, SP_OP_CMP))
         return false;
     bool swaps = are_equal(compare->args[1], test->start);
     if (!are_equal(compare->args[swaps], test->start) ||
@@ -160,13 +156,13 @@ static bool find_counter(const sp_loop *loop, sp_value *tested, sp_exit_test *te
     test->tests_next = tested->op == SP_OP_ADD || tested->op == SP_OP_SUB;
     sp_value *counter = test->counter =
         test->tests_next ? tested->args[tested->args[0]->op == SP_OP_CONST] : tested;
-    if (!is_plain(counter, SP_OP_PHI) || counter->block != loop->head ||
+    if (!sp_is_modelled(counter, SP_OP_PHI) || counter->block != loop->head ||
         counter->type->kind != SP_TYPE_INT)
         return false;
     sp_value *next = test->next = counter->args[loop->back];
     test->start = counter->args[loop->entry];
-    bool adds = is_plain(next, SP_OP_ADD);
-    if ((!adds && !is_plain(next, SP_OP_SUB)) || (test->tests_next && next != tested))
+    bool adds = sp_is_modelled(next, SP_OP_ADD);
+    if ((!adds && !sp_is_modelled(next, SP_OP_SUB)) || (test->tests_next && next != tested))
         return false;
     bool swapped = adds && next->args[1] == counter;
     if (next->args[swapped] != counter || !sp_small_constant(next->args[!swapped], &test->step))
@@ -177,8 +173,8 @@ static bool find_counter(const sp_loop *loop, sp_value *tested, sp_exit_test *te
 
 static bool is_exit_test(const sp_loops *loops, const sp_loop *loop, sp_block *block,
                          sp_exit_test *test) {
-    if (loops->of[block->id] != loop || !is_plain(block->last, SP_OP_BRANCH) ||
-        !is_plain(block->last->args[0], SP_OP_CMP))
+    if (loops->of[block->id] != loop || !sp_is_modelled(block->last, SP_OP_BRANCH) ||
+        !sp_is_modelled(block->last->args[0], SP_OP_CMP))
         return false;
     sp_value *compare = block->last->args[0];
     uint32_t stays = !sp_loop_holds(loops, loop, block->succs.at[0]);
@@ -193,7 +189,7 @@ static bool is_exit_test(const sp_loops *loops, const sp_loop *loop, sp_block *b
                                .goes_on = stays ? sp_negated(holds) : holds,
                                .block = block,
                                .stays = stays};
-        bool is_fixed = !limit->block || is_plain(limit, SP_OP_CONST) ||
+        bool is_fixed = !limit->block || sp_is_modelled(limit, SP_OP_CONST) ||
                         !sp_loop_holds(loops, loop, limit->block);
         if (is_fixed && find_counter(loop, compare->args[side], test))
             return true;

@@ -5,26 +5,33 @@
 enum { LONGEST_COPY_CHAIN = 16 };
 
 sp_value *sp_uncopied(const sp_value *value) {
-    for (int i = 0; i < LONGEST_COPY_CHAIN && value->op == SP_OP_COPY; i++)
+    for (int i = 0; i < LONGEST_COPY_CHAIN && sp_is_modelled(value, SP_OP_COPY); i++)
         value = value->args[0];
     return (sp_value *)value;
 }
 
 bool sp_small_constant(const sp_value *value, uint64_t *bits) {
     value = sp_uncopied(value);
-    if (value->op != SP_OP_CONST || !sp_type_is_scalar(value->type) || value->type->bits > 64)
+    if (!sp_is_modelled(value, SP_OP_CONST) || !sp_type_is_scalar(value->type) ||
+        value->type->bits > 64)
         return false;
     *bits = (uint64_t)sp_const_bits(value);
     return true;
 }
 
+bool sp_passes_unmodelled(const sp_value *call, uint32_t operand) {
+    return call->op == SP_OP_CALL && sp_arg_attrs(call, operand)->unmodelled &&
+           sp_type_has_pointer(call->args[operand]->type);
+}
+
 uint32_t sp_use_of(const sp_objects *objects, const sp_value *user, uint32_t operand) {
     uint32_t promises = sp_arg_attrs(user, operand)->flags;
-    sp_operand_facts facts = {
-        .code = user->op,
-        .index = operand,
-        .special = (user->flags & SP_VOLATILE) || user->ordering || user->unmodelled,
-        .nocapture = (promises & (SP_ATTR_NOCAPTURE | SP_ATTR_RETURNED)) == SP_ATTR_NOCAPTURE};
+    sp_operand_facts facts = {.code = user->op,
+                              .index = operand,
+                              .special = (user->flags & SP_VOLATILE) || user->ordering ||
+                                         user->unmodelled || sp_passes_unmodelled(user, operand),
+                              .nocapture = (promises & (SP_ATTR_NOCAPTURE | SP_ATTR_RETURNED)) ==
+                                           SP_ATTR_NOCAPTURE};
     uint64_t use = SP_ASK(objects->rules, use_of, &facts);
     return use < SP_USE_COUNT ? (uint32_t)use : SP_IS_ESCAPES;
 }
@@ -118,10 +125,13 @@ static void follow_addresses(sp_arena *arena, sp_objects *objects, const bool *l
             objects->has_op[value->op] = true;
             if (value->type->kind != SP_TYPE_PTR)
                 continue;
-            objects->addresses[value->id] =
-                value->op == SP_OP_LOCAL    ? new_object(arena, objects, value, SP_IS_ESCAPED)
-                : value->op == SP_OP_GLOBAL ? global_address(arena, objects, &globals, value)
-                                            : derived_address(objects, value, flows);
+            sp_address *address = &objects->addresses[value->id];
+            if (sp_is_modelled(value, SP_OP_LOCAL))
+                *address = new_object(arena, objects, value, SP_IS_ESCAPED);
+            else if (sp_is_modelled(value, SP_OP_GLOBAL))
+                *address = global_address(arena, objects, &globals, value);
+            else
+                *address = derived_address(objects, value, flows);
         }
     }
     for (uint32_t i = 0; i < objects->cfg.count; i++)

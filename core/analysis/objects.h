@@ -41,6 +41,14 @@ uint32_t sp_use_of(const sp_objects *objects, const sp_value *user, uint32_t ope
 // The uses that the object has, a bit for each.
 uint64_t sp_uses_of(const sp_object *object);
 
+// Whether a call's operand holds a pointer, and has an attribute that is not modelled.
+bool sp_passes_unmodelled(const sp_value *call, uint32_t operand);
+
+// Whether the value is this op, and means just what the op does.
+static inline bool sp_is_modelled(const sp_value *value, sp_op op) {
+    return value->op == op && !value->unmodelled;
+}
+
 // What a copy stands for. It gives up on a long chain, which keeps the passes linear.
 sp_value *sp_uncopied(const sp_value *value);
 // Whether the value is a scalar constant of at most 64 bits.

@@ -10,7 +10,8 @@ with_fault() {
 @test "every obligation is as it should be, and every rule and op has one" {
     run -0 storeproof prove --json --size 2
     json_holds 'all(.verdict == if .kind == "small" then "bounded" else "proved" end)'
-    json_holds 'map(select(.kind == "small" and .changed > 0)) | length >= 29'
+    # A reason would name a rule that fires on no small program.
+    json_holds 'map(select(.kind == "small")) | length >= 39 and all(.changed > 0 and .reason == null)'
     json_holds 'map(select(.kind == "needed")) | length > 100 and all(.counterexample)'
     local ops walk
     ops=$(grep -c '^SP_OP(' "$ROOT/core/ir/ops.def")

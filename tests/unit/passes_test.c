@@ -53,7 +53,8 @@ static uint32_t run_and_prove(sp_checker *checker, const sp_pipeline *pipeline,
     assert_true(sp_pipeline_run(pipeline, after, &(sp_observer){note_rule, &rules, note_report},
                                 NULL, &error));
     sp_result result = sp_check(checker, before, after, &(sp_check_options){.timeout = 120});
-    if (result.verdict != SP_PROVED)
+    // A proof has a reason where `before` is never defined, which would make the case empty.
+    if (result.verdict != SP_PROVED || *result.reason)
         fail_msg("@%s is %s: %s", before->name, sp_verdict_name(result.verdict), result.reason);
     assert_true(result.changed == (rules && !sp_stage_reports(pipeline, 0)));
     sp_result_free(&result);

@@ -68,18 +68,27 @@ static bool check_clause(const sp_clause *clause, sp_error *error) {
                            "code, or `example` with an op or a piece");
 }
 
+// A misspelt pass would silently lose the claim.
+static bool names_only_passes(const char *list) {
+    char name[64];
+    int length, count = 0;
+    for (; sscanf(list, "%63s%n", name, &length) == 1; list += length, count++)
+        if (!sp_listed_pass_named(name))
+            return false;
+    return count > 0;
+}
+
 static bool check_form(const sp_claim *claim, sp_error *error) {
     const sp_lexeme *name = claim->declaration->name;
-    bool shows = false, has_pass = false;
+    bool shows = false;
     for (uint32_t i = 0; i < claim->expansion.claimed.count; i++) {
         if (!check_clause(&claim->expansion.claimed.at[i], error))
             return false;
         shows |= sp_lexeme_is(claim->expansion.claimed.at[i].label, "show");
     }
-    for (uint32_t i = 0; sp_listed_pass(i); i++)
-        has_pass |= sp_lists(claim->passes, sp_listed_pass(i)->name);
-    return (shows && has_pass) ||
-           sp_fail(error, name->file, name->line, "a claim needs the name of a pass, and a `show`");
+    return (shows && names_only_passes(claim->passes)) ||
+           sp_fail(error, name->file, name->line,
+                   "a claim needs a `show`, and a list of passes that names nothing else");
 }
 
 static bool expand_claims(sp_claims *claims, sp_rulebook *model, sp_error *error) {

@@ -12,6 +12,8 @@
 
 // One fault can refute many obligations, and each program takes seconds to find.
 enum { MAX_PROGRAMS = 2, EXAMPLE_SIZE = 3, MAX_VALUES = 4096 };
+// From this size on, each rule must fire on some small program.
+enum { SIZE_FOR_EACH_RULE = 3 };
 // The search needs only refutations, which come quickly or not at all.
 static const double search_seconds = 20, search_seconds_each = 0.1;
 
@@ -303,6 +305,17 @@ static void check_cover(prover *p) {
     }
 }
 
+// A rule that fires on no small program is not checked by them.
+static void note_idle_rule(const sp_pass *pass, sp_trial *trial) {
+    for (uint32_t i = 0; pass->rules[i] && !trial->reason[0]; i++) {
+        if (trial->fired >> i & 1)
+            continue;
+        snprintf(trial->reason, sizeof trial->reason,
+                 "%s fires on none of them: add statements to verify/rules/small.programs",
+                 pass->rules[i]);
+    }
+}
+
 static bool check_small_programs(prover *p, const sp_pass *pass, sp_error *error) {
     sp_obligation obligation = {.kind = SP_SMALL,
                                 .pass = pass,
@@ -314,7 +327,9 @@ static bool check_small_programs(prover *p, const sp_pass *pass, sp_error *error
     sp_trial trial;
     bool ran = start_trial(p, pass, &trial, error) &&
                sp_try_small_programs(&trial, pass, obligation.size, error);
-    obligation.verdict = trial.failed ? SP_REFUTED : trial.undecided ? SP_UNKNOWN : SP_BOUNDED;
+    note_idle_rule(pass, &trial);
+    bool in_doubt = trial.undecided || (trial.reason[0] && obligation.size >= SIZE_FOR_EACH_RULE);
+    obligation.verdict = trial.failed ? SP_REFUTED : in_doubt ? SP_UNKNOWN : SP_BOUNDED;
     obligation.reason = trial.reason[0] ? trial.reason : NULL;
     obligation.program = trial.program;
     obligation.programs = trial.programs;

@@ -46,7 +46,7 @@ typedef struct watch {
 static bool check_rewrite(void *context, const sp_func *after, const sp_rewrite *rewrite) {
     watch *w = context;
     sp_trial *trial = w->trial;
-    (void)rewrite;
+    trial->fired |= 1U << rewrite->rule_index;
     if (!sp_validate(after, &(sp_error){0}))
         return false;
     sp_result result =

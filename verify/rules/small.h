@@ -13,6 +13,7 @@ typedef struct sp_trial {
     double timeout;  // for each check
     double deadline; // of sp_now, for the search; 0 for none
     uint64_t programs, changed, undecided;
+    uint32_t fired;   // a bit for each rule, by its index
     char reason[256]; // for the failure, or else for the first undecided program
     bool failed;      // the pass made an invalid function, or one that was refuted
     char *program;    // the failure, or else the first undecided program; the caller frees it

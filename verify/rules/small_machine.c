@@ -32,12 +32,19 @@ void sp_try_lowering(sp_trial *trial, const sp_func *func) {
     sp_error error;
     bool valid = sp_lower(&arena, func, &lowered, &error) && sp_mach_validate(&lowered, &error);
     trial->programs++;
+    trial->fired |= valid;
     if (!valid)
         note_invalid(trial, &error);
     if (!valid ||
         note_result(trial, sp_check_lowering(&trial->machine_checker, func, &lowered, &options)))
         keep(trial, sp_func_text_as(func, func->name));
     sp_arena_free(&arena);
+}
+
+static bool note_rule(void *context, const sp_mach_func *func, const sp_mach_rewrite *rewrite) {
+    (void)func;
+    ((sp_trial *)context)->fired |= 1U << rewrite->rule;
+    return true;
 }
 
 void sp_try_peephole(sp_trial *trial, sp_mach_func *func) {
@@ -48,7 +55,8 @@ void sp_try_peephole(sp_trial *trial, sp_mach_func *func) {
     sp_error error;
     pair[1].name = "tgt";
     trial->programs++;
-    if (!sp_run_peepholes(trial->machine, &pair[1], NULL, &rewrites, &error)) {
+    if (!sp_run_peepholes(trial->machine, &pair[1], &(sp_mach_observer){note_rule, trial},
+                          &rewrites, &error)) {
         note_invalid(trial, &error);
         keep(trial, sp_mach_text(pair, 1));
     } else if (rewrites && note_result(trial, sp_mach_check(&trial->machine_checker, &pair[0],

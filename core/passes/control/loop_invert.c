@@ -27,7 +27,7 @@ static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *tes
     sp_touch(run, next);
     sp_touch(run, compare);
     counter->args[loop->entry] =
-        test->limit->op == SP_OP_CONST
+        sp_is_modelled(test->limit, SP_OP_CONST)
             ? sp_emit_again(sp_end_of(loop->head->preds.at[loop->entry]), test->limit)
             : test->limit;
     next->op = SP_OP_SUB;

@@ -32,7 +32,7 @@ static bool allocates(const sp_value *value) {
 static sp_reference_facts reference_to(sp_value *pointer) {
     sp_value *uncast = stripped(pointer, false);
     const sp_value *object = stripped(uncast, true);
-    bool is_uncounted = object->op == SP_OP_LOCAL || object->op == SP_OP_GLOBAL;
+    bool is_uncounted = sp_is_modelled(object, SP_OP_LOCAL) || sp_is_modelled(object, SP_OP_GLOBAL);
     return (sp_reference_facts){.id = uncast->id,
                                 .object = object->id,
                                 .origin = is_uncounted                ? SP_IS_UNCOUNTED

@@ -3,6 +3,7 @@
 // core/rules/reshape.rules decides.
 #include "core/analysis/changes.h"
 #include "core/analysis/liveness.h"
+#include "core/ir/spaces.h"
 #include "core/passes/run.h"
 
 enum { USE_SLOT };
@@ -108,6 +109,7 @@ static void describe_destination(const match *m, sp_slot_facts *slot) {
     const sp_attrs *attrs = sp_result_attrs(object);
     slot->escaped = m->destination->uses[SP_IS_ESCAPES] != 0;
     if (object->op != SP_OP_LOCAL) {
+        slot->may_be_null = m->run->func->null_is_valid || sp_null_is_valid_in(object->type->space);
         slot->write_only = (m->run->func->effects.flags & SP_FN_NO_READ) ||
                            (attrs->flags & SP_ATTR_NO_READ) || attrs->initializes_count;
         return;

@@ -32,7 +32,7 @@ void sp_drop_dead_bytes(sp_run *run, const sp_dead *dead, sp_value *write, sp_op
         sp_rewrote(run, SP_REMOVE_COVERED);
         return;
     }
-    if (write->arg_count < 3)
+    if (write->op == SP_OP_STORE) // it has no length to trim, so this saves two searches
         return;
     found = sp_dead_find(dead, &op->to.base, op->to.offset, &range);
     if (found && SP_ASK(rules, trim_front, op, &range)) {

@@ -11,12 +11,12 @@ enum { FIRST_VALUE = 256 };
 static void describe(const sp_objects *objects, const sp_value *write, sp_piece_facts *piece) {
     const sp_value *value = sp_uncopied(write->args[1]);
     bool is_byte = value->type->kind == SP_TYPE_INT && value->type->bits == 8;
-    bool repeats = is_byte || (value->op == SP_OP_CONST && !value->words);
+    bool is_constant = sp_is_modelled(value, SP_OP_CONST);
+    bool repeats = is_byte || (is_constant && !value->words);
     if (sp_small_constant(value, &piece->bits))
         repeats |= value->type->bits % 8 == 0 && SP_ASK(objects->rules, repeats, piece);
     piece->form = repeats ? SP_IS_REPEATED : SP_IS_OTHER;
-    piece->source =
-        value->op == SP_OP_CONST ? (uint8_t)piece->bits : (uint64_t)FIRST_VALUE + value->id;
+    piece->source = is_constant ? (uint8_t)piece->bits : (uint64_t)FIRST_VALUE + value->id;
 }
 
 static bool join(const sp_rules *rules, sp_piece_facts *low, const sp_piece_facts *high) {
