@@ -123,9 +123,8 @@ bool sp_audit_puns(sp_audit *audit, const sp_pipeline *pipeline, sp_func *func, 
             audit->loads += a.loads;
             audit->puns += a.puns;
             audit->confirmed += a.confirmed;
-            holds =
-                !a.wrong || sp_fail(error, a.wrong->position.file, a.wrong->position.line,
-                                    "after pass type-puns: a load in @%s %s", func->name, a.why);
+            holds = !a.wrong || sp_fail(error, a.wrong->position.file, a.wrong->position.line,
+                                        "after pass type-puns: @%s: a load %s", func->name, a.why);
         }
         sp_arena_free(&a.arena);
     }

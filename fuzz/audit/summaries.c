@@ -174,8 +174,8 @@ bool sp_audit_summary(sp_audit *audit, const sp_func *func, sp_error *error) {
             audit->accesses += a.accesses;
             audit->must_writes += a.must_writes;
             holds = !a.wrong || sp_fail(error, a.wrong->position.file, a.wrong->position.line,
-                                        "after pass access-summary: a %s in @%s %s",
-                                        sp_ops[a.wrong->op].name, func->name, a.why);
+                                        "after pass access-summary: @%s: a %s %s", func->name,
+                                        sp_ops[a.wrong->op].name, a.why);
         }
         sp_arena_free(&a.arena);
     }
