@@ -111,6 +111,7 @@ static sp_exit recheck_all(const sp_options *options, sp_names folders) {
         sp_error error;
         sp_state state = SP_UNDECIDED;
         if (sp_finding_read(folders.at[i], &finding, &error) &&
+            sp_finding_parses(folders.at[i], &finding, SP_FILE_BEFORE, &error) &&
             recheck(options, folders.at[i], &finding, in_full, &state, &error)) {
             counts[state]++;
         } else {

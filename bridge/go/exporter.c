@@ -1,3 +1,4 @@
+// Embeds the two Go files of exporter/ in the library.
 #include "bridge/go/exporter.h"
 
 #include <string.h>

@@ -52,13 +52,9 @@ static bool is_block_op(const sp_value *value) {
 }
 
 static int role_of(const sp_value *value) {
-    switch (value->op) {
-    case SP_OP_STORE:
-    case SP_OP_MASKED_STORE:
-    case SP_OP_FILL:
-    case SP_OP_MEMCPY:
-    case SP_OP_MEMMOVE:
+    if (sp_is_write(value))
         return WRITE;
+    switch (value->op) {
     case SP_OP_LOAD:
     case SP_OP_MASKED_LOAD:
         return LOAD;

@@ -252,7 +252,7 @@ static sp_input_object read_object(reader *r, const json_t *json) {
                              .start = (int64_t)read_bits(r, json, "start"),
                              .size = (uint64_t)read_bits(r, json, "size"),
                              .read_only = read_flag(r, json, "read_only"),
-                             .references = (uint32_t)read_bits(r, json, "references"),
+                             .references = read_count(r, json, "references", UINT32_MAX),
                              .bytes = read_pieces(r, json)};
 }
 

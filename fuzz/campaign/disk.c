@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fuzz/target/source.h"
+
 enum { OPEN_FOLDERS = 16 };
 
 bool sp_disk_exists(const char *path) {
@@ -111,9 +113,32 @@ bool sp_disk_publish(const char *from, const char *to, sp_error *error) {
     return true;
 }
 
+char *sp_disk_read(const char *path, sp_error *error) {
+    FILE *in = fopen(path, "re");
+    if (!in) {
+        sp_fail(error, path, 0, "cannot open: %s", strerror(errno));
+        return NULL;
+    }
+    size_t size = 0;
+    char *text = sp_read_stream(in, path, &size, error);
+    fclose(in);
+    if (!text)
+        return NULL;
+    size_t mark = sp_byte_order_mark(text);
+    memmove(text, text + mark, size - mark + 1);
+    if (strlen(text) == size - mark || sp_check_text(path, text, size - mark, error))
+        return text;
+    free(text);
+    return NULL;
+}
+
 json_t *sp_disk_read_json(const char *path, int format, sp_error *error) {
+    char *text = sp_disk_read(path, error);
+    if (!text)
+        return NULL;
     json_error_t problem;
-    json_t *json = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    free(text);
     const json_t *found = json_object_get(json, "format");
     if (json_integer_value(found) == format)
         return json;

@@ -25,6 +25,9 @@ bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error);
 // Puts a finished file or folder in the place of `to`. An old folder is left at `from`.
 bool sp_disk_publish(const char *from, const char *to, sp_error *error);
 
+// The text of a file, without a byte order mark. The caller frees it. NULL on an error, which a
+// zero byte is.
+char *sp_disk_read(const char *path, sp_error *error);
 // A JSON object whose member "format" is `format`. NULL on an error.
 json_t *sp_disk_read_json(const char *path, int format, sp_error *error);
 // Never NULL: bytes that are not UTF-8 become question marks.

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/stream.h"
 #include "core/text/text.h"
 #include "fuzz/mutate/mutate.h"
 
@@ -53,13 +54,10 @@ static bool edit(sp_func *func, sp_bytes donor, sp_choices *choices) {
 
 // Returns 0 where the text does not fit.
 static size_t encode(const sp_func *func, uint8_t *out, size_t room) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return 0;
-    sp_print_funcs(stream, &func, 1);
-    fclose(stream);
+    sp_text_stream stream;
+    sp_print_funcs(sp_text_open(&stream), &func, 1);
+    char *text = sp_text_close(&stream);
+    size_t size = stream.size;
     if (size <= room)
         memcpy(out, text, size);
     free(text);

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/stream.h"
 #include "core/ir/edit.h"
 #include "core/text/text.h"
 #include "fuzz/campaign/crew.h"
@@ -57,14 +58,10 @@ static bool write_seed(sp_engine *engine, const char *text, sp_error *error) {
 }
 
 static bool write_func(sp_engine *engine, const sp_func *func, sp_error *error) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return sp_fail(error, NULL, 0, "out of memory");
-    sp_print_funcs(out, &func, 1);
-    fclose(out);
-    bool written = size > LONGEST_INPUT || write_seed(engine, text, error);
+    sp_text_stream stream;
+    sp_print_funcs(sp_text_open(&stream), &func, 1);
+    char *text = sp_text_close(&stream);
+    bool written = stream.size > LONGEST_INPUT || write_seed(engine, text, error);
     free(text);
     return written;
 }

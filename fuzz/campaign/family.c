@@ -10,7 +10,7 @@ typedef struct census {
     int writes_ahead, writes_behind; // summed over the leavers
 } census;
 
-static bool is_write(const sp_value *value) {
+bool sp_is_write(const sp_value *value) {
     return value->op == SP_OP_STORE || value->op == SP_OP_FILL || value->op == SP_OP_MEMCPY ||
            value->op == SP_OP_MEMMOVE || value->op == SP_OP_MASKED_STORE;
 }
@@ -27,7 +27,7 @@ static bool may_not_return(const sp_value *value) {
     uint32_t returns = SP_FN_NOUNWIND | SP_FN_WILLRETURN;
     if (value->op == SP_OP_CALL)
         return (sp_call_effects(value)->flags & returns) != returns;
-    return is_write(value) && (value->flags & SP_VOLATILE);
+    return sp_is_write(value) && (value->flags & SP_VOLATILE);
 }
 
 static census census_of(const sp_func *func) {
@@ -42,8 +42,8 @@ static census census_of(const sp_func *func) {
             found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
-            found.writes_behind += is_write(value) ? found.leavers : 0;
-            found.writes += is_write(value);
+            found.writes_behind += sp_is_write(value) ? found.leavers : 0;
+            found.writes += sp_is_write(value);
             found.leavers += may_not_return(value);
         }
     }

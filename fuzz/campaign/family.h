@@ -9,6 +9,8 @@
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample);
 
+// A store, a fill or a copy.
+bool sp_is_write(const sp_value *value);
 bool sp_is_undef_turned_poison(const sp_counterexample *found);
 bool sp_has_unwinding_call(const sp_counterexample *counterexample);
 

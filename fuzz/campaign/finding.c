@@ -8,8 +8,9 @@
 #include <sys/stat.h>
 
 #include "core/base/map.h"
-#include "fuzz/target/program.h"
+#include "fuzz/campaign/fault.h"
 #include "fuzz/target/shell.h"
+#include "fuzz/target/source.h"
 
 enum { MAX_SLUG = 56, HASH_MASK = 0xFFFFFF };
 
@@ -76,8 +77,8 @@ char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts
 }
 
 bool sp_finding_is_smaller(const json_t *a, const json_t *b) {
-    return json_integer_value(json_object_get(a, "instructions")) <
-           json_integer_value(json_object_get(b, "instructions"));
+    json_int_t size = json_integer_value(json_object_get(a, "instructions"));
+    return size > 0 && size < json_integer_value(json_object_get(b, "instructions"));
 }
 
 // Names from finding.json become parts of paths.
@@ -87,22 +88,11 @@ static bool is_plain_name(const char *name) {
     return length && !name[length] && *name != '.';
 }
 
-static bool read_text(const char *path, char **text, sp_error *error) {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > SP_MAX_INPUT_BYTES)
-        return sp_fail(error, path, 0, "larger than the limit, %d MiB", SP_MAX_INPUT_BYTES >> 20);
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return sp_fail(error, path, 0, "cannot read: %s", strerror(errno));
-    size_t capacity = 0;
-    bool empty = getdelim(text, &capacity, '\0', in) < 0, failed = ferror(in);
-    int cause = errno;
-    fclose(in);
-    if (empty) {
-        free(*text);
-        *text = strdup("");
-    }
-    return !failed || sp_fail(error, path, 0, "cannot read: %s", strerror(cause));
+static bool is_kind(const char *kind) {
+    for (sp_fault_kind known = SP_MISCOMPILE; known <= SP_INVALID; known++)
+        if (strcmp(kind, sp_fault_name(known)) == 0)
+            return true;
+    return false;
 }
 
 static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding, sp_error *error) {
@@ -114,10 +104,14 @@ static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding,
     for (size_t i = 0; i < SP_COUNT_OF(names); i++)
         if (!is_plain_name(sp_json_member(finding->facts, names[i])))
             return sp_fail(error, path, 0, "\"%s\" is missing, or is not a plain word", names[i]);
+    if (!is_kind(sp_json_member(finding->facts, "kind")))
+        return sp_fail(error, path, 0, "\"kind\" is not miscompile, crash, hang or invalid");
     for (sp_finding_file file = 0; file < SP_FINDING_FILES; file++) {
         path = sp_finding_path(arena, folder, finding->facts, file);
-        if ((file == SP_FILE_BEFORE || sp_disk_exists(path)) &&
-            !read_text(path, &finding->texts[file], error))
+        if (file != SP_FILE_BEFORE && !sp_disk_exists(path))
+            continue;
+        char *text = finding->texts[file] = sp_disk_read(path, error);
+        if (!text || (file == SP_FILE_BEFORE && !sp_check_text(path, text, strlen(text), error)))
             return false;
     }
     return true;
@@ -131,6 +125,33 @@ bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error) {
         sp_finding_free(finding);
     sp_arena_free(&arena);
     return read;
+}
+
+// Go is left to its compiler, and LLVM's text to a build that has LLVM.
+static bool parses(const char *path, const char *text, sp_error *error) {
+    bool is_ssa = sp_has_extension(path, "ssa"), is_mach = sp_has_extension(path, "mach");
+    if (!is_ssa && !is_mach && !(sp_has_extension(path, "ll") && sp_llvm_available(error)))
+        return true;
+    if (!text)
+        return sp_fail(error, path, 0, "the file is missing");
+    if (!sp_check_text(path, text, strlen(text), error))
+        return false;
+    sp_program *program = is_mach
+                              ? sp_program_of_mach(path, text, error)
+                              : sp_program_read(path, text, strlen(text),
+                                                is_ssa ? SP_LANGUAGE_SSA : SP_LANGUAGE_LL, error);
+    bool parsed = program;
+    sp_program_free(program);
+    return parsed;
+}
+
+bool sp_finding_parses(const char *folder, const sp_finding *finding, sp_finding_file file,
+                       sp_error *error) {
+    sp_arena arena = {0};
+    bool parsed =
+        parses(sp_finding_path(&arena, folder, finding->facts, file), finding->texts[file], error);
+    sp_arena_free(&arena);
+    return parsed;
 }
 
 bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *error) {

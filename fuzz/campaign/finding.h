@@ -1,4 +1,4 @@
-// A finding: one fault of a target, as it is kept in DIR/findings/NAME. docs/fuzzing.md gives the
+// A finding: one fault of a target, as it is kept in DIR/findings/NAME. docs/json.md gives the
 // format.
 #ifndef SP_FUZZ_CAMPAIGN_FINDING_H
 #define SP_FUZZ_CAMPAIGN_FINDING_H
@@ -38,6 +38,10 @@ char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts
 bool sp_finding_is_smaller(const json_t *a, const json_t *b);
 
 bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error);
+// Whether that file of a finding read from this folder is there and is valid, as one that has been
+// cut short is not.
+bool sp_finding_parses(const char *folder, const sp_finding *finding, sp_finding_file file,
+                       sp_error *error);
 // Makes the folder, which is not atomic: write it aside, and publish it.
 bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *error);
 // The folders of the findings at `path`, which is a campaign, its findings folder, or one finding.

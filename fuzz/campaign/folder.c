@@ -111,6 +111,13 @@ bool sp_folder_save_ledger(sp_folder *folder, sp_error *error) {
     return saved;
 }
 
+// A damaged finding must not take the place of a whole one.
+static bool is_whole(const char *path, const sp_finding *finding, sp_error *error) {
+    bool has_pair = strcmp(sp_json_member(finding->facts, "kind"), "miscompile") == 0;
+    return sp_finding_parses(path, finding, SP_FILE_BEFORE, error) &&
+           (!has_pair || sp_finding_parses(path, finding, SP_FILE_AFTER, error));
+}
+
 bool sp_folder_merge(sp_folder *folder, const char *path, sp_error *error) {
     sp_arena arena = {0};
     sp_names folders = {0};
@@ -121,6 +128,7 @@ bool sp_folder_merge(sp_folder *folder, const char *path, sp_error *error) {
     for (uint32_t i = 0; merged && i < folders.count; i++) {
         sp_finding finding;
         merged = sp_finding_read(folders.at[i], &finding, error) &&
+                 is_whole(folders.at[i], &finding, error) &&
                  sp_folder_keep(folder, &finding, error);
         sp_finding_free(&finding);
     }

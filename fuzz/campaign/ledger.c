@@ -25,21 +25,60 @@ json_t *sp_ledger_new(void) {
     return json_pack("{si s[]}", "format", SP_LEDGER_FORMAT, "sittings");
 }
 
+static bool is_number(const char *text, const char *digits) {
+    return *text && !text[strspn(text, digits)];
+}
+
+// No campaign counts this far, and sums of such numbers cannot wrap round.
+static bool is_count(const json_t *number) {
+    return json_is_integer(number) && (uint64_t)json_integer_value(number) >> 56 == 0;
+}
+
+// The name of a member whose value no sitting could have, or NULL.
+static const char *impossible_member(const json_t *entry) {
+    if (!is_number(sp_json_member(entry, "id"), "0123456789abcdef"))
+        return "id";
+    if (!is_number(sp_json_member(entry, "seed"), "0123456789"))
+        return "seed";
+    if (!is_count(json_object_get(entry, "next")))
+        return "next";
+    const char *name;
+    const json_t *count;
+    json_object_foreach(json_object_get(entry, "counts"), name, count) {
+        if (!is_count(count))
+            return name;
+    }
+    return NULL;
+}
+
+static bool check_entry(const char *path, json_t *entry, sp_error *error) {
+    json_error_t problem;
+    if (json_unpack_ex(entry, &problem, JSON_VALIDATE_ONLY, "{ss ss ss sI s{}}", "id", "seed",
+                       "target", "next", "counts") != 0)
+        return sp_fail(error, path, 0, "the ledger is damaged: %s", problem.text);
+    const char *member = impossible_member(entry);
+    return !member ||
+           sp_fail(error, path, 0, "the ledger is damaged: a sitting has a bad \"%s\"", member);
+}
+
 json_t *sp_ledger_read(const char *path, sp_error *error) {
     json_t *ledger = sp_disk_read_json(path, SP_LEDGER_FORMAT, error);
     if (!ledger)
         return NULL;
-    json_error_t problem = {.text = "\"sittings\" is not a list"};
-    bool sound = json_is_array(sp_ledger_entries(ledger));
-    for (size_t i = 0; sound && i < json_array_size(sp_ledger_entries(ledger)); i++)
-        sound = json_unpack_ex(json_array_get(sp_ledger_entries(ledger), i), &problem,
-                               JSON_VALIDATE_ONLY, "{ss ss ss sI s{}}", "id", "seed", "target",
-                               "next", "counts") == 0;
+    const json_t *entries = sp_ledger_entries(ledger);
+    bool sound = json_is_array(entries) ||
+                 sp_fail(error, path, 0, "the ledger is damaged: \"sittings\" is not a list");
+    for (size_t i = 0; sound && i < json_array_size(entries); i++)
+        sound = check_entry(path, json_array_get(entries, i), error);
     if (sound)
         return ledger;
-    sp_fail(error, path, 0, "the ledger is damaged: %s", problem.text);
     json_decref(ledger);
     return NULL;
+}
+
+// `next` stands still while an engine or a corpus runs.
+static bool is_later(sp_sitting a, sp_sitting b) {
+    return a.next != b.next ? a.next > b.next : a.seconds > b.seconds;
 }
 
 // Takes over the reference to `entry`.
@@ -49,7 +88,7 @@ static void put(json_t *ledger, json_t *entry) {
         const json_t *old = json_array_get(entries, i);
         if (!json_equal(json_object_get(old, "id"), json_object_get(entry, "id")))
             continue;
-        if (sp_sitting_of(old).next <= sp_sitting_of(entry).next)
+        if (!is_later(sp_sitting_of(old), sp_sitting_of(entry)))
             json_array_set(entries, i, entry);
         json_decref(entry);
         return;

@@ -1,5 +1,4 @@
-// A trial gives functions to a target and collects what comes back. Judging it finds the fault, if
-// there is one.
+// A trial gives functions to a target and collects what comes back. fault.h judges it.
 #ifndef SP_FUZZ_CAMPAIGN_TRIAL_H
 #define SP_FUZZ_CAMPAIGN_TRIAL_H
 

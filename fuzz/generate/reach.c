@@ -1,3 +1,4 @@
+// Watches the pipeline for the rules that fire on each program.
 #include "fuzz/generate/reach.h"
 
 // The context holds, for each pass, a bit for each rule that fired.

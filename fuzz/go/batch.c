@@ -1,3 +1,4 @@
+// A batch is one Go file, whose functions are told apart by their numbers.
 #include "fuzz/go/batch.h"
 
 #include <stdlib.h>

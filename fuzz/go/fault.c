@@ -1,3 +1,4 @@
+// Judges compilations and their pairs, and puts each fault as the facts of a finding.
 #include "fuzz/go/fault.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// One table has the names that a body may use, and another the helpers that it may call.
 #include "fuzz/go/program.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+// A greedy search, from long runs of statements down to single ones.
 #include "fuzz/go/shrink.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+// The importer's doubts can turn a verdict of the checker into `unknown`.
 #include "fuzz/go/verdict.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// Scans text by lines and by tokens, without parsing it.
 #include "fuzz/target/limits.h"
 
 #include <ctype.h>

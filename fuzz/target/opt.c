@@ -1,3 +1,4 @@
+// Runs `opt`, and asks it for its version and whether it knows the passes.
 #include "fuzz/target/opt.h"
 
 #include <stdio.h>

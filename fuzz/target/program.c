@@ -1,3 +1,4 @@
+// Reads a program in any language, and imports or prints LLVM's only when asked.
 #include "fuzz/target/program.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// Quotes as a POSIX shell does.
 #include "fuzz/target/shell.h"
 
 #include <ctype.h>

@@ -1,9 +1,11 @@
+// Reads an input within the size limit, and tells its language.
 #include "fuzz/target/source.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bridge/llvm/words.h"
 #include "core/base/stream.h"
 
 char *sp_read_stream(FILE *in, const char *name, size_t *size, sp_error *error) {
@@ -32,8 +34,9 @@ char *sp_read_stream(FILE *in, const char *name, size_t *size, sp_error *error) 
     return NULL;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
+size_t sp_byte_order_mark(const char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return sp_starts_with(text, mark) ? strlen(mark) : 0;
 }
 
 bool sp_has_extension(const char *path, const char *extension) {
@@ -42,26 +45,27 @@ bool sp_has_extension(const char *path, const char *extension) {
 }
 
 static bool is_bitcode(const char *bytes) {
-    return starts_with(bytes, "BC\xc0\xde") || starts_with(bytes, "\xde\xc0\x17\x0b");
+    return sp_starts_with(bytes, "BC\xc0\xde") || sp_starts_with(bytes, "\xde\xc0\x17\x0b");
 }
 
 static sp_language language_of(const char *path, const char *text) {
     for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
         text = strchrnul(text, '\n');
     // `opt` turns one language into another, so its output may be saved under the wrong name.
-    if (starts_with(text, "mach") || sp_has_extension(path, "mach"))
+    if (sp_starts_with(text, "mach") || sp_has_extension(path, "mach"))
         return SP_LANGUAGE_MACH;
     if (sp_has_extension(path, "ssa"))
         return SP_LANGUAGE_SSA;
     if (sp_has_extension(path, "ll"))
         return SP_LANGUAGE_LL;
-    return starts_with(text, "ssa") || starts_with(text, "func") || starts_with(text, "global")
+    return sp_starts_with(text, "ssa") || sp_starts_with(text, "func") ||
+                   sp_starts_with(text, "global")
                ? SP_LANGUAGE_SSA
                : SP_LANGUAGE_LL;
 }
 
 bool sp_check_text(const char *name, const char *text, size_t size, sp_error *error) {
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+    if (sp_starts_with(text, "\xff\xfe") || sp_starts_with(text, "\xfe\xff"))
         return sp_fail(error, name, 1, "the file is UTF-16: save it as UTF-8");
     if (strspn(text, " \t\r\n") == size)
         return sp_fail(error, name, 1, "the file is empty");
@@ -77,8 +81,7 @@ bool sp_check_text(const char *name, const char *text, size_t size, sp_error *er
 
 bool sp_source_of(const char *name, const char *data, size_t size, sp_source *source,
                   sp_error *error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = starts_with(data, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t skipped = sp_byte_order_mark(data);
     *source = (sp_source){data + skipped, size - skipped, SP_LANGUAGE_BC};
     if (is_bitcode(data))
         return true;

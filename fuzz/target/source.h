@@ -10,6 +10,9 @@
 char *sp_read_stream(FILE *in, const char *name, size_t *size, sp_error *error);
 // Refuses what is empty, binary or UTF-16, and says which. The text is terminated.
 bool sp_check_text(const char *name, const char *text, size_t size, sp_error *error);
+// The size of the one that the text starts with, or 0.
+size_t sp_byte_order_mark(const char *text);
+
 // In either case of letters. `extension` has no dot.
 bool sp_has_extension(const char *path, const char *extension);
 

@@ -170,6 +170,67 @@ wait_for() {
     done
 }
 
+@test "a ledger with impossible numbers is refused" {
+    fuzz -0 --target core --runs 20 --seed 1 --prove 0 --out c
+    mv c/campaign.json whole.json
+    for change in '.next = -5' '.seed = "x"' '.id = ""' '.counts.programs = "many"'; do
+        jq ".sittings[0] |= ($change)" whole.json >c/campaign.json
+        run -2 timeout 20 storeproof fuzz --target core --runs 1 --seed 1 --out c
+        says 'c/campaign.json: error: the ledger is damaged'
+        run -2 storeproof merge all c
+    done
+}
+
+@test "an old copy of a sitting does not replace a later one" {
+    fuzz -0 --target core --runs 20 --seed 1 --prove 0 --out c
+    mkdir old
+    jq '.sittings[0] |= (.seconds = 0 | .counts.programs = 1)' c/campaign.json >old/campaign.json
+    run -0 storeproof merge --json c old
+    json_holds '.[0].programs == 20'
+}
+
+# Copies campaign `c` to `bad`, with one finding that claims to be the smaller. It lies at $bad.
+copy_with_smaller_finding() {
+    local found=(c/findings/*)
+    bad=bad/findings/${found[0]##*/}
+    rm -rf bad && mkdir -p bad/findings && cp -r "${found[0]}" "$bad"
+    jq '.instructions = 1' "${found[0]}/finding.json" >"$bad/finding.json"
+}
+
+@test "a damaged finding is an error, and replaces nothing" {
+    fuzz -1 --target "$DROPS_FILLS" --runs 4 --seed 1 --out c
+    cp -r c/findings whole
+    for size in 0 -4 +100; do
+        copy_with_smaller_finding
+        truncate --size "$size" "$bad/before.ssa"
+        for command in 'merge c bad' 'recheck bad' "reduce $bad" "run --replay $bad"; do
+            # shellcheck disable=SC2086 # the words are a command line
+            run -2 storeproof $command
+            says "$bad/before.ssa"
+        done
+    done
+    copy_with_smaller_finding
+    rm "$bad/after.ssa"
+    run -2 storeproof merge c bad
+    says "$bad/after.ssa"
+    copy_with_smaller_finding
+    sed -i 's/"miscompile"/"other"/' "$bad/finding.json"
+    run -2 storeproof recheck bad
+    says '"kind" is not'
+    copy_with_smaller_finding
+    sed -i '/"instructions"/d' "$bad/finding.json"
+    run -0 storeproof merge c bad
+    diff -r whole c/findings
+}
+
+@test "a campaign that was saved with byte order marks and CRLF still opens" {
+    fuzz -1 --target "$DROPS_FILLS" --runs 4 --seed 1 --out c
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' c/campaign.json c/findings/*/*
+    run -0 storeproof merge --json all c
+    json_holds '.[0] | .programs == 4 and .findings > 0'
+    run -1 storeproof recheck c
+}
+
 @test "bad options are refused before any folder is made" {
     for options in '' '--target nothing' '--target core --runs 0' '--target core --prove 101' \
         '--target core --known missing' '--target core --baseline opt' \
