@@ -1,7 +1,11 @@
+// Each process compiles in a folder of its own, and all share one list of imports.
 #include "fuzz/go/bench.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "fuzz/target/child.h"
@@ -42,20 +46,56 @@ static outcome run(sp_arena *arena, command c, double seconds) {
     return (outcome){child.end == SP_CHILD_EXITED && !child.code, child, output};
 }
 
+static _Noreturn void sweep_when_closed(const char *folder, int line) {
+    enum { TRIES = 20, PAUSE_MICROSECONDS = 50000 };
+    setpgid(0, 0); // the terminal's Ctrl-C is not for this process
+    dup2(line, STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    char byte;
+    while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
+    }
+    // A compiler that is being killed may still add a file.
+    for (int i = 0; i < TRIES && (sp_disk_remove(folder), sp_disk_exists(folder)); i++)
+        usleep(PAUSE_MICROSECONDS);
+    _exit(EXIT_SUCCESS);
+}
+
+// Without a sweeper, only a bench that is closed is removed.
+static void start_sweeper(sp_go_bench *bench) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return;
+    bench->sweeper = fork();
+    if (!bench->sweeper)
+        sweep_when_closed(bench->folder, ends[0]);
+    close(ends[0]);
+    bench->line = ends[1];
+    if (bench->sweeper < 0)
+        close(bench->line);
+}
+
 bool sp_go_bench_open(sp_go_bench *bench, const sp_go_setup *setup, sp_error *error) {
-    bench->folder = NULL;
+    *bench = (sp_go_bench){0};
     if (!sp_go_open(&bench->go, setup, error))
         return false;
     const char *parent = getenv("TMPDIR");
     char *name = sp_format(&bench->go.arena, "%s/storeproof-go-XXXXXX",
                            parent && *parent == '/' ? parent : "/tmp");
     bench->folder = mkdtemp(name);
-    return bench->folder || sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
+    if (!bench->folder)
+        return sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
+    start_sweeper(bench);
+    return true;
 }
 
 void sp_go_bench_close(sp_go_bench *bench) {
     if (bench->folder)
         sp_disk_remove(bench->folder);
+    if (bench->sweeper > 0) {
+        kill(bench->sweeper, SIGKILL);
+        waitpid(bench->sweeper, NULL, 0);
+        close(bench->line);
+    }
     sp_go_close(&bench->go);
 }
 

@@ -3,12 +3,16 @@
 #ifndef SP_FUZZ_GO_BENCH_H
 #define SP_FUZZ_GO_BENCH_H
 
+#include <sys/types.h>
+
 #include "bridge/go/dump.h"
 #include "fuzz/go/toolchain.h"
 
 typedef struct sp_go_bench {
     sp_go_toolchain go;
     const char *folder;
+    pid_t sweeper; // removes the folder if this process ends without closing the bench
+    int line;      // whose closing tells it so
 } sp_go_bench;
 
 // Close it whatever the result. Processes that are forked later may use it at the same time.

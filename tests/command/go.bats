@@ -129,3 +129,18 @@ GO
     run -1 storeproof recheck c
     says "still failing"
 }
+
+@test "a check that is killed leaves no temporary folder" {
+    needs_go
+    write_module
+    run -0 storeproof check main.go --target go
+    mkdir tmp
+    TMPDIR=$PWD/tmp storeproof check main.go --target go &
+    until compgen -G 'tmp/storeproof-go-*/*' >/dev/null; do kill -0 $!; done
+    kill -KILL $!
+    for _ in $(seq 50); do
+        compgen -G 'tmp/storeproof-go-*' >/dev/null || return 0
+        sleep 0.1
+    done
+    false
+}
