@@ -1,3 +1,4 @@
+// Lists a function's values for the mutations, picks among them, and tells how they relate.
 #include "fuzz/mutate/mutator.h"
 
 static void list_values(sp_mutator *m, const sp_func *func) {

@@ -41,10 +41,6 @@ sp_value *sp_mut_pick_partner(sp_mutator *m, const sp_value *op, sp_value *point
                               sp_mut_value_test *test, uint32_t theirs);
 bool sp_mut_is_available(const sp_mutator *m, const sp_value *value, const sp_value *user);
 bool sp_mut_operands_are_available(const sp_mutator *m, const sp_value *op, const sp_value *user);
-// Puts a twin of `op` ahead of `anchor`, after those of the pure operands that are not there yet.
-bool sp_mut_can_repeat_at(const sp_mutator *m, const sp_value *op, const sp_value *anchor);
-sp_value *sp_mut_repeat_at(sp_mutator *m, const sp_value *op, sp_value *anchor);
-
 sp_mut_value_test sp_mut_is_write, sp_mut_is_store, sp_mut_is_load, sp_mut_is_copy,
     sp_mut_is_block_write, sp_mut_is_access, sp_mut_is_call, sp_mut_can_be_preceded;
 bool sp_mut_is_plain(const sp_value *access);

@@ -44,7 +44,7 @@ static bool can_have(const sp_mutator *m, const sp_value *value, const sp_value 
     return is_pure(value);
 }
 
-bool sp_mut_can_repeat_at(const sp_mutator *m, const sp_value *op, const sp_value *anchor) {
+static bool can_repeat_at(const sp_mutator *m, const sp_value *op, const sp_value *anchor) {
     enum { DEPTH = 3 };
     for (uint32_t i = 0; i < op->arg_count; i++)
         if (!can_have(m, op->args[i], anchor, DEPTH))
@@ -52,12 +52,12 @@ bool sp_mut_can_repeat_at(const sp_mutator *m, const sp_value *op, const sp_valu
     return true;
 }
 
-sp_value *sp_mut_repeat_at(sp_mutator *m, const sp_value *op, sp_value *anchor) {
+// Puts a twin of `op` ahead of `anchor`, after those of the pure operands that are not there yet.
+static sp_value *repeat_at(sp_mutator *m, const sp_value *op, sp_value *anchor) {
     sp_value **args = SP_NEW_ARRAY(&m->g.func->arena, sp_value *, op->arg_count);
     for (uint32_t i = 0; i < op->arg_count; i++)
-        args[i] = sp_mut_is_available(m, op->args[i], anchor)
-                      ? op->args[i]
-                      : sp_mut_repeat_at(m, op->args[i], anchor);
+        args[i] = sp_mut_is_available(m, op->args[i], anchor) ? op->args[i]
+                                                              : repeat_at(m, op->args[i], anchor);
     sp_value *twin = sp_memdup(&m->g.func->arena, op, sizeof *op);
     twin->id = m->g.func->value_limit++;
     twin->args = args;
@@ -73,7 +73,7 @@ static sp_value *other_place(sp_mutator *m, const sp_value *op) {
          i >= m->g.func->params.count && i < m->values.count; i += direction) {
         sp_value *anchor = m->values.at[i];
         if (sp_mut_can_be_preceded(m, anchor) && !--left)
-            return sp_mut_can_repeat_at(m, op, anchor) ? anchor : NULL;
+            return can_repeat_at(m, op, anchor) ? anchor : NULL;
     }
     return NULL;
 }
@@ -86,7 +86,7 @@ static bool move(sp_mutator *m, sp_value *op) {
         sp_unlink(op);
         sp_insert(sp_ahead_of(anchor), op);
     } else {
-        sp_mut_repeat_at(m, op, anchor);
+        repeat_at(m, op, anchor);
         sp_unlink(op);
     }
     return true;
@@ -138,7 +138,7 @@ static bool is_repeatable(const sp_mutator *m, const sp_value *value) {
 bool sp_mutate_repeat_elsewhere(sp_mutator *m) {
     const sp_value *op = sp_mut_pick(m, is_repeatable);
     sp_value *anchor = op ? other_place(m, op) : NULL;
-    return anchor && sp_mut_repeat_at(m, op, anchor);
+    return anchor && repeat_at(m, op, anchor);
 }
 
 bool sp_mutate_shift_address(sp_mutator *m) {

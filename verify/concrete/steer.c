@@ -253,7 +253,7 @@ static bool mend(sp_guide *g, sp_wisher *w, const course *c) {
 static bool flip_comparison(sp_guide *g, sp_wisher *w, const course *c) {
     uint32_t count = c->trail->steps.count;
     for (uint32_t i = count ? below(g, count) : 0; i < count; i++) {
-        const sp_step *step = &c->trail->steps.at[i];
+        const sp_trail_step *step = &c->trail->steps.at[i];
         if (step->op && step->op->op == SP_OP_CMP) {
             uint32_t outcome = below(g, 2);
             return sp_wish_value(w, (sp_traced){.bits = !outcome, .origin = i + 1}, outcome);
@@ -276,7 +276,7 @@ static bool change_any_decision(sp_guide *g, const course *c) {
     const sp_world *world = &g->runner->world;
     if (!c->trail->steps.count)
         return false;
-    const sp_step *step = &c->trail->steps.at[below(g, c->trail->steps.count)];
+    const sp_trail_step *step = &c->trail->steps.at[below(g, c->trail->steps.count)];
     sp_wish wish = {.key = step->key, .bits = sp_random_next(&g->random) >> below(g, 64)};
     if (step->type->kind == SP_TYPE_PTR && world->objects.count)
         wish = (sp_wish){step->key, below(g, 2) ? SP_WISH_INTO : SP_WISH_FRESH,

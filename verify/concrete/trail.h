@@ -15,12 +15,12 @@ typedef struct sp_traced {
 
 // An op on values of which some came from the input; or, without an op, one of the world's
 // decisions. A value's origin is its step's index plus one.
-typedef struct sp_step {
+typedef struct sp_trail_step {
     const sp_value *op;
     const sp_type *type;
     uint64_t key;
     sp_traced args[3];
-} sp_step;
+} sp_trail_step;
 
 // A terminator that has run, or an op that has ended the run.
 typedef struct sp_fork {
@@ -31,7 +31,7 @@ typedef struct sp_fork {
 } sp_fork;
 
 typedef struct sp_trail {
-    SP_VEC(sp_step) steps;
+    SP_VEC(sp_trail_step) steps;
     SP_VEC(sp_fork) forks;
 } sp_trail;
 
@@ -43,7 +43,7 @@ static inline sp_traced sp_traced_of(const sp_scalar *scalar) {
 static inline uint32_t sp_trail_draw(sp_world *world, uint64_t key, const sp_type *type) {
     if (!world->trail)
         return 0;
-    SP_PUSH(world->arena, world->trail->steps, (sp_step){.type = type, .key = key});
+    SP_PUSH(world->arena, world->trail->steps, (sp_trail_step){.type = type, .key = key});
     return world->trail->steps.count;
 }
 
@@ -54,11 +54,11 @@ static inline uint32_t sp_trail_op(const sp_machine *machine, const sp_value *op
     if (!trail || trail->steps.count > SP_LONGEST_TRAIL ||
         !(args[0].origin | args[1].origin | args[2].origin))
         return 0;
-    SP_PUSH(
-        machine->arena, trail->steps,
-        (sp_step){.op = op,
-                  .type = op->type,
-                  .args = {sp_traced_of(args), sp_traced_of(args + 1), sp_traced_of(args + 2)}});
+    SP_PUSH(machine->arena, trail->steps,
+            (sp_trail_step){
+                .op = op,
+                .type = op->type,
+                .args = {sp_traced_of(args), sp_traced_of(args + 1), sp_traced_of(args + 2)}});
     return trail->steps.count;
 }
 

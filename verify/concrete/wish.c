@@ -37,7 +37,7 @@ bool sp_add_wish(sp_recipe *recipe, sp_wish wish) {
     return true;
 }
 
-static bool decide(sp_wisher *w, const sp_step *step, aim goal) {
+static bool decide(sp_wisher *w, const sp_trail_step *step, aim goal) {
     sp_wish wish = {.key = step->key, .bits = goal.bits};
     if (step->type->kind == SP_TYPE_VOID) { // whether an allocation fails
         wish.bits = !goal.bits && !goal.fresh;
@@ -55,11 +55,11 @@ static uint32_t below(sp_wisher *w, uint32_t limit) {
 }
 
 // Of the first two operands, one that comes from the input.
-static uint32_t pick_side(sp_wisher *w, const sp_step *step) {
+static uint32_t pick_side(sp_wisher *w, const sp_trail_step *step) {
     return !step->args[0].origin ? 1 : !step->args[1].origin ? 0 : below(w, 2);
 }
 
-static uint32_t operand_width(const sp_step *step) {
+static uint32_t operand_width(const sp_trail_step *step) {
     uint32_t width = sp_lane_type(step->op->args[0]->type)->bits;
     return width < 64 ? width : 64;
 }
@@ -68,7 +68,7 @@ static uint64_t cut(uint64_t bits, uint32_t width) {
     return bits & (uint64_t)sp_low_bits(width);
 }
 
-static bool want_compared(sp_wisher *w, const sp_step *step, bool outcome) {
+static bool want_compared(sp_wisher *w, const sp_trail_step *step, bool outcome) {
     uint32_t side = pick_side(w, step);
     sp_traced own = step->args[side];
     sp_traced other = step->args[!side];
@@ -95,7 +95,7 @@ static bool want_compared(sp_wisher *w, const sp_step *step, bool outcome) {
 }
 
 // An `or` is an `and` of the complements, so `flip` is all ones for it.
-static bool want_masked(sp_wisher *w, const sp_step *step, uint64_t bits, uint64_t flip) {
+static bool want_masked(sp_wisher *w, const sp_trail_step *step, uint64_t bits, uint64_t flip) {
     uint32_t side = pick_side(w, step);
     uint32_t width = operand_width(step);
     uint64_t own = step->args[side].bits ^ flip;
@@ -109,7 +109,7 @@ static bool want_masked(sp_wisher *w, const sp_step *step, uint64_t bits, uint64
     return want_bits(w, step->args[side], cut(((own & ~mask) | bits) ^ flip, width)) || changed;
 }
 
-static bool want_selected(sp_wisher *w, const sp_step *step, aim goal) {
+static bool want_selected(sp_wisher *w, const sp_trail_step *step, aim goal) {
     sp_traced taken = step->args[step->args[0].bits ? 1 : 2];
     sp_traced other = step->args[step->args[0].bits ? 2 : 1];
     bool switches = !taken.origin || (other.bits == goal.bits ? below(w, 4) : !below(w, 4));
@@ -119,7 +119,7 @@ static bool want_selected(sp_wisher *w, const sp_step *step, aim goal) {
     return true;
 }
 
-static bool want_sum(sp_wisher *w, const sp_step *step, aim goal) {
+static bool want_sum(sp_wisher *w, const sp_trail_step *step, aim goal) {
     uint32_t side = goal.fresh ? !step->args[0].origin : pick_side(w, step);
     sp_traced other = step->args[!side];
     if (step->op->op == SP_OP_SUB && step->args[0].object && step->args[1].object) {
@@ -145,7 +145,7 @@ static uint64_t inverse(uint64_t odd) {
     return guess;
 }
 
-static bool want_scaled(sp_wisher *w, const sp_step *step, uint64_t bits) {
+static bool want_scaled(sp_wisher *w, const sp_trail_step *step, uint64_t bits) {
     sp_op op = step->op->op;
     uint32_t side = op == SP_OP_MUL ? pick_side(w, step) : 0;
     uint64_t by = step->args[!side].bits;
@@ -165,7 +165,7 @@ static bool want_scaled(sp_wisher *w, const sp_step *step, uint64_t bits) {
 }
 
 // A comparison of strings leaves a step for each pair of bytes that differ, linked to the last.
-static bool want_equal_bytes(sp_wisher *w, const sp_step *step) {
+static bool want_equal_bytes(sp_wisher *w, const sp_trail_step *step) {
     bool changed = false;
     for (uint32_t side = pick_side(w, step);;
          step = &w->trail->steps.at[step->args[2].origin - 1]) {
@@ -176,12 +176,12 @@ static bool want_equal_bytes(sp_wisher *w, const sp_step *step) {
 }
 
 // A load of a part of a value has that value as its operand, and the mask of the part as its key.
-static bool want_slice(sp_wisher *w, const sp_step *step, uint64_t bits) {
+static bool want_slice(sp_wisher *w, const sp_trail_step *step, uint64_t bits) {
     uint64_t placed = (bits << __builtin_ctzll(step->key)) & step->key;
     return want_bits(w, step->args[0], (step->args[0].bits & ~step->key) | placed);
 }
 
-static bool invert(sp_wisher *w, const sp_step *step, aim goal) {
+static bool invert(sp_wisher *w, const sp_trail_step *step, aim goal) {
     uint32_t side = pick_side(w, step);
     switch (step->op->op) {
     case SP_OP_CMP:
@@ -229,7 +229,7 @@ static bool shake(sp_wisher *w, sp_traced value, bool needs_object, bool plainly
     if (!value.origin || !w->fuel)
         return false;
     w->fuel--;
-    const sp_step *step = &w->trail->steps.at[value.origin - 1];
+    const sp_trail_step *step = &w->trail->steps.at[value.origin - 1];
     if (!step->op && step->type->kind == SP_TYPE_FLOAT)
         return sp_add_wish(w->recipe,
                            (sp_wish){step->key, SP_WISH_FLOAT, sp_random_next(w->random), 0});
@@ -256,7 +256,7 @@ static bool want(sp_wisher *w, sp_traced value, aim goal) {
         (!goal.fresh && value.bits == goal.bits && value.object == goal.object))
         return false;
     w->fuel--;
-    const sp_step *step = &w->trail->steps.at[value.origin - 1];
+    const sp_trail_step *step = &w->trail->steps.at[value.origin - 1];
     if (!step->op)
         return decide(w, step, goal);
     return invert(w, step, goal) || shake(w, value, false, false);

@@ -1,14 +1,14 @@
 ; A load cannot move below a call that may free its object.
-declare void @work(ptr readonly) nosync nofree memory(read, inaccessiblemem: readwrite)
+declare void @work(ptr) nosync nofree
 
-define i32 @src(ptr %p) {
+define void @src(ptr %p) {
   %v = load i32, ptr %p
-  call void @work(ptr null)
-  ret i32 %v
+  call void @work(ptr %p)
+  ret void
 }
 
-define i32 @tgt(ptr %p) {
-  call void @work(ptr null)
+define void @tgt(ptr %p) {
+  call void @work(ptr %p)
   %v = load i32, ptr %p
-  ret i32 %v
+  ret void
 }

@@ -1,4 +1,4 @@
-; Which of two allocations fails is a free choice, so their order does not matter.
+; Two allocations may change places, but a store may not get ahead of the test for null.
 declare noalias ptr @malloc(i64) nounwind willreturn allockind("alloc,uninitialized") allocsize(0) "alloc-family"="malloc"
 
 define i1 @src() {

@@ -1,5 +1,5 @@
 ; A callee's result is its `returned` argument.
-declare ptr @same(ptr ) memory(none) nounwind willreturn
+declare ptr @same(ptr) memory(none) nounwind willreturn
 
 define void @src(ptr %p) {
   %q = call ptr @same(ptr %p)

@@ -1,4 +1,4 @@
-; A store of an `i12` writes two bytes, and of an `i8` one.
+; A store of an `i12` writes two bytes, and no more.
 
 define void @src(ptr %p, i12 %v) {
   %second = getelementptr i8, ptr %p, i64 1
