@@ -112,7 +112,9 @@ static const twins cases[] = {
      TEMP WRITES_RESULT "ret i8 1", SP_DIFFERENT_RESULT},
     // A monotonic access orders nothing else.
     {"(%p: ptr) -> i8", "%a: i8 = load %p\n" MONOTONIC "%b: i8 = load %p\nret %b",
-     MONOTONIC "ret %m", "%a: i8 = load %p\n" MONOTONIC "ret %a", SP_DIFFERENT_RESULT},
+     MONOTONIC "ret i8 0", "%a: i8 = load %p\n" MONOTONIC "ret %a", SP_DIFFERENT_RESULT},
+    {"(%p: ptr) -> i8", MONOTONIC "%b: i8 = load %p\nret %b", MONOTONIC "ret i8 0",
+     MONOTONIC "ret %m", SP_DIFFERENT_RESULT},
     {"(%p: ptr [noalias]) -> i8", "%a: i8 = " READER MONOTONIC "%b: i8 = " READER "ret %b",
      MONOTONIC "ret %m", "%a: i8 = " READER MONOTONIC "ret %a", SP_DIFFERENT_RESULT},
     // An atomic that no other thread can reach may go, and what it acquires with it.

@@ -35,18 +35,6 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
            (!sp_is_ordered(op) || sp_run_access_event(machine, op, access->size));
 }
 
-// A plain access races with what another thread writes for a monotonic load to find, so compilers
-// move it past that load. Only the load itself sees such a write.
-static void undo_racing_writes(sp_machine *machine, sp_object *object) {
-    const sp_call *event = machine->events.at[machine->events.count - 1];
-    const sp_value *scripted = event->act->op;
-    sp_object_state *state = &object->state[machine->side];
-    if (scripted->ordering != SP_MONOTONIC || (scripted->flags & SP_VOLATILE))
-        return;
-    while (state->log.count && state->log.at[state->log.count - 1].time > event->time)
-        state->log.count--;
-}
-
 static void run_load(sp_machine *machine, const sp_value *op) {
     sp_access access = access_of(op, op->type->size, false);
     if (access.size && !begin_access(machine, op, &access))
@@ -55,8 +43,6 @@ static void run_load(sp_machine *machine, const sp_value *op) {
     sp_read_value(machine, access.object, access.start, need_of(machine, op, op->type), result);
     if (access.size && !result->origin && machine->world->trail && sp_is_constant(access.object))
         result->origin = sp_trail_op(machine, op, (sp_scalar[3]){*sp_operand(machine, op, 0)});
-    if (access.size && sp_is_ordered(op))
-        undo_racing_writes(machine, access.object);
     sp_keep_result_promises(machine, op);
 }
 

@@ -198,6 +198,11 @@ static void draw_free(sp_machine *machine, const sp_call *call) {
         SP_PUSH(machine->arena, call->act->frees, through_operand(operand, 0));
 }
 
+// Compilers move plain accesses past such a load, as they would race with any write that it finds.
+static bool is_monotonic_load(const sp_value *op) {
+    return op->op == SP_OP_LOAD && op->ordering == SP_MONOTONIC && !(op->flags & SP_VOLATILE);
+}
+
 void sp_script_call(sp_machine *machine, sp_call *call) {
     sp_act *act = call->act = sp_begin_act(machine, call->op);
     if (!act->given) {
@@ -207,6 +212,8 @@ void sp_script_call(sp_machine *machine, sp_call *call) {
             draw_free(machine, call);
         }
     }
+    if (is_monotonic_load(call->op))
+        act->deeds.count = 0;
     if (act->ending == SP_RETURNS && call->op->op == SP_OP_CALL) {
         require_writes(machine, call);
         sp_script_result(machine, call->op, call, act);
