@@ -25,6 +25,16 @@ static const char *abi_of(sp_importer *im, LLVMValueRef source, const sp_signatu
     return abi;
 }
 
+// An `sret` parameter that states no alignment has that of its type.
+static void align_result_slot(const sp_importer *im, uint32_t index, sp_attrs *attrs) {
+    static const char name[] = "sret";
+    if (!(attrs->flags & SP_ATTR_SRET) || attrs->align)
+        return;
+    LLVMAttributeRef slot = LLVMGetEnumAttributeAtIndex(
+        im->f->source, index, LLVMGetEnumAttributeKindForName(name, sizeof name - 1));
+    attrs->align = LLVMABIAlignmentOfType(im->layout, LLVMGetTypeAttributeValue(slot));
+}
+
 static void import_signature(sp_importer *im) {
     sp_function_import *f = im->f;
     sp_func *func = f->func;
@@ -42,6 +52,7 @@ static void import_signature(sp_importer *im) {
     func->abi = abi_of(im, f->source, &signature);
     for (uint32_t i = 1; i < signature.operand_count; i++) {
         LLVMValueRef source = LLVMGetParam(f->source, i - 1);
+        align_result_slot(im, i, &signature.operands[i]);
         size_t length;
         const char *name = LLVMGetValueName2(source, &length);
         sp_value *param = sp_add_param(func, length ? sp_li_text(im, name, length) : NULL,
