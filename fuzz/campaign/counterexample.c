@@ -88,6 +88,8 @@ static void say_pieces(printer *p, const sp_pieces *pieces) {
         say(p, "%s", shown++ ? ", " : "");
         if (piece->value.kind == SP_LANE_DATA || piece->value.kind == SP_LANE_POISON)
             say(p, "i%u ", 8U * piece->size);
+        else if (piece->size == 1)
+            say(p, "byte %u of a pointer to ", piece->part);
         else
             say(p, "a pointer to ");
         say_lane(p, &piece->value, 8U * piece->size);

@@ -147,6 +147,8 @@ json_t *sp_disk_read_json(const char *path, int format, sp_error *error) {
     else if (json_is_integer(found))
         sp_fail(error, path, 0, "it has format %lld, and this storeproof reads format %d",
                 (long long)json_integer_value(found), format);
+    else if (found)
+        sp_fail(error, path, 0, "its \"format\" must be written as the integer %d", format);
     else
         sp_fail(error, path, 0, "it states no format version");
     json_decref(json);

@@ -162,7 +162,7 @@ wait_for() {
     fuzz -0 --target core --runs 20 --seed 1 --prove 0 --out c
     run -2 storeproof fuzz --target core:dse --runs 1 --out c
     says 'target is `core`'
-    for ledger in '{"format": 2}' '{"format": 1, "sittings": [7]}' '{"form'; do
+    for ledger in '{"format": 2}' '{"format": "1"}' '{"format": 1, "sittings": [7]}' '{"form'; do
         echo "$ledger" >c/campaign.json
         run -2 storeproof fuzz --target core --runs 1 --out c
         says c/campaign.json
