@@ -7,15 +7,16 @@ enum {
     MOST_WITNESSES = 3, // obligations in which a counterexample is looked for
     LARGEST_GROUP = 8,  // obligations in one query
     MOST_SMALL_TERMS = 2500,
+    MOST_TINY_TERMS = 250,
     BRIEF_SHARE = 8,
 };
 
-static bool is_small(sp_term formula) {
+static uint32_t term_count(sp_term formula) {
     sp_formula parts = {0};
     sp_formula_add(&parts, formula);
     uint32_t count = parts.terms.count;
     sp_arena_free(&parts.arena);
-    return count <= MOST_SMALL_TERMS;
+    return count;
 }
 
 // The kept solver takes in a formula without looking at the clock, so a large one goes to a new
@@ -27,7 +28,7 @@ static sp_answer solve_briefly(sp_encoder *x, sp_term formula, bool want_model) 
     return sp_solve(
         x->solver, &(sp_query){.formula = formula,
                                .deadline = now + (x->options->deadline - now) / (double)BRIEF_SHARE,
-                               .small = is_small(formula),
+                               .small = term_count(formula) <= MOST_SMALL_TERMS,
                                .no_cache = x->options->no_cache,
                                .want_model = want_model});
 }
@@ -52,6 +53,13 @@ static bool coarsely_impossible(sp_encoder *x, sp_term formula) {
     sp_answer answer = solve_briefly(x, sp_x_coarsen(&coarse, formula), false);
     sp_terms_free(&coarse);
     return answer == SP_UNSAT;
+}
+
+bool sp_x_evidently_impossible(sp_encoder *x, sp_term formula) {
+    uint32_t count = term_count(formula);
+    if (count <= MOST_TINY_TERMS)
+        return solve_briefly(x, formula, false) == SP_UNSAT;
+    return count <= MOST_SMALL_TERMS && coarsely_impossible(x, formula);
 }
 
 // A last try in the coarse form: for longer, and knowing that two places may be one byte.

@@ -298,6 +298,8 @@ typedef struct sp_x_decision {
 sp_x_decision sp_x_decide(sp_encoder *x, sp_runner *runner);
 // Whether little work shows that the condition cannot hold while before is defined.
 bool sp_x_impossible(sp_encoder *x, sp_term condition);
+// Whether one small question rules the formula out. Only a tiny one is asked with its sums.
+bool sp_x_evidently_impossible(sp_encoder *x, sp_term formula);
 // Whether the formula can hold: asked briefly, and then until the deadline.
 sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_model);
 

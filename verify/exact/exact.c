@@ -166,7 +166,7 @@ bool sp_exact_always_undefined(sp_solver *solver, const sp_func *func,
                  .bound = 1};
     sp_encoder x;
     encode_before(&x, &terms, &a);
-    bool never = !x.stopped && !x.gap && is_never_defined(&x, options->deadline);
+    bool never = !x.stopped && !x.gap && sp_x_evidently_impossible(&x, sp_x_assumptions(&x));
     sp_terms_free(&terms);
     return never;
 }

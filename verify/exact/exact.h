@@ -26,7 +26,7 @@ typedef struct sp_exact_result {
 sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_func *before,
                                const sp_func *after, const sp_exact_options *options);
 
-// Whether the solver shows, by the deadline, that the function is undefined on every input.
+// Whether one small question to the solver shows that the function is undefined on every input.
 bool sp_exact_always_undefined(sp_solver *solver, const sp_func *func,
                                const sp_exact_options *options);
 

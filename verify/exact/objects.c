@@ -145,9 +145,14 @@ static sp_term foreign_size(sp_encoder *x, sp_term object) {
     return sp_t_zext(x->t, SP_T_CALL(x->t, "size", x->width - 1, object), x->width);
 }
 
+// No object at all has neither an address nor a size, which the solver need not be asked.
+static bool may_be_outside(sp_encoder *x, sp_term object) {
+    return candidates(x, object) & FOREIGN && !sp_t_is_false(object);
+}
+
 sp_term sp_x_base(sp_encoder *x, sp_term object) {
     sp_term base = NULL;
-    if (candidates(x, object) & FOREIGN) {
+    if (may_be_outside(x, object)) {
         base = SP_T_CALL(x->t, "base", x->width, object);
         mention(x, object, base, foreign_size(x, object));
     }
@@ -161,7 +166,7 @@ sp_term sp_x_base(sp_encoder *x, sp_term object) {
 
 sp_term sp_x_size(sp_x_side *side, sp_term object) {
     sp_encoder *x = side->x;
-    sp_term size = candidates(x, object) & FOREIGN ? foreign_size(x, object) : NULL;
+    sp_term size = may_be_outside(x, object) ? foreign_size(x, object) : NULL;
     for (uint32_t i = 0; i < x->objects.count; i++) {
         sp_term is = sp_x_is_object(x, object, i), own = x->objects.at[i].size[side->index];
         if (sp_t_is_false(is))
