@@ -12,14 +12,20 @@ typedef struct tally {
     uint32_t in_after;
 } tally;
 
+// A phi keeps its flags as a meaning that is not modelled.
+static const char *name_of(const sp_value *op) {
+    return op->op == SP_OP_OPAQUE ? op->text : op->op == SP_OP_PHI ? op->unmodelled : NULL;
+}
+
 // The bits of a NaN are free in any floating-point op, but LLVM's passes repeat those at will.
 static bool makes_choice(const sp_value *op) {
     static const char *const words[] = {"nsz",     "reassoc", "arcp",    "contract", "afn",
                                         "fmuladd", "minnum",  "maxnum",  "fmin",     "fmax",
                                         "powi",    "lround",  "llround", "lrint",    "llrint"};
-    if (op->op != SP_OP_OPAQUE || !strncmp(op->text, "fcmp ", strlen("fcmp ")))
+    const char *name = name_of(op);
+    if (!name || !strncmp(name, "fcmp ", strlen("fcmp ")))
         return false;
-    for (const char *word = op->text; *word; word += strspn(word, " .")) {
+    for (const char *word = name; *word; word += strspn(word, " .")) {
         size_t length = strcspn(word, " .");
         for (size_t i = 0; i < SP_COUNT_OF(words); i++)
             if (strlen(words[i]) == length && !strncmp(word, words[i], length))
@@ -77,13 +83,13 @@ static const char *count(sp_arena *arena, sp_map *tallies, const sp_func *func, 
         SP_EACH_VALUE(op, cfg.order[rank]) {
             if (!used[op->id] || !makes_choice(op))
                 continue;
-            void **slot = sp_map_slot(arena, tallies, op->text, strlen(op->text));
+            void **slot = sp_map_slot(arena, tallies, name_of(op), strlen(name_of(op)));
             tally *of_name = *slot = *slot ? *slot : SP_NEW(arena, tally);
             of_name->in_after += is_after;
             for (uint32_t depth = 0; depth <= depths[rank] && depth < DEPTHS; depth++) {
                 of_name->surplus[depth] += is_after ? 1 : -1;
                 if (of_name->surplus[depth] > 0 && (depth || of_name->in_after > 1))
-                    return op->text;
+                    return name_of(op);
             }
         }
     }

@@ -129,7 +129,7 @@ static void run_switch(walker *w, const sp_block *block, const sp_sym_value *arg
     go(w, block, 0, w->side->now, unmatched);
 }
 
-// Phis and terminators are run as they are, whatever else they claim.
+// For an op that is run as it is, whatever else it claims.
 static void expect_plain(sp_x_side *side, const sp_value *op) {
     sp_x_expect_no_attrs(side, op);
     if (op->unmodelled && (side->index == SP_X_AFTER || sp_x_is_opaque(op)))
@@ -190,6 +190,21 @@ static void run_ops(walker *w, const sp_block *block, const sp_value *op) {
     }
 }
 
+// A flag that is not modelled, such as `nnan`, makes it an unknown function of what arrives.
+static sp_sym_value run_phi(sp_x_side *side, const sp_value *phi, sp_sym_value arriving) {
+    if (!sp_x_is_opaque(phi) || !phi->type->lane_count || sp_type_has_pointer(phi->type)) {
+        expect_plain(side, phi);
+        return arriving;
+    }
+    sp_x_expect_no_attrs(side, phi);
+    sp_value flagged = {.op = SP_OP_OPAQUE,
+                        .type = phi->type,
+                        .arg_count = 1,
+                        .args = phi->args,
+                        .text = phi->unmodelled};
+    return sp_sym_pure(&side->symbolic, &flagged, &arriving);
+}
+
 static void run_block(walker *w, uint32_t rank) {
     const sp_block *block = w->cfg.order[rank];
     arrivals all = w->pending[rank];
@@ -203,10 +218,8 @@ static void run_block(walker *w, uint32_t rank) {
     w->here = sp_memdup(w->arena, &here, sizeof here);
     w->side->now = merged.state;
     const sp_value *op = block->first;
-    for (uint32_t i = 0; op->op == SP_OP_PHI; op = op->next, i++) {
-        expect_plain(w->side, op);
-        define(w, op, merged.state.reach, merged.phis[i]);
-    }
+    for (uint32_t i = 0; op->op == SP_OP_PHI; op = op->next, i++)
+        define(w, op, merged.state.reach, run_phi(w->side, op, merged.phis[i]));
     run_ops(w, block, op);
 }
 
