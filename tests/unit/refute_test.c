@@ -25,6 +25,7 @@ typedef struct twins {
 #define TEMP_POINTER "%t = local size=8\nstore %t, @f\n"
 #define WRITES_RESULT "%r: ptr = call @f, %t [keeps_no_write]\nstore %t, i8 1\nstore %r, i8 2\n"
 #define MONOTONIC "%m: i8 = load %p monotonic\n"
+#define MALLOC "%p: ptr = call @f, i64 1 alloc size_arg=1 nounwind\n"
 #define READER "call @f readonly nounwind willreturn\n"
 #define DIVIDES "%x: i8 = load %p\n%y: i8 = udiv 1, %x\nret"
 
@@ -122,6 +123,11 @@ static const twins cases[] = {
      "call @g\n" DIVIDES, SP_DIFFERENT_EVENT},
     {"(%p: ptr)", "call @g\n" TEMP "store %t, i8 1 seq_cst\nstore %p, i8 1 seq_cst\nret",
      "store %p, i8 1 seq_cst\nret", "call @g\nstore %p, i8 1 seq_cst\nret", SP_DIFFERENT_EVENT},
+    // Where null is valid, a null `noalias` pointer still shares no byte with another.
+    {"(%p: ptr [noalias], %q: ptr) null_is_valid", "store %p, i8 1\nstore %q, i8 2\nret",
+     "store %q, i8 2\nret", "store %q, i8 2\nstore %p, i8 1\nret", SP_DIFFERENT_BYTE},
+    {"() null_is_valid", MALLOC "store %p, i8 1\ncall @g\nret", "ret",
+     MALLOC "store %p, i8 2\ncall @g\nret", SP_DIFFERENT_EVENT},
     // An address that `ptrtoint` has exposed gives its object back.
     {"(%p: ptr) -> ptr", "ret %p",
      TEMP_POINTER "store %t, %p\n%a: i64 = load %t\n%q = inttoptr %a\nret %q",
