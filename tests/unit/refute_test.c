@@ -124,8 +124,8 @@ static const twins cases[] = {
     {"(%p: ptr)", "call @g\n" TEMP "store %t, i8 1 seq_cst\nstore %p, i8 1 seq_cst\nret",
      "store %p, i8 1 seq_cst\nret", "call @g\nstore %p, i8 1 seq_cst\nret", SP_DIFFERENT_EVENT},
     // Where null is valid, a null `noalias` pointer still shares no byte with another.
-    {"(%p: ptr [noalias], %q: ptr) null_is_valid", "store %p, i8 1\nstore %q, i8 2\nret",
-     "store %q, i8 2\nret", "store %q, i8 2\nstore %p, i8 1\nret", SP_DIFFERENT_BYTE},
+    {"(%p: ptr [noalias]) null_is_valid", "store %p, i8 1\nstore null, i8 2\nret",
+     "store null, i8 2\nret", "store null, i8 2\nstore %p, i8 1\nret", SP_DIFFERENT_BYTE},
     {"() null_is_valid", MALLOC "store %p, i8 1\ncall @g\nret", "ret",
      MALLOC "store %p, i8 2\ncall @g\nret", SP_DIFFERENT_EVENT},
     // An address that `ptrtoint` has exposed gives its object back.
