@@ -128,6 +128,8 @@ static const twins cases[] = {
      "store null, i8 2\nret", "store null, i8 2\nstore %p, i8 1\nret", SP_DIFFERENT_BYTE},
     {"() null_is_valid", MALLOC "store %p, i8 1\ncall @g\nret", "ret",
      MALLOC "store %p, i8 2\ncall @g\nret", SP_DIFFERENT_EVENT},
+    {"(%p: ptr [initializes=(0:1)])", "call @g\nstore %p, i8 1 volatile\nstore %p, i8 2\nret",
+     "store %p, i8 2\nret", "call @g\nstore %p, i8 2\nret", SP_DIFFERENT_EVENT},
     // An address that `ptrtoint` has exposed gives its object back.
     {"(%p: ptr) -> ptr", "ret %p",
      TEMP_POINTER "store %t, %p\n%a: i64 = load %t\n%q = inttoptr %a\nret %q",

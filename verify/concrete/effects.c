@@ -17,6 +17,22 @@ static sp_need need_of(const sp_machine *machine, const sp_value *op, const sp_t
                      .steers = machine->plan->marks[op->id] & SP_MARK_STEERS};
 }
 
+// The first write to the bytes that a parameter `initializes` must be a plain one. A callee's may
+// have come by another way, and so does not count.
+static bool initializes_plainly(sp_machine *machine, const sp_value *op, const sp_scalar *pointer,
+                                const sp_access *access) {
+    if (!access->writes || !(op->ordering || (op->flags & SP_VOLATILE)) ||
+        !sp_base_attrs(machine, pointer->param)->initializes_count || !machine->cautious)
+        return true;
+    for (int64_t at = access->start; at < access->start + (int64_t)access->size;) {
+        sp_span span = sp_find_span(machine, access->object, at, machine->time);
+        if (span.writer && (span.writer->op == SP_OP_PARAM || span.writer->op == SP_OP_CALL))
+            return sp_stop_undefined(machine, "the first write for `initializes` may not be plain");
+        at += span.length;
+    }
+    return true;
+}
+
 // Checks the access through the op's first operand, and lets the world have its turn.
 static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *access) {
     sp_scalar pointer = *sp_operand(machine, op, 0);
@@ -32,6 +48,7 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
         }
     }
     return sp_check_access(machine, &pointer, access) &&
+           initializes_plainly(machine, op, &pointer, access) &&
            (!sp_is_ordered(op) || sp_run_access_event(machine, op, access->size));
 }
 
