@@ -23,22 +23,17 @@ $(OUT)/fuzz_proofs: $(WORK)/fuzz/targets/fuzz_proofs.o $(MUTATOR) $(WORK)/checke
 	@$(LINK) $(Z3_LIBS)
 $(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORD_MUTATOR) $(WORK)/base.a
 	@$(LINK)
-# These three are built only on request.
-$(OUT)/fuzz_llvm: $(WORK)/fuzz/targets/fuzz_llvm.o $(WORD_MUTATOR) \
-                  $(call objects,bridge/llvm fuzz/target/program.c fuzz/target/limits.c verify/identity.c) $(WORK)/base.a
-	@$(LINK) -lxxhash $(shell $(LLVM_CONFIG) --ldflags --libs)
-$(OUT)/fuzz_go_pairs: $(WORK)/fuzz/targets/fuzz_go_pairs.o $(WORD_MUTATOR) \
-                      $(filter-out %/exporter.o,$(call objects,bridge/go)) $(WORK)/base.a
-	@$(LINK)
-$(OUT)/fuzz_replay: $(WORK)/fuzz/targets/fuzz_replay.o $(WORD_MUTATOR) $(WORK)/checker.a $(WORK)/base.a \
-                    $(call objects,$(wildcard fuzz/campaign/counterexample*.c) fuzz/campaign/disk.c)
-	@$(LINK) $(WORK)/base.a -ljansson $(Z3_LIBS)
+# These three are built only on request, since they need LLVM.
+$(OUT)/fuzz_llvm $(OUT)/fuzz_go_pairs $(OUT)/fuzz_replay: $(OUT)/%: $(WORK)/fuzz/targets/%.o \
+        $(WORD_MUTATOR) $(WORK)/readers.a $(WORK)/checker.a $(WORK)/base.a
+	@$(LINK) -Wl,--as-needed -lxxhash -ljansson $(Z3_LIBS) $(shell $(LLVM_CONFIG) --ldflags --libs)
 $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^
 
 $(WORK)/core/rules/texts.o: $(wildcard core/rules/*.rules)
 $(WORK)/base.a: $(LIBC_ONLY)
 $(WORK)/checker.a: $(CHECKER)
+$(WORK)/readers.a: $(call objects,bridge/llvm bridge/go fuzz/target fuzz/campaign)
 $(WORK)/%.a:
 	@rm -f $@ && $(AR) rcs $@ $^
 
