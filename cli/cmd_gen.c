@@ -144,7 +144,7 @@ static bool lists_pass(const char *passes, const char *name) {
            (sp_names_pass(passes, "default") && sp_names_pass(SP_DEFAULT_PIPELINE, name));
 }
 
-static void print_reach(const sp_reach *reach, const char *passes, bool json) {
+static void print_reach(const sp_pass_reach *reach, const char *passes, bool json) {
     const sp_gen_stats *stats = &reach->generated;
     table rows = {stats->programs, json};
     if (!json)
@@ -166,7 +166,7 @@ static void print_reach(const sp_reach *reach, const char *passes, bool json) {
 
 static sp_exit print_stats(const request *wanted, bool json) {
     sp_error error;
-    sp_reach reach = {0};
+    sp_pass_reach reach = {0};
     sp_pipeline *pipeline = sp_pipeline_parse(wanted->settings.aim, &error);
     bool measured = pipeline && sp_measure_reach(&wanted->settings, pipeline, wanted->seed,
                                                  wanted->count, &reach, &error);

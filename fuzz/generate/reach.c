@@ -16,7 +16,7 @@ static void note_remark(void *context, const sp_func *func, const sp_remark *rem
 }
 
 bool sp_measure_reach(const sp_gen_settings *settings, const sp_pipeline *pipeline, uint64_t seed,
-                      uint64_t count, sp_reach *reach, sp_error *error) {
+                      uint64_t count, sp_pass_reach *reach, sp_error *error) {
     for (uint64_t index = 0; index < count; index++) {
         uint32_t fired[SP_MAX_PASSES] = {0};
         sp_choices choices = sp_choices_of_seed(seed, index);
