@@ -92,14 +92,6 @@ static sp_program *parse(const char *path, const char *data, size_t size, sp_err
     return program;
 }
 
-sp_program *sp_load_program(const char *path, sp_error *error) {
-    size_t size = 0;
-    char *data = read_file(path, &size, error);
-    sp_program *program = data ? parse(path, data, size, error) : NULL;
-    free(data);
-    return program;
-}
-
 static sp_program *parse_any(const char *path, const char *data, size_t size, sp_error *error) {
     sp_source source;
     if (!sp_source_of(name_of(path), data, size, &source, error))
@@ -109,12 +101,22 @@ static sp_program *parse_any(const char *path, const char *data, size_t size, sp
                : parse(path, data, size, error);
 }
 
-sp_program *sp_load_any_program(const char *path, sp_error *error) {
+typedef sp_program *parser(const char *path, const char *data, size_t size, sp_error *error);
+
+static sp_program *load(const char *path, parser *parse_data, sp_error *error) {
     size_t size = 0;
     char *data = read_file(path, &size, error);
-    sp_program *program = data ? parse_any(path, data, size, error) : NULL;
+    sp_program *program = data ? parse_data(path, data, size, error) : NULL;
     free(data);
     return program;
+}
+
+sp_program *sp_load_program(const char *path, sp_error *error) {
+    return load(path, parse, error);
+}
+
+sp_program *sp_load_any_program(const char *path, sp_error *error) {
+    return load(path, parse_any, error);
 }
 
 char *sp_load_text(const char *path, sp_error *error) {
