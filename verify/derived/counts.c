@@ -60,7 +60,17 @@ static bool may_vanish(const sp_value *call, bool is_before) {
     return is_before || is_defined;
 }
 
-void sp_drop_idle_counts(sp_func *func, bool is_before) {
+// Only a guess: before may keep any block, and does best to keep those that after must.
+static bool is_kept_in(const sp_func *after, const sp_value *call) {
+    SP_EACH_BLOCK(block, after)
+        SP_EACH_VALUE(op, block)
+            if (is_new_block(op) &&
+                (op->name ? sp_text_equal(op->name, call->name) : op->id == call->id))
+                return true;
+    return false;
+}
+
+void sp_drop_idle_counts(sp_func *func, const sp_func *after) {
     SP_EACH_OP(op, func) {
         if (!is_count(op))
             continue;
@@ -77,7 +87,8 @@ void sp_drop_idle_counts(sp_func *func, bool is_before) {
             const sp_value *freed =
                 is_count(op) && op->op == SP_OP_REF_RELEASE ? op->args[0] : NULL;
             if (freed && freed->block == block && uses[freed->id] == 1 &&
-                may_vanish(freed, is_before)) {
+                (may_vanish(freed, false) ||
+                 (after && may_vanish(freed, true) && !is_kept_in(after, freed)))) {
                 is_freed[freed->id] = true;
                 sp_unlink(op);
             } else if (is_freed[op->id]) {
@@ -342,7 +353,6 @@ bool sp_counts_agree(sp_solver *solver, const sp_query *settings, const sp_func 
     if (!holds)
         return false;
     prover p = {.solver = solver, .query = *settings};
-
     find_twins(&p, old, new);
     for (uint32_t i = 0; holds && i < old->blocks.count; i++)
         holds = block_holds(&p, old->blocks.at[i], new->blocks.at[i]);

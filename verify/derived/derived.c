@@ -129,8 +129,8 @@ static void restate_exactly(sp_func *const funcs[2]) {
         tidy(funcs[side]);
     }
     bool has_counts = sp_derived_counts(funcs[0]) || sp_derived_counts(funcs[1]);
-    for (int side = 0; has_counts && side < 2; side++) {
-        sp_drop_idle_counts(funcs[side], side == 0);
+    for (int side = 1; has_counts && side >= 0; side--) {
+        sp_drop_idle_counts(funcs[side], side ? NULL : funcs[1]);
         tidy(funcs[side]);
     }
 }

@@ -26,7 +26,8 @@ uint64_t sp_spaces_handed_on(const sp_func *func);
 // counts.c
 bool sp_derived_counts(const sp_func *func);
 // Drops the retains and releases that do nothing, and blocks that are only released.
-void sp_drop_idle_counts(sp_func *func, bool is_before);
+// `after` is NULL where `func` is after itself, which comes first.
+void sp_drop_idle_counts(sp_func *func, const sp_func *after);
 // Whether the two are one but for where they retain and release, and after's way refines before's.
 bool sp_counts_agree(sp_solver *solver, const sp_query *settings, const sp_func *before,
                      const sp_func *after);
