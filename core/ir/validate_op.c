@@ -144,6 +144,11 @@ static bool has_distinct_cases(const sp_value *value) {
     return distinct;
 }
 
+static bool is_exchange_result(const sp_type *type, const sp_type *found) {
+    return type->kind == SP_TYPE_STRUCT && type->count == 2 && is_member(type, 0, found) &&
+           is_int(type->fields[1].type, 1);
+}
+
 static bool is_view(const sp_type *pointer) {
     return !pointer->space || sp_is_collected_space(pointer->space);
 }
@@ -193,6 +198,8 @@ static const char *special_fault(const sp_value *value) {
                       "the mask must be an i1, or a vector of them");
     case SP_OP_ATOMIC_CAS:
     case SP_OP_CMPXCHG:
+        if (!is_exchange_result(to, value->args[1]->type))
+            return "its result must be a struct of the value found and an i1";
         return unless(value->aux <= SP_SEQ_CST &&
                           sp_type_equal(value->args[1]->type, value->args[2]->type),
                       "it needs an ordering for failure, and two values of one type");

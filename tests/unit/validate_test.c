@@ -26,6 +26,8 @@ static void each_ill_typed_op_has_a_valid_twin(void **state) {
         {"%r = cmp eq %p, %p", "%r = cmp eq %p, %n", "differ in type"},
         {"%r: i9 = zext %x", "%r: i8 = zext %x", "wider"},
         {"%r: i7 = trunc %x", "%r: i8 = trunc %x", "narrower"},
+        {"%r: {i8, i1} = cmpxchg %p, %x, %x seq_cst", "%r: i8 = cmpxchg %p, %x, %x seq_cst",
+         "a struct"},
         {"%r: f64 = bitcast %n", "%r: i64 = bitcast %p", "without pointers"},
         {"%r: i64 = ptrtoint %p", "%r: i32 = ptrtoint %p", "as wide as"},
         {"%r = ptradd %p, %n", "%r = ptradd %p, %x", "as wide as"},
