@@ -38,6 +38,19 @@ class Names {
     }
 };
 
+auto metadata_of(const Instruction &instruction) {
+    SmallVector<std::pair<unsigned, MDNode *>> entries;
+    instruction.getAllMetadataOtherThanDebugLoc(entries);
+    erase_if(entries, [](auto entry) { return entry.first == LLVMContext::MD_DIAssignID; });
+    return entries;
+}
+
+// Alignments, orderings, attributes, flags and metadata.
+bool same_promises(const Instruction &a, const Instruction &b) {
+    return a.isSameOperationAs(&b) && a.hasSameSubclassOptionalData(&b) &&
+           metadata_of(a) == metadata_of(b);
+}
+
 // A function as it is now, with declarations of what it names. Most copies are thrown away, so
 // whatever no pass can change is left until `text`.
 class Copy final : ValueMaterializer {
@@ -216,6 +229,13 @@ class Copy final : ValueMaterializer {
             mapper.remapInstruction(instruction);
     }
 
+    // Whether the real function, whose shape is as it was, still makes the same promises.
+    bool promises_match(const Function &real) const {
+        return function->getAttributes() == real.getAttributes() &&
+               std::equal(inst_begin(function), inst_end(function), inst_begin(real),
+                          inst_end(real), same_promises);
+    }
+
     std::string name() const {
         return function->getName().str();
     }
@@ -293,12 +313,13 @@ class Watcher {
         before = std::make_unique<Copy>(*function, names, summaries());
     }
 
-    // A faulty pass may deny its change, so the function's shape is compared as well.
+    // A pass may deny its change, as `infer-alignment` does, so the function is compared as well.
     void end(StringRef class_name, const PreservedAnalyses &preserved) {
         if (!before || class_name != running)
             return;
         std::unique_ptr<Copy> old = std::move(before);
-        if (preserved.areAllPreserved() && shape == StructuralHash(*function, true)) {
+        if (preserved.areAllPreserved() && shape == StructuralHash(*function, true) &&
+            old->promises_match(*function)) {
             unchanged++;
             return;
         }

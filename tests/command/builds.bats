@@ -169,3 +169,15 @@ END
     [[ $status == 130 && -z $(ls -A quiet) ]]
     run ! kill -0 "$compiler"
 }
+
+@test "a pass that changes only a promise is checked, though it reports no change" {
+    cat >align.c <<'END'
+int whole[4];
+struct __attribute__((packed)) loose { int field; };
+static int field_of(struct loose *loose) { return loose->field; }
+int first(void) { return field_of((struct loose *)whole); }
+END
+    storeproof --out results --passes infer-alignment cc -O2 -c align.c
+    records results
+    json_holds 'map([.function, .verdict]) == [["first", "proved"]]'
+}
