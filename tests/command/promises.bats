@@ -10,6 +10,8 @@ write_module() {
 declare void @g(ptr)
 declare ptr @make(i64)
 declare float @real(float)
+declare ptr @malloc(i64)
+declare ptr @memset(ptr, i32, i64)
 !0 = !{}
 !1 = distinct !{!1, !2}
 !2 = !{!"llvm.loop.mustprogress"}
@@ -39,6 +41,13 @@ void @allocator|(i64 %n) <<allocsize(0)>>|ret void
 void @readonly|(ptr <<readonly>> %p)|store i8 0, ptr %p; ret void
 i8 @writeonly|(ptr <<writeonly>> %p)|%r = load i8, ptr %p; ret i8 %r
 void @captures|(ptr <<captures(none)>> %p)|call void @g(ptr %p); ret void
+ptr @read_result|(ptr <<captures(address, read_provenance)>> %p)|ret ptr %p
+ptr @null_result|(ptr <<captures(address_is_null, provenance)>> %p)|ret ptr %p
+void @no_hidden|(ptr %p) <<memory(readwrite, inaccessiblemem: none)>>|call void @g(ptr %p); ret void
+void @invoke_progress|() personality ptr @g|br label %l; l:; invoke void @g(ptr null) memory(none) to label %l unwind label %u<<, !llvm.loop !1>>; u:; landingpad i8 cleanup; ret void
+i8 @no_poison|(i8 %x)|%r = call i8 @llvm.abs.i8(i8 %x, i1 true) <<nocreateundeforpoison>>; ret i8 %r
+ptr @library_captures|(ptr %p)|%r = call ptr @memset(ptr <<captures(none)>> %p, i32 0, i64 1); ret ptr %r
+ptr @library_zeroed|()|%r = call ptr @malloc(i64 1) <<allockind("alloc,zeroed")>>; ret ptr %r
 void @param_nofree|(ptr <<nofree>> %p)|call void @g(ptr %p); ret void
 void @initializes|(ptr <<initializes((0, 1))>> %p)|ret void
 void @writable|(ptr <<writable>> dereferenceable(1) %p)|ret void

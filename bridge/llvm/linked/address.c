@@ -63,9 +63,24 @@ typedef struct {
     uint32_t wrap_flags; // of the arithmetic on indices
     sp_value *pointer;
     int64_t pending; // constant steps that are not yet added
+    sp_value *sum;   // of the offsets so far, where that must be kept from wrapping
 } chain;
 
+// Under `nusw` the offsets' own sum must not wrap either, which `inbounds` ensures by itself. Gives
+// the offset, made poison where the sum wraps.
+static sp_value *checked_offset(chain *c, sp_value *offset) {
+    if (!c->sum)
+        return c->sum = offset;
+    sp_value *sum = SP_LI_EMIT(c->im, SP_OP_ADD, offset->type, c->sum, offset);
+    sum->flags = SP_NSW;
+    offset = SP_LI_EMIT(c->im, SP_OP_SUB, offset->type, sum, c->sum);
+    c->sum = sum;
+    return offset;
+}
+
 static void add_offset(chain *c, sp_value *offset) {
+    if ((c->flags & (SP_NUSW | SP_INBOUNDS)) == SP_NUSW)
+        offset = checked_offset(c, offset);
     c->pointer = SP_LI_EMIT(c->im, SP_OP_PTRADD, c->pointer->type, c->pointer, offset);
     c->pointer->flags = c->flags;
 }

@@ -39,12 +39,12 @@ static const rule rules[] = {
 #include "bridge/llvm/linked/attributes.def"
 };
 
-// String attributes that only steer code generation, or say which callees are the library's.
+// String attributes that only steer code generation, or say which callees are the library's. As to
+// `no-trapping-math`, no floating-point op traps outside the constrained intrinsics in any case.
 static const char string_hints[] =
-    " alloc-variant-zeroed frame-pointer function-inline-cost-multiplier min-legal-vector-width "
-    "no-builtins no-jump-tables"
-    " prefer-vector-width probe-stack stack-protector-buffer-size target-cpu target-features"
-    " tune-cpu uniform-work-group-size ";
+    " alloc-variant-zeroed frame-pointer function-inline-cost-multiplier min-legal-vector-width"
+    " no-builtins no-jump-tables no-trapping-math prefer-vector-width probe-stack"
+    " stack-protector-buffer-size target-cpu target-features tune-cpu uniform-work-group-size ";
 
 static const rule *rule_for(sp_importer *im, LLVMAttributeRef attribute) {
     static const rule unknown = {"", UNMODELLED, UNMODELLED, 0}, string = {"", KEPT, KEPT, 0};
@@ -62,22 +62,31 @@ static const rule *rule_for(sp_importer *im, LLVMAttributeRef attribute) {
 }
 
 // The value has four bits for the result and, above them, four for every other way out.
-static uint32_t capture_flags(uint64_t value) {
+static void add_captures(sp_importer *im, sp_attrs *attrs, uint64_t value, bool has_result) {
     enum { NULLNESS = 1, ADDRESS = 2, READ = 4, WRITE = 8 };
     uint64_t kept = value >> 4, returned = value | kept;
-    return (kept & WRITE ? 0U : SP_ATTR_KEEPS_NO_WRITE) |
-           (kept & READ ? 0U : SP_ATTR_KEEPS_NO_ACCESS) |
-           (kept & ADDRESS ? 0U : SP_ATTR_KEEPS_NO_ADDRESS) |
-           (kept & NULLNESS ? 0U : SP_ATTR_KEEPS_NO_NULLNESS) |
-           (returned & READ ? 0U : SP_ATTR_RETURNS_NO_ACCESS) |
-           (returned & NULLNESS ? 0U : SP_ATTR_RETURNS_NO_ADDRESS);
+    attrs->flags |= (kept & WRITE ? 0U : SP_ATTR_KEEPS_NO_WRITE) |
+                    (kept & READ ? 0U : SP_ATTR_KEEPS_NO_ACCESS) |
+                    (kept & ADDRESS ? 0U : SP_ATTR_KEEPS_NO_ADDRESS) |
+                    (kept & NULLNESS ? 0U : SP_ATTR_KEEPS_NO_NULLNESS) |
+                    (returned & READ ? 0U : SP_ATTR_RETURNS_NO_ACCESS) |
+                    (returned & NULLNESS ? 0U : SP_ATTR_RETURNS_NO_ADDRESS);
+    // These two promises have no flag. They are kept, spelt as string attributes for the exporter.
+    if (has_result && (returned & (READ | WRITE)) == READ)
+        sp_li_append(im, &attrs->abi, "\"returns-read-provenance\"");
+    if (has_result && (returned & (NULLNESS | ADDRESS)) == NULLNESS)
+        sp_li_append(im, &attrs->abi, "\"returns-address-is-null\"");
 }
 
 // The value has a bit for reading and one for writing for each of: arguments, inaccessible
-// memory, errno, all else, and two kinds of the target's own state, which we count as hidden.
+// memory, errno, all else, and two kinds of the target's own state. That state counts as hidden
+// where the text must have named it, or `memory(readwrite, inaccessiblemem: none)` would say
+// nothing.
 static uint32_t memory_flags(uint64_t value) {
-    uint64_t hidden = value >> 2 | value >> 8 | value >> 10;
-    uint64_t ours = (value & 3) | (value >> 6 & 3) << 2 | (hidden & 3) << 4 | (value >> 4 & 3) << 6;
+    uint64_t other = value >> 6 & 3, hidden = value >> 2 & 3;
+    for (uint64_t target = value >> 8, i = 0; i < 2; i++, target >>= 2)
+        hidden |= (target & 3) == other ? 0 : target & 3;
+    uint64_t ours = (value & 3) | other << 2 | hidden << 4 | (value >> 4 & 3) << 6;
     _Static_assert(SP_FN_NO_READ_ARG == 1 && SP_FN_NO_READ_OTHER == 4 &&
                        SP_FN_NO_READ_HIDDEN == 16 && SP_FN_NO_WRITE_ERRNO == 128,
                    "the flags are in pairs, in this order");
@@ -113,7 +122,7 @@ static void add_to_value(sp_importer *im, sp_signature *signature, uint32_t oper
                  sp_li_allocated_size(im, LLVMGetTypeAttributeValue(attribute)));
         break;
     case CAPTURES:
-        attrs->flags |= capture_flags(number);
+        add_captures(im, attrs, number, signature->has_result);
         break;
     case RANGE:
         sp_li_add_range(im, attrs, attribute);
@@ -141,9 +150,7 @@ static void add_string(sp_importer *im, sp_signature *signature, LLVMAttributeRe
     const char *value = LLVMGetStringAttributeValue(attribute, &value_length);
     if (sp_among_words(" alloc-family ", name, length))
         signature->effects.family = sp_li_text(im, value, value_length);
-    else if (!sp_among_words(string_hints, name, length) &&
-             // No floating-point op traps outside the constrained intrinsics in any case.
-             !sp_among_words(" no-trapping-math ", name, length))
+    else if (!sp_among_words(string_hints, name, length))
         sp_li_append(im, &signature->operands[0].abi, sp_li_attribute_text(im, attribute));
 }
 
@@ -215,18 +222,43 @@ sp_signature sp_li_signature(sp_importer *im, uint32_t argument_count) {
 }
 
 void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef holder) {
+    LLVMTypeRef result = LLVMIsAFunction(holder) ? LLVMGetReturnType(LLVMGlobalGetValueType(holder))
+                                                 : LLVMTypeOf(holder);
+    signature->has_result = LLVMGetTypeKind(result) != LLVMVoidTypeKind;
     add_at_index(im, signature, holder, (LLVMAttributeIndex)LLVMAttributeFunctionIndex);
     for (uint32_t index = 0; index < signature->operand_count; index++)
         add_at_index(im, signature, holder, index);
 }
 
+// The bits of `allockind`.
+enum { ALLOC = 1, REALLOC = 2, FREE = 4, UNINITIALIZED = 8, ZEROED = 16, ALIGNED = 32 };
+
+bool sp_li_heap_attributes_fit(const sp_signature *signature, const sp_effects *known) {
+    static const uint64_t kinds[] = {[SP_HEAP_ALLOC] = ALLOC | UNINITIALIZED,
+                                     [SP_HEAP_ALLOC_ZEROED] = ALLOC | ZEROED,
+                                     [SP_HEAP_REALLOC] = REALLOC | UNINITIALIZED,
+                                     [SP_HEAP_FREE] = FREE};
+    const sp_effects *said = &signature->effects;
+    return !(signature->allocation_kind & ~(kinds[known->heap] | ALIGNED)) &&
+           (!said->size_arg ||
+            (said->size_arg == known->size_arg && said->count_arg == known->count_arg)) &&
+           (!said->align_arg || said->align_arg == known->align_arg) &&
+           (!said->freed_arg || said->freed_arg == known->freed_arg);
+}
+
 static sp_heap_role heap_role(uint64_t kind, const sp_effects *effects) {
-    enum { ALLOC = 1, REALLOC = 2, FREE = 4, UNINITIALIZED = 8, ZEROED = 16 };
     if ((kind & ALLOC) && effects->size_arg && (kind & (UNINITIALIZED | ZEROED)))
         return kind & ZEROED ? SP_HEAP_ALLOC_ZEROED : SP_HEAP_ALLOC;
     if ((kind & REALLOC) && effects->size_arg && effects->freed_arg && !(kind & ZEROED))
         return SP_HEAP_REALLOC;
     return (kind & FREE) && effects->freed_arg ? SP_HEAP_FREE : SP_HEAP_NONE;
+}
+
+const char *sp_li_allocator_text(sp_importer *im, const sp_signature *signature) {
+    const sp_effects *effects = &signature->effects;
+    return sp_li_format(im, "an allocator(kind %u, size %u, count %u, align %u, pointer %u)",
+                        (unsigned)signature->allocation_kind, effects->size_arg, effects->count_arg,
+                        effects->align_arg, effects->freed_arg);
 }
 
 void sp_li_settle_heap_role(sp_importer *im, sp_signature *signature) {
@@ -236,10 +268,7 @@ void sp_li_settle_heap_role(sp_importer *im, sp_signature *signature) {
     if (effects->heap)
         return;
     if (signature->allocation_kind || effects->size_arg || effects->align_arg)
-        sp_li_append(im, &signature->unmodelled,
-                     sp_li_format(im, "an allocator(kind %u, size %u, count %u, align %u)",
-                                  (unsigned)signature->allocation_kind, effects->size_arg,
-                                  effects->count_arg, effects->align_arg));
+        sp_li_append(im, &signature->unmodelled, sp_li_allocator_text(im, signature));
     *effects = (sp_effects){.flags = effects->flags};
 }
 

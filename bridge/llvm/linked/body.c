@@ -182,6 +182,8 @@ static void import_instruction(sp_importer *im, LLVMValueRef instruction) {
         sp_li_put(&f->arena, &f->values, instruction, value);
     if (opcode == LLVMInvoke)
         end_with(im, SP_OP_CAUGHT, NULL);
+    if (LLVMIsATerminatorInst(instruction))
+        sp_li_add_loop_promises(im, instruction, f->place.block->last);
 }
 
 static void fill_phi(sp_importer *im, LLVMValueRef source) {
@@ -195,12 +197,12 @@ static void fill_phi(sp_importer *im, LLVMValueRef source) {
 }
 
 // An assumption of unknown truth: it is the same on both sides, and no counterexample gets past it.
-static void assume_hidden_facts(sp_importer *im) {
+static void assume_hidden_fact(sp_importer *im, const char *fact) {
     sp_function_import *f = im->f;
     f->place = sp_ahead_of(f->constants_end);
     f->position = f->func->position;
     sp_value *holds = sp_li_emit(im, SP_OP_OPAQUE, sp_int_type(im->module, 1), 0, NULL);
-    holds->text = f->hidden_facts;
+    holds->text = fact;
     SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type, holds);
 }
 
@@ -225,7 +227,7 @@ void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file
     }
     for (uint32_t i = 0; i < f->phis.count; i++)
         fill_phi(im, f->phis.at[i]);
-    if (f->hidden_facts)
-        assume_hidden_facts(im);
+    for (uint32_t i = 0; i < f->hidden_facts.count; i++)
+        assume_hidden_fact(im, f->hidden_facts.at[i]);
     sp_unlink(f->constants_end);
 }

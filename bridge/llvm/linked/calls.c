@@ -95,6 +95,16 @@ static sp_value *emit_call(sp_importer *im, LLVMValueRef call) {
     return op;
 }
 
+// Whether the call promises something that is false of a fill or copy, which the op would lose.
+static bool belies_transfer(const sp_signature *signature, sp_op kind) {
+    uint32_t untrue = SP_FN_NORETURN | SP_FN_SPECULATABLE | SP_FN_NO_WRITE_ARG |
+                      (kind == SP_OP_FILL ? 0U : SP_FN_NO_READ_ARG);
+    const sp_attrs *to = &signature->operands[1], *from = &signature->operands[2];
+    return (signature->effects.flags & untrue) || to->abi ||
+           (to->flags & (SP_ATTR_RETURNS_NO_ACCESS | SP_ATTR_RETURNS_NO_ADDRESS)) ||
+           (from->flags & SP_ATTR_RETURNED);
+}
+
 // `memcpy`, `memmove` and `memset` of the C library give their destination.
 static bool can_become_transfer(LLVMValueRef call, const sp_signature *signature) {
     sp_attrs result = signature->result;
@@ -112,7 +122,8 @@ static sp_value *plain_call(sp_importer *im, LLVMValueRef call) {
     sp_op kind = callee ? sp_li_add_library_facts(im, &signature, callee) : SP_OP_CALL;
     sp_li_settle_heap_role(im, &signature);
     sp_li_append(im, &signature.unmodelled, unmodelled_callee(im, call));
-    if (kind != SP_OP_CALL && can_become_transfer(call, &signature)) {
+    if (kind != SP_OP_CALL && can_become_transfer(call, &signature) &&
+        !belies_transfer(&signature, kind)) {
         sp_value *transfer = sp_li_transfer(im, call, kind);
         sp_li_put(&im->f->arena, &im->f->values, call, transfer->args[0]);
         return transfer;
@@ -124,6 +135,10 @@ static sp_value *plain_call(sp_importer *im, LLVMValueRef call) {
     op->effects = sp_li_share_effects(im, &signature.effects);
     op->unmodelled = signature.unmodelled;
     sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
+    // The floating-point environment is hidden memory, whatever the callee's attributes say.
+    uint32_t hidden = SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN;
+    if (sp_li_is_strict(&signature) && (signature.effects.flags & hidden))
+        sp_li_append(im, &op->unmodelled, "strictfp");
     return op;
 }
 

@@ -45,11 +45,9 @@ static sp_value *aggregate(sp_importer *im, LLVMValueRef constant, const sp_type
 
 // Like a function, a block has an address and no bytes.
 static sp_value *block_address(sp_importer *im, LLVMValueRef constant) {
-    const sp_block_import *block = sp_li_block(im, LLVMGetBlockAddressBasicBlock(constant));
-    if (!block)
+    if (LLVMGetBlockAddressFunction(constant) != im->f->source)
         sp_li_unsupported(im, "the address of another function's block");
-    return sp_li_made_up_callee(
-        im, sp_li_format(im, "block %u of %s", block->number, im->f->func->name));
+    return sp_li_made_up_callee(im, sp_li_label_name(im, constant));
 }
 
 static sp_value *new_constant(sp_importer *im, LLVMValueRef constant) {

@@ -1,4 +1,4 @@
-// Hashes the text of a function together with all that it refers to.
+// Hashes the text of a function or variable together with all that it refers to.
 #include "bridge/llvm/linked/import.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -8,6 +8,9 @@
 
 // Finds what defines each `@global`, `%type`, `!node` and `#group`.
 static void index_definitions(sp_importer *im) {
+    if (im->printed_lines.at)
+        return;
+    im->printed_lines = sp_li_scan_lines(&im->arena, sp_li_printed_module(im));
     for (const char *line = sp_li_printed_module(im); *line; line = sp_li_next_line(line)) {
         const char *name = line;
         if (sp_starts_with(line, "define ") || sp_starts_with(line, "declare ") ||
@@ -58,28 +61,37 @@ static void hash_span(closure *c, const char *at, const char *end) {
     }
 }
 
-// Of another function, only the first line counts.
-void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]) {
-    if (!im->printed_lines.at) {
-        index_definitions(im);
-        im->printed_lines = sp_li_scan_lines(&im->arena, sp_li_printed_module(im));
-    }
-    if (definition >= im->printed_lines.count)
-        abort(); // LLVM prints each definition on a line of its own
+// Of a function that the text refers to, only the first line counts.
+static void hash_text(sp_importer *im, const char *start, const char *end, uint64_t hash[2]) {
     closure c = {.im = im, .state = XXH3_createState()};
     XXH3_128bits_reset(c.state);
     const char *layout = LLVMGetDataLayoutStr(im->source);
     XXH3_128bits_update(c.state, layout, strlen(layout) + 1);
     const char *triple = LLVMGetTarget(im->source);
     XXH3_128bits_update(c.state, triple, strlen(triple) + 1);
-    const char *start = im->printed_lines.at[definition].text;
-    hash_span(&c, start, strstr(start, "\n}\n"));
+    hash_span(&c, start, end);
     for (uint32_t i = 0; i < c.queue.count; i++)
         hash_span(&c, c.queue.at[i], sp_li_next_line(c.queue.at[i]));
     XXH128_hash_t digest = XXH3_128bits_digest(c.state);
     XXH3_freeState(c.state);
     hash[0] = digest.low64;
     hash[1] = digest.high64;
+}
+
+void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]) {
+    index_definitions(im);
+    if (definition >= im->printed_lines.count)
+        abort(); // LLVM prints each definition on a line of its own
+    const char *start = im->printed_lines.at[definition].text;
+    hash_text(im, start, strstr(start, "\n}\n"), hash);
+}
+
+// The name, as LLVM spells it, leads to the definition.
+void sp_li_hash_variable(sp_importer *im, LLVMValueRef variable, uint64_t hash[2]) {
+    index_definitions(im);
+    char *line = LLVMPrintValueToString(variable);
+    hash_text(im, line, line + 1 + sp_li_name_length(line + 1), hash);
+    LLVMDisposeMessage(line);
 }
 
 void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]) {

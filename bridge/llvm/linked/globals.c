@@ -1,6 +1,7 @@
 // Imports the globals that functions name, and the bytes of the constant ones.
 #include "bridge/llvm/linked/import.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,6 +104,24 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     return global;
 }
 
+static const sp_global *made_up_global(sp_importer *im, const char *name) {
+    sp_global *global = sp_module_global(im->module, name);
+    if (!global) {
+        global = sp_module_add_global(im->module, name, 0, 1);
+        global->flags = SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT | SP_GLOBAL_EXTERNAL;
+    }
+    return global;
+}
+
+const char *sp_li_label_name(sp_importer *im, LLVMValueRef block_address) {
+    uint32_t number = 0;
+    for (LLVMBasicBlockRef block = LLVMGetBlockAddressBasicBlock(block_address);
+         (block = LLVMGetPreviousBasicBlock(block));)
+        number++;
+    return sp_li_format(im, "block %u of %s", number,
+                        sp_li_global_name(im, LLVMGetBlockAddressFunction(block_address)));
+}
+
 static bool is_firm_alias(LLVMValueRef value) {
     return LLVMIsAGlobalAlias(value) && !sp_li_is_interposable(value);
 }
@@ -134,7 +153,8 @@ static void set_bit(image *to, uint8_t **bytes, uint64_t offset, uint64_t size, 
 
 static bool write_pointer(image *to, LLVMValueRef pointer, uint64_t offset) {
     uint64_t addend = 0;
-    while (is_firm_alias(pointer) || !LLVMIsAGlobalValue(pointer)) {
+    while (is_firm_alias(pointer) ||
+           (!LLVMIsAGlobalValue(pointer) && !LLVMIsABlockAddress(pointer))) {
         int64_t step = 0;
         if (!is_firm_alias(pointer) &&
             (!LLVMIsAConstantExpr(pointer) || LLVMGetConstOpcode(pointer) != LLVMGetElementPtr ||
@@ -143,7 +163,10 @@ static bool write_pointer(image *to, LLVMValueRef pointer, uint64_t offset) {
         addend += (uint64_t)step;
         pointer = LLVMGetOperand(pointer, 0);
     }
-    sp_relocation relocation = {offset, global_for(to->im, pointer), (int64_t)addend};
+    const sp_global *target = LLVMIsABlockAddress(pointer)
+                                  ? made_up_global(to->im, sp_li_label_name(to->im, pointer))
+                                  : global_for(to->im, pointer);
+    sp_relocation relocation = {offset, target, (int64_t)addend};
     SP_PUSH(&to->im->module->arena, to->relocations, relocation);
     return true;
 }
@@ -242,6 +265,37 @@ static bool read_contents(sp_importer *im, LLVMValueRef source) {
     return true;
 }
 
+// What cannot be read is known by a hash of its text, so that a change to it does not pass.
+static void read_constants(sp_importer *im) {
+    while (im->unread_constants.count) {
+        LLVMValueRef constant = im->unread_constants.at[--im->unread_constants.count];
+        if (read_contents(im, constant))
+            continue;
+        uint64_t hash[2];
+        sp_li_hash_variable(im, constant, hash);
+        sp_li_put(&im->arena, &im->unreadable, global_for(im, constant),
+                  sp_li_format(im, "the bytes of the constant %016" PRIx64 "%016" PRIx64, hash[1],
+                               hash[0]));
+    }
+}
+
+// Passes fold loads through constants, so one that `global` only leads to counts as well.
+static void note_unreadable_constants(sp_importer *im, const sp_global *global) {
+    sp_function_import *f = im->f;
+    SP_VEC(const sp_global *) waiting = {0};
+    SP_PUSH(&f->arena, waiting, global);
+    while (waiting.count) {
+        global = waiting.at[--waiting.count];
+        if (sp_li_get(&f->searched, global))
+            continue;
+        sp_li_put(&f->arena, &f->searched, global, global);
+        if (sp_li_get(&im->unreadable, global))
+            sp_li_add_hidden_fact(im, sp_li_get(&im->unreadable, global));
+        for (uint32_t i = 0; global->contents && i < global->contents->relocation_count; i++)
+            SP_PUSH(&f->arena, waiting, global->contents->relocations[i].target);
+    }
+}
+
 static sp_value *address_of(sp_importer *im, const sp_global *global, const sp_type *type) {
     sp_value *value = sp_li_emit(im, SP_OP_GLOBAL, type, 0, NULL);
     value->global = global;
@@ -265,26 +319,17 @@ sp_value *sp_li_global(sp_importer *im, LLVMValueRef source) {
     if (is_firm_alias(source))
         return sp_li_value(im, LLVMAliasGetAliasee(source));
     const sp_global *global = global_for(im, source);
-    while (im->unread_constants.count) {
-        LLVMValueRef constant = im->unread_constants.at[--im->unread_constants.count];
-        if (!read_contents(im, constant))
-            sp_li_put(&im->arena, &im->unreadable, constant, constant);
-    }
-    if (sp_li_get(&im->unreadable, source))
-        im->f->hidden_facts = "a constant whose bytes are not known";
+    read_constants(im);
+    if (im->unreadable.count)
+        note_unreadable_constants(im, global);
     if (is_absolute_symbol(im, source))
-        im->f->hidden_facts = "the address of an absolute symbol";
+        sp_li_add_hidden_fact(im, "the address of an absolute symbol");
     if (im->options.bodies_used && LLVMIsAGlobalVariable(source) && sp_li_is_internal(source) &&
         !global->contents)
-        im->f->hidden_facts = "how other functions use an internal global";
+        sp_li_add_hidden_fact(im, "how other functions use an internal global");
     return address_of(im, global, sp_li_type_of(im, source));
 }
 
 sp_value *sp_li_made_up_callee(sp_importer *im, const char *name) {
-    sp_global *global = sp_module_global(im->module, name);
-    if (!global) {
-        global = sp_module_add_global(im->module, name, 0, 1);
-        global->flags = SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT | SP_GLOBAL_EXTERNAL;
-    }
-    return address_of(im, global, sp_ptr_type(im->module));
+    return address_of(im, made_up_global(im, name), sp_ptr_type(im->module));
 }

@@ -61,7 +61,7 @@ static void import_signature(sp_importer *im) {
         sp_li_put(&f->arena, &f->values, source, param);
     }
     if (im->options.bodies_used && sp_li_is_internal(f->source))
-        f->hidden_facts = "what the callers of an internal function pass and use";
+        sp_li_add_hidden_fact(im, "what the callers of an internal function pass and use");
 }
 
 static bool try_import(sp_importer *im, const sp_defined_lines *lines, const char *file) {

@@ -44,7 +44,8 @@ typedef struct sp_function_import {
     sp_place place;            // where ops go
     sp_position position;      // that they get
     SP_VEC(LLVMValueRef) phis; // whose operands are still to come
-    const char *hidden_facts;  // that passes may know of the inputs, and the checker does not
+    SP_VEC(const char *) hidden_facts;
+    sp_map searched; // globals that have been searched for unreadable constants
     const char *unsupported;
     jmp_buf give_up;
 } sp_function_import;
@@ -59,11 +60,11 @@ typedef struct sp_importer {
     sp_map types, globals, alias_types, metadata_texts; // by LLVM's object
     const void **attribute_rules;                       // by kind
     sp_map attribute_texts, metadata_rules, sync_scopes;
-    sp_map texts, shared;                  // by content
+    sp_map texts, shared, alias_shapes;    // by content
     SP_VEC(LLVMValueRef) unread_constants; // globals whose contents are still to come
-    sp_map unreadable;                     // globals whose contents cannot be expressed
+    sp_map unreadable;                     // the hidden fact of each whose contents cannot be read
     sp_map global_numbers;                 // the names of unnamed globals
-    uint32_t unnamed_globals;
+    uint32_t unnamed_globals, renamed_alias_types;
     char *printed;      // the module's text, once something has needed it
     sp_map definitions; // in `printed`, by the name that they define
     sp_source_lines printed_lines;
@@ -98,6 +99,9 @@ void sp_li_append(sp_importer *im, const char **text, const char *words);
 // The module's one copy of these bytes, which must have no stray padding.
 const void *sp_li_share(sp_importer *im, const void *data, size_t size);
 const char *sp_li_printed_module(sp_importer *im);
+// Names something that passes may know of the inputs, and the checker does not. The function is
+// then never refuted, nor proved to refine one that lacks the fact.
+void sp_li_add_hidden_fact(sp_importer *im, const char *fact);
 
 sp_value *sp_li_emit(sp_importer *im, sp_op op, const sp_type *type, uint32_t arg_count,
                      sp_value *const *args);
@@ -148,6 +152,8 @@ const char *sp_li_global_name(sp_importer *im, LLVMValueRef global);
 sp_value *sp_li_global(sp_importer *im, LLVMValueRef source);
 // A callee that stands for something that is no function in LLVM.
 sp_value *sp_li_made_up_callee(sp_importer *im, const char *name);
+// The name of the made-up global that a `blockaddress` stands for.
+const char *sp_li_label_name(sp_importer *im, LLVMValueRef block_address);
 bool sp_li_is_interposable(LLVMValueRef global);
 bool sp_li_is_internal(LLVMValueRef global);
 
@@ -161,17 +167,25 @@ typedef struct sp_signature {
     sp_effects effects;
     const char *unmodelled;
     uint64_t allocation_kind;
-    bool builtin, no_builtin, null_is_valid;
+    bool has_result, builtin, no_builtin, null_is_valid;
 } sp_signature;
 
 sp_signature sp_li_signature(sp_importer *im, uint32_t argument_count);
 // Adds the attributes of a function or of a call site.
 void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef holder);
+// Whether the allocator attributes say nothing but what holds of a function with these effects.
+bool sp_li_heap_attributes_fit(const sp_signature *signature, const sp_effects *known);
+// Spells the allocator attributes, for a call that leaves them unmodelled.
+const char *sp_li_allocator_text(sp_importer *im, const sp_signature *signature);
 // Turns allocator attributes into a heap role.
 void sp_li_settle_heap_role(sp_importer *im, sp_signature *signature);
 // NULL where they promise nothing.
 const sp_attrs *sp_li_keep_attrs(sp_importer *im, const sp_attrs *attrs, uint32_t count);
 const sp_effects *sp_li_share_effects(sp_importer *im, const sp_effects *effects);
+
+static inline bool sp_li_is_strict(const sp_signature *signature) {
+    return sp_among_words(signature->operands[0].abi, "strictfp", strlen("strictfp"));
+}
 
 // printed_attributes.c
 
@@ -185,6 +199,8 @@ void sp_li_narrow(sp_importer *im, sp_attrs *attrs, const sp_value_range *ranges
 
 // Puts the metadata on `op`, and names what of it is not modelled.
 const char *sp_li_add_metadata(sp_importer *im, LLVMValueRef instruction, sp_value *op);
+// Puts the promises of the terminator's `!llvm.loop` on `op`.
+void sp_li_add_loop_promises(sp_importer *im, LLVMValueRef terminator, sp_value *op);
 const sp_tags *sp_li_declared_scopes(sp_importer *im, LLVMValueRef list);
 const char *sp_li_metadata_text(sp_importer *im, LLVMValueRef metadata);
 
@@ -236,5 +252,7 @@ sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text);
 
 // Of the function's text and of all that it refers to.
 void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]);
+// The same, of a global variable.
+void sp_li_hash_variable(sp_importer *im, LLVMValueRef variable, uint64_t hash[2]);
 
 #endif

@@ -58,7 +58,8 @@ static const struct {
     [DELETE] = {RETURNS, SP_HEAP_FREE, SP_OP_CALL},
 };
 
-// Other functions whose calls passes fold or rewrite. Those of mathematics may end in `f` or `l`.
+// Other functions whose calls passes fold or rewrite. Those of mathematics may end in `f` or `l`,
+// and glibc has had them as `__NAME_finite` too.
 static const char known_by_name[] =
     " __cxa_atexit __cxa_guard_abort __cxa_guard_acquire __cxa_guard_release __memccpy_chk"
     " __mempcpy_chk __snprintf_chk __sprintf_chk __stpcpy_chk __stpncpy_chk __strcat_chk"
@@ -72,7 +73,7 @@ static const char mathematics[] =
     " acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2"
     " expm1 fabs fdim floor fmax fmaximum_num fmin fminimum_num fmod frexp hypot ilogb ldexp log"
     " log10 log1p log2 logb modf nan nearbyint nextafter pow remainder remquo rint round roundeven"
-    " scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc ";
+    " scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc __cospi __sinpi ";
 
 // Allocators come in more spellings than library.def has.
 static const char *const allocator_stems[] = {"_Znw",
@@ -104,6 +105,11 @@ static bool is_known_by_name(LLVMValueRef callee, const char *name) {
     LLVMTypeRef type = LLVMGlobalGetValueType(callee);
     if (LLVMIsFunctionVarArg(type) || !LLVMCountParamTypes(type))
         return false;
+    const char *suffix = strstr(name, "_finite");
+    if (sp_starts_with(name, "__") && suffix && suffix > name + 2) {
+        name += 2;
+        length = (size_t)(suffix - name);
+    }
     return sp_among_words(mathematics, name, length) ||
            (strchr("fl", name[length - 1]) && sp_among_words(mathematics, name, length - 1));
 }
@@ -148,6 +154,7 @@ static const char *family_of(const function *known) {
 }
 
 static void add_facts(sp_importer *im, sp_signature *signature, const function *known) {
+    const sp_signature stated = *signature;
     sp_effects *effects = &signature->effects;
     const char *prototype = known->prototype, *extent = strchr(prototype, 'n');
     *effects = (sp_effects){.flags = effects->flags | kinds[known->kind].flags,
@@ -167,6 +174,8 @@ static void add_facts(sp_importer *im, sp_signature *signature, const function *
         if (prototype[i] == 'f')
             effects->freed_arg = i;
     }
+    if (!sp_li_heap_attributes_fit(&stated, effects))
+        sp_li_append(im, &signature->unmodelled, sp_li_allocator_text(im, &stated));
 }
 
 static bool caller_forbids(sp_importer *im, const char *name) {

@@ -81,6 +81,9 @@ static sp_value *atomic_update(sp_importer *im, LLVMValueRef instruction, sp_val
     if (LLVMIsAAtomicRMWInst(instruction)) {
         op = SP_LI_EMIT(im, SP_OP_RMW, type, pointer, operand);
         op->text = update_name(im, instruction);
+        // Our types do not tell it from `half`.
+        if (*op->text == 'f' && strstr(sp_li_type_text(im, LLVMTypeOf(instruction)), "bfloat"))
+            op->unmodelled = "bfloat";
         return op;
     }
     sp_value *replacement = sp_li_operand(im, instruction, 2);

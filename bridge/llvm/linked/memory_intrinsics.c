@@ -17,8 +17,20 @@ static sp_attrs beyond_access(sp_attrs attrs, uint32_t implied) {
     return attrs;
 }
 
-sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op kind) {
+// An intrinsic's declaration says only what its op means. A library function's can say more, though
+// C itself makes the operands of `memcpy` noalias.
+static sp_signature transfer_signature(sp_importer *im, LLVMValueRef call, sp_op kind) {
     sp_signature site = sp_li_call_site(im, call);
+    if (LLVMGetIntrinsicID(LLVMGetCalledValue(call)))
+        return site;
+    sp_li_add_attributes(im, &site, LLVMGetCalledValue(call));
+    for (uint32_t i = 1; kind == SP_OP_MEMCPY && i <= 2; i++)
+        site.operands[i].flags &= ~(uint32_t)SP_ATTR_NOALIAS;
+    return site;
+}
+
+sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    sp_signature site = transfer_signature(im, call, kind);
     sp_value *to = sp_li_operand(im, call, 0), *from = sp_li_operand(im, call, 1);
     if (kind == SP_OP_FILL)
         from = sp_li_resize(im, from, 8, SP_OP_ZEXT, 0);

@@ -10,7 +10,6 @@ typedef enum {
     TYPE_TAG,
     SCOPES,
     NOALIAS,
-    LOOP,
     NONTEMPORAL,
     // The rest are about the result of a load or a call.
     RANGE,
@@ -30,7 +29,6 @@ static const rule rules[] = {
     {"tbaa", TYPE_TAG},
     {"alias.scope", SCOPES},
     {"noalias", NOALIAS},
-    {"llvm.loop", LOOP},
     {"nontemporal", NONTEMPORAL},
     {"range", RANGE},
     {"nonnull", NONNULL},
@@ -46,6 +44,7 @@ static const rule rules[] = {
     {"dbg", IGNORED}, // read as the position
     {"heapallocsite", IGNORED},
     {"irr_loop", IGNORED},
+    {"llvm.loop", IGNORED}, // read by sp_li_add_loop_promises
     {"make.implicit", IGNORED},
     {"memprof", IGNORED},
     {"nosanitize", IGNORED},
@@ -146,6 +145,23 @@ static bool is_number(LLVMValueRef value) {
     return value && LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64;
 }
 
+// LLVM tells types apart by their nodes, of which several can spell the same. Between modules only
+// the spelling counts, so each but the first gets a longer name.
+static void name_apart(sp_importer *im, sp_alias_type *type) {
+    const void *members =
+        sp_li_share(im, type->members, type->member_count * sizeof *type->members);
+    const char *given = type->name;
+    for (;;) {
+        const void *shape[] = {sp_li_format(im, "%s", type->name), members};
+        void **slot = sp_map_slot(&im->arena, &im->alias_shapes, (const void *)shape, sizeof shape);
+        if (!*slot) {
+            *slot = type;
+            return;
+        }
+        type->name = sp_li_format(im, "%s#%u", given, ++im->renamed_alias_types);
+    }
+}
+
 // A node is !{name, type, offset, type, offset, ...}, and a scalar may leave out its offset. Gives
 // NULL for any other shape, such as that of the newer format with sizes.
 static const sp_alias_type *alias_type(sp_importer *im, LLVMValueRef node, uint32_t depth) {
@@ -166,6 +182,7 @@ static const sp_alias_type *alias_type(sp_importer *im, LLVMValueRef node, uint3
             return NULL;
         members[i / 2].offset = i + 1 < list.count ? LLVMConstIntGetZExtValue(list.at[i + 1]) : 0;
     }
+    name_apart(im, type);
     sp_li_put(&im->arena, &im->alias_types, node, type);
     return type;
 }
@@ -251,8 +268,10 @@ static bool read_promise(sp_importer *im, treatment how, LLVMValueRef node, sp_a
 
 // Of a loop's properties only these two are promises, and the second means nothing without
 // `llvm.access.group`. The rest steer loop passes.
-static void read_loop(sp_importer *im, LLVMValueRef node, sp_value *op) {
-    operands list = operands_of(im, node);
+void sp_li_add_loop_promises(sp_importer *im, LLVMValueRef terminator, sp_value *op) {
+    static const char kind_name[] = "llvm.loop";
+    unsigned kind = LLVMGetMDKindIDInContext(im->context, kind_name, sizeof kind_name - 1);
+    operands list = operands_of(im, LLVMGetMetadata(terminator, kind));
     for (uint32_t i = 1; i < list.count; i++) {
         operands property = operands_of(im, list.at[i]);
         const char *name = property.count ? string_of(im, property.at[0]) : NULL;
@@ -278,10 +297,6 @@ static bool read_entry(sp_importer *im, treatment how, LLVMValueRef node, sp_val
         return true;
     case NOALIAS:
         tags->noalias = read_scopes(im, node, &tags->noalias_count);
-        return true;
-    case LOOP:
-        if (sp_has_trait(op, SP_ENDS_BLOCK))
-            read_loop(im, node, op);
         return true;
     case NONTEMPORAL:
         op->flags |= sp_ops[op->op].flags & SP_NONTEMPORAL;

@@ -127,10 +127,12 @@ static sp_value *pointer_cast(sp_importer *im, LLVMValueRef source, LLVMOpcode o
     if (opcode != LLVMIntToPtr)
         value = address_bits(im, value);
     value = sp_li_resize(im, value, sp_li_lane_bits(type), SP_OP_ZEXT, 0);
-    if (opcode == LLVMPtrToAddr)
-        im->f->hidden_facts = "ptrtoaddr"; // unlike our op, it lets no object escape
+    if (opcode == LLVMPtrToAddr) { // unlike our op, it lets no object escape
+        sp_li_add_hidden_fact(im, "ptrtoaddr");
+        value = sp_li_blur(im, value, "ptrtoaddr");
+    }
     if (opcode == LLVMAddrSpaceCast) {
-        im->f->hidden_facts = "addrspacecast";
+        sp_li_add_hidden_fact(im, "addrspacecast");
         value = sp_li_blur(im, value,
                            sp_li_format(im, "addrspacecast %s to %s",
                                         sp_li_type_text(im, LLVMTypeOf(LLVMGetOperand(source, 0))),

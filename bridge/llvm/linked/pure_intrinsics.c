@@ -76,7 +76,7 @@ static sp_value *reduced(sp_importer *im, LLVMValueRef call, sp_value **args, co
 static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
     (void)call, (void)how;
     const sp_type *type = args[1]->type;
-    im->f->hidden_facts = "llvm.ptrmask";
+    sp_li_add_hidden_fact(im, "llvm.ptrmask");
     sp_value *address = SP_LI_EMIT(im, SP_OP_PTRTOINT, type, args[0]);
     sp_value *kept = SP_LI_EMIT(im, SP_OP_AND, type, address, args[1]);
     return SP_LI_EMIT(im, SP_OP_PTRADD, args[0]->type, args[0],
@@ -156,7 +156,7 @@ static sp_value *promised(sp_importer *im, sp_value *value, sp_attrs attrs) {
         value = poison_unless(im, sp_li_compare(im, SP_NE, value, null), value);
     }
     if (attrs.align > 1) {
-        im->f->hidden_facts = "the alignment of an intrinsic's pointer";
+        sp_li_add_hidden_fact(im, "the alignment of an intrinsic's pointer");
         const sp_type *type = sp_li_ints_like(im, value->type, sp_li_lane_bits(value->type));
         sp_value *address = SP_LI_EMIT(im, SP_OP_PTRTOINT, type, value);
         sp_value *low =
@@ -197,7 +197,7 @@ sp_value *sp_li_pure_intrinsic(sp_importer *im, LLVMValueRef call, const char *n
     if (!how && !is_total(im, call, name))
         return NULL;
     sp_signature site = sp_li_call_site(im, call);
-    if (site.unmodelled)
+    if (site.unmodelled || (!how && sp_li_is_strict(&site)))
         return NULL;
     uint32_t count = site.operand_count - 1;
     sp_value **args = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
