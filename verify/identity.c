@@ -27,7 +27,8 @@ static bool same_contents(const sp_contents *x, const sp_contents *y, uint64_t s
 }
 
 static bool same_global(const sp_global *before, const sp_global *after) {
-    bool placed_here = !(after->flags & (SP_GLOBAL_EXTERNAL | SP_GLOBAL_UNCERTAIN));
+    bool placed_here =
+        !(after->flags & (SP_GLOBAL_EXTERNAL | SP_GLOBAL_UNCERTAIN | SP_GLOBAL_MERGED));
     return before->flags == after->flags && before->space == after->space &&
            before->size == after->size &&
            (before->align == after->align || (placed_here && before->align < after->align)) &&

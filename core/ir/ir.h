@@ -29,6 +29,8 @@ enum {
     SP_GLOBAL_FUNCTION = 1 << 1,
     SP_GLOBAL_EXTERNAL = 1 << 2,  // defined elsewhere, so it may be larger than `size`
     SP_GLOBAL_UNCERTAIN = 1 << 3, // an alias or a weak reference: it may be null, or another global
+    SP_GLOBAL_MERGED = 1 << 4,    // the linker may keep another's copy, with only this alignment
+    SP_GLOBAL_PER_THREAD = 1 << 5,
 };
 
 // A pointer among a constant's bytes.

@@ -118,6 +118,8 @@ const sp_property sp_global_properties[] = {
     FLAG("function", SP_GLOBAL_FUNCTION),
     FLAG("external", SP_GLOBAL_EXTERNAL),
     FLAG("uncertain", SP_GLOBAL_UNCERTAIN),
+    FLAG("merged", SP_GLOBAL_MERGED),
+    FLAG("per_thread", SP_GLOBAL_PER_THREAD),
     FIELD(U64, size),
     FIELD(U64, align),
     FIELD(U32, space),

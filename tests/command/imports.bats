@@ -94,3 +94,10 @@ define double @f() strictfp {; %a = call double @g() strictfp; call void @set_mo
 [[%b = call double @g() strictfp; ]]ret double [[%b]]<<%a>>; }
 END
 }
+
+@test "a global stays in its thread, and only its sole definition may be aligned more strictly" {
+    local body='define i32 @f() {; %r = load i32, ptr @g, align [[4]]<<16>>; ret i32 %r; }'
+    gives 3 <<<"@g = linkonce_odr global i32 0, align [[4]]<<16>>; $body"
+    gives 3 <<<"@g = <<thread_local>> global i32 0, align 16; $body"
+    gives 0 <<<"@g = thread_local global i32 0, align [[4]]<<16>>; $body"
+}

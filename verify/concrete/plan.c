@@ -55,7 +55,9 @@ static void mark_steering_operands(sp_plan *plan, const sp_value *value) {
 static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
     if (value->op == SP_OP_CONST && value->words && plan->constants.count < MOST_HINTS)
         SP_PUSH(arena, plan->constants, value);
-    if (value->op == SP_OP_GLOBAL && !value->global->flags && plan->variables.count < MOST_HINTS)
+    if (value->op == SP_OP_GLOBAL &&
+        !(value->global->flags & ~(uint32_t)(SP_GLOBAL_MERGED | SP_GLOBAL_PER_THREAD)) &&
+        plan->variables.count < MOST_HINTS)
         SP_PUSH(arena, plan->variables, value->global);
     if (value->op == SP_OP_CALL && sp_call_effects(value)->heap != SP_HEAP_FREE)
         plan->allocation_count += sp_call_effects(value)->heap != SP_HEAP_NONE;

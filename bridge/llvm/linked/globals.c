@@ -54,11 +54,13 @@ static void describe_variable(sp_importer *im, LLVMValueRef source, sp_global *g
     LLVMTypeRef type = LLVMGlobalGetValueType(source);
     bool external = LLVMIsDeclaration(source) || sp_li_is_interposable(source);
     global->flags |= (external ? SP_GLOBAL_EXTERNAL : 0U) |
-                     (LLVMIsGlobalConstant(source) ? SP_GLOBAL_CONSTANT : 0U);
+                     (LLVMIsGlobalConstant(source) ? SP_GLOBAL_CONSTANT : 0U) |
+                     (LLVMIsThreadLocal(source) ? SP_GLOBAL_PER_THREAD : 0U);
     if (LLVMTypeIsSized(type)) {
         global->size = LLVMABISizeOfType(im->layout, type);
         bool laid_out_here =
             LLVMGetLinkage(source) == LLVMExternalLinkage ? !external : sp_li_is_internal(source);
+        global->flags |= external || laid_out_here ? 0U : SP_GLOBAL_MERGED;
         global->align = laid_out_here ? LLVMPreferredAlignmentOfGlobal(im->layout, source)
                                       : LLVMABIAlignmentOfType(im->layout, type);
     }
