@@ -126,6 +126,7 @@ static bool same_block(comparer *c, const sp_block *x, const sp_block *y) {
 bool sp_identical(const sp_func *before, const sp_func *after) {
     if (before->unsupported || after->unsupported)
         return before->unsupported && after->unsupported &&
+               (before->source_hash[0] || before->source_hash[1]) &&
                !memcmp(before->source_hash, after->source_hash, sizeof before->source_hash);
     bool same = before->blocks.count == after->blocks.count &&
                 before->null_is_valid == after->null_is_valid &&

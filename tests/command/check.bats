@@ -127,3 +127,16 @@ END
     run -3 storeproof check "$BATS_TEST_TMPDIR/stray.ssa"
     says 'attributes on an op'
 }
+
+@test "unsupported functions are the same only by a hash of their source" {
+    write() {
+        printf 'ssa 1\n' >"$BATS_TEST_TMPDIR/opaque.ssa"
+        printf 'func @%s() unsupported="x" %s {\nunreachable\n}\n' src "$1" tgt "$2" >>"$BATS_TEST_TMPDIR/opaque.ssa"
+    }
+    write hash=1:2 hash=1:2
+    run -0 storeproof check "$BATS_TEST_TMPDIR/opaque.ssa"
+    write hash=1:2 hash=1:3
+    run -3 storeproof check "$BATS_TEST_TMPDIR/opaque.ssa"
+    write '' ''
+    run -3 storeproof check "$BATS_TEST_TMPDIR/opaque.ssa"
+}
