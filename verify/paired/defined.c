@@ -44,7 +44,8 @@ static bool object_allows(product *p, const access *a) {
     node *stem = a->span.base->stem;
     const span *s = &a->span;
     int64_t extent = sp_pair_extent(stem, AFTER);
-    if (s->base != stem || s->size == OPEN || s->start < 0 || s->start > extent - s->size)
+    if (s->base != stem || !stem->of[AFTER] || s->size == OPEN || s->start < 0 ||
+        s->start > extent - s->size)
         return false;
     if ((stem->op->op != SP_OP_LOCAL && !function_allows(p, stem, a)) ||
         !still_exists(p, stem, a->step))
@@ -149,7 +150,7 @@ static sp_attrs evident_attrs(product *p, const step *at, uint32_t operand_index
                         (each->how == WRITES ? SP_ATTR_NO_READ : SP_ATTR_NO_WRITE);
         if (!each->span.whole)
             return evident;
-        bool may_be_null = p->a->func[AFTER]->null_is_valid || op->args[operand_index]->type->space;
+        bool may_be_null = may_access_null(p, op->args[operand_index]->type);
         evident.flags |= SP_ATTR_NOUNDEF | (may_be_null ? 0 : SP_ATTR_NONNULL);
         evident.align = sp_pair_known_alignment(p, each, AFTER);
         evident.dereferenceable = (uint64_t)each->span.whole;

@@ -94,9 +94,17 @@ static overlap overwritten(product *p, const step *at, const span *piece) {
     return (overlap){APART, 0, 0};
 }
 
+// Freeing null does nothing, and leaves the bytes that it may reach.
+static bool surely_frees(const product *p, const access *freed) {
+    const node *pointer = freed->span.base;
+    return !may_access_null(p, pointer->op->type) ||
+           (sp_result_attrs(pointer->op)->flags & SP_ATTR_NONNULL) ||
+           (pointer->op->op == SP_OP_CALL && sp_pair_root_kind(pointer) == ROOT_OWN);
+}
+
 static bool is_freed(product *p, const step *at, const span *piece) {
     EACH_ACCESS(each, at, BEFORE)
-        if (each->everything && each->op->op == SP_OP_CALL &&
+        if (each->everything && each->op->op == SP_OP_CALL && surely_frees(p, each) &&
             sp_pair_overlap(p, piece, each, WRITES).kind == KNOWN)
             return true;
     return false;

@@ -5,13 +5,52 @@
 // A racing access could then see undef, or half of a value.
 static bool loses_atomicity(product *p, const access *a) {
     const access_list *all = &a->span.base->stem->witnesses;
-    for (uint32_t i = 0; p->has_lone_atomic && i < all->count; i++) {
+    for (uint32_t i = 0; p->has_unordered && i < all->count; i++) {
         const access *old = all->at[i];
         if (old->op->ordering != SP_UNORDERED || is_shared(&p->steps.at[old->step]) ||
             old->how != a->how || !sp_pair_may_share_bytes(old, &a->span))
             continue;
         if (a->op->ordering != SP_UNORDERED || a->span.size < old->span.size)
             return !sp_pair_fail_at(p, a->op, "is not as atomic as", old->op);
+    }
+    return false;
+}
+
+// Another thread may write bytes that before reads only atomically.
+static bool adds_plain_read(product *p, const access *a) {
+    if (!p->has_unordered || a->how != READS || a->op->ordering)
+        return false;
+    const access_list *all = &a->span.base->stem->witnesses;
+    for (uint32_t i = 0; i < all->count; i++)
+        if (all->at[i]->op->ordering == SP_UNORDERED &&
+            sp_pair_may_share_bytes(all->at[i], &a->span))
+            return !sp_pair_is_private(p, a->span.base) && !sp_pair_cover(p, a, true).count &&
+                   !sp_pair_fail_at(p, a->op, "is not as atomic as", all->at[i]->op);
+    return false;
+}
+
+static bool is_used(const sp_value *value) {
+    SP_EACH_BLOCK(each, value->block->func)
+        SP_EACH_VALUE(user, each)
+            for (uint32_t i = 0; i < user->arg_count; i++)
+                if (user->args[i] == value)
+                    return true;
+    return false;
+}
+
+// An atomic load that is gone, where after could be using a plain load's value in its place.
+static bool leans_on_plain_read(product *p, const step *at) {
+    const sp_value *load = at->op[BEFORE];
+    if (at->op[AFTER] || load->op != SP_OP_LOAD || load->ordering != SP_UNORDERED || !at->result)
+        return false;
+    const span *read = &at->accesses[BEFORE]->span;
+    const access_list *all = &read->base->stem->witnesses;
+    for (uint32_t i = 0; i < all->count; i++) {
+        const access *plain = all->at[i];
+        if (plain->how == READS && !plain->op->ordering && is_shared(&p->steps.at[plain->step]) &&
+            sp_pair_may_share_bytes(plain, read))
+            return !sp_pair_is_private(p, read->base) && is_used(load) &&
+                   !sp_pair_fail_at(p, plain->op, "is not as atomic as", load);
     }
     return false;
 }
@@ -27,7 +66,9 @@ static bool does_as(const product *p, const access *a, const access *old) {
 
 // Another thread may see each atomic write, and may write between any two atomic reads.
 static bool adds_atomic(product *p, const access *a) {
-    if (a->op->ordering != SP_UNORDERED || is_shared(&p->steps.at[a->step]))
+    bool stays = is_shared(&p->steps.at[a->step]);
+    if (a->op->ordering != SP_UNORDERED ||
+        (stays && (!a->redirected || sp_pair_is_private(p, a->span.base))))
         return false;
     access_list cover = sp_pair_cover(p, a, false);
     if (cover.count == 1 && does_as(p, a, cover.at[0]))
@@ -77,8 +118,8 @@ static bool writes_too_late(product *p, const access *a) {
 }
 
 static bool may_race(product *p, const access *a) {
-    return loses_atomicity(p, a) || adds_atomic(p, a) || reads_too_late(p, a) ||
-           writes_too_late(p, a);
+    return loses_atomicity(p, a) || adds_plain_read(p, a) || adds_atomic(p, a) ||
+           reads_too_late(p, a) || writes_too_late(p, a);
 }
 
 static bool leaks(product *p, const access *change) {
@@ -92,6 +133,7 @@ static bool leaks(product *p, const access *change) {
 bool sp_pair_is_doubtful(product *p) {
     bool doubtful = false;
     for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
+        doubtful = doubtful || leans_on_plain_read(p, at);
         EACH_ACCESS(each, at, AFTER) {
             doubtful = doubtful || (each->unproved && may_race(p, each));
         }

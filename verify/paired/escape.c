@@ -182,6 +182,14 @@ bool sp_pair_escapes(product *p, node *root) {
     return escape_of(p, root, BEFORE)->from[0] || escape_of(p, root, AFTER)->from[0];
 }
 
+bool sp_pair_is_private(product *p, node *pointer) {
+    const node_list *roots = sp_pair_roots(p, pointer);
+    for (uint32_t i = 0; i < roots->count; i++)
+        if (sp_pair_root_kind(roots->at[i]) != ROOT_OWN || sp_pair_escapes(p, roots->at[i]))
+            return false;
+    return true;
+}
+
 bool sp_pair_shows_address(product *p, node *root, side s) {
     return escape_of(p, root, s)->shows_address;
 }

@@ -26,7 +26,7 @@ static const sp_value *known_value(product *p, const access *load) {
         // Of several, the one that after has kept is wanted.
         if (op->op == SP_OP_LOAD && other->step >= since && is_like(other, load, op->type) &&
             is_shared(&p->steps.at[other->step]) && step_dominates(p, other->step, load->step) &&
-            promises_no_more(op, load->op))
+            op->ordering >= load->op->ordering && promises_no_more(op, load->op))
             return op;
     }
     return stored;

@@ -47,7 +47,7 @@ static bool reaches_nothing(const product *p, const sp_value *op) {
     if (op->unmodelled || op->type->kind != SP_TYPE_PTR)
         return false;
     if (op->op == SP_OP_CONST)
-        return !sp_const_bits(op) && !op->type->space && !p->a->func[BEFORE]->null_is_valid;
+        return !sp_const_bits(op) && !may_access_null(p, op->type);
     return op->op == SP_OP_POISON;
 }
 

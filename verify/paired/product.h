@@ -122,7 +122,7 @@ typedef struct product {
     bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
     uint32_t lane_depth;
-    bool has_lone_atomic, has_release, out_of_time;
+    bool has_unordered, has_release, out_of_time;
 } product;
 
 static inline bool is_shared(const step *s) {
@@ -154,6 +154,10 @@ static inline bool is_on_stack(const node *root) {
 static inline bool is_free(const access *a) {
     return a->op->op == SP_OP_CALL && sp_call_effects(a->op)->heap == SP_HEAP_FREE &&
            sp_call_effects(a->op)->freed_arg == a->operand;
+}
+
+static inline bool may_access_null(const product *p, const sp_type *pointer) {
+    return p->a->func[BEFORE]->null_is_valid || pointer->space;
 }
 
 // Cuts an offset to the pointer's width.
@@ -216,6 +220,8 @@ uint8_t sp_pair_kept_by(const sp_value *call, uint32_t operand_index);
 // a step before `position` in its block or an earlier one.
 bool sp_pair_escaped(product *p, node *root, const step *user, uint32_t position, uint8_t how);
 bool sp_pair_escapes(product *p, node *root);
+// Whether no other thread can ever reach what the pointer points to.
+bool sp_pair_is_private(product *p, node *pointer);
 bool sp_pair_shows_address(product *p, node *root, side s);
 
 // overlap.c

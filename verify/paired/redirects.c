@@ -52,9 +52,22 @@ static bool is_as_aligned(const product *p, const access *before, const access *
     return align <= sp_pair_known_alignment(p, after, AFTER);
 }
 
+// The argument's attributes must follow from the range that after is shown to reach.
+static bool keeps_promises(const product *p, const access *before, const access *after) {
+    const sp_attrs *attrs = sp_arg_attrs(before->op, before->operand);
+    const sp_value *base = after->span.base->op;
+    uint64_t size = (uint64_t)before->span.size;
+    bool may_be_null = base->op != SP_OP_LOCAL && (!size || may_access_null(p, base->type));
+    bool minds_null = !is_byval(before) || (attrs->flags & SP_ATTR_NONNULL);
+    return !(may_be_null && minds_null) && sp_attrs_dereferenceable(attrs) <= size &&
+           attrs->dereferenceable_or_null <= size && !attrs->unmodelled;
+}
+
 static bool callee_cannot_tell(product *p, const step *at, uint32_t which) {
     const access *before = &at->accesses[BEFORE][which], *after = &at->accesses[AFTER][which];
     const sp_attrs *attrs = sp_arg_attrs(before->op, before->operand);
+    if (!keeps_promises(p, before, after))
+        return sp_pair_fail(p, after->op, "may get an argument that breaks its promises");
     if (is_byval(before))
         return attrs->align <= sp_pair_known_alignment(p, after, AFTER) ||
                sp_pair_fail(p, after->op, "may copy its argument from a less aligned place");
@@ -62,11 +75,6 @@ static bool callee_cannot_tell(product *p, const step *at, uint32_t which) {
         return sp_pair_fail(p, after->op, "gets another address, which it may capture");
     if (!is_as_aligned(p, before, after))
         return sp_pair_fail(p, after->op, "gets a less aligned argument");
-    bool may_be_null = p->a->func[AFTER]->null_is_valid || after->span.base->op->type->space;
-    if ((may_be_null && after->span.base->op->op != SP_OP_LOCAL) ||
-        sp_attrs_dereferenceable(attrs) > (uint64_t)before->span.size ||
-        attrs->dereferenceable_or_null > (uint64_t)before->span.size || attrs->unmodelled)
-        return sp_pair_fail(p, after->op, "may get an argument that breaks its promises");
     // Nothing else writes the bytes that a callee reads through a noalias argument.
     bool reads_alone = (attrs->flags & SP_ATTR_NOALIAS) && !(before->how & WRITES);
     return ((reads_alone || is_only_way(p, at, BEFORE, which)) &&

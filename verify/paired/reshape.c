@@ -71,10 +71,12 @@ static bool is_value_phi(const sp_value *op) {
     return op->op == SP_OP_PHI && op->type->kind != SP_TYPE_MEMORY;
 }
 
+// No route leads through a phi that is not modelled, so it is no variable, and its copy stays so.
 static void copy_body(shaper *s, const sp_block *from, sp_block *block) {
     SP_EACH_VALUE(op, from) {
         if (is_value_phi(op) && !is_variable(s, op)) {
             sp_value *copy = sp_emit((sp_place){block, NULL}, SP_OP_COPY, op->type, 1, NULL);
+            copy->unmodelled = op->unmodelled;
             ask_for_variable(s, copy->args, op, block);
             define(s, op, copy);
         } else if (op->op != SP_OP_PHI && op->type->kind != SP_TYPE_MEMORY && op != from->last) {
@@ -124,6 +126,14 @@ static const sp_block *take_route(shaper *s, const route *r, sp_block *block) {
     return NULL;
 }
 
+// Whether an exception passes on is read from the landing in the very next block, and the real one
+// may now lie elsewhere. So the way by which a call unwinds begins with one that says it.
+static void keep_unwinding(const sp_value *call, sp_block *way) {
+    sp_value *landing = sp_emit((sp_place){way, NULL}, SP_OP_LANDING, &sp_void_type, 0, NULL);
+    landing->text = sp_may_unwind_out(call) ? "catch some" : NULL;
+    landing->position = call->position;
+}
+
 static void fill_block(shaper *s, const sp_block *from, sp_block *block) {
     for (;;) {
         copy_body(s, from, block);
@@ -138,6 +148,8 @@ static void fill_block(shaper *s, const sp_block *from, sp_block *block) {
     for (uint32_t i = 0; i < s->routes.count[from->id]; i++) {
         sp_block *way = sp_add_block(s->out, NULL);
         sp_add_edge(block, way);
+        if (from->last->op == SP_OP_CAUGHT && i)
+            keep_unwinding(from->last->prev, way);
         const sp_block *next = take_route(s, &s->routes.from[from->id][i], way);
         if (next) {
             s->heads[next->id] = way;

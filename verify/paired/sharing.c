@@ -7,6 +7,15 @@ static bool same_flags(const sp_value *before, const sp_value *after) {
     return !(changed & (after->flags | ~(uint32_t)SP_PROMISE_FLAGS));
 }
 
+// An allocator's numbers are well defined in any case.
+static bool allocates_as_freely(const sp_value *before, const sp_value *after) {
+    const sp_effects *old = sp_call_effects(before), *new = sp_call_effects(after);
+    for (uint32_t i = 1; i < after->arg_count; i++)
+        if (!sp_attrs_imply(&(sp_attrs){.flags = SP_ATTR_NOUNDEF}, sp_arg_attrs(after, i)))
+            return false;
+    return !(new->flags & ~old->flags & ~(uint32_t)SP_FN_MUSTPROGRESS);
+}
+
 // A block that after asks for zeroed, where before takes it as it comes.
 static bool becomes_zeroed(const sp_value *before, const sp_value *after) {
     if (before->op != SP_OP_CALL || after->op != SP_OP_CALL)
@@ -15,7 +24,7 @@ static bool becomes_zeroed(const sp_value *before, const sp_value *after) {
     return old->heap == SP_HEAP_ALLOC && new->heap == SP_HEAP_ALLOC_ZEROED && old->size_arg &&
            new->size_arg && !old->count_arg && !old->align_arg && !new->align_arg && old->family &&
            sp_text_equal(old->family, new->family) && !before->unmodelled && !after->unmodelled &&
-           (old->flags & new->flags & SP_FN_LIBRARY);
+           (old->flags & new->flags & SP_FN_LIBRARY) && allocates_as_freely(before, after);
 }
 
 bool sp_pair_same_op(const sp_value *before, const sp_value *after) {

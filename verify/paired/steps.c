@@ -105,7 +105,7 @@ static bool add_step(builder *b, link *from, const sp_value *before, const sp_va
             return sp_pair_fail(p, at->op[s], s == BEFORE ? "is gone or changed" : "is new");
         p->position[s][at->op[s]->id] = index;
     }
-    p->has_lone_atomic |= before && !after && before->ordering == SP_UNORDERED;
+    p->has_unordered |= before && before->ordering == SP_UNORDERED;
     p->has_release |= op_of(at)->ordering >= SP_RELEASE;
     p->result->may_try_harder |= !before && after && after->op == SP_OP_LOAD;
     b->segment += may_stop(op_of(at));
