@@ -5,6 +5,7 @@
 enum {
     STATES = 4,
     LIVE_ONLY_IN_BEFORE = 1 << (1 << BEFORE),
+    LIVE_ONLY_IN_AFTER = 1 << (1 << AFTER),
     DEAD_IN_AFTER = 1 | LIVE_ONLY_IN_BEFORE
 };
 
@@ -84,6 +85,28 @@ static bool lives_long_enough(product *p, node *local) {
             return sp_pair_fail_at(p, local->of[AFTER], "may be dead at", op);
     }
     return true;
+}
+
+// After has just started it, while before had it dead.
+static bool starts_sooner(product *p, node *local, uint32_t which) {
+    uint32_t index = local->markers.at[which];
+    const step *last = which ? &p->steps.at[local->markers.at[which - 1]] : NULL;
+    return last && last->block == p->steps.at[index].block && op_of(last)->op == SP_OP_LIFE_START &&
+           states_at(p, local, index) == LIVE_ONLY_IN_AFTER;
+}
+
+bool sp_pair_joins_lifetimes(product *p, node *local) {
+    bool started = false;
+    for (uint32_t i = 0; local->of[AFTER] && i < local->markers.count; i++) {
+        const step *at = &p->steps.at[local->markers.at[i]];
+        if (!at->op[BEFORE] || at->op[BEFORE]->op != SP_OP_LIFE_START)
+            continue;
+        if (!at->op[AFTER] && (started || p->a->blocks[at->block].in_cycle) &&
+            !starts_sooner(p, local, i))
+            return true;
+        started = true;
+    }
+    return false;
 }
 
 bool sp_pair_lifetimes_hold(product *p) {

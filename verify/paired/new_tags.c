@@ -18,6 +18,7 @@ typedef struct classifier {
     product *p;
     sp_map by_tags, like_types;
     SP_VEC(class *) classes;
+    node_list joined; // locals of which before may keep accesses apart by a new lifetime
     bool beginnings_differ;
 } classifier;
 
@@ -25,8 +26,18 @@ static bool same_tags(classifier *c, const sp_tags *x, const sp_tags *y) {
     return sp_tags_equal(c->p->arena, &c->like_types, x, y);
 }
 
+static bool may_touch_joined(const classifier *c, member m) {
+    for (uint32_t i = 0; i < c->joined.count; i++) {
+        span whole = {c->joined.at[i], 0, OPEN, .loose = true};
+        if (sp_pair_touches(c->p, m.step, AFTER, &whole, READS | WRITES))
+            return true;
+    }
+    return false;
+}
+
 static void enrol(classifier *c, const sp_tags *before, member m, bool writes) {
     product *p = c->p;
+    before = may_touch_joined(c, m) ? NULL : before;
     const sp_tags *after = sp_pair_in_old_names(p, p->steps.at[m.step].op[AFTER]->tags);
     uintptr_t key[] = {(uintptr_t)before, (uintptr_t)after, writes};
     void **slot = sp_map_slot(p->arena, &c->by_tags, key, sizeof key);
@@ -55,9 +66,11 @@ static void enrol_access(classifier *c, const access *a) {
         return;
     }
     access_list cover = sp_pair_cover(c->p, a, false);
-    for (uint32_t i = 0; i < cover.count; i++)
-        enrol(c, in_same_scopes(c->p, a->step, cover.at[i]->step) ? cover.at[i]->op->tags : NULL, m,
-              a->how & WRITES);
+    for (uint32_t i = 0; i < cover.count; i++) {
+        bool carry = in_same_scopes(c->p, a->step, cover.at[i]->step) &&
+                     sp_pair_tags_carry(c->p, cover.at[i], a);
+        enrol(c, carry ? cover.at[i]->op->tags : NULL, m, a->how & WRITES);
+    }
     if (!cover.count)
         enrol(c, NULL, m, a->how & WRITES);
 }
@@ -129,6 +142,9 @@ static void classify(classifier *c, uint32_t index) {
 
 bool sp_pair_tags_hold(product *p) {
     classifier c = {.p = p};
+    for (uint32_t i = 0; i < p->locals.count; i++)
+        if (sp_pair_joins_lifetimes(p, p->locals.at[i]))
+            SP_PUSH(p->arena, c.joined, p->locals.at[i]);
     for (uint32_t index = 0; index < p->steps.count; index++)
         classify(&c, index);
     for (uint32_t i = 0; i < c.classes.count; i++) {

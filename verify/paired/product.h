@@ -330,6 +330,8 @@ bool sp_pair_is_sure(const product *p, const access *witness, uint32_t step_inde
 // is allowed where it stands. Empty if there are none.
 access_list sp_pair_cover(product *p, const access *new_access, bool lasting);
 bool sp_pair_may_share_bytes(const access *witness, const span *wanted);
+// Whether its tags bind where the new access stands. They do not outlast their local's lifetime.
+bool sp_pair_tags_carry(product *p, const access *witness, const access *new_access);
 void sp_pair_borrow_tags(product *p, access *new_access);
 
 // doubts.c
@@ -353,6 +355,8 @@ bool sp_pair_redirects_hold(product *p, uint32_t step_index);
 bool sp_pair_lives_in_after(product *p, node *local, uint32_t step_index);
 bool sp_pair_has_start(const product *p, const node *local, side s);
 bool sp_pair_lifetimes_hold(product *p);
+// Whether what are two lifetimes of the local in before may be one in after.
+bool sp_pair_joins_lifetimes(product *p, node *local);
 
 // scopes.c
 const sp_tags *sp_pair_in_old_names(product *p, const sp_tags *tags);

@@ -133,8 +133,21 @@ access_list sp_pair_cover(product *p, const access *new_access, bool lasting) {
     return c.missing.count ? (access_list){0} : c.used;
 }
 
+static bool starts_life(product *p, uint32_t index, const span *piece, uint32_t s) {
+    const sp_value *op = p->steps.at[index].op[s];
+    return op && op->op == SP_OP_LIFE_START && sp_pair_touches(p, index, (side)s, piece, WRITES);
+}
+
+bool sp_pair_tags_carry(product *p, const access *witness, const access *new_access) {
+    bool is_earlier = witness->step < new_access->step;
+    return witness->op->tags &&
+           sp_pair_undisturbed(p, is_earlier ? witness->step : new_access->step,
+                               is_earlier ? new_access->step : witness->step, witness->span,
+                               starts_life, BEFORE);
+}
+
 void sp_pair_borrow_tags(product *p, access *new_access) {
     access_list cover = sp_pair_cover(p, new_access, false);
-    if (cover.count == 1)
+    if (cover.count == 1 && sp_pair_tags_carry(p, cover.at[0], new_access))
         new_access->span.tagged = cover.at[0]->span.tagged;
 }
