@@ -26,6 +26,8 @@ typedef struct twins {
 #define WRITES_RESULT "%r: ptr = call @f, %t [keeps_no_write]\nstore %t, i8 1\nstore %r, i8 2\n"
 #define MONOTONIC "%m: i8 = load %p monotonic\n"
 #define MALLOC "%p: ptr = call @f, i64 1 alloc size_arg=1 nounwind\n"
+#define FRESH "%u = local size=4\ncall @f, %u [nocapture], %x " QUIET "\n"
+#define INITIALIZES "call @f, %t [nocapture initializes=(0:4)], i8 0 " QUIET "\n"
 #define READER "call @f readonly nounwind willreturn\n"
 #define DIVIDES "%x: i8 = load %p\n%y: i8 = udiv 1, %x\nret"
 
@@ -130,6 +132,12 @@ static const twins cases[] = {
      MALLOC "store %p, i8 2\ncall @g\nret", SP_DIFFERENT_EVENT},
     {"(%p: ptr [initializes=(0:1)])", "call @g\nstore %p, i8 1 volatile\nstore %p, i8 2\nret",
      "store %p, i8 2\nret", "call @g\nstore %p, i8 2\nret", SP_DIFFERENT_EVENT},
+    {"(%p: ptr [dead_on_return], %q: ptr) null_is_valid", "store %p, i8 1\nstore %q, i8 2\nret",
+     "store %p, i8 1\nret", "store %q, i8 2\nret", SP_DIFFERENT_BYTE},
+    // A call that promises to write does, though an earlier one like it did not.
+    {"(%x: i8) -> i8", TEMP FRESH "store %t, i8 1\n" INITIALIZES "%v: i8 = load %t\nret %v",
+     TEMP FRESH "ret 1", TEMP FRESH "store %t, i8 2\n" INITIALIZES "%v: i8 = load %t\nret %v",
+     SP_DIFFERENT_RESULT},
     // An address that `ptrtoint` has exposed gives its object back.
     {"(%p: ptr) -> ptr", "ret %p",
      TEMP_POINTER "store %t, %p\n%a: i64 = load %t\n%q = inttoptr %a\nret %q",

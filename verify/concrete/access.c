@@ -46,9 +46,9 @@ bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *a
         pointer->flags & SP_IS_POINTER ? pointer->object : reached_object(machine, pointer);
     if (!object)
         return false;
-    // Even where null is valid, such a pointer reaches nothing that another does.
-    if (!(pointer->flags & SP_IS_POINTER) && machine->has_bare_noalias)
-        return sp_stop_doubtful(machine, "the pointer may be a `noalias` one that has no object");
+    // Even where null is valid, what such a pointer reaches is not the caller's like any other.
+    if (!(pointer->flags & SP_IS_POINTER) && machine->has_bare_promise)
+        return sp_stop_doubtful(machine, "the pointer may be one that has promises but no object");
     const sp_object_state *state = &object->state[machine->side];
     if (object->uncertain || (state->global && (state->global->flags & SP_GLOBAL_FUNCTION)))
         return sp_stop_unsure(machine, "the global is a function, an alias or a weak reference");

@@ -69,8 +69,9 @@ bool sp_keep_result_promises(sp_machine *machine, const sp_value *op) {
         return true;
     if (!sp_keep_promises(machine, lanes, op->type, op->attrs))
         return false;
-    machine->has_bare_noalias |=
-        (op->attrs->flags & SP_ATTR_NOALIAS) && op->type->kind == SP_TYPE_PTR && !lanes->object;
+    uint32_t about_object = SP_ATTR_NOALIAS | SP_ATTR_DEAD_ON_RETURN | SP_ATTR_DEAD_ON_UNWIND;
+    machine->has_bare_promise |=
+        (op->attrs->flags & about_object) && op->type->kind == SP_TYPE_PTR && !lanes->object;
     bool allocates = op->op == SP_OP_CALL && sp_call_effects(op)->heap;
     if ((sp_attrs_dereferenceable(op->attrs) || op->attrs->dereferenceable_or_null) &&
         op->type->kind == SP_TYPE_PTR && lanes->object && !allocates)

@@ -70,6 +70,16 @@ static bool run_event(sp_machine *machine, sp_call *call) {
     return follow_script(machine, call);
 }
 
+static bool owe_the_same_writes(const sp_value *x, const sp_value *y) {
+    for (uint32_t i = 1; i < x->arg_count && i < y->arg_count; i++) {
+        const sp_attrs *a = sp_arg_attrs(x, i), *b = sp_arg_attrs(y, i);
+        if ((a->initializes_count || b->initializes_count) &&
+            !(sp_attrs_imply(a, b) && sp_attrs_imply(b, a)))
+            return false;
+    }
+    return true;
+}
+
 // Takes the script of the calls of `other` that might be the same. They must share one.
 static bool follow_alike(sp_machine *machine, sp_machine *other, sp_call *call) {
     for (uint32_t i = 0; i < other->quiet_calls.count; i++) {
@@ -86,6 +96,8 @@ static bool follow_alike(sp_machine *machine, sp_machine *other, sp_call *call) 
         }
         if (call->act)
             return sp_stop_unsure(machine, "a call may repeat either of two that differ");
+        if (other == machine && !owe_the_same_writes(earlier->op, call->op))
+            return sp_stop_unsure(machine, "a call may repeat one that initializes other bytes");
         call->act = earlier->act;
     }
     return true;

@@ -87,7 +87,7 @@ static bool allocate(sp_machine *machine, sp_call *call, sp_scalar *result) {
     *result = (sp_scalar){0};
     call->size = (uint64_t)(size * count);
     if (allocation_fails(machine, call)) {
-        machine->has_bare_noalias = true;
+        machine->has_bare_promise = true;
         if (sp_may_unwind(call) != (call->act->ending == SP_UNWINDS))
             return sp_stop_unsure(machine, "the two sides' allocations fail in different ways");
         if (call->act->ending == SP_RETURNS)

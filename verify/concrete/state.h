@@ -299,7 +299,7 @@ struct sp_machine {
     bool endless;           // it ran too long, and certainly never ends
     bool may_misalign;      // a call that it took for a quiet one may be before's next event
     bool lacks_declaration; // it has called a named function through a pointer
-    bool has_bare_noalias;  // an allocation or a `noalias` value has no object, as null has none
+    bool has_bare_promise;  // a `noalias` or dead-on-exit pointer has no object, as null has none
     bool exposes_made;      // a `ptrtoint` has taken the address of a local or a heap block
     sp_act *last_act;       // of the last call
     const sp_scalar *result;
