@@ -3,6 +3,22 @@
 // to the same rules, by walks over its steps where these are formulas.
 #include "verify/exact/encoder.h"
 
+static uint32_t uses_of_atomic_loads(const sp_func *func) {
+    uint32_t uses = 0;
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(user, block)
+            for (uint32_t i = 0; i < user->arg_count; i++)
+                uses += user->args[i]->op == SP_OP_LOAD && user->args[i]->ordering == SP_UNORDERED;
+    return uses;
+}
+
+// A plain load that before has too is no excuse where its value may stand in for an atomic one's.
+static bool may_stand_in(const sp_encoder *x, const sp_value *op) {
+    return x->unordered.count && op->op == SP_OP_LOAD && !op->ordering &&
+           uses_of_atomic_loads(x->sides[SP_X_AFTER].func) <
+               uses_of_atomic_loads(x->sides[SP_X_BEFORE].func);
+}
+
 // Another thread may race with an unordered access. So unless before has the same access, after's
 // must not cut or join one, nor read its bytes plainly. Plain writes are compared at the exits.
 static void note_atomicity(sp_x_side *side, sp_x_tagged access) {
@@ -19,7 +35,9 @@ static void note_atomicity(sp_x_side *side, sp_x_tagged access) {
             SP_PUSH(&x->t->arena, x->unordered, access);
         return;
     }
-    for (uint32_t i = 0; i < x->unordered.count && !sp_x_recall(x, key); i++) {
+    if (sp_x_recall(x, key) && !may_stand_in(x, op))
+        return;
+    for (uint32_t i = 0; i < x->unordered.count; i++) {
         const sp_x_tagged *atomic = &x->unordered.at[i];
         if (sp_t_is_false(atomic->writes) == writes)
             continue;
