@@ -187,17 +187,18 @@ static void pace(judges *with, double *wall, double *cpu) {
     *cpu = used;
 }
 
-static volatile sig_atomic_t interrupted;
+// Shared with the process that does the work, so either may get the signal.
+static volatile sig_atomic_t *interrupted;
 
 // The pairs so far are still reported.
 static void interrupt(int signal) {
-    interrupted = signal;
+    *interrupted = signal;
 }
 
 static void work(tally *sums, const suite *chosen, uint64_t end) {
     pair_source source = open_pairs(chosen->settings, 1, true);
     judges with = judges_for(chosen, CPU_TIMEOUT);
-    for (double wall = sp_now(), cpu = cpu_seconds(); sums->next < end && !interrupted;
+    for (double wall = sp_now(), cpu = cpu_seconds(); sums->next < end && !*interrupted;
          sums->next++) {
         alarm(HANG_SECONDS);
         pace(&with, &wall, &cpu);
@@ -310,6 +311,10 @@ static void show(const suite *chosen, uint64_t index) {
 }
 
 int main(int argc, char **argv) {
+    interrupted =
+        mmap(NULL, sizeof *interrupted, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (interrupted == MAP_FAILED)
+        abort();
     signal(SIGTERM, interrupt);
     bool clean = true, known = argc == 1;
     for (const suite *each = suites; each < suites + SP_COUNT_OF(suites); each++) {
