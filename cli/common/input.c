@@ -81,15 +81,19 @@ static void explain_source_code(const char *path, sp_error *error) {
             sp_fail(error, path, 0, "%s", advice[i].advice);
 }
 
+static sp_program *parse_source(const char *path, const sp_source *source, sp_error *error) {
+    sp_program *program = (source->language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
+        name_of(path), source->data, source->size, source->language, error);
+    if (!program)
+        explain_source_code(path, error);
+    return program;
+}
+
 static sp_program *parse(const char *path, const char *data, size_t size, sp_error *error) {
     sp_source source;
     if (!sp_source_of(name_of(path), data, size, &source, error))
         return NULL;
-    sp_program *program = (source.language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
-        name_of(path), source.data, source.size, source.language, error);
-    if (!program)
-        explain_source_code(path, error);
-    return program;
+    return parse_source(path, &source, error);
 }
 
 static sp_program *parse_any(const char *path, const char *data, size_t size, sp_error *error) {
@@ -98,7 +102,7 @@ static sp_program *parse_any(const char *path, const char *data, size_t size, sp
         return NULL;
     return source.language == SP_LANGUAGE_MACH
                ? sp_program_of_mach(name_of(path), source.data, error)
-               : parse(path, data, size, error);
+               : parse_source(path, &source, error);
 }
 
 typedef sp_program *parser(const char *path, const char *data, size_t size, sp_error *error);

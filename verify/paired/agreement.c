@@ -248,9 +248,10 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
 
 // What an earlier shared step has surely read agreed there, or the sharing is void in any case.
 static outcome by_shared_read(tracer *t, goal *g, const step *at) {
+    if (!is_shared(at) || !is_diagonal(g))
+        return GOES_ON;
     EACH_ACCESS(each, at, BEFORE) {
-        if (!is_shared(at) || !is_diagonal(g) || !each->certain || each->how != READS ||
-            each->redirected)
+        if (!each->certain || each->how != READS || each->redirected)
             continue;
         overlap cut = sp_pair_overlap(t->p, &g->of[BEFORE].span, each, READS);
         if (cut.kind == KNOWN) {

@@ -61,7 +61,9 @@ static bool keeps_invariance(product *p, const access *write, const step *promis
 
 bool sp_pair_invariants_hold(product *p) {
     for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
-        for (uint32_t i = 0; promises_invariance(at->op[AFTER]) && i < p->changes.count; i++) {
+        if (!promises_invariance(at->op[AFTER]))
+            continue;
+        for (uint32_t i = 0; i < p->changes.count; i++) {
             const access *change = p->changes.at[i];
             bool is_afters = change->op == p->steps.at[change->step].op[AFTER];
             if (is_afters && !change->everything && !keeps_invariance(p, change, at))
