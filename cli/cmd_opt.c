@@ -128,7 +128,7 @@ const sp_command sp_command_opt = {
         "With --check --json, standard output has the verdicts instead, and -o the result.\n"
         "The exit status is that of `check`.\n",
     .options = own_options,
-    .common = SP_USES_ALL & ~SP_USES_TARGET,
+    .common = SP_USES_ALL & ~(SP_USES_TARGET | SP_USES_FAIL_ON),
     .min_operands = 1,
     .max_operands = 1,
     .run = run_opt,

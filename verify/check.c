@@ -79,7 +79,7 @@ static void conclude(job *j, sp_verdict verdict, const char *reason) {
 }
 
 static double share_of_time(const job *j, double share) {
-    double now = sp_now();
+    double now = sp_cpu_now();
     return now + share * (j->deadline - now);
 }
 
@@ -280,14 +280,14 @@ static sp_result check_both_ways(sp_checker *checker, const sp_func *before, con
 
 sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *after,
                    const sp_check_options *options) {
-    double start = sp_now();
+    double start = sp_cpu_now();
     uint64_t queries = sp_solver_queries(checker->solver);
     sp_result result = {.verdict = SP_PROVED};
     if (!sp_identical(before, after))
         result = options->equivalent
                      ? check_both_ways(checker, before, after, options, start)
                      : check_one_way(checker, before, after, options, start + options->timeout);
-    result.seconds = sp_now() - start;
+    result.seconds = sp_cpu_now() - start;
     result.queries = (uint32_t)(sp_solver_queries(checker->solver) - queries);
     return result;
 }

@@ -9,7 +9,7 @@ typedef enum sp_verdict { SP_PROVED, SP_REFUTED, SP_BOUNDED, SP_UNKNOWN } sp_ver
 typedef enum sp_encoding { SP_ENCODING_FAST, SP_ENCODING_PLAIN } sp_encoding;
 
 typedef struct sp_check_options {
-    double timeout; // seconds
+    double timeout; // seconds of processor time
     sp_encoding encoding;
     bool equivalent; // check both directions
     bool no_cache;   // ask the solver again what it has answered already
@@ -24,6 +24,8 @@ typedef struct sp_result {
     sp_verdict verdict;
     bool changed;  // false where the two functions are identical
     bool reversed; // under `equivalent`, the verdict is about `before` refining `after`
+    // It is not proved, but it is once the compiler's known loosenesses are granted.
+    bool otherwise_proved;
     double seconds;
     uint32_t queries;                         // that the solver answered
     char reason[256];                         // may be empty for `proved`

@@ -27,6 +27,8 @@ const sp_option sp_common_options[] = {
     {"equivalent", NULL, "check refinement in both directions", 0, SP_USES_CHECKER},
     {"encoding", "fast|plain", "plain is the slow reference (default fast)", 0, SP_USES_CHECKER},
     {"memory", "MIB", "the memory for each check (default 2048)", 0, SP_USES_CHECKER},
+    {"fail-on", "HARMS", "fail only on these: value, undefined, race, tolerated", 0,
+     SP_USES_FAIL_ON},
     {"out", "DIR", "keep findings in DIR/findings", 0, SP_USES_OUT},
     {"json", NULL, "print one JSON object a line", 0, SP_USES_JSON},
     {"help", NULL, "show this help", 'h', SP_USES_ALL},
@@ -181,6 +183,31 @@ static uint64_t processors(void) {
     return (uint64_t)(count < MAX_JOBS ? count : MAX_JOBS);
 }
 
+// Names the option as the user gave it.
+static bool fail_value(const sp_options *options, const char *name, const char *needed,
+                       sp_error *error) {
+    const char *variable = NULL;
+    for (uint32_t i = 0; i < options->settings.count; i++)
+        if (!strcmp(options->settings.at[i].name, name))
+            variable = options->settings.at[i].variable;
+    return sp_fail(error, NULL, 0, "%s%s needs %s, not `%s`", variable ? "" : "--",
+                   variable ? variable : name, needed, sp_option_text(options, name));
+}
+
+static bool read_fail_on(sp_options *options, sp_error *error) {
+    const char *text = sp_option_text(options, "fail-on");
+    options->has_fail_on = text;
+    options->fail_on = text ? 0 : SP_UNTOLERATED_HARMS;
+    for (char *rest = text ? sp_format(&options->arena, "%s", text) : NULL; rest;) {
+        sp_harm harm = SP_HARM_VALUE;
+        if (!sp_harm_named(strsep(&rest, ","), &harm))
+            return fail_value(options, "fail-on",
+                              "a list of value, undefined, race and tolerated, with commas", error);
+        options->fail_on |= 1U << harm;
+    }
+    return true;
+}
+
 static bool read_common(sp_options *options, sp_error *error) {
     uint64_t jobs = processors(), memory = DEFAULT_MEMORY_MIB;
     uint32_t encoding = SP_ENCODING_FAST;
@@ -188,7 +215,8 @@ static bool read_common(sp_options *options, sp_error *error) {
     if (!sp_option_seconds(options, "timeout", &options->check.timeout, error) ||
         !sp_option_number(options, "jobs", 1, MAX_JOBS, &jobs, error) ||
         !sp_option_number(options, "memory", 1, UINT32_MAX, &memory, error) ||
-        !sp_option_choice(options, "encoding", "fast|plain", &encoding, error))
+        !sp_option_choice(options, "encoding", "fast|plain", &encoding, error) ||
+        !read_fail_on(options, error))
         return false;
     options->jobs = (uint32_t)jobs;
     options->memory = memory << 20;
@@ -252,17 +280,6 @@ const char *sp_join(sp_arena *arena, sp_texts texts) {
     for (uint32_t i = 0; i < texts.count; i++)
         end = stpcpy(stpcpy(end, i ? " " : ""), texts.at[i]);
     return joined;
-}
-
-// Names the option as the user gave it.
-static bool fail_value(const sp_options *options, const char *name, const char *needed,
-                       sp_error *error) {
-    const char *variable = NULL;
-    for (uint32_t i = 0; i < options->settings.count; i++)
-        if (!strcmp(options->settings.at[i].name, name))
-            variable = options->settings.at[i].variable;
-    return sp_fail(error, NULL, 0, "%s%s needs %s, not `%s`", variable ? "" : "--",
-                   variable ? variable : name, needed, sp_option_text(options, name));
 }
 
 bool sp_option_number(const sp_options *options, const char *name, uint64_t min, uint64_t max,

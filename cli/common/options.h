@@ -21,7 +21,8 @@ enum {
     SP_USES_CHECKER = 1 << 4, // --equivalent, --encoding and --memory
     SP_USES_OUT = 1 << 5,
     SP_USES_JSON = 1 << 6,
-    SP_USES_ALL = (1 << 7) - 1,
+    SP_USES_FAIL_ON = 1 << 7,
+    SP_USES_ALL = (1 << 8) - 1,
 };
 
 extern const sp_option sp_common_options[];
@@ -47,6 +48,8 @@ typedef struct sp_options {
     uint64_t memory;            // bytes that one check may take
     const char *function, *out; // may be NULL
     bool json;
+    bool has_fail_on;
+    sp_harms fail_on; // as --fail-on gives them, or else all that are not tolerated
 } sp_options;
 
 // `commands` ends with NULL. Free the arena whatever the result.

@@ -20,7 +20,7 @@ typedef struct hunt {
     const sp_subject *subject;
     const char *function; // of a miscompilation
     sp_fault_kind kind;
-    sp_harm harm;
+    sp_shown_as harm;
     sp_cause complaint;
     sp_effort effort;
     sp_arena arena;
@@ -61,7 +61,7 @@ static bool is_same_fault(const hunt *h, const sp_trial *trial, const sp_fault *
     if (fault->kind != h->kind)
         return false;
     if (h->kind == SP_MISCOMPILE)
-        return sp_harm_of(fault->counterexample->kind) == h->harm;
+        return sp_shown_as_of(fault->counterexample->kind) == h->harm;
     return strcmp(sp_cause_of_message(trial->message).text, h->complaint.text) == 0;
 }
 
@@ -107,7 +107,7 @@ static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
     h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs, .solver = !fault->runs};
     h->lab->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
     if (fault->counterexample) {
-        h->harm = sp_harm_of(fault->counterexample->kind);
+        h->harm = sp_shown_as_of(fault->counterexample->kind);
         sp_input hint = sp_input_copy(&h->arena, &fault->counterexample->input);
         h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
     }

@@ -3,11 +3,21 @@
 
 #include <time.h>
 
-// Seconds on a clock that never steps back. Deadlines are readings of it.
-static inline double sp_now(void) {
+static inline double sp_read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+// Seconds on a clock that never steps back, for how long a user waits.
+static inline double sp_now(void) {
+    return sp_read_clock(CLOCK_MONOTONIC);
+}
+
+// Seconds of processor time that this thread has used. A check's deadlines are readings of it, so
+// that a verdict does not depend on the machine's load.
+static inline double sp_cpu_now(void) {
+    return sp_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 #endif

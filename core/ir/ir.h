@@ -9,6 +9,7 @@
 
 #include "core/base/map.h"
 #include "core/ir/attrs.h"
+#include "core/ir/harm.h"
 #include "core/ir/ops.h"
 #include "core/ir/tags.h"
 #include "core/ir/type.h"
@@ -125,6 +126,7 @@ struct sp_module {
     sp_arena arena;
     const char *file; // that it was read from; may be NULL
     sp_dialect dialect;
+    sp_loosenesses loosenesses; // of the compiler whose IR this is; those of after's module count
     bool big_endian;
     uint32_t pointer_bits; // in address space 0
     SP_VEC(sp_global *) globals;

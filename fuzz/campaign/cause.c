@@ -35,10 +35,10 @@ static const char *const role_names[ROLES] = {"local", "call", "write", "load"};
 enum { EACH_NEED(AS_NAME) NEEDS };
 static const char *const need_names[NEEDS] = {EACH_NEED(AS_TEXT)};
 
-sp_harm sp_harm_of(sp_difference difference) {
-    return difference == SP_AFTER_UNDEFINED ? SP_HARM_UNDEFINED
-           : difference == SP_AFTER_WRITES  ? SP_HARM_WRITE
-                                            : SP_HARM_BEHAVIOUR;
+sp_shown_as sp_shown_as_of(sp_difference difference) {
+    return difference == SP_AFTER_UNDEFINED ? SP_SHOWN_AS_UNDEFINED
+           : difference == SP_AFTER_WRITES  ? SP_SHOWN_AS_WRITE
+                                            : SP_SHOWN_AS_BEHAVIOUR;
 }
 
 static void append(sp_cause *cause, const char *separator, const char *word) {
@@ -183,10 +183,10 @@ static bool writes_undef(const sp_func *func) {
 sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                              const sp_counterexample *counterexample) {
     sp_cause cause = {0};
-    sp_harm harm = sp_harm_of(counterexample->kind);
+    sp_shown_as harm = sp_shown_as_of(counterexample->kind);
     const char *broken_rule = strrchr(counterexample->summary, ':');
     // Which rule the output breaks says more than the many ways of getting it to.
-    if (harm == SP_HARM_UNDEFINED && broken_rule) {
+    if (harm == SP_SHOWN_AS_UNDEFINED && broken_rule) {
         append(&cause, "", "undefined:");
         append(&cause, " ", sp_cause_of_message(broken_rule + 1).text);
         return cause;
@@ -197,8 +197,8 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                writes_undef(before) ? "a written undef becomes poison" : "undef becomes poison");
     else
         describe_needs(&cause, before, counterexample);
-    if (harm != SP_HARM_BEHAVIOUR)
-        append(&cause, "; ", harm == SP_HARM_WRITE ? "a new write" : "undefined");
+    if (harm != SP_SHOWN_AS_BEHAVIOUR)
+        append(&cause, "; ", harm == SP_SHOWN_AS_WRITE ? "a new write" : "undefined");
     return cause;
 }
 

@@ -11,9 +11,13 @@ typedef struct sp_cause {
 } sp_cause;
 
 // Differences that one fault can turn into each other have the same harm.
-typedef enum sp_harm { SP_HARM_BEHAVIOUR, SP_HARM_UNDEFINED, SP_HARM_WRITE } sp_harm;
+typedef enum sp_shown_as {
+    SP_SHOWN_AS_BEHAVIOUR,
+    SP_SHOWN_AS_UNDEFINED,
+    SP_SHOWN_AS_WRITE
+} sp_shown_as;
 
-sp_harm sp_harm_of(sp_difference difference);
+sp_shown_as sp_shown_as_of(sp_difference difference);
 
 // What the target did to a reduced function, and what is unusual about that function.
 sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,

@@ -21,7 +21,7 @@ typedef struct triage {
     sp_arena hints;
     sp_fault_kind kind;
     bool settled; // the three below are known, and must be kept
-    sp_harm harm;
+    sp_shown_as harm;
     const char *rule;
     sp_cause complaint;
 } triage;
@@ -41,8 +41,8 @@ static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault
         return fault->kind == t->kind;
     if (fault->kind != SP_MISCOMPILE)
         return strcmp(sp_cause_of_message(trial->message).text, t->complaint.text) == 0;
-    sp_harm harm = sp_harm_of(fault->counterexample->kind);
-    return fault->rule == t->rule && (harm == t->harm || harm == SP_HARM_BEHAVIOUR);
+    sp_shown_as harm = sp_shown_as_of(fault->counterexample->kind);
+    return fault->rule == t->rule && (harm == t->harm || harm == SP_SHOWN_AS_BEHAVIOUR);
 }
 
 static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
@@ -50,7 +50,7 @@ static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
     t->rule = fault->rule;
     t->complaint = sp_cause_of_message(trial->message);
     if (fault->counterexample)
-        t->harm = sp_harm_of(fault->counterexample->kind);
+        t->harm = sp_shown_as_of(fault->counterexample->kind);
     take_hint(t, fault->counterexample);
 }
 

@@ -170,7 +170,7 @@ sp_step_verdict sp_judge_step(sp_mach_checker *checker, const sp_stage_step *ste
 sp_step_verdict sp_test_step(sp_mach_checker *checker, const sp_stage_step *step, uint64_t runs) {
     if (!step->after.code || step->invalid)
         return sp_judge_step(checker, step, &(sp_check_options){.timeout = 1, .quick = true});
-    sp_mach_search search = {.runs = runs, .deadline = sp_now() + 1};
+    sp_mach_search search = {.runs = runs, .deadline = sp_cpu_now() + 1};
     sp_mach_result result = {
         {SP_UNKNOWN, .changed = true},
         step->before.ssa ? sp_find_lowering_difference(step->before.ssa, step->after.code, &search)

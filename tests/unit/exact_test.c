@@ -16,7 +16,7 @@ static sp_solver *solver;
 static sp_exact_result check(const sp_func *before, const sp_func *after, bool arrays) {
     sp_runner *runner = sp_runner_new();
     sp_exact_options options = {
-        .deadline = sp_now() + SECONDS, .arrays = arrays, .known_defined = arrays};
+        .deadline = sp_cpu_now() + SECONDS, .arrays = arrays, .known_defined = arrays};
     sp_exact_result result = sp_exact_check(solver, runner, before, after, &options);
     assert_int_equal(result.verdict == SP_REFUTED, result.counterexample != NULL);
     sp_counterexample_free(result.counterexample);
@@ -74,7 +74,7 @@ static void says_when_before_is_always_undefined(void **state) {
     sp_exact_result result = check(never, sometimes, false);
     assert_int_equal(result.verdict, SP_PROVED);
     assert_true(result.before_undefined);
-    sp_exact_options options = {.deadline = sp_now() + SECONDS};
+    sp_exact_options options = {.deadline = sp_cpu_now() + SECONDS};
     assert_true(sp_exact_always_undefined(solver, never, &options));
     assert_false(sp_exact_always_undefined(solver, sometimes, &options));
     sp_module_free(module);
@@ -109,7 +109,7 @@ static void a_passed_deadline_is_unknown(void **state) {
                                       "func @b(%x: i8) -> i8 {\n %y = shl %x, 1\n ret %y\n}\n");
     sp_exact_result result =
         sp_exact_check(solver, NULL, func_or_fail(module, "a"), func_or_fail(module, "b"),
-                       &(sp_exact_options){.deadline = sp_now()});
+                       &(sp_exact_options){.deadline = sp_cpu_now()});
     assert_int_equal(result.verdict, SP_UNKNOWN);
     assert_string_equal(result.reason, "time ran out");
     sp_module_free(module);

@@ -94,7 +94,7 @@ static void expect(example e, sp_verdict verdict, const char *words) {
     if (result.verdict != verdict || !strstr(result.reason, words))
         fail_msg("%s: %s\n%s", sp_verdict_name(result.verdict), result.reason, text);
     sp_solver *solver = sp_solver_new();
-    sp_paired_options options = {.deadline = sp_now() + 100};
+    sp_paired_options options = {.deadline = sp_cpu_now() + 100};
     if (verdict == SP_REFUTED)
         assert_false(sp_paired_prove(solver, import.before, import.after, &options).proved);
     sp_solver_free(solver);

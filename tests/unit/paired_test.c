@@ -17,7 +17,7 @@ static bool behaves(const twins *both, char twin, sp_solver *solver, sp_checker 
     sp_func *before = func_or_fail(modules[0], "test"), *after = func_or_fail(modules[1], "test");
     bool right = twin == 'r', as_expected = true;
     for (int thorough = right && strstr(both->name, "(thorough)"); thorough < 2; thorough++) {
-        sp_paired_options asked = {sp_now() + SECONDS, .thorough = thorough};
+        sp_paired_options asked = {sp_cpu_now() + SECONDS, .thorough = thorough};
         sp_paired_result paired = sp_paired_prove(solver, before, after, &asked);
         if (paired.proved != right)
             print_error("%s (%c): %s\n", both->name, twin, right ? paired.reason : "proved");

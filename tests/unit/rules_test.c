@@ -120,7 +120,7 @@ static void integers_wrap_as_words_do(void **state) {
                              result->width ? sp_integer_between(&t, result, expected, expected)
                                            : sp_t_eq(&t, result, sp_t_bool(&t, expected)));
         }
-        sp_query query = {.formula = sp_t_and(&t, pinned, right), .deadline = sp_now() + 300};
+        sp_query query = {.formula = sp_t_and(&t, pinned, right), .deadline = sp_cpu_now() + 300};
         assert_int_equal(sp_solve(solver, &query), SP_SAT);
         sp_terms_free(&t);
     }

@@ -91,7 +91,7 @@ typedef struct bench {
 static sp_u128 evaluate(bench *b, sp_terms *t, sp_term term) {
     static const double SECONDS = 60;
     if (!sp_t_is_const(term)) {
-        sp_query query = {sp_t_bool(t, true), sp_now() + SECONDS, .small = true,
+        sp_query query = {sp_t_bool(t, true), sp_cpu_now() + SECONDS, .small = true,
                           .want_model = true};
         assert_int_equal(sp_solve(b->solver, &query), SP_SAT);
     }
@@ -179,7 +179,7 @@ static void values_survive_being_bytes(void **state) {
         sp_term same = sp_t_and(&t, sp_sym_refines(&s, type, value, loaded),
                                 sp_sym_refines(&s, type, loaded, value));
         sp_solver *solver = sp_solver_new();
-        sp_query query = {.formula = sp_t_not(&t, same), .deadline = sp_now() + 60};
+        sp_query query = {.formula = sp_t_not(&t, same), .deadline = sp_cpu_now() + 60};
         assert_int_equal(sp_solve(solver, &query), SP_UNSAT);
         sp_solver_free(solver);
         sp_terms_free(&t);

@@ -96,7 +96,7 @@ static twice make(maker *m, uint32_t width, uint32_t depth) {
 
 static sp_answer solve(sp_solver *solver, sp_term formula) {
     static const double SECONDS = 60;
-    sp_query query = {.formula = formula, .deadline = sp_now() + SECONDS, .small = true};
+    sp_query query = {.formula = formula, .deadline = sp_cpu_now() + SECONDS, .small = true};
     sp_answer answer = sp_solve(solver, &query);
     query.small = false;
     return answer == SP_NO_ANSWER ? sp_solve(solver, &query) : answer;

@@ -33,7 +33,7 @@ sp_comparison sp_replay_aloud(sp_runner *runner, const sp_func *before, const sp
 
 typedef struct sp_search_options {
     uint32_t runs;   // the most inputs to try; 0 for no limit, which needs a deadline
-    double deadline; // a reading of sp_now(); 0 for none
+    double deadline; // a reading of sp_cpu_now(); 0 for none
     uint64_t seed;
     bool rough; // do not simplify the input that is found
 } sp_search_options;

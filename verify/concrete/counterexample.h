@@ -42,8 +42,10 @@ typedef struct sp_counterexample {
     sp_arena arena;
     sp_input input; // replays it
     sp_difference kind;
-    const char *summary; // one sentence
-    const char *place;   // the byte at issue, such as "%p+3"; may be NULL
+    sp_harm harm;
+    sp_looseness looseness; // where the harm is tolerated
+    const char *summary;    // one sentence
+    const char *place;      // the byte at issue, such as "%p+3"; may be NULL
     sp_account before, after;
     sp_mention fault; // the store at fault as far as the runs tell, or else the op that differs
     bool fault_in_after;

@@ -72,7 +72,7 @@ static void run_once(search *s) {
 static bool is_over(const search *s) {
     const sp_search_options *options = s->options;
     return s->result.counterexample || (options->runs && s->result.runs >= options->runs) ||
-           (options->deadline > 0 && s->result.runs && sp_now() > options->deadline);
+           (options->deadline > 0 && s->result.runs && sp_cpu_now() > options->deadline);
 }
 
 sp_comparison sp_search(sp_runner *runner, const sp_func *before, const sp_func *after,

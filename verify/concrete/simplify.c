@@ -17,7 +17,7 @@ typedef struct simplifier {
 } simplifier;
 
 static bool still_refutes(simplifier *s) {
-    if (s->steps > STEP_BUDGET || (s->deadline > 0 && sp_now() > s->deadline))
+    if (s->steps > STEP_BUDGET || (s->deadline > 0 && sp_cpu_now() > s->deadline))
         return false;
     const sp_machine *machines = s->runner->machines;
     sp_attempt trial = {.input = s->input, .steps = s->run_limit};

@@ -24,7 +24,7 @@ static uint32_t term_count(sp_term formula) {
 static sp_answer solve_briefly(sp_encoder *x, sp_term formula, bool want_model) {
     if (sp_t_is_false(formula))
         return SP_UNSAT;
-    double now = sp_now();
+    double now = sp_cpu_now();
     return sp_solve(
         x->solver, &(sp_query){.formula = formula,
                                .deadline = now + (x->options->deadline - now) / (double)BRIEF_SHARE,
@@ -68,7 +68,7 @@ static bool impossible_at_length(sp_encoder *x, sp_term formula) {
         return false;
     sp_terms coarse = {0};
     formula = sp_x_coarsen(&coarse, sp_t_and(x->t, formula, sp_x_coinciding_bytes(x, formula)));
-    double now = sp_now();
+    double now = sp_cpu_now();
     sp_answer answer = sp_x_solve(x, formula, now + (x->options->deadline - now) / 2, false);
     sp_terms_free(&coarse);
     return answer == SP_UNSAT;

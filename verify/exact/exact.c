@@ -77,7 +77,7 @@ static sp_exact_result undecided(const sp_x_decision *decision) {
 static sp_exact_result conclude(sp_encoder *x, attempt *a) {
     sp_term assumed = sp_x_assumptions(x);
     sp_term cut = sp_t_or(x->t, x->sides[SP_X_BEFORE].cut, x->sides[SP_X_AFTER].cut);
-    double now = sp_now(), soon = now + (x->options->deadline - now) / 4;
+    double now = sp_cpu_now(), soon = now + (x->options->deadline - now) / 4;
     a->goes_on = sp_x_solve(x, sp_t_and(x->t, assumed, cut), soon, false) != SP_UNSAT;
     if (x->gap)
         return unknown(x->gap);
@@ -143,12 +143,12 @@ sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_fu
                  .twins = sp_x_find_twins(&arena, before, after)};
     sp_exact_result result = {.verdict = SP_UNKNOWN};
     for (a.bound = 1; a.bound <= LARGEST_BOUND; a.bound *= 2) {
-        double start = sp_now();
+        double start = sp_cpu_now();
         sp_exact_result deeper = try_pairings(&a);
         // Running out of time or room does not undo what a lower bound has shown.
         if (a.finished || a.bound == 1)
             result = deeper;
-        if (!a.goes_on || sp_now() + growth * (sp_now() - start) > options->deadline)
+        if (!a.goes_on || sp_cpu_now() + growth * (sp_cpu_now() - start) > options->deadline)
             break;
     }
     sp_arena_free(&arena);

@@ -8,7 +8,7 @@
 #include "verify/smt/solver.h"
 
 typedef struct sp_exact_options {
-    double deadline; // of sp_now
+    double deadline; // of sp_cpu_now
     bool arrays;     // hold memory in the solver's arrays of bytes: the plain encoding
     bool no_cache;
     bool known_defined; // some run of before is known to be defined, which saves a query

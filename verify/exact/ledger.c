@@ -34,7 +34,7 @@ void sp_x_stop(sp_encoder *x, const char *reason) {
 bool sp_x_exhausted(sp_encoder *x) {
     if (x->t->count > MOST_TERMS || x->memo.count > MOST_TERMS || x->changes > MOST_CHANGES)
         sp_x_stop(x, "the functions are too large to encode exactly");
-    else if (++x->ticks % TICKS_PER_LOOK == 0 && sp_now() >= x->options->deadline)
+    else if (++x->ticks % TICKS_PER_LOOK == 0 && sp_cpu_now() >= x->options->deadline)
         sp_x_stop(x, "time ran out");
     return x->stopped;
 }

@@ -142,7 +142,7 @@ sp_comparison sp_x_confirm(sp_encoder *x, sp_runner *runner, sp_term formula) {
     sp_formula_add(&w.parts, formula);
     bool replayed = false;
     for (plainness level = PLAIN; level < LEVELS && !outcome.counterexample; level++) {
-        double now = sp_now(), share = now + (x->options->deadline - now) / 2;
+        double now = sp_cpu_now(), share = now + (x->options->deadline - now) / 2;
         sp_term wanted = sp_t_and(x->t, formula, wishes_at(&w, level));
         if (sp_x_solve(x, wanted, share, true) != SP_SAT)
             continue;

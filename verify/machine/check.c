@@ -37,7 +37,7 @@ static void conclude(job *j, sp_verdict verdict, const char *reason) {
 }
 
 static double share_of_time(const job *j, double share) {
-    return sp_now() + share * (j->deadline - sp_now());
+    return sp_cpu_now() + share * (j->deadline - sp_cpu_now());
 }
 
 static bool refutes(job *j, sp_mach_difference *difference) {
@@ -132,7 +132,7 @@ static bool general_checker_decides(job *j) {
     sp_thread_memory(j->lifted[1]);
     sp_check_options options = *j->options;
     options.equivalent = false;
-    options.timeout = share_of_time(j, 0.8) - sp_now();
+    options.timeout = share_of_time(j, 0.8) - sp_cpu_now();
     sp_result result = sp_check(j->checker->general, j->lifted[0], j->lifted[1], &options);
     j->result.plain.queries += result.queries;
     if (result.verdict == SP_PROVED || result.verdict == SP_BOUNDED || !*j->result.plain.reason)
@@ -167,7 +167,7 @@ static void note_vacuity(job *j) {
 }
 
 static sp_mach_result run_job(job j) {
-    double start = sp_now();
+    double start = sp_cpu_now();
     sp_module *module = sp_lifting_module(j.after->big_endian);
     j.result.plain = (sp_result){.verdict = SP_UNKNOWN, .changed = true};
     j.lifted[0] = j.source ? NULL : sp_lift(module, "before", j.before);
@@ -178,7 +178,7 @@ static sp_mach_result run_job(job j) {
         conclude(&j, SP_UNKNOWN, "it has too many blocks and slots to lift");
     note_vacuity(&j);
     sp_module_free(module);
-    j.result.plain.seconds = sp_now() - start;
+    j.result.plain.seconds = sp_cpu_now() - start;
     return j.result;
 }
 
@@ -208,7 +208,7 @@ sp_mach_result sp_mach_check(sp_mach_checker *checker, const sp_mach_func *befor
     if (same_code(before, after))
         return (sp_mach_result){.plain.verdict = SP_PROVED};
     double seconds = options->equivalent ? options->timeout / 2 : options->timeout;
-    job j = {checker, options, sp_now() + seconds, .before = before, .after = after};
+    job j = {checker, options, sp_cpu_now() + seconds, .before = before, .after = after};
     sp_mach_result forth = run_job(j);
     if (!options->equivalent || forth.difference)
         return forth;
@@ -221,7 +221,7 @@ sp_mach_result sp_mach_check(sp_mach_checker *checker, const sp_mach_func *befor
 
 sp_mach_result sp_check_lowering(sp_mach_checker *checker, const sp_func *source,
                                  const sp_mach_func *lowered, const sp_check_options *options) {
-    job j = {checker, options, sp_now() + options->timeout, source, .after = lowered};
+    job j = {checker, options, sp_cpu_now() + options->timeout, source, .after = lowered};
     sp_arena arena = {0};
     sp_cfg cfg = sp_cfg_of(&arena, source);
     sp_error error;

@@ -321,7 +321,7 @@ sp_mach_difference *sp_mach_find_difference(const sp_mach_func *before, const sp
     sp_regs pointers = sp_pointer_regs(before);
     sp_mach_difference *d = NULL;
     for (uint64_t run = search->first; run < search->first + search->runs && !d; run++) {
-        if (run > search->first && sp_now() > search->deadline)
+        if (run > search->first && sp_cpu_now() > search->deadline)
             break;
         sp_arena arena = {0};
         sp_mach_input input = sp_draw_mach_input(pointers, run);

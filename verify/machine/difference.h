@@ -40,7 +40,7 @@ sp_mach_difference *sp_mach_replay_plainly(const sp_mach_func *before, const sp_
 
 typedef struct sp_mach_search {
     uint64_t first, runs; // inputs are numbered
-    double deadline;      // a reading of sp_now()
+    double deadline;      // a reading of sp_cpu_now()
     bool rough;           // leave the input as it is drawn
     uint64_t defined;     // is added to: the runs on which before was defined and ended
 } sp_mach_search;

@@ -195,7 +195,7 @@ sp_mach_difference *sp_find_lowering_difference(const sp_func *source, const sp_
     sp_runner *runner = sp_runner_new();
     sp_mach_difference *d = NULL;
     for (uint64_t run = search->first; run < search->first + search->runs && !d; run++) {
-        if (run > search->first && sp_now() > search->deadline)
+        if (run > search->first && sp_cpu_now() > search->deadline)
             break;
         trial t = {.runner = runner, .source = source};
         draw_input(&t, run);

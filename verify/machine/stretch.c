@@ -267,7 +267,7 @@ void sp_run_stretch(sp_actor *actor, sp_cursor *cursor, sp_halt *halt) {
     while (cursor->at && !stage->late && !(actor->is_lifted && cursor->at->op == SP_OP_ASSUME)) {
         const sp_value *value = cursor->at;
         if (++stage->work % WORK_BETWEEN_CLOCKS == 0)
-            stage->late = sp_now() > stage->deadline;
+            stage->late = sp_cpu_now() > stage->deadline;
         if (halts_at_call(actor, value, halt))
             return;
         if (!sp_has_trait(value, SP_ENDS_BLOCK)) {

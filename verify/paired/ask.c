@@ -8,7 +8,7 @@ enum { DEEPEST_PART = 200, MOST_PARTS = 24, MOST_BYTES_COMPARED = 1 << 16, MOST_
 static const double SHARE_OF_TIME = 0.2;
 
 sp_answer sp_pair_ask(product *p, sp_term formula, bool may_be_hard) {
-    double now = sp_now();
+    double now = sp_cpu_now();
     sp_query query = {formula, p->options->deadline, .small = true,
                       .no_cache = p->options->no_cache};
     sp_answer answer = sp_solve(p->solver, &query);

@@ -7,7 +7,7 @@
 #include "verify/smt/solver.h"
 
 typedef struct sp_paired_options {
-    double deadline; // of sp_now
+    double deadline; // of sp_cpu_now
     bool no_cache;
     bool thorough; // ask the solver about every two accesses to one object: slower, and proves more
 } sp_paired_options;

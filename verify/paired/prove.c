@@ -33,7 +33,7 @@ bool sp_pair_fail(product *p, const sp_value *op, const char *why) {
 }
 
 bool sp_pair_work(product *p) {
-    if (!(++p->work % WORK_BETWEEN_CLOCKS) && sp_now() > p->options->deadline)
+    if (!(++p->work % WORK_BETWEEN_CLOCKS) && sp_cpu_now() > p->options->deadline)
         p->out_of_time = true;
     return !p->out_of_time;
 }

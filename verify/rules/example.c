@@ -52,7 +52,7 @@ static bool grant(sp_solver *solver, sp_terms *t, sp_query *query, sp_term wishe
 bool sp_find_plain_model(sp_solver *solver, sp_encoder *encoder, const sp_claim *claim,
                          double deadline) {
     sp_terms *t = &encoder->terms;
-    double started = sp_now();
+    double started = sp_cpu_now();
     sp_query query = {.formula = encoder->failure, .deadline = deadline};
     const sp_expr *hope = sp_claim_clause(claim, "hope");
     if (hope && hope->is_flag)

@@ -55,7 +55,7 @@ static uint32_t passes_of(const prover *p, const sp_claim *claim, const sp_pass 
 static sp_obligation about(const prover *p, const sp_claim *claim, sp_obligation_kind kind) {
     const sp_pass *passes[SP_MAX_PASSES];
     sp_obligation obligation = {
-        .kind = kind, .rule = claim->rule, .title = claim->title, .seconds = sp_now()};
+        .kind = kind, .rule = claim->rule, .title = claim->title, .seconds = sp_cpu_now()};
     for (uint32_t i = passes_of(p, claim, passes); i--;) {
         obligation.pass = passes[i];
         obligation.passes |= bit_of(passes[i]);
@@ -73,7 +73,7 @@ static void report(prover *p, sp_obligation *obligation, sp_term query) {
         fclose(out);
     }
     obligation->script = script;
-    obligation->seconds = sp_now() - obligation->seconds;
+    obligation->seconds = sp_cpu_now() - obligation->seconds;
     p->refuted |= obligation->verdict == SP_REFUTED;
     p->stopped = !p->options->report(p->options->context, obligation) ||
                  (p->options->first_failure && obligation->program);
@@ -83,7 +83,8 @@ static void report(prover *p, sp_obligation *obligation, sp_term query) {
 // The encoder is left with the query that gave the answer.
 static sp_answer ask_on(prover *p, sp_encoder *encoder, const sp_claim *claim, sp_op op, question q,
                         bool widest) {
-    sp_query query = {.deadline = sp_now() + p->options->timeout, .want_model = q == HOW_IT_FAILS};
+    sp_query query = {.deadline = sp_cpu_now() + p->options->timeout,
+                      .want_model = q == HOW_IT_FAILS};
     for (bool integers = !sp_claim_clause(claim, "bitwise");; integers = false) {
         sp_encoder_free(encoder);
         *encoder = (sp_encoder){.integers = integers, .widest = widest};
@@ -148,7 +149,7 @@ static char *refuted_program(prover *p, const sp_claim *claim, sp_encoder *encod
         free(trial.program);
         if (!start_trial(p, passes[i], &trial, &error))
             break;
-        trial.deadline = sp_now() + search_seconds;
+        trial.deadline = sp_cpu_now() + search_seconds;
         trial.timeout = encoder ? trial.timeout : search_seconds_each;
         sp_module *example =
             encoder && trial.pipeline ? sp_example_of(p->solver, encoder, claim) : NULL;
@@ -174,7 +175,7 @@ static void prove_sound(prover *p, const sp_claim *claim, sp_encoder *encoder, s
     bool wanted = obligation.verdict == SP_REFUTED && p->programs < MAX_PROGRAMS;
     if (obligation.verdict == SP_REFUTED && ask(p, encoder, claim, op, HOW_IT_FAILS) == SP_SAT &&
         (!wanted ||
-         sp_find_plain_model(p->solver, encoder, claim, sp_now() + p->options->timeout))) {
+         sp_find_plain_model(p->solver, encoder, claim, sp_cpu_now() + p->options->timeout))) {
         write_values(p, encoder, values);
         obligation.values = values;
         program = wanted ? refuted_program(p, claim, encoder) : NULL;
@@ -273,7 +274,7 @@ static void report_cover(prover *p, const sp_pass *pass, const char *rule, const
                                 .rule = rule,
                                 .title = title,
                                 .verdict = missing ? SP_REFUTED : SP_PROVED,
-                                .seconds = sp_now(),
+                                .seconds = sp_cpu_now(),
                                 .reason = missing};
     if (!p->stopped)
         report(p, &obligation, NULL);
@@ -322,7 +323,7 @@ static bool check_small_programs(prover *p, const sp_pass *pass, sp_error *error
                                 .passes = bit_of(pass),
                                 .rule = "compiled",
                                 .title = "the compiled pass is right on every small program",
-                                .seconds = sp_now(),
+                                .seconds = sp_cpu_now(),
                                 .size = p->options->size};
     sp_trial trial;
     bool ran = start_trial(p, pass, &trial, error) &&

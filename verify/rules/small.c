@@ -174,7 +174,7 @@ bool sp_try_small_programs(sp_trial *trial, const sp_pass *pass, uint32_t size, 
         do
             for (uint32_t i = 0; read && !trial->failed && i < a.machines.count; i++)
                 read = try_one(trial, &a, a.machines.at[i], chosen, length, error);
-        while (read && !trial->failed && (trial->deadline <= 0 || sp_now() < trial->deadline) &&
+        while (read && !trial->failed && (trial->deadline <= 0 || sp_cpu_now() < trial->deadline) &&
                next_choice(chosen, length, a.statements.count));
     }
     sp_arena_free(&a.arena);

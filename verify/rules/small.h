@@ -11,7 +11,7 @@ typedef struct sp_trial {
     sp_mach_pipeline *machine; // in its place, for `lower` or a peephole
     sp_mach_checker machine_checker;
     double timeout;  // for each check
-    double deadline; // of sp_now, for the search; 0 for none
+    double deadline; // of sp_cpu_now, for the search; 0 for none
     uint64_t programs, changed, undecided;
     uint32_t fired;   // a bit for each rule, by its index
     char reason[256]; // for the failure, or else for the first undecided program

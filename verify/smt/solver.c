@@ -252,7 +252,7 @@ static sp_answer ask_kept_solver(sp_solver *solver, Z3_ast formula, const sp_que
 static sp_answer ask_new_solver(sp_solver *solver, Z3_ast formula, const sp_query *query) {
     Z3_solver fresh = Z3_mk_solver(solver->z3);
     Z3_solver_inc_ref(solver->z3, fresh);
-    double milliseconds = 1 + 1000 * (query->deadline - sp_now());
+    double milliseconds = 1 + 1000 * (query->deadline - sp_cpu_now());
     set_limit(solver->z3, fresh, "timeout",
               milliseconds < 1     ? 1
               : milliseconds > 1e9 ? 1000000000U
@@ -281,7 +281,7 @@ static Z3_ast without_stores(sp_solver *solver, Z3_ast formula) {
 }
 
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
-    if (sp_now() >= query->deadline)
+    if (sp_cpu_now() >= query->deadline)
         return SP_NO_ANSWER;
     open_context(solver);
     drop_model(solver);

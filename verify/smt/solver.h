@@ -10,7 +10,7 @@ typedef enum sp_answer { SP_UNSAT, SP_SAT, SP_NO_ANSWER } sp_answer;
 
 typedef struct sp_query {
     sp_term formula;
-    double deadline; // of sp_now
+    double deadline; // of sp_cpu_now
     // A small question goes to a kept solver, which starts in microseconds but gives up after a
     // fixed amount of work. Any other gets a new solver, with preprocessing and until the deadline.
     bool small;

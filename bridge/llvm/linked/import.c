@@ -122,6 +122,7 @@ sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *opt
     uint32_t pointer_bits = 8 * LLVMPointerSize(im.layout);
     im.module = sp_module_new(SP_DIALECT_LLVM, LLVMByteOrder(im.layout) == LLVMBigEndian,
                               pointer_bits < 64 ? pointer_bits : 64);
+    im.module->loosenesses = SP_LLVM_LOOSENESSES;
     im.module->file =
         sp_li_format(&im, "%s%s", llvm->source->file, llvm->optimized ? " (optimized)" : "");
     const char *text = llvm->optimized ? NULL : llvm->source->text;
