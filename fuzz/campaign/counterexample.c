@@ -265,6 +265,11 @@ void sp_print_counterexample(FILE *out, const sp_counterexample *counterexample)
     const sp_input *input = &counterexample->input;
     say(&p, "  %s", counterexample->summary);
     end_line(&p);
+    say(&p, "  harm: %s", sp_harm_name(counterexample->harm));
+    if (counterexample->harm == SP_HARM_TOLERATED)
+        say(&p, " (%s: %s)", sp_looseness_name(counterexample->looseness),
+            sp_looseness_words(counterexample->looseness));
+    end_line(&p);
     print_line(&p, counterexample->fault_in_after ? "at fault: after's " : "at fault: before's ",
                &counterexample->fault);
     if (counterexample->kind == SP_DIFFERENT_BYTE) {

@@ -138,8 +138,11 @@ json_t *sp_counterexample_json(const sp_counterexample *counterexample) {
     if (fault)
         json_object_set_new(fault, "side",
                             json_string(counterexample->fault_in_after ? "after" : "before"));
+    bool is_tolerated = counterexample->harm == SP_HARM_TOLERATED;
     return json_pack(
-        "{ss so so* so so so* so}", "kind", sp_difference_name(counterexample->kind), "summary",
+        "{ss ss ss* so so* so so so* so}", "kind", sp_difference_name(counterexample->kind), "harm",
+        sp_harm_name(counterexample->harm), "looseness",
+        is_tolerated ? sp_looseness_name(counterexample->looseness) : NULL, "summary",
         text_json(counterexample->summary), "place", text_json(counterexample->place), "before",
         account_json(&counterexample->before), "after", account_json(&counterexample->after),
         "fault", fault, "input", input_json(counterexample));

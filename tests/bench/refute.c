@@ -2,7 +2,8 @@
 //
 //   refute [-r RUNS] [-s SEED] [-v] [FOLDER...]
 //
-// Each folder has an index.tsv of files and expected verdicts. It fails if a right pair is refuted.
+// Each folder has an index.tsv of files and expected verdicts. It fails if a right pair is refuted
+// with a harm that is not tolerated. With -v it prints each refutation and each miss.
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -19,6 +20,7 @@ typedef struct bench {
     bool verbose;
     uint32_t pairs[2], refuted[2]; // of right pairs, and of wrong ones
     uint32_t defined;
+    uint32_t harms[SP_HARMS + 1]; // last, the pairs that are not refuted
 } bench;
 
 static sp_module *load(const char *folder, const char *name, sp_program **program) {
@@ -30,9 +32,9 @@ static sp_module *load(const char *folder, const char *name, sp_program **progra
 }
 
 static const char *search_modules(bench *b, const sp_module *first, const sp_module *second,
-                                  char *summary, size_t size) {
+                                  char *summary, size_t size, sp_harm *harm) {
     bool defined = false;
-    for (uint32_t i = 0; i < first->funcs.count && !*summary; i++) {
+    for (uint32_t i = 0; i < first->funcs.count && *harm != SP_HARM_VALUE; i++) {
         const sp_func *before = first->funcs.at[i];
         const sp_func *after = second                         ? sp_module_func(second, before->name)
                                : !strcmp(before->name, "src") ? sp_module_func(first, "tgt")
@@ -40,12 +42,19 @@ static const char *search_modules(bench *b, const sp_module *first, const sp_mod
         sp_error error;
         if (!after || !sp_comparable(before, after, &error))
             continue;
-        sp_search_options options = {.runs = b->most_runs, .seed = b->seed};
+        sp_search_options options = {
+            .runs = b->most_runs, .seed = b->seed, .ignored = sp_harms_up_to(*harm)};
         sp_comparison found = sp_search(b->runner, before, after, &options);
         b->runs += found.runs;
         defined |= found.before_defined;
-        if (found.counterexample)
-            (void)snprintf(summary, size, "%s", found.counterexample->summary);
+        if (found.counterexample) {
+            *harm = found.counterexample->harm;
+            (void)snprintf(summary, size, "%s: %s",
+                           *harm == SP_HARM_TOLERATED
+                               ? sp_looseness_name(found.counterexample->looseness)
+                               : sp_harm_name(*harm),
+                           found.counterexample->summary);
+        }
         sp_counterexample_free(found.counterexample);
     }
     b->defined += defined;
@@ -61,13 +70,16 @@ static void run_row(bench *b, const char *folder, char *row) {
     const sp_module *before = load(folder, first, &programs[0]);
     const sp_module *after = second ? load(folder, second, &programs[1]) : NULL;
     char summary[256] = "";
+    sp_harm harm = SP_HARMS;
     const char *outcome =
-        before ? search_modules(b, before, after, summary, sizeof summary) : "unreadable";
-    bool refuted = *summary;
+        before ? search_modules(b, before, after, summary, sizeof summary, &harm) : "unreadable";
+    bool refuted = harm < (is_wrong ? SP_HARMS : SP_HARM_TOLERATED);
+    b->harms[harm]++;
     b->pairs[is_wrong]++;
     b->refuted[is_wrong] += refuted;
-    if (refuted != is_wrong && (refuted || b->verbose))
-        printf("%s %s: %s\n", refuted ? "FALSE ALARM" : "missed", second ? second : first, outcome);
+    const char *label = refuted && !is_wrong ? "FALSE ALARM" : *summary ? "refuted" : "missed";
+    if ((refuted && !is_wrong) || (b->verbose && (is_wrong || *summary)))
+        printf("%s %s: %s\n", label, second ? second : first, outcome);
     sp_program_free(programs[0]);
     sp_program_free(programs[1]);
 }
@@ -89,6 +101,8 @@ static bool run_folder(bench b, const char *folder) {
            "%llu runs in %.1f s of CPU\n",
            folder, b.refuted[1], b.pairs[1], b.refuted[0], b.pairs[0], b.defined,
            (unsigned long long)b.runs, (double)(clock() - start) / CLOCKS_PER_SEC);
+    for (sp_harm harm = SP_HARM_VALUE; harm < SP_HARMS; harm++)
+        printf("  %s: %u%s", sp_harm_name(harm), b.harms[harm], harm + 1 < SP_HARMS ? "" : "\n");
     return !b.refuted[0];
 }
 

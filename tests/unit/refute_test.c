@@ -54,8 +54,8 @@ static const twins cases[] = {
     {"(%p: ptr)", "%x: i8 = load %p\ncall @f, %p\nret", "call @f, %p\n%x: i8 = load %p\nret",
      "call @f, %p\nret", SP_AFTER_UNDEFINED},
     {"(%p: ptr)", "%x: i16 = load %p\nstore %p, i8 1\nret",
-     "%x: i16 = load %p\nstore %p, %x\nstore %p, i8 1\nret", "store %p, i8 1\nret",
-     SP_AFTER_WRITES},
+     "%q = ptradd %p, 1\n%x: i8 = load %q\nstore %q, %x\nstore %p, i8 1\nret",
+     "store %p, i8 1\nret", SP_AFTER_WRITES},
     {"()", "ret", "jump a\na:\njump a",
      "entry:\njump a\na:\n%i: i32 = phi entry: 1, a: %j\n%j = add %i, 1\n%c = cmp eq %j, 0\nbranch "
      "%c, b, a\nb:\nret",

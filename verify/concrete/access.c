@@ -201,16 +201,21 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
         return false;
     sp_object *object = access->object;
     const sp_object_state *state = &object->state[machine->side];
-    if (!sp_is_aligned(machine, pointer, access->align))
-        return sp_stop_undefined(machine, "the address is not aligned as claimed");
+    if (!sp_is_aligned(machine, pointer, access->align) &&
+        !sp_break_promise(machine, "the address is not aligned as claimed"))
+        return false;
     if (access->writes && state->dead)
         return sp_stop_undefined(machine, "it writes to a local outside its lifetime");
-    if (access->writes && object->read_only)
+    // Where only the input makes it read-only, the write shows as an invented one.
+    if (access->writes && object->read_only &&
+        !(machine->before && object->kind == SP_OBJECT_GIVEN && access->size))
         return sp_stop_undefined(machine, "it writes to read-only memory");
-    if (access->by_tail_call && object->kind == SP_OBJECT_LOCAL)
-        return sp_stop_undefined(machine, "a tail call touches a local");
-    if (breaks_attributes(machine, pointer, access))
-        return sp_stop_undefined(machine, "the function's attributes forbid the access");
+    if (access->by_tail_call && object->kind == SP_OBJECT_LOCAL &&
+        !sp_break_promise(machine, "a tail call touches a local"))
+        return false;
+    if (breaks_attributes(machine, pointer, access) &&
+        !sp_break_promise(machine, "the function's attributes forbid the access"))
+        return false;
     if (leaves_result(machine, pointer->param, access))
         return sp_stop_unsure(machine, "the bytes lie outside the type of `sret`");
     object->needs_writing |= access->writes;
@@ -221,5 +226,6 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
                                                         access->writes});
     if (pointer->param)
         widen(&machine->reached[pointer->param - 1], access);
-    return (!access->tags && !state->has_noalias) || check_touches(machine, pointer, access);
+    return (!access->tags && !state->has_noalias) || sp_seeks_values(machine) ||
+           check_touches(machine, pointer, access);
 }

@@ -34,7 +34,7 @@ static bool check_dereferenceable(sp_machine *machine, const sp_scalar *pointer,
     sp_access access = {.size = sp_attrs_dereferenceable(attrs)};
     if (access.size < attrs->dereferenceable_or_null && !sp_is_null(pointer))
         access.size = attrs->dereferenceable_or_null;
-    if (!access.size)
+    if (!access.size || sp_seeks_values(machine))
         return true;
     if (!sp_check_bounds(machine, pointer, &access))
         return false;
@@ -50,12 +50,13 @@ bool sp_keep_promises(sp_machine *machine, sp_scalar *lanes, const sp_type *type
     for (uint32_t i = 0; i < type->lane_count; i++) {
         sp_scalar *lane = &lanes[i];
         // The alignment of `byval` is that of the copy, and is also claimed of the original.
-        uint8_t fault = lane->flags & SP_IS_UNUSABLE ? 0 : value_fault(machine, lane, attrs);
+        bool is_moot = (lane->flags & SP_IS_UNUSABLE) || sp_seeks_values(machine);
+        uint8_t fault = is_moot ? 0 : value_fault(machine, lane, attrs);
         if (fault && (attrs->flags & SP_ATTR_BYVAL) && !machine->cautious && machine->at->block)
             return sp_stop_unsure(machine, "a `byval` argument is not aligned as its copy is");
         if (fault)
             *lane = (sp_scalar){.flags = fault, .origin = lane->origin};
-        bool is_moot = (lane->flags & SP_IS_VAGUE) && !machine->cautious;
+        is_moot = ((lane->flags & SP_IS_VAGUE) && !machine->cautious) || sp_seeks_values(machine);
         if ((attrs->flags & SP_ATTR_NOUNDEF) && !is_moot &&
             !sp_need_defined(machine, lane, "a `noundef` value is poison or uninitialised"))
             return false;
@@ -92,11 +93,11 @@ static sp_scalar argument_lane(sp_machine *machine, const sp_value *param, uint3
         sp_scalar scalar = sp_public_scalar(world, &given, type->bits);
         scalar.origin = sp_trail_draw(world, key, type);
         if (type->kind != SP_TYPE_PTR)
-            scalar.flags &= (uint8_t)~SP_PROVENANCE;
+            scalar.flags &= (uint16_t)~SP_PROVENANCE;
         SP_PUSH(world->arena, world->args, given);
         SP_PUSH(world->arena, world->arg_scalars, scalar);
     }
-    return world->arg_scalars.at[number];
+    return sp_brought(machine, world->arg_scalars.at[number], type->bits);
 }
 
 // A `noalias` parameter of before is an object of its own.
@@ -232,7 +233,8 @@ static bool check_result(sp_machine *machine, sp_scalar *result) {
         if (func->result->lane_count == 1 &&
             must_keep(machine, (uint16_t)(i + 1), SP_ATTR_RETURNED) &&
             (machine->cautious || (sp_is_known(result) && sp_is_known(argument))) &&
-            (result->bits != argument->bits || result->flags != argument->flags))
+            (result->bits != argument->bits ||
+             ((result->flags ^ argument->flags) & ~SP_WAS_POINTER)))
             return sp_stop_undefined(machine, "it does not return its `returned` parameter");
     }
     if (machine->cautious && (func->result_attrs.flags & SP_ATTR_NOALIAS) && result->object &&
@@ -258,6 +260,10 @@ void sp_leave(sp_machine *machine, sp_run_end end, const sp_value *op) {
         machine->result_type = op->args[0]->type;
         machine->result = result = sp_memdup(machine->arena, sp_operand(machine, op, 0),
                                              machine->result_type->lane_count * sizeof *result);
+    }
+    if (sp_seeks_values(machine)) {
+        sp_stop(machine, end, NULL);
+        return;
     }
     if (end == SP_RUN_RETURNED && !check_return(machine, result))
         return;

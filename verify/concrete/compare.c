@@ -192,7 +192,8 @@ static void find_invented_write(sp_machine *after) {
     for (uint32_t i = 0; i < after->world->objects.count; i++) {
         sp_object *object = after->world->objects.at[i];
         const sp_object_state *state = &object->state[SP_AFTER];
-        for (uint32_t j = 0; !object->is_private && j < state->log.count; j++)
+        for (uint32_t j = 0; (!object->is_private || object->read_only) && j < state->log.count;
+             j++)
             if (invents_write(after, object, &state->log.at[j]))
                 return;
     }
@@ -221,6 +222,7 @@ static void compare_endings(sp_machine *after) {
     uint32_t count = after->events.count;
     if (after->end == SP_RUN_UNDEFINED) {
         whole.kind = SP_AFTER_UNDEFINED;
+        whole.found = !sp_seeks_values(after);
         after->mismatch = whole;
     } else if (after->end == SP_RUN_TOO_LONG) {
         whole.kind = SP_AFTER_LOOPS;
@@ -233,7 +235,8 @@ static void compare_endings(sp_machine *after) {
     } else if (after->end != before->end) {
         whole.kind = SP_DIFFERENT_EXIT;
         after->mismatch = whole;
-    } else if (after->end == SP_RUN_HALTED || !exits_differ(after)) {
+    } else if ((after->end == SP_RUN_HALTED || !exits_differ(after)) &&
+               !after->world->terms.alone) {
         find_invented_write(after);
     }
 }

@@ -24,7 +24,8 @@ typedef struct sp_comparison {
     char why_not[200];                 // of a replay without a counterexample
 } sp_comparison;
 
-// The counterexample's input is the given one, completed and simplified.
+// The counterexample's input is the given one, completed and simplified. Its harm is the worst that
+// the given input shows.
 sp_comparison sp_replay(sp_runner *runner, const sp_func *before, const sp_func *after,
                         const sp_input *input);
 // Leaves the input as it is, and prints each step of both runs.
@@ -35,11 +36,18 @@ typedef struct sp_search_options {
     uint32_t runs;   // the most inputs to try; 0 for no limit, which needs a deadline
     double deadline; // a reading of sp_cpu_now(); 0 for none
     uint64_t seed;
-    bool rough; // do not simplify the input that is found
+    bool rough;       // do not simplify the input that is found
+    sp_harms ignored; // an input whose worst difference has one of these is passed over
 } sp_search_options;
 
+// This harm and all lesser ones. A search that ignores them looks only for a worse.
+static inline sp_harms sp_harms_up_to(sp_harm harm) {
+    return SP_ALL_HARMS & ~((1U << harm) - 1);
+}
+
 // Tries chosen inputs first, and past a few dozen runs also steers towards the ops that differ.
-// It is the same for the same seed.
+// Past a lesser harm it goes on, and gives the worst that it finds. It is the same for the same
+// seed.
 sp_comparison sp_search(sp_runner *runner, const sp_func *before, const sp_func *after,
                         const sp_search_options *options);
 

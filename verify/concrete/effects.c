@@ -33,6 +33,10 @@ static bool initializes_plainly(sp_machine *machine, const sp_value *op, const s
     return true;
 }
 
+static bool is_event(const sp_machine *machine, const sp_value *op) {
+    return machine->world->terms.alone ? op->flags & SP_VOLATILE : sp_is_ordered(op);
+}
+
 // Checks the access through the op's first operand, and lets the world have its turn.
 static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *access) {
     sp_scalar pointer = *sp_operand(machine, op, 0);
@@ -49,7 +53,7 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
     }
     return sp_check_access(machine, &pointer, access) &&
            initializes_plainly(machine, op, &pointer, access) &&
-           (!sp_is_ordered(op) || sp_run_access_event(machine, op, access->size));
+           (!is_event(machine, op) || sp_run_access_event(machine, op, access->size));
 }
 
 static void run_load(sp_machine *machine, const sp_value *op) {
@@ -268,7 +272,7 @@ void sp_run_memory_op(sp_machine *machine, const sp_value *op) {
     };
     if (handlers[op->op])
         handlers[op->op](machine, op);
-    else if (op->op == SP_OP_FENCE)
+    else if (op->op == SP_OP_FENCE && is_event(machine, op))
         sp_run_access_event(machine, op, 0);
     else if (op->op == SP_OP_SCOPE)
         SP_PUSH(machine->arena, machine->scopes_begun, op->tags);

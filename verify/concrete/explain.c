@@ -197,6 +197,8 @@ sp_counterexample *sp_explain(sp_runner *runner) {
     explainer e = {runner, &runner->world, mismatch, out, &out->arena};
     sp_runner_mark_changes(runner);
     out->kind = mismatch->kind;
+    out->harm = runner->harm;
+    out->looseness = runner->looseness;
     if (mismatch->object[SP_BEFORE] && mismatch->kind != SP_DIFFERENT_COUNT)
         out->place = sp_place_words(e.arena, e.world, mismatch->object[SP_BEFORE],
                                     mismatch->offset[SP_BEFORE]);

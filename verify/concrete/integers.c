@@ -272,12 +272,38 @@ static bool address_arithmetic(const sp_value *op, const sp_scalar *args, uint32
     return true;
 }
 
+static bool is_mask(const sp_value *operand, const sp_scalar *lane, sp_u128 absorbing) {
+    return (operand->op == SP_OP_CONST || operand->op == SP_OP_BUILD) && sp_is_known(lane) &&
+           lane->bits != absorbing;
+}
+
+// Only the ops that pack and unpack bytes keep poison apart from its neighbours. An `and` with a
+// variable does not, as it may stand for a `select`.
+sp_scalar sp_confine_poison(const sp_machine *machine, const sp_value *op, const sp_scalar *args) {
+    uint32_t width = sp_lane_type(op->args[0]->type)->bits;
+    sp_u128 all = sp_low_bits(sp_lane_type(op->type)->bits);
+    sp_u128 mask = all;
+    if (op->op == SP_OP_AND || op->op == SP_OP_OR) {
+        sp_u128 absorbing = op->op == SP_OP_AND ? 0 : all;
+        bool masks =
+            is_mask(op->args[0], &args[0], absorbing) || is_mask(op->args[1], &args[1], absorbing);
+        mask = masks ? spread(op, args, width) : args[0].unknown | args[1].unknown;
+    } else if (is_shift(op) || op->op == SP_OP_XOR || op->op == SP_OP_ADD || op->op == SP_OP_ZEXT ||
+               op->op == SP_OP_SEXT || op->op == SP_OP_TRUNC || op->op == SP_OP_BSWAP) {
+        mask = spread(op, args, width) & all;
+    }
+    if (mask == all)
+        return sp_partly_poison(0, all);
+    sp_scalar rest = compute(machine, op, args, width);
+    return rest.flags ? rest : sp_partly_poison(rest.bits, mask);
+}
+
 // `args` has three elements, zeroed past the op's operands.
 sp_scalar sp_integer_op(sp_machine *machine, const sp_value *op, const sp_scalar *args) {
     uint32_t width = sp_lane_type(op->args[0]->type)->bits;
     if (sp_has_trait(op, SP_TRAPS) && !check_division(machine, op, args, width))
         return sp_vague();
-    uint8_t flags = args[0].flags | args[1].flags | args[2].flags;
+    uint16_t flags = args[0].flags | args[1].flags | args[2].flags;
     if (flags & SP_IS_UNUSABLE)
         return flags & SP_IS_POISON ? sp_poison() : sp_vague();
     if (op->op == SP_OP_CMP && !op->flags && (args[0].flags & SP_IS_NONZERO) &&

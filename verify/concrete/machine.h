@@ -26,6 +26,8 @@ bool sp_need_known(sp_machine *machine, const sp_scalar *scalar, const char *why
 
 // integers.c, floats.c, pointers.c and pure.c: ops that touch no memory.
 sp_scalar sp_integer_op(sp_machine *machine, const sp_value *op, const sp_scalar *args);
+// The bits of the op's result that the input's poison in its operands reaches.
+sp_scalar sp_confine_poison(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
 sp_scalar sp_float_op(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
 bool sp_predicate_holds(sp_predicate predicate, sp_u128 a, sp_u128 b, uint32_t width);
 sp_scalar sp_pointer_to(const sp_machine *machine, sp_object *object, int64_t offset);
@@ -43,6 +45,23 @@ static inline const sp_type *sp_lane_type(const sp_type *type) {
 
 static inline sp_scalar sp_poison(void) {
     return (sp_scalar){.flags = SP_IS_POISON};
+}
+
+// Poison of the input's in the bits of `mask`, where that is granted not to spread.
+static inline sp_scalar sp_partly_poison(sp_u128 bits, sp_u128 mask) {
+    return (sp_scalar){
+        .bits = bits & ~mask, .unknown = mask, .flags = mask ? SP_IS_POISON | SP_IS_BROUGHT : 0};
+}
+
+static inline bool sp_is_own_poison(uint16_t flags) {
+    return (flags & (SP_IS_POISON | SP_IS_BROUGHT)) == SP_IS_POISON;
+}
+
+// A lane of the input, as this run takes it.
+static inline sp_scalar sp_brought(const sp_machine *machine, sp_scalar lane, uint32_t width) {
+    return (lane.flags & SP_IS_POISON) && sp_is_granted(machine, SP_LOOSE_POISON_SPREADS)
+               ? sp_partly_poison(0, sp_low_bits(width))
+               : lane;
 }
 
 static inline sp_scalar sp_vague(void) {

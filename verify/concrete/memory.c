@@ -66,7 +66,7 @@ static sp_cell constant_cell(sp_machine *machine, const sp_object *object, uint6
     return (sp_cell){.bits = contents->data ? contents->data[offset] : 0,
                      .unknown = contents->undef ? contents->undef[offset] : 0,
                      .poison = contents->poison ? contents->poison[offset] : 0,
-                     .flags = SP_IS_UNDEF};
+                     .flags = contents->undef && contents->undef[offset] ? SP_IS_UNDEF : 0};
 }
 
 static uint32_t piece_width(const sp_world *world, const sp_piece *piece) {
@@ -75,15 +75,17 @@ static uint32_t piece_width(const sp_world *world, const sp_piece *piece) {
     return 8U * piece->size;
 }
 
-static sp_scalar piece_scalar(sp_world *world, const sp_supply *supply, const sp_piece *piece) {
+static sp_scalar piece_scalar(sp_machine *machine, const sp_supply *supply, const sp_piece *piece) {
+    sp_world *world = machine->world;
+    uint32_t width = piece_width(world, piece);
     if (supply->no_poison && piece->value.kind == SP_LANE_POISON)
         sp_world_reject(world, "the input has poison in the function's own sret parameter");
-    return sp_public_scalar(world, &piece->value, piece_width(world, piece));
+    return sp_brought(machine, sp_public_scalar(world, &piece->value, width), width);
 }
 
 static sp_cell supplied_cell(sp_machine *machine, sp_supply *supply, int64_t offset) {
     const sp_piece *piece = &sp_supply_piece(machine->world, supply, offset, NULL)->piece;
-    sp_scalar scalar = piece_scalar(machine->world, supply, piece);
+    sp_scalar scalar = piece_scalar(machine, supply, piece);
     uint32_t width = piece_width(machine->world, piece);
     uint32_t index = (uint32_t)(offset - piece->offset) + (scalar.object ? piece->part : 0);
     if (index >= width / 8) {
@@ -133,8 +135,9 @@ static bool read_whole(sp_machine *machine, const sp_span *span, const sp_need *
         if (piece->offset != span->index || piece->size != type->size || piece->part ||
             piece_width(machine->world, piece) != 8 * type->size)
             return false;
-        *scalar = piece_scalar(machine->world, span->supply, piece);
+        *scalar = piece_scalar(machine, span->supply, piece);
         scalar->bits &= sp_low_bits(type->bits);
+        scalar->unknown &= sp_low_bits(type->bits);
         scalar->origin = known->origin;
         return !scalar->object || scalar->object->width == type->bits;
     }
@@ -177,13 +180,18 @@ sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
     machine->steps += span.supply ? span.supply->pieces.count / (4 * ENTRIES_PER_STEP) : 0;
     sp_scalar scalar;
     if (read_whole(machine, &span, need, &scalar)) {
+        if (need->type->kind != SP_TYPE_PTR && (scalar.flags & SP_IS_POINTER) && machine->before)
+            scalar.flags |= SP_WAS_POINTER;
         if (need->type->kind != SP_TYPE_PTR)
-            scalar.flags &= (uint8_t)~SP_PROVENANCE;
+            scalar.flags &= (uint16_t)~SP_PROVENANCE;
         return scalar;
     }
     sp_cell cells[SP_WORD_BITS / 8] = {0};
     read_cells(machine, object, start, (int64_t)need->type->size, cells);
     scalar = sp_cells_scalar(cells, need->type, machine->big_endian);
+    for (uint32_t i = 0; machine->before && i < need->type->size; i++)
+        if ((cells[i].flags & ~scalar.flags & SP_IS_POINTER) && !sp_is_own_poison(scalar.flags))
+            scalar.flags |= SP_WAS_POINTER;
     if (machine->world->trail)
         scalar.origin = slice_origin(machine, &span, (uint32_t)need->type->size);
     return scalar;

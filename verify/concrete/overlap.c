@@ -78,7 +78,7 @@ static bool breaks_noalias(const sp_view *view, const way *writer, const way *ot
     uint32_t promised = sp_arg_attrs(view->call[0]->op, writer->operand)->flags |
                         sp_arg_attrs(view->call[0]->op, other->operand)->flags;
     sp_mismatch unused;
-    if ((promised & SP_ATTR_NOALIAS) || !view->remembers ||
+    if ((promised & SP_ATTR_NOALIAS) || !view->remembers || sp_seeks_values(view->machine[1]) ||
         (!adds_noalias(view, writer->operand) && !adds_noalias(view, other->operand)) ||
         writer->right != other->right)
         return false;

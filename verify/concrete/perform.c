@@ -62,7 +62,7 @@ static bool lane_scalar(sp_machine *machine, const sp_call *call, const sp_input
             return kept_pointer(machine, call, object, (int64_t)lane->bits, scalar);
         width = object->width;
     }
-    *scalar = sp_public_scalar(world, lane, width);
+    *scalar = sp_brought(machine, sp_public_scalar(world, lane, width), width);
     return true;
 }
 
@@ -254,7 +254,7 @@ static bool take_lane(sp_machine *machine, const sp_value *op, const sp_call *ca
     if (!lane_scalar(machine, call, lane, type->bits, result))
         return false;
     if (type->kind != SP_TYPE_PTR)
-        result->flags &= (uint8_t)~SP_PROVENANCE;
+        result->flags &= (uint16_t)~SP_PROVENANCE;
     return !result->object || result->object->width == type->bits ||
            sp_stop_unsure(machine, "a script returns a pointer of the wrong width");
 }

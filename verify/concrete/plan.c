@@ -61,6 +61,7 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         SP_PUSH(arena, plan->variables, value->global);
     if (value->op == SP_OP_CALL && sp_call_effects(value)->heap != SP_HEAP_FREE)
         plan->allocation_count += sp_call_effects(value)->heap != SP_HEAP_NONE;
+    plan->has_atomics |= value->ordering != 0;
     plan->ordered_count += sp_is_ordered(value);
     if (value->op == SP_OP_LIFE_START)
         plan->marks[value->args[0]->id] |= SP_MARK_STARTS_DEAD;

@@ -7,9 +7,10 @@
 
 // A run that is not cautious gives each use of an uninitialised bit a value.
 static sp_scalar use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane) {
-    if (scalar.unknown && !machine->cautious) {
+    if (scalar.unknown && !machine->cautious && !(scalar.flags & SP_IS_POISON)) {
         sp_u128 chosen = sp_draw_choice(machine, op, lane) & scalar.unknown;
-        return (sp_scalar){.bits = (scalar.bits & ~scalar.unknown) | chosen};
+        return (sp_scalar){.bits = (scalar.bits & ~scalar.unknown) | chosen,
+                           .flags = scalar.flags & SP_WAS_POINTER};
     }
     return scalar;
 }
@@ -19,7 +20,7 @@ static sp_scalar expose(sp_machine *machine, sp_scalar pointer) {
         pointer.object->state[machine->side].exposed = true;
         machine->exposes_made |= sp_is_made(pointer.object);
     }
-    pointer.flags &= (uint8_t)~SP_PROVENANCE;
+    pointer.flags &= (uint16_t)~SP_PROVENANCE;
     return pointer;
 }
 
@@ -44,6 +45,11 @@ static sp_scalar apply(sp_machine *machine, const sp_value *op, sp_scalar *args)
     }
 }
 
+static bool has_only_brought_poison(const sp_scalar *args) {
+    return !sp_is_own_poison(args[0].flags) && !sp_is_own_poison(args[1].flags) &&
+           !sp_is_own_poison(args[2].flags);
+}
+
 static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     uint32_t count = op->type->lane_count;
     for (uint32_t lane = 0; lane < count; lane++) {
@@ -54,13 +60,19 @@ static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *res
             operand += op->args[i]->type->lane_count == count ? lane : 0;
             args[i] = use(machine, op, *operand, i * count + lane);
         }
+        uint16_t flags = args[0].flags | args[1].flags | args[2].flags;
         result[lane] = apply(machine, op, args);
+        if ((flags & SP_IS_BROUGHT) && (result[lane].flags & SP_IS_POISON) &&
+            has_only_brought_poison(args))
+            result[lane] = flags & SP_IS_VAGUE ? sp_vague() : sp_confine_poison(machine, op, args);
+        if (op->op != SP_OP_CMP)
+            result[lane].flags |= flags & SP_WAS_POINTER;
         result[lane].origin = sp_trail_op(machine, op, args);
     }
 }
 
 static sp_scalar either_of(const sp_scalar *condition, const sp_scalar *a, const sp_scalar *b) {
-    uint8_t flags = condition->flags | a->flags | b->flags;
+    uint16_t flags = condition->flags | a->flags | b->flags;
     if ((flags & SP_IS_UNUSABLE) || a->object || b->object)
         return sp_vague();
     return (sp_scalar){.bits = a->bits,
@@ -88,9 +100,11 @@ static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *resul
 static void run_freeze(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     for (uint32_t lane = 0; lane < op->type->lane_count; lane++) {
         sp_scalar scalar = sp_operand(machine, op, 0)[lane];
-        if (scalar.flags & (machine->cautious ? SP_IS_UNUSABLE : SP_IS_POISON))
+        if (scalar.flags & SP_IS_BROUGHT)
+            scalar.flags &= (uint16_t)~(SP_IS_POISON | SP_IS_BROUGHT);
+        else if (scalar.flags & (machine->cautious ? SP_IS_UNUSABLE : SP_IS_POISON))
             scalar = (sp_scalar){.unknown = sp_low_bits(op->type->lanes[lane].type->bits)};
-        scalar.flags &= (uint8_t)~SP_IS_UNDEF;
+        scalar.flags &= (uint16_t)~SP_IS_UNDEF;
         result[lane] = use(machine, op, scalar, lane);
     }
 }

@@ -56,6 +56,7 @@ void sp_runner_mark_changes(sp_runner *runner) {
 static sp_machine *run_first(sp_runner *runner, const sp_attempt *trial, bool cautious) {
     sp_world *world = &runner->world;
     sp_world_begin(world, empty_pool(&runner->trial_pool), &runner->plans[SP_BEFORE], trial->input);
+    world->terms = trial->terms;
     world->wishes = trial->wishes;
     world->trail = trial->trail;
     sp_machine *machine = &runner->machines[SP_BEFORE];
@@ -97,7 +98,11 @@ bool sp_run_after(sp_runner *runner, const sp_attempt *trial) {
     sp_world *world = &runner->world;
     sp_machine *before = &runner->machines[SP_BEFORE];
     sp_machine *after = &runner->machines[SP_AFTER];
-    sp_world_settle(world);
+    // A stray access shows as a wrong value only if the caller's object has room for it.
+    if (world->terms.values_only)
+        sp_world_cut_writes(world);
+    else
+        sp_world_settle(world);
     *after = (sp_machine){.world = world,
                           .plan = &runner->plans[SP_AFTER],
                           .side = SP_AFTER,
@@ -108,15 +113,21 @@ bool sp_run_after(sp_runner *runner, const sp_attempt *trial) {
     sp_machine_run(after);
     sp_compare_endings(after);
     if (after->mismatch.found) {
+        sp_world_settle(world);
         sp_world_check_layout(world, before);
         sp_world_check_layout(world, after);
     }
     return after->mismatch.found && !world->impossible;
 }
 
+bool sp_run_both(sp_runner *runner, const sp_attempt *trial) {
+    return (sp_run_before(runner, trial) || (trial->may_halt_early && sp_halt_early(runner))) &&
+           sp_run_after(runner, trial);
+}
+
 bool sp_input_refutes(sp_runner *runner, const sp_input *input) {
     sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS};
-    return sp_run_before(runner, &trial) && sp_run_after(runner, &trial);
+    return sp_rank(runner, trial, SP_HARM_TOLERATED);
 }
 
 sp_counterexample *sp_confirm(sp_runner *runner, bool rough, double deadline) {
@@ -124,11 +135,12 @@ sp_counterexample *sp_confirm(sp_runner *runner, bool rough, double deadline) {
     sp_input input = sp_world_export(&arena, &runner->world);
     bool holds = sp_input_refutes(runner, &input);
     if (holds && !rough) {
+        sp_harm harm = runner->harm;
         sp_input simple = sp_input_copy(&arena, &input);
         sp_simplify_input(runner, &arena, &simple, deadline);
         if (sp_input_refutes(runner, &simple))
             simple = sp_world_export(&arena, &runner->world);
-        if (sp_input_refutes(runner, &simple))
+        if (sp_input_refutes(runner, &simple) && runner->harm == harm)
             input = simple;
         holds = sp_input_refutes(runner, &input);
     }
@@ -155,16 +167,16 @@ static void say_why_not(const sp_runner *runner, int side, sp_comparison *compar
 sp_comparison sp_replay(sp_runner *runner, const sp_func *before, const sp_func *after,
                         const sp_input *input) {
     sp_runner_load(runner, before, after);
-    sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS};
-    sp_comparison comparison = {.runs = 1, .before_defined = sp_run_before(runner, &trial)};
-    if (!comparison.before_defined)
-        say_why_not(runner, SP_BEFORE, &comparison);
-    if ((comparison.before_defined || sp_halt_early(runner)) && sp_run_after(runner, &trial))
+    sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS, .may_halt_early = true};
+    sp_comparison comparison = {.runs = 1};
+    if (sp_rank(runner, trial, SP_HARM_TOLERATED))
         comparison.counterexample = sp_confirm(runner, false, 0);
+    comparison.before_defined = comparison.counterexample || sp_run_before(runner, &trial);
     if (comparison.counterexample)
-        comparison.before_defined = true;
-    else if (comparison.before_defined)
-        say_why_not(runner, SP_AFTER, &comparison);
+        return comparison;
+    if (comparison.before_defined)
+        sp_run_after(runner, &trial);
+    say_why_not(runner, comparison.before_defined ? SP_AFTER : SP_BEFORE, &comparison);
     return comparison;
 }
 
@@ -172,6 +184,8 @@ sp_comparison sp_replay_aloud(sp_runner *runner, const sp_func *before, const sp
                               const sp_input *input, FILE *trace) {
     sp_runner_load(runner, before, after);
     sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS, .trace = trace};
+    if (sp_input_refutes(runner, input))
+        trial.terms = runner->world.terms;
     (void)fputs("before:\n", trace);
     sp_comparison comparison = {.runs = 1, .before_defined = sp_run_before(runner, &trial)};
     if (comparison.before_defined)

@@ -17,6 +17,8 @@ struct sp_runner {
     bool changes_marked;
     sp_world world;
     sp_machine machines[2];
+    sp_harm harm; // of the last trial that sp_rank has found a difference in
+    sp_looseness looseness;
 };
 
 typedef struct sp_attempt {
@@ -24,6 +26,8 @@ typedef struct sp_attempt {
     sp_wishes wishes;
     struct sp_trail *trail; // may be NULL
     uint64_t steps;
+    sp_terms terms;
+    bool may_halt_early; // see sp_halt_early
     FILE *trace;
     const struct sp_watcher *watcher; // of before's run; may be NULL
 } sp_attempt;
@@ -39,9 +43,17 @@ bool sp_run_before(sp_runner *runner, const sp_attempt *trial);
 bool sp_halt_early(sp_runner *runner);
 // Returns whether it has found a difference. Before must be defined.
 bool sp_run_after(sp_runner *runner, const sp_attempt *trial);
+// Runs both, and returns whether they differ.
+bool sp_run_both(sp_runner *runner, const sp_attempt *trial);
 bool sp_input_refutes(sp_runner *runner, const sp_input *input);
 // Replays the last trial from its completed input alone. NULL if that shows no difference.
 sp_counterexample *sp_confirm(sp_runner *runner, bool rough, double deadline);
+
+// harm.c: the terms on which a trial finds the differences of this harm, and of any worse.
+sp_terms sp_terms_for(const sp_runner *runner, sp_harm harm);
+// Finds the worst difference on the trial's input, if it is no less than `least`, and leaves the
+// runs that show it. The trial's own terms are ignored.
+bool sp_rank(sp_runner *runner, sp_attempt trial, sp_harm least);
 
 // simplify.c: the input refutes, and will in the same way afterwards.
 void sp_simplify_input(sp_runner *runner, sp_arena *arena, sp_input *input, double deadline);

@@ -12,7 +12,28 @@ typedef struct search {
     sp_guide *guide;
     uint32_t seeded_runs;
     uint64_t steps;
+    sp_harms sought;
 } search;
+
+static sp_harm least_sought(const search *s) {
+    sp_harm least = SP_HARM_TOLERATED;
+    while (least > SP_HARM_VALUE && !sp_harms_have(s->sought, least))
+        least--;
+    return least;
+}
+
+static void keep_if_sought(search *s, const sp_attempt *trial) {
+    if (!sp_rank(s->runner, *trial, least_sought(s)) || !sp_harms_have(s->sought, s->runner->harm))
+        return;
+    sp_counterexample *found = sp_confirm(s->runner, s->options->rough, s->options->deadline);
+    if (found && sp_harms_have(s->sought, found->harm)) {
+        sp_counterexample_free(s->result.counterexample);
+        s->result.counterexample = found;
+        s->sought &= ~sp_harms_up_to(found->harm);
+    } else {
+        sp_counterexample_free(found);
+    }
+}
 
 // Where after claims more alignment of an object than before, only a skewed address can tell.
 static bool wish_for_skew(const sp_world *world, sp_recipe *recipe) {
@@ -33,7 +54,9 @@ static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps
     sp_attempt trial = {.input = &input,
                         .wishes = {recipe->wishes, recipe->count, recipe->count},
                         .trail = steers ? &trail : NULL,
-                        .steps = steps};
+                        .steps = steps,
+                        .terms = sp_terms_for(s->runner, least_sought(s)),
+                        .may_halt_early = true};
     bool is_defined = sp_run_before(s->runner, &trial);
     bool is_of_use = !steers || sp_guide_learn(s->guide, &trail);
     is_defined = is_defined || sp_halt_early(s->runner);
@@ -41,10 +64,17 @@ static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps
     if (!is_defined || !is_of_use)
         return false;
     s->runner->world.trail = NULL;
-    if (!sp_run_after(s->runner, &trial))
-        return true;
-    s->result.counterexample = sp_confirm(s->runner, s->options->rough, s->options->deadline);
-    return false;
+    trial.trail = NULL;
+    bool differs = sp_run_after(s->runner, &trial);
+    // With other threads about, a run stops where after's atomics are not like before's.
+    const sp_plan *plans = s->runner->plans;
+    if (!differs && !trial.terms.alone && (plans[0].has_atomics || plans[1].has_atomics)) {
+        trial.terms.alone = true;
+        differs = sp_run_both(s->runner, &trial);
+    }
+    if (differs)
+        keep_if_sought(s, &trial);
+    return !differs;
 }
 
 static void run_once(search *s) {
@@ -71,7 +101,7 @@ static void run_once(search *s) {
 
 static bool is_over(const search *s) {
     const sp_search_options *options = s->options;
-    return s->result.counterexample || (options->runs && s->result.runs >= options->runs) ||
+    return !s->sought || (options->runs && s->result.runs >= options->runs) ||
            (options->deadline > 0 && s->result.runs && sp_cpu_now() > options->deadline);
 }
 
@@ -80,6 +110,7 @@ sp_comparison sp_search(sp_runner *runner, const sp_func *before, const sp_func 
     sp_runner_load(runner, before, after);
     search s = {.runner = runner,
                 .options = options,
+                .sought = SP_ALL_HARMS & ~options->ignored,
                 .steps = SHORT_RUN + STEPS_PER_VALUE * (uint64_t)before->value_limit};
     if (runner->plans[SP_BEFORE].refusal || runner->plans[SP_AFTER].refusal)
         return s.result;

@@ -77,7 +77,7 @@ const char *sp_number_words(sp_arena *arena, sp_u128 bits, uint32_t width) {
     return bits < SMALL ? sp_format(arena, "%u", (unsigned)bits) : hex_words(arena, bits);
 }
 
-static const char *unknown_words(uint8_t flags) {
+static const char *unknown_words(uint16_t flags) {
     return flags & SP_IS_UNDEF ? "uninitialised" : "any value";
 }
 

@@ -19,6 +19,25 @@ static bool is_one_run(const sp_view *view) {
     return view->machine[0] == view->machine[1];
 }
 
+// Whether it is a difference that the right has poison, or the same bits with less provenance.
+static bool counts_undefined(const sp_view *view) {
+    return !is_one_run(view) && !sp_seeks_values(view->machine[1]);
+}
+
+// Of these bits on the left, those that may be poison on the right.
+static sp_u128 may_turn_poison(const sp_view *view, sp_u128 unknown, uint16_t flags) {
+    return (flags & SP_IS_UNDEF) && sp_is_granted(view->machine[1], SP_LOOSE_UNINIT_TO_POISON)
+               ? unknown
+               : 0;
+}
+
+// Whether the right, with these flags, is taken to have the provenance that it was copied from.
+static bool keeps_provenance(const sp_view *view, uint16_t flags) {
+    return (flags & SP_WAS_POINTER) &&
+           (sp_seeks_values(view->machine[1]) ||
+            sp_is_granted(view->machine[1], SP_LOOSE_POINTER_AS_INTEGER));
+}
+
 static pairing pairing_of(const sp_scalar *left, const sp_scalar *right) {
     int64_t shift = (int64_t)((uint64_t)sp_offset_of(right) - (uint64_t)sp_offset_of(left));
     shift = shift > SP_FAR ? SP_FAR : shift < -SP_FAR ? -SP_FAR : shift;
@@ -67,21 +86,24 @@ static bool is_exposed(const sp_view *view, const sp_object *left) {
 // The left one has provenance, and neither is poison or uninitialised.
 static bool addresses_differ(const sp_view *view, const sp_scalar *left, const sp_scalar *right) {
     sp_object *object = left->object;
-    bool has_object = right->flags & SP_IS_POINTER;
+    bool is_copy = keeps_provenance(view, right->flags);
+    bool has_object = (right->flags & SP_IS_POINTER) ||
+                      (right->object && (is_copy || sp_seeks_values(view->machine[1])));
     if (!sp_is_made(object)) {
         if (has_object && may_be_same_global(object, right->object))
             return false;
         if (left->bits != right->bits)
             return true;
-        if (!left->bits)
+        if (!left->bits || sp_seeks_values(view->machine[1]))
             return false;
         return has_object ? right->object != object
-                          : !is_one_run(view) && !is_exposed(view, object);
+                          : !is_one_run(view) && !is_copy && !is_exposed(view, object);
     }
     if (is_one_run(view) || (!view->call[0] && object->kind == SP_OBJECT_LOCAL))
         return false;
     if (!has_object) // null may stand for an allocation that has failed
-        return right->bits ? !is_exposed(view, object) : object->kind == SP_OBJECT_LOCAL;
+        return right->bits ? !is_copy && !is_exposed(view, object)
+                           : object->kind == SP_OBJECT_LOCAL;
     if (!sp_is_made(right->object))
         return !sp_is_constant(right->object);
     pairing pair = pairing_of(left, right);
@@ -114,11 +136,16 @@ static bool exposed_objects_differ(sp_view *view, const sp_scalar *left, const s
     return pointees_differ(view, left, right);
 }
 
-static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right) {
+static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right,
+                           uint32_t width) {
     if ((left->flags & SP_IS_UNUSABLE) || (right->flags & SP_IS_VAGUE))
         return false;
-    if (right->flags & SP_IS_POISON)
-        return !is_one_run(view);
+    if (right->flags & SP_IS_POISON) {
+        sp_u128 poison = right->flags & SP_IS_BROUGHT ? right->unknown : sp_low_bits(width);
+        return counts_undefined(view) &&
+               ((poison & ~may_turn_poison(view, left->unknown, left->flags)) ||
+                ((left->bits ^ right->bits) & ~left->unknown));
+    }
     if (is_one_run(view) && right->unknown)
         return false;
     if (left->flags & SP_IS_POINTER)
@@ -126,7 +153,7 @@ static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar
     if (exposed_objects_differ(view, left, right))
         return true;
     // A freeze gives one value, for which uninitialised bits cannot stand.
-    if (right->unknown && !(left->flags & SP_IS_UNDEF))
+    if (right->unknown && !(left->flags & SP_IS_UNDEF) && counts_undefined(view))
         return true;
     if ((left->flags & SP_IS_NONZERO) && !right->bits)
         return true;
@@ -147,7 +174,7 @@ static bool note_scalars(sp_view *view, const sp_type *type, const sp_scalar *le
 bool sp_values_differ(sp_view *view, const sp_type *type, const sp_scalar *left,
                       const sp_scalar *right) {
     for (uint32_t i = 0; i < type->lane_count; i++)
-        if (scalars_differ(view, &left[i], &right[i]))
+        if (scalars_differ(view, &left[i], &right[i], type->lanes[i].type->bits))
             return note_scalars(view, type->lanes[i].type, &left[i], &right[i]);
     return false;
 }
@@ -159,9 +186,10 @@ static sp_scalar whole_pointer(const sp_cell *cell) {
 
 // A part of a pointer on the left, and known data on the right.
 static bool bare_byte_differs(const sp_view *view, const sp_cell *left, const sp_cell *right) {
-    bool may_point = (right->flags & SP_IS_CAST) && is_exposed(view, left->object);
+    bool may_point = keeps_provenance(view, right->flags) ||
+                     ((right->flags & SP_IS_CAST) && is_exposed(view, left->object));
     if (!sp_is_made(left->object))
-        return left->bits != right->bits || (left->address && !may_point);
+        return left->bits != right->bits || (left->address && !may_point && counts_undefined(view));
     return !may_point && (right->bits || left->object->kind != SP_OBJECT_HEAP);
 }
 
@@ -172,13 +200,16 @@ static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *righ
     uint8_t fixed = (uint8_t)~(left->unknown | left->poison);
     if (is_one_run(view))
         return (left->bits ^ right->bits) & fixed & ~loose;
-    if (right->poison & ~left->poison)
+    if ((right->poison & ~left->poison & ~may_turn_poison(view, left->unknown, left->flags)) &&
+        counts_undefined(view))
         return true;
     if (!(left->flags & SP_IS_POINTER))
-        return ((left->bits ^ right->bits) | loose) & fixed;
-    if (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL)
+        return ((left->bits ^ right->bits) | right->unknown) & fixed & ~right->poison;
+    if (right->poison || (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL))
         return false;
-    if (!(right->flags & SP_IS_POINTER))
+    bool is_address = right->object && sp_is_made(left->object) &&
+                      (keeps_provenance(view, right->flags) || sp_seeks_values(view->machine[1]));
+    if (!(right->flags & SP_IS_POINTER) && !is_address)
         return loose || bare_byte_differs(view, left, right);
     sp_scalar pointers[2] = {whole_pointer(left), whole_pointer(right)};
     // Parts of two pointers into one object are the same where their bits are.

@@ -1,5 +1,6 @@
 // Makes a counterexample's input plainer, one change at a time, while it shows the same kind of
-// difference: no seed, idle callees, pointers apart, small objects, and small numbers.
+// difference, with the same harm: no seed, idle callees, pointers apart, small objects, and small
+// numbers.
 #include <string.h>
 
 #include "core/base/clock.h"
@@ -12,6 +13,8 @@ typedef struct simplifier {
     sp_arena *arena;
     sp_input *input;
     sp_difference kind;
+    sp_harm harm;
+    sp_looseness looseness;
     uint64_t steps, run_limit;
     double deadline;
 } simplifier;
@@ -21,9 +24,11 @@ static bool still_refutes(simplifier *s) {
         return false;
     const sp_machine *machines = s->runner->machines;
     sp_attempt trial = {.input = s->input, .steps = s->run_limit};
-    bool refutes = sp_run_before(s->runner, &trial) && sp_run_after(s->runner, &trial);
-    s->steps += STEPS_PER_TRIAL + 2 * machines[SP_BEFORE].steps + 10 * s->input->objects.count;
-    return refutes && machines[SP_AFTER].mismatch.kind == s->kind;
+    bool refutes = sp_rank(s->runner, trial, s->harm);
+    uint64_t cost = STEPS_PER_TRIAL + 2 * machines[SP_BEFORE].steps + 10 * s->input->objects.count;
+    s->steps += cost * (1 + s->harm);
+    return refutes && machines[SP_AFTER].mismatch.kind == s->kind && s->runner->harm == s->harm &&
+           s->runner->looseness == s->looseness;
 }
 
 // Keeps the new bytes at `place` if the input still refutes with them.
@@ -97,10 +102,14 @@ static void refit(simplifier *s, sp_input_object *object) {
 }
 
 void sp_simplify_input(sp_runner *runner, sp_arena *arena, sp_input *input, double deadline) {
-    simplifier s = {runner,  arena,
-                    input,   runner->machines[SP_AFTER].mismatch.kind,
-                    0,       2 * runner->machines[SP_BEFORE].steps + STEPS_PER_TRIAL,
-                    deadline};
+    simplifier s = {.runner = runner,
+                    .arena = arena,
+                    .input = input,
+                    .kind = runner->machines[SP_AFTER].mismatch.kind,
+                    .harm = runner->harm,
+                    .looseness = runner->looseness,
+                    .run_limit = 2 * runner->machines[SP_BEFORE].steps + STEPS_PER_TRIAL,
+                    .deadline = deadline};
     TRY(&s, uint64_t, input->seed, 0);
     if (input->scripts.count && !input->seed)
         TRY(&s, uint32_t, input->scripts.count, 0);

@@ -26,6 +26,9 @@ enum {
     SP_IS_NONZERO = 1 << 4, // whatever its unknown bits are, as the result of `memcmp` may be
     SP_IS_ADRIFT = 1 << 5,  // an offset from an address at which there is no object, such as null
     SP_IS_CAST = 1 << 6,    // an `inttoptr` has made it
+    // These two are set only in after's run.
+    SP_IS_BROUGHT = 1 << 7,  // poison of the input's, and only in the bits of `unknown`
+    SP_WAS_POINTER = 1 << 8, // it comes from a pointer's bytes, which were loaded as a number
     SP_PROVENANCE = SP_IS_POINTER | SP_IS_ADRIFT | SP_IS_CAST,
     SP_IS_UNUSABLE = SP_IS_POISON | SP_IS_VAGUE,
 };
@@ -37,16 +40,16 @@ typedef struct sp_scalar {
     sp_object *object;
     uint32_t origin; // the step that computed it from the input, or 0; see trail.h
     uint16_t param;  // that it is based on, counted from 1
-    uint8_t flags;
+    uint16_t flags;
 } sp_scalar;
 
 // One byte. Where it is part of an address, it holds the whole address too.
 typedef struct sp_cell {
     sp_object *object;
     uint64_t address;
-    uint16_t param;
+    uint16_t param, flags;
     uint8_t bits, unknown, poison;
-    uint8_t part, flags;
+    uint8_t part;
 } sp_cell;
 
 typedef struct sp_known_piece {
@@ -201,6 +204,7 @@ typedef struct sp_plan {
     uint64_t align;            // the largest that an access claims
     uint32_t allocation_count; // of calls that allocate
     uint32_t ordered_count;    // of volatile accesses, ordered atomics and fences
+    bool has_atomics;
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
     const char *refusal; // why it cannot run at all, or NULL
@@ -232,7 +236,15 @@ typedef struct sp_wish {
 
 typedef SP_VEC(sp_wish) sp_wishes;
 
+// What a trial counts as a difference. Zeroed, it counts all. See harm.c.
+typedef struct sp_terms {
+    bool values_only; // after may break its promises, and give poison
+    bool alone;       // no other thread runs
+    sp_loosenesses granted;
+} sp_terms;
+
 struct sp_world {
+    sp_terms terms;
     sp_arena *arena;
     const sp_input *input;
     const sp_plan *plan; // before's
@@ -375,6 +387,20 @@ static inline bool sp_stop_undefined(sp_machine *machine, const char *why) {
 
 static inline bool sp_stop_unsure(sp_machine *machine, const char *why) {
     return sp_stop(machine, SP_RUN_UNSURE, why);
+}
+
+// Whether this is after's run, and may bend the rules in this way.
+static inline bool sp_is_granted(const sp_machine *machine, sp_looseness looseness) {
+    return machine->before && sp_grants(machine->world->terms.granted, looseness);
+}
+
+static inline bool sp_seeks_values(const sp_machine *machine) {
+    return machine->before && machine->world->terms.values_only;
+}
+
+// For undefined behaviour that has a plain meaning to go on with, which may show a worse harm.
+static inline bool sp_break_promise(sp_machine *machine, const char *why) {
+    return sp_seeks_values(machine) || sp_stop_undefined(machine, why);
 }
 
 // For what may or may not be undefined, and has no plain meaning to go on with.

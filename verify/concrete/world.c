@@ -174,6 +174,10 @@ void sp_world_settle(sp_world *world) {
             object->read_only = !object->needs_writing;
         object->fitted = false;
     }
+    sp_world_cut_writes(world);
+}
+
+void sp_world_cut_writes(sp_world *world) {
     for (uint32_t i = 0; i < world->acts.count; i++)
         for (uint32_t j = 0; j < world->acts.at[i]->deeds.count; j++) {
             sp_deed *deed = world->acts.at[i]->deeds.at[j];

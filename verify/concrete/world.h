@@ -61,7 +61,9 @@ sp_object *sp_world_global(sp_world *world, const sp_global *global, uint32_t wi
 sp_object *sp_world_first_page(sp_world *world, uint32_t width);
 // Whether the range lies in the object, which grows to hold it if it is fitted.
 bool sp_object_holds(sp_object *object, int64_t start, uint64_t size);
-// Fixes the sizes that before's run has fitted.
+// Ends each callee's wide write where its object has turned out to end.
+void sp_world_cut_writes(sp_world *world);
+// Fixes the sizes that the runs have fitted.
 void sp_world_settle(sp_world *world);
 // Rejects the input if objects of the world, or of the machine, overlap.
 void sp_world_check_layout(sp_world *world, const sp_machine *machine);
