@@ -82,12 +82,12 @@ static bool check_runs(sp_arena *arena, const sp_options *given,
     sp_report_open_shared(&report, &options, options.json ? stdout : stderr);
     report.shown = sp_option_text(given, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_REFUTED;
     report.llvm_version = result->version ? result->version : sp_llvm_version();
-    report.unchanged = result->runs.unchanged;
+    report.tally.unchanged = result->runs.unchanged;
     if (report.records)
         describe_unit(arena, report.records, arguments, result);
     sp_check_clang_runs(&report, &result->runs);
     sp_report_close(&report);
-    return report.verdicts[SP_REFUTED];
+    return report.tally.failing;
 }
 
 // The wrong code stays, to be looked at. But it is dated 1970, or the next `make` would take it as

@@ -63,11 +63,9 @@ static sp_exit check_given(const sp_options *options, sp_program *before, sp_pro
     return status;
 }
 
-static sp_exit run_check(const sp_options *options) {
+static sp_exit check_files(const sp_options *options) {
     const char **files = options->operands.at;
     bool two_files = options->operands.count == 2;
-    if (sp_option_text(options, "lit"))
-        return sp_check_lit(options);
     if (options->operands.count > 2)
         return sp_refuse("unexpected argument `%s`: only --lit takes more than two", files[2]);
     if (two_files && options->target.text)
@@ -96,6 +94,16 @@ static sp_exit run_check(const sp_options *options) {
         sp_program_free(after);
     sp_program_free(before);
     return status;
+}
+
+// Whoever names a pair wants to know of any difference, so only a suite tolerates some by default.
+static sp_exit run_check(const sp_options *options) {
+    if (sp_option_text(options, "lit"))
+        return sp_check_lit(options);
+    sp_options strict = *options;
+    if (!options->has_fail_on)
+        strict.fail_on = SP_ALL_HARMS;
+    return check_files(&strict);
 }
 
 const sp_command sp_command_check = {

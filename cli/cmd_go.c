@@ -13,8 +13,9 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
     uint32_t packages = 0;
     sp_error error;
     if (sp_go_open(&go, &setup, &error) && sp_go_run_build(&go, build, &index, &packages, &error)) {
-        fprintf(stderr, "storeproof: %s for %s: the memory passes made %u changes in %u packages\n",
-                go.version, go.arch, index.count, packages);
+        if (!options->json)
+            printf("%s for %s: the memory passes made %u changes in %u packages\n", go.version,
+                   go.arch, index.count, packages);
         sp_check_go_pairs(report, &index, NULL);
     } else {
         sp_report_error(report, &error);

@@ -89,7 +89,7 @@ int main(int argc, char **argv) {
                 options.command ? options.command->name : "", options.command ? " " : "");
     }
     sp_arena_free(&options.arena);
-    if (fflush(stdout) || ferror(stdout))
+    if ((fflush(stdout) || ferror(stdout)) && !sp_has_lost_reader())
         status = sp_refuse("cannot write the output: %s", strerror(errno));
     return (int)status;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/clock.h"
 #include "core/text/text.h"
 #include "fuzz/audit/audit.h"
 #include "fuzz/campaign/rewrites.h"
@@ -33,12 +32,14 @@ static void explain_loss(void *context, json_t *record, sp_loss loss, int signal
     sp_record_set(record, "reason", reason);
     if (in_target)
         sp_record_set(record, "kind", loss == SP_LOST_TIME ? "hang" : "crash");
-    double began = json_number_value(json_object_get(private, "began"));
-    json_object_set_new(record, "seconds", json_real(sp_now() - began));
 }
 
 static bool deliver(void *context, json_t *record) {
     return sp_report_add(((sp_checking *)context)->report, record);
+}
+
+static void receive(void *context, json_t *record) {
+    sp_report_keep(((sp_checking *)context)->report, record);
 }
 
 void sp_run_checks(sp_checking *c, uint32_t count, void (*run)(void *, sp_task *)) {
@@ -49,15 +50,15 @@ void sp_run_checks(sp_checking *c, uint32_t count, void (*run)(void *, sp_task *
                     c,
                     run,
                     explain_loss,
-                    c->deliver ? c->deliver : deliver};
+                    c->deliver ? c->deliver : deliver,
+                    receive};
     sp_error error;
     if (!sp_work_run(&work, &error))
         sp_report_error(c->report, &error);
 }
 
 void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t resume) {
-    json_object_set_new(json_object_get(record, "private"), "began", json_real(sp_now()));
-    sp_task_risk(task, json_incref(record), sp_now() + seconds + GRACE_SECONDS, resume);
+    sp_task_limit(task, json_incref(record), seconds + GRACE_SECONDS, resume);
 }
 
 static sp_result check_within(sp_checking *c, const sp_func *before, const sp_func *after,
@@ -171,7 +172,7 @@ static bool check_rewrite(void *context, const sp_func *before, const sp_func *a
     rewriting *r = context;
     if (++r->seen <= r->task->resume)
         return true;
-    double seconds = r->task->started + r->checking->report->options->check.timeout - sp_now();
+    double seconds = r->checking->report->options->check.timeout - sp_task_seconds(r->task);
     if (r->seen < r->total)
         seconds /= 2;
     json_t *record = record_for(r->checking->report, before, rewrite->pass->name, rewrite->rule);

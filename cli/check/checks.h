@@ -35,8 +35,8 @@ typedef struct sp_checking {
 
 // Runs tasks in workers, under the limits of the options.
 void sp_run_checks(sp_checking *checking, uint32_t count, void (*run)(void *, sp_task *));
-// In a task: if what follows takes longer or dies, the record stands, with the reason. sp_task_risk
-// explains `resume`.
+// In a task: if what follows takes longer or dies, the record stands, with the reason.
+// sp_task_limit explains `resume`.
 void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t resume);
 // In a task: checks the pair at the risk of `record`.
 sp_result sp_check_pair(sp_checking *checking, const sp_task *task, json_t *record,

@@ -1,11 +1,9 @@
 #include "cli/check/finding.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "core/base/map.h"
+#include "fuzz/campaign/folder.h"
 
 static void describe_target(sp_arena *arena, json_t *facts, const sp_report *report) {
     const sp_target *target = report->target;
@@ -40,28 +38,15 @@ static const char *choose_texts(const sp_report *report, const json_t *record,
 }
 
 static json_t *facts_of(const json_t *record) {
-    static const char *const shared[] = {"kind",     "function",       "pass",     "rule", "errors",
-                                         "reversed", "counterexample", "package",  "file", "line",
-                                         "values",   "source",         "demangled"};
+    static const char *const shared[] = {"kind",      "function", "pass",           "rule",
+                                         "errors",    "reversed", "counterexample", "package",
+                                         "file",      "line",     "values",         "source",
+                                         "demangled", "harm",     "looseness",      "otherwise"};
     json_t *facts = json_pack("{si ss}", "format", SP_FINDING_FORMAT, "kind", "miscompile");
     for (size_t i = 0; i < SP_COUNT_OF(shared); i++)
         if (json_object_get(record, shared[i]))
             json_object_set(facts, shared[i], json_object_get(record, shared[i]));
     return facts;
-}
-
-// Compilers that run side by side take turns to open the folder.
-static bool keep_in_turn(sp_arena *arena, const char *path, const sp_finding *finding,
-                         sp_error *error) {
-    int turn = open(sp_format(arena, "%s/.turn", path), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (turn >= 0)
-        flock(turn, LOCK_EX);
-    sp_folder folder;
-    bool kept = sp_folder_open(&folder, path, error) && sp_folder_keep(&folder, finding, error);
-    sp_folder_close(&folder);
-    if (turn >= 0)
-        close(turn);
-    return kept;
 }
 
 bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
@@ -70,6 +55,8 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     json_t *facts = finding.facts;
     sp_record_set(facts, "language", choose_texts(report, record, &finding));
     sp_record_set(facts, "summary", sp_json_member(record, "reason"));
+    if (!json_object_get(facts, "source"))
+        sp_record_set(facts, "source", report->source);
     json_object_set_new(facts, "reduced", json_false());
     if (report->target)
         describe_target(&arena, facts, report);
@@ -84,14 +71,13 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     sp_record_set(facts, "cause",
                   sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
     sp_finding_christen(facts);
-    const char *folder =
-        sp_format(&arena, "%s/findings/%s", report->options->out, sp_json_member(facts, "name"));
     sigset_t usual = sp_hold_interrupts();
-    bool kept = report->folder.path ? sp_folder_keep(&report->folder, &finding, error)
-                                    : keep_in_turn(&arena, report->options->out, &finding, error);
+    bool kept = sp_folder_add(report->options->out, &finding, error);
     sp_release_interrupts(&usual);
     if (kept)
-        sp_record_set(record, "finding", folder);
+        sp_record_set(record, "finding",
+                      sp_format(&arena, "%s/findings/%s", report->options->out,
+                                sp_json_member(facts, "name")));
     json_decref(facts);
     sp_arena_free(&arena);
     return kept;

@@ -18,7 +18,7 @@ typedef struct suite {
 } suite;
 
 static void report_obstacle(sp_report *report, const char *reason) {
-    json_t *record = sp_record_new("*", NULL, NULL);
+    json_t *record = sp_record_new(SP_WHOLE_UNIT, NULL, NULL);
     sp_record_set(record, "reason", reason);
     sp_report_add(report, record);
     json_decref(record);
@@ -100,7 +100,7 @@ static void check_folder(suite *s, const char *folder) {
         s->bad++;
     }
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    for (uint32_t i = 0; i < names.count && !ferror(s->report.out); i++) {
+    for (uint32_t i = 0; i < names.count && !sp_report_is_unheard(&s->report); i++) {
         const char *path = sp_format(&arena, "%s%s%s", folder, slash, names.at[i]);
         struct stat status;
         if (!lstat(path, &status) && S_ISDIR(status.st_mode)) {

@@ -12,8 +12,8 @@ static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_o
         sp_report_error(report, &error);
         return;
     }
-    json_t *record =
-        sp_record_new(funcs->count == 1 ? funcs->at[0]->name : "*", report->step->name, NULL);
+    json_t *record = sp_record_new(funcs->count == 1 ? funcs->at[0]->name : SP_WHOLE_UNIT,
+                                   report->step->name, NULL);
     char *errors = strchr(outcome->message, '\n');
     if (errors)
         *errors++ = 0;
@@ -119,6 +119,7 @@ void sp_check_program(sp_report *report, const sp_target *target, sp_program *pr
                          &funcs, &error)) {
         sp_report_error(report, &error);
     } else if (target->kind == SP_TARGET_CORE) {
+        sp_program_module(program, false)->loosenesses = 0; // they are LLVM's, not the core's
         sp_check_rewrites(report, &funcs);
     } else if ((target->language == SP_LANGUAGE_SSA) == !program->llvm) {
         check_as_opt_reads(report, program);

@@ -1,11 +1,13 @@
 #include "cli/check/verdicts.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/check/finding.h"
 #include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/folder.h"
 
 void sp_record_set(json_t *record, const char *key, const char *text) {
     if (text && *text)
@@ -47,37 +49,61 @@ void sp_record_set_result(json_t *record, const sp_result *result) {
     sp_record_set(record, "reason", result->reason);
     if (result->reversed)
         json_object_set_new(record, "reversed", json_true());
+    if (result->otherwise_proved && result->verdict != SP_PROVED)
+        sp_record_set(record, "otherwise", sp_verdict_name(SP_PROVED));
     if (!result->counterexample)
         return;
+    sp_record_set(record, "harm", sp_harm_name(result->counterexample->harm));
+    if (result->counterexample->harm == SP_HARM_TOLERATED)
+        sp_record_set(record, "looseness", sp_looseness_name(result->counterexample->looseness));
     json_object_set_new(record, "counterexample", sp_counterexample_json(result->counterexample));
     char *text = sp_counterexample_text(result->counterexample);
     sp_record_set_private(record, "text", text);
     free(text);
 }
 
-void sp_report_error(sp_report *report, const sp_error *error) {
-    // It fails no build, and tools that read a build's log would take an error for a failure.
+// It fails no build, and tools that read a build's log would take an error for a failure.
+static void complain(const sp_report *report, const sp_error *error) {
     if (report->options->command->is_compiler)
         sp_warn("%s%s%s", error->file, *error->file ? ": " : "", error->cause);
     else
         sp_complain(error);
+}
+
+void sp_report_error(sp_report *report, const sp_error *error) {
+    complain(report, error);
     report->failed = true;
+}
+
+static void report_loss(sp_report *report, const sp_error *error) {
+    if (!report->lost)
+        complain(report, error);
+    report->lost = true;
+}
+
+void sp_report_omit(sp_report *report, const char *format, ...) {
+    char clause[1024];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(clause, sizeof clause, format, args);
+    va_end(args);
+    sp_check_tally_omit(&report->tally, clause);
 }
 
 void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *out) {
     *report = (sp_report){
         .options = options, .out = out, .records = options->out ? sp_records_new(options) : NULL};
+    if (options->out)
+        sp_outlive_readers();
 }
 
 bool sp_report_open(sp_report *report, const sp_options *options, FILE *out) {
-    sp_folder folder = {0};
     sp_error error;
-    if (options->out && !sp_folder_open(&folder, options->out, &error)) {
+    if (options->out && !sp_folder_prepare(options->out, &error)) {
         sp_complain(&error);
         return false;
     }
     sp_report_open_shared(report, options, out);
-    report->folder = folder;
     return true;
 }
 
@@ -110,7 +136,11 @@ static void print_text(FILE *out, const json_t *record, const json_t *private) {
         fputs("  (unchanged)", out);
     else if (!*kind)
         fprintf(out, "  (%.3f s)", json_number_value(json_object_get(record, "seconds")));
-    fputc('\n', out);
+    print_member(out, "  harm: ", record, "harm");
+    print_member(out, ", ", record, "looseness");
+    print_member(out, "  otherwise ", record, "otherwise");
+    print_member(out, "  known as ", record, "known");
+    fputs(json_object_get(record, "inherited") ? "  as in the baseline\n" : "\n", out);
     if (json_object_get(record, "reversed"))
         fputs("  In reverse: below, `before` and `after` have changed places.\n", out);
     if (json_object_get(private, "text")) {
@@ -127,29 +157,34 @@ static void print_text(FILE *out, const json_t *record, const json_t *private) {
     fflush(out);
 }
 
-static sp_verdict verdict_of(const json_t *record) {
-    sp_verdict verdict = SP_PROVED;
-    while (verdict < SP_UNKNOWN &&
-           strcmp(sp_verdict_name(verdict), sp_json_member(record, "verdict")) != 0)
-        verdict++;
-    return verdict;
+static bool is_shown(const sp_report *report, const json_t *record) {
+    bool proved = sp_record_verdict(record) == SP_PROVED;
+    if (report->shown == SP_SHOW_ALL)
+        return !proved || !report->target || !json_is_false(json_object_get(record, "changed"));
+    return report->shown == SP_SHOW_UNPROVED ? !proved : sp_record_fails(report->options, record);
 }
 
-static bool is_shown(const sp_report *report, sp_verdict verdict, bool idle) {
-    if (report->shown == SP_SHOW_ALL)
-        return !idle || !report->target;
-    return report->shown == SP_SHOW_UNPROVED ? verdict != SP_PROVED : verdict == SP_REFUTED;
+// As in a campaign, what is known or inherited is no finding.
+static bool is_finding(const json_t *record) {
+    return (json_object_get(record, "kind") || sp_record_verdict(record) == SP_REFUTED) &&
+           !json_object_get(record, "known") && !json_object_get(record, "inherited");
+}
+
+void sp_report_keep(sp_report *report, json_t *record) {
+    json_object_update_missing(record, report->shared);
+    sp_error error;
+    if (report->options->out && is_finding(record) && !json_object_get(record, "finding") &&
+        !sp_keep_check_finding(report, record, &error))
+        report_loss(report, &error);
+}
+
+bool sp_report_is_unheard(const sp_report *report) {
+    return ferror(report->out) && !report->options->out;
 }
 
 bool sp_report_add(sp_report *report, json_t *record) {
-    json_object_update_missing(record, report->shared);
-    sp_verdict verdict = verdict_of(record);
-    bool fault = json_object_get(record, "kind");
-    bool idle = verdict == SP_PROVED && json_is_false(json_object_get(record, "changed"));
-    ++*(fault ? &report->faults : idle ? &report->unchanged : &report->verdicts[verdict]);
-    sp_error error;
-    bool lost = report->options->out && (fault || verdict == SP_REFUTED) &&
-                !sp_keep_check_finding(report, record, &error);
+    sp_report_keep(report, record);
+    sp_check_tally_add(&report->tally, report->options, record);
     // A report names the row of a check that has no pass after its target.
     if (report->records && report->target && !json_object_get(record, "pass"))
         sp_record_set(sp_record_stored(record), "target", report->target->spec.text);
@@ -159,43 +194,26 @@ bool sp_report_add(sp_report *report, json_t *record) {
         sp_records_add(report->records, record, json_object_get(private, "stored"));
     if (report->options->json)
         sp_print_json(report->out, record);
-    else if (is_shown(report, verdict, idle))
+    else if (is_shown(report, record))
         print_text(report->out, record, private);
     json_decref(private);
-    if (lost)
-        sp_report_error(report, &error);
-    return !report->failed && !ferror(report->out);
-}
-
-static void print_totals(const sp_report *report) {
-    fprintf(report->out, "%" PRIu64 " proved", report->verdicts[SP_PROVED]);
-    for (sp_verdict verdict = SP_REFUTED; verdict <= SP_UNKNOWN; verdict++)
-        if (report->verdicts[verdict])
-            fprintf(report->out, ", %" PRIu64 " %s", report->verdicts[verdict],
-                    sp_verdict_name(verdict));
-    if (report->unchanged)
-        fprintf(report->out, ", %" PRIu64 " unchanged", report->unchanged);
-    if (report->faults)
-        fprintf(report->out, ", %" PRIu64 " failed in the target", report->faults);
-    fputc('\n', report->out);
+    return !report->failed && !sp_report_is_unheard(report);
 }
 
 sp_exit sp_report_close(sp_report *report) {
     sp_error error;
     // A run that bad input has cut short must not replace the records of a whole one.
-    bool is_whole = !report->failed || !report->folder.path;
+    bool is_whole = !report->failed || report->options->command->is_compiler;
     if (report->records && is_whole && !sp_records_save(report->records, report->options, &error))
-        sp_report_error(report, &error);
+        report_loss(report, &error);
     sp_records_free(report->records);
     json_decref(report->shared);
-    if (report->folder.path)
-        sp_folder_close(&report->folder);
-    if (report->failed)
-        return SP_EXIT_USAGE;
-    if (!report->options->json && report->shown != SP_SHOW_REFUTED)
-        print_totals(report);
-    if (report->faults || report->verdicts[SP_REFUTED])
-        return SP_EXIT_FOUND;
-    return report->verdicts[SP_BOUNDED] || report->verdicts[SP_UNKNOWN] ? SP_EXIT_UNDECIDED
-                                                                        : SP_EXIT_OK;
+    if (!report->failed && !report->options->json && report->shown != SP_SHOW_REFUTED)
+        sp_print_totals(report->out, &report->tally);
+    fflush(report->out);
+    if (!report->failed && !report->hushed)
+        sp_warn_of_unproved(&report->tally, report->subject);
+    sp_exit status = sp_check_tally_status(&report->tally);
+    sp_check_tally_free(&report->tally);
+    return (report->failed || report->lost) && status != SP_EXIT_FOUND ? SP_EXIT_USAGE : status;
 }

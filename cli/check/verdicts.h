@@ -7,10 +7,11 @@
 #define SP_CLI_CHECK_VERDICTS_H
 
 #include "cli/check/records.h"
+#include "cli/check/tally.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/folder.h"
 
 // What is printed for people. A build has thousands of proofs, and they want at most their count.
+// SP_SHOW_REFUTED is for only those that fail the run.
 typedef enum sp_shown { SP_SHOW_ALL, SP_SHOW_UNPROVED, SP_SHOW_REFUTED } sp_shown;
 
 typedef struct sp_report {
@@ -23,22 +24,31 @@ typedef struct sp_report {
     const sp_target *target;    // NULL for a given pair
     const sp_target_step *step; // that is being checked; may be NULL
     sp_program *before, *after; // the files of a finding whose record has none; may be NULL
-    sp_folder folder;           // its path is NULL unless it is held
     sp_records *records;        // NULL without --out
-    uint64_t verdicts[SP_UNKNOWN + 1], unchanged, faults;
-    bool failed; // an error has been printed
+    const char *subject;        // leads the line on what is not proved; may be NULL
+    bool hushed;                // that line is left out
+    sp_check_tally tally;       // its counts outlast sp_report_close
+    bool failed;                // an error has been printed, and the run is cut short
+    bool lost;                  // something could not be written to --out
 } sp_report;
 
 // Prints the error, and returns false, where --out cannot be used.
 bool sp_report_open(sp_report *report, const sp_options *options, FILE *out);
-// For one of many processes that write to --out at once: it holds the folder only to keep a
-// finding.
+// For a compiler, whose checks go on whatever becomes of --out.
 void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *out);
+// With --out, keeps the record's finding, if it has one. sp_report_add does so too, but a record
+// may have to wait for its turn, and an interrupt would lose it.
+void sp_report_keep(sp_report *report, json_t *record);
 // Returns false where the run should end.
 bool sp_report_add(sp_report *report, json_t *record);
-// Prints the error, and makes the status SP_EXIT_USAGE.
+// Notes something that was asked for and is not checked, where no record says so.
+__attribute__((format(printf, 2, 3))) void sp_report_omit(sp_report *report, const char *format,
+                                                          ...);
+// Whether there is no one left to check for: the output is broken, and there is no --out.
+bool sp_report_is_unheard(const sp_report *report);
+// Prints the error, and makes the status SP_EXIT_USAGE, unless a record fails.
 void sp_report_error(sp_report *report, const sp_error *error);
-// Saves the records, and prints the totals.
+// Saves the records, and prints the totals and the line on what is not proved.
 sp_exit sp_report_close(sp_report *report);
 
 // An `unknown` with no reason yet. `pass` and `rule` may be NULL.

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/stream.h"
 #include "fuzz/campaign/disk.h"
 
 sp_exit sp_complain(const sp_error *error) {
@@ -34,15 +35,34 @@ sp_exit sp_refuse(const char *format, ...) {
 }
 
 void sp_warn(const char *format, ...) {
-    char text[2048];
+    char text[4096];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
     fflush(stdout);
-    fputs("storeproof: warning: ", stderr);
-    sp_print_plain(stderr, text);
-    fputc('\n', stderr);
+    // In one write, so that the lines of compilers that run side by side do not mix.
+    sp_text_stream line;
+    sp_print_plain(sp_text_open(&line), text);
+    fprintf(stderr, "storeproof: warning: %s\n", sp_text_close(&line));
+    free(line.text);
+}
+
+static volatile sig_atomic_t lost_reader;
+
+static void note_lost_reader(int signal) {
+    (void)signal;
+    lost_reader = 1;
+}
+
+// Unlike SIG_IGN, a handler does not pass to the programs that we run.
+void sp_outlive_readers(void) {
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = note_lost_reader, .sa_flags = SA_RESTART},
+              NULL);
+}
+
+bool sp_has_lost_reader(void) {
+    return lost_reader;
 }
 
 sigset_t sp_hold_interrupts(void) {

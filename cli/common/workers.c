@@ -15,18 +15,19 @@
 #include <unistd.h>
 
 #include "core/base/arena.h"
-#include "core/base/clock.h"
 #include "fuzz/campaign/counts.h"
+#include "fuzz/target/stopwatch.h"
 
-enum { WATCH_MS = 25, READ_SIZE = 1 << 16 };
+enum { READ_SIZE = 1 << 16 };
 
 typedef struct worker {
     pid_t pid; // 0 where there is no process
     int channel;
     bool busy;
     sp_task task;
-    json_t *risk;      // the message that began the present part of the task
-    uint64_t baseline; // the parent's resident bytes at the fork
+    json_t *risk;       // the message that began the present part of the task
+    sp_stopwatch watch; // of that part
+    uint64_t baseline;  // the parent's resident bytes at the fork
     char *unread;
     size_t unread_size;
 } worker;
@@ -53,8 +54,17 @@ static void send_line(int channel, json_t *message) {
     json_decref(message);
 }
 
-void sp_task_risk(const sp_task *task, json_t *fallback, double deadline, uint32_t resume) {
-    send_line(task->channel, json_pack("{so sf sI}", "fallback", fallback, "deadline", deadline,
+static double used_seconds(void) {
+    return (double)sp_cpu_microseconds() / 1e6;
+}
+
+double sp_task_seconds(const sp_task *task) {
+    return task->spent + used_seconds() - task->started;
+}
+
+void sp_task_limit(const sp_task *task, json_t *fallback, double seconds, uint32_t resume) {
+    send_line(task->channel, json_pack("{so sf sf sf sI}", "fallback", fallback, "limit", seconds,
+                                       "used", used_seconds(), "spent", sp_task_seconds(task),
                                        "resume", (json_int_t)resume));
 }
 
@@ -74,6 +84,7 @@ static _Noreturn void serve(const sp_work *work, int channel, pid_t parent) {
     sp_task task;
     while (recv(channel, &task, sizeof task, MSG_WAITALL) == sizeof task) {
         task.channel = channel;
+        task.started = used_seconds();
         work->run(work->context, &task);
         send_line(channel, json_object());
     }
@@ -125,6 +136,8 @@ static bool assign(const pool *p, worker *w, sp_task task) {
 }
 
 static void add_record(pool *p, uint32_t index, json_t *record) {
+    if (p->work->receive)
+        p->work->receive(p->work->context, record);
     if (!p->tasks[index].records)
         p->tasks[index].records = json_array();
     json_array_append_new(p->tasks[index].records, record);
@@ -136,7 +149,11 @@ static bool replace(pool *p, worker *w, sp_loss loss) {
     bool announced = w->risk;
     json_t *record = json_incref(json_object_get(w->risk, "fallback"));
     task.resume = (uint32_t)json_integer_value(json_object_get(w->risk, "resume"));
+    double seconds = announced ? sp_stopwatch_read(&w->watch) : 0;
+    task.spent = json_number_value(json_object_get(w->risk, "spent")) + seconds;
     int status = retire(w);
+    if (json_object_get(record, "seconds"))
+        json_object_set_new(record, "seconds", json_real(seconds));
     if (record) {
         p->work->explain(p->work->context, record, loss,
                          WIFSIGNALED(status) ? WTERMSIG(status) : 0);
@@ -155,6 +172,7 @@ static void take_message(pool *p, worker *w, json_t *message) {
     }
     json_decref(w->risk);
     w->risk = message;
+    w->watch = sp_stopwatch_start(w->pid, json_number_value(json_object_get(message, "used")));
     if (!json_object_get(message, "fallback")) {
         p->tasks[w->task.index].done = true;
         w->busy = false;
@@ -180,9 +198,9 @@ static bool listen_to(pool *p, worker *w) {
 }
 
 static bool enforce_limits(pool *p, worker *w) {
-    if (!w->risk)
+    if (!w->risk || !sp_stopwatch_is_due(&w->watch))
         return true;
-    if (sp_now() > json_number_value(json_object_get(w->risk, "deadline")))
+    if (sp_stopwatch_read(&w->watch) > json_number_value(json_object_get(w->risk, "limit")))
         return replace(p, w, SP_LOST_TIME);
     return sp_resident_bytes(w->pid) <= w->baseline + p->work->memory ||
            replace(p, w, SP_LOST_MEMORY);
@@ -192,11 +210,11 @@ static bool watch(pool *p) {
     for (uint32_t i = 0; i < p->size; i++) {
         worker *w = &p->workers[i];
         if (!w->busy && p->started < p->work->count &&
-            !assign(p, w, (sp_task){.index = p->started++, .started = sp_now()}))
+            !assign(p, w, (sp_task){.index = p->started++}))
             return false;
         p->polls[i] = (struct pollfd){.fd = w->busy ? w->channel : -1, .events = POLLIN};
     }
-    poll(p->polls, p->size, WATCH_MS);
+    poll(p->polls, p->size, SP_STOPWATCH_MS);
     // What a worker has said comes first: it may have ended in time while we were held up.
     for (uint32_t i = 0; i < p->size; i++)
         if (!(p->polls[i].revents ? listen_to : enforce_limits)(p, &p->workers[i]))

@@ -9,8 +9,9 @@
 
 typedef struct sp_task {
     uint32_t index;
-    uint32_t resume; // 0, or what the last try gave to sp_task_risk before it was lost
-    double started;  // when its first try began
+    uint32_t resume; // 0, or what the last try gave to sp_task_limit before it was lost
+    double spent;    // seconds, by the earlier tries
+    double started;  // the worker's processor time when this try began
     int channel;
 } sp_task;
 
@@ -22,19 +23,27 @@ typedef struct sp_work {
     void *context;
     // In a worker, whose changes to the context last for its later tasks.
     void (*run)(void *context, sp_task *task);
-    // In the parent: completes a fallback record. `signal` is 0 where none ended the worker.
+    // In the parent: completes a fallback record. `signal` is 0 where none ended the worker. If the
+    // record has "seconds", they are those of the lost part by then.
     void (*explain)(void *context, json_t *record, sp_loss loss, int signal);
     // In the parent. Returning false ends the work.
     bool (*deliver)(void *context, json_t *record);
+    // In the parent, as soon as a record comes, while earlier tasks may hold up its delivery. May
+    // be NULL.
+    void (*receive)(void *context, json_t *record);
 } sp_work;
 
 // Fails only where no worker can be started.
 bool sp_work_run(const sp_work *work, sp_error *error);
 
-// Begins a part of the task that may hang or die, and lasts until the next. If it does, `fallback`
-// stands for its record, and the task is run again with `resume`, unless that is 0. A task calls
-// this first. Both functions take over the reference.
-void sp_task_risk(const sp_task *task, json_t *fallback, double deadline, uint32_t resume);
+// Begins a part of the task that may hang or die, and lasts until the next. If it dies or takes
+// longer, as an sp_stopwatch counts, `fallback` stands for its record, and the task is run again
+// with `resume`, unless that is 0. A task calls this first. The functions take over the reference.
+void sp_task_limit(const sp_task *task, json_t *fallback, double seconds, uint32_t resume);
+#define sp_task_risk(task, fallback, deadline, resume)                                             \
+    sp_task_limit(task, fallback, (deadline) - sp_now(), resume)
 void sp_task_record(const sp_task *task, json_t *record);
+// The processor time that all of its tries have taken so far.
+double sp_task_seconds(const sp_task *task);
 
 #endif

@@ -2,22 +2,19 @@
 
 #include <stdlib.h>
 
-#include "cli/common/workers.h"
-#include "core/base/clock.h"
+#include "cli/check/checks.h"
 #include "core/base/stream.h"
 #include "core/text/text.h"
 #include "fuzz/go/verdict.h"
 
 enum { MOST_SHOWN = 12 };
-// How long past its timeout a pair may take, with its import, before its worker is killed.
-static const double grace_seconds = 1;
+// For reading and importing a pair, which is not part of its timeout.
+static const double IMPORT_SECONDS = 0.7;
 
-typedef struct checking {
-    sp_report *report;
+typedef struct chosen_pairs {
     const char *source;
-    sp_go_index chosen;
-    sp_checker *checker; // each worker makes its own
-} checking;
+    sp_go_index index;
+} chosen_pairs;
 
 void sp_print_go_values(FILE *out, const json_t *values) {
     size_t count = json_array_size(values);
@@ -56,7 +53,8 @@ static void attach_text(json_t *record, const char *key, const sp_func *side) {
     free(text);
 }
 
-static void check_pair(checking *c, sp_arena *arena, sp_go_pair *pair, json_t *record) {
+static void check_pair(sp_checking *c, sp_arena *arena, sp_go_pair *pair, json_t *record) {
+    const char *source = ((const chosen_pairs *)c->items)->source;
     if (!c->checker)
         c->checker = sp_checker_new();
     sp_go_import import = sp_go_import_pair(arena, pair);
@@ -64,8 +62,8 @@ static void check_pair(checking *c, sp_arena *arena, sp_go_pair *pair, json_t *r
     sp_record_set_result(record, &result);
     if (result.verdict == SP_REFUTED)
         describe_fault(record, pair, &result);
-    if (result.verdict == SP_REFUTED && c->source) {
-        sp_record_set_private(record, "before", c->source);
+    if (result.verdict == SP_REFUTED && source) {
+        sp_record_set_private(record, "before", source);
         sp_record_set_private(record, "language", "go");
     } else if (result.verdict == SP_REFUTED && c->report->options->out) {
         attach_text(record, "before", import.before);
@@ -76,16 +74,15 @@ static void check_pair(checking *c, sp_arena *arena, sp_go_pair *pair, json_t *r
 }
 
 static void run_task(void *context, sp_task *task) {
-    checking *c = context;
-    const sp_go_entry *entry = &c->chosen.at[task->index];
+    sp_checking *c = context;
+    const sp_go_entry *entry = &((const chosen_pairs *)c->items)->index.at[task->index];
     sp_arena arena = {0};
     json_t *record =
         sp_record_new(sp_go_function_name(&arena, &entry->head), entry->head.pass, NULL);
     sp_record_set(record, "package", entry->head.package);
     sp_record_set_position(record, entry->head.position);
     sp_record_set(record, "file", entry->shown_as);
-    double deadline = sp_now() + c->report->options->check.timeout + grace_seconds;
-    sp_task_risk(task, json_incref(record), deadline, 0);
+    sp_begin_risk(task, record, c->report->options->check.timeout + IMPORT_SECONDS, 0);
     sp_error error;
     sp_go_pair *pair = sp_go_read_pair(&arena, entry, &error);
     if (pair)
@@ -96,37 +93,23 @@ static void run_task(void *context, sp_task *task) {
     sp_arena_free(&arena);
 }
 
-static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
-    static const char *const reasons[] = {"time ran out, and the checker was stopped",
-                                          "memory ran out", "the checker crashed"};
-    (void)signal;
-    sp_record_set(record, "reason", reasons[loss]);
-    if (loss == SP_LOST_TIME)
-        json_object_set_new(record, "seconds",
-                            json_real(((checking *)context)->report->options->check.timeout));
-}
-
-static bool deliver(void *context, json_t *record) {
-    return sp_report_add(((checking *)context)->report, record);
-}
-
 void sp_check_go_pairs(sp_report *report, const sp_go_index *index, const char *source) {
-    const sp_options *options = report->options;
+    const char *function = report->options->function;
     sp_arena arena = {0};
-    checking c = {.report = report, .source = source};
+    chosen_pairs chosen = {.source = source};
     report->shown = SP_SHOW_UNPROVED;
     for (uint32_t i = 0; i < index->count; i++)
-        if (sp_go_is_named(&arena, &index->at[i].head, options->function))
-            SP_PUSH(&arena, c.chosen, index->at[i]);
-    sp_work work = {c.chosen.count, options->jobs, options->memory, &c,
-                    run_task,       explain_loss,  deliver};
-    sp_error error;
-    bool ran = c.chosen.count
-                   ? sp_work_run(&work, &error)
-                   : !options->function ||
-                         sp_fail(&error, NULL, 0, "the memory passes changed no function named %s",
-                                 options->function);
-    if (!ran)
+        if (sp_go_is_named(&arena, &index->at[i].head, function))
+            SP_PUSH(&arena, chosen.index, index->at[i]);
+    if (chosen.index.count) {
+        sp_run_checks(&(sp_checking){.report = report, .items = &chosen}, chosen.index.count,
+                      run_task);
+    } else if (function) {
+        sp_error error;
+        sp_fail(&error, NULL, 0, "the memory passes changed no function named %s", function);
         sp_report_error(report, &error);
+    } else {
+        sp_report_omit(report, "any function, since Go's memory passes changed none");
+    }
     sp_arena_free(&arena);
 }

@@ -4,7 +4,6 @@
 
 #include "cli/check/checks.h"
 #include "cli/machine/machine.h"
-#include "core/base/clock.h"
 #include "fuzz/target/version.h"
 
 typedef struct work {
@@ -31,8 +30,10 @@ static void check_step(const sp_checking *c, const sp_task *task, const sp_stage
     sp_step_verdict verdict = sp_judge_step(((const work *)c->items)->checker, step, &options);
     sp_record_set_result(record, &verdict.plain);
     sp_record_set(record, "kind", verdict.invalid ? "invalid" : NULL);
-    if (verdict.counterexample)
+    if (verdict.counterexample) {
+        sp_record_set(record, "harm", sp_harm_name(SP_HARM_VALUE));
         json_object_set(record, "counterexample", verdict.counterexample);
+    }
     sp_record_set_private(record, "text", verdict.text);
     if (c->report->options->out && (verdict.counterexample || verdict.invalid)) {
         attach(record, "before", step->before, name);
@@ -60,7 +61,7 @@ static bool check_next_step(void *context, const sp_stage_step *step) {
     progress *p = context;
     if (++p->seen <= p->task->resume)
         return true;
-    double left = p->task->started + p->checking->report->options->check.timeout - sp_now();
+    double left = p->checking->report->options->check.timeout - sp_task_seconds(p->task);
     check_step(p->checking, p->task, step, left / 2, p->seen);
     // Until the next step, the time is the passes'.
     json_t *record = sp_record_new(sp_any_name(step->before), NULL, NULL);

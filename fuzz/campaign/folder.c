@@ -1,12 +1,19 @@
 // The lock is a POSIX record lock: it ends with its process, however that ends, and workers do not
-// inherit it. New files are made in `.staging`, which the next owner clears.
+// inherit it. The owner makes new files under STAGING, which the next owner clears. Other writers
+// need no lock, since each stages under a name of its own and then renames.
 #include "fuzz/campaign/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// The folder may be one of the user's own, so this is a name that nothing else would have.
+#define STAGING ".storeproof-staging"
 
 static bool take_lock(sp_arena *arena, sp_folder *folder, sp_error *error) {
     const char *path = sp_format(arena, "%s/.lock", folder->path);
@@ -50,7 +57,7 @@ static bool load(sp_arena *arena, sp_folder *folder, sp_error *error) {
     folder->ledger = ledger_at(arena, folder->path, error);
     if (!folder->ledger || !sp_disk_make_folder(findings, error))
         return false;
-    sp_disk_remove(sp_format(arena, "%s/.staging", folder->path));
+    sp_disk_remove(sp_format(arena, "%s/" STAGING, folder->path));
     return sp_index_findings(folder->findings, findings, error);
 }
 
@@ -73,12 +80,30 @@ void sp_folder_close(sp_folder *folder) {
     *folder = (sp_folder){.lock = -1};
 }
 
-static void set_replay(sp_arena *arena, const sp_folder *folder, json_t *facts) {
-    char *root = realpath(folder->path, NULL);
-    const char *home = sp_format(arena, "%s/findings/%s", root ? root : folder->path,
-                                 sp_json_member(facts, "name"));
+static void set_replay(sp_arena *arena, const char *path, json_t *facts) {
+    char *root = realpath(path, NULL);
+    const char *home =
+        sp_format(arena, "%s/findings/%s", root ? root : path, sp_json_member(facts, "name"));
     json_object_set_new(facts, "replay", sp_json_text(sp_finding_replay(arena, home, facts)));
     free(root);
+}
+
+// A finding that takes the place of another takes over the files that the user has put there.
+static bool publish(sp_arena *arena, const char *staging, const char *home, sp_error *error) {
+    if (!sp_disk_publish(staging, home, error))
+        return false;
+    struct dirent **entries;
+    int count = scandir(staging, &entries, NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (fnmatch("@(.|..|@(input|before|after).@(ssa|ll|mach|go))", name, FNM_EXTMATCH))
+            renameat2(AT_FDCWD, sp_format(arena, "%s/%s", staging, name), AT_FDCWD,
+                      sp_format(arena, "%s/%s", home, name), RENAME_NOREPLACE);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free((void *)entries);
+    return true;
 }
 
 bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *error) {
@@ -87,11 +112,11 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
     if (old && !sp_finding_is_smaller(finding->facts, old))
         return true;
     sp_arena arena = {0};
-    const char *staging = sp_format(&arena, "%s/.staging", folder->path);
+    const char *staging = sp_format(&arena, "%s/" STAGING, folder->path);
     const char *home = sp_format(&arena, "%s/findings/%s", folder->path, name);
-    set_replay(&arena, folder, finding->facts);
+    set_replay(&arena, folder->path, finding->facts);
     bool kept = sp_finding_write(staging, finding, error);
-    if (kept && sp_disk_publish(staging, home, error))
+    if (kept && publish(&arena, staging, home, error))
         json_object_set(folder->findings, name, finding->facts);
     else
         kept = kept && old; // where folders cannot be swapped, the larger input will do
@@ -100,9 +125,57 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
     return kept;
 }
 
+bool sp_folder_prepare(const char *path, sp_error *error) {
+    sp_arena arena = {0};
+    const char *findings = sp_format(&arena, "%s/findings", path);
+    bool ready = sp_disk_make_folder(path, error) && sp_disk_make_folder(findings, error) &&
+                 (!access(findings, W_OK) ||
+                  sp_fail(error, path, 0, "cannot write here: %s", strerror(errno)));
+    sp_arena_free(&arena);
+    return ready;
+}
+
+// A name has room for only a short hash, so among thousands of findings two causes may share one.
+static const char *find_home(sp_arena *arena, const char *path, json_t *facts) {
+    const char *name = sp_strdup(arena, sp_json_member(facts, "name"));
+    for (uint32_t next = 2;; next++) {
+        const char *home = sp_format(arena, "%s/findings/%s", path, sp_json_member(facts, "name"));
+        sp_error damage;
+        json_t *old = sp_disk_read_json(sp_format(arena, "%s/finding.json", home),
+                                        SP_FINDING_FORMAT, &damage);
+        bool taken =
+            old ? !json_equal(json_object_get(old, "cause"), json_object_get(facts, "cause"))
+                : sp_disk_exists(home) && !sp_disk_is_folder(home);
+        json_decref(old);
+        if (!taken)
+            return home;
+        json_object_set_new(facts, "name", json_sprintf("%s-%u", name, next));
+    }
+}
+
+bool sp_folder_add(const char *path, const sp_finding *finding, sp_error *error) {
+    if (!sp_folder_prepare(path, error))
+        return false;
+    sp_arena arena = {0};
+    const char *home = find_home(&arena, path, finding->facts);
+    set_replay(&arena, path, finding->facts);
+    const char *own = mkdtemp(sp_format(&arena, "%s/" STAGING "-XXXXXX", path));
+    bool kept = own || sp_fail(error, path, 0, "cannot write here: %s", strerror(errno));
+    if (own) {
+        const char *staging = sp_format(&arena, "%s/finding", own); // `own` is private to the user
+        // Where another process has just put it there, or folders cannot be swapped, that will do.
+        kept = sp_finding_write(staging, finding, error) &&
+               (publish(&arena, staging, home, error) ||
+                sp_disk_exists(sp_format(&arena, "%s/finding.json", home)));
+        sp_disk_remove(own);
+    }
+    sp_arena_free(&arena);
+    return kept;
+}
+
 bool sp_folder_save_ledger(sp_folder *folder, sp_error *error) {
     sp_arena arena = {0};
-    const char *staging = sp_format(&arena, "%s/.staging", folder->path);
+    const char *staging = sp_format(&arena, "%s/" STAGING, folder->path);
     bool saved =
         sp_disk_write_json(staging, folder->ledger, error) &&
         sp_disk_publish(staging, sp_format(&arena, "%s/campaign.json", folder->path), error);

@@ -24,6 +24,12 @@ bool sp_folder_save_ledger(sp_folder *folder, sp_error *error);
 // Adds the findings and the ledger of the campaign at `path`, which may be running.
 bool sp_folder_merge(sp_folder *folder, const char *path, sp_error *error);
 
+// These two are for any number of processes at once, beside a campaign or not. They take no lock
+// and read no other finding. The first makes the folder, and fails where it cannot be written to.
+bool sp_folder_prepare(const char *path, sp_error *error);
+// Writes the finding, in the place of one with its cause. It sets "replay", and may change "name".
+bool sp_folder_add(const char *path, const sp_finding *finding, sp_error *error);
+
 // Adds to `findings` the facts of each finding at `path`, by name.
 bool sp_index_findings(json_t *findings, const char *path, sp_error *error);
 

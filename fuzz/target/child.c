@@ -17,9 +17,10 @@
 
 #include "core/base/clock.h"
 #include "fuzz/target/program.h"
+#include "fuzz/target/stopwatch.h"
 
 enum { OUTPUT, ERRORS, STATUS, CHANNELS };
-enum { NOT_FOUND = 127, POLL_MS = 1000 };
+enum { NOT_FOUND = 127 };
 
 // In a file, so that a child that does not read its input cannot block us.
 static int input_file(const sp_child *child) {
@@ -112,18 +113,22 @@ static void read_channel(collector *c, int channel, sp_child_result *result) {
     }
 }
 
-// Reads until the child has ended and its pipes are empty.
-static void collect(collector *c, double deadline, sp_child_result *result) {
+// Reads until the child has ended and its pipes are empty. A child that uses several processors at
+// once, as a build does, has its time on the wall's clock at least.
+static void collect(collector *c, pid_t guard, double seconds, sp_child_result *result) {
+    sp_stopwatch watch = sp_stopwatch_start(guard, 0);
+    double earliest_end = sp_now() + seconds;
+    bool late = false;
     while (c->output_size <= SP_MAX_INPUT_BYTES) {
         bool over = c->polls[STATUS].fd < 0;
-        double left = (deadline - sp_now()) * 1000;
-        int wait = left > 0 && left < (double)POLL_MS ? (int)left + 1 : POLL_MS;
-        int ready = poll(c->polls, CHANNELS, over || left <= 0 ? 0 : wait);
+        int ready = poll(c->polls, CHANNELS, over || late ? 0 : SP_STOPWATCH_MS);
         for (int i = 0; i < CHANNELS && ready > 0; i++)
             if (c->polls[i].revents)
                 read_channel(c, i, result);
-        if ((over && !ready) || (left < 0 && !c->ended && !over))
+        if ((over && !ready) || (late && !c->ended && !over))
             break;
+        if (sp_stopwatch_is_due(&watch))
+            late = sp_stopwatch_read(&watch) > seconds && sp_now() > earliest_end;
     }
     if (c->output_size > SP_MAX_INPUT_BYTES) {
         result->end = SP_CHILD_FLOODED;
@@ -163,7 +168,7 @@ sp_child_result sp_child_run(const sp_child *child) {
     for (int i = 0; i < CHANNELS; i++)
         c.polls[i] = (struct pollfd){.fd = ends[i][0], .events = POLLIN};
     if (guard > 0)
-        collect(&c, sp_now() + child->timeout, &result);
+        collect(&c, guard, child->timeout, &result);
     close_all(ends, 0);
     while (guard > 0 && waitpid(guard, NULL, 0) < 0 && errno == EINTR) {
     }

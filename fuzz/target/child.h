@@ -1,4 +1,4 @@
-// Runs a program, or a function in a fork, to its end: with given input, and a deadline.
+// Runs a program, or a function in a fork, to its end: with given input, and a time limit.
 #ifndef SP_FUZZ_TARGET_CHILD_H
 #define SP_FUZZ_TARGET_CHILD_H
 
@@ -11,7 +11,7 @@ typedef struct sp_child {
     void *context;
     const char *input;
     size_t input_size;
-    double timeout;
+    double timeout; // seconds, as an sp_stopwatch counts them
 } sp_child;
 
 typedef enum sp_child_end {

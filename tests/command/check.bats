@@ -66,7 +66,7 @@ END
 @test "the output does not depend on --jobs" {
     for i in 1 2 3 4 5; do read_between "wrong$i" && overwrite "right$i"; done | drop_stores
     for jobs in 1 4; do
-        run -1 storeproof check before.ssa after.ssa --jobs "$jobs" --json
+        run -1 --separate-stderr storeproof check before.ssa after.ssa --jobs "$jobs" --json
         jq -c '[.function, .verdict]' <<<"$output" >"order$jobs"
     done
     cmp order1 order4

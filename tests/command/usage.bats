@@ -57,7 +57,8 @@ END
     run -2 sh -c 'storeproof check pair.ssa >/dev/full'
     says "cannot write"
     run -2 sh -c 'storeproof check pair.ssa --out kept >&-'
-    [[ -e kept/.lock && ! -s kept/.lock ]]
+    run -0 jq --slurp 'map(.verdict)' kept/records/*.jsonl
+    says proved
 }
 
 @test "source code gets the command that takes it" {

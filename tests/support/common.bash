@@ -20,9 +20,10 @@ says() {
     }
 }
 
-# Checks that a jq filter holds of the list of JSON lines that the last `run` printed.
+# Checks that a jq filter holds of the list of JSON lines that the last `run` printed. It skips
+# warnings, which `run` mixes in from standard error.
 json_holds() {
-    jq --exit-status --slurp "$1" <<<"$output" >/dev/null || {
+    sed '/^storeproof: warning: /d' <<<"$output" | jq --exit-status --slurp "$1" >/dev/null || {
         printf 'expected %s of:\n%s\n' "$1" "$output"
         return 1
     }

@@ -39,7 +39,7 @@ static void misbehave(char letter) {
 static void run(void *context, sp_task *task) {
     const char *parts = ((script *)context)->tasks[task->index];
     for (uint32_t i = task->resume; parts[i]; i++) {
-        sp_task_risk(task, json_object(), sp_now() + (parts[i] == 'H' ? 0.05 : 100), i + 1);
+        sp_task_limit(task, json_object(), parts[i] == 'H' ? 0.05 : 100, i + 1);
         misbehave(parts[i]);
         json_t *padding = json_sprintf("%*s", parts[i] == 'L' ? 1 << 20 : 0, "");
         sp_task_record(task, json_pack("{si so}", "letter", parts[i], "padding", padding));
@@ -60,8 +60,8 @@ static bool deliver(void *context, json_t *record) {
 
 static void assert_heard(script s, uint32_t count, uint32_t jobs, const char *expected) {
     sp_error error;
-    assert_true(
-        sp_work_run(&(sp_work){count, jobs, MEMORY_LIMIT, &s, run, explain, deliver}, &error));
+    assert_true(sp_work_run(&(sp_work){count, jobs, MEMORY_LIMIT, &s, run, explain, deliver, NULL},
+                            &error));
     assert_string_equal(s.heard, expected);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
 }
