@@ -16,7 +16,8 @@ static const char idle_options[] =
     "S f o disable-output stats stats-json time-passes enable-new-pm opaque-pointers basic-aa "
     "basicaa tbaa scoped-noalias-aa analyze debug debug-only debug-pass debug-pass-manager "
     "info-output-file preserve-ll-uselistorder preserve-bc-uselistorder";
-static const char *const idle_starts[] = {"verify", "print", "pass-remarks", "dot-", "view-"};
+static const char *const idle_starts[] = {"verify", "print", "pass-remarks",
+                                          "dot-",   "view-", "check-debugify"};
 // The only ones whose value may be other than a number or a truth value. Others may name files to
 // write or code to run.
 static const char named_values[] = "aa-pipeline data-layout mtriple march mcpu mattr target-abi "

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text/text.h"
+#include "cli/check/excerpts.h"
 #include "fuzz/audit/audit.h"
 #include "fuzz/campaign/rewrites.h"
 
 // How long past its timeout a check may take to give its own reason, before it is killed.
 #define GRACE_SECONDS 0.3
+// For what is done with a verdict, such as cutting out its finding.
+#define AFTERMATH_SECONDS 120
 
 typedef struct pair_list {
     const sp_func_pair *at;
@@ -18,6 +20,8 @@ typedef struct pair_list {
 static void explain_loss(void *context, json_t *record, sp_loss loss, int signal) {
     const sp_options *options = ((sp_checking *)context)->report->options;
     const json_t *private = json_object_get(record, "private");
+    if (json_object_get(private, "decided"))
+        return;
     bool in_target = json_object_get(private, "target");
     const char *who = in_target ? "the core" : "the checker";
     char reason[128];
@@ -72,22 +76,15 @@ static sp_result check_within(sp_checking *c, const sp_func *before, const sp_fu
     return sp_check(c->checker, before, after, &options);
 }
 
-static void attach_text(json_t *record, const char *key, const sp_func *func, const char *name) {
-    char *text = sp_func_text_as(func, name);
-    sp_record_set_private(record, key, text);
-    free(text);
-}
-
-// A finding keeps LLVM's own files where each holds one side, and otherwise the two functions.
+// The verdict is in, and stands whatever becomes of the rest.
 static void send_result(const sp_checking *c, const sp_task *task, json_t *record,
-                        sp_func_pair pair, sp_result *result) {
+                        sp_func_pair pair, sp_result *result, uint32_t resume) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
-    bool has_llvm_files = report->after && report->after != report->before &&
-                          report->before->llvm && report->after->llvm;
-    if (report->options->out && result->verdict == SP_REFUTED && !has_llvm_files) {
-        attach_text(record, "before", pair.before, pair.before->name);
-        attach_text(record, "after", pair.after, pair.before->name);
+    if (report->options->out && result->verdict == SP_REFUTED) {
+        sp_record_set_private(record, "decided", "yes");
+        sp_begin_risk(task, record, AFTERMATH_SECONDS, resume);
+        sp_attach_excerpts(report, c->outlines, pair, result, record);
     }
     sp_task_record(task, record);
     sp_result_free(result);
@@ -150,13 +147,15 @@ static void check_listed_pair(void *context, sp_task *task) {
     sp_func_pair pair = pairs->at[task->index];
     json_t *record = record_for(c->report, pair.before, step ? step->name : NULL, NULL);
     sp_result result = sp_check_pair(c, task, record, pair, pairs->files);
-    send_result(c, task, record, pair, &result);
+    send_result(c, task, record, pair, &result, 0);
 }
 
 void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count,
                     bool sees_callees) {
+    sp_outlines outlines = {0};
     pair_list list = {pairs, {report->before, report->after, sees_callees, false}};
-    sp_run_checks(&(sp_checking){.report = report, .items = &list}, count, check_listed_pair);
+    sp_run_checks(&(sp_checking){.report = report, .items = &list, .outlines = &outlines}, count,
+                  check_listed_pair);
 }
 
 typedef struct rewriting {
@@ -179,7 +178,8 @@ static bool check_rewrite(void *context, const sp_func *before, const sp_func *a
     sp_record_set_position(record, rewrite->position);
     sp_begin_risk(r->task, record, seconds > 0 ? seconds : 0, r->seen);
     sp_result result = check_within(r->checking, before, after, seconds);
-    send_result(r->checking, r->task, record, (sp_func_pair){before, after, NULL}, &result);
+    send_result(r->checking, r->task, record, (sp_func_pair){before, after, NULL}, &result,
+                r->seen);
     if (seconds > 0 || r->seen == r->total)
         return true;
     char reason[80];

@@ -31,6 +31,7 @@ typedef struct sp_checking {
     const void *items;                              // what the tasks are about
     bool (*deliver)(void *context, json_t *record); // NULL to add each record to the report
     sp_checker *checker;                            // each worker makes its own
+    struct sp_outlines *outlines; // likewise; NULL where the pairs are not from two files
 } sp_checking;
 
 // Runs tasks in workers, under the limits of the options.

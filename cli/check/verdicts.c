@@ -41,6 +41,15 @@ json_t *sp_record_stored(json_t *record) {
     return json_object_get(private, "stored");
 }
 
+void sp_record_set_counterexample(json_t *record, json_t *counterexample, const char *text) {
+    sp_harm harm = SP_HARM_VALUE;
+    sp_harm_named(sp_json_member(counterexample, "harm"), &harm);
+    sp_record_set(record, "harm", sp_harm_name(harm));
+    sp_record_set(record, "looseness", sp_json_member(counterexample, "looseness"));
+    json_object_set(record, "counterexample", counterexample);
+    sp_record_set_private(record, "text", text);
+}
+
 void sp_record_set_result(json_t *record, const sp_result *result) {
     sp_record_set(record, "verdict", sp_verdict_name(result->verdict));
     json_object_set_new(record, "changed", json_boolean(result->changed));
@@ -53,12 +62,10 @@ void sp_record_set_result(json_t *record, const sp_result *result) {
         sp_record_set(record, "otherwise", sp_verdict_name(SP_PROVED));
     if (!result->counterexample)
         return;
-    sp_record_set(record, "harm", sp_harm_name(result->counterexample->harm));
-    if (result->counterexample->harm == SP_HARM_TOLERATED)
-        sp_record_set(record, "looseness", sp_looseness_name(result->counterexample->looseness));
-    json_object_set_new(record, "counterexample", sp_counterexample_json(result->counterexample));
+    json_t *counterexample = sp_counterexample_json(result->counterexample);
     char *text = sp_counterexample_text(result->counterexample);
-    sp_record_set_private(record, "text", text);
+    sp_record_set_counterexample(record, counterexample, text);
+    json_decref(counterexample);
     free(text);
 }
 
@@ -136,10 +143,8 @@ static void print_text(FILE *out, const json_t *record, const json_t *private) {
         fputs("  (unchanged)", out);
     else if (!*kind)
         fprintf(out, "  (%.3f s)", json_number_value(json_object_get(record, "seconds")));
-    print_member(out, "  harm: ", record, "harm");
-    print_member(out, ", ", record, "looseness");
     print_member(out, "  otherwise ", record, "otherwise");
-    print_member(out, "  known as ", record, "known");
+    fputs(json_object_get(record, "known") ? "  known" : "", out);
     fputs(json_object_get(record, "inherited") ? "  as in the baseline\n" : "\n", out);
     if (json_object_get(record, "reversed"))
         fputs("  In reverse: below, `before` and `after` have changed places.\n", out);

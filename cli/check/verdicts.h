@@ -56,6 +56,8 @@ json_t *sp_record_new(const char *function, const char *pass, const char *rule);
 void sp_record_set(json_t *record, const char *key, const char *text);
 void sp_record_set_private(json_t *record, const char *key, const char *text);
 void sp_record_set_result(json_t *record, const sp_result *result);
+// With its harm. sp_record_set_result does this for all but machine code.
+void sp_record_set_counterexample(json_t *record, json_t *counterexample, const char *text);
 void sp_record_set_position(json_t *record, sp_position position);
 // The members that the record has in DIR/records alone, to add to.
 json_t *sp_record_stored(json_t *record);

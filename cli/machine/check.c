@@ -30,11 +30,8 @@ static void check_step(const sp_checking *c, const sp_task *task, const sp_stage
     sp_step_verdict verdict = sp_judge_step(((const work *)c->items)->checker, step, &options);
     sp_record_set_result(record, &verdict.plain);
     sp_record_set(record, "kind", verdict.invalid ? "invalid" : NULL);
-    if (verdict.counterexample) {
-        sp_record_set(record, "harm", sp_harm_name(SP_HARM_VALUE));
-        json_object_set(record, "counterexample", verdict.counterexample);
-    }
-    sp_record_set_private(record, "text", verdict.text);
+    if (verdict.counterexample)
+        sp_record_set_counterexample(record, verdict.counterexample, verdict.text);
     if (c->report->options->out && (verdict.counterexample || verdict.invalid)) {
         attach(record, "before", step->before, name);
         attach(record, "after", step->after, name);

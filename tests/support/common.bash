@@ -6,6 +6,7 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 STOREPROOF=${STOREPROOF:-$ROOT/build/storeproof}
+export XDG_STATE_HOME=$BATS_RUN_TMPDIR/state
 PATH=$(dirname "$STOREPROOF"):$PATH
 
 setup() {
