@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bridge/clang/bitcode.h"
 #include "bridge/llvm/shell_words.h"
 #include "bridge/llvm/words.h"
 #include "core/base/format.h"
@@ -14,21 +15,25 @@ enum { MOST_RESPONSE_FILES = 64 };
 static const char with_value[] =
     "-o --output -x -include -imacros -include-pch -MF -MT -MQ -MJ -Xclang -Xlinker -Xassembler "
     "-Xpreprocessor -mllvm -D -U -I -L -isystem -iquote -idirafter --serialize-diagnostics "
-    "-target";
-static const char without_code[] = "-E -M -MM -fsyntax-only -### --analyze --precompile";
+    "-target -arch -isysroot --sysroot --param --config --language -B -T -e -u -z";
+static const char without_code[] =
+    "-E -M -MM -fsyntax-only -### --analyze --precompile -emit-ast "
+    "--preprocess --dependencies --user-dependencies --version --help -dumpversion -dumpmachine";
 static const char recording[] = "-grecord-command-line -grecord-gcc-switches -frecord-command-line "
                                 "-frecord-gcc-switches -gcodeview -gen-cdb-fragment-path -v "
                                 "--verbose -### --driver-mode=cl";
-static const char source_endings[] = "c i cc cp cpp cxx c++ C CC CPP CXX ii cppm m mm M ll bc";
+static const char source_endings[] =
+    "c i cc cp cpp cxx c++ C CC CPP CXX ii cppm m mm M mi mii ll bc cl";
 
 static bool is_among(const char *words, const char *word) {
     return sp_among_words(words, word, strlen(word));
 }
 
-// NULL unless it is a plain file: reading a pipe would take its words from Clang.
-static char *read_response_file(sp_arena *arena, const char *path) {
+// NULL unless the file is of this type.
+static char *read_response_file(sp_arena *arena, const char *word, mode_t type) {
     struct stat status;
-    FILE *in = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    bool fits = *word == '@' && !stat(word + 1, &status) && (status.st_mode & S_IFMT) == type;
+    FILE *in = fits ? fopen(word + 1, "re") : NULL;
     if (!in)
         return NULL;
     char *text = NULL;
@@ -39,21 +44,36 @@ static char *read_response_file(sp_arena *arena, const char *path) {
     return kept;
 }
 
-static void expand(sp_arena *arena, const char *word, uint32_t *files, sp_clang_words *words) {
-    const char *text = *word == '@' && ++*files <= MOST_RESPONSE_FILES
-                           ? read_response_file(arena, word + 1)
-                           : NULL;
+typedef struct expansion {
+    mode_t type; // of the response files to read
+    uint32_t files;
+    sp_clang_words words;
+} expansion;
+
+static void expand(sp_arena *arena, const char *word, expansion *e) {
+    const char *text =
+        e->files < MOST_RESPONSE_FILES ? read_response_file(arena, word, e->type) : NULL;
+    e->files += text != NULL;
     if (!text)
-        SP_PUSH(arena, *words, word);
+        SP_PUSH(arena, e->words, word);
     while (text && (word = sp_next_shell_word(arena, &text, "")))
-        expand(arena, word, files, words);
+        expand(arena, word, e);
+}
+
+static sp_clang_words expanded(sp_arena *arena, sp_clang_words given, mode_t type) {
+    expansion e = {.type = type};
+    for (uint32_t i = 0; i < given.count; i++)
+        expand(arena, given.at[i], &e);
+    return e.words;
 }
 
 typedef struct scan {
     sp_clang_arguments found;
     const char *output;
-    const char *ending; // of the output of each source; NULL where they are linked
-    bool language_given, stops_early, emits_llvm;
+    const char *ending;   // of the output of each source; NULL where they are linked
+    const char *language; // NULL where the endings tell
+    const char *level;    // what follows `-O`, or NULL
+    bool stops_early;
 } scan;
 
 // A configuration file may hold any option, and the debug information of Windows has the command.
@@ -74,34 +94,68 @@ static bool names_pipe(const char *word) {
            !stat(word + (*word == '@'), &status) && S_ISFIFO(status.st_mode);
 }
 
+static bool names_plugin(const char *word) {
+    return sp_starts_with(word, "-fpass-plugin") || sp_starts_with(word, "-fplugin") ||
+           !strcmp(word, "-load");
+}
+
+static void take_optimization(scan *s, const char *word) {
+    if (sp_starts_with(word, "-O") && !sp_starts_with(word, "-ObjC"))
+        s->level = word + strlen("-O");
+    else if (sp_starts_with(word, "--optimize"))
+        s->level = strchr(word, '=') ? strchr(word, '=') + 1 : "";
+    else if (is_among("-flto -fno-lto", word) || sp_starts_with(word, "-flto="))
+        s->found.has_lto = strcmp(word, "-fno-lto") != 0;
+}
+
 static void take_option(scan *s, const char *word, const char *value) {
     s->found.is_recorded |= may_record(word, value);
     s->stops_early |= is_among(without_code, word);
-    s->emits_llvm |= !strcmp(word, "-emit-llvm");
-    if (!strcmp(word, "-S") || (!strcmp(word, "-c") && !s->ending))
-        s->ending = word[1] == 'S' ? "s" : "o";
+    s->found.emits_llvm |= !strcmp(word, "-emit-llvm");
+    s->found.loads_plugin |= names_plugin(value ? value : word);
+    take_optimization(s, word);
+    if (is_among("-S --assemble", word))
+        s->ending = "s";
+    else if (is_among("-c --compile", word) && !s->ending)
+        s->ending = "o";
     else if (sp_starts_with(word, "--output"))
         s->output = value ? value : strrchr(word, '=') ? strchr(word, '=') + 1 : s->output;
     else if (sp_starts_with(word, "-o") && !sp_starts_with(word, "-obj"))
         s->output = value ? value : word + 2;
-    else if (sp_starts_with(word, "-x"))
-        s->language_given = strcmp(value ? value : word + 2, "none") != 0;
+    else if (sp_starts_with(word, "-x") || sp_starts_with(word, "--language"))
+        s->language = value ? value : strchr(word, '=') ? strchr(word, '=') + 1 : word + 2;
+    if (s->language && !strcmp(s->language, "none"))
+        s->language = NULL;
+}
+
+static bool is_source(const scan *s, const char *word, const char *ending) {
+    struct stat status;
+    // The value of an option that is not listed above is seldom a file.
+    if (strcmp(word, "-") != 0 && (stat(word, &status) || S_ISDIR(status.st_mode)))
+        return false;
+    return s->language ? !strstr(s->language, "assembler") && !strstr(s->language, "header")
+                       : is_among(source_endings, ending);
 }
 
 static void take_operand(sp_arena *arena, scan *s, const char *word) {
-    const char *dot = strrchr(word, '.');
-    if (!s->language_given && !(dot && is_among(source_endings, dot + 1)))
-        return;
-    SP_PUSH(arena, s->found.sources, word);
-    s->found.reads_input |= is_among("- /dev/stdin", word);
+    const char *dot = strrchr(word, '.'), *ending = dot ? dot + 1 : "";
+    if (is_source(s, word, ending)) {
+        SP_PUSH(arena, s->found.sources, word);
+        s->found.reads_input |= is_among("- /dev/stdin", word);
+    } else if (is_among("o a obj lib", ending)) {
+        s->found.links_objects = true;
+        s->found.links_bitcode = s->found.links_bitcode || sp_holds_bitcode(word);
+    }
 }
 
 static void name_outputs(sp_arena *arena, scan *s) {
+    if (s->stops_early)
+        return;
     if (s->output || !s->ending) {
         SP_PUSH(arena, s->found.outputs, s->output ? s->output : "a.out");
         return;
     }
-    const char *ending = !s->emits_llvm ? s->ending : *s->ending == 's' ? "ll" : "bc";
+    const char *ending = !s->found.emits_llvm ? s->ending : *s->ending == 's' ? "ll" : "bc";
     for (uint32_t i = 0; i < s->found.sources.count; i++) {
         const char *name = basename(s->found.sources.at[i]), *dot = strrchr(name, '.');
         int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
@@ -110,10 +164,8 @@ static void name_outputs(sp_arena *arena, scan *s) {
 }
 
 sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_clang_words given) {
-    sp_clang_words words = {0};
-    uint32_t files = 0;
-    for (uint32_t i = 0; i < given.count; i++)
-        expand(arena, given.at[i], &files, &words);
+    given = expanded(arena, given, S_IFIFO);
+    sp_clang_words words = expanded(arena, given, S_IFREG);
     scan s = {.found.given = given,
               .found.is_recorded = getenv("CCC_OVERRIDE_OPTIONS") || getenv("RC_DEBUG_OPTIONS")};
     for (uint32_t i = 0; i < words.count; i++)
@@ -129,6 +181,11 @@ sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_clang_words given
     }
     name_outputs(arena, &s);
     s.found.is_internal = words.count && sp_starts_with(words.at[0], "-cc1");
-    s.found.compiles = s.found.sources.count && !s.stops_early && !s.found.is_internal;
+    s.found.compiles = s.found.sources.count && !s.stops_early;
+    bool links = !s.ending && !s.stops_early, at_zero = s.level && !strcmp(s.level, "0");
+    s.found.optimizes = s.level && !at_zero;
+    s.found.has_lto &= !at_zero && !s.stops_early;
+    s.found.links_objects &= links;
+    s.found.links_bitcode &= links && !at_zero;
     return s.found;
 }

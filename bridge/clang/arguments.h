@@ -1,4 +1,5 @@
-// The little that storeproof must know of a Clang command line. Clang itself gets it unchanged.
+// The little that storeproof must know of a Clang command line. Clang itself gets it unchanged,
+// but for a response file that is a pipe, whose words take its place.
 #ifndef SP_BRIDGE_CLANG_ARGUMENTS_H
 #define SP_BRIDGE_CLANG_ARGUMENTS_H
 
@@ -9,6 +10,12 @@ typedef struct sp_clang_arguments {
     sp_clang_words sources;
     sp_clang_words outputs; // the files that it makes of them, as far as can be told
     bool compiles;          // it generates code from some source
+    bool optimizes;         // its last `-O` is not `-O0`
+    bool emits_llvm;        // its outputs are meant to be IR
+    bool has_lto;           // it says `-flto`, and is not at `-O0`
+    bool links_objects;     // it links more than its sources
+    bool links_bitcode;     // some of that is left for the linker to optimize
+    bool loads_plugin;      // it may have passes that LLVM lacks
     bool reads_input;       // a source is standard input
     bool uses_pipe;         // it names some other pipe, so it can be run only once
     bool is_recorded;       // its words may go into an output, so none may be added

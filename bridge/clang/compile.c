@@ -13,13 +13,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bridge/clang/log.h"
 #include "bridge/clang/plugin_image.h"
 #include "bridge/clang/process.h"
 #include "bridge/llvm/words.h"
 #include "core/base/format.h"
 
 #define PLUGIN_VERSION "22"
+#define UNSEEN "does not show all that its passes do"
 
 typedef struct compilation {
     const sp_clang *clang;
@@ -89,13 +89,12 @@ static bool prepare_plugin(compilation *c) {
     c->plugin = memory_file("storeproof-plugin");
     c->log = memory_file("storeproof-log");
     if (!size || !c->plugin || !c->log || fwrite(image, 1, size, c->plugin) != size ||
+        fprintf(c->plugin, "\n%s\n%s", path_of(c, c->log), c->clang->passes) < 0 ||
         fflush(c->plugin) || access(path_of(c, c->plugin), R_OK))
         return false;
     // The program may be ccache under Clang's name, and an object from its cache leaves no log.
     sp_clang_words variables = {0};
-    add(c, &variables,
-        WORDS("CCACHE_DISABLE=1", sp_format(c->arena, SP_LOG_VARIABLE "=%s", path_of(c, c->log)),
-              sp_format(c->arena, SP_LOG_PASSES_VARIABLE "=%s", c->clang->passes)));
+    SP_PUSH(c->arena, variables, "CCACHE_DISABLE=1");
     for (char **variable = environ; *variable; variable++)
         SP_PUSH(c->arena, variables, *variable);
     SP_PUSH(c->arena, variables, NULL);
@@ -135,14 +134,13 @@ static bool takes_plugin(compilation *c) {
 }
 
 // Returns what it printed, or NULL where it failed.
-static FILE *run_with_dumps(compilation *c, sp_clang_words options) {
+static FILE *run_with_dumps(compilation *c, sp_clang_words more) {
     sp_clang_words ours = {0};
     const char *filter = sp_clang_pass_filter(c->arena, c->clang->passes);
     add(c, &ours,
         WORDS("-w", "-mllvm", "-print-changed=quiet", "-mllvm",
               sp_format(c->arena, "-filter-passes=%s", filter)));
-    for (uint32_t i = 0; i < options.count; i++)
-        add(c, &ours, WORDS("-mllvm", options.at[i]));
+    add(c, &ours, more);
     FILE *dumps = tmpfile();
     if (dumps && run_silently(c, command(c, ours, c->arguments->given), NULL, dumps))
         return dumps;
@@ -150,23 +148,29 @@ static FILE *run_with_dumps(compilation *c, sp_clang_words options) {
     return NULL;
 }
 
+// Returns whether it saw a pipeline, and every change that it heard of.
 static bool watch_by_dumps(compilation *c) {
-    FILE *dumps = run_with_dumps(c, (sp_clang_words){0});
+    sp_clang_runs *runs = &c->result->runs;
+    FILE *dumps = run_with_dumps(c, WORDS("-Xclang", "-fdebug-pass-manager"));
     if (!dumps)
         return false;
-    sp_clang_words options = sp_clang_changed_functions(c->arena, dumps);
+    uint32_t changes = 0;
+    sp_clang_words changed = sp_clang_survey_dumps(dumps, runs, &changes), options = {0};
     fclose(dumps);
-    for (uint32_t i = 0; i < options.count; i++)
-        options.at[i] = sp_format(c->arena, "-filter-print-funcs=%s", options.at[i]);
-    if (options.count) {
-        add(c, &options, WORDS("-print-before-changed", "-print-module-scope"));
-        dumps = run_with_dumps(c, options);
-        if (!dumps)
-            return false;
-        sp_clang_read_dumps(dumps, &c->result->runs);
-        fclose(dumps);
-    }
-    c->result->runs.watched = true;
+    for (uint32_t i = 0; i < changed.count; i++)
+        add(c, &options,
+            WORDS("-mllvm", sp_format(c->arena, "-filter-print-funcs=%s", changed.at[i])));
+    add(c, &options, WORDS("-mllvm", "-print-before-changed", "-mllvm", "-print-module-scope"));
+    dumps = changes ? run_with_dumps(c, options) : NULL;
+    if (dumps)
+        sp_clang_read_dumps(dumps, runs);
+    close_file(dumps);
+    if (!runs->passes.count || runs->pairs.count < changes)
+        return false;
+    // At `-O0` every function is marked `optnone`, and nothing is asked of it.
+    if (!c->arguments->optimizes && runs->optnone.count == runs->functions.count)
+        *runs = (sp_clang_runs){.arena = runs->arena};
+    runs->pipelines = c->arguments->sources.count;
     return true;
 }
 
@@ -181,19 +185,21 @@ static bool copy_input(compilation *c) {
 // Returns what stood in the way, or NULL.
 static const char *watch_silently(compilation *c, bool has_plugin) {
     const sp_clang_arguments *arguments = c->arguments;
+    if (arguments->is_internal)
+        return "is given -cc1";
     if (arguments->uses_pipe)
         return "would have to run twice, and the command names a pipe";
     bool watched = (!arguments->reads_input || copy_input(c)) &&
                    (has_plugin ? run_silently(c, with_plugin(c, arguments->given), NULL, NULL)
                                : watch_by_dumps(c));
-    return watched ? NULL : "does not show what its passes do";
+    return watched ? NULL : UNSEEN;
 }
 
 // Returns the command of the run that the user sees.
 static const char *const *watch(compilation *c) {
     const sp_clang_arguments *arguments = c->arguments;
     // The plugin does no harm where nothing is compiled, and there may be a source that we missed.
-    bool worth_trying = arguments->compiles || (!c->clang->path && !arguments->is_internal);
+    bool worth_trying = !arguments->is_internal && (arguments->compiles || !c->clang->path);
     bool has_plugin = worth_trying && takes_plugin(c);
     if (has_plugin && !arguments->is_recorded)
         return with_plugin(c, arguments->given);
@@ -219,6 +225,8 @@ bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments
         sp_clang_run(&(sp_clang_process){argv, c.environment, {c.input}}, &result->status, error);
     if (ran && c.log && !fseek(c.log, 0, SEEK_SET))
         sp_clang_read_log(c.log, &result->runs);
+    if (arguments->compiles && !result->missed && result->runs.pipelines < arguments->sources.count)
+        result->missed = UNSEEN;
     FILE *files[] = {c.nowhere, c.plugin, c.log, c.input};
     for (size_t i = 0; i < SP_COUNT_OF(files); i++)
         close_file(files[i]);

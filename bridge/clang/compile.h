@@ -15,7 +15,7 @@ typedef struct sp_clang_result {
     int status;          // as from wait
     const char *program; // that was run
     const char *version; // of a Clang that was named, where it was asked; or NULL
-    const char *missed;  // why it could not be watched, where it compiled; or NULL
+    const char *missed;  // why some source was not watched to its end; or NULL
     sp_clang_runs runs;  // its arena holds all of this
 } sp_clang_result;
 

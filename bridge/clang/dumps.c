@@ -6,7 +6,6 @@
 #include "bridge/clang/runs.h"
 #include "bridge/llvm/words.h"
 #include "core/base/format.h"
-#include "core/base/map.h"
 #include "core/base/stream.h"
 
 // A dump names a pass by its class.
@@ -18,7 +17,12 @@ static const struct {
                {"sroa", "SROAPass"},
                {"gvn", "GVNPass"},
                {"early-cse", "EarlyCSEPass"},
-               {"instcombine", "InstCombinePass"}};
+               {"instcombine", "InstCombinePass"},
+               {"simplifycfg", "SimplifyCFGPass"},
+               {"jump-threading", "JumpThreadingPass"},
+               {"loop-vectorize", "LoopVectorizePass"},
+               {"slp-vectorizer", "SLPVectorizerPass"},
+               {"licm", "LICMPass"}};
 
 const char *sp_clang_pass_filter(sp_arena *arena, const char *passes) {
     const char *filter = passes, *list = sp_format(arena, ",%s,", passes);
@@ -26,6 +30,13 @@ const char *sp_clang_pass_filter(sp_arena *arena, const char *passes) {
         if (strstr(list, sp_format(arena, ",%s,", classes[i].name)))
             filter = sp_format(arena, "%s,%s", filter, classes[i].class_name);
     return filter;
+}
+
+static const char *name_of_class(const char *class_name) {
+    for (size_t i = 0; i < SP_COUNT_OF(classes); i++)
+        if (!strcmp(class_name, classes[i].class_name))
+            return classes[i].name;
+    return class_name;
 }
 
 typedef struct heading {
@@ -46,24 +57,47 @@ static bool read_heading(sp_arena *arena, const char *line, heading *read) {
         return false;
     *read = (heading){sp_strndup(arena, pass, (size_t)(on - pass)),
                       sp_strndup(arena, function, (size_t)(end - function)), is_after};
-    for (size_t i = 0; i < SP_COUNT_OF(classes); i++)
-        if (!strcmp(read->pass, classes[i].class_name))
-            read->pass = classes[i].name;
+    read->pass = name_of_class(read->pass);
     return true;
 }
 
-sp_clang_words sp_clang_changed_functions(sp_arena *arena, FILE *dumps) {
+// The pass manager's lines are `Running pass: DSEPass on f (9 instructions)`, with `[module]` or a
+// loop in the place of `f`, and `Skipping pass DSEPass on f due to optnone attribute`.
+static void take_progress(sp_clang_runs *runs, char *line) {
+    static const char running[] = "Running pass: ";
+    bool ran = sp_starts_with(line, running);
+    bool skipped = sp_starts_with(line, "Skipping pass ") && strstr(line, " due to optnone");
+    char *on = ran || skipped ? strstr(line, " on ") : NULL;
+    if (!on)
+        return;
+    char *unit = on + strlen(" on ");
+    bool is_loop = sp_starts_with(unit, "Loop at ") || sp_starts_with(unit, "loop %") ||
+                   sp_starts_with(unit, "<unnamed loop>");
+    *on = unit[strcspn(unit, " \n")] = '\0';
+    runs->has_loops |= is_loop;
+    if (ran) {
+        const char *class_name = line + strlen(running), *colon = strrchr(class_name, ':');
+        sp_clang_add_name(&runs->arena, &runs->passes, colon ? colon + 1 : class_name);
+        sp_clang_add_name(&runs->arena, &runs->passes, name_of_class(class_name));
+    }
+    if (!is_loop && !strchr("[(", *unit) &&
+        sp_clang_add_name(&runs->arena, &runs->functions, unit) && skipped)
+        SP_PUSH(&runs->arena, runs->optnone, sp_strdup(&runs->arena, unit));
+}
+
+sp_clang_words sp_clang_survey_dumps(FILE *dumps, sp_clang_runs *runs, uint32_t *changes) {
     sp_clang_words functions = {0};
     sp_map seen = {0};
     char *line = NULL;
     size_t room = 0;
     for (heading read; getline(&line, &room, dumps) > 0;) {
-        if (!read_heading(arena, line, &read))
+        if (!read_heading(&runs->arena, line, &read)) {
+            take_progress(runs, line);
             continue;
-        void **slot = sp_map_slot(arena, &seen, read.function, strlen(read.function));
-        if (!*slot)
-            SP_PUSH(arena, functions, read.function);
-        *slot = arena;
+        }
+        ++*changes;
+        if (sp_clang_add_name(&runs->arena, &seen, read.function))
+            SP_PUSH(&runs->arena, functions, read.function);
     }
     free(line);
     return functions;

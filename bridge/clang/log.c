@@ -35,15 +35,37 @@ static bool read_pair(FILE *log, sp_clang_runs *runs) {
     return true;
 }
 
+static bool read_function(FILE *log, sp_clang_runs *runs) {
+    const char *name = read_field(log, &runs->arena), *mark = read_field(log, &runs->arena);
+    if (!name || !mark)
+        return false;
+    sp_clang_add_name(&runs->arena, &runs->functions, name);
+    if (*mark)
+        SP_PUSH(&runs->arena, runs->optnone, name);
+    return true;
+}
+
 static bool read_entry(FILE *log, sp_clang_runs *runs) {
     const char *word = read_field(log, &runs->arena);
-    if (word && !strcmp(word, SP_LOG_PAIR))
-        return read_pair(log, runs);
-    const char *count = word && !strcmp(word, SP_LOG_END) ? read_field(log, &runs->arena) : NULL;
-    if (!count)
+    if (!word)
         return false;
-    runs->unchanged += strtoull(count, NULL, 10);
-    runs->watched = true;
+    if (!strcmp(word, SP_LOG_PAIR))
+        return read_pair(log, runs);
+    if (!strcmp(word, SP_LOG_FUNCTION))
+        return read_function(log, runs);
+    if (!strcmp(word, SP_LOG_LOOPS)) {
+        runs->has_loops = true;
+        return true;
+    }
+    const char *field = read_field(log, &runs->arena);
+    if (field && !strcmp(word, SP_LOG_RAN)) {
+        sp_clang_add_name(&runs->arena, &runs->passes, field);
+        return true;
+    }
+    if (!field || strcmp(word, SP_LOG_END) != 0)
+        return false;
+    runs->unchanged += strtoull(field, NULL, 10);
+    runs->pipelines++;
     return true;
 }
 

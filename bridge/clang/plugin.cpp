@@ -5,7 +5,9 @@
 //
 // The object file must not change, so a copy never uses a value of the real module, and adds
 // nothing to the context that a bitcode file lists.
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Demangle/Demangle.h>
@@ -15,6 +17,7 @@
 #include <llvm/IR/StructuralHash.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 #include <unistd.h>
 
@@ -256,6 +259,8 @@ class Watcher {
     PassInstrumentationCallbacks &hooks;
     std::string log, passes;
     unsigned unchanged = 0;
+    StringSet<> ran;
+    bool surveyed = false, has_loops = false, lost = false;
 
     // The run that is under way, if `before` is set.
     const Function *function = nullptr;
@@ -270,10 +275,27 @@ class Watcher {
         for (const std::string &field : fields)
             entry.append(field.c_str(), field.size() + 1);
         int file = open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-        if (file < 0)
-            return;
-        [[maybe_unused]] ssize_t written = write(file, entry.data(), entry.size());
+        lost |= file < 0 || write(file, entry.data(), entry.size()) != ssize_t(entry.size());
         close(file);
+    }
+
+    void survey(const Any &unit) {
+        if (any_cast<const Loop *>(&unit) && !std::exchange(has_loops, true))
+            append({SP_LOG_LOOPS});
+        auto *module = any_cast<const Module *>(&unit);
+        if (!module || !optimizes || std::exchange(surveyed, true))
+            return;
+        for (const Function &each : **module)
+            if (!each.isDeclaration())
+                append({SP_LOG_FUNCTION, each.getName().str(), each.hasOptNone() ? "optnone" : ""});
+    }
+
+    bool is_watched(StringRef name) {
+        if (name.empty() || passes.find("," + name.str() + ",") == std::string::npos)
+            return false;
+        if (ran.insert(name).second)
+            append({SP_LOG_RAN, name.str()});
+        return true;
     }
 
     GlobalsAAResult *summaries() const {
@@ -290,23 +312,28 @@ class Watcher {
 
   public:
     ModuleAnalysisManager *analyses = nullptr;
+    bool optimizes = true;
 
-    Watcher(PassInstrumentationCallbacks &hooks, const char *log, const std::string &passes)
+    Watcher(PassInstrumentationCallbacks &hooks, StringRef log, const std::string &passes)
         : hooks(hooks), log(log), passes("," + passes + ",") {
     }
 
     ~Watcher() {
-        append({SP_LOG_END, std::to_string(unchanged)});
+        if (!lost)
+            append({SP_LOG_END, std::to_string(unchanged)});
     }
 
     void begin(StringRef class_name, const Any &unit) {
-        if (before)
+        survey(unit);
+        if (before || !(function = function_of(unit)))
             return;
         // A plugin's pass may have no name but its class's, which may be in a namespace.
         StringRef name = hooks.getPassNameForClassName(class_name);
-        pass = name.empty() ? class_name.substr(class_name.rfind(':') + 1) : name;
-        if (passes.find("," + pass + ",") == std::string::npos || !(function = function_of(unit)))
+        StringRef plain_class = class_name.substr(class_name.rfind(':') + 1);
+        bool by_name = is_watched(name), by_class = is_watched(plain_class);
+        if (!by_name && !by_class)
             return;
+        pass = name.empty() ? plain_class : name;
         running = class_name;
         shape = StructuralHash(*function, true);
         names = {};
@@ -333,10 +360,18 @@ class Watcher {
 
 void watch(PassBuilder &builder) {
     PassInstrumentationCallbacks *hooks = builder.getPassInstrumentationCallbacks();
-    const char *log = getenv(SP_LOG_VARIABLE), *passes = getenv(SP_LOG_PASSES_VARIABLE);
-    if (!hooks || !log || !passes)
+    Dl_info self;
+    if (!hooks || !dladdr(reinterpret_cast<void *>(watch), &self))
         return;
-    auto watcher = std::make_shared<Watcher>(*hooks, log, passes);
+    auto image = MemoryBuffer::getFile(self.dli_fname);
+    if (!image)
+        return;
+    auto [rest, passes] = (*image)->getBuffer().rsplit('\n');
+    auto watcher = std::make_shared<Watcher>(*hooks, rest.rsplit('\n').second, passes.str());
+    builder.registerPipelineStartEPCallback(
+        [watcher](ModulePassManager &, OptimizationLevel level) {
+            watcher->optimizes = level != OptimizationLevel::O0;
+        });
     builder.registerAnalysisRegistrationCallback(
         [watcher](ModuleAnalysisManager &analyses) { watcher->analyses = &analyses; });
     hooks->registerBeforeNonSkippedPassCallback(

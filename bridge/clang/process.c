@@ -1,9 +1,12 @@
 #include "bridge/clang/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/base/arena.h"
 
@@ -21,28 +24,40 @@ static sigset_t awaited_signals(void) {
     return set;
 }
 
+// Returns only where it fails. The compiler must not outlive us, and write code that nobody checks.
+static void become_compiler(const sp_clang_process *process, const sigset_t *mask, pid_t parent) {
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) || getppid() != parent)
+        return;
+    for (int i = 0; i < (int)SP_COUNT_OF(process->streams); i++)
+        if (process->streams[i] && dup2(fileno(process->streams[i]), i) < 0)
+            return;
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvpe(process->argv[0], (char *const *)process->argv, (char *const *)process->envp);
+}
+
 // Returns an errno.
 static int start(const sp_clang_process *process, const sigset_t *mask, pid_t *pid) {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < (int)SP_COUNT_OF(process->streams); i++)
-        if (process->streams[i])
-            posix_spawn_file_actions_adddup2(&actions, fileno(process->streams[i]), i);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int cause = posix_spawnp(pid, process->argv[0], &actions, &attributes,
-                             (char *const *)process->argv, (char *const *)process->envp);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return errno;
+    pid_t parent = getpid();
+    *pid = fork();
+    if (!*pid) {
+        become_compiler(process, mask, parent);
+        _exit(write(ends[1], &errno, sizeof errno) < 0);
+    }
+    int cause = *pid < 0 ? errno : 0;
+    close(ends[1]);
+    if (read(ends[0], &cause, sizeof cause) > 0)
+        waitpid(*pid, NULL, 0);
+    close(ends[0]);
     return cause;
 }
 
 bool sp_clang_run(const sp_clang_process *process, int *status, sp_error *error) {
     sigset_t awaited = awaited_signals(), usual;
     sigprocmask(SIG_BLOCK, &awaited, &usual);
-    pid_t pid;
+    pid_t pid = 0;
     int cause = start(process, &usual, &pid), stop = 0;
     while (!cause && !waitpid(pid, status, WNOHANG)) {
         int signal = sigwaitinfo(&awaited, NULL);

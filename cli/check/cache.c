@@ -11,9 +11,9 @@
 #include "fuzz/campaign/disk.h"
 #include "fuzz/target/version.h"
 
-enum { CACHE_FORMAT = 1 };
+enum { CACHE_FORMAT = 2 };
 
-static const char *const kept_members[] = {"verdict", "changed", "reason", "reversed"};
+static const char *const kept_members[] = {"verdict", "changed", "reason"};
 
 const char *sp_verdict_key(sp_arena *arena, const sp_options *options, const sp_program *before,
                            const sp_program *after, const char *function) {
@@ -30,17 +30,8 @@ const char *sp_verdict_key(sp_arena *arena, const sp_options *options, const sp_
     return sp_format(arena, "%016" PRIx64 "%016" PRIx64, key.high64, key.low64);
 }
 
-static const char *limits_of(sp_arena *arena, const sp_options *options) {
-    return sp_format(arena, "%g s, %" PRIu64 " bytes", options->check.timeout, options->memory);
-}
-
-static bool still_holds(sp_arena *arena, const sp_options *options, const json_t *entry) {
-    const char *verdict = sp_json_member(entry, "verdict");
-    if (!strcmp(verdict, sp_verdict_name(SP_PROVED)))
-        return true;
-    return (!strcmp(verdict, sp_verdict_name(SP_BOUNDED)) ||
-            !strcmp(verdict, sp_verdict_name(SP_UNKNOWN))) &&
-           !strcmp(sp_json_member(entry, "limits"), limits_of(arena, options));
+static bool is_proof(const json_t *entry) {
+    return !strcmp(sp_json_member(entry, "verdict"), sp_verdict_name(SP_PROVED));
 }
 
 static void copy_verdict(json_t *to, const json_t *from) {
@@ -59,7 +50,7 @@ bool sp_recall_verdict(const sp_options *options, const char *key, json_t *recor
     sp_error error;
     json_t *entry = sp_disk_read_json(
         sp_format(&arena, "%s/%s", folder_of(&arena, options, key), key), CACHE_FORMAT, &error);
-    bool known = entry && still_holds(&arena, options, entry);
+    bool known = is_proof(entry);
     if (known) {
         copy_verdict(record, entry);
         json_object_set_new(record, "cached", json_true());
@@ -71,15 +62,16 @@ bool sp_recall_verdict(const sp_options *options, const char *key, json_t *recor
 
 // It is not flushed to the disk, which would take longer than most proofs.
 void sp_remember_verdict(const sp_options *options, const char *key, const json_t *record) {
+    if (!is_proof(record))
+        return;
     sp_arena arena = {0};
     sp_error error;
-    json_t *entry =
-        json_pack("{si ss}", "format", CACHE_FORMAT, "limits", limits_of(&arena, options));
+    json_t *entry = json_pack("{si}", "format", CACHE_FORMAT);
     copy_verdict(entry, record);
     const char *folder = folder_of(&arena, options, key);
     const char *aside = sp_format(&arena, "%s/.%d.tmp", folder, (int)getpid());
     sigset_t usual = sp_hold_interrupts();
-    if (still_holds(&arena, options, entry) && sp_disk_make_folder(folder, &error) &&
+    if (sp_disk_make_folder(folder, &error) &&
         (json_dump_file(entry, aside, JSON_COMPACT) ||
          rename(aside, sp_format(&arena, "%s/%s", folder, key))))
         unlink(aside);

@@ -4,7 +4,6 @@
 
 #include "cli/check/cache.h"
 #include "cli/check/checks.h"
-#include "verify/concrete/counterexample.h"
 
 typedef SP_VEC(const sp_clang_pair *) pair_list;
 
@@ -24,19 +23,6 @@ static void point_at_fault(json_t *record) {
     uint32_t line = (uint32_t)json_integer_value(json_object_get(fault, "line"));
     if (is_source(file))
         sp_record_set_position(record, (sp_position){file, line});
-}
-
-// LLVM drops copies of uninitialised bytes on purpose, though poison may lie where they were to go.
-// That is against its own rules, but no compiled program can tell, and it must not fail a build.
-static void excuse_poison(sp_result *result) {
-    const sp_counterexample *found = result->counterexample;
-    if (!found || !sp_text_equal(found->before.value, "uninitialised") ||
-        !sp_text_equal(found->after.value, "poison"))
-        return;
-    sp_result_free(result);
-    result->verdict = SP_UNKNOWN;
-    snprintf(result->reason, sizeof result->reason, "%s",
-             "uninitialised bytes may become poison, which LLVM allows itself");
 }
 
 static bool recall(const sp_options *options, sp_pair_files files, const char *function,
@@ -66,7 +52,6 @@ static bool check_files(sp_checking *c, const sp_task *task, sp_pair_files files
     if (!sp_comparable(pair.before, pair.after, error))
         return false;
     sp_result result = sp_check_pair(c, task, record, pair, files);
-    excuse_poison(&result);
     sp_record_set_result(record, &result);
     if (result.verdict == SP_REFUTED) {
         point_at_fault(record);
@@ -120,7 +105,7 @@ static bool deliver(void *context, json_t *record) {
     const char *key = sp_json_member(json_object_get(record, "private"), "key");
     if (*key)
         sp_remember_verdict(report->options, key, record);
-    if (!strcmp(sp_json_member(record, "verdict"), sp_verdict_name(SP_REFUTED)))
+    if (sp_record_fails(report->options, record))
         print_diagnostic(record);
     sp_report_add(report, record);
     return true;

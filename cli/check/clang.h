@@ -5,8 +5,8 @@
 #include "bridge/clang/runs.h"
 #include "cli/check/verdicts.h"
 
-// With --out, a pair that was checked before gets its verdict from there. Each refutation is also
-// printed to standard error as a compiler's diagnostic.
+// With --out, a pair that was checked before gets its verdict from there. Each refutation that
+// fails the build is also printed to standard error as a compiler's diagnostic.
 void sp_check_clang_runs(sp_report *report, const sp_clang_runs *runs);
 
 #endif

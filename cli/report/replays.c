@@ -7,7 +7,6 @@
 #include "cli/common/input.h"
 #include "cli/common/workers.h"
 #include "cli/report/facts.h"
-#include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/machine/stages.h"
 #include "verify/concrete/picture.h"
@@ -134,7 +133,7 @@ static void replay(const sp_finding *finding, json_t *record) {
 static void run_task(void *context, sp_task *task) {
     const sp_digest_finding *finding = &((const sp_digest *)context)->findings.at[task->index];
     json_t *record = json_pack("{sI}", "index", (json_int_t)task->index);
-    sp_task_risk(task, json_incref(record), sp_now() + REPLAY_SECONDS, 0);
+    sp_task_limit(task, json_incref(record), REPLAY_SECONDS, 0);
     if (finding->folder && can_replay(finding->kept.facts))
         replay(&finding->kept, record);
     sp_task_record(task, record);

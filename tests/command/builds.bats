@@ -25,7 +25,9 @@ same_as() {
     records results
     json_holds 'map([.function, .pass, .verdict, .file, .line]) ==
         [["mark", "dse", "proved", "list.c", 2], ["clear", "memcpyopt", "proved", "list.c", 7]]'
-    same_as clang-22 cc -O2 -g -flto=thin -c list.c -o out/list.o
+    clang-22 -O2 -g -flto=thin -c list.c -o theirs.o
+    storeproof cc -O2 -g -flto=thin -c list.c -o ours.o
+    cmp theirs.o ours.o
     same_as clang-22 cc -E list.c
     same_as clang-22 cc --version
     clang-22 -fPIC -c list.c
@@ -56,7 +58,7 @@ same_as() {
     run -0 storeproof --summary cc -O2 -c -xc <(cat list.c) -o once.o
     says '2 proved'
     run -0 storeproof cc -O2 -frecord-command-line -c -xc <(cat list.c) -o twice.o
-    says 'nothing is checked, since clang-22 would have to run twice'
+    says 'not checked: clang-22 would have to run twice'
     nm twice.o | grep 'T mark'
 }
 
@@ -155,7 +157,12 @@ void use(struct big *);
 void give(struct big *out) { struct big spare; __builtin_memcpy(out, &spare, 64); use(&spare); }
 END
     run -0 storeproof --json cc -O2 -w -c copy.c
-    json_holds 'length == 1 and (.[0].reason | startswith("uninitialised bytes may become poison"))'
+    json_holds 'map([.verdict, .harm, .looseness]) == [["refuted", "tolerated", "uninitialised-to-poison"]]'
+    [[ ! copy.o -ot copy.c && $output != *error* ]]
+    run -1 storeproof --fail-on value,tolerated cc -O2 -w -c copy.c
+    [[ copy.o -ot copy.c ]]
+    run -0 storeproof --fail-on race cc -O2 -c reset.c
+    [[ ${#lines[@]} == 1 && $output == *'1 refuted (value)'* ]]
 }
 
 @test "Ctrl-C ends the compiler, and leaves no file" {
@@ -163,7 +170,7 @@ END
     mkdir quiet
     set -m
     storeproof --out quiet cc -O2 -c endless.c -o quiet/endless.o 3>&- &
-    until compiler=$(pgrep -P $!); do sleep 0.02; done
+    until compiler=$(pgrep -P $! clang); do sleep 0.02; done
     kill -INT $!
     wait $! || status=$?
     [[ $status == 130 && -z $(ls -A quiet) ]]

@@ -5,6 +5,7 @@ set_up_build() {
     needs_llvm
     needs_program clang-22
     cd "$BATS_TEST_TMPDIR" || return
+    unset MAKELEVEL MAKEFLAGS
     export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30
     write_list_c
     guide_block docs/builds.md c 1 >reset.c
