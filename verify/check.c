@@ -1,5 +1,6 @@
 // Chooses the cheapest way to a verdict: a few concrete runs, the paired prover, a longer search,
-// and then the exact encoder and a directed search.
+// and then the exact encoder and a directed search. Without a proof it tries the provers again,
+// with the compiler's loosenesses granted, and past a lesser harm it looks for a worse.
 #include "verify/check.h"
 
 #include <stdio.h>
@@ -9,9 +10,9 @@
 #include "core/base/clock.h"
 #include "verify/derived/derived.h"
 #include "verify/exact/exact.h"
+#include "verify/gate.h"
 #include "verify/identity.h"
 #include "verify/paired/paired.h"
-#include "verify/repeats.h"
 
 enum {
     FIRST_RUNS = 3,
@@ -27,7 +28,7 @@ static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 
 // Shares of the time that is left.
 static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.8,
-                    LARGE_SHARE = 0.3, VACUITY_SHARE = 0.03;
+                    LARGE_SHARE = 0.3, VACUITY_SHARE = 0.03, SETTLED_SHARE = 0.1;
 
 struct sp_checker {
     sp_solver *solver;
@@ -42,7 +43,8 @@ typedef struct job {
     sp_restated restated; // what the provers get, if the pair has ops that they do not know
     uint64_t searches;
     bool before_defined; // some run has shown it
-    bool may_try_harder, doubtful;
+    bool may_try_harder, doubtful, exact_gave_up;
+    bool vetoed; // the gate has refused a proof, and would refuse any other
     sp_result result;
 } job;
 
@@ -83,16 +85,41 @@ static double share_of_time(const job *j, double share) {
     return now + share * (j->deadline - now);
 }
 
+static sp_harms harms_found(const job *j) {
+    return j->result.counterexample ? sp_harms_up_to(j->result.counterexample->harm) : 0;
+}
+
+// Keeps the worse of it and the one that stands. NULL is ignored.
+static void refute(job *j, sp_counterexample *found) {
+    if (!found || sp_harms_have(harms_found(j), found->harm)) {
+        sp_counterexample_free(found);
+        return;
+    }
+    sp_counterexample_free(j->result.counterexample);
+    j->result.counterexample = found;
+    j->result.otherwise_proved &= found->harm == SP_HARM_TOLERATED;
+    conclude(j, SP_REFUTED, found->summary);
+}
+
 static bool search_refutes(job *j, uint32_t runs, double share) {
     if (j->options->no_runs)
         return false;
-    sp_search_options options = {runs, share_of_time(j, share), .seed = j->searches++};
+    sp_search_options options = {runs, share_of_time(j, share), .seed = j->searches++,
+                                 .ignored = harms_found(j)};
     sp_comparison found = sp_search(j->checker->runner, j->before, j->after, &options);
     j->before_defined |= found.before_defined;
-    j->result.counterexample = found.counterexample;
-    if (found.counterexample)
-        conclude(j, SP_REFUTED, found.counterexample->summary);
-    return found.counterexample;
+    refute(j, found.counterexample);
+    return j->result.counterexample;
+}
+
+// Every proof comes through here.
+static bool accept(job *j, sp_loosenesses granted, const char *reason) {
+    sp_veto veto = sp_gate(j->before, j->after, granted);
+    if (granted)
+        return j->result.otherwise_proved = veto.passes;
+    j->vetoed = !veto.passes;
+    conclude(j, veto.passes ? SP_PROVED : SP_UNKNOWN, veto.passes ? reason : veto.reason);
+    return veto.passes;
 }
 
 static const sp_func *for_provers(const job *j, bool is_after) {
@@ -101,7 +128,7 @@ static const sp_func *for_provers(const job *j, bool is_after) {
 }
 
 // Returns whether that settles what the provers can say.
-static bool restating_settles(job *j) {
+static bool restating_settles(job *j, sp_loosenesses granted) {
     sp_restated *restated = &j->restated;
     if (!restated->before && !restated->obstacle &&
         (sp_has_derived_ops(j->before) || sp_has_derived_ops(j->after))) {
@@ -109,10 +136,15 @@ static bool restating_settles(job *j) {
                              .no_cache = j->options->no_cache};
         *restated = sp_restate(j->checker->solver, &settings, j->before, j->after);
     }
-    if (restated->proved || restated->obstacle)
-        conclude(j, restated->proved ? SP_PROVED : SP_UNKNOWN,
-                 restated->proved ? "" : restated->obstacle);
+    if (restated->proved && (granted || !j->result.counterexample))
+        accept(j, granted, "");
+    else if (restated->obstacle && !j->result.counterexample)
+        conclude(j, SP_UNKNOWN, restated->obstacle);
     return restated->proved || restated->obstacle;
+}
+
+static bool is_proved(const job *j, sp_loosenesses granted) {
+    return granted ? j->result.otherwise_proved : j->result.verdict == SP_PROVED;
 }
 
 // A counterexample to a restated pair counts only once it has been replayed on the real one.
@@ -127,52 +159,58 @@ static void replay_on_real_pair(const job *j, sp_exact_result *exact) {
     snprintf(exact->reason, sizeof exact->reason, "the solver's input shows no certain difference");
 }
 
-static bool pairing_proves(job *j, bool thorough) {
-    if (restating_settles(j))
-        return j->restated.proved;
+static bool pairing_proves(job *j, bool thorough, sp_loosenesses granted) {
+    if (restating_settles(j, granted))
+        return is_proved(j, granted);
     sp_paired_options options = {share_of_time(j, j->options->quick ? 1 : PAIRED_SHARE),
-                                 j->options->no_cache, thorough};
+                                 j->options->no_cache, thorough, granted};
     sp_paired_result paired =
         sp_paired_prove(j->checker->solver, for_provers(j, false), for_provers(j, true), &options);
-    conclude(j, paired.proved ? SP_PROVED : SP_UNKNOWN, paired.reason);
-    j->may_try_harder = paired.may_try_harder;
+    j->may_try_harder = paired.may_try_harder && !paired.proved;
     j->doubtful = paired.doubtful;
-    return paired.proved;
+    if (!paired.proved && !granted)
+        conclude(j, SP_UNKNOWN, paired.reason);
+    return paired.proved && accept(j, granted, "");
 }
 
-static void encode_exactly(job *j, double share) {
-    if (restating_settles(j))
-        return;
-    if (j->restated.has_stand_ins) {
-        if (!j->result.reason[0])
-            conclude(j, SP_UNKNOWN,
-                     "not modelled in this encoding: bounds checks and reference counts");
-        return;
-    }
-    bool plain = j->options->encoding == SP_ENCODING_PLAIN;
-    sp_exact_options options = {share_of_time(j, share), plain, j->options->no_cache,
-                                .known_defined = j->before_defined};
+static bool pairing_proves_otherwise(job *j) {
+    sp_loosenesses granted = j->after->module->loosenesses;
+    return granted && j->options->encoding != SP_ENCODING_PLAIN &&
+           (pairing_proves(j, false, granted) ||
+            (j->may_try_harder && !j->options->quick && pairing_proves(j, true, granted)));
+}
+
+static sp_exact_result ask_exact(job *j, double share, sp_loosenesses granted) {
+    if (j->restated.has_stand_ins)
+        return (sp_exact_result){
+            SP_UNKNOWN,
+            .reason = "not modelled in this encoding: bounds checks and reference counts"};
+    sp_exact_options options = {share_of_time(j, share), j->options->encoding == SP_ENCODING_PLAIN,
+                                j->options->no_cache,    .known_defined = j->before_defined,
+                                .granted = granted,      .ignored = harms_found(j)};
     sp_exact_result exact = sp_exact_check(j->checker->solver, j->checker->runner,
                                            for_provers(j, false), for_provers(j, true), &options);
     if (exact.counterexample && j->restated.before)
         replay_on_real_pair(j, &exact);
-    if (exact.verdict == SP_PROVED && j->doubtful)
+    if (exact.verdict == SP_PROVED && !exact.before_undefined && sp_may_break_invariance(j->after))
+        return (sp_exact_result){SP_UNKNOWN, .reason = "not modelled: writes to invariant memory"};
+    return exact;
+}
+
+static void encode_exactly(job *j, double share, sp_loosenesses granted) {
+    if (restating_settles(j, granted))
         return;
-    if (exact.verdict == SP_PROVED && !exact.before_undefined &&
-        sp_may_break_invariance(j->after)) {
-        exact.verdict = SP_UNKNOWN;
-        snprintf(exact.reason, sizeof exact.reason, "not modelled: writes to invariant memory");
+    sp_exact_result exact = ask_exact(j, share, granted);
+    j->exact_gave_up = exact.out_of_time || exact.verdict == SP_BOUNDED;
+    refute(j, exact.counterexample);
+    if (exact.verdict == SP_PROVED) {
+        if (!j->doubtful && (granted || !j->result.counterexample))
+            accept(j, granted, exact.before_undefined ? ALWAYS_UNDEFINED : "");
+    } else if (!granted && !j->result.counterexample && !j->vetoed) {
+        char both[2 * sizeof exact.reason + 2];
+        snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
+        conclude(j, exact.verdict, j->result.reason[0] ? both : exact.reason);
     }
-    char both[2 * sizeof exact.reason + 2];
-    snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
-    j->result.counterexample = exact.counterexample;
-    if (exact.counterexample)
-        conclude(j, SP_REFUTED, exact.counterexample->summary);
-    else if (exact.verdict == SP_PROVED && exact.before_undefined)
-        conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
-    else
-        conclude(j, exact.verdict,
-                 exact.verdict != SP_PROVED && j->result.reason[0] ? both : exact.reason);
 }
 
 // A proof about a function that is never defined says nothing, so the verdict points that out.
@@ -188,39 +226,85 @@ static void note_vacuity(job *j) {
         conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
 }
 
+static bool fits_exact(const job *j) {
+    return j->before->value_limit <= LARGEST_EXACT || j->options->no_runs ||
+           j->options->encoding == SP_ENCODING_PLAIN;
+}
+
+static void encode_both_ways(job *j, double share) {
+    sp_loosenesses granted = j->after->module->loosenesses;
+    encode_exactly(j, share, 0);
+    if (granted && j->result.verdict == SP_UNKNOWN && !j->result.otherwise_proved &&
+        !j->exact_gave_up)
+        encode_exactly(j, share, granted);
+}
+
+static uint32_t most_runs(const job *j) {
+    double runs = (double)RUNS_FOR_EACH_SECOND * j->options->timeout;
+    return runs < UINT32_MAX ? (uint32_t)runs + 1 : UINT32_MAX;
+}
+
 // Runs find a fault in a large function sooner than the solver does, and neither gets all of the
 // time, since what is still open by then mostly stays so.
 static void fall_back(job *j) {
-    double runs = (double)RUNS_FOR_EACH_SECOND * j->options->timeout;
-    uint32_t most_runs = runs < UINT32_MAX ? (uint32_t)runs + 1 : UINT32_MAX;
-    if (j->before->value_limit > LARGEST_SMALL && !j->options->no_runs) {
-        if (!search_refutes(j, most_runs, LARGE_SHARE) && j->before->value_limit <= LARGEST_EXACT)
-            encode_exactly(j, LARGE_SHARE);
-        return;
+    bool is_large = j->before->value_limit > LARGEST_SMALL && !j->options->no_runs;
+    if (pairing_proves_otherwise(j)) {
+        // Nothing worse than a tolerated difference is left to find.
+        j->deadline = share_of_time(j, is_large ? SETTLED_SHARE : LARGE_SHARE);
+        if (fits_exact(j))
+            encode_exactly(j, 1, 0);
+    } else if (is_large) {
+        if (!search_refutes(j, most_runs(j), LARGE_SHARE) && fits_exact(j))
+            encode_both_ways(j, LARGE_SHARE);
+    } else {
+        encode_both_ways(j, j->options->no_runs ? 1 : EXACT_SHARE);
+        if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
+            search_refutes(j, j->result.otherwise_proved ? SHORT_SEARCH_RUNS : most_runs(j), 1);
     }
-    encode_exactly(j, j->options->no_runs ? 1 : EXACT_SHARE);
-    if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
-        search_refutes(j, most_runs, 1);
 }
 
 static void decide(job *j) {
     if (j->options->encoding == SP_ENCODING_PLAIN) {
-        encode_exactly(j, 1);
-        return;
+        encode_both_ways(j, 1);
+    } else if (j->options->quick) {
+        if (!search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) && !pairing_proves(j, false, 0))
+            pairing_proves_otherwise(j);
+    } else if (!search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) && !pairing_proves(j, false, 0) &&
+               !search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE) &&
+               !(j->may_try_harder && pairing_proves(j, true, 0))) {
+        fall_back(j);
+    } else if (j->result.verdict == SP_PROVED) {
+        note_vacuity(j);
     }
-    if (j->options->quick) {
-        if (!search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE))
-            pairing_proves(j, false);
+}
+
+// Whether no harm can be worse than the one that has been found.
+static bool is_worst(const job *j) {
+    return j->result.otherwise_proved || j->result.counterexample->harm == SP_HARM_VALUE;
+}
+
+static void look_for_worse(job *j) {
+    if (is_worst(j) ||
+        (j->result.counterexample->harm == SP_HARM_TOLERATED && pairing_proves_otherwise(j)))
         return;
-    }
-    if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) || pairing_proves(j, false) ||
-        search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE) ||
-        (j->may_try_harder && pairing_proves(j, true))) {
-        if (j->result.verdict == SP_PROVED)
-            note_vacuity(j);
+    if (j->options->encoding != SP_ENCODING_PLAIN)
+        search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE);
+    if (j->options->quick)
         return;
+    // Only a tolerated harm lets a build pass, so only that is worth all of the time.
+    for (sp_harms asked = 0; !is_worst(j) && asked != harms_found(j) && fits_exact(j);) {
+        asked = harms_found(j);
+        bool passes = j->result.counterexample->harm == SP_HARM_TOLERATED;
+        bool is_small = j->before->value_limit <= LARGEST_SMALL;
+        encode_exactly(j,
+                       !passes    ? SETTLED_SHARE
+                       : is_small ? EXACT_SHARE
+                                  : LARGE_SHARE,
+                       passes ? j->after->module->loosenesses : 0);
     }
-    fall_back(j);
+    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED &&
+        j->options->encoding != SP_ENCODING_PLAIN)
+        search_refutes(j, most_runs(j), LARGE_SHARE);
 }
 
 static bool has_stray_attributes(const sp_value *op) {
@@ -251,31 +335,37 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
         snprintf(j.result.reason, sizeof j.result.reason, "the global @%s has changed", changed);
     else
         decide(&j);
-    const char *repeated = j.result.verdict == SP_PROVED ? sp_repeated_choice(before, after) : NULL;
-    if (repeated) {
-        j.result.verdict = SP_UNKNOWN;
-        snprintf(j.result.reason, sizeof j.result.reason,
-                 "after computes `%.100s` more often, and its result may differ each time",
-                 repeated);
-    }
+    if (j.result.counterexample)
+        look_for_worse(&j);
+    j.result.otherwise_proved &= j.result.verdict != SP_PROVED;
     sp_restated_free(&j.restated);
     j.result.changed = true;
     return j.result;
 }
 
-static int severity(sp_verdict verdict) {
-    return verdict == SP_REFUTED ? SP_UNKNOWN + 1 : (int)verdict;
+static int severity(const sp_result *result) {
+    return result->counterexample ? SP_UNKNOWN + SP_HARMS - (int)result->counterexample->harm
+                                  : (int)result->verdict;
+}
+
+static bool holds_if_granted(const sp_result *result) {
+    return result->verdict == SP_PROVED || result->otherwise_proved;
 }
 
 static sp_result check_both_ways(sp_checker *checker, const sp_func *before, const sp_func *after,
                                  const sp_check_options *options, double start) {
     sp_result forth = check_one_way(checker, before, after, options, start + options->timeout / 2);
-    if (forth.verdict == SP_REFUTED)
+    if (forth.counterexample && forth.counterexample->harm == SP_HARM_VALUE)
         return forth;
     // NOLINTNEXTLINE(readability-suspicious-call-argument): the other direction
     sp_result back = check_one_way(checker, after, before, options, start + options->timeout);
     back.reversed = true;
-    return severity(back.verdict) > severity(forth.verdict) ? back : forth;
+    bool back_is_worse = severity(&back) > severity(&forth);
+    sp_result worse = back_is_worse ? back : forth;
+    worse.otherwise_proved =
+        worse.verdict != SP_PROVED && holds_if_granted(&forth) && holds_if_granted(&back);
+    sp_result_free(back_is_worse ? &forth : &back);
+    return worse;
 }
 
 sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *after,

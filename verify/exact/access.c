@@ -91,6 +91,8 @@ static sp_sym_value share_load(sp_x_side *side, sp_x_place place, const sp_type 
         sp_x_remember(x, key, sp_memdup(&x->t->arena, &load, sizeof load));
         return value;
     }
+    if (side->symbolic.keeps_bytes) // before's lanes do not
+        return value;
     for (const past_load *load = loads; load; load = load->older)
         if (sp_type_equal(load->type, type) &&
             sp_t_is_false(lanes_differ(x, type, load->value, value)))

@@ -168,8 +168,8 @@ static void invent_outcome(sp_x_side *side, sp_x_call *call) {
         call->effects & SP_FN_WILLRETURN ? sp_x_false(x) : sp_t_var(x->t, "never returns", SP_BOOL);
     if (op->op != SP_OP_CALL && !sp_x_is_opaque(op))
         return;
-    sp_sym_value any =
-        sp_sym_unknown(&side->symbolic, "result", op->type, sp_x_is_opaque(op), 0, NULL);
+    bool may_be_undef = sp_x_is_opaque(op) || (op->type->lane_count && sp_x_undef_input(x));
+    sp_sym_value any = sp_sym_unknown(&side->symbolic, "result", op->type, may_be_undef, 0, NULL);
     call->result = returns_new_object(side, call)
                        ? new_object_result(side, *any)
                        : sp_x_nameable_value(x, op->type, any, call->known);

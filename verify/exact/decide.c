@@ -118,7 +118,8 @@ static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
         d->decision.open = obligation;
         d->decision.out_of_time = answer == SP_NO_ANSWER;
     }
-    if (answer == SP_NO_ANSWER) {
+    // A model does not say which inputs are uninitialised.
+    if (answer == SP_NO_ANSWER || x->undef_inputs) {
         d->witnesses = MOST_WITNESSES;
         return;
     }

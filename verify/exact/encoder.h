@@ -96,6 +96,8 @@ void sp_x_compare_layouts(sp_encoder *x);
 
 // outside.c
 sp_sym_lane sp_x_global(sp_encoder *x, const sp_global *global);
+// Whether the next input, which could be uninitialised, is encoded so.
+bool sp_x_undef_input(sp_encoder *x);
 // NULL unless the object is plainly a global.
 const sp_global *sp_x_global_of(const sp_encoder *x, sp_term object);
 // A pointer argument, which has an object unless it is null.
@@ -302,6 +304,10 @@ bool sp_x_impossible(sp_encoder *x, sp_term condition);
 bool sp_x_evidently_impossible(sp_encoder *x, sp_term formula);
 // Whether the formula can hold: asked briefly, and then until the deadline.
 sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_model);
+
+// joins.c
+// Whether no value of the function is made of two uses of one input that may be uninitialised.
+bool sp_x_uses_inputs_once(const sp_func *func);
 
 // coarsen.c
 // The formula must have no arrays.

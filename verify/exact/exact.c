@@ -14,6 +14,8 @@ typedef struct attempt {
     const sp_exact_options *options;
     sp_x_twins twins;
     uint32_t bound;
+    sp_x_undef_inputs undef_inputs;
+    bool took_undef;
     bool finished;                        // within the time and the limits on size
     bool goes_on;                         // a higher bound may tell more
     const sp_value *stand_in, *stood_for; // two locals that may do better as twins
@@ -23,15 +25,24 @@ static void encode_before(sp_encoder *x, sp_terms *terms, const attempt *a) {
     *x = (sp_encoder){.t = terms,
                       .solver = a->solver,
                       .options = a->options,
+                      .undef_inputs = a->undef_inputs,
                       .bound = a->bound,
                       .twins = &a->twins};
     const sp_module *module = a->funcs[SP_X_BEFORE]->module;
     x->width = module->pointer_bits;
     x->probe = sp_x_at(sp_t_var(x->t, "probed object", SP_OBJECT_BITS),
                        sp_t_var(x->t, "probed address", x->width));
+    sp_symbolic symbolic = {.t = x->t,
+                            .module = module,
+                            .granted = a->options->granted,
+                            .only_values = sp_harms_have(a->options->ignored, SP_HARM_UNDEFINED),
+                            .two_picks = a->undef_inputs == SP_X_TWO_PICKS};
     for (uint32_t i = 0; i < 2; i++)
-        x->sides[i] = (sp_x_side){
-            .x = x, .index = i, .func = a->funcs[i], .symbolic = {.t = x->t, .module = module}};
+        x->sides[i] = (sp_x_side){.x = x, .index = i, .func = a->funcs[i], .symbolic = symbolic};
+    if (sp_grants_raw_bytes(symbolic.granted))
+        x->sides[SP_X_AFTER].symbolic.keeps_bytes = a->funcs[SP_X_AFTER];
+    if (symbolic.only_values)
+        sp_x_gap(x, "no other value was found");
     sp_x_enter(x);
     if (!x->stopped)
         sp_x_run(&x->sides[SP_X_BEFORE]);
@@ -59,7 +70,7 @@ static sp_exact_result unknown(const char *reason) {
 
 static sp_exact_result undecided(const sp_x_decision *decision) {
     if (decision->out_of_time)
-        return unknown("time ran out");
+        return (sp_exact_result){SP_UNKNOWN, .out_of_time = true, .reason = "time ran out"};
     sp_exact_result result = {.verdict = SP_UNKNOWN};
     const sp_value *op = decision->open->op;
     char where[48];
@@ -108,9 +119,12 @@ static sp_exact_result try_bound(attempt *a) {
         result = undecided(&decision);
         a->stand_in = x.stand_in;
         a->stood_for = x.stood_for;
+    } else if (a->undef_inputs) {
+        result = x.gap ? unknown(x.gap) : (sp_exact_result){.verdict = SP_PROVED};
     } else {
         result = conclude(&x, a);
     }
+    a->took_undef = x.took_undef;
     a->finished = !x.stopped && !decision.out_of_time;
     sp_terms_free(&terms);
     return result;
@@ -126,6 +140,20 @@ static sp_exact_result try_pairings(attempt *a) {
             return other;
     }
     return result;
+}
+
+static bool holds_with(attempt a, sp_x_undef_inputs undef_inputs) {
+    a.undef_inputs = undef_inputs;
+    return try_bound(&a).verdict == SP_PROVED;
+}
+
+// The proof is of initialised inputs. If after picks each uninitialised bit once, before can make
+// the same pick, and all that is left to show is that after does not trip over one.
+static bool holds_for_undef(const attempt *a) {
+    bool picks_once = sp_grants(a->options->granted, SP_LOOSE_UNDEF_USED_TWICE) ||
+                      sp_x_uses_inputs_once(a->funcs[SP_X_AFTER]);
+    return !a->took_undef || (picks_once && holds_with(*a, SP_X_TWO_PICKS)) ||
+           holds_with(*a, SP_X_MASKS);
 }
 
 sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_func *before,
@@ -151,6 +179,8 @@ sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_fu
         if (!a.goes_on || sp_cpu_now() + growth * (sp_cpu_now() - start) > options->deadline)
             break;
     }
+    if (result.verdict == SP_PROVED && !holds_for_undef(&a))
+        result = unknown("not ruled out: a difference where an input is uninitialised");
     sp_arena_free(&arena);
     return result;
 }

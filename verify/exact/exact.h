@@ -12,11 +12,15 @@ typedef struct sp_exact_options {
     bool arrays;     // hold memory in the solver's arrays of bytes: the plain encoding
     bool no_cache;
     bool known_defined; // some run of before is known to be defined, which saves a query
+    sp_loosenesses granted;
+    // Counterexamples with these harms are passed over. With `undefined`, nothing is proved.
+    sp_harms ignored;
 } sp_exact_options;
 
 typedef struct sp_exact_result {
     sp_verdict verdict;
     bool before_undefined; // on every input
+    bool out_of_time;
     char reason[256];
     sp_counterexample *counterexample; // for `refuted`; the caller frees it
 } sp_exact_result;

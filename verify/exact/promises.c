@@ -206,7 +206,8 @@ static sp_sym_value input_for(sp_encoder *x, uint32_t index) {
     const sp_value *param = before->func->params.at[index];
     const sp_type *type = param->type;
     uint32_t tag = tag_for(x, index), flags = sp_result_attrs(param)->flags;
-    sp_sym_lane *lanes = sp_sym_unknown(&before->symbolic, "argument", type, false, 0, NULL);
+    bool may_be_undef = !(flags & SP_ATTR_NOUNDEF) && sp_x_undef_input(x);
+    sp_sym_lane *lanes = sp_sym_unknown(&before->symbolic, "argument", type, may_be_undef, 0, NULL);
     for (uint32_t i = 0; i < type->lane_count; i++) {
         if (flags & SP_ATTR_NOUNDEF)
             lanes[i].poison = sp_x_false(x);

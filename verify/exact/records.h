@@ -203,12 +203,17 @@ typedef struct sp_x_twins {
     const sp_value **of[2]; // by side, then by value id
 } sp_x_twins;
 
+// How the arguments, the caller's memory and what callees give may be uninitialised.
+typedef enum sp_x_undef_inputs { SP_X_NONE, SP_X_TWO_PICKS, SP_X_MASKS } sp_x_undef_inputs;
+
 struct sp_encoder {
     sp_terms *t;
     sp_solver *solver;
     const sp_exact_options *options;
-    uint32_t width; // of a pointer
-    uint32_t bound; // on the passes through a loop
+    sp_x_undef_inputs undef_inputs;
+    bool took_undef; // some input could have been uninitialised
+    uint32_t width;  // of a pointer
+    uint32_t bound;  // on the passes through a loop
     const sp_x_twins *twins;
     sp_x_side sides[2];
     sp_x_place probe;     // any byte of any object

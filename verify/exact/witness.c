@@ -148,6 +148,11 @@ sp_comparison sp_x_confirm(sp_encoder *x, sp_runner *runner, sp_term formula) {
             continue;
         sp_input input = sp_x_input_of_model(x, &w.parts);
         sp_comparison replay = replay_input(x, runner, &input);
+        if (replay.counterexample &&
+            sp_harms_have(x->options->ignored, replay.counterexample->harm)) {
+            sp_counterexample_free(replay.counterexample);
+            replay = (sp_comparison){.why_not = "its harm is no worse"};
+        }
         if (replay.counterexample || !replayed)
             outcome = replay;
         replayed = true;

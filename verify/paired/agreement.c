@@ -164,16 +164,18 @@ static bool has_no_padding(const sp_type *type, int64_t start, int64_t end) {
 }
 
 // Loading and storing can only make bytes less defined, so before's may be taken as they were read.
-// Not so padding, which turns from poison to uninitialised.
-static void undo_load(goal *g, const step *at) {
-    content *before = &g->of[BEFORE];
-    const sp_value *load = at->op[BEFORE];
-    if (before->kind == OF_VALUE && before->source == at->result && load &&
-        load->op == SP_OP_LOAD && sp_pair_may_stand_alone(BEFORE, load) &&
-        at->accesses[BEFORE]->certain &&
-        has_no_padding(load->type, before->offset, before->offset + g->size))
-        *before = sp_pair_in_memory(
-            sp_pair_slice(at->accesses[BEFORE]->span, before->offset, before->offset + g->size));
+// Not so padding, which turns from poison to uninitialised. After's may too, where it is granted
+// that a value keeps its bytes.
+static void undo_load(goal *g, const step *at, side s) {
+    content *held = &g->of[s];
+    const sp_value *load = at->op[s];
+    if (held->kind == OF_VALUE && held->source == at->result && load && load->op == SP_OP_LOAD &&
+        sp_pair_may_stand_alone(s, load) && at->accesses[s]->certain &&
+        (s == BEFORE ||
+         sp_attrs_imply(&(sp_attrs){.flags = SP_ATTR_NOUNDEF}, sp_result_attrs(load))) &&
+        has_no_padding(load->type, held->offset, held->offset + g->size))
+        *held = sp_pair_in_memory(
+            sp_pair_slice(at->accesses[s]->span, held->offset, held->offset + g->size));
 }
 
 // Such bytes may turn out never to have been written. After's are then free to be the worst.
@@ -240,7 +242,9 @@ static outcome cross(tracer *t, goal *g, uint32_t index) {
         g->of[AFTER] = (content){.kind = POISONED};
     }
     if (g->of[AFTER].kind == IN_MEMORY || g->of[AFTER].kind == OF_CONSTANT)
-        undo_load(g, at);
+        undo_load(g, at, BEFORE);
+    if (t->p->symbolic.keeps_bytes && g->of[BEFORE].kind != OF_VALUE)
+        undo_load(g, at, AFTER);
     if (!is_diagonal(g) || !same_place(&place, &g->of[BEFORE].span))
         g->except = NULL;
     return GOES_ON;
@@ -272,7 +276,8 @@ static bool are_the_same(const content of[2]) {
 
 static outcome settle(product *p, const goal *g) {
     bool has_poison = p->symbolic.module->dialect == SP_DIALECT_LLVM;
-    if (g->of[BEFORE].kind == POISONED || (g->of[BEFORE].kind == UNINITIALISED && !has_poison))
+    bool takes_any = !has_poison || sp_grants(p->options->granted, SP_LOOSE_UNINIT_TO_POISON);
+    if (g->of[BEFORE].kind == POISONED || (g->of[BEFORE].kind == UNINITIALISED && takes_any))
         return HOLDS;
     if (g->of[BEFORE].kind == IN_MEMORY || g->of[AFTER].kind == IN_MEMORY)
         return GOES_ON;

@@ -23,7 +23,8 @@ static sp_sym_byte unknown_byte(product *p, side s, uint32_t position, const spa
     int64_t key[] = {s, position, at->base->id, at->start};
     void **known = sp_map_slot(p->arena, &p->bytes, key, sizeof key);
     if (!*known) {
-        sp_sym_byte byte = sp_sym_unknown_byte(&p->symbolic, "byte", true, 0, NULL);
+        bool may_be_undef = !sp_grants(p->options->granted, SP_LOOSE_UNDEF_USED_TWICE);
+        sp_sym_byte byte = sp_sym_unknown_byte(&p->symbolic, "byte", may_be_undef, 0, NULL);
         *known = sp_memdup(p->arena, &byte, sizeof byte);
     }
     return *(const sp_sym_byte *)*known;
@@ -56,22 +57,36 @@ static sp_sym_byte constant_byte(product *p, const sp_contents *contents, int64_
     return byte;
 }
 
-static sp_sym_byte byte_of(product *p, const content *held, int64_t index, uint32_t depth) {
+// A node may be of both sides, but before is held to the letter.
+static sp_sym_value stored_value(product *p, side s, node *source, uint32_t depth) {
+    sp_sym_value value = term_at_depth(p, source, depth + 1);
+    if (s == AFTER || !p->symbolic.keeps_bytes)
+        return value;
+    uint32_t count = source->op->type->lane_count;
+    sp_sym_lane *lanes = sp_memdup(p->arena, value, count * sizeof *value);
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i].raw = NULL;
+    return lanes;
+}
+
+static sp_sym_byte byte_of(product *p, side s, const content *held, int64_t index, uint32_t depth) {
     node *source = held->source;
     switch (held->kind) {
     case OF_VALUE:
     case FILLED:
         if (!source)
             return sp_sym_data_byte(&p->symbolic, sp_t_const(&p->terms, 8, 0));
-        return sp_sym_byte_of(&p->symbolic, source->op->type, term_at_depth(p, source, depth + 1),
+        return sp_sym_byte_of(&p->symbolic, source->op->type, stored_value(p, s, source, depth),
                               held->kind == FILLED ? 0 : (uint64_t)(held->offset + index));
     case OF_CONSTANT:
         return constant_byte(p, source->op->global->contents, held->offset + index);
     case UNINITIALISED:
         return sp_sym_undef_byte(&p->symbolic);
-    default:
-        return sp_sym_poison_byte(&p->symbolic);
+    case POISONED:
+    case IN_MEMORY:
+        break;
     }
+    return sp_sym_poison_byte(&p->symbolic);
 }
 
 // Where before's byte is unknown but agrees with after's, after's stands for both.
@@ -92,7 +107,7 @@ static sp_sym_byte read_byte(product *p, side s, uint32_t position, span at, uin
         s = AFTER;
         held = sp_pair_in_memory(at);
     }
-    return byte_of(p, &held, 0, depth);
+    return byte_of(p, s, &held, 0, depth);
 }
 
 // NULL where the load is not a plain one of a modest size.
@@ -148,5 +163,5 @@ sp_sym_byte sp_pair_byte(product *p, side s, uint32_t position, const content *h
                          int64_t index) {
     if (held->kind == IN_MEMORY)
         return read_byte(p, s, position, sp_pair_slice(held->span, index, index + 1), 0);
-    return byte_of(p, held, index, 0);
+    return byte_of(p, s, held, index, 0);
 }

@@ -10,6 +10,7 @@ typedef struct sp_paired_options {
     double deadline; // of sp_cpu_now
     bool no_cache;
     bool thorough; // ask the solver about every two accesses to one object: slower, and proves more
+    sp_loosenesses granted;
 } sp_paired_options;
 
 typedef struct sp_paired_result {

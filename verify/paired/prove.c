@@ -80,7 +80,11 @@ static bool obligations_hold(product *p) {
 static void try_product(product *p) {
     const sp_func *before = p->a->func[BEFORE];
     p->symbolic = (sp_symbolic){
-        .t = &p->terms, .module = before->module, .null_is_valid = before->null_is_valid};
+        .t = &p->terms,
+        .module = before->module,
+        .null_is_valid = before->null_is_valid,
+        .granted = p->options->granted,
+        .keeps_bytes = sp_grants_raw_bytes(p->options->granted) ? p->a->func[AFTER] : NULL};
     if (!sp_pair_build(p))
         return;
     if ((p->thorough && sp_pair_find_replacements(p)) || sp_pair_forward_loads(p))

@@ -4,6 +4,7 @@
 #include <z3.h>
 
 #include "core/base/clock.h"
+#include "verify/smt/alarm.h"
 #include "verify/smt/formula.h"
 
 enum {
@@ -30,10 +31,11 @@ struct sp_solver {
 
 static const sp_answer answers[] = {SP_UNSAT, SP_SAT};
 
-static void set_limit(Z3_context z3, Z3_solver solver, const char *name, unsigned limit) {
+// Zero is no limit.
+static void limit_work(Z3_context z3, Z3_solver solver, unsigned limit) {
     Z3_params params = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, params);
-    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, name), limit);
+    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "rlimit"), limit);
     // Z3 would otherwise swallow Ctrl-C.
     Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, solver, params);
@@ -66,7 +68,7 @@ static void open_context(sp_solver *solver) {
     Z3_set_error_handler(solver->z3, NULL);
     solver->kept = Z3_mk_simple_solver(solver->z3);
     Z3_solver_inc_ref(solver->z3, solver->kept);
-    set_limit(solver->z3, solver->kept, "rlimit", SMALL_QUERY_WORK);
+    limit_work(solver->z3, solver->kept, SMALL_QUERY_WORK);
     solver->failed = false;
     solver->terms_made = 0;
 }
@@ -249,15 +251,27 @@ static sp_answer ask_kept_solver(sp_solver *solver, Z3_ast formula, const sp_que
     return answer;
 }
 
+typedef struct running {
+    Z3_context z3;
+    Z3_solver solver;
+} running;
+
+static void interrupt(void *context) {
+    const running *check = context;
+    Z3_solver_interrupt(check->z3, check->solver);
+}
+
+// Z3's own timeout is wall time, with which a busy machine would get fewer answers.
 static sp_answer ask_new_solver(sp_solver *solver, Z3_ast formula, const sp_query *query) {
     Z3_solver fresh = Z3_mk_solver(solver->z3);
     Z3_solver_inc_ref(solver->z3, fresh);
-    double milliseconds = 1 + 1000 * (query->deadline - sp_cpu_now());
-    set_limit(solver->z3, fresh, "timeout",
-              milliseconds < 1     ? 1
-              : milliseconds > 1e9 ? 1000000000U
-                                   : (unsigned)milliseconds);
-    sp_answer answer = check(solver, fresh, formula, query->want_model);
+    limit_work(solver->z3, fresh, 0);
+    sp_alarm alarm = {query->deadline, interrupt, .context = &(running){solver->z3, fresh}};
+    sp_answer answer = SP_NO_ANSWER;
+    if (sp_alarm_start(&alarm)) {
+        answer = check(solver, fresh, formula, query->want_model);
+        sp_alarm_stop(&alarm);
+    }
     Z3_solver_dec_ref(solver->z3, fresh);
     return answer;
 }

@@ -72,6 +72,10 @@ static void store_lane(sp_symbolic *s, const sp_lane *shape, sp_sym_lane lane, u
         to = lowest + BYTE;
     if (from >= to)
         return;
+    if (sp_sym_raw_bytes(lane)) {
+        *byte = sp_sym_raw_bytes(lane)[(from - shift) / BYTE];
+        return;
+    }
     byte->data =
         splice(t, byte->data, from - lowest, sp_t_extract(t, lane.bits, from - shift, to - from));
     byte->undef =
@@ -125,7 +129,12 @@ static sp_sym_lane load_lane(sp_symbolic *s, const sp_lane *shape, const sp_sym_
     if (shape->type->kind == SP_TYPE_PTR)
         lane.provenance =
             sp_t_ite(t, whole_pointer, provenance, sp_t_const(t, SP_PROVENANCE_BITS, 0));
-    return lane;
+    if (!s->keeps_bytes || shape->type->bits % BYTE)
+        return lane;
+    sp_sym_byte *bytes = SP_NEW_ARRAY(&t->arena, sp_sym_byte, shape->type->bits / BYTE);
+    for (uint32_t bit = shift; bit < end; bit += BYTE)
+        bytes[(bit - shift) / BYTE] = unit[reorder(s, shape, bit / BYTE)];
+    return sp_sym_with_bytes(s, lane, bytes);
 }
 
 sp_sym_value sp_sym_from_bytes(sp_symbolic *s, const sp_type *type, const sp_sym_byte *bytes) {
@@ -137,6 +146,10 @@ sp_sym_value sp_sym_from_bytes(sp_symbolic *s, const sp_type *type, const sp_sym
 
 sp_term sp_sym_byte_refines(sp_symbolic *s, sp_sym_byte before, sp_sym_byte after) {
     sp_terms *t = s->t;
+    if (sp_grants(s->granted, SP_LOOSE_UNINIT_TO_POISON))
+        before.poison = sp_t_or(t, before.poison, before.undef);
+    if (s->only_values)
+        before.poison = sp_t_or(t, before.poison, after.poison);
     sp_term fixed = sp_t_not(t, sp_t_or(t, before.poison, before.undef));
     sp_term no_worse = sp_t_bool(t, true);
     if (before.poison != after.poison)

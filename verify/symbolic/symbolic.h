@@ -19,6 +19,10 @@ typedef struct sp_sym_lane {
     sp_term undef;      // a mask: these bits are chosen at each use
     sp_term poison;     // a boolean
     sp_term provenance; // NULL but for pointers
+    // A bit for each result of arithmetic on uninitialised bits that it has a part of. Such parts
+    // do not vary freely, as a mask would have it.
+    uint64_t mixed;
+    const struct sp_sym_raw *raw; // may be NULL
 } sp_sym_lane;
 
 // One lane for each of the type's.
@@ -30,10 +34,24 @@ typedef struct sp_sym_byte {
     sp_term part;                // which byte of the pointer, lowest first
 } sp_sym_byte;
 
+// A lane's bytes, lowest first. They count while the lane has these bits and this poison.
+struct sp_sym_raw {
+    sp_term bits, poison;
+    const sp_sym_byte *bytes;
+};
+
 typedef struct sp_symbolic {
     sp_terms *t;
     const sp_module *module;
     bool null_is_valid;
+    sp_loosenesses granted;
+    const sp_func *keeps_bytes; // after, where raw.c applies; else NULL
+    // Poison in after counts as agreeing, for a search for other bits.
+    bool only_values;
+    // Each uninitialised bit is picked twice for the whole run, and a mask says where the two runs
+    // differ. That shows what is undefined, through any arithmetic, but not what refines.
+    bool two_picks;
+    sp_map mixes;           // by term: its bit of `mixed`
     SP_VEC(sp_term) axioms; // what holds of every object mentioned so far
     sp_map sizes;           // by object term
     // For a prover with objects of its own: whether the pointer, or the address that `ptradd` makes
@@ -41,6 +59,11 @@ typedef struct sp_symbolic {
     sp_term (*leaves_object)(void *context, sp_sym_lane pointer, sp_term result);
     void *context;
 } sp_symbolic;
+
+static inline bool sp_grants_raw_bytes(sp_loosenesses granted) {
+    return sp_grants(granted, SP_LOOSE_POISON_SPREADS) &&
+           sp_grants(granted, SP_LOOSE_POINTER_AS_INTEGER);
+}
 
 // values.c
 sp_sym_lane *sp_sym_new_value(sp_symbolic *s, const sp_type *type);
@@ -88,6 +111,19 @@ sp_sym_byte sp_sym_byte_of(sp_symbolic *s, const sp_type *type, sp_sym_value val
                            uint64_t offset);
 sp_sym_value sp_sym_from_bytes(sp_symbolic *s, const sp_type *type, const sp_sym_byte *bytes);
 sp_term sp_sym_byte_refines(sp_symbolic *s, sp_sym_byte before, sp_sym_byte after);
+
+// raw.c
+// NULL where the lane has none.
+const sp_sym_byte *sp_sym_raw_bytes(sp_sym_lane lane);
+// These give their first lane the bytes that it is made of, where it may keep them.
+sp_sym_lane sp_sym_with_bytes(sp_symbolic *s, sp_sym_lane lane, const sp_sym_byte *bytes);
+sp_sym_lane sp_sym_choose_bytes(sp_symbolic *s, sp_sym_lane chosen, sp_term condition,
+                                sp_sym_lane then, sp_sym_lane otherwise);
+sp_sym_lane sp_sym_cast_bytes(sp_symbolic *s, sp_sym_lane result, uint32_t start,
+                              const sp_type *from, sp_sym_value source);
+// The same for a lanewise op's result. `own_poison` is what its flags make.
+sp_sym_lane sp_sym_move_bytes(sp_symbolic *s, const sp_value *op, const sp_sym_lane *args,
+                              sp_sym_lane result, sp_term own_poison);
 
 // pure.c
 // Whether the op's result is a function of its operands that sp_sym_pure knows.

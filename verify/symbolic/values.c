@@ -9,7 +9,7 @@ sp_sym_lane *sp_sym_new_value(sp_symbolic *s, const sp_type *type) {
 
 sp_sym_lane sp_sym_defined(sp_symbolic *s, sp_term bits, sp_term provenance) {
     return (sp_sym_lane){bits, sp_t_const(s->t, bits->width, 0), sp_t_bool(s->t, false),
-                         provenance};
+                         .provenance = provenance};
 }
 
 static sp_term unknown_field(sp_symbolic *s, const char *name, const char *field, uint32_t width,
@@ -52,11 +52,13 @@ sp_sym_lane *sp_sym_unknown(sp_symbolic *s, const char *name, const sp_type *typ
 sp_sym_lane sp_sym_choose(sp_symbolic *s, sp_term condition, sp_sym_lane then,
                           sp_sym_lane otherwise) {
     sp_terms *t = s->t;
-    return (sp_sym_lane){
+    sp_sym_lane chosen = {
         sp_t_ite(t, condition, then.bits, otherwise.bits),
         sp_t_ite(t, condition, then.undef, otherwise.undef),
         sp_t_ite(t, condition, then.poison, otherwise.poison),
-        then.provenance ? sp_t_ite(t, condition, then.provenance, otherwise.provenance) : NULL};
+        then.provenance ? sp_t_ite(t, condition, then.provenance, otherwise.provenance) : NULL,
+        .mixed = then.mixed | otherwise.mixed};
+    return sp_sym_choose_bytes(s, chosen, condition, then, otherwise);
 }
 
 sp_sym_value sp_sym_choose_value(sp_symbolic *s, const sp_type *type, sp_term condition,
@@ -73,8 +75,13 @@ sp_term sp_sym_ill_defined(sp_symbolic *s, sp_sym_lane lane) {
     return sp_t_or(s->t, lane.poison, sp_t_nonzero(s->t, lane.undef));
 }
 
-static sp_term lane_refines(sp_terms *t, sp_sym_lane before, sp_sym_lane after) {
+static sp_term lane_refines(sp_symbolic *s, sp_sym_lane before, sp_sym_lane after) {
+    sp_terms *t = s->t;
     sp_term fixed = sp_t_not(t, before.undef);
+    if (sp_grants(s->granted, SP_LOOSE_UNINIT_TO_POISON))
+        before.poison = sp_t_or(t, before.poison, sp_t_is_zero(t, fixed));
+    if (s->only_values)
+        before.poison = sp_t_or(t, before.poison, after.poison);
     sp_term agrees =
         SP_T_ALL(t, sp_t_is_zero(t, sp_t_and(t, after.undef, fixed)),
                  sp_t_eq(t, sp_t_and(t, before.bits, fixed), sp_t_and(t, after.bits, fixed)));
@@ -91,7 +98,7 @@ sp_term sp_sym_refines(sp_symbolic *s, const sp_type *type, sp_sym_value before,
                        sp_sym_value after) {
     sp_term all = sp_t_bool(s->t, true);
     for (uint32_t i = 0; i < type->lane_count; i++)
-        all = sp_t_and(s->t, all, lane_refines(s->t, before[i], after[i]));
+        all = sp_t_and(s->t, all, lane_refines(s, before[i], after[i]));
     return all;
 }
 
