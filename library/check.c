@@ -1,5 +1,6 @@
 // The library's checks, and their results.
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/format.h"
 #include "core/text/text.h"
@@ -8,9 +9,12 @@
 
 static const double default_timeout = 10;
 
-#define AGREES(verdict) ((unsigned)STOREPROOF_##verdict == (unsigned)SP_##verdict)
-_Static_assert(AGREES(PROVED) && AGREES(REFUTED) && AGREES(BOUNDED) && AGREES(UNKNOWN),
-               "the two lists of verdicts agree");
+static const storeproof_harm public_harms[SP_HARMS] = {
+    [SP_HARM_VALUE] = STOREPROOF_HARM_VALUE,
+    [SP_HARM_UNDEFINED] = STOREPROOF_HARM_UNDEFINED,
+    [SP_HARM_RACE] = STOREPROOF_HARM_RACE,
+    [SP_HARM_TOLERATED] = STOREPROOF_HARM_TOLERATED,
+};
 
 // The result lives in its own arena.
 typedef struct owned_result {
@@ -18,8 +22,33 @@ typedef struct owned_result {
     sp_arena arena;
 } owned_result;
 
+storeproof_verdict sp_public_verdict(sp_verdict verdict) {
+    switch (verdict) {
+    case SP_PROVED:
+        return STOREPROOF_PROVED;
+    case SP_REFUTED:
+        return STOREPROOF_REFUTED;
+    case SP_BOUNDED:
+        return STOREPROOF_BOUNDED;
+    case SP_UNKNOWN:
+        break;
+    }
+    return STOREPROOF_UNKNOWN;
+}
+
 const char *storeproof_verdict_name(storeproof_verdict verdict) {
-    return verdict <= STOREPROOF_UNKNOWN ? sp_verdict_name((sp_verdict)verdict) : "invalid";
+    static const sp_verdict inner[] = {[STOREPROOF_PROVED] = SP_PROVED,
+                                       [STOREPROOF_REFUTED] = SP_REFUTED,
+                                       [STOREPROOF_BOUNDED] = SP_BOUNDED,
+                                       [STOREPROOF_UNKNOWN] = SP_UNKNOWN};
+    return (size_t)verdict < SP_COUNT_OF(inner) ? sp_verdict_name(inner[verdict]) : "invalid";
+}
+
+const char *storeproof_harm_name(storeproof_harm harm) {
+    for (sp_harm inner = 0; inner < SP_HARMS; inner++)
+        if (public_harms[inner] == harm)
+            return sp_harm_name(inner);
+    return "none";
 }
 
 storeproof_checker *storeproof_checker_new(double timeout) {
@@ -27,7 +56,8 @@ storeproof_checker *storeproof_checker_new(double timeout) {
     if (!checker)
         abort();
     *checker = (storeproof_checker){sp_checker_new(),
-                                    {.timeout = timeout > 0 ? timeout : default_timeout}};
+                                    {.timeout = timeout > 0 ? timeout : default_timeout},
+                                    .fail_on = SP_UNTOLERATED_HARMS};
     return checker;
 }
 
@@ -35,6 +65,22 @@ void storeproof_checker_free(storeproof_checker *checker) {
     if (checker)
         sp_checker_free(checker->checker);
     free(checker);
+}
+
+bool storeproof_checker_tolerate(storeproof_checker *checker, const char *looseness) {
+    sp_loosenesses named = strcmp(looseness, "llvm") == 0 ? SP_LLVM_LOOSENESSES : 0;
+    for (sp_looseness each = 0; each < SP_LOOSENESSES; each++)
+        if (strcmp(looseness, sp_looseness_name(each)) == 0)
+            named = 1U << each;
+    checker->granted |= named;
+    return named;
+}
+
+void storeproof_checker_fail_on(storeproof_checker *checker, unsigned harms) {
+    checker->fail_on = 0;
+    for (sp_harm harm = 0; harm < SP_HARMS; harm++)
+        if (harms & public_harms[harm])
+            checker->fail_on |= 1U << harm;
 }
 
 static owned_result *new_result(storeproof_verdict verdict, const char *reason) {
@@ -61,11 +107,15 @@ void storeproof_result_free(storeproof_result *result) {
 
 storeproof_result *sp_public_result(sp_result *outcome, const sp_func *before,
                                     const sp_func *after) {
-    owned_result *owned = new_result((storeproof_verdict)outcome->verdict, outcome->reason);
+    owned_result *owned = new_result(sp_public_verdict(outcome->verdict), outcome->reason);
     storeproof_result *result = &owned->result;
     result->changed = outcome->changed;
     result->seconds = outcome->seconds;
+    result->otherwise = outcome->otherwise_proved;
     if (outcome->counterexample) {
+        result->harm = public_harms[outcome->counterexample->harm];
+        if (result->harm == STOREPROOF_HARM_TOLERATED)
+            result->looseness = sp_looseness_name(outcome->counterexample->looseness);
         json_t *json = sp_counterexample_json(outcome->counterexample);
         result->counterexample = take_text(owned, sp_counterexample_text(outcome->counterexample));
         result->counterexample_json = take_text(owned, json_dumps(json, JSON_COMPACT));
@@ -93,6 +143,16 @@ static const sp_func *find(storeproof_module *module, bool bodies_used, const ch
     return func;
 }
 
+// The module is the caller's, and the next check of it may grant others.
+static sp_result check_granting(storeproof_checker *checker, const sp_func *before,
+                                const sp_func *after, sp_loosenesses granted) {
+    sp_loosenesses own = after->module->loosenesses;
+    after->module->loosenesses = granted;
+    sp_result outcome = sp_check(checker->checker, before, after, &checker->options);
+    after->module->loosenesses = own;
+    return outcome;
+}
+
 storeproof_result *storeproof_check(storeproof_checker *checker, storeproof_module *before,
                                     storeproof_module *after, const char *function,
                                     storeproof_error *error) {
@@ -101,13 +161,14 @@ storeproof_result *storeproof_check(storeproof_checker *checker, storeproof_modu
     const sp_func *second = first ? find(after, false, function, &fault) : NULL;
     if (!second || !sp_comparable(first, second, &fault))
         return sp_give_error(error, &fault);
-    sp_result outcome = sp_check(checker->checker, first, second, &checker->options);
+    sp_loosenesses granted = checker->granted | second->module->loosenesses;
+    sp_result outcome = check_granting(checker, first, second, granted);
     // The optimizer may have used a callee's body, so a counterexample must do without such calls.
     if (outcome.verdict == SP_REFUTED && before->program && before->program->llvm) {
         sp_result_free(&outcome);
         first = find(before, true, function, &fault);
         second = find(after, true, function, &fault);
-        outcome = sp_check(checker->checker, first, second, &checker->options);
+        outcome = check_granting(checker, first, second, granted);
     }
     return sp_public_result(&outcome, first, second);
 }
@@ -133,7 +194,7 @@ storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof
     sp_func *after = sp_apply_pass(pass, before, &fault);
     if (!after)
         return sp_invalid_result(before, &fault);
-    sp_result outcome = sp_check(checker->checker, before, after, &checker->options);
+    sp_result outcome = check_granting(checker, before, after, checker->granted);
     storeproof_result *result = sp_public_result(&outcome, before, after);
     sp_func_free(after);
     return result;

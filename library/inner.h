@@ -14,6 +14,8 @@ struct storeproof_module {
 struct storeproof_checker {
     sp_checker *checker;
     sp_check_options options;
+    sp_loosenesses granted;
+    sp_harms fail_on;
 };
 
 // module.c. The first returns NULL, for `return sp_give_error(...)`.
@@ -23,7 +25,9 @@ storeproof_module *sp_module_from_stream(const char *name, FILE *in, storeproof_
 // pass.c: a clone that the pass has changed, which the caller frees; NULL where it is not valid.
 sp_func *sp_apply_pass(storeproof_pass pass, const sp_func *func, sp_error *error);
 
-// check.c. The first frees what `outcome` holds.
+// check.c
+storeproof_verdict sp_public_verdict(sp_verdict verdict);
+// Frees what `outcome` holds.
 storeproof_result *sp_public_result(sp_result *outcome, const sp_func *before,
                                     const sp_func *after);
 storeproof_result *sp_invalid_result(const sp_func *before, const sp_error *error);

@@ -111,16 +111,31 @@ typedef enum storeproof_verdict {
 // Such as "proved".
 const char *storeproof_verdict_name(storeproof_verdict verdict);
 
+// What `after` does on an input where `before` is defined, worst first. They can be joined by `|`.
+typedef enum storeproof_harm {
+    STOREPROOF_HARM_NONE = 0,      // it is not refuted
+    STOREPROOF_HARM_VALUE = 1,     // it gives other bytes, results or events, or ends otherwise
+    STOREPROOF_HARM_UNDEFINED = 2, // it has new undefined behaviour or poison
+    STOREPROOF_HARM_RACE = 4,      // it differs only when another thread runs
+    STOREPROOF_HARM_TOLERATED = 8, // it differs only by a known looseness
+} storeproof_harm;
+
+// Such as "value", or "none".
+const char *storeproof_harm_name(storeproof_harm harm);
+
 // Only the library makes one. It owns its texts, and outlives the modules and the checker.
 typedef struct storeproof_result {
     storeproof_verdict verdict;
     bool changed; // false where the two functions are identical
     double seconds;
     const char *reason; // one sentence; may be empty for a proof
-    // The rest is NULL unless it is refuted; but `before` is there for an invalid one too.
+    // These four are NULL unless it is refuted; but `before` is there for an invalid one too.
     const char *counterexample;      // lines for people
     const char *counterexample_json; // as in `storeproof check --json`
     const char *before, *after;      // whole `.ssa` files
+    storeproof_harm harm;            // the worst that was found
+    const char *looseness;           // such as "poison-spreads"; NULL unless the harm is tolerated
+    bool otherwise; // it is not proved, but it is once the known loosenesses are granted
 } storeproof_result;
 
 // NULL is ignored.
@@ -133,6 +148,11 @@ typedef struct storeproof_checker storeproof_checker;
 storeproof_checker *storeproof_checker_new(double timeout);
 // NULL is ignored.
 void storeproof_checker_free(storeproof_checker *checker);
+// A pass has no known loosenesses until it is granted them, each by its name or all of LLVM's by
+// "llvm". storeproof_check also grants LLVM's to LLVM's IR. False where the name is none of these.
+bool storeproof_checker_tolerate(storeproof_checker *checker, const char *looseness);
+// The harms that storeproof_fuzz takes for a fault; at first all but STOREPROOF_HARM_TOLERATED.
+void storeproof_checker_fail_on(storeproof_checker *checker, unsigned harms);
 
 // Whether `after`'s function of this name refines `before`'s. NULL where one of them lacks it, or
 // where their signatures differ.
@@ -160,7 +180,8 @@ typedef struct storeproof_fuzz_result {
     storeproof_result *finding;         // reduced; NULL where there is none. The caller frees it
 } storeproof_fuzz_result;
 
-// Gives random functions to the pass, up to a limit or to its first fault.
+// Gives random functions to the pass, up to a limit or to its first fault. A refutation that is no
+// fault counts as undecided, or as proved where it is tolerated and otherwise proved.
 storeproof_fuzz_result storeproof_fuzz(storeproof_checker *checker, storeproof_pass pass,
                                        const storeproof_fuzz_options *options);
 

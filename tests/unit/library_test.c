@@ -143,6 +143,79 @@ static void a_pass_that_is_not_run_is_not_proved(void **state) {
     storeproof_module_free(module);
 }
 
+// The released values and layouts, which compiled programs rely on.
+_Static_assert(STOREPROOF_PROVED == 0 && STOREPROOF_REFUTED == 1 && STOREPROOF_BOUNDED == 2 &&
+                   STOREPROOF_UNKNOWN == 3 && STOREPROOF_INVALID == 4,
+               "verdicts");
+_Static_assert(sizeof(void *) != 8 ||
+                   (sizeof(storeproof_fuzz_options) == 32 && sizeof(storeproof_fuzz_result) == 48 &&
+                    offsetof(storeproof_result, after) == 48),
+               "layouts");
+
+static void expect_harm(storeproof_result *result, const char *harm, const char *looseness) {
+    assert_non_null(result);
+    assert_string_equal(storeproof_harm_name(result->harm), harm);
+    assert_string_equal(result->looseness ? result->looseness : "", looseness);
+    assert_int_equal(result->otherwise, *looseness != 0);
+    storeproof_result_free(result);
+}
+
+static void results_have_their_harm(void **state) {
+    (void)state;
+    storeproof_checker *checker = storeproof_checker_new(0);
+    storeproof_module *module = parse(reload);
+    const storeproof_pass passes[] = {
+        {forward, &(uint64_t){0}}, {forward, &(uint64_t){1}}, {double_alignment, "store"}};
+    const char *const harms[] = {"none", "value", "undefined"};
+    for (size_t i = 0; i < 3; i++)
+        expect_harm(storeproof_check_pass(checker, passes[i], module, "f", NULL), harms[i], "");
+    storeproof_module_free(module);
+    storeproof_checker_free(checker);
+}
+
+static void a_looseness_is_tolerated_only_where_it_is_granted(void **state) {
+    (void)state;
+    static const char copy[] = "define void @f(ptr %p) {\n  %a = alloca i32\n"
+                               "  %v = load i32, ptr %a\n  store i32 %v, ptr %p\n  ret void\n}\n";
+    static const char idle[] = "define void @f(ptr %p) {\n  ret void\n}\n";
+    storeproof_module *before = storeproof_parse("a.ll", copy, strlen(copy), NULL);
+    if (!before)
+        skip(); // built without LLVM
+    storeproof_module *after = parse(idle);
+    storeproof_checker *checker = storeproof_checker_new(0);
+    storeproof_pass pass = {remove_first, "store"};
+    const char *looseness = "uninitialised-to-poison";
+    assert_false(storeproof_checker_tolerate(checker, "misspelt"));
+    assert_true(storeproof_checker_tolerate(checker, "nan-bits"));
+    expect_harm(storeproof_check_pass(checker, pass, before, "f", NULL), "undefined", "");
+    expect_harm(storeproof_check(checker, before, after, "f", NULL), "tolerated", looseness);
+    assert_true(storeproof_checker_tolerate(checker, "llvm"));
+    expect_harm(storeproof_check_pass(checker, pass, before, "f", NULL), "tolerated", looseness);
+    storeproof_module_free(before);
+    storeproof_module_free(after);
+    storeproof_checker_free(checker);
+}
+
+static void overalign_store(storeproof_function *function, void *context) {
+    (void)context;
+    if (find(function, "store"))
+        storeproof_set_alignment(find(function, "store"), 64);
+}
+
+static void fuzzing_stops_only_at_the_harms_that_fail(void **state) {
+    (void)state;
+    storeproof_checker *checker = storeproof_checker_new(0);
+    storeproof_fuzz_options options = {.seed = 3, .programs = 30};
+    storeproof_pass pass = {overalign_store, NULL};
+    expect_harm(storeproof_fuzz(checker, pass, &options).finding, "undefined", "");
+    storeproof_checker_fail_on(checker, STOREPROOF_HARM_VALUE | STOREPROOF_HARM_RACE);
+    storeproof_fuzz_result totals = storeproof_fuzz(checker, pass, &options);
+    assert_true(totals.programs == 30 && totals.changed && !totals.proved && !totals.finding);
+    pass = (storeproof_pass){remove_first, "store"};
+    expect_harm(storeproof_fuzz(checker, pass, &options).finding, "value", "");
+    storeproof_checker_free(checker);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edits_are_judged),
@@ -150,6 +223,9 @@ int main(void) {
         cmocka_unit_test(a_finding_is_small_and_fails_again),
         cmocka_unit_test(an_idle_pass_changes_nothing),
         cmocka_unit_test(a_pass_that_is_not_run_is_not_proved),
+        cmocka_unit_test(results_have_their_harm),
+        cmocka_unit_test(a_looseness_is_tolerated_only_where_it_is_granted),
+        cmocka_unit_test(fuzzing_stops_only_at_the_harms_that_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
