@@ -6,10 +6,12 @@
 #include "cli/fuzz/corpus.h"
 #include "cli/fuzz/engines.h"
 #include "cli/fuzz/folder.h"
+#include "cli/fuzz/outcome.h"
 #include "cli/fuzz/progress.h"
 #include "cli/go/target.h"
 #include "cli/machine/machine.h"
 #include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/trust.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
 enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
@@ -20,7 +22,7 @@ static const double sample_seconds = 0.025, default_solver_seconds = 1;
 static const sp_option own_options[] = {
     {"time", "SECONDS", "stop after this long", 0, 0},
     {"runs", "N", "stop after N more programs", 0, 0},
-    {"first", NULL, "stop at the first new finding", 0, 0},
+    {"first", NULL, "stop at the first new finding that fails the campaign", 0, 0},
     {"seed", "N", "the programs' seed (default: the folder's last, or a random one)", 0, 0},
     {"prove", "PERCENT", "give the solver this share of the changed programs", 0, 0},
     {"engine", "builtin|libfuzzer|afl", "the last two are for the core (default builtin)", 0, 0},
@@ -38,15 +40,9 @@ typedef struct session {
     sp_lab lab;
     sp_folder folder;
     sp_corpus corpus;
-    json_t *known;
+    sp_known known;
     const char *temporary; // the folder, where the user named none
 } session;
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal) {
-    interrupted = signal;
-}
 
 static bool read_limits(session *s, sp_error *error) {
     const sp_options *options = s->options;
@@ -63,6 +59,7 @@ static bool read_limits(session *s, sp_error *error) {
     campaign->job.prove_percent = fixed ? (double)percent : SP_PROVE_BY_TIME;
     campaign->stop_at_first = sp_option_text(options, "first");
     campaign->job.repeatable = campaign->runs;
+    campaign->job.fail_on = options->fail_on;
     campaign->jobs = options->jobs;
     campaign->memory = options->memory;
     return true;
@@ -113,11 +110,8 @@ static bool open_lab(session *s, sp_error *error) {
 }
 
 static bool read_inputs(session *s, sp_error *error) {
-    sp_texts known = sp_option_texts(&s->arena, s->options, "known");
     sp_texts corpora = sp_option_texts(&s->arena, s->options, "corpus");
-    bool read = true;
-    for (uint32_t i = 0; read && i < known.count; i++)
-        read = sp_index_findings(s->known, known.at[i], error);
+    bool read = sp_load_known(s->options, &s->known, error);
     for (uint32_t i = 0; read && i < corpora.count; i++)
         read = sp_corpus_load(&s->corpus, corpora.at[i], s->lab.whole.target,
                               &s->campaign.job.supply, error);
@@ -141,50 +135,34 @@ static bool open_engine(session *s, sp_error *error) {
     return campaign->engine != NULL;
 }
 
-static sp_exit status_of(const sp_standing *standing, const sp_counts *c) {
-    if (standing->findings)
-        return SP_EXIT_FOUND;
-    if (!c->changed && c->as_baseline + c->inherited) {
-        fputs("storeproof: no program told the target from its baseline\n", stderr);
-        return SP_EXIT_OK;
-    }
-    if (!c->changed) {
-        fputs("storeproof: nothing was checked, as the target changed nothing\n", stderr);
-        return SP_EXIT_UNDECIDED;
-    }
-    return c->proved + c->refuted + c->tested ? SP_EXIT_OK : SP_EXIT_UNDECIDED;
-}
-
 static sp_exit run_campaign(session *s) {
     static const char *const engines[] = {"builtin", "libfuzzer", "afl"};
+    sp_trust_target(&s->lab.settings.target);
+    s->campaign.interrupted = sp_catch_interrupts(s->options, 0);
     sp_fuzz_progress progress;
     s->campaign.listener =
         sp_fuzz_progress_begin(&progress, &s->campaign, engines[s->engine], s->options->json);
-    struct sigaction action = {.sa_handler = interrupt};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error like a full disk
     sp_standing standing;
     sp_reach *reach = SP_NEW(&s->arena, sp_reach);
     sp_error error;
     bool ran = sp_campaign_run(&s->campaign, &standing, reach, &error);
     sp_fuzz_progress_end(&progress, &standing, reach);
-    sp_counts total = sp_ledger_counts(s->folder.ledger);
     if (ran)
-        return status_of(&standing, &total);
+        return sp_conclude_campaign(&standing);
     sp_complain(&error);
     return sp_refuse(
         "the campaign has stopped; what it kept is whole, and the same command resumes it");
 }
 
 static sp_exit run(const sp_options *options) {
+    if (options->function)
+        return sp_refuse("--function does not apply to fuzz, which makes its own functions");
     if (sp_target_is_go(options))
         return sp_fuzz_go(options);
     if (sp_target_is_machine(options->target.text))
         return sp_fuzz_machine(options);
-    session s = {.options = options, .folder.lock = -1, .known = json_object()};
-    s.campaign = (sp_campaign){
-        .job.lab = &s.lab, .folder = &s.folder, .known = s.known, .interrupted = &interrupted};
+    session s = {.options = options, .folder.lock = -1};
+    s.campaign = (sp_campaign){.job.lab = &s.lab, .folder = &s.folder, .known = &s.known};
     sp_error error;
     bool ready = read_limits(&s, &error) && open_lab(&s, &error) && read_inputs(&s, &error) &&
                  open_folder(&s, &error) && open_engine(&s, &error);
@@ -195,7 +173,7 @@ static sp_exit run(const sp_options *options) {
     sp_folder_close(&s.folder);
     sp_lab_close(&s.lab);
     sp_corpus_free(&s.corpus);
-    json_decref(s.known);
+    sp_known_free(&s.known);
     sp_arena_free(&s.arena);
     return status;
 }
@@ -209,8 +187,8 @@ const sp_command sp_command_fuzz = {
         "and a share is proved. Each distinct fault is reduced and kept in DIR/findings.\n"
         "The same command resumes the campaign. Without --out, findings go to a new\n"
         "temporary folder.\n\n"
-        "Exit status: 0 no finding; 1 findings; 3 the target changed nothing, or nothing\n"
-        "was decided.\n",
+        "Exit status: 0 no finding, or only tolerated ones; 1 findings; 3 nothing was checked\n"
+        "or decided, or a failure could not be reduced.\n",
     .options = own_options,
     .common = SP_USES_ALL & ~SP_USES_FUNCTION,
     .run = run,

@@ -1,8 +1,7 @@
 // `storeproof merge`: joins campaigns, keeping the smallest finding of each cause.
 #include <inttypes.h>
 
-#include "cli/common/output.h"
-#include "fuzz/campaign/folder.h"
+#include "cli/fuzz/outcome.h"
 
 // Every source is read through before anything is written.
 static bool check_source(const char *path, sp_error *error) {
@@ -24,14 +23,17 @@ static bool check_source(const char *path, sp_error *error) {
 static void print_summary(const sp_folder *folder, size_t earlier, bool json) {
     sp_counts counts = sp_ledger_counts(folder->ledger);
     size_t findings = json_object_size(folder->findings);
+    sp_standing standing = {0};
+    sp_count_findings(&standing, folder->findings, &(sp_known){0}, SP_UNTOLERATED_HARMS);
     if (!json) {
+        sp_print_harms(&standing);
         printf("%" PRIu64 " programs, %" PRIu64 " changed, %zu finding%s (%zu new)\n",
                counts.programs, counts.changed, findings, findings == 1 ? "" : "s",
                findings - earlier);
         return;
     }
-    json_t *line =
-        json_pack("{si si}", "findings", (int)findings, "new", (int)(findings - earlier));
+    json_t *line = json_pack("{si}", "new", (int)(findings - earlier));
+    sp_findings_to_json(&standing, line);
     sp_counts_to_json(&counts, line);
     sp_print_json(stdout, line);
     json_decref(line);
@@ -65,7 +67,8 @@ const sp_command sp_command_merge = {
     .usage = "OUT DIR...",
     .details =
         "Adds the findings and counts of each campaign to OUT, which may be new. Of findings\n"
-        "with one cause the smallest stays. Merging a campaign twice counts nothing twice,\n"
+        "with one cause and harm the smallest stays. Merging a campaign twice counts nothing "
+        "twice,\n"
         "and the campaigns may still be running.\n",
     .common = SP_USES_JSON,
     .min_operands = 2,

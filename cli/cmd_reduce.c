@@ -14,6 +14,7 @@
 #include "cli/machine/machine.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/harm.h"
 
 enum { DEFAULT_SECONDS = 300 };
 
@@ -51,14 +52,18 @@ static bool open_job(job *j, sp_error *error) {
     sp_lab_settings settings = {options->target, NULL, options->check, sp_counterexample_json};
     j->reduction = (sp_reduction_job){.lab = &j->lab, .file = path, .function = options->function};
     if (sp_disk_is_folder(path)) {
-        if (!sp_finding_read(path, &j->finding, error))
+        if (!sp_finding_read(path, &j->finding, error) ||
+            !sp_finding_target(&j->arena, options, path, j->finding.facts, &settings.target, error))
             return false;
-        settings.target = sp_finding_target(&j->arena, options, j->finding.facts);
+        sp_finding_learn_harm(&j->finding);
         settings.target.isolated = false;
         j->reduction.file = sp_finding_path(&j->arena, path, j->finding.facts, SP_FILE_BEFORE);
-        if (!options->function)
-            j->reduction.function =
-                json_string_value(json_object_get(j->finding.facts, "function"));
+        const char *function = sp_finding_function(j->finding.facts);
+        if (!options->function || sp_text_equal(options->function, function)) {
+            j->reduction.function = function;
+            j->reduction.stored = j->finding.facts;
+        }
+        settings.check.equivalent |= json_is_true(json_object_get(j->finding.facts, "reversed"));
     }
     if (!settings.target.text || !*settings.target.text)
         return sp_fail(error, NULL, 0, "reduce needs --target");
@@ -90,6 +95,10 @@ static void print_json(job *j, const sp_reduction *result, const char *text, con
                                                    : NULL));
     else
         json_object_set_new(line, "verdict", json_string(sp_verdict_name(result->verdict)));
+    if (result->counterexample)
+        sp_finding_set_harm(line, result->counterexample);
+    else if (result->kind)
+        json_object_set_new(line, "harm", json_string(sp_harm_name(SP_HARM_VALUE)));
     sp_print_json(stdout, line);
     json_decref(line);
 }
@@ -117,8 +126,11 @@ static sp_exit report_no_fault(job *j, const sp_reduction *result) {
         print_json(j, result, NULL, NULL);
     if (result->verdict == SP_PROVED)
         return sp_refuse("nothing to reduce: the target's output is proved right");
-    sp_refuse("nothing to reduce: no fault was found (%s: %s)", sp_verdict_name(result->verdict),
-              result->summary);
+    if (result->other_fault)
+        sp_refuse("nothing to reduce: %s", result->summary);
+    else
+        sp_refuse("nothing to reduce: no fault was found (%s: %s)",
+                  sp_verdict_name(result->verdict), result->summary);
     return SP_EXIT_UNDECIDED;
 }
 
@@ -202,8 +214,9 @@ const sp_command sp_command_reduce = {
     .summary = "shrink a failing input, keeping its fault",
     .usage = "FILE --target T [-o OUT]\nFINDING [-o OUT]",
     .details =
-        "The result fails in the same way under one pass, and is still defined. A FINDING names\n"
-        "its own target, which is run, so reduce only findings that you trust.\n\n"
+        "The result does the same harm under one pass, and is still defined. Of a FILE's faults,\n"
+        "the worst is taken. A FINDING names its own target. A command, an opt or its arguments\n"
+        "come from there only if a run of your own recorded them; otherwise give them again.\n\n"
         "Exit status: 0 reduced; 2 bad input, or the target's output is right; 3 no fault was\n"
         "found, but the output is not proved.\n",
     .options = own_options,

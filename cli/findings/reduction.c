@@ -7,9 +7,11 @@
 
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
+#include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/family.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/reduce/listing.h"
 #include "fuzz/reduce/text.h"
-#include "verify/identity.h"
 
 enum { FIRST_RUNS = 2048, LEAST_RUNS = 96, RUNS_MARGIN = 4 };
 
@@ -20,7 +22,9 @@ typedef struct hunt {
     const sp_subject *subject;
     const char *function; // of a miscompilation
     sp_fault_kind kind;
-    sp_shown_as harm;
+    sp_harm harm;
+    sp_looseness looseness;
+    const char *lost_event;
     sp_cause complaint;
     sp_effort effort;
     sp_arena arena;
@@ -30,87 +34,79 @@ static const sp_module *module_of(const sp_trial *trial, sp_program *program) {
     return sp_program_module(program, trial->subject->target->whole.sees_callees);
 }
 
-// A trial pairs up only a file's first functions, so this puts any in the first one's place.
-static sp_fault judge_func(hunt *h, sp_trial *trial, const sp_func *func) {
-    if (trial->end != SP_TARGET_RAN)
-        return sp_judge(h->lab, trial, 0, &h->effort);
-    if (!func)
-        return (sp_fault){.verdict = SP_UNKNOWN};
-    if (trial->subject->pipeline) {
-        sp_trial alone;
-        sp_try(h->lab, trial->subject, &func, 1, NULL, &alone);
-        sp_fault fault = sp_judge(h->lab, &alone, 0, &h->effort);
-        sp_trial_free(&alone);
-        return fault;
-    }
-    const sp_func *after = sp_module_func(module_of(trial, trial->after), func->name);
-    sp_error error;
-    after = after && sp_comparable(func, after, &error) ? after : NULL;
-    trial->pairs[0] = (sp_pair){func, after, !after || !sp_identical(func, after), 0};
-    return sp_judge(h->lab, trial, 0, &h->effort);
-}
-
-static sp_fault judge_named(hunt *h, sp_trial *trial) {
-    const sp_module *module = trial->before ? module_of(trial, trial->before) : NULL;
-    if (!module || !h->function)
-        return judge_func(h, trial, module && module->funcs.count ? module->funcs.at[0] : NULL);
-    return judge_func(h, trial, sp_module_func(module, h->function));
-}
-
 static bool is_same_fault(const hunt *h, const sp_trial *trial, const sp_fault *fault) {
+    const sp_counterexample *found = fault->counterexample;
     if (fault->kind != h->kind)
         return false;
-    if (h->kind == SP_MISCOMPILE)
-        return sp_shown_as_of(fault->counterexample->kind) == h->harm;
-    return strcmp(sp_cause_of_message(trial->message).text, h->complaint.text) == 0;
+    if (!found)
+        return strcmp(sp_cause_of_message(trial->message).text, h->complaint.text) == 0;
+    return found->harm == h->harm &&
+           (h->harm != SP_HARM_TOLERATED || found->looseness == h->looseness) &&
+           sp_lost_event(fault->before, fault->after, found) == h->lost_event;
+}
+
+static void take_hint(hunt *h, const sp_fault *fault) {
+    if (!fault->counterexample)
+        return;
+    sp_input hint = sp_input_copy(&h->arena, &fault->counterexample->input);
+    h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
 }
 
 static bool text_fails(void *context, const char *text) {
     hunt *h = context;
     sp_trial trial;
-    sp_try_text(h->lab, h->subject, h->job->file, text, &trial);
-    sp_fault fault = h->kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN ? judge_named(h, &trial)
-                                                                            : (sp_fault){0};
+    sp_try_text(h->lab, h->subject, h->job->file, text, h->function, &trial);
+    sp_fault fault = h->kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN
+                         ? sp_judge(h->lab, &trial, 0, &h->effort)
+                         : (sp_fault){0};
     bool fails = is_same_fault(h, &trial, &fault);
-    if (fails && fault.counterexample) {
-        sp_input hint = sp_input_copy(&h->arena, &fault.counterexample->input);
-        h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
-    }
+    if (fails)
+        take_hint(h, &fault);
     sp_fault_free(&fault);
     sp_trial_free(&trial);
     return fails;
 }
 
-// Runs on every function come before the solver on any.
-static sp_fault find_fault(hunt *h, sp_trial *trial) {
-    const sp_module *module = module_of(trial, trial->before);
-    sp_fault worst = {.verdict = SP_PROVED};
-    for (int solver = 0; solver < 2; solver++)
-        for (uint32_t i = 0; i < module->funcs.count || (!i && trial->end != SP_TARGET_RAN); i++) {
-            const sp_func *func = module->funcs.count ? module->funcs.at[i] : NULL;
-            if (func && h->job->function && strcmp(func->name, h->job->function) != 0)
-                continue;
-            h->effort = (sp_effort){.runs = solver ? 0 : FIRST_RUNS, .solver = solver};
-            sp_fault fault = judge_func(h, trial, func);
-            if (fault.kind == SP_MISCOMPILE && func)
-                h->function = sp_strdup(&h->arena, func->name);
-            if (fault.kind)
-                return fault;
-            worst = solver && fault.verdict > worst.verdict ? fault : worst;
-        }
-    return worst;
+// A finding's own fault, and otherwise the worst of the file. The solver gets half of the time.
+static sp_fault find_fault(hunt *h, const sp_trial *trial) {
+    const json_t *stored = h->job->stored;
+    sp_input input;
+    sp_error ignored; // without the old input, runs and the solver still decide
+    const json_t *old = json_object_get(stored, "counterexample");
+    bool hinted = old && sp_input_from_json(&h->arena, old, "finding.json", &input, &ignored);
+    sp_effort effort = {.hint = hinted ? &input : NULL,
+                        .runs = FIRST_RUNS,
+                        .sought = old ? 1U << sp_finding_harm(stored) : 0};
+    uint32_t index;
+    sp_fault fault =
+        sp_judge_all(h->lab, trial, &effort, (sp_now() + h->job->deadline) / 2, &index);
+    if (fault.kind == SP_MISCOMPILE)
+        h->function = sp_strdup(&h->arena, trial->pairs[index].before->name);
+    return fault;
+}
+
+// Whether the target now has another fault than the one that the finding is about.
+static bool is_another_fault(const hunt *h, const sp_fault *fault) {
+    const json_t *stored = h->job->stored;
+    return stored && fault->kind &&
+           (strcmp(sp_json_member(stored, "kind"), sp_fault_name(fault->kind)) != 0 ||
+            sp_finding_harm(stored) != sp_fault_harm(fault));
 }
 
 static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
+    const sp_counterexample *found = fault->counterexample;
     h->kind = fault->kind;
+    h->harm = sp_fault_harm(fault);
     h->complaint = sp_cause_of_message(trial->message);
-    h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs, .solver = !fault->runs};
+    h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs,
+                            .sought = 1U << h->harm,
+                            .solver = !fault->runs};
     h->lab->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
-    if (fault->counterexample) {
-        h->harm = sp_shown_as_of(fault->counterexample->kind);
-        sp_input hint = sp_input_copy(&h->arena, &fault->counterexample->input);
-        h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
+    if (found) {
+        h->looseness = found->looseness;
+        h->lost_event = sp_lost_event(fault->before, fault->after, found);
     }
+    take_hint(h, fault);
 }
 
 static const sp_subject *subject_named(const sp_lab *lab, const char *text) {
@@ -128,10 +124,15 @@ static char *reduce_func(hunt *h, const sp_func *func) {
     sp_finding finding = {0};
     char *text = NULL;
     fault.runs = h->effort.solver ? fault.runs : h->effort.runs / RUNS_MARGIN;
+    sp_triage_plan plan = {h->job->deadline, .keeps_harm = true};
     if (is_same_fault(h, &trial, &fault) &&
-        sp_triage(h->lab, func, &fault, h->job->deadline, &finding) == SP_TRIAGE_FOUND) {
+        sp_triage(h->lab, func, &fault, &plan, &finding) == SP_TRIAGE_FOUND) {
         h->subject = subject_named(h->lab, sp_json_member(finding.facts, "reduced_target"));
         h->function = NULL;
+        sp_input *hint = SP_NEW(&h->arena, sp_input);
+        const json_t *found = json_object_get(finding.facts, "counterexample");
+        bool hinted = found && sp_input_from_json(&h->arena, found, NULL, hint, &(sp_error){0});
+        h->effort.hint = hinted ? hint : NULL;
         text = strdup(finding.texts[SP_FILE_BEFORE]);
     }
     sp_finding_free(&finding);
@@ -157,7 +158,7 @@ static const char *narrow_text(hunt *h, const char *original) {
         if (text_fails(h, text))
             return text;
         sp_trial trial;
-        sp_try_text(h->lab, h->subject, h->job->file, text, &trial);
+        sp_try_text(h->lab, h->subject, h->job->file, text, NULL, &trial);
         text = trial.end == SP_TARGET_RAN ? sp_strdup(&h->arena, sp_trial_output(&trial)) : NULL;
         sp_trial_free(&trial);
     }
@@ -193,12 +194,13 @@ static uint32_t count_instructions(const sp_trial *trial, const char *text) {
 // From the reduced text itself, so that the lines are its own.
 static void describe(hunt *h, sp_reduction *reduction) {
     sp_trial trial;
-    sp_try_text(h->lab, h->subject, h->job->reduced_file, reduction->text, &trial);
-    h->effort = (sp_effort){.hint = h->function ? h->effort.hint : NULL,
+    sp_try_text(h->lab, h->subject, h->job->reduced_file, reduction->text, h->function, &trial);
+    h->effort = (sp_effort){.hint = h->effort.hint,
                             .runs = FIRST_RUNS,
+                            .sought = h->effort.sought,
                             .solver = true,
                             .polish = true};
-    sp_fault fault = judge_named(h, &trial);
+    sp_fault fault = sp_judge(h->lab, &trial, 0, &h->effort);
     reduction->subject = h->subject;
     reduction->instructions = count_instructions(&trial, reduction->text);
     reduction->counterexample = fault.counterexample;
@@ -218,6 +220,14 @@ static void reduce_trial(hunt *h, sp_trial *trial, sp_reduction *reduction) {
     reduction->verdict = fault.verdict;
     reduction->instructions_before = count_instructions(trial, h->job->text);
     (void)snprintf(reduction->summary, sizeof reduction->summary, "%s", fault.reason);
+    if (is_another_fault(h, &fault)) {
+        reduction->kind = SP_NO_FAULT;
+        reduction->other_fault = true;
+        (void)snprintf(reduction->summary, sizeof reduction->summary,
+                       "the finding's own fault no longer shows. There is another (%s, %s): to "
+                       "reduce that, name the file and --target",
+                       sp_fault_name(fault.kind), sp_harm_name(sp_fault_harm(&fault)));
+    }
     settle(h, trial, &fault);
     sp_fault_free(&fault);
     if (!reduction->kind)
@@ -235,12 +245,10 @@ bool sp_reduce_file(const sp_reduction_job *job, sp_reduction *reduction, sp_err
     sp_trial trial;
     bool guarded = h.lab->guarded;
     h.lab->guarded = true;
-    sp_try_text(h.lab, h.subject, job->file, job->text, &trial);
+    sp_try_text(h.lab, h.subject, job->file, job->text, job->function, &trial);
     h.lab->guarded = guarded;
     bool runs =
         trial.end != SP_TARGET_REJECTED || sp_fail(error, job->file, 0, "%s", trial.message);
-    if (runs && job->function && !sp_module_func(module_of(&trial, trial.before), job->function))
-        runs = sp_fail(error, job->file, 0, "it has no function @%s", job->function);
     if (runs)
         reduce_trial(&h, &trial, reduction);
     sp_trial_free(&trial);

@@ -9,6 +9,7 @@ typedef struct sp_reduction_job {
     const char *file, *reduced_file; // names for messages
     const char *text;                // in the target's language
     const char *function;            // may be NULL
+    const json_t *stored;            // the facts of the finding that it is; may be NULL
     double deadline;
 } sp_reduction_job;
 
@@ -21,7 +22,8 @@ typedef struct sp_reduction {
     char summary[SP_MESSAGE_SIZE]; // of the fault, or of why there is no verdict
     sp_counterexample *counterexample;
     uint32_t instructions_before, instructions;
-    bool finished; // ahead of the deadline
+    bool other_fault; // shows in the place of the finding's own, and was left alone
+    bool finished;    // ahead of the deadline
 } sp_reduction;
 
 // Fails where the target refuses the file, or it lacks the function.

@@ -8,19 +8,23 @@
 
 typedef enum sp_state { SP_FIXED, SP_STILL_FAILING, SP_UNDECIDED, SP_STATES } sp_state;
 
-// What the target makes of a finding's input now.
+// What the target makes of a finding's input now. Its members are borrowed.
 typedef struct sp_rechecked {
-    sp_state state;
     sp_verdict verdict;
-    const char *kind; // of the fault; NULL where there is none
+    bool ran;              // the target did
+    bool otherwise_proved; // once the known loosenesses are granted
+    const json_t *fault;   // its "kind", "harm", "looseness" and "counterexample"; or NULL
     const char *reason;
-    json_t *counterexample; // may be NULL, and is borrowed
 } sp_rechecked;
 
+typedef struct sp_rechecks {
+    uint32_t states[SP_STATES];
+    uint32_t failing; // of those that still fail, the ones that --fail-on counts
+} sp_rechecks;
+
 const char *sp_state_name(sp_state state);
-// For a target that is fixed only once its output is proved. `fault` is its facts, or NULL.
-sp_rechecked sp_rechecked_of(const json_t *fault, sp_verdict verdict, const char *reason);
-// `facts` are the stored finding's.
-void sp_print_rechecked(const sp_options *options, const json_t *facts, const sp_rechecked *now);
+// Prints the finding's line, counts it, and returns its state. `facts` are the stored finding's.
+sp_state sp_report_rechecked(const sp_options *options, const json_t *facts,
+                             const sp_rechecked *now, sp_rechecks *counts);
 
 #endif

@@ -1,14 +1,18 @@
 #include "cli/findings/target.h"
 
-#include "fuzz/campaign/disk.h"
+#include <string.h>
 
-sp_target_spec sp_finding_target(sp_arena *arena, const sp_options *options, const json_t *facts) {
-    sp_target_spec spec = options->target;
+#include "fuzz/campaign/disk.h"
+#include "fuzz/campaign/trust.h"
+#include "fuzz/target/shell.h"
+
+static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json_t *facts) {
+    bool is_whole = spec.text && !spec.opt && !spec.opt_arg_count;
     spec.isolated = true;
     if (!spec.text)
         spec.text = sp_json_member(
             facts, json_object_get(facts, "reduced_target") ? "reduced_target" : "target");
-    if (options->target.text && !spec.opt && !spec.opt_arg_count)
+    if (is_whole)
         return spec;
     if (!spec.opt)
         spec.opt = json_string_value(json_object_get(facts, "opt"));
@@ -21,4 +25,38 @@ sp_target_spec sp_finding_target(sp_arena *arena, const sp_options *options, con
     spec.opt_args = args.at;
     spec.opt_arg_count = args.count;
     return spec;
+}
+
+// The options that would give again what is not trusted; "" where all is.
+static const char *untrusted_options(sp_arena *arena, const sp_target_spec *given,
+                                     const sp_target_spec *spec) {
+    const char *words = "";
+    if (!given->text && sp_is_command(spec->text) &&
+        !sp_is_trusted(SP_RUNNABLE_COMMAND, &spec->text, 1))
+        words = sp_format(arena, " --target %s", sp_shell_word(arena, spec->text));
+    if (!given->opt && spec->opt && !sp_is_trusted(SP_RUNNABLE_OPT, &spec->opt, 1))
+        words = sp_format(arena, "%s --opt %s", words, sp_shell_word(arena, spec->opt));
+    if (given->opt_arg_count || !spec->opt_arg_count ||
+        sp_is_trusted(SP_RUNNABLE_ARGUMENTS, spec->opt_args, spec->opt_arg_count))
+        return words;
+    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
+        words = sp_format(arena, "%s --opt-arg %s", words, sp_shell_word(arena, spec->opt_args[i]));
+    return words;
+}
+
+bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *folder,
+                       const json_t *facts, sp_target_spec *spec, sp_error *error) {
+    *spec = completed(arena, options->target, facts);
+    if (!*spec->text)
+        return sp_fail(error, folder, 0, "it names no target: give one with --target");
+    const char *words = untrusted_options(arena, &options->target, spec);
+    return !*words || sp_fail(error, folder, 0,
+                              "it names a command that no run of yours has recorded, so that was "
+                              "not run. If you trust it, add:%s",
+                              words);
+}
+
+const char *sp_finding_function(const json_t *facts) {
+    const char *name = sp_json_member(facts, "function");
+    return *name && strcmp(name, "*") != 0 ? name : NULL;
 }

@@ -7,7 +7,11 @@
 #include "cli/common/options.h"
 
 // What the command line leaves out comes from the finding's facts, which must outlive the result.
-// Its text is "" where neither names a target.
-sp_target_spec sp_finding_target(sp_arena *arena, const sp_options *options, const json_t *facts);
+// Fails where neither names a target, or where a command, an opt or its arguments would come from
+// the finding alone and no run of this user's has recorded them.
+bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *folder,
+                       const json_t *facts, sp_target_spec *spec, sp_error *error);
+// The function that the finding is about, or NULL where that is its whole file.
+const char *sp_finding_function(const json_t *facts);
 
 #endif

@@ -16,6 +16,8 @@ typedef struct loader {
     const sp_target *target;
     sp_supply *supply;
     uint32_t skipped;
+    uint32_t left_out; // functions of the files that are used
+    sp_error why_left_out;
 } loader;
 
 static void skip(loader *l, const char *path, const char *why) {
@@ -43,6 +45,7 @@ static void load_file(loader *l, const char *path) {
     // Only our own IR is kept: LLVM's takes far more room.
     sp_module *module = sp_program_module(program, false);
     program->modules[0] = NULL;
+    module->loosenesses = 0; // LLVM's come back if the target is given it as `.ll`
     sp_program_free(program);
     sp_arena *arena = &l->corpus->arena;
     SP_PUSH(arena, l->corpus->modules, module);
@@ -50,6 +53,10 @@ static void load_file(loader *l, const char *path) {
     for (uint32_t i = 0; i < module->funcs.count; i++)
         if (can_serve(l->target, module->funcs.at[i], &error))
             SP_PUSH(arena, file, module->funcs.at[i]);
+    if (file.count && file.count < module->funcs.count) {
+        l->left_out += module->funcs.count - file.count;
+        l->why_left_out = error;
+    }
     if (file.count)
         SP_PUSH(arena, l->supply->corpus, file);
     else
@@ -78,7 +85,7 @@ static bool load_folder(loader *l, const char *folder, sp_error *error) {
 
 bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_target *target, sp_supply *supply,
                     sp_error *error) {
-    loader l = {corpus, target, supply, 0};
+    loader l = {.corpus = corpus, .target = target, .supply = supply};
     uint32_t earlier = supply->corpus.count;
     if (sp_disk_exists(path) && !sp_disk_is_folder(path))
         load_file(&l, path);
@@ -87,6 +94,9 @@ bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_target *target
     if (l.skipped > MAX_SKIP_WARNINGS)
         fprintf(stderr, "storeproof: warning: %u more files are not used as seeds\n",
                 l.skipped - MAX_SKIP_WARNINGS);
+    if (l.left_out)
+        sp_warn("%u more function%s not used as seeds (the last: %s)", l.left_out,
+                l.left_out == 1 ? " is" : "s are", l.why_left_out.cause);
     return supply->corpus.count > earlier ||
            sp_fail(error, path, 0, "no .ssa, .ll or .bc file here has a function for this target");
 }

@@ -3,15 +3,15 @@
 #ifndef SP_CLI_FUZZ_OWN_CAMPAIGN_H
 #define SP_CLI_FUZZ_OWN_CAMPAIGN_H
 
-#include "cli/common/output.h"
-#include "fuzz/campaign/folder.h"
+#include "cli/fuzz/outcome.h"
 
 typedef struct sp_own_campaign {
     const sp_options *options;
     sp_arena arena;
     sp_folder folder;
     const char *temporary; // the folder, where the user named none
-    json_t *known;         // facts by name
+    sp_known known;
+    const volatile sig_atomic_t *interrupted;
     sp_sitting sitting;
     uint64_t end; // the index past the last program
     double began, seconds, next_line;
@@ -24,14 +24,12 @@ bool sp_plan_own_campaign(sp_own_campaign *campaign, const sp_options *options, 
 // Opens or resumes the campaign of the options' target, and starts its time.
 bool sp_open_own_campaign(sp_own_campaign *campaign, const char *version);
 void sp_close_own_campaign(sp_own_campaign *campaign);
-bool sp_own_campaign_is_interrupted(void);
 // By an interrupt, a failure or the time.
 bool sp_own_campaign_is_over(const sp_own_campaign *campaign);
 // Writes the ledger, unless the campaign has failed.
 void sp_save_own_campaign(sp_own_campaign *campaign);
 // Takes a sample for `report`, and prints a line, ever less often.
 void sp_show_own_progress(sp_own_campaign *campaign);
-void sp_print_own_finding(FILE *out, sp_own_campaign *campaign, const json_t *facts);
 // Prints the findings and the totals, and the error of a campaign that has failed.
 sp_exit sp_summarise_own_campaign(sp_own_campaign *campaign);
 

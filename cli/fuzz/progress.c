@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/common/output.h"
+#include "cli/fuzz/outcome.h"
 
 enum { WIDTH = 100, LINE_SIZE = 256 };
 static const double LOG_SECONDS = 2, LONGEST_LOG_SECONDS = 60;
@@ -45,20 +45,11 @@ static void show_progress(void *context, const sp_standing *standing) {
     progress->line_drawn = fprintf(stderr, "\r%-*.*s", covered, width, line) - 1;
 }
 
-static void print_finding(FILE *out, const sp_folder *folder, const json_t *facts) {
-    sp_arena arena = {0};
-    sp_print_coloured(out, sp_json_member(facts, "kind"), 0);
-    sp_print_plain(out, sp_format(&arena, " in %s: %s\n    %s/findings/%s\n",
-                                  sp_json_member(facts, "pass"), sp_json_member(facts, "cause"),
-                                  folder->path, sp_json_member(facts, "name")));
-    sp_arena_free(&arena);
-}
-
 static void show_finding(void *context, const json_t *facts) {
     sp_fuzz_progress *progress = context;
     clear_line(progress);
     fputs("found a new ", stderr);
-    print_finding(stderr, progress->campaign->folder, facts);
+    sp_print_finding(stderr, progress->campaign->folder, facts);
 }
 
 static void show_warning(void *context, const char *message) {
@@ -110,10 +101,10 @@ static json_t *reach_json(const sp_reach *reach) {
 static void print_json(const sp_fuzz_progress *progress, const sp_standing *standing,
                        const sp_counts *total, json_t *reach) {
     const sp_campaign *campaign = progress->campaign;
-    json_t *line =
-        json_pack("{so ss sI si si}", "target", sp_json_text(campaign->job.lab->whole.text),
-                  "engine", progress->engine, "seed", (json_int_t)campaign->job.supply.seed,
-                  "findings", (int)standing->findings, "known", (int)standing->known);
+    json_t *line = json_pack("{so ss sI si}", "target", sp_json_text(campaign->job.lab->whole.text),
+                             "engine", progress->engine, "seed",
+                             (json_int_t)campaign->job.supply.seed, "known", (int)standing->known);
+    sp_findings_to_json(standing, line);
     sp_counts_to_json(total, line);
     json_t *sitting = json_object();
     sp_counts_to_json(&standing->counts, sitting);
@@ -182,6 +173,10 @@ static void print_counts(const sp_campaign *campaign, const sp_counts *c) {
     print_count(c->bounded, "bounded: no difference in a loop's first iterations, and no proof");
     print_count(c->unknown, "unknown: out of time, or not modelled");
     print_count(c->refuted, "refuted");
+    sp_counts split = *c;
+    for (sp_harm harm = 0; harm < SP_HARMS; harm++)
+        if (*sp_counts_of_harm(&split, harm))
+            printf("%16" PRIu64 " %s\n", *sp_counts_of_harm(&split, harm), sp_harm_name(harm));
     print_count(c->crashes, "programs crashed the target");
     print_count(c->hangs, "programs hung the target");
     print_count(c->invalid, "programs came back as invalid IR");
@@ -197,12 +192,8 @@ static void print_text(const sp_campaign *campaign, const sp_standing *standing,
     if (!campaign->engine)
         print_speed(&standing->counts);
     print_counts(campaign, c);
-    const char *name;
-    const json_t *facts;
-    json_object_foreach(campaign->folder->findings, name, facts) {
-        if (!json_object_get(campaign->known, name))
-            print_finding(stdout, campaign->folder, facts);
-    }
+    sp_print_findings(campaign->folder, campaign->known);
+    sp_print_harms(standing);
     printf("%" PRIu64 " programs, %" PRIu64 " changed, %u finding%s", c->programs, c->changed,
            standing->findings, standing->findings == 1 ? "" : "s");
     if (standing->known)

@@ -8,6 +8,8 @@
 #include "cli/go/target.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/trust.h"
 #include "fuzz/go/batch.h"
 #include "fuzz/go/generate.h"
 #include "fuzz/go/program.h"
@@ -40,8 +42,7 @@ static void run_batch(void *context, sp_task *task) {
     session *s = context;
     uint64_t first = s->round_first + (uint64_t)task->index * SP_GO_BATCH;
     json_int_t size = batch_size(s, first);
-    sp_task_risk(task, json_pack("{sI sI}", "programs", size, "rejected", size),
-                 sp_now() + (double)TASK_SECONDS, 0);
+    sp_task_limit(task, json_pack("{sI sI}", "programs", size, "rejected", size), TASK_SECONDS, 0);
     sp_counts counts = {0};
     json_t *suspects = json_array(), *record = json_pack("{so}", "suspects", suspects);
     sp_tally tally = {0};
@@ -61,8 +62,8 @@ static void consider(session *s, json_t *facts) {
     sp_finding_christen(facts);
     const char *name = sp_json_member(facts, "name");
     json_int_t tries = json_integer_value(json_object_get(s->tries, name));
-    if (json_object_get(s->campaign.known, name) ||
-        is_settled(json_object_get(s->campaign.folder.findings, name)) ||
+    if (sp_known_name(&s->campaign.known, facts) ||
+        is_settled(sp_finding_among(facts, s->campaign.folder.findings)) ||
         json_object_get(s->chosen, name) || tries >= TRIES_A_CAUSE) {
         s->campaign.sitting.counts.unreduced++;
         return;
@@ -91,7 +92,7 @@ static void run_reduction(void *context, sp_task *task) {
         at = json_object_iter_next(s->chosen, at);
     const json_t *like = json_object_iter_value(at);
     json_int_t index = json_integer_value(json_object_get(like, "program"));
-    sp_task_risk(task, json_object(), sp_now() + (double)TASK_SECONDS, 0);
+    sp_task_limit(task, json_object(), TASK_SECONDS, 0);
     uint64_t began = sp_cpu_microseconds();
     sp_finding finding = {0};
     json_t *record = json_object();
@@ -119,20 +120,26 @@ static bool take_reduction(void *context, json_t *record) {
                            (char *)sp_json_member(record, "before")}};
     c->sitting.counts.reduce_microseconds +=
         (uint64_t)json_integer_value(json_object_get(record, "microseconds"));
-    c->sitting.counts.unrepeatable += !finding.facts;
+    if (!finding.facts) {
+        c->sitting.counts.unrepeatable++;
+        c->sitting.counts.unsettled++;
+        return true;
+    }
+    sp_finding_adopt_name(finding.facts, c->folder.findings);
     const char *name = sp_json_member(finding.facts, "name");
     const json_t *old = json_object_get(c->folder.findings, name);
     bool is_new = !old, shows = is_settled(finding.facts);
-    if (!finding.facts || json_object_get(c->known, name) || (is_settled(old) && !shows))
+    if (sp_known_name(&c->known, finding.facts) || (is_settled(old) && !shows))
         return true;
     if (old && shows && !is_settled(old)) // it takes the other's place, even if it is longer
         json_object_del(c->folder.findings, name);
+    sp_trust(SP_RUNNABLE_SOURCE, (const char *[]){finding.texts[SP_FILE_BEFORE]}, 1);
     c->failed = !sp_folder_keep(&c->folder, &finding, &c->error);
     if (is_new && !c->failed) {
-        s->found = true;
+        s->found |= sp_finding_fails(finding.facts, s->options->fail_on);
         sp_history_found(c->sitting.history, name, sp_now() - c->began);
         fprintf(stderr, "after %" PRIu64 " programs, found a new ", c->sitting.counts.programs);
-        sp_print_own_finding(stderr, c, finding.facts);
+        sp_print_finding(stderr, &c->folder, finding.facts);
     }
     return !c->failed;
 }
@@ -150,23 +157,23 @@ static void run_round(session *s) {
              most = jobs * BATCHES_A_JOB;
     s->round_first = c->sitting.next;
     json_object_clear(s->chosen);
-    sp_work checks = {(uint32_t)(batches < most ? batches : most),
-                      jobs,
-                      s->options->memory,
-                      s,
-                      run_batch,
-                      explain_loss,
-                      take_batch};
+    sp_work checks = {.count = (uint32_t)(batches < most ? batches : most),
+                      .jobs = jobs,
+                      .memory = s->options->memory,
+                      .context = s,
+                      .run = run_batch,
+                      .explain = explain_loss,
+                      .deliver = take_batch};
     c->failed = !sp_work_run(&checks, &c->error);
-    if (!c->failed && json_object_size(s->chosen) && sp_own_campaign_is_interrupted())
+    if (!c->failed && json_object_size(s->chosen) && *c->interrupted)
         fputs("storeproof: reducing the faults found so far; Ctrl-C again ends that too\n", stderr);
-    sp_work reductions = {(uint32_t)json_object_size(s->chosen),
-                          jobs,
-                          s->options->memory,
-                          s,
-                          run_reduction,
-                          explain_loss,
-                          take_reduction};
+    sp_work reductions = {.count = (uint32_t)json_object_size(s->chosen),
+                          .jobs = jobs,
+                          .memory = s->options->memory,
+                          .context = s,
+                          .run = run_reduction,
+                          .explain = explain_loss,
+                          .deliver = take_reduction};
     if (c->failed || (reductions.count && !sp_work_run(&reductions, &c->error)))
         c->failed = true;
     // Only now, so that what a kill takes away is found again.

@@ -6,6 +6,8 @@
 #include "cli/go/checks.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/trust.h"
 #include "fuzz/go/generate.h"
 #include "fuzz/go/program.h"
 
@@ -149,12 +151,19 @@ static sp_exit print_reduced(const sp_options *options, sp_finding *finding) {
     return SP_EXIT_OK;
 }
 
-static sp_exit reduce_source(const sp_options *options, sp_go_lab *lab, const char *source,
+// `stored` has no facts where it is only a file's text.
+static sp_exit reduce_source(const sp_options *options, sp_go_lab *lab, const sp_finding *stored,
                              double seconds) {
     sp_arena arena = {0};
     sp_error error;
     sp_finding finding = {0};
-    sp_go_judgement first = sp_go_judge_file(&arena, lab, source, NULL, options->function);
+    const char *source = stored->texts[SP_FILE_BEFORE];
+    lab->never_runs = stored->facts && !sp_is_trusted(SP_RUNNABLE_SOURCE, &source, 1);
+    json_t *like = json_pack("{sO*}", "harm", json_object_get(stored->facts, "harm"));
+    sp_go_judgement first = options->function
+                                ? sp_go_judge_file(&arena, lab, source, like, options->function)
+                                : sp_go_judge_stored(&arena, lab, stored, like);
+    json_decref(like);
     sp_exit status = first.verdict == SP_PROVED ? SP_EXIT_USAGE : SP_EXIT_UNDECIDED;
     if (first.errors && !refused(&error, options->operands.at[0], first.errors))
         status = sp_complain(&error);
@@ -176,24 +185,26 @@ sp_exit sp_reduce_go(const sp_options *options) {
     const char *path = options->operands.at[0], *emit = sp_option_text(options, "emit");
     if (emit && strcmp(emit, "input") != 0)
         return sp_refuse("target go has only --emit input");
-    sp_arena arena = {0};
     sp_error error;
     sp_go_lab lab = {0};
     double seconds = REDUCE_SECONDS;
-    char *source = sp_load_text(
-        sp_disk_is_folder(path) ? sp_format(&arena, "%s/before.go", path) : path, &error);
+    sp_finding stored = {0};
+    if (!sp_disk_is_folder(path))
+        stored.texts[SP_FILE_BEFORE] = sp_load_text(path, &error);
+    else if (sp_finding_read(path, &stored, &error))
+        sp_finding_learn_harm(&stored);
+    const char *source = stored.texts[SP_FILE_BEFORE];
     bool ready = source && sp_option_seconds(options, "time", &seconds, &error) &&
                  sp_open_go_lab(options, &lab, &error) &&
                  sp_go_bench_provide_for(&lab.bench, source, &error);
-    sp_exit status = ready ? reduce_source(options, &lab, source, seconds) : sp_complain(&error);
+    sp_exit status = ready ? reduce_source(options, &lab, &stored, seconds) : sp_complain(&error);
     sp_go_lab_close(&lab);
-    free(source);
-    sp_arena_free(&arena);
+    sp_finding_free(&stored);
     return status;
 }
 
 bool sp_recheck_go(const sp_options *options, const char *folder, const sp_finding *finding,
-                   bool in_full, sp_state *state, sp_error *error) {
+                   bool in_full, sp_rechecks *counts, sp_error *error) {
     const char *source = finding->texts[SP_FILE_BEFORE];
     if (options->target.text && !sp_target_is_go(options))
         return sp_fail(error, folder, 0, "it is in Go, which only target `go` reads");
@@ -205,17 +216,16 @@ bool sp_recheck_go(const sp_options *options, const char *folder, const sp_findi
         ran = sp_fail(error, folder, 0, "it was found for another machine: set GOARCH=%s", arch);
     ran = ran && sp_go_bench_provide_for(&lab.bench, source, error);
     if (ran) {
-        sp_go_judgement now = sp_go_judge_file(&arena, &lab, source, NULL, NULL);
+        sp_go_judgement now = sp_go_judge_stored(&arena, &lab, finding, NULL);
         ran = !now.errors ||
               refused(error, sp_finding_path(&arena, folder, finding->facts, SP_FILE_BEFORE),
                       now.errors);
-        sp_rechecked line =
-            sp_rechecked_of(now.facts, now.verdict, sp_json_member(now.facts, "summary"));
+        sp_rechecked line = {now.verdict, true, false, now.facts,
+                             sp_json_member(now.facts, "summary")};
         if (ran)
-            sp_print_rechecked(options, finding->facts, &line);
+            sp_report_rechecked(options, finding->facts, &line, counts);
         if (ran && in_full && now.facts)
             sp_print_go_fault(stdout, now.facts);
-        *state = line.state;
         json_decref(now.facts);
     }
     sp_go_lab_close(&lab);

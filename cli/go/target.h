@@ -20,6 +20,6 @@ sp_exit sp_reduce_go(const sp_options *options);
 sp_exit sp_fuzz_go(const sp_options *options);
 // Prints its line. It is still failing while the compiler has any fault on the program.
 bool sp_recheck_go(const sp_options *options, const char *folder, const sp_finding *finding,
-                   bool in_full, sp_state *state, sp_error *error);
+                   bool in_full, sp_rechecks *counts, sp_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cli/fuzz/own_campaign.h"
 #include "cli/machine/machine.h"
 #include "core/base/clock.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/target/version.h"
 
 enum { BATCHES_A_ROUND = 128, REDUCE_SECONDS = 30, SPARE_SECONDS = 60 };
@@ -29,9 +30,8 @@ static bool is_over(const session *s) {
 }
 
 static bool is_new(const session *s, const json_t *facts) {
-    const char *name = sp_json_member(facts, "name");
-    return !json_object_get(s->campaign.known, name) && !json_object_get(s->met, name) &&
-           !json_object_get(s->campaign.folder.findings, name);
+    return !sp_known_name(&s->campaign.known, facts) && !sp_finding_among(facts, s->met) &&
+           !sp_finding_among(facts, s->campaign.folder.findings);
 }
 
 static json_t *finding_json(const session *s, const sp_finding *finding, uint64_t index) {
@@ -57,6 +57,8 @@ static void count_outcome(const session *s, const sp_mach_outcome *outcome, sp_c
     if (outcome->steps && !invalid && !outcome->refused) {
         counts->changed++;
         ++*verdicts[outcome->verdict];
+        *sp_counts_of_harm(counts, sp_finding_harm(outcome->finding.facts)) +=
+            outcome->verdict == SP_REFUTED;
     }
 }
 
@@ -70,7 +72,8 @@ static void try_program(session *s, sp_any_func func, uint64_t index, sp_counts 
         s->lab.only_tests = false;
         sp_reduce_mach_fault(&s->lab, func, sp_now() + (double)REDUCE_SECONDS, &outcome);
         counts->reduce_microseconds += sp_cpu_microseconds() - began;
-        json_object_set_new(s->met, sp_json_member(outcome.finding.facts, "name"), json_true());
+        json_object_set(s->met, sp_json_member(outcome.finding.facts, "name"),
+                        outcome.finding.facts);
         json_array_append_new(findings, finding_json(s, &outcome.finding, index));
     } else if (outcome.finding.facts) {
         counts->unreduced++;
@@ -85,13 +88,13 @@ static void risk_passes(session *s, const sp_task *task, sp_any_func func, uint6
                                     "language", func.ssa ? "ssa" : "mach", "instructions",
                                     (json_int_t)sp_any_size(func), "reduced", false),
                           {[SP_FILE_BEFORE] = sp_any_text(func, NULL)}};
-    sp_task_risk(
+    sp_task_limit(
         task, json_pack("{si s[o]}", "programs", 1, "findings", finding_json(s, &finding, index)),
-        sp_now() + s->options->target.timeout, resume);
+        s->options->target.timeout, resume);
     sp_finding_free(&finding);
     sp_run_stages_unchecked(s->lab.pipeline, func);
-    sp_task_risk(task, json_pack("{si si si}", "programs", 1, "changed", 1, "unknown", 1),
-                 sp_now() + (double)SPARE_SECONDS + s->lab.check.timeout, resume);
+    sp_task_limit(task, json_pack("{si si si}", "programs", 1, "changed", 1, "unknown", 1),
+                  (double)SPARE_SECONDS + s->lab.check.timeout, resume);
 }
 
 static void run_programs(session *s, const sp_task *task, uint64_t first, uint64_t end,
@@ -123,8 +126,8 @@ static void run_batch(void *context, sp_task *task) {
     session *s = context;
     uint64_t first = s->round_first + task->index * s->batch;
     uint64_t end = s->campaign.end - first < s->batch ? s->campaign.end : first + s->batch;
-    sp_task_risk(task, json_object(), sp_now() + 2 * (double)SPARE_SECONDS + s->lab.check.timeout,
-                 task->resume ? 0 : 1);
+    sp_task_limit(task, json_object(), 2 * (double)SPARE_SECONDS + s->lab.check.timeout,
+                  task->resume ? 0 : 1);
     if (!task->resume)
         run_programs(s, task, first, end, 0);
     for (uint32_t n = task->resume; n && first + n <= end; n++)
@@ -154,12 +157,12 @@ static void keep_finding(session *s, const json_t *found) {
     if (!is_new(s, finding.facts))
         return;
     c->failed = !sp_folder_keep(&c->folder, &finding, &c->error);
-    s->found = true;
+    s->found |= sp_finding_fails(finding.facts, s->options->fail_on);
     if (!c->failed) {
         sp_history_found(c->sitting.history, sp_json_member(finding.facts, "name"),
                          sp_now() - c->began);
         fputs("found a new ", stderr);
-        sp_print_own_finding(stderr, c, finding.facts);
+        sp_print_finding(stderr, &c->folder, finding.facts);
     }
 }
 
@@ -185,13 +188,13 @@ static sp_exit run_campaign(session *s) {
     while (c->sitting.next < c->end && !is_over(s)) {
         uint64_t batches = (c->end - c->sitting.next - 1) / s->batch + 1;
         s->round_first = c->sitting.next;
-        sp_work round = {(uint32_t)(batches < BATCHES_A_ROUND ? batches : BATCHES_A_ROUND),
-                         s->options->jobs,
-                         s->options->memory,
-                         s,
-                         run_batch,
-                         explain_loss,
-                         take_batch};
+        sp_work round = {.count = (uint32_t)(batches < BATCHES_A_ROUND ? batches : BATCHES_A_ROUND),
+                         .jobs = s->options->jobs,
+                         .memory = s->options->memory,
+                         .context = s,
+                         .run = run_batch,
+                         .explain = explain_loss,
+                         .deliver = take_batch};
         if (!sp_work_run(&round, &c->error))
             c->failed = true;
         sp_save_own_campaign(c);

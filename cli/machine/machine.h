@@ -45,6 +45,6 @@ sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_prog
                           const char *function);
 // Prints its line. It is still failing while the target has any fault on the program.
 bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_finding *finding,
-                        bool in_full, sp_state *state, sp_error *error);
+                        bool in_full, sp_rechecks *counts, sp_error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "cli/findings/target.h"
 #include "cli/machine/machine.h"
 #include "core/base/clock.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/target/shell.h"
 
 enum { DEFAULT_SECONDS = 300 };
@@ -15,7 +16,7 @@ typedef struct search {
     sp_arena arena;
     sp_mach_pipeline *pipeline;
     sp_mach_lab lab;
-    sp_any_func func;        // the first that has a fault
+    sp_any_func func;        // the first that has the worst fault
     sp_mach_outcome outcome; // its outcome, or else the worst
     const char *failure;     // where that is a crash or a hang
 } search;
@@ -42,16 +43,24 @@ static bool find_fault(search *s, const sp_options *options, const char *target,
     s->lab.check = options->check;
     if (!s->pipeline || !sp_select_any_funcs(&s->arena, program, function, &funcs, error))
         return false;
-    for (uint32_t i = 0; i < funcs.count && !s->outcome.finding.facts; i++) {
-        s->func = funcs.at[i];
-        s->failure = failure_of_passes(s, s->func, options->target.timeout);
+    if (!program->mach)
+        sp_program_module(program, false)->loosenesses = 0; // they are LLVM's, not the core's
+    for (uint32_t i = 0; i < funcs.count && sp_mach_outcome_harm(&s->outcome) != SP_HARM_VALUE;
+         i++) {
+        const char *failure = failure_of_passes(s, funcs.at[i], options->target.timeout);
         sp_mach_outcome outcome = {SP_UNKNOWN, .reason = "the passes did not finish"};
-        if (s->failure)
-            outcome.finding.facts = json_pack("{ss}", "kind", s->failure);
+        if (failure)
+            outcome.finding.facts = json_pack("{ss}", "kind", failure);
         else
-            outcome = sp_examine_mach(&s->lab, s->func);
-        if (outcome.finding.facts || outcome.verdict > s->outcome.verdict)
+            outcome = sp_examine_mach(&s->lab, funcs.at[i]);
+        bool worse = sp_mach_outcome_harm(&outcome) < sp_mach_outcome_harm(&s->outcome) ||
+                     (!s->outcome.finding.facts && (!i || outcome.verdict > s->outcome.verdict));
+        sp_mach_outcome_free(worse ? &s->outcome : &outcome);
+        if (worse) {
             s->outcome = outcome;
+            s->func = funcs.at[i];
+            s->failure = failure;
+        }
     }
     return true;
 }
@@ -82,7 +91,7 @@ static sp_exit report_no_fault(const sp_options *options, const search *s, json_
 }
 
 static sp_exit report_reduced(const sp_options *options, search *s, json_t *line) {
-    static const char *const shared[] = {"kind", "summary",      "pass",
+    static const char *const shared[] = {"kind", "harm",         "summary",       "pass",
                                          "rule", "instructions", "counterexample"};
     const json_t *facts = s->outcome.finding.facts;
     const char *text = s->outcome.finding.texts[SP_FILE_BEFORE];
@@ -146,23 +155,22 @@ sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_prog
 }
 
 bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_finding *finding,
-                        bool in_full, sp_state *state, sp_error *error) {
+                        bool in_full, sp_rechecks *counts, sp_error *error) {
     search s = {0};
-    const char *target = sp_finding_target(&s.arena, options, finding->facts).text;
+    const json_t *facts = finding->facts;
+    sp_target_spec target;
     sp_program *program =
-        *target ? sp_load_any_program(
-                      sp_finding_path(&s.arena, folder, finding->facts, SP_FILE_BEFORE), error)
-                : NULL;
-    if (!*target)
-        sp_fail(error, folder, 0, "it names no target: give one with --target");
-    bool ran = program && find_fault(&s, options, target, program, NULL, error);
-    sp_rechecked now =
-        sp_rechecked_of(s.outcome.finding.facts, s.outcome.verdict, s.outcome.reason);
+        sp_finding_target(&s.arena, options, folder, facts, &target, error)
+            ? sp_load_any_program(sp_finding_path(&s.arena, folder, facts, SP_FILE_BEFORE), error)
+            : NULL;
+    bool ran =
+        program && find_fault(&s, options, target.text, program, sp_finding_function(facts), error);
+    sp_rechecked now = {s.outcome.verdict, !s.outcome.refused, false, s.outcome.finding.facts,
+                        s.outcome.reason};
     if (ran)
-        sp_print_rechecked(options, finding->facts, &now);
+        sp_report_rechecked(options, facts, &now, counts);
     if (ran && in_full && s.outcome.text)
         print_fault(stdout, &s);
-    *state = now.state;
     close_search(&s);
     sp_program_free(program);
     return ran;

@@ -10,9 +10,12 @@
 
 #include "core/base/clock.h"
 #include "fuzz/campaign/crew.h"
+#include "fuzz/campaign/harm.h"
 
-enum { MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50 };
+enum { MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50, MAX_REFUSALS = 3 * SP_MAX_GROUP };
 static const double TICK_SECONDS = 0.1, SAVE_SECONDS = 2;
+// How long the end waits for a run of the target, and an interrupt for the failures in hand.
+static const double GRACE_SECONDS = 10, HURRY_SECONDS = 3;
 
 typedef struct supervisor {
     const sp_campaign *plan;
@@ -25,11 +28,14 @@ typedef struct supervisor {
     sp_reach *reach;               // of all workers, as last added up
     uint64_t next;                 // the first program of the supply that is not handed out
     uint32_t next_file, next_func; // likewise, of the corpus
+    uint64_t first_undone;         // of the supply, in an order that was given up
+    uint64_t corpus_left;
     uint64_t handed_out;
     uint32_t warnings, deaths_in_a_row;
     double started, saved, weighed;
     json_t *known_met; // a set of names
-    bool found, stopping;
+    uint64_t unsettled;
+    bool found, stopping, target_gone;
     sp_error *error;
 } supervisor;
 
@@ -41,16 +47,20 @@ uint64_t sp_fresh_number(void) {
 }
 
 static sp_standing standing_of(const supervisor *s) {
-    sp_standing standing = {.seconds = sp_now() - s->started,
-                            .known = (uint32_t)json_object_size(s->known_met)};
-    for (uint32_t i = 0; i < s->worker_count; i++)
-        sp_counts_add(&standing.counts, &s->workers[i].desk->counts);
+    sp_standing standing = {.counts.unsettled = s->unsettled,
+                            .seconds = sp_now() - s->started,
+                            .known = (uint32_t)json_object_size(s->known_met),
+                            .untried = s->corpus_left,
+                            .target_gone = s->target_gone};
+    for (uint32_t i = 0; i < s->worker_count; i++) {
+        const sp_desk *desk = s->workers[i].desk;
+        sp_counts_add(&standing.counts, &desk->counts);
+        if (desk->counts.rejected)
+            memcpy(standing.refusal, desk->refusal, sizeof standing.refusal - 1);
+    }
     if (s->plan->engine)
         sp_engine_add_counts(s->plan->engine, &standing.counts);
-    const char *name;
-    const json_t *facts;
-    json_object_foreach(s->plan->folder->findings, name, facts) standing.findings +=
-        !json_object_get(s->plan->known, name);
+    sp_count_findings(&standing, s->plan->folder->findings, s->plan->known, s->job.fail_on);
     return standing;
 }
 
@@ -73,7 +83,7 @@ static bool save(supervisor *s) {
     note_history(s, &standing);
     s->sitting.counts = standing.counts;
     s->sitting.seconds = standing.seconds;
-    s->sitting.next = s->next;
+    s->sitting.next = s->next < s->first_undone ? s->next : s->first_undone;
     for (uint32_t i = 0; i < s->worker_count; i++) {
         const sp_worker *worker = &s->workers[i];
         if (worker->busy && worker->order.kind == SP_ORDER_SUPPLY &&
@@ -117,37 +127,53 @@ static bool next_order(supervisor *s, sp_order *order) {
     return true;
 }
 
-// A cause is only as good as the reduction, so one that was cut short founds no second folder.
-static bool is_redundant(const supervisor *s, const json_t *facts) {
-    if (json_is_true(json_object_get(facts, "reduced")))
-        return false;
+static bool has_alike(const json_t *findings, const json_t *facts) {
     const char *name;
     const json_t *other;
-    json_object_foreach(s->plan->folder->findings, name, other) {
-        if (json_equal(json_object_get(facts, "kind"), json_object_get(other, "kind")) &&
-            json_equal(json_object_get(facts, "pass"), json_object_get(other, "pass")))
+    json_object_foreach((json_t *)findings, name, other) {
+        if (sp_findings_are_alike(facts, other))
             return true;
     }
     return false;
 }
 
 static bool keep(supervisor *s, const sp_finding *finding) {
-    sp_finding_adopt_name(finding->facts, s->plan->folder->findings);
-    sp_finding_adopt_name(finding->facts, s->plan->known);
-    const char *name = sp_json_member(finding->facts, "name");
-    if (json_object_get(s->plan->known, name))
-        return json_object_set_new(s->known_met, name, json_true()) == 0;
-    if (is_redundant(s, finding->facts))
+    json_t *facts = finding->facts, *kept = s->plan->folder->findings;
+    const char *known = sp_known_name(s->plan->known, facts);
+    if (known)
+        return json_object_set_new(s->known_met, known, json_true()) == 0;
+    bool fails = sp_finding_fails(facts, s->job.fail_on);
+    // A cause is only as good as the reduction, so one that was cut short founds no second folder.
+    if (!json_is_true(json_object_get(facts, "reduced"))) {
+        bool may_be_known = has_alike(s->plan->known->findings, facts);
+        s->unsettled += fails && may_be_known && *s->plan->interrupted;
+        if (may_be_known ? *s->plan->interrupted : has_alike(kept, facts))
+            return true;
+    }
+    sp_finding_adopt_name(facts, kept);
+    const char *name = sp_json_member(facts, "name");
+    bool is_new = !json_object_get(kept, name);
+    if (is_new && sp_finding_among(facts, kept))
         return true;
-    bool is_new = !json_object_get(s->plan->folder->findings, name);
     if (!sp_folder_keep(s->plan->folder, finding, s->error))
         return false;
     if (is_new) {
         sp_history_found(s->sitting.history, name, sp_now() - s->started);
-        s->plan->listener.found(s->plan->listener.context, finding->facts);
+        s->plan->listener.found(s->plan->listener.context, facts);
     }
-    s->found |= is_new;
+    s->found |= is_new && fails;
     return true;
+}
+
+// Resuming goes back to what the order has left undone, from its nth program on.
+static void close_order(supervisor *s, sp_worker *worker, uint32_t done) {
+    const sp_order *order = &worker->order;
+    if (order->kind == SP_ORDER_SUPPLY && done < order->count &&
+        order->first + done < s->first_undone)
+        s->first_undone = order->first + done;
+    if (order->kind == SP_ORDER_SEED_FILE)
+        s->corpus_left -= done;
+    worker->busy = false;
 }
 
 static void warn_of_death(supervisor *s, const sp_order *order, int signal) {
@@ -175,7 +201,10 @@ static bool replace_dead(supervisor *s, sp_worker *worker) {
     if (s->deaths_in_a_row > MAX_DEATHS_IN_A_ROW)
         return sp_fail(s->error, NULL, 0, "workers keep dying before they finish a program (%s)",
                        signal ? strsignal(signal) : "killed, or out of time");
-    if (desk->pulse.activity == SP_IN_TARGET && !rest.guarded) {
+    bool in_target = desk->pulse.activity == SP_IN_TARGET, retries = in_target && !rest.guarded;
+    s->unsettled += s->stopping ? in_target || desk->reducing : desk->reducing && !retries;
+    desk->reducing = false;
+    if (retries || s->stopping) {
         rest.guarded = true;
     } else if (rest.count) {
         if (signal)
@@ -183,8 +212,10 @@ static bool replace_dead(supervisor *s, sp_worker *worker) {
         desk->counts.programs++, desk->counts.changed++, desk->counts.unknown++;
         rest.first++, rest.count--;
     }
-    worker->busy = false;
-    return !rest.count || sp_worker_give(worker, &rest, &s->job, s->error);
+    // What is left of the order is a new one, unless the campaign is ending.
+    worker->order.count -= s->stopping ? 0 : rest.count;
+    close_order(s, worker, s->stopping ? desk->done : worker->order.count);
+    return !rest.count || s->stopping || sp_worker_give(worker, &rest, &s->job, s->error);
 }
 
 static bool hear(supervisor *s, sp_worker *worker) {
@@ -199,7 +230,11 @@ static bool hear(supervisor *s, sp_worker *worker) {
     }
     if (news == SP_NEWS_RETIRED)
         sp_worker_stop(worker);
-    worker->busy = false;
+    const sp_desk *desk = worker->desk;
+    bool never_ran = desk->counts.rejected == desk->counts.programs;
+    s->target_gone |= desk->refusals >= MAX_REFUSALS;
+    s->stopping |= s->target_gone;
+    close_order(s, worker, never_ran && worker->order.kind == SP_ORDER_SUPPLY ? 0 : desk->done);
     s->deaths_in_a_row = 0;
     return true;
 }
@@ -221,7 +256,10 @@ static bool hand_out(supervisor *s, uint32_t *busy) {
 }
 
 static bool is_runaway(const supervisor *s, const sp_worker *worker, double now, bool weigh) {
-    return now > worker->desk->pulse.deadline ||
+    const sp_pulse *pulse = &worker->desk->pulse;
+    bool overstays = s->stopping && pulse->activity == SP_IN_TARGET && !worker->desk->reducing &&
+                     now > pulse->since + GRACE_SECONDS;
+    return now > pulse->deadline || overstays ||
            (weigh &&
             sp_resident_bytes(worker->pid) > sp_resident_bytes(getpid()) + s->plan->memory);
 }
@@ -251,6 +289,27 @@ static bool tend_engine(supervisor *s, const sp_standing *standing) {
     return true;
 }
 
+// After an interrupt: keeps what has been sent, and what is being reduced as far as that has got.
+static bool collect(supervisor *s) {
+    s->stopping = true;
+    for (double end = sp_now() + HURRY_SECONDS; sp_now() < end;) {
+        bool awaited = false;
+        for (uint32_t i = 0; i < s->worker_count; i++) {
+            const sp_worker *worker = &s->workers[i];
+            worker->desk->stop = worker->desk->pulse.hurry = true;
+            awaited |= worker->busy && worker->desk->reducing;
+            s->sockets[i] = (struct pollfd){worker->busy ? worker->socket : -1, POLLIN, 0};
+        }
+        if (!awaited && poll(s->sockets, s->worker_count, 0) == 0)
+            return true;
+        if (!wait_for_news(s))
+            return false;
+    }
+    for (uint32_t i = 0; i < s->worker_count; i++)
+        s->unsettled += s->workers[i].desk->reducing;
+    return true;
+}
+
 static bool supervise(supervisor *s) {
     const sp_campaign *plan = s->plan;
     while (!*plan->interrupted) {
@@ -269,7 +328,7 @@ static bool supervise(supervisor *s) {
         if (!wait_for_news(s) || (sp_now() - s->saved > SAVE_SECONDS && !save(s)))
             return false;
     }
-    return true;
+    return collect(s);
 }
 
 static bool set_up(supervisor *s) {
@@ -288,9 +347,12 @@ static bool set_up(supervisor *s) {
     const char *name;
     const json_t *facts;
     json_object_foreach(plan->folder->findings, name, facts) {
-        if (json_object_get(plan->known, name))
-            json_object_set_new(s->known_met, name, json_true());
+        if (sp_known_name(plan->known, facts))
+            json_object_set_new(s->known_met, sp_known_name(plan->known, facts), json_true());
     }
+    s->job.has_known = json_object_size(plan->known->findings) > 0;
+    for (uint32_t i = 0; i < s->job.supply.corpus.count; i++)
+        s->corpus_left += s->job.supply.corpus.at[i].count;
     // An engine runs its own processes, and one worker examines its crash files.
     uint32_t wanted = plan->engine ? 1 : plan->jobs;
     s->workers = SP_NEW_ARRAY(&s->arena, sp_worker, wanted);
@@ -306,6 +368,7 @@ bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reac
     supervisor s = {.plan = campaign,
                     .job = campaign->job,
                     .reach = reach,
+                    .first_undone = UINT64_MAX,
                     .started = sp_now(),
                     .known_met = json_object(),
                     .error = error};

@@ -7,13 +7,7 @@
 #include "fuzz/campaign/engine.h"
 #include "fuzz/campaign/examine.h"
 #include "fuzz/campaign/folder.h"
-
-typedef struct sp_standing {
-    sp_counts counts; // of this sitting
-    double seconds;
-    uint32_t findings; // in the folder, without the known ones
-    uint32_t known;    // known faults that the folder has, or that this sitting has met
-} sp_standing;
+#include "fuzz/campaign/standing.h"
 
 typedef struct sp_listener {
     void (*progress)(void *context, const sp_standing *standing); // several times a second
@@ -25,13 +19,13 @@ typedef struct sp_listener {
 typedef struct sp_campaign {
     sp_job job;
     sp_folder *folder;
-    const json_t *known; // facts by name
-    sp_engine *engine;   // NULL for the built-in one
+    const sp_known *known;
+    sp_engine *engine; // NULL for the built-in one
     uint32_t jobs;
-    double seconds;  // 0 for no limit
-    uint64_t runs;   // 0 for no limit
-    uint64_t memory; // bytes by which a worker may outgrow the supervisor
-    bool stop_at_first;
+    double seconds;     // 0 for no limit
+    uint64_t runs;      // 0 for no limit
+    uint64_t memory;    // bytes by which a worker may outgrow the supervisor
+    bool stop_at_first; // new finding that fails the campaign
     const volatile sig_atomic_t *interrupted;
     sp_listener listener;
 } sp_campaign;

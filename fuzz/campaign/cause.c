@@ -35,12 +35,6 @@ static const char *const role_names[ROLES] = {"local", "call", "write", "load"};
 enum { EACH_NEED(AS_NAME) NEEDS };
 static const char *const need_names[NEEDS] = {EACH_NEED(AS_TEXT)};
 
-sp_shown_as sp_shown_as_of(sp_difference difference) {
-    return difference == SP_AFTER_UNDEFINED ? SP_SHOWN_AS_UNDEFINED
-           : difference == SP_AFTER_WRITES  ? SP_SHOWN_AS_WRITE
-                                            : SP_SHOWN_AS_BEHAVIOUR;
-}
-
 static void append(sp_cause *cause, const char *separator, const char *word) {
     size_t length = strlen(cause->text);
     snprintf(cause->text + length, SP_CAUSE_SIZE - length, "%s%.100s", length ? separator : "",
@@ -152,20 +146,28 @@ static void note_needs(const sp_value *value, bool needs[NEEDS]) {
         note_attrs(sp_arg_attrs(value, i), needs);
 }
 
-static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
+uint32_t sp_needs_of(const sp_func *func) {
     sp_arena scratch = {0};
     bool needs[NEEDS] = {[LOOP] = sp_cfg_of(&scratch, func).has_cycle};
     sp_arena_free(&scratch);
-    needs[UNWINDING] = sp_has_unwinding_call(found);
     for (uint32_t i = 0; i < func->params.count; i++)
-        needs[SRET] |= (sp_result_attrs(func->params.at[i])->flags & SP_ATTR_SRET) &&
-                       strcmp(cause->text, redirects) != 0;
+        needs[SRET] |= (sp_result_attrs(func->params.at[i])->flags & SP_ATTR_SRET) != 0;
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block)
             note_needs(value, needs);
+    uint32_t bits = 0;
+    for (int n = 0; n < NEEDS; n++)
+        bits |= (uint32_t)needs[n] << n;
+    return bits;
+}
+
+static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
+    uint32_t needs = sp_needs_of(func) | (uint32_t)sp_has_unwinding_call(found) << UNWINDING;
+    if (strcmp(cause->text, redirects) == 0)
+        needs &= ~(1U << SRET);
     const char *separator = "; with ";
     for (int n = 0; n < NEEDS; n++) {
-        if (!needs[n])
+        if (!(needs >> n & 1))
             continue;
         append(cause, separator, need_names[n]);
         separator = ", ";
@@ -183,10 +185,10 @@ static bool writes_undef(const sp_func *func) {
 sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                              const sp_counterexample *counterexample) {
     sp_cause cause = {0};
-    sp_shown_as harm = sp_shown_as_of(counterexample->kind);
+    sp_difference kind = counterexample->kind;
     const char *broken_rule = strrchr(counterexample->summary, ':');
     // Which rule the output breaks says more than the many ways of getting it to.
-    if (harm == SP_SHOWN_AS_UNDEFINED && broken_rule) {
+    if (kind == SP_AFTER_UNDEFINED && broken_rule) {
         append(&cause, "", "undefined:");
         append(&cause, " ", sp_cause_of_message(broken_rule + 1).text);
         return cause;
@@ -197,9 +199,63 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                writes_undef(before) ? "a written undef becomes poison" : "undef becomes poison");
     else
         describe_needs(&cause, before, counterexample);
-    if (harm != SP_SHOWN_AS_BEHAVIOUR)
-        append(&cause, "; ", harm == SP_SHOWN_AS_WRITE ? "a new write" : "undefined");
+    if (kind == SP_AFTER_WRITES || kind == SP_AFTER_UNDEFINED)
+        append(&cause, "; ", kind == SP_AFTER_WRITES ? "a new write" : "undefined");
     return cause;
+}
+
+// Whether it comes and goes with the types, offsets and blocks that one fault happens to meet.
+static bool is_incidental(const sp_value *value) {
+    switch (value->op) {
+    case SP_OP_CONST:
+    case SP_OP_UNDEF:
+    case SP_OP_POISON:
+    case SP_OP_GLOBAL:
+    case SP_OP_LOCAL:
+    case SP_OP_COPY:
+    case SP_OP_PHI:
+    case SP_OP_ZEXT:
+    case SP_OP_TRUNC:
+    case SP_OP_BITCAST:
+    case SP_OP_PTRTOINT:
+    case SP_OP_INTTOPTR:
+    case SP_OP_PTRADD:
+    case SP_OP_LIFE_START:
+    case SP_OP_LIFE_END:
+        return true;
+    default:
+        return !value->next;
+    }
+}
+
+static void count_ops(const sp_func *func, int step, int counts[SP_OP_COUNT]) {
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block)
+            counts[value->op] += is_incidental(value) ? 0 : step;
+}
+
+// The first op of which there are more, or with -1 fewer; or NULL.
+static const char *first_changed(const int gained[SP_OP_COUNT], int sign) {
+    for (int op = 0; op < SP_OP_COUNT; op++)
+        if (gained[op] * sign > 0)
+            return sp_ops[op].name;
+    return NULL;
+}
+
+void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *after,
+                           const sp_counterexample *counterexample) {
+    if (counterexample->harm != SP_HARM_VALUE ||
+        sp_family_of_rewrite(before, after, counterexample))
+        return;
+    int gained[SP_OP_COUNT] = {0};
+    count_ops(before, -1, gained);
+    count_ops(after, 1, gained);
+    const char *added = first_changed(gained, 1), *dropped = first_changed(gained, -1);
+    const char *op = counterexample->fault.op ? counterexample->fault.op : "";
+    json_object_set_new(facts, "change",
+                        added     ? json_sprintf("adds %s", added)
+                        : dropped ? json_sprintf("drops %s", dropped)
+                                  : json_sprintf("alters %.*s", (int)strcspn(op, " "), op));
 }
 
 static const char *telling_line(const char *message) {

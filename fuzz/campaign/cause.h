@@ -2,6 +2,8 @@
 #ifndef SP_FUZZ_CAMPAIGN_CAUSE_H
 #define SP_FUZZ_CAMPAIGN_CAUSE_H
 
+#include <jansson.h>
+
 #include "verify/concrete/counterexample.h"
 
 enum { SP_CAUSE_SIZE = 320 };
@@ -10,18 +12,15 @@ typedef struct sp_cause {
     char text[SP_CAUSE_SIZE];
 } sp_cause;
 
-// Differences that one fault can turn into each other have the same harm.
-typedef enum sp_shown_as {
-    SP_SHOWN_AS_BEHAVIOUR,
-    SP_SHOWN_AS_UNDEFINED,
-    SP_SHOWN_AS_WRITE
-} sp_shown_as;
-
-sp_shown_as sp_shown_as_of(sp_difference difference);
-
 // What the target did to a reduced function, and what is unusual about that function.
 sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
                              const sp_counterexample *counterexample);
+// One cause can be true of unlike wrong values. This sets the member "change", which tells them
+// apart by the op that the target added, dropped or altered.
+void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *after,
+                           const sp_counterexample *counterexample);
+// A bit for each unusual thing in the function that a cause can name.
+uint32_t sp_needs_of(const sp_func *func);
 // The line of a crash report or a verifier's complaint that tells most, without numbers and names.
 sp_cause sp_cause_of_message(const char *message);
 

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "core/ir/harm.h"
+
 typedef struct sp_counts {
 #define SP_COUNT(name) uint64_t name;
 #include "fuzz/campaign/counts.def"
@@ -13,6 +15,8 @@ typedef struct sp_counts {
 } sp_counts;
 
 void sp_counts_add(sp_counts *total, const sp_counts *more);
+// The count of refutations with this harm.
+uint64_t *sp_counts_of_harm(sp_counts *counts, sp_harm harm);
 // Sets a member of `object` for each count.
 void sp_counts_to_json(const sp_counts *counts, json_t *object);
 // A missing member counts zero.

@@ -1,6 +1,6 @@
 // A worker's time goes three ways. Every changed program is run. The solver gets a share of the
-// time, or of the programs. Reduction gets a share too, split evenly between symptoms, so that a
-// fault that shows every second cannot crowd out the search for one that shows once an hour.
+// time, or of the programs. Reduction gets a share too, and what does not fail the campaign has a
+// small one of its own.
 #include "fuzz/campaign/examine.h"
 
 #include <inttypes.h>
@@ -10,6 +10,7 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
+#include "fuzz/campaign/harm.h"
 #include "verify/identity.h"
 
 enum {
@@ -17,9 +18,11 @@ enum {
     CRASH_FILE_RUNS = 1024,
     SOLVER_PERCENT = 30,
     REDUCE_PERCENT = 25,
+    TOLERATED_PERCENT = 3,
     HEAD_START_MICROSECONDS = 200000, // so that a short campaign proves something
     SURE_REDUCTIONS = 2,              // of each symptom, whatever they cost
     CHEAP_REDUCTIONS = 200, // the same, where they are cheap and the job is to be repeatable
+    CHEAP_TOLERATED_REDUCTIONS = 8,
     MAX_CRASH_FILE = 1 << 20,
 };
 
@@ -34,6 +37,7 @@ typedef struct shift {
     uint64_t first;     // the index of its first program
     const char *source; // of the programs, where they are not the supply's
     bool thorough;      // an engine says that they fail
+    bool tracing;       // a batch has crashed, and the function at fault is yet to be found
     uint64_t booked;    // the processor time up to which the counts reach
 } shift;
 
@@ -64,35 +68,32 @@ static bool should_prove(const shift *s) {
     return (double)lot < job->prove_percent * 10000;
 }
 
-static uint64_t mix_text(uint64_t hash, const char *text) {
-    return text ? sp_hash_mix(hash, sp_hash_bytes(text, strlen(text))) : hash;
+static bool fails_campaign(const shift *s, const sp_fault *fault) {
+    return fault->kind != SP_MISCOMPILE ||
+           sp_harms_have(s->examiner->job->fail_on, sp_fault_harm(fault));
 }
 
-static sp_symptom *symptom_of(sp_desk *desk, const sp_trial *trial, const sp_fault *fault) {
-    uint64_t hash = mix_text(fault->kind, sp_cause_of_message(trial->message).text);
-    const sp_counterexample *found = fault->counterexample;
-    if (found) {
-        hash = sp_hash_mix(hash, found->kind);
-        hash = mix_text(hash, fault->rule);
-        // The op's first word: callees' names vary.
-        if (found->fault.op)
-            hash = sp_hash_mix(hash, sp_hash_bytes(found->fault.op, strcspn(found->fault.op, "@")));
-    }
-    return &desk->symptoms[hash % SP_SYMPTOM_SLOTS];
-}
-
-static bool should_reduce(const shift *s, const sp_symptom *symptom, const sp_fault *fault) {
+static bool should_reduce(const shift *s, const sp_symptom *symptom, const sp_func *func,
+                          const sp_fault *fault) {
     const sp_desk *desk = s->desk;
-    bool cheap = s->lab->whole.target->in_process && fault->runs && s->examiner->job->repeatable;
-    if (symptom->reductions < (cheap ? CHEAP_REDUCTIONS : SURE_REDUCTIONS))
-        return true;
-    // A symptom may go on for as long as capping all at its level would keep within the share.
-    uint64_t capped = 0;
-    for (int i = 0; i < SP_SYMPTOM_SLOTS; i++)
-        capped += desk->symptoms[i].microseconds < symptom->microseconds
-                      ? desk->symptoms[i].microseconds
-                      : symptom->microseconds;
-    return capped <= share_of_time(&desk->counts, REDUCE_PERCENT);
+    bool repeatable = s->examiner->job->repeatable;
+    bool cheap = s->lab->whole.target->in_process && fault->runs && repeatable;
+    if (!fails_campaign(s, fault))
+        return symptom->reductions < (cheap ? CHEAP_TOLERATED_REDUCTIONS : SURE_REDUCTIONS) ||
+               (!repeatable &&
+                sp_symptom_has_time(&desk->symptoms[1], symptom,
+                                    share_of_time(&desk->counts, TOLERATED_PERCENT)));
+    return s->source || symptom->reductions < (cheap ? CHEAP_REDUCTIONS : SURE_REDUCTIONS) ||
+           !sp_could_be_repeat(symptom, sp_needs_of(func)) ||
+           sp_symptom_has_time(&desk->symptoms[0], symptom,
+                               share_of_time(&desk->counts, REDUCE_PERCENT));
+}
+
+static double reduction_deadline(const shift *s, const sp_fault *fault) {
+    const sp_job *job = s->examiner->job;
+    double deadline = sp_now() + REDUCE_SECONDS, end = job->deadline + OVERTIME_SECONDS;
+    bool must_finish = job->has_known && fault->kind == SP_MISCOMPILE && fails_campaign(s, fault);
+    return job->deadline > 0 && end < deadline && !must_finish ? end : deadline;
 }
 
 static void report(const shift *s, sp_finding *finding) {
@@ -104,28 +105,34 @@ static void report(const shift *s, sp_finding *finding) {
     s->examiner->found(s->examiner->context, finding);
 }
 
-// Returns whether the baseline turned out to share the fault.
-static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const sp_fault *fault) {
+// Returns whether the baseline turned out to share the fault. `harm` may become a worse one.
+static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const sp_fault *fault,
+                   sp_harm *harm) {
     sp_counts *counts = &s->desk->counts;
-    sp_symptom *symptom = symptom_of(s->desk, trial, fault);
+    bool fails = fails_campaign(s, fault);
+    sp_symptom *symptom = sp_symptom_of(&s->desk->symptoms[!fails], trial, fault);
     book(s, &counts->run_microseconds);
-    if (!s->source && !should_reduce(s, symptom, fault)) {
+    if (!should_reduce(s, symptom, func, fault)) {
         counts->unreduced++;
         return false;
     }
-    double deadline = sp_now() + REDUCE_SECONDS, end = s->examiner->job->deadline;
-    if (end > 0 && end + OVERTIME_SECONDS < deadline)
-        deadline = end + OVERTIME_SECONDS;
+    uint32_t needs = UINT32_MAX;
+    sp_triage_plan plan = {reduction_deadline(s, fault), .needs = &needs};
     sp_finding finding;
-    sp_triage_end outcome = sp_triage(s->lab, func, fault, deadline, &finding);
-    if (outcome == SP_TRIAGE_FOUND)
+    s->desk->reducing = fails;
+    sp_triage_end outcome = sp_triage(s->lab, func, fault, &plan, &finding);
+    if (outcome == SP_TRIAGE_FOUND) {
+        *harm = sp_finding_harm(finding.facts);
         report(s, &finding);
+    }
+    s->desk->reducing = false;
     sp_finding_free(&finding);
     counts->unrepeatable += outcome == SP_TRIAGE_GONE;
+    // A busy machine can make a hang, but nothing else.
+    counts->unsettled += outcome == SP_TRIAGE_GONE && fails && fault->kind != SP_HANG;
     uint64_t before = counts->reduce_microseconds;
     book(s, &counts->reduce_microseconds);
-    symptom->microseconds += counts->reduce_microseconds - before;
-    symptom->reductions++;
+    sp_symptom_note(symptom, needs & sp_needs_of(func), counts->reduce_microseconds - before);
     return outcome == SP_TRIAGE_INHERITED;
 }
 
@@ -168,24 +175,35 @@ static void tally(shift *s, const sp_trial *trial, uint32_t index, const sp_faul
     }
 }
 
+// Returns the worse of what the runs have found, which it takes over, and what the solver finds.
+static sp_fault solve(shift *s, const sp_trial *trial, uint32_t index, sp_fault found) {
+    book(s, &s->desk->counts.run_microseconds);
+    double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
+    sp_effort effort = {
+        .solver = true, .seconds = seconds, .quick = seconds > 0, .tally = &s->desk->tally};
+    sp_fault solved = sp_judge(s->lab, trial, index, &effort);
+    book(s, &s->desk->counts.solver_microseconds);
+    bool stands = found.kind && !sp_fault_is_worse(&solved, &found);
+    sp_fault_free(stands ? &solved : &found);
+    return stands ? found : solved;
+}
+
 static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
                         const sp_trial *baseline, uint32_t index) {
     sp_counts *counts = &s->desk->counts;
     bool ran = trial->end == SP_TARGET_RAN, solved = !ran || !trial->pairs[index].after;
     sp_effort effort = {.runs = s->thorough ? CRASH_FILE_RUNS : RUNS, .seed = current_index(s)};
     sp_fault fault = sp_judge(s->lab, trial, index, &effort);
-    if (!fault.kind && !solved && should_prove(s)) {
-        book(s, &counts->run_microseconds);
-        double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
-        effort = (sp_effort){
-            .solver = true, .seconds = seconds, .quick = seconds > 0, .tally = &s->desk->tally};
-        fault = sp_judge(s->lab, trial, index, &effort);
-        book(s, &counts->solver_microseconds);
+    if (!solved && (!fault.kind || !fails_campaign(s, &fault)) && should_prove(s)) {
+        fault = solve(s, trial, index, fault);
         solved = true;
     }
-    bool inherited = fault.kind && (sp_baseline_shares(s->lab, baseline, index, &fault) ||
-                                    pursue(s, func, trial, &fault));
+    sp_harm harm = sp_fault_harm(&fault);
+    bool inherited =
+        fault.kind && (sp_baseline_shares(s->lab, trial, index, &fault, baseline, index) ||
+                       pursue(s, func, trial, &fault, &harm));
     *(inherited ? &counts->inherited : count_for(counts, &fault, solved)) += 1;
+    *sp_counts_of_harm(counts, harm) += !inherited && fault.kind == SP_MISCOMPILE;
     if (!inherited)
         tally(s, trial, index, &fault, solved);
     counts->changed += !inherited && fault.kind <= SP_MISCOMPILE;
@@ -194,25 +212,55 @@ static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
     sp_fault_free(&fault);
 }
 
+// The end of the campaign waits for a crash to be traced to its function.
+static bool is_stopped(const shift *s) {
+    return s->desk->stop && !s->tracing;
+}
+
 static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count,
                           const sp_trial *trial, const sp_trial *baseline) {
-    sp_counts *counts = &s->desk->counts;
-    for (uint32_t i = 0; i < count && !s->desk->stop; i++) {
-        bool ran = trial->end == SP_TARGET_RAN;
-        if (trial->end == SP_TARGET_REJECTED)
+    sp_desk *desk = s->desk;
+    sp_counts *counts = &desk->counts;
+    bool ran = trial->end == SP_TARGET_RAN, refused = trial->end == SP_TARGET_REJECTED;
+    for (uint32_t i = 0; i < count && (!ran || !is_stopped(s)); i++) {
+        if (refused)
             counts->rejected++;
         else if (ran && is_as_baseline(s, trial, baseline, i))
             counts->as_baseline += trial->pairs[i].changed;
         else if (!ran || trial->pairs[i].changed)
             examine_one(s, funcs[i], trial, baseline, i);
         counts->programs++;
-        s->desk->done++;
+        desk->done++;
     }
+    s->tracing &= ran;
+    desk->refusals = refused && !s->source ? desk->refusals + count : 0;
+    if (refused)
+        snprintf(desk->refusal, sizeof desk->refusal, "%.*s", (int)strcspn(trial->message, "\n"),
+                 trial->message);
 }
 
-// Where a batch fails as a whole, it is split until the function at fault is alone.
+static uint64_t failures(const sp_counts *counts) {
+    return counts->crashes + counts->hangs + counts->invalid + counts->inherited;
+}
+
+static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count);
+
+// Splits a batch that has failed as a whole, until the function at fault is alone.
+static void examine_parts(shift *s, const sp_func *const *funcs, uint32_t count,
+                          sp_target_status end, bool hung) {
+    sp_counts *counts = &s->desk->counts;
+    uint64_t earlier = failures(counts);
+    bool was_tracing = s->tracing;
+    s->tracing |= end == SP_TARGET_CRASHED || end == SP_TARGET_INVALID;
+    uint32_t part = hung ? 1 : (count + 1) / 2; // halving would wait for a hang again and again
+    for (uint32_t at = 0; at < count; at += part)
+        examine_funcs(s, funcs + at, count - at < part ? count - at : part);
+    s->tracing &= was_tracing;
+    counts->unsettled += end == SP_TARGET_HUNG && is_stopped(s) && failures(counts) == earlier;
+}
+
 static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count) {
-    if (s->desk->stop)
+    if (is_stopped(s))
         return;
     const sp_subject *subject = &s->lab->whole;
     sp_trial trial, baseline = {0};
@@ -220,16 +268,15 @@ static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count)
     sp_try(s->lab, subject, funcs, count, &options, &trial);
     if (subject->baseline && (trial.end == SP_TARGET_RAN || count == 1))
         sp_try(s->lab, subject->baseline, funcs, count, NULL, &baseline);
-    bool spoilt = count > 1 && (trial.end != SP_TARGET_RAN || baseline.end != SP_TARGET_RAN);
-    // Halving would wait for a hang again and again.
-    uint32_t part =
-        trial.end == SP_TARGET_HUNG || baseline.end == SP_TARGET_HUNG ? 1 : (count + 1) / 2;
+    sp_target_status end = trial.end;
+    bool spoilt = count > 1 && (end != SP_TARGET_RAN || baseline.end != SP_TARGET_RAN);
+    bool hung = end == SP_TARGET_HUNG || baseline.end == SP_TARGET_HUNG;
     if (!spoilt)
         examine_trial(s, funcs, count, &trial, &baseline);
     sp_trial_free(&baseline);
     sp_trial_free(&trial);
-    for (uint32_t at = 0; spoilt && at < count; at += part)
-        examine_funcs(s, funcs + at, count - at < part ? count - at : part);
+    if (spoilt)
+        examine_parts(s, funcs, count, end, hung);
 }
 
 static shift begin(sp_examiner *examiner, uint64_t first) {

@@ -5,24 +5,21 @@
 
 #include "fuzz/campaign/counts.h"
 #include "fuzz/campaign/reach.h"
+#include "fuzz/campaign/symptom.h"
 #include "fuzz/campaign/triage.h"
-
-enum { SP_SYMPTOM_SLOTS = 512 };
-
-// Failures that look alike before they are reduced.
-typedef struct sp_symptom {
-    uint64_t reductions, microseconds;
-} sp_symptom;
 
 // A worker's state, in memory that it shares with the supervisor.
 typedef struct sp_desk {
     sp_pulse pulse;
     _Atomic bool stop;
-    uint32_t done; // programs of the current order
+    _Atomic bool reducing;       // a failure that would fail the campaign
+    uint32_t done;               // programs of the current order
+    uint32_t refusals;           // the supply's programs that the target has refused in a row
+    char refusal[SP_TALLY_TEXT]; // the last reason
     sp_counts counts;
     sp_reach reach;
     sp_tally tally;
-    sp_symptom symptoms[SP_SYMPTOM_SLOTS];
+    sp_symptoms symptoms[2]; // of harms that fail the campaign, and of the others
 } sp_desk;
 
 #define SP_PROVE_BY_TIME (-1.0)
@@ -34,7 +31,9 @@ typedef struct sp_job {
     double prove_percent; // of changed programs, or SP_PROVE_BY_TIME
     double proof_seconds; // the solver's limit for a program of the supply; 0 for the lab's
     double deadline;      // a reading of sp_now(); 0 for none
-    bool repeatable;      // let time decide as little as can be afforded
+    sp_harms fail_on;
+    bool has_known;  // so a failure must be reduced to the end, to tell whether it is new
+    bool repeatable; // let time decide as little as can be afforded
 } sp_job;
 
 typedef struct sp_examiner {

@@ -64,6 +64,14 @@ static const char *lost_event(const census *before, const census *after) {
     return NULL;
 }
 
+const char *sp_lost_event(const sp_func *before, const sp_func *after,
+                          const sp_counterexample *counterexample) {
+    if (counterexample->kind != SP_DIFFERENT_EVENT)
+        return NULL;
+    census old = census_of(before), new = census_of(after);
+    return lost_event(&old, &new);
+}
+
 bool sp_has_unwinding_call(const sp_counterexample *counterexample) {
     for (uint32_t i = 0; i < counterexample->input.scripts.count; i++)
         if (counterexample->input.scripts.at[i].ending == SP_UNWINDS)

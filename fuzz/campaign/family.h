@@ -9,6 +9,11 @@
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample);
 
+// The family, where the difference is a volatile or atomic access that is gone; else NULL. Unlike
+// the others it shows in a pair that is not reduced.
+const char *sp_lost_event(const sp_func *before, const sp_func *after,
+                          const sp_counterexample *counterexample);
+
 // A store, a fill or a copy.
 bool sp_is_write(const sp_value *value);
 bool sp_is_undef_turned_poison(const sp_counterexample *found);

@@ -9,6 +9,7 @@
 
 #include "core/base/map.h"
 #include "fuzz/campaign/fault.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/target/shell.h"
 #include "fuzz/target/source.h"
 
@@ -39,27 +40,84 @@ static char *slug_of(sp_arena *arena, const char *text) {
     return slug;
 }
 
+// Findings that were stored without a harm have names without one.
+static const char *name_of(sp_arena *arena, const json_t *facts, const char *cause,
+                           bool with_harm) {
+    const char *kind = sp_json_member(facts, "kind");
+    bool is_miscompile = strcmp(kind, "miscompile") == 0;
+    const char *words = sp_format(arena, "%s %s %s", sp_json_member(facts, "pass"),
+                                  is_miscompile ? "" : kind, cause);
+    const char *identity =
+        is_miscompile && with_harm
+            ? sp_format(arena, "%s\n%s %s %s", words, sp_json_member(facts, "harm"),
+                        sp_json_member(facts, "looseness"), sp_json_member(facts, "change"))
+            : words;
+    unsigned hash = (unsigned)sp_hash_bytes(identity, strlen(identity)) & HASH_MASK;
+    return sp_format(arena, "%s-%06x", slug_of(arena, words), hash);
+}
+
 void sp_finding_christen(json_t *facts) {
     sp_arena arena = {0};
-    const char *kind = sp_json_member(facts, "kind");
-    const char *identity =
-        sp_format(&arena, "%s %s %s", sp_json_member(facts, "pass"),
-                  strcmp(kind, "miscompile") == 0 ? "" : kind, sp_json_member(facts, "cause"));
-    unsigned hash = (unsigned)sp_hash_bytes(identity, strlen(identity)) & HASH_MASK;
-    json_object_set_new(facts, "name", json_sprintf("%s-%06x", slug_of(&arena, identity), hash));
+    if (!json_object_get(facts, "harm"))
+        json_object_set_new(facts, "harm", json_string(sp_harm_name(SP_HARM_VALUE)));
+    json_object_set_new(facts, "name",
+                        json_string(name_of(&arena, facts, sp_json_member(facts, "cause"), true)));
     sp_arena_free(&arena);
 }
 
+static bool agree_on(const json_t *a, const json_t *b, const char *key) {
+    return strcmp(sp_json_member(a, key), sp_json_member(b, key)) == 0;
+}
+
+// A campaign names a filter's pass "command", and `check` leaves it out.
+static const char *pass_of(const json_t *facts) {
+    return *sp_json_member(facts, "pass") ? sp_json_member(facts, "pass") : "command";
+}
+
+bool sp_findings_are_alike(const json_t *a, const json_t *b) {
+    return agree_on(a, b, "kind") && strcmp(pass_of(a), pass_of(b)) == 0 &&
+           sp_finding_harm(a) == sp_finding_harm(b) && agree_on(a, b, "looseness");
+}
+
+// A stored finding may have as its cause what this one has as its "trigger".
+static const json_t *with_same_cause(const json_t *facts, const json_t *stored) {
+    static const char *const causes[] = {"cause", "trigger"};
+    sp_arena arena = {0};
+    const json_t *same = NULL;
+    for (size_t i = 0; !same && i < 2 * SP_COUNT_OF(causes); i++) {
+        const char *cause = json_string_value(json_object_get(facts, causes[i / 2]));
+        const json_t *other =
+            cause ? json_object_get(stored, name_of(&arena, facts, cause, i % 2 == 0)) : NULL;
+        if (other && sp_findings_are_alike(facts, other) && agree_on(facts, other, "change"))
+            same = other;
+    }
+    sp_arena_free(&arena);
+    return same;
+}
+
+const json_t *sp_finding_among(const json_t *facts, const json_t *stored) {
+    const json_t *same = with_same_cause(facts, stored), *other;
+    if (same || sp_finding_harm(facts) != SP_HARM_TOLERATED)
+        return same;
+    const char *name;
+    json_object_foreach((json_t *)stored, name, other) {
+        if (sp_findings_are_alike(facts, other))
+            return other;
+    }
+    return NULL;
+}
+
 void sp_finding_adopt_name(json_t *facts, const json_t *stored) {
-    json_t *trigger = json_object_get(facts, "trigger");
-    if (!trigger || json_object_get(stored, sp_json_member(facts, "name")))
+    const json_t *same = with_same_cause(facts, stored);
+    if (same) {
+        json_object_set(facts, "name", json_object_get(same, "name"));
+        json_object_set(facts, "cause", json_object_get(same, "cause"));
         return;
-    json_t *renamed = json_copy(facts);
-    json_object_set(renamed, "cause", trigger);
-    sp_finding_christen(renamed);
-    if (json_object_get(stored, sp_json_member(renamed, "name")))
-        json_object_update(facts, renamed);
-    json_decref(renamed);
+    }
+    const json_t *namesake = json_object_get(stored, sp_json_member(facts, "name"));
+    if (namesake &&
+        !(sp_findings_are_alike(facts, namesake) && agree_on(facts, namesake, "change")))
+        sp_finding_christen(facts);
 }
 
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
@@ -152,6 +210,28 @@ bool sp_finding_parses(const char *folder, const sp_finding *finding, sp_finding
         parses(sp_finding_path(&arena, folder, finding->facts, file), finding->texts[file], error);
     sp_arena_free(&arena);
     return parsed;
+}
+
+static const sp_func *read_side(const sp_finding *finding, sp_finding_file file,
+                                sp_program **program) {
+    const char *text = finding->texts[file], *language = sp_json_member(finding->facts, "language");
+    bool is_ssa = strcmp(language, "ssa") == 0;
+    sp_error ignored;
+    *program = text && (is_ssa || strcmp(language, "ll") == 0)
+                   ? sp_program_read(file_stems[file], text, strlen(text),
+                                     is_ssa ? SP_LANGUAGE_SSA : SP_LANGUAGE_LL, &ignored)
+                   : NULL;
+    if (!*program)
+        return NULL;
+    const sp_module *module = sp_program_module(*program, false);
+    const sp_func *named = sp_module_func(module, sp_json_member(finding->facts, "function"));
+    return !named && module->funcs.count == 1 ? module->funcs.at[0] : named;
+}
+
+bool sp_finding_pair(const sp_finding *finding, sp_program *programs[2], const sp_func *funcs[2]) {
+    funcs[0] = read_side(finding, SP_FILE_BEFORE, &programs[0]);
+    funcs[1] = read_side(finding, SP_FILE_AFTER, &programs[1]);
+    return funcs[0] && funcs[1];
 }
 
 bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *error) {

@@ -4,6 +4,7 @@
 #define SP_FUZZ_CAMPAIGN_FINDING_H
 
 #include "fuzz/campaign/disk.h"
+#include "fuzz/target/program.h"
 
 enum { SP_FINDING_FORMAT = 1 };
 
@@ -23,11 +24,17 @@ typedef struct sp_finding {
 
 void sp_finding_free(sp_finding *finding);
 
-// Sets the member "name" from "kind", "pass" and "cause". Two findings have the same name exactly
-// where they have the same cause, on any machine.
+// Sets the member "name" from "kind", "pass", "harm", "cause" and "change", so that two findings
+// have the same name exactly where they are the same fault, on any machine. Facts without a harm
+// get `value`.
 void sp_finding_christen(json_t *facts);
-// A stored finding may have as its cause what this one has as its "trigger". Where `stored` lists
-// one by that name, this one takes its name and cause.
+// Whether the two have the same kind, pass, harm and looseness.
+bool sp_findings_are_alike(const json_t *a, const json_t *b);
+// The one of `stored`, which are facts by name and have their harms, that is the same fault as this
+// one, or NULL. All that a pass does by one looseness is one fault.
+const json_t *sp_finding_among(const json_t *facts, const json_t *stored);
+// Gives the finding the name and cause under which `stored` has it, if any, and never leaves it the
+// name of another fault there.
 void sp_finding_adopt_name(json_t *facts, const json_t *stored);
 // The path of one of the finding's files, in its folder.
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
@@ -42,6 +49,9 @@ bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error);
 // cut short is not.
 bool sp_finding_parses(const char *folder, const sp_finding *finding, sp_finding_file file,
                        sp_error *error);
+// The functions that the counterexample is for, as stored. False where they are not IR that can be
+// read. Free both programs whatever the result.
+bool sp_finding_pair(const sp_finding *finding, sp_program *programs[2], const sp_func *funcs[2]);
 // Makes the folder, which is not atomic: write it aside, and publish it.
 bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *error);
 // The folders of the findings at `path`, which is a campaign, its findings folder, or one finding.

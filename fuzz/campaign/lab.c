@@ -11,7 +11,8 @@
 void sp_pulse_set(sp_pulse *pulse, sp_activity activity, double seconds) {
     if (!pulse)
         return;
-    pulse->deadline = sp_now() + seconds;
+    pulse->since = sp_now();
+    pulse->deadline = pulse->since + seconds;
     pulse->activity = activity;
 }
 

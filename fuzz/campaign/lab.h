@@ -18,7 +18,8 @@ typedef enum sp_activity { SP_MAKING, SP_IN_TARGET, SP_CHECKING } sp_activity;
 // Tells another process what this one is doing, and by when it should have moved on.
 typedef struct sp_pulse {
     _Atomic sp_activity activity;
-    _Atomic double deadline;
+    _Atomic double since, deadline;
+    _Atomic bool hurry; // from the other process: end the reduction with what there is
 } sp_pulse;
 
 // NULL is ignored.

@@ -1,6 +1,7 @@
-// The passes are run one at a time, each on the last one's output, and the first to fail is at
-// fault. Its input is then reduced under that pass alone. A candidate keeps the fault where it
-// fails in the same way and the baseline does not; a counterexample shows that it is still defined.
+// The passes are run one at a time, each on the last one's output, and the first to do the worst
+// harm is at fault. Its input is then reduced under that pass alone. A candidate keeps the fault
+// where it does the same harm and the baseline does not; a counterexample shows that it is still
+// defined.
 #include "fuzz/campaign/triage.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/family.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/reduce/reduce.h"
 
 enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9 };
@@ -16,14 +18,17 @@ static const double CANDIDATE_SECONDS = 0.25;
 
 typedef struct triage {
     sp_lab *lab;
-    const sp_subject *subject;
+    const sp_subject *subject; // at fault; NULL until that is known
     sp_effort effort;
     sp_arena hints;
+    const sp_triage_plan *plan;
     sp_fault_kind kind;
-    bool settled; // the three below are known, and must be kept
-    sp_shown_as harm;
-    const char *rule;
+    sp_harm harm;
+    sp_looseness looseness;
+    // What the first failure under one pass tells, and each smaller one must keep:
+    const char *rule, *lost_event;
     sp_cause complaint;
+    bool otherwise_proved;
 } triage;
 
 static void take_hint(triage *t, const sp_counterexample *counterexample) {
@@ -34,56 +39,82 @@ static void take_hint(triage *t, const sp_counterexample *counterexample) {
     t->effort.hint = sp_memdup(&t->hints, &hint, sizeof hint);
 }
 
-// Damage that showed in a roundabout way, as by a branch on a wrong value, may become a plain
-// wrong value; never the reverse.
-static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault *fault) {
-    if (fault->kind != t->kind || !t->settled)
-        return fault->kind == t->kind;
-    if (fault->kind != SP_MISCOMPILE)
-        return strcmp(sp_cause_of_message(trial->message).text, t->complaint.text) == 0;
-    sp_shown_as harm = sp_shown_as_of(fault->counterexample->kind);
-    return fault->rule == t->rule && (harm == t->harm || harm == SP_SHOWN_AS_BEHAVIOUR);
+static bool has_harm(const triage *t, const sp_fault *fault) {
+    return fault->kind == t->kind && sp_fault_harm(fault) == t->harm &&
+           (t->harm != SP_HARM_TOLERATED || fault->counterexample->looseness == t->looseness);
 }
 
-static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
-    t->settled = true;
-    t->rule = fault->rule;
-    t->complaint = sp_cause_of_message(trial->message);
+static bool has_worse_harm(const triage *t, const sp_fault *fault) {
+    return !t->plan->keeps_harm && fault->kind == t->kind && sp_fault_harm(fault) < t->harm;
+}
+
+static const char *lost_event_of(const sp_fault *fault) {
+    return fault->counterexample ? sp_lost_event(fault->before, fault->after, fault->counterexample)
+                                 : NULL;
+}
+
+static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault *fault) {
+    if (!has_harm(t, fault))
+        return false;
+    if (fault->kind != SP_MISCOMPILE)
+        return strcmp(sp_cause_of_message(trial->message).text, t->complaint.text) == 0;
+    return fault->rule == t->rule && lost_event_of(fault) == t->lost_event;
+}
+
+static void take_harm(triage *t, const sp_fault *fault) {
+    t->harm = sp_fault_harm(fault);
     if (fault->counterexample)
-        t->harm = sp_shown_as_of(fault->counterexample->kind);
+        t->looseness = fault->counterexample->looseness;
     take_hint(t, fault->counterexample);
 }
 
-static bool baseline_shares(triage *t, const sp_func *func, const sp_fault *fault) {
-    if (!t->subject->baseline)
+static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
+    t->effort.solver |= fault->kind == SP_MISCOMPILE && !fault->runs;
+    t->rule = fault->rule;
+    t->lost_event = lost_event_of(fault);
+    t->complaint = sp_cause_of_message(trial->message);
+    take_harm(t, fault);
+}
+
+static bool baseline_shares(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func,
+                            const sp_fault *fault) {
+    if (!trial->subject->baseline)
         return false;
-    sp_trial trial;
-    sp_try(t->lab, t->subject->baseline, &func, 1, NULL, &trial);
-    bool shared = sp_baseline_shares(t->lab, &trial, 0, fault);
-    sp_trial_free(&trial);
+    sp_trial theirs;
+    sp_try(t->lab, trial->subject->baseline, &func, 1, NULL, &theirs);
+    bool shared = sp_baseline_shares(t->lab, trial, index, fault, &theirs, 0);
+    sp_trial_free(&theirs);
     return shared;
 }
 
-static sp_triage_end consider(triage *t, const sp_trial *trial, uint32_t index,
-                              const sp_func *func) {
-    sp_fault fault = sp_judge(t->lab, trial, index, &t->effort);
-    sp_triage_end end = !is_same_fault(t, trial, &fault)   ? SP_TRIAGE_GONE
-                        : baseline_shares(t, func, &fault) ? SP_TRIAGE_INHERITED
-                                                           : SP_TRIAGE_FOUND;
-    if (end == SP_TRIAGE_FOUND)
-        settle(t, trial, &fault);
+static sp_fault judge_candidate(triage *t, const sp_trial *trial, uint32_t index) {
+    sp_effort effort = t->effort;
+    effort.sought = 1U << t->harm;
+    return sp_judge(t->lab, trial, index, &effort);
+}
+
+static bool keeps_fault(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func) {
+    sp_fault fault = judge_candidate(t, trial, index);
+    bool keeps = is_same_fault(t, trial, &fault) && !baseline_shares(t, trial, index, func, &fault);
+    if (keeps)
+        take_hint(t, fault.counterexample);
     sp_fault_free(&fault);
-    return end;
+    return keeps;
+}
+
+static bool is_hurried(const triage *t) {
+    return t->lab->pulse && t->lab->pulse->hurry;
 }
 
 static uint32_t first_failing(void *context, const sp_func *const *candidates, uint32_t count) {
     triage *t = context;
+    if (is_hurried(t))
+        return count;
     sp_trial trial;
     sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
     bool spoilt = trial.end != SP_TARGET_RAN && count > 1;
     uint32_t first = 0;
-    while (!spoilt && first < count &&
-           consider(t, &trial, first, candidates[first]) != SP_TRIAGE_FOUND)
+    while (!spoilt && first < count && !keeps_fault(t, &trial, first, candidates[first]))
         first++;
     sp_trial_free(&trial);
     if (!spoilt)
@@ -96,10 +127,12 @@ static uint32_t first_failing(void *context, const sp_func *const *candidates, u
 // It leaves the baseline to first_failing, and marks all of a batch that fails as a whole.
 static void screen(void *context, const sp_func *const *candidates, uint32_t count, bool *marks) {
     triage *t = context;
+    if (is_hurried(t))
+        return;
     sp_trial trial;
     sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
     for (uint32_t i = 0; i < count; i++) {
-        sp_fault fault = sp_judge(t->lab, &trial, i, &t->effort);
+        sp_fault fault = judge_candidate(t, &trial, i);
         marks[i] = trial.end != SP_TARGET_RAN || is_same_fault(t, &trial, &fault);
         sp_fault_free(&fault);
     }
@@ -154,15 +187,28 @@ static char *source_of(const sp_subject *subject, const sp_func *func) {
     return text;
 }
 
+static void describe_cause(const sp_fault *fault, json_t *facts) {
+    const sp_counterexample *found = fault->counterexample;
+    sp_cause cause = sp_cause_of_rewrite(fault->before, fault->after, found);
+    const char *family = sp_family_of_rewrite(fault->before, fault->after, found);
+    json_object_set_new(facts, "cause", sp_json_text(family ? family : cause.text));
+    if (family)
+        json_object_set_new(facts, "trigger", sp_json_text(cause.text));
+    sp_finding_set_change(facts, fault->before, fault->after, found);
+}
+
 static void describe_miscompile(const triage *t, const sp_fault *fault, sp_finding *finding) {
     json_t *facts = finding->facts;
     const sp_counterexample *found = fault->counterexample;
-    sp_cause cause = sp_cause_of_rewrite(fault->before, fault->after, found);
-    const char *family =
-        fault->rule ? fault->rule : sp_family_of_rewrite(fault->before, fault->after, found);
-    json_object_set_new(facts, "cause", sp_json_text(family ? family : cause.text));
-    if (family && !fault->rule)
-        json_object_set_new(facts, "trigger", sp_json_text(cause.text));
+    sp_finding_set_harm(facts, found);
+    if (found->harm == SP_HARM_TOLERATED)
+        json_object_set_new(facts, "cause", json_string(sp_looseness_words(found->looseness)));
+    else if (fault->rule)
+        json_object_set_new(facts, "cause", json_string(fault->rule));
+    else
+        describe_cause(fault, facts);
+    if (t->otherwise_proved)
+        json_object_set_new(facts, "otherwise", json_string(sp_verdict_name(SP_PROVED)));
     json_object_set_new(facts, "summary", sp_json_text(found->summary));
     json_object_set_new(facts, "counterexample", t->lab->settings.counterexample_json(found));
     if (fault->reversed)
@@ -192,12 +238,13 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     sp_arena arena = {0};
     const char *file = sp_format(&arena, "before.%s", t->subject->target->extension);
     sp_trial trial;
-    sp_try_text(t->lab, t->subject, file, text, &trial);
+    sp_try_text(t->lab, t->subject, file, text, NULL, &trial);
     sp_effort effort = t->effort;
     effort.polish = true;
+    effort.sought = 1U << t->harm;
     effort.runs = MOST_RUNS;
     sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
-    bool fails = fault.kind == t->kind;
+    bool fails = has_harm(t, &fault);
     if (fails) {
         finding->facts =
             json_pack("{si ss si}", "format", SP_FINDING_FORMAT, "kind", sp_fault_name(t->kind),
@@ -247,13 +294,38 @@ static sp_func *reduce_in_stages(triage *t, const sp_func *func, double deadline
     return reduced;
 }
 
-static sp_triage_end reduce(triage *t, const sp_func *func, double deadline, sp_finding *finding) {
+// A small function can be searched to the end, which may show that it does worse harm.
+static bool shows_worse(triage *t, const sp_func *func) {
+    if (t->plan->keeps_harm || t->harm == SP_HARM_VALUE || is_hurried(t))
+        return false;
+    sp_trial trial;
+    sp_try(t->lab, t->subject, &func, 1, NULL, &trial);
+    sp_effort effort = {.hint = t->effort.hint, .runs = MOST_RUNS, .solver = true, .blame = true};
+    sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
+    bool worse = has_worse_harm(t, &fault) && !baseline_shares(t, &trial, 0, func, &fault);
+    t->otherwise_proved = fault.otherwise_proved;
+    if (worse)
+        settle(t, &trial, &fault);
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return worse;
+}
+
+static sp_triage_end reduce(triage *t, const sp_func *func, sp_finding *finding) {
     double started = sp_now();
-    sp_func *reduced = reduce_in_stages(t, func, deadline);
-    bool finished = sp_now() <= deadline;
+    sp_func *reduced = reduce_in_stages(t, func, t->plan->deadline);
+    while (shows_worse(t, reduced)) {
+        sp_func *smaller = reduce_in_stages(t, reduced, t->plan->deadline);
+        sp_func_free(reduced);
+        reduced = smaller;
+    }
+    bool finished = sp_now() <= t->plan->deadline && !is_hurried(t);
     reduced->name = "f";
     bool written = write_up(t, reduced, finding);
+    if (t->plan->needs)
+        *t->plan->needs = sp_needs_of(written ? reduced : func);
     sp_func_free(reduced);
+    t->otherwise_proved &= written;
     if (!written && !write_up(t, func, finding))
         return SP_TRIAGE_GONE;
     json_object_set_new(finding->facts, "reduced", json_boolean(finished && written));
@@ -261,33 +333,40 @@ static sp_triage_end reduce(triage *t, const sp_func *func, double deadline, sp_
     return SP_TRIAGE_FOUND;
 }
 
-// Leaves `trials[i]` for the caller to free, as each pass's input lives in the trial before.
-static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial trials[2]) {
-    sp_triage_end end = SP_TRIAGE_GONE;
+// Blames the trial's subject, if it does worse harm than is known, or is the first to do that.
+static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *input) {
+    sp_fault fault =
+        t->plan->keeps_harm ? judge_candidate(t, trial, 0) : sp_judge(t->lab, trial, 0, &t->effort);
+    bool counts = has_worse_harm(t, &fault) || (!t->subject && has_harm(t, &fault));
+    sp_triage_end end = !counts                                       ? SP_TRIAGE_GONE
+                        : baseline_shares(t, trial, 0, input, &fault) ? SP_TRIAGE_INHERITED
+                                                                      : SP_TRIAGE_FOUND;
+    if (end == SP_TRIAGE_FOUND) {
+        t->subject = trial->subject;
+        settle(t, trial, &fault);
+    }
+    sp_fault_free(&fault);
+    return end;
+}
+
+// Leaves the trials for the caller to free, as each pass's input lives in the trial before.
+static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial *trials) {
+    bool inherited = false;
     const sp_func *input = *func;
     for (uint32_t i = 0; input && i < t->lab->passes.count; i++) {
-        sp_trial trial;
-        t->subject = &t->lab->passes.at[i];
-        sp_try(t->lab, t->subject, &input, 1, NULL, &trial);
-        sp_triage_end step = consider(t, &trial, 0, input);
-        if (step == SP_TRIAGE_FOUND) {
-            sp_trial_free(&trial);
-            *func = input;
-            return step;
-        }
-        end = step == SP_TRIAGE_INHERITED ? step : end;
-        sp_trial_free(&trials[i % 2]);
-        trials[i % 2] = trial;
-        input = trial.end == SP_TARGET_RAN ? trial.pairs[0].after : NULL;
+        sp_try(t->lab, &t->lab->passes.at[i], &input, 1, NULL, &trials[i]);
+        sp_triage_end step = blame(t, &trials[i], input);
+        inherited |= step == SP_TRIAGE_INHERITED;
+        *func = step == SP_TRIAGE_FOUND ? input : *func;
+        if (t->subject && (t->harm == SP_HARM_VALUE || t->plan->keeps_harm))
+            break;
+        input = trials[i].end == SP_TARGET_RAN ? trials[i].pairs[0].after : NULL;
     }
-    if (end == SP_TRIAGE_INHERITED)
-        return end;
-    sp_trial whole;
-    t->subject = &t->lab->whole;
-    sp_try(t->lab, t->subject, func, 1, NULL, &whole);
-    end = consider(t, &whole, 0, *func);
-    sp_trial_free(&whole);
-    return end;
+    if (t->subject || inherited)
+        return t->subject ? SP_TRIAGE_FOUND : SP_TRIAGE_INHERITED;
+    sp_trial *whole = &trials[t->lab->passes.count];
+    sp_try(t->lab, &t->lab->whole, func, 1, NULL, whole);
+    return blame(t, whole, *func);
 }
 
 // Candidates get a few times the runs that the fault took, and the solver only if it took that.
@@ -299,22 +378,24 @@ static sp_effort effort_for(const sp_fault *fault) {
     return (sp_effort){.runs = runs, .solver = !fault->runs, .blame = true};
 }
 
-sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault, double deadline,
-                        sp_finding *finding) {
-    triage t = {.lab = lab, .kind = fault->kind, .effort = effort_for(fault)};
-    take_hint(&t, fault->counterexample);
+sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
+                        const sp_triage_plan *plan, sp_finding *finding) {
+    triage t = {.lab = lab, .plan = plan, .kind = fault->kind, .effort = effort_for(fault)};
+    take_harm(&t, fault);
     *finding = (sp_finding){0};
     bool guarded = lab->guarded;
     lab->guarded |= fault->kind == SP_CRASH || fault->kind == SP_HANG;
-    sp_trial trials[2] = {0};
+    sp_arena arena = {0};
+    sp_trial *trials = SP_NEW_ARRAY(&arena, sp_trial, lab->passes.count + 1);
     const sp_func *culprit = func;
     sp_triage_end end = narrow(&t, &culprit, trials);
     if (end == SP_TRIAGE_FOUND)
-        end = reduce(&t, culprit, deadline, finding);
+        end = reduce(&t, culprit, finding);
     if (end == SP_TRIAGE_FOUND)
         finding->texts[SP_FILE_INPUT] = source_of(&lab->whole, func);
-    sp_trial_free(&trials[0]);
-    sp_trial_free(&trials[1]);
+    for (uint32_t i = lab->passes.count + 1; i--;)
+        sp_trial_free(&trials[i]);
+    sp_arena_free(&arena);
     sp_arena_free(&t.hints);
     lab->guarded = guarded;
     return end;

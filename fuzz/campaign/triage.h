@@ -12,9 +12,15 @@ typedef enum sp_triage_end {
     SP_TRIAGE_GONE,      // alone, the function does not fail
 } sp_triage_end;
 
-// `fault` is what sp_judge found in `func` under the whole target. Reduction stops at `deadline`, a
-// reading of sp_now(). The finding, which the caller frees, lacks only its seed and its command.
-sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault, double deadline,
-                        sp_finding *finding);
+typedef struct sp_triage_plan {
+    double deadline; // of the reduction, a reading of sp_now()
+    bool keeps_harm; // even where a pass, or the reduced function, shows a worse one
+    uint32_t *needs; // gets sp_needs_of the reduced function; may be NULL
+} sp_triage_plan;
+
+// `fault` is what sp_judge found in `func` under the whole target. The finding never has a milder
+// harm. The caller frees it, and it lacks only its seed and its command.
+sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
+                        const sp_triage_plan *plan, sp_finding *finding);
 
 #endif

@@ -23,8 +23,15 @@ static void begin(sp_trial *trial, const sp_subject *subject) {
     trial->end = SP_TARGET_RAN;
     trial->message[0] = '\0';
     trial->count = 0;
+    trial->pairs = NULL;
     trial->before = trial->after = NULL;
     trial->output = NULL;
+}
+
+static void make_room(sp_trial *trial, uint32_t count) {
+    trial->pairs = calloc(count + 1, sizeof *trial->pairs);
+    if (!trial->pairs)
+        abort();
 }
 
 static void end_with(sp_trial *trial, sp_target_status status, const char *message) {
@@ -93,6 +100,7 @@ static const sp_module *input_module(const sp_trial *trial) {
 void sp_try(sp_lab *lab, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
             const sp_trial_options *options, sp_trial *trial) {
     begin(trial, subject);
+    make_room(trial, count);
     if (!subject->pipeline || lab->guarded) {
         sp_error error;
         trial->before = sp_target_program(subject->target, funcs, count, &error);
@@ -113,7 +121,7 @@ void sp_try(sp_lab *lab, const sp_subject *subject, const sp_func *const *funcs,
 }
 
 void sp_try_text(sp_lab *lab, const sp_subject *subject, const char *file, const char *text,
-                 sp_trial *trial) {
+                 const char *function, sp_trial *trial) {
     begin(trial, subject);
     sp_error error;
     trial->before = sp_program_read(file, text, strlen(text), subject->target->language, &error);
@@ -121,19 +129,23 @@ void sp_try_text(sp_lab *lab, const sp_subject *subject, const char *file, const
         end_with(trial, SP_TARGET_REJECTED, error.cause);
         return;
     }
-    run_target(lab, trial);
     const sp_module *module = input_module(trial);
-    uint32_t count = module->funcs.count < SP_MAX_GROUP ? module->funcs.count : SP_MAX_GROUP;
-    if (trial->end == SP_TARGET_RAN && !count)
-        end_with(trial, SP_TARGET_REJECTED, "it holds no function");
-    if (trial->end != SP_TARGET_RAN)
-        return;
-    if (subject->pipeline) {
-        run_core(lab, (const sp_func *const *)module->funcs.at, count, NULL, trial);
+    const sp_func *named = function ? sp_module_func(module, function) : NULL;
+    if (function && !named) {
+        sp_fail(&error, NULL, 0, "it has no function @%s", function);
+        end_with(trial, SP_TARGET_REJECTED, error.cause);
         return;
     }
-    for (uint32_t i = 0; i < count; i++)
-        pair_up(trial, module->funcs.at[i]);
+    const sp_func *const *funcs = named ? &named : (const sp_func *const *)module->funcs.at;
+    uint32_t count = named ? 1 : module->funcs.count;
+    make_room(trial, count);
+    run_target(lab, trial);
+    if (trial->end == SP_TARGET_RAN && !count)
+        end_with(trial, SP_TARGET_REJECTED, "it holds no function");
+    if (trial->end == SP_TARGET_RAN && subject->pipeline)
+        run_core(lab, funcs, count, NULL, trial);
+    for (uint32_t i = 0; !subject->pipeline && trial->end == SP_TARGET_RAN && i < count; i++)
+        pair_up(trial, funcs[i]);
 }
 
 const char *sp_trial_output(sp_trial *trial) {
@@ -146,5 +158,6 @@ void sp_trial_free(sp_trial *trial) {
     sp_program_free(trial->before);
     sp_program_free(trial->after);
     free(trial->output);
+    free(trial->pairs);
     begin(trial, NULL);
 }

@@ -20,7 +20,7 @@ typedef struct sp_trial {
     sp_target_status end;
     char message[SP_MESSAGE_SIZE]; // unless it ran
     uint32_t count;                // of pairs: one for each function, if it ran
-    sp_pair pairs[SP_MAX_GROUP];
+    sp_pair *pairs;
     sp_program *before, *after; // NULL for the core
     char *output;               // text that is invalid
 } sp_trial;
@@ -34,9 +34,10 @@ typedef struct sp_trial_options {
 // The functions are of one module, and must outlive the trial. `options` may be NULL.
 void sp_try(sp_lab *lab, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
             const sp_trial_options *options, sp_trial *trial);
-// The same for a file in the target's language, of which the first SP_MAX_GROUP functions count.
+// The same for a file in the target's language, all of which the target gets. With `function`, only
+// that one is paired up, and a file without it is rejected.
 void sp_try_text(sp_lab *lab, const sp_subject *subject, const char *file, const char *text,
-                 sp_trial *trial);
+                 const char *function, sp_trial *trial);
 // What the target printed, or NULL.
 const char *sp_trial_output(sp_trial *trial);
 void sp_trial_free(sp_trial *trial);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "fuzz/campaign/harm.h"
 #include "fuzz/go/generate.h"
 #include "fuzz/go/program.h"
 
@@ -23,6 +24,7 @@ static void judge_pairs(const batch *b, const sp_go_index *pairs, uint64_t first
     uint64_t *tallies[] = {&b->counts->proved, &b->counts->refuted, &b->counts->bounded,
                            &b->counts->unknown};
     uint32_t verdicts[SP_GO_BATCH] = {0}; // a bit for each that a function's pairs got
+    sp_harms harms[SP_GO_BATCH] = {0};
     for (uint32_t i = 0; i < pairs->count; i++) {
         // Closures are named after their function. Helpers are the same in every batch.
         const char *name = pairs->at[i].head.function;
@@ -32,12 +34,15 @@ static void judge_pairs(const batch *b, const sp_go_index *pairs, uint64_t first
             continue;
         json_t *facts;
         verdicts[number] |= 1U << sp_go_judge_pair(b->lab, &pairs->at[i], &facts);
+        harms[number] |= facts ? 1U << sp_finding_harm(facts) : 0;
         suspect(b, facts, first + number);
     }
     for (uint32_t i = 0; i < count; i++) {
         if (!verdicts[i])
             continue;
         b->counts->changed++;
+        if (harms[i])
+            ++*sp_counts_of_harm(b->counts, (sp_harm)__builtin_ctz(harms[i]));
         ++*tallies[verdicts[i] & 1U << SP_REFUTED ? SP_REFUTED : 31 - __builtin_clz(verdicts[i])];
     }
 }

@@ -12,6 +12,7 @@ typedef struct sp_go_lab {
     sp_check_options check;
     json_t *(*describe)(const struct sp_counterexample *counterexample);
     sp_checker *checker; // made when it is first needed
+    bool never_runs;     // a program, since it is not the user's own
     sp_tally *tally;     // gets the verdict of each pair; may be NULL
 } sp_go_lab;
 
@@ -24,14 +25,19 @@ sp_verdict sp_go_judge_pair(sp_go_lab *lab, const sp_go_entry *entry, json_t **f
 json_t *sp_go_judge_end(const sp_go_compilation *compilation);
 
 typedef struct sp_go_judgement {
-    json_t *facts;      // of the first fault; may be NULL
+    json_t *facts;      // of the first fault with the worst harm; may be NULL
     sp_verdict verdict; // the worst
+    uint32_t pairs;     // that were judged
     const char *errors; // where the compiler refuses the file; else NULL
 } sp_go_judgement;
 
-// With `like`, only a fault of that pass and cause counts. With `function`, only one in there.
+// With `like`, only a fault of that pass, cause and harm counts. With `function`, only one in
+// there.
 sp_go_judgement sp_go_judge_file(sp_arena *arena, sp_go_lab *lab, const char *source,
                                  const json_t *like, const char *function);
+// The same for the function that a finding is about.
+sp_go_judgement sp_go_judge_stored(sp_arena *arena, sp_go_lab *lab, const sp_finding *finding,
+                                   const json_t *like);
 
 // These two fill in a finding whose "before" is the reduced program. Its facts tell in "shown" and
 // "run" whether running that shows the fault. They fail where the fault does not happen again.

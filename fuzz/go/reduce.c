@@ -23,6 +23,13 @@ static const char *program_of(sp_arena *arena, const char *body, uint32_t first,
     return kept;
 }
 
+static sp_go_outputs run_both(sp_arena *arena, const sp_go_lab *lab, const char *source) {
+    if (lab->never_runs)
+        return (sp_go_outputs){.obstacle = "no run of yours has recorded it. If you trust it, "
+                                           "reduce the finding's before.go with --target go"};
+    return sp_go_run_both(arena, &lab->bench, source);
+}
+
 static uint32_t unused_line_in(const char *errors) {
     const char *end = errors ? strchrnul(errors, '\n') : NULL;
     const char *words = errors ? strstr(errors, " and not used") : NULL;
@@ -37,8 +44,7 @@ static bool keeps_fault(void *context, const char *text, uint32_t *unused_line) 
     const char *source = r->is_body ? program_of(&arena, text, 0, 0) : text;
     sp_go_judgement judgement = sp_go_judge_file(&arena, r->lab, source, r->like, r->function);
     *unused_line = r->is_body ? 0 : unused_line_in(judgement.errors);
-    bool keeps =
-        judgement.facts && (!r->must_show || sp_go_run_both(&arena, &r->lab->bench, source).differ);
+    bool keeps = judgement.facts && (!r->must_show || run_both(&arena, r->lab, source).differ);
     json_decref(judgement.facts);
     sp_arena_free(&arena);
     return keeps;
@@ -75,7 +81,7 @@ static bool conclude(sp_arena *arena, const reduction *r, const char *input, con
         return false;
     const sp_go_toolchain *go = &r->lab->bench.go;
     if (!strcmp(sp_json_member(facts, "kind"), "miscompile"))
-        describe_run(arena, facts, sp_go_run_both(arena, &r->lab->bench, program));
+        describe_run(arena, facts, run_both(arena, r->lab, program));
     json_object_update_new(facts, json_pack("{si ss ss ss so so si}", "format", SP_FINDING_FORMAT,
                                             "language", "go", "file", "before.go", "target", "go",
                                             "version", sp_json_text(go->version), "arch",
@@ -93,8 +99,7 @@ static void note_effort(sp_finding *finding, const sp_go_shrinking *job, double 
 
 // Each input prints one line. Gives 0 where none differs.
 static uint32_t telling_input(sp_arena *arena, const reduction *r, const char *body) {
-    sp_go_outputs outputs =
-        sp_go_run_both(arena, &r->lab->bench, program_of(arena, body, 0, INPUTS_TRIED));
+    sp_go_outputs outputs = run_both(arena, r->lab, program_of(arena, body, 0, INPUTS_TRIED));
     if (!outputs.differ)
         return 0;
     const char *plain = outputs.plain;
@@ -107,9 +112,10 @@ bool sp_go_reduce_body(sp_go_lab *lab, const char *body, const json_t *like, dou
                        sp_finding *finding) {
     sp_arena arena = {0};
     double began = sp_now();
-    // The cause is surer once the other changes are gone, so only the pass must stay.
+    // The cause is surer once the other changes are gone, so only the pass and the harm must stay.
     bool crashes = json_object_get(like, "errors");
-    json_t *pass = json_pack("{sO}", "pass", json_object_get(like, "pass"));
+    json_t *pass = json_pack("{sO sO*}", "pass", json_object_get(like, "pass"), "harm",
+                             json_object_get(like, "harm"));
     reduction r = {lab, like, NULL, .is_body = true};
     sp_go_shrinking job = {keeps_fault, &r, deadline, false};
     const char *small = sp_go_shrink(&arena, body, &job);
@@ -130,8 +136,7 @@ bool sp_go_reduce_file(sp_go_lab *lab, const char *source, const json_t *like, d
     sp_arena arena = {0};
     double began = sp_now();
     reduction r = {lab, like, .function = json_string_value(json_object_get(like, "function"))};
-    r.must_show =
-        !json_object_get(like, "errors") && sp_go_run_both(&arena, &lab->bench, source).differ;
+    r.must_show = !json_object_get(like, "errors") && run_both(&arena, lab, source).differ;
     sp_go_shrinking job = {keeps_fault, &r, deadline, false};
     bool found = conclude(&arena, &r, source, sp_go_shrink(&arena, source, &job), finding);
     if (found)

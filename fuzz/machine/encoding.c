@@ -39,15 +39,20 @@ static json_t *input_json(const sp_mach_input *input) {
                      word_json(input->memory_seed), "callee_seed", word_json(input->callee_seed));
 }
 
+static const char *harm_of(const sp_mach_difference *d) {
+    return sp_harm_name(strcmp(d->kind, "undefined") == 0 ? SP_HARM_UNDEFINED : SP_HARM_VALUE);
+}
+
 json_t *sp_mach_difference_json(const sp_mach_difference *d) {
     bool in_before = !d->after.writer.text && d->before.writer.text;
     json_t *fault = mention_json(in_before              ? d->before.writer
                                  : d->after.writer.text ? d->after.writer
                                                         : d->after.at);
     json_object_set_new(fault, "side", json_string(in_before ? "before" : "after"));
-    return json_pack("{ss so so* so so so* so}", "kind", d->kind, "summary", optional(d->summary),
-                     "place", optional(d->place), "before", account_json(&d->before), "after",
-                     account_json(&d->after), "fault", fault, "input", input_json(&d->input));
+    return json_pack("{ss ss so so* so so so* so}", "kind", d->kind, "harm", harm_of(d), "summary",
+                     optional(d->summary), "place", optional(d->place), "before",
+                     account_json(&d->before), "after", account_json(&d->after), "fault", fault,
+                     "input", input_json(&d->input));
 }
 
 static void print_writer(FILE *out, const char *side, const sp_mach_account *account) {
@@ -59,7 +64,7 @@ static void print_writer(FILE *out, const char *side, const sp_mach_account *acc
 char *sp_mach_difference_text(const sp_mach_difference *d) {
     sp_text_stream stream;
     FILE *out = sp_text_open(&stream);
-    fprintf(out, "  %s (line %u)\n", d->summary, d->after.at.line);
+    fprintf(out, "  %s (line %u)\n  harm: %s\n", d->summary, d->after.at.line, harm_of(d));
     print_writer(out, "before", &d->before);
     print_writer(out, "after", &d->after);
     fputs(d->story.count ? "  input (what is not listed is zero):\n" : "  input: all zero\n", out);

@@ -7,6 +7,7 @@
 
 #include "core/base/clock.h"
 #include "core/text/text.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/machine/shrink.h"
 #include "fuzz/reduce/reduce.h"
 
@@ -30,9 +31,20 @@ static const char *cause_of(sp_arena *arena, const sp_stage_step *step,
                                       : "a value differs");
 }
 
+static sp_harm harm_of(const sp_step_verdict *verdict) {
+    sp_harm harm = SP_HARM_VALUE;
+    sp_harm_named(sp_json_member(verdict->counterexample, "harm"), &harm);
+    return harm;
+}
+
+sp_harm sp_mach_outcome_harm(const sp_mach_outcome *outcome) {
+    return outcome->finding.facts ? sp_finding_harm(outcome->finding.facts) : SP_HARMS;
+}
+
 static void keep_fault(examination *e, const sp_stage_step *step, sp_step_verdict *verdict) {
     sp_arena arena = {0};
     sp_finding *finding = &e->outcome.finding;
+    sp_mach_outcome_free(&e->outcome);
     finding->facts =
         json_pack("{si ss ss ss* so so ss sI sO*}", "format", SP_FINDING_FORMAT, "kind",
                   verdict->invalid ? "invalid" : "miscompile", "pass", step->pass->name, "rule",
@@ -42,6 +54,7 @@ static void keep_fault(examination *e, const sp_stage_step *step, sp_step_verdic
                   (json_int_t)sp_any_size(step->before), "counterexample", verdict->counterexample);
     json_object_set_new(finding->facts, "reduced_target",
                         json_sprintf("core:%s", step->pass->name));
+    json_object_set_new(finding->facts, "harm", json_string(sp_harm_name(harm_of(verdict))));
     if (verdict->plain.reversed)
         json_object_set_new(finding->facts, "reversed", json_true());
     sp_finding_christen(finding->facts);
@@ -79,14 +92,15 @@ static bool examine_step(void *context, const sp_stage_step *step) {
         sp_tally_note(e->tally, step->pass->name,
                       e->lab->only_tests && said == SP_UNKNOWN ? SP_ONLY_TESTED : said,
                       verdict.plain.reason);
-    if (is_fault || said > outcome->verdict) {
+    bool is_worst = is_fault && harm_of(&verdict) < sp_mach_outcome_harm(outcome);
+    if (is_worst || (!outcome->finding.facts && said > outcome->verdict)) {
         outcome->verdict = said;
         memcpy(outcome->reason, verdict.plain.reason, sizeof outcome->reason);
     }
-    if (is_fault)
+    if (is_worst)
         keep_fault(e, step, &verdict);
     sp_step_verdict_free(&verdict);
-    return !is_fault && !e->doubts_peephole;
+    return sp_mach_outcome_harm(outcome) != SP_HARM_VALUE && !e->doubts_peephole;
 }
 
 static sp_mach_outcome examine(sp_mach_lab *lab, const sp_mach_pipeline *pipeline, sp_any_func func,
@@ -101,7 +115,7 @@ static sp_mach_outcome examine(sp_mach_lab *lab, const sp_mach_pipeline *pipelin
     sp_mach_outcome whole = e.outcome;
     e.outcome = (sp_mach_outcome){0};
     sp_each_stage_step(&(sp_stage_walk){pipeline, false, examine_step, &e}, func);
-    bool is_lost = whole.finding.facts && !e.outcome.finding.facts;
+    bool is_lost = sp_mach_outcome_harm(&whole) < sp_mach_outcome_harm(&e.outcome);
     sp_mach_outcome_free(is_lost ? &e.outcome : &whole);
     return is_lost ? whole : e.outcome;
 }

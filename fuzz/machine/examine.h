@@ -28,6 +28,8 @@ typedef struct sp_mach_outcome {
 } sp_mach_outcome;
 
 sp_mach_outcome sp_examine_mach(sp_mach_lab *lab, sp_any_func func);
+// SP_HARMS, which is milder than any, where it has no fault.
+sp_harm sp_mach_outcome_harm(const sp_mach_outcome *outcome);
 void sp_mach_outcome_free(sp_mach_outcome *outcome);
 // Shrinks the function around the outcome's fault, and completes the finding.
 void sp_reduce_mach_fault(sp_mach_lab *lab, sp_any_func func, double deadline,
