@@ -29,7 +29,8 @@ static bool same_contents(const sp_contents *x, const sp_contents *y, uint64_t s
 static bool same_global(const sp_global *before, const sp_global *after) {
     bool placed_here =
         !(after->flags & (SP_GLOBAL_EXTERNAL | SP_GLOBAL_UNCERTAIN | SP_GLOBAL_MERGED));
-    return before->flags == after->flags && before->space == after->space &&
+    return !((before->flags ^ after->flags) & ~(uint32_t)SP_GLOBAL_MODULE_FACTS) &&
+           sp_text_equal(before->unmodelled, after->unmodelled) && before->space == after->space &&
            before->size == after->size &&
            (before->align == after->align || (placed_here && before->align < after->align)) &&
            same_contents(before->contents, after->contents, before->size);
@@ -131,6 +132,8 @@ bool sp_identical(const sp_func *before, const sp_func *after) {
     bool same = before->blocks.count == after->blocks.count &&
                 before->null_is_valid == after->null_is_valid &&
                 sp_text_equal(before->abi, after->abi) &&
+                sp_text_equal(before->unmodelled, after->unmodelled) &&
+                sp_text_equal(before->kept, after->kept) &&
                 same_effects(&before->effects, &after->effects) &&
                 same_attrs(&before->result_attrs, &after->result_attrs);
     comparer c = {0};
@@ -142,4 +145,14 @@ bool sp_identical(const sp_func *before, const sp_func *after) {
         same = same_block(&c, before->blocks.at[i], after->blocks.at[i]);
     sp_arena_free(&c.arena);
     return same && !sp_changed_global(before, after);
+}
+
+const char *sp_unmodelled_change(const sp_func *before, const sp_func *after) {
+    if (after->unmodelled)
+        return after->unmodelled;
+    if (before->unmodelled && !sp_is_only_promise(before->unmodelled))
+        return before->unmodelled;
+    if (sp_text_equal(before->kept, after->kept))
+        return NULL;
+    return after->kept ? after->kept : before->kept;
 }

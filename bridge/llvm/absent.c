@@ -57,4 +57,12 @@ sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *opt
     return NULL;
 }
 
+sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
+                                       const sp_llvm *after) {
+    (void)arena;
+    (void)before;
+    (void)after;
+    return (sp_llvm_changes){0};
+}
+
 #endif

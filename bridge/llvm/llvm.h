@@ -37,9 +37,14 @@ typedef enum sp_llvm_outcome {
 // From then on, positions without debug information are lines of what sp_llvm_print gives.
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error);
 
+// Named metadata that marks one function cut out around a function pass. The rest of its module may
+// do anything with its variables, and the pass knew only whether their addresses escape.
+#define SP_LLVM_EXCERPT "storeproof.excerpt"
+
 typedef struct sp_llvm_import_options {
-    // Marks calls to the module's own functions `unmodelled`. Set it on both sides of a pass that
-    // may have looked into callees (sp_llvm_pass.sees_callees), so that this cannot refute it.
+    // Records what a pass may know from the rest of the module: calls to the module's own functions
+    // are `unmodelled`, and internal variables get SP_GLOBAL_MODULE_FACTS. Set it on both sides of
+    // a pass that may have looked that far (sp_llvm_pass.sees_callees), so that this cannot refute.
     bool bodies_used;
     const char *function; // import only this one; may be NULL
 } sp_llvm_import_options;
@@ -47,5 +52,18 @@ typedef struct sp_llvm_import_options {
 // Every defined function, each valid or marked `unsupported`. The result does not depend on
 // `llvm`, and is never NULL. `options` may be NULL.
 sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *options);
+
+typedef struct sp_llvm_change {
+    const char *symbol; // NULL where it is about the module as a whole
+    const char *reason; // such as "the variable @g has another initializer or definition"
+} sp_llvm_change;
+
+typedef SP_VEC(sp_llvm_change) sp_llvm_changes;
+
+// What differs outside the bodies of functions, and so may change the program though every function
+// is proved. Declarations and internal symbols may come and go. A function that `before` defines
+// and `after` does not is left for the caller to report.
+sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
+                                       const sp_llvm *after);
 
 #endif

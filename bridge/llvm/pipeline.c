@@ -5,7 +5,7 @@
 
 #include "bridge/llvm/words.h"
 
-enum { MAX_DEPTH = 32 };
+enum { MAX_DEPTH = 32, FIRST_WITH_FIXPOINT_CHECK = 18 };
 
 // These run their pipeline over each part of the module.
 static const char adaptors[] = " module cgscc function loop loop-mssa ";
@@ -123,4 +123,24 @@ bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline 
 
 bool sp_llvm_is_function_pass(const char *name) {
     return sp_among_words(function_passes, name, strlen(name));
+}
+
+const char *sp_llvm_without_self_checks(sp_arena *arena, const char *text, uint32_t version) {
+    static const char name[] = "instcombine", check[] = "verify-fixpoint";
+    const char *done = "";
+    for (const char *at = text; version >= FIRST_WITH_FIXPOINT_CHECK && (at = strstr(at, name));) {
+        bool starts = at == text || at[-1] == ',' || at[-1] == '(';
+        at += strlen(name);
+        bool has_parameters = *at == '<';
+        if (!starts || !strchr("<,)", *at) ||
+            (has_parameters && memmem(at, strcspn(at, ">"), check, strlen(check))))
+            continue;
+        at += has_parameters;
+        done = join(arena, done, text, (size_t)(at - text),
+                    !has_parameters ? "<no-verify-fixpoint>"
+                    : *at == '>'    ? "no-verify-fixpoint"
+                                    : "no-verify-fixpoint;");
+        text = at;
+    }
+    return join(arena, done, text, strlen(text), "");
 }

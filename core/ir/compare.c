@@ -48,7 +48,14 @@ bool sp_scopes_equal(const sp_scope *x, uint32_t x_count, const sp_scope *y, uin
 bool sp_tags_equal(sp_arena *arena, sp_like_types *like, const sp_tags *x, const sp_tags *y) {
     if (x == y || !x || !y)
         return x == y;
-    return x->offset == y->offset && same_type(arena, like, x->base, y->base, 0) &&
+    bool same = x->field_count == y->field_count;
+    for (size_t i = 0; same && i < x->field_count; i++) {
+        const sp_tagged_field *a = &x->fields[i], *b = &y->fields[i];
+        same = a->start == b->start && a->size == b->size && a->offset == b->offset &&
+               same_type(arena, like, a->base, b->base, 0) &&
+               same_type(arena, like, a->access, b->access, 0);
+    }
+    return same && x->offset == y->offset && same_type(arena, like, x->base, y->base, 0) &&
            same_type(arena, like, x->access, y->access, 0) &&
            sp_scopes_equal(x->scopes, x->scope_count, y->scopes, y->scope_count) &&
            sp_scopes_equal(x->noalias, x->noalias_count, y->noalias, y->noalias_count);

@@ -32,6 +32,16 @@ enum {
     SP_GLOBAL_UNCERTAIN = 1 << 3, // an alias or a weak reference: it may be null, or another global
     SP_GLOBAL_MERGED = 1 << 4,    // the linker may keep another's copy, with only this alignment
     SP_GLOBAL_PER_THREAD = 1 << 5,
+    SP_GLOBAL_UNNAMED_ADDR = 1 << 6, // a constant that may share its address with another constant
+
+    // What an optimizer may have learnt from the rest of the module. A counterexample must respect
+    // these on either side. A proof holds for any use of the variable, and must not rest on them.
+    SP_GLOBAL_INTERNAL = 1 << 7, // no input points into it, and callees reach it only by arguments
+    SP_GLOBAL_TRACKED = 1 << 8,  // every use was seen, so it may have been split or removed
+    SP_GLOBAL_SETTABLE = 1 << 9, // tracked, but callers can put any value in it
+    SP_GLOBAL_UNREAD = 1 << 10,  // tracked, and some of its bytes may never be read
+    SP_GLOBAL_MODULE_FACTS =
+        SP_GLOBAL_INTERNAL | SP_GLOBAL_TRACKED | SP_GLOBAL_SETTABLE | SP_GLOBAL_UNREAD,
 };
 
 // A pointer among a constant's bytes.
@@ -54,7 +64,24 @@ struct sp_global {
     uint32_t flags, space;
     uint64_t size, align;
     const sp_contents *contents; // NULL unless it is a constant with known bytes
+    const sp_contents *initial;  // of a tracked variable: bytes that it can hold on entry; or NULL
+    // Stands for bytes of a constant that the optimizer knows and `contents` cannot hold, or NULL.
+    const char *unmodelled;
 };
+
+// Whether a counterexample may choose what the global holds on entry. If not, it holds `contents`
+// or `initial`, and without those no difference may depend on its bytes.
+static inline bool sp_global_starts_free(const sp_global *global) {
+    return !global->contents && !global->unmodelled &&
+           (global->flags & (SP_GLOBAL_TRACKED | SP_GLOBAL_SETTABLE)) != SP_GLOBAL_TRACKED;
+}
+
+// Whether other bytes left in a variable surely make a difference. A side is NULL where its module
+// has no global of that name.
+static inline bool sp_global_ends_observed(const sp_global *before, const sp_global *after) {
+    uint32_t flags = (before ? before->flags : 0) | (after ? after->flags : 0);
+    return !(flags & SP_GLOBAL_TRACKED) || (before && after && !(flags & SP_GLOBAL_UNREAD));
+}
 
 // All that a value points to, but for `args` and `block`, is immutable and lives in the module's
 // arena, so that clones can share it.
@@ -110,6 +137,11 @@ struct sp_func {
     sp_effects effects;
     bool null_is_valid;
     const char *abi; // must stay as it is: calling convention, variable arguments, personality
+    // These two stand in the way of a proof, and not of a counterexample. `unmodelled` names a
+    // meaning that spans the body, such as a call that returns twice: only an identical function is
+    // proved. `kept` sums up ops whose meaning is only approximated, and must be equal.
+    const char *unmodelled, *kept;
+    bool optnone; // passes leave it alone. That is no part of its meaning
     // Why the source could not be expressed in this IR, or NULL. The body is then one `unreachable`
     // that means nothing, and `source_hash` tells whether two such sources are the same.
     const char *unsupported;

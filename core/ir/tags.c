@@ -1,7 +1,5 @@
 #include "core/ir/tags.h"
 
-#include <stddef.h>
-
 static const sp_alias_type *parent(const sp_alias_type *type) {
     return type->member_count ? type->members[0].type : NULL;
 }

@@ -86,7 +86,7 @@ static void read_relocations(sp_reader *reader, declarations *seen, uint64_t siz
 
 static void read_contents(sp_reader *reader, declarations *seen, sp_global *global) {
     sp_contents *contents = SP_NEW(&reader->module->arena, sp_contents);
-    global->contents = contents;
+    *(global->flags & SP_GLOBAL_TRACKED ? &global->initial : &global->contents) = contents;
     while (!sp_at_line_end(reader)) {
         if (sp_accept_key(reader, "data"))
             contents->data = read_bytes(reader, global->size);

@@ -288,21 +288,40 @@ static const sp_scope *read_scopes(sp_reader *reader, uint32_t *count) {
     return scopes.at;
 }
 
-bool sp_read_tag(sp_reader *reader, sp_tags *tags) {
-    if (sp_accept_key(reader, "scopes")) {
-        tags->scopes = read_scopes(reader, &tags->scope_count);
-    } else if (sp_accept_key(reader, "noalias")) {
-        tags->noalias = read_scopes(reader, &tags->noalias_count);
-    } else if (sp_accept_key(reader, "type")) {
-        tags->base = tags->access = sp_read_alias_type(reader);
-        if (sp_accept_key(reader, "in")) {
-            tags->base = sp_read_alias_type(reader);
-            sp_expect_mark(reader, ':');
-            tags->offset = sp_read_number(reader, UINT64_MAX);
-        }
-    } else {
-        return false;
+static void read_type_tag(sp_reader *reader, const sp_alias_type **base,
+                          const sp_alias_type **access, uint64_t *offset) {
+    *base = *access = sp_read_alias_type(reader);
+    if (sp_accept_key(reader, "in")) {
+        *base = sp_read_alias_type(reader);
+        sp_expect_mark(reader, ':');
+        *offset = sp_read_number(reader, UINT64_MAX);
     }
+}
+
+static void read_tagged_fields(sp_reader *reader, sp_tags *tags) {
+    SP_VEC(sp_tagged_field) fields = {0};
+    while (sp_next_item(reader, fields.count)) {
+        sp_tagged_field field = {.start = sp_read_number(reader, MAX_TYPE_SIZE)};
+        sp_expect_mark(reader, ':');
+        field.size = sp_read_number(reader, MAX_TYPE_SIZE);
+        read_type_tag(reader, &field.base, &field.access, &field.offset);
+        SP_PUSH(&reader->module->arena, fields, field);
+    }
+    tags->fields = fields.at;
+    tags->field_count = fields.count;
+}
+
+bool sp_read_tag(sp_reader *reader, sp_tags *tags) {
+    if (sp_accept_key(reader, "scopes"))
+        tags->scopes = read_scopes(reader, &tags->scope_count);
+    else if (sp_accept_key(reader, "noalias"))
+        tags->noalias = read_scopes(reader, &tags->noalias_count);
+    else if (sp_accept_key(reader, "type"))
+        read_type_tag(reader, &tags->base, &tags->access, &tags->offset);
+    else if (sp_accept_key(reader, "fields"))
+        read_tagged_fields(reader, tags);
+    else
+        return false;
     return true;
 }
 

@@ -103,6 +103,10 @@ static void number_alias_types(printer *p, const sp_func *func) {
                 alias_number(p, value->tags->access);
                 alias_number(p, value->tags->base);
             }
+            for (size_t i = 0; value->tags && i < value->tags->field_count; i++) {
+                alias_number(p, value->tags->fields[i].access);
+                alias_number(p, value->tags->fields[i].base);
+            }
         }
     }
 }
@@ -205,11 +209,24 @@ static void print_scopes(FILE *out, const char *key, const sp_scope *scopes, uin
         fputc(')', out);
 }
 
+static void print_type_tag(printer *p, const char *lead, const sp_alias_type *base,
+                           const sp_alias_type *access, uint64_t offset) {
+    fprintf(p->out, "%s!%u", lead, alias_number(p, access));
+    if (base != access || offset)
+        fprintf(p->out, " in=!%u:%" PRIu64, alias_number(p, base), offset);
+}
+
 static void print_tags(printer *p, const sp_tags *tags) {
     if (tags->access)
-        fprintf(p->out, " type=!%u", alias_number(p, tags->access));
-    if (tags->access && (tags->base != tags->access || tags->offset))
-        fprintf(p->out, " in=!%u:%" PRIu64, alias_number(p, tags->base), tags->offset);
+        print_type_tag(p, " type=", tags->base, tags->access, tags->offset);
+    for (size_t i = 0; i < tags->field_count; i++) {
+        const sp_tagged_field *field = &tags->fields[i];
+        fprintf(p->out, "%s%" PRIu64 ":%" PRIu64, i ? ", " : " fields=(", field->start,
+                field->size);
+        print_type_tag(p, " ", field->base, field->access, field->offset);
+    }
+    if (tags->field_count)
+        fputc(')', p->out);
     print_scopes(p->out, " scopes=(", tags->scopes, tags->scope_count);
     print_scopes(p->out, " noalias=(", tags->noalias, tags->noalias_count);
 }

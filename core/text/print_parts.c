@@ -183,7 +183,7 @@ static void print_bytes(FILE *out, const char *key, const uint8_t *bytes, uint64
 void sp_print_global(FILE *out, const sp_global *global) {
     sp_print_name(out, "global @", global->name);
     sp_print_properties(out, sp_global_properties, global);
-    const sp_contents *contents = global->contents;
+    const sp_contents *contents = global->contents ? global->contents : global->initial;
     if (!contents)
         return;
     if (!contents->data)

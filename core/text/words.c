@@ -120,15 +120,23 @@ const sp_property sp_global_properties[] = {
     FLAG("uncertain", SP_GLOBAL_UNCERTAIN),
     FLAG("merged", SP_GLOBAL_MERGED),
     FLAG("per_thread", SP_GLOBAL_PER_THREAD),
+    FLAG("unnamed_addr", SP_GLOBAL_UNNAMED_ADDR),
+    FLAG("internal", SP_GLOBAL_INTERNAL),
+    FLAG("tracked", SP_GLOBAL_TRACKED),
+    FLAG("settable", SP_GLOBAL_SETTABLE),
+    FLAG("unread", SP_GLOBAL_UNREAD),
     FIELD(U64, size),
     FIELD(U64, align),
     FIELD(U32, space),
+    FIELD(TEXT, unmodelled),
     {0},
 };
 #undef OWNER
 
 #define OWNER sp_func
-const sp_property sp_func_properties[] = {FIELD(TEXT, abi), FIELD(TEXT, unsupported), {0}};
+const sp_property sp_func_properties[] = {
+    FIELD(TEXT, abi), FIELD(TEXT, unmodelled), FIELD(TEXT, kept), FIELD(TEXT, unsupported), {0},
+};
 #undef OWNER
 
 const char *const sp_predicate_names[] = {"eq",  "ne",  "ult", "ule", "ugt", "uge",

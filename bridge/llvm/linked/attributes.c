@@ -216,6 +216,12 @@ static void add_at_index(sp_importer *im, sp_signature *signature, LLVMValueRef 
     }
 }
 
+LLVMAttributeRef sp_li_attribute(LLVMValueRef holder, int index, const char *name) {
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    return (LLVMIsAFunction(holder) ? LLVMGetEnumAttributeAtIndex : LLVMGetCallSiteEnumAttribute)(
+        holder, (LLVMAttributeIndex)index, kind);
+}
+
 sp_signature sp_li_signature(sp_importer *im, uint32_t argument_count) {
     return (sp_signature){.operands = SP_NEW_ARRAY(&im->f->arena, sp_attrs, argument_count + 1),
                           .operand_count = argument_count + 1};

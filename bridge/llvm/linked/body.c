@@ -227,7 +227,7 @@ void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file
     }
     for (uint32_t i = 0; i < f->phis.count; i++)
         fill_phi(im, f->phis.at[i]);
-    for (uint32_t i = 0; i < f->hidden_facts.count; i++)
-        assume_hidden_fact(im, f->hidden_facts.at[i]);
+    if (sp_li_callers_may_be_known(im, f->source))
+        assume_hidden_fact(im, "what the callers of an internal function pass and use");
     sp_unlink(f->constants_end);
 }

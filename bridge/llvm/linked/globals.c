@@ -66,7 +66,10 @@ static void describe_variable(sp_importer *im, LLVMValueRef source, sp_global *g
     }
     if (LLVMGetAlignment(source))
         global->align = LLVMGetAlignment(source);
-    if (LLVMIsGlobalConstant(source) && !external && !LLVMIsExternallyInitialized(source))
+    if (LLVMIsGlobalConstant(source) && LLVMGetUnnamedAddress(source) == LLVMGlobalUnnamedAddr)
+        global->flags |= SP_GLOBAL_UNNAMED_ADDR;
+    if (sp_li_add_variable_facts(im, source, global) ||
+        (LLVMIsGlobalConstant(source) && !external && !LLVMIsExternallyInitialized(source)))
         SP_PUSH(&im->arena, im->unread_constants, source);
 }
 
@@ -88,6 +91,45 @@ static bool fits_in_memory(const sp_importer *im, LLVMValueRef variable) {
            LLVMABISizeOfType(im->layout, type) <= sp_low_bits(im->module->pointer_bits - 1);
 }
 
+// The `!absolute_symbol` of a global whose address is a number that the linker gives, or NULL.
+static LLVMValueRef absolute_range(const sp_importer *im, LLVMValueRef global) {
+    static const char name[] = "absolute_symbol";
+    unsigned kind = LLVMGetMDKindIDInContext(im->context, name, sizeof name - 1);
+    size_t count = 0;
+    LLVMValueMetadataEntry *entries =
+        LLVMIsAGlobalObject(global) ? LLVMGlobalCopyAllMetadata(global, &count) : NULL;
+    LLVMValueRef range = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+            range =
+                LLVMMetadataAsValue(im->context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return range;
+}
+
+// Whether the module may read the bytes at or around a function, as it does to find prefix data.
+static bool is_used_as_data(LLVMValueRef address, uint32_t depth) {
+    enum { MAX_DEPTH = 3 };
+    for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsALoadInst(user) || LLVMIsAGetElementPtrInst(user) || LLVMIsAMemIntrinsic(user) ||
+            (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == address) ||
+            (LLVMIsAConstantExpr(user) && LLVMGetConstOpcode(user) == LLVMGetElementPtr &&
+             LLVMGetFirstUse(user)))
+            return true;
+        if ((LLVMIsASelectInst(user) || LLVMIsAPHINode(user)) && depth < MAX_DEPTH &&
+            is_used_as_data(user, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+// A function of our IR has an address and no bytes. Nothing is assumed of one that has more.
+static bool is_only_code(LLVMValueRef function) {
+    return !LLVMHasPrefixData(function) && !LLVMHasPrologueData(function) &&
+           !is_used_as_data(function, 0);
+}
+
 static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     sp_global *global = sp_li_get(&im->globals, source);
     if (global)
@@ -97,9 +139,10 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
     global->space = LLVMGetPointerAddressSpace(LLVMTypeOf(source));
     if (LLVMGetLinkage(source) == LLVMExternalWeakLinkage)
         global->flags |= SP_GLOBAL_UNCERTAIN;
-    if (LLVMIsAGlobalVariable(source) && fits_in_memory(im, source))
+    bool is_object = !absolute_range(im, source);
+    if (is_object && LLVMIsAGlobalVariable(source) && fits_in_memory(im, source))
         describe_variable(im, source, global);
-    else if (LLVMIsAFunction(source))
+    else if (is_object && LLVMIsAFunction(source) && is_only_code(source))
         describe_function(im, source, global);
     else
         global->flags |= SP_GLOBAL_UNCERTAIN | SP_GLOBAL_EXTERNAL;
@@ -165,6 +208,8 @@ static bool write_pointer(image *to, LLVMValueRef pointer, uint64_t offset) {
         addend += (uint64_t)step;
         pointer = LLVMGetOperand(pointer, 0);
     }
+    if (absolute_range(to->im, pointer))
+        return false;
     const sp_global *target = LLVMIsABlockAddress(pointer)
                                   ? made_up_global(to->im, sp_li_label_name(to->im, pointer))
                                   : global_for(to->im, pointer);
@@ -263,7 +308,8 @@ static bool read_contents(sp_importer *im, LLVMValueRef source) {
         return false;
     sp_contents contents = {bytes.data, bytes.undef, bytes.poison, bytes.relocations.count,
                             bytes.relocations.at};
-    global->contents = sp_memdup(&im->module->arena, &contents, sizeof contents);
+    *(LLVMIsGlobalConstant(source) ? &global->contents : &global->initial) =
+        sp_memdup(&im->module->arena, &contents, sizeof contents);
     return true;
 }
 
@@ -271,30 +317,12 @@ static bool read_contents(sp_importer *im, LLVMValueRef source) {
 static void read_constants(sp_importer *im) {
     while (im->unread_constants.count) {
         LLVMValueRef constant = im->unread_constants.at[--im->unread_constants.count];
-        if (read_contents(im, constant))
+        if (read_contents(im, constant) || !LLVMIsGlobalConstant(constant))
             continue;
         uint64_t hash[2];
         sp_li_hash_variable(im, constant, hash);
-        sp_li_put(&im->arena, &im->unreadable, global_for(im, constant),
-                  sp_li_format(im, "the bytes of the constant %016" PRIx64 "%016" PRIx64, hash[1],
-                               hash[0]));
-    }
-}
-
-// Passes fold loads through constants, so one that `global` only leads to counts as well.
-static void note_unreadable_constants(sp_importer *im, const sp_global *global) {
-    sp_function_import *f = im->f;
-    SP_VEC(const sp_global *) waiting = {0};
-    SP_PUSH(&f->arena, waiting, global);
-    while (waiting.count) {
-        global = waiting.at[--waiting.count];
-        if (sp_li_get(&f->searched, global))
-            continue;
-        sp_li_put(&f->arena, &f->searched, global, global);
-        if (sp_li_get(&im->unreadable, global))
-            sp_li_add_hidden_fact(im, sp_li_get(&im->unreadable, global));
-        for (uint32_t i = 0; global->contents && i < global->contents->relocation_count; i++)
-            SP_PUSH(&f->arena, waiting, global->contents->relocations[i].target);
+        global_for(im, constant)->unmodelled =
+            sp_li_format(im, "bytes %016" PRIx64 "%016" PRIx64, hash[1], hash[0]);
     }
 }
 
@@ -304,32 +332,18 @@ static sp_value *address_of(sp_importer *im, const sp_global *global, const sp_t
     return value;
 }
 
-static bool is_absolute_symbol(const sp_importer *im, LLVMValueRef global) {
-    static const char name[] = "absolute_symbol";
-    unsigned kind = LLVMGetMDKindIDInContext(im->context, name, sizeof name - 1);
-    size_t count = 0;
-    LLVMValueMetadataEntry *entries =
-        LLVMIsAGlobalObject(global) ? LLVMGlobalCopyAllMetadata(global, &count) : NULL;
-    bool found = false;
-    for (unsigned i = 0; i < count; i++)
-        found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
-    LLVMDisposeValueMetadataEntries(entries);
-    return found;
-}
-
+// Passes know the range of an absolute symbol, so nothing may depend on its address.
 sp_value *sp_li_global(sp_importer *im, LLVMValueRef source) {
     if (is_firm_alias(source))
         return sp_li_value(im, LLVMAliasGetAliasee(source));
     const sp_global *global = global_for(im, source);
     read_constants(im);
-    if (im->unreadable.count)
-        note_unreadable_constants(im, global);
-    if (is_absolute_symbol(im, source))
-        sp_li_add_hidden_fact(im, "the address of an absolute symbol");
-    if (im->options.bodies_used && LLVMIsAGlobalVariable(source) && sp_li_is_internal(source) &&
-        !global->contents)
-        sp_li_add_hidden_fact(im, "how other functions use an internal global");
-    return address_of(im, global, sp_li_type_of(im, source));
+    sp_value *address = address_of(im, global, sp_li_type_of(im, source));
+    LLVMValueRef range = absolute_range(im, source);
+    return range
+               ? sp_li_blur(im, address,
+                            sp_li_format(im, "absolute_symbol %s", sp_li_metadata_text(im, range)))
+               : address;
 }
 
 sp_value *sp_li_made_up_callee(sp_importer *im, const char *name) {

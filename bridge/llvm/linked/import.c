@@ -27,11 +27,9 @@ static const char *abi_of(sp_importer *im, LLVMValueRef source, const sp_signatu
 
 // An `sret` parameter that states no alignment has that of its type.
 static void align_result_slot(const sp_importer *im, uint32_t index, sp_attrs *attrs) {
-    static const char name[] = "sret";
     if (!(attrs->flags & SP_ATTR_SRET) || attrs->align)
         return;
-    LLVMAttributeRef slot = LLVMGetEnumAttributeAtIndex(
-        im->f->source, index, LLVMGetEnumAttributeKindForName(name, sizeof name - 1));
+    LLVMAttributeRef slot = sp_li_attribute(im->f->source, (int)index, "sret");
     attrs->align = LLVMABIAlignmentOfType(im->layout, LLVMGetTypeAttributeValue(slot));
 }
 
@@ -60,8 +58,6 @@ static void import_signature(sp_importer *im) {
                                        sp_li_keep_attrs(im, &signature.operands[i], 1));
         sp_li_put(&f->arena, &f->values, source, param);
     }
-    if (im->options.bodies_used && sp_li_is_internal(f->source))
-        sp_li_add_hidden_fact(im, "what the callers of an internal function pass and use");
 }
 
 static bool try_import(sp_importer *im, const sp_defined_lines *lines, const char *file) {
@@ -93,6 +89,7 @@ static void import_function(sp_importer *im, LLVMValueRef source, uint32_t defin
     im->f = &f;
     f.func = sp_module_add_func(im->module, sp_li_global_name(im, source), &sp_void_type);
     f.func->position = sp_li_debug_position(im, source, (sp_position){file, lines->line});
+    f.func->optnone = sp_li_attribute(source, LLVMAttributeFunctionIndex, "optnone");
     if (!try_import(im, lines, file))
         make_unsupported(im, definition);
     sp_arena_free(&f.arena);

@@ -44,8 +44,7 @@ typedef struct sp_function_import {
     sp_place place;            // where ops go
     sp_position position;      // that they get
     SP_VEC(LLVMValueRef) phis; // whose operands are still to come
-    SP_VEC(const char *) hidden_facts;
-    sp_map searched; // globals that have been searched for unreadable constants
+    uint32_t pointer_masks;
     const char *unsupported;
     jmp_buf give_up;
 } sp_function_import;
@@ -62,7 +61,7 @@ typedef struct sp_importer {
     sp_map attribute_texts, metadata_rules, sync_scopes;
     sp_map texts, shared, alias_shapes;    // by content
     SP_VEC(LLVMValueRef) unread_constants; // globals whose contents are still to come
-    sp_map unreadable;                     // the hidden fact of each whose contents cannot be read
+    sp_map kept_inside;                    // addresses that are not seen to escape the module
     sp_map global_numbers;                 // the names of unnamed globals
     uint32_t unnamed_globals, renamed_alias_types;
     char *printed;      // the module's text, once something has needed it
@@ -99,9 +98,6 @@ void sp_li_append(sp_importer *im, const char **text, const char *words);
 // The module's one copy of these bytes, which must have no stray padding.
 const void *sp_li_share(sp_importer *im, const void *data, size_t size);
 const char *sp_li_printed_module(sp_importer *im);
-// Names something that passes may know of the inputs, and the checker does not. The function is
-// then never refuted, nor proved to refine one that lacks the fact.
-void sp_li_add_hidden_fact(sp_importer *im, const char *fact);
 
 sp_value *sp_li_emit(sp_importer *im, sp_op op, const sp_type *type, uint32_t arg_count,
                      sp_value *const *args);
@@ -157,6 +153,13 @@ const char *sp_li_label_name(sp_importer *im, LLVMValueRef block_address);
 bool sp_li_is_interposable(LLVMValueRef global);
 bool sp_li_is_internal(LLVMValueRef global);
 
+// internals.c
+
+// Sets the flags of SP_GLOBAL_MODULE_FACTS. Returns whether the initializer is to be its `initial`.
+bool sp_li_add_variable_facts(sp_importer *im, LLVMValueRef variable, sp_global *global);
+// Whether a pass may have known what every caller passes, and does with the result.
+bool sp_li_callers_may_be_known(sp_importer *im, LLVMValueRef function);
+
 // attributes.c
 
 // The attributes of a function, or of a call together with its callee's.
@@ -170,6 +173,8 @@ typedef struct sp_signature {
     bool has_result, builtin, no_builtin, null_is_valid;
 } sp_signature;
 
+// Of a function or of a call site alone, at LLVM's index. NULL where it is absent.
+LLVMAttributeRef sp_li_attribute(LLVMValueRef holder, int index, const char *name);
 sp_signature sp_li_signature(sp_importer *im, uint32_t argument_count);
 // Adds the attributes of a function or of a call site.
 void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef holder);
@@ -233,6 +238,7 @@ sp_value *sp_li_stack_intrinsic(sp_importer *im, LLVMValueRef call);
 
 // library.c
 
+bool sp_li_has_library_name(sp_importer *im, LLVMValueRef function);
 // Adds what compilers know of the callee by its name. Gives the op that it is, or SP_OP_CALL.
 sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValueRef callee);
 
@@ -250,6 +256,11 @@ sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text);
 
 // fingerprint.c
 
+// Fills `definitions`, for each `@global`, `%type`, `!node` and `#group`, and `printed_lines`.
+void sp_li_index_definitions(sp_importer *im);
+// Of a line of the printed module, with the types and nodes that it names. Other globals count by
+// their names. Alignment, `unnamed_addr` and debug information are left out.
+void sp_li_hash_line(sp_importer *im, const char *line, uint64_t hash[2]);
 // Of the function's text and of all that it refers to.
 void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]);
 // The same, of a global variable.

@@ -190,6 +190,14 @@ static bool caller_forbids(sp_importer *im, const char *name) {
     return false;
 }
 
+bool sp_li_has_library_name(sp_importer *im, LLVMValueRef callee) {
+    const char *name = sp_li_global_name(im, callee);
+    for (size_t i = 0; i < SP_COUNT_OF(functions); i++)
+        if (!strcmp(name, functions[i].name))
+            return true;
+    return is_known_by_name(callee, name);
+}
+
 sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValueRef callee) {
     const char *name = sp_li_global_name(im, callee);
     if ((signature->no_builtin && !signature->builtin) || sp_li_is_internal(callee) ||

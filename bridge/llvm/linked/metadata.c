@@ -8,6 +8,7 @@ typedef enum {
     UNMODELLED,
     IGNORED,
     TYPE_TAG,
+    FIELD_TAGS,
     SCOPES,
     NOALIAS,
     NONTEMPORAL,
@@ -27,6 +28,7 @@ typedef struct {
 
 static const rule rules[] = {
     {"tbaa", TYPE_TAG},
+    {"tbaa.struct", FIELD_TAGS},
     {"alias.scope", SCOPES},
     {"noalias", NOALIAS},
     {"nontemporal", NONTEMPORAL},
@@ -64,7 +66,6 @@ static const rule rules[] = {
     {"mmra", UNMODELLED},
     {"noalias.addrspace", UNMODELLED},
     {"nofree", UNMODELLED},
-    {"tbaa.struct", UNMODELLED},
 };
 
 // The name of a kind that only this module knows stands in the printed instruction, where the
@@ -202,6 +203,30 @@ static bool read_type_tag(sp_importer *im, LLVMValueRef node, sp_tags *tags) {
     return list.count == 3 || (list.at[3] && LLVMIsNull(list.at[3]));
 }
 
+// The node is !{start, size, tag, start, size, tag, ...}.
+static void read_field_tags(sp_importer *im, LLVMValueRef node, sp_tags *tags) {
+    operands list = operands_of(im, node);
+    size_t count = list.count / 3;
+    sp_tagged_field *fields = SP_NEW_ARRAY(&im->f->arena, sp_tagged_field, count);
+    for (size_t i = 0; i < count; i++) {
+        const LLVMValueRef *at = list.at + 3 * i;
+        sp_tags tag = {0};
+        if (!is_number(at[0]) || !is_number(at[1]) || !read_type_tag(im, at[2], &tag) ||
+            (LLVMConstIntGetZExtValue(at[0]) | LLVMConstIntGetZExtValue(at[1])) > UINT32_MAX)
+            return;
+        fields[i] =
+            (sp_tagged_field){LLVMConstIntGetZExtValue(at[0]), LLVMConstIntGetZExtValue(at[1]),
+                              tag.base, tag.access, tag.offset};
+    }
+    tags->fields = sp_li_share(im, fields, count * sizeof *fields);
+    tags->field_count = count;
+}
+
+static bool is_versioning_domain(sp_importer *im, LLVMValueRef domain) {
+    operands list = operands_of(im, domain);
+    return list.count == 2 && sp_text_equal(string_of(im, list.at[1]), "LVerDomain");
+}
+
 // Scopes and domains are numbered in the order in which their function first names them.
 static uint32_t scope_number(sp_importer *im, LLVMValueRef node) {
     uint32_t *number = sp_li_get(&im->f->scope_ids, node);
@@ -220,7 +245,8 @@ static const sp_scope *read_scopes(sp_importer *im, LLVMValueRef node, uint32_t 
         operands scope = operands_of(im, list.at[i]);
         if (scope.count < 2)
             sp_li_unsupported(im, "an alias scope without a domain");
-        scopes[i].domain = scope_number(im, scope.at[1]);
+        scopes[i].domain = scope_number(im, scope.at[1]) |
+                           (is_versioning_domain(im, scope.at[1]) ? SP_VERSIONED_DOMAIN : 0);
         scopes[i].id = scope_number(im, list.at[i]);
     }
     *count = list.count;
@@ -292,6 +318,10 @@ static bool read_entry(sp_importer *im, treatment how, LLVMValueRef node, sp_val
         return true;
     case TYPE_TAG:
         return read_type_tag(im, node, tags);
+    case FIELD_TAGS:
+        if (op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE)
+            read_field_tags(im, node, tags);
+        return false;
     case SCOPES:
         tags->scopes = read_scopes(im, node, &tags->scope_count);
         return true;
@@ -346,7 +376,8 @@ const char *sp_li_add_metadata(sp_importer *im, LLVMValueRef instruction, sp_val
                 sp_li_format(im, "!%s %s", found->name, sp_li_metadata_text(im, entries[i].node)));
     }
     // Tags say nothing about an op that accesses no memory.
-    if (takes_tags(op->op) && (tags.access || tags.scope_count || tags.noalias_count))
+    if (takes_tags(op->op) &&
+        (tags.access || tags.field_count || tags.scope_count || tags.noalias_count))
         op->tags = sp_li_share(im, &tags, sizeof tags);
     op->attrs = sp_li_keep_attrs(im, &attrs, 1);
     return unmodelled;

@@ -121,24 +121,18 @@ static sp_value *address_bits(sp_importer *im, sp_value *pointer) {
     return SP_LI_EMIT(im, SP_OP_PTRTOINT, type, pointer);
 }
 
+// These two casts are unknown functions of the pointer, and not of its address alone.
+static sp_value *opaque_cast(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode) {
+    return opaque(im, source, opcode == LLVMPtrToAddr ? "ptrtoaddr" : "addrspacecast", 1);
+}
+
 static sp_value *pointer_cast(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode) {
     const sp_type *type = sp_li_type_of(im, source);
     sp_value *value = sp_li_operand(im, source, 0);
-    if (opcode != LLVMIntToPtr)
+    if (opcode == LLVMPtrToInt)
         value = address_bits(im, value);
     value = sp_li_resize(im, value, sp_li_lane_bits(type), SP_OP_ZEXT, 0);
-    if (opcode == LLVMPtrToAddr) { // unlike our op, it lets no object escape
-        sp_li_add_hidden_fact(im, "ptrtoaddr");
-        value = sp_li_blur(im, value, "ptrtoaddr");
-    }
-    if (opcode == LLVMAddrSpaceCast) {
-        sp_li_add_hidden_fact(im, "addrspacecast");
-        value = sp_li_blur(im, value,
-                           sp_li_format(im, "addrspacecast %s to %s",
-                                        sp_li_type_text(im, LLVMTypeOf(LLVMGetOperand(source, 0))),
-                                        sp_li_type_text(im, LLVMTypeOf(source))));
-    }
-    return sp_type_has_pointer(type) ? SP_LI_EMIT(im, SP_OP_INTTOPTR, type, value) : value;
+    return opcode == LLVMIntToPtr ? SP_LI_EMIT(im, SP_OP_INTTOPTR, type, value) : value;
 }
 
 static sp_value *with_member(sp_importer *im, sp_value *whole, uint32_t index, sp_value *member) {
@@ -223,10 +217,11 @@ sp_value *sp_li_pure(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode) {
     case LLVMGetElementPtr:
         return sp_li_address(im, source);
     case LLVMPtrToInt:
-    case LLVMPtrToAddr:
     case LLVMIntToPtr:
-    case LLVMAddrSpaceCast:
         return pointer_cast(im, source, opcode);
+    case LLVMPtrToAddr:
+    case LLVMAddrSpaceCast:
+        return opaque_cast(im, source, opcode);
     case LLVMExtractValue:
         return extract_at(im, source);
     case LLVMInsertValue:

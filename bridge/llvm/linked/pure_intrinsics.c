@@ -72,11 +72,12 @@ static sp_value *reduced(sp_importer *im, LLVMValueRef call, sp_value **args, co
     return result;
 }
 
-// Our `ptrtoint` lets the object escape, which the intrinsic does not.
+// Unlike the intrinsic, this lets the object escape and uses the pointer more than once. So the
+// function's `kept` text counts these.
 static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
     (void)call, (void)how;
     const sp_type *type = args[1]->type;
-    sp_li_add_hidden_fact(im, "llvm.ptrmask");
+    im->f->pointer_masks++;
     sp_value *address = SP_LI_EMIT(im, SP_OP_PTRTOINT, type, args[0]);
     sp_value *kept = SP_LI_EMIT(im, SP_OP_AND, type, address, args[1]);
     return SP_LI_EMIT(im, SP_OP_PTRADD, args[0]->type, args[0],
@@ -156,7 +157,6 @@ static sp_value *promised(sp_importer *im, sp_value *value, sp_attrs attrs) {
         value = poison_unless(im, sp_li_compare(im, SP_NE, value, null), value);
     }
     if (attrs.align > 1) {
-        sp_li_add_hidden_fact(im, "the alignment of an intrinsic's pointer");
         const sp_type *type = sp_li_ints_like(im, value->type, sp_li_lane_bits(value->type));
         sp_value *address = SP_LI_EMIT(im, SP_OP_PTRTOINT, type, value);
         sp_value *low =

@@ -4,7 +4,10 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 #include <pthread.h>
+
+#include "bridge/llvm/pipeline.h"
 
 static void register_targets(void) {
     LLVMInitializeAllTargetInfos();
@@ -31,7 +34,10 @@ sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) 
     source->reported[0] = '\0';
     LLVMTargetMachineRef machine = machine_for(llvm->module);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    sp_arena arena = {0};
+    passes = sp_llvm_without_self_checks(&arena, passes, LLVM_VERSION_MAJOR);
     LLVMErrorRef failure = LLVMRunPasses(llvm->module, passes, machine, options);
+    sp_arena_free(&arena);
     LLVMDisposePassBuilderOptions(options);
     if (machine)
         LLVMDisposeTargetMachine(machine);

@@ -69,13 +69,6 @@ const char *sp_li_printed_module(sp_importer *im) {
     return im->printed;
 }
 
-void sp_li_add_hidden_fact(sp_importer *im, const char *fact) {
-    for (uint32_t i = 0; i < im->f->hidden_facts.count; i++)
-        if (!strcmp(im->f->hidden_facts.at[i], fact))
-            return;
-    SP_PUSH(&im->f->arena, im->f->hidden_facts, fact);
-}
-
 sp_value *sp_li_emit(sp_importer *im, sp_op op, const sp_type *type, uint32_t arg_count,
                      sp_value *const *args) {
     sp_value *value = sp_emit(im->f->place, op, type, arg_count, args);
@@ -136,8 +129,6 @@ sp_value *sp_li_resize(sp_importer *im, sp_value *value, uint32_t bits, sp_op ex
 sp_value *sp_li_blur(sp_importer *im, sp_value *value, const char *unmodelled) {
     if (!unmodelled)
         return value;
-    if (sp_type_has_pointer(value->type))
-        sp_li_unsupported(im, "%s on a pointer", unmodelled);
     sp_value *blurred = SP_LI_EMIT(im, SP_OP_OPAQUE, value->type, value);
     blurred->text = unmodelled;
     return blurred;
