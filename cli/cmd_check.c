@@ -1,6 +1,7 @@
 // `storeproof check`: pairs up the functions that it is given, or hands over to a target.
 #include <string.h>
 
+#include "bridge/llvm/words.h"
 #include "cli/check/checks.h"
 #include "cli/check/lit.h"
 #include "cli/go/target.h"
@@ -40,6 +41,31 @@ static bool pair_src_with_tgt(sp_arena *arena, const sp_funcs *funcs, const sp_m
                    "--target");
 }
 
+static void note_lone_targets(sp_report *report, sp_arena *arena, const sp_module *module) {
+    for (uint32_t i = 0; i < module->funcs.count; i++) {
+        const char *name = module->funcs.at[i]->name;
+        const char *source = sp_starts_with(name, "tgt") ? sp_format(arena, "src%s", name + 3) : "";
+        if (sp_twin_name(arena, source) && !sp_module_func(module, source))
+            sp_report_omit(report, "@%s, since there is no @%s", name, source);
+    }
+}
+
+// Of two files in LLVM's IR, sp_check_pairs reports these, and knows which are internal.
+static void note_new_functions(sp_report *report, const sp_module *before, const sp_module *after) {
+    for (uint32_t i = 0; i < after->funcs.count; i++)
+        if (!sp_module_func(before, after->funcs.at[i]->name))
+            sp_report_omit(report, "@%s, which only %s defines", after->funcs.at[i]->name,
+                           after->file);
+}
+
+// The pairs are proved, but whoever made them hardly meant to compare nothing.
+static void warn_if_all_optnone(const pair_list *pairs) {
+    for (uint32_t i = 0; i < pairs->count; i++)
+        if (!sp_is_skipped_as_optnone(pairs->at[i]))
+            return;
+    sp_warn("no change is checked: each function is optnone, which LLVM's passes skip");
+}
+
 static sp_exit check_given(const sp_options *options, sp_program *before, sp_program *after) {
     sp_arena arena = {0};
     sp_funcs funcs = {0};
@@ -57,7 +83,14 @@ static sp_exit check_given(const sp_options *options, sp_program *before, sp_pro
         report.before = before;
         report.after = after;
         sp_check_pairs(&report, pairs.at, pairs.count, true);
+        if (before == after && !options->function)
+            note_lone_targets(&report, &arena, sp_program_module(before, false));
+        else if (!options->function && !(before->llvm && after->llvm))
+            note_new_functions(&report, sp_program_module(before, false),
+                               sp_program_module(after, false));
         status = sp_report_close(&report);
+        if (status == SP_EXIT_OK)
+            warn_if_all_optnone(&pairs);
     }
     sp_arena_free(&arena);
     return status;
@@ -70,6 +103,9 @@ static sp_exit check_files(const sp_options *options) {
         return sp_refuse("unexpected argument `%s`: only --lit takes more than two", files[2]);
     if (two_files && options->target.text)
         return sp_refuse("--target makes the second file, so give only one");
+    if (sp_option_text(options, "baseline") &&
+        !(options->target.text && sp_starts_with(options->target.text, "llvm:")))
+        return sp_refuse("--baseline needs --lit, or a target of the form llvm:PASSES");
     if (sp_target_is_go(options))
         return sp_check_go(options);
     if (two_files && !strcmp(files[0], "-") && !strcmp(files[1], "-"))
@@ -114,11 +150,16 @@ const sp_command sp_command_check = {
                "With one, checks @src against @tgt. With a target, optimizes FILE and checks\n"
                "each rewrite of the core, each pass of LLVM, or the output of a command.\n"
                "Files are .ssa, .ll, .bc or .mach, and - is standard input.\n\n"
-               "Exit status: 0 all proved; 1 something refuted, or the target failed;\n"
-               "2 bad usage or input; 3 nothing refuted, but something bounded or unknown.\n",
+               "Any refutation of a file fails, and with --lit any but a tolerated one; --fail-on\n"
+               "changes that. Whatever is not proved gets one line on standard error.\n\n"
+               "Exit status: 0 all proved; 1 a refutation fails, or the target did;\n"
+               "2 bad usage or input; 3 nothing fails, but something is not proved.\n",
     .options =
         (const sp_option[]){
-            {"lit", NULL, "check lit tests, or folders of them, under their RUN lines", 0, 0}, {0}},
+            {"lit", NULL, "check lit tests, or folders of them, under their RUN lines", 0, 0},
+            {"known", "DIR", "do not fail on the faults that DIR holds; may be repeated", 0, 0},
+            {"baseline", "OPT", "do not fail on what this opt does too", 0, 0},
+            {0}},
     .common = SP_USES_ALL,
     .min_operands = 1,
     .max_operands = UINT32_MAX,

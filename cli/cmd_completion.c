@@ -60,11 +60,18 @@ static void put_bash_rows(sp_arena *arena, const sp_command *command) {
         printf("_storeproof_operands['%s']='%s'\n", name, operand_of(arena, command));
 }
 
+static const char *harm_names(sp_arena *arena) {
+    sp_texts names = {0};
+    for (sp_harm harm = 0; harm < SP_HARMS; harm++)
+        SP_PUSH(arena, names, sp_harm_name(harm));
+    return sp_join(arena, names);
+}
+
 static void put_bash(sp_arena *arena) {
     printf("declare -gA _storeproof_options _storeproof_values _storeproof_operands\n"
-           "_storeproof_targets='%s'\n_storeproof_llvm_passes='%s'\n"
+           "_storeproof_targets='%s'\n_storeproof_llvm_passes='%s'\n_storeproof_harms='%s'\n"
            "_storeproof_operands[storeproof]='",
-           targets, llvm_passes);
+           targets, llvm_passes, harm_names(arena));
     for (const sp_command *const *command = sp_commands; *command; command++)
         printf("%s%s", (*command)->name, command[1] ? "|" : "'\n");
     put_bash_rows(arena, NULL);
@@ -112,8 +119,8 @@ static void put_zsh_specs(sp_arena *arena, const sp_command *command) {
 
 static void put_zsh(sp_arena *arena) {
     printf("#compdef storeproof\n\n_storeproof_tables() {\n  targets=(%s)\n  llvm_passes=(%s)\n"
-           "  subcommands=(\n",
-           targets, llvm_passes);
+           "  harms=(%s)\n  subcommands=(\n",
+           targets, llvm_passes, harm_names(arena));
     for (const sp_command *const *command = sp_commands; *command; command++)
         printf("    %s\n", sp_shell_word(arena, sp_format(arena, "%s:%s", (*command)->name,
                                                           (*command)->summary)));

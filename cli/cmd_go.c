@@ -29,6 +29,8 @@ static sp_exit run(const sp_options *options) {
     const sp_texts *words = &options->operands;
     if (strcmp(words->at[0], "build") != 0)
         return sp_refuse("`go %s` is not supported: usage is go build ARGS...", words->at[0]);
+    if (options->target.text || options->target.opt)
+        return sp_refuse("go build checks the go on PATH, so give no --target or --opt");
     sp_go_build build = {words->at + 1, words->count - 1, options->json};
     if (sp_go_build_flag(&build, "toolexec") || sp_go_build_flag(&build, "debug-actiongraph"))
         return sp_refuse("storeproof needs -toolexec and -debug-actiongraph for itself");
@@ -48,7 +50,8 @@ const sp_command sp_command_go = {
                "memcombine, dead auto elim or elim unread autos changed. The options below go\n"
                "ahead of `go`. The first run with a toolchain builds its compiler anew.\n"
                "Here --timeout is 2 by default.\n\n"
-               "Exit status: 0 nothing refuted; 1 something refuted; 2 the build failed.\n",
+               "Exit status: 0 no refutation fails; 1 one does; 2 the build failed.\n"
+               "Whatever is not proved gets one line on standard error.\n",
     .common = SP_USES_ALL & ~SP_USES_TARGET,
     .min_operands = 1,
     .max_operands = UINT32_MAX,

@@ -96,6 +96,8 @@ static sp_exit opt_ssa(const sp_options *options, const char *passes, sp_program
 
 static sp_exit run_opt(const sp_options *options) {
     const char *passes = sp_option_text(options, "passes");
+    if (options->target.text)
+        return sp_refuse("opt runs the core's passes: choose with --passes, or use check --target");
     sp_error error;
     sp_program *program = sp_load_any_program(options->operands.at[0], &error);
     if (!program)

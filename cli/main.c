@@ -27,8 +27,8 @@ static void print_overview(void) {
     puts("\nCommon options, before or after the command:");
     for (const sp_option *option = sp_common_options; option->name; option++)
         print_option(option);
-    puts("\nExit status: 0 all proved, or nothing found; 1 something refuted or found;\n"
-         "2 bad usage or input; 3 nothing refuted, but something undecided.\n\n"
+    puts("\nExit status: 0 all proved, or nothing found; 1 a refutation or a finding fails;\n"
+         "2 bad usage or input; 3 nothing fails, but something is not proved.\n\n"
          "`storeproof COMMAND --help` tells more.");
 }
 

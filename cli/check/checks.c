@@ -4,12 +4,15 @@
 #include <string.h>
 
 #include "cli/check/excerpts.h"
+#include "cli/check/excuses.h"
 #include "fuzz/audit/audit.h"
 #include "fuzz/campaign/rewrites.h"
+#include "verify/concrete/concrete.h"
+#include "verify/identity.h"
 
 // How long past its timeout a check may take to give its own reason, before it is killed.
 #define GRACE_SECONDS 0.3
-// For what is done with a verdict, such as cutting out its finding.
+// For what is done with a verdict, such as running the baseline or cutting out its finding.
 #define AFTERMATH_SECONDS 120
 
 typedef struct pair_list {
@@ -81,13 +84,32 @@ static void send_result(const sp_checking *c, const sp_task *task, json_t *recor
                         sp_func_pair pair, sp_result *result, uint32_t resume) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
-    if (report->options->out && result->verdict == SP_REFUTED) {
+    if (result->verdict != SP_PROVED) {
         sp_record_set_private(record, "decided", "yes");
-        sp_begin_risk(task, record, AFTERMATH_SECONDS, resume);
-        sp_attach_excerpts(report, c->outlines, pair, result, record);
+        sp_begin_risk(task, record,
+                      AFTERMATH_SECONDS + (report->target ? report->target->spec.timeout : 0),
+                      resume);
+        sp_excuse_result(report, c->baseline, pair, result, record);
     }
+    if (report->options->out && sp_record_is_finding(record))
+        sp_attach_excerpts(report, c->outlines, pair, result, record);
     sp_task_record(task, record);
     sp_result_free(result);
+}
+
+bool sp_replays(const sp_func *before, const sp_func *after, const sp_result *result) {
+    const sp_func *funcs[] = {before, after};
+    sp_error ignored;
+    if (!before || !after || !sp_comparable(before, after, &ignored))
+        return false;
+    sp_runner *runner = sp_runner_new();
+    sp_comparison replayed = sp_replay(runner, funcs[result->reversed], funcs[!result->reversed],
+                                       &result->counterexample->input);
+    bool shows =
+        replayed.counterexample && replayed.counterexample->harm == result->counterexample->harm;
+    sp_counterexample_free(replayed.counterexample);
+    sp_runner_free(runner);
+    return shows;
 }
 
 static bool has_unmodelled_call(const sp_func *func) {
@@ -110,10 +132,14 @@ static void confirm(sp_checking *c, sp_func_pair pair, sp_pair_files files, sp_r
     bool assumes_more = files.sees_globals && before->value_limit != pair.before->value_limit;
     if (!has_unmodelled_call(before) && !has_unmodelled_call(after) && !assumes_more)
         return;
+    if (sp_replays(before, after, result))
+        return;
     double spent = result->seconds;
+    bool otherwise_proved = result->otherwise_proved;
     sp_result_free(result);
     *result = check_within(c, before, after, c->report->options->check.timeout - spent);
     result->seconds += spent;
+    result->otherwise_proved |= otherwise_proved;
 }
 
 sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
@@ -150,12 +176,31 @@ static void check_listed_pair(void *context, sp_task *task) {
     send_result(c, task, record, pair, &result, 0);
 }
 
+bool sp_is_skipped_as_optnone(sp_func_pair pair) {
+    return pair.before->optnone && !pair.obstacle && sp_identical(pair.before, pair.after);
+}
+
+static void report_module_changes(sp_report *report) {
+    sp_arena arena = {0};
+    sp_llvm_changes changes =
+        sp_llvm_module_changes(&arena, report->before->llvm, report->after->llvm);
+    for (uint32_t i = 0; i < changes.count; i++)
+        sp_report_unchecked(report, report->step ? report->step->name : NULL, changes.at[i].reason);
+    sp_arena_free(&arena);
+}
+
 void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count,
                     bool sees_callees) {
     sp_outlines outlines = {0};
+    sp_baseline_run baseline = {0};
     pair_list list = {pairs, {report->before, report->after, sees_callees, false}};
-    sp_run_checks(&(sp_checking){.report = report, .items = &list, .outlines = &outlines}, count,
-                  check_listed_pair);
+    sp_run_checks(
+        &(sp_checking){
+            .report = report, .items = &list, .outlines = &outlines, .baseline = &baseline},
+        count, check_listed_pair);
+    if (!report->options->function && !report->failed && report->before != report->after &&
+        report->before->llvm && report->after->llvm)
+        report_module_changes(report);
 }
 
 typedef struct rewriting {

@@ -12,6 +12,10 @@ typedef struct sp_func_pair {
     const char *obstacle; // why the two cannot be compared, or NULL
 } sp_func_pair;
 
+// Whether the pair is the same only because passes leave it alone, as after `clang -O0`.
+bool sp_is_skipped_as_optnone(sp_func_pair pair);
+
+// What differs outside the functions is reported too, unless --function names one.
 // `sees_callees`: the optimizer may have looked into the bodies of callees.
 void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count,
                     bool sees_callees);
@@ -31,7 +35,8 @@ typedef struct sp_checking {
     const void *items;                              // what the tasks are about
     bool (*deliver)(void *context, json_t *record); // NULL to add each record to the report
     sp_checker *checker;                            // each worker makes its own
-    struct sp_outlines *outlines; // likewise; NULL where the pairs are not from two files
+    struct sp_outlines *outlines;     // likewise; NULL where the pairs are not from two files
+    struct sp_baseline_run *baseline; // likewise
 } sp_checking;
 
 // Runs tasks in workers, under the limits of the options.
@@ -42,6 +47,9 @@ void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t
 // In a task: checks the pair at the risk of `record`.
 sp_result sp_check_pair(sp_checking *checking, const sp_task *task, json_t *record,
                         sp_func_pair pair, sp_pair_files files);
+
+// Whether the input of a refutation shows its harm on this pair too. Either function may be NULL.
+bool sp_replays(const sp_func *before, const sp_func *after, const sp_result *result);
 
 // target.c
 

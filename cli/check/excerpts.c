@@ -4,29 +4,17 @@
 #include <string.h>
 
 #include "core/text/alone.h"
-#include "verify/concrete/concrete.h"
 
-static bool shows_fault(sp_program *before, sp_program *after, const char *name,
-                        const sp_result *result) {
-    const sp_func *funcs[] = {before ? sp_module_func(sp_program_module(before, false), name) : NULL,
-                              after ? sp_module_func(sp_program_module(after, false), name) : NULL};
-    sp_error ignored;
-    if (!funcs[0] || !funcs[1] || !sp_comparable(funcs[0], funcs[1], &ignored))
-        return false;
-    sp_runner *runner = sp_runner_new();
-    sp_counterexample *found = sp_replay(runner, funcs[result->reversed], funcs[!result->reversed],
-                                         &result->counterexample->input)
-                                   .counterexample;
-    bool shows = found && found->harm == result->counterexample->harm;
-    sp_counterexample_free(found);
-    sp_runner_free(runner);
-    return shows;
+static const sp_func *func_in(sp_program *program, bool bodies_used, const char *name) {
+    return program ? sp_module_func(sp_program_module(program, bodies_used), name) : NULL;
 }
 
 static bool target_repeats_fault(const sp_report *report, sp_program *before, const char *name,
                                  const sp_result *result) {
+    bool bodies_used = report->step->sees_callees;
     sp_target_outcome outcome = sp_target_run(report->target, report->step, before);
-    bool repeats = shows_fault(before, outcome.after, name, result);
+    bool repeats = sp_replays(func_in(before, bodies_used, name),
+                              func_in(outcome.after, bodies_used, name), result);
     sp_target_outcome_free(&outcome);
     return repeats;
 }
@@ -39,9 +27,10 @@ static bool will_do(const sp_report *report, const sp_llvm_excerpt sides[2], con
     for (int i = 0; i < 2 && sides[i].text; i++)
         programs[i] = sp_program_read("excerpt", sides[i].text, strlen(sides[i].text),
                                       SP_LANGUAGE_LL, &ignored);
-    bool good = shows_fault(programs[0], programs[1], name, result) &&
-                (!report->target || sides[0].is_closed ||
-                 target_repeats_fault(report, programs[0], name, result));
+    bool good =
+        sp_replays(func_in(programs[0], false, name), func_in(programs[1], false, name), result) &&
+        (!report->target || sides[0].is_closed ||
+         target_repeats_fault(report, programs[0], name, result));
     sp_program_free(programs[0]);
     sp_program_free(programs[1]);
     return good;
@@ -60,7 +49,8 @@ static void attach_llvm(const sp_report *report, sp_outlines *outlines, const ch
         sp_llvm_excerpt sides[2];
         for (int i = 0; i < 2; i++) {
             if (!outlines->of[i])
-                outlines->of[i] = sp_llvm_outline_of(&outlines->arena, sp_program_text(programs[i]));
+                outlines->of[i] =
+                    sp_llvm_outline_of(&outlines->arena, sp_program_text(programs[i]));
             sides[i] = sp_llvm_excerpt_of(outlines->of[i], name, with_callees);
         }
         found = will_do(report, sides, name, result);

@@ -7,11 +7,7 @@
 
 static void describe_target(sp_arena *arena, json_t *facts, const sp_report *report) {
     const sp_target *target = report->target;
-    const char *pass = sp_json_member(facts, "pass");
-    if (target->kind == SP_TARGET_CORE && *pass)
-        sp_record_set(facts, "target", sp_format(arena, "core:%s", pass));
-    else
-        sp_record_set(facts, "target", report->step ? report->step->target : target->spec.text);
+    sp_record_set(facts, "target", sp_record_target(arena, report, facts));
     sp_record_set(facts, "version", target->version);
     sp_record_set(facts, "opt", target->spec.opt);
     json_t *args = json_array();
@@ -49,7 +45,8 @@ static json_t *facts_of(const json_t *record) {
     return facts;
 }
 
-bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
+// The caller frees its facts.
+static sp_finding finding_of(const sp_report *report, const json_t *record) {
     sp_arena arena = {0};
     sp_finding finding = {.facts = facts_of(record)};
     json_t *facts = finding.facts;
@@ -71,6 +68,23 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     sp_record_set(facts, "cause",
                   sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
     sp_finding_christen(facts);
+    sp_arena_free(&arena);
+    return finding;
+}
+
+bool sp_is_known_by_name(const sp_report *report, const json_t *record) {
+    if (!json_object_get(json_object_get(record, "private"), "before"))
+        return false;
+    sp_finding finding = finding_of(report, record);
+    bool known = sp_known_name(&report->known, finding.facts);
+    json_decref(finding.facts);
+    return known;
+}
+
+bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
+    sp_arena arena = {0};
+    sp_finding finding = finding_of(report, record);
+    json_t *facts = finding.facts;
     sigset_t usual = sp_hold_interrupts();
     bool kept = sp_folder_add(report->options->out, &finding, error);
     sp_release_interrupts(&usual);

@@ -17,13 +17,6 @@ typedef struct suite {
     uint32_t tests, skipped, bad;
 } suite;
 
-static void report_obstacle(sp_report *report, const char *reason) {
-    json_t *record = sp_record_new(SP_WHOLE_UNIT, NULL, NULL);
-    sp_record_set(record, "reason", reason);
-    sp_report_add(report, record);
-    json_decref(record);
-}
-
 static void announce(sp_report *report, sp_arena *arena, const char *name, const sp_lit_run *run) {
     json_decref(report->shared);
     report->shared = json_pack("{so si}", "source", sp_json_text(name), "run", (int)run->line);
@@ -52,7 +45,7 @@ static void check_run(sp_report *report, sp_program *program, const sp_lit_run *
     if (target)
         sp_check_program(report, target, program);
     else
-        report_obstacle(report, run->obstacle ? run->obstacle : error.cause);
+        sp_report_unchecked(report, NULL, run->obstacle ? run->obstacle : error.cause);
     sp_target_close(target);
     sp_arena_free(&arena);
 }
@@ -74,9 +67,11 @@ static void check_test(suite *s, const char *path, bool named) {
         sp_report_error(report, &error);
     } else if (!program || !has_work(report->options, program)) {
         s->skipped++;
-        if (named)
-            sp_warn("%s is skipped: %s", path,
-                    program ? "it has no function to check" : "no RUN line has opt optimize it");
+        // In a folder, a test for another tool asks for nothing, nor one without --function's.
+        if (named || (program && !report->options->function))
+            sp_report_omit(report, "%s, since %s", path,
+                           program ? "it has no function to check"
+                                   : "no RUN line has opt optimize it");
     } else {
         s->tests++;
         for (uint32_t i = 0; i < runs.count && !report->failed; i++)
@@ -130,10 +125,14 @@ sp_exit sp_check_lit(const sp_options *options) {
             check_test(&s, options->operands.at[i], true);
     }
     if (!s.tests && !s.bad) {
-        sp_fail(&error, options->operands.at[0], 0, "there is no lit test to check");
+        sp_fail(&error, options->operands.at[0], 0,
+                "there is no lit test to check: no RUN line has opt optimize %s%s",
+                options->function ? "@" : "a function", options->function ? options->function : "");
         sp_report_error(&s.report, &error);
     }
     s.report.failed |= !s.tests;
+    if (s.tests && s.bad)
+        sp_report_omit(&s.report, "%u of the tests, for the errors above", s.bad);
     if (!options->json && s.tests)
         printf("tests: %u checked, %u skipped, %u bad\n", s.tests, s.skipped, s.bad);
     sp_exit status = sp_report_close(&s.report);

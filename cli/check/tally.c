@@ -17,17 +17,21 @@ sp_verdict sp_record_verdict(const json_t *record) {
     return verdict;
 }
 
-static sp_harm harm_of(const json_t *record) {
+sp_harm sp_record_harm(const json_t *record) {
     sp_harm harm = SP_HARM_VALUE;
     sp_harm_named(sp_json_member(record, "harm"), &harm);
     return harm;
 }
 
+bool sp_record_is_finding(const json_t *record) {
+    return (json_object_get(record, "kind") || sp_record_verdict(record) == SP_REFUTED) &&
+           !json_object_get(record, "known") && !json_object_get(record, "inherited");
+}
+
 bool sp_record_fails(const sp_options *options, const json_t *record) {
-    if (json_object_get(record, "known") || json_object_get(record, "inherited"))
-        return false;
-    return json_object_get(record, "kind") || (sp_record_verdict(record) == SP_REFUTED &&
-                                               sp_harms_have(options->fail_on, harm_of(record)));
+    return sp_record_is_finding(record) &&
+           (json_object_get(record, "kind") ||
+            sp_harms_have(options->fail_on, sp_record_harm(record)));
 }
 
 static void count_clause(json_t **counts, const char *text) {
@@ -57,7 +61,7 @@ static void add_unproved(sp_check_tally *tally, const sp_options *options, const
     } else if (json_object_get(record, "kind")) {
         tally->broken++;
     } else if (sp_record_verdict(record) == SP_REFUTED) {
-        tally->refuted[harm_of(record)]++;
+        tally->refuted[sp_record_harm(record)]++;
     } else if (!strcmp(sp_json_member(record, "function"), SP_WHOLE_UNIT)) {
         sp_check_tally_omit(tally, sp_json_member(record, "reason"));
     } else {

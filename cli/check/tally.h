@@ -23,7 +23,11 @@ typedef struct sp_check_tally {
 } sp_check_tally;
 
 sp_verdict sp_record_verdict(const json_t *record);
-// A failure of the target, or a refutation with a harm of --fail-on; neither known nor inherited.
+// Of a record or its counterexample. One that does not say has the worst.
+sp_harm sp_record_harm(const json_t *record);
+// A refutation or a failure of the target, and neither known nor inherited.
+bool sp_record_is_finding(const json_t *record);
+// A finding, but for a refutation whose harm is not one of --fail-on.
 bool sp_record_fails(const sp_options *options, const json_t *record);
 
 void sp_check_tally_add(sp_check_tally *tally, const sp_options *options, const json_t *record);

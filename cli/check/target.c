@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/check/checks.h"
+#include "cli/check/excuses.h"
 
 // A fault of a whole run has no function of its own, unless there is only one.
 static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_outcome *outcome) {
@@ -14,6 +15,7 @@ static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_o
     }
     json_t *record = sp_record_new(funcs->count == 1 ? funcs->at[0]->name : SP_WHOLE_UNIT,
                                    report->step->name, NULL);
+    sp_excuse_failure(report, outcome, record);
     char *errors = strchr(outcome->message, '\n');
     if (errors)
         *errors++ = 0;
@@ -46,6 +48,9 @@ static void check_output(sp_report *report, sp_arena *arena, const sp_funcs *fun
             return;
         }
     }
+    for (uint32_t i = 0; i < funcs->count; i++)
+        if (sp_is_skipped_as_optnone(pairs[i]))
+            sp_report_omit(report, "an optnone function, which LLVM's passes skip");
     sp_check_pairs(report, pairs, funcs->count, is_command || report->step->sees_callees);
 }
 

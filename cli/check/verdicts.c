@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/check/excuses.h"
 #include "cli/check/finding.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/folder.h"
+#include "fuzz/campaign/trust.h"
 
 void sp_record_set(json_t *record, const char *key, const char *text) {
     if (text && *text)
@@ -42,9 +44,7 @@ json_t *sp_record_stored(json_t *record) {
 }
 
 void sp_record_set_counterexample(json_t *record, json_t *counterexample, const char *text) {
-    sp_harm harm = SP_HARM_VALUE;
-    sp_harm_named(sp_json_member(counterexample, "harm"), &harm);
-    sp_record_set(record, "harm", sp_harm_name(harm));
+    sp_record_set(record, "harm", sp_harm_name(sp_record_harm(counterexample)));
     sp_record_set(record, "looseness", sp_json_member(counterexample, "looseness"));
     json_object_set(record, "counterexample", counterexample);
     sp_record_set_private(record, "text", text);
@@ -106,12 +106,23 @@ void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *o
 
 bool sp_report_open(sp_report *report, const sp_options *options, FILE *out) {
     sp_error error;
-    if (options->out && !sp_folder_prepare(options->out, &error)) {
-        sp_complain(&error);
+    sp_report_open_shared(report, options, out);
+    if (!sp_load_excuses(report, &error) ||
+        (options->out && !sp_folder_prepare(options->out, &error))) {
+        sp_report_error(report, &error);
+        sp_report_close(report);
         return false;
     }
-    sp_report_open_shared(report, options, out);
+    if (options->out)
+        sp_trust_target(&options->target);
     return true;
+}
+
+const char *sp_record_target(sp_arena *arena, const sp_report *report, const json_t *record) {
+    const char *pass = sp_json_member(record, "pass");
+    if (report->target->kind == SP_TARGET_CORE && *pass)
+        return sp_format(arena, "core:%s", pass);
+    return report->step ? report->step->target : report->target->spec.text;
 }
 
 static void print_member(FILE *out, const char *lead, const json_t *record, const char *key) {
@@ -169,17 +180,14 @@ static bool is_shown(const sp_report *report, const json_t *record) {
     return report->shown == SP_SHOW_UNPROVED ? !proved : sp_record_fails(report->options, record);
 }
 
-// As in a campaign, what is known or inherited is no finding.
-static bool is_finding(const json_t *record) {
-    return (json_object_get(record, "kind") || sp_record_verdict(record) == SP_REFUTED) &&
-           !json_object_get(record, "known") && !json_object_get(record, "inherited");
-}
-
 void sp_report_keep(sp_report *report, json_t *record) {
     json_object_update_missing(record, report->shared);
+    if (report->known.findings && sp_record_is_finding(record) &&
+        sp_is_known_by_name(report, record))
+        json_object_set_new(record, "known", json_true());
     sp_error error;
-    if (report->options->out && is_finding(record) && !json_object_get(record, "finding") &&
-        !sp_keep_check_finding(report, record, &error))
+    if (report->options->out && sp_record_is_finding(record) &&
+        !json_object_get(record, "finding") && !sp_keep_check_finding(report, record, &error))
         report_loss(report, &error);
 }
 
@@ -205,6 +213,14 @@ bool sp_report_add(sp_report *report, json_t *record) {
     return !report->failed && !sp_report_is_unheard(report);
 }
 
+void sp_report_unchecked(sp_report *report, const char *pass, const char *reason) {
+    json_t *record = sp_record_new(SP_WHOLE_UNIT, pass, NULL);
+    sp_record_set(record, "reason", reason);
+    sp_record_set(sp_record_stored(record), "source", report->source);
+    sp_report_add(report, record);
+    json_decref(record);
+}
+
 sp_exit sp_report_close(sp_report *report) {
     sp_error error;
     // A run that bad input has cut short must not replace the records of a whole one.
@@ -213,6 +229,7 @@ sp_exit sp_report_close(sp_report *report) {
         report_loss(report, &error);
     sp_records_free(report->records);
     json_decref(report->shared);
+    sp_known_free(&report->known);
     if (!report->failed && !report->options->json && report->shown != SP_SHOW_REFUTED)
         sp_print_totals(report->out, &report->tally);
     fflush(report->out);

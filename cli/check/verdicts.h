@@ -9,6 +9,7 @@
 #include "cli/check/records.h"
 #include "cli/check/tally.h"
 #include "cli/common/output.h"
+#include "fuzz/campaign/known.h"
 
 // What is printed for people. A build has thousands of proofs, and they want at most their count.
 // SP_SHOW_REFUTED is for only those that fail the run.
@@ -25,6 +26,7 @@ typedef struct sp_report {
     const sp_target_step *step; // that is being checked; may be NULL
     sp_program *before, *after; // the files of a finding whose record has none; may be NULL
     sp_records *records;        // NULL without --out
+    sp_known known;             // empty without --known
     const char *subject;        // leads the line on what is not proved; may be NULL
     bool hushed;                // that line is left out
     sp_check_tally tally;       // its counts outlast sp_report_close
@@ -32,7 +34,7 @@ typedef struct sp_report {
     bool lost;                  // something could not be written to --out
 } sp_report;
 
-// Prints the error, and returns false, where --out cannot be used.
+// Prints the error, and returns false, where --out, --known or --baseline cannot be used.
 bool sp_report_open(sp_report *report, const sp_options *options, FILE *out);
 // For a compiler, whose checks go on whatever becomes of --out.
 void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *out);
@@ -41,6 +43,8 @@ void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *o
 void sp_report_keep(sp_report *report, json_t *record);
 // Returns false where the run should end.
 bool sp_report_add(sp_report *report, json_t *record);
+// Adds an `unknown` record that is about no single function. `pass` may be NULL.
+void sp_report_unchecked(sp_report *report, const char *pass, const char *reason);
 // Notes something that was asked for and is not checked, where no record says so.
 __attribute__((format(printf, 2, 3))) void sp_report_omit(sp_report *report, const char *format,
                                                           ...);
@@ -59,6 +63,8 @@ void sp_record_set_result(json_t *record, const sp_result *result);
 // With its harm. sp_record_set_result does this for all but machine code.
 void sp_record_set_counterexample(json_t *record, json_t *counterexample, const char *text);
 void sp_record_set_position(json_t *record, sp_position position);
+// Of a report with a target: the one that runs only the record's pass.
+const char *sp_record_target(sp_arena *arena, const sp_report *report, const json_t *record);
 // The members that the record has in DIR/records alone, to add to.
 json_t *sp_record_stored(json_t *record);
 

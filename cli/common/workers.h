@@ -40,8 +40,6 @@ bool sp_work_run(const sp_work *work, sp_error *error);
 // longer, as an sp_stopwatch counts, `fallback` stands for its record, and the task is run again
 // with `resume`, unless that is 0. A task calls this first. The functions take over the reference.
 void sp_task_limit(const sp_task *task, json_t *fallback, double seconds, uint32_t resume);
-#define sp_task_risk(task, fallback, deadline, resume)                                             \
-    sp_task_limit(task, fallback, (deadline) - sp_now(), resume)
 void sp_task_record(const sp_task *task, json_t *record);
 // The processor time that all of its tries have taken so far.
 double sp_task_seconds(const sp_task *task);

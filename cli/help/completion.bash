@@ -12,6 +12,10 @@ _storeproof_offer() {
         lead=${word%"${word##*[:,]}"}
         choices=$_storeproof_llvm_passes
         ;;
+    HARMS:*)
+        lead=${word%"${word##*,}"}
+        choices=$_storeproof_harms
+        ;;
     T:*) choices=$_storeproof_targets ;;
     [a-z]*:*) choices=${kind//|/ } ;;
     DIR* | FINDING*)

@@ -8,6 +8,9 @@ _storeproof_offer() {
   elif [[ $kind == (*PASS*|LIST) ]] || { [[ $kind == T ]] && compset -P 'core:' }; then
     compset -P '*,'
     compadd -qS, -- ${${(f)"$(_call_program passes ${(q)program} passes)"}%% *}
+  elif [[ $kind == HARMS ]]; then
+    compset -P '*,'
+    compadd -qS, -a harms
   else
     case $kind in
       T) compadd -S '' -- ${(M)targets:#*:}; compadd -- ${targets:#*:} ;;
@@ -21,7 +24,7 @@ _storeproof_offer() {
 
 _storeproof() {
   local curcontext=$curcontext program=$words[1] state state_descr line
-  local -a specs subcommands targets llvm_passes
+  local -a specs subcommands targets llvm_passes harms
   local -A opt_args
   _storeproof_tables storeproof
   _arguments -C $specs '(-)1:command:->command' '(-)*::argument:->argument' && return

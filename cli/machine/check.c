@@ -32,7 +32,7 @@ static void check_step(const sp_checking *c, const sp_task *task, const sp_stage
     sp_record_set(record, "kind", verdict.invalid ? "invalid" : NULL);
     if (verdict.counterexample)
         sp_record_set_counterexample(record, verdict.counterexample, verdict.text);
-    if (c->report->options->out && (verdict.counterexample || verdict.invalid)) {
+    if (verdict.counterexample || verdict.invalid) {
         attach(record, "before", step->before, name);
         attach(record, "after", step->after, name);
         sp_record_set_private(record, "language", step->before.ssa ? "ssa" : "mach");

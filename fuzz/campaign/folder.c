@@ -12,6 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fuzz/campaign/harm.h"
+
 // The folder may be one of the user's own, so this is a name that nothing else would have.
 #define STAGING ".storeproof-staging"
 
@@ -39,8 +41,10 @@ bool sp_index_findings(json_t *findings, const char *path, sp_error *error) {
     for (uint32_t i = 0; read && i < folders.count; i++) {
         sp_finding finding;
         read = sp_finding_read(folders.at[i], &finding, error);
-        if (read)
+        if (read) {
+            sp_finding_learn_harm(&finding);
             json_object_set(findings, sp_json_member(finding.facts, "name"), finding.facts);
+        }
         sp_finding_free(&finding);
     }
     sp_arena_free(&arena);
@@ -201,8 +205,12 @@ bool sp_folder_merge(sp_folder *folder, const char *path, sp_error *error) {
     for (uint32_t i = 0; merged && i < folders.count; i++) {
         sp_finding finding;
         merged = sp_finding_read(folders.at[i], &finding, error) &&
-                 is_whole(folders.at[i], &finding, error) &&
-                 sp_folder_keep(folder, &finding, error);
+                 is_whole(folders.at[i], &finding, error);
+        if (merged) {
+            sp_finding_learn_harm(&finding);
+            sp_finding_adopt_name(finding.facts, folder->findings);
+            merged = sp_folder_keep(folder, &finding, error);
+        }
         sp_finding_free(&finding);
     }
     if (merged)

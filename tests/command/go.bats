@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The Go compiler: builds, files, campaigns and findings. The first run builds its exporter.
+# shellcheck disable=SC2154 # bats's `run` sets $stderr
 load ../support/common
 
 CASES=$ROOT/tests/cases/go
@@ -67,6 +68,7 @@ GO
         json_holds 'length == 1 and (.[0] | .verdict == "proved" and .pass == "memcombine"
             and .package == "main" and .line == 4)'
         cmp stock ours
+        [[ $stderr != *warning* && $stderr != *changes* ]]
     done
     run -0 storeproof --out kept --timeout 60 --function main.put go build -o ours .
     output=$(cat kept/records/*.jsonl) json_holds 'any(.verdict == "proved" and .time)'
@@ -100,12 +102,18 @@ GO
     says "not used"
 }
 
+@test "a Go file that no memory pass changes is not passed in silence" {
+    needs_go
+    run --separate-stderr -3 storeproof check --target go - <<<'package p; func F() int { return 1 }'
+    warns_once "changed none"
+}
+
 @test "each listed fault is refuted, and a fixed one is not" {
     needs_go_1_26_3
     for name in wide-load chosen-address compared-address variable-shift late-shift wrapped-shift; do
         run --separate-stderr -1 storeproof check --json --target go "$CASES/$name.go"
         json_holds "map(select(.verdict == \"refuted\")) | length == 1 and
-            (.[0] | .file == \"$CASES/$name.go\" and .counterexample and (.values | length > 0))"
+            (.[0] | .file == \"$CASES/$name.go\" and .harm and .counterexample and (.values | length > 0))"
     done
     run -0 storeproof check --target go "$CASES/stride.go"
 }

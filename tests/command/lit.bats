@@ -14,9 +14,9 @@ setup() {
         "; RUN: opt -p dse %s -o %t && diff %t %t" '; RUN: opt -basic-aa -memcpyopt -S %s' \
         '; RUN: llvm-as < %s | opt -passes=sroa | opt -passes=dse' '; RUN: not opt -passes=gvn %s' \
         '; RUN: opt -passes=gvn %S/other.ll' '; RUN: llc -O2 < %s' | sed 's/$/\r/' >'tëst one.LL'
-    run -0 storeproof check --lit . --json
+    run -3 storeproof check --lit . --json
     json_holds 'map([.run, .pass, .changed]) == [[1, "dse", true], [4, "memcpyopt", false],
-        [5, "sroa", false], [5, "dse", true]] and all(.source == "./tëst one.LL")'
+        [5, "sroa", false], [5, "dse", true], [7, null, true]] and all(.source == "./tëst one.LL")'
 }
 
 @test "a RUN line's options reach opt, unless they could load or write something" {

@@ -32,6 +32,8 @@ report f|folder
 check fi|file.ll
 check file.ll --target core:dse,memcom|memcombine
 fuzz --target llvm:memc|memcpyopt
+check --fail-on value,ra|race
+check --kno|--known
 go b|build
 completion z|zsh
 END

@@ -57,6 +57,29 @@ sed 's/%q: ptr/%q: i8/'|invalid|differ
 END
 }
 
+@test "a target's limit counts processor time, and not the wait for a processor" {
+    needs_program taskset
+    overwrite f | ssa_file in.ssa
+    cpu=$(taskset -cp $$ | sed 's/.* //; s/[-,].*//')
+    # It spins for 0.15 s of its own time. Ten rivals stretch that far past its limit.
+    cat >spin <<'END'
+#!/bin/bash
+while read -ra stat </proc/$$/stat && ((stat[13] + stat[14] < 15)); do :; done
+cat
+END
+    chmod +x spin
+    rivals=()
+    for _ in {1..10}; do
+        taskset -c "$cpu" timeout 60 sh -c 'while :; do :; done' 3>&- &
+        rivals+=($!)
+    done
+    run taskset -c "$cpu" storeproof check in.ssa --target cmd:./spin --timeout 0.6 --json
+    kill "${rivals[@]}"
+    json_holds 'map(.verdict) == ["proved"]'
+    run -1 storeproof check in.ssa --target 'cmd:while :; do :; done' --timeout 0.1 --json
+    json_holds '.[0].kind == "hang"'
+}
+
 @test "a filter that does not exist is bad usage" {
     overwrite f | ssa_file in.ssa
     run -2 storeproof check in.ssa --target cmd:./absent

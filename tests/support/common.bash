@@ -30,6 +30,14 @@ json_holds() {
     }
 }
 
+# After `run --separate-stderr`: checks that standard error is one line, which holds the text.
+warns_once() {
+    [[ $stderr == *"$1"* && $stderr != *$'\n'* ]] || {
+        printf 'expected one line with "%s" in:\n%s\n' "$1" "$stderr"
+        return 1
+    }
+}
+
 needs_llvm() {
     storeproof --version | grep -q 'LLVM [0-9]' || skip "built without LLVM 22"
 }

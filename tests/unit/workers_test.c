@@ -9,15 +9,16 @@
 #include <unistd.h>
 
 #include "cli/common/workers.h"
-#include "core/base/clock.h"
 
 enum { MEMORY_LIMIT = 32 << 20 };
 
-// A task is a word, and each letter a part: Hang, Grow, Die, be Slow, send a Large record, or end.
+// A task is a word, and each letter a part: Hang, be Busy for ever, Grow, Die, be Slow, send a
+// Large record, or end.
 typedef struct script {
     const char *const *tasks;
     char heard[256];
     size_t wanted; // letters, after which to stop; or 0
+    int gate[2];
 } script;
 
 static void misbehave(char letter) {
@@ -30,6 +31,8 @@ static void misbehave(char letter) {
     }
     if (letter == 'H')
         pause();
+    for (volatile bool spins = letter == 'B'; spins;) {
+    }
     if (letter == 'D')
         raise(SIGKILL);
     if (letter == 'S')
@@ -39,7 +42,7 @@ static void misbehave(char letter) {
 static void run(void *context, sp_task *task) {
     const char *parts = ((script *)context)->tasks[task->index];
     for (uint32_t i = task->resume; parts[i]; i++) {
-        sp_task_limit(task, json_object(), parts[i] == 'H' ? 0.05 : 100, i + 1);
+        sp_task_limit(task, json_object(), strchr("HB", parts[i]) ? 0.05 : 100, i + 1);
         misbehave(parts[i]);
         json_t *padding = json_sprintf("%*s", parts[i] == 'L' ? 1 << 20 : 0, "");
         sp_task_record(task, json_pack("{si so}", "letter", parts[i], "padding", padding));
@@ -75,9 +78,9 @@ static void order_does_not_depend_on_jobs(void **state) {
 
 static void each_loss_costs_one_record(void **state) {
     (void)state;
-    static const char *const tasks[] = {"aHb", "Gc", "dDD", "e"};
+    static const char *const tasks[] = {"aHb", "Gc", "dDD", "Be"};
     for (uint32_t jobs = 1; jobs <= 3; jobs += 2)
-        assert_heard((script){.tasks = tasks}, SP_COUNT_OF(tasks), jobs, "aTbMcdCCe");
+        assert_heard((script){.tasks = tasks}, SP_COUNT_OF(tasks), jobs, "aTbMcdCCTe");
 }
 
 static void stopping_early_leaves_no_worker(void **state) {
@@ -86,10 +89,38 @@ static void stopping_early_leaves_no_worker(void **state) {
     assert_heard((script){.tasks = tasks, .wanted = 1}, SP_COUNT_OF(tasks), 3, "a");
 }
 
+// The first task ends only once the second's record has been received.
+static void wait_for_second(void *context, sp_task *task) {
+    const script *s = context;
+    sp_task_limit(task, json_object(), 100, 0);
+    char letter = 'b';
+    if (!task->index && read(s->gate[0], &letter, 1) != 1)
+        return;
+    sp_task_record(task, json_pack("{si}", "letter", letter));
+}
+
+static void open_gate(void *context, json_t *record) {
+    deliver(context, record);
+    assert_int_equal(write(((script *)context)->gate[1], "a", 1), 1);
+}
+
+static void records_are_received_ahead_of_their_turn(void **state) {
+    (void)state;
+    script s = {0};
+    sp_error error;
+    assert_int_equal(pipe(s.gate), 0);
+    assert_true(sp_work_run(
+        &(sp_work){2, 2, MEMORY_LIMIT, &s, wait_for_second, explain, deliver, open_gate}, &error));
+    assert_string_equal(s.heard, "baab");
+    close(s.gate[0]);
+    close(s.gate[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(order_does_not_depend_on_jobs),
         cmocka_unit_test(each_loss_costs_one_record),
+        cmocka_unit_test(records_are_received_ahead_of_their_turn),
         cmocka_unit_test(stopping_early_leaves_no_worker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,116 @@
+#include "cli/check/excuses.h"
+
+#include "core/base/clock.h"
+#include "fuzz/campaign/known.h"
+#include "verify/identity.h"
+
+// For reducing a fault, to compare it with those of a campaign.
+enum { REDUCE_SECONDS = 60 };
+
+static bool open_lab(sp_lab *lab, const sp_options *options, sp_target_spec spec, sp_error *error) {
+    return sp_lab_open(
+        lab, &(sp_lab_settings){.target = spec, .baseline = sp_option_text(options, "baseline")},
+        error);
+}
+
+bool sp_load_excuses(sp_report *report, sp_error *error) {
+    const sp_options *options = report->options;
+    sp_arena arena = {0};
+    sp_texts folders = sp_option_texts(&arena, options, "known");
+    bool loaded = true;
+    for (uint32_t i = 0; loaded && i < folders.count; i++)
+        loaded = sp_known_add(&report->known, folders.at[i], error);
+    sp_arena_free(&arena);
+    if (!loaded || !sp_option_text(options, "baseline"))
+        return loaded;
+    sp_lab lab;
+    if (!open_lab(&lab, options,
+                  (sp_target_spec){.text = "llvm:verify", .timeout = options->check.timeout},
+                  error))
+        return false;
+    sp_lab_close(&lab);
+    return true;
+}
+
+// NULL where there is no baseline for this step.
+static const sp_target_outcome *run_baseline(const sp_report *report, sp_baseline_run *run) {
+    if (!run || !report->step || !sp_option_text(report->options, "baseline"))
+        return NULL;
+    sp_target_spec spec = report->target->spec;
+    spec.text = report->step->target;
+    sp_lab lab;
+    sp_error ignored; // what the baseline cannot do excuses nothing
+    if (!run->tried && open_lab(&lab, report->options, spec, &ignored)) {
+        const sp_target *theirs = lab.whole.baseline ? lab.whole.baseline->target : NULL;
+        run->ran = theirs;
+        if (theirs)
+            run->outcome = sp_target_run(theirs, &theirs->whole, report->before);
+        sp_lab_close(&lab);
+    }
+    run->tried = true;
+    return run->ran ? &run->outcome : NULL;
+}
+
+static bool is_inherited(const sp_target_outcome *baseline, sp_func_pair pair,
+                         const sp_result *result) {
+    if (!baseline || !baseline->after)
+        return false;
+    const sp_func *theirs =
+        sp_module_func(sp_program_module(baseline->after, false), pair.before->name);
+    if (!theirs || !pair.after)
+        return !theirs && !pair.after;
+    if (sp_identical(theirs, pair.after))
+        return true;
+    sp_error ignored;
+    if (!result->counterexample || result->reversed ||
+        !sp_comparable(pair.before, theirs, &ignored))
+        return false;
+    sp_runner *runner = sp_runner_new();
+    bool shared =
+        sp_shares_miscompile(runner, pair.before, pair.after, theirs, result->counterexample);
+    sp_runner_free(runner);
+    return shared;
+}
+
+static bool is_known(const sp_report *report, const json_t *record, sp_failure failure) {
+    if (!report->known.findings)
+        return false;
+    sp_arena arena = {0};
+    failure.pass = sp_json_member(record, "pass");
+    if (report->target) {
+        failure.target = report->target->spec;
+        failure.target.text = sp_record_target(&arena, report, record);
+        failure.target.timeout = report->options->check.timeout;
+        failure.target.isolated = false;
+    }
+    bool known = sp_known_has(&report->known, &failure, sp_now() + REDUCE_SECONDS);
+    sp_arena_free(&arena);
+    return known;
+}
+
+void sp_excuse_result(const sp_report *report, sp_baseline_run *baseline, sp_func_pair pair,
+                      const sp_result *result, json_t *record) {
+    sp_failure failure = {
+        .before = pair.before, .after = pair.after, .counterexample = result->counterexample};
+    if (is_inherited(run_baseline(report, baseline), pair, result))
+        json_object_set_new(record, "inherited", json_true());
+    else if (result->counterexample && is_known(report, record, failure))
+        json_object_set_new(record, "known", json_true());
+}
+
+void sp_excuse_failure(const sp_report *report, const sp_target_outcome *outcome, json_t *record) {
+    sp_fault_kind kind = outcome->status == SP_TARGET_CRASHED   ? SP_CRASH
+                         : outcome->status == SP_TARGET_HUNG    ? SP_HANG
+                         : outcome->status == SP_TARGET_INVALID ? SP_INVALID
+                                                                : SP_NO_FAULT;
+    if (!kind)
+        return;
+    sp_baseline_run run = {0};
+    const sp_target_outcome *theirs = run_baseline(report, &run);
+    if (theirs && theirs->status == outcome->status &&
+        sp_same_complaint(kind, outcome->message, theirs->message))
+        json_object_set_new(record, "inherited", json_true());
+    else if (is_known(report, record, (sp_failure){.kind = kind, .message = outcome->message}))
+        json_object_set_new(record, "known", json_true());
+    sp_target_outcome_free(&run.outcome);
+}
