@@ -25,12 +25,15 @@ static void print_totals(FILE *out, const sp_digest *digest, const char *path, b
         json_decref(line);
         return;
     }
-    for (uint32_t outcome = 0; outcome < SP_OUTCOMES; outcome++)
-        if (outcome != SP_ONLY_TESTED || digest->ledger)
-            fprintf(out, "%s%" PRIu64 " %s", outcome ? ", " : "", digest->totals.outcomes[outcome],
-                    outcome == SP_ONLY_TESTED ? "only tested" : sp_outcome_name(outcome));
-    fprintf(out, "; %u finding%s\n", digest->findings.count,
-            digest->findings.count == 1 ? "" : "s");
+    for (uint32_t i = 0; i < sp_digest_outcomes(digest); i++) {
+        uint32_t outcome = sp_shown_outcomes[i];
+        fprintf(out, "%s%" PRIu64 " %s", i ? ", " : "", digest->totals.outcomes[outcome],
+                outcome == SP_ONLY_TESTED ? "only tested" : sp_outcome_name(outcome));
+    }
+    fprintf(out, "; %u finding%s", digest->findings.count, digest->findings.count == 1 ? "" : "s");
+    if (digest->harms[SP_HARM_TOLERATED])
+        fprintf(out, ", %u tolerated", digest->harms[SP_HARM_TOLERATED]);
+    fputc('\n', out);
     if (out != stdout)
         return;
     fputs("wrote ", out);
@@ -44,6 +47,7 @@ static bool write_report(sp_digest *digest, const sp_options *options, const str
     if (!path)
         path = sp_format(&digest->arena, "%s%sreport.%s", folder,
                          folder[strlen(folder) - 1] == '/' ? "" : "/", format->extension);
+    sp_digest_rank(digest, options->fail_on);
     sp_text_stream stream;
     format->write(sp_text_open(&stream), digest);
     char *text = sp_text_close(&stream);
@@ -77,11 +81,13 @@ const sp_command sp_command_report = {
     .details =
         "DIR is the folder of a campaign, of a build, or of `check --out`, and may be in use.\n"
         "Writes DIR/report.html, which needs no other file, or DIR/report.sarif or\n"
-        "DIR/report.xml, and prints the totals. It runs no command that a finding names.\n\n"
+        "DIR/report.xml, and prints the totals. It runs no command that a finding names.\n"
+        "--fail-on says which harms are errors in SARIF and failures in JUnit: by\n"
+        "default all but `tolerated`.\n\n"
         "Exit status: 0 written, whatever it reports; 2 the folder or a finding cannot be\n"
         "read.\n",
     .options = own_options,
-    .common = SP_USES_JSON | SP_USES_JOBS,
+    .common = SP_USES_JSON | SP_USES_JOBS | SP_USES_FAIL_ON,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

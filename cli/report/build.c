@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/check/records.h"
+#include "cli/check/tally.h"
 #include "cli/common/input.h"
 #include "cli/report/facts.h"
 
@@ -26,6 +28,10 @@ static const char *kept(const reader *r, const json_t *record, const char *key) 
     return *text ? sp_strdup(&r->digest->arena, text) : "";
 }
 
+static double time_of(const json_t *object) {
+    return json_number_value(json_object_get(object, "time"));
+}
+
 static bool take_header(reader *r, json_t *header) {
     const json_t *format = json_object_get(header, "format");
     if (!json_is_integer(format))
@@ -35,6 +41,7 @@ static bool take_header(reader *r, json_t *header) {
                        "it has format %lld, and this storeproof reads format %d",
                        (long long)json_integer_value(format), SP_RECORDS_FORMAT);
     r->header = json_incref(header);
+    json_object_set_nocheck(r->digest->headers, basename(r->path), header);
     r->digest->units++;
     r->digest->unchanged += (uint64_t)json_integer_value(json_object_get(header, "unchanged"));
     const char *subject = sp_json_member(header, "compiler");
@@ -74,10 +81,9 @@ static const char *source_of(const reader *r, const json_t *record) {
 
 static bool take_record(reader *r, json_t *record) {
     sp_digest *digest = r->digest;
-    sp_verdict verdict = SP_PROVED;
-    while (strcmp(sp_verdict_name(verdict), sp_json_member(record, "verdict")) != 0)
-        if (verdict++ == SP_UNKNOWN)
-            return sp_fail(r->error, r->path, r->line, "the record has no \"verdict\"");
+    sp_verdict verdict = sp_record_verdict(record);
+    if (strcmp(sp_verdict_name(verdict), sp_json_member(record, "verdict")) != 0)
+        return sp_fail(r->error, r->path, r->line, "the record has no \"verdict\"");
     if (verdict == SP_PROVED && json_is_false(json_object_get(record, "changed"))) {
         digest->unchanged++;
         return true;
@@ -94,14 +100,16 @@ static bool take_record(reader *r, json_t *record) {
                              .file = kept(r, record, "file"),
                              .line = sp_json_line(record),
                              .verdict = verdict,
+                             .otherwise = sp_facts_are_otherwise_proved(record),
                              .seconds = json_number_value(json_object_get(record, "seconds")),
-                             .time = json_number_value(json_object_get(record, "time")),
+                             .time = time_of(record),
                              .finding = failed ? note_failure(r, record) : NULL};
     count_check(digest, by_pass, &check);
     count_check(digest, by_source, &check);
     count_check(digest, &digest->totals, &check);
     digest->cached += json_is_true(json_object_get(record, "cached"));
-    if (verdict >= SP_BOUNDED)
+    digest->otherwise += check.otherwise;
+    if (sp_is_undecided(verdict))
         sp_digest_reason(digest, check.reason, 1);
     SP_PUSH(&digest->arena, digest->checks, check);
     return true;
@@ -131,6 +139,27 @@ static bool read_unit(sp_digest *digest, const char *path, sp_error *error) {
     json_decref(r.header);
     free(text);
     return read;
+}
+
+// A finding may name neither its records nor its time. Then its source and its file's date must do.
+static bool is_superseded_by_date(sp_digest *digest, const json_t *facts, const char *folder) {
+    struct stat status;
+    if (stat(sp_format(&digest->arena, "%s/finding.json", folder), &status))
+        return false;
+    double written = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    const char *source = basename(sp_json_member(facts, "source")), *name;
+    const json_t *header;
+    json_object_foreach(digest->headers, name, header) {
+        if (time_of(header) >= written && strstr(sp_json_member(header, "unit"), source))
+            return true;
+    }
+    return false;
+}
+
+bool sp_digest_supersedes(sp_digest *digest, const json_t *facts, const char *folder) {
+    const char *records = sp_json_member(facts, "records");
+    return *records ? time_of(json_object_get(digest->headers, records)) > time_of(facts)
+                    : is_superseded_by_date(digest, facts, folder);
 }
 
 static int by_time(const void *a, const void *b) {

@@ -7,8 +7,11 @@
 enum { SECONDS, PROGRAMS, CHANGED, COVERAGE }; // the columns of a sample
 
 static void count_totals(sp_digest_row *row, const sp_counts *counts) {
-    const uint64_t outcomes[SP_OUTCOMES] = {counts->proved, counts->refuted, counts->bounded,
-                                            counts->unknown, counts->tested};
+    const uint64_t outcomes[SP_OUTCOMES] = {[SP_PROVED] = counts->proved,
+                                            [SP_REFUTED] = counts->refuted,
+                                            [SP_BOUNDED] = counts->bounded,
+                                            [SP_UNKNOWN] = counts->unknown,
+                                            [SP_ONLY_TESTED] = counts->tested};
     for (uint32_t outcome = 0; outcome < SP_OUTCOMES; outcome++)
         sp_digest_count(row, outcome, outcomes[outcome]);
 }

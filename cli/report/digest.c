@@ -60,8 +60,8 @@ static void add_finding(sp_digest *digest, sp_finding kept, const char *folder) 
     // A finding does not say all that its record does.
     json_object_update_missing(kept.facts, (json_t *)record);
     const char *unit = sp_json_member(record, "unit"), *ran_in = sp_json_member(record, "folder");
-    sp_digest_finding finding = {kept, folder, *unit == '/' ? unit : NULL, *ran_in ? ran_in : NULL,
-                                 NULL};
+    sp_digest_finding finding = {kept, folder, *unit == '/' ? unit : NULL,
+                                 .ran_in = *ran_in ? ran_in : NULL};
     SP_PUSH(&digest->arena, digest->findings, finding);
 }
 
@@ -73,11 +73,14 @@ static void read_finding(sp_digest *digest, const char *folder, json_t *seen) {
         return;
     }
     const char *name = sp_json_member(kept.facts, "name");
-    if (digest->units && !digest->ledger && !json_object_get(digest->failures, name)) {
+    bool is_unrecorded =
+        digest->units && !digest->ledger && !json_object_get(digest->failures, name);
+    if (is_unrecorded && sp_digest_supersedes(digest, kept.facts, folder)) {
         digest->stale++;
         sp_finding_free(&kept);
         return;
     }
+    digest->unfinished += is_unrecorded;
     json_object_set_new(seen, name, json_true());
     add_finding(digest, kept, folder);
 }
@@ -148,7 +151,8 @@ static bool has(sp_digest *digest, const char *name) {
 }
 
 bool sp_digest_open(sp_digest *digest, const char *path, sp_error *error) {
-    *digest = (sp_digest){.failures = json_object(), .found_at = json_object()};
+    *digest =
+        (sp_digest){.headers = json_object(), .failures = json_object(), .found_at = json_object()};
     char *real = realpath(path, NULL);
     if (!real)
         return sp_fail(error, path, 0, "cannot open: %s", strerror(errno));
@@ -181,10 +185,16 @@ bool sp_digest_open(sp_digest *digest, const char *path, sp_error *error) {
 }
 
 json_t *sp_digest_totals(const sp_digest *digest) {
-    json_t *totals = json_pack("{sI}", "findings", (json_int_t)digest->findings.count);
-    for (uint32_t outcome = 0; outcome < SP_OUTCOMES; outcome++)
-        json_object_set_new(totals, sp_outcome_name(outcome),
-                            json_integer((json_int_t)digest->totals.outcomes[outcome]));
+    json_t *totals = json_pack("{sI sI s{}}", "findings", (json_int_t)digest->findings.count,
+                               "failing", (json_int_t)digest->failing, "harms");
+    for (sp_harm harm = 0; harm < SP_HARMS; harm++)
+        json_object_set_new(json_object_get(totals, "harms"), sp_harm_name(harm),
+                            json_integer(digest->harms[harm]));
+    for (uint32_t i = 0; i < SP_OUTCOMES; i++)
+        json_object_set_new(
+            totals, sp_outcome_name(sp_shown_outcomes[i]),
+            json_integer((json_int_t)digest->totals.outcomes[sp_shown_outcomes[i]]));
+    json_object_set_new(totals, "otherwise", json_integer((json_int_t)digest->otherwise));
     return totals;
 }
 
@@ -194,6 +204,7 @@ void sp_digest_close(sp_digest *digest) {
         json_decref(digest->findings.at[i].replayed);
     }
     json_decref(digest->ledger);
+    json_decref(digest->headers);
     json_decref(digest->failures);
     json_decref(digest->found_at);
     sp_arena_free(&digest->arena);

@@ -14,7 +14,7 @@
 typedef struct sp_digest_row {
     const char *name;
     const char *unit; // such as "checks"
-    uint64_t outcomes[SP_OUTCOMES], total, findings;
+    uint64_t outcomes[SP_OUTCOMES], total, findings, failing;
     double seconds;
 } sp_digest_row;
 
@@ -23,12 +23,21 @@ typedef struct sp_digest_table {
     SP_VEC(sp_digest_row *) rows; // once read: those with findings first, then the largest
 } sp_digest_table;
 
+// The order in which they are shown. Only a campaign has the last.
+static const uint32_t sp_shown_outcomes[SP_OUTCOMES] = {SP_PROVED, SP_REFUTED, SP_BOUNDED,
+                                                        SP_UNKNOWN, SP_ONLY_TESTED};
+
+static inline bool sp_is_undecided(sp_verdict verdict) {
+    return verdict == SP_BOUNDED || verdict == SP_UNKNOWN;
+}
+
 // A record of a build, for a function that its pass changed. A missing text is "".
 typedef struct sp_digest_check {
     const char *function, *demangled, *pass, *reason;
     const char *source, *file; // what was compiled, and where the function is
     uint32_t line;
     sp_verdict verdict;
+    bool otherwise; // it is proved once the known loosenesses are granted
     double seconds, time;
     const char *finding; // its name, where the check failed
 } sp_digest_check;
@@ -39,6 +48,8 @@ typedef struct sp_digest_finding {
     const char *source; // the absolute path of what was compiled; may be NULL
     const char *ran_in; // the folder of the command that found it; may be NULL
     json_t *replayed;   // see replays.h; may be NULL
+    sp_harm harm;       // these two are set by sp_digest_rank
+    bool fails;
 } sp_digest_finding;
 
 typedef struct sp_point {
@@ -66,13 +77,17 @@ typedef struct sp_digest {
     const char *here; // the current folder, with a final slash
     json_t *ledger;   // NULL unless it is a campaign
     sp_digest_row totals;
-    uint64_t unchanged, cached;
-    uint32_t units;   // files of records
-    uint32_t stale;   // findings of earlier builds, which are left out
+    uint64_t unchanged, cached, otherwise;
+    sp_harms fail_on;
+    uint32_t harms[SP_HARMS], failing; // counts of findings
+    uint32_t units;                    // files of records
+    uint32_t stale;                    // findings of earlier builds, which are left out
+    uint32_t unfinished;               // findings of runs that have left no records
     sp_texts damaged; // a sentence for each finding that cannot be read, or not whole
     sp_digest_table subjects, passes, sources, reasons;
     SP_VEC(sp_digest_check) checks;
     SP_VEC(sp_digest_finding) findings;
+    json_t *headers;     // of the records, by the name of their file
     json_t *failures;    // a record that failed, by the name of its finding
     json_t *found_at;    // seconds on the plots' axis, by the name of a finding
     double plot_seconds; // the length of that axis
@@ -82,8 +97,15 @@ typedef struct sp_digest {
 // A damaged finding is no error: see `damaged`. Close the digest whatever the result.
 bool sp_digest_open(sp_digest *digest, const char *path, sp_error *error);
 void sp_digest_close(sp_digest *digest);
+// rank.c. The replays come first, since they give older findings their harms.
+void sp_digest_rank(sp_digest *digest, sp_harms fail_on);
 
-// A new object with the count of each outcome, and of the findings.
+// How many of sp_shown_outcomes it has.
+static inline uint32_t sp_digest_outcomes(const sp_digest *digest) {
+    return digest->ledger ? SP_OUTCOMES : SP_OUTCOMES - 1;
+}
+
+// A new object with the count of each outcome, and of the findings by harm.
 json_t *sp_digest_totals(const sp_digest *digest);
 
 // The row with this key, which gets `name` if it is new.
@@ -101,6 +123,9 @@ bool sp_digest_campaign(sp_digest *digest, const char *ledger_path, sp_error *er
 void sp_digest_date_findings(sp_digest *digest);
 // build.c
 bool sp_digest_build(sp_digest *digest, const char *records_folder, sp_error *error);
+// Of a finding that no record names: whether what it was found in has been checked again since.
+// If not, its own run has been interrupted, or is still going.
+bool sp_digest_supersedes(sp_digest *digest, const json_t *facts, const char *folder);
 
 // The three formats.
 void sp_write_page(FILE *out, const sp_digest *digest);

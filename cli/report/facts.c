@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzz/campaign/harm.h"
 #include "fuzz/machine/stages.h"
 
 uint32_t sp_json_line(const json_t *object) {
@@ -36,14 +37,44 @@ const char *sp_facts_subject(const json_t *facts) {
                                                        : function;
 }
 
+bool sp_facts_are_miscompile(const json_t *facts) {
+    return !strcmp(sp_json_member(facts, "kind"), "miscompile");
+}
+
+bool sp_facts_are_otherwise_proved(const json_t *facts) {
+    return !strcmp(sp_json_member(facts, "otherwise"), sp_verdict_name(SP_PROVED));
+}
+
+const char *sp_facts_excuse(const json_t *facts) {
+    return json_is_true(json_object_get(facts, "inherited")) ? "as in the baseline"
+           : json_is_true(json_object_get(facts, "known"))   ? "known"
+                                                             : "";
+}
+
+const char *sp_facts_harm_words(sp_arena *arena, const json_t *facts) {
+    const char *looseness = sp_json_member(facts, "looseness"), *excuse = sp_facts_excuse(facts);
+    return sp_format(arena, "%s%s%s%s%s%s", sp_harm_name(sp_finding_harm(facts)),
+                     *looseness ? ", " : "", looseness,
+                     sp_facts_are_otherwise_proved(facts) ? "; otherwise proved" : "",
+                     *excuse ? "; " : "", excuse);
+}
+
+json_t *sp_facts_harm_json(const json_t *facts) {
+    return json_pack("{ss ss* ss*}", "harm", sp_harm_name(sp_finding_harm(facts)), "looseness",
+                     json_string_value(json_object_get(facts, "looseness")), "otherwise",
+                     sp_facts_are_otherwise_proved(facts) ? sp_verdict_name(SP_PROVED) : NULL);
+}
+
 const char *sp_facts_headline(sp_arena *arena, const json_t *facts) {
     const char *subject = sp_facts_subject(facts), *summary = either(facts, "summary", subject);
     const char *start =
         sp_format(arena, "%s in %s", sp_json_member(facts, "kind"), sp_facts_pass(facts));
-    if (!strcmp(subject, summary))
+    if (strcmp(subject, summary) != 0)
+        start = sp_format(arena, sp_facts_are_generated(facts) ? "%s (%s)" : "%s, of %s", start,
+                          subject);
+    if (!sp_facts_are_miscompile(facts))
         return sp_format(arena, "%s: %s", start, summary);
-    return sp_format(arena, sp_facts_are_generated(facts) ? "%s (%s): %s" : "%s, of %s: %s", start,
-                     subject, summary);
+    return sp_format(arena, "%s: %s (harm: %s)", start, summary, sp_facts_harm_words(arena, facts));
 }
 
 // Such as "<stdin>" and "<after dse>", or LLVM's "a.ll (optimized)".

@@ -17,7 +17,15 @@ const char *sp_finding_file_name(sp_arena *arena, const json_t *facts, sp_findin
 bool sp_facts_are_generated(const json_t *facts);
 // The cause that a campaign has named, or else the function.
 const char *sp_facts_subject(const json_t *facts);
-// One sentence, with the kind, the pass, the function and the harm.
+bool sp_facts_are_miscompile(const json_t *facts);
+// These two take a record too. The second is why it fails nothing, such as "known", or is empty.
+bool sp_facts_are_otherwise_proved(const json_t *facts);
+const char *sp_facts_excuse(const json_t *facts);
+// Such as "tolerated, poison-spreads; otherwise proved".
+const char *sp_facts_harm_words(sp_arena *arena, const json_t *facts);
+// A new object with its "harm", and its "looseness" and "otherwise" where it has them.
+json_t *sp_facts_harm_json(const json_t *facts);
+// One sentence, with the kind, the pass, the function, the difference and its harm.
 const char *sp_facts_headline(sp_arena *arena, const json_t *facts);
 
 // In the user's own source. Its file is NULL where that is not known, or where there is none.

@@ -1,5 +1,5 @@
 // JUnit XML. A build has a test for each check, which is skipped where it is undecided. A campaign
-// has one for each pass, and a failed one for each finding.
+// has one for each pass, and one for each finding. A finding that does not fail is skipped.
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,10 +26,28 @@ static void skip_case(writer *w, const char *verdict, const char *reason) {
     sp_markup(w->out, ">\n      <skipped message=\"%s: %s\"/>\n    </testcase>\n", verdict, reason);
 }
 
-static void fail_case(writer *w, const sp_digest_finding *finding) {
+// Takes over the object, whose members are strings.
+static void write_properties(writer *w, json_t *properties) {
+    const char *name;
+    const json_t *value;
+    fputs(">\n      <properties>\n", w->out);
+    json_object_foreach(properties, name, value) {
+        sp_markup(w->out, "        <property name=\"%s\" value=\"%s\"/>\n", name,
+                  json_string_value(value));
+    }
+    fputs("      </properties", w->out);
+    json_decref(properties);
+}
+
+static void end_finding(writer *w, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
     const char *command = sp_finding_command(&w->arena, finding);
     const char *headline = sp_facts_headline(&w->arena, facts);
+    write_properties(w, sp_facts_harm_json(facts));
+    if (!finding->fails) {
+        skip_case(w, finding->harm == SP_HARM_TOLERATED ? "tolerated" : "not failed", headline);
+        return;
+    }
     w->failures++;
     sp_markup(w->out, ">\n      <failure type=\"%s\" message=\"%s\">%s\n%s",
               sp_json_member(facts, "kind"), headline, headline,
@@ -37,6 +55,15 @@ static void fail_case(writer *w, const sp_digest_finding *finding) {
     if (command)
         sp_markup(w->out, "Replay: %s\n", command);
     fputs("</failure>\n    </testcase>\n", w->out);
+}
+
+static void end_undecided(writer *w, const sp_digest_check *check) {
+    if (check->otherwise)
+        write_properties(w, json_pack("{ss}", "otherwise", sp_verdict_name(SP_PROVED)));
+    if (check->otherwise && !sp_harms_have(w->digest->fail_on, SP_HARM_TOLERATED))
+        fputs(">\n    </testcase>\n", w->out);
+    else
+        skip_case(w, sp_verdict_name(check->verdict), check->reason);
 }
 
 // A pass runs on a function more than once, and CI systems keep one test of each name.
@@ -64,9 +91,9 @@ static void write_checks(writer *w) {
         if (*place.file && place.line)
             sp_markup(w->out, " file=\"%s\" line=\"%u\"", place.file, place.line);
         if (finding)
-            fail_case(w, finding);
+            end_finding(w, finding);
         else if (check->verdict != SP_PROVED)
-            skip_case(w, sp_verdict_name(check->verdict), check->reason);
+            end_undecided(w, check);
         else
             fputs("/>\n", w->out);
     }
@@ -93,7 +120,7 @@ static void write_cases(writer *w) {
         if (json_object_get(digest->failures, sp_json_member(facts, "name")))
             continue;
         open_case(w, sp_facts_pass(facts), sp_facts_subject(facts), 0);
-        fail_case(w, &digest->findings.at[i]);
+        end_finding(w, &digest->findings.at[i]);
     }
     if (digest->ledger)
         write_passes(w);

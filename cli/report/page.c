@@ -12,9 +12,12 @@ SP_EMBED(sp_page_style, "cli/report/page.css");
 enum { MOST_PASSES = 100, MOST_SOURCES = 200, MOST_REASONS = 15, MOST_UNDECIDED = 300 };
 
 static const char *const meanings[SP_OUTCOMES] = {
-    "right for every input", "a replayed input shows a difference",
-    "right for a loop's first iterations", "out of time, or not modelled",
-    "run on chosen inputs, not proved"};
+    [SP_PROVED] = "right for every input",
+    [SP_REFUTED] = "a replayed input shows a difference",
+    [SP_BOUNDED] = "right for a loop's first iterations",
+    [SP_UNKNOWN] = "out of time, or not modelled",
+    [SP_ONLY_TESTED] = "run on chosen inputs, not proved",
+};
 
 static const char *count(sp_page *page, uint64_t number) {
     return sp_count_words(&page->scratch, number);
@@ -66,6 +69,9 @@ static void write_scope(sp_page *page) {
         sp_markup(page->out, "%s in %s. A check is one run of a pass that changed a function. ",
                   sp_count_of(scratch, digest->checks.count, "check"),
                   sp_count_of(scratch, digest->sources.rows.count, "source"));
+    if (digest->otherwise)
+        sp_markup(page->out, "Proved only with the known loosenesses granted: %s. ",
+                  count(page, digest->otherwise));
     if (digest->cached)
         sp_markup(page->out, "Verdicts kept from an earlier check: %s. ",
                   count(page, digest->cached));
@@ -73,42 +79,77 @@ static void write_scope(sp_page *page) {
         sp_markup(page->out, "Runs that changed nothing: %s. ", count(page, digest->unchanged));
 }
 
-static void write_header(sp_page *page) {
+static void write_title(sp_page *page) {
     const sp_digest *digest = page->digest;
     const uint64_t *outcomes = digest->totals.outcomes;
-    uint64_t open = outcomes[SP_BOUNDED] + outcomes[SP_UNKNOWN];
+    uint64_t open = outcomes[SP_BOUNDED] + outcomes[SP_UNKNOWN], total = digest->totals.total;
+    uint32_t harmful = digest->findings.count - digest->harms[SP_HARM_TOLERATED];
+    const char *style = "unknown", *words;
+    if (harmful || digest->failing) {
+        style = digest->failing ? "refuted" : style;
+        words = harmful ? sp_count_of(&page->scratch, harmful, "finding")
+                        : sp_count_of(&page->scratch, digest->failing, "tolerated finding");
+    } else if (digest->damaged.count) {
+        words = "Some findings cannot be read";
+    } else if (total && digest->otherwise && outcomes[SP_PROVED] + digest->otherwise == total) {
+        style = "proved";
+        words = "All proved, but for known loosenesses";
+    } else if (digest->findings.count) {
+        words = "Only tolerated findings";
+    } else if (open == total) {
+        words = open ? "Nothing was decided" : "Nothing was checked";
+    } else {
+        style = "proved";
+        words = outcomes[SP_PROVED] == total ? "All proved" : "No findings";
+    }
+    if (harmful && harmful < digest->findings.count)
+        words = sp_format(&page->scratch, "%s, and %s tolerated", words,
+                          count(page, digest->harms[SP_HARM_TOLERATED]));
+    sp_markup(page->out, "<h1 class=\"%s\">%s</h1>\n", style, words);
+}
+
+// The findings come first, and may be many.
+static void write_contents(sp_page *page) {
+    const sp_digest *digest = page->digest;
+    if (!digest->findings.count)
+        return;
+    fputs("<nav>", page->out);
+    for (sp_harm harm = 0; harm < SP_HARMS; harm++)
+        if (digest->harms[harm])
+            sp_markup(page->out, "<a class=\"badge %s\" href=\"#%s\">%s %s</a> ",
+                      sp_harm_name(harm), sp_harm_name(harm), count(page, digest->harms[harm]),
+                      sp_harm_name(harm));
+    fputs("<a href=\"#passes\">Verdicts</a></nav>\n", page->out);
+}
+
+static void write_header(sp_page *page) {
+    const sp_digest *digest = page->digest;
     sp_markup(page->out, "<header>\n<p class=\"kicker\">storeproof &middot; %s", kind_of(digest));
     for (uint32_t i = 0; i < digest->subjects.rows.count; i++)
         sp_markup(page->out, " &middot; <code>%s</code>", digest->subjects.rows.at[i]->name);
-    if (digest->findings.count)
-        sp_markup(page->out, "</p>\n<h1 class=\"refuted\"><a href=\"#findings\">%s</a></h1>\n",
-                  sp_count_of(&page->scratch, digest->findings.count, "finding"));
-    else if (digest->damaged.count || open == digest->totals.total)
-        sp_markup(page->out, "</p>\n<h1 class=\"unknown\">%s</h1>\n",
-                  digest->damaged.count ? "Some findings cannot be read"
-                  : open                ? "Nothing was decided"
-                                        : "Nothing was checked");
-    else
-        sp_markup(page->out, "</p>\n<h1 class=\"proved\">%s</h1>\n",
-                  outcomes[SP_PROVED] == digest->totals.total ? "All proved" : "No findings");
+    fputs("</p>\n", page->out);
+    write_title(page);
     fputs("<p>", page->out);
     write_scope(page);
     fputs("</p>\n", page->out);
+    write_contents(page);
+    if (digest->unfinished)
+        sp_markup(page->out,
+                  "<p class=\"warning\">A run has not finished. Its checks are not counted, but "
+                  "what it found is here: %s.</p>\n",
+                  sp_count_of(&page->scratch, digest->unfinished, "finding"));
     for (uint32_t i = 0; i < digest->damaged.count; i++)
         sp_markup(page->out, "<p class=\"warning\">%s</p>\n", digest->damaged.at[i]);
     fputs("</header>\n", page->out);
-}
-
-static uint32_t outcomes_shown(const sp_digest *digest) {
-    return digest->ledger ? SP_OUTCOMES : SP_ONLY_TESTED;
 }
 
 static void write_totals(sp_page *page) {
     const sp_digest_row *totals = &page->digest->totals;
     if (!totals->total)
         return;
-    fputs("<section class=\"totals\">\n", page->out);
-    for (uint32_t outcome = 0; outcome < outcomes_shown(page->digest); outcome++) {
+    fputs("<div class=\"totals\">\n", page->out);
+    for (uint32_t i = 0; i < sp_digest_outcomes(page->digest); i++) {
+        uint32_t outcome = sp_shown_outcomes[i];
         uint64_t number = totals->outcomes[outcome];
         sp_markup(
             page->out,
@@ -116,17 +157,19 @@ static void write_totals(sp_page *page) {
             number ? sp_outcome_name(outcome) : "none", count(page, number),
             sp_outcome_name(outcome), share(page, number, totals->total), meanings[outcome]);
     }
-    fputs("</section>\n", page->out);
+    fputs("</div>\n", page->out);
 }
 
 static void write_bar(sp_page *page, const sp_digest_row *row) {
     fputs("<td><div class=\"bar\">", page->out);
-    for (uint32_t outcome = 0; outcome < SP_OUTCOMES; outcome++)
+    for (uint32_t i = 0; i < SP_OUTCOMES; i++) {
+        uint32_t outcome = sp_shown_outcomes[i];
         if (row->outcomes[outcome] && row->total)
             sp_markup(page->out, "<i class=\"%s\" style=\"flex:%.3f\" title=\"%s %s\"></i>",
                       sp_outcome_name(outcome),
                       1000.0 * (double)row->outcomes[outcome] / (double)row->total,
                       share(page, row->outcomes[outcome], row->total), sp_outcome_name(outcome));
+    }
     fputs("</div></td>", page->out);
 }
 
@@ -141,7 +184,7 @@ static void write_row(sp_page *page, const sp_digest_row *row, bool with_finding
     if (with_findings && !row->findings && row->outcomes[SP_REFUTED])
         fputs("<td></td>", page->out);
     else if (with_findings)
-        write_number(page, row->findings, "refuted");
+        write_number(page, row->findings, row->failing ? "refuted" : "");
     if (!row->total) {
         sp_markup(page->out, "<td class=\"none\" colspan=\"%u\">%s</td></tr>\n", SP_OUTCOMES + 2U,
                   page->digest->totals.total ? "its verdicts are in its pipeline's row" : "");
@@ -153,8 +196,9 @@ static void write_row(sp_page *page, const sp_digest_row *row, bool with_finding
         unit = sp_strndup(&page->scratch, unit, length - 1);
     sp_markup(page->out, "<td class=\"number\">%s <small>%s</small></td>", count(page, row->total),
               unit);
-    for (uint32_t outcome = 0; outcome < outcomes_shown(page->digest); outcome++)
-        write_number(page, row->outcomes[outcome], outcome == SP_REFUTED ? "refuted" : "");
+    for (uint32_t i = 0; i < sp_digest_outcomes(page->digest); i++)
+        write_number(page, row->outcomes[sp_shown_outcomes[i]],
+                     sp_shown_outcomes[i] == SP_REFUTED ? "refuted" : "");
     if (!page->digest->ledger)
         sp_markup(page->out, "<td class=\"number\">%s</td>",
                   sp_time_words(&page->scratch, row->seconds));
@@ -175,8 +219,8 @@ static void write_table(sp_page *page, const sp_digest_table *table, const char 
     sp_markup(page->out, "<div class=\"scroll\"><table class=\"counts\">\n<tr><th>%s</th>", what);
     fputs(with_findings ? "<th class=\"number\">findings</th>" : "", page->out);
     sp_markup(page->out, "<th class=\"number\">%s</th>", digest->ledger ? "changed" : "checks");
-    for (uint32_t outcome = 0; outcome < outcomes_shown(digest); outcome++)
-        sp_markup(page->out, "<th class=\"number\">%s</th>", sp_outcome_name(outcome));
+    for (uint32_t i = 0; i < sp_digest_outcomes(digest); i++)
+        sp_markup(page->out, "<th class=\"number\">%s</th>", sp_outcome_name(sp_shown_outcomes[i]));
     fputs(digest->ledger ? "" : "<th class=\"number\">time</th>", page->out);
     fputs("<td></td></tr>\n", page->out);
     for (uint32_t i = 0; i < table->rows.count && i < most; i++)
@@ -188,7 +232,8 @@ static void write_passes(sp_page *page) {
     const sp_digest *digest = page->digest;
     if (!digest->passes.rows.count)
         return;
-    fputs("<section id=\"passes\">\n<h2>Verdicts by pass</h2>\n", page->out);
+    fputs("<section id=\"passes\">\n<h2>Verdicts</h2>\n", page->out);
+    write_totals(page);
     write_table(page, &digest->passes, "pass", MOST_PASSES);
     if (digest->sources.rows.count > 1) {
         sp_markup(page->out, "<details><summary>By source (%s)</summary>\n",
@@ -204,7 +249,7 @@ static void write_undecided(sp_page *page) {
     uint64_t seen = 0;
     for (uint32_t i = 0; i < digest->checks.count; i++) {
         const sp_digest_check *check = &digest->checks.at[i];
-        if (check->verdict < SP_BOUNDED || seen++ >= MOST_UNDECIDED)
+        if (!sp_is_undecided(check->verdict) || seen++ >= MOST_UNDECIDED)
             continue;
         if (seen == 1)
             fputs("<details><summary>The undecided checks</summary>\n<div class=\"scroll\">"
@@ -213,11 +258,12 @@ static void write_undecided(sp_page *page) {
                   page->out);
         sp_markup(page->out,
                   "<tr><td><code>%s</code></td><td><code>%s</code></td><td>%s%s</td>"
-                  "<td>%s: %s</td></tr>\n",
+                  "<td>%s%s: %s</td></tr>\n",
                   *check->demangled ? check->demangled : check->function, check->pass,
                   *check->file ? check->file : check->source,
                   *check->file && check->line ? sp_format(&page->scratch, ":%u", check->line) : "",
-                  sp_verdict_name(check->verdict), check->reason);
+                  sp_verdict_name(check->verdict), check->otherwise ? ", otherwise proved" : "",
+                  check->reason);
     }
     if (!seen)
         return;
@@ -267,11 +313,10 @@ void sp_write_page(FILE *out, const sp_digest *digest) {
     write_head(&page);
     write_header(&page);
     fputs("<main>\n", out);
-    write_totals(&page);
+    sp_page_findings(&page);
     write_passes(&page);
     write_reasons(&page);
     sp_page_plots(&page);
-    sp_page_findings(&page);
     fputs("</main>\n", out);
     write_footer(&page);
     sp_arena_free(&page.scratch);

@@ -5,7 +5,9 @@
 #include "cli/report/page.h"
 #include "fuzz/target/shell.h"
 
-enum { OPEN_AT_FIRST = 3, CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONGEST_LINE = 600 };
+// A browser cannot cope with thousands of listings, so the later findings of a harm go without.
+enum { OPEN_AT_FIRST = 3, MOST_IN_FULL = 250 };
+enum { CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONGEST_LINE = 600 };
 
 typedef struct listing {
     const char *titles[2]; // the second is NULL where there is one side
@@ -189,10 +191,12 @@ static void write_summary(sp_page *page, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
     sp_position source = sp_finding_source(finding);
     sp_markup(page->out,
-              "<summary><span class=\"kind\">%s</span> <code class=\"pass\">%s</code> "
+              "<summary><span class=\"badge %s\">%s</span> <code class=\"pass\">%s</code> "
               "<span class=\"subject\">%s</span> <span class=\"where\">",
-              sp_json_member(facts, "kind"), sp_facts_pass(facts),
-              shortened(&page->scratch, sp_facts_subject(facts)));
+              sp_harm_name(finding->harm),
+              sp_facts_are_miscompile(facts) ? sp_facts_harm_words(&page->scratch, facts)
+                                             : sp_json_member(facts, "kind"),
+              sp_facts_pass(facts), shortened(&page->scratch, sp_facts_subject(facts)));
     json_int_t size = json_integer_value(json_object_get(facts, "instructions"));
     if (source.file)
         sp_markup(page->out, source.line ? "%s:%u" : "%s", source.file, source.line);
@@ -201,12 +205,24 @@ static void write_summary(sp_page *page, const sp_digest_finding *finding) {
     fputs("</span></summary>\n", page->out);
 }
 
-static void write_finding(sp_page *page, const sp_digest_finding *finding, bool open) {
+static void write_evidence(sp_page *page, const sp_digest_finding *finding) {
+    if (finding->folder)
+        write_texts(page, finding);
+    write_values(page, finding->kept.facts);
+    sp_page_bytes(page, finding);
+    const char *details = sp_finding_details(&page->scratch, finding);
+    if (*details)
+        sp_markup(page->out, "<pre>%s</pre>\n", details);
+}
+
+static void write_finding(sp_page *page, const sp_digest_finding *finding, bool open,
+                          bool in_full) {
     const json_t *facts = finding->kept.facts;
     sp_markup(page->out, "<details class=\"finding\" id=\"finding-%s\"%s>\n",
               sp_json_member(facts, "name"), open ? " open" : "");
     write_summary(page, finding);
-    sp_markup(page->out, "<div>\n<p class=\"harm\">%s</p>\n", sp_json_member(facts, "summary"));
+    sp_markup(page->out, "<div>\n<p class=\"difference\">%s</p>\n",
+              sp_json_member(facts, "summary"));
     if (*sp_json_member(facts, "rule"))
         sp_markup(page->out, "<p class=\"note\">The rule at fault is <code>%s</code>.</p>\n",
                   sp_json_member(facts, "rule"));
@@ -215,25 +231,59 @@ static void write_finding(sp_page *page, const sp_digest_finding *finding, bool 
             "<p class=\"note\">It is the original that does not refine the optimized code. In the "
             "words and the bytes, <i>before</i> and <i>after</i> have changed places.</p>\n",
             page->out);
-    if (finding->folder)
-        write_texts(page, finding);
-    write_values(page, facts);
-    sp_page_bytes(page, finding);
-    const char *details = sp_finding_details(&page->scratch, finding);
-    if (*details)
-        sp_markup(page->out, "<pre>%s</pre>\n", details);
+    if (in_full)
+        write_evidence(page, finding);
     write_commands(page, finding);
     fputs("</div>\n</details>\n", page->out);
+}
+
+static const struct {
+    const char *title, *meaning;
+} headings[SP_HARMS] = {
+    [SP_HARM_VALUE] = {"Wrong behaviour",
+                       "Other bytes, results or events, or a failure of the pass itself."},
+    [SP_HARM_UNDEFINED] = {"New undefined behaviour",
+                           "Undefined behaviour or poison that the input did not bring."},
+    [SP_HARM_RACE] = {"Races", "They show only when another thread runs."},
+    [SP_HARM_TOLERATED] = {"Tolerated",
+                           "Only what the compiler is known to do on purpose. Where one is "
+                           "otherwise proved, there is no other difference."},
+};
+
+static void write_looseness(sp_page *page, const char *name) {
+    for (sp_looseness each = 0; each < SP_LOOSENESSES; each++)
+        if (!strcmp(name, sp_looseness_name(each)))
+            sp_markup(page->out, "<h3><code>%s</code>: %s</h3>\n", name, sp_looseness_words(each));
+}
+
+static void write_harm(sp_page *page, sp_harm harm, uint32_t first) {
+    const sp_digest *digest = page->digest;
+    const char *looseness = "";
+    sp_markup(page->out, "<section id=\"%s\">\n<h2>%s</h2>\n<p class=\"note\">%s</p>\n",
+              sp_harm_name(harm), headings[harm].title, headings[harm].meaning);
+    for (uint32_t i = first; i < first + digest->harms[harm]; i++) {
+        const sp_digest_finding *finding = &digest->findings.at[i];
+        const char *own = sp_json_member(finding->kept.facts, "looseness");
+        if (strcmp(own, looseness) != 0)
+            write_looseness(page, own);
+        looseness = own;
+        if (i - first == MOST_IN_FULL)
+            fputs("<p class=\"note\">The rest have no listing here. Replay them to see it.</p>\n",
+                  page->out);
+        write_finding(page, finding, i < OPEN_AT_FIRST && finding->fails, i - first < MOST_IN_FULL);
+        sp_arena_free(&page->scratch);
+    }
+    fputs("</section>\n", page->out);
 }
 
 void sp_page_findings(sp_page *page) {
     const sp_digest *digest = page->digest;
     if (!digest->findings.count)
         return;
-    fputs("<section id=\"findings\">\n<h2>Findings</h2>\n", page->out);
-    for (uint32_t i = 0; i < digest->findings.count; i++) {
-        write_finding(page, &digest->findings.at[i], i < OPEN_AT_FIRST);
-        sp_arena_free(&page->scratch);
-    }
-    fputs("</section>\n", page->out);
+    fputs("<div id=\"findings\">\n", page->out);
+    uint32_t first = 0;
+    for (sp_harm harm = 0; harm < SP_HARMS; first += digest->harms[harm++])
+        if (digest->harms[harm])
+            write_harm(page, harm, first);
+    fputs("</div>\n", page->out);
 }

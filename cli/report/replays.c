@@ -8,6 +8,7 @@
 #include "cli/common/workers.h"
 #include "cli/report/facts.h"
 #include "fuzz/campaign/counterexample.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/machine/stages.h"
 #include "verify/concrete/picture.h"
 
@@ -131,9 +132,14 @@ static void replay(const sp_finding *finding, json_t *record) {
 }
 
 static void run_task(void *context, sp_task *task) {
-    const sp_digest_finding *finding = &((const sp_digest *)context)->findings.at[task->index];
+    sp_digest_finding *finding = &((sp_digest *)context)->findings.at[task->index];
     json_t *record = json_pack("{sI}", "index", (json_int_t)task->index);
     sp_task_limit(task, json_incref(record), REPLAY_SECONDS, 0);
+    if (!json_object_get(finding->kept.facts, "harm")) {
+        sp_finding_learn_harm(&finding->kept);
+        json_object_set_new(record, "learnt", sp_facts_harm_json(finding->kept.facts));
+        sp_task_limit(task, json_incref(record), REPLAY_SECONDS, 0);
+    }
     if (finding->folder && can_replay(finding->kept.facts))
         replay(&finding->kept, record);
     sp_task_record(task, record);
@@ -150,6 +156,7 @@ static bool deliver(void *context, json_t *record) {
     sp_digest_finding *finding =
         &digest->findings.at[json_integer_value(json_object_get(record, "index"))];
     finding->replayed = json_incref(json_object_get(record, "replayed"));
+    json_object_update(finding->kept.facts, json_object_get(record, "learnt"));
     const json_t *damage = json_object_get(record, "damage");
     if (damage) {
         sp_error error;

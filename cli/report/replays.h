@@ -12,6 +12,7 @@
 //   "strips"          each with "object", "start", "more_before", "more_after" and "bytes": for
 //                     each, [words, written] of the three rows, and then "differs" and "at_issue"
 // Machine code has only the first two. A file that cannot be read goes in `damaged`.
+// A finding that was stored without a harm gets one.
 bool sp_replay_findings(sp_digest *digest, const sp_options *options, sp_error *error);
 
 #endif

@@ -84,14 +84,22 @@ static json_t *related_locations(writer *w, const sp_digest_finding *finding) {
     return list;
 }
 
-// A campaign names a finding by its cause. The name of any other changes when its lines move.
-static json_t *fingerprints(writer *w, const json_t *facts) {
+// A campaign names a finding by its cause. The name of any other changes when its lines move. The
+// last has the harm, so that dismissing a tolerated finding does not dismiss a worse one.
+static json_t *fingerprints(writer *w, const sp_digest_finding *finding) {
+    const json_t *facts = finding->kept.facts;
     const char *name = sp_json_member(facts, "name");
     const char *lasting = sp_facts_are_generated(facts)
                               ? name
                               : sp_format(&w->arena, "%s %s %s", sp_json_member(facts, "kind"),
                                           sp_facts_pass(facts), sp_json_member(facts, "function"));
-    return json_pack("{ss ss}", "storeproofFinding/v1", name, "storeproofFinding/v2", lasting);
+    return json_pack("{ss ss ss}", "storeproofFinding/v1", name, "storeproofFinding/v2", lasting,
+                     "storeproofFinding/v3",
+                     sp_format(&w->arena, "%s %s", lasting, sp_harm_name(finding->harm)));
+}
+
+static const char *level_of(const sp_digest_finding *finding) {
+    return finding->fails ? "error" : finding->harm == SP_HARM_TOLERATED ? "note" : "warning";
 }
 
 static json_t *result(writer *w, const sp_digest_finding *finding) {
@@ -104,10 +112,11 @@ static json_t *result(writer *w, const sp_digest_finding *finding) {
                                    json_object_get(facts, "function"), "replay",
                                    command ? sp_json_text(command) : NULL, "details",
                                    sp_json_text(sp_finding_details(&w->arena, finding)));
+    json_object_update_new(properties, sp_facts_harm_json(facts));
     return json_pack("{ss ss so s[o] so so so}", "ruleId", sp_json_member(facts, "kind"), "level",
-                     "error", "message", message(w, text), "locations", location(w, finding),
-                     "relatedLocations", related_locations(w, finding), "partialFingerprints",
-                     fingerprints(w, facts), "properties", properties);
+                     level_of(finding), "message", message(w, text), "locations",
+                     location(w, finding), "relatedLocations", related_locations(w, finding),
+                     "partialFingerprints", fingerprints(w, finding), "properties", properties);
 }
 
 static json_t *driver(writer *w) {

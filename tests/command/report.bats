@@ -175,6 +175,71 @@ END
     holds c/report.xml 'string(//testsuite/@failures)' 0
 }
 
+# Prints the function, the level and the harm of each SARIF result.
+levels() {
+    storeproof report "$@" --format sarif -o - 2>/dev/null | jq -r '.runs[0].results[] |
+        [.properties.function, .level, (.properties | .harm, .looseness, .otherwise) // empty] | join(" ")'
+}
+
+@test "every format goes by harm, worst first, and fails as --fail-on says" {
+    needs_llvm
+    pair=("$ROOT"/tests/cases/stored-build/findings/a-poison-*/{before,after}.ll)
+    run -1 storeproof check "${pair[@]}" --out c
+    diff <(levels c) - <<'END'
+d_value error value
+c_align error undefined
+b_race error race
+a_poison note tolerated uninitialised-to-poison proved
+END
+    [[ $(levels c --fail-on value,tolerated | cut -d ' ' -f 2 | xargs) == 'error warning warning error' ]]
+    all_formats c
+    says '4 findings, 1 tolerated'
+    holds c/report.xml 'concat(//testsuite/@failures, //testsuite/@skipped)' 31
+    holds c/report.xml 'string(//testcase[skipped]//property[@name="looseness"]/@value)' uninitialised-to-poison
+    holds c/report.html 'string(//h1)' '3 findings, and 1 tolerated'
+    holds c/report.html 'string((//section)[1]//span[@class="subject"])' d_value
+    holds c/report.html 'string(//section[@id="tolerated"]//span[@class="subject"])' a_poison
+    run -0 storeproof report c --format junit --fail-on race --json
+    json_holds '.[0] | .failing == 1 and .otherwise == 1 and .harms == {value: 1, undefined: 1, race: 1, tolerated: 1}'
+    holds c/report.xml 'string(//testcase[failure]/@name)' b_race
+}
+
+@test "a build that an earlier version stored gets its harms by replay" {
+    needs_llvm
+    cp -r "$ROOT/tests/cases/stored-build" b
+    diff <(levels b) - <<'END'
+d_value error value
+restart error value
+c_align error undefined
+b_race error race
+a_poison note tolerated uninitialised-to-poison
+END
+    run -0 storeproof report b
+    says '1 proved, 5 refuted, 0 bounded, 0 unknown; 5 findings, 1 tolerated'
+    diff -r -x report.html b "$ROOT/tests/cases/stored-build"
+}
+
+@test "a finding is reported though its run never wrote records, until that run is repeated" {
+    checked wrong c
+    mv before.ssa wrong.ssa && cp wrong.ssa before.ssa && cp after.ssa broken.ssa && cp before.ssa after.ssa
+    run -0 storeproof check before.ssa after.ssa --out c
+    # An interrupt leaves the earlier run's records.
+    cp -r c/records earlier && cp broken.ssa after.ssa
+    run -1 storeproof check before.ssa after.ssa --out c
+    rm -r c/records && mv earlier c/records
+    run -0 storeproof check before.ssa wrong.ssa --out c
+    cp -r c copy
+    all_formats copy
+    says '1 finding'
+    holds copy/report.xml 'string(//testcase[failure]/@name)' wrong
+    holds copy/report.html 'contains(//p[@class="warning"], "has not finished")' true
+    cp before.ssa after.ssa
+    run -0 storeproof check before.ssa after.ssa --out c
+    cp -r c again
+    run -0 storeproof report again
+    says '0 findings'
+}
+
 # shellcheck disable=SC2016 # the name is meant as it stands
 @test "markup, quotes and shell syntax in names and paths stay text" {
     name='</pre><script>alert(1)</script><img src=x>"'\''&amp;]]>$(touch hit)`touch hit`;{0}[a](b)é'
