@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bridge/clang/runs.h"
+#include "bridge/llvm/llvm.h"
 #include "bridge/llvm/words.h"
 #include "core/base/format.h"
 #include "core/base/stream.h"
@@ -165,6 +166,7 @@ static void end_dump(reader *r) {
     if (!r->dump.out)
         return;
     sp_arena *arena = &r->runs->arena;
+    fputs("!" SP_LLVM_EXCERPT " = !{}\n", r->dump.out);
     const char *text = sp_strdup(arena, sp_text_close(&r->dump));
     free(r->dump.text);
     r->dump.out = NULL;

@@ -5,6 +5,9 @@
 #ifndef SP_BRIDGE_CLANG_LOG_H
 #define SP_BRIDGE_CLANG_LOG_H
 
+// Marks a module as SP_LLVM_EXCERPT does, whose header is not for C++.
+#define SP_LOG_EXCERPT "storeproof.excerpt"
+
 // A function is defined where an optimizing pipeline begins: its name, and "optnone" or nothing.
 #define SP_LOG_FUNCTION "function"
 // A watched pass runs for the first time: its name, as it was given.

@@ -244,6 +244,7 @@ class Copy final : ValueMaterializer {
     }
 
     std::string text(const DISubprogram *subprogram) {
+        module.getOrInsertNamedMetadata(SP_LOG_EXCERPT);
         fill_globals();
         drop_metadata();
         keep_only_lines(subprogram);
