@@ -149,6 +149,8 @@ typedef struct part {
 typedef struct cutter {
     sp_arena arena;
     const sp_llvm_outline *outline;
+    const entity *renamed; // may be NULL
+    const char *new_name;
     bool with_callees;
     sp_map parts_by_entity;
     SP_VEC(part *) parts;
@@ -175,14 +177,27 @@ static const entity *named(const cutter *c, const char *key) {
     return sp_map_get(&c->outline->by_name, key, strlen(key));
 }
 
+static void write_global_name(FILE *out, const char *name) {
+    fputs("@\"", out);
+    for (; *name; name++) {
+        if (isprint((unsigned char)*name) && !strchr("\"\\", *name))
+            fputc(*name, out);
+        else
+            fprintf(out, "\\%02X", (unsigned char)*name);
+    }
+    fputc('"', out);
+}
+
 // A numbered global gets its number for a name, since the numbers before it may be gone.
 static void write_token(cutter *c, FILE *out, const part *p, token t) {
-    if (*t.at == '@' && isdigit((unsigned char)t.at[1]))
-        fprintf(out, "@\"%.*s\"", (int)t.length - 1, t.at + 1);
+    const entity *meant = is_name(t) ? named(c, key_of(&c->arena, t)) : NULL;
+    if (meant && meant == c->renamed)
+        write_global_name(out, c->new_name);
+    else if (*t.at == '@' && isdigit((unsigned char)t.at[1]))
+        write_global_name(out, key_of(&c->arena, t) + 1);
     else
         fwrite(t.at, 1, t.length, out);
-    if (is_name(t))
-        include(c, named(c, key_of(&c->arena, t)), p->entity->is_alias);
+    include(c, meant, p->entity->is_alias);
     if (is(t, "comdat") && p->entity->name.length) {
         char *namesake = key_of(&c->arena, p->entity->name);
         *namesake = '$';
@@ -252,9 +267,10 @@ static sp_llvm_excerpt cut(cutter *c, const entity *function) {
 }
 
 sp_llvm_excerpt sp_llvm_excerpt_of(const sp_llvm_outline *outline, const char *function,
-                                   bool with_callees) {
-    cutter c = {.outline = outline, .with_callees = with_callees};
+                                   const char *as, bool with_callees) {
+    cutter c = {.outline = outline, .new_name = as, .with_callees = with_callees};
     const entity *wanted = named(&c, sp_format(&c.arena, "@%s", function));
+    c.renamed = strcmp(function, as) != 0 ? wanted : NULL;
     sp_llvm_excerpt excerpt = wanted && wanted->has_body ? cut(&c, wanted) : (sp_llvm_excerpt){0};
     sp_arena_free(&c.arena);
     return excerpt;

@@ -41,9 +41,10 @@ static void attach(json_t *record, const char *before, const char *after) {
     sp_record_set_private(record, "after", after);
 }
 
-static void attach_llvm(const sp_report *report, sp_outlines *outlines, const char *name,
+static bool attach_llvm(const sp_report *report, sp_outlines *outlines, sp_func_pair pair,
                         const sp_result *result, json_t *record) {
     sp_program *const programs[] = {report->before, report->after};
+    const char *name = pair.before->name;
     bool found = false;
     for (int with_callees = 0; with_callees < 2 && !found; with_callees++) {
         sp_llvm_excerpt sides[2];
@@ -51,7 +52,8 @@ static void attach_llvm(const sp_report *report, sp_outlines *outlines, const ch
             if (!outlines->of[i])
                 outlines->of[i] =
                     sp_llvm_outline_of(&outlines->arena, sp_program_text(programs[i]));
-            sides[i] = sp_llvm_excerpt_of(outlines->of[i], name, with_callees);
+            sides[i] = sp_llvm_excerpt_of(outlines->of[i], i ? pair.after->name : name, name,
+                                          with_callees);
         }
         found = will_do(report, sides, name, result);
         if (found) {
@@ -61,18 +63,19 @@ static void attach_llvm(const sp_report *report, sp_outlines *outlines, const ch
         free(sides[0].text);
         free(sides[1].text);
     }
+    return found;
 }
 
-// LLVM's own text is kept where each file holds one side.
+// LLVM's own text is kept where there is one, since `.ssa` does not say whose loosenesses count.
 void sp_attach_excerpts(const sp_report *report, sp_outlines *outlines, sp_func_pair pair,
                         const sp_result *result, json_t *record) {
     const char *name = pair.before->name;
-    if (report->after && report->after != report->before && report->before->llvm &&
-        report->after->llvm) {
-        if (pair.before->module->funcs.count > 1)
-            attach_llvm(report, outlines, name, result, record);
+    bool is_llvm = report->after && report->before->llvm && report->after->llvm;
+    if (is_llvm && pair.before->module->funcs.count > 1 &&
+        attach_llvm(report, outlines, pair, result, record))
         return;
-    }
+    if (is_llvm && report->after != report->before)
+        return; // the whole files will do
     char *before = sp_func_text_alone(pair.before, name);
     char *after = sp_func_text_alone(pair.after, name);
     attach(record, before, after);

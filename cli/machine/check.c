@@ -108,6 +108,8 @@ sp_exit sp_check_machine_target(const sp_options *options, const char *target, s
     sp_error error;
     sp_mach_pipeline *pipeline = sp_open_machine_target(target, program, &error);
     work all = {.pipeline = pipeline};
+    if (!program->mach)
+        sp_program_module(program, false)->loosenesses = 0; // they are LLVM's, not the core's
     bool ready =
         pipeline && sp_select_any_funcs(&arena, program, options->function, &all.funcs, &error);
     if (ready && pipeline->lowers && options->check.equivalent)

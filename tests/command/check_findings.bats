@@ -124,9 +124,18 @@ END
     printf '@%s = global i32 0\n' used unrelated >pairs.ll
     { llvm_store src 1 && llvm_store tgt 2; } | sed 's/ptr %p, align/ptr @used, align/' >>pairs.ll
     llvm_store other 1 | sed 's/ptr %p, align/ptr @unrelated, align/' >>pairs.ll
-    run -1 storeproof check pairs.ll --out kept
+    storeproof opt pairs.ll --passes deadcode -o pairs.ssa
+    run -1 storeproof check pairs.ssa --out kept
     run -1 grep -r unrelated kept/findings
     run -1 storeproof run --replay kept/findings/*
+}
+
+@test "the finding of a pair in one file replays with its own harm" {
+    dropped_undef >pair.ll
+    run -1 storeproof check pair.ll --out kept
+    run -1 --separate-stderr storeproof run --replay kept/findings/* --json
+    json_holds '.[0].counterexample.harm == "tolerated"'
+    run -0 storeproof check pair.ll --known kept
 }
 
 @test "--known excuses the faults that it holds, and no other in the same function" {
