@@ -85,6 +85,10 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     sp_arena arena = {0};
     sp_finding finding = finding_of(report, record);
     json_t *facts = finding.facts;
+    // By these, `report` tells a finding of an unfinished run from one that a later run did not
+    // repeat.
+    sp_record_set(facts, "records", sp_records_name(&arena, report->records, report->options));
+    json_object_set_new(facts, "time", sp_json_time());
     sigset_t usual = sp_hold_interrupts();
     bool kept = sp_folder_add(report->options->out, &finding, error);
     sp_release_interrupts(&usual);

@@ -54,8 +54,7 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 }
 
 // The end of the unit for people, and a hash of all that identifies it.
-static const char *file_name(sp_arena *arena, const sp_records *records,
-                             const sp_options *options) {
+const char *sp_records_name(sp_arena *arena, const sp_records *records, const sp_options *options) {
     char *folder = getcwd(NULL, 0);
     uint64_t hash = hash_text(hash_text(0, folder), options->function);
     free(folder);
@@ -76,7 +75,8 @@ bool sp_records_save(sp_records *records, const sp_options *options, sp_error *e
     if (!header || fflush(records->lines.out))
         abort();
     const char *folder = sp_format(&arena, "%s/records", options->out);
-    const char *path = sp_format(&arena, "%s/%s", folder, file_name(&arena, records, options));
+    const char *path =
+        sp_format(&arena, "%s/%s", folder, sp_records_name(&arena, records, options));
     bool saved =
         sp_disk_make_folder(folder, error) &&
         sp_write_file(path, sp_format(&arena, "%s\n%s", header, records->lines.text), error);

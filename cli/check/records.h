@@ -20,6 +20,8 @@ typedef struct sp_records {
 sp_records *sp_records_new(const sp_options *options);
 // Adds the time. `more`, which may be NULL, has members that count where the record lacks them.
 void sp_records_add(sp_records *records, const json_t *record, const json_t *more);
+// The name of the unit's file in DIR/records.
+const char *sp_records_name(sp_arena *arena, const sp_records *records, const sp_options *options);
 bool sp_records_save(sp_records *records, const sp_options *options, sp_error *error);
 // NULL is ignored.
 void sp_records_free(sp_records *records);

@@ -14,7 +14,7 @@
 
 #include "fuzz/target/source.h"
 
-enum { OPEN_FOLDERS = 16 };
+enum { OPEN_FOLDERS = 16, TIME_DIGITS = 13 }; // enough for the milliseconds of a date
 
 bool sp_disk_exists(const char *path) {
     return access(path, F_OK) == 0;
@@ -83,7 +83,7 @@ bool sp_disk_write(const char *path, const char *text, sp_error *error) {
 }
 
 bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error) {
-    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(TIME_DIGITS));
     if (!text)
         return sp_fail(error, path, 0, "cannot write: out of memory");
     bool written = write_line_ended(path, text, "\n", error);
