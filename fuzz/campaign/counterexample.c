@@ -239,6 +239,19 @@ static bool print_choice(printer *p, uint32_t index) {
     return true;
 }
 
+static bool print_contention(printer *p) {
+    const sp_contention *c = &p->found->input.contention;
+    if (!c->size || c->object >= p->found->input.objects.count)
+        return false;
+    say(p, "    another thread writes %u byte%s at %s", c->size, c->size == 1 ? "" : "s",
+        p->found->object_names[c->object]);
+    say_offset(p, c->offset);
+    if (c->since)
+        say(p, ", after event number %u", c->since);
+    end_line(p);
+    return true;
+}
+
 static uint32_t print_some(printer *p, uint32_t count, bool (*print)(printer *, uint32_t)) {
     uint32_t shown = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -285,6 +298,7 @@ void sp_print_counterexample(FILE *out, const sp_counterexample *counterexample)
     uint32_t shown = input->args.count + print_some(&p, input->objects.count, print_object);
     shown += print_some(&p, input->scripts.count, print_script);
     shown += print_some(&p, input->choices.count, print_choice);
+    shown += print_contention(&p);
     if (!shown) {
         say(&p, "    nothing more");
         end_line(&p);

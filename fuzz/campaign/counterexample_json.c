@@ -115,9 +115,14 @@ static json_t *input_json(const sp_counterexample *counterexample) {
             append(choices, json_pack("{so sI so}", "site", site_json(choice->site), "lane",
                                       (json_int_t)choice->lane, "bits", hex_json(choice->bits)));
     }
-    return json_pack("{si so so* so* so* so*}", "version", FORMAT_VERSION, "seed",
+    const sp_contention *c = &input->contention;
+    json_t *contention = !c->size ? NULL
+                                  : json_pack("{sI so si sI}", "object", (json_int_t)c->object,
+                                              "offset", offset_json(c->offset), "size", c->size,
+                                              "since", (json_int_t)c->since);
+    return json_pack("{si so so* so* so* so* so*}", "version", FORMAT_VERSION, "seed",
                      hex_json(input->seed), "args", args, "objects", objects, "scripts", scripts,
-                     "choices", choices);
+                     "choices", choices, "contention", contention);
 }
 
 static json_t *mention_json(const sp_mention *mention) {
@@ -298,6 +303,12 @@ bool sp_input_from_json(sp_arena *arena, const json_t *counterexample, const cha
                 (sp_choice){read_site(&r, json_object_get(item, "site")),
                             read_count(&r, item, "lane", UINT32_MAX), read_bits(&r, item, "bits")});
     }
+    item = json_object_get(json, "contention");
+    if (item && !json_is_object(item))
+        blame(&r, "contention");
+    input->contention = (sp_contention){
+        read_count(&r, item, "object", UINT32_MAX), read_count(&r, item, "since", UINT32_MAX),
+        (int64_t)read_bits(&r, item, "offset"), (uint8_t)read_count(&r, item, "size", UINT8_MAX)};
     return !r.fault ||
            sp_fail(error, file, 0, "the counterexample's input has a bad \"%s\"", r.fault);
 }

@@ -4,7 +4,7 @@
 #
 # SOURCES names folders of C or C++ files that compile with CFLAGS alone. The code goes into one in
 # EVERY of their functions (by default each), at each of the PLACES in turn:
-#   start      first in the function, on a pointer that a global holds
+#   start      first in the function, on a pointer that a global of its own holds
 #   return     just before its last return, on the same pointer
 #   parameter  first in the function, on its first pointer parameter. That wipes what the function
 #              goes on to use, so that some are never defined. It has no goal
@@ -36,7 +36,7 @@ list_functions() {
 # plant FILE PLACE: prints the file with the code in each function of $scratch/chosen.
 plant() {
     local done=0 offset code
-    echo 'extern char *planted;'
+    jq --raw-output '"extern char *planted\(.start);"' "$scratch/chosen"
     echo 'static inline __attribute__((always_inline)) int plant(char *w) {'
     echo '    __builtin_memset(w, 0, 24); __builtin_memmove(w, w + 1, 24); return 0; }'
     echo '#line 1'
@@ -45,10 +45,10 @@ plant() {
         printf ' %s ' "$code"
         done=$offset
     done < <(jq --raw-output --arg place "$2" '
-        if $place == "start" then "\(.start) plant(planted);"
+        if $place == "start" then "\(.start) plant(planted\(.start));"
         elif $place == "parameter" then "\(.start) plant((char *)\(.parameter));"
-        elif .last then "\(.last) if (plant(planted)) {} else"
-        else "\(.end) plant(planted);" end' "$scratch/chosen" | sort -n)
+        elif .last then "\(.last) if (plant(planted\(.start))) {} else"
+        else "\(.end) plant(planted\(.start));" end' "$scratch/chosen" | sort -n)
     tail -c "+$((done + 1))" "$1"
 }
 

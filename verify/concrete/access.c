@@ -1,6 +1,6 @@
 // Whether an access is defined: bounds, lifetime, alignment, and the promises of attributes and
 // alias tags.
-#include "verify/concrete/machine.h"
+#include "verify/concrete/threads.h"
 #include "verify/concrete/watch.h"
 
 enum { TOUCHES_PER_STEP = 32 };
@@ -169,12 +169,10 @@ static bool check_touches(sp_machine *machine, const sp_scalar *pointer, const s
 bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int64_t offset,
                          const sp_tags *tags) {
     const sp_object_state *state = &object->state[machine->side];
-    for (uint32_t i = 0; tags && i < state->log.count; i++) {
-        const sp_entry *entry = &state->log.at[i];
-        if (entry->start <= offset && offset < entry->end &&
-            sp_tags_exclude(entry->writer->tags, tags))
+    uint32_t place = tags ? state->log.count : 0;
+    for (const sp_entry *entry; (entry = sp_earlier_write(state, offset, &place));)
+        if (sp_tags_exclude(entry->writer->tags, tags))
             return true;
-    }
     return false;
 }
 
@@ -186,14 +184,6 @@ static bool leaves_result(const sp_machine *machine, uint16_t param, const sp_ac
     int64_t first = sp_offset_of(sp_lanes_of(machine, machine->func->params.at[param - 1]));
     return access->start < first ||
            (uint64_t)(access->start - first) + access->size > attrs->pointee_size;
-}
-
-static void widen(sp_byte_range *range, const sp_access *access) {
-    int64_t end = access->start + (int64_t)access->size;
-    if (range->start == range->end)
-        *range = (sp_byte_range){access->start, end};
-    range->start = access->start < range->start ? access->start : range->start;
-    range->end = end > range->end ? end : range->end;
 }
 
 bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *access) {
@@ -218,6 +208,11 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
         return false;
     if (leaves_result(machine, pointer->param, access))
         return sp_stop_unsure(machine, "the bytes lie outside the type of `sret`");
+    if (!machine->at->ordering && !sp_check_contention(machine, access))
+        return false;
+    if (!sp_is_ordered(machine->at) || !machine->at->ordering)
+        sp_hold(machine, access, !machine->at->ordering);
+    machine->accessed_param = access->writes ? pointer->param : machine->accessed_param;
     object->needs_writing |= access->writes;
     if (machine->watcher)
         machine->watcher->accesses(machine->watcher->context, machine,
@@ -225,7 +220,7 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
                                                         (uint64_t)pointer->bits, access->size,
                                                         access->writes});
     if (pointer->param)
-        widen(&machine->reached[pointer->param - 1], access);
+        sp_widen(&machine->reached[pointer->param - 1], access);
     return (!access->tags && !state->has_noalias) || sp_seeks_values(machine) ||
            check_touches(machine, pointer, access);
 }

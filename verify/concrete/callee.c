@@ -1,19 +1,16 @@
 // What attributes let a callee do, and what escapes to it. A volatile access or an ordered atomic
 // is taken for a call to a device or to the other threads.
-#include "verify/concrete/machine.h"
+#include "verify/concrete/threads.h"
 
-static bool acquires(sp_ordering ordering) {
-    return ordering == SP_ACQUIRE || ordering >= SP_ACQ_REL;
-}
-
-static uint32_t access_flags(const sp_value *op) {
+static uint32_t access_flags(const sp_machine *machine, const sp_value *op) {
     uint32_t flags = SP_FN_NO_READ | SP_FN_NO_WRITE | SP_FN_NOUNWIND | SP_FN_NOFREE;
     if (op->op != SP_OP_STORE || !(op->flags & SP_VOLATILE))
         flags |= SP_FN_WILLRETURN;
-    if (op->op != SP_OP_LOAD && op->ordering >= SP_RELEASE)
+    if (machine->world->terms.alone)
+        return flags;
+    if (sp_releases(op))
         flags &= ~(uint32_t)SP_FN_NO_READ_OTHER;
-    if (op->op != SP_OP_STORE && acquires(op->ordering) &&
-        (op->op != SP_OP_CMPXCHG || acquires((sp_ordering)op->aux)))
+    if (sp_acquires(op) && (op->op != SP_OP_CMPXCHG || sp_orders_later((sp_ordering)op->aux)))
         flags &= ~(uint32_t)SP_FN_NO_WRITE_OTHER;
     return flags;
 }
@@ -23,7 +20,7 @@ uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op) {
                          SP_FN_MUSTPROGRESS | SP_FN_NOFREE | SP_FN_NOSYNC;
     if (op->next->op != SP_OP_CAUGHT)
         inherited |= SP_FN_NOUNWIND;
-    uint32_t flags = op->op == SP_OP_CALL ? sp_call_effects(op)->flags : access_flags(op);
+    uint32_t flags = op->op == SP_OP_CALL ? sp_call_effects(op)->flags : access_flags(machine, op);
     flags |= machine->func->effects.flags & inherited;
     if (flags & SP_FN_SPECULATABLE)
         flags |= SP_FN_NO_WRITE | SP_FN_NOFREE | SP_FN_NOUNWIND | SP_FN_WILLRETURN;
@@ -32,6 +29,13 @@ uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op) {
     if (op->op == SP_OP_CALL && (flags & idle) == idle)
         flags |= SP_FN_WILLRETURN;
     return flags;
+}
+
+// A device has state of its own. Another thread's writes show only after an acquire.
+bool sp_changes_hidden_state(const sp_call *call) {
+    if (call->op->op == SP_OP_CALL)
+        return !(call->flags & SP_FN_NO_WRITE_HIDDEN);
+    return (call->op->flags & SP_VOLATILE) || !(call->flags & SP_FN_NO_WRITE_OTHER);
 }
 
 bool sp_may_unwind(const sp_call *call) {

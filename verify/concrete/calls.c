@@ -3,7 +3,7 @@
 // After's nth event must match before's nth, and follows its script. A quiet call, one that is no
 // event, is a function of what it sees. So it follows the script of any earlier call that its
 // callee might not tell from it, and a script of its own only where there is none.
-#include "verify/concrete/machine.h"
+#include "verify/concrete/threads.h"
 
 static sp_call *begin_call(sp_machine *machine, const sp_value *op) {
     sp_call *call = SP_NEW(machine->arena, sp_call);
@@ -44,19 +44,17 @@ static bool follow_script(sp_machine *machine, const sp_call *call) {
     return sp_perform(machine, call);
 }
 
-// A device has state of its own. Another thread's writes show only after an acquire.
-static bool changes_hidden_state(const sp_call *call) {
-    if (call->op->op == SP_OP_CALL)
-        return !(call->flags & SP_FN_NO_WRITE_HIDDEN);
-    return (call->op->flags & SP_VOLATILE) || !(call->flags & SP_FN_NO_WRITE_OTHER);
-}
-
 static bool run_event(sp_machine *machine, sp_call *call) {
     const sp_machine *before = machine->before;
+    if (before &&
+        !(sp_is_atomic(call) ? sp_line_up_atomic(machine, call) : sp_drop_atomics(machine)))
+        return !machine->stopped;
     uint32_t index = machine->events.count;
     call->is_event = true;
+    call->hidden_writes = machine->hidden_writes;
     SP_PUSH(machine->arena, machine->events, call);
-    machine->hidden_writes += changes_hidden_state(call);
+    machine->hidden_writes +=
+        sp_changes_hidden_state(before && sp_is_atomic(call) ? before->events.at[index] : call);
     if (before) {
         const sp_call *expected = index < before->events.count ? before->events.at[index] : NULL;
         if (!sp_match_event(machine, expected, call) || !expected)
@@ -67,7 +65,9 @@ static bool run_event(sp_machine *machine, sp_call *call) {
         sp_note_escapes(machine, call);
         sp_script_call(machine, call);
     }
-    return follow_script(machine, call);
+    follow_script(machine, call);
+    sp_pass_event(machine, before ? before->events.at[index] : call);
+    return !machine->stopped;
 }
 
 static bool owe_the_same_writes(const sp_value *x, const sp_value *y) {
@@ -113,6 +113,7 @@ static void run_quiet(sp_machine *machine, sp_call *call) {
     if (!call->act)
         sp_script_call(machine, call);
     SP_PUSH(machine->arena, machine->quiet_calls, call);
+    sp_hold_all(machine);
     follow_script(machine, call);
 }
 
@@ -129,6 +130,8 @@ static bool is_quiet(sp_machine *machine, const sp_call *call) {
     if (!before)
         return quiet;
     uint32_t index = machine->events.count;
+    while (index < before->events.count && sp_is_atomic(before->events.at[index]) && !quiet)
+        index++;
     bool as_event = index < before->events.count && sp_same_callee(before->events.at[index], call);
     if (as_event != quiet)
         return quiet;

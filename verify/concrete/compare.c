@@ -1,5 +1,6 @@
 // Compares after's events and its ending with before's.
 #include "verify/concrete/sight.h"
+#include "verify/concrete/threads.h"
 
 static sp_view view_of(sp_machine *left, const sp_call *a, sp_machine *right, const sp_call *b,
                        sp_mismatch *mismatch) {
@@ -58,6 +59,7 @@ bool sp_calls_differ(sp_machine *first, const sp_call *a, sp_machine *second, co
 
 static bool report_event(sp_machine *after, const sp_call *expected, const sp_call *found,
                          const char *why) {
+    why = expected && expected == after->hoisted ? "moves it ahead of what orders it" : why;
     after->mismatch =
         (sp_mismatch){.found = true,
                       .kind = SP_DIFFERENT_EVENT,
@@ -66,17 +68,16 @@ static bool report_event(sp_machine *after, const sp_call *expected, const sp_ca
     return sp_stop_unsure(after, why);
 }
 
-static bool is_weaker(sp_ordering after, sp_ordering before) {
-    return after < before || (after == SP_RELEASE && before == SP_ACQUIRE);
-}
-
-static const char *access_change(const sp_call *a, const sp_call *b) {
+static const char *access_change(const sp_machine *after, const sp_call *a, const sp_call *b) {
     if (a->op->op != b->op->op || (a->op->flags & ~b->op->flags & SP_VOLATILE) ||
         (a->op->op == SP_OP_RMW && !sp_text_equal(a->op->text, b->op->text)))
         return "has another in its place";
     if (a->size != b->size)
         return "changes its size";
-    if (is_weaker(b->op->ordering, a->op->ordering))
+    bool fails_weaker = a->op->op == SP_OP_CMPXCHG &&
+                        sp_is_weaker((sp_ordering)b->op->aux, (sp_ordering)a->op->aux);
+    if ((sp_is_weaker(b->op->ordering, a->op->ordering) || fails_weaker) &&
+        !after->world->terms.alone)
         return "weakens its ordering";
     return NULL;
 }
@@ -114,7 +115,7 @@ bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *f
     if (!expected)
         return report_event(after, NULL, found, "adds it");
     bool is_call = expected->op->op == SP_OP_CALL;
-    const char *change = !is_call                          ? access_change(expected, found)
+    const char *change = !is_call                          ? access_change(after, expected, found)
                          : sp_same_callee(expected, found) ? NULL
                                                            : "has another in its place";
     if (change)
@@ -128,75 +129,6 @@ bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *f
     after->mismatch.at[0] = expected->op;
     after->mismatch.at[1] = found->op;
     return sp_stop_unsure(after, "an event differs");
-}
-
-// From such an event on, another thread may use what the function wrote earlier.
-static bool hands_over(const sp_call *call) {
-    if (call->op->op != SP_OP_CALL)
-        return !(call->flags & SP_FN_NO_READ_OTHER);
-    return !call->op->tags && !(call->flags & (SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER |
-                                               SP_FN_NO_WRITE_HIDDEN | SP_FN_NOSYNC));
-}
-
-// The time in before's run of the last hand-over that precedes this time in after's.
-static uint32_t last_hand_over(const sp_machine *after, uint32_t time) {
-    for (uint32_t i = after->events.count; i--;)
-        if (after->events.at[i]->time < time && hands_over(after->before->events.at[i]))
-            return after->before->events.at[i]->time;
-    return 0;
-}
-
-// The end of a range from `offset` on that after may write, or `offset` if it may not.
-static int64_t writable_until(const sp_machine *before, const sp_object *object, int64_t offset,
-                              uint32_t since) {
-    const sp_object_state *state = &object->state[SP_BEFORE];
-    for (uint32_t i = state->log.count; i--;) {
-        const sp_entry *entry = &state->log.at[i];
-        if (entry->start <= offset && offset < entry->end &&
-            (entry->time > since || entry->writer->op == SP_OP_PARAM))
-            return entry->end;
-    }
-    for (uint32_t i = 0; i < before->func->params.count; i++) {
-        const sp_attrs *attrs = sp_result_attrs(before->func->params.at[i]);
-        const sp_scalar *pointer = sp_lanes_of(before, before->func->params.at[i]);
-        if ((attrs->flags & (SP_ATTR_WRITABLE | SP_ATTR_SRET)) && pointer->object == object &&
-            (uint64_t)(offset - sp_offset_of(pointer)) < sp_attrs_dereferenceable(attrs))
-            return sp_offset_of(pointer) + (int64_t)sp_attrs_dereferenceable(attrs);
-    }
-    return offset;
-}
-
-static bool invents_write(sp_machine *after, sp_object *object, const sp_entry *entry) {
-    // A callee's writes are the script's, and show as bytes that differ.
-    if (entry->kind == SP_ENTRY_SUPPLY || entry->writer->op == SP_OP_CALL)
-        return false;
-    bool syncs =
-        !(after->before->func->effects.flags & (SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER));
-    uint32_t since = syncs ? last_hand_over(after, entry->time) : 0;
-    for (int64_t offset = entry->start, next; offset < entry->end; offset = next) {
-        next = writable_until(after->before, object, offset, since);
-        if (next == offset) {
-            after->mismatch = (sp_mismatch){.found = true,
-                                            .kind = SP_AFTER_WRITES,
-                                            .at = {NULL, entry->writer},
-                                            .writer = {NULL, entry->writer},
-                                            .object = {object, object},
-                                            .offset = {offset, offset}};
-            return true;
-        }
-    }
-    return false;
-}
-
-static void find_invented_write(sp_machine *after) {
-    for (uint32_t i = 0; i < after->world->objects.count; i++) {
-        sp_object *object = after->world->objects.at[i];
-        const sp_object_state *state = &object->state[SP_AFTER];
-        for (uint32_t j = 0; (!object->is_private || object->read_only) && j < state->log.count;
-             j++)
-            if (invents_write(after, object, &state->log.at[j]))
-                return;
-    }
 }
 
 static bool exits_differ(sp_machine *after) {
@@ -218,6 +150,8 @@ static bool exits_differ(sp_machine *after) {
 
 static void compare_endings(sp_machine *after) {
     const sp_machine *before = after->before;
+    if (after->end < SP_RUN_HALTED && !sp_drop_atomics(after))
+        return;
     sp_mismatch whole = {.found = true, .why = after->why, .at = {before->at, after->at}};
     uint32_t count = after->events.count;
     if (after->end == SP_RUN_UNDEFINED) {
@@ -237,7 +171,7 @@ static void compare_endings(sp_machine *after) {
         after->mismatch = whole;
     } else if ((after->end == SP_RUN_HALTED || !exits_differ(after)) &&
                !after->world->terms.alone) {
-        find_invented_write(after);
+        sp_find_invented_write(after);
     }
 }
 

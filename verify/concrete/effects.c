@@ -1,6 +1,6 @@
 // Ops that touch memory, other than calls.
 #include "core/ir/spaces.h"
-#include "verify/concrete/machine.h"
+#include "verify/concrete/threads.h"
 #include "verify/concrete/trail.h"
 
 static sp_access access_of(const sp_value *op, uint64_t size, bool writes) {
@@ -51,17 +51,27 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
                 return sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
         }
     }
-    return sp_check_access(machine, &pointer, access) &&
-           initializes_plainly(machine, op, &pointer, access) &&
-           (!is_event(machine, op) || sp_run_access_event(machine, op, access->size));
+    if (!sp_check_access(machine, &pointer, access) ||
+        !initializes_plainly(machine, op, &pointer, access) ||
+        (is_event(machine, op) && !sp_run_access_event(machine, op, access->size)))
+        return false;
+    sp_hold(machine, access, false);
+    return true;
 }
 
 static void run_load(sp_machine *machine, const sp_value *op) {
     sp_access access = access_of(op, op->type->size, false);
+    uint32_t time = machine->time;
     if (access.size && !begin_access(machine, op, &access))
         return;
     sp_scalar *result = sp_lanes_of(machine, op);
     sp_read_value(machine, access.object, access.start, need_of(machine, op, op->type), result);
+    if (access.size && !op->ordering)
+        sp_blur_contended(machine, op, &access);
+    // Compilers move plain loads past a volatile one, whatever the device has put there.
+    if (access.size && (op->flags & SP_VOLATILE) && machine->time != time)
+        sp_write_fill(machine, access.object, access.start, access.size,
+                      (sp_cell){.flags = SP_IS_VAGUE});
     if (access.size && !result->origin && machine->world->trail && sp_is_constant(access.object))
         result->origin = sp_trail_op(machine, op, (sp_scalar[3]){*sp_operand(machine, op, 0)});
     sp_keep_result_promises(machine, op);
@@ -186,9 +196,11 @@ static void run_rmw(sp_machine *machine, const sp_value *op) {
 static void run_cmpxchg(sp_machine *machine, const sp_value *op) {
     const sp_type *type = op->args[1]->type;
     sp_access access = access_of(op, type->size, true);
-    uint32_t events = machine->events.count;
     if (!begin_access(machine, op, &access))
         return;
+    sp_call *event = is_event(machine, op) && !machine->adds_atomic
+                         ? machine->events.at[machine->events.count - 1]
+                         : NULL;
     sp_need need = {.type = type, .attrs = &sp_no_attrs, .steers = true};
     sp_scalar old = sp_read_scalar(machine, access.object, access.start, &need);
     const sp_scalar *expected = sp_operand(machine, op, 1);
@@ -196,11 +208,10 @@ static void run_cmpxchg(sp_machine *machine, const sp_value *op) {
         sp_stop_doubtful(machine, "it compares values that are not known");
         return;
     }
-    bool fails = (op->flags & SP_WEAK) && machine->events.count > events &&
-                 machine->events.at[events]->act->fails;
+    bool fails = (op->flags & SP_WEAK) && event && event->act->fails;
     bool swaps = old.bits == expected->bits && !fails;
-    if (!swaps && machine->events.count > events)
-        machine->events.at[events]->flags |= SP_FN_NO_READ_OTHER; // it releases nothing
+    if (!swaps && event)
+        event->flags |= SP_FN_NO_READ_OTHER; // it releases nothing
     if (swaps)
         sp_write_scalar(machine, access.object, access.start, sp_operand(machine, op, 2),
                         type->bits);
@@ -270,6 +281,7 @@ void sp_run_memory_op(sp_machine *machine, const sp_value *op) {
         [SP_OP_REF_UNOWNED] = sp_run_counting,
         [SP_OP_KEEPALIVE] = sp_run_keepalive,
     };
+    machine->adds_atomic = NULL;
     if (handlers[op->op])
         handlers[op->op](machine, op);
     else if (op->op == SP_OP_FENCE && is_event(machine, op))

@@ -62,7 +62,7 @@ static const char *value_words(const explainer *e, int side) {
     case SP_DIFFERENT_COUNT:
         return sp_number_words(e->arena, mismatch->count[side], 64);
     case SP_AFTER_WRITES:
-        return side ? "writes it" : "leaves it alone";
+        return side ? "writes it" : "does not write it so";
     default:
         return side && mismatch->kind == SP_AFTER_LOOPS ? "loops forever"
                                                         : sp_ending_words(machine->end);
@@ -101,8 +101,8 @@ static const char *summary(const explainer *e) {
         return sp_format(e->arena, "before is defined, but after's %s is not: %s", out->after.at.op,
                          mismatch->why);
     case SP_AFTER_WRITES:
-        return sp_format(e->arena, "after writes byte %s, which before leaves to other threads",
-                         out->place);
+        return sp_format(e->arena, "after writes byte %s, which before %s", out->place,
+                         mismatch->why);
     default:
         return sp_format(e->arena, "before %s, but after %s", before, after);
     }

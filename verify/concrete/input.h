@@ -89,12 +89,21 @@ typedef struct sp_choice {
     sp_u128 bits;
 } sp_choice;
 
+// Bytes that another thread keeps writing, atomically and with the value that they have, once
+// before has had `since` events and until it next acquires.
+typedef struct sp_contention {
+    uint32_t object, since;
+    int64_t offset;
+    uint8_t size; // 0 where there are none
+} sp_contention;
+
 typedef struct sp_input {
     uint64_t seed;       // 0 picks the plainest: pointers apart, and callees that do nothing
     sp_input_lanes args; // the lanes of all parameters, in order
     SP_VEC(sp_input_object) objects;
     SP_VEC(sp_script) scripts;
     SP_VEC(sp_choice) choices;
+    sp_contention contention;
 } sp_input;
 
 // Takes time in proportion to the function's size.

@@ -1,6 +1,6 @@
 // Rewrites that compilers make on grounds that the runs do not check. A difference that one of
 // them could explain is no counterexample.
-#include "verify/concrete/machine.h"
+#include "verify/concrete/threads.h"
 
 enum { EVENTS_SEARCHED = 32 };
 
@@ -57,6 +57,13 @@ static bool is_block_op(const sp_value *op) {
     return op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
 }
 
+// An update that changes its place, by an amount, cannot become loads and stores alone.
+static bool needs_update(const sp_machine *after, const sp_call *update) {
+    const char *kind = update->op->text;
+    return !after->plan->update_count && sp_is_known(update->args[1]) && update->args[1]->bits &&
+           (sp_text_equal(kind, "add") || sp_text_equal(kind, "sub") || sp_text_equal(kind, "xor"));
+}
+
 // Whether after's next event may be before's, turned into another kind of access.
 static bool may_have_recast(const sp_machine *after, uint32_t matched) {
     if (after->mismatch.kind != SP_DIFFERENT_EVENT || matched >= after->events.count ||
@@ -71,7 +78,86 @@ static bool may_have_recast(const sp_machine *after, uint32_t matched) {
                                   : a->size <= 8 || touches_made(a);
     if (a->op->flags & SP_VOLATILE)
         return a->op->op == b->op->op && a->size != b->size && touches_made(a);
-    return a->op->op == SP_OP_RMW && b->op->op != SP_OP_FENCE;
+    if (b->op->op == SP_OP_RMW || b->op->op == SP_OP_CMPXCHG)
+        return a->op->op != b->op->op
+                   ? a->op->op != SP_OP_FENCE
+                   : a->op->op == SP_OP_RMW && !sp_text_equal(a->op->text, b->op->text);
+    return a->op->op == SP_OP_RMW && b->op->op != SP_OP_FENCE && !needs_update(after, a);
+}
+
+// What a call or a volatile access may touch, as sp_effects says it.
+static uint32_t reach_of(const sp_call *call) {
+    uint32_t all = SP_FN_NO_READ | SP_FN_NO_WRITE,
+             by_others = SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER;
+    return call->op->op == SP_OP_CALL
+               ? ~call->flags & all
+               : all & ~by_others & ~(uint32_t)(SP_FN_NO_READ_ERRNO | SP_FN_NO_WRITE_ERRNO);
+}
+
+// Whether the second surely can touch an object that the first is given, by one of these ways.
+static bool shares_argument(const sp_machine *before, const sp_call *first, const sp_call *second) {
+    for (uint32_t i = 0; i < first->op->arg_count; i++) {
+        const sp_object *object =
+            first->op->args[i]->type->kind == SP_TYPE_PTR ? first->args[i]->object : NULL;
+        if (!object || !sp_may_write_through(before, first, i))
+            continue;
+        if (!object->is_private && !(second->flags & SP_FN_NO_READ_OTHER))
+            return true;
+        for (uint32_t j = 1; second->op->op == SP_OP_CALL && j < second->op->arg_count; j++)
+            if (second->op->args[j]->type->kind == SP_TYPE_PTR &&
+                second->args[j]->object == object &&
+                !(sp_operand_flags(before, second, j) & SP_ATTR_NO_READ))
+                return true;
+    }
+    return false;
+}
+
+static bool depends_on(const sp_machine *before, const sp_call *writer, const sp_call *other) {
+    static const uint32_t places[][2] = {{SP_FN_NO_WRITE_HIDDEN, SP_FN_NO_READ_HIDDEN},
+                                         {SP_FN_NO_WRITE_OTHER, SP_FN_NO_READ_OTHER}};
+    for (size_t i = 0; i < SP_COUNT_OF(places); i++)
+        if ((reach_of(writer) & places[i][0]) && (reach_of(other) & (places[i][0] | places[i][1])))
+            return true;
+    return shares_argument(before, writer, other);
+}
+
+bool sp_may_overtake(const sp_machine *before, const sp_call *first, const sp_call *second) {
+    if (sp_is_atomic(first) || sp_is_atomic(second))
+        return sp_atomic_may_overtake(first, second);
+    uint32_t returns = SP_FN_WILLRETURN | SP_FN_NOUNWIND;
+    bool are_calls = first->op->op == SP_OP_CALL && second->op->op == SP_OP_CALL;
+    for (int i = 0; i < 2; i++) {
+        const sp_call *call = i ? second : first;
+        if (call->op->op == SP_OP_CALL && (call->flags & returns) != returns)
+            return false;
+    }
+    if (are_calls && sp_tags_exclude(first->op->tags, second->op->tags))
+        return true;
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): either may be the writer
+    return !depends_on(before, first, second) && !depends_on(before, second, first);
+}
+
+bool sp_may_hoist(const sp_machine *before, uint32_t first, uint32_t index) {
+    for (uint32_t i = first; i < index; i++)
+        if (!sp_may_overtake(before, before->events.at[i], before->events.at[index]))
+            return false;
+    return true;
+}
+
+// Whether after's next event may be a later one of before's, which need not wait for the others.
+static bool may_have_hoisted(const sp_machine *after, uint32_t matched) {
+    const sp_machine *before = after->before;
+    if (matched >= after->events.count)
+        return false;
+    const sp_call *found = after->events.at[matched];
+    for (uint32_t i = matched + 1; i < before->events.count && i < matched + EVENTS_SEARCHED; i++) {
+        const sp_call *later = before->events.at[i];
+        if (later->op->op == found->op->op &&
+            (found->op->op != SP_OP_CALL || sp_same_callee(later, found)) &&
+            sp_may_hoist(before, matched, i))
+            return true;
+    }
+    return false;
 }
 
 // Whether another of the run's allocations, with another outcome, could have been taken for it.
@@ -102,7 +188,7 @@ const char *sp_find_leeway(const sp_machine *after) {
     uint32_t matched = after->matched_events;
     bool at_event = matched < after->events.count || after->mismatch.kind == SP_DIFFERENT_EVENT;
     if ((at_event && after->may_misalign) || may_have_recast(after, matched) ||
-        may_have_dropped(after, matched))
+        may_have_dropped(after, matched) || may_have_hoisted(after, matched))
         return "the events differ in a way that may be allowed";
     if (!allocations_agree(after))
         return "after may have dropped or moved an allocation that fails";

@@ -78,6 +78,9 @@ typedef struct sp_span {
     const sp_value *writer;
 } sp_span;
 
+// The last entry ahead of `*place` in the log that has written the byte, or NULL. It moves
+// `*place`.
+const sp_entry *sp_earlier_write(const sp_object_state *state, int64_t offset, uint32_t *place);
 sp_span sp_find_span(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time);
 sp_cell sp_span_cell(sp_machine *machine, const sp_span *span, int64_t index);
 sp_cell sp_read_cell(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time);
@@ -126,6 +129,14 @@ typedef struct sp_access {
     int64_t start;
 } sp_access;
 
+static inline void sp_widen(sp_byte_range *range, const sp_access *access) {
+    int64_t end = access->start + (int64_t)access->size;
+    if (range->start == range->end)
+        *range = (sp_byte_range){access->start, end};
+    range->start = access->start < range->start ? access->start : range->start;
+    range->end = end > range->end ? end : range->end;
+}
+
 bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *access);
 // Checks only that the bytes lie in an object that has not been freed.
 bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *access);
@@ -158,6 +169,7 @@ uint64_t sp_count_at(const sp_machine *machine, sp_object *object, uint32_t call
 
 // callee.c: what attributes let a callee, or another thread, do.
 uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op);
+bool sp_changes_hidden_state(const sp_call *call);
 bool sp_may_unwind(const sp_call *call);
 // The operand's attribute flags, with what the call's effects and the caller's promises add.
 uint32_t sp_operand_flags(const sp_machine *machine, const sp_call *call, uint32_t operand);

@@ -6,22 +6,58 @@
 // Looking at this many entries costs about as much as running an op.
 enum { ENTRIES_PER_STEP = 32 };
 
+// As in a Fenwick tree, the hull of the nth entry spans as many entries as n's lowest bit says. So
+// a walk skips most of what a loop has written elsewhere.
+static uint32_t hull_length(uint32_t count) {
+    return count & -count;
+}
+
+static bool spans(int64_t start, int64_t end, int64_t offset, int64_t *length) {
+    if (start > offset && start - offset < *length)
+        *length = start - offset;
+    return start <= offset && offset < end;
+}
+
+// Narrows `length` to the bytes that no entry on the way has written, and counts its `looks`.
+static const sp_entry *walk_back(const sp_object_state *state, int64_t offset, uint32_t *place,
+                                 int64_t *length, uint32_t *looks) {
+    while (*place) {
+        const sp_entry *entry = &state->log.at[*place - 1];
+        ++*looks;
+        bool may_hold = spans(entry->hull.start, entry->hull.end, offset, length);
+        *place -= may_hold ? 1 : hull_length(*place);
+        if (may_hold && spans(entry->start, entry->end, offset, length))
+            return entry;
+    }
+    return NULL;
+}
+
+const sp_entry *sp_earlier_write(const sp_object_state *state, int64_t offset, uint32_t *place) {
+    return walk_back(state, offset, place, &(int64_t){0}, &(uint32_t){0});
+}
+
+static uint32_t count_until(const sp_object_state *state, uint32_t time) {
+    uint32_t low = 0, high = state->log.count;
+    if (!high || state->log.at[high - 1].time <= time)
+        return high;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (state->log.at[middle].time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 // Narrows the span to the bytes that no later entry has written.
 static const sp_entry *find_entry(sp_machine *machine, sp_span *span, uint32_t time) {
     const sp_object_state *state = &span->object->state[machine->side];
-    const sp_entry *found = NULL;
-    uint32_t i = state->log.count;
-    while (i && !found) {
-        const sp_entry *entry = &state->log.at[--i];
-        if (entry->end <= span->index || entry->time > time)
-            continue;
-        int64_t limit = entry->start > span->index ? entry->start : entry->end;
-        if (limit - span->index < span->length)
-            span->length = limit - span->index;
-        if (entry->start <= span->index)
-            found = entry;
-    }
-    machine->steps += (state->log.count - i) / ENTRIES_PER_STEP;
+    uint32_t place = count_until(state, time), looks = 0;
+    const sp_entry *found = walk_back(state, span->index, &place, &span->length, &looks);
+    if (found && found->end - span->index < span->length)
+        span->length = found->end - span->index;
+    machine->steps += looks / ENTRIES_PER_STEP;
     return found;
 }
 
@@ -177,7 +213,7 @@ static uint32_t slice_origin(sp_machine *machine, const sp_span *span, uint32_t 
 sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
                          const sp_need *need) {
     sp_span span = sp_find_span(machine, object, start, machine->time);
-    machine->steps += span.supply ? span.supply->pieces.count / (4 * ENTRIES_PER_STEP) : 0;
+    machine->steps += span.supply ? span.supply->pieces.count / (256 * ENTRIES_PER_STEP) : 0;
     sp_scalar scalar;
     if (read_whole(machine, &span, need, &scalar)) {
         if (need->type->kind != SP_TYPE_PTR && (scalar.flags & SP_IS_POINTER) && machine->before)
@@ -227,11 +263,24 @@ void sp_read_value(sp_machine *machine, sp_object *object, int64_t start, sp_nee
 sp_entry *sp_log_write(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
                        sp_entry_kind kind) {
     sp_object_state *state = &object->state[machine->side];
-    // Comparing the runs will look each entry up among the others.
-    machine->steps += 1 + (machine->cautious ? state->log.count / (4 * ENTRIES_PER_STEP) : 0);
+    sp_byte_range hull = {start, start + (int64_t)size};
+    uint32_t count = state->log.count + 1;
+    for (uint32_t i = count - 1; i > count - hull_length(count); i -= hull_length(i)) {
+        sp_byte_range part = state->log.at[i - 1].hull;
+        hull.start = part.start < hull.start ? part.start : hull.start;
+        hull.end = part.end > hull.end ? part.end : hull.end;
+    }
+    // Comparing the runs will look each entry up among the others. Where writes are scattered,
+    // that is a long walk, which this one charges for.
+    machine->steps++;
+    if (machine->cautious && count > 4 * ENTRIES_PER_STEP)
+        sp_find_span(machine, object, start - 1, machine->time);
     SP_PUSH(machine->arena, state->log,
             (sp_entry){.start = start,
                        .end = start + (int64_t)size,
+                       .hull = hull,
+                       .param = machine->accessed_param,
+                       .is_added = machine->adds_atomic != NULL,
                        .time = ++machine->time,
                        .kind = kind,
                        .writer = machine->at});

@@ -1,6 +1,6 @@
 // Carries out a script. The run that a script was chosen for checks that its callee could act so.
 // When after's run takes it over, a promise of after's that it breaks is undefined behaviour.
-#include "verify/concrete/machine.h"
+#include "verify/concrete/threads.h"
 
 static bool owns(const sp_machine *machine, const sp_act *act) {
     return !machine->before || act->after_only;
@@ -128,6 +128,14 @@ static bool do_deed(sp_machine *machine, const sp_call *call, sp_deed *deed) {
     if (!may_do(machine, call, deed, &to))
         return refuse(machine, call->act,
                       "the callee writes where the call's attributes forbid it");
+    if (!machine->before && call->op->ordering && to.object) {
+        int64_t start = sp_offset_of(&to);
+        uint64_t offset = (uint64_t)deed->to.bits;
+        sp_cut_to_unheld(machine, to.object, start, deed);
+        if (!deed->size)
+            return true;
+        to.bits = (to.bits + (uint64_t)deed->to.bits - offset) & sp_low_bits(to.object->width);
+    }
     sp_access access = {.size = deed->cut_to ? 0 : deed->size,
                         .writes = true,
                         .by_tail_call = call->op->flags & SP_TAIL,

@@ -61,6 +61,9 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         SP_PUSH(arena, plan->variables, value->global);
     if (value->op == SP_OP_CALL && sp_call_effects(value)->heap != SP_HEAP_FREE)
         plan->allocation_count += sp_call_effects(value)->heap != SP_HEAP_NONE;
+    plan->fence_count += value->op == SP_OP_FENCE;
+    plan->update_count +=
+        sp_plain_op(value->op) == SP_OP_RMW || sp_plain_op(value->op) == SP_OP_CMPXCHG;
     plan->has_atomics |= value->ordering != 0;
     plan->ordered_count += sp_is_ordered(value);
     if (value->op == SP_OP_LIFE_START)

@@ -32,7 +32,7 @@ typedef struct sp_attempt {
     const struct sp_watcher *watcher; // of before's run; may be NULL
 } sp_attempt;
 
-enum { SP_REPLAY_STEPS = 1 << 21 };
+enum { SP_REPLAY_STEPS = 1 << 23 };
 
 // runner.c
 void sp_runner_load(sp_runner *runner, const sp_func *before, const sp_func *after);

@@ -11,7 +11,9 @@ typedef struct search {
     sp_comparison result;
     sp_guide *guide;
     uint32_t seeded_runs;
-    uint64_t steps;
+    uint64_t steps, usual_steps;
+    bool may_be_endless;
+    bool runs_too_long; // on a plain input
     sp_harms sought;
 } search;
 
@@ -47,6 +49,17 @@ static bool wish_for_skew(const sp_world *world, sp_recipe *recipe) {
     return false;
 }
 
+// Tries the input again with one of after's plain loads contended, and then with no other thread,
+// since a run with them stops where after's atomics are too unlike before's.
+static bool threads_show_difference(search *s, sp_attempt *trial, sp_input *input) {
+    input->contention = s->runner->machines[SP_AFTER].suspect;
+    if (input->contention.size && sp_run_both(s->runner, trial))
+        return true;
+    input->contention = (sp_contention){0};
+    trial->terms.alone = true;
+    return sp_run_both(s->runner, trial);
+}
+
 // Returns whether after has run too, and has shown no difference.
 static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps) {
     sp_input input = {.seed = recipe->seed};
@@ -58,6 +71,8 @@ static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps
                         .terms = sp_terms_for(s->runner, least_sought(s)),
                         .may_halt_early = true};
     bool is_defined = sp_run_before(s->runner, &trial);
+    s->runs_too_long |=
+        s->runner->machines[SP_BEFORE].end == SP_RUN_TOO_LONG && recipe->seed % SP_STYLE_COUNT == 0;
     bool is_of_use = !steers || sp_guide_learn(s->guide, &trail);
     is_defined = is_defined || sp_halt_early(s->runner);
     s->result.before_defined |= is_defined;
@@ -66,15 +81,35 @@ static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps
     s->runner->world.trail = NULL;
     trial.trail = NULL;
     bool differs = sp_run_after(s->runner, &trial);
-    // With other threads about, a run stops where after's atomics are not like before's.
     const sp_plan *plans = s->runner->plans;
-    if (!differs && !trial.terms.alone && (plans[0].has_atomics || plans[1].has_atomics)) {
-        trial.terms.alone = true;
-        differs = sp_run_both(s->runner, &trial);
-    }
+    if (!differs && !trial.terms.alone && (plans[0].has_atomics || plans[1].has_atomics))
+        differs = threads_show_difference(s, &trial, &input);
     if (differs)
         keep_if_sought(s, &trial);
     return !differs;
+}
+
+// A long run counts as several, so that a budget of runs bounds the time.
+static void charge(search *s) {
+    s->result.runs +=
+        (uint32_t)(s->runner->machines[SP_BEFORE].steps / (s->usual_steps * LONG_RUN_FACTOR));
+}
+
+// Some functions have a long loop that no input shortens. Where plain inputs have run too long, one
+// gets much of the budget, and the later runs as many steps as that took.
+static void allow_for_long_loop(search *s, const sp_recipe *recipe) {
+    if (!s->runs_too_long || s->may_be_endless)
+        return;
+    uint64_t most = SP_REPLAY_STEPS / 2, budget = s->options->runs * s->usual_steps;
+    sp_attempt trial = {.input = &(sp_input){.seed = recipe->seed},
+                        .steps = budget && budget < most ? budget : most};
+    const sp_machine *before = &s->runner->machines[SP_BEFORE];
+    sp_run_before(s->runner, &trial);
+    s->runs_too_long = false;
+    s->may_be_endless = before->end == SP_RUN_TOO_LONG;
+    if (before->end != SP_RUN_TOO_LONG && before->steps > s->steps)
+        s->steps = 2 * before->steps;
+    charge(s);
 }
 
 static void run_once(search *s) {
@@ -91,12 +126,15 @@ static void run_once(search *s) {
             number == SP_STYLE_COUNT ? 0 : high * SP_STYLE_COUNT + number % SP_STYLE_COUNT;
         recipe.count = 0;
     }
-    // Some functions start with a long loop that no input shortens.
+    if (!steers && run > SP_STYLE_COUNT && recipe.seed % SP_STYLE_COUNT == 0)
+        allow_for_long_loop(s, &recipe);
     bool goes_far = run / ROUND % LONG_RUN_FACTOR == LONG_RUN_FACTOR - 1;
     uint64_t steps = goes_far ? s->steps * LONG_RUN_FACTOR : s->steps;
-    steps = steps < SP_REPLAY_STEPS / 2 ? steps : SP_REPLAY_STEPS / 2;
+    steps = steps < SP_REPLAY_STEPS ? steps : SP_REPLAY_STEPS;
     if (try_recipe(s, &recipe, steers, steps) && wish_for_skew(&s->runner->world, &recipe))
         try_recipe(s, &recipe, false, steps);
+    if (s->steps > s->usual_steps)
+        charge(s);
 }
 
 static bool is_over(const search *s) {
@@ -112,6 +150,7 @@ sp_comparison sp_search(sp_runner *runner, const sp_func *before, const sp_func 
                 .options = options,
                 .sought = SP_ALL_HARMS & ~options->ignored,
                 .steps = SHORT_RUN + STEPS_PER_VALUE * (uint64_t)before->value_limit};
+    s.usual_steps = s.steps;
     if (runner->plans[SP_BEFORE].refusal || runner->plans[SP_AFTER].refusal)
         return s.result;
     for (; !is_over(&s); s.result.runs++)

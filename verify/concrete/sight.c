@@ -1,5 +1,6 @@
 // Values, bytes and objects, as an observer tells them apart.
 #include "verify/concrete/sight.h"
+#include "verify/concrete/threads.h"
 
 // A search for a difference may be cut short, as missing one claims nothing.
 enum { MOST_SPANS = 512, BYTES_PER_SPAN = 24, DEEPEST = 16 };
@@ -83,6 +84,12 @@ static bool is_exposed(const sp_view *view, const sp_object *left) {
     return sp_is_made(left) ? right->exposes_made : left->state[right->side].exposed;
 }
 
+// Null may stand for a block that after does not allocate.
+static bool may_have_failed(const sp_view *view, const sp_object *left) {
+    return left->kind == SP_OBJECT_HEAP &&
+           view->machine[1]->plan->allocation_count != view->machine[0]->plan->allocation_count;
+}
+
 // The left one has provenance, and neither is poison or uninitialised.
 static bool addresses_differ(const sp_view *view, const sp_scalar *left, const sp_scalar *right) {
     sp_object *object = left->object;
@@ -101,9 +108,8 @@ static bool addresses_differ(const sp_view *view, const sp_scalar *left, const s
     }
     if (is_one_run(view) || (!view->call[0] && object->kind == SP_OBJECT_LOCAL))
         return false;
-    if (!has_object) // null may stand for an allocation that has failed
-        return right->bits ? !is_copy && !is_exposed(view, object)
-                           : object->kind == SP_OBJECT_LOCAL;
+    if (!has_object)
+        return right->bits ? !is_copy && !is_exposed(view, object) : !may_have_failed(view, object);
     if (!sp_is_made(right->object))
         return !sp_is_constant(right->object);
     pairing pair = pairing_of(left, right);
@@ -190,7 +196,7 @@ static bool bare_byte_differs(const sp_view *view, const sp_cell *left, const sp
                      ((right->flags & SP_IS_CAST) && is_exposed(view, left->object));
     if (!sp_is_made(left->object))
         return left->bits != right->bits || (left->address && !may_point && counts_undefined(view));
-    return !may_point && (right->bits || left->object->kind != SP_OBJECT_HEAP);
+    return !may_point && (right->bits || !may_have_failed(view, left->object));
 }
 
 static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *right) {
@@ -233,6 +239,9 @@ bool sp_callee_may_read(const sp_view *view, const sp_object *object, uint32_t o
     if (!call)
         return true;
     const sp_value *op = call->op;
+    if (sp_releases(op) && !is_one_run(view) &&
+        sp_is_kept_back(view->machine[0], call, object, offset))
+        return false;
     bool is_copied = operand && (sp_arg_attrs(op, operand)->flags & SP_ATTR_BYVAL);
     if (((op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL && !is_copied) ||
         !sp_func_may_touch(view->machine[0], object, param, false) ||

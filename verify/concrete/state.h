@@ -75,11 +75,14 @@ typedef enum sp_entry_kind {
 // One write.
 typedef struct sp_entry {
     int64_t start, end;
+    sp_byte_range hull; // of this entry and some just ahead of it; see memory.c
     int64_t shift; // where the first byte lies in the scalar, the cells, the source or the supply
     uint32_t time;
     sp_entry_kind kind;
     const sp_value *writer;
     uint32_t width; // of the scalar
+    uint16_t param; // that its pointer was based on
+    bool is_added;  // by an atomic that before does not have
     union {
         sp_scalar scalar;
         const sp_cell *cells;
@@ -149,6 +152,10 @@ struct sp_object {
     sp_supply supply;
     sp_object_state state[2];
 
+    // The bytes that before has touched since its `held_in`th hand-over; see races.c.
+    sp_byte_range held, held_plainly;
+    uint32_t held_in;
+
     // What it stands for in the other run, once a callee has seen both.
     sp_object *partner;
     int64_t partner_shift;
@@ -201,9 +208,10 @@ typedef struct sp_plan {
     uint32_t *index; // by value id: as in a site
     uint8_t *marks;  // by value id
     sp_scalar *lanes, *spare;
-    uint64_t align;            // the largest that an access claims
-    uint32_t allocation_count; // of calls that allocate
-    uint32_t ordered_count;    // of volatile accesses, ordered atomics and fences
+    uint64_t align;                     // the largest that an access claims
+    uint32_t allocation_count;          // of calls that allocate
+    uint32_t ordered_count;             // of volatile accesses, ordered atomics and fences
+    uint32_t fence_count, update_count; // of `rmw` and `cmpxchg`
     bool has_atomics;
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
@@ -326,6 +334,17 @@ struct sp_machine {
     SP_VEC(const sp_tags *) scopes_begun;
     uint32_t call_count, hidden_writes;
     uint32_t matched_events; // in after's run: those that agree with before's
+    uint16_t accessed_param; // that the last access was based on
+
+    // Other threads; see races.c and atomics.c.
+    uint32_t hand_overs;
+    uint32_t last_acquire; // the number of events up to and with it
+    bool holds_all, is_fenced;
+    sp_ordering added_fence;     // since the last event
+    const sp_value *adds_atomic; // the op that is running, if before has none for it
+    const sp_call *hoisted;      // before's event, which after has had too early
+    sp_contention suspect;       // one of after's plain loads, for the search to contend for
+    uint32_t plain_loads;
 };
 
 static inline sp_scalar *sp_lanes_of(const sp_machine *machine, const sp_value *value) {

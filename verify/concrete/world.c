@@ -144,6 +144,8 @@ void sp_world_begin(sp_world *world, sp_arena *arena, const sp_plan *plan, const
                         .plan = plan,
                         .module = plan->func->module,
                         .style = sp_style_of(input->seed)};
+    if (!is_near(input->contention.offset))
+        sp_world_reject(world, "the input has bytes of an impossible size or offset");
     for (uint32_t i = 0; i < input->objects.count; i++)
         load_object(world, &input->objects.at[i]);
     for (uint32_t i = 0; i < input->scripts.count; i++) {
@@ -291,7 +293,8 @@ static sp_script export_script(sp_arena *arena, const sp_act *act) {
 }
 
 sp_input sp_world_export(sp_arena *arena, const sp_world *world) {
-    sp_input input = {.seed = world->input->seed, .args = world->args};
+    sp_input input = {
+        .seed = world->input->seed, .args = world->args, .contention = world->input->contention};
     for (uint32_t i = 0; i < world->objects.count; i++) {
         const sp_object *object = world->objects.at[i];
         SP_PUSH(world->arena, input.objects,
