@@ -146,9 +146,11 @@ static sp_exit run_campaign(session *s) {
     sp_reach *reach = SP_NEW(&s->arena, sp_reach);
     sp_error error;
     bool ran = sp_campaign_run(&s->campaign, &standing, reach, &error);
+    sp_fuzz_progress_clear(&progress);
+    sp_exit status = ran ? sp_conclude_campaign(&standing) : SP_EXIT_USAGE;
     sp_fuzz_progress_end(&progress, &standing, reach);
     if (ran)
-        return sp_conclude_campaign(&standing);
+        return status;
     sp_complain(&error);
     return sp_refuse(
         "the campaign has stopped; what it kept is whole, and the same command resumes it");

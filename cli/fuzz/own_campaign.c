@@ -101,6 +101,7 @@ sp_exit sp_summarise_own_campaign(sp_own_campaign *c) {
     sp_counts n = sp_ledger_counts(c->folder.ledger);
     sp_standing standing = {.counts = c->sitting.counts};
     sp_count_findings(&standing, c->folder.findings, &c->known, c->options->fail_on);
+    sp_exit status = c->failed ? sp_complain(&c->error) : sp_conclude_campaign(&standing);
     print_totals(c, &n, &standing);
-    return c->failed ? sp_complain(&c->error) : sp_conclude_campaign(&standing);
+    return status;
 }

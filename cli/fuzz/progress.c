@@ -13,7 +13,7 @@
 enum { WIDTH = 100, LINE_SIZE = 256 };
 static const double LOG_SECONDS = 2, LONGEST_LOG_SECONDS = 60;
 
-static void clear_line(sp_fuzz_progress *progress) {
+void sp_fuzz_progress_clear(sp_fuzz_progress *progress) {
     if (progress->line_drawn)
         fprintf(stderr, "\r%*s\r", progress->line_drawn, "");
     progress->line_drawn = 0;
@@ -47,13 +47,13 @@ static void show_progress(void *context, const sp_standing *standing) {
 
 static void show_finding(void *context, const json_t *facts) {
     sp_fuzz_progress *progress = context;
-    clear_line(progress);
+    sp_fuzz_progress_clear(progress);
     fputs("found a new ", stderr);
     sp_print_finding(stderr, progress->campaign->folder, facts);
 }
 
 static void show_warning(void *context, const char *message) {
-    clear_line(context);
+    sp_fuzz_progress_clear(context);
     fputs("storeproof: warning: ", stderr);
     sp_print_plain(stderr, message);
     fputc('\n', stderr);
@@ -205,7 +205,6 @@ static void print_text(const sp_campaign *campaign, const sp_standing *standing,
 
 void sp_fuzz_progress_end(sp_fuzz_progress *progress, const sp_standing *standing,
                           const sp_reach *reach) {
-    clear_line(progress);
     sp_counts total = sp_ledger_counts(progress->campaign->folder->ledger);
     json_t *reached = reach_json(reach);
     if (progress->json) {

@@ -17,6 +17,9 @@ typedef struct sp_fuzz_progress {
 // Prints what is about to run, and returns the listener that prints the rest.
 sp_listener sp_fuzz_progress_begin(sp_fuzz_progress *progress, const sp_campaign *campaign,
                                    const char *engine, bool json);
+// Takes the live line off the terminal.
+void sp_fuzz_progress_clear(sp_fuzz_progress *progress);
+// Prints the summary.
 void sp_fuzz_progress_end(sp_fuzz_progress *progress, const sp_standing *standing,
                           const sp_reach *reach);
 
