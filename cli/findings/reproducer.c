@@ -6,6 +6,7 @@
 
 #include "cli/common/output.h"
 #include "core/base/stream.h"
+#include "fuzz/target/opt.h"
 #include "fuzz/target/shell.h"
 
 static const char *opt_arguments(sp_arena *arena, const sp_target *target) {
@@ -13,7 +14,7 @@ static const char *opt_arguments(sp_arena *arena, const sp_target *target) {
     for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
         words = sp_format(arena, "%s %s", words, sp_shell_word(arena, target->spec.opt_args[i]));
     return sp_format(arena, "%s %s", words,
-                     sp_shell_word(arena, sp_format(arena, "-passes=%s", target->whole.text)));
+                     sp_shell_word(arena, sp_opt_passes_flag(arena, target, target->whole.text)));
 }
 
 const char *sp_reproducer_command(sp_arena *arena, const sp_reduction *reduction,

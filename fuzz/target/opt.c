@@ -1,26 +1,30 @@
 // Runs `opt`, and asks it for its version and whether it knows the passes.
 #include "fuzz/target/opt.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bridge/llvm/export.h"
+#include "bridge/llvm/pipeline.h"
+#include "core/base/format.h"
 
 // A debug build can take seconds just to start, whatever the timeout for a function.
 enum { PROBE_SECONDS = 30 };
 
-static sp_child_result run_passes(const sp_target_spec *spec, const char *passes, sp_child child) {
+const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const char *passes) {
+    return sp_format(arena, "-passes=%s",
+                     sp_llvm_without_self_checks(arena, passes, target->llvm_version));
+}
+
+static sp_child_result run_passes(const sp_target *target, const char *passes, sp_child child) {
     sp_arena arena = {0};
-    size_t size = sizeof "-passes=" + strlen(passes);
-    char *flag = sp_alloc(&arena, 1, size);
-    snprintf(flag, size, "-passes=%s", passes);
+    const sp_target_spec *spec = &target->spec;
     const char **argv = SP_NEW_ARRAY(&arena, const char *, spec->opt_arg_count + 4), **next = argv;
     *next++ = spec->opt;
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
         *next++ = spec->opt_args[i];
     *next++ = "-S";
-    *next = flag;
+    *next = sp_opt_passes_flag(&arena, target, passes);
     child.argv = argv;
     sp_child_result result = sp_child_run(&child);
     sp_arena_free(&arena);
@@ -30,7 +34,7 @@ static sp_child_result run_passes(const sp_target_spec *spec, const char *passes
 sp_child_result sp_opt_run(const sp_target *target, const char *passes, const char *input,
                            size_t size) {
     sp_child child = {.input = input, .input_size = size, .timeout = target->spec.timeout};
-    return run_passes(&target->spec, passes, child);
+    return run_passes(target, passes, child);
 }
 
 static bool find_version(sp_target *target, sp_error *error) {
@@ -60,7 +64,7 @@ bool sp_opt_probe(sp_target *target, sp_error *error) {
     if (!find_version(target, error))
         return false;
     sp_child child = {.timeout = target->spec.timeout + 1};
-    sp_child_result result = run_passes(&target->spec, target->whole.text, child);
+    sp_child_result result = run_passes(target, target->whole.text, child);
     free(result.output);
     // A crash or a hang is a fault to report with a real input, and no reason to refuse.
     if (result.end != SP_CHILD_EXITED || !result.code)

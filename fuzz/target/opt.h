@@ -10,5 +10,7 @@ bool sp_opt_probe(sp_target *target, sp_error *error);
 // `input` is text or bitcode.
 sp_child_result sp_opt_run(const sp_target *target, const char *passes, const char *input,
                            size_t size);
+// The `-passes=` that runs them as this target does.
+const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const char *passes);
 
 #endif
