@@ -202,8 +202,8 @@ sp_lit_runs sp_lit_read(sp_arena *arena, const char *text) {
     if (r.passed_over)
         SP_PUSH(
             arena, r.runs,
-            (sp_lit_run){
-                .line = r.passed_over,
-                .obstacle = "opt is run through a substitution or a condition, or on other text"});
+            (sp_lit_run){.line = r.passed_over,
+                         .obstacle =
+                             "opt is run through a substitution or a condition, or on other text"});
     return r.runs;
 }

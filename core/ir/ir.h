@@ -241,6 +241,10 @@ static inline sp_u128 sp_const_bits(const sp_value *constant) {
 // landing takes only the types that it lists.
 bool sp_may_unwind_out(const sp_value *call);
 
+// Of a function imported for a pass that saw its whole module: whether the import may record more
+// than a plain one does.
+bool sp_rests_on_module(const sp_func *func);
+
 // Which of the successor's preds, and so which operand of its phis, the block's nth edge is.
 uint32_t sp_edge_index(const sp_block *block, uint32_t succ);
 

@@ -60,3 +60,18 @@ const sp_type *sp_int_type(sp_module *module, uint32_t bits) {
 const sp_type *sp_ptr_type(sp_module *module) {
     return sp_scalar_type(module, SP_TYPE_PTR, module->pointer_bits, 0);
 }
+
+static bool may_bear_module_fact(const sp_value *op) {
+    if (op->op == SP_OP_GLOBAL)
+        return (op->global->flags & SP_GLOBAL_MODULE_FACTS) ||
+               (op->global->contents && op->global->contents->relocation_count);
+    return (op->op == SP_OP_CALL && op->unmodelled) || (op->op == SP_OP_OPAQUE && !op->arg_count);
+}
+
+bool sp_rests_on_module(const sp_func *func) {
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(op, block)
+            if (may_bear_module_fact(op))
+                return true;
+    return false;
+}

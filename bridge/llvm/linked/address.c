@@ -71,11 +71,13 @@ typedef struct {
 static sp_value *checked_offset(chain *c, sp_value *offset) {
     if (!c->sum)
         return c->sum = offset;
-    sp_value *sum = SP_LI_EMIT(c->im, SP_OP_ADD, offset->type, c->sum, offset);
-    sum->flags = SP_NSW;
-    offset = SP_LI_EMIT(c->im, SP_OP_SUB, offset->type, sum, c->sum);
-    c->sum = sum;
-    return offset;
+    sp_importer *im = c->im;
+    sp_value *wraps =
+        SP_LI_EMIT(im, SP_OP_OVERFLOWS, sp_li_ints_like(im, offset->type, 1), c->sum, offset);
+    wraps->aux = SP_SADD;
+    c->sum = SP_LI_EMIT(im, SP_OP_ADD, offset->type, c->sum, offset);
+    sp_value *poison = sp_li_emit(im, SP_OP_POISON, offset->type, 0, NULL);
+    return SP_LI_EMIT(im, SP_OP_SELECT, offset->type, wraps, poison, offset);
 }
 
 static void add_offset(chain *c, sp_value *offset) {
@@ -114,6 +116,50 @@ static void add_scaled(chain *c, step taken) {
     add_offset(c, offset);
 }
 
+// A step of no bytes, which carries a promise that is not modelled.
+static void add_promise(chain *c, const char *promise) {
+    sp_value *zero = sp_li_number(c->im, c->offset_type, 0);
+    c->pointer = SP_LI_EMIT(c->im, SP_OP_PTRADD, c->pointer->type, c->pointer, zero);
+    c->pointer->unmodelled = promise;
+}
+
+// Such as "!inrange(-16, 24)", or "". Only constants have it, and only their text shows it.
+static const char *index_range(sp_importer *im, LLVMValueRef constant) {
+    const char *range = sp_li_get(&im->index_ranges, constant);
+    if (range)
+        return range;
+    char *text = LLVMPrintValueToString(constant);
+    const char *flags = strstr(text, "getelementptr"), *start = strstr(flags, " inrange(");
+    range = start && start < strchr(flags, '(')
+                ? sp_li_format(im, "!%.*s", (int)strcspn(start, ")"), start + 1)
+                : "";
+    LLVMDisposeMessage(text);
+    sp_li_put(&im->arena, &im->index_ranges, constant, range);
+    return range;
+}
+
+static const char LIMITED[] = "a pointer with inrange";
+
+sp_value *sp_li_stored_value(sp_value *value) {
+    return value->text == LIMITED ? value->args[0] : value;
+}
+
+// Whether the pointer lies in its object or at its end, wherever the result is used at all.
+static bool is_evidently_in_bounds(const sp_value *pointer, LLVMValueRef source) {
+    if (pointer->op == SP_OP_LOCAL || pointer->op == SP_OP_GLOBAL ||
+        sp_attrs_dereferenceable(sp_result_attrs(pointer)) ||
+        (pointer->op == SP_OP_PTRADD && (pointer->flags & SP_INBOUNDS) &&
+         pointer->args[1]->op == SP_OP_CONST && sp_const_bits(pointer->args[1])))
+        return true;
+    for (LLVMUseRef use = LLVMGetFirstUse(source); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsALoadInst(user) &&
+            !(LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != source))
+            return false;
+    }
+    return true;
+}
+
 sp_value *sp_li_address(sp_importer *im, LLVMValueRef source) {
     const sp_type *type = sp_li_type_of(im, source);
     LLVMGEPNoWrapFlags given = LLVMGEPGetNoWrapFlags(source);
@@ -127,15 +173,24 @@ sp_value *sp_li_address(sp_importer *im, LLVMValueRef source) {
         .pointer = sp_li_splat(im, type, sp_li_operand(im, source, 0)),
     };
     LLVMTypeRef indexed = NULL;
+    bool moves = false, idles = false;
     for (uint32_t i = 1; i < (uint32_t)LLVMGetNumOperands(source); i++) {
         step taken = next_step(im, source, i, &indexed);
-        int64_t offset;
+        int64_t offset = 0;
         // Under `nuw` a negative index is a large one, whose product may wrap.
         if (constant_step(taken, bits, &offset) && (offset >= 0 || !nuw))
             add_constant(&c, offset);
         else
             add_scaled(&c, taken);
+        moves |= offset != 0;
+        idles |= !taken.field && !taken.stride && !LLVMIsNull(LLVMGetOperand(source, i));
     }
     flush(&c);
-    return c.pointer;
+    // `inbounds` binds wherever an index is not zero, and our op only where it adds bytes.
+    if (idles && !moves && (c.flags & SP_INBOUNDS) && !is_evidently_in_bounds(c.pointer, source))
+        add_promise(&c, "!inbounds");
+    if (LLVMIsAInstruction(source) || !*index_range(im, source))
+        return c.pointer;
+    add_promise(&c, index_range(im, source));
+    return sp_li_blur(im, c.pointer, LIMITED);
 }

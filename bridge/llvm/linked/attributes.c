@@ -44,7 +44,7 @@ static const rule rules[] = {
 static const char string_hints[] =
     " alloc-variant-zeroed frame-pointer function-inline-cost-multiplier min-legal-vector-width"
     " no-builtins no-jump-tables no-trapping-math prefer-vector-width probe-stack"
-    " stack-protector-buffer-size target-cpu target-features tune-cpu uniform-work-group-size ";
+    " stack-protector-buffer-size target-cpu target-features trap-func-name tune-cpu ";
 
 static const rule *rule_for(sp_importer *im, LLVMAttributeRef attribute) {
     static const rule unknown = {"", UNMODELLED, UNMODELLED, 0}, string = {"", KEPT, KEPT, 0};
@@ -79,13 +79,14 @@ static void add_captures(sp_importer *im, sp_attrs *attrs, uint64_t value, bool 
 }
 
 // The value has a bit for reading and one for writing for each of: arguments, inaccessible
-// memory, errno, all else, and two kinds of the target's own state. That state counts as hidden
-// where the text must have named it, or `memory(readwrite, inaccessiblemem: none)` would say
-// nothing.
-static uint32_t memory_flags(uint64_t value) {
+// memory, errno, all else, and two kinds of the target's own state.
+static uint32_t memory_flags(uint64_t value, sp_target_memory *target) {
     uint64_t other = value >> 6 & 3, hidden = value >> 2 & 3;
-    for (uint64_t target = value >> 8, i = 0; i < 2; i++, target >>= 2)
-        hidden |= (target & 3) == other ? 0 : target & 3;
+    uint64_t first = value >> 8 & 3, second = value >> 10 & 3;
+    target->denied |= ~(uint32_t)(value >> 8) & 15;
+    target->named |= first != other || second != other;
+    target->special |= ((first | second) & ~other & ~hidden) != 0;
+    hidden |= (first | second) & ~other;
     uint64_t ours = (value & 3) | other << 2 | hidden << 4 | (value >> 4 & 3) << 6;
     _Static_assert(SP_FN_NO_READ_ARG == 1 && SP_FN_NO_READ_OTHER == 4 &&
                        SP_FN_NO_READ_HIDDEN == 16 && SP_FN_NO_WRITE_ERRNO == 128,
@@ -150,7 +151,8 @@ static void add_string(sp_importer *im, sp_signature *signature, LLVMAttributeRe
     const char *value = LLVMGetStringAttributeValue(attribute, &value_length);
     if (sp_among_words(" alloc-family ", name, length))
         signature->effects.family = sp_li_text(im, value, value_length);
-    else if (!sp_among_words(string_hints, name, length))
+    else if (!sp_among_words(string_hints, name, length) &&
+             !sp_starts_with(sp_li_text(im, name, length), "no-builtin-"))
         sp_li_append(im, &signature->operands[0].abi, sp_li_attribute_text(im, attribute));
 }
 
@@ -168,7 +170,7 @@ static void add_to_function(sp_importer *im, sp_signature *signature, LLVMAttrib
         effects->flags |= SP_FN_NOFREE;
         break;
     case MEMORY:
-        effects->flags |= memory_flags(number);
+        effects->flags |= memory_flags(number, &signature->target);
         break;
     case ALLOC_KIND:
         signature->allocation_kind |= number;
@@ -232,8 +234,10 @@ void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef
                                                  : LLVMTypeOf(holder);
     signature->has_result = LLVMGetTypeKind(result) != LLVMVoidTypeKind;
     add_at_index(im, signature, holder, (LLVMAttributeIndex)LLVMAttributeFunctionIndex);
-    for (uint32_t index = 0; index < signature->operand_count; index++)
+    for (uint32_t index = 0; index < signature->operand_count; index++) {
         add_at_index(im, signature, holder, index);
+        sp_li_add_pointee_type(im, &signature->operands[index], holder, (int)index);
+    }
 }
 
 // The bits of `allockind`.

@@ -70,11 +70,18 @@ static const char *clause_text(sp_importer *im, LLVMValueRef clause) {
                         sp_li_take_message(im, LLVMPrintValueToString(clause)));
 }
 
+const char *sp_li_clauses(sp_importer *im, LLVMValueRef pad) {
+    const char *text = NULL;
+    for (unsigned i = 0; i < LLVMGetNumClauses(pad); i++)
+        sp_li_append(im, &text, clause_text(im, LLVMGetClause(pad, i)));
+    return text;
+}
+
 static sp_value *landing(sp_importer *im, LLVMValueRef pad) {
+    const char *clauses = sp_li_clauses(im, pad);
     sp_value *op = sp_li_emit(im, SP_OP_LANDING, sp_li_type_of(im, pad), 0, NULL);
     op->text = LLVMIsCleanup(pad) ? "cleanup" : NULL;
-    for (unsigned i = 0; i < LLVMGetNumClauses(pad); i++)
-        sp_li_append(im, &op->text, clause_text(im, LLVMGetClause(pad, i)));
+    sp_li_append(im, &op->text, clauses);
     return op;
 }
 

@@ -35,7 +35,31 @@ sp_signature sp_li_call_site(sp_importer *im, LLVMValueRef call) {
             sp_li_append(im, &site.unmodelled,
                          sp_li_format(im, "call-site effects %#x", site.effects.flags));
     }
+    // An op has no `abi`. Of what that keeps, only a string attribute might bear on an op.
+    for (uint32_t i = 0; i <= site.operand_count; i++) {
+        const char *kept = i < site.operand_count ? site.operands[i].abi : site.result.abi;
+        if (kept && strchr(kept, '"'))
+            sp_li_append(im, &site.unmodelled, kept);
+    }
     return site;
+}
+
+void sp_li_expect_bare_call(sp_importer *im, LLVMValueRef call) {
+    sp_signature site = sp_li_call_site(im, call);
+    bool bare = !site.unmodelled && sp_attrs_imply(&sp_no_attrs, &site.result);
+    for (uint32_t i = 1; i < site.operand_count; i++)
+        bare &= sp_attrs_imply(&sp_no_attrs, &site.operands[i]);
+    if (!bare)
+        sp_li_unsupported(im, "attributes on %s", sp_li_global_name(im, LLVMGetCalledValue(call)));
+}
+
+// A tail call must leave the variable arguments alone, and no object stands for those.
+void sp_li_mark_tail(sp_importer *im, LLVMValueRef call, sp_value *op) {
+    if (!LLVMIsACallInst(call) || !LLVMIsTailCall(call))
+        return;
+    op->flags |= SP_TAIL;
+    if (im->f->reads_varargs)
+        sp_li_append(im, &op->unmodelled, "!tail");
 }
 
 static sp_value *assembly_callee(sp_importer *im, LLVMValueRef assembly) {
@@ -60,12 +84,14 @@ static const char *unmodelled_callee(sp_importer *im, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (LLVMIsAInlineAsm(callee))
         return "inline assembly";
+    bool may_see_body = im->options.bodies_used && LLVMIsAGlobalValue(callee) &&
+                        !LLVMIsDeclaration(callee) && !sp_li_is_interposable(callee);
     if (!LLVMIsAFunction(callee))
-        return NULL;
+        return may_see_body ? "the callee's body" : NULL;
     if (!declared_callee(call) ||
         LLVMGetFunctionCallConv(callee) != LLVMGetInstructionCallConv(call))
         return "a call that does not match its callee";
-    if (im->options.bodies_used && !LLVMIsDeclaration(callee))
+    if (may_see_body)
         return "the callee's body";
     const char *name = sp_li_global_name(im, callee);
     if (!sp_starts_with(name, "llvm.") || !strcmp(name, "llvm.trap"))
@@ -106,39 +132,77 @@ static bool belies_transfer(const sp_signature *signature, sp_op kind) {
 }
 
 // `memcpy`, `memmove` and `memset` of the C library give their destination.
-static bool can_become_transfer(LLVMValueRef call, const sp_signature *signature) {
+static bool can_become_transfer(sp_importer *im, LLVMValueRef call, const sp_signature *signature) {
     sp_attrs result = signature->result;
-    return LLVMIsACallInst(call) && !signature->unmodelled &&
+    return LLVMIsACallInst(call) && !signature->unmodelled && !manner_of(im, call) &&
            (!LLVMGetFirstUse(call) || sp_attrs_imply(&sp_no_attrs, &result)) &&
            sp_attrs_imply(&signature->operands[1], &result);
+}
+
+// The unwinder looks for a handler before any pad runs, and ends the program if it finds none. So
+// what an `invoke` catches matters even where its pad does the same either way.
+static void add_catches(sp_importer *im, LLVMValueRef call, sp_signature *signature) {
+    if (!LLVMIsAInvokeInst(call) || (signature->effects.flags & SP_FN_NOUNWIND))
+        return;
+    LLVMValueRef pad = LLVMGetFirstInstruction(LLVMGetUnwindDest(call));
+    while (LLVMIsAPHINode(pad))
+        pad = LLVMGetNextInstruction(pad);
+    if (LLVMIsALandingPadInst(pad))
+        sp_li_append(im, &signature->operands[0].abi, sp_li_clauses(im, pad));
+}
+
+// The target's state has no flags of its own, so what is said of it must stay as it is.
+static void add_target_memory(sp_importer *im, sp_signature *signature) {
+    sp_target_memory own = im->f->target, called = signature->target;
+    if (called.named)
+        sp_li_append(im, &signature->operands[0].abi,
+                     sp_li_format(im, "target_mem(%u)", called.denied));
+    if (called.special) {
+        sp_li_append(im, &signature->unmodelled, "target_mem");
+        sp_li_bar_proofs(im, "a call that uses target_mem");
+    }
+    im->f->calls_beyond_target_memory +=
+        (own.named || called.named) && (own.denied & ~called.denied);
+}
+
+// These act on state that is hidden memory to us, whatever their attributes say: the floating-point
+// environment, and the other threads of a group.
+static void add_hidden_state(sp_importer *im, const sp_signature *signature, sp_value *op) {
+    static const char *const attributes[] = {"strictfp", "convergent"};
+    if (!(signature->effects.flags & (SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN)))
+        return;
+    for (size_t i = 0; i < SP_COUNT_OF(attributes); i++)
+        if (sp_li_keeps(signature, attributes[i]))
+            sp_li_append(im, &op->unmodelled, attributes[i]);
 }
 
 static sp_value *plain_call(sp_importer *im, LLVMValueRef call) {
     LLVMValueRef callee = declared_callee(call);
     sp_signature signature = sp_li_signature(im, LLVMGetNumArgOperands(call));
     sp_li_add_attributes(im, &signature, call);
-    if (callee)
+    if (callee) {
         sp_li_add_attributes(im, &signature, callee);
+        sp_li_add_site_passing(im, &signature, call, callee);
+    }
     sp_op kind = callee ? sp_li_add_library_facts(im, &signature, callee) : SP_OP_CALL;
     sp_li_settle_heap_role(im, &signature);
     sp_li_append(im, &signature.unmodelled, unmodelled_callee(im, call));
-    if (kind != SP_OP_CALL && can_become_transfer(call, &signature) &&
+    if (kind != SP_OP_CALL && can_become_transfer(im, call, &signature) &&
         !belies_transfer(&signature, kind)) {
         sp_value *transfer = sp_li_transfer(im, call, kind);
         sp_li_put(&im->f->arena, &im->f->values, call, transfer->args[0]);
         return transfer;
     }
+    add_catches(im, call, &signature);
+    add_target_memory(im, &signature);
     sp_value *op = emit_call(im, call);
-    op->flags = LLVMIsACallInst(call) && LLVMIsTailCall(call) ? SP_TAIL : 0;
     op->attrs = sp_li_keep_attrs(im, &signature.result, 1);
     op->arg_attrs = sp_li_keep_attrs(im, signature.operands, signature.operand_count);
     op->effects = sp_li_share_effects(im, &signature.effects);
     op->unmodelled = signature.unmodelled;
     sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
-    // The floating-point environment is hidden memory, whatever the callee's attributes say.
-    uint32_t hidden = SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN;
-    if (sp_li_is_strict(&signature) && (signature.effects.flags & hidden))
-        sp_li_append(im, &op->unmodelled, "strictfp");
+    add_hidden_state(im, &signature, op);
+    sp_li_mark_tail(im, call, op);
     return op;
 }
 
@@ -149,9 +213,10 @@ const sp_effects *sp_li_share_effects(sp_importer *im, const sp_effects *effects
 
 sp_value *sp_li_call(sp_importer *im, LLVMValueRef call) {
     LLVMValueRef callee = declared_callee(call);
-    const char *name = callee && LLVMGetIntrinsicID(callee) && LLVMIsACallInst(call)
-                           ? sp_li_global_name(im, callee) + strlen("llvm.")
-                           : NULL;
+    const char *name =
+        callee && LLVMGetIntrinsicID(callee) && LLVMIsACallInst(call) && !manner_of(im, call)
+            ? sp_li_global_name(im, callee) + strlen("llvm.")
+            : NULL;
     if (LLVMGetNumOperandBundles(call) && !sp_text_equal(name, "assume")) {
         LLVMOperandBundleRef bundle = LLVMGetOperandBundleAtIndex(call, 0);
         size_t length;

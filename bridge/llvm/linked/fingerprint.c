@@ -49,6 +49,8 @@ static void hash_reference(closure *c, const char *name, size_t length) {
 
 // How much of the text here is no part of an outline.
 static size_t skipped_length(const char *at) {
+    if (sp_starts_with(at, " blockaddress("))
+        return strcspn(at, ")\n");
     static const char *const words[] = {" unnamed_addr", " local_unnamed_addr", ", align ",
                                         ", !dbg !"};
     for (size_t i = 0; i < SP_COUNT_OF(words); i++)

@@ -47,6 +47,8 @@ static void import_signature(sp_importer *im) {
     func->result_attrs = signature.result;
     func->effects = signature.effects;
     func->null_is_valid = signature.null_is_valid;
+    f->target = signature.target;
+    f->reads_varargs = sp_li_starts_varargs(im, f->source);
     func->abi = abi_of(im, f->source, &signature);
     for (uint32_t i = 1; i < signature.operand_count; i++) {
         LLVMValueRef source = LLVMGetParam(f->source, i - 1);
@@ -65,6 +67,7 @@ static bool try_import(sp_importer *im, const sp_defined_lines *lines, const cha
         return false;
     import_signature(im);
     sp_li_body(im, lines, file);
+    sp_li_add_spanning_facts(im);
     sp_thread_memory(im->f->func);
     sp_error error;
     if (!sp_validate(im->f->func, &error))

@@ -31,6 +31,13 @@ typedef struct sp_block_import {
     LLVMValueRef brings; // to the phi at hand
 } sp_block_import;
 
+// What `memory(...)` says of the target's own state, such as AArch64's matrix registers.
+typedef struct sp_target_memory {
+    uint32_t denied; // a bit for reading and one for writing, for each of its two kinds
+    bool named;      // the attribute does not leave it at the default
+    bool special;    // it allows an access that it allows to no other kind of memory
+} sp_target_memory;
+
 // What lasts for the import of one function.
 typedef struct sp_function_import {
     sp_arena arena;
@@ -44,7 +51,12 @@ typedef struct sp_function_import {
     sp_place place;            // where ops go
     sp_position position;      // that they get
     SP_VEC(LLVMValueRef) phis; // whose operands are still to come
-    uint32_t pointer_masks;
+    sp_map metadata_texts;     // by node
+    sp_map spelt_nodes;        // by text
+    SP_VEC(sp_value *) frees;  // the `life.end`s that stand for a `stackrestore`
+    bool reads_varargs;        // it calls `va_start`
+    sp_target_memory target;   // what the function's own attributes say
+    uint32_t pointer_masks, whole_overflow_pairs, calls_beyond_target_memory; // for its `kept`
     const char *unsupported;
     jmp_buf give_up;
 } sp_function_import;
@@ -56,8 +68,8 @@ typedef struct sp_importer {
     LLVMContextRef context;
     LLVMTargetDataRef layout;
     sp_module *module;
-    sp_map types, globals, alias_types, metadata_texts; // by LLVM's object
-    const void **attribute_rules;                       // by kind
+    sp_map types, globals, alias_types, index_ranges; // by LLVM's object
+    const void **attribute_rules;                     // by kind
     sp_map attribute_texts, metadata_rules, sync_scopes;
     sp_map texts, shared, alias_shapes;    // by content
     SP_VEC(LLVMValueRef) unread_constants; // globals whose contents are still to come
@@ -170,6 +182,7 @@ typedef struct sp_signature {
     sp_effects effects;
     const char *unmodelled;
     uint64_t allocation_kind;
+    sp_target_memory target;
     bool has_result, builtin, no_builtin, null_is_valid;
 } sp_signature;
 
@@ -188,9 +201,24 @@ void sp_li_settle_heap_role(sp_importer *im, sp_signature *signature);
 const sp_attrs *sp_li_keep_attrs(sp_importer *im, const sp_attrs *attrs, uint32_t count);
 const sp_effects *sp_li_share_effects(sp_importer *im, const sp_effects *effects);
 
-static inline bool sp_li_is_strict(const sp_signature *signature) {
-    return sp_among_words(signature->operands[0].abi, "strictfp", strlen("strictfp"));
+// Whether the function or call has this attribute, which must be a kept one.
+static inline bool sp_li_keeps(const sp_signature *signature, const char *attribute) {
+    return sp_among_words(signature->operands[0].abi, attribute, strlen(attribute));
 }
+
+// passing.c
+
+void sp_li_add_pointee_type(sp_importer *im, sp_attrs *attrs, LLVMValueRef holder, int index);
+// Notes where the call passes a value otherwise than its callee declares.
+void sp_li_add_site_passing(sp_importer *im, sp_signature *merged, LLVMValueRef call,
+                            LLVMValueRef callee);
+
+// spanning.c
+
+// Only a function that is identical to this one is proved. `why` is as for sp_func.unmodelled.
+void sp_li_bar_proofs(sp_importer *im, const char *why);
+// Once the body is complete.
+void sp_li_add_spanning_facts(sp_importer *im);
 
 // printed_attributes.c
 
@@ -206,6 +234,8 @@ void sp_li_narrow(sp_importer *im, sp_attrs *attrs, const sp_value_range *ranges
 const char *sp_li_add_metadata(sp_importer *im, LLVMValueRef instruction, sp_value *op);
 // Puts the promises of the terminator's `!llvm.loop` on `op`.
 void sp_li_add_loop_promises(sp_importer *im, LLVMValueRef terminator, sp_value *op);
+// Names the metadata on the function itself that is not ignored. May be NULL.
+const char *sp_li_function_metadata(sp_importer *im);
 const sp_tags *sp_li_declared_scopes(sp_importer *im, LLVMValueRef list);
 const char *sp_li_metadata_text(sp_importer *im, LLVMValueRef metadata);
 
@@ -215,10 +245,14 @@ const char *sp_li_metadata_text(sp_importer *im, LLVMValueRef metadata);
 sp_value *sp_li_pure(sp_importer *im, LLVMValueRef source, LLVMOpcode opcode);
 const char *sp_li_fast_math(sp_importer *im, LLVMValueRef source);
 sp_value *sp_li_address(sp_importer *im, LLVMValueRef source);
+// The operand of a store. A pointer with `inrange` keeps its value here, where nothing indexes it.
+sp_value *sp_li_stored_value(sp_value *value);
 // Fails unless every index is a plain number.
 bool sp_li_constant_offset(sp_importer *im, LLVMValueRef source, int64_t *offset);
 sp_value *sp_li_memory(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
 sp_value *sp_li_call(sp_importer *im, LLVMValueRef call);
+// Sets SP_TAIL on the op that the call has become.
+void sp_li_mark_tail(sp_importer *im, LLVMValueRef call, sp_value *op);
 sp_value *sp_li_va_arg(sp_importer *im, LLVMValueRef instruction);
 // NULL where the intrinsic is to be taken as a call.
 sp_value *sp_li_pure_intrinsic(sp_importer *im, LLVMValueRef call, const char *name);
@@ -229,12 +263,21 @@ void sp_li_require_defined(sp_importer *im, sp_value *value);
 // The attributes at the call itself. `unmodelled` names any that its callee's do not imply and that
 // are not about an argument or the result.
 sp_signature sp_li_call_site(sp_importer *im, LLVMValueRef call);
+// For an intrinsic that becomes no op: gives up if the call has any attribute that promises
+// something.
+void sp_li_expect_bare_call(sp_importer *im, LLVMValueRef call);
 // Whether an intrinsic's name, less "llvm.", is `stem` with nothing but types after it.
 bool sp_li_is_intrinsic(const char *name, const char *stem);
 
-// stack.c: `llvm.stacksave` and `llvm.stackrestore`. NULL for other calls.
+// stack.c
 
+// For `llvm.stacksave` and `llvm.stackrestore`. NULL for other calls.
 sp_value *sp_li_stack_intrinsic(sp_importer *im, LLVMValueRef call);
+bool sp_li_starts_varargs(sp_importer *im, LLVMValueRef function);
+
+// freed_locals.c
+
+void sp_li_check_freed_locals(sp_importer *im);
 
 // library.c
 
@@ -245,6 +288,8 @@ sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValu
 // body.c
 
 void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file);
+// What the landing pad takes, apart from `cleanup`. May be NULL.
+const char *sp_li_clauses(sp_importer *im, LLVMValueRef pad);
 sp_position sp_li_debug_position(sp_importer *im, LLVMValueRef value, sp_position otherwise);
 
 // lines.c
@@ -259,7 +304,7 @@ sp_source_lines sp_li_scan_lines(sp_arena *arena, const char *text);
 // Fills `definitions`, for each `@global`, `%type`, `!node` and `#group`, and `printed_lines`.
 void sp_li_index_definitions(sp_importer *im);
 // Of a line of the printed module, with the types and nodes that it names. Other globals count by
-// their names. Alignment, `unnamed_addr` and debug information are left out.
+// their names. Alignment, `unnamed_addr`, debug information and blocks' names are left out.
 void sp_li_hash_line(sp_importer *im, const char *line, uint64_t hash[2]);
 // Of the function's text and of all that it refers to.
 void sp_li_hash_source(sp_importer *im, uint32_t definition, uint64_t hash[2]);

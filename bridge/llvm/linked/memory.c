@@ -102,7 +102,8 @@ sp_value *sp_li_memory(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opc
     if (opcode == LLVMLoad)
         op = SP_LI_EMIT(im, SP_OP_LOAD, sp_li_type_of(im, instruction), first);
     else if (opcode == LLVMStore)
-        op = SP_LI_EMIT(im, SP_OP_STORE, &sp_void_type, sp_li_operand(im, instruction, 1), first);
+        op = SP_LI_EMIT(im, SP_OP_STORE, &sp_void_type, sp_li_operand(im, instruction, 1),
+                        sp_li_stored_value(first));
     else
         op = atomic_update(im, instruction, first);
     return finish_access(im, instruction, op);

@@ -40,12 +40,13 @@ sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op kind) {
     op->align = site.operands[1].align;
     op->source_align = site.operands[2].align;
     bool is_volatile = site.operand_count > 4 && !LLVMIsNull(LLVMGetOperand(call, 3));
-    op->flags = (is_volatile ? SP_VOLATILE : 0U) | (LLVMIsTailCall(call) ? SP_TAIL : 0U);
+    op->flags = is_volatile ? SP_VOLATILE : 0U;
     sp_attrs operands[] = {beyond_access(site.operands[1], SP_ATTR_NO_READ),
                            beyond_access(site.operands[2], SP_ATTR_NO_WRITE),
                            beyond_access(site.operands[3], 0)};
     op->arg_attrs = sp_li_keep_attrs(im, operands, SP_COUNT_OF(operands));
     op->unmodelled = site.unmodelled;
+    sp_li_mark_tail(im, call, op);
     for (uint32_t i = 1; i < 3; i++)
         if (operands[i].range_count && op->args[i] != sp_li_operand(im, call, i))
             sp_li_unsupported(im, "a range on a length or byte of another width");
@@ -73,7 +74,6 @@ static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
     sp_value *op = loads ? SP_LI_EMIT(im, kind, data, args[0], args[1], args[2])
                          : SP_LI_EMIT(im, kind, &sp_void_type, args[1], args[0], args[2]);
     op->align = pointer->align;
-    op->flags = LLVMIsTailCall(call) ? SP_TAIL : 0;
     *pointer = beyond_access(*pointer, loads ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
     // Passes add `nonnull` where it is evident.
     bool nonnull = pointer->flags & SP_ATTR_NONNULL;
@@ -81,18 +81,20 @@ static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
     note_other_promises(im, &site, op);
     sp_li_append(im, &op->unmodelled, nonnull ? "nonnull" : NULL);
     sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
+    sp_li_mark_tail(im, call, op);
     return op;
 }
 
 // Stands for a call that does nothing.
-static sp_value *nothing(sp_importer *im) {
+static sp_value *nothing(sp_importer *im, LLVMValueRef call) {
+    sp_li_expect_bare_call(im, call);
     return sp_li_number(im, sp_int_type(im->module, 1), 1);
 }
 
 static sp_value *lifetime(sp_importer *im, LLVMValueRef call, sp_op kind) {
     LLVMValueRef slot = LLVMGetOperand(call, 0);
     if (!LLVMIsAAllocaInst(slot)) // LLVM allows poison too
-        return nothing(im);
+        return nothing(im, call);
     sp_signature site = sp_li_call_site(im, call);
     sp_value *op = SP_LI_EMIT(im, kind, &sp_void_type, sp_li_value(im, slot));
     // All these are true of a local.
@@ -216,7 +218,7 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
     if (!strcmp(name, "experimental.noalias.scope.decl"))
         return scope(im, call);
     if (!strcmp(name, "donothing"))
-        return nothing(im);
+        return nothing(im, call);
     // As calls, these could not reach locals or leave by another way, which they do.
     if (sp_starts_with(name, "coro.") || sp_starts_with(name, "local") ||
         sp_starts_with(name, "eh.sjlj"))

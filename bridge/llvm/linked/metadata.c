@@ -1,6 +1,7 @@
 // Imports the metadata on instructions: alias tags, and promises about loaded values.
 #include "bridge/llvm/linked/import.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -40,10 +41,12 @@ static const rule rules[] = {
     {"dereferenceable_or_null", OR_NULL},
 
     {"DIAssignID", IGNORED},
+    {"PGOFuncName", IGNORED},
     {"alloc_token", IGNORED},
     {"annotation", IGNORED},
     {"callsite", IGNORED},
     {"dbg", IGNORED}, // read as the position
+    {"guid", IGNORED},
     {"heapallocsite", IGNORED},
     {"irr_loop", IGNORED},
     {"llvm.loop", IGNORED}, // read by sp_li_add_loop_promises
@@ -52,6 +55,7 @@ static const rule rules[] = {
     {"nosanitize", IGNORED},
     {"pcsections", IGNORED},
     {"prof", IGNORED},
+    {"section_prefix", IGNORED},
     {"srcloc", IGNORED},
     {"unpredictable", IGNORED},
 
@@ -68,15 +72,15 @@ static const rule rules[] = {
     {"nofree", UNMODELLED},
 };
 
-// The name of a kind that only this module knows stands in the printed instruction, where the
-// kinds come last and in order.
-static const rule *unknown_rule(sp_importer *im, LLVMValueRef instruction, size_t from_end) {
-    const char *text = sp_li_take_message(im, LLVMPrintValueToString(instruction));
-    const char *at = text + strlen(text);
+// The name of a kind that only this module knows stands in the printed instruction or `define`,
+// where the kinds come last and in order.
+static const rule *unknown_rule(sp_importer *im, LLVMValueRef holder, size_t from_end) {
+    const char *text = sp_li_take_message(im, LLVMPrintValueToString(holder));
+    const char *at = LLVMIsAFunction(holder) ? strstr(text, " {\n") : text + strlen(text);
     for (size_t seen = 0; at > text && seen <= from_end;)
-        seen += !strncmp(--at, ", !", 3);
+        seen += !strncmp(--at, " !", 2) && !isdigit((unsigned char)at[2]);
     rule *made = SP_NEW(&im->arena, rule);
-    made->name = sp_li_text(im, at + 3, strcspn(at + 3, " "));
+    made->name = sp_li_text(im, at + 2, strcspn(at + 2, " "));
     return made;
 }
 
@@ -113,17 +117,25 @@ static const char *string_of(sp_importer *im, LLVMValueRef value) {
     return text ? sp_li_text(im, text, length) : NULL;
 }
 
+// Distinct nodes, such as access groups, can spell the same. Each but the function's first gets a
+// number.
+static const char *tell_apart(sp_importer *im, const char *text) {
+    void **slot = sp_map_slot(&im->f->arena, &im->f->spelt_nodes, text, strlen(text));
+    uint32_t *count = *slot = *slot ? *slot : SP_NEW(&im->f->arena, uint32_t);
+    return ++*count > 1 ? sp_li_format(im, "%s#%u", text, *count) : text;
+}
+
 static const char *text_within(sp_importer *im, LLVMValueRef metadata, uint32_t depth) {
     enum { MAX_DEPTH = 200, MAX_LENGTH = 60 };
     if (!metadata || LLVMIsAConstant(metadata))
         return metadata ? sp_li_take_message(im, LLVMPrintValueToString(metadata)) : "null";
-    const char *text = sp_li_get(&im->metadata_texts, metadata);
+    const char *text = sp_li_get(&im->f->metadata_texts, metadata);
     text = text ? text : string_of(im, metadata);
     if (text)
         return text;
     if (depth > MAX_DEPTH || !LLVMIsAMDNode(metadata))
         sp_li_unsupported(im, "metadata that names a value or is nested too deeply");
-    sp_li_put(&im->arena, &im->metadata_texts, metadata, "itself");
+    sp_li_put(&im->f->arena, &im->f->metadata_texts, metadata, "itself");
     operands list = operands_of(im, metadata);
     text = "";
     for (uint32_t i = 0; i < list.count; i++) {
@@ -132,8 +144,8 @@ static const char *text_within(sp_importer *im, LLVMValueRef metadata, uint32_t 
         if (strlen(text) > MAX_LENGTH)
             text = sp_li_format(im, "#%016" PRIx64, sp_hash_bytes(text, strlen(text)));
     }
-    text = sp_li_format(im, "{%s}", text);
-    sp_li_put(&im->arena, &im->metadata_texts, metadata, text);
+    text = tell_apart(im, sp_li_format(im, "{%s}", text));
+    sp_li_put(&im->f->arena, &im->f->metadata_texts, metadata, text);
     return text;
 }
 
@@ -292,20 +304,48 @@ static bool read_promise(sp_importer *im, treatment how, LLVMValueRef node, sp_a
     return true;
 }
 
-// Of a loop's properties only these two are promises, and the second means nothing without
-// `llvm.access.group`. The rest steer loop passes.
+static bool only_steers_loop_passes(const char *property) {
+    static const char *const stems[] = {"irce.",
+                                        "llvm.licm.",
+                                        "llvm.loop.disable_nonforced",
+                                        "llvm.loop.distribute.",
+                                        "llvm.loop.estimated_trip_count",
+                                        "llvm.loop.interleave.",
+                                        "llvm.loop.isdistributed",
+                                        "llvm.loop.isvectorized",
+                                        "llvm.loop.licm_versioning.",
+                                        "llvm.loop.peeled.",
+                                        "llvm.loop.pipeline.",
+                                        "llvm.loop.unroll.",
+                                        "llvm.loop.unroll_and_jam.",
+                                        "llvm.loop.unswitch.",
+                                        "llvm.loop.vectorize.",
+                                        "loop_constrainer."};
+    for (size_t i = 0; i < SP_COUNT_OF(stems); i++)
+        if (sp_starts_with(property, stems[i]))
+            return true;
+    return false;
+}
+
+// A property without a name is a debug location.
 void sp_li_add_loop_promises(sp_importer *im, LLVMValueRef terminator, sp_value *op) {
     static const char kind_name[] = "llvm.loop";
     unsigned kind = LLVMGetMDKindIDInContext(im->context, kind_name, sizeof kind_name - 1);
-    operands list = operands_of(im, LLVMGetMetadata(terminator, kind));
+    LLVMValueRef loop = LLVMGetMetadata(terminator, kind);
+    operands list = operands_of(im, loop);
     for (uint32_t i = 1; i < list.count; i++) {
         operands property = operands_of(im, list.at[i]);
         const char *name = property.count ? string_of(im, property.at[0]) : NULL;
-        if (sp_text_equal(name, "llvm.loop.parallel_accesses") ||
-            (sp_text_equal(name, "llvm.loop.mustprogress") &&
-             !(im->f->func->effects.flags & SP_FN_MUSTPROGRESS)))
+        if (!name || only_steers_loop_passes(name))
+            continue;
+        if (strcmp(name, "llvm.loop.mustprogress") != 0)
+            sp_li_append(im, &op->text, sp_li_metadata_text(im, list.at[i]));
+        else if (!(im->f->func->effects.flags & SP_FN_MUSTPROGRESS))
             sp_li_append(im, &op->text, name);
     }
+    // `!llvm.mem.parallel_loop_access` names the loop itself.
+    if (loop)
+        sp_li_append(im, &op->text, sp_li_get(&im->f->metadata_texts, loop));
 }
 
 // Gives false for what is not modelled.
@@ -341,9 +381,10 @@ typedef struct {
     LLVMValueRef node;
 } entry;
 
-static entry *entries_of(sp_importer *im, LLVMValueRef instruction, size_t *count) {
+static entry *entries_of(sp_importer *im, LLVMValueRef holder, size_t *count) {
     LLVMValueMetadataEntry *all =
-        LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, count);
+        LLVMIsAFunction(holder) ? LLVMGlobalCopyAllMetadata(holder, count)
+                                : LLVMInstructionGetAllMetadataOtherThanDebugLoc(holder, count);
     entry *entries = SP_NEW_ARRAY(&im->f->arena, entry, *count);
     for (unsigned i = 0; i < *count; i++)
         entries[i] =
@@ -381,4 +422,18 @@ const char *sp_li_add_metadata(sp_importer *im, LLVMValueRef instruction, sp_val
         op->tags = sp_li_share(im, &tags, sizeof tags);
     op->attrs = sp_li_keep_attrs(im, &attrs, 1);
     return unmodelled;
+}
+
+const char *sp_li_function_metadata(sp_importer *im) {
+    size_t count;
+    const entry *entries = entries_of(im, im->f->source, &count);
+    const char *text = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const rule *found = rule_for(im, entries[i].kind, im->f->source, count - 1 - i);
+        if (found->how != IGNORED)
+            sp_li_append(im, &text,
+                         sp_li_format(im, "a change to the function's !%s %s", found->name,
+                                      sp_li_metadata_text(im, entries[i].node)));
+    }
+    return text;
 }

@@ -74,11 +74,27 @@ static void add_symbol(outline *o, LLVMValueRef symbol, const char *kind, const 
     add(o, (part){sp_li_global_name(&o->im, symbol), kind, text, symbol});
 }
 
+// The number that LLVM prints for a block changes with the values ahead of it.
+static uint64_t hash_labels(outline *o, LLVMValueRef constant, uint64_t hash) {
+    if (LLVMIsABlockAddress(constant)) {
+        const char *name = sp_li_label_name(&o->im, constant);
+        return sp_hash_mix(hash, sp_hash_bytes(name, strlen(name)));
+    }
+    for (int i = 0; !LLVMIsAGlobalValue(constant) && i < LLVMGetNumOperands(constant); i++)
+        hash = hash_labels(o, LLVMGetOperand(constant, (unsigned)i), hash);
+    return hash;
+}
+
+static const char *definition_text(outline *o, LLVMValueRef symbol, const char *line) {
+    return sp_format(&o->im.arena, "%s %" PRIx64, hash_of_line(o, line),
+                     hash_labels(o, LLVMGetOperand(symbol, 0), 0));
+}
+
 // LLVM prints variables, aliases and ifuncs in this order, each on a line that starts with `@`.
 static void add_next_line(outline *o, LLVMValueRef symbol, const char *kind, const char **line) {
     while (**line && **line != '@')
         *line = sp_li_next_line(*line);
-    add_symbol(o, symbol, kind, LLVMIsDeclaration(symbol) ? "" : hash_of_line(o, *line));
+    add_symbol(o, symbol, kind, LLVMIsDeclaration(symbol) ? "" : definition_text(o, symbol, *line));
     *line = sp_li_next_line(*line);
 }
 

@@ -162,6 +162,28 @@ static sp_value *extract_at(sp_importer *im, LLVMValueRef source) {
     return value;
 }
 
+typedef struct {
+    sp_value *vector, *lane, *index;
+    uint32_t count; // of the lanes that the index can name
+} lane_choice;
+
+// Chooses among the `span` lanes from `first` on. Each path tests each bit of the index once, so
+// one with undef bits still names a lane that it could name.
+static sp_value *choose_lane(sp_importer *im, const lane_choice *c, uint32_t first, uint32_t span) {
+    if (span == 1)
+        return c->lane ? with_member(im, c->vector, first, c->lane)
+                       : sp_li_member(im, c->vector, first);
+    span /= 2;
+    sp_value *low = choose_lane(im, c, first, span);
+    if (first + span >= c->count)
+        return low;
+    sp_value *high = choose_lane(im, c, first + span, span);
+    const sp_type *type = c->index->type;
+    sp_value *bit = SP_LI_EMIT(im, SP_OP_AND, type, c->index, sp_li_number(im, type, span));
+    sp_value *is_high = sp_li_compare(im, SP_NE, bit, sp_li_number(im, type, 0));
+    return SP_LI_EMIT(im, SP_OP_SELECT, low->type, is_high, high, low);
+}
+
 // Extracts a lane, or with `lane` inserts one. An index past the end gives poison.
 static sp_value *at_lane(sp_importer *im, LLVMValueRef source, sp_value *lane, sp_value *index) {
     sp_value *vector = sp_li_operand(im, source, 0);
@@ -173,13 +195,14 @@ static sp_value *at_lane(sp_importer *im, LLVMValueRef source, sp_value *lane, s
     }
     if (count > MAX_SELECTED_LANES)
         sp_li_unsupported(im, "a lane chosen at run time among %u", count);
-    sp_value *result = sp_li_value(im, LLVMGetPoison(LLVMTypeOf(source)));
-    for (uint32_t i = 0; i < count && i <= sp_low_bits(index->type->bits); i++) {
-        sp_value *here = sp_li_compare(im, SP_EQ, index, sp_li_number(im, index->type, i));
-        sp_value *choice = lane ? with_member(im, vector, i, lane) : sp_li_member(im, vector, i);
-        result = SP_LI_EMIT(im, SP_OP_SELECT, result->type, here, choice, result);
-    }
-    return result;
+    bool can_miss = count <= sp_low_bits(index->type->bits);
+    lane_choice choice = {vector, lane, index, can_miss ? count : 1U << index->type->bits};
+    sp_value *result = choose_lane(im, &choice, 0, MAX_SELECTED_LANES);
+    if (!can_miss)
+        return result;
+    sp_value *hits = sp_li_compare(im, SP_ULT, index, sp_li_number(im, index->type, count));
+    return SP_LI_EMIT(im, SP_OP_SELECT, result->type, hits, result,
+                      sp_li_value(im, LLVMGetPoison(LLVMTypeOf(source))));
 }
 
 static sp_value *shuffle(sp_importer *im, LLVMValueRef source) {

@@ -25,43 +25,54 @@ static sp_value *first(sp_importer *im, LLVMValueRef call, sp_value **args, cons
     return args[0];
 }
 
-static sp_value *overflows(sp_importer *im, sp_value **args, const rule *how) {
+static bool may_be_undef(const sp_value *value) {
+    return value->op != SP_OP_CONST && value->op != SP_OP_FREEZE &&
+           !(sp_result_attrs(value)->flags & SP_ATTR_NOUNDEF);
+}
+
+// Each `extractvalue` is a use of its own, so the two halves need not agree on an undef operand.
+// They must where the pair is used whole, so the function's `kept` text counts those.
+static sp_value *checked(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
+    bool whole = false;
+    for (LLVMUseRef use = LLVMGetFirstUse(call); use; use = LLVMGetNextUse(use))
+        whole |= !LLVMIsAExtractValueInst(LLVMGetUser(use));
+    im->f->whole_overflow_pairs += whole && (may_be_undef(args[0]) || may_be_undef(args[1]));
+    sp_value *result = sp_li_emit(im, how->op, args[0]->type, 2, args);
     sp_value *flag =
         sp_li_emit(im, SP_OP_OVERFLOWS, sp_li_ints_like(im, args[0]->type, 1), 2, args);
     flag->aux = how->detail;
-    return flag;
+    return SP_LI_EMIT(im, SP_OP_BUILD, sp_li_type_of(im, call), result, flag);
 }
 
-static sp_value *checked(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
-    sp_value *result = sp_li_emit(im, how->op, args[0]->type, 2, args);
-    return SP_LI_EMIT(im, SP_OP_BUILD, sp_li_type_of(im, call), result, overflows(im, args, how));
+// The exact sum or difference, held between two bounds. This uses each operand once, as the
+// intrinsics do: a second use of an undef operand could see another value.
+static sp_value *clamped(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how,
+                         sp_i128 low, sp_i128 high) {
+    uint32_t bits = sp_li_lane_bits(args[0]->type) + 2;
+    sp_value *left = sp_li_resize(im, args[0], bits, how->detail, 0);
+    sp_value *right = sp_li_resize(im, args[1], bits, how->detail, 0);
+    const sp_type *wide = left->type;
+    sp_value *value = SP_LI_EMIT(im, how->op, wide, left, right);
+    value = SP_LI_EMIT(im, SP_OP_SMAX, wide, value, sp_li_number(im, wide, (sp_u128)low));
+    value = SP_LI_EMIT(im, SP_OP_SMIN, wide, value, sp_li_number(im, wide, (sp_u128)high));
+    return sp_li_resize(im, value, sp_li_lane_bits(sp_li_type_of(im, call)), SP_OP_SEXT, 0);
 }
 
+static bool can_clamp(const sp_value *operand) {
+    return sp_li_lane_bits(operand->type) + 2 <= SP_WORD_BITS;
+}
+
+// In these two, `detail` is the op that extends an operand.
 static sp_value *saturated(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
-    (void)call;
-    const sp_type *type = args[0]->type;
-    uint32_t bits = sp_li_lane_bits(type);
-    if (bits > SP_WORD_BITS)
+    if (!can_clamp(args[0]))
         return NULL;
-    sp_value *result = sp_li_emit(im, how->op, type, 2, args), *limit;
-    if (how->detail == SP_UADD || how->detail == SP_USUB) {
-        limit = sp_li_number(im, type, how->detail == SP_UADD ? sp_low_bits(bits) : 0);
-    } else { // the limit has the first operand's sign
-        sp_value *sign =
-            SP_LI_EMIT(im, SP_OP_ASHR, type, args[0], sp_li_number(im, type, bits - 1));
-        limit =
-            SP_LI_EMIT(im, SP_OP_XOR, type, sign, sp_li_number(im, type, sp_low_bits(bits - 1)));
-    }
-    return SP_LI_EMIT(im, SP_OP_SELECT, type, overflows(im, args, how), limit, result);
+    bool is_signed = how->detail == SP_OP_SEXT;
+    sp_i128 high = (sp_i128)sp_low_bits(sp_li_lane_bits(args[0]->type) - is_signed);
+    return clamped(im, call, args, how, is_signed ? -high - 1 : 0, high);
 }
 
-// `detail` is the predicate for "less".
 static sp_value *three_way(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
-    const sp_type *type = sp_li_type_of(im, call);
-    sp_value *less = sp_li_compare(im, how->detail, args[0], args[1]);
-    sp_value *greater = sp_li_compare(im, how->detail, args[1], args[0]);
-    less = SP_LI_EMIT(im, SP_OP_ZEXT, type, less);
-    return SP_LI_EMIT(im, SP_OP_SUB, type, SP_LI_EMIT(im, SP_OP_ZEXT, type, greater), less);
+    return can_clamp(args[0]) ? clamped(im, call, args, how, -1, 1) : NULL;
 }
 
 static sp_value *reduced(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
@@ -106,12 +117,12 @@ static const rule rules[] = {
     {"ssub.with.overflow", checked, SP_OP_SUB, SP_SSUB},
     {"umul.with.overflow", checked, SP_OP_MUL, SP_UMUL},
     {"smul.with.overflow", checked, SP_OP_MUL, SP_SMUL},
-    {"uadd.sat", saturated, SP_OP_ADD, SP_UADD},
-    {"sadd.sat", saturated, SP_OP_ADD, SP_SADD},
-    {"usub.sat", saturated, SP_OP_SUB, SP_USUB},
-    {"ssub.sat", saturated, SP_OP_SUB, SP_SSUB},
-    {"ucmp", three_way, SP_OP_CMP, SP_ULT},
-    {"scmp", three_way, SP_OP_CMP, SP_SLT},
+    {"uadd.sat", saturated, SP_OP_ADD, SP_OP_ZEXT},
+    {"sadd.sat", saturated, SP_OP_ADD, SP_OP_SEXT},
+    {"usub.sat", saturated, SP_OP_SUB, SP_OP_ZEXT},
+    {"ssub.sat", saturated, SP_OP_SUB, SP_OP_SEXT},
+    {"ucmp", three_way, SP_OP_SUB, SP_OP_ZEXT},
+    {"scmp", three_way, SP_OP_SUB, SP_OP_SEXT},
     {"vector.reduce.add", reduced, SP_OP_ADD, 0},
     {"vector.reduce.mul", reduced, SP_OP_MUL, 0},
     {"vector.reduce.and", reduced, SP_OP_AND, 0},
@@ -186,8 +197,8 @@ static bool is_total(sp_importer *im, LLVMValueRef call, const char *name) {
             return false;
     }
     const sp_type *result = sp_li_type_of(im, call);
-    return (declared.effects.flags & TOTAL) == TOTAL && result->kind != SP_TYPE_VOID &&
-           !sp_type_has_pointer(result);
+    return (declared.effects.flags & TOTAL) == TOTAL && !sp_li_keeps(&declared, "convergent") &&
+           result->kind != SP_TYPE_VOID && !sp_type_has_pointer(result);
 }
 
 sp_value *sp_li_pure_intrinsic(sp_importer *im, LLVMValueRef call, const char *name) {
@@ -197,7 +208,8 @@ sp_value *sp_li_pure_intrinsic(sp_importer *im, LLVMValueRef call, const char *n
     if (!how && !is_total(im, call, name))
         return NULL;
     sp_signature site = sp_li_call_site(im, call);
-    if (site.unmodelled || (!how && sp_li_is_strict(&site)))
+    if (site.unmodelled ||
+        (!how && (sp_li_keeps(&site, "strictfp") || sp_li_keeps(&site, "convergent"))))
         return NULL;
     uint32_t count = site.operand_count - 1;
     sp_value **args = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);

@@ -89,13 +89,16 @@ static void restore(sp_importer *im, LLVMValueRef call) {
             sp_li_unsupported(im, "a stackrestore that may or may not free a local of fixed size");
         if (!is_made_once(im, locals.at[i], save, call))
             sp_li_unsupported(im, "a stackrestore that frees a varying number of locals");
-        SP_LI_EMIT(im, SP_OP_LIFE_END, &sp_void_type, sp_li_value(im, locals.at[i]));
+        sp_value *end =
+            SP_LI_EMIT(im, SP_OP_LIFE_END, &sp_void_type, sp_li_value(im, locals.at[i]));
+        SP_PUSH(&im->f->arena, im->f->frees, end);
     }
 }
 
 // A saved pointer that only restores use needs no value.
 sp_value *sp_li_stack_intrinsic(sp_importer *im, LLVMValueRef call) {
     if (calls(im, call, "llvm.stackrestore")) {
+        sp_li_expect_bare_call(im, call);
         restore(im, call);
         return sp_li_operand(im, call, 0);
     }
@@ -104,5 +107,16 @@ sp_value *sp_li_stack_intrinsic(sp_importer *im, LLVMValueRef call) {
     for (LLVMUseRef use = LLVMGetFirstUse(call); use; use = LLVMGetNextUse(use))
         if (!calls(im, LLVMGetUser(use), "llvm.stackrestore"))
             return NULL;
+    sp_li_expect_bare_call(im, call);
     return sp_li_value(im, LLVMConstNull(LLVMTypeOf(call)));
+}
+
+bool sp_li_starts_varargs(sp_importer *im, LLVMValueRef function) {
+    if (!LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
+        return false;
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
+        for (LLVMValueRef at = LLVMGetFirstInstruction(b); at; at = LLVMGetNextInstruction(at))
+            if (calls(im, at, "llvm.va_start"))
+                return true;
+    return false;
 }
