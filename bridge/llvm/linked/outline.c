@@ -49,17 +49,22 @@ static const char *string_attribute(outline *o, LLVMValueRef function, const cha
     return sp_format(&o->im.arena, "%.*s", (int)length, value ? value : "");
 }
 
+// The word of a `define` line that starts so, or "".
+static const char *word_of(outline *o, const char *line, const char *start) {
+    const char *word = memmem(line, strcspn(line, "\n"), start, strlen(start));
+    int length = word ? (int)(strlen(start) + strcspn(word + strlen(start), " \n")) : 0;
+    return sp_format(&o->im.arena, "%.*s", length, word ? word : "");
+}
+
 // The target's features decide how vectors are passed, and which machines can run the code.
 static const char *function_text(outline *o, LLVMValueRef function, const char *line) {
-    const char *name = strchr(line, '@'), *section = LLVMGetSection(function);
-    const char *comdat = memmem(name, strcspn(name, "\n"), " comdat", strlen(" comdat"));
-    comdat = comdat ? comdat + 1 : "";
+    const char *section = LLVMGetSection(function);
     LLVMValueRef prefix = LLVMHasPrefixData(function) ? LLVMGetPrefixData(function) : NULL;
-    return sp_format(&o->im.arena, "%d %d %d|%s|%.*s|%s|%s|%s", LLVMGetVisibility(function),
+    return sp_format(&o->im.arena, "%d %d %u%s%s%s|%s|%s|%s|%s", LLVMGetVisibility(function),
                      LLVMGetDLLStorageClass(function),
-                     memmem(line, (size_t)(name - line), " dso_local ", strlen(" dso_local ")) !=
-                         NULL,
-                     section ? section : "", (int)strcspn(comdat, " \n"), comdat,
+                     LLVMGetPointerAddressSpace(LLVMTypeOf(function)),
+                     word_of(o, line, " dso_local"), word_of(o, line, " comdat"),
+                     word_of(o, line, " partition "), section ? section : "",
                      !prefix                      ? ""
                      : LLVMIsAGlobalValue(prefix) ? sp_li_global_name(&o->im, prefix)
                                                   : printed(o, prefix),
