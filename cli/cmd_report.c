@@ -43,11 +43,13 @@ static void print_totals(FILE *out, const sp_digest *digest, const char *path, b
 
 static bool write_report(sp_digest *digest, const sp_options *options, const struct format *format,
                          sp_error *error) {
+    sp_digest_rank(digest, options->fail_on);
+    if (!sp_replay_findings(digest, options, error))
+        return false;
     const char *folder = options->operands.at[0], *path = sp_option_text(options, "output");
     if (!path)
         path = sp_format(&digest->arena, "%s%sreport.%s", folder,
                          folder[strlen(folder) - 1] == '/' ? "" : "/", format->extension);
-    sp_digest_rank(digest, options->fail_on);
     sp_text_stream stream;
     format->write(sp_text_open(&stream), digest);
     char *text = sp_text_close(&stream);
@@ -65,7 +67,7 @@ static sp_exit run(const sp_options *options) {
         return sp_complain(&error);
     sp_digest digest;
     bool written = sp_digest_open(&digest, options->operands.at[0], &error) &&
-                   sp_replay_findings(&digest, options, &error) &&
+                   sp_learn_harms(&digest, options, &error) &&
                    write_report(&digest, options, &formats[format], &error);
     sp_exit status = written ? SP_EXIT_OK : sp_complain(&error);
     for (uint32_t i = 0; written && i < digest.damaged.count; i++)

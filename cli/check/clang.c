@@ -75,8 +75,7 @@ static void run_task(void *context, sp_task *task) {
     sp_record_set(record, "source", run->source);
     sp_begin_risk(task, record, READING_SECONDS, 0);
     sp_error error;
-    sp_pair_files files = {read_side(0, run->before, &error), NULL, .sees_callees = true,
-                           .sees_globals = true};
+    sp_pair_files files = {read_side(0, run->before, &error), NULL, .sees_callees = true};
     files.after = files.before ? read_side(1, run->after, &error) : NULL;
     if (!files.after || !check_files(c, task, files, run->function, record, &error)) {
         char reason[sizeof error.cause + 64];

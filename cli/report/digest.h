@@ -48,8 +48,9 @@ typedef struct sp_digest_finding {
     const char *source; // the absolute path of what was compiled; may be NULL
     const char *ran_in; // the folder of the command that found it; may be NULL
     json_t *replayed;   // see replays.h; may be NULL
-    sp_harm harm;       // these two are set by sp_digest_rank
+    sp_harm harm;       // these three are set by sp_digest_rank
     bool fails;
+    bool is_drawn; // the page has its listing and its bytes
 } sp_digest_finding;
 
 typedef struct sp_point {
@@ -97,7 +98,7 @@ typedef struct sp_digest {
 // A damaged finding is no error: see `damaged`. Close the digest whatever the result.
 bool sp_digest_open(sp_digest *digest, const char *path, sp_error *error);
 void sp_digest_close(sp_digest *digest);
-// rank.c. The replays come first, since they give older findings their harms.
+// rank.c. It needs sp_learn_harms first.
 void sp_digest_rank(sp_digest *digest, sp_harms fail_on);
 
 // How many of sp_shown_outcomes it has.

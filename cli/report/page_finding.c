@@ -5,9 +5,7 @@
 #include "cli/report/page.h"
 #include "fuzz/target/shell.h"
 
-// A browser cannot cope with thousands of listings, so the later findings of a harm go without.
-enum { OPEN_AT_FIRST = 3, MOST_IN_FULL = 250 };
-enum { CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONGEST_LINE = 600 };
+enum { OPEN_AT_FIRST = 3, CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONGEST_LINE = 600 };
 
 typedef struct listing {
     const char *titles[2]; // the second is NULL where there is one side
@@ -215,8 +213,7 @@ static void write_evidence(sp_page *page, const sp_digest_finding *finding) {
         sp_markup(page->out, "<pre>%s</pre>\n", details);
 }
 
-static void write_finding(sp_page *page, const sp_digest_finding *finding, bool open,
-                          bool in_full) {
+static void write_finding(sp_page *page, const sp_digest_finding *finding, bool open) {
     const json_t *facts = finding->kept.facts;
     sp_markup(page->out, "<details class=\"finding\" id=\"finding-%s\"%s>\n",
               sp_json_member(facts, "name"), open ? " open" : "");
@@ -231,7 +228,7 @@ static void write_finding(sp_page *page, const sp_digest_finding *finding, bool 
             "<p class=\"note\">It is the original that does not refine the optimized code. In the "
             "words and the bytes, <i>before</i> and <i>after</i> have changed places.</p>\n",
             page->out);
-    if (in_full)
+    if (finding->is_drawn)
         write_evidence(page, finding);
     write_commands(page, finding);
     fputs("</div>\n</details>\n", page->out);
@@ -267,10 +264,10 @@ static void write_harm(sp_page *page, sp_harm harm, uint32_t first) {
         if (strcmp(own, looseness) != 0)
             write_looseness(page, own);
         looseness = own;
-        if (i - first == MOST_IN_FULL)
+        if (!finding->is_drawn && finding[-1].is_drawn)
             fputs("<p class=\"note\">The rest have no listing here. Replay them to see it.</p>\n",
                   page->out);
-        write_finding(page, finding, i < OPEN_AT_FIRST && finding->fails, i - first < MOST_IN_FULL);
+        write_finding(page, finding, i < OPEN_AT_FIRST && finding->fails);
         sp_arena_free(&page->scratch);
     }
     fputs("</section>\n", page->out);

@@ -5,6 +5,9 @@
 #include "cli/report/facts.h"
 #include "fuzz/campaign/harm.h"
 
+// A browser cannot cope with thousands of listings, so the later findings of a harm go without.
+enum { MOST_DRAWN = 250 };
+
 // A wrong program does more harm than a compiler that stops.
 static int worst_first(const void *a, const void *b) {
     const sp_digest_finding *first = a, *second = b;
@@ -34,4 +37,7 @@ void sp_digest_rank(sp_digest *digest, sp_harms fail_on) {
     if (digest->findings.count)
         qsort(digest->findings.at, digest->findings.count, sizeof *digest->findings.at,
               worst_first);
+    uint32_t seen[SP_HARMS] = {0};
+    for (uint32_t i = 0; i < digest->findings.count; i++)
+        digest->findings.at[i].is_drawn = seen[digest->findings.at[i].harm]++ < MOST_DRAWN;
 }

@@ -31,10 +31,10 @@ static json_t *strip_json(const sp_strip *strip) {
                      bytes);
 }
 
-static json_t *picture_json(const sp_picture *picture) {
+static json_t *picture_json(const sp_picture *picture, bool is_drawn) {
     char *text = sp_counterexample_text(picture->counterexample);
     json_t *strips = json_array();
-    for (uint32_t i = 0; i < picture->strips.count; i++)
+    for (uint32_t i = 0; is_drawn && i < picture->strips.count; i++)
         json_array_append_new(strips, strip_json(&picture->strips.at[i]));
     json_t *json = json_pack(
         "{so so sb so}", "counterexample", sp_counterexample_json(picture->counterexample), "text",
@@ -66,7 +66,9 @@ static const sp_mach_func *code_in(const sp_program *program, const char *name) 
 
 // These two give NULL where no difference shows, and the page then does without. The programs are
 // in the order of the counterexample.
-static json_t *replay_ir(sp_arena *arena, const json_t *facts, sp_program *const programs[2]) {
+static json_t *replay_ir(sp_arena *arena, const sp_digest_finding *finding,
+                         sp_program *const programs[2]) {
+    const json_t *facts = finding->kept.facts;
     const char *name = sp_json_member(facts, "function");
     const sp_func *before = func_in(programs[0], name), *after = func_in(programs[1], name);
     sp_input input;
@@ -77,7 +79,7 @@ static json_t *replay_ir(sp_arena *arena, const json_t *facts, sp_program *const
         return NULL;
     sp_runner *runner = sp_runner_new();
     sp_picture picture = sp_replay_pictured(runner, before, after, &input);
-    json_t *json = picture.counterexample ? picture_json(&picture) : NULL;
+    json_t *json = picture.counterexample ? picture_json(&picture, finding->is_drawn) : NULL;
     sp_counterexample_free(picture.counterexample);
     sp_runner_free(runner);
     return json;
@@ -111,7 +113,8 @@ static bool can_replay(const json_t *facts) {
 }
 
 // Gives the record its "replayed", or the "damage" that a file has.
-static void replay(const sp_finding *finding, json_t *record) {
+static void replay(const sp_digest_finding *digested, json_t *record) {
+    const sp_finding *finding = &digested->kept;
     sp_arena arena = {0};
     sp_error error;
     sp_program *before = read_side(&arena, finding, SP_FILE_BEFORE, &error);
@@ -123,25 +126,37 @@ static void replay(const sp_finding *finding, json_t *record) {
                             json_pack("{so sI so}", "file", sp_json_text(error.file), "line",
                                       (json_int_t)error.line, "cause", sp_json_text(error.cause)));
     else if (!before->mach == !after->mach) // the SSA interpreter takes no machine input
-        json_object_set_new(
-            record, "replayed",
-            (before->mach ? replay_code : replay_ir)(&arena, finding->facts, programs));
+        json_object_set_new(record, "replayed",
+                            before->mach ? replay_code(&arena, finding->facts, programs)
+                                         : replay_ir(&arena, digested, programs));
     sp_program_free(before);
     sp_program_free(after);
     sp_arena_free(&arena);
 }
 
-static void run_task(void *context, sp_task *task) {
-    sp_digest_finding *finding = &((sp_digest *)context)->findings.at[task->index];
+static sp_digest_finding *finding_of(sp_digest *digest, const json_t *record) {
+    return &digest->findings.at[json_integer_value(json_object_get(record, "index"))];
+}
+
+static json_t *begin_task(const sp_task *task) {
     json_t *record = json_pack("{sI}", "index", (json_int_t)task->index);
     sp_task_limit(task, json_incref(record), REPLAY_SECONDS, 0);
-    if (!json_object_get(finding->kept.facts, "harm")) {
-        sp_finding_learn_harm(&finding->kept);
-        json_object_set_new(record, "learnt", sp_facts_harm_json(finding->kept.facts));
-        sp_task_limit(task, json_incref(record), REPLAY_SECONDS, 0);
-    }
+    return record;
+}
+
+static void run_replay(void *context, sp_task *task) {
+    json_t *record = begin_task(task);
+    const sp_digest_finding *finding = finding_of(context, record);
     if (finding->folder && can_replay(finding->kept.facts))
-        replay(&finding->kept, record);
+        replay(finding, record);
+    sp_task_record(task, record);
+}
+
+static void learn_harm(void *context, sp_task *task) {
+    json_t *record = begin_task(task);
+    sp_finding *kept = &finding_of(context, record)->kept;
+    sp_finding_learn_harm(kept);
+    json_object_set_new(record, "learnt", sp_facts_harm_json(kept->facts));
     sp_task_record(task, record);
 }
 
@@ -153,8 +168,7 @@ static void explain_loss(void *context, json_t *record, sp_loss loss, int signal
 
 static bool deliver(void *context, json_t *record) {
     sp_digest *digest = context;
-    sp_digest_finding *finding =
-        &digest->findings.at[json_integer_value(json_object_get(record, "index"))];
+    sp_digest_finding *finding = finding_of(digest, record);
     finding->replayed = json_incref(json_object_get(record, "replayed"));
     json_object_update(finding->kept.facts, json_object_get(record, "learnt"));
     const json_t *damage = json_object_get(record, "damage");
@@ -168,13 +182,25 @@ static bool deliver(void *context, json_t *record) {
     return true;
 }
 
-bool sp_replay_findings(sp_digest *digest, const sp_options *options, sp_error *error) {
+static bool run_for_each(sp_digest *digest, const sp_options *options,
+                         void (*run)(void *, sp_task *), sp_error *error) {
     sp_work work = {.count = digest->findings.count,
                     .jobs = options->jobs,
                     .memory = options->memory,
                     .context = digest,
-                    .run = run_task,
+                    .run = run,
                     .explain = explain_loss,
                     .deliver = deliver};
     return !work.count || sp_work_run(&work, error);
+}
+
+bool sp_learn_harms(sp_digest *digest, const sp_options *options, sp_error *error) {
+    for (uint32_t i = 0; i < digest->findings.count; i++)
+        if (!json_object_get(digest->findings.at[i].kept.facts, "harm"))
+            return run_for_each(digest, options, learn_harm, error);
+    return true;
+}
+
+bool sp_replay_findings(sp_digest *digest, const sp_options *options, sp_error *error) {
+    return run_for_each(digest, options, run_replay, error);
 }
