@@ -53,8 +53,11 @@ static const char *made_name(const sp_counterexample *found, sp_site site) {
 }
 
 static void say_lane(printer *p, const sp_input_lane *lane, uint32_t width) {
-    if (lane->kind == SP_LANE_DATA || lane->kind == SP_LANE_POISON) {
-        say(p, "%s", lane->kind ? "poison" : sp_number_words(&p->arena, lane->bits, width));
+    if (!sp_is_pointer_lane(lane->kind)) {
+        say(p, "%s",
+            lane->kind == SP_LANE_UNDEF ? "undef"
+            : lane->kind                ? "poison"
+                                        : sp_number_words(&p->arena, lane->bits, width));
         return;
     }
     if (lane->kind == SP_LANE_OPERAND && lane->index)
@@ -86,7 +89,7 @@ static void say_pieces(printer *p, const sp_pieces *pieces) {
         if (is_zero(&piece->value))
             continue;
         say(p, "%s", shown++ ? ", " : "");
-        if (piece->value.kind == SP_LANE_DATA || piece->value.kind == SP_LANE_POISON)
+        if (!sp_is_pointer_lane(piece->value.kind))
             say(p, "i%u ", 8U * piece->size);
         else if (piece->size == 1)
             say(p, "byte %u of a pointer to ", piece->part);

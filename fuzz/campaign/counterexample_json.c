@@ -9,7 +9,7 @@
 
 enum { FORMAT_VERSION = 1, MOST_DIGITS = SP_WORD_BITS / 4 };
 
-static const char *const lane_kinds[] = {"data", "poison", "object", "operand", "made"};
+static const char *const lane_kinds[] = {"data", "poison", "object", "operand", "made", "undef"};
 static const char *const endings[] = {"returns", "unwinds", "never returns", "unwinds out"};
 
 static json_t *hex_json(sp_u128 bits) {
@@ -36,11 +36,15 @@ static json_t *site_json(sp_site site) {
                      "turn", (json_int_t)site.turn);
 }
 
+static bool has_bits(sp_lane_kind kind) {
+    return kind == SP_LANE_DATA || kind == SP_LANE_UNDEF;
+}
+
 static json_t *lane_json(const sp_input_lane *lane) {
-    bool is_pointer = lane->kind > SP_LANE_POISON;
+    bool is_pointer = sp_is_pointer_lane(lane->kind);
     bool has_index = is_pointer && lane->kind != SP_LANE_MADE;
     return json_pack("{ss so* so* so* so*}", "kind", lane_kinds[lane->kind], "bits",
-                     lane->kind == SP_LANE_DATA ? hex_json(lane->bits) : NULL, "index",
+                     has_bits(lane->kind) ? hex_json(lane->bits) : NULL, "index",
                      has_index ? json_integer(lane->index) : NULL, "made",
                      lane->kind == SP_LANE_MADE ? site_json(lane->made) : NULL, "offset",
                      is_pointer ? offset_json((int64_t)lane->bits) : NULL);
@@ -222,8 +226,8 @@ static sp_input_lane read_lane(reader *r, const json_t *json) {
     sp_input_lane lane = {
         .kind = (sp_lane_kind)read_choice(r, json, "kind", lane_kinds, SP_COUNT_OF(lane_kinds)),
         .index = read_count(r, json, "index", UINT32_MAX)};
-    lane.bits = lane.kind == SP_LANE_DATA ? read_bits(r, json, "bits")
-                                          : (uint64_t)read_bits(r, json, "offset");
+    lane.bits =
+        has_bits(lane.kind) ? read_bits(r, json, "bits") : (uint64_t)read_bits(r, json, "offset");
     if (lane.kind == SP_LANE_MADE)
         lane.made = read_site(r, json_object_get(json, "made"));
     return lane;

@@ -1,9 +1,6 @@
-// Whether an access is defined: bounds, lifetime, alignment, and the promises of attributes and
-// alias tags.
+// Whether an access is defined: bounds, lifetime, alignment, and the promises of attributes.
 #include "verify/concrete/threads.h"
 #include "verify/concrete/watch.h"
-
-enum { TOUCHES_PER_STEP = 32 };
 
 static bool contains_address(const sp_object *object, sp_u128 address) {
     int64_t offset = sp_offset_in(object, address);
@@ -77,103 +74,43 @@ bool sp_func_may_touch(const sp_machine *machine, const sp_object *object, uint1
                        bool writes) {
     if (sp_base_attrs(machine, param)->flags & (writes ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ))
         return false;
-    if (sp_is_made(object) || sp_is_constant(object))
+    bool is_callers = writes && sp_is_made(object) && object->maker->op == SP_OP_PARAM; // `byval`
+    if ((sp_is_made(object) && !is_callers) || sp_is_constant(object))
         return true;
     uint32_t arg = writes ? SP_FN_NO_WRITE_ARG : SP_FN_NO_READ_ARG;
     uint32_t other = writes ? SP_FN_NO_WRITE_OTHER : SP_FN_NO_READ_OTHER;
     return !(machine->func->effects.flags & (param ? arg : other));
 }
 
-// A read that before's attributes forbid too may be one that after has only speculated, and the
-// base of a pointer without provenance is a guess.
-static bool breaks_attributes(const sp_machine *machine, const sp_scalar *pointer,
-                              const sp_access *access) {
-    if (sp_func_may_touch(machine, access->object, pointer->param, access->writes))
-        return false;
-    if (machine->cautious)
-        return true;
-    return (pointer->flags & SP_IS_POINTER) &&
-           (!machine->before ||
-            sp_func_may_touch(machine->before, access->object, pointer->param, access->writes));
-}
-
-static bool lists_scope(const sp_scope *scopes, uint32_t count, uint32_t id) {
-    for (uint32_t i = 0; i < count; i++)
-        if (scopes[i].id == id)
-            return true;
-    return false;
-}
-
-static bool has_begun_since(const sp_machine *machine, uint32_t since, uint32_t id) {
-    for (uint32_t i = machine->scopes_begun.count; i > since; i--) {
-        const sp_tags *begun = machine->scopes_begun.at[i - 1];
-        if (begun && lists_scope(begun->scopes, begun->scope_count, id))
-            return true;
+// Whether the run has written all of the bytes itself, through a pointer with this base.
+static bool reads_back(sp_machine *machine, uint16_t param, const sp_access *access) {
+    const sp_object_state *state = &access->object->state[machine->side];
+    for (int64_t at = access->start; at < access->start + (int64_t)access->size;) {
+        const sp_entry *entry = sp_earlier_write(state, at, &(uint32_t){state->log.count});
+        if (!entry || entry->writer->op == SP_OP_PARAM ||
+            (machine->cautious && entry->param != param))
+            return false;
+        at = entry->end;
     }
-    return false;
-}
-
-// Whether `avoider` stays apart from one of the scopes of `other` that has not begun anew.
-static bool avoids_live_scope(const sp_machine *machine, const sp_tags *avoider,
-                              const sp_tags *other, uint32_t since) {
-    for (uint32_t i = 0; i < other->scope_count; i++)
-        if (lists_scope(avoider->noalias, avoider->noalias_count, other->scopes[i].id) &&
-            !has_begun_since(machine, since, other->scopes[i].id))
-            return true;
-    return false;
-}
-
-static bool tags_clash(const sp_machine *machine, const sp_touch *old, const sp_tags *tags) {
-    if (sp_types_exclude(old->tags, tags))
-        return true;
-    if (!sp_scopes_exclude(old->tags, tags))
-        return false;
-    if (!machine->cautious)
-        return old->scopes_begun == machine->scopes_begun.count;
-    return avoids_live_scope(machine, old->tags, tags, old->scopes_begun) ||
-           avoids_live_scope(machine, tags, old->tags, old->scopes_begun);
-}
-
-static bool bases_clash(const sp_machine *machine, uint16_t a, uint16_t b) {
-    return a != b && ((sp_base_attrs(machine, a)->flags | sp_base_attrs(machine, b)->flags) &
-                      SP_ATTR_NOALIAS);
-}
-
-static bool check_touches(sp_machine *machine, const sp_scalar *pointer, const sp_access *access) {
-    sp_object_state *state = &access->object->state[machine->side];
-    sp_touch touch = {access->start,  access->start + (int64_t)access->size,
-                      access->tags,   machine->scopes_begun.count,
-                      pointer->param, access->writes};
-    bool is_new = true;
-    machine->steps += state->touches.count / TOUCHES_PER_STEP;
-    for (uint32_t i = 0; i < state->touches.count; i++) {
-        sp_touch *old = &state->touches.at[i];
-        if (old->end <= touch.start || touch.end <= old->start)
-            continue;
-        if ((old->writes || touch.writes) && tags_clash(machine, old, touch.tags))
-            return sp_stop_undefined(machine, "it overlaps an access that its alias tags exclude");
-        if ((old->writes || touch.writes) && state->has_noalias &&
-            bases_clash(machine, old->param, touch.param))
-            return sp_stop_undefined(machine, "it overlaps an access that `noalias` excludes");
-        if (old->start == touch.start && old->end == touch.end && old->tags == touch.tags &&
-            old->param == touch.param && old->writes == touch.writes) {
-            old->scopes_begun = touch.scopes_begun;
-            is_new = false;
-        }
-    }
-    if (is_new)
-        SP_PUSH(machine->arena, state->touches, touch);
     return true;
 }
 
-bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int64_t offset,
-                         const sp_tags *tags) {
-    const sp_object_state *state = &object->state[machine->side];
-    uint32_t place = tags ? state->log.count : 0;
-    for (const sp_entry *entry; (entry = sp_earlier_write(state, offset, &place));)
-        if (sp_tags_exclude(entry->writer->tags, tags))
-            return true;
-    return false;
+// A read that before's attributes forbid too may be one that after has only speculated, and the
+// base of a pointer without provenance is a guess.
+static bool breaks_attributes(sp_machine *machine, const sp_scalar *pointer, sp_access *access) {
+    if (sp_func_may_touch(machine, access->object, pointer->param, access->writes))
+        return false;
+    bool is_write_only =
+        !access->writes && sp_func_may_touch(machine, access->object, pointer->param, true);
+    if (is_write_only && reads_back(machine, pointer->param, access))
+        return false;
+    if (machine->cautious)
+        return true;
+    bool breaks = (pointer->flags & SP_IS_POINTER) &&
+                  (!machine->before || sp_func_may_touch(machine->before, access->object,
+                                                         pointer->param, access->writes));
+    access->gives_poison = breaks && is_write_only && !sp_seeks_values(machine);
+    return breaks && !is_write_only;
 }
 
 // LLVM takes the type of `sret` for the size of the object, on which its manual is silent.
@@ -221,6 +158,5 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
                                                         access->writes});
     if (pointer->param)
         sp_widen(&machine->reached[pointer->param - 1], access);
-    return (!access->tags && !state->has_noalias) || sp_seeks_values(machine) ||
-           check_touches(machine, pointer, access);
+    return sp_check_aliasing(machine, pointer->param, access);
 }

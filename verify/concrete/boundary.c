@@ -85,8 +85,9 @@ static sp_scalar argument_lane(sp_machine *machine, const sp_value *param, uint3
     sp_world *world = machine->world;
     const sp_type *type = param->type->lanes[lane].type;
     if (number == world->args.count) {
-        sp_need need = {type, sp_result_attrs(param),
-                        machine->plan->marks[param->id] & SP_MARK_STEERS, false};
+        sp_need need = {.type = type,
+                        .attrs = sp_result_attrs(param),
+                        .steers = machine->plan->marks[param->id] & SP_MARK_STEERS};
         uint64_t key = sp_key(0, SP_TOPIC_ARGUMENT, number);
         sp_input_lane given = number < world->input->args.count ? world->input->args.at[number]
                                                                 : sp_draw_lane(world, key, &need);

@@ -103,7 +103,8 @@ bool sp_may_write_through(const sp_machine *machine, const sp_call *call, uint32
 
 bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const sp_object *object) {
     uint32_t since = object->state[machine->side].writable_at;
-    return !(call->flags & SP_FN_NO_WRITE_OTHER) && is_writable(machine, object, object->owner) &&
+    return !(call->flags & (SP_FN_NO_WRITE_OTHER | SP_FN_LIBRARY)) && !object->sole_holder &&
+           !object->is_unobserved && is_writable(machine, object, object->owner) &&
            (!object->is_private || (since && since <= call->number)) &&
            !((call->op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL) &&
            !is_reserved(call, object, 0);

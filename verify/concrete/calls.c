@@ -22,10 +22,11 @@ static sp_call *begin_call(sp_machine *machine, const sp_value *op) {
 }
 
 // What after promises of a callee that its module defines may come from that callee's body, which
-// no script knows. The callee's own check answers for it.
+// no script knows. The callee's own check answers for it. The same goes for the C library.
 static bool is_defined_here(const sp_machine *machine, const sp_call *call) {
     const sp_global *callee = call->args[0]->object->state[machine->side].global;
-    return machine->before && callee && !(callee->flags & SP_GLOBAL_EXTERNAL);
+    return machine->before && callee &&
+           (!(callee->flags & SP_GLOBAL_EXTERNAL) || sp_is_scripted_library(machine, call));
 }
 
 static bool promises_more(const sp_value *after, const sp_value *before) {
@@ -177,6 +178,11 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
     sp_call *call = begin_call(machine, op);
     const sp_effects *effects = sp_call_effects(op);
     machine->last_act = NULL;
+    if (machine->plan->marks[op->id] & SP_MARK_IDLE) {
+        for (uint32_t i = 0; i < op->type->lane_count; i++)
+            sp_lanes_of(machine, op)[i] = sp_vague();
+        return;
+    }
     if (!check_callee(machine, call->args[0]) || !check_arguments(machine, call))
         return;
     // Only a direct call carries the attributes of its callee's declaration.
@@ -185,7 +191,7 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
                                   machine->func->module->dialect == SP_DIALECT_LLVM;
     if (effects->heap)
         sp_run_heap_call(machine, call);
-    else if (effects->flags & SP_FN_LIBRARY)
+    else if ((effects->flags & SP_FN_LIBRARY) && !sp_is_scripted_library(machine, call))
         sp_run_library_call(machine, call);
     else if (is_quiet(machine, call))
         run_quiet(machine, call);

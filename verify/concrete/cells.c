@@ -1,7 +1,7 @@
 // Values as bytes, and bytes as values.
 #include "verify/concrete/machine.h"
 
-enum { CARRIED = SP_IS_VAGUE | SP_IS_UNDEF | SP_WAS_POINTER };
+enum { CARRIED = SP_IS_INPUT | SP_IS_VAGUE | SP_IS_UNDEF | SP_WAS_POINTER };
 
 sp_cell sp_scalar_cell(const sp_scalar *scalar, uint32_t width, uint32_t index, bool big_endian) {
     if (sp_is_own_poison(scalar->flags))
@@ -51,8 +51,8 @@ sp_scalar sp_cells_scalar(const sp_cell *cells, const sp_type *type, bool big_en
         scalar.bits |= (sp_u128)cells[i].bits << shift;
         scalar.unknown |= (sp_u128)cells[i].unknown << shift;
         poison |= (sp_u128)cells[i].poison << shift;
-        scalar.flags |=
-            cells[i].flags & (SP_IS_VAGUE | SP_WAS_POINTER | (cells[i].unknown ? SP_IS_UNDEF : 0));
+        scalar.flags |= cells[i].flags & (SP_IS_VAGUE | SP_WAS_POINTER |
+                                          (cells[i].unknown ? SP_IS_UNDEF | SP_IS_INPUT : 0));
     }
     if (scalar.flags & SP_IS_VAGUE)
         return sp_vague();

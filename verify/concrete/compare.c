@@ -170,7 +170,7 @@ static void compare_endings(sp_machine *after) {
         whole.kind = SP_DIFFERENT_EXIT;
         after->mismatch = whole;
     } else if ((after->end == SP_RUN_HALTED || !exits_differ(after)) &&
-               !after->world->terms.alone) {
+               !sp_breaks_lasting_promise(after) && !after->world->terms.alone) {
         sp_find_invented_write(after);
     }
 }

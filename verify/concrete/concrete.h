@@ -20,7 +20,8 @@ void sp_runner_free(sp_runner *runner);
 typedef struct sp_comparison {
     sp_counterexample *counterexample; // the caller frees it; NULL where none was found
     bool before_defined;               // some run of before was certainly defined
-    uint32_t runs;                     // inputs tried
+    uint32_t runs;                     // inputs tried; a very long run counts as several
+    uint32_t found_at;                 // how many of them it took to find the counterexample
     char why_not[200];                 // of a replay without a counterexample
 } sp_comparison;
 

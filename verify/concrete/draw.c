@@ -103,6 +103,17 @@ static sp_input_lane data_lane(sp_u128 bits, const sp_need *need) {
     return (sp_input_lane){.bits = bits};
 }
 
+// The style that has poison has uninitialised values instead with every other seed.
+static bool draws_undef(const sp_world *world, const sp_need *need) {
+    return world->input->seed / SP_STYLE_COUNT / 2 % 2 && need->type->kind != SP_TYPE_PTR;
+}
+
+static sp_input_lane undef_lane(const sp_world *world, sp_random *random, const sp_need *need) {
+    sp_input_lane lane = data_lane(draw_integer(world, random, need), need);
+    lane.kind = SP_LANE_UNDEF;
+    return lane;
+}
+
 static sp_input_lane lane_into(const sp_object *object, uint64_t offset) {
     return (sp_input_lane){.kind = SP_LANE_OBJECT, .index = object->index, .bits = offset};
 }
@@ -112,8 +123,9 @@ static sp_input_lane fresh_pointer(sp_world *world, uint64_t key, const sp_need 
 }
 
 static bool can_share(const sp_object *object, const sp_need *need) {
-    return !object->is_private && !sp_is_constant(object) && !object->uncertain &&
-           object->width == need->type->bits && !(need->attrs->flags & SP_ATTR_NOALIAS);
+    return !object->is_private && !object->sole_holder && !need->is_alone &&
+           !sp_is_constant(object) && !object->uncertain && object->width == need->type->bits &&
+           !(need->attrs->flags & SP_ATTR_NOALIAS);
 }
 
 // Mostly one that keeps the function's accesses aligned, and near enough for them to overlap.
@@ -162,7 +174,8 @@ static sp_input_lane wished_lane(sp_world *world, const sp_wish *wish, const sp_
         return data_lane((sp_u128)sp_sign_extend(wish->bits, 64), need);
     for (uint32_t i = 0; wish->kind == SP_WISH_INTO && i < world->objects.count; i++) {
         const sp_object *object = world->objects.at[i];
-        if (object->key == wish->object && !object->is_private)
+        if (object->key == wish->object && !object->is_private && !object->sole_holder &&
+            !need->is_alone)
             return lane_into(object, wish->bits);
     }
     return fresh_pointer(world, wish->key, need);
@@ -178,7 +191,8 @@ sp_input_lane sp_draw_lane(sp_world *world, uint64_t key, const sp_need *need) {
     if (sp_random_percent(&random, world->style->poison) && !need->no_poison && !must_point &&
         !(attrs->flags & SP_ATTR_NOUNDEF) && world->module->dialect == SP_DIALECT_LLVM &&
         (need->type->kind != SP_TYPE_PTR || sp_random_percent(&random, 20)))
-        return (sp_input_lane){.kind = SP_LANE_POISON};
+        return draws_undef(world, need) ? undef_lane(world, &random, need)
+                                        : (sp_input_lane){.kind = SP_LANE_POISON};
     if (need->type->kind != SP_TYPE_PTR)
         return data_lane(draw_integer(world, &random, need), need);
     if (sp_random_percent(&random, world->style->null) && !must_point &&

@@ -68,6 +68,10 @@ static void run_load(sp_machine *machine, const sp_value *op) {
     sp_read_value(machine, access.object, access.start, need_of(machine, op, op->type), result);
     if (access.size && !op->ordering)
         sp_blur_contended(machine, op, &access);
+    for (uint32_t i = 0; access.gives_poison && i < op->type->lane_count; i++)
+        result[i] = sp_poison();
+    if (access.size && (machine->plan->marks[op->id] & SP_MARK_GROUPED))
+        sp_check_group(machine, op, result, access.size);
     // Compilers move plain loads past a volatile one, whatever the device has put there.
     if (access.size && (op->flags & SP_VOLATILE) && machine->time != time)
         sp_write_fill(machine, access.object, access.start, access.size,
@@ -80,8 +84,11 @@ static void run_load(sp_machine *machine, const sp_value *op) {
 static void run_store(sp_machine *machine, const sp_value *op) {
     const sp_type *type = op->args[1]->type;
     sp_access access = access_of(op, type->size, true);
-    if (access.size && begin_access(machine, op, &access))
-        sp_write_value(machine, access.object, access.start, type, sp_operand(machine, op, 1));
+    if (!access.size || !begin_access(machine, op, &access))
+        return;
+    sp_write_value(machine, access.object, access.start, type, sp_operand(machine, op, 1));
+    if (machine->plan->marks[op->id] & SP_MARK_GROUPED)
+        sp_check_group(machine, op, sp_operand(machine, op, 1), access.size);
 }
 
 static void run_masked(sp_machine *machine, const sp_value *op) {
@@ -95,25 +102,31 @@ static void run_masked(sp_machine *machine, const sp_value *op) {
         return;
     }
     for (uint32_t i = 0; i < type->lane_count; i++) {
-        const sp_scalar *on = sp_lanes_of(machine, mask) + (mask->type->lane_count > 1 ? i : 0);
-        if (!sp_is_known(on)) {
-            sp_stop_doubtful(machine, "the mask is poison or uninitialised");
+        sp_scalar on =
+            sp_use(machine, op, sp_lanes_of(machine, mask)[mask->type->lane_count > 1 ? i : 0], i);
+        if (on.flags & SP_IS_UNUSABLE) {
+            sp_stop_doubtful(machine, "the mask is poison");
             return;
         }
+        // An uninitialised lane may be either, so it must be able to access, and gives what is not
+        // known.
+        sp_scalar either = sp_vague();
+        on.bits |= on.unknown;
         sp_scalar pointer = *base;
         pointer.bits = (pointer.bits + i * element->size) & sp_low_bits(op->args[0]->type->bits);
         sp_access access = access_of(op, element->size, writes);
         access.align = 1;
-        if (on->bits && !sp_check_access(machine, &pointer, &access))
+        if (on.bits && !sp_check_access(machine, &pointer, &access))
             return;
         sp_need need = need_of(machine, op, element);
         if (!writes)
             sp_lanes_of(machine, op)[i] =
-                on->bits ? sp_read_scalar(machine, access.object, access.start, &need)
-                         : sp_operand(machine, op, 2)[i];
-        else if (on->bits)
-            sp_write_scalar(machine, access.object, access.start, sp_operand(machine, op, 1) + i,
-                            element->bits);
+                on.unknown ? either
+                : on.bits  ? sp_read_scalar(machine, access.object, access.start, &need)
+                           : sp_operand(machine, op, 2)[i];
+        else if (on.bits)
+            sp_write_scalar(machine, access.object, access.start,
+                            on.unknown ? &either : sp_operand(machine, op, 1) + i, element->bits);
     }
 }
 
@@ -144,6 +157,45 @@ static void run_fill(sp_machine *machine, const sp_value *op) {
                       sp_scalar_cell(&args[1], 8, 0, false));
 }
 
+static bool check_fields(sp_machine *machine, const sp_tags *tags, uint16_t param,
+                         sp_access whole) {
+    for (size_t i = 0; tags && i < tags->field_count; i++) {
+        const sp_tagged_field *field = &tags->fields[i];
+        if (field->start >= whole.size || field->size > whole.size - field->start)
+            continue;
+        void **slot = sp_map_slot(machine->arena, &machine->field_tags, (const void *)&field,
+                                  sizeof(const void *));
+        if (!*slot)
+            *slot = sp_memdup(
+                machine->arena,
+                &(sp_tags){.base = field->base, .access = field->access, .offset = field->offset},
+                sizeof(sp_tags));
+        sp_access part = whole;
+        part.start += (int64_t)field->start;
+        part.size = field->size;
+        part.tags = *slot;
+        if (!sp_check_aliasing(machine, param, &part))
+            return false;
+    }
+    return true;
+}
+
+// A struct's copy need not copy its padding.
+static void blur_padding(sp_machine *machine, const sp_tags *tags, const sp_access *to) {
+    uint64_t done = 0;
+    for (size_t i = 0; tags && tags->field_count && i <= tags->field_count && done < to->size;
+         i++) {
+        uint64_t start = i < tags->field_count && tags->fields[i].start < to->size
+                             ? tags->fields[i].start
+                             : to->size;
+        if (start > done)
+            sp_write_fill(machine, to->object, to->start + (int64_t)done, start - done,
+                          (sp_cell){.flags = SP_IS_VAGUE});
+        if (i < tags->field_count && start + tags->fields[i].size > done)
+            done = start + tags->fields[i].size;
+    }
+}
+
 static void run_copy(sp_machine *machine, const sp_value *op) {
     sp_scalar args[3] = {0};
     if (!begin_block_op(machine, op, args))
@@ -151,7 +203,9 @@ static void run_copy(sp_machine *machine, const sp_value *op) {
     sp_access to = access_of(op, (uint64_t)args[2].bits, true);
     sp_access from = access_of(op, to.size, false);
     from.align = op->source_align;
-    if (!sp_check_access(machine, &args[1], &from) || !begin_access(machine, op, &to))
+    if (!sp_check_access(machine, &args[1], &from) || !begin_access(machine, op, &to) ||
+        !check_fields(machine, op->tags, args[1].param, from) ||
+        !check_fields(machine, op->tags, args[0].param, to))
         return;
     int64_t distance = to.start > from.start ? to.start - from.start : from.start - to.start;
     if (op->op == SP_OP_MEMCPY && to.object == from.object && distance &&
@@ -159,6 +213,8 @@ static void run_copy(sp_machine *machine, const sp_value *op) {
         sp_stop_undefined(machine, "the copy's ranges overlap");
     else
         sp_write_copy(machine, to.object, to.start, from.object, from.start, to.size);
+    if (machine->cautious)
+        blur_padding(machine, op->tags, &to);
 }
 
 static sp_scalar combine(sp_machine *machine, const sp_value *op, sp_scalar old, sp_scalar given) {

@@ -17,7 +17,7 @@ bool sp_free_block(sp_machine *machine, const sp_scalar *pointer, const char *fa
         return sp_stop_undefined(machine, "it frees a local or a global");
     if (access.start || object->start)
         return sp_stop_doubtful(machine, "it frees a pointer that is not a block's start");
-    if (object->kind == SP_OBJECT_HEAP && family &&
+    if (object->kind == SP_OBJECT_HEAP && family && sp_call_effects(object->maker)->family &&
         !sp_text_equal(family, sp_call_effects(object->maker)->family))
         return sp_stop_doubtful(machine, "it frees a block of another allocator");
     bool promised = (machine->func->effects.flags & SP_FN_NOFREE) ||
@@ -82,9 +82,18 @@ static bool allocate(sp_machine *machine, sp_call *call, sp_scalar *result) {
         !read_number(machine, call, effects->count_arg, &count) ||
         !read_number(machine, call, effects->align_arg, &align))
         return false;
-    if (!effects->size_arg || size * count >= SP_FAR || !align || (align & (align - 1)))
-        return sp_stop_unsure(machine, "an allocation's size or alignment is not modelled");
     *result = (sp_scalar){0};
+    // Before may succeed with any size, as a compiler may drop the allocation.
+    bool is_misaligned = !align || (align & (align - 1));
+    bool is_huge = machine->before && size * count >> (call->op->type->bits - 1);
+    if ((is_huge ||
+         (is_misaligned && sp_text_equal(call->args[0]->object->global, "aligned_alloc"))) &&
+        !sp_may_unwind(call)) {
+        machine->last_act = sp_begin_act(machine, call->op);
+        return true;
+    }
+    if (!effects->size_arg || size * count >= SP_FAR || is_misaligned)
+        return sp_stop_unsure(machine, "an allocation's size or alignment is not modelled");
     call->size = (uint64_t)(size * count);
     if (allocation_fails(machine, call)) {
         machine->has_bare_promise = true;

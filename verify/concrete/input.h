@@ -21,7 +21,12 @@ typedef enum sp_lane_kind {
     SP_LANE_OBJECT,  // a pointer into input.objects[index]
     SP_LANE_OPERAND, // in a script: relative to operand `index` of the op; a call's first is 1
     SP_LANE_MADE,    // in a script: into the escaped local, heap block or byval copy of `made`
+    SP_LANE_UNDEF,   // uninitialised. `bits` is its value where it is granted to pick only once
 } sp_lane_kind;
+
+static inline bool sp_is_pointer_lane(sp_lane_kind kind) {
+    return kind == SP_LANE_OBJECT || kind == SP_LANE_OPERAND || kind == SP_LANE_MADE;
+}
 
 typedef struct sp_input_lane {
     sp_u128 bits; // the data, or the pointer's offset as 64 bits

@@ -1,6 +1,7 @@
-// The C library's functions. Compilers know what these do, so no script may stand in for them. The
-// string functions run as C says. Mathematics and output change nothing that a run looks at, and
-// give a result that it does not know. A run stops at any other function that compilers know.
+// The C library's functions. The string functions run as C says, and mathematics gives a result
+// that a run does not know. Where after keeps all of before's library calls, no pass has used what
+// it knows of the others, and scripts stand in for them. Otherwise output changes nothing that a
+// run looks at, and a run stops at the rest.
 #include "verify/concrete/machine.h"
 
 #include <string.h>
@@ -165,12 +166,42 @@ static sp_scalar run_strcat(text *t) {
     return advanced(t, 1, 0);
 }
 
-// The result and then the arguments: `p` for a pointer, and `i` for an integer.
+static sp_scalar run_mempcpy(text *t) {
+    uint64_t size = number(t, 3);
+    put(t, 0, size, 0);
+    return advanced(t, 1, size);
+}
+
+static void fill(text *t, uint64_t size, sp_cell byte) {
+    sp_access to = {.size = size, .writes = true};
+    if (size && !t->machine->stopped && reach(t, 1, 0, &to))
+        sp_write_fill(t->machine, to.object, to.start, size, byte);
+}
+
+static sp_scalar run_bzero(text *t) {
+    fill(t, number(t, 2), (sp_cell){0});
+    return (sp_scalar){0};
+}
+
+static sp_scalar run_checked(text *t) {
+    uint64_t size = number(t, 3);
+    if (size > number(t, 4))
+        sp_stop_unsure(t->machine, "a checked library function aborts");
+    else if (t->call->op->args[2]->type->kind == SP_TYPE_PTR)
+        put(t, 0, size, 0);
+    else
+        fill(t, size, (sp_cell){.bits = (uint8_t)number(t, 2)});
+    return advanced(t, 1, 0);
+}
+
+// The result and then the arguments: `p` for a pointer, `i` for an integer, and `v` for none.
 static bool fits(const sp_value *op, const char *signature) {
     if (strlen(signature) != op->arg_count)
         return false;
     for (uint32_t i = 0; i < op->arg_count; i++)
-        if ((i ? op->args[i] : op)->type->kind != (signature[i] == 'p' ? SP_TYPE_PTR : SP_TYPE_INT))
+        if ((i ? op->args[i] : op)->type->kind != (signature[i] == 'p'   ? SP_TYPE_PTR
+                                                   : signature[i] == 'v' ? SP_TYPE_VOID
+                                                                         : SP_TYPE_INT))
             return false;
     return true;
 }
@@ -220,25 +251,68 @@ static bool is_output(text *t, const char *name) {
                        format_only_reads(t, format));
 }
 
-static bool run_known(text *t, const char *name, sp_scalar *result) {
-    static const struct {
-        const char *name, *signature;
-        sp_scalar (*run)(text *);
-    } functions[] = {
-        {"memcmp", "ippi", run_memcmp}, {"bcmp", "ippi", run_bcmp},
-        {"strcmp", "ipp", run_strcmp},  {"strncmp", "ippi", run_strcmp},
-        {"strlen", "ip", run_strlen},   {"strnlen", "ipi", run_strlen},
-        {"strchr", "ppi", run_chr},     {"memchr", "ppii", run_chr},
-        {"strcpy", "ppp", run_strcpy},  {"strncpy", "pppi", run_strcpy},
-        {"stpcpy", "ppp", run_stpcpy},  {"stpncpy", "pppi", run_stpcpy},
-        {"strcat", "ppp", run_strcat},  {"strncat", "pppi", run_strcat},
+typedef struct function {
+    const char *name, *signature;
+    sp_scalar (*run)(text *);
+} function;
+
+static const function *find_function(const sp_value *op, const char *name) {
+    static const function functions[] = {
+        {"memcmp", "ippi", run_memcmp},
+        {"bcmp", "ippi", run_bcmp},
+        {"strcmp", "ipp", run_strcmp},
+        {"strncmp", "ippi", run_strcmp},
+        {"strlen", "ip", run_strlen},
+        {"strnlen", "ipi", run_strlen},
+        {"strchr", "ppi", run_chr},
+        {"memchr", "ppii", run_chr},
+        {"strcpy", "ppp", run_strcpy},
+        {"strncpy", "pppi", run_strcpy},
+        {"stpcpy", "ppp", run_stpcpy},
+        {"stpncpy", "pppi", run_stpcpy},
+        {"strcat", "ppp", run_strcat},
+        {"strncat", "pppi", run_strcat},
+        {"mempcpy", "pppi", run_mempcpy},
+        {"bzero", "vpi", run_bzero},
+        {"__memcpy_chk", "pppii", run_checked},
+        {"__memmove_chk", "pppii", run_checked},
+        {"__memset_chk", "ppiii", run_checked},
     };
-    const sp_value *op = t->call->op;
     for (size_t i = 0; i < SP_COUNT_OF(functions); i++)
-        if (sp_text_equal(name, functions[i].name) && fits(op, functions[i].signature)) {
-            *result = functions[i].run(t);
+        if (sp_text_equal(name, functions[i].name) && fits(op, functions[i].signature))
+            return &functions[i];
+    return NULL;
+}
+
+// Of allocators and of some writers, passes use more than the attributes, and leave the call as it
+// is.
+static bool is_known_in_passing(const sp_value *op, const char *name) {
+    static const char *const stems[] = {"alloc", "free",   "memalign", "_Z",      "??",
+                                        "_new",  "memset", "mempcpy",  "memccpy", "bcopy"};
+    for (size_t i = 0; i < SP_COUNT_OF(stems); i++)
+        if (strstr(name, stems[i]))
             return true;
-        }
+    return strstr(name, "dup") && !(sp_result_attrs(op)->flags & SP_ATTR_NOALIAS);
+}
+
+bool sp_is_scripted_library(const sp_machine *machine, const sp_call *call) {
+    const sp_plan *plan = machine->plan;
+    const char *name = call->args[0]->object->global;
+    return (call->flags & SP_FN_LIBRARY) && !sp_call_effects(call->op)->heap && name &&
+           plan->rival && plan->library_calls == plan->rival->library_calls &&
+           !find_function(call->op, name) && !is_mathematics(call->op) &&
+           !is_known_in_passing(call->op, name);
+}
+
+static bool run_known(text *t, const char *name, sp_scalar *result) {
+    const sp_value *op = t->call->op;
+    const function *known = find_function(op, name);
+    if (known) {
+        sp_scalar found = known->run(t);
+        if (op->type->lane_count)
+            *result = found;
+        return true;
+    }
     if (op->type->lane_count != 1 || (!is_mathematics(op) && !is_output(t, name)))
         return false;
     *result =

@@ -114,6 +114,7 @@ static const sp_value *run_block(sp_machine *machine, const sp_value *op) {
         if (!is_modelled(machine, op))
             break;
         if (!op->next) {
+            machine->outer_turns += (machine->plan->marks[op->id] & SP_MARK_OUTER_TURN) != 0;
             uint32_t succ = run_terminator(machine, op);
             if (machine->trace)
                 sp_trace_op(machine, op);

@@ -37,6 +37,8 @@ bool sp_points_inside(const sp_scalar *pointer, bool or_at_end);
 sp_object *sp_make_object(sp_machine *machine, const sp_value *maker, sp_object_kind kind,
                           uint64_t size, uint64_t align);
 void sp_run_global(sp_machine *machine, const sp_value *op);
+// A run that is not cautious gives each use of an uninitialised bit a value.
+sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane);
 void sp_run_pure(sp_machine *machine, const sp_value *op);
 
 static inline const sp_type *sp_lane_type(const sp_type *type) {
@@ -62,6 +64,11 @@ static inline sp_scalar sp_brought(const sp_machine *machine, sp_scalar lane, ui
     return (lane.flags & SP_IS_POISON) && sp_is_granted(machine, SP_LOOSE_POISON_SPREADS)
                ? sp_partly_poison(0, sp_low_bits(width))
                : lane;
+}
+
+// Whether uninitialised bits with these flags have one value, in `bits`, at all their uses.
+static inline bool sp_picks_once(const sp_machine *machine, uint16_t flags) {
+    return (flags & SP_IS_INPUT) && sp_is_granted(machine, SP_LOOSE_UNDEF_USED_TWICE);
 }
 
 static inline sp_scalar sp_vague(void) {
@@ -127,6 +134,7 @@ typedef struct sp_access {
     // Set by the check:
     sp_object *object;
     int64_t start;
+    bool gives_poison; // it reads what the function has promised only to write
 } sp_access;
 
 static inline void sp_widen(sp_byte_range *range, const sp_access *access) {
@@ -146,6 +154,13 @@ sp_object *sp_object_at(const sp_world *world, sp_u128 address);
 // Whether the function's own attributes let it, or a callee, touch the object in this way.
 bool sp_func_may_touch(const sp_machine *machine, const sp_object *object, uint16_t param,
                        bool writes);
+
+// aliasing.c
+bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *access);
+void sp_check_group(sp_machine *machine, const sp_value *op, const sp_scalar *value, uint64_t size);
+// At the end of after's run: whether its tags or invariant loads are false of what the caller and
+// the callees may do. It fills in the mismatch if so.
+bool sp_breaks_lasting_promise(sp_machine *after);
 // Whether alias tags forbid a read of this byte, at any point of the finished run.
 bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int64_t offset,
                          const sp_tags *tags);
@@ -154,6 +169,8 @@ bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int
 void sp_run_memory_op(sp_machine *machine, const sp_value *op);
 void sp_run_heap_call(sp_machine *machine, sp_call *call);
 bool sp_free_block(sp_machine *machine, const sp_scalar *pointer, const char *family);
+// Whether the call is to run as one of any unknown callee.
+bool sp_is_scripted_library(const sp_machine *machine, const sp_call *call);
 void sp_run_library_call(sp_machine *machine, const sp_call *call);
 void sp_run_call(sp_machine *machine, const sp_value *op);
 void sp_run_landing(sp_machine *machine, const sp_value *op);

@@ -61,9 +61,9 @@ static const sp_entry *find_entry(sp_machine *machine, sp_span *span, uint32_t t
     return found;
 }
 
-static const sp_contents *contents_of(const sp_machine *machine, const sp_object *object) {
+static bool starts_free(const sp_machine *machine, const sp_object *object) {
     const sp_global *global = object->state[machine->side].global;
-    return global ? global->contents : NULL;
+    return !global || (!global->contents && sp_global_starts_free(object->first));
 }
 
 sp_span sp_find_span(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time) {
@@ -79,15 +79,16 @@ sp_span sp_find_span(sp_machine *machine, sp_object *object, int64_t offset, uin
         span.object = entry->source;
         time = entry->time - 1;
     }
-    if (!sp_is_made(span.object) && !contents_of(machine, span.object))
+    if (!sp_is_made(span.object) && starts_free(machine, span.object))
         span.supply = &span.object->supply;
     return span;
 }
 
 static sp_cell constant_cell(sp_machine *machine, const sp_object *object, uint64_t offset) {
     const sp_global *global = object->state[machine->side].global;
-    const sp_contents *contents = global->contents;
-    if (offset >= global->size)
+    global = global->contents ? global : object->first;
+    const sp_contents *contents = global->contents ? global->contents : global->initial;
+    if (!contents || offset >= global->size)
         return (sp_cell){.flags = SP_IS_VAGUE};
     for (uint32_t i = 0; i < contents->relocation_count; i++) {
         const sp_relocation *relocation = &contents->relocations[i];
@@ -116,7 +117,16 @@ static sp_scalar piece_scalar(sp_machine *machine, const sp_supply *supply, cons
     uint32_t width = piece_width(world, piece);
     if (supply->no_poison && piece->value.kind == SP_LANE_POISON)
         sp_world_reject(world, "the input has poison in the function's own sret parameter");
-    return sp_brought(machine, sp_public_scalar(world, &piece->value, width), width);
+    if (!supply->is_internal || piece->value.kind != SP_LANE_OBJECT ||
+        piece->value.index >= world->objects.count)
+        return sp_brought(machine, sp_public_scalar(world, &piece->value, width), width);
+    sp_object *object = world->objects.at[piece->value.index];
+    if (object->named && object->sole_holder != supply)
+        sp_world_reject(world, "the input shares the object of a pointer in an internal global");
+    object->sole_holder = NULL;
+    sp_scalar pointer = sp_public_scalar(world, &piece->value, width);
+    object->sole_holder = supply;
+    return pointer;
 }
 
 static sp_cell supplied_cell(sp_machine *machine, sp_supply *supply, int64_t offset) {
@@ -172,6 +182,10 @@ static bool read_whole(sp_machine *machine, const sp_span *span, const sp_need *
             piece_width(machine->world, piece) != 8 * type->size)
             return false;
         *scalar = piece_scalar(machine, span->supply, piece);
+        // No store of this type has left that, and the LangRef gives such a load no value.
+        if ((scalar->bits & ~sp_low_bits(type->bits)) && sp_is_known(scalar) &&
+            machine->func->module->dialect == SP_DIALECT_LLVM)
+            *scalar = sp_poison();
         scalar->bits &= sp_low_bits(type->bits);
         scalar->unknown &= sp_low_bits(type->bits);
         scalar->origin = known->origin;

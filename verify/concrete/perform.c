@@ -1,5 +1,8 @@
 // Carries out a script. The run that a script was chosen for checks that its callee could act so.
 // When after's run takes it over, a promise of after's that it breaks is undefined behaviour.
+#include <stdlib.h>
+#include <string.h>
+
 #include "verify/concrete/threads.h"
 
 static bool owns(const sp_machine *machine, const sp_act *act) {
@@ -69,7 +72,7 @@ static bool lane_scalar(sp_machine *machine, const sp_call *call, const sp_input
 static bool is_public(const sp_world *world, const sp_input_lane *lane) {
     if (lane->kind == SP_LANE_OBJECT)
         return lane->index >= world->objects.count || !world->objects.at[lane->index]->is_private;
-    return lane->kind == SP_LANE_DATA || lane->kind == SP_LANE_POISON;
+    return !sp_is_pointer_lane(lane->kind);
 }
 
 // A supply is common to both runs, so pointers that are not go into the log on top of it.
@@ -248,12 +251,39 @@ static bool take_new_object(sp_machine *machine, const sp_value *op, const sp_in
     return true;
 }
 
+// The result of a callee with `allocsize` starts an object of just that size.
+static bool has_promised_size(sp_machine *machine, const sp_call *call, const sp_input_lane *lane) {
+    static const char *const labels[] = {", size ", ", count "};
+    const sp_world *world = machine->world;
+    sp_u128 size = 1;
+    for (size_t i = 0; i < SP_COUNT_OF(labels); i++) {
+        const char *label = strstr(call->op->unmodelled, labels[i]);
+        unsigned long operand = label ? strtoul(label + strlen(labels[i]), NULL, 10) : 0;
+        if (!operand)
+            continue;
+        if (operand >= call->op->arg_count || !sp_is_known(call->args[operand]) ||
+            call->args[operand]->bits > UINT32_MAX)
+            return false;
+        size *= call->args[operand]->bits;
+    }
+    if (lane->kind != SP_LANE_OBJECT || lane->index >= world->objects.count || lane->bits ||
+        !strstr(call->op->unmodelled, "align 0") || size > UINT32_MAX)
+        return false;
+    sp_object *object = world->objects.at[lane->index];
+    sp_object_holds(object, 0, (uint64_t)size);
+    object->fitted = false;
+    return !object->start && object->end == (int64_t)size;
+}
+
 static bool take_lane(sp_machine *machine, const sp_value *op, const sp_call *call,
                       const sp_act *act, uint32_t index) {
     const sp_input_lane *lane = &act->result.at[index];
     const sp_type *type = op->type->lanes[index].type;
     sp_scalar *result = sp_lanes_of(machine, op) + index;
-    bool is_data = lane->kind == SP_LANE_DATA || lane->kind == SP_LANE_POISON;
+    bool is_data = !sp_is_pointer_lane(lane->kind);
+    if (!is_data && owns(machine, act) && (machine->plan->marks[op->id] & SP_MARK_SIZED) &&
+        !has_promised_size(machine, call, lane))
+        return sp_stop_unsure(machine, "a result is not of the size that its callee promises");
     if (!is_data && owns(machine, act) && (sp_result_attrs(op)->flags & SP_ATTR_NOALIAS))
         return take_new_object(machine, op, lane, result);
     if (lane->kind == SP_LANE_OPERAND &&

@@ -1,5 +1,8 @@
 // Works out once what every run of a function needs: where each value's lanes go, each op's site,
 // and hints for choosing inputs.
+#include <string.h>
+
+#include "core/ir/cfg.h"
 #include "verify/concrete/world.h"
 
 enum { MOST_LANES = 1 << 20, MOST_HINTS = 256 };
@@ -14,7 +17,7 @@ static bool fits_scalars(const sp_type *type) {
 }
 
 static bool is_modelled(const sp_value *value) {
-    if (value->unmodelled || sp_result_attrs(value)->unmodelled || !fits_scalars(value->type))
+    if (sp_result_attrs(value)->unmodelled || !fits_scalars(value->type))
         return false;
     for (uint32_t i = 0; value->arg_attrs && i < value->arg_count; i++)
         if (value->arg_attrs[i].unmodelled)
@@ -61,6 +64,13 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         SP_PUSH(arena, plan->variables, value->global);
     if (value->op == SP_OP_CALL && sp_call_effects(value)->heap != SP_HEAP_FREE)
         plan->allocation_count += sp_call_effects(value)->heap != SP_HEAP_NONE;
+    if (value->op == SP_OP_CALL && value->args[0]->op == SP_OP_GLOBAL &&
+        !sp_call_effects(value)->heap && (sp_call_effects(value)->flags & SP_FN_LIBRARY))
+        plan->library_calls +=
+            sp_hash_bytes(value->args[0]->global->name, strlen(value->args[0]->global->name));
+    plan->has_type_tags |= value->tags && (value->tags->access || value->tags->field_count);
+    plan->has_versioned_scopes |= sp_is_versioned(value->tags);
+    plan->has_invariants |= (plan->marks[value->id] & SP_MARK_INVARIANT) != 0;
     plan->fence_count += value->op == SP_OP_FENCE;
     plan->update_count +=
         sp_plain_op(value->op) == SP_OP_RMW || sp_plain_op(value->op) == SP_OP_CMPXCHG;
@@ -77,8 +87,27 @@ static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
     *lanes += value->type->lane_count;
     if (value->op == SP_OP_OPAQUE && sp_may_be_float_op(value))
         plan->marks[value->id] |= SP_MARK_FLOAT;
+    plan->marks[value->id] |= sp_mark_unmodelled(value->unmodelled);
     if (!is_modelled(value))
         plan->marks[value->id] |= SP_MARK_NOT_MODELLED;
+}
+
+// Takes a loop for the stretch of the reverse postorder from its head to its last latch.
+static void mark_outer_loops(sp_arena *arena, sp_plan *plan) {
+    sp_cfg cfg = sp_cfg_of(arena, plan->func);
+    uint32_t next_head = SP_UNREACHED;
+    for (uint32_t rank = cfg.count; rank--;) {
+        const sp_block *block = cfg.order[rank];
+        bool is_head = false;
+        for (uint32_t i = 0; i < block->preds.count; i++) {
+            uint32_t latch = cfg.rank[block->preds.at[i]->id];
+            if (latch == SP_UNREACHED || latch < rank)
+                continue;
+            is_head = true;
+            plan->marks[block->last->id] |= latch >= next_head ? SP_MARK_OUTER_TURN : 0;
+        }
+        next_head = is_head ? rank : next_head;
+    }
 }
 
 static const char *refusal(const sp_plan *plan, uint64_t lanes) {
@@ -99,7 +128,7 @@ void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func) {
     *plan = (sp_plan){.func = func,
                       .slot = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
                       .index = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
-                      .marks = SP_NEW_ARRAY(arena, uint8_t, func->value_limit),
+                      .marks = SP_NEW_ARRAY(arena, uint16_t, func->value_limit),
                       .align = 1};
     uint32_t counts[SP_OP_COUNT] = {0};
     uint64_t lanes = 0;
@@ -118,6 +147,8 @@ void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func) {
     for (uint32_t i = func->blocks.count; i--;)
         SP_EACH_VALUE_BACKWARDS(value, func->blocks.at[i])
             mark_steering_operands(plan, value);
+    if (plan->has_versioned_scopes)
+        mark_outer_loops(arena, plan);
     plan->refusal = refusal(plan, lanes);
     if (plan->refusal)
         return;

@@ -45,7 +45,8 @@ void sp_run_global(sp_machine *machine, const sp_value *op) {
     const sp_global *global = op->global;
     sp_object *object = sp_world_global(machine->world, global, op->type->bits);
     const sp_global *first = object->state[SP_BEFORE].global;
-    if (((first->flags ^ global->flags) & ~(uint32_t)SP_GLOBAL_EXTERNAL) ||
+    if (((first->flags ^ global->flags) &
+         ~(uint32_t)(SP_GLOBAL_EXTERNAL | SP_GLOBAL_MODULE_FACTS | SP_GLOBAL_UNNAMED_ADDR)) ||
         first->size != global->size || object->width != op->type->bits)
         sp_stop_unsure(machine, "the two sides declare a global differently");
     object->state[machine->side].global = global;

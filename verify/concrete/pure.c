@@ -5,10 +5,12 @@
 
 #include "verify/concrete/trail.h"
 
-// A run that is not cautious gives each use of an uninitialised bit a value.
-static sp_scalar use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane) {
+sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane) {
     if (scalar.unknown && !machine->cautious && !(scalar.flags & SP_IS_POISON)) {
-        sp_u128 chosen = sp_draw_choice(machine, op, lane) & scalar.unknown;
+        sp_u128 chosen =
+            (sp_picks_once(machine, scalar.flags) ? scalar.bits
+                                                  : sp_draw_choice(machine, op, lane)) &
+            scalar.unknown;
         return (sp_scalar){.bits = (scalar.bits & ~scalar.unknown) | chosen,
                            .flags = scalar.flags & SP_WAS_POINTER};
     }
@@ -18,6 +20,7 @@ static sp_scalar use(sp_machine *machine, const sp_value *op, sp_scalar scalar, 
 static sp_scalar expose(sp_machine *machine, sp_scalar pointer) {
     if (pointer.flags & SP_IS_POINTER) {
         pointer.object->state[machine->side].exposed = true;
+        pointer.flags |= machine->before ? SP_WAS_POINTER : 0;
         machine->exposes_made |= sp_is_made(pointer.object);
     }
     pointer.flags &= (uint16_t)~SP_PROVENANCE;
@@ -58,15 +61,15 @@ static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *res
         for (uint32_t i = 0; !i || i < op->arg_count; i++) {
             const sp_scalar *operand = sp_operand(machine, op, i);
             operand += op->args[i]->type->lane_count == count ? lane : 0;
-            args[i] = use(machine, op, *operand, i * count + lane);
+            args[i] = sp_use(machine, op, *operand, i * count + lane);
         }
         uint16_t flags = args[0].flags | args[1].flags | args[2].flags;
         result[lane] = apply(machine, op, args);
         if ((flags & SP_IS_BROUGHT) && (result[lane].flags & SP_IS_POISON) &&
-            has_only_brought_poison(args))
+            has_only_brought_poison(args) && op->op != SP_OP_PTRTOINT && op->op != SP_OP_INTTOPTR)
             result[lane] = flags & SP_IS_VAGUE ? sp_vague() : sp_confine_poison(machine, op, args);
         if (op->op != SP_OP_CMP)
-            result[lane].flags |= flags & SP_WAS_POINTER;
+            result[lane].flags |= (op->op == SP_OP_PTRADD ? args[0].flags : flags) & SP_WAS_POINTER;
         result[lane].origin = sp_trail_op(machine, op, args);
     }
 }
@@ -85,7 +88,7 @@ static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *resul
     sp_scalar args[3] = {0};
     for (uint32_t lane = 0; lane < op->type->lane_count; lane++) {
         if (by_lane || !lane)
-            args[0] = use(machine, op, sp_operand(machine, op, 0)[lane], lane);
+            args[0] = sp_use(machine, op, sp_operand(machine, op, 0)[lane], lane);
         args[1] = sp_operand(machine, op, 1)[lane];
         args[2] = sp_operand(machine, op, 2)[lane];
         if (sp_is_known(args))
@@ -104,8 +107,8 @@ static void run_freeze(sp_machine *machine, const sp_value *op, sp_scalar *resul
             scalar.flags &= (uint16_t)~(SP_IS_POISON | SP_IS_BROUGHT);
         else if (scalar.flags & (machine->cautious ? SP_IS_UNUSABLE : SP_IS_POISON))
             scalar = (sp_scalar){.unknown = sp_low_bits(op->type->lanes[lane].type->bits)};
-        scalar.flags &= (uint16_t)~SP_IS_UNDEF;
-        result[lane] = use(machine, op, scalar, lane);
+        scalar.flags &= (uint16_t)~(SP_IS_UNDEF | (machine->cautious ? SP_IS_INPUT : 0));
+        result[lane] = sp_use(machine, op, scalar, lane);
     }
 }
 
@@ -154,7 +157,7 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
             result[i] = uniform_lane(op, op->type->lanes[i].type->bits);
         break;
     case SP_OP_YIELD_DUE:
-        *result = use(machine, op, (sp_scalar){.unknown = 1}, 0);
+        *result = sp_use(machine, op, (sp_scalar){.unknown = 1}, 0);
         break;
     case SP_OP_COPY:
     case SP_OP_SPACECAST:

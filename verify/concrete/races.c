@@ -56,7 +56,7 @@ void sp_cut_to_unheld(const sp_machine *machine, sp_object *object, int64_t star
 }
 
 static bool can_be_contended(const sp_object *object) {
-    return !object->is_private && !sp_is_constant(object);
+    return !object->is_private && !object->is_unobserved && !sp_is_constant(object);
 }
 
 static void begin_contention(sp_machine *machine) {
@@ -218,7 +218,8 @@ static bool has_invented_write(sp_machine *after, sp_object *object) {
 void sp_find_invented_write(sp_machine *after) {
     for (uint32_t i = 0; i < after->world->objects.count; i++) {
         sp_object *object = after->world->objects.at[i];
-        if ((!object->is_private || object->read_only) && has_invented_write(after, object))
+        if ((!object->is_private || object->read_only) && !object->is_unobserved &&
+            has_invented_write(after, object))
             return;
     }
 }

@@ -42,8 +42,11 @@ void sp_runner_load(sp_runner *runner, const sp_func *before, const sp_func *aft
     sp_arena *arena = empty_pool(&runner->pair_pool);
     runner->changes_marked = false;
     sp_plan_func(arena, &runner->plans[SP_BEFORE], before);
-    if (after)
-        sp_plan_func(arena, &runner->plans[SP_AFTER], after);
+    if (!after)
+        return;
+    sp_plan_func(arena, &runner->plans[SP_AFTER], after);
+    runner->plans[SP_BEFORE].rival = &runner->plans[SP_AFTER];
+    runner->plans[SP_AFTER].rival = &runner->plans[SP_BEFORE];
 }
 
 void sp_runner_mark_changes(sp_runner *runner) {
@@ -172,6 +175,7 @@ sp_comparison sp_replay(sp_runner *runner, const sp_func *before, const sp_func 
     if (sp_rank(runner, trial, SP_HARM_TOLERATED))
         comparison.counterexample = sp_confirm(runner, false, 0);
     comparison.before_defined = comparison.counterexample || sp_run_before(runner, &trial);
+    comparison.found_at = comparison.counterexample != NULL;
     if (comparison.counterexample)
         return comparison;
     if (comparison.before_defined)

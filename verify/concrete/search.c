@@ -31,6 +31,7 @@ static void keep_if_sought(search *s, const sp_attempt *trial) {
     if (found && sp_harms_have(s->sought, found->harm)) {
         sp_counterexample_free(s->result.counterexample);
         s->result.counterexample = found;
+        s->result.found_at = s->result.runs + 1;
         s->sought &= ~sp_harms_up_to(found->harm);
     } else {
         sp_counterexample_free(found);

@@ -154,6 +154,9 @@ static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar
     }
     if (is_one_run(view) && right->unknown)
         return false;
+    sp_scalar picked = {.bits = right->bits};
+    if (right->unknown && !left->unknown && sp_picks_once(view->machine[1], right->flags))
+        right = &picked;
     if (left->flags & SP_IS_POINTER)
         return right->unknown || pointers_differ(view, left, right);
     if (exposed_objects_differ(view, left, right))
@@ -202,6 +205,7 @@ static bool bare_byte_differs(const sp_view *view, const sp_cell *left, const sp
 static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *right) {
     if ((left->flags | right->flags) & SP_IS_VAGUE)
         return false;
+    uint8_t open = sp_picks_once(view->machine[1], right->flags) ? 0 : right->unknown;
     uint8_t loose = right->unknown | right->poison;
     uint8_t fixed = (uint8_t)~(left->unknown | left->poison);
     if (is_one_run(view))
@@ -210,7 +214,7 @@ static bool cells_differ(sp_view *view, const sp_cell *left, const sp_cell *righ
         counts_undefined(view))
         return true;
     if (!(left->flags & SP_IS_POINTER))
-        return ((left->bits ^ right->bits) | right->unknown) & fixed & ~right->poison;
+        return ((left->bits ^ right->bits) | open) & fixed & ~right->poison;
     if (right->poison || (!view->call[0] && left->object->kind == SP_OBJECT_LOCAL))
         return false;
     bool is_address = right->object && sp_is_made(left->object) &&
@@ -453,8 +457,12 @@ static bool is_discarded(const sp_machine *machine, const sp_object *object) {
 static bool is_shared(const sp_view *view, const sp_object *object) {
     const sp_call *call = view->call[0];
     uint32_t escaped_at = object->state[view->machine[0]->side].escaped_at;
+    if (object->is_unobserved)
+        return false;
     if (call)
         return !object->is_private || (escaped_at && escaped_at < call->number);
+    if (object->kind == SP_OBJECT_GLOBAL)
+        return true;
     return object->kind != SP_OBJECT_LOCAL && (!object->is_private || object->owner || escaped_at);
 }
 

@@ -46,7 +46,7 @@ static bool try_bytes(simplifier *s, void *place, const void *plainer, size_t si
 _Static_assert(sizeof(sp_script) >= sizeof(sp_input_object), "try_bytes saves either");
 
 static void simplify_lane(simplifier *s, sp_input_lane *lane) {
-    if (lane->kind != SP_LANE_DATA && lane->kind != SP_LANE_POISON) {
+    if (sp_is_pointer_lane(lane->kind)) {
         if (lane->bits)
             TRY(s, sp_u128, lane->bits, 0);
         return;
@@ -111,6 +111,8 @@ void sp_simplify_input(sp_runner *runner, sp_arena *arena, sp_input *input, doub
                     .run_limit = 2 * runner->machines[SP_BEFORE].steps + STEPS_PER_TRIAL,
                     .deadline = deadline};
     TRY(&s, uint64_t, input->seed, 0);
+    if (input->contention.size)
+        TRY(&s, uint8_t, input->contention.size, 0);
     if (input->scripts.count && !input->seed)
         TRY(&s, uint32_t, input->scripts.count, 0);
     for (uint32_t i = 0; i < input->objects.count; i++)

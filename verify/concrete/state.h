@@ -26,6 +26,8 @@ enum {
     SP_IS_NONZERO = 1 << 4, // whatever its unknown bits are, as the result of `memcmp` may be
     SP_IS_ADRIFT = 1 << 5,  // an offset from an address at which there is no object, such as null
     SP_IS_CAST = 1 << 6,    // an `inttoptr` has made it
+    SP_IS_INPUT =
+        1 << 9, // the input left it uninitialised, and `bits` is its pick if it picks once
     // These two are set only in after's run.
     SP_IS_BROUGHT = 1 << 7,  // poison of the input's, and only in the bits of `unknown`
     SP_WAS_POINTER = 1 << 8, // it comes from a pointer's bytes, which were loaded as a number
@@ -61,6 +63,7 @@ typedef struct sp_known_piece {
 typedef struct sp_supply {
     uint64_t key;
     bool no_poison;
+    bool is_internal;              // of a global whose pointers no other place holds
     SP_VEC(sp_known_piece) pieces; // sorted and apart
 } sp_supply;
 
@@ -96,10 +99,19 @@ typedef struct sp_entry {
 typedef struct sp_touch {
     int64_t start, end;
     const sp_tags *tags;
-    uint32_t scopes_begun;
+    const sp_value *op;
+    uint32_t scopes_begun, outer_turns, time;
     uint16_t param;
-    bool writes;
+    bool writes, is_invariant;
 } sp_touch;
+
+// What the accesses of an invariant group have found or left.
+typedef struct sp_grouped {
+    const sp_value *pointer;
+    sp_u128 address;
+    sp_scalar value;
+    uint64_t size;
+} sp_grouped;
 
 // A reference count, from the time when this many calls had been made.
 typedef struct sp_count {
@@ -145,10 +157,13 @@ struct sp_object {
     bool fitted; // it grows as before needs
     bool read_only;
     bool needs_writing;
-    bool named;            // the world has handed out a pointer to it
-    bool is_block;         // it has been freed, so it starts at offset 0
-    bool uncertain;        // it may be another global
-    bool promised_to_last; // a parameter or a result that points to it is `dereferenceable`
+    bool named;                   // the world has handed out a pointer to it
+    bool is_block;                // it has been freed, so it starts at offset 0
+    bool uncertain;               // it may be another global
+    bool is_unobserved;           // a global whose bytes the optimizer may know that nothing reads
+    const sp_global *first;       // before's declaration, or else after's
+    const sp_supply *sole_holder; // of all pointers to it, or NULL
+    bool promised_to_last;        // a parameter or a result that points to it is `dereferenceable`
     sp_supply supply;
     sp_object_state state[2];
 
@@ -204,15 +219,17 @@ typedef struct sp_call {
 // What the runs need to know of a function, worked out once.
 typedef struct sp_plan {
     const sp_func *func;
-    uint32_t *slot;  // by value id: its first lane
-    uint32_t *index; // by value id: as in a site
-    uint8_t *marks;  // by value id
+    const struct sp_plan *rival; // the other function's; NULL where there is only one
+    uint32_t *slot;              // by value id: its first lane
+    uint32_t *index;             // by value id: as in a site
+    uint16_t *marks;             // by value id
     sp_scalar *lanes, *spare;
     uint64_t align;                     // the largest that an access claims
     uint32_t allocation_count;          // of calls that allocate
     uint32_t ordered_count;             // of volatile accesses, ordered atomics and fences
     uint32_t fence_count, update_count; // of `rmw` and `cmpxchg`
-    bool has_atomics;
+    uint64_t library_calls;             // a hash of their names, in any order
+    bool has_atomics, has_type_tags, has_versioned_scopes, has_invariants;
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
     const char *refusal; // why it cannot run at all, or NULL
@@ -225,6 +242,11 @@ enum {
     SP_MARK_CHANGED = 1 << 3,      // the other function lacks it; see sp_mark_changes
     SP_MARK_GOAL = 1 << 4,         // it ends a block of before that differs in after
     SP_MARK_FLOAT = 1 << 5,        // an opaque op that may be plain floating point
+    SP_MARK_IDLE = 1 << 6,         // a call that does nothing, and whose result is not known
+    SP_MARK_SIZED = 1 << 7,        // a call that promises the size of the object that it returns
+    SP_MARK_INVARIANT = 1 << 8,    // a load of bytes that never change
+    SP_MARK_GROUPED = 1 << 9,      // an access that finds what the others through its pointer do
+    SP_MARK_OUTER_TURN = 1 << 10,  // it ends the head of a loop that holds another
 };
 
 // Overrides one of the seed's decisions, which keys name.
@@ -320,6 +342,7 @@ struct sp_machine {
     bool may_misalign;      // a call that it took for a quiet one may be before's next event
     bool lacks_declaration; // it has called a named function through a pointer
     bool has_bare_promise;  // a `noalias` or dead-on-exit pointer has no object, as null has none
+    bool has_retyped;       // it has used some bytes as one type, and then as another
     bool exposes_made;      // a `ptrtoint` has taken the address of a local or a heap block
     sp_act *last_act;       // of the last call
     const sp_scalar *result;
@@ -332,6 +355,9 @@ struct sp_machine {
     SP_VEC(sp_call *) events, quiet_calls;
     SP_VEC(sp_call *) allocations;
     SP_VEC(const sp_tags *) scopes_begun;
+    SP_VEC(sp_grouped) grouped;
+    sp_map field_tags; // for each field of a copy that has run
+    uint32_t outer_turns;
     uint32_t call_count, hidden_writes;
     uint32_t matched_events; // in after's run: those that agree with before's
     uint16_t accessed_param; // that the last access was based on

@@ -51,6 +51,10 @@ sp_object *sp_world_add_object(sp_world *world, uint64_t key, uint32_t width) {
     sp_object *object = append_object(world, key, width);
     const sp_wish *skew = sp_find_wish(world, sp_key(key, SP_TOPIC_SKEW, 0));
     object->address = pick_address(world, width) + (skew ? skew->bits : 0);
+    // With zeros in an address, some of its bytes differ from a number's only by their provenance.
+    if (world->terms.values_only && !skew && width == 64 &&
+        world->input->seed / SP_STYLE_COUNT / 4 % 2)
+        object->address += UINT64_C(0x0101010140) & -world->plan->align;
     object->fitted = !world->settled;
     return object;
 }
@@ -65,6 +69,13 @@ static void make_global(sp_world *world, sp_object *object, const sp_global *glo
     object->fitted = object->fitted && (global->flags & SP_GLOBAL_EXTERNAL);
     object->read_only = global->flags & (SP_GLOBAL_CONSTANT | SP_GLOBAL_FUNCTION);
     object->uncertain = global->flags & SP_GLOBAL_UNCERTAIN;
+    const sp_plan *rival = world->plan->rival;
+    const sp_global *own = sp_module_global(world->module, global->name);
+    const sp_global *other = rival ? sp_module_global(rival->func->module, global->name) : own;
+    object->first = global;
+    object->is_private = object->supply.is_internal =
+        !object->read_only && ((global->flags | (other ? other->flags : 0)) & SP_GLOBAL_INTERNAL);
+    object->is_unobserved = !sp_global_ends_observed(own, other);
     object->state[SP_BEFORE].global = object->state[SP_AFTER].global = global;
     void **slot = sp_map_slot(world->arena, &world->globals, global->name, strlen(global->name));
     if (*slot)
@@ -77,6 +88,7 @@ sp_object *sp_world_global(sp_world *world, const sp_global *global, uint32_t wi
     sp_object *object = sp_map_get(&world->globals, global->name, length);
     if (!object) {
         object = sp_world_add_object(world, sp_hash_bytes(global->name, length), width);
+        object->address -= object->address % spacing(width);
         const sp_global *own = sp_module_global(world->module, global->name);
         make_global(world, object, own ? own : global);
     }
@@ -247,6 +259,7 @@ const sp_known_piece *sp_supply_piece(sp_world *world, sp_supply *supply, int64_
                       ? *need
                       : (sp_need){.type = &byte, .attrs = &sp_no_attrs};
     own.no_poison |= supply->no_poison;
+    own.is_alone = supply->is_internal;
     sp_known_piece known = {{sp_draw_lane(world, key, &own), offset, (uint8_t)own.type->size, 0},
                             sp_trail_draw(world, key, own.type)};
     SP_PUSH(world->arena, supply->pieces, known);
@@ -261,10 +274,14 @@ sp_scalar sp_public_scalar(sp_world *world, const sp_input_lane *lane, uint32_t 
         return (sp_scalar){.bits = lane->bits & sp_low_bits(width)};
     if (lane->kind == SP_LANE_POISON && world->module->dialect == SP_DIALECT_LLVM)
         return (sp_scalar){.flags = SP_IS_POISON};
+    if (lane->kind == SP_LANE_UNDEF && world->module->dialect == SP_DIALECT_LLVM)
+        return (sp_scalar){.bits = lane->bits & sp_low_bits(width),
+                           .unknown = sp_low_bits(width),
+                           .flags = SP_IS_UNDEF | SP_IS_INPUT};
     sp_object *object = lane->kind == SP_LANE_OBJECT && lane->index < world->objects.count
                             ? world->objects.at[lane->index]
                             : NULL;
-    if (!object || object->is_private || object->width != width) {
+    if (!object || object->is_private || object->sole_holder || object->width != width) {
         sp_world_reject(world, "the input has a value that the world cannot know");
         return (sp_scalar){.flags = SP_IS_VAGUE};
     }

@@ -40,10 +40,21 @@ typedef struct sp_need {
     const sp_attrs *attrs;
     bool steers;
     bool no_poison;
+    bool is_alone; // a pointer that shares its object with no other
 } sp_need;
 
 // plan.c
 void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func);
+
+static inline bool sp_is_versioned(const sp_tags *tags) {
+    for (uint32_t i = 0; tags && i < tags->scope_count; i++)
+        if (tags->scopes[i].domain & SP_VERSIONED_DOMAIN)
+            return true;
+    return false;
+}
+
+// unmodelled.c: `text` may be NULL.
+uint16_t sp_mark_unmodelled(const char *text);
 
 // floats.c
 sp_u128 sp_float_bits(long double number, uint32_t width);
