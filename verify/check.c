@@ -13,6 +13,7 @@
 #include "verify/gate.h"
 #include "verify/identity.h"
 #include "verify/paired/paired.h"
+#include "verify/repeats.h"
 
 enum {
     FIRST_RUNS = 3,
@@ -44,7 +45,6 @@ typedef struct job {
     uint64_t searches;
     bool before_defined; // some run has shown it
     bool may_try_harder, doubtful, exact_gave_up;
-    bool vetoed; // the gate has refused a proof, and would refuse any other
     sp_result result;
 } job;
 
@@ -117,14 +117,29 @@ static bool accept(job *j, sp_loosenesses granted, const char *reason) {
     sp_veto veto = sp_gate(j->before, j->after, granted);
     if (granted)
         return j->result.otherwise_proved = veto.passes;
-    j->vetoed = !veto.passes;
     conclude(j, veto.passes ? SP_PROVED : SP_UNKNOWN, veto.passes ? reason : veto.reason);
     return veto.passes;
 }
 
-static const sp_func *for_provers(const job *j, bool is_after) {
-    const sp_func *restated = is_after ? j->restated.after : j->restated.before;
-    return restated ? restated : is_after ? j->after : j->before;
+// The pair as the provers get it.
+typedef struct prepared {
+    const sp_func *before, *after;
+    sp_func *clones[2];
+} prepared;
+
+static prepared prepare(const job *j, sp_loosenesses granted) {
+    prepared pair = {.before = j->restated.before ? j->restated.before : j->before,
+                     .after = j->restated.after ? j->restated.after : j->after};
+    if (sp_separate_choices(pair.before, pair.after, granted, pair.clones)) {
+        pair.before = pair.clones[0];
+        pair.after = pair.clones[1];
+    }
+    return pair;
+}
+
+static void release(prepared *pair) {
+    sp_func_free(pair->clones[0]);
+    sp_func_free(pair->clones[1]);
 }
 
 // Returns whether that settles what the provers can say.
@@ -164,8 +179,10 @@ static bool pairing_proves(job *j, bool thorough, sp_loosenesses granted) {
         return is_proved(j, granted);
     sp_paired_options options = {share_of_time(j, j->options->quick ? 1 : PAIRED_SHARE),
                                  j->options->no_cache, thorough, granted};
+    prepared pair = prepare(j, granted);
     sp_paired_result paired =
-        sp_paired_prove(j->checker->solver, for_provers(j, false), for_provers(j, true), &options);
+        sp_paired_prove(j->checker->solver, pair.before, pair.after, &options);
+    release(&pair);
     j->may_try_harder = paired.may_try_harder && !paired.proved;
     j->doubtful = paired.doubtful;
     if (!paired.proved && !granted)
@@ -188,10 +205,12 @@ static sp_exact_result ask_exact(job *j, double share, sp_loosenesses granted) {
     sp_exact_options options = {share_of_time(j, share), j->options->encoding == SP_ENCODING_PLAIN,
                                 j->options->no_cache,    .known_defined = j->before_defined,
                                 .granted = granted,      .ignored = harms_found(j)};
-    sp_exact_result exact = sp_exact_check(j->checker->solver, j->checker->runner,
-                                           for_provers(j, false), for_provers(j, true), &options);
-    if (exact.counterexample && j->restated.before)
+    prepared pair = prepare(j, granted);
+    sp_exact_result exact =
+        sp_exact_check(j->checker->solver, j->checker->runner, pair.before, pair.after, &options);
+    if (exact.counterexample && pair.before != j->before)
         replay_on_real_pair(j, &exact);
+    release(&pair);
     if (exact.verdict == SP_PROVED && !exact.before_undefined && sp_may_break_invariance(j->after))
         return (sp_exact_result){SP_UNKNOWN, .reason = "not modelled: writes to invariant memory"};
     return exact;
@@ -206,7 +225,7 @@ static void encode_exactly(job *j, double share, sp_loosenesses granted) {
     if (exact.verdict == SP_PROVED) {
         if (!j->doubtful && (granted || !j->result.counterexample))
             accept(j, granted, exact.before_undefined ? ALWAYS_UNDEFINED : "");
-    } else if (!granted && !j->result.counterexample && !j->vetoed) {
+    } else if (!granted && !j->result.counterexample) {
         char both[2 * sizeof exact.reason + 2];
         snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
         conclude(j, exact.verdict, j->result.reason[0] ? both : exact.reason);
@@ -307,6 +326,18 @@ static void look_for_worse(job *j) {
         search_refutes(j, most_runs(j), LARGE_SHARE);
 }
 
+static void judge(job *j) {
+    decide(j);
+    if (j->result.counterexample) {
+        look_for_worse(j);
+    } else if (j->result.verdict != SP_PROVED) {
+        // The gate's reason is the plainest, and rules out a bounded proof too.
+        sp_veto veto = sp_gate(j->before, j->after, 0);
+        if (!veto.passes)
+            conclude(j, SP_UNKNOWN, veto.reason);
+    }
+}
+
 static bool has_stray_attributes(const sp_value *op) {
     bool is_ranged = op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
     bool is_masked = op->op == SP_OP_MASKED_LOAD || op->op == SP_OP_MASKED_STORE;
@@ -334,9 +365,7 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
     else if (changed)
         snprintf(j.result.reason, sizeof j.result.reason, "the global @%s has changed", changed);
     else
-        decide(&j);
-    if (j.result.counterexample)
-        look_for_worse(&j);
+        judge(&j);
     j.result.otherwise_proved &= j.result.verdict != SP_PROVED;
     sp_restated_free(&j.restated);
     j.result.changed = true;

@@ -185,6 +185,18 @@ static void run_store(sp_x_side *side, const sp_sym_value *args) {
     store_if(side, NULL, *args[0], type, args[1]);
 }
 
+// The LangRef does not say that a poison or uninitialised mask lane is undefined. So before picks
+// its bits, and after may have such a lane only where before has the very same.
+static void check_mask(sp_x_side *side, sp_sym_lane mask) {
+    sp_encoder *x = side->x;
+    sp_term ill_defined = sp_sym_ill_defined(&side->symbolic, mask);
+    sp_x_key key = {mask.bits, ill_defined, side->now.reach, SP_X_MEMO_MASK, side->op->op};
+    if (side->index == SP_X_BEFORE)
+        sp_x_remember(x, key, x);
+    else if (!sp_x_recall(x, key))
+        sp_x_undefined(side, ill_defined);
+}
+
 static sp_sym_value run_masked(sp_x_side *side, const sp_sym_value *args) {
     sp_encoder *x = side->x;
     const sp_value *op = side->op;
@@ -197,7 +209,7 @@ static sp_sym_value run_masked(sp_x_side *side, const sp_sym_value *args) {
     for (uint32_t i = 0; i < type->lane_count && !x->stopped; i++) {
         sp_sym_lane mask = args[mask_operand][i], pointer = *args[0];
         sp_term on = sp_t_nonzero(x->t, mask.bits);
-        sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, mask));
+        check_mask(side, mask);
         undefined_if(side, on, sp_t_not(x->t, sp_x_aligned(x, pointer.bits, op->align)));
         pointer.bits = sp_t_add(x->t, pointer.bits, sp_x_word(x, i * element->size));
         access_if(side, on, pointer, sp_x_word(x, element->size), 1, writes);

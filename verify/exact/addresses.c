@@ -56,6 +56,16 @@ static void compare_lifetimes(sp_x_side *side, sp_term first, sp_term second) {
     }
 }
 
+// The linker may merge such a constant with any other, or with the end of one.
+static sp_term may_merge(sp_encoder *x, sp_term object, sp_term other) {
+    sp_term any = sp_x_false(x);
+    for (uint32_t i = 0; i < x->globals.count; i++)
+        if (x->globals.at[i]->flags & SP_GLOBAL_UNNAMED_ADDR)
+            any = sp_t_or(x->t, any,
+                          sp_x_same_object(x, object, sp_t_const(x->t, SP_OBJECT_BITS, i + 1)));
+    return sp_t_is_false(any) ? any : sp_t_and(x->t, any, sp_x_read_only(x, other));
+}
+
 static void keep_apart(sp_x_side *side, sp_sym_lane a, sp_sym_lane b) {
     sp_encoder *x = side->x;
     sp_terms *t = x->t;
@@ -65,6 +75,8 @@ static void keep_apart(sp_x_side *side, sp_sym_lane a, sp_sym_lane b) {
     compare_lifetimes(side, first, second);
     sp_term distinct = SP_T_ALL(t, side->now.reach, sp_t_not(t, sp_x_same_object(x, first, second)),
                                 has_own_place(side, first), has_own_place(side, second));
+    distinct = sp_x_unless(x, distinct,
+                           sp_t_or(t, may_merge(x, first, second), may_merge(x, second, first)));
     if (sp_t_is_false(distinct))
         return;
     sp_term apart = sp_t_or(t, ends_before(side, first, second), ends_before(side, second, first));

@@ -1,6 +1,7 @@
 // When a callee cannot tell two calls apart: they are alike, their arguments refine, and so do the
 // bytes that it sees. Bytes are compared at the probe, one address that the solver picks.
 #include "verify/exact/encoder.h"
+#include "verify/symbolic/tags.h"
 
 typedef struct comparison {
     sp_encoder *x;
@@ -42,6 +43,7 @@ bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call) {
         (a->flags ^ b->flags) & ~(uint32_t)(SP_PROMISE_FLAGS | SP_NONTEMPORAL) ||
         a->ordering != b->ordering || a->aux != b->aux || !sp_text_equal(a->text, b->text) ||
         ((sp_x_is_opaque(a) || b->unmodelled) && !sp_text_equal(a->unmodelled, b->unmodelled)) ||
+        !sp_type_follows(a, (sp_byte_range){0}, b) ||
         !promises_no_more(sp_result_attrs(a), sp_result_attrs(b), 0))
         return false;
     for (uint32_t i = 0; i < a->arg_count; i++)

@@ -2,6 +2,7 @@
 // one a write, must not overlap. A call's accesses are known only byte by byte, so they are checked
 // at the probe.
 #include "verify/exact/encoder.h"
+#include "verify/symbolic/tags.h"
 
 static bool lists(const sp_tags *tags, sp_scope scope) {
     for (uint32_t i = 0; tags && i < tags->scope_count; i++)
@@ -47,38 +48,61 @@ static sp_term collide(sp_encoder *x, const sp_x_tagged *a, const sp_x_tagged *b
     return sp_t_and(t, conflict, sp_x_overlap(x, a->place, a->length, b->place, b->length));
 }
 
-static bool plainly_within(sp_encoder *x, const sp_x_tagged *access, sp_x_place place,
-                           sp_term length) {
-    if (access->place.object != place.object || !length)
-        return access->place.object == place.object;
-    return sp_t_is_const(access->length) &&
-           sp_t_is_true(sp_x_covers(x, place, length, access->place)) &&
-           sp_t_is_true(
-               sp_x_covers(x, place, length,
-                           sp_x_further(x, access->place, (uint64_t)access->length->value - 1)));
+static void retype(sp_x_side *side, sp_x_tagged *earlier, sp_term when) {
+    sp_terms *t = side->x->t;
+    when = sp_t_and(t, side->now.reach, when);
+    earlier->retyped = earlier->retyped ? sp_t_or(t, earlier->retyped, when) : when;
 }
 
-void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length) {
+void sp_x_forget_types(sp_x_side *side, sp_term when, sp_x_place place, sp_term length) {
     sp_encoder *x = side->x;
-    for (uint32_t i = 0; i < side->tagged.count; i++) {
-        sp_x_tagged *earlier = &side->tagged.at[i];
-        if (plainly_within(x, earlier, place, length))
-            earlier->retyped = earlier->retyped ? sp_t_or(x->t, earlier->retyped, side->now.reach)
-                                                : side->now.reach;
+    for (uint32_t i = 0; i < side->tagged.count && !sp_t_is_false(when); i++) {
+        sp_x_tagged *old = &side->tagged.at[i];
+        if (sp_has_type_tag(old->op) && old->length)
+            retype(side, old,
+                   sp_t_and(x->t, when,
+                            length ? sp_x_overlap(x, old->place, old->length, place, length)
+                                   : sp_x_same_object(x, old->place.object, place.object)));
     }
 }
 
-// LLVM trusts the tags only where it cannot see the overlap, so before's write may give its bytes a
-// new type. After is held to the letter of its tags.
+void sp_x_let_retype(sp_x_side *side, const sp_x_call *call) {
+    for (uint32_t i = 0; i < side->tagged.count; i++) {
+        sp_x_tagged *old = &side->tagged.at[i];
+        if (sp_has_type_tag(old->op) && old->length && old->op != call->op)
+            retype(side, old, sp_x_may_write(side->x, call, sp_x_at(old->place.object, NULL)));
+    }
+}
+
+// LLVM trusts the tags only where it cannot see the overlap.
 static sp_term types_exclude(sp_x_side *side, const sp_x_tagged *earlier,
                              const sp_x_tagged *later) {
     sp_encoder *x = side->x;
+    bool has_call = earlier->op->op == SP_OP_CALL || later->op->op == SP_OP_CALL;
     if (!sp_types_exclude(earlier->op->tags, later->op->tags) ||
-        (side->index == SP_X_BEFORE && sp_t_is_true(later->writes) &&
-         sp_t_is_true(
-             sp_x_overlap(x, earlier->place, earlier->length, later->place, later->length))))
+        (!has_call && sp_t_is_true(sp_x_overlap(x, earlier->place, earlier->length, later->place,
+                                                later->length))))
         return sp_x_false(x);
     return earlier->retyped ? sp_t_not(x->t, earlier->retyped) : sp_x_true(x);
+}
+
+// Arguments that are apart in each call may not be from one call to the next. So only before can
+// vouch for scopes that outlast a call.
+static void compare_scopes(sp_x_side *side, const sp_x_tagged *a, const sp_x_tagged *b) {
+    sp_encoder *x = side->x;
+    if ((sp_t_is_false(a->writes) && sp_t_is_false(b->writes)) ||
+        !sp_scopes_outlast_call(a->op, b->op, x->options->granted) ||
+        sp_t_is_true(sp_x_is_on_stack(x, a->place.object)) ||
+        sp_t_is_true(sp_x_is_on_stack(x, b->place.object)) ||
+        (sp_x_global_of(x, a->place.object) && sp_x_global_of(x, b->place.object)))
+        return;
+    bool turned = a->place.address->id > b->place.address->id;
+    sp_x_key key = {(turned ? b : a)->place.address, (turned ? a : b)->place.address, NULL,
+                    SP_X_MEMO_SCOPED, 0};
+    if (side->index == SP_X_BEFORE)
+        sp_x_remember(x, key, x);
+    else if (!sp_x_recall(x, key))
+        sp_x_gap(x, "after has new alias scopes, which may not hold from one call to the next");
 }
 
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
@@ -92,14 +116,15 @@ void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
                          sp_t_is_false(earlier->writes) && sp_t_is_false(access.reads);
         if (earlier->op->op == SP_OP_SCOPE || same_copy || !sp_tags_exclude(tags, other))
             continue;
+        compare_scopes(side, earlier, &access);
         sp_term exclude = SP_T_ANY(x->t, types_exclude(side, earlier, &access),
                                    avoids(side, tags, other, i), avoids(side, other, tags, i));
         sp_term both_run =
             sp_x_guard_implies(access.reach, earlier->reach) ? sp_x_true(x) : earlier->reach;
         sp_x_undefined(side, SP_T_ALL(x->t, both_run, exclude, collide(x, earlier, &access)));
     }
-    if (side->index == SP_X_BEFORE && access.writes && sp_t_is_true(access.writes))
-        sp_x_forget_types(side, access.place, access.length);
+    if (access.writes)
+        sp_x_forget_types(side, access.writes, access.place, access.length);
     if (tags)
         SP_PUSH(&x->t->arena, side->tagged, access);
 }

@@ -278,6 +278,7 @@ sp_sym_value sp_x_run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state
     sp_x_link_call(side, call);
     follow_links(side, call);
     note_tags(side, call);
+    sp_x_let_retype(side, call);
     if (side->index == SP_X_AFTER && !call->is_event)
         sp_x_check_late_call(side, call);
     SP_PUSH(&x->t->arena, side->calls, call);

@@ -27,6 +27,8 @@ typedef enum sp_x_memo {
     SP_X_MEMO_COMPARED,
     SP_X_MEMO_ON_PATH,
     SP_X_MEMO_OBLIGED,
+    SP_X_MEMO_SCOPED,
+    SP_X_MEMO_MASK,
 } sp_x_memo;
 
 typedef struct sp_x_key {
@@ -158,10 +160,17 @@ sp_sym_value sp_x_run_access(sp_x_side *side, const sp_sym_value *args);
 
 // aliasing.c
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access);
-// The bytes, or with no length the whole object, may take another type from here on.
-void sp_x_forget_types(sp_x_side *side, sp_x_place place, sp_term length);
+// Where it holds, the bytes, or with no length the whole object, may take another type.
+void sp_x_forget_types(sp_x_side *side, sp_term when, sp_x_place place, sp_term length);
+// The callee may give another type to what it can write.
+void sp_x_let_retype(sp_x_side *side, const sp_x_call *call);
+
+// types.c
+// Once both sides have run.
+void sp_x_compare_types(sp_encoder *x);
 
 // races.c
+sp_term sp_x_touches(sp_encoder *x, const sp_x_touch *touch, sp_x_place byte);
 void sp_x_note_races(sp_x_side *side, sp_x_tagged access);
 // For a call of after that is no event, and so could have moved past a release.
 void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call);

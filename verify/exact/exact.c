@@ -55,6 +55,8 @@ static void encode_after(sp_encoder *x) {
         sp_x_compare_exits(x);
     if (!x->stopped)
         sp_x_compare_layouts(x);
+    if (!x->stopped)
+        sp_x_compare_types(x);
 }
 
 // A run that the bound cuts counts as defined, unless it is undefined already.

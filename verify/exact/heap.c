@@ -9,10 +9,18 @@ static sp_term from_allocator(sp_x_side *side, sp_term object) {
     sp_term name = sp_t_const(x->t, 1, 0);
     sp_term any = SP_T_ALL(x->t, callers, SP_T_CALL(x->t, "freeable", SP_BOOL, object),
                            SP_T_CALL(x->t, family ? family : "", SP_BOOL, object, name));
-    for (uint32_t i = 0; i < x->objects.count; i++)
-        if (x->objects.at[i].kind == SP_X_HEAP &&
-            sp_text_equal(sp_call_effects(x->objects.at[i].op)->family, family))
-            any = sp_t_or(x->t, any, sp_x_is_object(x, object, i));
+    for (uint32_t i = 0; i < x->objects.count; i++) {
+        if (x->objects.at[i].kind != SP_X_HEAP)
+            continue;
+        // One that names no family may be of any.
+        const char *made_by = sp_call_effects(x->objects.at[i].op)->family;
+        sp_term fits = made_by && family ? sp_t_bool(x->t, sp_text_equal(made_by, family))
+                                         : SP_T_CALL(x->t, family ? family : "", SP_BOOL,
+                                                     x->objects.at[i].number, name);
+        if (!made_by && !family)
+            fits = sp_x_true(x);
+        any = sp_t_or(x->t, any, sp_t_and(x->t, fits, sp_x_is_object(x, object, i)));
+    }
     return any;
 }
 
@@ -51,6 +59,14 @@ static uint64_t block_alignment(const sp_value *call) {
     return asked > align && asked <= UINT32_MAX && !(asked & (asked - 1)) ? (uint64_t)asked : align;
 }
 
+static bool must_fail(sp_encoder *x, const sp_value *call, sp_term size) {
+    uint32_t operand = sp_call_effects(call)->align_arg;
+    sp_u128 align =
+        operand && call->args[operand]->op == SP_OP_CONST ? sp_const_bits(call->args[operand]) : 1;
+    return !align || align & (align - 1) || align > UINT32_MAX ||
+           sp_t_is_true(sp_t_ult(x->t, sp_x_largest_size(x), size));
+}
+
 static uint32_t allocate(sp_x_side *side, const sp_sym_value *args) {
     sp_encoder *x = side->x;
     const sp_value *op = side->op, *twin = sp_x_twin_of(side);
@@ -60,13 +76,17 @@ static uint32_t allocate(sp_x_side *side, const sp_sym_value *args) {
     sp_term size = size_operand(side, args, effects->size_arg);
     if (effects->count_arg)
         size = sp_x_total_size(x, size, size_operand(side, args, effects->count_arg));
+    if (must_fail(x, op, size))
+        sp_x_gap(x, "an allocation that must fail is not modelled");
     // After may not claim more alignment than before's allocator gives, nor rely on less.
     if (twin && block_alignment(twin) != block_alignment(op))
         sp_x_gap(x, "an allocation changes its alignment");
     uint32_t object = sp_x_make_object(side, SP_X_HEAP, block_alignment(op), size);
     sp_x_object *block = &x->objects.at[object];
     // An allocator whose result is promised not to be null unwinds or stops in place of failing.
-    const sp_attrs *promised = sp_result_attrs(side->index == SP_X_AFTER && twin ? twin : op);
+    // Only before can vouch for that.
+    const sp_value *old = side->index == SP_X_AFTER ? twin : op;
+    const sp_attrs *promised = old ? sp_result_attrs(old) : &sp_no_attrs;
     block->fails =
         promised->flags & SP_ATTR_NONNULL ? sp_x_false(x) : sp_x_choice(side, 0, SP_BOOL);
     SP_PUSH(&x->t->arena, side->steps,

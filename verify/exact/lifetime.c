@@ -105,5 +105,5 @@ sp_sym_value sp_x_run_local(sp_x_side *side, const sp_sym_value *args) {
 void sp_x_run_marker(sp_x_side *side, sp_sym_lane pointer) {
     sp_term object = sp_x_object_of(side->x, pointer.provenance);
     set_local_life(side, object, side->op->op == SP_OP_LIFE_START);
-    sp_x_forget_types(side, sp_x_at(object, NULL), NULL);
+    sp_x_forget_types(side, sp_x_true(side->x), sp_x_at(object, NULL), NULL);
 }

@@ -1,4 +1,5 @@
 // Runs one op that is neither a phi nor a terminator.
+#include "core/ir/accesses.h"
 #include "verify/exact/encoder.h"
 
 static bool is_plain_pointer(const sp_type *type) {
@@ -119,12 +120,21 @@ static void run_marker(sp_x_side *side, const sp_sym_value *args) {
         sp_x_note_tags(side, (sp_x_tagged){.op = op, .reach = side->now.reach});
 }
 
-// After may make a promise that is not modelled only where before makes it, of the same operands.
+// After may make a promise that is not modelled only where before makes it, of the same operands
+// and the same bytes, and after as many events.
 static void keep_promise(sp_x_side *side, const sp_sym_value *args) {
     sp_encoder *x = side->x;
     const sp_value *op = side->op;
     sp_term name = SP_T_CALL(x->t, op->unmodelled, 64, sp_t_const(x->t, 64, op->type->size),
-                             sp_t_const(x->t, 32, op->op), side->now.reach);
+                             sp_t_const(x->t, 32, op->op), side->now.reach, side->now.events);
+    sp_extent extents[SP_MOST_EXTENTS];
+    for (uint32_t i = sp_extents_of(op, extents); i--;) {
+        sp_sym_lane pointer = *args[extents[i].operand];
+        sp_x_place start = sp_x_at(sp_x_target(side, pointer), pointer.bits);
+        for (uint64_t at = 0; extents[i].reads && at < extents[i].size && !sp_x_exhausted(x); at++)
+            name = SP_T_CALL(x->t, "finding", 64, name,
+                             sp_x_read(x, side->now.memory, sp_x_further(x, start, at)).data);
+    }
     for (uint32_t i = 0; i < op->arg_count; i++)
         for (uint32_t j = 0; j < op->args[i]->type->lane_count; j++)
             name = SP_T_CALL(x->t, "of", 64, name, args[i][j].bits,

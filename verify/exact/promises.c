@@ -20,12 +20,20 @@ sp_term sp_x_has_tag(sp_encoder *x, sp_term provenance, uint32_t tag) {
                    sp_t_const(x->t, SP_TAG_BITS, tag));
 }
 
-static uint32_t tag_promises(const sp_x_side *side, uint32_t tag) {
+static uint32_t stated_promises(const sp_x_side *side, uint32_t tag) {
     uint32_t flags = sp_x_tag_attrs(side, tag)->flags, effects = side->func->effects.flags;
+    // The copy is the caller's, but LLVM's passes do not all agree, so only after is held to that.
     if (flags & SP_ATTR_BYVAL)
-        return flags;
+        effects &= side->index == SP_X_AFTER ? SP_FN_NO_WRITE_ARG : 0;
     return flags | (effects & SP_FN_NO_READ_ARG ? SP_ATTR_NO_READ : 0) |
            (effects & SP_FN_NO_WRITE_ARG ? SP_ATTR_NO_WRITE : 0);
+}
+
+// `writeonly` only says that no read shows outside. If after refines before, none of its does.
+static uint32_t tag_promises(const sp_x_side *side, uint32_t tag) {
+    uint32_t old = stated_promises(&side->x->sides[SP_X_BEFORE], tag);
+    bool only_writes = (old & (SP_ATTR_NO_READ | SP_ATTR_NO_WRITE)) == SP_ATTR_NO_READ;
+    return stated_promises(side, tag) & ~(uint32_t)(only_writes ? SP_ATTR_NO_READ : 0);
 }
 
 static uint32_t added_effects(const sp_x_side *side) {
@@ -41,7 +49,9 @@ sp_term sp_x_forbidden(sp_x_side *side, sp_sym_lane pointer, bool writes) {
             any = sp_t_or(t, any, sp_x_has_tag(x, pointer.provenance, tag));
     uint32_t effects = side->func->effects.flags;
     uint32_t no_other = writes ? SP_FN_NO_WRITE_OTHER : SP_FN_NO_READ_OTHER;
-    if (!(effects & no_other))
+    bool only_writes = (x->sides[SP_X_BEFORE].func->effects.flags &
+                        (SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER)) == SP_FN_NO_READ_OTHER;
+    if (!(effects & no_other) || (!writes && only_writes))
         return any;
     // A pointer without an object may have been made from an argument.
     sp_term object = sp_x_object_of(x, pointer.provenance);

@@ -69,11 +69,15 @@ sp_term sp_x_was_released(sp_x_side *side, sp_term object) {
     return any;
 }
 
+sp_term sp_x_touches(sp_encoder *x, const sp_x_touch *touch, sp_x_place byte) {
+    return sp_t_and(x->t, touch->reach, sp_x_covers(x, touch->place, touch->length, byte));
+}
+
 // Whether before touches the byte once more than that many events have happened.
 static sp_term touched_after(sp_encoder *x, sp_term events, sp_x_place byte) {
     sp_term any = sp_x_false(x);
-    for (uint32_t i = 0; i < x->touches.count; i++) {
-        const sp_x_touch *touch = &x->touches.at[i];
+    for (uint32_t i = 0; i < x->sides[SP_X_BEFORE].touches.count; i++) {
+        const sp_x_touch *touch = &x->sides[SP_X_BEFORE].touches.at[i];
         sp_term later = sp_t_and(x->t, touch->reach, sp_t_ult(x->t, events, touch->events));
         if (!sp_t_is_false(later))
             any = sp_t_or(x->t, any,
@@ -100,8 +104,8 @@ static void check_late_read(sp_x_side *side, const sp_x_touch *read) {
     sp_encoder *x = side->x;
     if (sp_t_is_false(sp_x_was_released(side, read->place.object)))
         return;
-    for (uint32_t i = 0; i < x->touches.count; i++)
-        if (is_same_touch(&x->touches.at[i], read))
+    for (uint32_t i = 0; i < x->sides[SP_X_BEFORE].touches.count; i++)
+        if (is_same_touch(&x->sides[SP_X_BEFORE].touches.at[i], read))
             return;
     sp_x_place byte = sp_x_at(read->place.object, x->probe.address);
     sp_term reads = sp_t_and(x->t, read->reach, sp_x_covers(x, read->place, read->length, byte));
@@ -155,8 +159,8 @@ static sp_term does_as(sp_encoder *x, const sp_x_touch *old, const sp_x_touch *n
 static void check_new_atomic(sp_x_side *side, const sp_x_touch *new) {
     sp_encoder *x = side->x;
     sp_term added = sp_t_and(x->t, new->reach, sp_x_is_shared(x, side->escaped, new->place.object));
-    for (uint32_t i = 0; i < x->touches.count; i++) {
-        sp_x_touch *old = &x->touches.at[i];
+    for (uint32_t i = 0; i < x->sides[SP_X_BEFORE].touches.count; i++) {
+        sp_x_touch *old = &x->sides[SP_X_BEFORE].touches.at[i];
         sp_term same = does_as(x, old, new);
         if (new->op->op == SP_OP_STORE || new->op->op == SP_OP_FILL) {
             added = sp_x_unless(x, added, same);
@@ -175,6 +179,39 @@ sp_term sp_x_published_later(sp_encoder *x, const sp_x_call *call, sp_term objec
                                    : sp_x_false(x);
 }
 
+// Where before uses a byte atomically, another thread may too. So after touches it plainly only
+// where before does, between the same events.
+static void check_new_plain(sp_x_side *side, const sp_x_touch *new) {
+    sp_encoder *x = side->x;
+    const sp_x_side *before = &x->sides[SP_X_BEFORE];
+    sp_x_place byte = sp_x_at(new->place.object, x->probe.address);
+    sp_term contended = sp_x_false(x), excused = contended;
+    for (uint32_t i = 0; i < before->touches.count; i++) {
+        const sp_x_touch *old = &before->touches.at[i];
+        if (old->op->ordering)
+            contended = sp_t_or(x->t, contended, sp_x_touches(x, old, byte));
+    }
+    for (uint32_t i = 0; i < before->touches.count && !sp_t_is_false(contended); i++) {
+        const sp_x_touch *old = &before->touches.at[i];
+        if (old->op->ordering || old->writes < new->writes)
+            continue;
+        if (is_same_touch(old, new))
+            return;
+        excused = sp_t_or(
+            x->t, excused,
+            sp_t_and(x->t, sp_x_touches(x, old, byte), sp_t_eq(x->t, old->events, new->events)));
+    }
+    if (sp_t_is_false(contended))
+        return;
+    sp_term added =
+        SP_T_ALL(x->t, contended, sp_x_touches(x, new, byte),
+                 sp_x_is_shared(x, side->escaped, byte.object), sp_t_not(x->t, excused));
+    sp_x_oblige(x, &x->obligations,
+                (sp_x_obligation){.what = "a plain access is added beside an atomic one",
+                                  .op = new->op,
+                                  .broken = added});
+}
+
 void sp_x_note_races(sp_x_side *side, sp_x_tagged access) {
     sp_encoder *x = side->x;
     note_atomicity(side, access);
@@ -184,11 +221,13 @@ void sp_x_note_races(sp_x_side *side, sp_x_tagged access) {
                         access.length,
                         side->op,
                         side->args,
-                        false};
-    if (side->index == SP_X_BEFORE) {
-        SP_PUSH(&x->t->arena, x->touches, touch);
+                        side->calls.count,
+                        .writes = !sp_t_is_false(access.writes)};
+    SP_PUSH(&x->t->arena, side->touches, touch);
+    if (side->index == SP_X_BEFORE)
         return;
-    }
+    if (!side->op->ordering)
+        check_new_plain(side, &touch);
     if (side->op->ordering == SP_UNORDERED)
         check_new_atomic(side, &touch);
     if (!sp_t_is_false(access.reads))

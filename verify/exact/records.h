@@ -137,13 +137,15 @@ typedef struct sp_x_tagged {
     sp_term retyped; // its bytes have since been written or begun anew; NULL for false
 } sp_x_tagged;
 
-// An access of before, and how many events it follows.
+// An access, and how many events it follows.
 typedef struct sp_x_touch {
     sp_term reach, events;
     sp_x_place place;
     sp_term length;
     const sp_value *op;
     const sp_sym_value *args;
+    uint32_t calls; // encoded so far on its side
+    bool writes;
     bool is_matched; // it reads atomically, and one of after's stands for it
 } sp_x_touch;
 
@@ -178,6 +180,7 @@ typedef struct sp_x_side {
     SP_VEC(sp_x_exit) exits;
     SP_VEC(sp_x_step) steps;
     SP_VEC(sp_x_tagged) tagged;
+    SP_VEC(sp_x_touch) touches;
 } sp_x_side;
 
 typedef struct sp_x_obligation {
@@ -226,7 +229,6 @@ struct sp_encoder {
     sp_x_terms pointers_read; // the bits and the provenance of each pointer that is loaded
     SP_VEC(sp_x_outside_byte) outside;
     SP_VEC(sp_x_tagged) unordered; // before's accesses that are unordered atomics
-    SP_VEC(sp_x_touch) touches;
     sp_x_terms early_writes; // before's volatile and atomic ones, to a probe that awaits its value
     uint32_t changes, ticks;
     sp_map memo;

@@ -103,41 +103,36 @@ static void add_marker(product *p, uint32_t index, side s) {
         SP_PUSH(p->arena, local->markers, index);
 }
 
-static void list_side(product *p, uint32_t index, side s) {
+static bool touches_no_operand(const sp_value *op) {
+    return !sp_has_trait(op, SP_TAKES_MEMORY) || sp_has_trait(op, SP_ENDS_BLOCK) ||
+           op->op == SP_OP_FENCE || op->op == SP_OP_LANDING || op->op == SP_OP_NILCHECK ||
+           op->op == SP_OP_VARDEF || op->op == SP_OP_KEEPALIVE || op->op == SP_OP_SCOPE;
+}
+
+static bool list_side(product *p, uint32_t index, side s) {
     const sp_value *op = p->steps.at[index].op[s];
-    switch (op->op) {
-    case SP_OP_LOAD:
-    case SP_OP_MASKED_LOAD:
+    sp_op kind = op->op;
+    if (kind == SP_OP_LOAD || kind == SP_OP_MASKED_LOAD) {
         add_sized(p, index, s, sp_is_ordered(op) ? READS | WRITES : READS, op->type,
-                  op->op == SP_OP_LOAD);
-        break;
-    case SP_OP_STORE:
-    case SP_OP_MASKED_STORE:
-        add_sized(p, index, s, WRITES, op->args[1]->type, op->op == SP_OP_STORE);
-        break;
-    case SP_OP_RMW:
-    case SP_OP_CMPXCHG:
+                  kind == SP_OP_LOAD);
+    } else if (kind == SP_OP_STORE || kind == SP_OP_MASKED_STORE) {
+        add_sized(p, index, s, WRITES, op->args[1]->type, kind == SP_OP_STORE);
+    } else if (kind == SP_OP_RMW || kind == SP_OP_CMPXCHG) {
         add_sized(p, index, s, READS | WRITES, op->args[1]->type, true);
-        break;
-    case SP_OP_MEMCPY:
-    case SP_OP_MEMMOVE:
-    case SP_OP_FILL:
+    } else if (kind == SP_OP_MEMCPY || kind == SP_OP_MEMMOVE || kind == SP_OP_FILL) {
         add_ranged(p, index, s, 0, WRITES);
-        if (op->op != SP_OP_FILL)
+        if (kind != SP_OP_FILL)
             add_ranged(p, index, s, 1, READS);
-        break;
-    case SP_OP_LIFE_START:
-    case SP_OP_LIFE_END:
+    } else if (kind == SP_OP_LIFE_START || kind == SP_OP_LIFE_END) {
         add_marker(p, index, s);
-        break;
-    case SP_OP_CALL:
+    } else if (kind == SP_OP_CALL) {
         for (uint32_t i = 1; i < op->arg_count; i++)
             if (sp_type_has_pointer(op->args[i]->type))
                 add_argument(p, index, s, i);
-        break;
-    default:
-        break;
+    } else {
+        return touches_no_operand(op);
     }
+    return true;
 }
 
 // The callee stays inside before's object, so that is the range that must agree.
@@ -174,11 +169,11 @@ static void match_twins(product *p, access *before, access *after) {
     }
 }
 
-void sp_pair_list_accesses(product *p, uint32_t index) {
+bool sp_pair_list_accesses(product *p, uint32_t index) {
     step *at = &p->steps.at[index];
     EACH_SIDE(s)
-        if (at->op[s])
-            list_side(p, index, s);
+        if (at->op[s] && !list_side(p, index, s))
+            return false;
     uint32_t twins =
         at->access_count[BEFORE] == at->access_count[AFTER] ? at->access_count[AFTER] : 0;
     EACH_ACCESS(each, at, BEFORE) {
@@ -197,4 +192,5 @@ void sp_pair_list_accesses(product *p, uint32_t index) {
                 SP_PUSH(p->arena, p->changes, each);
         }
     }
+    return true;
 }

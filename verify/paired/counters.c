@@ -170,7 +170,39 @@ static bool look_opposed(const counters *c) {
     return rises[BEFORE] != rises[AFTER];
 }
 
-bool sp_pair_counters_agree(product *p, node *before, node *after) {
+// Whether the value has each leaf that may be uninitialised only once, and none of those seen.
+static bool picks_once(const counters *c, node *n, node_list *seen, uint32_t depth) {
+    if (!sp_pair_may_be_undef(c->p, n))
+        return true;
+    for (uint32_t i = 0; i < seen->count; i++)
+        if (seen->at[i] == n)
+            return false;
+    SP_PUSH(c->p->arena, *seen, n);
+    if (n == c->phi[AFTER] || !n->args)
+        return n == c->phi[AFTER] || n->op->op != SP_OP_PHI;
+    for (uint32_t i = 0; i < n->op->arg_count; i++)
+        if (depth > DEEPEST_USE || !picks_once(c, n->args[i], seen, depth + 1))
+            return false;
+    return true;
+}
+
+// Before's branch goes one way whatever it picks for uninitialised values. If after's test picks
+// each just once, it is enough to compare the two with the picks fixed.
+static bool may_fix_picks(const counters *c) {
+    const block *head = &c->p->a->blocks[c->head];
+    node_list seen = {0};
+    bool once = picks_once(c, c->use[AFTER], &seen, 0) && picks_once(c, c->start[AFTER], &seen, 0);
+    for (const edge *e = head->preds.at; e < head->preds.at + head->preds.count; e++) {
+        node_list in_step = {0};
+        node *next = input(c, AFTER, e);
+        once = once && (!is_retreating(e) ||
+                        (picks_once(c, next, &in_step, 0) && in_step.count <= 2 &&
+                         (!in_step.count || in_step.at[in_step.count - 1] == c->phi[AFTER])));
+    }
+    return once && seen.count;
+}
+
+bool sp_pair_counters_agree(product *p, node *before, node *after, bool branches) {
     counters c = {.p = p, .use = {before, after}};
     EACH_SIDE(s)
         find_counter(&c, s, c.use[s], 0);
@@ -183,10 +215,12 @@ bool sp_pair_counters_agree(product *p, node *before, node *after) {
     if (!find_starts(&c))
         return false;
     c.opposed = look_opposed(&c);
+    p->frozen = branches && may_fix_picks(&c);
     sp_term assumed = invariant(&c, c.phi);
     const block *head = &p->a->blocks[c.head];
-    for (uint32_t i = 0; assumed && i < head->preds.count; i++)
-        if (!holds_along(&c, &head->preds.at[i], assumed))
-            return false;
-    return assumed;
+    bool holds = assumed;
+    for (uint32_t i = 0; holds && i < head->preds.count; i++)
+        holds = holds_along(&c, &head->preds.at[i], assumed);
+    p->frozen = false;
+    return holds;
 }

@@ -9,8 +9,9 @@ static bool function_allows(const product *p, const node *stem, const access *a)
                (sp_pair_is_immutable(stem) || !(effects & SP_FN_NO_READ_OTHER));
     uint32_t flags = sp_result_attrs(stem->of[AFTER])->flags;
     if (flags & SP_ATTR_BYVAL)
-        return !(flags & (a->how & WRITES ? SP_ATTR_NO_WRITE : 0) ||
-                 flags & (a->how & READS ? SP_ATTR_NO_READ : 0));
+        return !(
+            ((a->how & WRITES) && (flags & SP_ATTR_NO_WRITE || effects & SP_FN_NO_WRITE_ARG)) ||
+            flags & (a->how & READS ? SP_ATTR_NO_READ : 0));
     uint32_t exclusive = SP_ATTR_WRITABLE | SP_ATTR_NOALIAS;
     if ((a->how & WRITES) && ((sp_result_attrs(stem->op)->flags & exclusive) != exclusive ||
                               (flags & SP_ATTR_NO_WRITE) || (effects & SP_FN_NO_WRITE_ARG)))

@@ -264,6 +264,9 @@ bool sp_pair_change_is_unseen(product *p, const access *change) {
     if (change->redirected && sp_pair_caller_sees(p, change->step, &changed))
         return sp_pair_fail(p, change->op, "may unwind with other bytes written");
     range_list seen = look_for(p, change, changed, PLAINLY).parts;
+    if (seen.count && change->op == p->steps.at[change->step].op[BEFORE] &&
+        !sp_pair_keeps_type(p, change))
+        return false;
     for (uint32_t i = 0; i < seen.count; i++) {
         span part = sp_pair_slice(changed, seen.at[i].start, seen.at[i].end);
         range_list left = sp_pair_disagreement(p, change->step + 1, part, part);

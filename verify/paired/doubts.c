@@ -122,6 +122,28 @@ static bool may_race(product *p, const access *a) {
            reads_too_late(p, a) || writes_too_late(p, a);
 }
 
+// Before does not touch these bytes here, and its atomics show that another thread may.
+static bool reads_beside_atomic(product *p, const access *a) {
+    if (!p->has_atomic || !(a->how & READS) || a->op->ordering ||
+        sp_pair_is_private(p, a->span.base))
+        return false;
+    access like = *a;
+    for (like.how = READS; like.how <= WRITES; like.how++)
+        if (sp_pair_cover(p, &like, true).count)
+            return false;
+    for (uint32_t index = 0; index < p->steps.count; index++) {
+        const step *at = &p->steps.at[index];
+        bool races = (index < a->step || block_of(p, index)->in_cycle) &&
+                     hands_over(p, index, &a->span, BEFORE);
+        EACH_ACCESS(each, at, BEFORE)
+            races |=
+                each->op->ordering && sp_pair_overlap(p, &a->span, each, each->how).kind != APART;
+        if (races)
+            return !sp_pair_fail_at(p, a->op, "is new, and may race near", at->op[BEFORE]);
+    }
+    return false;
+}
+
 static bool leaks(product *p, const access *change) {
     const node_list *roots = is_free(change) ? sp_pair_roots(p, change->span.base) : NULL;
     for (uint32_t i = 0; roots && i < roots->count; i++)
@@ -131,14 +153,16 @@ static bool leaks(product *p, const access *change) {
 }
 
 bool sp_pair_is_doubtful(product *p) {
-    bool doubtful = false;
+    bool doubtful = false, unsure = false;
     for (const step *at = p->steps.at; at < p->steps.at + p->steps.count; at++) {
         doubtful = doubtful || leans_on_plain_read(p, at);
         EACH_ACCESS(each, at, AFTER) {
             doubtful = doubtful || (each->unproved && may_race(p, each));
+            unsure = unsure || (each->unproved && reads_beside_atomic(p, each));
         }
     }
     for (uint32_t i = 0; i < p->changes.count; i++)
         doubtful = doubtful || leaks(p, p->changes.at[i]);
-    return p->result->doubtful = doubtful;
+    p->result->doubtful = doubtful;
+    return doubtful || unsure;
 }

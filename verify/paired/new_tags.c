@@ -2,6 +2,7 @@
 // before's tags, or be apart in any case. Accesses with the same tags on both sides form a class.
 #include "core/ir/compare.h"
 #include "verify/paired/product.h"
+#include "verify/symbolic/tags.h"
 
 typedef struct member {
     uint32_t step;
@@ -97,6 +98,20 @@ static bool members_apart(product *p, member x, member y) {
                APART;
 }
 
+static bool has_only_roots(product *p, member m, bool globals) {
+    const node_list *roots = m.access ? sp_pair_roots(p, m.access->span.base) : NULL;
+    for (uint32_t i = 0; roots && i < roots->count; i++)
+        if (globals ? sp_pair_root_kind(roots->at[i]) != ROOT_GLOBAL : !is_on_stack(roots->at[i]))
+            return false;
+    return roots;
+}
+
+// Arguments that are apart in each call may not be from one call to the next.
+static bool apart_across_calls(product *p, member x, member y) {
+    return has_only_roots(p, x, false) || has_only_roots(p, y, false) ||
+           (has_only_roots(p, x, true) && has_only_roots(p, y, true));
+}
+
 // Whether the access is in the scopes that it was in, or in none.
 static bool keeps_scopes(const sp_tags *const tags[2]) {
     return tags[BEFORE] && (!tags[AFTER]->scope_count ||
@@ -114,9 +129,13 @@ static bool classes_apart(classifier *c, const class *x, const class *y) {
                        keeps_scopes(x->tags) && keeps_scopes(y->tags));
     if (same_spans && sp_scopes_exclude(x->tags[BEFORE], y->tags[BEFORE]))
         return true;
+    bool outlast = sp_scopes_outlast_call(c->p->steps.at[x->members.at->step].op[AFTER],
+                                          c->p->steps.at[y->members.at->step].op[AFTER],
+                                          c->p->options->granted);
     for (uint32_t i = 0; i < x->members.count; i++)
         for (uint32_t j = 0; j < y->members.count; j++)
-            if (!sp_pair_work(c->p) || !members_apart(c->p, x->members.at[i], y->members.at[j]))
+            if (!sp_pair_work(c->p) || !members_apart(c->p, x->members.at[i], y->members.at[j]) ||
+                (outlast && !apart_across_calls(c->p, x->members.at[i], y->members.at[j])))
                 return sp_pair_fail_at(c->p, c->p->steps.at[x->members.at[i].step].op[AFTER],
                                        "has alias tags that may not hold against",
                                        c->p->steps.at[y->members.at[j].step].op[AFTER]);

@@ -122,7 +122,7 @@ typedef struct product {
     bool retry;         // the alignment has changed, so this product is void
     uint32_t work, facts_used;
     uint32_t lane_depth;
-    bool has_unordered, has_release, out_of_time;
+    bool has_atomic, has_unordered, has_release, out_of_time;
 } product;
 
 static inline bool is_shared(const step *s) {
@@ -200,7 +200,8 @@ bool sp_pair_may_stand_alone(side s, const sp_value *op);
 bool sp_pair_operands_agree(product *p, uint32_t step_index);
 
 // accesses.c
-void sp_pair_list_accesses(product *p, uint32_t step_index);
+// False for an op on memory that it does not know.
+bool sp_pair_list_accesses(product *p, uint32_t step_index);
 
 // origins.c
 typedef enum root_kind { ROOT_OWN, ROOT_GLOBAL, ROOT_PARAM, ROOT_FOREIGN } root_kind;
@@ -302,7 +303,8 @@ sp_term sp_pair_facts(product *p, uint32_t position, node *const about[2]);
 sp_term sp_pair_facts_of_turn(product *p, const edge *back);
 
 // counters.c
-bool sp_pair_counters_agree(product *p, node *before, node *after);
+// `branches` says that the two are conditions of a branch.
+bool sp_pair_counters_agree(product *p, node *before, node *after, bool branches);
 
 // undef.c
 // False only where no bit of the value can be uninitialised.
@@ -366,6 +368,11 @@ bool sp_pair_initializes_holds(product *p);
 
 // invariants.c
 bool sp_pair_invariants_hold(product *p);
+
+// types.c
+bool sp_pair_types_hold(product *p);
+// For a write that only before makes, whose bytes are seen and agree: so must their type.
+bool sp_pair_keeps_type(product *p, const access *gone);
 
 // new_tags.c
 bool sp_pair_tags_hold(product *p);

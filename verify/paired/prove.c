@@ -73,8 +73,8 @@ static bool obligations_hold(product *p) {
         if (!sp_pair_step_is_defined(p, index))
             return false;
     return !p->retry && sp_pair_replacements_hold(p) && sp_pair_forwarding_holds(p) &&
-           sp_pair_lifetimes_hold(p) && sp_pair_tags_hold(p) && sp_pair_invariants_hold(p) &&
-           sp_pair_initializes_holds(p) && sp_pair_confirm_claims(p);
+           sp_pair_lifetimes_hold(p) && sp_pair_tags_hold(p) && sp_pair_types_hold(p) &&
+           sp_pair_invariants_hold(p) && sp_pair_initializes_holds(p) && sp_pair_confirm_claims(p);
 }
 
 static void try_product(product *p) {

@@ -167,7 +167,8 @@ bool sp_pair_operands_agree(product *p, uint32_t index) {
     for (uint32_t i = 0; i < before->arg_count; i++) {
         node *old = operand(p, BEFORE, before, i), *new = operand(p, AFTER, after, i);
         if (!is_compared_by_access(at, i) && !sp_pair_refines(old, new) &&
-            !sp_pair_counters_agree(p, old, new) && !sp_pair_value_refines(p, index, old, new))
+            !sp_pair_counters_agree(p, old, new, before->op == SP_OP_BRANCH) &&
+            !sp_pair_value_refines(p, index, old, new))
             return sp_pair_split(p, at) || sp_pair_fail(p, after, "may get another operand");
     }
     bool aligned = before->op == SP_OP_LOCAL || is_compared_by_access(at, 0) ||

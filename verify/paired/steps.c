@@ -106,14 +106,14 @@ static bool add_step(builder *b, link *from, const sp_value *before, const sp_va
         p->position[s][at->op[s]->id] = index;
     }
     p->has_unordered |= before && before->ordering == SP_UNORDERED;
+    p->has_atomic |= op_of(at)->ordering != SP_NOT_ATOMIC;
     p->has_release |= op_of(at)->ordering >= SP_RELEASE;
     p->result->may_try_harder |= !before && after && after->op == SP_OP_LOAD;
     b->segment += may_stop(op_of(at));
     if (op_of(at)->op == SP_OP_SCOPE)
         SP_PUSH(p->arena, p->scope_steps, index);
     name_result(p, index);
-    sp_pair_list_accesses(p, index);
-    return true;
+    return sp_pair_list_accesses(p, index) || sp_pair_fail(p, op_of(at), "is not modelled");
 }
 
 static bool is_plain_write(const sp_value *op) {
