@@ -87,6 +87,8 @@ static bool check_runs(compilation *c) {
 // nobody told. What is found in it is still kept, for `report`.
 static void check_probe(compilation *c) {
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere < 0)
+        return;
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     close(nowhere);

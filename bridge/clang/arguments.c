@@ -142,8 +142,8 @@ static void take_operand(sp_arena *arena, scan *s, const char *word) {
     if (is_source(s, word, ending)) {
         SP_PUSH(arena, s->found.sources, word);
         s->found.reads_input |= is_among("- /dev/stdin", word);
-    } else if (is_among("o a obj lib", ending)) {
-        s->found.links_objects = true;
+    } else {
+        s->found.links_objects |= is_among("o a obj lib", ending);
         s->found.links_bitcode = s->found.links_bitcode || sp_holds_bitcode(word);
     }
 }

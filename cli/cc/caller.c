@@ -12,10 +12,9 @@
 static const struct {
     const char *path, *beside;
 } probes[] = {
-    {"*/conftest[./]*", "confdefs.h"},     // Autoconf
-    {"*/conftest/*", "../confdefs.h"},     // libtool
-    {"*/conftest.dir/*", "../confdefs.h"}, // Automake
-    {"*/ztest[0-9]*", "configure.log"},    // zlib
+    {"*conftest*", "confdefs.h"},       // Autoconf
+    {"*conftest*", "../confdefs.h"},    // libtool and Automake, from a folder of that name
+    {"*/ztest[0-9]*", "configure.log"}, // zlib
     {"*/CMakeFiles/CMakeScratch/*", "."},
     {"*/CMakeFiles/CMakeTmp/*", "."},
     {"*/CMakeFiles/*/CompilerId*/*", "."},

@@ -19,9 +19,9 @@ decide() (
     cp -a "$scratch/source" "$scratch/tree"
     cd "$scratch/tree"
     if [[ $1 == configure ]]; then
-        timeout 600 ./configure 2>&1
+        timeout 600 ./configure 2>&1 || echo "stopped with status $?"
     else
-        timeout 600 cmake -B built 2>&1 | sed 's/ ([0-9.]*s)$//'
+        timeout 600 cmake -B built 2>&1 | sed 's/ ([0-9.]*s)$//' || echo "stopped with status $?"
     fi
     find . -type f \( -name Makefile -o -name '*.h' -o -name libtool -o -name CMakeCache.txt \) -print0 |
         sort -z | xargs -0 cat
@@ -42,6 +42,7 @@ for project in $PROJECTS; do
             )
             same=identical
             diff "$scratch/plain" "$scratch/checked" >&2 || same=DIFFERENT status=1
+            ! grep -q '^stopped with' "$scratch/plain" || same+=", though it fails with Clang too"
             echo "$(basename "$project"), $tool, $setting: $(grep -ciE '^(checking|-- )' "$scratch/plain") lines of probes, $same"
         done
     done

@@ -84,6 +84,20 @@ is_outdated() {
     warns 'is given -cc1' storeproof cc -cc1 -O2 -emit-obj reset.c -o reset.o
 }
 
+@test "IR that cannot be read gets its line" {
+    cat >dumps <<'END'
+Running pass: DSEPass on f
+*** IR Dump Before DSEPass on f ***
+define void @f(novel %p) {
+}
+*** IR Dump After DSEPass on f ***
+define void @f(novel %p) {
+}
+END
+    script future 'case $* in *-print-changed*) cat dumps >&2; esac'
+    warns "1 undecided (Clang's IR cannot be read" storeproof --clang ./future cc -O2 -c list.c
+}
+
 @test "a wrapper that clears the environment is checked" {
     mkdir path
     script path/clang-22 "exec env -i $(command -v clang-22) \"\$@\""
