@@ -112,32 +112,24 @@ bool sp_replays(const sp_func *before, const sp_func *after, const sp_result *re
     return shows;
 }
 
-static bool has_unmodelled_call(const sp_func *func) {
-    SP_EACH_BLOCK(block, func) {
-        SP_EACH_VALUE(value, block) {
-            if (value->op == SP_OP_CALL && value->unmodelled)
-                return true;
-        }
-    }
-    return false;
-}
-
 // A proof for any callee holds for the real one. A counterexample may not, so where the optimizer
-// could see the callee's body, it must also be found without running through such a call.
-static void confirm(sp_checking *c, sp_func_pair pair, sp_pair_files files, sp_result *result) {
+// could see the rest of the module, it must also be found in keeping with that.
+static void confirm(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
+                    sp_pair_files files, sp_result *result) {
+    // The first time, this imports the whole module, which is no part of one function's time.
+    sp_begin_risk(task, record, AFTERMATH_SECONDS, 0);
     const sp_func *before =
         sp_module_func(sp_program_module(files.before, true), pair.before->name);
     const sp_func *after = sp_module_func(sp_program_module(files.after, true), pair.after->name);
-    // What the optimizer knew beyond that is imported as one more assumption.
-    bool assumes_more = files.sees_globals && before->value_limit != pair.before->value_limit;
-    if (!has_unmodelled_call(before) && !has_unmodelled_call(after) && !assumes_more)
-        return;
-    if (sp_replays(before, after, result))
+    if ((!sp_rests_on_module(before) && !sp_rests_on_module(after)) ||
+        sp_replays(before, after, result))
         return;
     double spent = result->seconds;
     bool otherwise_proved = result->otherwise_proved;
     sp_result_free(result);
-    *result = check_within(c, before, after, c->report->options->check.timeout - spent);
+    double left = c->report->options->check.timeout - spent;
+    sp_begin_risk(task, record, left > 0 ? left : 0, 0);
+    *result = check_within(c, before, after, left);
     result->seconds += spent;
     result->otherwise_proved |= otherwise_proved;
 }
@@ -152,7 +144,7 @@ sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_
     else
         result = check_within(c, pair.before, pair.after, seconds);
     if (result.verdict == SP_REFUTED && files.sees_callees && files.before->llvm)
-        confirm(c, pair, files, &result);
+        confirm(c, task, record, pair, files, &result);
     return result;
 }
 
@@ -193,7 +185,7 @@ void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count
                     bool sees_callees) {
     sp_outlines outlines = {0};
     sp_baseline_run baseline = {0};
-    pair_list list = {pairs, {report->before, report->after, sees_callees, false}};
+    pair_list list = {pairs, {report->before, report->after, .sees_callees = sees_callees}};
     sp_run_checks(
         &(sp_checking){
             .report = report, .items = &list, .outlines = &outlines, .baseline = &baseline},

@@ -26,7 +26,6 @@ void sp_check_rewrites(sp_report *report, const sp_funcs *funcs);
 typedef struct sp_pair_files {
     sp_program *before, *after;
     bool sees_callees;
-    bool sees_globals; // it knew, too, how the other functions use the internal globals
 } sp_pair_files;
 
 // The context of the tasks of sp_run_checks.

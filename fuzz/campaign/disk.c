@@ -68,8 +68,7 @@ void sp_disk_remove(const char *path) {
 
 static bool write_line_ended(const char *path, const char *text, const char *end, sp_error *error) {
     FILE *out = fopen(path, "we");
-    bool written = out && fputs(text, out) >= 0 && fputs(end, out) >= 0 && fflush(out) == 0 &&
-                   fsync(fileno(out)) == 0;
+    bool written = out && fputs(text, out) >= 0 && fputs(end, out) >= 0;
     int cause = errno;
     if (out && fclose(out) != 0 && written) {
         written = false;
@@ -91,22 +90,34 @@ bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error) {
     return written;
 }
 
-// Some file systems cannot flush a folder, and the rename is atomic without it.
-static void flush(const char *path) {
+static int flush(const char *path) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    fsync(fd);
-    close(fd);
+    int cause = fd < 0 || fsync(fd) ? errno : 0;
+    if (fd >= 0)
+        close(fd);
+    return cause;
 }
 
-bool sp_disk_publish(const char *from, const char *to, sp_error *error) {
-    flush(from);
+// Some file systems cannot flush a folder, and the rename is atomic without it.
+static int flush_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)walk;
+    int cause = flush(path);
+    return type == FTW_F ? cause : 0;
+}
+
+bool sp_disk_move(const char *from, const char *to, sp_error *error) {
     int failed = sp_disk_is_folder(from) && sp_disk_is_folder(to)
                      ? renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE)
                      : rename(from, to);
-    if (failed)
-        return sp_fail(error, to, 0, "cannot write: %s", strerror(errno));
+    return !failed || sp_fail(error, to, 0, "cannot write: %s", strerror(errno));
+}
+
+bool sp_disk_publish(const char *from, const char *to, sp_error *error) {
+    int cause = nftw(from, flush_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (cause)
+        return sp_fail(error, to, 0, "cannot write: %s", strerror(cause < 0 ? errno : cause));
+    if (!sp_disk_move(from, to, error))
+        return false;
     sp_arena arena = {0};
     flush(dirname(sp_strdup(&arena, to)));
     sp_arena_free(&arena);

@@ -19,10 +19,13 @@ bool sp_disk_list(sp_arena *arena, const char *path, sp_names *names, sp_error *
 // Removes a file, or a folder with all that it holds. It follows no links.
 void sp_disk_remove(const char *path);
 
-// Writes a new file through to the disk.
+// Writes a new file, for sp_disk_publish or sp_disk_move.
 bool sp_disk_write(const char *path, const char *text, sp_error *error);
 bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error);
-// Puts a finished file or folder in the place of `to`. An old folder is left at `from`.
+// Puts a finished file or folder in the place of `to`. An old folder is left at `from`. This
+// survives a kill, but not a power cut.
+bool sp_disk_move(const char *from, const char *to, sp_error *error);
+// The same, through to the disk, which takes milliseconds for each file.
 bool sp_disk_publish(const char *from, const char *to, sp_error *error);
 
 // The text of a file, without a byte order mark. The caller frees it. NULL on an error, which a

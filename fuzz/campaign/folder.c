@@ -93,21 +93,18 @@ static void set_replay(sp_arena *arena, const char *path, json_t *facts) {
 }
 
 // A finding that takes the place of another takes over the files that the user has put there.
-static bool publish(sp_arena *arena, const char *staging, const char *home, sp_error *error) {
-    if (!sp_disk_publish(staging, home, error))
-        return false;
+static void carry_over(sp_arena *arena, const char *old, const char *home) {
     struct dirent **entries;
-    int count = scandir(staging, &entries, NULL, NULL);
+    int count = scandir(old, &entries, NULL, NULL);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         if (fnmatch("@(.|..|@(input|before|after).@(ssa|ll|mach|go))", name, FNM_EXTMATCH))
-            renameat2(AT_FDCWD, sp_format(arena, "%s/%s", staging, name), AT_FDCWD,
+            renameat2(AT_FDCWD, sp_format(arena, "%s/%s", old, name), AT_FDCWD,
                       sp_format(arena, "%s/%s", home, name), RENAME_NOREPLACE);
         free(entries[i]);
     }
     if (count >= 0)
         free((void *)entries);
-    return true;
 }
 
 bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *error) {
@@ -120,10 +117,12 @@ bool sp_folder_keep(sp_folder *folder, const sp_finding *finding, sp_error *erro
     const char *home = sp_format(&arena, "%s/findings/%s", folder->path, name);
     set_replay(&arena, folder->path, finding->facts);
     bool kept = sp_finding_write(staging, finding, error);
-    if (kept && publish(&arena, staging, home, error))
+    if (kept && sp_disk_publish(staging, home, error)) {
+        carry_over(&arena, staging, home);
         json_object_set(folder->findings, name, finding->facts);
-    else
+    } else {
         kept = kept && old; // where folders cannot be swapped, the larger input will do
+    }
     sp_disk_remove(staging);
     sp_arena_free(&arena);
     return kept;
@@ -167,10 +166,12 @@ bool sp_folder_add(const char *path, const sp_finding *finding, sp_error *error)
     bool kept = own || sp_fail(error, path, 0, "cannot write here: %s", strerror(errno));
     if (own) {
         const char *staging = sp_format(&arena, "%s/finding", own); // `own` is private to the user
-        // Where another process has just put it there, or folders cannot be swapped, that will do.
-        kept = sp_finding_write(staging, finding, error) &&
-               (publish(&arena, staging, home, error) ||
-                sp_disk_exists(sp_format(&arena, "%s/finding.json", home)));
+        kept = sp_finding_write(staging, finding, error);
+        if (kept && sp_disk_move(staging, home, error))
+            carry_over(&arena, staging, home);
+        else // where another process has just put it there, or folders cannot be swapped, that will
+             // do
+            kept = kept && sp_disk_exists(sp_format(&arena, "%s/finding.json", home));
         sp_disk_remove(own);
     }
     sp_arena_free(&arena);

@@ -28,6 +28,7 @@ bool sp_folder_merge(sp_folder *folder, const char *path, sp_error *error);
 // and read no other finding. The first makes the folder, and fails where it cannot be written to.
 bool sp_folder_prepare(const char *path, sp_error *error);
 // Writes the finding, in the place of one with its cause. It sets "replay", and may change "name".
+// It is not flushed, which would take far longer than a check does to find it again.
 bool sp_folder_add(const char *path, const sp_finding *finding, sp_error *error);
 
 // Adds to `findings` the facts of each finding at `path`, by name.
