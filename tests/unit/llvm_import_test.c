@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bridge/llvm/llvm.h"
+#include "bridge/llvm/pipeline.h"
 
 static sp_llvm *try_read(const char *text, sp_error *error) {
     if (!sp_llvm_version())
@@ -278,6 +279,54 @@ static void bodies_matter_only_when_a_pass_may_have_used_them(void **state) {
     }
 }
 
+static void a_struct_copy_has_a_tag_for_each_field(void **state) {
+    (void)state;
+    sp_module *module = import(
+        "define void @f(ptr %p, ptr %q) {\n"
+        " call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 16, i1 false), !tbaa.struct !0\n"
+        " ret void\n}\n!0 = !{i64 0, i64 4, !{!2, !2, i64 0}, i64 8, i64 8, !{!3, !3, i64 0}}\n"
+        "!1 = !{!\"root\"}\n!2 = !{!\"int\", !1}\n!3 = !{!\"long\", !1}");
+    const sp_tags *tags = first(module, SP_OP_MEMCPY)->tags;
+    assert_int_equal(tags->field_count, 2);
+    assert_int_equal(tags->fields[0].size, 4);
+    assert_int_equal(tags->fields[1].start, 8);
+    assert_string_equal(tags->fields[1].access->name, "long");
+    sp_module_free(module);
+}
+
+static void optnone_and_versioned_scopes_are_noted(void **state) {
+    (void)state;
+    sp_module *module = import("define void @f(ptr %p) noinline optnone {\n"
+                               " store i8 0, ptr %p, !alias.scope !{!0, !2}\n ret void\n}\n"
+                               "define void @g() {\n ret void\n}\n"
+                               "!0 = distinct !{!0, !1}\n!1 = distinct !{!1, !\"LVerDomain\"}\n"
+                               "!2 = distinct !{!2, !3}\n!3 = distinct !{!3, !\"inlined\"}");
+    const sp_scope *scopes = first(module, SP_OP_STORE)->tags->scopes;
+    assert_true(scopes[0].domain & SP_VERSIONED_DOMAIN);
+    assert_false(scopes[1].domain & SP_VERSIONED_DOMAIN);
+    assert_true(func_or_fail(module, "f")->optnone);
+    assert_false(func_or_fail(module, "g")->optnone);
+    sp_module_free(module);
+}
+
+static void only_instcombine_loses_its_self_check(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"function(instcombine),instcombine<>",
+         "function(instcombine<no-verify-fixpoint>),instcombine<no-verify-fixpoint>"},
+        {"instcombine<max-iterations=2>,dse",
+         "instcombine<no-verify-fixpoint;max-iterations=2>,dse"},
+        {"aggressive-instcombine,instcombine-2", "aggressive-instcombine,instcombine-2"},
+        {"instcombine<verify-fixpoint>", "instcombine<verify-fixpoint>"},
+    };
+    sp_arena arena = {0};
+    for (size_t i = 0; i < SP_COUNT_OF(cases); i++) {
+        assert_string_equal(sp_llvm_without_self_checks(&arena, cases[i][0], 18), cases[i][1]);
+        assert_string_equal(sp_llvm_without_self_checks(&arena, cases[i][0], 17), cases[i][0]);
+    }
+    sp_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_have_a_line_and_a_cause),
@@ -292,6 +341,9 @@ int main(void) {
         cmocka_unit_test(a_hash_covers_just_what_its_function_refers_to),
         cmocka_unit_test(a_global_too_large_for_memory_has_no_known_size),
         cmocka_unit_test(bodies_matter_only_when_a_pass_may_have_used_them),
+        cmocka_unit_test(a_struct_copy_has_a_tag_for_each_field),
+        cmocka_unit_test(optnone_and_versioned_scopes_are_noted),
+        cmocka_unit_test(only_instcombine_loses_its_self_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,6 +15,8 @@ static const char everything[] =
     "global @table constant size=8 align=4 data=\"0102000000000000\" undef=\"00f0000000000000\" "
     "poison=\"0000ff0000000000\" pointers=(4: @\"later one\" -4)\n"
     "global @\"later one\" constant external uncertain size=1 space=2 zero\n"
+    "global @big constant unnamed_addr size=9 unmodelled=\"bytes\"\n"
+    "global @count internal tracked settable unread size=1 data=\"07\"\n"
     "alias !0 \"root\"\n"
     "alias !1 \"int\" (!0:0)\n"
     "alias !2 (!1:0, !1:4)\n"
@@ -36,7 +38,7 @@ static const char everything[] =
     "  %o: i1 = overflows smul %x, 3\n"
     "  %old: i32 = rmw \"add\" %p, 1 seq_cst\n"
     "  %swapped: {i32, i1} = cmpxchg %p, %x, i32 0 weak acq_rel failure=monotonic\n"
-    "  memcpy %t [nonnull], @table, 8 align=4 source_align=2\n"
+    "  memcpy %t [nonnull], @table, 8 align=4 source_align=2 fields=(0:4 !1, 4:4 !1 in=!2:4)\n"
     "  store %t, [2 x i24 stride=4] undef nontemporal\n"
     "  %r: ptr [noalias] = call @f, i32 4, ptr null [extent_arg=1] argmemonly alloc size_arg=1 "
     "family=\"malloc\"\n"
@@ -53,7 +55,8 @@ static const char everything[] =
     "  ret %s\n"
     "}\n"
     "\n"
-    "func @odd() unsupported=\"callbr\" hash=0x1:0xffffffffffffffff {\n"
+    "func @odd() unmodelled=\"twice\" kept=\"masks\" unsupported=\"callbr\" "
+    "hash=0x1:0xffffffffffffffff {\n"
     "entry:\n"
     "  unreachable\n"
     "}\n";
@@ -99,7 +102,7 @@ static void words_set_the_fields_that_they_name(void **state) {
     assert_int_equal(load->tags->noalias[1].domain, 1);
     assert_int_equal(value_or_fail(func, "wide")->words[3], 1);
     assert_int_equal(value_or_fail(func, "n")->args[1]->words[0], UINT32_MAX);
-    assert_int_equal(value_or_fail(func, "t")->position.line, 11);
+    assert_int_equal(value_or_fail(func, "t")->position.line, 13);
     assert_int_equal(value_or_fail(func, "p")->attrs->initializes[0].start, -4);
     assert_int_equal(value_or_fail(func, "r")->effects->heap, SP_HEAP_ALLOC);
     sp_module_free(module);

@@ -147,8 +147,12 @@ static void add_catches(sp_importer *im, LLVMValueRef call, sp_signature *signat
     LLVMValueRef pad = LLVMGetFirstInstruction(LLVMGetUnwindDest(call));
     while (LLVMIsAPHINode(pad))
         pad = LLVMGetNextInstruction(pad);
-    if (LLVMIsALandingPadInst(pad))
-        sp_li_append(im, &signature->operands[0].abi, sp_li_clauses(im, pad));
+    const char *clauses = LLVMIsALandingPadInst(pad) ? sp_li_clauses(im, pad) : NULL;
+    sp_li_append(im, &signature->operands[0].abi, clauses);
+    // An allocation is no event, so the provers need not match it with its like.
+    if (clauses && signature->effects.heap)
+        im->f->caught_allocations =
+            sp_hash_mix(im->f->caught_allocations + 1, sp_hash_bytes(clauses, strlen(clauses)));
 }
 
 // The target's state has no flags of its own, so what is said of it must stay as it is.

@@ -46,16 +46,17 @@ typedef struct sp_function_import {
     sp_map values, blocks; // by LLVM's object
     sp_block_import **blocks_by_id;
     sp_cfg cfg;
-    sp_map scope_ids;          // by metadata
-    sp_value *constants_end;   // constants go ahead of this, at the top of the entry block
-    sp_place place;            // where ops go
-    sp_position position;      // that they get
-    SP_VEC(LLVMValueRef) phis; // whose operands are still to come
-    sp_map metadata_texts;     // by node
-    sp_map spelt_nodes;        // by text
-    SP_VEC(sp_value *) frees;  // the `life.end`s that stand for a `stackrestore`
-    bool reads_varargs;        // it calls `va_start`
-    sp_target_memory target;   // what the function's own attributes say
+    sp_map scope_ids;            // by metadata
+    sp_value *constants_end;     // constants go ahead of this, at the top of the entry block
+    sp_place place;              // where ops go
+    sp_position position;        // that they get
+    SP_VEC(LLVMValueRef) phis;   // whose operands are still to come
+    sp_map metadata_texts;       // by node
+    sp_map spelt_nodes;          // by text
+    SP_VEC(sp_value *) frees;    // the `life.end`s that stand for a `stackrestore`
+    bool reads_varargs;          // it calls `va_start`
+    sp_target_memory target;     // what the function's own attributes say
+    uint64_t caught_allocations; // a hash of what their landing pads take
     uint32_t pointer_masks, whole_overflow_pairs, calls_beyond_target_memory; // for its `kept`
     const char *unsupported;
     jmp_buf give_up;

@@ -232,7 +232,7 @@ static void note(sp_arena *arena, sp_llvm_changes *changes, const part *p, const
 
 // `opt` fills in a triple or a layout that its input leaves out.
 static const char *setting_change(const char *before, const char *after) {
-    return *before && strcmp(before, after) ? "has changed" : NULL;
+    return *before && strcmp(before, after) != 0 ? "has changed" : NULL;
 }
 
 sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,

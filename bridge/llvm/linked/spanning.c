@@ -15,6 +15,11 @@ static bool is_call_with(const sp_value *op, const char *attribute) {
            sp_among_words(sp_arg_attrs(op, 0)->abi, attribute, strlen(attribute));
 }
 
+static void keep_hash(sp_importer *im, uint64_t hash, const char *of) {
+    sp_li_append(im, &im->f->func->kept,
+                 sp_li_format(im, "a change to %s (%" PRIx64 ")", of, hash));
+}
+
 // Which threads meet at a convergent call depends on the shape of the control flow around it, and
 // not only on whether each of them gets there.
 static void keep_convergence(sp_importer *im) {
@@ -31,10 +36,7 @@ static void keep_convergence(sp_importer *im) {
             shape = sp_hash_mix(shape, block->succs.at[i]->id);
     }
     if (converges)
-        sp_li_append(
-            im, &func->kept,
-            sp_li_format(im, "a change to the control flow around convergent calls (%08" PRIx32 ")",
-                         (uint32_t)(shape ^ shape >> 32)));
+        keep_hash(im, shape, "the control flow around convergent calls");
 }
 
 static void keep_count(sp_importer *im, uint32_t count, const char *of) {
@@ -56,6 +58,8 @@ void sp_li_add_spanning_facts(sp_importer *im) {
         }
     }
     keep_convergence(im);
+    if (f->caught_allocations)
+        keep_hash(im, f->caught_allocations, "what is caught around an allocation");
     keep_count(im, f->pointer_masks, "llvm.ptrmask calls");
     keep_count(im, f->whole_overflow_pairs, "with.overflow results that are used whole");
     keep_count(im, f->calls_beyond_target_memory, "calls that may touch forbidden target_mem");
