@@ -26,17 +26,18 @@ static bool same_contents(const sp_contents *x, const sp_contents *y, uint64_t s
     return same;
 }
 
-static bool same_global(const sp_global *before, const sp_global *after) {
+static bool same_global(const sp_global *before, const sp_global *after, uint32_t ignored) {
     bool placed_here =
         !(after->flags & (SP_GLOBAL_EXTERNAL | SP_GLOBAL_UNCERTAIN | SP_GLOBAL_MERGED));
-    return !((before->flags ^ after->flags) & ~(uint32_t)SP_GLOBAL_MODULE_FACTS) &&
+    return !((before->flags ^ after->flags) & ~(ignored | SP_GLOBAL_MODULE_FACTS)) &&
            sp_text_equal(before->unmodelled, after->unmodelled) && before->space == after->space &&
            before->size == after->size &&
            (before->align == after->align || (placed_here && before->align < after->align)) &&
            same_contents(before->contents, after->contents, before->size);
 }
 
-const char *sp_changed_global(const sp_func *before, const sp_func *after) {
+// Passes over the flags in `ignored`.
+static const char *changed_global(const sp_func *before, const sp_func *after, uint32_t ignored) {
     if (before->module == after->module)
         return NULL;
     sp_arena arena = {0};
@@ -56,13 +57,18 @@ const char *sp_changed_global(const sp_func *before, const sp_func *after) {
         if (*slot || !new)
             continue;
         *slot = &seen;
-        if (old && !same_global(old, new))
+        if (old && !same_global(old, new, ignored))
             changed = name;
         for (uint32_t i = 0; new->contents && i < new->contents->relocation_count; i++)
             SP_PUSH(&arena, pending, new->contents->relocations[i].target->name);
     }
     sp_arena_free(&arena);
     return changed;
+}
+
+// Module passes add `unnamed_addr` freely, which must not hide their faults.
+const char *sp_changed_global(const sp_func *before, const sp_func *after) {
+    return changed_global(before, after, SP_GLOBAL_UNNAMED_ADDR);
 }
 
 static bool same_attrs(const sp_attrs *x, const sp_attrs *y) {
@@ -144,7 +150,7 @@ bool sp_identical(const sp_func *before, const sp_func *after) {
     for (uint32_t i = 0; same && i < before->blocks.count; i++)
         same = same_block(&c, before->blocks.at[i], after->blocks.at[i]);
     sp_arena_free(&c.arena);
-    return same && !sp_changed_global(before, after);
+    return same && !changed_global(before, after, 0);
 }
 
 const char *sp_unmodelled_change(const sp_func *before, const sp_func *after) {
@@ -152,7 +158,7 @@ const char *sp_unmodelled_change(const sp_func *before, const sp_func *after) {
         return after->unmodelled;
     if (before->unmodelled && !sp_is_only_promise(before->unmodelled))
         return before->unmodelled;
-    if (sp_text_equal(before->kept, after->kept))
-        return NULL;
-    return after->kept ? after->kept : before->kept;
+    if (!sp_text_equal(before->kept, after->kept))
+        return after->kept ? after->kept : before->kept;
+    return changed_global(before, after, 0) ? "a change to a global's unnamed_addr" : NULL;
 }

@@ -188,6 +188,15 @@ END
     never_proved <<<"declare void @g(); define i8 @f() {; [[%v = load i8, ptr @g; ]]ret i8 [[%v]]<<0>>; }"
 }
 
+@test "unnamed_addr functions and constants may share an address" {
+    local compare='define i1 @f() {; <<%c = icmp eq ptr @a, @b; >>ret i1 [[false]]<<%c>>; }'
+    never_proved <<<"declare void @a() unnamed_addr; declare void @b() unnamed_addr; $compare"
+    never_proved <<<"@a = <<unnamed_addr>> constant i8 1; @b = constant i8 1; ${compare//<<%c = icmp eq ptr @a, @b; >>/%c = icmp eq ptr @a, @b; }"
+    gives 0 <<<"@a = constant i8 1; @b = constant i8 1; $compare"
+    gives 1 <<<"@a = internal <<unnamed_addr>> constant i8 1
+        define ptr @f(ptr %p) {; store i8 [[1]]<<2>>, ptr %p; ret ptr @a; }"
+}
+
 @test "an expansion uses each operand once" {
     local x='define i8 @f() {; %x = and i8 undef, -128'
     never_proved <<<"$x; [[%r = call i8 @llvm.usub.sat.i8(i8 %x, i8 1)]]<<%o = icmp ult i8 %x, 1

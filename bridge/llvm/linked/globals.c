@@ -66,8 +66,6 @@ static void describe_variable(sp_importer *im, LLVMValueRef source, sp_global *g
     }
     if (LLVMGetAlignment(source))
         global->align = LLVMGetAlignment(source);
-    if (LLVMIsGlobalConstant(source) && LLVMGetUnnamedAddress(source) == LLVMGlobalUnnamedAddr)
-        global->flags |= SP_GLOBAL_UNNAMED_ADDR;
     if (sp_li_add_variable_facts(im, source, global) ||
         (LLVMIsGlobalConstant(source) && !external && !LLVMIsExternallyInitialized(source)))
         SP_PUSH(&im->arena, im->unread_constants, source);
@@ -146,6 +144,9 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
         describe_function(im, source, global);
     else
         global->flags |= SP_GLOBAL_UNCERTAIN | SP_GLOBAL_EXTERNAL;
+    if ((global->flags & SP_GLOBAL_CONSTANT) &&
+        LLVMGetUnnamedAddress(source) == LLVMGlobalUnnamedAddr)
+        global->flags |= SP_GLOBAL_UNNAMED_ADDR;
     return global;
 }
 
