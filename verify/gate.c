@@ -108,12 +108,12 @@ typedef struct ways {
     uint64_t plain, unordered;
 } ways;
 
-// By the print of a place where values end up, such as a store's address: after's, less before's.
+// By the print of a place where values are used, such as a store's address: after's, less before's.
 typedef struct balance {
     sp_arena *arena;
     sp_map by_print;
     SP_VEC(ways *) all;
-    sp_map read[2]; // the addresses that before loads plainly, and unordered
+    sp_map read[2]; // the addresses that are read plainly, and unordered
     bool read_both_ways;
 } balance;
 
@@ -133,28 +133,54 @@ static void note_read(balance *b, uint64_t address, bool unordered) {
     b->read_both_ways |= sp_map_get(&b->read[!unordered], &address, sizeof address) != NULL;
 }
 
-static void book_side(balance *b, const sp_prints *prints, bool is_after) {
+static void add_ways(ways *sum, ways more) {
+    sum->plain += more.plain;
+    sum->unordered += more.unordered;
+}
+
+static const sp_value *stem_of(const sp_value *pointer) {
+    while (pointer->op == SP_OP_PTRADD || pointer->op == SP_OP_COPY)
+        pointer = pointer->args[0];
+    return pointer;
+}
+
+static bool is_copy(const sp_value *op) {
+    return op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
+}
+
+// By value id. A store gives its value, and a copy what it reads.
+static ways *find_ways(balance *b, const sp_prints *prints) {
     ways *of = SP_NEW_ARRAY(b->arena, ways, prints->func->value_limit);
+    ways *held = SP_NEW_ARRAY(b->arena, ways, prints->func->value_limit); // by stem
     SP_EACH_REACHED(op, prints) {
-        for (uint32_t i = 0; i < op->arg_count && !is_load(op); i++) {
-            of[op->id].plain += of[op->args[i]->id].plain;
-            of[op->id].unordered += of[op->args[i]->id].unordered;
+        ways *own = &of[op->id];
+        if ((is_load(op) || is_copy(op)) && op->ordering <= SP_UNORDERED) {
+            const sp_value *source = op->args[is_copy(op)];
+            *own = (ways){!op->ordering, op->ordering == SP_UNORDERED};
+            add_ways(own, held[stem_of(source)->id]);
+            note_read(b, prints->of[source->id], op->ordering);
+        } else {
+            for (uint32_t i = op->op == SP_OP_STORE; i < op->arg_count; i++)
+                add_ways(own, of[op->args[i]->id]);
         }
-        if (is_load(op) && op->ordering <= SP_UNORDERED) {
-            of[op->id] = (ways){!op->ordering, op->ordering == SP_UNORDERED};
-            note_read(b, prints->of[op->args[0]->id], op->ordering);
-        }
+        if (is_copy(op) || op->op == SP_OP_STORE)
+            add_ways(&held[stem_of(op->args[0])->id], *own);
     }
+    return of;
+}
+
+static void book_side(balance *b, const sp_prints *prints, bool is_after) {
+    const ways *of = find_ways(b, prints);
     SP_EACH_REACHED(op, prints) {
-        bool copies = op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
-        bool stores = copies || op->op == SP_OP_STORE;
-        uint64_t place = stores ? prints->of[op->args[0]->id] : op->op;
-        if (copies)
-            book(b, sp_hash_mix(place, 1), (ways){!op->ordering, 0}, is_after);
-        if (op->op == SP_OP_PHI || sp_has_trait(op, SP_TAKES_MEMORY | SP_ENDS_BLOCK | SP_KEPT))
-            for (uint32_t i = 0; i < op->arg_count; i++)
-                book(b, sp_hash_mix(place, op->op == SP_OP_PHI ? 0 : i), of[op->args[i]->id],
-                     is_after);
+        bool stores = is_copy(op) || op->op == SP_OP_STORE;
+        if (stores)
+            book(b, prints->of[op->args[0]->id], of[op->id], is_after);
+        for (uint32_t i = 0; i < (stores ? 1 : op->arg_count); i++) {
+            uint32_t place = op->op == SP_OP_PHI ? prints->cfg.rank[op->block->preds.at[i]->id]
+                             : sp_has_trait(op, SP_COMMUTES) ? 0
+                                                             : i;
+            book(b, sp_hash_mix(op->op, place), of[op->args[i]->id], is_after);
+        }
     }
 }
 

@@ -36,6 +36,13 @@ all_right() {
     all_right traps
 }
 
+@test "no pair that needs a caller, a thread or an undef input is misjudged" {
+    needs_llvm
+    LIMIT=5 STOREPROOF=$STOREPROOF "$ROOT/tests/support/score" "$CASES/verdicts" >scores
+    [[ $(wc -l <scores) -eq $(find "$CASES/verdicts" -name '*.ll' | wc -l) ]]
+    run -1 grep -vE '^(right|open)' scores
+}
+
 # A live case's first line reads "; pass: PASSES; wrong in: VERSIONS; right in: VERSIONS".
 judges_release() {
     needs_llvm
