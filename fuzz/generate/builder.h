@@ -61,6 +61,7 @@ typedef struct sp_gen {
     sp_place place;
     sp_features features;
     uint32_t llvm_version;
+    bool no_poison_constants;
     bool fixed_frame;   // the function was there before: its signature stays
     bool whole_atomics; // a volatile load or store is of a scalar that is aligned to its size
 

@@ -96,7 +96,7 @@ static sp_value *pointer_value(sp_gen *g) {
 }
 
 static sp_value *undefined_value(sp_gen *g, const sp_type *type) {
-    sp_op op = sp_gen_chance(g, 50) ? SP_OP_UNDEF : SP_OP_POISON;
+    sp_op op = sp_gen_chance(g, 50) || g->no_poison_constants ? SP_OP_UNDEF : SP_OP_POISON;
     sp_value *value = sp_emit(g->place, op, type, 0, NULL);
     return sp_gen_chance(g, 15) ? SP_EMIT(g->place, SP_OP_FREEZE, type, value) : value;
 }
