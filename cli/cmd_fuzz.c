@@ -99,7 +99,8 @@ static bool open_lab(session *s, sp_error *error) {
                          : target->in_process ? IN_PROCESS_GROUP
                                               : SP_MAX_GROUP;
     supply->settings.llvm_version = target->llvm_version;
-    // LLVM spreads a poison constant as it does an input's poison, and only the second is tolerated.
+    // LLVM spreads a poison constant as it does an input's poison, and only the second is
+    // tolerated.
     supply->settings.no_poison_constants = target->llvm_version;
     if (target->llvm_version)
         supply->settings.dialect = SP_GEN_LLVM;

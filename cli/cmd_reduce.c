@@ -125,7 +125,12 @@ static sp_exit report_no_fault(job *j, const sp_reduction *result) {
     if (j->options->json)
         print_json(j, result, NULL, NULL);
     if (result->verdict == SP_PROVED)
-        return sp_refuse("nothing to reduce: the target's output is proved right");
+        return sp_refuse("nothing to reduce: %s",
+                         result->changed ? "the target's output is proved right"
+                         : strstr(j->reduction.text, " optnone")
+                             ? "the target changes nothing, and LLVM skips functions that are "
+                               "optnone: compile with -O2 -Xclang -disable-llvm-passes"
+                             : "the target changes nothing");
     if (result->other_fault)
         sp_refuse("nothing to reduce: %s", result->summary);
     else
@@ -191,10 +196,11 @@ static sp_exit run(const sp_options *options) {
     sp_error error;
     bool ready = sp_option_choice(options, "emit", "input|lit", &j.as_lit, &error) &&
                  sp_option_seconds(options, "time", &j.seconds, &error) && open_job(&j, &error);
-    sp_exit status = !ready             ? sp_complain(&error)
-                     : j.machine_target ? sp_reduce_machine(options, j.machine_target, j.program,
-                                                            j.reduction.function)
-                                        : reduce_with_net(&j);
+    sp_exit status = !ready ? sp_complain(&error)
+                     : j.machine_target
+                         ? sp_reduce_machine(options, j.machine_target, j.program,
+                                             j.reduction.function, j.reduction.stored)
+                         : reduce_with_net(&j);
     sp_lab_close(&j.lab);
     sp_program_free(j.program);
     sp_finding_free(&j.finding);

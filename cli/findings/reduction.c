@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/findings/target.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/counterexample.h"
@@ -83,14 +84,6 @@ static sp_fault find_fault(hunt *h, const sp_trial *trial) {
     if (fault.kind == SP_MISCOMPILE)
         h->function = sp_strdup(&h->arena, trial->pairs[index].before->name);
     return fault;
-}
-
-// Whether the target now has another fault than the one that the finding is about.
-static bool is_another_fault(const hunt *h, const sp_fault *fault) {
-    const json_t *stored = h->job->stored;
-    return stored && fault->kind &&
-           (strcmp(sp_json_member(stored, "kind"), sp_fault_name(fault->kind)) != 0 ||
-            sp_finding_harm(stored) != sp_fault_harm(fault));
 }
 
 static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
@@ -220,14 +213,15 @@ static void reduce_trial(hunt *h, sp_trial *trial, sp_reduction *reduction) {
     reduction->verdict = fault.verdict;
     reduction->instructions_before = count_instructions(trial, h->job->text);
     (void)snprintf(reduction->summary, sizeof reduction->summary, "%s", fault.reason);
-    if (is_another_fault(h, &fault)) {
+    sp_error why;
+    if (fault.kind &&
+        sp_is_other_fault(h->job->stored, sp_fault_name(fault.kind), sp_fault_harm(&fault), &why)) {
         reduction->kind = SP_NO_FAULT;
         reduction->other_fault = true;
-        (void)snprintf(reduction->summary, sizeof reduction->summary,
-                       "the finding's own fault no longer shows. There is another (%s, %s): to "
-                       "reduce that, name the file and --target",
-                       sp_fault_name(fault.kind), sp_harm_name(sp_fault_harm(&fault)));
+        (void)snprintf(reduction->summary, sizeof reduction->summary, "%s", why.cause);
     }
+    for (uint32_t i = 0; i < trial->count; i++)
+        reduction->changed |= trial->pairs[i].changed;
     settle(h, trial, &fault);
     sp_fault_free(&fault);
     if (!reduction->kind)

@@ -22,6 +22,7 @@ typedef struct sp_reduction {
     char summary[SP_MESSAGE_SIZE]; // of the fault, or of why there is no verdict
     sp_counterexample *counterexample;
     uint32_t instructions_before, instructions;
+    bool changed;     // any function, by the target
     bool other_fault; // shows in the place of the finding's own, and was left alone
     bool finished;    // ahead of the deadline
 } sp_reduction;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "fuzz/campaign/disk.h"
+#include "fuzz/campaign/harm.h"
 #include "fuzz/campaign/trust.h"
 #include "fuzz/target/shell.h"
 
@@ -59,4 +59,15 @@ bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *f
 const char *sp_finding_function(const json_t *facts) {
     const char *name = sp_json_member(facts, "function");
     return *name && strcmp(name, "*") != 0 ? name : NULL;
+}
+
+bool sp_is_other_fault(const json_t *stored, const char *kind, sp_harm harm, sp_error *why) {
+    if (!stored ||
+        (strcmp(sp_json_member(stored, "kind"), kind) == 0 && sp_finding_harm(stored) == harm))
+        return false;
+    sp_fail(why, NULL, 0,
+            "the finding's own fault no longer shows. There is another (%s, %s): to reduce that, "
+            "name the file and --target",
+            kind, sp_harm_name(harm));
+    return true;
 }

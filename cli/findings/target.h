@@ -1,4 +1,4 @@
-// The target that a finding names.
+// What a finding is about: its target, its function and its fault.
 #ifndef SP_CLI_FINDINGS_TARGET_H
 #define SP_CLI_FINDINGS_TARGET_H
 
@@ -13,5 +13,8 @@ bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *f
                        const json_t *facts, sp_target_spec *spec, sp_error *error);
 // The function that the finding is about, or NULL where that is its whole file.
 const char *sp_finding_function(const json_t *facts);
+// Whether the fault that the target now has is not the stored one, as `why` then says. `stored` may
+// be NULL.
+bool sp_is_other_fault(const json_t *stored, const char *kind, sp_harm harm, sp_error *why);
 
 #endif

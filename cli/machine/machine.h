@@ -40,9 +40,9 @@ sp_exit sp_replay_machine(const sp_options *options, const json_t *facts, const 
 sp_exit sp_gen_machine(const sp_options *options, const sp_gen_settings *settings, uint64_t seed,
                        uint64_t count);
 sp_exit sp_fuzz_machine(const sp_options *options);
-// `function` may be NULL.
+// `function`, and the facts of the `stored` finding that the program is of, may be NULL.
 sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_program *program,
-                          const char *function);
+                          const char *function, const json_t *stored);
 // Prints its line. It is still failing while the target has any fault on the program.
 bool sp_recheck_machine(const sp_options *options, const char *folder, const sp_finding *finding,
                         bool in_full, sp_rechecks *counts, sp_error *error);

@@ -1,13 +1,12 @@
 // `storeproof reduce` and `recheck` for the machine's passes.
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "cli/findings/target.h"
 #include "cli/machine/machine.h"
 #include "core/base/clock.h"
 #include "fuzz/campaign/harm.h"
+#include "fuzz/target/child.h"
 #include "fuzz/target/shell.h"
 
 enum { DEFAULT_SECONDS = 300 };
@@ -21,19 +20,25 @@ typedef struct search {
     const char *failure;     // where that is a crash or a hang
 } search;
 
+typedef struct rehearsal {
+    const sp_mach_pipeline *pipeline;
+    sp_any_func func;
+} rehearsal;
+
+static int rehearse(void *context) {
+    const rehearsal *r = context;
+    sp_run_stages_unchecked(r->pipeline, r->func);
+    return 0;
+}
+
 // The passes run in this process, so a child goes first. Returns "crash", "hang" or NULL.
 static const char *failure_of_passes(const search *s, sp_any_func func, double seconds) {
-    int status = 0;
-    pid_t child = fork();
-    if (!child) {
-        signal(SIGALRM, SIG_DFL);
-        alarm((unsigned)seconds + 1);
-        sp_run_stages_unchecked(s->pipeline, func);
-        _exit(0);
-    }
-    if (child < 0 || waitpid(child, &status, 0) != child || !status)
-        return NULL;
-    return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? "hang" : "crash";
+    sp_child_result child = sp_child_run(&(sp_child){
+        .body = rehearse, .context = &(rehearsal){s->pipeline, func}, .timeout = seconds});
+    free(child.output);
+    return child.end == SP_CHILD_TIMED_OUT                    ? "hang"
+           : child.end == SP_CHILD_NOT_STARTED || !child.code ? NULL
+                                                              : "crash";
 }
 
 static bool find_fault(search *s, const sp_options *options, const char *target,
@@ -127,7 +132,7 @@ static sp_exit report_reduced(const sp_options *options, search *s, json_t *line
 }
 
 sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_program *program,
-                          const char *function) {
+                          const char *function, const json_t *stored) {
     double seconds = DEFAULT_SECONDS, began = sp_now();
     search s = {0};
     sp_error error;
@@ -143,7 +148,14 @@ sp_exit sp_reduce_machine(const sp_options *options, const char *target, sp_prog
         close_search(&s);
         return sp_complain(&error);
     }
-    if (s.outcome.finding.facts)
+    const json_t *now = s.outcome.finding.facts;
+    if (now &&
+        sp_is_other_fault(stored, sp_json_member(now, "kind"), sp_finding_harm(now), &error)) {
+        close_search(&s);
+        sp_refuse("nothing to reduce: %s", error.cause);
+        return SP_EXIT_UNDECIDED;
+    }
+    if (now)
         sp_reduce_mach_fault(&s.lab, s.func, began + seconds, &s.outcome);
     json_t *line = json_pack("{sI sf}", "instructions_before", (json_int_t)sp_any_size(s.func),
                              "seconds", sp_now() - began);

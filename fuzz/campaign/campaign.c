@@ -202,7 +202,7 @@ static bool replace_dead(supervisor *s, sp_worker *worker) {
         return sp_fail(s->error, NULL, 0, "workers keep dying before they finish a program (%s)",
                        signal ? strsignal(signal) : "killed, or out of time");
     bool in_target = desk->pulse.activity == SP_IN_TARGET, retries = in_target && !rest.guarded;
-    s->unsettled += s->stopping ? in_target || desk->reducing : desk->reducing && !retries;
+    s->unsettled += (in_target || desk->reducing) && (s->stopping || !retries);
     desk->reducing = false;
     if (retries || s->stopping) {
         rest.guarded = true;
@@ -255,12 +255,14 @@ static bool hand_out(supervisor *s, uint32_t *busy) {
     return true;
 }
 
-static bool is_runaway(const supervisor *s, const sp_worker *worker, double now, bool weigh) {
+static bool is_runaway(const supervisor *s, sp_worker *worker, bool weigh) {
     const sp_pulse *pulse = &worker->desk->pulse;
-    bool overstays = s->stopping && pulse->activity == SP_IN_TARGET && !worker->desk->reducing &&
-                     now > pulse->since + GRACE_SECONDS;
-    return now > pulse->deadline || overstays ||
-           (weigh &&
+    double limit = pulse->seconds;
+    if (s->stopping && pulse->activity == SP_IN_TARGET && !worker->desk->reducing &&
+        limit > GRACE_SECONDS)
+        limit = GRACE_SECONDS;
+    return weigh &&
+           (sp_worker_lingered(worker) > limit ||
             sp_resident_bytes(worker->pid) > sp_resident_bytes(getpid()) + s->plan->memory);
 }
 
@@ -268,13 +270,13 @@ static bool wait_for_news(supervisor *s) {
     double asked = sp_now();
     if (poll(s->sockets, s->worker_count, (int)(TICK_SECONDS * 1000)) < 0)
         return true;
-    bool weigh = asked - s->weighed > TICK_SECONDS;
+    bool weigh = asked - s->weighed > TICK_SECONDS / 2;
     s->weighed = weigh ? asked : s->weighed;
     for (uint32_t i = 0; i < s->worker_count; i++) {
         sp_worker *worker = &s->workers[i];
         if (s->sockets[i].revents && !hear(s, worker))
             return false;
-        if (!s->sockets[i].revents && worker->busy && is_runaway(s, worker, asked, weigh) &&
+        if (!s->sockets[i].revents && worker->busy && is_runaway(s, worker, weigh) &&
             !replace_dead(s, worker))
             return false;
     }

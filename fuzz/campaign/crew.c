@@ -19,6 +19,8 @@
 // whatever the target and the solver keep.
 static const double LIFE_SECONDS = 60;
 static const long GROWTH_KILOBYTES = 48L * 1024;
+// Nearly all activities end sooner, and are not worth a look at /proc.
+static const double UNWATCHED_SECONDS = 0.1;
 
 enum { FACTS = SP_FINDING_FILES, PARTS };
 
@@ -165,6 +167,18 @@ sp_news sp_worker_hear(sp_worker *worker, sp_finding *finding) {
         return SP_NEWS_FINDING;
     sp_finding_free(finding);
     return SP_NEWS_DIED;
+}
+
+double sp_worker_lingered(sp_worker *worker) {
+    double since = worker->desk->pulse.since;
+    if (sp_now() - since < UNWATCHED_SECONDS)
+        return 0;
+    if (since != worker->watched) {
+        worker->watched = since;
+        worker->watch = sp_stopwatch_start(worker->pid, 0);
+        worker->watch.used_before = sp_stopwatch_read(&worker->watch);
+    }
+    return sp_stopwatch_read(&worker->watch);
 }
 
 int sp_worker_stop(sp_worker *worker) {

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "fuzz/campaign/examine.h"
+#include "fuzz/target/stopwatch.h"
 
 typedef enum sp_order_kind {
     SP_ORDER_SUPPLY,
@@ -29,6 +30,8 @@ typedef struct sp_worker {
     bool busy;
     sp_order order;
     sp_desk *desk; // shared with the process, and handed on to the next
+    sp_stopwatch watch;
+    double watched; // the start of the activity that the watch is on
 } sp_worker;
 
 typedef enum sp_news {
@@ -43,6 +46,9 @@ bool sp_worker_init(sp_worker *worker, sp_error *error);
 bool sp_worker_give(sp_worker *worker, const sp_order *order, const sp_job *job, sp_error *error);
 // Waits for the worker's next word. Fills in `finding` for SP_NEWS_FINDING.
 sp_news sp_worker_hear(sp_worker *worker, sp_finding *finding);
+// How long it has been at its present activity, as an sp_stopwatch counts. Ask several times a
+// second.
+double sp_worker_lingered(sp_worker *worker);
 // Ends the process, if any. Returns the signal that it had died of, or 0.
 int sp_worker_stop(sp_worker *worker);
 void sp_worker_free(sp_worker *worker);

@@ -88,7 +88,8 @@ static const json_t *with_same_cause(const json_t *facts, const json_t *stored) 
         const char *cause = json_string_value(json_object_get(facts, causes[i / 2]));
         const json_t *other =
             cause ? json_object_get(stored, name_of(&arena, facts, cause, i % 2 == 0)) : NULL;
-        if (other && sp_findings_are_alike(facts, other) && agree_on(facts, other, "change"))
+        if (other && strcmp(cause, sp_json_member(other, "cause")) == 0 &&
+            sp_findings_are_alike(facts, other) && agree_on(facts, other, "change"))
             same = other;
     }
     sp_arena_free(&arena);

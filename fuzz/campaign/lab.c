@@ -12,7 +12,7 @@ void sp_pulse_set(sp_pulse *pulse, sp_activity activity, double seconds) {
     if (!pulse)
         return;
     pulse->since = sp_now();
-    pulse->deadline = pulse->since + seconds;
+    pulse->seconds = seconds;
     pulse->activity = activity;
 }
 

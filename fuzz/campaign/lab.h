@@ -15,10 +15,11 @@ typedef enum sp_activity { SP_MAKING, SP_IN_TARGET, SP_CHECKING } sp_activity;
 // How long storeproof's own steps may overrun before their process counts as stuck.
 #define SP_PATIENCE_SECONDS 10.0
 
-// Tells another process what this one is doing, and by when it should have moved on.
+// Tells another process what this one is doing, and how long that should take at most.
 typedef struct sp_pulse {
     _Atomic sp_activity activity;
-    _Atomic double since, deadline;
+    _Atomic double since; // a reading of sp_now()
+    _Atomic double seconds;
     _Atomic bool hurry; // from the other process: end the reduction with what there is
 } sp_pulse;
 

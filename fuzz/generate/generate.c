@@ -57,7 +57,7 @@ void sp_gen_begin(sp_gen *g, sp_module *module, const sp_gen_settings *settings,
     *g = (sp_gen){.choices = choices,
                   .module = module,
                   .llvm_version = settings->llvm_version,
-.no_poison_constants = settings->no_poison_constants,
+                  .no_poison_constants = settings->no_poison_constants,
                   .goal = settings->size ? settings->size : SP_DEFAULT_SIZE,
                   .pointer = sp_ptr_type(module)};
     g->offset = sp_gen_int(g, module->pointer_bits);

@@ -26,10 +26,10 @@ typedef struct sp_gen_settings {
     sp_features banned;   // never on. Each program draws a subset of the others
     sp_gen_dialect dialect;
     sp_gen_order order;
-    uint32_t pointer_bits; // 32 or 64; 0 means either
-    uint32_t llvm_version; // if not 0, only what this major version of LLVM can express
+    uint32_t pointer_bits;    // 32 or 64; 0 means either
+    uint32_t llvm_version;    // if not 0, only what this major version of LLVM can express
     bool no_poison_constants; // undef in their place
-    const char *aim;       // passes, with commas between them, whose shapes to favour; may be NULL
+    const char *aim; // passes, with commas between them, whose shapes to favour; may be NULL
 } sp_gen_settings;
 
 enum { SP_DEFAULT_SIZE = 20, SP_MAX_SHAPES = 96 };

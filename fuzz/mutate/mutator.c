@@ -17,7 +17,9 @@ static void list_values(sp_mutator *m, const sp_func *func) {
 void sp_mutator_begin(sp_mutator *m, sp_func *func, const sp_gen_settings *settings,
                       sp_choices *choices) {
     *m = (sp_mutator){0};
-    sp_gen_settings own = {.banned = settings->banned, .llvm_version = settings->llvm_version, .no_poison_constants = settings->no_poison_constants};
+    sp_gen_settings own = {.banned = settings->banned,
+                           .llvm_version = settings->llvm_version,
+                           .no_poison_constants = settings->no_poison_constants};
     sp_gen_begin(&m->g, func->module, &own, choices);
     m->g.func = func;
     m->g.fixed_frame = true;

@@ -211,7 +211,9 @@ bool sp_mutate_change_constant(sp_mutator *m) {
     const sp_type *type = user->args[1]->type;
     uint32_t bit = sp_gen_below(&m->g, sp_smaller(type->bits, sp_mut_is_write(m, user) ? 64 : 3));
     if (SP_ALLOWS(m, POISON) && sp_mut_is_write(m, user) && sp_gen_chance(&m->g, 20))
-        user->args[1] = sp_emit(m->g.place, bit % 2 || m->g.no_poison_constants ? SP_OP_UNDEF : SP_OP_POISON, type, 0, NULL);
+        user->args[1] =
+            sp_emit(m->g.place, bit % 2 || m->g.no_poison_constants ? SP_OP_UNDEF : SP_OP_POISON,
+                    type, 0, NULL);
     else
         user->args[1] =
             sp_gen_number(&m->g, type, sp_const_bits(user->args[1]) ^ (sp_u128)1 << bit);

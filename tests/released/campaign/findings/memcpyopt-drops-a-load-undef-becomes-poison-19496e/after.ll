@@ -1,0 +1,14 @@
+; ModuleID = 'input'
+source_filename = "input"
+target datalayout = "E-p:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+
+define void @f(ptr %v0) {
+b1:
+  call void @llvm.memmove.p0.p0.i64(ptr align 1 %v0, ptr align 1 %v0, i64 12, i1 false)
+  ret void
+}
+
+; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.memmove.p0.p0.i64(ptr writeonly captures(none), ptr readonly captures(none), i64, i1 immarg) #0
+
+attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
