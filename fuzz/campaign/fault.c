@@ -209,15 +209,17 @@ static bool does_harm_of(sp_counterexample *found, const sp_counterexample *like
     return same;
 }
 
-// Whether `after` does the harm on an input where it differs from the baseline's output in that
-// way. Takes over the counterexample, which may be NULL.
-static bool goes_further(sp_runner *runner, const sp_func *before, const sp_func *after,
-                         sp_counterexample *difference, const sp_counterexample *found) {
-    bool further =
-        difference && difference->harm == found->harm &&
-        does_harm_of(sp_replay(runner, before, after, &difference->input).counterexample, found);
-    sp_counterexample_free(difference);
-    return further;
+// Whether `after` does the harm on this input, and `theirs` does not do it in the same way.
+static bool is_own_fault(sp_runner *runner, const sp_func *before, const sp_func *after,
+                         const sp_func *theirs, const sp_input *input, sp_harm harm) {
+    sp_counterexample *own = sp_replay(runner, before, after, input).counterexample;
+    sp_counterexample *other = own ? sp_replay(runner, before, theirs, input).counterexample : NULL;
+    bool is_own = own && own->harm == harm &&
+                  !(other && other->harm == harm && other->kind == own->kind &&
+                    sp_text_equal(other->after.value, own->after.value));
+    sp_counterexample_free(own);
+    sp_counterexample_free(other);
+    return is_own;
 }
 
 bool sp_shares_miscompile(sp_runner *runner, const sp_func *before, const sp_func *after,
@@ -229,14 +231,21 @@ bool sp_shares_miscompile(sp_runner *runner, const sp_func *before, const sp_fun
         return true;
     sp_search_options search = {
         .runs = BASELINE_RUNS, .rough = true, .ignored = SP_ALL_HARMS & ~(1U << found->harm)};
-    if (!does_harm_of(sp_replay(runner, before, theirs, &found->input).counterexample, found) &&
-        !does_harm_of(sp_search(runner, before, theirs, &search).counterexample, found))
+    bool fails_too =
+        does_harm_of(sp_replay(runner, before, theirs, &found->input).counterexample, found);
+    if (found->harm == SP_HARM_TOLERATED)
+        return fails_too ||
+               does_harm_of(sp_search(runner, before, theirs, &search).counterexample, found);
+    if (!fails_too || is_own_fault(runner, before, after, theirs, &found->input, found->harm))
         return false;
-    return found->harm == SP_HARM_TOLERATED ||
-           (!goes_further(runner, before, after,
-                          sp_replay(runner, theirs, after, &found->input).counterexample, found) &&
-            !goes_further(runner, before, after,
-                          sp_search(runner, theirs, after, &search).counterexample, found));
+    // A second fault shows where the two outputs differ. There before may need more of each object
+    // than the baseline's output does.
+    sp_counterexample *apart = sp_search(runner, theirs, after, &search).counterexample;
+    for (uint32_t i = 0; apart && i < apart->input.objects.count; i++)
+        apart->input.objects.at[i].fitted = true;
+    bool has_own = apart && is_own_fault(runner, before, after, theirs, &apart->input, found->harm);
+    sp_counterexample_free(apart);
+    return !has_own;
 }
 
 bool sp_baseline_shares(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_fault *fault,

@@ -47,6 +47,8 @@ load ../support/planted
     on_corpus -1 a.ll --target llvm:gvn --opt ./wrong-shift --known known --out new
     findings_hold new 'map([.harm, .change]) == [["value", "adds lshr"]]'
     shows_planted_fault new/findings/*/before.ll gvn ./wrong-shift
+    # With the stock pass, only the looseness is left of the function as it was found.
+    cp new/findings/*/input.ll new/findings/*/before.ll
     run -0 storeproof recheck new --target llvm:gvn --json
     json_holds '.[0] | .status == "fixed" and .stored_harm == "value" and .harm == "tolerated"'
     run -3 storeproof reduce new/findings/* --target llvm:gvn

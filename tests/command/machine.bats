@@ -87,7 +87,7 @@ END
     export STOREPROOF_FAULT=copy-past-merge-point
     run -1 storeproof-faults fuzz --target core:copyprop --runs 256 --seed 1 --jobs 1 --out campaign
     run -0 cat campaign/findings/*/finding.json
-    json_holds '.[0] | .pass == "copyprop" and .reduced and .instructions <= 6'
+    json_holds '.[0] | .pass == "copyprop" and .harm == "value" and .reduced and .instructions <= 6'
     run -1 storeproof-faults recheck campaign
     run -0 storeproof recheck campaign
     run -0 storeproof-faults reduce campaign/findings/*/input.mach --target core -o small.mach
