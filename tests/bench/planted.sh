@@ -24,7 +24,8 @@ list_functions() {
     clang-22 "${flags[@]}" -fsyntax-only -Xclang -ast-dump=json "$1" | jq --compact-output '
         def own: .offset and (.includedFrom | not);
         def declared: .inner[]? | ., (select(.kind | test("^(Namespace|LinkageSpec|CXXRecord)")) | declared);
-        declared | select(.kind == "FunctionDecl" or .kind == "CXXMethodDecl") | select(.constexpr | not)
+        declared | select(.kind == "FunctionDecl" or .kind == "CXXMethodDecl")
+        | select(.constexpr or .isImplicit or .explicitlyDefaulted | not)
         | (.inner[]? | select(.kind == "CompoundStmt" and (.range.begin | own) and (.range.end | own))) as $body
         | {name: .mangledName, start: ($body.range.begin.offset + 1),
            parameter: (first(.inner[] | select(.kind == "ParmVarDecl" and (.type.qualType | endswith("*"))) | .name) // null),

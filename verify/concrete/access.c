@@ -106,9 +106,10 @@ static bool breaks_attributes(sp_machine *machine, const sp_scalar *pointer, sp_
         return false;
     if (machine->cautious)
         return true;
-    bool breaks = (pointer->flags & SP_IS_POINTER) &&
-                  (!machine->before || sp_func_may_touch(machine->before, access->object,
-                                                         pointer->param, access->writes));
+    bool breaks =
+        (pointer->flags & SP_IS_POINTER) &&
+        (!machine->before || access->writes ||
+         sp_func_may_touch(machine->before, access->object, pointer->param, access->writes));
     access->gives_poison = breaks && is_write_only && !sp_seeks_values(machine);
     return breaks && !is_write_only;
 }

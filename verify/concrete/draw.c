@@ -103,9 +103,14 @@ static sp_input_lane data_lane(sp_u128 bits, const sp_need *need) {
     return (sp_input_lane){.bits = bits};
 }
 
+// Bit 0 is always set.
+static bool has_seed_bit(const sp_world *world, uint32_t bit) {
+    return world->input->seed / SP_STYLE_COUNT >> bit & 1;
+}
+
 // The style that has poison has uninitialised values instead with every other seed.
 static bool draws_undef(const sp_world *world, const sp_need *need) {
-    return world->input->seed / SP_STYLE_COUNT / 2 % 2 && need->type->kind != SP_TYPE_PTR;
+    return has_seed_bit(world, 1) && need->type->kind != SP_TYPE_PTR;
 }
 
 static sp_input_lane undef_lane(const sp_world *world, sp_random *random, const sp_need *need) {
@@ -119,7 +124,11 @@ static sp_input_lane lane_into(const sp_object *object, uint64_t offset) {
 }
 
 static sp_input_lane fresh_pointer(sp_world *world, uint64_t key, const sp_need *need) {
-    return lane_into(sp_world_add_object(world, key, need->type->bits), 0);
+    sp_object *object = sp_world_add_object(world, key, need->type->bits);
+    // With zeros in an address, some of its bytes differ from a number's only by their provenance.
+    if (world->terms.values_only && object->width == 64 && has_seed_bit(world, 2))
+        object->address += UINT64_C(0x0101010140) & -world->plan->align;
+    return lane_into(object, 0);
 }
 
 static bool can_share(const sp_object *object, const sp_need *need) {

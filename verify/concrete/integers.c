@@ -236,11 +236,14 @@ static bool may_be_poison(const sp_value *op, const sp_scalar *args, uint32_t wi
 
 static bool check_division(sp_machine *machine, const sp_value *op, const sp_scalar *args,
                            uint32_t width) {
+    bool is_unsigned = op->op == SP_OP_UDIV || op->op == SP_OP_UREM;
+    if (is_unsigned && !(args[1].flags & SP_IS_UNUSABLE) && (args[1].bits & ~args[1].unknown))
+        return true;
     if (!sp_need_known(machine, &args[1], "the divisor is poison or uninitialised"))
         return false;
     if (!args[1].bits)
         return sp_stop_undefined(machine, "it divides by zero");
-    if (op->op == SP_OP_UDIV || op->op == SP_OP_UREM || args[1].bits != sp_low_bits(width))
+    if (is_unsigned || args[1].bits != sp_low_bits(width))
         return true;
     if (!sp_is_known(&args[0]))
         return sp_stop_doubtful(machine, "the division may overflow");
@@ -309,6 +312,10 @@ sp_scalar sp_integer_op(sp_machine *machine, const sp_value *op, const sp_scalar
     if (op->op == SP_OP_CMP && !op->flags && (args[0].flags & SP_IS_NONZERO) &&
         sp_is_null(&args[1]) && (op->aux < SP_SLT || !is_negative(args[0].unknown, width)))
         return compute(machine, op, args, width);
+    if ((op->op == SP_OP_XOR || op->op == SP_OP_SUB) && op->arg_count == 2 &&
+        op->args[0] == op->args[1] && machine->cautious && args[0].unknown &&
+        !(flags & SP_IS_UNDEF))
+        return known(0, width);
     sp_scalar result;
     if ((args[0].object || args[1].object) && address_arithmetic(op, args, width, &result))
         return result;

@@ -313,6 +313,8 @@ static bool run_known(text *t, const char *name, sp_scalar *result) {
             *result = found;
         return true;
     }
+    if (sp_run_exact_function(t->machine, t->call, result))
+        return true;
     if (op->type->lane_count != 1 || (!is_mathematics(op) && !is_output(t, name)))
         return false;
     *result =

@@ -28,7 +28,9 @@ bool sp_need_known(sp_machine *machine, const sp_scalar *scalar, const char *why
 sp_scalar sp_integer_op(sp_machine *machine, const sp_value *op, const sp_scalar *args);
 // The bits of the op's result that the input's poison in its operands reaches.
 sp_scalar sp_confine_poison(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
-sp_scalar sp_float_op(const sp_machine *machine, const sp_value *op, const sp_scalar *args);
+// Of mathematics: returns whether C leaves the result no freedom, and the run knows it.
+bool sp_run_exact_function(sp_machine *machine, const sp_call *call, sp_scalar *result);
+sp_scalar sp_float_op(sp_machine *machine, const sp_value *op, const sp_scalar *args);
 bool sp_predicate_holds(sp_predicate predicate, sp_u128 a, sp_u128 b, uint32_t width);
 sp_scalar sp_pointer_to(const sp_machine *machine, sp_object *object, int64_t offset);
 sp_scalar sp_pointer_add(const sp_machine *machine, const sp_value *op, const sp_scalar *args);

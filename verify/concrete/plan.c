@@ -68,6 +68,8 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         !sp_call_effects(value)->heap && (sp_call_effects(value)->flags & SP_FN_LIBRARY))
         plan->library_calls +=
             sp_hash_bytes(value->args[0]->global->name, strlen(value->args[0]->global->name));
+    if (value->op == SP_OP_OPAQUE && value->text)
+        plan->opaque_ops += sp_hash_bytes(value->text, strlen(value->text));
     plan->has_type_tags |= value->tags && (value->tags->access || value->tags->field_count);
     plan->has_versioned_scopes |= sp_is_versioned(value->tags);
     plan->has_invariants |= (plan->marks[value->id] & SP_MARK_INVARIANT) != 0;
@@ -87,7 +89,7 @@ static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
     *lanes += value->type->lane_count;
     if (value->op == SP_OP_OPAQUE && sp_may_be_float_op(value))
         plan->marks[value->id] |= SP_MARK_FLOAT;
-    plan->marks[value->id] |= sp_mark_unmodelled(value->unmodelled);
+    plan->marks[value->id] |= sp_mark_unmodelled(value->unmodelled, plan->is_after);
     if (!is_modelled(value))
         plan->marks[value->id] |= SP_MARK_NOT_MODELLED;
 }
@@ -124,8 +126,9 @@ static const char *refusal(const sp_plan *plan, uint64_t lanes) {
     return NULL;
 }
 
-void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func) {
+void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func, bool is_after) {
     *plan = (sp_plan){.func = func,
+                      .is_after = is_after,
                       .slot = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
                       .index = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
                       .marks = SP_NEW_ARRAY(arena, uint16_t, func->value_limit),

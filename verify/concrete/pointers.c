@@ -1,5 +1,7 @@
 // Objects that the function makes, and arithmetic and comparison on pointers. A cautious run knows
 // of a local's or a heap block's address only its alignment, and that live objects are apart.
+#include <string.h>
+
 #include "core/ir/spaces.h"
 #include "verify/concrete/machine.h"
 
@@ -122,6 +124,15 @@ static bool may_be_one_global(const sp_object *a, const sp_object *b) {
            (a->uncertain || b->uncertain || (a->read_only && b->read_only));
 }
 
+static bool can_be_merged(const sp_object *a, const sp_object *b) {
+    const sp_global *x = a ? a->first : NULL, *y = b ? b->first : NULL;
+    if (!x || !y || !(x->flags & y->flags & SP_GLOBAL_UNNAMED_ADDR) || !x->contents || !y->contents)
+        return false;
+    const sp_contents *p = x->contents, *q = y->contents;
+    return x->size == y->size && p->data && q->data && !p->relocation_count &&
+           !q->relocation_count && !memcmp(p->data, q->data, x->size);
+}
+
 static bool is_certain(const sp_machine *machine, sp_predicate predicate, const sp_scalar *a,
                        const sp_scalar *b) {
     if (may_be_one_global(a->object, b->object))
@@ -165,6 +176,8 @@ sp_scalar sp_address_compare(const sp_machine *machine, const sp_value *op, cons
         return sp_vague();
     if (is_certain(machine, predicate, a, b))
         return (sp_scalar){.bits = sp_predicate_holds(predicate, a->bits, b->bits, width)};
+    if (!machine->cautious && predicate <= SP_NE && can_be_merged(a->object, b->object))
+        return (sp_scalar){.bits = (sp_offset_of(a) == sp_offset_of(b)) == (predicate == SP_EQ)};
     if (!machine->cautious)
         return sp_vague();
     return (sp_scalar){.unknown = 1, .flags = (a->flags | b->flags) & SP_IS_UNDEF};

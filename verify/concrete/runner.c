@@ -41,10 +41,10 @@ void sp_runner_free(sp_runner *runner) {
 void sp_runner_load(sp_runner *runner, const sp_func *before, const sp_func *after) {
     sp_arena *arena = empty_pool(&runner->pair_pool);
     runner->changes_marked = false;
-    sp_plan_func(arena, &runner->plans[SP_BEFORE], before);
+    sp_plan_func(arena, &runner->plans[SP_BEFORE], before, false);
     if (!after)
         return;
-    sp_plan_func(arena, &runner->plans[SP_AFTER], after);
+    sp_plan_func(arena, &runner->plans[SP_AFTER], after, true);
     runner->plans[SP_BEFORE].rival = &runner->plans[SP_AFTER];
     runner->plans[SP_AFTER].rival = &runner->plans[SP_BEFORE];
 }

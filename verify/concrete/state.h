@@ -228,8 +228,8 @@ typedef struct sp_plan {
     uint32_t allocation_count;          // of calls that allocate
     uint32_t ordered_count;             // of volatile accesses, ordered atomics and fences
     uint32_t fence_count, update_count; // of `rmw` and `cmpxchg`
-    uint64_t library_calls;             // a hash of their names, in any order
-    bool has_atomics, has_type_tags, has_versioned_scopes, has_invariants;
+    uint64_t library_calls, opaque_ops; // hashes of their names, in any order
+    bool is_after, has_atomics, has_type_tags, has_versioned_scopes, has_invariants;
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
     const char *refusal; // why it cannot run at all, or NULL
@@ -342,9 +342,10 @@ struct sp_machine {
     bool may_misalign;      // a call that it took for a quiet one may be before's next event
     bool lacks_declaration; // it has called a named function through a pointer
     bool has_bare_promise;  // a `noalias` or dead-on-exit pointer has no object, as null has none
-    bool has_retyped;       // it has used some bytes as one type, and then as another
-    bool exposes_made;      // a `ptrtoint` has taken the address of a local or a heap block
-    sp_act *last_act;       // of the last call
+    bool makes_nan;
+    bool has_retyped;  // it has used some bytes as one type, and then as another
+    bool exposes_made; // a `ptrtoint` has taken the address of a local or a heap block
+    sp_act *last_act;  // of the last call
     const sp_scalar *result;
     const sp_type *result_type;
 

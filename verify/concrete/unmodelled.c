@@ -53,7 +53,9 @@ static const char *next_phrase(const char *text, size_t matched) {
     return text;
 }
 
-uint16_t sp_mark_unmodelled(const char *text) {
+uint16_t sp_mark_unmodelled(const char *text, bool in_after) {
+    // A promise can only make after worse, so what differs without it differs with it.
+    uint16_t unknown = in_after && text && sp_is_only_promise(text) ? 0 : SP_MARK_NOT_MODELLED;
     uint16_t marks = 0;
     while (text && *text) {
         size_t i = 0;
@@ -61,7 +63,7 @@ uint16_t sp_mark_unmodelled(const char *text) {
                strncmp(text, phrases[i].start, strlen(phrases[i].start)) != 0)
             i++;
         if (i == SP_COUNT_OF(phrases))
-            return SP_MARK_NOT_MODELLED;
+            return marks | unknown;
         marks |= phrases[i].marks;
         text = next_phrase(text, strlen(phrases[i].start));
     }

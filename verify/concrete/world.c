@@ -51,10 +51,6 @@ sp_object *sp_world_add_object(sp_world *world, uint64_t key, uint32_t width) {
     sp_object *object = append_object(world, key, width);
     const sp_wish *skew = sp_find_wish(world, sp_key(key, SP_TOPIC_SKEW, 0));
     object->address = pick_address(world, width) + (skew ? skew->bits : 0);
-    // With zeros in an address, some of its bytes differ from a number's only by their provenance.
-    if (world->terms.values_only && !skew && width == 64 &&
-        world->input->seed / SP_STYLE_COUNT / 4 % 2)
-        object->address += UINT64_C(0x0101010140) & -world->plan->align;
     object->fitted = !world->settled;
     return object;
 }
@@ -88,7 +84,6 @@ sp_object *sp_world_global(sp_world *world, const sp_global *global, uint32_t wi
     sp_object *object = sp_map_get(&world->globals, global->name, length);
     if (!object) {
         object = sp_world_add_object(world, sp_hash_bytes(global->name, length), width);
-        object->address -= object->address % spacing(width);
         const sp_global *own = sp_module_global(world->module, global->name);
         make_global(world, object, own ? own : global);
     }

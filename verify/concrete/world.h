@@ -44,7 +44,7 @@ typedef struct sp_need {
 } sp_need;
 
 // plan.c
-void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func);
+void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func, bool is_after);
 
 static inline bool sp_is_versioned(const sp_tags *tags) {
     for (uint32_t i = 0; tags && i < tags->scope_count; i++)
@@ -54,7 +54,7 @@ static inline bool sp_is_versioned(const sp_tags *tags) {
 }
 
 // unmodelled.c: `text` may be NULL.
-uint16_t sp_mark_unmodelled(const char *text);
+uint16_t sp_mark_unmodelled(const char *text, bool in_after);
 
 // floats.c
 sp_u128 sp_float_bits(long double number, uint32_t width);
