@@ -47,13 +47,8 @@ bool sp_is_from_environment(const sp_options *options, const char *name) {
     return false;
 }
 
-static long make_level(void) {
-    const char *level = getenv("MAKELEVEL");
-    return level ? strtol(level, NULL, 10) : 0;
-}
-
 bool sp_is_under_make(void) {
-    return make_level() > 0;
+    return getenv("MAKELEVEL");
 }
 
 // The parts of /proc/PID/NAME, each of which ends at `end`.
@@ -77,26 +72,38 @@ static long parent_of(sp_arena *arena, long pid) {
     return 0;
 }
 
-static bool is_elsewhere(sp_arena *arena, long pid, sp_clang_words argv) {
-    for (uint32_t i = 1; i < argv.count; i++)
-        if (sp_starts_with(argv.at[i], "--dir") ||
-            (argv.at[i][0] == '-' && argv.at[i][1] != '-' && strchr(argv.at[i], 'C')))
+static bool has_inherited(sp_arena *arena, long pid, const char *setting) {
+    sp_clang_words settings = read_proc(arena, pid, "environ", '\0');
+    for (uint32_t i = 0; i < settings.count; i++)
+        if (!strcmp(settings.at[i], setting))
             return true;
-    struct stat here, there;
-    return stat(".", &here) || stat(sp_format(arena, "/proc/%ld/cwd", pid), &there) ||
-           here.st_dev != there.st_dev || here.st_ino != there.st_ino;
+    return false;
 }
 
-// The environment does not tell: `make -s -C` leaves no trace in it, nor does a recipe's `cd`.
-bool sp_make_has_moved(sp_arena *arena) {
-    long makes = make_level();
-    for (long pid = getppid(); makes > 0 && pid > 0; pid = parent_of(arena, pid)) {
-        sp_clang_words argv = read_proc(arena, pid, "cmdline", '\0');
-        if (!argv.count || fnmatch("*make", argv.at[0], 0))
-            continue;
-        if (is_elsewhere(arena, pid, argv))
+// As in `make -sC DIR`, `ninja -C DIR` and `cmake --build DIR`.
+static bool is_sent_elsewhere(sp_clang_words argv) {
+    if (!argv.count || (fnmatch("*make", argv.at[0], 0) && fnmatch("*ninja", argv.at[0], 0)))
+        return false;
+    for (uint32_t i = 1; i < argv.count; i++) {
+        const char *word = argv.at[i];
+        if (sp_starts_with(word, "--dir") || !strcmp(word, "--build") ||
+            (word[0] == '-' && word[1] != '-' && strchr(word, 'C')))
             return true;
-        makes--;
     }
+    return false;
+}
+
+static bool is_here(const char *folder) {
+    struct stat here, there;
+    return !stat(".", &here) && !stat(folder, &there) && here.st_dev == there.st_dev &&
+           here.st_ino == there.st_ino;
+}
+
+// Our own environment does not tell: `make -s -C` leaves no trace in it, nor does a recipe's `cd`.
+bool sp_build_has_moved(sp_arena *arena, const char *setting) {
+    for (long pid = getppid(); has_inherited(arena, pid, setting); pid = parent_of(arena, pid))
+        if (!is_here(sp_format(arena, "/proc/%ld/cwd", pid)) ||
+            is_sent_elsewhere(read_proc(arena, pid, "cmdline", '\0')))
+            return true;
     return false;
 }

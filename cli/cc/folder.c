@@ -11,12 +11,13 @@
 // Nothing says what folder the user meant it from, so all we can do is tell where it led.
 static void warn_if_astray(sp_arena *arena, const sp_options *options) {
     if (*options->out == '/' || !sp_is_from_environment(options, "out") ||
-        !sp_make_has_moved(arena))
+        !sp_build_has_moved(arena, sp_format(arena, "STOREPROOF_OUT=%s", options->out)))
         return;
     char *whole = realpath(options->out, NULL);
-    sp_warn("STOREPROOF_OUT is relative and make has changed folder, so these results go to %s. "
-            "Give a full path to gather them all",
-            whole ? whole : options->out);
+    sp_warn(
+        "STOREPROOF_OUT is relative and the build has changed folder, so these results go to %s. "
+        "Give a full path to gather them all",
+        whole ? whole : options->out);
     free(whole);
 }
 

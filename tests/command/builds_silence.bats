@@ -126,6 +126,10 @@ END
     warns 'STOREPROOF_OUT is relative' make -s
     is_quiet make -s list.o
     STOREPROOF_OUT=$PWD/results is_quiet make -s
+    needs_program ninja
+    printf 'rule cc\n command = $$CC -O2 -c $in\nbuild list.o: cc list.c\n' >sub/build.ninja
+    run -0 ninja -C sub
+    says 'STOREPROOF_OUT is relative'
 }
 
 @test "a configure script's probe is as with Clang, but a file that has only its name is not" {
