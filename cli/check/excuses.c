@@ -5,7 +5,7 @@
 #include "verify/identity.h"
 
 // For reducing a fault, to compare it with those of a campaign.
-enum { REDUCE_SECONDS = 60 };
+static const double REDUCE_SECONDS = 60;
 
 static bool open_lab(sp_lab *lab, const sp_options *options, sp_target_spec spec, sp_error *error) {
     return sp_lab_open(

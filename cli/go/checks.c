@@ -109,7 +109,7 @@ void sp_check_go_pairs(sp_report *report, const sp_go_index *index, const char *
         sp_fail(&error, NULL, 0, "the memory passes changed no function named %s", function);
         sp_report_error(report, &error);
     } else {
-        sp_report_omit(report, "any function, since Go's memory passes changed none");
+        sp_warn("no function is checked, since Go's memory passes changed none");
     }
     sp_arena_free(&arena);
 }

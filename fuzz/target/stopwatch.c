@@ -79,7 +79,7 @@ sp_stopwatch sp_stopwatch_start(pid_t pid, double used_before) {
 }
 
 bool sp_stopwatch_is_due(const sp_stopwatch *watch) {
-    return (sp_now() - watch->read_at) * 1000 >= SP_STOPWATCH_MS;
+    return (sp_now() - watch->read_at) * 1000 >= (double)SP_STOPWATCH_MS;
 }
 
 double sp_stopwatch_read(sp_stopwatch *watch) {

@@ -5,11 +5,6 @@ load ../support/common
 load ../support/faults
 load ../support/programs
 
-setup() {
-    needs_llvm
-    cd "$BATS_TEST_TMPDIR" || return
-}
-
 count_findings() {
     find "$1/findings" -name finding.json | wc -l
 }

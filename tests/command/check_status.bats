@@ -6,11 +6,6 @@ load ../support/common
 load ../support/faults
 load ../support/programs
 
-setup() {
-    needs_llvm
-    cd "$BATS_TEST_TMPDIR" || return
-}
-
 @test "each refutation has its harm, and on files any fails" {
     { wrong_value 1 && wrong_alignment 2 && dropped_undef 3; } >pairs.ll
     run -1 --separate-stderr storeproof check pairs.ll --json --out kept

@@ -104,7 +104,7 @@ GO
 
 @test "a Go file that no memory pass changes is not passed in silence" {
     needs_go
-    run --separate-stderr -3 storeproof check --target go - <<<'package p; func F() int { return 1 }'
+    run --separate-stderr -0 storeproof check --target go - <<<'package p; func F() int { return 1 }'
     warns_once "changed none"
 }
 

@@ -1,4 +1,10 @@
 # Pairs in LLVM's text with each harm, and an opt with a planted fault, for the tests of `check`.
+# Load it after common.bash.
+
+setup() {
+    needs_llvm
+    cd "$BATS_TEST_TMPDIR" || return
+}
 
 # These print @src and @tgt with this suffix.
 wrong_value() {
