@@ -33,7 +33,9 @@ static bool same_global(const sp_global *before, const sp_global *after, uint32_
            sp_text_equal(before->unmodelled, after->unmodelled) && before->space == after->space &&
            before->size == after->size &&
            (before->align == after->align || (placed_here && before->align < after->align)) &&
-           same_contents(before->contents, after->contents, before->size);
+           same_contents(before->contents, after->contents, before->size) &&
+           (!before->initial || !after->initial ||
+            same_contents(before->initial, after->initial, before->size));
 }
 
 // Passes over the flags in `ignored`.

@@ -86,6 +86,9 @@ store i64 %at, ptr getelementptr (i8, ptr @last, i64 8); ret void; }
 define ptr @where() {; %t = load ptr, ptr @last; %at = load i64, ptr getelementptr (i8, ptr @last, i64 8)
 %r = getelementptr i8, ptr %t, i64 %at; ret ptr %r; }
 define i32 @sum() {; %a = load i32, ptr @flag; %b = load i32, ptr @early; %r = add i32 %a, %b; ret i32 %r; }
+@byte = internal global i8 3; @outside = internal externally_initialized global [2 x i8] undef
+define i8 @swap() {; %r = load i8, ptr @byte; store i8 2, ptr @byte; ret i8 %r; }
+define i8 @peek() {; %r = load i8, ptr @outside; store i8 2, ptr @outside; ret i8 %r; }
 define internal i1 @get(ptr %p) noinline {; %c = icmp eq ptr %p, null; ret i1 %c; }
 define i1 @use() {; %a = alloca i8; %r = call i1 @get(ptr %a); ret i1 %r; }
 define i1 @is_null(ptr %p) {; %c = icmp eq ptr %p, null; ret i1 %c; }

@@ -128,11 +128,12 @@ bool sp_li_add_variable_facts(sp_importer *im, LLVMValueRef variable, sp_global 
         return false;
     usage found = {variable, .only_loaded = true};
     follow(im, &found, variable, false);
-    found.settable |= LLVMIsExternallyInitialized(variable) != 0;
+    // A variable with two values may be shrunk to an `i1`, which leaves a byte's size as it was.
+    found.read &= LLVMGlobalGetValueType(variable) != LLVMInt1TypeInContext(im->context);
     global->flags |= SP_GLOBAL_TRACKED | (found.settable ? SP_GLOBAL_SETTABLE : 0U) |
                      (found.read ? 0U : SP_GLOBAL_UNREAD);
     // Passes run constructors ahead of time, and then know that the initializer is gone.
-    return !found.settable &&
+    return !found.settable && !LLVMIsExternallyInitialized(variable) &&
            (found.only_loaded || !LLVMGetNamedGlobal(im->source, "llvm.global_ctors"));
 }
 
