@@ -59,7 +59,8 @@ static const char *changed_global(const sp_func *before, const sp_func *after, u
         if (*slot || !new)
             continue;
         *slot = &seen;
-        if (old && !same_global(old, new, ignored))
+        // A new variable that may hold anything can be a piece of an old one that may not.
+        if (old ? !same_global(old, new, ignored) : new->flags & SP_GLOBAL_SETTABLE)
             changed = name;
         for (uint32_t i = 0; new->contents && i < new->contents->relocation_count; i++)
             SP_PUSH(&arena, pending, new->contents->relocations[i].target->name);

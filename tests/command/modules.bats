@@ -99,3 +99,13 @@ END
         run -3 storeproof check --timeout 0.3 before.ll --target "llvm:$passes"
     done
 }
+
+@test "the pieces of a split static hold what the whole did" {
+    local second='getelementptr (i8, ptr @g, i64 1)'
+    write_sides <<END
+@g = internal global [2 x i8] zeroinitializer
+define void @set(i8 %x, i8 %y) {; store i8 %x, ptr @g; store i8 %y, ptr $second; ret void; }
+define i8 @sum() {; %x = load i8, ptr @g; %y = load i8, ptr $second; %r = add i8 %x, %y; ret i8 %r; }
+END
+    run -3 storeproof check --timeout 1 before.ll --target llvm:globalopt
+}
