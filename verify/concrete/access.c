@@ -148,8 +148,8 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
         return sp_stop_unsure(machine, "the bytes lie outside the type of `sret`");
     if (!machine->at->ordering && !sp_check_contention(machine, access))
         return false;
-    if (!sp_is_ordered(machine->at) || !machine->at->ordering)
-        sp_hold(machine, access, !machine->at->ordering);
+    if (!machine->at->ordering)
+        sp_hold(machine, access, true);
     machine->accessed_param = access->writes ? pointer->param : machine->accessed_param;
     object->needs_writing |= access->writes;
     if (machine->watcher)

@@ -79,13 +79,24 @@ static bool refines(const sp_call *found, const sp_call *expected) {
            found->args[1]->bits == expected->args[1]->bits;
 }
 
+// Whether another thread writes at this event of before's, or at a later one.
+static bool is_written_from(sp_machine *after, uint32_t index) {
+    after->steps += (after->before->events.count - index) / EVENTS_SEARCHED;
+    for (; index < after->before->events.count; index++) {
+        const sp_call *event = after->before->events.at[index];
+        for (uint32_t i = 0; event->op->ordering && i < event->act->deeds.count; i++)
+            if (event->act->deeds.at[i]->size)
+                return true;
+    }
+    return false;
+}
+
 // Before's events stand in for those that after drops, so that the two lists stay in step.
 static bool drop_until(sp_machine *after, uint32_t index) {
     while (after->events.count < index) {
         const sp_call *dropped = after->before->events.at[after->events.count];
-        for (uint32_t i = 0; i < dropped->act->deeds.count; i++)
-            if (dropped->act->deeds.at[i]->size)
-                return sp_stop_unsure(after, "after drops an atomic that finds another's write");
+        if (is_written_from(after, after->events.count))
+            return sp_stop_unsure(after, "after drops an atomic that another's write may pass");
         sp_call *stand_in = sp_memdup(after->arena, dropped, sizeof *dropped);
         stand_in->time = after->time;
         SP_PUSH(after->arena, after->events, stand_in);

@@ -55,7 +55,8 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
         !initializes_plainly(machine, op, &pointer, access) ||
         (is_event(machine, op) && !sp_run_access_event(machine, op, access->size)))
         return false;
-    sp_hold(machine, access, false);
+    if (op->ordering == SP_UNORDERED)
+        sp_hold(machine, access, false);
     return true;
 }
 

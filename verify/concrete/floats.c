@@ -105,8 +105,7 @@ static sp_scalar any_number(const sp_machine *machine, uint32_t width) {
 static sp_scalar any_nan(sp_machine *machine, uint32_t width) {
     machine->makes_nan = true;
     if (!machine->before || !machine->before->makes_nan ||
-        sp_is_granted(machine, SP_LOOSE_NAN_BITS) ||
-        !sp_grants(machine->func->module->loosenesses, SP_LOOSE_NAN_BITS))
+        sp_is_granted(machine, SP_LOOSE_NAN_BITS))
         return any_number(machine, width);
     sp_u128 sign = (sp_u128)1 << (width - 1);
     return (sp_scalar){.bits = (sp_float_bits(NAN, width) & ~sign) |

@@ -9,6 +9,9 @@
 
 sp_terms sp_terms_for(const sp_runner *runner, sp_harm harm) {
     sp_loosenesses known = runner->plans[SP_AFTER].func->module->loosenesses;
+    // What rests on a choice that after is free to make is no wrong value, granted or not.
+    if (harm == SP_HARM_VALUE)
+        known |= 1U << SP_LOOSE_UNDEF_USED_TWICE | 1U << SP_LOOSE_NAN_BITS;
     return (sp_terms){.values_only = harm == SP_HARM_VALUE,
                       .alone = harm < SP_HARM_RACE,
                       .granted = harm == SP_HARM_TOLERATED ? 0 : known};

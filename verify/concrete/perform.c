@@ -229,8 +229,10 @@ bool sp_perform(sp_machine *machine, const sp_call *call) {
     machine->last_act = call->act;
     if (perform(machine, call))
         return true;
-    // The fault may be the script's, as no defined run has vouched for it.
-    if (call->act->after_only && machine->end == SP_RUN_UNDEFINED)
+    // The fault may be the script's, as no defined run has vouched for it. Nor does the function
+    // answer for what other threads write.
+    if ((call->act->after_only || (machine->before && call->op->ordering)) &&
+        machine->end == SP_RUN_UNDEFINED)
         machine->end = SP_RUN_UNSURE;
     return false;
 }

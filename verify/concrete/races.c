@@ -19,6 +19,14 @@ static bool hands_over(const sp_call *call) {
                                                SP_FN_NO_WRITE_HIDDEN | SP_FN_NOSYNC));
 }
 
+// An acquire that other threads can surely take part in.
+static bool takes_over(const sp_call *call) {
+    return call->op->op != SP_OP_CALL && !(call->flags & SP_FN_NO_WRITE_OTHER) &&
+           (call->op->op == SP_OP_FENCE ||
+            (call->args[0]->object && !call->args[0]->object->is_private &&
+             !sp_is_constant(call->args[0]->object)));
+}
+
 void sp_hold(sp_machine *machine, const sp_access *access, bool plainly) {
     sp_object *object = access->object;
     if (machine->before || !machine->plan->has_atomics)
@@ -154,13 +162,24 @@ static sp_ordering licence_of(const sp_entry *entry) {
                                                        : SP_NOT_ATOMIC;
 }
 
+// Of before's run: from a hand-over to the next acquire, or with NULL to the end.
+typedef struct period {
+    uint32_t since;
+    const sp_call *acquire;
+} period;
+
+static bool is_within(const sp_entry *entry, period when) {
+    return entry->time > when.since && (!when.acquire || entry->time <= when.acquire->time ||
+                                        entry->writer == when.acquire->op);
+}
+
 // The end of a range from `offset` on that after may write so, or `offset` if it may not.
 static int64_t writable_until(const sp_machine *before, const sp_object *object, int64_t offset,
-                              uint32_t since, sp_ordering licence) {
+                              period when, sp_ordering licence) {
     const sp_object_state *state = &object->state[SP_BEFORE];
     uint32_t place = state->log.count;
     for (const sp_entry *entry; (entry = sp_earlier_write(state, offset, &place));)
-        if ((entry->time > since || entry->writer->op == SP_OP_PARAM) &&
+        if ((is_within(entry, when) || entry->writer->op == SP_OP_PARAM) &&
             licence_of(entry) <= licence)
             return entry->end;
     for (uint32_t i = 0; i < before->func->params.count; i++) {
@@ -174,16 +193,16 @@ static int64_t writable_until(const sp_machine *before, const sp_object *object,
 }
 
 static bool invents_write(sp_machine *after, sp_object *object, const sp_entry *entry,
-                          uint32_t since) {
+                          period when) {
     // A callee's writes are the script's, and show as bytes that differ.
     if (entry->kind == SP_ENTRY_SUPPLY || entry->writer->op == SP_OP_CALL ||
         sp_plain_op(entry->writer->op) == SP_OP_LOAD)
         return false;
     for (int64_t offset = entry->start, next; offset < entry->end; offset = next) {
-        next = writable_until(after->before, object, offset, since, licence_of(entry));
+        next = writable_until(after->before, object, offset, when, licence_of(entry));
         if (next == offset) {
             bool is_atomic =
-                writable_until(after->before, object, offset, since, SP_SEQ_CST) > offset;
+                writable_until(after->before, object, offset, when, SP_SEQ_CST) > offset;
             after->mismatch = (sp_mismatch){.found = true,
                                             .kind = SP_AFTER_WRITES,
                                             .why = is_atomic ? "writes only atomically"
@@ -202,14 +221,17 @@ static bool has_invented_write(sp_machine *after, sp_object *object) {
     const sp_machine *before = after->before;
     const sp_object_state *state = &object->state[SP_AFTER];
     bool syncs = !(before->func->effects.flags & (SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER));
-    uint32_t since = 0; // in before's run, of the last hand-over ahead of the entry
-    for (uint32_t i = 0, event = 0; i < state->log.count; i++) {
+    period when = {0};
+    for (uint32_t i = 0, event = 0, next = 0; i < state->log.count; i++) {
         const sp_entry *entry = &state->log.at[i];
-        for (; syncs && event < after->events.count && after->events.at[event]->time < entry->time;
-             event++)
-            if (hands_over(before->events.at[event]))
-                since = before->events.at[event]->time;
-        if (invents_write(after, object, entry, since))
+        for (; event < after->events.count && after->events.at[event]->time < entry->time; event++)
+            if (syncs && hands_over(before->events.at[event]))
+                when.since = before->events.at[event]->time;
+        while (next < before->events.count &&
+               (next < event || !takes_over(before->events.at[next])))
+            next++;
+        when.acquire = next < before->events.count ? before->events.at[next] : NULL;
+        if (invents_write(after, object, entry, when))
             return true;
     }
     return false;
