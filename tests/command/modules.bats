@@ -101,11 +101,13 @@ END
 }
 
 @test "the pieces of a split static hold what the whole did" {
-    local second='getelementptr (i8, ptr @g, i64 1)'
-    write_sides <<END
-@g = internal global [2 x i8] zeroinitializer
+    local second='getelementptr (i8, ptr @g, i64 1)' first
+    for first in 0 1; do
+        write_sides <<END
+@g = internal global [2 x i8] [i8 $first, i8 $first]
 define void @set(i8 %x, i8 %y) {; store i8 %x, ptr @g; store i8 %y, ptr $second; ret void; }
 define i8 @sum() {; %x = load i8, ptr @g; %y = load i8, ptr $second; %r = add i8 %x, %y; ret i8 %r; }
 END
-    run -3 storeproof check --timeout 1 before.ll --target llvm:globalopt
+        run -3 storeproof check --timeout 1 before.ll --target llvm:globalopt
+    done
 }

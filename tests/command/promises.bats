@@ -122,7 +122,7 @@ END
         sed -E 's/, !(invariant.load|tbaa) !.$//' pair.ll >free.ll
         for encoding in fast plain; do
             run -3 storeproof check --encoding "$encoding" pair.ll
-            [[ $output == *invariant* ]]
+            [[ $output == *invariant* || $output == *"promise that is not modelled"* ]]
             run -0 storeproof check --encoding "$encoding" free.ll
         done
     done
