@@ -40,6 +40,12 @@ static bool is_known_op(sp_op op) {
     return false;
 }
 
+// And for fields: one that is added changes a size. The numbers are of 64-bit machines.
+_Static_assert(sizeof(void *) != 8 ||
+                   (sizeof(sp_value) == 168 && sizeof(sp_attrs) == 80 && sizeof(sp_effects) == 32 &&
+                    sizeof(sp_tags) == 64 && sizeof(sp_global) == 56),
+               "teach verify/identity.c and the provers the new field, and then update the size");
+
 // The same for flags: each up to the one that is named here.
 static bool has_only(uint32_t flags, uint32_t last_known) {
     return flags / 2 < last_known;
@@ -49,6 +55,7 @@ static bool is_known_value(const sp_value *op) {
     bool known = is_known_op(op->op) && has_only(op->flags, SP_WEAK) &&
                  has_only(sp_result_attrs(op)->flags, SP_ATTR_SRET) &&
                  (op->op != SP_OP_CALL || has_only(sp_call_effects(op)->flags, SP_FN_LIBRARY));
+    known &= op->op != SP_OP_GLOBAL || has_only(op->global->flags, SP_GLOBAL_UNREAD);
     for (uint32_t i = 0; op->arg_attrs && i < op->arg_count; i++)
         known &= has_only(op->arg_attrs[i].flags, SP_ATTR_SRET);
     return known;
