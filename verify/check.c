@@ -45,6 +45,7 @@ typedef struct job {
     uint64_t searches;
     bool before_defined; // some run has shown it
     bool may_try_harder, doubtful, exact_gave_up;
+    bool vetoed; // the gate has refused a proof, and would refuse any other
     sp_result result;
 } job;
 
@@ -117,6 +118,7 @@ static bool accept(job *j, sp_loosenesses granted, const char *reason) {
     sp_veto veto = sp_gate(j->before, j->after, granted);
     if (granted)
         return j->result.otherwise_proved = veto.passes;
+    j->vetoed = !veto.passes;
     conclude(j, veto.passes ? SP_PROVED : SP_UNKNOWN, veto.passes ? reason : veto.reason);
     return veto.passes;
 }
@@ -270,8 +272,10 @@ static void fall_back(job *j) {
     if (pairing_proves_otherwise(j)) {
         // Nothing worse than a tolerated difference is left to find.
         j->deadline = share_of_time(j, is_large ? SETTLED_SHARE : LARGE_SHARE);
-        if (fits_exact(j))
+        if (fits_exact(j) && !j->vetoed)
             encode_exactly(j, 1, 0);
+    } else if (j->vetoed) {
+        search_refutes(j, most_runs(j), SETTLED_SHARE);
     } else if (is_large) {
         if (!search_refutes(j, most_runs(j), LARGE_SHARE) && fits_exact(j))
             encode_both_ways(j, LARGE_SHARE);

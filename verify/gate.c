@@ -7,6 +7,7 @@
 #include "verify/identity.h"
 #include "verify/prints.h"
 #include "verify/repeats.h"
+#include "verify/unordered.h"
 
 // An op is listed once the provers, the escape analyses and the rules below know what it does.
 // There is no default, so the compiler names one that is not.
@@ -73,10 +74,6 @@ static bool has_odd_width(const sp_type *type) {
     return false;
 }
 
-static bool is_load(const sp_value *op) {
-    return sp_plain_op(op->op) == SP_OP_LOAD || op->op == SP_OP_MASKED_LOAD;
-}
-
 static contents contents_of(const sp_func *func) {
     contents found = {.unknown = !has_only(func->effects.flags, SP_FN_LIBRARY) ||
                                  !has_only(func->result_attrs.flags, SP_ATTR_SRET)};
@@ -85,8 +82,8 @@ static contents contents_of(const sp_func *func) {
     SP_EACH_BLOCK(block, func) {
         SP_EACH_VALUE(op, block) {
             found.unknown |= !is_known_value(op);
-            found.odd_loads |= is_load(op) && has_odd_width(op->type);
-            found.unordered_loads |= is_load(op) && op->ordering == SP_UNORDERED;
+            found.odd_loads |= sp_is_load(op) && has_odd_width(op->type);
+            found.unordered_loads |= sp_is_load(op) && op->ordering == SP_UNORDERED;
         }
     }
     return found;
@@ -101,111 +98,13 @@ static uint64_t access_print(const sp_prints *prints, const sp_value *op) {
 static bool adds_odd_load(sp_arena *arena, const sp_prints sides[2]) {
     sp_map old = {0};
     SP_EACH_REACHED(op, &sides[0])
-    if (is_load(op) || op->op == SP_OP_STORE)
+    if (sp_is_load(op) || op->op == SP_OP_STORE)
         *sp_map_slot(arena, &old, &(uint64_t){access_print(&sides[0], op)}, sizeof(uint64_t)) = op;
     SP_EACH_REACHED(op, &sides[1])
-    if (is_load(op) && has_odd_width(op->type) &&
+    if (sp_is_load(op) && has_odd_width(op->type) &&
         !sp_map_get(&old, &(uint64_t){access_print(&sides[1], op)}, sizeof(uint64_t)))
         return true;
     return false;
-}
-
-// The ways by which plain and unordered loads lead to a value.
-typedef struct ways {
-    uint64_t plain, unordered;
-} ways;
-
-// By the print of a place where values are used, such as a store's address: after's, less before's.
-typedef struct balance {
-    sp_arena *arena;
-    sp_map by_print;
-    SP_VEC(ways *) all;
-    sp_map read[2]; // the addresses that are read plainly, and unordered
-    bool read_both_ways;
-} balance;
-
-static void book(balance *b, uint64_t print, ways added, bool is_after) {
-    void **slot = sp_map_slot(b->arena, &b->by_print, &print, sizeof print);
-    if (!*slot) {
-        *slot = SP_NEW(b->arena, ways);
-        SP_PUSH(b->arena, b->all, *slot);
-    }
-    ways *sum = *slot;
-    sum->plain += is_after ? added.plain : -added.plain;
-    sum->unordered += is_after ? added.unordered : -added.unordered;
-}
-
-static void note_read(balance *b, uint64_t address, bool unordered) {
-    *sp_map_slot(b->arena, &b->read[unordered], &address, sizeof address) = b;
-    b->read_both_ways |= sp_map_get(&b->read[!unordered], &address, sizeof address) != NULL;
-}
-
-static void add_ways(ways *sum, ways more) {
-    sum->plain += more.plain;
-    sum->unordered += more.unordered;
-}
-
-static const sp_value *stem_of(const sp_value *pointer) {
-    while (pointer->op == SP_OP_PTRADD || pointer->op == SP_OP_COPY)
-        pointer = pointer->args[0];
-    return pointer;
-}
-
-static bool is_copy(const sp_value *op) {
-    return op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE;
-}
-
-// By value id. A store gives its value, and a copy what it reads.
-static ways *find_ways(balance *b, const sp_prints *prints) {
-    ways *of = SP_NEW_ARRAY(b->arena, ways, prints->func->value_limit);
-    ways *held = SP_NEW_ARRAY(b->arena, ways, prints->func->value_limit); // by stem
-    SP_EACH_REACHED(op, prints) {
-        ways *own = &of[op->id];
-        if ((is_load(op) || is_copy(op)) && op->ordering <= SP_UNORDERED) {
-            const sp_value *source = op->args[is_copy(op)];
-            *own = (ways){!op->ordering, op->ordering == SP_UNORDERED};
-            add_ways(own, held[stem_of(source)->id]);
-            note_read(b, prints->of[source->id], op->ordering);
-        } else {
-            for (uint32_t i = op->op == SP_OP_STORE; i < op->arg_count; i++)
-                add_ways(own, of[op->args[i]->id]);
-        }
-        if (is_copy(op) || op->op == SP_OP_STORE)
-            add_ways(&held[stem_of(op->args[0])->id], *own);
-    }
-    return of;
-}
-
-static void book_side(balance *b, const sp_prints *prints, bool is_after) {
-    const ways *of = find_ways(b, prints);
-    SP_EACH_REACHED(op, prints) {
-        bool stores = is_copy(op) || op->op == SP_OP_STORE;
-        if (stores)
-            book(b, prints->of[op->args[0]->id], of[op->id], is_after);
-        for (uint32_t i = 0; i < (stores ? 1 : op->arg_count); i++) {
-            uint32_t place = op->op == SP_OP_PHI ? prints->cfg.rank[op->block->preds.at[i]->id]
-                             : sp_has_trait(op, SP_COMMUTES) ? 0
-                                                             : i;
-            book(b, sp_hash_mix(op->op, place), of[op->args[i]->id], is_after);
-        }
-    }
-}
-
-// Where another thread writes, a plain load gives undef and an unordered one does not. The provers
-// run one thread, and take the two for equal.
-static bool takes_plain_for_unordered(sp_arena *arena, const sp_prints sides[2]) {
-    balance b = {.arena = arena};
-    book_side(&b, &sides[0], false);
-    book_side(&b, &sides[1], true);
-    bool lost = false, gained = false;
-    for (uint32_t i = 0; i < b.all.count; i++) {
-        bool loses = (int64_t)b.all.at[i]->unordered < 0, gains = (int64_t)b.all.at[i]->plain > 0;
-        if (loses && gains)
-            return true;
-        lost |= loses;
-        gained |= gains;
-    }
-    return lost && gained && b.read_both_ways;
 }
 
 static const char *objection(sp_arena *arena, const sp_func *before, const sp_func *after) {
@@ -217,7 +116,7 @@ static const char *objection(sp_arena *arena, const sp_func *before, const sp_fu
     sp_prints sides[] = {sp_prints_of(arena, before), sp_prints_of(arena, after)};
     if (new.odd_loads && adds_odd_load(arena, sides))
         return "after loads part of a byte, which may not have been stored as that type";
-    if (old.unordered_loads && takes_plain_for_unordered(arena, sides))
+    if (old.unordered_loads && sp_takes_plain_for_unordered(arena, sides))
         return "after may use a plain load's value in place of an atomic one's";
     return NULL;
 }

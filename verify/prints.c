@@ -3,7 +3,7 @@
 #include <string.h>
 
 static uint64_t print_of(const sp_prints *prints, const sp_value *op) {
-    if (op->op == SP_OP_COPY)
+    if (op->op == SP_OP_COPY || op->op == SP_OP_SPACECAST)
         return prints->of[op->args[0]->id];
     uint64_t hash = sp_hash_mix(sp_hash_mix(op->op, op->type->bits), op->aux);
     const char *name = op->op == SP_OP_GLOBAL ? op->global->name : op->text;
