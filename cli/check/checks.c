@@ -97,18 +97,28 @@ static void send_result(const sp_checking *c, const sp_task *task, json_t *recor
     sp_result_free(result);
 }
 
-bool sp_replays(const sp_func *before, const sp_func *after, const sp_result *result) {
+// NULL where the refutation's input does not show its harm on this pair.
+static sp_counterexample *replay(const sp_func *before, const sp_func *after,
+                                 const sp_result *result) {
     const sp_func *funcs[] = {before, after};
     sp_error ignored;
-    if (!before || !after || !sp_comparable(before, after, &ignored))
-        return false;
+    if (!before || !after || !sp_comparable(before, after, &ignored) ||
+        sp_changed_global(funcs[result->reversed], funcs[!result->reversed]))
+        return NULL;
     sp_runner *runner = sp_runner_new();
     sp_comparison replayed = sp_replay(runner, funcs[result->reversed], funcs[!result->reversed],
                                        &result->counterexample->input);
-    bool shows =
-        replayed.counterexample && replayed.counterexample->harm == result->counterexample->harm;
-    sp_counterexample_free(replayed.counterexample);
     sp_runner_free(runner);
+    if (replayed.counterexample && replayed.counterexample->harm == result->counterexample->harm)
+        return replayed.counterexample;
+    sp_counterexample_free(replayed.counterexample);
+    return NULL;
+}
+
+bool sp_replays(const sp_func *before, const sp_func *after, const sp_result *result) {
+    sp_counterexample *found = replay(before, after, result);
+    bool shows = found;
+    sp_counterexample_free(found);
     return shows;
 }
 
@@ -121,12 +131,17 @@ static void confirm(sp_checking *c, const sp_task *task, json_t *record, sp_func
     const sp_func *before =
         sp_module_func(sp_program_module(files.before, true), pair.before->name);
     const sp_func *after = sp_module_func(sp_program_module(files.after, true), pair.after->name);
-    if ((!sp_rests_on_module(before) && !sp_rests_on_module(after)) ||
-        sp_replays(before, after, result))
+    if (!sp_rests_on_module(before) && !sp_rests_on_module(after))
         return;
+    sp_counterexample *again = replay(before, after, result);
+    sp_result_free(result);
+    if (again) {
+        result->counterexample = again;
+        snprintf(result->reason, sizeof result->reason, "%s", again->summary);
+        return;
+    }
     double spent = result->seconds;
     bool otherwise_proved = result->otherwise_proved;
-    sp_result_free(result);
     double left = c->report->options->check.timeout - spent;
     sp_begin_risk(task, record, left > 0 ? left : 0, 0);
     *result = check_within(c, before, after, left);
