@@ -175,8 +175,8 @@ static const pair worldly[] = {
     {P, "%a: i8 = load %p\ncall @f\nret", "%a: i8 = load %p" INVARIANT "call @f\nret", "undefined"},
     {P, "store %p, null\n" MALLOC "store %p, %m\nret", "store %p, null\n" MALLOC "ret", "value"},
     // What the rest of the module says of a global.
-    {P " -> i8", "store @own, i8 1\nstore %p, i8 2\ncall @f\n%v: i8 = load @own\nret %v",
-     "store %p, i8 2\ncall @f\nstore @own, i8 1\nret 1", NULL},
+    {P " -> i8", "store @own, i8 1\nstore %p, i8 2\ncall @f nounwind\n%v: i8 = load @own\nret %v",
+     "store %p, i8 2\ncall @f nounwind\nstore @own, i8 1\nret 1", NULL},
     {"()", "store @own, i8 1\nret", "ret", "value"},
     {"()", "store @unread, i8 1\nret", "ret", NULL},
     // What has no part in a difference.
