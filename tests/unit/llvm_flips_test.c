@@ -200,7 +200,7 @@ static const struct {
 };
 
 // Those that LLVM's verifier takes at no place here.
-static const char never_accepted[] = "immarg jumptable swifterror";
+static const char never_accepted[] = "immarg swifterror";
 
 static bool has_word(const char *words, const char *word) {
     return sp_among_words(words, word, strlen(word));
@@ -286,6 +286,9 @@ static void flip_at(tally *t, const place *where, const char *at, const char *wo
 }
 
 static const char *spelling_of(sp_arena *arena, const char *word) {
+    // On a call, LLVM's verifier takes the instruction for a global and reads stray memory.
+    if (!strcmp(word, "jumptable"))
+        return "unnamed_addr jumptable";
     for (size_t i = 0; i < SP_COUNT_OF(spellings); i++)
         if (sp_starts_with(spellings[i], word) && strchr("( ", spellings[i][strlen(word)]))
             return spellings[i];
