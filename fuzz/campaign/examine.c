@@ -96,7 +96,8 @@ static double reduction_deadline(const shift *s, const sp_fault *fault) {
     return job->deadline > 0 && end < deadline && !must_finish ? end : deadline;
 }
 
-static void report(const shift *s, sp_finding *finding) {
+static void report(void *context, sp_finding *finding) {
+    const shift *s = context;
     json_t *facts = finding->facts;
     json_object_set_new(facts, "seed", json_integer((json_int_t)s->examiner->job->supply.seed));
     json_object_set_new(facts, "program", json_integer((json_int_t)current_index(s)));
@@ -117,7 +118,9 @@ static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const s
         return false;
     }
     uint32_t needs = UINT32_MAX;
-    sp_triage_plan plan = {reduction_deadline(s, fault), .needs = &needs};
+    // A fault that another hides in a generated program will show alone in a later one.
+    sp_triage_plan plan = {reduction_deadline(s, fault), .needs = &needs,
+                           .also = s->source ? report : NULL, .context = s};
     sp_finding finding;
     s->desk->reducing = fails;
     sp_triage_end outcome = sp_triage(s->lab, func, fault, &plan, &finding);

@@ -85,7 +85,7 @@ static void run_pair(judge *j) {
                                                 ? sp_harms_up_to(sp_fault_harm(&j->fault))
                                                 : 0};
     sp_comparison found = sp_search(j->lab->runner, j->before, j->after, &options);
-    offer(j, found.counterexample, found.runs ? found.runs : 1, false);
+    offer(j, found.counterexample, found.found_at ? found.found_at : 1, false);
 }
 
 static void solve_pair(judge *j) {

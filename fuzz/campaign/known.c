@@ -77,6 +77,16 @@ static bool has_pair(const sp_known *known, const json_t *facts, const sp_failur
     return false;
 }
 
+typedef struct further {
+    const sp_known *known;
+    bool has_new;
+} further;
+
+static void note_further(void *context, sp_finding *finding) {
+    further *f = context;
+    f->has_new |= !sp_known_name(f->known, finding->facts);
+}
+
 static bool reduces_to_known(const sp_known *known, const json_t *facts, const sp_failure *failure,
                              double deadline) {
     sp_lab_settings settings = {
@@ -92,10 +102,11 @@ static bool reduces_to_known(const sp_known *known, const json_t *facts, const s
                       .counterexample = (sp_counterexample *)failure->counterexample,
                       .runs = RUNS_OF_A_HINT};
     sp_finding finding;
-    bool is_known =
-        sp_triage(&lab, failure->before, &fault, &(sp_triage_plan){deadline, .keeps_harm = true},
-                  &finding) == SP_TRIAGE_FOUND &&
-        sp_findings_are_alike(facts, finding.facts) && sp_known_name(known, finding.facts);
+    further behind = {known, false};
+    sp_triage_plan plan = {deadline, .keeps_harm = true, .also = note_further, .context = &behind};
+    bool is_known = sp_triage(&lab, failure->before, &fault, &plan, &finding) == SP_TRIAGE_FOUND &&
+                    sp_findings_are_alike(facts, finding.facts) &&
+                    sp_known_name(known, finding.facts) && !behind.has_new;
     sp_finding_free(&finding);
     sp_lab_close(&lab);
     return is_known;

@@ -28,7 +28,8 @@ typedef struct sp_failure {
 } sp_failure;
 
 // It is known where a finding has the same pair, or the same pass and looseness, or the cause and
-// harm that reducing this one gives. That may take until `deadline`, a reading of sp_now().
+// harm of each fault that reducing this one gives. That may take until `deadline`, a reading of
+// sp_now().
 bool sp_known_has(const sp_known *known, const sp_failure *failure, double deadline);
 
 #endif

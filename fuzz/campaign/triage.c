@@ -10,10 +10,10 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/family.h"
-#include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/write_up.h"
 #include "fuzz/reduce/reduce.h"
 
-enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9 };
+enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9, FURTHER_FAULTS = 3 };
 static const double CANDIDATE_SECONDS = 0.25;
 
 typedef struct triage {
@@ -29,6 +29,8 @@ typedef struct triage {
     const char *rule, *lost_event;
     sp_cause complaint;
     bool otherwise_proved;
+    const sp_func *input; // as it was found
+    sp_func *reduced;     // by the last reduction
 } triage;
 
 static void take_hint(triage *t, const sp_counterexample *counterexample) {
@@ -142,97 +144,10 @@ static void screen(void *context, const sp_func *const *candidates, uint32_t cou
 _Static_assert((unsigned)SP_MAX_CANDIDATES <= (unsigned)SP_MAX_GROUP,
                "a batch of candidates is one trial");
 
-static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
-    const sp_target_spec *spec = &lab->settings.target;
-    json_t *facts = json_pack("{so so so so ss}", "pass", sp_json_text(subject->pass), "target",
-                              sp_json_text(lab->whole.text), "version",
-                              sp_json_text(subject->target->version), "reduced_target",
-                              sp_json_text(subject->text), "language", subject->target->extension);
-    if (!spec->opt)
-        return facts;
-    json_t *args = json_array();
-    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
-        json_array_append_new(args, sp_json_text(spec->opt_args[i]));
-    json_object_set_new(facts, "opt", sp_json_text(spec->opt));
-    json_object_set_new(facts, "opt_args", args);
-    return facts;
-}
-
-static bool is_needed(const sp_func *func, const sp_global *global) {
-    SP_EACH_BLOCK(block, func) {
-        SP_EACH_VALUE(value, block) {
-            if (value->op != SP_OP_GLOBAL)
-                continue;
-            const sp_contents *contents = value->global->contents;
-            if (value->global == global || (contents && contents->relocation_count))
-                return true;
-        }
-    }
-    return false;
-}
-
-// Without the globals that only the rest of its module needs.
-static char *source_of(const sp_subject *subject, const sp_func *func) {
-    sp_func *alone = sp_func_clone(func);
-    sp_module view = *func->module;
-    view.globals.at = NULL;
-    view.globals.count = view.globals.capacity = 0;
-    for (uint32_t i = 0; i < func->module->globals.count; i++)
-        if (is_needed(func, func->module->globals.at[i]))
-            SP_PUSH(&alone->arena, view.globals, func->module->globals.at[i]);
-    alone->module = &view;
-    sp_error error;
-    char *text = sp_target_source(subject->target, (const sp_func *[]){alone}, 1, &error);
-    sp_func_free(alone);
-    return text;
-}
-
-static void describe_cause(const sp_fault *fault, json_t *facts) {
-    const sp_counterexample *found = fault->counterexample;
-    sp_cause cause = sp_cause_of_rewrite(fault->before, fault->after, found);
-    const char *family = sp_family_of_rewrite(fault->before, fault->after, found);
-    json_object_set_new(facts, "cause", sp_json_text(family ? family : cause.text));
-    if (family)
-        json_object_set_new(facts, "trigger", sp_json_text(cause.text));
-    sp_finding_set_change(facts, fault->before, fault->after, found);
-}
-
-static void describe_miscompile(const triage *t, const sp_fault *fault, sp_finding *finding) {
-    json_t *facts = finding->facts;
-    const sp_counterexample *found = fault->counterexample;
-    sp_finding_set_harm(facts, found);
-    if (found->harm == SP_HARM_TOLERATED)
-        json_object_set_new(facts, "cause", json_string(sp_looseness_words(found->looseness)));
-    else if (fault->rule)
-        json_object_set_new(facts, "cause", json_string(fault->rule));
-    else
-        describe_cause(fault, facts);
-    if (t->otherwise_proved)
-        json_object_set_new(facts, "otherwise", json_string(sp_verdict_name(SP_PROVED)));
-    json_object_set_new(facts, "summary", sp_json_text(found->summary));
-    json_object_set_new(facts, "counterexample", t->lab->settings.counterexample_json(found));
-    if (fault->reversed)
-        json_object_set_new(facts, "reversed", json_true());
-    if (!fault->rule)
-        return;
-    json_object_set_new(facts, "pass", json_string(fault->pass));
-    json_object_set_new(facts, "rule", json_string(fault->rule));
-    free(finding->texts[SP_FILE_BEFORE]);
-    finding->texts[SP_FILE_BEFORE] = source_of(t->subject, fault->before);
-    finding->texts[SP_FILE_AFTER] = source_of(t->subject, fault->after);
-}
-
-static void describe_failure(const triage *t, const sp_trial *trial, sp_finding *finding) {
-    const char *cause = t->kind == SP_HANG ? "does not end" : t->complaint.text;
-    json_object_set_new(finding->facts, "cause", sp_json_text(cause));
-    json_object_set_new(finding->facts, "summary", sp_json_text(cause));
-    json_object_set_new(finding->facts, "errors", sp_json_text(trial->message));
-}
-
 // The function is tried once more, from its text, so that the finding's lines are those of its
 // files. False where it no longer fails.
 static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
-    char *text = source_of(t->subject, func);
+    char *text = sp_source_alone(t->subject, func);
     if (!text)
         return false;
     sp_arena arena = {0};
@@ -245,20 +160,8 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     effort.runs = MOST_RUNS;
     sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
     bool fails = has_harm(t, &fault);
-    if (fails) {
-        finding->facts =
-            json_pack("{si ss si}", "format", SP_FINDING_FORMAT, "kind", sp_fault_name(t->kind),
-                      "instructions", (int)sp_count_instructions(func));
-        json_object_update_new(finding->facts, target_facts(t->lab, t->subject));
-        finding->texts[SP_FILE_BEFORE] = strdup(text);
-        const char *output = fault.rule ? NULL : sp_trial_output(&trial);
-        finding->texts[SP_FILE_AFTER] = output ? strdup(output) : NULL;
-        if (t->kind == SP_MISCOMPILE)
-            describe_miscompile(t, &fault, finding);
-        else
-            describe_failure(t, &trial, finding);
-        sp_finding_christen(finding->facts);
-    }
+    if (fails)
+        *finding = sp_write_up(t->lab, &trial, &fault, sp_count_instructions(func));
     sp_fault_free(&fault);
     sp_trial_free(&trial);
     sp_arena_free(&arena);
@@ -322,15 +225,62 @@ static sp_triage_end reduce(triage *t, const sp_func *func, sp_finding *finding)
     bool finished = sp_now() <= t->plan->deadline && !is_hurried(t);
     reduced->name = "f";
     bool written = write_up(t, reduced, finding);
-    if (t->plan->needs)
-        *t->plan->needs = sp_needs_of(written ? reduced : func);
-    sp_func_free(reduced);
-    t->otherwise_proved &= written;
+    sp_func_free(t->reduced);
+    t->reduced = reduced;
     if (!written && !write_up(t, func, finding))
         return SP_TRIAGE_GONE;
+    finding->texts[SP_FILE_INPUT] = sp_source_alone(&t->lab->whole, t->input);
+    if (written && t->harm == SP_HARM_TOLERATED && t->otherwise_proved)
+        json_object_set_new(finding->facts, "otherwise", json_string(sp_verdict_name(SP_PROVED)));
     json_object_set_new(finding->facts, "reduced", json_boolean(finished && written));
     json_object_set_new(finding->facts, "reduce_seconds", json_real(sp_now() - started));
     return SP_TRIAGE_FOUND;
+}
+
+static bool still_fails(triage *t, const sp_func *func) {
+    sp_trial trial;
+    sp_try(t->lab, t->subject, &func, 1, NULL, &trial);
+    sp_fault fault = sp_judge(t->lab, &trial, 0, &(sp_effort){.runs = MOST_RUNS, .blame = true});
+    bool fails = fault.kind == SP_MISCOMPILE && sp_fault_harm(&fault) != SP_HARM_TOLERATED &&
+                 !baseline_shares(t, &trial, 0, func, &fault);
+    if (fails) {
+        t->effort.runs = MOST_RUNS / 2;
+        settle(t, &trial, &fault);
+    }
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return fails;
+}
+
+// The function without an op on memory that the last fault needed, if it fails even so. The
+// caller frees it.
+static sp_func *failing_rest(triage *t, const sp_func *func) {
+    for (uint32_t b = t->reduced->blocks.count; b--;) {
+        SP_EACH_VALUE_BACKWARDS(op, t->reduced->blocks.at[b]) {
+            sp_func *rest = op->mem && op->next && op->op != SP_OP_PHI && !is_hurried(t) &&
+                                    sp_now() < t->plan->deadline
+                                ? sp_without_op(func, op->id)
+                                : NULL;
+            if (rest && still_fails(t, rest))
+                return rest;
+            sp_func_free(rest);
+        }
+    }
+    return NULL;
+}
+
+static void look_behind(triage *t, const sp_func *func) {
+    sp_func *rest = failing_rest(t, func);
+    for (int round = 1; rest; round++) {
+        sp_finding finding = {0};
+        if (reduce(t, rest, &finding) == SP_TRIAGE_FOUND &&
+            json_is_true(json_object_get(finding.facts, "reduced")))
+            t->plan->also(t->plan->context, &finding);
+        sp_finding_free(&finding);
+        sp_func *next = round < FURTHER_FAULTS ? failing_rest(t, rest) : NULL;
+        sp_func_free(rest);
+        rest = next;
+    }
 }
 
 // Blames the trial's subject, if it does worse harm than is known, or is the first to do that.
@@ -380,7 +330,8 @@ static sp_effort effort_for(const sp_fault *fault) {
 
 sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
                         const sp_triage_plan *plan, sp_finding *finding) {
-    triage t = {.lab = lab, .plan = plan, .kind = fault->kind, .effort = effort_for(fault)};
+    triage t = {
+        .lab = lab, .plan = plan, .kind = fault->kind, .effort = effort_for(fault), .input = func};
     take_harm(&t, fault);
     *finding = (sp_finding){0};
     bool guarded = lab->guarded;
@@ -391,8 +342,12 @@ sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
     sp_triage_end end = narrow(&t, &culprit, trials);
     if (end == SP_TRIAGE_FOUND)
         end = reduce(&t, culprit, finding);
-    if (end == SP_TRIAGE_FOUND)
-        finding->texts[SP_FILE_INPUT] = source_of(&lab->whole, func);
+    if (end == SP_TRIAGE_FOUND && plan->needs)
+        *plan->needs = sp_needs_of(t.reduced);
+    if (end == SP_TRIAGE_FOUND && plan->also && t.kind == SP_MISCOMPILE &&
+        t.harm != SP_HARM_TOLERATED)
+        look_behind(&t, culprit);
+    sp_func_free(t.reduced);
     for (uint32_t i = lab->passes.count + 1; i--;)
         sp_trial_free(&trials[i]);
     sp_arena_free(&arena);

@@ -16,6 +16,9 @@ typedef struct sp_triage_plan {
     double deadline; // of the reduction, a reading of sp_now()
     bool keeps_harm; // even where a pass, or the reduced function, shows a worse one
     uint32_t *needs; // gets sp_needs_of the reduced function; may be NULL
+    // Gets each further fault that the pass has in this function, behind the first. May be NULL.
+    void (*also)(void *context, sp_finding *finding);
+    void *context;
 } sp_triage_plan;
 
 // `fault` is what sp_judge found in `func` under the whole target. The finding never has a milder

@@ -104,16 +104,7 @@ static const char *lay_out(sp_arena *arena, const sp_go_bench *bench, const char
                            sp_error *error) {
     const char *folder = sp_format(arena, "%s/%d", bench->folder, (int)getpid());
     const char *path = sp_format(arena, "%s/" SP_GO_FILE, folder);
-    if (!sp_disk_make_folder(folder, error))
-        return NULL;
-    // Not sp_disk_write: waiting for the disk would take longer than compiling.
-    FILE *out = fopen(path, "we");
-    bool written = out && fputs(source, out) >= 0;
-    if ((out && fclose(out)) || !written) {
-        sp_fail(error, path, 0, "cannot write: %s", strerror(errno));
-        return NULL;
-    }
-    return folder;
+    return sp_disk_make_folder(folder, error) && sp_disk_write(path, source, error) ? folder : NULL;
 }
 
 bool sp_go_bench_provide(sp_go_bench *bench, const char *const *packages, sp_error *error) {

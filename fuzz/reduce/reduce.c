@@ -169,8 +169,9 @@ static ids ids_of(sp_arena *arena, const sp_func *func, bool for_runs) {
     return list;
 }
 
+static const sp_step removal = {sp_step_remove, 1};
+
 static edits runs_of(sp_arena *arena, const sp_func *func) {
-    static const sp_step removal = {sp_step_remove, 1};
     ids ops = ids_of(arena, func, true);
     edits list = {0};
     for (uint32_t run = ops.count / 2; run; run /= 2)
@@ -217,4 +218,13 @@ sp_func *sp_reduce(const sp_func *func, const sp_oracle *oracle) {
         idle = sweep(&r, round % 2 ? sp_detail_steps : sp_structure_steps) ? 0 : idle + 1;
     r.best->name = func->name;
     return r.best;
+}
+
+sp_func *sp_without_op(const sp_func *func, uint32_t id) {
+    if (id >= func->value_limit)
+        return NULL;
+    draft d = {0};
+    sp_func *rest = edited(&(reducer){.keep_unused = true}, &d, func, &(edit){&removal, 0, 1, &id});
+    sp_func_free(d.func);
+    return rest;
 }

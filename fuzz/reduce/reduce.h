@@ -19,5 +19,7 @@ typedef struct sp_oracle {
 
 // `func` must have the fault. Returns a clone with the same name, which the caller frees.
 sp_func *sp_reduce(const sp_func *func, const sp_oracle *oracle);
+// A clone without the op that has this id, which the caller frees. NULL where that cannot go.
+sp_func *sp_without_op(const sp_func *func, uint32_t id);
 
 #endif

@@ -56,12 +56,23 @@ load ../support/planted
 }
 
 @test "a known wrong value does not hide an unlike one with the same cause" {
-    printf 'ssa 1\nfunc @f(%%p: ptr) {\n  store %%p, i8 77\n  %%q = ptradd %%p, 8\n' >a.ssa
-    printf '  fill %%q, 5, 4\n  ret\n}\n' >>a.ssa
+    store_and_fill >a.ssa
     on_corpus -1 a.ssa --target 'cmd:sed /store/d' --out known
     on_corpus -0 a.ssa --target 'cmd:sed /store/d' --known known
     on_corpus -1 a.ssa --target 'cmd:sed /fill/d' --known known --out new
     [ "$(jq .cause known/findings/*/finding.json)" = "$(jq .cause new/findings/*/finding.json)" ]
+}
+
+@test "a known wrong value does not hide another in the same function" {
+    store_and_fill >a.ssa
+    both='cmd:sed /i8.77/d\;/fill/d'
+    for first in i8.77 fill; do
+        on_corpus -1 a.ssa --target "cmd:sed /$first/d" --out "$first"
+        on_corpus -1 a.ssa --target "$both" --known "$first"
+        json_holds '.[0] | .findings == 1 and .known == 1'
+        run -1 storeproof check a.ssa --target "$both" --known "$first"
+    done
+    run -0 storeproof check a.ssa --target "$both" --known i8.77 --known fill
 }
 
 @test "the baseline's fault in a function does not excuse another there" {

@@ -4,17 +4,13 @@
 load ../support/common
 load ../support/faulty
 
-one_store() {
-    printf 'ssa 1\nfunc @f(%%p: ptr) {\n  store %%p, i8 77\n  ret\n}\n' >a.ssa
-}
-
 # Runs a command as a user who has recorded nothing.
 as_stranger() {
     XDG_STATE_HOME=$PWD/stranger "$@"
 }
 
 @test "a stored command runs only for the user who recorded it, or when it is given again" {
-    one_store
+    store_and_fill >a.ssa
     target="cmd:touch $PWD/ran; sed /store/d"
     on_corpus -1 a.ssa --target "$target" --out c
     rm ran
@@ -36,7 +32,7 @@ as_stranger() {
 }
 
 @test "a recorded command does not vouch for a file of its name in another folder" {
-    one_store
+    store_and_fill >a.ssa
     printf '#!/bin/sh\nsed /store/d\n' >filter
     mkdir elsewhere
     printf '#!/bin/sh\ntouch ran\n' >elsewhere/filter
@@ -103,7 +99,7 @@ as_stranger() {
 }
 
 @test "a closed pipe loses no finding" {
-    one_store
+    store_and_fill >a.ssa
     # The target waits until the reader has gone.
     target='cmd:while [ ! -e closed ]; do sleep 0.05; done; sed /store/d'
     storeproof fuzz --target "$target" --corpus a.ssa --runs 2 --seed 1 --jobs 1 --out c 2>&1 |
@@ -113,7 +109,7 @@ as_stranger() {
 }
 
 @test "an interrupt keeps the failure that is being reduced" {
-    one_store
+    store_and_fill >a.ssa
     # Its third run is the reducer's first, and lasts until the interrupt has been sent.
     target='cmd:echo >>runs; [ $(wc -l <runs) != 3 ] || { touch busy; while [ ! -e sent ]; do
         sleep 0.05; done; sleep 0.2; }; sed /store/d'

@@ -1,4 +1,4 @@
-# Functions that LLVM 22 gets wrong or treats loosely. Each shell function prints one.
+# Functions that a target gets wrong or treats loosely, and campaigns on them. LLVM is version 22.
 
 # GVN takes the narrow load from the wide one, whose other bytes may be poison. It is tolerated.
 spreads_poison() {
@@ -35,6 +35,19 @@ define i16 @both(ptr %p, ptr noalias %q, ptr noalias %r) {
   %next = getelementptr i8, ptr %p, i64 1
   call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %next, i64 24, i1 false)
   ret i16 %narrow
+}
+END
+}
+
+# For filters that drop a line.
+store_and_fill() {
+    cat <<'END'
+ssa 1
+func @f(%p: ptr) {
+  store %p, i8 77
+  %q = ptradd %p, 8
+  fill %q, 5, 4
+  ret
 }
 END
 }
