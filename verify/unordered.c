@@ -10,19 +10,24 @@ typedef struct ways {
 } ways;
 
 // By the print of a place where values are used, such as a store's address: after's, less before's.
-typedef struct balance {
-    sp_arena *arena;
+typedef struct ledger {
     sp_map by_print;
     SP_VEC(ways *) all;
+} ledger;
+
+typedef struct balance {
+    sp_arena *arena;
+    ledger uses;
+    ledger edges;   // the operands of phis again, by the block that they come from
     sp_map read[2]; // the addresses that are read plainly, and unordered
     bool read_both_ways;
 } balance;
 
-static void book(balance *b, uint64_t print, ways added, bool is_after) {
-    void **slot = sp_map_slot(b->arena, &b->by_print, &print, sizeof print);
+static void book(sp_arena *arena, ledger *in, uint64_t print, ways added, bool is_after) {
+    void **slot = sp_map_slot(arena, &in->by_print, &print, sizeof print);
     if (!*slot) {
-        *slot = SP_NEW(b->arena, ways);
-        SP_PUSH(b->arena, b->all, *slot);
+        *slot = SP_NEW(arena, ways);
+        SP_PUSH(arena, in->all, *slot);
     }
     ways *sum = *slot;
     sum->plain += is_after ? added.plain : -added.plain;
@@ -71,38 +76,40 @@ static ways *find_ways(balance *b, const sp_prints *prints) {
     return of;
 }
 
-// Tells an op's operands apart, in a way that outlasts most changes to the graph.
-static uint64_t place_of(const sp_value *op, uint32_t operand) {
-    if (op->op != SP_OP_PHI)
-        return sp_has_trait(op, SP_COMMUTES) ? 0 : operand;
-    const sp_block *from = op->block->preds.at[operand];
-    return from->name ? sp_hash_bytes(from->name, strlen(from->name)) : from->id;
+static uint64_t print_of_block(const sp_block *block) {
+    return block->name ? sp_hash_bytes(block->name, strlen(block->name)) : block->id;
 }
 
 static void book_side(balance *b, const sp_prints *prints, bool is_after) {
     const ways *of = find_ways(b, prints);
     SP_EACH_REACHED(op, prints) {
         bool stores = is_copy(op) || sp_plain_op(op->op) == SP_OP_STORE;
+        bool in_order = op->op != SP_OP_PHI && !sp_has_trait(op, SP_COMMUTES);
         if (stores)
-            book(b, prints->of[op->args[0]->id], of[op->id], is_after);
+            book(b->arena, &b->uses, prints->of[op->args[0]->id], of[op->id], is_after);
         for (uint32_t i = 0; i < (stores ? 1 : op->arg_count); i++) {
-            book(b, sp_hash_mix(sp_plain_op(op->op), place_of(op, i)), of[op->args[i]->id],
+            ways used = of[op->args[i]->id];
+            book(b->arena, &b->uses, sp_hash_mix(sp_plain_op(op->op), in_order ? i : 0), used,
                  is_after);
+            if (op->op == SP_OP_PHI)
+                book(b->arena, &b->edges, print_of_block(op->block->preds.at[i]), used, is_after);
         }
     }
+}
+
+// Whether one place loses an unordered load and gains a plain one, or with `anywhere` any two do.
+static bool trades(const ledger *in, bool anywhere) {
+    bool lost = false, gained = false;
+    for (uint32_t i = 0; i < in->all.count && !(lost && gained); i++) {
+        lost = (anywhere && lost) || (int64_t)in->all.at[i]->unordered < 0;
+        gained = (anywhere && gained) || (int64_t)in->all.at[i]->plain > 0;
+    }
+    return lost && gained;
 }
 
 bool sp_takes_plain_for_unordered(sp_arena *arena, const sp_prints sides[2]) {
     balance b = {.arena = arena};
     book_side(&b, &sides[0], false);
     book_side(&b, &sides[1], true);
-    bool lost = false, gained = false;
-    for (uint32_t i = 0; i < b.all.count; i++) {
-        bool loses = (int64_t)b.all.at[i]->unordered < 0, gains = (int64_t)b.all.at[i]->plain > 0;
-        if (loses && gains)
-            return true;
-        lost |= loses;
-        gained |= gains;
-    }
-    return lost && gained && b.read_both_ways;
+    return trades(&b.uses, b.read_both_ways) || trades(&b.edges, false);
 }
