@@ -193,6 +193,9 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
         sp_run_heap_call(machine, call);
     else if ((effects->flags & SP_FN_LIBRARY) && !sp_is_scripted_library(machine, call))
         sp_run_library_call(machine, call);
+    else if ((effects->flags & SP_FN_LIBRARY) && !machine->before &&
+             !sp_has_sound_arguments(machine, call))
+        sp_stop_doubtful(machine, "a library function is given what it may not take");
     else if (is_quiet(machine, call))
         run_quiet(machine, call);
     else

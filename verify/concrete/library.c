@@ -225,6 +225,25 @@ static bool format_only_reads(text *t, uint32_t operand) {
     return true;
 }
 
+bool sp_has_sound_arguments(const sp_machine *machine, const sp_call *call) {
+    const sp_value *op = call->op;
+    const char *name = call->args[0]->object->global;
+    for (uint32_t i = 1; i < op->arg_count; i++) {
+        const sp_scalar *arg = call->args[i];
+        if (!sp_type_is_scalar(op->args[i]->type) || (arg->flags & (SP_IS_UNUSABLE | SP_IS_UNDEF)))
+            return false;
+        bool may_be_null = i == 2 && name && (strstr(name, "strto") || strstr(name, "atexit"));
+        if (op->args[i]->type->kind != SP_TYPE_PTR || (may_be_null && sp_is_null(arg)) ||
+            (arg->object && sp_is_constant(arg->object) && !sp_offset_of(arg)))
+            continue;
+        uint64_t extent = sp_operand_extent(call, i);
+        if (!arg->object || arg->object->state[machine->side].dead ||
+            !sp_object_holds(arg->object, sp_offset_of(arg), extent == SP_FAR ? 1 : extent))
+            return false;
+    }
+    return true;
+}
+
 static bool is_output(text *t, const char *name) {
     static const struct {
         const char *name;
@@ -237,15 +256,8 @@ static bool is_output(text *t, const char *name) {
         which++;
     if (which == SP_COUNT_OF(functions))
         return false;
-    for (uint32_t i = 1; i < op->arg_count; i++) {
-        const sp_scalar *arg = t->call->args[i];
-        if (!sp_type_is_scalar(op->args[i]->type) || (arg->flags & (SP_IS_UNUSABLE | SP_IS_UNDEF)))
-            return false;
-        if (op->args[i]->type->kind == SP_TYPE_PTR &&
-            (!arg->object || arg->object->state[t->machine->side].dead ||
-             !sp_object_holds(arg->object, sp_offset_of(arg), 1)))
-            return false;
-    }
+    if (!sp_has_sound_arguments(t->machine, t->call))
+        return false;
     uint32_t format = functions[which].format;
     return !format || (format < op->arg_count && op->args[format]->type->kind == SP_TYPE_PTR &&
                        format_only_reads(t, format));

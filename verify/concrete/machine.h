@@ -173,6 +173,8 @@ void sp_run_heap_call(sp_machine *machine, sp_call *call);
 bool sp_free_block(sp_machine *machine, const sp_scalar *pointer, const char *family);
 // Whether the call is to run as one of any unknown callee.
 bool sp_is_scripted_library(const sp_machine *machine, const sp_call *call);
+// Whether its arguments have values, and its pointers bytes. Compilers infer that from such a call.
+bool sp_has_sound_arguments(const sp_machine *machine, const sp_call *call);
 void sp_run_library_call(sp_machine *machine, const sp_call *call);
 void sp_run_call(sp_machine *machine, const sp_value *op);
 void sp_run_landing(sp_machine *machine, const sp_value *op);

@@ -168,6 +168,13 @@ static void read_cells(sp_machine *machine, sp_object *object, int64_t start, in
     }
 }
 
+// Whether bits beyond the loaded type show that no store of that type has left the bytes. The
+// LangRef gives such a load no value. After answers for it only where before has no such loads.
+static bool is_foreign(const sp_machine *machine, sp_u128 spare_bits) {
+    return spare_bits && machine->func->module->dialect == SP_DIALECT_LLVM &&
+           (machine->before ? !machine->before->plan->has_odd_loads : machine->cautious);
+}
+
 // Most reads find just what one write, or one decision, has put there.
 static bool read_whole(sp_machine *machine, const sp_span *span, const sp_need *need,
                        sp_scalar *scalar) {
@@ -182,9 +189,7 @@ static bool read_whole(sp_machine *machine, const sp_span *span, const sp_need *
             piece_width(machine->world, piece) != 8 * type->size)
             return false;
         *scalar = piece_scalar(machine, span->supply, piece);
-        // No store of this type has left that, and the LangRef gives such a load no value.
-        if ((scalar->bits & ~sp_low_bits(type->bits)) && sp_is_known(scalar) &&
-            machine->func->module->dialect == SP_DIALECT_LLVM)
+        if (sp_is_known(scalar) && is_foreign(machine, scalar->bits & ~sp_low_bits(type->bits)))
             *scalar = sp_poison();
         scalar->bits &= sp_low_bits(type->bits);
         scalar->unknown &= sp_low_bits(type->bits);
@@ -239,6 +244,10 @@ sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
     sp_cell cells[SP_WORD_BITS / 8] = {0};
     read_cells(machine, object, start, (int64_t)need->type->size, cells);
     scalar = sp_cells_scalar(cells, need->type, machine->big_endian);
+    const sp_cell *top = &cells[machine->big_endian ? 0 : need->type->size - 1];
+    if (need->type->bits % 8 && span.supply &&
+        is_foreign(machine, (uint8_t)(top->bits & ~top->unknown) >> need->type->bits % 8))
+        return sp_poison();
     for (uint32_t i = 0; machine->before && i < need->type->size; i++)
         if ((cells[i].flags & ~scalar.flags & SP_IS_POINTER) && !sp_is_own_poison(scalar.flags))
             scalar.flags |= SP_WAS_POINTER;

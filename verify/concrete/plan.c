@@ -70,6 +70,8 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
             sp_hash_bytes(value->args[0]->global->name, strlen(value->args[0]->global->name));
     if (value->op == SP_OP_OPAQUE && value->text)
         plan->opaque_ops += sp_hash_bytes(value->text, strlen(value->text));
+    for (uint32_t i = 0; value->op == SP_OP_LOAD && i < value->type->lane_count; i++)
+        plan->has_odd_loads |= value->type->lanes[i].type->bits % 8 != 0;
     plan->has_type_tags |= value->tags && (value->tags->access || value->tags->field_count);
     plan->has_versioned_scopes |= sp_is_versioned(value->tags);
     plan->has_invariants |= (plan->marks[value->id] & SP_MARK_INVARIANT) != 0;
