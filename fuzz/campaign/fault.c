@@ -36,7 +36,7 @@ static bool ends_search(const sp_effort *effort, const sp_fault *fault) {
 
 typedef struct judge {
     sp_lab *lab;
-    const sp_effort *effort;
+    sp_effort effort;
     sp_fault fault;
     // What is being judged. `rewrite` is NULL for a whole pair.
     const sp_func *before, *after;
@@ -47,7 +47,7 @@ typedef struct judge {
 static void offer(judge *j, sp_counterexample *found, uint32_t runs, bool reversed) {
     sp_fault *fault = &j->fault;
     if (!found || (fault->kind && found->harm >= sp_fault_harm(fault) &&
-                   !sp_harms_have(j->effort->sought, found->harm))) {
+                   !sp_harms_have(j->effort.sought, found->harm))) {
         sp_counterexample_free(found);
         return;
     }
@@ -67,20 +67,20 @@ static void offer(judge *j, sp_counterexample *found, uint32_t runs, bool revers
 // Reduction makes many endless loops, and a replay would follow each for millions of steps.
 static bool hint_ends(const judge *j, const sp_func *func) {
     sp_run_options options = {.cautious = true, .steps = HINT_STEPS + 4 * func->value_limit};
-    return func->blocks.count == 1 || j->effort->polish ||
-           sp_run_func(j->lab->runner, func, j->effort->hint, &options).end != SP_RUN_TOO_LONG;
+    return func->blocks.count == 1 || j->effort.polish ||
+           sp_run_func(j->lab->runner, func, j->effort.hint, &options).end != SP_RUN_TOO_LONG;
 }
 
 static void run_pair(judge *j) {
-    if (j->effort->hint && hint_ends(j, j->before))
-        offer(j, sp_replay(j->lab->runner, j->before, j->after, j->effort->hint).counterexample, 1,
+    if (j->effort.hint && hint_ends(j, j->before))
+        offer(j, sp_replay(j->lab->runner, j->before, j->after, j->effort.hint).counterexample, 1,
               false);
-    if (ends_search(j->effort, &j->fault) || !j->effort->runs)
+    if (ends_search(&j->effort, &j->fault) || !j->effort.runs)
         return;
-    sp_search_options options = {.runs = j->effort->runs,
-                                 .seed = j->effort->seed,
-                                 .rough = !j->effort->polish,
-                                 .ignored = j->effort->sought ? SP_ALL_HARMS & ~j->effort->sought
+    sp_search_options options = {.runs = j->effort.runs,
+                                 .seed = j->effort.seed,
+                                 .rough = !j->effort.polish,
+                                 .ignored = j->effort.sought ? SP_ALL_HARMS & ~j->effort.sought
                                             : j->fault.kind
                                                 ? sp_harms_up_to(sp_fault_harm(&j->fault))
                                                 : 0};
@@ -93,12 +93,12 @@ static void solve_pair(judge *j) {
     if (!lab->checker)
         lab->checker = sp_checker_new();
     sp_check_options options = lab->settings.check;
-    options.timeout = j->effort->seconds > 0 ? j->effort->seconds : options.timeout;
+    options.timeout = j->effort.seconds > 0 ? j->effort.seconds : options.timeout;
     options.no_vacuity_check = true;
-    options.quick = j->effort->quick;
+    options.quick = j->effort.quick;
     sp_result result = sp_check(lab->checker, j->before, j->after, &options);
     if (j->rewrite)
-        sp_tally_note(j->effort->tally, j->rewrite->pass->name, result.verdict, result.reason);
+        sp_tally_note(j->effort.tally, j->rewrite->pass->name, result.verdict, result.reason);
     if (result.verdict > j->fault.verdict) {
         j->fault.verdict = result.verdict;
         snprintf(j->fault.reason, sizeof j->fault.reason, "%s", result.reason);
@@ -115,14 +115,14 @@ static bool judge_pair(void *context, const sp_func *before, const sp_func *afte
                        const sp_rewrite *rewrite) {
     judge *j = context;
     j->before = before, j->after = after, j->rewrite = rewrite;
-    double seconds = j->effort->solver ? j->lab->settings.check.timeout : 0;
+    double seconds = j->effort.solver ? j->lab->settings.check.timeout : 0;
     sp_pulse_set(j->lab->pulse, SP_CHECKING, seconds + SP_PATIENCE_SECONDS);
     run_pair(j);
-    if (j->effort->solver && !ends_search(j->effort, &j->fault))
+    if (j->effort.solver && !ends_search(&j->effort, &j->fault))
         solve_pair(j);
     else
         j->fault.otherwise_proved = false;
-    return !ends_search(j->effort, &j->fault);
+    return !ends_search(&j->effort, &j->fault);
 }
 
 static sp_fault fault_of_end(const sp_trial *trial) {
@@ -145,7 +145,7 @@ sp_fault sp_judge(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_e
         return (sp_fault){.verdict = SP_UNKNOWN,
                           .reason = "the target removed the function, or changed its signature"};
     judge j = {.lab = lab,
-               .effort = effort,
+               .effort = *effort,
                .fault = {.verdict = effort->solver ? SP_PROVED : SP_UNKNOWN,
                          .otherwise_proved = effort->solver}};
     sp_error error;
@@ -176,7 +176,7 @@ sp_fault sp_judge_all(sp_lab *lab, const sp_trial *trial, const sp_effort *effor
         uint32_t i = turn % trial->count;
         bool solves = turn >= trial->count;
         sp_effort now = *effort;
-        now.solver = solves && (!deadline || sp_now() < deadline);
+        now.solver = solves && (deadline <= 0 || sp_now() < deadline);
         now.runs = solves ? 0 : effort->runs;
         now.hint = solves ? NULL : effort->hint;
         sp_fault fault = sp_judge(lab, trial, i, &now);

@@ -86,3 +86,22 @@ void sp_finding_learn_harm(sp_finding *finding) {
     json_object_update_new(facts, json_loads(replay.output, 0, NULL));
     free(replay.output);
 }
+
+bool sp_each_finding(const char *path,
+                     void (*visit)(void *context, const char *folder, const sp_finding *finding),
+                     void *context, sp_error *error) {
+    sp_arena arena = {0};
+    sp_names folders = {0};
+    bool read = sp_finding_folders(&arena, path, &folders, error);
+    for (uint32_t i = 0; read && i < folders.count; i++) {
+        sp_finding finding;
+        read = sp_finding_read(folders.at[i], &finding, error);
+        if (read) {
+            sp_finding_learn_harm(&finding);
+            visit(context, folders.at[i], &finding);
+        }
+        sp_finding_free(&finding);
+    }
+    sp_arena_free(&arena);
+    return read;
+}

@@ -15,5 +15,9 @@ void sp_finding_set_harm(json_t *facts, const sp_counterexample *found);
 // replay has a process of its own, so a damaged file harms nothing. Where it shows no difference,
 // the stored kind of difference decides, which is never tolerated.
 void sp_finding_learn_harm(sp_finding *finding);
+// Reads each finding at `path`, as sp_finding_folders lists them, and gives it its harm.
+bool sp_each_finding(const char *path,
+                     void (*visit)(void *context, const char *folder, const sp_finding *finding),
+                     void *context, sp_error *error);
 
 #endif

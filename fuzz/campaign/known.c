@@ -11,9 +11,9 @@
 
 enum { RUNS_OF_A_HINT = 16 };
 
-static void add_finding(sp_known *known, const char *folder, sp_finding *finding) {
+static void add_finding(void *context, const char *folder, const sp_finding *finding) {
+    sp_known *known = context;
     json_t *facts = finding->facts;
-    sp_finding_learn_harm(finding);
     sp_finding_adopt_name(facts, known->findings);
     json_object_set(known->findings, sp_json_member(facts, "name"), facts);
     const char *function = sp_json_member(facts, "function");
@@ -28,18 +28,7 @@ static void add_finding(sp_known *known, const char *folder, sp_finding *finding
 bool sp_known_add(sp_known *known, const char *path, sp_error *error) {
     if (!known->findings)
         *known = (sp_known){json_object(), json_object()};
-    sp_arena arena = {0};
-    sp_names folders = {0};
-    bool read = sp_finding_folders(&arena, path, &folders, error);
-    for (uint32_t i = 0; read && i < folders.count; i++) {
-        sp_finding finding;
-        read = sp_finding_read(folders.at[i], &finding, error);
-        if (read)
-            add_finding(known, folders.at[i], &finding);
-        sp_finding_free(&finding);
-    }
-    sp_arena_free(&arena);
-    return read;
+    return sp_each_finding(path, add_finding, known, error);
 }
 
 void sp_known_free(sp_known *known) {
