@@ -307,11 +307,10 @@ static bool is_worst(const job *j) {
 }
 
 static void look_for_worse(job *j) {
-    if (is_worst(j) ||
-        (j->result.counterexample->harm == SP_HARM_TOLERATED && pairing_proves_otherwise(j)))
-        return;
-    if (j->options->encoding != SP_ENCODING_PLAIN)
+    if (!is_worst(j) && j->options->encoding != SP_ENCODING_PLAIN)
         search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE);
+    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED)
+        pairing_proves_otherwise(j);
     if (j->options->quick)
         return;
     // Only a tolerated harm lets a build pass, so only that is worth all of the time.

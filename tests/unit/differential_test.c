@@ -1,8 +1,11 @@
 // The two encodings and the concrete interpreter on random pairs: none may prove what another
 // refutes. tests/bench/differential.c runs many more.
+#include "core/base/clock.h"
 #include "core/ir/edit.h"
 #include "tests/support/pairs.h"
 #include "tests/support/support.h"
+#include "verify/exact/exact.h"
+#include "verify/paired/paired.h"
 
 typedef struct totals {
     uint32_t proved, refuted;
@@ -42,6 +45,46 @@ static void proofs_survive_runs_through_loops_and_calls(void **state) {
     sp_gen_settings settings = {.size = 5, .required = SP_WITH(LOOPS) | SP_WITH(CALLS)};
     totals sums = judge_all(settings, PLAIN_NEVER, 40);
     assert_true(sums.proved >= 8 && sums.refuted >= 8);
+}
+
+static bool proved_otherwise(sp_solver *solver, sp_runner *runner, const pair *made, bool exactly) {
+    sp_paired_options paired = {sp_cpu_now() + 0.5, .thorough = true,
+                                .granted = SP_LLVM_LOOSENESSES};
+    if (!exactly)
+        return sp_paired_prove(solver, made->before, made->after, &paired).proved;
+    sp_exact_options options = {sp_cpu_now() + 0.2, .granted = SP_LLVM_LOOSENESSES};
+    sp_exact_result exact = sp_exact_check(solver, runner, made->before, made->after, &options);
+    sp_counterexample_free(exact.counterexample);
+    return exact.verdict == SP_PROVED;
+}
+
+static void a_proof_with_the_loosenesses_leaves_no_other_harm(void **state) {
+    (void)state;
+    enum { COUNT = 300, EXACT_EVERY = 15 };
+    pair_source source = open_pairs((sp_gen_settings){.size = 4}, 3, false);
+    sp_solver *solver = sp_solver_new();
+    sp_runner *runner = sp_runner_new();
+    uint32_t proved = 0;
+    for (uint32_t index = 0; index < COUNT; index++) {
+        pair made = make_pair(&source, index);
+        made.after->module->loosenesses = SP_LLVM_LOOSENESSES;
+        sp_search_options runs = {.runs = 100, .ignored = sp_harms_up_to(SP_HARM_TOLERATED)};
+        sp_comparison found = {0};
+        if (made.module->dialect == SP_DIALECT_LLVM &&
+            proved_otherwise(solver, runner, &made, index % EXACT_EVERY == 0)) {
+            found = sp_search(runner, made.before, made.after, &runs);
+            proved++;
+        }
+        if (found.counterexample) {
+            print_pair(stderr, &made);
+            fail_msg("pair %u (%s): %s", index, made.origin, found.counterexample->summary);
+        }
+        free_pair(&made);
+    }
+    assert_in_range(proved, COUNT / 5, COUNT);
+    sp_runner_free(runner);
+    sp_solver_free(solver);
+    close_pairs(&source);
 }
 
 static void programs_are_defined_and_harmless_mutants_refine_them(void **state) {
@@ -102,6 +145,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_encodings_agree_without_loops),
         cmocka_unit_test(proofs_survive_runs_through_loops_and_calls),
+        cmocka_unit_test(a_proof_with_the_loosenesses_leaves_no_other_harm),
         cmocka_unit_test(programs_are_defined_and_harmless_mutants_refine_them),
         cmocka_unit_test(a_wrong_pair_taken_for_right_is_noticed_and_shrunk),
     };

@@ -285,6 +285,7 @@ sp_sym_value sp_x_run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state
     SP_PUSH(&x->t->arena, side->steps,
             (sp_x_step){.op = side->op, .reach = side->now.reach, .call = call});
     sp_x_change_memory(side, (sp_x_change){.kind = SP_X_CALL, .call = call});
+    side->now.calls = sp_t_offset(x->t, side->now.calls, 1);
     if (call->is_event)
         count_event(side, call);
     take_exits(side, call, unwound);

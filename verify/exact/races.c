@@ -221,7 +221,7 @@ void sp_x_note_races(sp_x_side *side, sp_x_tagged access) {
                         access.length,
                         side->op,
                         side->args,
-                        side->calls.count,
+                        side->now.calls,
                         .writes = !sp_t_is_false(access.writes)};
     SP_PUSH(&x->t->arena, side->touches, touch);
     if (side->index == SP_X_BEFORE)

@@ -83,6 +83,7 @@ typedef struct sp_x_state {
     uint32_t fewest, most; // bounds on `events`
     sp_term hidden;        // `events` when memory that the module cannot name last changed
     sp_term thrown;        // `events` at the last call, which names its exception
+    sp_term calls;         // how many have been made, events or not
 } sp_x_state;
 
 // Where it holds, a call does what the model does.
@@ -144,7 +145,7 @@ typedef struct sp_x_touch {
     sp_term length;
     const sp_value *op;
     const sp_sym_value *args;
-    uint32_t calls; // encoded so far on its side
+    sp_term calls;
     bool writes;
     bool is_matched; // it reads atomically, and one of after's stands for it
 } sp_x_touch;

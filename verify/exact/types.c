@@ -3,13 +3,18 @@
 #include "verify/exact/encoder.h"
 #include "verify/symbolic/tags.h"
 
+static sp_term touches_alongside(sp_encoder *x, const sp_x_touch *touch, const sp_x_touch *other,
+                                 sp_x_place byte) {
+    return sp_t_and(x->t, sp_t_eq(x->t, touch->calls, other->calls), sp_x_touches(x, touch, byte));
+}
+
 // Whether the side writes the byte between the nth access and the next call, or the one before.
 static sp_term is_written(const sp_x_side *side, uint32_t index, bool later, sp_x_place byte) {
     const sp_x_touch *all = side->touches.at;
     sp_term any = sp_x_false(side->x);
     for (uint32_t i = later ? index + 1 : 0; i < (later ? side->touches.count : index); i++)
-        if (all[i].writes && all[i].calls == all[index].calls)
-            any = sp_t_or(side->x->t, any, sp_x_touches(side->x, &all[i], byte));
+        if (all[i].writes)
+            any = sp_t_or(side->x->t, any, touches_alongside(side->x, &all[i], &all[index], byte));
     return any;
 }
 
@@ -31,11 +36,11 @@ static void compare_type(sp_encoder *x, uint32_t index) {
         bare = sp_x_unless(x, bare, sp_x_is_on_stack(x, byte.object));
     for (uint32_t i = 0; i < before->touches.count && !sp_t_is_false(bare); i++) {
         const sp_x_touch *old = &before->touches.at[i];
-        if (old->writes != new->writes || old->calls != new->calls ||
+        if (old->writes != new->writes ||
             !sp_type_follows(old->op, bytes_within(old, new), new->op))
             continue;
         sp_term shows = sp_t_implies(x->t, is_written(before, i, new->writes, byte), hidden);
-        bare = sp_x_unless(x, bare, sp_t_and(x->t, sp_x_touches(x, old, byte), shows));
+        bare = sp_x_unless(x, bare, sp_t_and(x->t, touches_alongside(x, old, new, byte), shows));
     }
     sp_x_oblige(x, &x->obligations,
                 (sp_x_obligation){.what = "a type tag that before does not give those bytes",

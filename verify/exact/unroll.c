@@ -111,7 +111,8 @@ static void merge(walker *w, const sp_block *block, arrival *into, const arrival
                                .fewest = a->fewest < b->fewest ? a->fewest : b->fewest,
                                .most = a->most > b->most ? a->most : b->most,
                                .hidden = sp_t_ite(t, when, a->hidden, b->hidden),
-                               .thrown = sp_t_ite(t, when, a->thrown, b->thrown)};
+                               .thrown = sp_t_ite(t, when, a->thrown, b->thrown),
+                               .calls = sp_t_ite(t, when, a->calls, b->calls)};
 }
 
 static void run_switch(walker *w, const sp_block *block, const sp_sym_value *args) {
@@ -273,7 +274,8 @@ void sp_x_run(sp_x_side *side) {
     side->turns = SP_NEW_ARRAY(arena, uint32_t, side->func->value_limit);
     side->cut = sp_x_false(x);
     sp_term none = sp_t_const(x->t, SP_X_COUNT_BITS, 0);
-    side->now = (sp_x_state){.reach = sp_x_true(x), .events = none, .hidden = none, .thrown = none};
+    side->now = (sp_x_state){
+        .reach = sp_x_true(x), .events = none, .hidden = none, .thrown = none, .calls = none};
     sp_x_take_params(side);
     SP_PUSH(arena, w.pending[0], (arrival){.state = side->now});
     uint32_t *part_of = SP_NEW_ARRAY(arena, uint32_t, w.cfg.count);
