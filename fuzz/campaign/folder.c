@@ -34,21 +34,13 @@ static bool take_lock(sp_arena *arena, sp_folder *folder, sp_error *error) {
                    (int)lock.l_pid);
 }
 
+static void index_finding(void *findings, const char *folder, const sp_finding *finding) {
+    (void)folder;
+    json_object_set(findings, sp_json_member(finding->facts, "name"), finding->facts);
+}
+
 bool sp_index_findings(json_t *findings, const char *path, sp_error *error) {
-    sp_arena arena = {0};
-    sp_names folders = {0};
-    bool read = sp_finding_folders(&arena, path, &folders, error);
-    for (uint32_t i = 0; read && i < folders.count; i++) {
-        sp_finding finding;
-        read = sp_finding_read(folders.at[i], &finding, error);
-        if (read) {
-            sp_finding_learn_harm(&finding);
-            json_object_set(findings, sp_json_member(finding.facts, "name"), finding.facts);
-        }
-        sp_finding_free(&finding);
-    }
-    sp_arena_free(&arena);
-    return read;
+    return sp_each_finding(path, index_finding, findings, error);
 }
 
 static json_t *ledger_at(sp_arena *arena, const char *folder, sp_error *error) {

@@ -136,6 +136,10 @@ GO
     json_holds '.[0] | .programs == 210 and .findings == 0'
     run -1 storeproof recheck c
     says "still failing"
+    output=$(jq -c . c/findings/*/finding.json) json_holds 'all(.harm)'
+    shown=$(dirname "$(grep -l '"shown": true' c/findings/*/finding.json | head -1)")
+    XDG_STATE_HOME=$PWD/stranger run --separate-stderr -0 storeproof reduce --json --time 0.01 "$shown"
+    json_holds '.[0] | (.shown | not) and (.run | contains("no run of yours"))'
 }
 
 @test "a check that is killed leaves no temporary folder" {
