@@ -234,12 +234,19 @@ static void count_ops(const sp_func *func, int step, int counts[SP_OP_COUNT]) {
             counts[value->op] += is_incidental(value) ? 0 : step;
 }
 
-// The first op of which there are more, or with -1 fewer; or NULL.
-static const char *first_changed(const int gained[SP_OP_COUNT], int sign) {
-    for (int op = 0; op < SP_OP_COUNT; op++)
-        if (gained[op] * sign > 0)
-            return sp_ops[op].name;
-    return NULL;
+// Stores that are merged into a fill on the way to a fault are no part of it, so an op on memory
+// that is added counts for less than one that is dropped. Copies come late in the table of ops.
+static json_t *change_of(const int gained[SP_OP_COUNT], const char *op_at_fault) {
+    const char *added = NULL, *dropped = NULL;
+    for (int op = 0; op < SP_OP_COUNT; op++) {
+        if (gained[op] > 0 && !(sp_ops[op].traits & SP_TAKES_MEMORY))
+            return json_sprintf("adds %s", sp_ops[op].name);
+        added = gained[op] > 0 ? sp_ops[op].name : added;
+        dropped = gained[op] < 0 ? sp_ops[op].name : dropped;
+    }
+    return dropped ? json_sprintf("drops %s", dropped)
+           : added ? json_sprintf("adds %s", added)
+                   : json_sprintf("alters %.*s", (int)strcspn(op_at_fault, " "), op_at_fault);
 }
 
 void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *after,
@@ -250,12 +257,8 @@ void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *
     int gained[SP_OP_COUNT] = {0};
     count_ops(before, -1, gained);
     count_ops(after, 1, gained);
-    const char *added = first_changed(gained, 1), *dropped = first_changed(gained, -1);
-    const char *op = counterexample->fault.op ? counterexample->fault.op : "";
-    json_object_set_new(facts, "change",
-                        added     ? json_sprintf("adds %s", added)
-                        : dropped ? json_sprintf("drops %s", dropped)
-                                  : json_sprintf("alters %.*s", (int)strcspn(op, " "), op));
+    const char *op = counterexample->fault.op;
+    json_object_set_new(facts, "change", change_of(gained, op ? op : ""));
 }
 
 static const char *telling_line(const char *message) {

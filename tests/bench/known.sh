@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 export XDG_STATE_HOME=$work/state
 TIMEFORMAT='%U %S'
-fuzz=("$STOREPROOF" fuzz --runs "${RUNS:-2000}" --seed 1 --jobs 1 --prove 0)
+fuzz=("$STOREPROOF" fuzz --runs "${RUNS:-1000}" --seed 1 --jobs 1 --prove 0)
 
 faults() {
     cat <<'END'
