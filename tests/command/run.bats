@@ -120,3 +120,37 @@ END
     says "holds no counterexample"
     run -2 storeproof run --replay nowhere
 }
+
+@test "run takes an uninitialised argument" {
+    printf 'ssa 1\nfunc @f(%%x: i8 [noundef]) {\n  ret\n}\n' >defined.ssa
+    run -0 storeproof run defined.ssa 3
+    run -1 storeproof run defined.ssa undef
+    [[ $output == *noundef* ]]
+}
+
+@test "a counterexample says its harm, and its replay says the same" {
+    local name harm file
+    while read -r name harm; do
+        file=$BATS_TEST_DIRNAME/../cases/verdicts/$name.ll
+        echo "$name"
+        run -1 storeproof check "$file"
+        [[ $output == *"  harm: $harm"* ]]
+        storeproof check "$file" --json >result.json || true
+        run -1 storeproof run --replay result.json "$file"
+        [[ $output == *"  harm: $harm"* ]]
+    done <<'END'
+bad-alignment-allocation value
+free-of-unnamed-family value
+unnamed-addr-distinct value
+byval-written-in-readonly undefined
+malloc-nonnull-new undefined
+promise-added undefined
+tbaa-added-to-call undefined
+tbaa-struct-new-tag undefined
+uninit-memory-gains-noundef undefined
+plain-reload-after-release race
+plain-store-ahead-of-atomic race
+nan-bits-repeated tolerated (nan-bits
+undef-input-doubled tolerated (undef-used-twice
+END
+}

@@ -183,6 +183,10 @@ static const pair worldly[] = {
     WRONG_PAST("call @f nounwind willreturn unmodelled=\"inline assembly\"\n"),
     WRONG_PAST("call @f, %p nounwind willreturn unmodelled=\"llvm.va_start.p0\"\n"),
     WRONG_PAST("%n: i32 = call @snprintf, %p, i64 4, %p library nounwind willreturn\n"),
+    WRONG_PAST("%w: i256 = load %p\n%d = add %w, %w\nstore %p, %d\n"),
+    WRONG_PAST("store %p, i8 1 unmodelled=\"!llvm.access.group {}\"\n"),
+    WRONG_PAST("%n: f64 = load %p\n%e: f64 = opaque \"llvm.exp.f64\" %n\n%c: i1 = opaque \"fcmp "
+               "ogt\" %e, %n\nassume %c\n"),
     WRONG_PAST(LOOP("call @f, %p nounwind willreturn\n")),
     WRONG_PAST(LOOP("%a = ptradd %p, %i\nstore %a, i8 1 type=!1\n")),
 };

@@ -84,13 +84,15 @@ static const char *clash(sp_machine *machine, sp_object *object, const sp_touch 
         return "it overlaps an access that `noalias` excludes";
     if (machine->cautious && (old->is_invariant || touch->is_invariant))
         return "bytes that an invariant load reads are written";
+    if (old->parallel_in && touch->parallel_in && old->parallel_in != touch->parallel_in)
+        return "it may depend on another turn of a parallel loop";
     return NULL;
 }
 
 // One touch stands for all that an op makes of the same bytes, or of a run of neighbours.
 static bool absorbs(sp_touch *old, const sp_touch *touch) {
     if (old->op != touch->op || old->param != touch->param || old->writes != touch->writes ||
-        old->tags != touch->tags)
+        old->tags != touch->tags || old->parallel_in != touch->parallel_in)
         return false;
     bool is_same = old->start == touch->start && old->end == touch->end;
     bool is_next = old->start <= touch->end && touch->start <= old->end &&
@@ -110,7 +112,8 @@ bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *acc
     sp_object_state *state = &access->object->state[machine->side];
     bool may_vouch = !machine->before && plan->rival && plan->rival->has_type_tags &&
                      !access->object->is_private && !machine->world->terms.values_only;
-    if (!(access->tags || state->has_noalias || plan->has_invariants || may_vouch) ||
+    bool is_parallel = machine->cautious && (plan->marks[machine->at->id] & SP_MARK_PARALLEL);
+    if (!(access->tags || is_parallel || state->has_noalias || plan->has_invariants || may_vouch) ||
         sp_seeks_values(machine))
         return true;
     sp_touch touch = {.start = access->start,
@@ -120,6 +123,7 @@ bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *acc
                       .scopes_begun = machine->scopes_begun.count,
                       .outer_turns = machine->outer_turns,
                       .time = machine->time + access->writes,
+                      .parallel_in = is_parallel ? machine->blocks_run + 1 : 0,
                       .param = param,
                       .writes = access->writes,
                       .is_invariant = plan->marks[machine->at->id] & SP_MARK_INVARIANT};

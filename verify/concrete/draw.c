@@ -197,8 +197,9 @@ sp_input_lane sp_draw_lane(sp_world *world, uint64_t key, const sp_need *need) {
     sp_random random = {sp_draw_bits(world, key)};
     const sp_attrs *attrs = need->attrs;
     bool must_point = sp_attrs_dereferenceable(attrs);
-    if (sp_random_percent(&random, world->style->poison) && !need->no_poison && !must_point &&
-        !(attrs->flags & SP_ATTR_NOUNDEF) && world->module->dialect == SP_DIALECT_LLVM &&
+    if (sp_random_percent(&random, world->style->poison * (draws_undef(world, need) ? 2U : 1U)) &&
+        !need->no_poison && !must_point && !(attrs->flags & SP_ATTR_NOUNDEF) &&
+        world->module->dialect == SP_DIALECT_LLVM &&
         (need->type->kind != SP_TYPE_PTR || sp_random_percent(&random, 20)))
         return draws_undef(world, need) ? undef_lane(world, &random, need)
                                         : (sp_input_lane){.kind = SP_LANE_POISON};

@@ -315,6 +315,17 @@ static void run_nilcheck(sp_machine *machine, const sp_value *op) {
         sp_leave(machine, SP_RUN_PANICKED, NULL);
 }
 
+void sp_run_wide(sp_machine *machine, const sp_value *op) {
+    for (uint32_t i = 0; i < op->type->lane_count; i++)
+        sp_lanes_of(machine, op)[i] = sp_vague();
+    if (op->op != SP_OP_LOAD && op->op != SP_OP_STORE)
+        return;
+    sp_access access = access_of(op, sp_accessed_type(op)->size, op->op == SP_OP_STORE);
+    if (begin_access(machine, op, &access) && access.writes)
+        sp_write_fill(machine, access.object, access.start, access.size,
+                      (sp_cell){.flags = SP_IS_VAGUE});
+}
+
 void sp_run_memory_op(sp_machine *machine, const sp_value *op) {
     static void (*const handlers[SP_OP_COUNT])(sp_machine *, const sp_value *) = {
         [SP_OP_LOAD] = run_load,

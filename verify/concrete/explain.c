@@ -174,8 +174,9 @@ static void name_things(const explainer *e) {
             SP_PUSH(e->arena, e->out->made, before->made.at[i]->site);
         }
     sp_mention *scripted = SP_NEW_ARRAY(e->arena, sp_mention, world->acts.count);
-    for (uint32_t i = 0; i < world->acts.count; i++)
-        scripted[i] = mention(e->arena, world->acts.at[i]->op);
+    for (uint32_t i = 0, count = 0; i < world->acts.count; i++)
+        if (sp_needs_script(world, world->acts.at[i]))
+            scripted[count++] = mention(e->arena, world->acts.at[i]->op);
     e->out->object_names = objects;
     e->out->made_names = made;
     e->out->scripted = scripted;

@@ -152,6 +152,12 @@ static real rounded(real number, int direction) {
     return cut == 0 && signbit(number) ? -0.0L : cut;
 }
 
+// Sums and products of a few such numbers are exact, in whatever order they are taken.
+static bool is_short(real number) {
+    enum { GRAIN = 64, LARGEST = 1024 };
+    return number >= -LARGEST && number <= LARGEST && rounded(number * GRAIN, 0) == number * GRAIN;
+}
+
 // Long division, in which each step is exact.
 static real remainder_of(real a, real b) {
     real rest = a < 0 ? -a : a, unit = b < 0 ? -b : b, step = unit;
@@ -175,6 +181,27 @@ static real short_root(real number) {
     return number == 0 ? number : root > 0 && root * root == number ? root : NAN;
 }
 
+static bool is_among(const char *names, const char *name, size_t length) {
+    for (const char *at = names; *at; at += strcspn(at, " ") + 1)
+        if (strcspn(at, " ") == length && !strncmp(at, name, length))
+            return true;
+    return false;
+}
+
+// The few points at which every C library gives the same.
+static real fixed_point(const char *name, size_t length, const real *x) {
+    if (is_among("round roundeven rint nearbyint ", name, length))
+        return rounded(x[0], 0) == x[0] ? x[0] : NAN;
+    if (is_among("pow ", name, length))
+        return x[0] == 1 || x[1] == 0 ? 1 : x[0] == 0 && !signbit(x[0]) && x[1] > 0 ? 0 : NAN;
+    if (x[0] == 0 &&
+        is_among("sin tan asin atan sinh tanh asinh atanh expm1 log1p cbrt erf ", name, length))
+        return x[0];
+    if (x[0] == 0 && is_among("cos cosh exp exp2 exp10 ", name, length))
+        return 1;
+    return x[0] == 1 && is_among("log log2 log10 acos acosh ", name, length) ? 0 : NAN;
+}
+
 // Of a function that C and LLVM name alike. NaN where the value is not one that all agree on.
 static real exact_value(const char *name, size_t length, const real *x) {
     enum { FLOOR, TRUNC, CEIL, FABS, SQRT, FMOD, MINNUM, MAXNUM, NONE };
@@ -184,8 +211,10 @@ static real exact_value(const char *name, size_t length, const real *x) {
     while (which < NONE &&
            (strlen(names[which]) != length || strncmp(name, names[which], length) != 0))
         which++;
-    if (which == NONE || isnan(x[0]) || isnan(x[1]))
+    if (isnan(x[0]) || isnan(x[1]))
         return NAN;
+    if (which == NONE)
+        return fixed_point(name, length, x);
     if (which <= CEIL)
         return rounded(x[0], which - TRUNC);
     if (which >= MINNUM)
@@ -264,6 +293,9 @@ static sp_scalar on_numbers(sp_machine *machine, const char *text, const real *x
         return to_integer(x[0], true, to->bits);
     if (to->kind == SP_TYPE_INT && take(&text, "fptoui"))
         return to_integer(x[0], false, to->bits);
+    bool rounds = is_intrinsic(text, "llvm.lround.") || is_intrinsic(text, "llvm.lrint.");
+    if (rounds && is_short(x[0]) && rounded(x[0], 0) == x[0])
+        return to_integer(x[0], true, to->bits);
     if (!is_format(to))
         return sp_vague();
     if (take(&text, "frem"))
@@ -283,12 +315,6 @@ static bool is_fast(const char *text) {
         if (strstr(text, flags[i]))
             return true;
     return false;
-}
-
-// Sums and products of a few such numbers are exact, in whatever order they are taken.
-static bool is_short(real number) {
-    enum { GRAIN = 64, LARGEST = 1024 };
-    return number >= -LARGEST && number <= LARGEST && rounded(number * GRAIN, 0) == number * GRAIN;
 }
 
 bool sp_may_be_float_op(const sp_value *op) {

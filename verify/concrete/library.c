@@ -299,8 +299,8 @@ static const function *find_function(const sp_value *op, const char *name) {
 // Of allocators and of some writers, passes use more than the attributes, and leave the call as it
 // is.
 static bool is_known_in_passing(const sp_value *op, const char *name) {
-    static const char *const stems[] = {"alloc", "free",   "memalign", "_Z",      "??",
-                                        "_new",  "memset", "mempcpy",  "memccpy", "bcopy"};
+    static const char *const stems[] = {"alloc",  "free",    "_Z",      "??",   "_new",
+                                        "memset", "mempcpy", "memccpy", "bcopy"};
     for (size_t i = 0; i < SP_COUNT_OF(stems); i++)
         if (strstr(name, stems[i]))
             return true;

@@ -25,7 +25,9 @@ static void run_intrinsic(sp_machine *machine, const sp_value *op) {
 }
 
 static void run_op(sp_machine *machine, const sp_value *op) {
-    if (sp_is_intrinsic(op))
+    if (machine->plan->marks[op->id] & SP_MARK_WIDE)
+        sp_run_wide(machine, op);
+    else if (sp_is_intrinsic(op))
         run_intrinsic(machine, op);
     else if (op->op == SP_OP_LOCAL || sp_has_trait(op, SP_TAKES_MEMORY))
         sp_run_memory_op(machine, op);
@@ -115,6 +117,7 @@ static const sp_value *run_block(sp_machine *machine, const sp_value *op) {
             break;
         if (!op->next) {
             machine->outer_turns += (machine->plan->marks[op->id] & SP_MARK_OUTER_TURN) != 0;
+            machine->blocks_run++;
             uint32_t succ = run_terminator(machine, op);
             if (machine->trace)
                 sp_trace_op(machine, op);

@@ -169,6 +169,8 @@ bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int
 
 // effects.c, heap.c, library.c and calls.c: ops that touch memory.
 void sp_run_memory_op(sp_machine *machine, const sp_value *op);
+// A pure op or a plain access on integers that no lane can hold. Their values are not known.
+void sp_run_wide(sp_machine *machine, const sp_value *op);
 void sp_run_heap_call(sp_machine *machine, sp_call *call);
 bool sp_free_block(sp_machine *machine, const sp_scalar *pointer, const char *family);
 // Whether the call is to run as one of any unknown callee.

@@ -16,8 +16,22 @@ static bool fits_scalars(const sp_type *type) {
     return true;
 }
 
+static bool is_wide(const sp_value *value) {
+    bool wide = !fits_scalars(value->type);
+    for (uint32_t i = 0; i < value->arg_count; i++)
+        wide |= !fits_scalars(value->args[i]->type);
+    return wide;
+}
+
+static bool can_run_wide(const sp_value *value) {
+    if (value->op == SP_OP_LOAD || value->op == SP_OP_STORE)
+        return !value->attrs && !sp_is_ordered(value) && fits_scalars(value->args[0]->type);
+    return value->op != SP_OP_PARAM && value->op != SP_OP_LOCAL && value->op != SP_OP_GLOBAL &&
+           !sp_has_trait(value, SP_TAKES_MEMORY | SP_TRAPS | SP_ENDS_BLOCK);
+}
+
 static bool is_modelled(const sp_value *value) {
-    if (sp_result_attrs(value)->unmodelled || !fits_scalars(value->type))
+    if (sp_result_attrs(value)->unmodelled || (is_wide(value) && !can_run_wide(value)))
         return false;
     for (uint32_t i = 0; value->arg_attrs && i < value->arg_count; i++)
         if (value->arg_attrs[i].unmodelled)
@@ -92,6 +106,8 @@ static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
     if (value->op == SP_OP_OPAQUE && sp_may_be_float_op(value))
         plan->marks[value->id] |= SP_MARK_FLOAT;
     plan->marks[value->id] |= sp_mark_unmodelled(value->unmodelled, plan->is_after);
+    if (is_wide(value))
+        plan->marks[value->id] |= SP_MARK_WIDE;
     if (!is_modelled(value))
         plan->marks[value->id] |= SP_MARK_NOT_MODELLED;
 }

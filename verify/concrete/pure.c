@@ -93,6 +93,8 @@ static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *resul
         args[2] = sp_operand(machine, op, 2)[lane];
         if (sp_is_known(args))
             result[lane] = args[args->bits ? 1 : 2];
+        else if (args->flags & SP_IS_BROUGHT)
+            result[lane] = sp_partly_poison(0, sp_low_bits(op->type->lanes[lane].type->bits));
         else
             result[lane] =
                 args->flags & SP_IS_POISON ? sp_poison() : either_of(args, &args[1], &args[2]);

@@ -102,6 +102,7 @@ typedef struct sp_touch {
     const sp_value *op;
     uint32_t scopes_begun, outer_turns, time;
     uint16_t param;
+    uint32_t parallel_in; // the run of a block that it was in, if it promises to be parallel; or 0
     bool writes, is_invariant;
 } sp_touch;
 
@@ -247,6 +248,8 @@ enum {
     SP_MARK_INVARIANT = 1 << 8,    // a load of bytes that never change
     SP_MARK_GROUPED = 1 << 9,      // an access that finds what the others through its pointer do
     SP_MARK_OUTER_TURN = 1 << 10,  // it ends the head of a loop that holds another
+    SP_MARK_PARALLEL = 1 << 11,    // an access that no other turn of its loop depends on
+    SP_MARK_WIDE = 1 << 12,        // it takes or gives an integer that no lane can hold
 };
 
 // Overrides one of the seed's decisions, which keys name.
@@ -358,7 +361,7 @@ struct sp_machine {
     SP_VEC(const sp_tags *) scopes_begun;
     SP_VEC(sp_grouped) grouped;
     sp_map field_tags; // for each field of a copy that has run
-    uint32_t outer_turns;
+    uint32_t outer_turns, blocks_run;
     uint32_t call_count, hidden_writes;
     uint32_t matched_events; // in after's run: those that agree with before's
     uint16_t accessed_param; // that the last access was based on

@@ -69,8 +69,10 @@ static void aim_at(sp_guide *g, const sp_block *goal) {
 
 static uint64_t calm_seed(sp_guide *g) {
     static const uint8_t styles[] = {0, 0, 7, 7, 7, 4, 2, 3};
-    return (sp_random_next(&g->random) / SP_STYLE_COUNT | 1) * SP_STYLE_COUNT +
-           styles[below(g, SP_COUNT_OF(styles))];
+    // With no branch to get past, a wilder input does no harm.
+    uint32_t style = g->func->blocks.count == 1 ? below(g, SP_STYLE_COUNT)
+                                                : styles[below(g, SP_COUNT_OF(styles))];
+    return (sp_random_next(&g->random) / SP_STYLE_COUNT | 1) * SP_STYLE_COUNT + style;
 }
 
 static void begin_walk(sp_guide *g) {

@@ -18,6 +18,8 @@ static const struct {
     {"!noalias.addrspace", 0},
     {"!invariant.load", SP_MARK_INVARIANT},
     {"!invariant.group", SP_MARK_GROUPED},
+    {"!llvm.access.group", SP_MARK_PARALLEL},
+    {"!llvm.mem.parallel_loop_access", SP_MARK_PARALLEL},
     // Compilers know no more of these callees than their attributes say.
     {"inline assembly", 0},
     {"va_arg", 0},

@@ -304,6 +304,16 @@ static sp_script export_script(sp_arena *arena, const sp_act *act) {
     return script;
 }
 
+bool sp_needs_script(const sp_world *world, const sp_act *act) {
+    if (world->input->seed || act->ending || act->fails || act->deeds.count || act->frees.count)
+        return true;
+    for (uint32_t i = 0; i < act->result.count && i < act->op->type->lane_count; i++)
+        if (act->result.at[i].kind != SP_LANE_DATA || act->result.at[i].bits ||
+            act->op->type->lanes[i].type->kind == SP_TYPE_PTR)
+            return true;
+    return false;
+}
+
 sp_input sp_world_export(sp_arena *arena, const sp_world *world) {
     sp_input input = {
         .seed = world->input->seed, .args = world->args, .contention = world->input->contention};
@@ -319,7 +329,8 @@ sp_input sp_world_export(sp_arena *arena, const sp_world *world) {
                                   .bytes = export_pieces(world->arena, &object->supply)});
     }
     for (uint32_t i = 0; i < world->acts.count; i++)
-        SP_PUSH(world->arena, input.scripts, export_script(world->arena, world->acts.at[i]));
+        if (sp_needs_script(world, world->acts.at[i]))
+            SP_PUSH(world->arena, input.scripts, export_script(world->arena, world->acts.at[i]));
     input.choices.at = world->choices.at;
     input.choices.count = world->choices.count;
     return sp_input_copy(arena, &input);

@@ -78,6 +78,8 @@ void sp_world_cut_writes(sp_world *world);
 void sp_world_settle(sp_world *world);
 // Rejects the input if objects of the world, or of the machine, overlap.
 void sp_world_check_layout(sp_world *world, const sp_machine *machine);
+// False where the seed 0 does just the same, as it does for most calls in a long loop.
+bool sp_needs_script(const sp_world *world, const sp_act *act);
 sp_input sp_world_export(sp_arena *arena, const sp_world *world);
 void sp_supply_load(sp_world *world, sp_supply *supply, sp_pieces pieces);
 // The piece that holds the byte. If it is undecided and so are the bytes that `need` takes from
