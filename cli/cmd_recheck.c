@@ -10,6 +10,7 @@
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/fault.h"
 #include "fuzz/campaign/harm.h"
+#include "verify/identity.h"
 
 enum { RUNS = 1024 };
 
@@ -23,6 +24,26 @@ static sp_fault judge_file(sp_arena *arena, sp_lab *lab, const sp_trial *trial,
     return sp_judge_all(lab, trial, &effort, 0, &(uint32_t){0});
 }
 
+// The LLVM that made a finding cannot have fixed it. If its pass now does something else, that is
+// because it runs alone, without the build's options and analyses.
+static bool is_out_of_context(const sp_options *options, const sp_trial *trial,
+                              const sp_finding *finding) {
+    const sp_target *target = trial->subject->target;
+    if (options->target.text || target->kind != SP_TARGET_LLVM || trial->count != 1 ||
+        !trial->pairs[0].after ||
+        strcmp(sp_json_member(finding->facts, "kind"), "miscompile") != 0 ||
+        strcmp(sp_json_member(finding->facts, "version"), target->version) != 0)
+        return false;
+    sp_program *programs[2];
+    const sp_func *stored[2];
+    bool differs = sp_finding_pair(finding, programs, stored) &&
+                   !sp_identical(stored[1], sp_module_func(sp_program_module(trial->after, false),
+                                                           trial->pairs[0].after->name));
+    sp_program_free(programs[0]);
+    sp_program_free(programs[1]);
+    return differs;
+}
+
 static void run_again(const sp_options *options, sp_lab *lab, const char *path,
                       const sp_finding *finding, bool in_full, sp_rechecks *counts) {
     sp_arena arena = {0};
@@ -30,6 +51,14 @@ static void run_again(const sp_options *options, sp_lab *lab, const char *path,
     sp_try_text(lab, &lab->whole, path, finding->texts[SP_FILE_BEFORE],
                 sp_finding_function(finding->facts), &trial);
     sp_fault fault = judge_file(&arena, lab, &trial, finding->facts);
+    if ((fault.verdict == SP_PROVED || fault.otherwise_proved) &&
+        is_out_of_context(options, &trial, finding) &&
+        !(fault.kind && sp_finding_harm(finding->facts) == SP_HARM_TOLERATED)) {
+        sp_fault_free(&fault);
+        fault = (sp_fault){.verdict = SP_UNKNOWN,
+                           .reason = "this is the LLVM that had the fault, but the pass does "
+                                     "something else when it runs alone: check the build again"};
+    }
     const sp_counterexample *found = fault.counterexample;
     json_t *facts = fault.kind ? json_pack("{ss}", "kind", sp_fault_name(fault.kind)) : NULL;
     if (found) {

@@ -126,6 +126,14 @@ stored() {
     stored live a.ll restart llvm:memcpyopt
     run -3 storeproof recheck live --target 'cmd-ll:sed s/@restart/@other/'
     says undecided
+    # As where a build's pass needs more than it is given alone.
+    cp -r "$ROOT/tests/released/campaign/findings/"*memmove* built
+    version=$(storeproof --version | grep -o 'LLVM [0-9.]*')
+    jq --arg v "${version#LLVM }" '.version = $v | .reduced_target = "llvm:dce"' \
+        built/finding.json >new
+    mv new built/finding.json
+    run -3 storeproof recheck built
+    says 'this is the LLVM that had the fault'
 }
 
 @test "a campaign that was stored without harms opens whole, and gets them by replay" {
