@@ -142,6 +142,14 @@ END
 bad-alignment-allocation value
 free-of-unnamed-family value
 unnamed-addr-distinct value
+absolute-symbol-null value
+catch-all-to-cleanup value
+access-group-swapped undefined
+byval-dropped-at-call undefined
+inrange-added undefined
+store-after-stackrestore undefined
+store-captures-violated undefined
+tail-reads-varargs undefined
 byval-written-in-readonly undefined
 malloc-nonnull-new undefined
 promise-added undefined

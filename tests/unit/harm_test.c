@@ -35,6 +35,7 @@ typedef struct pair {
     "%a = ptradd %p, %i\n%b = ptradd %a, 1\n%v: i8 = load %a" tags(0) "\nstore %b, %v" tags(       \
         1) "\n%m = add %k, 1\n%c = cmp ult %m, 2\nbranch %c, l, n\nn:\n%j = add %i, 1\n"           \
            "%d = cmp ult %j, 2\nbranch %d, o, x\nx:\nret"
+#define OVERFLOW "%n = add %a, 100 nsw\nstore %q, i16 0\nstore %q, %n\n"
 #define UNTAGGED(store) ""
 #define VERSIONED(store) VERSIONED_##store
 #define VERSIONED_0 " scopes=(1:2147483648)"
@@ -43,6 +44,8 @@ typedef struct pair {
 static const pair loose[] = {
     {PQ, COPY "ret", COPY_AS_NUMBER "ret", "poison-spreads"},
     {"(%p: ptr, %a: i8, %b: i8)", BYTES "ret", PACK "ret", "poison-spreads"},
+    {"(%p: ptr, %q: ptr, %a: i8 [noundef])", OVERFLOW COPY "ret", OVERFLOW COPY_AS_NUMBER "ret",
+     "poison-spreads"},
     {P, "store %p, i8 undef\nret", "ret", "uninitialised-to-poison"},
     {PQ, "store %p, %q\nret",
      "%t = local size=8\nstore %t, %q\n%v: i64 = load %t\nstore %p, %v\nret", "pointer-as-integer"},
@@ -151,6 +154,7 @@ static const pair ordered[] = {
 #define LOOP(body)                                                                                 \
     "e:\njump l\nl:\n%i: i64 = phi e: 0, l: %j\n" body "%j = add %i, 1\n"                          \
     "%c = cmp ult %j, 20000\nbranch %c, l, x\nx:\n"
+#define SPIN "e:\njump l\nl:\nbranch %c, l, x\nx:\nret"
 #define WRONG_PAST(code) {P, code "store @x, i8 1\nret", code "store @x, i8 2\nret", "value"}
 
 static const pair worldly[] = {
@@ -174,6 +178,13 @@ static const pair worldly[] = {
      "%a: i8 = load %p" INVARIANT "call @f\nret %a", NULL},
     {P, "%a: i8 = load %p\ncall @f\nret", "%a: i8 = load %p" INVARIANT "call @f\nret", "undefined"},
     {P, "store %p, null\n" MALLOC "store %p, %m\nret", "store %p, null\n" MALLOC "ret", "value"},
+    // One choice, and a loop without an end.
+    {"(%a: i8)", "%z = freeze %a\ncall @f, %z\ncall @f, %z\nret",
+     "%y = freeze %a\n%z = freeze %a\ncall @f, %y\ncall @f, %z\nret", "value"},
+    {"(%a: i8)", "%y = freeze %a\n%z = freeze %a\ncall @f, %y\ncall @f, %z\nret",
+     "%z = freeze %a\ncall @f, %z\ncall @f, %z\nret", NULL},
+    {"(%c: i1)", SPIN, "ret", "value"},
+    {"(%c: i1) mustprogress", SPIN, "ret", NULL},
     // What the rest of the module says of a global.
     {P " -> i8", "store @own, i8 1\nstore %p, i8 2\ncall @f nounwind\n%v: i8 = load @own\nret %v",
      "store %p, i8 2\ncall @f nounwind\nstore @own, i8 1\nret 1", NULL},

@@ -107,7 +107,7 @@ static bool breaks_attributes(sp_machine *machine, const sp_scalar *pointer, sp_
     if (machine->cautious)
         return true;
     bool breaks =
-        (pointer->flags & SP_IS_POINTER) &&
+        (pointer->flags & SP_IS_POINTER) && !access->for_byval &&
         (!machine->before || access->writes ||
          sp_func_may_touch(machine->before, access->object, pointer->param, access->writes));
     access->gives_poison = breaks && is_write_only && !sp_seeks_values(machine);
@@ -131,6 +131,9 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
     const sp_object_state *state = &object->state[machine->side];
     if (!sp_is_aligned(machine, pointer, access->align) &&
         !sp_break_promise(machine, "the address is not aligned as claimed"))
+        return false;
+    if ((pointer->flags & SP_GIVES_NO_ACCESS) &&
+        !sp_break_promise(machine, "the pointer was stored with `!captures` that gives no access"))
         return false;
     if (access->writes && state->dead)
         return sp_stop_undefined(machine, "it writes to a local outside its lifetime");

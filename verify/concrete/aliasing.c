@@ -84,8 +84,9 @@ static const char *clash(sp_machine *machine, sp_object *object, const sp_touch 
         return "it overlaps an access that `noalias` excludes";
     if (machine->cautious && (old->is_invariant || touch->is_invariant))
         return "bytes that an invariant load reads are written";
-    if (old->parallel_in && touch->parallel_in && old->parallel_in != touch->parallel_in)
-        return "it may depend on another turn of a parallel loop";
+    if (old->parallel_in && touch->parallel_in && old->parallel_in != touch->parallel_in &&
+        (machine->cautious || old->parallel_in > machine->block_entered))
+        return "it depends on another turn of a parallel loop";
     return NULL;
 }
 
@@ -112,7 +113,7 @@ bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *acc
     sp_object_state *state = &access->object->state[machine->side];
     bool may_vouch = !machine->before && plan->rival && plan->rival->has_type_tags &&
                      !access->object->is_private && !machine->world->terms.values_only;
-    bool is_parallel = machine->cautious && (plan->marks[machine->at->id] & SP_MARK_PARALLEL);
+    bool is_parallel = plan->marks[machine->at->id] & SP_MARK_PARALLEL;
     if (!(access->tags || is_parallel || state->has_noalias || plan->has_invariants || may_vouch) ||
         sp_seeks_values(machine))
         return true;

@@ -166,7 +166,7 @@ static bool check_arguments(sp_machine *machine, const sp_call *call) {
         if (!is_defined_here(machine, call) &&
             !sp_keep_promises(machine, call->args[i], op->args[i]->type, attrs))
             return false;
-        sp_access copy = {.size = attrs->pointee_size, .tags = op->tags};
+        sp_access copy = {.size = attrs->pointee_size, .for_byval = true, .tags = op->tags};
         if ((attrs->flags & SP_ATTR_BYVAL) && copy.size &&
             !sp_check_access(machine, call->args[i], &copy))
             return false;
@@ -185,6 +185,8 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
     }
     if (!check_callee(machine, call->args[0]) || !check_arguments(machine, call))
         return;
+    if ((machine->plan->marks[op->id] & SP_MARK_STARTS_LIST) && op->arg_count > 1)
+        machine->varargs = call->args[1]->object;
     // Only a direct call carries the attributes of its callee's declaration.
     machine->lacks_declaration |= op->args[0]->op != SP_OP_GLOBAL &&
                                   call->args[0]->object->global &&

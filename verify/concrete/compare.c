@@ -123,6 +123,9 @@ bool sp_match_event(sp_machine *after, const sp_call *expected, const sp_call *f
     if (is_call && (!same_signature(expected->op, found->op) ||
                     expected->args[0]->bits != found->args[0]->bits))
         return sp_stop_unsure(after, "the two sides call a function in different ways");
+    const char *fault = is_call ? sp_fault_in_passing(after, expected, found) : NULL;
+    if (fault && !sp_break_promise(after, fault))
+        return false;
     sp_view view = view_of(after->before, expected, after, found, &after->mismatch);
     if (!(is_call ? sights_differ(&view) : accesses_differ(&view)))
         return true;
@@ -178,6 +181,9 @@ static void compare_endings(sp_machine *after) {
 void sp_compare_endings(sp_machine *after) {
     if (!after->mismatch.found)
         compare_endings(after);
+    // Compilers hoist what may be undefined above a loop that does nothing.
+    if (after->before->endless && after->mismatch.kind >= SP_AFTER_UNDEFINED)
+        after->mismatch.found = false;
     const char *leeway = after->mismatch.found ? sp_find_leeway(after) : NULL;
     if (leeway) {
         after->mismatch.found = after->stopped = false;

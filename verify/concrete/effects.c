@@ -57,7 +57,8 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
         return false;
     if (op->ordering == SP_UNORDERED)
         sp_hold(machine, access, false);
-    return true;
+    return !machine->before || !sp_leaves_index_range(machine, op, access) ||
+           sp_break_promise(machine, "the bytes lie outside its pointer's `inrange`");
 }
 
 static void run_load(sp_machine *machine, const sp_value *op) {
@@ -88,6 +89,8 @@ static void run_store(sp_machine *machine, const sp_value *op) {
     if (!access.size || !begin_access(machine, op, &access))
         return;
     sp_write_value(machine, access.object, access.start, type, sp_operand(machine, op, 1));
+    if (machine->plan->marks[op->id] & SP_MARK_CAPTURES)
+        sp_limit_capture(machine, op, &access);
     if (machine->plan->marks[op->id] & SP_MARK_GROUPED)
         sp_check_group(machine, op, sp_operand(machine, op, 1), access.size);
 }
@@ -297,7 +300,10 @@ static void run_lifetime(sp_machine *machine, const sp_value *op) {
         sp_stop_unsure(machine, "a lifetime marker's operand is not a local");
     } else if (op->op == SP_OP_LIFE_END) {
         sp_end_life(machine, object);
-    } else {
+        if (machine->plan->marks[op->id] & SP_MARK_POPS)
+            object->state[machine->side].is_popped =
+                !machine->cautious || sp_stop_doubtful(machine, op->unmodelled);
+    } else if (!object->state[machine->side].is_popped) {
         object->state[machine->side].dead = false;
         object->state[machine->side].touches.count = 0;
         sp_write_fill(machine, object, 0, (uint64_t)object->end, sp_undef_cell());

@@ -106,7 +106,7 @@ static sp_scalar any_nan(sp_machine *machine, uint32_t width) {
     machine->makes_nan = true;
     if (!machine->before || !machine->before->makes_nan ||
         sp_is_granted(machine, SP_LOOSE_NAN_BITS))
-        return any_number(machine, width);
+        return machine->cautious ? sp_free_pick(machine, width) : sp_vague();
     sp_u128 sign = (sp_u128)1 << (width - 1);
     return (sp_scalar){.bits = (sp_float_bits(NAN, width) & ~sign) |
                                (sp_draw_choice(machine, machine->at, 0) & sign)};
@@ -154,8 +154,8 @@ static real rounded(real number, int direction) {
 
 // Sums and products of a few such numbers are exact, in whatever order they are taken.
 static bool is_short(real number) {
-    enum { GRAIN = 64, LARGEST = 1024 };
-    return number >= -LARGEST && number <= LARGEST && rounded(number * GRAIN, 0) == number * GRAIN;
+    const real grain = 64, largest = 1024;
+    return number >= -largest && number <= largest && rounded(number * grain, 0) == number * grain;
 }
 
 // Long division, in which each step is exact.

@@ -6,7 +6,7 @@ static sp_scalar known(sp_u128 bits, uint32_t width) {
 }
 
 static bool is_negative(sp_u128 bits, uint32_t width) {
-    return bits >> (width - 1) & 1;
+    return width && bits >> (width - 1) & 1;
 }
 
 bool sp_predicate_holds(sp_predicate predicate, sp_u128 a, sp_u128 b, uint32_t width) {
@@ -75,7 +75,7 @@ static sp_scalar divide(const sp_value *op, sp_u128 a, sp_u128 b, uint32_t width
 }
 
 static sp_u128 shifted(sp_op op, sp_u128 a, sp_u128 by, uint32_t width) {
-    if (op == SP_OP_ASHR)
+    if (op == SP_OP_ASHR && width)
         return (sp_u128)(sp_sign_extend(a, width) >> (by < width ? by : width - 1)) &
                sp_low_bits(width);
     if (by >= width)

@@ -35,7 +35,7 @@ static void run_op(sp_machine *machine, const sp_value *op) {
         sp_run_global(machine, op);
     else if (op->op == SP_OP_ASSUME)
         run_assume(machine, op);
-    else if (op->type->lane_count)
+    else if (op->type->lane_count && !(op->op == SP_OP_OPAQUE && sp_run_spelt_pointer(machine, op)))
         sp_run_pure(machine, op);
 }
 
@@ -90,6 +90,8 @@ static void leave_fork(const sp_machine *machine, const sp_value *op, uint32_t t
 // Returns the block's first op that is not a phi.
 static const sp_value *take_edge(sp_machine *machine, const sp_block *from, uint32_t succ) {
     const sp_value *first = from->succs.at[succ]->first;
+    if (first->block != from)
+        machine->block_entered = machine->blocks_run;
     if (first->op != SP_OP_PHI)
         return first;
     uint32_t edge = sp_edge_index(from, succ);
@@ -145,7 +147,7 @@ static bool repeats_forever(sp_machine *machine, const sp_value *start) {
     size_t count = (size_t)(machine->plan->spare - machine->plan->lanes);
     const sp_scalar *lanes = sp_memdup(machine->arena, machine->plan->lanes, count * sizeof *lanes);
     uint32_t progress = machine->time + machine->call_count + machine->made.count;
-    for (const sp_value *op = start; machine->steps < machine->step_limit * 5 / 4;) {
+    for (const sp_value *op = start; machine->steps < machine->step_limit * 3 / 2;) {
         op = run_block(machine, op);
         if (machine->stopped ||
             progress != machine->time + machine->call_count + machine->made.count)
@@ -175,7 +177,11 @@ void sp_machine_run(sp_machine *machine) {
     while (!machine->stopped && machine->steps < machine->step_limit)
         op = run_block(machine, op);
     if (!machine->stopped) {
-        machine->endless = machine->before && repeats_forever(machine, op);
+        bool may_spin = machine->plan->rival && !machine->plan->must_progress &&
+                        !(func->effects.flags & SP_FN_MUSTPROGRESS);
+        machine->endless = (machine->before || may_spin) && repeats_forever(machine, op);
+        if (machine->endless && !machine->before)
+            sp_leave(machine, SP_RUN_HALTED, NULL);
         sp_stop(machine, SP_RUN_TOO_LONG, "it runs too long");
     }
 }

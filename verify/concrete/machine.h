@@ -41,6 +41,8 @@ sp_object *sp_make_object(sp_machine *machine, const sp_value *maker, sp_object_
 void sp_run_global(sp_machine *machine, const sp_value *op);
 // A run that is not cautious gives each use of an uninitialised bit a value.
 sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane);
+// Any one value, which is the same wherever it is seen.
+sp_scalar sp_free_pick(sp_machine *machine, uint32_t width);
 void sp_run_pure(sp_machine *machine, const sp_value *op);
 
 static inline const sp_type *sp_lane_type(const sp_type *type) {
@@ -132,6 +134,7 @@ typedef struct sp_access {
     uint64_t size, align;
     bool writes;
     bool by_tail_call;
+    bool for_byval; // the LangRef does not say whose read that is
     const sp_tags *tags;
     // Set by the check:
     sp_object *object;
@@ -166,6 +169,14 @@ bool sp_breaks_lasting_promise(sp_machine *after);
 // Whether alias tags forbid a read of this byte, at any point of the finished run.
 bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int64_t offset,
                          const sp_tags *tags);
+
+// spelt.c. The first returns whether the opaque op is one that it has run.
+bool sp_run_spelt_pointer(sp_machine *machine, const sp_value *op);
+bool sp_leaves_index_range(const sp_machine *machine, const sp_value *op, const sp_access *access);
+void sp_limit_capture(sp_machine *machine, const sp_value *store, const sp_access *access);
+// Why after's call is undefined for the way in which it passes an argument, or NULL.
+const char *sp_fault_in_passing(const sp_machine *after, const sp_call *expected,
+                                const sp_call *found);
 
 // effects.c, heap.c, library.c and calls.c: ops that touch memory.
 void sp_run_memory_op(sp_machine *machine, const sp_value *op);

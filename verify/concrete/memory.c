@@ -239,10 +239,14 @@ sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
             scalar.flags |= SP_WAS_POINTER;
         if (need->type->kind != SP_TYPE_PTR)
             scalar.flags &= (uint16_t)~SP_PROVENANCE;
-        return scalar;
+        return sp_is_own_poison(scalar.flags) ? sp_brought(machine, scalar, need->type->bits)
+                                              : scalar;
     }
     sp_cell cells[SP_WORD_BITS / 8] = {0};
     read_cells(machine, object, start, (int64_t)need->type->size, cells);
+    for (uint32_t i = 0; sp_is_granted(machine, SP_LOOSE_POISON_SPREADS) && i < need->type->size;
+         i++)
+        cells[i].flags |= cells[i].poison ? SP_IS_BROUGHT : 0;
     scalar = sp_cells_scalar(cells, need->type, machine->big_endian);
     const sp_cell *top = &cells[machine->big_endian ? 0 : need->type->size - 1];
     if (need->type->bits % 8 && span.supply &&

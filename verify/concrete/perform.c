@@ -198,6 +198,12 @@ bool sp_unwind(sp_machine *machine, const sp_call *call) {
     if (is_choosy && (act->op->next->op != SP_OP_CAUGHT ||
                       !sp_text_equal(clauses_of(act->op), clauses_of(call->op))))
         return sp_stop_unsure(machine, "the two sides catch different exceptions");
+    // A cleanup is no handler, and with none further out the program is terminated.
+    if (machine->before && is_caught && act->op->next->op == SP_OP_CAUGHT &&
+        sp_text_equal(clauses_of(call->op), "cleanup") &&
+        sp_text_equal(clauses_of(act->op), "catch ptr null") &&
+        machine->before->end == SP_RUN_RETURNED)
+        return sp_stop(machine, SP_RUN_HALTED, NULL);
     machine->unwinding = is_caught && !(is_choosy && act->ending == SP_UNWINDS_OUT);
     if (!machine->unwinding)
         sp_leave(machine, SP_RUN_UNWOUND, NULL);

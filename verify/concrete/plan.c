@@ -86,6 +86,7 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         plan->opaque_ops += sp_hash_bytes(value->text, strlen(value->text));
     for (uint32_t i = 0; value->op == SP_OP_LOAD && i < value->type->lane_count; i++)
         plan->has_odd_loads |= value->type->lanes[i].type->bits % 8 != 0;
+    plan->must_progress |= !value->next && value->text && strstr(value->text, "mustprogress");
     plan->has_type_tags |= value->tags && (value->tags->access || value->tags->field_count);
     plan->has_versioned_scopes |= sp_is_versioned(value->tags);
     plan->has_invariants |= (plan->marks[value->id] & SP_MARK_INVARIANT) != 0;
@@ -106,6 +107,9 @@ static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
     if (value->op == SP_OP_OPAQUE && sp_may_be_float_op(value))
         plan->marks[value->id] |= SP_MARK_FLOAT;
     plan->marks[value->id] |= sp_mark_unmodelled(value->unmodelled, plan->is_after);
+    if ((plan->marks[value->id] & SP_MARK_PARALLEL) &&
+        !(plan->is_after ? sp_is_surely_parallel(value) : sp_may_be_parallel(value)))
+        plan->marks[value->id] &= (uint16_t)~SP_MARK_PARALLEL;
     if (is_wide(value))
         plan->marks[value->id] |= SP_MARK_WIDE;
     if (!is_modelled(value))

@@ -18,7 +18,7 @@ sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint
 }
 
 static sp_scalar expose(sp_machine *machine, sp_scalar pointer) {
-    if (pointer.flags & SP_IS_POINTER) {
+    if (pointer.object && (pointer.flags & SP_IS_POINTER)) {
         pointer.object->state[machine->side].exposed = true;
         pointer.flags |= machine->before ? SP_WAS_POINTER : 0;
         machine->exposes_made |= sp_is_made(pointer.object);
@@ -102,13 +102,23 @@ static void run_select(sp_machine *machine, const sp_value *op, sp_scalar *resul
     }
 }
 
+sp_scalar sp_free_pick(sp_machine *machine, uint32_t width) {
+    sp_scalar pick = {.unknown = sp_low_bits(width)};
+    if (machine->cautious && machine->pick_count < pick.unknown &&
+        machine->pick_count < UINT8_MAX) {
+        pick.bits = ++machine->pick_count;
+        pick.flags = SP_IS_PICKED;
+    }
+    return pick;
+}
+
 static void run_freeze(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     for (uint32_t lane = 0; lane < op->type->lane_count; lane++) {
         sp_scalar scalar = sp_operand(machine, op, 0)[lane];
         if (scalar.flags & SP_IS_BROUGHT)
             scalar.flags &= (uint16_t)~(SP_IS_POISON | SP_IS_BROUGHT);
         else if (scalar.flags & (machine->cautious ? SP_IS_UNUSABLE : SP_IS_POISON))
-            scalar = (sp_scalar){.unknown = sp_low_bits(op->type->lanes[lane].type->bits)};
+            scalar = sp_free_pick(machine, op->type->lanes[lane].type->bits);
         scalar.flags &= (uint16_t)~(SP_IS_UNDEF | (machine->cautious ? SP_IS_INPUT : 0));
         result[lane] = sp_use(machine, op, scalar, lane);
     }

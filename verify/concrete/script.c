@@ -240,8 +240,10 @@ void sp_script_result(sp_machine *machine, const sp_value *op, const sp_call *ca
     sp_need need = {.attrs = sp_result_attrs(op),
                     .steers = machine->plan->marks[op->id] & SP_MARK_STEERS,
                     .no_poison = !call};
+    bool repeats = !act->after_only && op->type->kind == SP_TYPE_INT &&
+                   sp_repeats_results(machine->world->input->seed);
     for (uint32_t i = 0; i < op->type->lane_count; i++) {
-        uint64_t key = sp_key(act->key, SP_TOPIC_RESULT, i);
+        uint64_t key = sp_key(repeats ? act->site.index : act->key, SP_TOPIC_RESULT, i);
         need.type = op->type->lanes[i].type;
         SP_PUSH(machine->arena, act->origins, sp_trail_draw(machine->world, key, need.type));
         if (i < act->result.count)

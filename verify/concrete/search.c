@@ -3,7 +3,14 @@
 #include "core/base/clock.h"
 #include "verify/concrete/steer.h"
 
-enum { SHORT_RUN = 2000, STEPS_PER_VALUE = 4, PLAIN_RUNS = 32, ROUND = 64, LONG_RUN_FACTOR = 16 };
+enum {
+    SMALL_FUNCTION_STEPS = 2400,
+    SHORT_RUN = 2000,
+    STEPS_PER_VALUE = 4,
+    PLAIN_RUNS = 32,
+    ROUND = 64,
+    LONG_RUN_FACTOR = 16
+};
 
 typedef struct search {
     sp_runner *runner;
@@ -43,7 +50,10 @@ static bool wish_for_skew(const sp_world *world, sp_recipe *recipe) {
     for (uint32_t i = 0; i < world->objects.count; i++) {
         const sp_object *object = world->objects.at[i];
         uint64_t needed = object->state[SP_BEFORE].align ? object->state[SP_BEFORE].align : 1;
-        if (object->kind == SP_OBJECT_GIVEN && object->state[SP_AFTER].align > needed)
+        // It may claim that by the bits of the address, too.
+        bool may_claim = object->state[SP_AFTER].exposed && !object->state[SP_BEFORE].exposed;
+        if (object->kind == SP_OBJECT_GIVEN &&
+            (object->state[SP_AFTER].align > needed || may_claim))
             return sp_add_wish(
                 recipe, (sp_wish){.key = sp_key(object->key, SP_TOPIC_SKEW, 0), .bits = needed});
     }
@@ -130,6 +140,8 @@ static void run_once(search *s) {
     if (!steers && run > SP_STYLE_COUNT && recipe.seed % SP_STYLE_COUNT == 0)
         allow_for_long_loop(s, &recipe);
     bool goes_far = run / ROUND % LONG_RUN_FACTOR == LONG_RUN_FACTOR - 1;
+    goes_far |= !steers && run >= PLAIN_RUNS && sp_repeats_results(recipe.seed) &&
+                s->usual_steps < SMALL_FUNCTION_STEPS;
     uint64_t steps = goes_far ? s->steps * LONG_RUN_FACTOR : s->steps;
     steps = steps < SP_REPLAY_STEPS ? steps : SP_REPLAY_STEPS;
     if (try_recipe(s, &recipe, steers, steps) && wish_for_skew(&s->runner->world, &recipe))

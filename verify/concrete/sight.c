@@ -142,6 +142,14 @@ static bool exposed_objects_differ(sp_view *view, const sp_scalar *left, const s
     return pointees_differ(view, left, right);
 }
 
+static bool picks_anew(sp_machine *after, const sp_scalar *left, const sp_scalar *right) {
+    for (uint32_t i = 0; i < after->picks.count; i++)
+        if (after->picks.at[i].number == left->bits)
+            return after->picks.at[i].bits != right->bits;
+    SP_PUSH(after->arena, after->picks, (sp_pick){left->bits, right->bits});
+    return false;
+}
+
 static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right,
                            uint32_t width) {
     if ((left->flags & SP_IS_UNUSABLE) || (right->flags & SP_IS_VAGUE))
@@ -164,6 +172,8 @@ static bool scalars_differ(sp_view *view, const sp_scalar *left, const sp_scalar
     // A freeze gives one value, for which uninitialised bits cannot stand.
     if (right->unknown && !(left->flags & SP_IS_UNDEF) && counts_undefined(view))
         return true;
+    if ((left->flags & SP_IS_PICKED) && !right->unknown && view->remembers && !is_one_run(view))
+        return picks_anew(view->machine[1], left, right);
     if ((left->flags & SP_IS_NONZERO) && !right->bits)
         return true;
     return ((left->bits ^ right->bits) | right->unknown) & ~left->unknown;

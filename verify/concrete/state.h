@@ -28,9 +28,11 @@ enum {
     SP_IS_CAST = 1 << 6,    // an `inttoptr` has made it
     SP_IS_INPUT =
         1 << 9, // the input left it uninitialised, and `bits` is its pick if it picks once
-    // These two are set only in after's run.
-    SP_IS_BROUGHT = 1 << 7,  // poison of the input's, and only in the bits of `unknown`
-    SP_WAS_POINTER = 1 << 8, // it comes from a pointer's bytes, which were loaded as a number
+    SP_IS_PICKED = 1 << 10, // one free choice of before's, which `bits` numbers
+    // These three are set only in after's run.
+    SP_IS_BROUGHT = 1 << 7,       // poison of the input's, and only in the bits of `unknown`
+    SP_WAS_POINTER = 1 << 8,      // it comes from a pointer's bytes, which were loaded as a number
+    SP_GIVES_NO_ACCESS = 1 << 11, // it was stored with `!captures`
     SP_PROVENANCE = SP_IS_POINTER | SP_IS_ADRIFT | SP_IS_CAST,
     SP_IS_UNUSABLE = SP_IS_POISON | SP_IS_VAGUE,
 };
@@ -114,6 +116,11 @@ typedef struct sp_grouped {
     uint64_t size;
 } sp_grouped;
 
+// What after has shown an observer in place of a free choice of before's.
+typedef struct sp_pick {
+    sp_u128 number, bits;
+} sp_pick;
+
 // A reference count, from the time when this many calls had been made.
 typedef struct sp_count {
     uint32_t calls;
@@ -129,7 +136,7 @@ typedef struct sp_object_state {
     uint64_t align;       // the largest that an access has claimed
     uint32_t escaped_at;  // the number of the first call that may have kept a pointer to it, or 0
     uint32_t writable_at; // the first that may write through such a pointer, or 0
-    bool dead, was_dead;
+    bool dead, was_dead, is_popped;
     bool has_noalias; // a `noalias` parameter points to it
     bool exposed;     // a `ptrtoint` has taken its address
 } sp_object_state;
@@ -230,7 +237,8 @@ typedef struct sp_plan {
     uint32_t ordered_count;             // of volatile accesses, ordered atomics and fences
     uint32_t fence_count, update_count; // of `rmw` and `cmpxchg`
     uint64_t library_calls, opaque_ops; // hashes of their names, in any order
-    bool is_after, has_odd_loads, has_atomics, has_type_tags, has_versioned_scopes, has_invariants;
+    bool is_after, must_progress, has_odd_loads, has_atomics, has_type_tags, has_versioned_scopes,
+        has_invariants;
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
     const char *refusal; // why it cannot run at all, or NULL
@@ -250,6 +258,9 @@ enum {
     SP_MARK_OUTER_TURN = 1 << 10,  // it ends the head of a loop that holds another
     SP_MARK_PARALLEL = 1 << 11,    // an access that no other turn of its loop depends on
     SP_MARK_WIDE = 1 << 12,        // it takes or gives an integer that no lane can hold
+    SP_MARK_CAPTURES = 1 << 13,    // a store that limits the use of the pointer that it leaves
+    SP_MARK_POPS = 1 << 14,        // a `life.end` that no `life.start` undoes
+    SP_MARK_STARTS_LIST = 1 << 15, // `va_start`
 };
 
 // Overrides one of the seed's decisions, which keys name.
@@ -362,6 +373,10 @@ struct sp_machine {
     SP_VEC(sp_grouped) grouped;
     sp_map field_tags; // for each field of a copy that has run
     uint32_t outer_turns, blocks_run;
+    uint32_t block_entered;   // `blocks_run` when it last came from another block
+    const sp_object *varargs; // the list that `va_start` has filled
+    uint32_t pick_count;
+    SP_VEC(sp_pick) picks;
     uint32_t call_count, hidden_writes;
     uint32_t matched_events; // in after's run: those that agree with before's
     uint16_t accessed_param; // that the last access was based on

@@ -20,9 +20,12 @@ static const struct {
     {"!invariant.group", SP_MARK_GROUPED},
     {"!llvm.access.group", SP_MARK_PARALLEL},
     {"!llvm.mem.parallel_loop_access", SP_MARK_PARALLEL},
+    {"!captures", SP_MARK_CAPTURES},
+    {"a use of a local after its stackrestore", SP_MARK_POPS},
     // Compilers know no more of these callees than their attributes say.
     {"inline assembly", 0},
     {"va_arg", 0},
+    {"llvm.va_start", SP_MARK_STARTS_LIST},
     {"llvm.va_", 0},
     {"llvm.eh.typeid.for", 0},
     {"llvm.debugtrap", 0},

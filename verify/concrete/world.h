@@ -56,6 +56,10 @@ static inline bool sp_is_versioned(const sp_tags *tags) {
 // unmodelled.c: `text` may be NULL.
 uint16_t sp_mark_unmodelled(const char *text, bool in_after);
 
+// spelt.c: of an access in an access group.
+bool sp_may_be_parallel(const sp_value *access);
+bool sp_is_surely_parallel(const sp_value *access);
+
 // floats.c
 sp_u128 sp_float_bits(long double number, uint32_t width);
 bool sp_may_be_float_op(const sp_value *op);
@@ -91,6 +95,10 @@ sp_scalar sp_public_scalar(sp_world *world, const sp_input_lane *lane, uint32_t 
 
 // draw.c
 const sp_style *sp_style_of(uint64_t seed);
+// Whether each call gives the same result at every turn, which can keep a loop going for long.
+static inline bool sp_repeats_results(uint64_t seed) {
+    return (seed / SP_STYLE_COUNT >> 3) % 8 == 7;
+}
 const sp_wish *sp_find_wish(const sp_world *world, uint64_t key);
 uint64_t sp_draw_bits(const sp_world *world, uint64_t key);
 bool sp_draw_chance(const sp_world *world, uint64_t key, uint32_t percent);
