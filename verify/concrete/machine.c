@@ -35,7 +35,7 @@ static void run_op(sp_machine *machine, const sp_value *op) {
         sp_run_global(machine, op);
     else if (op->op == SP_OP_ASSUME)
         run_assume(machine, op);
-    else if (op->type->lane_count && !(op->op == SP_OP_OPAQUE && sp_run_spelt_pointer(machine, op)))
+    else if (op->type->lane_count && !(op->op == SP_OP_OPAQUE && sp_run_spelt_op(machine, op)))
         sp_run_pure(machine, op);
 }
 

@@ -171,7 +171,7 @@ bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int
                          const sp_tags *tags);
 
 // spelt.c. The first returns whether the opaque op is one that it has run.
-bool sp_run_spelt_pointer(sp_machine *machine, const sp_value *op);
+bool sp_run_spelt_op(sp_machine *machine, const sp_value *op);
 bool sp_leaves_index_range(const sp_machine *machine, const sp_value *op, const sp_access *access);
 void sp_limit_capture(sp_machine *machine, const sp_value *store, const sp_access *access);
 // Why after's call is undefined for the way in which it passes an argument, or NULL.

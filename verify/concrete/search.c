@@ -50,10 +50,7 @@ static bool wish_for_skew(const sp_world *world, sp_recipe *recipe) {
     for (uint32_t i = 0; i < world->objects.count; i++) {
         const sp_object *object = world->objects.at[i];
         uint64_t needed = object->state[SP_BEFORE].align ? object->state[SP_BEFORE].align : 1;
-        // It may claim that by the bits of the address, too.
-        bool may_claim = object->state[SP_AFTER].exposed && !object->state[SP_BEFORE].exposed;
-        if (object->kind == SP_OBJECT_GIVEN &&
-            (object->state[SP_AFTER].align > needed || may_claim))
+        if (object->kind == SP_OBJECT_GIVEN && object->state[SP_AFTER].align > needed)
             return sp_add_wish(
                 recipe, (sp_wish){.key = sp_key(object->key, SP_TOPIC_SKEW, 0), .bits = needed});
     }
