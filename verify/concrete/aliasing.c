@@ -32,7 +32,7 @@ static bool avoids_live_scope(const sp_machine *machine, const sp_tags *avoider,
 }
 
 static bool scopes_clash(const sp_machine *machine, const sp_touch *old, const sp_tags *tags) {
-    if (!sp_scopes_exclude(old->tags, tags))
+    if (!old->tags || !tags || !sp_scopes_exclude(old->tags, tags))
         return false;
     if (machine->cautious)
         return avoids_live_scope(machine, old->tags, tags, old->scopes_begun) ||
