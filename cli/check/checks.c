@@ -84,15 +84,16 @@ static void send_result(const sp_checking *c, const sp_task *task, json_t *recor
                         sp_func_pair pair, sp_result *result, uint32_t resume) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
+    double seconds = AFTERMATH_SECONDS + (report->target ? report->target->spec.timeout : 0);
+    sp_record_set_private(record, "decided", "yes");
+    if (result->verdict == SP_REFUTED && (report->options->out || report->known.findings)) {
+        sp_begin_risk(task, record, seconds, resume);
+        sp_attach_excerpts(report, c->outlines, pair, result, record);
+    }
     if (result->verdict != SP_PROVED) {
-        sp_record_set_private(record, "decided", "yes");
-        sp_begin_risk(task, record,
-                      AFTERMATH_SECONDS + (report->target ? report->target->spec.timeout : 0),
-                      resume);
+        sp_begin_risk(task, record, seconds, resume);
         sp_excuse_result(report, c->baseline, pair, result, record);
     }
-    if (report->options->out && sp_record_is_finding(record))
-        sp_attach_excerpts(report, c->outlines, pair, result, record);
     sp_task_record(task, record);
     sp_result_free(result);
 }

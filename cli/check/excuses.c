@@ -59,9 +59,9 @@ static bool is_inherited(const sp_target_outcome *baseline, sp_func_pair pair,
         sp_module_func(sp_program_module(baseline->after, false), pair.before->name);
     if (!theirs || !pair.after)
         return !theirs && !pair.after;
-    if (sp_identical(theirs, pair.after))
-        return true;
     sp_error ignored;
+    if (sp_comparable(theirs, pair.after, &ignored) && sp_identical(theirs, pair.after))
+        return true;
     if (!result->counterexample || result->reversed ||
         !sp_comparable(pair.before, theirs, &ignored))
         return false;

@@ -149,6 +149,17 @@ END
     run -2 storeproof check test.ll test.ll --known misspelt
 }
 
+@test "--known finds a pair among namesakes, and one whose callee is cut off" {
+    printf 'define i8 @f(i8 %%a, i8 %%b, i8 %%c) {\n  ret i8 1\n}\n' >other.ll
+    sed 's/ret i8 1/ret i8 2/' other.ll >other-after.ll
+    run -1 storeproof check other.ll other-after.ll --out first
+    printf 'define void @g() {\n  ret void\n}\ndefine ptr @f() {\n  ret ptr @g\n}\n' >before.ll
+    sed 's/ptr @g/ptr null/' before.ll >after.ll
+    run -1 storeproof check before.ll after.ll --out second
+    run -1 storeproof check before.ll after.ll --known first
+    run -0 storeproof check before.ll after.ll --known first --known second
+}
+
 @test "--known excuses a campaign's fault in other code" {
     needs_program opt-22
     plant_opt opt '/store volatile/d'
