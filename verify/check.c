@@ -1,6 +1,7 @@
-// Chooses the cheapest way to a verdict: a few concrete runs, the paired prover, a longer search,
-// and then the exact encoder and a directed search. Without a proof it tries the provers again,
-// with the compiler's loosenesses granted, and past a lesser harm it looks for a worse.
+// Chooses the cheapest way to a verdict: a few concrete runs, a quick search for a proof, more
+// runs, a thorough search, and then the solver's and a directed search for a counterexample.
+// Without a proof it tries again with the compiler's loosenesses granted, and past a lesser harm it
+// looks for a worse.
 #include "verify/check.h"
 
 #include <stdio.h>
@@ -10,10 +11,8 @@
 #include "core/base/clock.h"
 #include "verify/derived/derived.h"
 #include "verify/exact/exact.h"
-#include "verify/gate.h"
 #include "verify/identity.h"
-#include "verify/paired/paired.h"
-#include "verify/repeats.h"
+#include "verify/search/search.h"
 
 enum {
     FIRST_RUNS = 3,
@@ -28,7 +27,7 @@ enum {
 static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 
 // Shares of the time that is left.
-static const double PAIRED_SHARE = 0.3, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.8,
+static const double PROOF_SHARE = 0.4, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.8,
                     LARGE_SHARE = 0.3, VACUITY_SHARE = 0.03, SETTLED_SHARE = 0.1;
 
 struct sp_checker {
@@ -43,9 +42,9 @@ typedef struct job {
     double deadline;
     sp_restated restated; // what the provers get, if the pair has ops that they do not know
     uint64_t searches;
-    bool before_defined; // some run has shown it
-    bool may_try_harder, doubtful, exact_gave_up;
-    bool vetoed; // the gate has refused a proof, and would refuse any other
+    bool before_defined;    // some run has shown it
+    bool may_try_harder[2]; // without the loosenesses, and with them
+    bool exhausted;         // the solver has no counterexample to give
     sp_result result;
 } job;
 
@@ -103,7 +102,7 @@ static void refute(job *j, sp_counterexample *found) {
 }
 
 static bool search_refutes(job *j, uint32_t runs, double share) {
-    if (j->options->no_runs)
+    if (j->options->no_runs || j->options->encoding == SP_ENCODING_PLAIN)
         return false;
     sp_search_options options = {runs, share_of_time(j, share), .seed = j->searches++,
                                  .ignored = harms_found(j)};
@@ -113,124 +112,77 @@ static bool search_refutes(job *j, uint32_t runs, double share) {
     return j->result.counterexample;
 }
 
-// Every proof comes through here.
-static bool accept(job *j, sp_loosenesses granted, const char *reason) {
-    sp_veto veto = sp_gate(j->before, j->after, granted);
-    if (granted)
-        return j->result.otherwise_proved = veto.passes;
-    j->vetoed = !veto.passes;
-    conclude(j, veto.passes ? SP_PROVED : SP_UNKNOWN, veto.passes ? reason : veto.reason);
-    return veto.passes;
+static const sp_func *for_solver(const job *j, bool is_after) {
+    const sp_func *restated = is_after ? j->restated.after : j->restated.before;
+    return restated ? restated : is_after ? j->after : j->before;
 }
 
-// The pair as the provers get it.
-typedef struct prepared {
-    const sp_func *before, *after;
-    sp_func *clones[2];
-} prepared;
-
-static prepared prepare(const job *j, sp_loosenesses granted) {
-    prepared pair = {.before = j->restated.before ? j->restated.before : j->before,
-                     .after = j->restated.after ? j->restated.after : j->after};
-    if (sp_separate_choices(pair.before, pair.after, granted, pair.clones)) {
-        pair.before = pair.clones[0];
-        pair.after = pair.clones[1];
-    }
-    return pair;
-}
-
-static void release(prepared *pair) {
-    sp_func_free(pair->clones[0]);
-    sp_func_free(pair->clones[1]);
-}
-
-// Returns whether that settles what the provers can say.
-static bool restating_settles(job *j, sp_loosenesses granted) {
+// Returns whether the pair can be given to the solver.
+static bool restate(job *j) {
     sp_restated *restated = &j->restated;
     if (!restated->before && !restated->obstacle &&
         (sp_has_derived_ops(j->before) || sp_has_derived_ops(j->after))) {
-        sp_query settings = {.deadline = share_of_time(j, PAIRED_SHARE),
+        sp_query settings = {.deadline = share_of_time(j, PROOF_SHARE),
                              .no_cache = j->options->no_cache};
         *restated = sp_restate(j->checker->solver, &settings, j->before, j->after);
     }
-    if (restated->proved && (granted || !j->result.counterexample))
-        accept(j, granted, "");
-    else if (restated->obstacle && !j->result.counterexample)
+    if (restated->obstacle && !j->result.counterexample)
         conclude(j, SP_UNKNOWN, restated->obstacle);
-    return restated->proved || restated->obstacle;
+    return !restated->obstacle;
 }
 
-static bool is_proved(const job *j, sp_loosenesses granted) {
-    return granted ? j->result.otherwise_proved : j->result.verdict == SP_PROVED;
+static bool proves(job *j, bool thorough, sp_loosenesses granted, double share) {
+    if (!restate(j) || (thorough && !j->may_try_harder[granted != 0]))
+        return false;
+    sp_proof_options options = {.deadline = share_of_time(j, j->options->quick ? 1 : share),
+                                .no_cache = j->options->no_cache,
+                                .thorough = thorough,
+                                .granted = granted,
+                                .open_obligation = j->options->open_obligation,
+                                .context = j->options->context};
+    sp_proof proof = {.proved = j->restated.proved && !sp_unmodelled_change(j->before, j->after)};
+    if (!proof.proved)
+        proof =
+            sp_find_proof(j->checker->solver, for_solver(j, false), for_solver(j, true), &options);
+    j->may_try_harder[granted != 0] = proof.may_try_harder;
+    if (granted)
+        j->result.otherwise_proved = proof.proved;
+    else if (proof.proved || !thorough)
+        conclude(j, proof.proved ? SP_PROVED : SP_UNKNOWN, proof.reason);
+    return proof.proved;
+}
+
+static bool proves_otherwise(job *j, bool thorough) {
+    sp_loosenesses granted = j->after->module->loosenesses;
+    return granted && (j->result.otherwise_proved || proves(j, thorough, granted, PROOF_SHARE));
 }
 
 // A counterexample to a restated pair counts only once it has been replayed on the real one.
-static void replay_on_real_pair(const job *j, sp_exact_result *exact) {
-    sp_counterexample *restated = exact->counterexample;
-    exact->counterexample =
+static sp_counterexample *replayed_on_real_pair(const job *j, sp_counterexample *restated) {
+    sp_counterexample *real =
         sp_replay(j->checker->runner, j->before, j->after, &restated->input).counterexample;
     sp_counterexample_free(restated);
-    if (exact->counterexample)
+    return real;
+}
+
+// The exact encoder looks for a counterexample. That it finds none is no proof.
+static void ask_for_model(job *j, double share, sp_loosenesses granted) {
+    if (!restate(j) || j->restated.has_stand_ins)
         return;
-    exact->verdict = SP_UNKNOWN;
-    snprintf(exact->reason, sizeof exact->reason, "the solver's input shows no certain difference");
-}
-
-static bool pairing_proves(job *j, bool thorough, sp_loosenesses granted) {
-    if (restating_settles(j, granted))
-        return is_proved(j, granted);
-    sp_paired_options options = {share_of_time(j, j->options->quick ? 1 : PAIRED_SHARE),
-                                 j->options->no_cache, thorough, granted};
-    prepared pair = prepare(j, granted);
-    sp_paired_result paired =
-        sp_paired_prove(j->checker->solver, pair.before, pair.after, &options);
-    release(&pair);
-    j->may_try_harder = paired.may_try_harder && !paired.proved;
-    j->doubtful = paired.doubtful;
-    if (!paired.proved && !granted)
-        conclude(j, SP_UNKNOWN, paired.reason);
-    return paired.proved && accept(j, granted, "");
-}
-
-static bool pairing_proves_otherwise(job *j) {
-    sp_loosenesses granted = j->after->module->loosenesses;
-    return granted && j->options->encoding != SP_ENCODING_PLAIN &&
-           (pairing_proves(j, false, granted) ||
-            (j->may_try_harder && !j->options->quick && pairing_proves(j, true, granted)));
-}
-
-static sp_exact_result ask_exact(job *j, double share, sp_loosenesses granted) {
-    if (j->restated.has_stand_ins)
-        return (sp_exact_result){
-            SP_UNKNOWN,
-            .reason = "not modelled in this encoding: bounds checks and reference counts"};
     sp_exact_options options = {share_of_time(j, share), j->options->encoding == SP_ENCODING_PLAIN,
                                 j->options->no_cache,    .known_defined = j->before_defined,
                                 .granted = granted,      .ignored = harms_found(j)};
-    prepared pair = prepare(j, granted);
-    sp_exact_result exact =
-        sp_exact_check(j->checker->solver, j->checker->runner, pair.before, pair.after, &options);
-    if (exact.counterexample && pair.before != j->before)
-        replay_on_real_pair(j, &exact);
-    release(&pair);
-    if (exact.verdict == SP_PROVED && !exact.before_undefined && sp_may_break_invariance(j->after))
-        return (sp_exact_result){SP_UNKNOWN, .reason = "not modelled: writes to invariant memory"};
-    return exact;
-}
-
-static void encode_exactly(job *j, double share, sp_loosenesses granted) {
-    if (restating_settles(j, granted))
-        return;
-    sp_exact_result exact = ask_exact(j, share, granted);
-    j->exact_gave_up = exact.out_of_time || exact.verdict == SP_BOUNDED;
-    refute(j, exact.counterexample);
-    if (exact.verdict == SP_PROVED) {
-        if (!j->doubtful && (granted || !j->result.counterexample))
-            accept(j, granted, exact.before_undefined ? ALWAYS_UNDEFINED : "");
-    } else if (!granted && !j->result.counterexample) {
+    sp_exact_result exact = sp_exact_check(j->checker->solver, j->checker->runner,
+                                           for_solver(j, false), for_solver(j, true), &options);
+    j->exhausted = exact.out_of_time || exact.verdict != SP_UNKNOWN;
+    refute(j, exact.counterexample && j->restated.before
+                  ? replayed_on_real_pair(j, exact.counterexample)
+                  : exact.counterexample);
+    if (exact.verdict == SP_BOUNDED && !granted && !j->result.counterexample &&
+        !sp_unmodelled_change(j->before, j->after)) {
         char both[2 * sizeof exact.reason + 2];
         snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
-        conclude(j, exact.verdict, j->result.reason[0] ? both : exact.reason);
+        conclude(j, SP_BOUNDED, both);
     }
 }
 
@@ -252,12 +204,11 @@ static bool fits_exact(const job *j) {
            j->options->encoding == SP_ENCODING_PLAIN;
 }
 
-static void encode_both_ways(job *j, double share) {
+static void ask_for_models(job *j, double share) {
     sp_loosenesses granted = j->after->module->loosenesses;
-    encode_exactly(j, share, 0);
-    if (granted && j->result.verdict == SP_UNKNOWN && !j->result.otherwise_proved &&
-        !j->exact_gave_up)
-        encode_exactly(j, share, granted);
+    ask_for_model(j, share, 0);
+    if (granted && j->result.verdict == SP_UNKNOWN && !j->exhausted)
+        ask_for_model(j, share, granted);
 }
 
 static uint32_t most_runs(const job *j) {
@@ -269,36 +220,32 @@ static uint32_t most_runs(const job *j) {
 // time, since what is still open by then mostly stays so.
 static void fall_back(job *j) {
     bool is_large = j->before->value_limit > LARGEST_SMALL && !j->options->no_runs;
-    if (pairing_proves_otherwise(j)) {
+    if (proves_otherwise(j, true)) {
         // Nothing worse than a tolerated difference is left to find.
-        j->deadline = share_of_time(j, is_large ? SETTLED_SHARE : LARGE_SHARE);
-        if (fits_exact(j) && !j->vetoed)
-            encode_exactly(j, 1, 0);
-    } else if (j->vetoed) {
-        search_refutes(j, most_runs(j), SETTLED_SHARE);
+        if (!is_large)
+            ask_for_model(j, SETTLED_SHARE, 0);
     } else if (is_large) {
         if (!search_refutes(j, most_runs(j), LARGE_SHARE) && fits_exact(j))
-            encode_both_ways(j, LARGE_SHARE);
+            ask_for_models(j, LARGE_SHARE);
     } else {
-        encode_both_ways(j, j->options->no_runs ? 1 : EXACT_SHARE);
-        if (j->result.verdict == SP_BOUNDED || j->result.verdict == SP_UNKNOWN)
-            search_refutes(j, j->result.otherwise_proved ? SHORT_SEARCH_RUNS : most_runs(j), 1);
+        ask_for_models(j, j->options->no_runs ? 1 : EXACT_SHARE);
+        if (j->result.verdict != SP_REFUTED)
+            search_refutes(j, most_runs(j), 1);
     }
 }
 
 static void decide(job *j) {
-    if (j->options->encoding == SP_ENCODING_PLAIN) {
-        encode_both_ways(j, 1);
-    } else if (j->options->quick) {
-        if (!search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) && !pairing_proves(j, false, 0))
-            pairing_proves_otherwise(j);
-    } else if (!search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE) && !pairing_proves(j, false, 0) &&
-               !search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE) &&
-               !(j->may_try_harder && pairing_proves(j, true, 0))) {
-        fall_back(j);
-    } else if (j->result.verdict == SP_PROVED) {
-        note_vacuity(j);
+    if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE))
+        return;
+    if (!proves(j, false, 0, PROOF_SHARE)) {
+        if (!j->options->quick && search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE))
+            return;
+        bool otherwise = proves_otherwise(j, false);
+        if (!j->options->quick && !proves(j, true, 0, otherwise ? SETTLED_SHARE : PROOF_SHARE))
+            fall_back(j);
     }
+    if (j->result.verdict == SP_PROVED && !j->options->quick)
+        note_vacuity(j);
 }
 
 // Whether no harm can be worse than the one that has been found.
@@ -307,10 +254,11 @@ static bool is_worst(const job *j) {
 }
 
 static void look_for_worse(job *j) {
-    if (!is_worst(j) && j->options->encoding != SP_ENCODING_PLAIN)
+    if (!is_worst(j))
         search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE);
-    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED)
-        pairing_proves_otherwise(j);
+    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED &&
+        !proves_otherwise(j, false) && !j->options->quick)
+        proves_otherwise(j, true);
     if (j->options->quick)
         return;
     // Only a tolerated harm lets a build pass, so only that is worth all of the time.
@@ -318,27 +266,14 @@ static void look_for_worse(job *j) {
         asked = harms_found(j);
         bool passes = j->result.counterexample->harm == SP_HARM_TOLERATED;
         bool is_small = j->before->value_limit <= LARGEST_SMALL;
-        encode_exactly(j,
-                       !passes    ? SETTLED_SHARE
-                       : is_small ? EXACT_SHARE
-                                  : LARGE_SHARE,
-                       passes ? j->after->module->loosenesses : 0);
+        ask_for_model(j,
+                      !passes    ? SETTLED_SHARE
+                      : is_small ? EXACT_SHARE
+                                 : LARGE_SHARE,
+                      passes ? j->after->module->loosenesses : 0);
     }
-    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED &&
-        j->options->encoding != SP_ENCODING_PLAIN)
+    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED)
         search_refutes(j, most_runs(j), LARGE_SHARE);
-}
-
-static void judge(job *j) {
-    decide(j);
-    if (j->result.counterexample) {
-        look_for_worse(j);
-    } else if (j->result.verdict != SP_PROVED) {
-        // The gate's reason is the plainest, and rules out a bounded proof too.
-        sp_veto veto = sp_gate(j->before, j->after, 0);
-        if (!veto.passes)
-            conclude(j, SP_UNKNOWN, veto.reason);
-    }
 }
 
 static bool has_stray_attributes(const sp_value *op) {
@@ -368,7 +303,9 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
     else if (changed)
         snprintf(j.result.reason, sizeof j.result.reason, "the global @%s has changed", changed);
     else
-        judge(&j);
+        decide(&j);
+    if (j.result.counterexample)
+        look_for_worse(&j);
     j.result.otherwise_proved &= j.result.verdict != SP_PROVED;
     sp_restated_free(&j.restated);
     j.result.changed = true;

@@ -2,6 +2,8 @@
 #ifndef SP_VERIFY_CHECK_H
 #define SP_VERIFY_CHECK_H
 
+#include <stdio.h>
+
 #include "core/base/error.h"
 #include "core/ir/ir.h"
 
@@ -14,10 +16,13 @@ typedef struct sp_check_options {
     bool equivalent; // check both directions
     bool no_cache;   // ask the solver again what it has answered already
     bool no_runs;    // leave finding counterexamples to the solver, to test the encodings alone
-    bool quick;      // try only a few runs and the paired prover, and leave the rest unknown
+    bool quick;      // try only a few runs and a quick proof, and leave the rest unknown
     // Do not look into whether a proof holds only because before is always undefined. That costs
     // far more than a proof, and a campaign reads no reasons.
     bool no_vacuity_check;
+    // May be NULL. Opens a file for one obligation of a proof, which is then written and closed.
+    FILE *(*open_obligation)(void *context);
+    void *context;
 } sp_check_options;
 
 typedef struct sp_result {

@@ -6,7 +6,7 @@
 #include "core/ir/cfg.h"
 #include "core/text/text.h"
 #include "verify/exact/exact.h"
-#include "verify/paired/paired.h"
+#include "verify/search/search.h"
 
 enum { SEARCH_RUNS = 150, MORE_FEATURES = 12 };
 
@@ -142,13 +142,12 @@ void free_judges(judges *with) {
 }
 
 static sp_result ask_pairing(const judges *with, const pair *made) {
-    double start = sp_now();
-    sp_paired_options options = {.deadline = start + with->timeout};
-    sp_paired_result paired =
-        sp_paired_prove(with->pairing_alone, made->before, made->after, &options);
-    sp_result result = {.verdict = paired.proved ? SP_PROVED : SP_UNKNOWN,
-                        .seconds = sp_now() - start};
-    snprintf(result.reason, sizeof result.reason, "%s", paired.reason);
+    double start = sp_cpu_now();
+    sp_proof_options options = {.deadline = start + with->timeout};
+    sp_proof proof = sp_find_proof(with->pairing_alone, made->before, made->after, &options);
+    sp_result result = {.verdict = proof.proved ? SP_PROVED : SP_UNKNOWN,
+                        .seconds = sp_cpu_now() - start};
+    snprintf(result.reason, sizeof result.reason, "%s", proof.reason);
     return result;
 }
 
@@ -167,12 +166,12 @@ static sp_result ask(const judges *with, const pair *made, sp_encoding encoding,
 }
 
 static sp_result ask_exact(const judges *with, const pair *made, opinions *said) {
-    double start = sp_now();
+    double start = sp_cpu_now();
     sp_exact_options options = {.deadline = start + with->timeout,
                                 .known_defined = said->before_defined};
     sp_exact_result exact =
         sp_exact_check(with->pairing_alone, with->runner, made->before, made->after, &options);
-    sp_result result = {.verdict = exact.verdict, .seconds = sp_now() - start};
+    sp_result result = {.verdict = exact.verdict, .seconds = sp_cpu_now() - start};
     snprintf(result.reason, sizeof result.reason, "%s", exact.reason);
     note_difference(said, exact.counterexample);
     sp_counterexample_free(exact.counterexample);

@@ -40,6 +40,8 @@ static sp_term piecewise(sp_terms *t, sp_term (*op)(sp_terms *, sp_term, sp_term
 sp_term sp_t_not(sp_terms *t, sp_term a) {
     if (foldable(a, a))
         return sp_t_const(t, a->width, ~a->value);
+    if (a->kind == SP_T_ITE && foldable(a->args[1], a->args[2]))
+        return sp_t_ite(t, a->args[0], sp_t_not(t, a->args[1]), sp_t_not(t, a->args[2]));
     if (a->width <= SP_WORD_BITS && has_constant_piece(a)) {
         sp_term upper = sp_t_not(t, a->args[0]);
         return sp_t_concat(t, upper, sp_t_not(t, a->args[1]));

@@ -1,0 +1,379 @@
+// Cut points. A cut point is a state with variables of its own. Any state that is an instance of it
+// is justified by it, which is how paths join and loops close.
+#include <string.h>
+
+#include "verify/kernel/kernel.h"
+
+cut *sp_k_open_cut(kernel *k, const state *past) {
+    cut *made = SP_NEW(k->c.arena, cut);
+    made->past = (state){.at = {past->at[SRC], past->at[TGT]},
+                         .history = past->history,
+                         .memory = {past->memory[TGT], past->memory[TGT]},
+                         .barriers = past->barriers};
+    made->first_term = k->terms.count;
+    made->last_record = k->records;
+    return made;
+}
+
+lane sp_k_variable(kernel *k, cut *of, source from, lane like) {
+    sp_terms *t = k->c.t;
+    uint32_t width = like.bits->width;
+    like.bits = sp_t_var(t, "at cut", width);
+    like.undef = like.undef ? sp_t_const(t, width, 0) : sp_t_var(t, "undef at cut", width);
+    like.varies = sp_t_nonzero(t, like.undef);
+    like.poison = like.poison ? like.poison : sp_t_var(t, "poison at cut", SP_BOOL);
+    like.object = like.object || !like.origins ? like.object
+                                               : sp_t_var(t, "object at cut", SP_PROVENANCE_BITS);
+    like.bytes = NULL;
+    if (!of->state) {
+        SP_PUSH(k->c.arena, of->variables, like);
+        SP_PUSH(k->c.arena, of->sources, from);
+    }
+    return like;
+}
+
+const lane *sp_k_sources(kernel *k, const cut *of, const state *at) {
+    lane *values = SP_NEW_ARRAY(k->c.arena, lane, of->sources.count + 1);
+    for (uint32_t i = 0; i < of->sources.count; i++) {
+        source from = of->sources.at[i];
+        value found = sp_k_bound(at, from.slot);
+        if (!found || from.lane >= from.slot->type->lane_count ||
+            found[from.lane].bits->width != of->variables.at[i].bits->width)
+            return NULL;
+        values[i] = found[from.lane];
+    }
+    return values;
+}
+
+static void *copy_of(kernel *k, const void *items, uint32_t count, size_t size) {
+    return sp_memdup(k->c.arena, items, count * size);
+}
+
+#define FREEZE(k, vec)                                                                             \
+    ((vec).at = copy_of(k, (vec).at, (vec).capacity = (vec).count, sizeof *(vec).at))
+
+static record record_of(hole it, const record *mirror) {
+    record made = {
+        .region = it.region, .maybe = !it.content, .labels = it.labels, .since = it.since};
+    made.region.bounded = false;
+    if (it.content)
+        made.content = *it.content;
+    if (it.content && made.content.kind == IN_MEMORY && !made.content.memory)
+        made.content.memory = mirror;
+    return made;
+}
+
+state *sp_k_seal(kernel *k, cut *of) {
+    invariant *inv = &of->sealed;
+    if (of->state)
+        return of->state;
+    *inv = of->invariant;
+    FREEZE(k, inv->bindings);
+    FREEZE(k, inv->facts);
+    FREEZE(k, inv->permits);
+    FREEZE(k, inv->changed);
+    FREEZE(k, inv->cells);
+    FREEZE(k, inv->holes);
+    state *at = of->state = sp_k_copy(k, &of->past);
+    at->is_cut = true;
+    at->cut = of->number = ++k->cuts;
+    at->escapes = inv->escapes;
+    at->owed = inv->owed;
+    for (side which = SRC; which <= TGT; which++)
+        at->moved[which] = inv->moved[which] < of->number ? inv->moved[which] : 0;
+    step s = sp_k_step_of(k, at, SRC);
+    if (inv->barrier_kinds)
+        sp_c_barrier(&s, inv->barred, inv->barrier_kinds, NULL);
+    for (const binding *it = inv->bindings.at; it < inv->bindings.at + inv->bindings.count; it++)
+        sp_k_bind(k, at, it->slot, it->value);
+    for (uint32_t i = 0; i < inv->facts.count; i++)
+        sp_k_assume(k, at, inv->facts.at[i]);
+    for (uint32_t i = 0; i < inv->permits.count; i++)
+        sp_k_permit(k, at, inv->permits.at[i]);
+    const record *memory = at->memory[TGT];
+    for (uint32_t i = 0; i < inv->changed.count; i++) {
+        inv->changed.at[i] =
+            (hole){inv->changed.at[i].region, NULL, inv->changed.at[i].labels, of->past.barriers};
+        memory = sp_k_push(k, memory, record_of(inv->changed.at[i], NULL));
+    }
+    for (uint32_t i = 0; i < inv->cells.count; i++)
+        memory = sp_k_push(
+            k, memory,
+            record_of((hole){inv->cells.at[i].region, inv->cells.at[i].content, NULL, NULL},
+                      memory));
+    at->aligned[TGT] = at->memory[TGT] = memory;
+    for (uint32_t i = 0; i < inv->holes.count; i++)
+        memory = sp_k_push(k, memory, record_of(inv->holes.at[i], at->memory[TGT]));
+    at->aligned[SRC] = at->memory[SRC] = memory;
+    return at;
+}
+
+typedef struct entering {
+    kernel *k;
+    state *at;
+    const cut *into;
+    const lane *values;
+    uint32_t visit;
+} entering;
+
+static void set_instance(entering *e, sp_term term, sp_term image) {
+    sp_k_note(e->k, term)->substituted = e->visit;
+    sp_k_note(e->k, term)->instance = image;
+}
+
+static void map(entering *e, sp_term variable, sp_term image) {
+    if (variable && variable->kind == SP_T_VAR && variable->id >= e->into->first_term && image)
+        set_instance(e, variable, image);
+}
+
+static entering begin(kernel *k, state *at, const cut *into, const lane *values) {
+    entering e = {k, at, into, values, ++k->marks};
+    for (uint32_t i = 0; i < into->variables.count; i++) {
+        lane it = into->variables.at[i];
+        map(&e, it.bits, values[i].bits);
+        map(&e, it.undef, values[i].undef);
+        if (it.undef->kind == SP_T_VAR)
+            set_instance(&e, it.varies->args[0], sp_t_not(k->c.t, values[i].varies));
+        map(&e, it.poison, values[i].poison);
+        map(&e, it.object, values[i].object);
+    }
+    return e;
+}
+
+// No term that is older than the cut point has its variables.
+static sp_term instance(entering *e, sp_term term) {
+    if (!term || term->id < e->into->first_term)
+        return term;
+    if (sp_k_note(e->k, term)->substituted == e->visit)
+        return sp_k_note(e->k, term)->instance;
+    sp_term *args = SP_NEW_ARRAY(e->k->c.arena, sp_term, term->arg_count);
+    for (uint32_t i = 0; i < term->arg_count; i++)
+        args[i] = instance(e, term->args[i]);
+    sp_term image = sp_k_rebuild(e->k->c.t, term, args);
+    sp_k_note(e->k, term)->substituted = e->visit;
+    return sp_k_note(e->k, term)->instance = image;
+}
+
+sp_term sp_k_instance(kernel *k, const cut *of, const lane *values, sp_term term) {
+    entering e = begin(k, NULL, of, values);
+    return instance(&e, term);
+}
+
+static value value_instance(entering *e, const sp_type *type, value of) {
+    lane *lanes = sp_e_new_value(&e->k->c, type);
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        lanes[i] = (lane){instance(e, of[i].bits),
+                          instance(e, of[i].undef),
+                          instance(e, of[i].varies),
+                          instance(e, of[i].poison),
+                          instance(e, of[i].object),
+                          of[i].origins,
+                          of[i].mixed,
+                          NULL};
+    return lanes;
+}
+
+static region region_instance(entering *e, region of) {
+    return (region){of.origins, instance(e, of.object), instance(e, of.address),
+                    instance(e, of.length), false};
+}
+
+// The cut point's lanes must say no more of origins or undef than the state's do.
+static bool is_covered(const sp_type *type, value actual, value given, value general) {
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        if ((given[i].bytes && given[i].bytes != actual[i].bytes) ||
+            !actual[i].object != !general[i].object || (actual[i].mixed && !general[i].mixed) ||
+            (actual[i].object && !sp_origins_within(actual[i].origins, general[i].origins)))
+            return false;
+    return true;
+}
+
+// Src's values may be narrowed, and tgt's widened. The ghosts must be as they are.
+static bool registers_fit(entering *e) {
+    kernel *k = e->k;
+    const invariant *inv = &e->into->sealed;
+    uint32_t mark = ++k->marks;
+    for (const binding *it = inv->bindings.at; it < inv->bindings.at + inv->bindings.count; it++) {
+        const slot *in = it->slot;
+        it->slot->mark = mark;
+        value actual = sp_k_bound(e->at, in);
+        if (!it->value)
+            continue;
+        value general = actual ? value_instance(e, in->type, it->value) : NULL;
+        if (!actual || !is_covered(in->type, actual, it->value, general) ||
+            ((!in->op || in->side == SRC) && !sp_k_refines(k, e->at, in->type, actual, general)) ||
+            ((!in->op || in->side == TGT) && !sp_k_refines(k, e->at, in->type, general, actual)))
+            return sp_k_fail(k, in->op,
+                             "it is not shown to be as it was taken to be where paths meet");
+    }
+    for (const entry *it = e->at->history; it != e->into->past.history;
+         it = (const entry *)it->link.older)
+        if (it->kind == BINDING && it->slot->mark != mark && sp_k_bound(&e->into->past, it->slot))
+            return sp_k_fail(k, it->slot->op, "it changes, but was taken not to");
+    return true;
+}
+
+static bool lies_in(entering *e, const record *it, const hole *list, uint32_t count) {
+    kernel *k = e->k;
+    effort allowed = k->effort;
+    bool found = false;
+    for (int round = 0; round < 2; round++) {
+        for (const hole *in = list; !found && in < list + count; in++) {
+            // Only a range that grows is worth the solver's time.
+            k->effort = round && in->content && in->region.length && sp_k_size(in->region) < 0
+                            ? allowed
+                            : BY_FOLDING;
+            found = (!in->labels || (it->labels && sp_e_labels_imply(it->labels, in->labels) &&
+                                     sp_k_descends(it->since, in->since) &&
+                                     sp_k_descends(e->into->past.barriers, in->since))) &&
+                    sp_k_contains(k, e->at, region_instance(e, in->region), it->region);
+        }
+    }
+    k->effort = allowed;
+    return found;
+}
+
+// Whether `memory` holds the hole's content, or with `narrowing` something that this refines.
+static bool holds_content(entering *e, const record *memory, const hole *it, bool narrowing) {
+    kernel *k = e->k;
+    record general = record_of(*it, e->at->memory[TGT]);
+    content *held = &general.content;
+    general.region = region_instance(e, it->region);
+    if (held->kind == OF_VALUE) {
+        held->value = value_instance(e, held->type, held->value);
+    } else if (held->kind == IN_MEMORY) {
+        if (it->content->memory && (held->memory->number > e->into->last_record))
+            return false;
+        held->from = region_instance(e, held->from);
+    } else if (held->kind == FILLED) {
+        sp_sym_byte byte = *held->byte;
+        sp_term *fields[] = {&byte.data, &byte.undef, &byte.poison, &byte.provenance, &byte.part};
+        for (size_t i = 0; i < SP_COUNT_OF(fields); i++)
+            if (instance(e, *fields[i]) != *fields[i])
+                return false;
+    }
+    // A load takes such a value whole, with its origins.
+    for (uint32_t i = 0; held->kind == OF_VALUE && i < held->type->lane_count; i++) {
+        value actual = held->value[i].object && general.region.length
+                           ? sp_k_peek(k, e->at, memory == e->at->memory[TGT] ? TGT : SRC,
+                                       sp_k_part(k, general.region, -held->offset, 0), held->type)
+                           : NULL;
+        if (held->value[i].object &&
+            (!actual || !sp_origins_within(actual[i].origins, held->value[i].origins)))
+            return false;
+    }
+    const record *made = sp_k_push(k, memory, general);
+    return sp_k_agree(k, e->at, memory, general.region, made, general.region) &&
+           (narrowing || sp_k_agree(k, e->at, made, general.region, memory, general.region));
+}
+
+static bool holes_fit(entering *e) {
+    const invariant *inv = &e->into->sealed;
+    for (const record *it = e->at->memory[SRC]; it != e->at->memory[TGT];
+         it = (const record *)it->link.older)
+        if (!lies_in(e, it, inv->holes.at, inv->holes.count))
+            return false;
+    return true;
+}
+
+static bool memory_fits(entering *e) {
+    kernel *k = e->k;
+    state *at = e->at;
+    const invariant *inv = &e->into->sealed;
+    const record *past = e->into->past.memory[TGT];
+    effort allowed = k->effort;
+    k->effort = BY_FOLDING;
+    sp_k_align(k, at);
+    bool fits = holes_fit(e);
+    k->effort = allowed;
+    if (!fits)
+        sp_k_align(k, at);
+    fits = (fits || holes_fit(e)) && sp_k_descends(at->memory[TGT], past);
+    for (const record *it = at->memory[TGT]; fits && it != past;
+         it = (const record *)it->link.older)
+        fits = lies_in(e, it, inv->changed.at, inv->changed.count);
+    for (const hole *it = inv->cells.at; fits && it < inv->cells.at + inv->cells.count; it++)
+        fits = it->content && (it->content->kind != IN_MEMORY || it->content->memory) &&
+               holds_content(e, at->memory[TGT], it, false);
+    for (const hole *it = inv->holes.at; fits && it < inv->holes.at + inv->holes.count; it++)
+        fits = !it->content || holds_content(e, at->memory[SRC], it, true);
+    return fits || sp_k_fail(k, at->at[TGT],
+                             "memory is not shown to be as it was taken to be where paths meet");
+}
+
+static bool ghosts_fit(entering *e) {
+    kernel *k = e->k;
+    state *at = e->at;
+    const invariant *inv = &e->into->sealed;
+    const barrier *past = e->into->past.barriers;
+    bool fits = sp_k_descends(at->barriers, past) &&
+                sp_origins_within(at->escapes.readable, inv->escapes.readable) &&
+                sp_origins_within(at->escapes.writable, inv->escapes.writable) &&
+                sp_origins_within(at->escapes.stored, inv->escapes.stored) &&
+                sp_origins_within(at->escapes.holders, inv->escapes.holders) &&
+                // What has escaped holds no pointer to what has not.
+                (!sp_origins_meet(inv->escapes.readable, at->escapes.holders) ||
+                 sp_origins_within(at->escapes.stored, inv->escapes.writable));
+    for (const barrier *it = at->barriers; fits && it != past; it = (const barrier *)it->link.older)
+        fits = !(it->kinds & ~inv->barrier_kinds) && sp_origins_within(it->origins, inv->barred);
+    for (uint32_t i = 0; fits && i < inv->facts.count; i++)
+        fits = sp_k_holds(k, at, instance(e, inv->facts.at[i]));
+    for (uint32_t i = 0; fits && i < inv->permits.count; i++) {
+        claim given = inv->permits.at[i];
+        claim needed = {.region = region_instance(e, given.region),
+                        .right = given.right,
+                        .labels = given.labels,
+                        .guard = instance(e, given.guard),
+                        .lasting = given.lasting};
+        fits = !given.contents && sp_k_permitted(k, at, &needed, at->barriers);
+    }
+    return fits ||
+           sp_k_fail(k, at->at[TGT], "what was taken to hold where paths meet is not shown");
+}
+
+static bool debts_fit(entering *e, bool goes_back) {
+    if (sp_k_settle(e->k, e->at))
+        return true;
+    debts carried = e->into->sealed.owed, owed = e->at->owed;
+    for (uint32_t i = 0; i < owed.count; i++) {
+        uint32_t j = 0;
+        while (j < carried.count && carried.at[j] != owed.at[i])
+            j++;
+        if (goes_back || j == carried.count)
+            return false;
+    }
+    return true;
+}
+
+// A run that goes on for ever comes back to some oldest cut point again and again. If both sides
+// have moved each time, both run for ever.
+static bool makes_progress(entering *e) {
+    kernel *k = e->k;
+    const state *at = e->at;
+    bool moved[] = {at->moved[SRC] >= e->into->number, at->moved[TGT] >= e->into->number};
+    sp_term measure = e->into->sealed.measure;
+    if ((moved[SRC] && (moved[TGT] || sp_e_must_progress(k->frames[SRC].func, at->came_by))) ||
+        (measure && measure->width != SP_BOOL &&
+         sp_k_holds(k, at, sp_t_ult(k->c.t, instance(e, measure), measure))))
+        return true;
+    sp_k_fail(k, at->at[moved[TGT]], "only one function has this loop, and it is not shown to end");
+    k->endless = true;
+    return false;
+}
+
+bool sp_k_enter(kernel *k, state *at, const cut *into) {
+    const state *general = into->state;
+    const lane *values = sp_k_sources(k, into, at);
+    if (!sp_k_reopen(k, at) || !general || !values || at->at[SRC] != general->at[SRC] ||
+        at->at[TGT] != general->at[TGT] || !sp_k_descends(at->history, into->past.history) ||
+        at->moved[SRC] < general->moved[SRC] || at->moved[TGT] < general->moved[TGT])
+        return sp_k_fail(k, at->at[TGT], "the paths do not meet");
+    entering e = begin(k, at, into, values);
+    bool goes_back = into->number <= at->cut;
+    if (!registers_fit(&e) || !ghosts_fit(&e) || !memory_fits(&e) || !debts_fit(&e, goes_back) ||
+        (goes_back && !makes_progress(&e)))
+        return false;
+    SP_PUSH(k->c.arena, at->next, into->state);
+    at->status = JUSTIFIED;
+    return true;
+}

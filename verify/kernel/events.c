@@ -1,0 +1,339 @@
+// Events. The world does the same for both sides, provided that tgt shows it nothing but what
+// refines what src shows it.
+#include "verify/kernel/kernel.h"
+
+// An operand for which tgt passes other memory than src, where the callee cannot tell.
+typedef struct move {
+    const way *way;
+    region of[2];
+} move;
+
+typedef struct meeting {
+    kernel *k;
+    state *at;
+    step steps[2];
+    event events[2];
+    SP_VEC(move) moves;
+} meeting;
+
+static const move *move_of(const meeting *m, const way *it) {
+    for (uint32_t i = 0; i < m->moves.count; i++)
+        if (m->moves.at[i].way == it)
+            return &m->moves.at[i];
+    return NULL;
+}
+
+static region region_of(const meeting *m, const way *it, side which) {
+    return move_of(m, it) ? move_of(m, it)->of[which] : it->region;
+}
+
+// The callee may use all of src's object, and count on its alignment.
+static bool move_operand(meeting *m, uint32_t operand) {
+    kernel *k = m->k;
+    context *c = &k->c;
+    const event *src = &m->events[SRC];
+    const way *it = src->ways.at, *end = it + src->ways.count;
+    while (it < end && (it->operand != operand || !it->blind))
+        it++;
+    if (it == end || m->events[TGT].types[operand]->kind != SP_TYPE_PTR ||
+        m->events[TGT].operands[operand]->bits->width != c->width)
+        return false;
+    lane from = *src->operands[operand], to = *m->events[TGT].operands[operand];
+    const origin *known = sp_e_known_object(c, from.origins);
+    region place = it->region;
+    int64_t offset = 0;
+    uint64_t align = 1;
+    if (!it->copied) {
+        if (!known || !known->exact_size || known->pointer->object != from.object ||
+            !sp_k_distance(sp_e_region(*known->pointer, NULL), sp_e_region(from, NULL), &offset))
+            return false;
+        if (place.length)
+            offset = 0;
+        else
+            place = sp_e_region(*known->pointer, known->size);
+        align = known->local[SRC] ? known->local[SRC]->align
+                : known->global   ? known->global->align
+                                  : UINT32_MAX + UINT64_C(1);
+        // It can tell null from the rest.
+        sp_c_require(&m->steps[TGT], sp_t_and(c->t, sp_t_not(c->t, sp_e_ill_defined(c, to)),
+                                              sp_t_nonzero(c->t, to.bits)));
+        to.bits = sp_t_offset(c->t, to.bits, -offset);
+        if (it->how)
+            sp_e_access(&m->steps[TGT], to, place.length, it->region.length ? 1 : align,
+                        (claim){.right = it->how & WRITES ? MAY_WRITE : MAY_READ,
+                                .labels = m->events[TGT].labels});
+    }
+    SP_PUSH(c->arena, m->moves, (move){it, {place, sp_e_region(to, place.length)}});
+    return true;
+}
+
+static bool operands_agree(meeting *m) {
+    const event *src = &m->events[SRC], *tgt = &m->events[TGT];
+    const sp_value *op = m->at->at[TGT];
+    if (src->name != tgt->name || src->operand_count != tgt->operand_count ||
+        !sp_type_equal(src->result, tgt->result))
+        return sp_k_fail(m->k, op, "src does something else at this point");
+    if (src->may_unwind && tgt->may_unwind && !sp_text_equal(src->catches, tgt->catches))
+        return sp_k_fail(m->k, op, "it catches other exceptions than in src");
+    for (uint32_t i = 0; i < src->operand_count; i++) {
+        if (!sp_type_equal(src->types[i], tgt->types[i]))
+            return sp_k_fail(m->k, op, "an operand has another type than in src");
+        bool elsewhere = src->types[i]->kind == SP_TYPE_PTR &&
+                         src->operands[i]->origins != tgt->operands[i]->origins;
+        if (!(elsewhere && move_operand(m, i)) &&
+            !sp_k_refines(m->k, m->at, src->types[i], src->operands[i], tgt->operands[i]) &&
+            (elsewhere || !move_operand(m, i)))
+            return sp_k_fail(m->k, op, "an operand is not shown to be src's");
+    }
+    return true;
+}
+
+static region overwritten_part(kernel *k, const meeting *m, const way *it, uint32_t index,
+                               side which) {
+    sp_byte_range range = it->overwritten[index];
+    region start =
+        sp_e_region(*m->events[move_of(m, it) ? which : SRC].operands[it->operand], NULL);
+    return sp_k_part(k, start, range.start, range.end - range.start);
+}
+
+static bool moved_bytes_agree(meeting *m, const move *it) {
+    kernel *k = m->k;
+    const state *at = m->at;
+    int64_t size = sp_k_size(it->of[SRC]), done = 0, start = 0;
+    if (!it->way->how || size == ANY_SIZE)
+        return !it->way->how ||
+               sp_k_agree(k, at, at->memory[SRC], it->of[SRC], at->memory[TGT], it->of[TGT]);
+    // What it surely writes first does not count.
+    for (uint32_t i = 0, count = it->way->overwritten_count; i <= count; i++) {
+        region skipped = i < count ? overwritten_part(k, m, it->way, i, SRC)
+                                   : sp_k_part(k, it->of[SRC], size, 0);
+        if (!sp_k_distance(it->of[SRC], skipped, &start))
+            return false;
+        start = start < size ? start : size;
+        if (start > done &&
+            !sp_k_agree(k, at, at->memory[SRC], sp_k_part(k, it->of[SRC], done, start - done),
+                        at->memory[TGT], sp_k_part(k, it->of[TGT], done, start - done)))
+            return false;
+        done = start + sp_k_size(skipped) > done ? start + sp_k_size(skipped) : done;
+    }
+    return true;
+}
+
+// Unless it is a copy, no other way may meet a moved operand's bytes where either writes.
+static bool moves_hold(meeting *m) {
+    const event *src = &m->events[SRC];
+    for (const move *it = m->moves.at; it < m->moves.at + m->moves.count; it++) {
+        for (const way *other = src->ways.at;
+             other < src->ways.at + src->ways.count && !it->way->copied; other++) {
+            bool clashes = other != it->way && !other->copied && it->way->how && other->how &&
+                           (it->way->how | other->how) & WRITES;
+            for (side which = SRC; clashes && which <= TGT; which++)
+                if (!sp_k_apart(m->k, m->at, it->of[which], region_of(m, other, which)) &&
+                    !sp_origins_within(it->of[which].origins, m->k->c.immutable))
+                    return sp_k_fail(
+                        m->k, m->at->at[TGT],
+                        "the callee may have a second way to the memory that it now gets");
+        }
+        if (!moved_bytes_agree(m, it))
+            return sp_k_fail(m->k, m->at->at[TGT],
+                             "the callee gets other memory, which is not shown to hold the same");
+    }
+    return true;
+}
+
+static bool sees(meeting *m, const way *it, const record *gap) {
+    kernel *k = m->k;
+    if (!(it->how & READS) || move_of(m, it) || sp_k_apart(k, m->at, it->region, gap->region))
+        return false;
+    for (uint32_t i = 0; i < it->overwritten_count; i++)
+        if (sp_k_contains(k, m->at, overwritten_part(k, m, it, i, SRC), gap->region))
+            return false;
+    return !it->region.length ||
+           !sp_k_agree(k, m->at, m->at->memory[SRC], it->region, m->at->memory[TGT], it->region);
+}
+
+static bool holes_are_hidden(meeting *m) {
+    const event *src = &m->events[SRC];
+    const state *at = m->at;
+    for (const record *gap = at->memory[SRC]; gap != at->memory[TGT];
+         gap = (const record *)gap->link.older) {
+        if (sp_origins_within(gap->region.origins, src->unseen) ||
+            sp_k_excluded(m->k, at, gap, src->labels))
+            continue;
+        for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
+            if (sees(m, it, gap))
+                return sp_k_fail(m->k, at->at[TGT], "it sees bytes that are not shown to be src's");
+    }
+    return true;
+}
+
+// The solver is spared until a hole stands in the way.
+static bool memory_agrees(meeting *m) {
+    kernel *k = m->k;
+    effort allowed = k->effort;
+    bool hidden = false;
+    for (k->effort = BY_FOLDING; !hidden && k->effort <= allowed; k->effort++) {
+        sp_k_align(k, m->at);
+        hidden = holes_are_hidden(m);
+    }
+    k->effort = allowed;
+    return hidden && moves_hold(m);
+}
+
+// Equal for events of one name that are shown the same.
+static sp_term token_of(kernel *k, const state *at, side which, const event *e) {
+    context *c = &k->c;
+    if (!e->repeatable)
+        return sp_t_var(c->t, "event", TOKEN_BITS);
+    sp_term token = e->name;
+    for (uint32_t i = 0; i < e->operand_count; i++)
+        token = sp_e_with_value(c, token, e->types[i], e->operands[i]);
+    for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
+        uint32_t number =
+            it->how ? sp_k_writer(k, at, at->memory[which], it->region, NULL)->number : 0;
+        token = sp_e_pair(c, token, sp_t_const(c->t, TOKEN_BITS, number));
+    }
+    return token;
+}
+
+static record havoc(const state *at, const event *e, const way *it) {
+    return (record){.region = it->region,
+                    .maybe = true,
+                    .change = it->change,
+                    .labels = e->labels,
+                    .since = at->barriers};
+}
+
+static const record *relay(kernel *k, const state *at, const record *gap, const record *memory) {
+    SP_VEC(const record *) holes = {0};
+    for (; gap != at->memory[TGT]; gap = (const record *)gap->link.older)
+        SP_PUSH(k->c.arena, holes, gap);
+    const record *changes = memory;
+    while (holes.count) {
+        record again = *holes.at[--holes.count];
+        // Src keeps its own bytes where nothing is written, and has tgt's elsewhere.
+        if (!sp_k_descends(at->memory[TGT], sp_k_writer(k, at, changes, again.region, NULL)))
+            again = (record){.region = again.region, .maybe = true};
+        memory = sp_k_push(k, memory, again);
+    }
+    return memory;
+}
+
+static void let_world_write(meeting *m) {
+    kernel *k = m->k;
+    state *at = m->at;
+    const event *src = &m->events[SRC];
+    const record *memory = at->memory[TGT];
+    for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
+        if (it->how & WRITES && !move_of(m, it))
+            memory = sp_k_push(k, memory, havoc(at, src, it));
+    if (memory != at->memory[TGT]) {
+        at->aligned[SRC] = at->memory[SRC] = relay(k, at, at->memory[SRC], memory);
+        at->aligned[TGT] = at->memory[TGT] = memory;
+    }
+}
+
+static void write_both(meeting *m, region src, region tgt) {
+    content any = {
+        .kind = IN_MEMORY, .memory = sp_k_push(m->k, NULL, (record){.maybe = true}), .from = src};
+    any.from.length = NULL;
+    any.from.origins = m->k->c.origins.at[HIDDEN].alone;
+    sp_c_write(&m->steps[SRC], src, any, NULL, NULL);
+    sp_c_write(&m->steps[TGT], tgt, any, NULL, NULL);
+}
+
+static void go_on(kernel *k, state *at, side which, outcome to) {
+    step s = sp_k_step_of(k, at, which);
+    sp_k_go(&s, to);
+}
+
+static void end_event(meeting *m, sp_term token, ending how) {
+    kernel *k = m->k;
+    const event *src = &m->events[SRC];
+    meeting on = *m;
+    state *at = on.at = sp_k_branch(k, m->at);
+    for (side which = SRC; which <= TGT; which++)
+        on.steps[which] = sp_k_step_of(k, at, which);
+    if (how != RETURNS) {
+        // It may not have got as far as overwriting them.
+        for (const move *it = m->moves.at; it < m->moves.at + m->moves.count; it++)
+            for (side which = SRC; which <= TGT && it->way->overwritten_count; which++)
+                at->memory[which] = sp_k_push(k, at->memory[which],
+                                              (record){.region = it->of[which], .maybe = true});
+        lane thrown = sp_e_defined(&k->c, token);
+        sp_k_bind(k, at, &k->thrown, sp_memdup(k->c.arena, &thrown, sizeof thrown));
+    } else {
+        for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
+            for (uint32_t i = 0;
+                 i < it->overwritten_count && !move_of(m, it) && at->memory[SRC] != at->memory[TGT];
+                 i++)
+                write_both(&on, overwritten_part(k, m, it, i, SRC),
+                           overwritten_part(k, m, it, i, TGT));
+        if (src->repeatable)
+            sp_c_require(&on.steps[SRC], SP_T_CALL(k->c.t, "returns", SP_BOOL, token));
+        value result = sp_e_event_result(&on.steps[SRC], src, token, false);
+        for (side which = SRC; which <= TGT; which++)
+            sp_e_leave_event(&on.steps[which], &m->events[which], result);
+        effort allowed = k->effort;
+        k->effort = BY_FOLDING;
+        sp_k_align(k, at);
+        k->effort = allowed;
+    }
+    for (side which = SRC; which <= TGT; which++)
+        go_on(k, at, which, sp_e_event_outcome(&on.steps[which], how));
+}
+
+bool sp_k_both_events(kernel *k, state *at) {
+    meeting m = {.k = k, .at = at};
+    bool leaves = sp_e_is_exit(at->at[SRC]);
+    for (side which = SRC; which <= TGT; which++) {
+        if (leaves ? !sp_e_is_exit(at->at[which]) : !sp_e_is_event(at->at[which]))
+            return sp_k_fail(k, at->at[TGT], "src does something else at this point");
+        m.steps[which] = sp_k_step_of(k, at, which);
+        m.events[which] = (leaves ? sp_e_exit : sp_e_event)(&m.steps[which]);
+        if (at->status == CLOSED)
+            return true;
+    }
+    const event *src = &m.events[SRC];
+    if (!operands_agree(&m) || !memory_agrees(&m))
+        return false;
+    sp_term token = token_of(k, at, SRC, src);
+    let_world_write(&m);
+    for (const move *it = m.moves.at; it < m.moves.at + m.moves.count; it++)
+        if (it->way->how & WRITES)
+            write_both(&m, it->of[SRC], it->of[TGT]);
+    for (side which = SRC; which <= TGT && !leaves; which++)
+        sp_e_enter_event(&m.steps[which], &m.events[which], token);
+    // Src may get no further, so nothing that it does later can pay a debt.
+    if ((leaves || src->may_halt || src->may_unwind || !src->may_return) && !sp_k_settle(k, at))
+        return false;
+    if (src->may_return)
+        end_event(&m, token, RETURNS);
+    if (src->may_unwind)
+        end_event(&m, token, IS_CAUGHT);
+    if (src->may_unwind && src->catches && sp_may_unwind_out(at->at[SRC]))
+        end_event(&m, token, PASSES_BY);
+    at->status = at->next.count ? JUSTIFIED : CLOSED;
+    return true;
+}
+
+bool sp_k_lone_event(kernel *k, state *at, side which) {
+    step s = sp_k_step_of(k, at, which);
+    event e = sp_e_event(&s);
+    sp_term token = token_of(k, at, which, &e);
+    bool repeats =
+        e.repeatable && sp_k_truth(k, at, SP_T_CALL(k->c.t, "returns", SP_BOOL, token)) == IS_TRUE;
+    // Without src's new scope, tgt would promise more.
+    bool binds_tgt =
+        which == SRC && s.op->op == SP_OP_SCOPE && sp_e_scopes_are_used(&k->frames[TGT], e.labels);
+    if (binds_tgt ||
+        !(repeats || (which == SRC ? e.silent : e.optional || (e.silent && e.repeatable))))
+        return sp_k_fail(k, s.op, "the other function has nothing like it at this point");
+    for (const way *it = e.ways.at; which == SRC && it < e.ways.at + e.ways.count; it++)
+        if (it->how & WRITES)
+            at->memory[SRC] = sp_k_push(k, at->memory[SRC], havoc(at, &e, it));
+    sp_e_enter_event(&s, &e, token);
+    sp_e_leave_event(&s, &e, sp_e_event_result(&s, &e, token, true));
+    sp_k_go(&s, sp_e_event_outcome(&s, RETURNS));
+    return true;
+}

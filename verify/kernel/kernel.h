@@ -1,0 +1,326 @@
+// The kernel: a proof that tgt refines src is a graph of states, which only these moves can extend.
+//
+// A state stands for the pairs of concrete states that its terms can take where its facts hold. A
+// move closes a state, or justifies it by others. Once all that the first state leads to is
+// justified, every run of tgt is matched by one of src. docs/proofs.md has the argument.
+//
+// The search may read these structs. It makes the moves, and changes nothing else but `effort` and
+// a cut point's invariant ahead of its seal.
+#ifndef SP_VERIFY_KERNEL_KERNEL_H
+#define SP_VERIFY_KERNEL_KERNEL_H
+
+#include <setjmp.h>
+
+#include "verify/semantics/semantics.h"
+#include "verify/smt/solver.h"
+
+// Lists grow at the front and share their tails, so a state is cheap to copy.
+typedef struct link {
+    const struct link *older, *skip;
+    uint32_t depth;
+} link;
+
+// All entries that were ever made about one register, fact or address, newest first.
+typedef struct slot {
+    const struct entry *newest;
+    const sp_value *op; // of a register that is a value's
+    const sp_type *type;
+    side side;
+    uint32_t mark;
+} slot;
+
+// What may end or begin the truth of claims.
+typedef struct barrier {
+    link link;
+    const origins *origins;
+    uint32_t kinds;
+    const labels *scopes;
+} barrier;
+
+typedef struct entry {
+    link link;
+    const struct entry *namesake;
+    slot *slot;
+    enum { BINDING, FACT, PERMIT } kind;
+    value value;          // of a binding; NULL where the register is forgotten
+    sp_term fact;         // which may be a negation
+    const claim *permit;  // a claim that src has made
+    const barrier *since; // the latest barrier when it was made
+    int64_t low, high;    // the offsets from its base that permits so far span in its object
+} entry;
+
+// A write. Memory is a list of them, over one that stands for the contents on entry.
+typedef struct record {
+    link link;
+    region region;
+    content content;
+    sp_term guard; // may be NULL
+    bool maybe;    // it writes any of the bytes, as `change` says, in place of `content`
+    change change;
+    const labels *labels;
+    const barrier *since;
+    uint32_t number;
+} record;
+
+// What tgt needs to be defined. Src may show it later, so long as it surely gets there.
+typedef struct debt {
+    const sp_value *op;
+    sp_term condition;
+    const claim *claim; // in place of a condition
+    const barrier *since;
+} debt;
+
+typedef struct debts {
+    uint32_t count;
+    const debt *const *at;
+} debts;
+
+// How hard a question is tried.
+typedef enum effort { BY_FOLDING, BY_SMALL_QUERY, BY_ANY_QUERY } effort;
+
+typedef struct state {
+    const sp_value *at[2];
+    const sp_value *came_by; // src's latest terminator
+    const entry *history;
+    const record *memory[2];
+    const record *aligned[2]; // the memories as they were last aligned, and how hard that was tried
+    effort aligned_by;
+    const barrier *barriers;
+    debts owed;
+    escapes escapes;
+    uint32_t cut;      // the number of the latest cut point
+    uint32_t moved[2]; // and of the latest ahead of each side's last step
+
+    enum { OPEN, CLOSED, JUSTIFIED, STUCK } status;
+    SP_VEC(struct state *) next; // that justify it
+    bool is_cut, seen;
+} state;
+
+// A part of a region, and what it holds.
+typedef struct piece {
+    int64_t start, size; // the size is ANY_SIZE for all of a region whose length is no constant
+    content content;
+    const labels *labels; // of its writer
+} piece;
+
+typedef SP_VEC(piece) pieces;
+#define ANY_SIZE INT64_C(-1)
+
+// Of a local. One of tgt's is newborn until src's begins too.
+typedef enum life_stage { DEAD, ALIVE, NEWBORN, LIFE_STAGES } life_stage;
+enum { LIFE_BITS = 2 };
+
+typedef struct kernel {
+    sp_terms terms;
+    context c;
+    frame frames[2];
+    sp_solver *solver;
+    sp_query settings; // the deadline, and whether to cache
+    effort effort;
+    FILE *(*open_obligation)(void *context); // may be NULL; the kernel closes the file
+    void *obligation_context;
+
+    state *first;
+    value *inputs;
+    slot *registers[2], *lives[2], thrown;
+    const sp_type *life_type, *choice_type;
+    lane stages[LIFE_STAGES];
+    SP_VEC(slot *) about; // by a term's id
+    sp_map choices, lazy_bytes;
+    SP_VEC(struct note) notes; // by a term's id
+    uint32_t records, cuts, marks, stamp;
+    bool kills; // some barrier does
+    jmp_buf *stop;
+
+    const char *why; // the latest move failed
+    const sp_value *where;
+    bool endless; // for want of a measure
+} kernel;
+
+// A hole: src's bytes may differ from tgt's there. With no `content`, they may be anything.
+typedef struct hole {
+    region region;
+    const content *content; // IN_MEMORY with no memory is what tgt has there
+    const labels *labels;
+    const barrier *since;
+} hole;
+
+typedef struct binding {
+    slot *slot;
+    value value; // NULL forgets it
+} binding;
+
+// What holds at a cut point, over its variables. It adds to a past that all arrivals share.
+typedef struct invariant {
+    SP_VEC(binding) bindings;
+    SP_VEC(sp_term) facts;
+    SP_VEC(claim) permits;
+    SP_VEC(hole) changed; // what tgt may have written since
+    SP_VEC(hole) cells;   // what it is known to hold
+    SP_VEC(hole) holes;
+    const origins *barred; // by barriers since, of these kinds
+    uint32_t barrier_kinds;
+    escapes escapes;
+    debts owed;
+    uint32_t moved[2];
+    sp_term measure; // may be NULL. It falls on each way round on which one side stands still
+} invariant;
+
+// Where a variable gets its value.
+typedef struct source {
+    slot *slot;
+    uint32_t lane;
+} source;
+
+typedef struct cut {
+    invariant invariant, sealed;
+    state past; // only its places, history, tgt's memory and barriers
+    uint32_t number, first_term, last_record;
+    SP_VEC(lane) variables;
+    SP_VEC(source) sources;
+    state *state; // once it is sealed
+} cut;
+
+// proof.c
+typedef struct scope_pair {
+    sp_scope tgt, src;
+} scope_pair;
+
+// Which of the functions' names stand for one thing.
+typedef struct correspondence {
+    SP_VEC(const sp_value *) locals; // in pairs: src's, then tgt's
+    SP_VEC(scope_pair) scopes;
+} correspondence;
+
+// Takes a zeroed kernel with its solver, settings and `c.granted`. NULL where there can be no
+// proof.
+state *sp_k_begin(kernel *k, const sp_func *src, const sp_func *tgt, const correspondence *names);
+void sp_k_free(kernel *k);
+// Whether the graph is complete. Nothing else makes a proof.
+bool sp_k_proved(kernel *k);
+// A copy, which justifies the state. So a state can be tried again in another way.
+state *sp_k_fork(kernel *k, state *from);
+// A copy that justifies nothing.
+state *sp_k_copy(kernel *k, const state *from);
+// Runs one op that is no event, or one event that the other side need not have. Afterwards the
+// state has moved on, or is closed, or is justified by one state for each way that the op can go.
+bool sp_k_step(kernel *k, state *at, side which);
+// Narrows src's value to tgt's, which must refine it.
+bool sp_k_equate(kernel *k, state *at, const sp_value *src, const sp_value *tgt);
+// Makes a fact of what can be shown. If that is `false`, the state is closed.
+bool sp_k_learn(kernel *k, state *at, sp_term fact);
+// Pays what debts it can, and returns whether none is left.
+bool sp_k_settle(kernel *k, state *at);
+// Justifies a state by the one in which the condition holds, and the one in which it does not.
+void sp_k_split(kernel *k, state *at, sp_term condition);
+
+// Both sides take their next events, or leave, together.
+bool sp_k_meet(kernel *k, state *at);
+// The rest of this file's functions are for the kernel's own use.
+bool sp_k_reopen(kernel *k, state *at);
+state *sp_k_branch(kernel *k, state *from);
+void sp_k_go(step *s, outcome to);
+
+// events.c
+bool sp_k_both_events(kernel *k, state *at);
+bool sp_k_lone_event(kernel *k, state *at, side which);
+
+// align.c
+// Makes src's memory tgt's, under a record for each range that is not shown to agree.
+void sp_k_align(kernel *k, state *at);
+// Whether tgt's bytes refine src's.
+bool sp_k_agree(kernel *k, const state *at, const record *src, region of_src, const record *tgt,
+                region of_tgt);
+bool sp_k_contents_agree(kernel *k, const state *at, content src, content tgt, sp_term length);
+bool sp_k_contains(kernel *k, const state *at, region whole, region part);
+
+// cuts.c
+// The past gives the places, and the history, memory of tgt's and barriers that arrivals extend.
+cut *sp_k_open_cut(kernel *k, const state *past);
+// A lane like this one, with a variable for its bits and for each field that is NULL. It has an
+// object only if it has origins.
+lane sp_k_variable(kernel *k, cut *of, source from, lane like);
+// What the variables are in the state, or NULL.
+const lane *sp_k_sources(kernel *k, const cut *of, const state *at);
+state *sp_k_seal(kernel *k, cut *of);
+// Justifies the state by the cut point.
+bool sp_k_enter(kernel *k, state *at, const cut *into);
+sp_term sp_k_instance(kernel *k, const cut *of, const lane *values, sp_term term);
+
+// history.c
+const link *sp_k_link(link *added, const link *older);
+bool sp_k_descends(const void *list, const void *tail);
+const void *sp_k_common(const void *a, const void *b);
+entry *sp_k_add(kernel *k, state *at, slot *about, entry added);
+// The newest entry from `first` on that is in the state's history.
+const entry *sp_k_find(const state *at, const entry *first);
+slot *sp_k_slot(kernel *k, sp_term about);
+slot *sp_k_register(kernel *k, side which, const sp_value *op);
+// NULL where it has none.
+value sp_k_value(kernel *k, const state *at, side which, const sp_value *op);
+value sp_k_bound(const state *at, const slot *in);
+void sp_k_bind(kernel *k, state *at, slot *in, value to);
+bool sp_k_fail(kernel *k, const sp_value *where, const char *why);
+
+// facts.c
+typedef enum truth { UNSURE, IS_TRUE, IS_FALSE } truth;
+// What the facts say, with no solver.
+truth sp_k_truth(kernel *k, const state *at, sp_term term);
+bool sp_k_is_stated(kernel *k, const state *at, sp_term atom);
+// False where that contradicts the facts.
+bool sp_k_assume(kernel *k, state *at, sp_term fact);
+bool sp_k_holds(kernel *k, const state *at, sp_term goal);
+bool sp_k_refines(kernel *k, const state *at, const sp_type *type, value src, value tgt);
+struct note {
+    uint32_t stamp, visit, substituted; // when its truth, image and instance were found
+    truth truth;
+    sp_term image, stand_in, instance;
+};
+struct note *sp_k_note(kernel *k, sp_term of);
+
+// queries.c
+bool sp_k_ask(kernel *k, const state *at, sp_term goal);
+void sp_k_write_obligation(kernel *k, const state *at, sp_term goal);
+// The term of the same kind over other operands.
+sp_term sp_k_rebuild(sp_terms *t, sp_term term, const sp_term *args);
+
+// permits.c
+void sp_k_permit(kernel *k, state *at, claim made);
+bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since);
+// Those of src's latest access of just these bytes, if no barrier has come since; or NULL.
+const labels *sp_k_labels_of(kernel *k, const state *at, region bytes);
+// The offsets from the address that surely lie in the object, or at its end. False if none is
+// known.
+bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
+               int64_t *high);
+// Whether a barrier of these kinds lies on the way from one to the other.
+bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
+                 uint32_t kinds, const labels *with);
+
+// memory.c
+const record *sp_k_push(kernel *k, const record *memory, record added);
+// The constant length of a region, or ANY_SIZE.
+int64_t sp_k_size(region of);
+region sp_k_part(kernel *k, region of, int64_t start, int64_t size);
+// Whether b starts a constant number of bytes past a.
+bool sp_k_distance(region a, region b, int64_t *distance);
+bool sp_k_apart(kernel *k, const state *at, region a, region b);
+bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with);
+// The newest record that may have written any of the region.
+const record *sp_k_writer(kernel *k, const state *at, const record *memory, region of,
+                          const labels *with);
+pieces sp_k_read(kernel *k, const state *at, const record *memory, region of, const labels *with);
+const record *sp_k_write_pieces(kernel *k, const record *memory, record like, pieces parts);
+
+// contents.c
+bool sp_k_same_content(content a, content b);
+sp_sym_byte sp_k_byte(kernel *k, const state *at, content of, sp_term index);
+// What a byte that was read from memory is, by one more record; NULL for any other term.
+sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed);
+// What two such terms have to do with each other, or NULL.
+sp_term sp_k_relate_bytes(kernel *k, sp_term a, sp_term b);
+// The value that a load of the type would give, or NULL.
+value sp_k_peek(kernel *k, const state *at, side which, region of, const sp_type *type);
+step sp_k_step_of(kernel *k, state *at, side which);
+
+#endif

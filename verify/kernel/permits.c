@@ -1,0 +1,199 @@
+// A claim of src's is assumed, and becomes a permit. One of tgt's must follow from the permits.
+#include <stdlib.h>
+
+#include "verify/kernel/kernel.h"
+
+enum { MOST_ENTRIES = 4000, MOST_PERMITS = 24 };
+
+// Permits are listed under the base of their address, and facts under a boolean.
+static slot *permits_at(kernel *k, sp_term address, int64_t *offset) {
+    return sp_k_slot(k, sp_e_base(&k->c, address, offset));
+}
+
+static bool spans(const entry *permit) {
+    return permit->low <= permit->high;
+}
+
+void sp_k_permit(kernel *k, state *at, claim made) {
+    int64_t offset, size = sp_k_size(made.region);
+    slot *about = permits_at(k, made.region.address, &offset);
+    if (made.guard && sp_k_truth(k, at, made.guard) == IS_TRUE)
+        made.guard = NULL;
+    entry added = {.kind = PERMIT,
+                   .permit = sp_memdup(k->c.arena, &made, sizeof made),
+                   .since = at->barriers,
+                   .low = 1};
+    // An object has no gaps. But where null is valid, pointers made from it are into many.
+    if (size > 0 && !made.guard && !k->c.null_may_be_valid && made.region.origins->count) {
+        added.low = offset;
+        added.high = offset + size;
+    }
+    const entry *last = sp_k_find(at, about->newest);
+    if (last && spans(last) && last->permit->region.object == made.region.object) {
+        added.high = spans(&added) && added.high > last->high ? added.high : last->high;
+        added.low = added.low == offset && size > 0 && !made.guard && offset < last->low
+                        ? offset
+                        : last->low;
+    }
+    sp_k_add(k, at, about, added);
+}
+
+bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
+               int64_t *high) {
+    int64_t offset;
+    const entry *last = sp_k_find(at, permits_at(k, address, &offset)->newest);
+    if (!last || !spans(last) || (object && last->permit->region.object != object))
+        return false;
+    *low = last->low - offset;
+    *high = last->high - offset;
+    // The base may be in the object without being accessed.
+    sp_term base = sp_e_base(&k->c, address, &offset);
+    if (object && base && offset > 0 && -offset < *low &&
+        sp_k_is_stated(k, at, SP_T_CALL(k->c.t, "within", SP_BOOL, object, base)))
+        *low = -offset;
+    return true;
+}
+
+const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
+    int64_t offset;
+    const entry *e = permits_at(k, bytes.address, &offset)->newest;
+    for (uint32_t i = 0; i < MOST_PERMITS && (e = sp_k_find(at, e)) && e->since == at->barriers;
+         i++, e = e->namesake) {
+        region given = e->permit->region;
+        if (given.object == bytes.object && given.address == bytes.address &&
+            given.length == bytes.length && !e->permit->guard)
+            return e->permit->labels;
+    }
+    return NULL;
+}
+
+bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
+                 uint32_t kinds, const labels *with) {
+    for (const barrier *it = to; it != from; it = (const barrier *)it->link.older) {
+        if (it->kinds & kinds & RESCOPES && with && sp_e_labels_mention(with, it->scopes))
+            return true;
+        if (it->kinds & kinds & ~(uint32_t)RESCOPES && sp_e_may_alias(&k->c, it->origins, of))
+            return true;
+    }
+    return false;
+}
+
+// Whether what was true at the permit's moment is true at the need's, which may be earlier.
+static bool carries(kernel *k, const entry *permit, const claim *needed, const barrier *since) {
+    const claim *given = permit->permit;
+    const labels *with = needed->labels;
+    if (given->right < needed->right || !sp_e_labels_imply(given->labels, with) ||
+        (needed->lasting && !given->lasting))
+        return false;
+    const origins *of = needed->region.origins;
+    if (permit->since == since)
+        return true;
+    if (given->lasting && !with)
+        return !k->kills || sp_origins_within(of, k->c.timeless) ||
+               !sp_k_barred(k, sp_k_common(permit->since, since), since, of, KILLS, NULL);
+    bool writes = needed->right != MAY_READ;
+    uint32_t either = !with ? 0 : RESCOPES | (with->tags.access || with->promise ? RETYPES : 0);
+    uint32_t ended = (sp_origins_within(of, k->c.timeless) ? 0 : FREES) | (writes ? RELEASES : 0);
+    const barrier *common = sp_k_common(permit->since, since);
+    return !sp_k_barred(k, common, since, of, either | ended, with) &&
+           !sp_k_barred(k, common, permit->since, of, either | (writes ? ACQUIRES : 0), with);
+}
+
+static bool guard_holds(kernel *k, const state *at, const claim *given, const claim *needed) {
+    sp_terms *t = k->c.t;
+    return !given->guard ||
+           sp_k_holds(k, at,
+                      needed->guard ? sp_t_implies(t, needed->guard, given->guard) : given->guard);
+}
+
+static bool writes_the_same(kernel *k, const state *at, const claim *given, const claim *needed,
+                            int64_t distance, sp_byte_range part, sp_term length) {
+    if (!needed->exact)
+        return true;
+    if (!given->contents || !needed->contents)
+        return false;
+    content src = *given->contents, tgt = *needed->contents;
+    src.offset += part.start - distance;
+    tgt.offset += part.start;
+    return sp_k_contents_agree(k, at, src, tgt, length);
+}
+
+static int by_start(const void *a, const void *b) {
+    const sp_byte_range *x = a, *y = b;
+    return (x->start > y->start) - (x->start < y->start);
+}
+
+static bool covered_at_base(kernel *k, const state *at, const claim *needed, const barrier *since) {
+    int64_t offset, size = sp_k_size(needed->region), distance, total = 0;
+    SP_VEC(sp_byte_range) parts = {0};
+    for (const entry *e = permits_at(k, needed->region.address, &offset)->newest;
+         (e = sp_k_find(at, e)); e = e->namesake) {
+        const claim *given = e->permit;
+        int64_t length = sp_k_size(given->region);
+        if (given->region.object != needed->region.object ||
+            !sp_k_distance(needed->region, given->region, &distance))
+            continue;
+        bool whole = !distance && given->region.length == needed->region.length;
+        sp_byte_range part = {distance > 0 ? distance : 0,
+                              distance + length < size ? distance + length : size};
+        if ((!whole && (size < 0 || length < 0 || part.start >= part.end)) ||
+            !carries(k, e, needed, since) || !guard_holds(k, at, given, needed) ||
+            !writes_the_same(k, at, given, needed, distance, part,
+                             whole ? needed->region.length
+                                   : sp_e_word(&k->c, (uint64_t)(part.end - part.start))))
+            continue;
+        if (whole)
+            return true;
+        SP_PUSH(k->c.arena, parts, part);
+        // Sorting waits until there may be enough, and then until there is twice as much.
+        total += part.end - part.start;
+        if (total < size || (parts.count > MOST_PERMITS && parts.count & (parts.count - 1) &&
+                             total != size && e->namesake))
+            continue;
+        qsort(parts.at, parts.count, sizeof *parts.at, by_start);
+        int64_t reached = 0;
+        for (uint32_t i = 0; i < parts.count && parts.at[i].start <= reached; i++)
+            reached = parts.at[i].end > reached ? parts.at[i].end : reached;
+        if (reached >= size)
+            return true;
+    }
+    return false;
+}
+
+// Any one byte of the need lies in some permit.
+static bool covered_anywhere(kernel *k, const state *at, const claim *needed,
+                             const barrier *since) {
+    sp_terms *t = k->c.t;
+    sp_term index = sp_t_var(t, "index", k->c.width),
+            byte = sp_t_add(t, needed->region.address, index);
+    sp_term goal = sp_t_ule(t, needed->region.length, index);
+    if (needed->guard)
+        goal = sp_t_implies(t, needed->guard, goal);
+    if (needed->evident)
+        goal = sp_t_or(t, goal, needed->evident);
+    uint32_t seen = 0, taken = 0;
+    for (const entry *e = at->history;
+         e && !needed->exact && seen++ < MOST_ENTRIES && taken < MOST_PERMITS;
+         e = (const entry *)e->link.older) {
+        const claim *given = e->permit;
+        if (e->kind != PERMIT ||
+            !sp_e_may_alias(&k->c, given->region.origins, needed->region.origins) ||
+            (given->region.object != needed->region.object && k->effort < BY_ANY_QUERY) ||
+            !carries(k, e, needed, since))
+            continue;
+        sp_term inside =
+            sp_t_and(t, sp_t_eq(t, given->region.object, needed->region.object),
+                     sp_t_ult(t, sp_t_sub(t, byte, given->region.address), given->region.length));
+        goal = sp_t_or(t, goal, given->guard ? sp_t_and(t, given->guard, inside) : inside);
+        taken++;
+    }
+    return sp_k_holds(k, at, goal);
+}
+
+bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since) {
+    return (needed->evident && sp_k_truth(k, at, needed->evident) == IS_TRUE) ||
+           (needed->guard && sp_k_truth(k, at, needed->guard) == IS_FALSE) ||
+           !sp_k_size(needed->region) || covered_at_base(k, at, needed, since) ||
+           (k->effort > BY_FOLDING && needed->region.address->width == k->c.width &&
+            covered_anywhere(k, at, needed, since));
+}

@@ -1,0 +1,128 @@
+// What the search knows of the two functions ahead of running them, and what it keeps as it goes.
+#ifndef SP_VERIFY_SEARCH_GUIDE_H
+#define SP_VERIFY_SEARCH_GUIDE_H
+
+#include "core/ir/cfg.h"
+#include "verify/kernel/kernel.h"
+#include "verify/search/search.h"
+
+typedef struct shape {
+    const sp_func *func;
+    sp_cfg cfg;
+    uint32_t *order;          // by value id: its place in reverse postorder
+    uint32_t *last_use;       // by value id: the latest such place; UINT32_MAX in another block
+    const sp_value **partner; // by value id: the like op of the other function
+    bool *is_header;          // by rank
+    const bool **loops;       // by rank: which ranks lie in a header's loop, once that is asked
+    SP_VEC(const sp_value *) ops;
+} shape;
+
+// Src's pointer reaches the bytes that tgt keeps at its own.
+typedef struct mirror {
+    const sp_value *of[2];
+} mirror;
+
+typedef struct guide {
+    sp_arena arena;
+    shape shapes[2];
+    correspondence names;
+    const sp_value **namesakes; // by the id of src's value: tgt's of the same name
+    SP_VEC(mirror) mirrors;
+    bool has_new_accesses; // of tgt's, that are like none of src's
+    bool wants_facts;      // a load may meet a hole
+} guide;
+
+// One way to go about it.
+typedef struct tactic {
+    effort needed;  // for what must be shown
+    effort guessed; // for what may help
+    bool facts;     // look for facts at cut points
+    bool unjoined;  // follow each path by itself, but round loops
+    bool unrolled;  // and round loops too, until each ends
+    bool peeled;    // run each loop's first turn ahead of its cut point
+} tactic;
+
+typedef SP_VEC(state *) states;
+
+// A state that has come to a cut point, or that shows what may come there.
+typedef struct arrival {
+    state *state;
+    const state *past;   // from which it has come
+    const cut *from;     // the earlier try at the cut point that it has gone round from, or NULL
+    const lane *entered; // the values that that was entered with
+    bool stale;          // it is of an earlier run of the loop, so its terms mean nothing now
+} arrival;
+
+typedef SP_VEC(arrival) arrivals;
+
+typedef struct junction {
+    cut *cut;
+    SP_VEC(sp_term) measures;
+} junction;
+
+// The age from which terms and records are of a loop's body.
+typedef struct age {
+    uint32_t terms, records;
+} age;
+
+typedef struct search {
+    kernel *k;
+    guide *guide;
+    sp_arena *arena;
+    tactic tactic;
+    const sp_proof_options *options;
+    sp_map lessons; // by a loop's head: its arrivals so far
+    age start;
+    uint64_t steps, most_steps, dice;
+    bool failed, out_of_time, gave_up;
+    const char *why;
+    const sp_value *where;
+} search;
+
+// shapes.c
+void sp_s_survey(guide *g, const sp_func *src, const sp_func *tgt);
+uint32_t sp_s_rank(const shape *of, const sp_value *op);
+bool sp_s_in_loop(guide *g, side which, uint32_t header, const sp_value *op);
+// Whether a stands in the header of a loop that b is in.
+bool sp_s_shares_loop(guide *g, side which, const sp_value *a, const sp_value *b);
+// Whether the value may be used from the place on.
+bool sp_s_is_live(const shape *of, const sp_value *value, const sp_value *place);
+// Whether it touches memory or the world, or makes a choice.
+bool sp_s_acts(const sp_value *op);
+// The value that the pointer is an offset from.
+const sp_value *sp_s_underlying(const sp_value *pointer);
+
+// matching.c
+void sp_s_match(guide *g);
+// Stops taking the local for one object on both sides. False if it was not.
+bool sp_s_unpair(guide *g, const sp_value *local);
+
+// walk.c
+void sp_s_walk(search *s, state *first);
+bool sp_s_fail(search *s);
+// True now and then, where the search is told to make wrong moves.
+bool sp_s_errs(search *s);
+
+// invariants.c
+// `loop` is NULL where paths only join. The first arrival is the entry to a loop.
+junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t measure);
+
+// What invariants.c, holes.c and facts.c work on.
+typedef struct merging {
+    search *s;
+    kernel *k;
+    arrivals list;
+    const age *loop;
+    junction j;
+    invariant *inv;
+    const lane **values; // for each arrival; NULL for a stale one
+} merging;
+
+bool sp_s_is_rigid(const merging *m, sp_term term);
+// holes.c
+void sp_s_guess_memory(merging *m);
+// facts.c
+void sp_s_guess_facts(merging *m);
+bool sp_s_guess_run(merging *m, uint32_t from, const record *written, region *run);
+
+#endif

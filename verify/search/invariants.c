@@ -1,0 +1,348 @@
+// Guesses what holds at a cut point from the states that have come there: registers that are alike
+// in all of them share a variable.
+#include <string.h>
+
+#include "verify/search/guide.h"
+
+enum { MOST_GUESSES = 48, RECENT = 400 };
+
+bool sp_s_is_rigid(const merging *m, sp_term term) {
+    enum { MOST_TERMS = 64 };
+    sp_term pending[MOST_TERMS] = {term};
+    for (uint32_t next = 0, count = term && m->loop; next < count; next++) {
+        term = pending[next];
+        if (term->id < m->loop->terms)
+            continue;
+        if (term->kind == SP_T_VAR || count + term->arg_count > MOST_TERMS ||
+            (term->kind == SP_T_APPLY && term->width == BYTE_BITS &&
+             term->args[0]->value > m->loop->records))
+            return false;
+        for (uint32_t i = 0; i < term->arg_count; i++)
+            pending[count++] = term->args[i];
+    }
+    return true;
+}
+
+// A register that is not the same in all arrivals.
+typedef struct item {
+    slot *slot;
+    value *values; // for each arrival
+    lane *general;
+} item;
+
+typedef SP_VEC(item) items;
+
+static bool same_lane(lane a, lane b) {
+    return a.bits == b.bits && a.undef == b.undef && a.varies == b.varies && a.poison == b.poison &&
+           a.object == b.object;
+}
+
+static bool is_wanted(const merging *m, const slot *in) {
+    const state *at = m->list.at->state;
+    return in->op ? sp_s_is_live(&m->s->guide->shapes[in->side], in->op, at->at[in->side])
+                  : in->type != m->k->choice_type;
+}
+
+static void note_register(merging *m, slot *in, items *list) {
+    item it = {in, SP_NEW_ARRAY(m->s->arena, value, m->list.count), NULL};
+    bool known = is_wanted(m, in), same = true;
+    for (uint32_t i = 0; known && i < m->list.count; i++) {
+        const arrival *a = &m->list.at[i];
+        it.values[i] = sp_k_bound(a->state, in);
+        value first = a->stale ? sp_k_bound(a->past, in) : it.values[0];
+        known = it.values[i] && first;
+        for (uint32_t j = 0; known && j < in->type->lane_count; j++)
+            same &= same_lane(it.values[i][j], first[j]) &&
+                    it.values[i][j].origins == first[j].origins &&
+                    it.values[i][j].mixed == first[j].mixed &&
+                    it.values[i][j].bytes == first[j].bytes;
+    }
+    if (known && !same)
+        SP_PUSH(m->s->arena, *list, it);
+    else if (known || sp_k_bound(&m->j.cut->past, in))
+        SP_PUSH(m->s->arena, m->inv->bindings, (binding){in, known ? it.values[0] : NULL});
+}
+
+static items list_registers(merging *m) {
+    items list = {0};
+    uint32_t mark = ++m->k->marks;
+    for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
+        const entry *end = a->past ? a->past->history : m->j.cut->past.history;
+        for (const entry *e = a->state->history; e != end; e = (const entry *)e->link.older) {
+            if (e->kind != BINDING || e->slot->mark == mark)
+                continue;
+            e->slot->mark = mark;
+            note_register(m, e->slot, &list);
+        }
+    }
+    return list;
+}
+
+static bool refines(merging *m, uint32_t at, lane src, lane tgt) {
+    if (same_lane(src, tgt))
+        return true;
+    return src.bits->width == tgt.bits->width && !src.object == !tgt.object &&
+           sp_k_holds(m->k, m->list.at[at].state, sp_e_refines(&m->k->c, src, tgt));
+}
+
+// The lanes that share a variable, and their values in each arrival.
+typedef struct class {
+    source source;
+    lane *values;
+    const origins *origins;
+    bool mixed, has_src, has_tgt;
+    lane variable;
+} class;
+
+typedef struct member {
+    lane *general;
+    uint32_t class;
+} member;
+
+typedef struct partition {
+    SP_VEC(class) classes;
+    SP_VEC(member) members;
+    sp_map by_values;
+} partition;
+
+static void add_member(merging *m, partition *p, uint32_t index, const item *it, uint32_t at) {
+    class *to = &p->classes.at[index];
+    for (uint32_t i = 0; i < m->list.count; i++) {
+        to->mixed |= it->values[i][at].mixed;
+        if (to->origins)
+            to->origins = sp_origins_or(&m->k->c.sets, to->origins, it->values[i][at].origins);
+    }
+    *(it->slot->op && it->slot->side == SRC ? &to->has_src : &to->has_tgt) = true;
+    SP_PUSH(m->s->arena, p->members, (member){&it->general[at], index});
+}
+
+static bool fits_class(merging *m, const class *of, const item *it, uint32_t at) {
+    for (uint32_t i = 0; i < m->list.count; i++)
+        if (!refines(m, i, it->values[i][at], of->values[i]))
+            return sp_s_errs(m->s) && it->values[i][at].bits->width == of->values[i].bits->width &&
+                   !of->origins == !it->values[i][at].object;
+    return true;
+}
+
+// A register of one side may be what the other has had since before the paths parted.
+static slot *find_earlier(merging *m, const item *it, uint32_t *guesses) {
+    side other = !it->slot->side;
+    const state *past = &m->j.cut->past;
+    uint32_t seen = 0;
+    for (const entry *e = past->history; e && seen++ < RECENT && *guesses && !m->loop;
+         e = (const entry *)e->link.older) {
+        slot *in = e->slot;
+        if (e->kind != BINDING || !in->op || in->side != other ||
+            !sp_type_equal(in->type, it->slot->type) || !is_wanted(m, in) || !e->value ||
+            e->value != sp_k_bound(m->list.at->state, in) || e->value->bits->kind == SP_T_VAR ||
+            (!m->k->effort && e->value->bits->kind != SP_T_ITE))
+            continue;
+        bool fits = true;
+        --*guesses;
+        for (uint32_t i = 0; fits && i < m->list.count; i++)
+            for (uint32_t j = 0; fits && j < in->type->lane_count; j++)
+                fits = other == TGT ? refines(m, i, it->values[i][j], e->value[j])
+                                    : refines(m, i, e->value[j], it->values[i][j]);
+        if (fits)
+            return in;
+    }
+    return NULL;
+}
+
+static uint32_t find_class(merging *m, partition *p, const item *it, uint32_t at) {
+    const sp_value *op = it->slot->op;
+    const sp_value *partner =
+        op && it->slot->side == SRC ? m->s->guide->shapes[SRC].partner[op->id] : NULL;
+    uint32_t guesses = MOST_GUESSES;
+    for (int round = !partner; op && it->slot->side == SRC && round < 4; round++) {
+        m->k->effort = round % 2 && round < 3 ? BY_FOLDING : m->s->tactic.guessed;
+        for (uint32_t i = 0; i < p->classes.count && guesses && round != 2; i++) {
+            const class *of = &p->classes.at[i];
+            if (!of->has_tgt || of->values->bits->width != it->values[0][at].bits->width ||
+                (round ? of->has_src && round == 3
+                       : of->source.slot->op != partner || of->source.lane != at))
+                continue;
+            guesses -= round == 3;
+            if (fits_class(m, of, it, at))
+                return i;
+        }
+    }
+    return UINT32_MAX;
+}
+
+// False where it would be a class of its own, and `may_found` is not set.
+static bool classify(merging *m, partition *p, const item *it, uint32_t at, bool may_found) {
+    lane *values = SP_NEW_ARRAY(m->s->arena, lane, m->list.count);
+    sp_term *key = SP_NEW_ARRAY(m->s->arena, sp_term, 4 * m->list.count), *end = key;
+    for (uint32_t i = 0; i < m->list.count; i++) {
+        values[i] = it->values[i][at];
+        end = mempcpy(
+            (void *)end,
+            (sp_term[]){values[i].bits, values[i].undef, values[i].poison, values[i].object},
+            4 * sizeof(sp_term));
+    }
+    size_t size = (size_t)(end - key) * sizeof(sp_term);
+    const uint32_t *known = sp_map_get(&p->by_values, (const void *)key, size);
+    uint32_t index = known ? *known : may_found ? UINT32_MAX : find_class(m, p, it, at);
+    if (index == UINT32_MAX && may_found) {
+        index = p->classes.count;
+        SP_PUSH(m->s->arena, p->classes,
+                (class){.source = {it->slot, at}, .values = values, .origins = values->origins});
+        *sp_map_slot(m->s->arena, &p->by_values, (const void *)key, size) =
+            sp_memdup(m->s->arena, &index, sizeof index);
+    }
+    if (index != UINT32_MAX)
+        add_member(m, p, index, it, at);
+    return index != UINT32_MAX;
+}
+
+// What is false or the same in all arrivals needs no variable.
+static void make_variable(merging *m, class *of) {
+    kernel *k = m->k;
+    lane like = sp_e_defined(&k->c, of->values->bits);
+    like.object = of->values->object;
+    for (uint32_t i = 0; i < m->list.count; i++) {
+        const arrival *a = &m->list.at[i];
+        value first =
+            a->stale ? sp_k_bound(a->past, of->source.slot) + of->source.lane : of->values;
+        if (sp_k_truth(k, a->state, of->values[i].poison) != IS_FALSE)
+            like.poison = NULL;
+        if (sp_k_truth(k, a->state, of->values[i].varies) != IS_FALSE)
+            like.undef = like.varies = NULL;
+        if (of->values[i].object != first->object)
+            like.object = NULL;
+    }
+    like.origins = of->origins;
+    like.mixed = of->mixed;
+    of->variable = sp_k_variable(k, m->j.cut, of->source, like);
+}
+
+static void guess_registers(merging *m) {
+    items list = list_registers(m);
+    partition p = {0};
+    uint32_t guesses = MOST_GUESSES;
+    for (int of_src = 0; of_src < 2; of_src++) {
+        for (item *it = list.at; it < list.at + list.count; it++) {
+            if ((it->slot->op && it->slot->side == SRC) != of_src)
+                continue;
+            it->general = sp_e_new_value(&m->k->c, it->slot->type);
+            value general = it->general;
+            for (uint32_t at = 0; at < it->slot->type->lane_count; at++) {
+                if (of_src && classify(m, &p, it, at, false))
+                    continue;
+                m->k->effort = m->s->tactic.guessed;
+                const slot *earlier = of_src && !at ? find_earlier(m, it, &guesses) : NULL;
+                if (earlier) {
+                    lane *lanes = memcpy(it->general, sp_k_bound(m->list.at->state, earlier),
+                                         it->slot->type->lane_count * sizeof *lanes);
+                    for (uint32_t i = 0; i < m->list.count; i++)
+                        for (uint32_t j = 0; j < it->slot->type->lane_count; j++) {
+                            lanes[j].mixed |= it->values[i][j].mixed;
+                            lanes[j].bytes = NULL;
+                            if (lanes[j].object)
+                                lanes[j].origins = sp_origins_or(&m->k->c.sets, lanes[j].origins,
+                                                                 it->values[i][j].origins);
+                        }
+                    break;
+                }
+                classify(m, &p, it, at, true);
+            }
+            SP_PUSH(m->s->arena, m->inv->bindings, (binding){it->slot, general});
+        }
+    }
+    for (uint32_t i = 0; i < p.members.count; i++) {
+        class *of = &p.classes.at[p.members.at[i].class];
+        slot *own = of->source.slot;
+        if (of->has_src || !own->op || own->type->lane_count > 1)
+            continue;
+        item it = {own, SP_NEW_ARRAY(m->s->arena, value, m->list.count), NULL};
+        for (uint32_t j = 0; j < m->list.count; j++)
+            it.values[j] = &of->values[j];
+        m->k->effort = m->s->tactic.guessed;
+        if (!(it.slot = find_earlier(m, &it, &guesses)))
+            continue;
+        it.general = sp_e_new_value(&m->k->c, own->type);
+        for (uint32_t j = 0; j < m->list.count; j++)
+            it.values[j] = sp_k_bound(m->list.at[j].state, it.slot);
+        add_member(m, &p, p.members.at[i].class, &it, 0);
+        SP_PUSH(m->s->arena, m->inv->bindings, (binding){it.slot, it.general});
+    }
+    for (uint32_t i = 0; i < p.classes.count; i++)
+        make_variable(m, &p.classes.at[i]);
+    for (uint32_t i = 0; i < p.members.count; i++)
+        *p.members.at[i].general = p.classes.at[p.members.at[i].class].variable;
+}
+
+static void guess_ghosts(merging *m) {
+    origin_sets *sets = &m->k->c.sets;
+    invariant *inv = m->inv;
+    inv->escapes = m->list.at->state->escapes;
+    inv->barred = m->k->c.none;
+    inv->moved[SRC] = inv->moved[TGT] = UINT32_MAX;
+    SP_VEC(const debt *) owed = {0};
+    for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
+        const state *at = a->state;
+        inv->escapes = (escapes){sp_origins_or(sets, inv->escapes.readable, at->escapes.readable),
+                                 sp_origins_or(sets, inv->escapes.writable, at->escapes.writable),
+                                 sp_origins_or(sets, inv->escapes.stored, at->escapes.stored),
+                                 sp_origins_or(sets, inv->escapes.holders, at->escapes.holders)};
+        const barrier *end = a->past ? a->past->barriers : m->j.cut->past.barriers;
+        for (const barrier *it = at->barriers; it != end; it = (const barrier *)it->link.older) {
+            inv->barrier_kinds |= it->kinds;
+            inv->barred = sp_origins_or(sets, inv->barred, it->origins);
+        }
+        for (side which = SRC; which <= TGT && !a->stale; which++)
+            inv->moved[which] =
+                at->moved[which] < inv->moved[which] ? at->moved[which] : inv->moved[which];
+        for (uint32_t i = 0, j; i < at->owed.count && !m->loop; i++) {
+            for (j = 0; j < owed.count && owed.at[j] != at->owed.at[i];)
+                j++;
+            if (j == owed.count)
+                SP_PUSH(m->s->arena, owed, at->owed.at[i]);
+        }
+    }
+    inv->owed = (debts){owed.count, owed.at};
+    if (sp_origins_meet(inv->escapes.readable, inv->escapes.holders)) {
+        inv->escapes.readable = sp_origins_or(sets, inv->escapes.readable, inv->escapes.stored);
+        inv->escapes.writable = sp_origins_or(sets, inv->escapes.writable, inv->escapes.stored);
+    }
+    if (sp_s_errs(m->s))
+        inv->escapes = m->list.at->state->escapes;
+    if (sp_s_errs(m->s))
+        inv->barrier_kinds = 0;
+    if (sp_s_errs(m->s))
+        inv->owed.count = 0;
+}
+
+junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t measure) {
+    kernel *k = s->k;
+    for (const arrival *a = list.at; a < list.at + list.count; a++) {
+        if (a->stale)
+            continue;
+        k->effort = s->tactic.guessed;
+        sp_k_align(k, a->state);
+        k->effort = s->tactic.needed;
+        sp_k_settle(k, a->state);
+    }
+    state past = *list.at->state;
+    for (const arrival *a = list.at + 1; !loop && a < list.at + list.count; a++) {
+        past.history = sp_k_common(past.history, a->state->history);
+        past.memory[TGT] = sp_k_common(past.memory[TGT], a->state->memory[TGT]);
+        past.barriers = sp_k_common(past.barriers, a->state->barriers);
+    }
+    merging m = {.s = s, .k = k, .list = list, .loop = loop, .j.cut = sp_k_open_cut(k, &past)};
+    m.inv = &m.j.cut->invariant;
+    guess_registers(&m);
+    guess_ghosts(&m);
+    m.values = SP_NEW_ARRAY(s->arena, const lane *, list.count);
+    for (uint32_t i = 0; i < list.count; i++)
+        m.values[i] = list.at[i].stale ? NULL : sp_k_sources(k, m.j.cut, list.at[i].state);
+    sp_s_guess_memory(&m);
+    sp_s_guess_facts(&m);
+    if (measure && measure <= m.j.measures.count)
+        m.inv->measure = m.j.measures.at[measure - 1];
+    if (m.inv->bindings.count && sp_s_errs(s))
+        m.inv->bindings.count--;
+    sp_k_seal(k, m.j.cut);
+    return m.j;
+}

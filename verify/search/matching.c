@@ -1,0 +1,348 @@
+// Guesses which ops, locals and scopes of the two functions go together, as a diff would.
+#include <stdlib.h>
+#include <string.h>
+
+#include "verify/search/guide.h"
+
+// Ops are matched by all of their operands first, then by their address, and then by their kind.
+enum { EXACTLY, BY_ADDRESS, BY_KIND, LEVELS };
+
+typedef struct listing {
+    SP_VEC(const sp_value *) ops;
+    uint64_t *keys[LEVELS];
+} listing;
+
+static uint64_t hash_text(const char *text) {
+    return text ? sp_hash_bytes(text, strlen(text)) : 0;
+}
+
+// Numbers stand in for names, and shift when a value goes.
+static const char *own_name(const sp_value *op) {
+    return op->name && op->name[strspn(op->name, "0123456789")] ? op->name : NULL;
+}
+
+static uint64_t kind_of(const sp_value *op) {
+    uint64_t hash = sp_hash_mix(op->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : op->op, op->type->size);
+    if (op->op == SP_OP_STORE)
+        return sp_hash_mix(hash, op->args[1]->type->size);
+    if (op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_ALLOC_ZEROED)
+        return sp_hash_mix(hash, hash_text("malloc"));
+    if (op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL)
+        return sp_hash_mix(hash, hash_text(op->args[0]->global->name));
+    return hash;
+}
+
+static uint64_t hash_of(const sp_value *op, const uint64_t *hashes) {
+    uint64_t hash = sp_hash_mix(kind_of(op), op->aux);
+    if (op->op == SP_OP_CONST)
+        return sp_hash_mix(hash, (uint64_t)sp_const_bits(op));
+    if (op->op == SP_OP_GLOBAL || op->op == SP_OP_LOCAL)
+        return sp_hash_mix(hash,
+                           hash_text(op->op == SP_OP_GLOBAL ? op->global->name : own_name(op)));
+    if (op->op == SP_OP_COPY || op->op == SP_OP_NILCHECK)
+        return hashes[op->args[0]->id];
+    for (uint32_t i = 0; op->op != SP_OP_PHI && op->op != SP_OP_CALL && i < op->arg_count; i++)
+        hash = sp_hash_mix(hash, op->args[i]->op == SP_OP_PARAM ? op->args[i]->aux
+                                                                : hashes[op->args[i]->id]);
+    return hash;
+}
+
+static listing list_ops(guide *g, const shape *of) {
+    listing list = {0};
+    uint64_t *hashes = SP_NEW_ARRAY(&g->arena, uint64_t, of->func->value_limit);
+    for (int level = 0; level < LEVELS; level++)
+        list.keys[level] = SP_NEW_ARRAY(&g->arena, uint64_t, of->ops.count);
+    for (uint32_t i = 0; i < of->func->params.count; i++)
+        hashes[of->func->params.at[i]->id] = i;
+    for (uint32_t i = 0; i < of->ops.count; i++) {
+        const sp_value *op = of->ops.at[i];
+        hashes[op->id] = hash_of(op, hashes);
+        if (!sp_s_acts(op) && op->op != SP_OP_BRANCH && op->op != SP_OP_SWITCH &&
+            (op->op != SP_OP_PHI || op->type->kind == SP_TYPE_MEMORY))
+            continue;
+        uint32_t at = list.ops.count;
+        list.keys[BY_KIND][at] = kind_of(op);
+        list.keys[EXACTLY][at] = sp_hash_mix(kind_of(op), hashes[op->id]);
+        list.keys[BY_ADDRESS][at] =
+            sp_hash_mix(kind_of(op), op->arg_count && op->op != SP_OP_PHI && op->op != SP_OP_CALL
+                                         ? hashes[op->args[0]->id]
+                                         : 0);
+        SP_PUSH(&g->arena, list.ops, op);
+    }
+    return list;
+}
+
+typedef struct range {
+    uint32_t from[2], to[2];
+} range;
+
+// For each key, where it next stands in the range.
+typedef struct finder {
+    sp_map first;
+    uint32_t *next;
+    uint32_t from;
+} finder;
+
+static finder make_finder(sp_arena *arena, const uint64_t *keys, uint32_t from, uint32_t to) {
+    finder f = {.next = SP_NEW_ARRAY(arena, uint32_t, to - from), .from = from};
+    for (uint32_t i = to; i-- > from;) {
+        void **first = sp_map_slot(arena, &f.first, &keys[i], sizeof *keys);
+        uint32_t *place =
+            *first ? *first : (*first = sp_memdup(arena, &(uint32_t){UINT32_MAX}, sizeof *place));
+        f.next[i - from] = *place;
+        *place = i;
+    }
+    return f;
+}
+
+static uint32_t distance_to(finder *f, uint64_t key, uint32_t from) {
+    uint32_t *place = sp_map_get(&f->first, &key, sizeof key);
+    while (place && *place < from)
+        *place = f->next[*place - f->from];
+    return place && *place != UINT32_MAX ? *place - from : UINT32_MAX;
+}
+
+static void pair_ops(guide *g, const listing *lists, uint32_t i, uint32_t j) {
+    const sp_value *src = lists[SRC].ops.at[i], *tgt = lists[TGT].ops.at[j];
+    g->shapes[SRC].partner[src->id] = tgt;
+    g->shapes[TGT].partner[tgt->id] = src;
+}
+
+// Of two like ops in a row, a pass that removes one removes the first.
+static void match(guide *g, const listing *lists, range r, int level) {
+    if (level == LEVELS || r.from[SRC] == r.to[SRC] || r.from[TGT] == r.to[TGT])
+        return;
+    const uint64_t *a = lists[SRC].keys[level], *b = lists[TGT].keys[level];
+    while (r.from[SRC] < r.to[SRC] && r.from[TGT] < r.to[TGT] &&
+           a[r.to[SRC] - 1] == b[r.to[TGT] - 1])
+        pair_ops(g, lists, --r.to[SRC], --r.to[TGT]);
+    finder in[] = {make_finder(&g->arena, a, r.from[SRC], r.to[SRC]),
+                   make_finder(&g->arena, b, r.from[TGT], r.to[TGT])};
+    range gap = r;
+    for (uint32_t i = r.from[SRC], j = r.from[TGT]; i < r.to[SRC] && j < r.to[TGT];) {
+        if (a[i] == b[j]) {
+            match(g, lists, (range){{gap.from[SRC], gap.from[TGT]}, {i, j}}, level + 1);
+            pair_ops(g, lists, i++, j++);
+            gap = (range){{i, j}, {r.to[SRC], r.to[TGT]}};
+            continue;
+        }
+        // Take the shortest way back into step.
+        enum { WINDOW = 12 };
+        uint32_t best = UINT32_MAX, skips[2] = {1, 1};
+        for (uint32_t n = 0; n < WINDOW && n < best; n++) {
+            uint32_t in_tgt = i + n < r.to[SRC] ? distance_to(&in[TGT], a[i + n], j) : UINT32_MAX;
+            uint32_t in_src = j + n < r.to[TGT] ? distance_to(&in[SRC], b[j + n], i) : UINT32_MAX;
+            if (in_src != UINT32_MAX && in_src + n < best)
+                best = (skips[SRC] = in_src) + (skips[TGT] = n);
+            if (in_tgt != UINT32_MAX && in_tgt + n < best)
+                best = (skips[SRC] = n) + (skips[TGT] = in_tgt);
+        }
+        i += skips[SRC];
+        j += skips[TGT];
+    }
+    match(g, lists, gap, level + 1);
+}
+
+typedef struct vote {
+    const sp_value *of[2];
+    uint64_t weight;
+} vote;
+
+typedef struct election {
+    sp_map by_pair;
+    SP_VEC(vote *) votes;
+} election;
+
+static void cast(guide *g, election *e, const sp_value *src, const sp_value *tgt, uint64_t weight) {
+    const sp_value *key[] = {src, tgt};
+    void **found = sp_map_slot(&g->arena, &e->by_pair, (const void *)key, sizeof key);
+    if (!*found) {
+        *found = sp_memdup(&g->arena, &(vote){{src, tgt}, 0}, sizeof(vote));
+        SP_PUSH(&g->arena, e->votes, *found);
+    }
+    ((vote *)*found)->weight += weight;
+}
+
+static int by_weight(const void *a, const void *b) {
+    const vote *x = *(vote *const *)a, *y = *(vote *const *)b;
+    if (x->weight != y->weight)
+        return x->weight < y->weight ? 1 : -1;
+    return x->of[SRC]->id != y->of[SRC]->id
+               ? (x->of[SRC]->id > y->of[SRC]->id ? 1 : -1)
+               : (x->of[TGT]->id > y->of[TGT]->id) - (x->of[TGT]->id < y->of[TGT]->id);
+}
+
+static bool is_local(const sp_value *op) {
+    return op->op == SP_OP_LOCAL && sp_e_is_fixed(op);
+}
+
+// Operands that are computed alike are followed down to the locals in them.
+static void vote_on(guide *g, election *e, const sp_value *src, const sp_value *tgt,
+                    uint64_t weight, uint32_t depth) {
+    if (src->type->kind == SP_TYPE_PTR) {
+        src = sp_s_underlying(src);
+        tgt = sp_s_underlying(tgt);
+    }
+    if (is_local(src) && is_local(tgt))
+        cast(g, e, src, tgt, weight);
+    for (uint32_t i = 0; depth && src->op == tgt->op && src->arg_count == tgt->arg_count &&
+                         !sp_s_acts(src) && i < src->arg_count;
+         i++)
+        vote_on(g, e, src->args[i], tgt->args[i], weight, depth - 1);
+}
+
+static void pair_locals(guide *g) {
+    enum { CAPTURED = 1000, NAMED = 100, USED = 4 };
+    election e = {0};
+    SP_VEC(const sp_value *) locals[2] = {0};
+    for (side which = SRC; which <= TGT; which++)
+        SP_EACH_VALUE(op, g->shapes[which].func->blocks.at[0])
+            if (is_local(op))
+                SP_PUSH(&g->arena, locals[which], op);
+    for (uint32_t i = 0; i < locals[SRC].count; i++) {
+        const sp_value *op = locals[SRC].at[i];
+        if (locals[SRC].count == locals[TGT].count)
+            cast(g, &e, op, locals[TGT].at[i], NAMED);
+        if (g->namesakes[op->id] && is_local(g->namesakes[op->id]))
+            cast(g, &e, op, g->namesakes[op->id], NAMED + 1);
+    }
+    for (uint32_t i = 0; i < g->shapes[SRC].ops.count; i++) {
+        const sp_value *src = g->shapes[SRC].ops.at[i], *tgt = g->shapes[SRC].partner[src->id];
+        for (uint32_t j = 0; tgt && src->arg_count == tgt->arg_count && j < src->arg_count; j++) {
+            bool hidden =
+                src->op == SP_OP_CALL
+                    ? (sp_arg_attrs(src, j)->flags & SP_ATTR_NOCAPTURE) == SP_ATTR_NOCAPTURE
+                    : src->op != SP_OP_STORE || !j;
+            vote_on(g, &e, src->args[j], tgt->args[j], hidden ? USED : CAPTURED, 3);
+        }
+    }
+    if (e.votes.count)
+        qsort((void *)e.votes.at, e.votes.count, sizeof(vote *), by_weight);
+    for (uint32_t i = 0; i < e.votes.count; i++) {
+        const sp_value *src = e.votes.at[i]->of[SRC], *tgt = e.votes.at[i]->of[TGT];
+        if (g->shapes[SRC].partner[src->id] || g->shapes[TGT].partner[tgt->id] ||
+            src->aux != tgt->aux || (src->align > 1 && src->align > tgt->align))
+            continue;
+        g->shapes[SRC].partner[src->id] = tgt;
+        g->shapes[TGT].partner[tgt->id] = src;
+        SP_PUSH(&g->arena, g->names.locals, src);
+        SP_PUSH(&g->arena, g->names.locals, tgt);
+    }
+}
+
+bool sp_s_unpair(guide *g, const sp_value *local) {
+    for (uint32_t i = 0; i < g->names.locals.count; i++) {
+        if (g->names.locals.at[i] != local)
+            continue;
+        g->names.locals.count -= 2;
+        memmove((void *)&g->names.locals.at[i & ~1U],
+                (void *)&g->names.locals.at[g->names.locals.count], 2 * sizeof local);
+        return true;
+    }
+    return false;
+}
+
+typedef struct scope_naming {
+    sp_map scopes[2], domains[2]; // by number: the other function's
+} scope_naming;
+
+static void name_scope(guide *g, scope_naming *n, sp_scope src, sp_scope tgt) {
+    const uint32_t *domains[] = {sp_map_get(&n->domains[SRC], &src.domain, sizeof src.domain),
+                                 sp_map_get(&n->domains[TGT], &tgt.domain, sizeof tgt.domain)};
+    if (sp_map_get(&n->scopes[SRC], &src.id, sizeof src.id) ||
+        sp_map_get(&n->scopes[TGT], &tgt.id, sizeof tgt.id) ||
+        (domains[SRC] && *domains[SRC] != tgt.domain) ||
+        (domains[TGT] && *domains[TGT] != src.domain))
+        return;
+    sp_scope *both = sp_memdup(&g->arena, (sp_scope[]){src, tgt}, 2 * sizeof src);
+    for (side which = SRC; which <= TGT; which++) {
+        *sp_map_slot(&g->arena, &n->scopes[which], &both[which].id, sizeof src.id) = both;
+        *sp_map_slot(&g->arena, &n->domains[which], &both[which].domain, sizeof src.id) =
+            &both[!which].domain;
+    }
+    SP_PUSH(&g->arena, g->names.scopes, (scope_pair){tgt, src});
+}
+
+// Like ops list their scopes in the same order. Any that is left keeps its number if it can.
+static void pair_scopes(guide *g) {
+    scope_naming n = {0};
+    const shape *tgt = &g->shapes[TGT];
+    for (int round = tgt->func->module == g->shapes[SRC].func->module ? 2 : 0; round < 4; round++) {
+        for (uint32_t i = 0; i < tgt->ops.count; i++) {
+            const sp_value *op = tgt->ops.at[i], *partner = tgt->partner[op->id];
+            const sp_tags *b = op->tags, *a = round >= 2 ? b : partner ? partner->tags : NULL;
+            if (!a || !b ||
+                (!round && op->op != SP_OP_SCOPE &&
+                 (a->scope_count != b->scope_count || a->noalias_count != b->noalias_count)))
+                continue;
+            for (uint32_t j = 0; j < b->scope_count + b->noalias_count; j++) {
+                bool avoided = j >= b->scope_count;
+                uint32_t at = avoided ? j - b->scope_count : j;
+                if (avoided ? a->noalias_count != b->noalias_count
+                            : a->scope_count != b->scope_count)
+                    continue;
+                sp_scope theirs = (avoided ? a->noalias : a->scopes)[at],
+                         own = (avoided ? b->noalias : b->scopes)[at];
+                const uint32_t *domain =
+                    sp_map_get(&n.domains[TGT], &own.domain, sizeof own.domain);
+                if (round == 3)
+                    theirs =
+                        (sp_scope){own.id | 1U << 30, domain ? *domain : own.domain | 1U << 30};
+                name_scope(g, &n, theirs, own);
+            }
+        }
+    }
+}
+
+// Where like ops get other pointers, or a copy has gone, tgt keeps the bytes elsewhere.
+static void find_mirrors(guide *g) {
+    const shape *of = &g->shapes[SRC];
+    sp_map seen = {0};
+    for (uint32_t i = 0; i < of->ops.count; i++) {
+        const sp_value *src = of->ops.at[i], *tgt = of->partner[src->id];
+        for (uint32_t j = 0;
+             tgt && sp_s_acts(src) && src->arg_count == tgt->arg_count && j < src->arg_count; j++) {
+            mirror it = {{src->args[j], tgt->args[j]}};
+            const sp_value *roots[] = {sp_s_underlying(it.of[SRC]), sp_s_underlying(it.of[TGT])};
+            if (it.of[TGT]->type->kind != SP_TYPE_PTR || !is_local(roots[SRC]) ||
+                of->partner[roots[SRC]->id] == roots[TGT] ||
+                sp_map_get(&seen, (const void *)roots, sizeof roots))
+                continue;
+            *sp_map_slot(&g->arena, &seen, (const void *)roots, sizeof roots) = g;
+            SP_PUSH(&g->arena, g->mirrors, it);
+        }
+    }
+}
+
+// A clone keeps the ids, and a pass keeps the names.
+static void find_namesakes(guide *g) {
+    const shape *src = &g->shapes[SRC], *tgt = &g->shapes[TGT];
+    bool by_id =
+        src->func->module == tgt->func->module && !strcmp(src->func->name, tgt->func->name);
+    sp_map named = {0};
+    g->namesakes = SP_NEW_ARRAY(&g->arena, const sp_value *, src->func->value_limit);
+    for (uint32_t i = 0; i < tgt->ops.count; i++) {
+        const sp_value *op = tgt->ops.at[i];
+        if (by_id && op->id < src->func->value_limit)
+            g->namesakes[op->id] = op;
+        else if (!by_id && own_name(op))
+            *sp_map_slot(&g->arena, &named, op->name, strlen(op->name)) = (void *)op;
+    }
+    for (uint32_t i = 0; i < src->ops.count && named.count; i++)
+        if (own_name(src->ops.at[i]))
+            g->namesakes[src->ops.at[i]->id] =
+                sp_map_get(&named, src->ops.at[i]->name, strlen(src->ops.at[i]->name));
+}
+
+void sp_s_match(guide *g) {
+    listing lists[] = {list_ops(g, &g->shapes[SRC]), list_ops(g, &g->shapes[TGT])};
+    match(g, lists, (range){{0, 0}, {lists[SRC].ops.count, lists[TGT].ops.count}}, EXACTLY);
+    find_namesakes(g);
+    pair_locals(g);
+    pair_scopes(g);
+    find_mirrors(g);
+    for (uint32_t i = 0; i < lists[TGT].ops.count; i++) {
+        const sp_value *op = lists[TGT].ops.at[i];
+        g->has_new_accesses |= sp_s_acts(op) && !g->shapes[TGT].partner[op->id];
+    }
+}

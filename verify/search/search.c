@@ -1,0 +1,107 @@
+// Tries one tactic after another, each with a new kernel.
+#include "verify/search/search.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "verify/search/guide.h"
+
+enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WITH_FACTS = 3 };
+
+static const tactic tactics[] = {
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING},
+    {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .unjoined = true},
+    {BY_ANY_QUERY, BY_ANY_QUERY, .facts = true},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .peeled = true},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .unjoined = true, .unrolled = true},
+};
+
+static void explain(const search *s, sp_proof *proof) {
+    const sp_value *op = s->where;
+    if (s->out_of_time || s->gave_up || !s->why) {
+        snprintf(proof->reason, sizeof proof->reason, "%s",
+                 s->out_of_time ? "time ran out" : "there are too many paths");
+        return;
+    }
+    char place[120] = "";
+    if (op && op->block) {
+        const char *callee = op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL
+                                 ? op->args[0]->global->name
+                                 : NULL;
+        const char *file = op->position.file ? op->position.file : "", *slash = strrchr(file, '/');
+        int length = snprintf(place, sizeof place, "%s's %s%s%.40s",
+                              op->block->func == s->guide->shapes[SRC].func ? "before" : "after",
+                              sp_ops[op->op].name, callee ? " @" : "", callee ? callee : "");
+        snprintf(place + length, sizeof place - (size_t)length,
+                 op->position.line ? " at %.40s:%u: " : ": ", slash ? slash + 1 : file,
+                 op->position.line);
+    }
+    snprintf(proof->reason, sizeof proof->reason, "%s%.130s", place, s->why);
+}
+
+// Returns the local whose pairing stood in the way, or NULL.
+static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
+                               const sp_proof_options *options, bool writes, sp_proof *proof) {
+    kernel k = {.solver = solver,
+                .settings = {.deadline = options->deadline, .no_cache = options->no_cache},
+                .c.granted = options->granted,
+                .open_obligation = writes ? options->open_obligation : NULL,
+                .obligation_context = options->context};
+    search s = {.k = &k,
+                .guide = g,
+                .arena = &k.terms.arena,
+                .tactic = how,
+                .options = options,
+                .dice = options->mischief,
+                .most_steps =
+                    FEWEST_STEPS + (uint64_t)STEPS_FOR_EACH_OP *
+                                       (g->shapes[SRC].ops.count + g->shapes[TGT].ops.count)};
+    state *first = sp_k_begin(&k, g->shapes[SRC].func, g->shapes[TGT].func, &g->names);
+    s.start = (age){k.terms.count, k.records};
+    if (first)
+        sp_s_walk(&s, first);
+    else
+        sp_s_fail(&s);
+    proof->proved = sp_k_proved(&k);
+    proof->may_try_harder = !proof->proved && first && !s.out_of_time;
+    if (proof->proved)
+        proof->reason[0] = 0;
+    else if (!proof->reason[0] || (!s.out_of_time && !s.gave_up && !how.facts))
+        explain(&s, proof);
+    const sp_value *op = proof->proved ? NULL : s.where;
+    sp_k_free(&k);
+    return op && (op->op == SP_OP_LIFE_START || op->op == SP_OP_LIFE_END) ? op->args[0] : NULL;
+}
+
+static bool is_worth_trying(const guide *g, tactic how) {
+    enum { MOST_UNJOINED = 600 };
+    bool has_loop = g->shapes[SRC].cfg.has_cycle || g->shapes[TGT].cfg.has_cycle;
+    bool has_branch = g->shapes[SRC].cfg.count > 1 || g->shapes[TGT].cfg.count > 1;
+    return (has_loop || !(how.peeled || how.unrolled)) &&
+           (!how.unjoined || (g->shapes[SRC].ops.count < MOST_UNJOINED && has_branch));
+}
+
+sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt,
+                       const sp_proof_options *options) {
+    guide g = {0};
+    sp_proof proof = {.may_try_harder = true};
+    sp_s_survey(&g, src, tgt);
+    size_t end = options->thorough ? SP_COUNT_OF(tactics) : 1;
+    for (size_t i = options->thorough, unpaired = 0; i < end && proof.may_try_harder;) {
+        const sp_value *local = is_worth_trying(&g, tactics[i])
+                                    ? attempt(solver, &g, tactics[i], options, false, &proof)
+                                    : NULL;
+        if (proof.proved && options->open_obligation)
+            attempt(solver, &g, tactics[i], options, true, &proof);
+        if (g.wants_facts && options->thorough && i < FIRST_WITH_FACTS)
+            i = FIRST_WITH_FACTS - 1;
+        if (local && unpaired++ < MOST_UNPAIRED && sp_s_unpair(&g, local))
+            proof.may_try_harder = true;
+        else
+            i++;
+    }
+    sp_arena_free(&g.arena);
+    return proof;
+}

@@ -1,0 +1,31 @@
+// Looks for a proof that tgt refines src. Nothing here is trusted: the kernel checks each move, so
+// a poor guess costs the proof and nothing else.
+#ifndef SP_VERIFY_SEARCH_SEARCH_H
+#define SP_VERIFY_SEARCH_SEARCH_H
+
+#include "core/ir/ir.h"
+#include "verify/smt/solver.h"
+
+typedef struct sp_proof_options {
+    double deadline; // of sp_cpu_now
+    bool no_cache;
+    bool thorough; // try the slow ways, and skip the quick one
+    sp_loosenesses granted;
+    // Gets each obligation of a proof that has been found, to be written to a file that it opens.
+    FILE *(*open_obligation)(void *context);
+    void *context;
+    // For tests of the kernel: seeds the wrong moves that the search then makes. 0 for none.
+    uint64_t mischief;
+} sp_proof_options;
+
+typedef struct sp_proof {
+    bool proved; // only the kernel sets it
+    bool may_try_harder;
+    char reason[256];
+} sp_proof;
+
+// The functions must be valid and comparable, and have no derived op.
+sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt,
+                       const sp_proof_options *options);
+
+#endif

@@ -1,0 +1,604 @@
+// Runs both functions side by side. States wait where blocks join, and go on from there as one. A
+// loop is run once as it comes, and then from a cut point that grows weaker until it closes.
+#include "core/base/clock.h"
+#include "verify/search/guide.h"
+
+enum { MOST_TRIES = 12, MOST_NESTED = 64, FEW_HOLES = 24 };
+
+typedef struct place {
+    const sp_value *at[2];
+} place;
+
+// A loop that is being run.
+typedef struct head {
+    const struct head *outer;
+    place place;
+    side side; // which is at a header
+    uint32_t header, depth;
+    bool holds_tgt; // the loop is src's alone
+} head;
+
+// A state that runs, and the places at which it has just been let go on.
+typedef struct runner {
+    state *state;
+    place released;
+    const sp_value *forked[2]; // the latest branch, until the other side has taken its partner
+    uint32_t unaligned;        // writes since memory was last aligned
+} runner;
+
+typedef SP_VEC(runner) runners;
+
+// The states that are inside the innermost head.
+typedef struct stage {
+    search *s;
+    const head *head;
+    sp_map by_place;
+    SP_VEC(states *) waiting;
+    states returned;
+    runners left;
+} stage;
+
+bool sp_s_fail(search *s) {
+    if (!s->failed) {
+        s->why = s->k->why;
+        s->where = s->k->where;
+    }
+    s->failed = true;
+    return false;
+}
+
+bool sp_s_errs(search *s) {
+    s->dice = s->dice ? sp_hash_mix(s->dice, 1) | 1 : 0;
+    return s->dice && s->dice % 16 == 1;
+}
+
+static bool may_go_on(search *s) {
+    if (++s->steps % 64 == 0 && sp_cpu_now() > s->options->deadline)
+        s->out_of_time = true;
+    s->gave_up |= s->steps > s->most_steps;
+    s->failed |= s->out_of_time || s->gave_up;
+    return !s->failed;
+}
+
+static bool starts_block(const sp_value *op) {
+    return op->block && sp_e_skip(op->block->first) == op;
+}
+
+static bool is_at_header(const search *s, const state *at, side which) {
+    const shape *of = &s->guide->shapes[which];
+    return starts_block(at->at[which]) && of->is_header[sp_s_rank(of, at->at[which])];
+}
+
+static bool must_wait(const search *s, const runner *r, side which) {
+    const sp_value *op = r->state->at[which];
+    return op != r->released.at[which] && op->block && op->block->preds.count > 1 &&
+           starts_block(op) &&
+           (!s->tactic.unjoined || (!s->tactic.unrolled && is_at_header(s, r->state, which)));
+}
+
+static bool forks(const sp_value *op) {
+    return op->op == SP_OP_BRANCH || op->op == SP_OP_SWITCH;
+}
+
+static bool only_computes(const sp_value *op) {
+    return !sp_s_acts(op) && (!sp_has_trait(op, SP_ENDS_BLOCK) || op->op == SP_OP_JUMP);
+}
+
+static bool runs_alone(const sp_value *op) {
+    return !sp_e_is_event(op) && !sp_e_is_exit(op) && op->op != SP_OP_UNREACHABLE;
+}
+
+static const sp_value *partner_of(const search *s, side which, const sp_value *op) {
+    return op->block ? s->guide->shapes[which].partner[op->id] : NULL;
+}
+
+// Whether the op's partner is yet to come.
+static bool awaits(const search *s, const runner *r, side which) {
+    const sp_value *partner = partner_of(s, which, r->state->at[which]),
+                   *other = r->state->at[!which];
+    if (!partner || !other->block || partner == r->forked[!which])
+        return false;
+    const shape *of = &s->guide->shapes[!which];
+    if (partner->block == other->block)
+        return of->order[partner->id] >= of->order[other->id];
+    return of->order[partner->id] >= of->order[other->id] ||
+           sp_s_shares_loop(s->guide, !which, partner, other);
+}
+
+static bool same_terms(const sp_type *type, value a, value b) {
+    for (uint32_t i = 0; a != b && i < type->lane_count; i++)
+        if (a[i].bits != b[i].bits || a[i].poison != b[i].poison || a[i].undef != b[i].undef ||
+            a[i].object != b[i].object)
+            return false;
+    return true;
+}
+
+static bool try_to_equate(search *s, state *at, const sp_value *src, const sp_value *tgt) {
+    kernel *k = s->k;
+    value a = sp_k_value(k, at, SRC, src), b = sp_k_value(k, at, TGT, tgt);
+    if (!a || !b || !sp_type_equal(src->type, tgt->type))
+        return false;
+    k->effort = s->tactic.guessed;
+    return same_terms(src->type, a, b) || sp_k_equate(k, at, src, tgt);
+}
+
+static void equate_operands(search *s, state *at) {
+    const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
+    for (uint32_t i = 0; src->arg_count == tgt->arg_count && i < src->arg_count; i++)
+        try_to_equate(s, at, src->args[i], tgt->args[i]);
+}
+
+// Asks which way a branch goes, where the other side may have decided it in other words.
+static void decide_branch(search *s, state *at, side which) {
+    kernel *k = s->k;
+    const sp_value *op = at->at[which];
+    value tested = sp_k_value(k, at, which, op->args[0]);
+    uint32_t count = op->op == SP_OP_SWITCH ? op->arg_count - 1 : 1;
+    for (k->effort = BY_FOLDING;
+         tested && k->effort <= s->tactic.guessed && k->effort <= BY_SMALL_QUERY; k->effort++) {
+        bool open = false;
+        for (uint32_t i = 0; i < count; i++) {
+            sp_term taken =
+                op->op == SP_OP_SWITCH
+                    ? sp_t_eq(k->c.t, tested->bits, sp_k_value(k, at, which, op->args[i + 1])->bits)
+                    : sp_t_nonzero(k->c.t, tested->bits);
+            truth known = sp_k_truth(k, at, taken);
+            if (known == IS_TRUE || (!known && k->effort && sp_k_learn(k, at, taken)))
+                return;
+            open |= !known && !(k->effort && sp_k_learn(k, at, sp_t_not(k->c.t, taken)));
+        }
+        if (!open)
+            return;
+    }
+}
+
+static bool is_impossible(search *s, state *at) {
+    const char *why = s->k->why;
+    const sp_value *where = s->k->where;
+    s->k->effort = s->tactic.guessed;
+    bool closed = s->k->effort && sp_k_learn(s->k, at, sp_t_bool(s->k->c.t, false));
+    sp_k_fail(s->k, where, why);
+    return closed;
+}
+
+static bool step_side(search *s, runner *r, side which) {
+    s->k->effort = s->tactic.guessed;
+    const sp_value *op = r->state->at[which];
+    if (forks(op) || op->op == SP_OP_NILCHECK) {
+        r->forked[which] =
+            r->forked[!which] && r->forked[!which] == partner_of(s, which, op) ? NULL : op;
+        r->forked[!which] = r->forked[which] ? r->forked[!which] : NULL;
+    }
+    r->released.at[which] = NULL;
+    r->unaligned += sp_makes_memory(r->state->at[which]);
+    return sp_k_step(s->k, r->state, which) || sp_s_fail(s);
+}
+
+static void align_soon(search *s, runner *r) {
+    const state *at = r->state;
+    uint32_t holes =
+        at->aligned[SRC] ? at->aligned[SRC]->link.depth - at->aligned[TGT]->link.depth : 0;
+    if (holes > FEW_HOLES && r->unaligned < holes)
+        return;
+    // What both have written is likely to agree, and is easiest to show at once.
+    bool both = at->memory[SRC] != at->aligned[SRC] && at->memory[TGT] != at->aligned[TGT];
+    s->k->effort = BY_FOLDING;
+    sp_k_align(s->k, r->state);
+    if ((both || !holes) && s->tactic.guessed &&
+        at->memory[SRC]->link.depth - at->memory[TGT]->link.depth != holes) {
+        s->k->effort = BY_SMALL_QUERY;
+        sp_k_align(s->k, r->state);
+    }
+    r->unaligned = 0;
+}
+
+// A load that may only meet a hole at some offset calls for facts about that offset.
+static void note_doubtful_load(search *s, const state *at, const sp_value *load) {
+    kernel *k = s->k;
+    region from =
+        sp_e_region(*sp_k_value(k, at, SRC, load->args[0]), sp_e_word(&k->c, load->type->size));
+    const record *writer = sp_k_writer(k, at, at->memory[SRC], from, NULL);
+    int64_t distance;
+    if (sp_k_descends(at->memory[TGT], writer) || writer->region.object != from.object ||
+        !writer->region.length || sp_k_distance(from, writer->region, &distance) ||
+        s->tactic.unjoined)
+        return;
+    sp_k_fail(k, load, "it may read bytes that are not shown to be tgt's");
+    s->guide->wants_facts = true;
+    if (!s->tactic.facts)
+        sp_s_fail(s);
+}
+
+static void step_pair(search *s, runner *r) {
+    state *at = r->state;
+    const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
+    // Tgt's choice is made first, and its local must be alive first.
+    side first = src->op == SP_OP_LIFE_START || src->ordering || !sp_has_trait(src, SP_TAKES_MEMORY)
+                     ? TGT
+                     : SRC;
+    if (src->op != SP_OP_LIFE_START && src->op != SP_OP_LIFE_END)
+        equate_operands(s, at);
+    if (src->op == SP_OP_NILCHECK) {
+        step_side(s, r, SRC);
+        return;
+    }
+    if (at->memory[SRC] != at->memory[TGT])
+        align_soon(s, r);
+    if (!step_side(s, r, first) || at->status != OPEN || !step_side(s, r, !first) ||
+        at->status != OPEN)
+        return;
+    if (src->type->lane_count && !try_to_equate(s, at, src, tgt) && src->op == SP_OP_LOAD &&
+        s->tactic.guessed < BY_ANY_QUERY)
+        note_doubtful_load(s, at, src);
+    if (sp_makes_memory(src))
+        align_soon(s, r);
+}
+
+// Tries the moves that could take the event, each on a copy.
+static void take_event(search *s, runner *r) {
+    kernel *k = s->k;
+    state *from = r->state;
+    const runner stopped = *r;
+    bool is_event[] = {sp_e_is_event(from->at[SRC]), sp_e_is_event(from->at[TGT])};
+    bool can_meet = is_event[SRC] == is_event[TGT] &&
+                    (is_event[SRC] || (sp_e_is_exit(from->at[SRC]) && sp_e_is_exit(from->at[TGT])));
+    bool paired = partner_of(s, SRC, from->at[SRC]) == from->at[TGT];
+    const char *why = "src does something else at this point";
+    const sp_value *where = from->at[TGT];
+    if (paired)
+        equate_operands(s, from);
+    enum { BOTH = 2 };
+    int first = paired || !is_event[SRC] || !awaits(s, &stopped, SRC) ? SRC : TGT;
+    for (int i = 0; i < 3 && may_go_on(s); i++) {
+        int move = paired ? (int[]){BOTH, SRC, TGT}[i]
+                          : (int[]){first, awaits(s, &stopped, (side)!first) ? BOTH : !first,
+                                    awaits(s, &stopped, (side)!first) ? !first : BOTH}[i];
+        if (move == BOTH ? !can_meet : !is_event[move])
+            continue;
+        r->state = sp_k_fork(k, from);
+        k->effort = s->tactic.needed;
+        if (move == BOTH ? sp_k_meet(k, r->state) : sp_k_step(k, r->state, (side)move)) {
+            for (int which = SRC; which <= TGT; which++)
+                if (move != !which)
+                    r->released.at[which] = NULL;
+            return;
+        }
+        if (move == BOTH || !can_meet) {
+            why = k->why;
+            where = k->where;
+        }
+    }
+    // The other side may yet come to a like event.
+    for (side which = SRC; which <= TGT && !s->failed; which++) {
+        if (runs_alone(from->at[which])) {
+            r->state = sp_k_fork(k, from);
+            step_side(s, r, which);
+            return;
+        }
+    }
+    sp_k_fail(k, where, why);
+    if (!is_impossible(s, r->state = sp_k_fork(k, from)))
+        sp_s_fail(s);
+}
+
+// Whether the side comes to a loop's header, by jumps or by the branch that the other has taken.
+static bool nears_header(const search *s, const runner *r, side which) {
+    const shape *of = &s->guide->shapes[which];
+    const sp_block *block = r->state->at[which]->block;
+    while (block->last->op == SP_OP_JUMP && block->succs.at[0]->preds.count == 1)
+        block = block->succs.at[0];
+    if (block->last->op == SP_OP_JUMP)
+        return of->is_header[of->cfg.rank[block->succs.at[0]->id]];
+    return r->forked[!which] && partner_of(s, which, block->last) == r->forked[!which];
+}
+
+static bool is_decided(search *s, const state *at, side which) {
+    const sp_value *op = at->at[which];
+    value tested =
+        forks(op) || op->op == SP_OP_NILCHECK ? sp_k_value(s->k, at, which, op->args[0]) : NULL;
+    if (!tested || op->op != SP_OP_SWITCH)
+        return tested && sp_k_truth(s->k, at, sp_t_nonzero(s->k->c.t, tested->bits));
+    bool all_false = true;
+    for (uint32_t i = 1; i < op->arg_count; i++) {
+        truth taken = sp_k_truth(
+            s->k, at,
+            sp_t_eq(s->k->c.t, tested->bits, sp_k_value(s->k, at, which, op->args[i])->bits));
+        if (taken == IS_TRUE)
+            return true;
+        all_false &= taken == IS_FALSE;
+    }
+    return all_false;
+}
+
+// One side waits at a join. Returns whether the other has moved towards its own.
+static bool catch_up(stage *in, runner *r, side which) {
+    search *s = in->s;
+    state *at = r->state;
+    const sp_value *op = at->at[which];
+    if (which == TGT && in->head && in->head->holds_tgt && in->head->place.at[TGT] == op)
+        return false;
+    // A branch whose partner has been taken has been decided.
+    if ((forks(op) || op->op == SP_OP_NILCHECK) && !awaits(s, r, which) && partner_of(s, which, op))
+        decide_branch(s, at, which);
+    if (at->status != OPEN)
+        return true;
+    if (is_decided(s, at, which) || (forks(op) && partner_of(s, which, op) && !awaits(s, r, which)))
+        return step_side(s, r, which), true;
+    if (!sp_s_acts(op) || op->op == SP_OP_NILCHECK ||
+        (is_at_header(s, at, !which) ? !nears_header(s, r, which) : awaits(s, r, which)))
+        return false;
+    if (!sp_e_is_event(op))
+        return step_side(s, r, which), true;
+    s->k->effort = s->tactic.needed;
+    if (sp_k_step(s->k, r->state = sp_k_fork(s->k, at), which))
+        return r->released.at[which] = NULL, true;
+    r->state = sp_k_fork(s->k, at);
+    return false;
+}
+
+// Whether src is about to start a lifetime that tgt starts later in its block.
+static bool starts_too_soon(const search *s, const state *at) {
+    const sp_value *src = at->at[SRC],
+                   *local = src->op == SP_OP_LIFE_START ? partner_of(s, SRC, src->args[0]) : NULL;
+    uint32_t index = local ? s->k->frames[TGT].origin_of[local->id] : 0;
+    value alive = index && sp_e_is_fixed(local) ? sp_k_bound(at, &s->k->lives[TGT][index]) : NULL;
+    for (const sp_value *op = at->at[TGT];
+         alive && sp_t_is_false(alive->bits) && op && op->block && runs_alone(op); op = op->next)
+        if (op->op == SP_OP_LIFE_START && op->args[0] == local)
+            return true;
+    return false;
+}
+
+// A value that tgt computes in another way is best made one with src's before more depends on it.
+static void compute(search *s, runner *r) {
+    const sp_value *op = r->state->at[SRC], *namesake = s->guide->namesakes[op->id];
+    if (step_side(s, r, SRC) && r->state->status == OPEN && namesake &&
+        namesake->block == r->state->at[TGT]->block &&
+        s->guide->shapes[TGT].order[namesake->id] <
+            s->guide->shapes[TGT].order[r->state->at[TGT]->id])
+        try_to_equate(s, r->state, op, namesake);
+}
+
+// Makes one move. False where the state is to wait.
+static bool move(stage *in, runner *r) {
+    search *s = in->s;
+    state *at = r->state;
+    bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
+    if (!waits[TGT] && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
+        return step_side(s, r, TGT), true;
+    if ((!waits[SRC] && only_computes(at->at[SRC])) || at->at[SRC]->op == SP_OP_UNREACHABLE)
+        return compute(s, r), true;
+    if (!waits[TGT] && only_computes(at->at[TGT]))
+        return step_side(s, r, TGT), true;
+    if (waits[SRC] || waits[TGT])
+        return waits[SRC] != waits[TGT] && catch_up(in, r, waits[SRC] ? TGT : SRC);
+    const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
+    bool paired = partner_of(s, SRC, src) == tgt;
+    if (sp_s_errs(s) && runs_alone(tgt))
+        return step_side(s, r, TGT), true;
+    for (side which = SRC; which <= TGT && !paired; which++)
+        if (is_decided(s, at, which))
+            return step_side(s, r, which), true;
+    if (paired && runs_alone(src) && runs_alone(tgt) && !forks(src)) {
+        step_pair(s, r);
+        return true;
+    }
+    if (paired && forks(src))
+        try_to_equate(s, at, src->args[0], tgt->args[0]);
+    // Tgt moves as late as it can, so that src has shown what it needs.
+    side which = paired || !awaits(s, r, SRC) ? SRC : TGT;
+    if (starts_too_soon(s, at))
+        which = TGT;
+    if (!runs_alone(at->at[which]) &&
+        (!sp_e_is_event(at->at[which]) || awaits(s, r, which) || !awaits(s, r, !which)))
+        which = !which;
+    if (!runs_alone(at->at[which])) {
+        take_event(s, r);
+        return true;
+    }
+    if (forks(at->at[which]) && !(which == SRC && (paired || awaits(s, r, SRC))))
+        decide_branch(s, at, which);
+    if (at->status == OPEN)
+        step_side(s, r, which);
+    return true;
+}
+
+static bool is_at(const state *at, place it) {
+    return at->at[SRC] == it.at[SRC] && at->at[TGT] == it.at[TGT];
+}
+
+static void park(stage *in, runner r) {
+    state *at = r.state;
+    search *s = in->s;
+    const head *h = in->head;
+    bool leaves =
+        h && !is_at(at, h->place) && !sp_s_in_loop(s->guide, h->side, h->header, at->at[h->side]);
+    for (const head *outer = h ? h->outer : NULL; outer; outer = outer->outer)
+        leaves |= is_at(at, outer->place);
+    if (leaves) {
+        SP_PUSH(s->arena, in->left, r);
+        return;
+    }
+    states *list = h && is_at(at, h->place) ? &in->returned : NULL;
+    if (!list) {
+        void **found = sp_map_slot(s->arena, &in->by_place, (const void *)at->at, sizeof at->at);
+        list = *found ? *found : (*found = SP_NEW(s->arena, states));
+        if (!list->count)
+            SP_PUSH(s->arena, in->waiting, list);
+    }
+    SP_PUSH(s->arena, *list, at);
+}
+
+// A path that has left the loop is put off until the loop's invariant stands.
+static bool has_left(const stage *in, const state *at) {
+    const head *h = in->head;
+    return h && at->at[h->side]->block && starts_block(at->at[h->side]) &&
+           !sp_s_in_loop(in->s->guide, h->side, h->header, at->at[h->side]);
+}
+
+static void run(stage *in, runner first) {
+    search *s = in->s;
+    runners pending = {0};
+    SP_PUSH(s->arena, pending, first);
+    while (pending.count && !s->failed) {
+        runner r = pending.at[--pending.count];
+        bool moves = true;
+        while (r.state->status == OPEN && may_go_on(s) && !has_left(in, r.state) &&
+               (moves = move(in, &r)))
+            ;
+        if (r.state->status == OPEN && moves)
+            SP_PUSH(s->arena, in->left, r);
+        else if (r.state->status == OPEN)
+            park(in, r);
+        for (uint32_t i = 0; r.state->status == JUSTIFIED && i < r.state->next.count; i++)
+            SP_PUSH(
+                s->arena, pending,
+                (runner){
+                    r.state->next.at[i], r.released, {r.forked[SRC], r.forked[TGT]}, r.unaligned});
+    }
+}
+
+static runner released(state *at) {
+    return (runner){at, .released = {{at->at[SRC], at->at[TGT]}}};
+}
+
+static bool enter(search *s, state *at, const junction *j) {
+    s->k->effort =
+        j->cut->sealed.measure || j->cut->sealed.facts.count ? s->tactic.needed : s->tactic.guessed;
+    return sp_k_enter(s->k, at, j->cut);
+}
+
+// NULL where they do not all fit.
+static state *join(search *s, states list) {
+    if (list.count == 1)
+        return list.at[0];
+    arrivals all = {0};
+    for (uint32_t i = 0; i < list.count; i++)
+        SP_PUSH(s->arena, all, (arrival){.state = list.at[i]});
+    junction j = sp_s_generalize(s, all, NULL, 0);
+    for (uint32_t i = 0; i < list.count; i++)
+        if (!enter(s, list.at[i], &j))
+            return sp_s_fail(s), NULL;
+    return sp_k_fork(s->k, j.cut->state);
+}
+
+static void finish(stage *in);
+
+static stage run_round(search *s, const head *h, state *from) {
+    stage in = {.s = s, .head = h};
+    run(&in, released(sp_k_fork(s->k, from)));
+    finish(&in);
+    return in;
+}
+
+static bool has_partners(search *s, const head *h) {
+    const shape *of = &s->guide->shapes[SRC];
+    for (uint32_t rank = h->header; rank < of->cfg.count; rank++)
+        if (sp_s_in_loop(s->guide, SRC, h->header, of->cfg.order[rank]->first))
+            SP_EACH_VALUE(op, of->cfg.order[rank])
+                if (of->partner[op->id] && (sp_e_is_event(op) || op->op == SP_OP_PHI))
+                    return true;
+    return false;
+}
+
+static void hand_back(stage *outer, runners left) {
+    for (uint32_t i = 0; i < left.count && !outer->s->failed; i++)
+        run(outer, left.at[i]);
+}
+
+static void run_loop(stage *outer, state *entry_state) {
+    search *s = outer->s;
+    kernel *k = s->k;
+    side which = is_at_header(s, entry_state, SRC) ? SRC : TGT;
+    head h = {outer->head,
+              released(entry_state).released,
+              which,
+              sp_s_rank(&s->guide->shapes[which], entry_state->at[which]),
+              outer->head ? outer->head->depth + 1 : 0,
+              false};
+    h.holds_tgt = !is_at_header(s, entry_state, TGT) && !has_partners(s, &h);
+    s->failed |= s->gave_up |= h.depth > MOST_NESTED;
+    k->effort = s->tactic.needed;
+    // What tgt has done ahead of the loop, src may do in its first turn.
+    if (!sp_k_settle(k, entry_state) || s->tactic.peeled) {
+        stage first = run_round(s, &h, entry_state);
+        entry_state = first.returned.count && !s->failed ? join(s, first.returned) : NULL;
+        hand_back(outer, first.left);
+        if (!entry_state)
+            return;
+    }
+    k->effort = BY_FOLDING;
+    sp_k_align(k, entry_state);
+    age born = {k->terms.count, k->records};
+    void **found = sp_map_slot(s->arena, &s->lessons, &h.place, sizeof h.place);
+    arrivals *lessons = *found ? *found : (*found = SP_NEW(s->arena, arrivals)), all = {0};
+    SP_PUSH(s->arena, all, (arrival){.state = entry_state, .past = entry_state});
+    for (uint32_t i = 0; i < lessons->count; i++)
+        SP_PUSH(
+            s->arena, all,
+            (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
+    for (uint32_t tries = 0, measure = 0; !s->failed; tries++) {
+        junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
+        if (tries == MOST_TRIES || (j.cut && !enter(s, entry_state, &j))) {
+            sp_s_fail(s);
+            return;
+        }
+        stage turn = run_round(s, &h, j.cut ? j.cut->state : entry_state);
+        uint32_t known = all.count;
+        bool endless = false;
+        for (uint32_t i = 0; i < turn.returned.count && !s->failed; i++) {
+            state *back = turn.returned.at[i];
+            k->effort = s->tactic.needed;
+            if (!sp_k_settle(k, back))
+                sp_s_fail(s);
+            if (j.cut && enter(s, back, &j))
+                continue;
+            endless |= j.cut && k->endless;
+            arrival it = {back, entry_state, j.cut,
+                          j.cut ? sp_k_sources(k, j.cut, entry_state) : NULL, false};
+            SP_PUSH(s->arena, all, it);
+            if (lessons->count < MOST_TRIES)
+                SP_PUSH(s->arena, *lessons, it);
+        }
+        if (all.count == known) {
+            hand_back(outer, turn.left);
+            return;
+        }
+        if (endless && ++measure > j.measures.count)
+            sp_s_fail(s);
+    }
+}
+
+static bool comes_first(const search *s, const state *a, const state *b) {
+    for (side which = SRC; which <= TGT; which++) {
+        const uint32_t *order = s->guide->shapes[which].order;
+        uint32_t x = a->at[which]->block ? order[a->at[which]->id] : UINT32_MAX;
+        uint32_t y = b->at[which]->block ? order[b->at[which]->id] : UINT32_MAX;
+        if (x != y)
+            return x < y;
+    }
+    return false;
+}
+
+static void finish(stage *in) {
+    search *s = in->s;
+    while (in->waiting.count && !s->failed) {
+        uint32_t next = 0;
+        for (uint32_t i = 1; i < in->waiting.count; i++)
+            next = comes_first(s, in->waiting.at[i]->at[0], in->waiting.at[next]->at[0]) ? i : next;
+        states list = *in->waiting.at[next];
+        *in->waiting.at[next] = (states){0};
+        in->waiting.at[next] = in->waiting.at[--in->waiting.count];
+        state *at = join(s, list);
+        if (at && (is_at_header(s, at, SRC) || is_at_header(s, at, TGT)))
+            run_loop(in, at);
+        else if (at)
+            run(in, released(at));
+    }
+}
+
+void sp_s_walk(search *s, state *first) {
+    stage in = {.s = s};
+    run(&in, (runner){.state = first});
+    finish(&in);
+}

@@ -1,0 +1,301 @@
+// Loads, stores, fills and copies that are no events ("Memory Access and Addressing Operations",
+// "Standard C/C++ Library Intrinsics", "Masked Vector Load and Store Intrinsics").
+//
+// Memory holds what a plain load would give. So a byte that another thread may be writing is undef
+// there ("Memory Model for Concurrent Operations").
+#include <string.h>
+
+#include "verify/semantics/semantics.h"
+
+enum { BYTE = 8, LARGEST_VALUE = 1 << 14 };
+
+region sp_e_region(lane pointer, sp_term length) {
+    return (region){pointer.origins, pointer.object, pointer.bits, length, false};
+}
+
+// Any bytes of a known object can be read, and those of a live private one written. But a release
+// orders the writes even to an object that gets out only later.
+static sp_term evidence(step *s, region bytes, right wanted) {
+    const origin *known = sp_e_known_object(s->c, bytes.origins);
+    if (!known || !known->size || known->pointer->object != bytes.object ||
+        (wanted != MAY_READ && (!sp_e_is_private(s, bytes.origins) || s->frame->has_releases)))
+        return NULL;
+    sp_terms *t = s->t;
+    sp_term offset = sp_t_sub(t, bytes.address, known->pointer->bits);
+    sp_term inside = sp_t_and(t, sp_t_ule(t, bytes.length, known->size),
+                              sp_t_ule(t, offset, sp_t_sub(t, known->size, bytes.length)));
+    return wanted == MAY_READ ? inside
+                              : sp_t_and(t, inside, sp_c_alive(s, sp_only_origin(bytes.origins)));
+}
+
+region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
+    context *c = s->c;
+    sp_terms *t = s->t;
+    how.region = sp_e_region(pointer, sp_t_zext(t, length, pointer.bits->width));
+    if (pointer.bits->width != c->width || length->width > c->width) {
+        sp_c_stop(s, "memory with pointers of another width is not modelled");
+    }
+    how.region.bounded = !how.guard;
+    sp_term touches = sp_t_nonzero(t, length);
+    if (how.guard)
+        touches = sp_t_and(t, how.guard, touches);
+    if (sp_t_is_false(touches))
+        return how.region;
+    sp_c_require(s, sp_t_implies(t, touches, sp_t_not(t, sp_e_ill_defined(c, pointer))));
+    sp_c_require(s, sp_t_implies(t, touches, sp_e_aligned(c, pointer.bits, align)));
+    sp_e_use(s, pointer, how.right == MAY_READ ? USE_READ : USE_WRITE, false);
+    bool is_read_only = sp_origins_within(pointer.origins, c->immutable) ||
+                        sp_origins_within(pointer.origins, s->frame->read_only);
+    if ((how.right != MAY_READ && is_read_only) ||
+        (s->op->flags & SP_TAIL && s->op->op != SP_OP_CALL &&
+         sp_origins_within(pointer.origins, c->stack)))
+        sp_c_require(s, sp_t_not(t, touches));
+    // `tail`: it touches none of the function's own stack.
+    if (s->op->flags & SP_TAIL && s->op->op != SP_OP_CALL &&
+        sp_origins_meet(pointer.origins, c->stack))
+        sp_c_require(
+            s, sp_t_implies(t, touches, SP_T_CALL(t, "off the stack", SP_BOOL, pointer.object)));
+    // 'invariant.load' Metadata: even a passing value would break it.
+    how.exact |= how.right != MAY_READ && s->frame->has_invariant_loads &&
+                 !sp_e_is_private(s, pointer.origins);
+    if (how.labels && how.labels->promise && strstr(s->op->unmodelled, "invariant") &&
+        sp_origins_meet(pointer.origins, c->stack) && sp_e_is_private(s, pointer.origins))
+        sp_c_stop(s, "an invariant load of a local is not modelled");
+    how.evident = how.labels || how.exact ? NULL : evidence(s, how.region, how.right);
+    sp_c_claim(s, how);
+    return how.region;
+}
+
+// The spare bits of a width such as i1 must be as a store of that type leaves them ('load').
+static void require_own_type(step *s, const sp_type *type, const sp_sym_byte *bytes) {
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        const sp_lane *shape = &type->lanes[i];
+        if (shape->index || !(shape->unit_bits % BYTE))
+            continue;
+        sp_sym_byte top = bytes[shape->offset +
+                                (s->c->symbolic.module->big_endian ? 0 : shape->unit_bits / BYTE)];
+        sp_c_require(s, SP_T_CALL(s->t, "stored as this type", SP_BOOL, top.data, top.undef,
+                                  sp_t_const(s->t, TOKEN_BITS, shape->unit_bits)));
+    }
+}
+
+static value read_value(step *s, region from, const labels *with, const sp_type *type) {
+    value whole = NULL;
+    const sp_sym_byte *bytes = sp_c_read(s, from, with, type, &whole);
+    if (whole)
+        return whole;
+    if (s->c->is_llvm)
+        require_own_type(s, type, bytes);
+    // A pointer that is read as an integer may be made a pointer again.
+    for (uint64_t i = 0; type->kind != SP_TYPE_PTR && i < type->size; i++)
+        if (!sp_t_is_false(bytes[i].provenance))
+            sp_e_escape_contents(s, from.origins);
+    const origins *held = s->escapes->readable;
+    if (sp_origins_meet(from.origins, s->escapes->holders))
+        held = sp_origins_or(&s->c->sets, held, s->escapes->stored);
+    return sp_e_from_bytes(s->c, type, bytes, held);
+}
+
+// Whether another thread may be writing the bytes, which `key` names.
+static sp_term races(step *s, region bytes, sp_term key) {
+    return sp_e_is_private(s, bytes.origins) ? sp_t_bool(s->t, false)
+                                             : SP_T_CALL(s->t, "races", SP_BOOL, key);
+}
+
+// Where a plain load races, an unordered one gives one of the values that were written.
+static value read_unordered(step *s, region from, const sp_type *type, value plain) {
+    context *c = s->c;
+    sp_term key = sp_e_with_value(c, sp_e_pair(c, from.object, from.address), type, plain);
+    value written = sp_e_unknown(c, "unordered", sp_c_choose(s, key), type, s->escapes->readable);
+    lane *lanes = sp_e_new_value(c, type);
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        if (c->is_llvm)
+            sp_c_know(
+                s, sp_t_implies(c->t, races(s, from, key),
+                                SP_T_ALL(c->t, plain[i].varies,
+                                         sp_t_is_zero(c->t, sp_t_not(c->t, plain[i].undef)),
+                                         sp_t_implies(c->t, written[i].poison, plain[i].poison))));
+        lanes[i] = sp_e_choose(c, races(s, from, key), written[i], plain[i]);
+    }
+    return lanes;
+}
+
+static value load(step *s, lane pointer, const sp_type *type, uint64_t align, sp_term guard) {
+    // What a load promises may be about the value that it finds.
+    region bytes = sp_e_region(pointer, sp_e_word(s->c, type->size));
+    const labels *with =
+        sp_e_labels(s, s->op->unmodelled ? sp_e_pair(s->c, pointer.bits, sp_c_version(s, bytes))
+                                         : pointer.bits);
+    region from = sp_e_access(s, pointer, bytes.length, align,
+                              (claim){.right = MAY_READ, .guard = guard, .labels = with});
+    value loaded = read_value(s, from, with, type);
+    return s->op->ordering ? read_unordered(s, from, type, loaded) : loaded;
+}
+
+static void store(step *s, lane pointer, const sp_type *type, value stored, uint64_t align,
+                  sp_term guard) {
+    context *c = s->c;
+    bool is_atomic = s->op->ordering && !sp_e_is_private(s, pointer.origins);
+    const labels *with = sp_e_labels(s, pointer.bits);
+    content bytes = {.kind = OF_VALUE, .value = stored, .type = type};
+    region to = sp_e_access(s, pointer, sp_e_word(c, type->size), align,
+                            (claim){.right = is_atomic ? MAY_WRITE_ATOMICALLY : MAY_WRITE,
+                                    .guard = guard,
+                                    .labels = with,
+                                    .contents = sp_memdup(c->arena, &bytes, sizeof bytes),
+                                    .exact = is_atomic});
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        if (stored[i].object)
+            sp_e_hold(s, to.origins, stored[i].origins);
+    sp_c_write(s, to, bytes, with, guard);
+    // Others may be writing there too. What a plain load then finds depends on this store.
+    if (is_atomic) {
+        sp_term token = sp_e_with_value(c, sp_e_pair(c, to.object, to.address), type, stored);
+        bytes.value = sp_e_unknown(c, "raced", token, type, s->escapes->readable);
+        sp_c_write(s, to, bytes, with, races(s, to, sp_e_pair(c, to.object, to.address)));
+    }
+}
+
+static value run_masked(step *s, const value *args) {
+    context *c = s->c;
+    const sp_value *op = s->op;
+    bool writes = op->op == SP_OP_MASKED_STORE;
+    const sp_type *type = writes ? op->args[1]->type : op->type, *element = type->lanes[0].type;
+    uint32_t mask_operand = writes ? 2 : 1;
+    lane *lanes = sp_e_new_value(c, type);
+    if (element->bits % BYTE || op->args[mask_operand]->type->lane_count != type->lane_count) {
+        sp_c_stop(s, "a masked access to lanes that are not whole bytes is not modelled");
+        return NULL;
+    }
+    for (uint32_t i = 0; i < type->lane_count; i++) {
+        lane mask = args[mask_operand][i], pointer = *args[0];
+        sp_term on = sp_t_nonzero(c->t, mask.bits), unsure = sp_e_ill_defined(c, mask);
+        // An undef lane of the mask is not undefined, and a poison one may not be. Nothing is
+        // assumed of an op that has either, but that it is the same op.
+        sp_term same_op = sp_e_with_value(
+            c, sp_e_with_value(c, sp_e_name(c, "mask"), element, &mask), element, &pointer);
+        sp_c_require(s, sp_t_implies(c->t, unsure, SP_T_CALL(c->t, "kept", SP_BOOL, same_op)));
+        sp_c_require(s, sp_t_implies(c->t, on, sp_e_aligned(c, pointer.bits, op->align)));
+        pointer.bits = sp_t_offset(c->t, pointer.bits, (int64_t)(i * element->size));
+        lane data = writes ? args[1][i] : args[2][i];
+        value blurred = sp_e_unknown(c, "masked", sp_e_with_value(c, same_op, element, &data),
+                                     element, s->escapes->readable);
+        if (writes) {
+            store(s, pointer, element, &args[1][i], 1, on);
+            if (!sp_t_is_false(unsure))
+                sp_c_write(s, sp_e_region(pointer, sp_e_word(c, element->size)),
+                           (content){.kind = OF_VALUE, .value = blurred, .type = element}, NULL,
+                           unsure);
+            continue;
+        }
+        lane loaded = *load(s, pointer, element, 1, on);
+        blurred = sp_e_unknown(
+            c, "masked", sp_e_with_value(c, sp_e_pair(c, same_op, blurred->bits), element, &loaded),
+            element, s->escapes->readable);
+        lanes[i] = sp_e_choose(c, unsure, *blurred, sp_e_choose(c, on, loaded, data));
+    }
+    return writes ? NULL : lanes;
+}
+
+// Attributes that say how the op uses an operand are true of any fill or copy, but for a few.
+static void promise_operand(step *s, const value *args, uint32_t operand) {
+    context *c = s->c;
+    const sp_value *op = s->op;
+    const sp_attrs *attrs = sp_arg_attrs(op, operand);
+    bool is_written = !operand && op->op != SP_OP_MASKED_LOAD;
+    uint32_t flags = attrs->flags & ~(uint32_t)(SP_ATTR_NOUNDEF | SP_ATTR_NONNULL |
+                                                SP_ATTR_NOCAPTURE | SP_ATTR_NOFREE |
+                                                (is_written ? SP_ATTR_NO_READ : SP_ATTR_NO_WRITE));
+    if (op->op == SP_OP_MEMCPY)
+        flags &= ~(uint32_t)SP_ATTR_NOALIAS;
+    if (!flags && !attrs->initializes_count && !attrs->extent_arg)
+        return;
+    sp_term token = sp_t_const(c->t, TOKEN_BITS, op->op);
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        token = sp_e_with_value(c, token, op->args[i]->type, args[i]);
+    sp_e_promise_pointer(s, token, operand, attrs, flags);
+}
+
+static void fill(step *s, const value *args) {
+    context *c = s->c;
+    const labels *with = sp_e_labels(s, args[0]->bits);
+    sp_sym_byte byte = sp_e_byte_of(c, s->op->args[1]->type, args[1], 0);
+    content bytes = {.kind = FILLED, .byte = sp_memdup(c->arena, &byte, sizeof byte)};
+    region to = sp_e_access(s, *args[0], args[2]->bits, s->op->align,
+                            (claim){.right = MAY_WRITE,
+                                    .labels = with,
+                                    .contents = sp_memdup(c->arena, &bytes, sizeof bytes)});
+    sp_c_write(s, to, bytes, with, NULL);
+}
+
+// 'tbaa.struct' Metadata: each field of a copy has a type tag of its own.
+static void claim_fields(step *s, region bytes, right wanted) {
+    const sp_tags *tags = s->op->tags;
+    for (size_t i = 0; tags && i < tags->field_count && sp_t_is_const(bytes.length); i++) {
+        const sp_tagged_field *field = &tags->fields[i];
+        if (field->start > bytes.length->value || field->size > bytes.length->value - field->start)
+            continue;
+        region part = {bytes.origins, bytes.object,
+                       sp_t_offset(s->t, bytes.address, (int64_t)field->start),
+                       sp_e_word(s->c, field->size), true};
+        sp_c_claim(s,
+                   (claim){.region = part, .right = wanted, .labels = sp_e_field_labels(s, field)});
+    }
+}
+
+static void copy(step *s, const value *args) {
+    context *c = s->c;
+    sp_terms *t = s->t;
+    const sp_value *op = s->op;
+    const labels *with = sp_e_labels(s, args[0]->bits);
+    region from = sp_e_access(s, *args[1], args[2]->bits, op->source_align,
+                              (claim){.right = MAY_READ, .labels = sp_e_labels(s, args[1]->bits)});
+    content bytes = sp_c_contents(s, from);
+    region to = sp_e_access(s, *args[0], args[2]->bits, op->align,
+                            (claim){.right = MAY_WRITE,
+                                    .labels = with,
+                                    .contents = sp_memdup(c->arena, &bytes, sizeof bytes)});
+    claim_fields(s, from, MAY_READ);
+    claim_fields(s, to, MAY_WRITE);
+    // 'llvm.memcpy': the ranges are apart, or the same.
+    if (op->op == SP_OP_MEMCPY && sp_e_may_alias(c, to.origins, from.origins) &&
+        !sp_origins_within(from.origins, c->immutable)) {
+        sp_term ahead = sp_t_sub(t, to.address, from.address),
+                behind = sp_t_sub(t, from.address, to.address);
+        sp_c_require(
+            s, sp_t_or(t, sp_t_eq(t, to.address, from.address),
+                       sp_t_and(t, sp_t_ule(t, to.length, ahead), sp_t_ule(t, to.length, behind))));
+    }
+    const origins *copied = sp_c_copy(s, to, from, with);
+    if (sp_origins_meet(from.origins, s->escapes->holders))
+        sp_e_hold(s, to.origins, copied ? copied : s->escapes->stored);
+}
+
+value sp_e_run_access(step *s, const value *args) {
+    const sp_value *op = s->op;
+    const sp_type *type =
+        op->op == SP_OP_LOAD || op->op == SP_OP_MASKED_LOAD ? op->type : op->args[1]->type;
+    if (type->size > LARGEST_VALUE) {
+        sp_c_stop(s, "a value is too large");
+        return NULL;
+    }
+    for (uint32_t i = 0; op->arg_attrs && i < op->arg_count; i++)
+        promise_operand(s, args, i);
+    if (op->op == SP_OP_LOAD)
+        return load(s, *args[0], type, op->align, NULL);
+    if (op->op == SP_OP_MASKED_LOAD || op->op == SP_OP_MASKED_STORE)
+        return run_masked(s, args);
+    if (op->op == SP_OP_STORE) {
+        store(s, *args[0], type, args[1], op->align, NULL);
+        return NULL;
+    }
+    sp_c_require(s, sp_t_not(s->t, sp_e_ill_defined(s->c, *args[2])));
+    (op->op == SP_OP_FILL ? fill : copy)(s, args);
+    return NULL;
+}
+
+void sp_e_renew(step *s, lane pointer, const sp_sym_byte *fill_with, uint32_t barrier) {
+    sp_c_write(s, (region){pointer.origins, pointer.object, NULL, NULL, false},
+               (content){.kind = FILLED, .byte = fill_with}, NULL, NULL);
+    sp_c_barrier(s, pointer.origins, barrier | RETYPES, NULL);
+}
