@@ -1,42 +1,8 @@
-// Runs both functions side by side. States wait where blocks join, and go on from there as one. A
-// loop is run once as it comes, and then from a cut point that grows weaker until it closes.
+// Runs both functions side by side. States wait where blocks join, and go on from there as one.
+#include "verify/search/walk.h"
 #include "core/base/clock.h"
-#include "verify/search/guide.h"
 
-enum { MOST_TRIES = 12, MOST_NESTED = 64, FEW_HOLES = 24 };
-
-typedef struct place {
-    const sp_value *at[2];
-} place;
-
-// A loop that is being run.
-typedef struct head {
-    const struct head *outer;
-    place place;
-    side side; // which is at a header
-    uint32_t header, depth;
-    bool holds_tgt; // the loop is src's alone
-} head;
-
-// A state that runs, and the places at which it has just been let go on.
-typedef struct runner {
-    state *state;
-    place released;
-    const sp_value *forked[2]; // the latest branch, until the other side has taken its partner
-    uint32_t unaligned;        // writes since memory was last aligned
-} runner;
-
-typedef SP_VEC(runner) runners;
-
-// The states that are inside the innermost head.
-typedef struct stage {
-    search *s;
-    const head *head;
-    sp_map by_place;
-    SP_VEC(states *) waiting;
-    states returned;
-    runners left;
-} stage;
+enum { FEW_HOLES = 24 };
 
 bool sp_s_fail(search *s) {
     if (!s->failed) {
@@ -64,7 +30,7 @@ static bool starts_block(const sp_value *op) {
     return op->block && sp_e_skip(op->block->first) == op;
 }
 
-static bool is_at_header(const search *s, const state *at, side which) {
+bool sp_s_is_at_header(const search *s, const state *at, side which) {
     const shape *of = &s->guide->shapes[which];
     return starts_block(at->at[which]) && of->is_header[sp_s_rank(of, at->at[which])];
 }
@@ -73,7 +39,7 @@ static bool must_wait(const search *s, const runner *r, side which) {
     const sp_value *op = r->state->at[which];
     return op != r->released.at[which] && op->block && op->block->preds.count > 1 &&
            starts_block(op) &&
-           (!s->tactic.unjoined || (!s->tactic.unrolled && is_at_header(s, r->state, which)));
+           (!s->tactic.unjoined || (!s->tactic.unrolled && sp_s_is_at_header(s, r->state, which)));
 }
 
 static bool forks(const sp_value *op) {
@@ -325,7 +291,7 @@ static bool catch_up(stage *in, runner *r, side which) {
     if (is_decided(s, at, which) || (forks(op) && partner_of(s, which, op) && !awaits(s, r, which)))
         return step_side(s, r, which), true;
     if (!sp_s_acts(op) || op->op == SP_OP_NILCHECK ||
-        (is_at_header(s, at, !which) ? !nears_header(s, r, which) : awaits(s, r, which)))
+        (sp_s_is_at_header(s, at, !which) ? !nears_header(s, r, which) : awaits(s, r, which)))
         return false;
     if (!sp_e_is_event(op))
         return step_side(s, r, which), true;
@@ -436,7 +402,7 @@ static bool has_left(const stage *in, const state *at) {
            !sp_s_in_loop(in->s->guide, h->side, h->header, at->at[h->side]);
 }
 
-static void run(stage *in, runner first) {
+void sp_s_run(stage *in, runner first) {
     search *s = in->s;
     runners pending = {0};
     SP_PUSH(s->arena, pending, first);
@@ -458,18 +424,18 @@ static void run(stage *in, runner first) {
     }
 }
 
-static runner released(state *at) {
+runner sp_s_released(state *at) {
     return (runner){at, .released = {{at->at[SRC], at->at[TGT]}}};
 }
 
-static bool enter(search *s, state *at, const junction *j) {
+bool sp_s_enter(search *s, state *at, const junction *j) {
     s->k->effort =
         j->cut->sealed.measure || j->cut->sealed.facts.count ? s->tactic.needed : s->tactic.guessed;
     return sp_k_enter(s->k, at, j->cut);
 }
 
 // NULL where they do not all fit.
-static state *join(search *s, states list) {
+state *sp_s_join(search *s, states list) {
     if (list.count == 1)
         return list.at[0];
     arrivals all = {0};
@@ -477,96 +443,9 @@ static state *join(search *s, states list) {
         SP_PUSH(s->arena, all, (arrival){.state = list.at[i]});
     junction j = sp_s_generalize(s, all, NULL, 0);
     for (uint32_t i = 0; i < list.count; i++)
-        if (!enter(s, list.at[i], &j))
+        if (!sp_s_enter(s, list.at[i], &j))
             return sp_s_fail(s), NULL;
     return sp_k_fork(s->k, j.cut->state);
-}
-
-static void finish(stage *in);
-
-static stage run_round(search *s, const head *h, state *from) {
-    stage in = {.s = s, .head = h};
-    run(&in, released(sp_k_fork(s->k, from)));
-    finish(&in);
-    return in;
-}
-
-static bool has_partners(search *s, const head *h) {
-    const shape *of = &s->guide->shapes[SRC];
-    for (uint32_t rank = h->header; rank < of->cfg.count; rank++)
-        if (sp_s_in_loop(s->guide, SRC, h->header, of->cfg.order[rank]->first))
-            SP_EACH_VALUE(op, of->cfg.order[rank])
-                if (of->partner[op->id] && (sp_e_is_event(op) || op->op == SP_OP_PHI))
-                    return true;
-    return false;
-}
-
-static void hand_back(stage *outer, runners left) {
-    for (uint32_t i = 0; i < left.count && !outer->s->failed; i++)
-        run(outer, left.at[i]);
-}
-
-static void run_loop(stage *outer, state *entry_state) {
-    search *s = outer->s;
-    kernel *k = s->k;
-    side which = is_at_header(s, entry_state, SRC) ? SRC : TGT;
-    head h = {outer->head,
-              released(entry_state).released,
-              which,
-              sp_s_rank(&s->guide->shapes[which], entry_state->at[which]),
-              outer->head ? outer->head->depth + 1 : 0,
-              false};
-    h.holds_tgt = !is_at_header(s, entry_state, TGT) && !has_partners(s, &h);
-    s->failed |= s->gave_up |= h.depth > MOST_NESTED;
-    k->effort = s->tactic.needed;
-    // What tgt has done ahead of the loop, src may do in its first turn.
-    if (!sp_k_settle(k, entry_state) || s->tactic.peeled) {
-        stage first = run_round(s, &h, entry_state);
-        entry_state = first.returned.count && !s->failed ? join(s, first.returned) : NULL;
-        hand_back(outer, first.left);
-        if (!entry_state)
-            return;
-    }
-    k->effort = BY_FOLDING;
-    sp_k_align(k, entry_state);
-    age born = {k->terms.count, k->records};
-    void **found = sp_map_slot(s->arena, &s->lessons, &h.place, sizeof h.place);
-    arrivals *lessons = *found ? *found : (*found = SP_NEW(s->arena, arrivals)), all = {0};
-    SP_PUSH(s->arena, all, (arrival){.state = entry_state, .past = entry_state});
-    for (uint32_t i = 0; i < lessons->count; i++)
-        SP_PUSH(
-            s->arena, all,
-            (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
-    for (uint32_t tries = 0, measure = 0; !s->failed; tries++) {
-        junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
-        if (tries == MOST_TRIES || (j.cut && !enter(s, entry_state, &j))) {
-            sp_s_fail(s);
-            return;
-        }
-        stage turn = run_round(s, &h, j.cut ? j.cut->state : entry_state);
-        uint32_t known = all.count;
-        bool endless = false;
-        for (uint32_t i = 0; i < turn.returned.count && !s->failed; i++) {
-            state *back = turn.returned.at[i];
-            k->effort = s->tactic.needed;
-            if (!sp_k_settle(k, back))
-                sp_s_fail(s);
-            if (j.cut && enter(s, back, &j))
-                continue;
-            endless |= j.cut && k->endless;
-            arrival it = {back, entry_state, j.cut,
-                          j.cut ? sp_k_sources(k, j.cut, entry_state) : NULL, false};
-            SP_PUSH(s->arena, all, it);
-            if (lessons->count < MOST_TRIES)
-                SP_PUSH(s->arena, *lessons, it);
-        }
-        if (all.count == known) {
-            hand_back(outer, turn.left);
-            return;
-        }
-        if (endless && ++measure > j.measures.count)
-            sp_s_fail(s);
-    }
 }
 
 static bool comes_first(const search *s, const state *a, const state *b) {
@@ -580,7 +459,7 @@ static bool comes_first(const search *s, const state *a, const state *b) {
     return false;
 }
 
-static void finish(stage *in) {
+void sp_s_finish(stage *in) {
     search *s = in->s;
     while (in->waiting.count && !s->failed) {
         uint32_t next = 0;
@@ -589,16 +468,16 @@ static void finish(stage *in) {
         states list = *in->waiting.at[next];
         *in->waiting.at[next] = (states){0};
         in->waiting.at[next] = in->waiting.at[--in->waiting.count];
-        state *at = join(s, list);
-        if (at && (is_at_header(s, at, SRC) || is_at_header(s, at, TGT)))
-            run_loop(in, at);
+        state *at = sp_s_join(s, list);
+        if (at && (sp_s_is_at_header(s, at, SRC) || sp_s_is_at_header(s, at, TGT)))
+            sp_s_run_loop(in, at);
         else if (at)
-            run(in, released(at));
+            sp_s_run(in, sp_s_released(at));
     }
 }
 
 void sp_s_walk(search *s, state *first) {
     stage in = {.s = s};
-    run(&in, (runner){.state = first});
-    finish(&in);
+    sp_s_run(&in, (runner){.state = first});
+    sp_s_finish(&in);
 }

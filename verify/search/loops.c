@@ -1,0 +1,89 @@
+// A loop is run once as it comes, and then from a cut point that grows weaker until it closes.
+#include "verify/search/walk.h"
+
+enum { MOST_TRIES = 12, MOST_NESTED = 64 };
+
+static stage run_round(search *s, const head *h, state *from) {
+    stage in = {.s = s, .head = h};
+    sp_s_run(&in, sp_s_released(sp_k_fork(s->k, from)));
+    sp_s_finish(&in);
+    return in;
+}
+
+static bool has_partners(search *s, const head *h) {
+    const shape *of = &s->guide->shapes[SRC];
+    for (uint32_t rank = h->header; rank < of->cfg.count; rank++)
+        if (sp_s_in_loop(s->guide, SRC, h->header, of->cfg.order[rank]->first))
+            SP_EACH_VALUE(op, of->cfg.order[rank])
+                if (of->partner[op->id] && (sp_e_is_event(op) || op->op == SP_OP_PHI))
+                    return true;
+    return false;
+}
+
+static void hand_back(stage *outer, runners left) {
+    for (uint32_t i = 0; i < left.count && !outer->s->failed; i++)
+        sp_s_run(outer, left.at[i]);
+}
+
+void sp_s_run_loop(stage *outer, state *entry_state) {
+    search *s = outer->s;
+    kernel *k = s->k;
+    side which = sp_s_is_at_header(s, entry_state, SRC) ? SRC : TGT;
+    head h = {outer->head,
+              sp_s_released(entry_state).released,
+              which,
+              sp_s_rank(&s->guide->shapes[which], entry_state->at[which]),
+              outer->head ? outer->head->depth + 1 : 0,
+              false};
+    h.holds_tgt = !sp_s_is_at_header(s, entry_state, TGT) && !has_partners(s, &h);
+    s->failed |= s->gave_up |= h.depth > MOST_NESTED;
+    k->effort = s->tactic.needed;
+    // What tgt has done ahead of the loop, src may do in its first turn.
+    if (!sp_k_settle(k, entry_state) || s->tactic.peeled) {
+        stage first = run_round(s, &h, entry_state);
+        entry_state = first.returned.count && !s->failed ? sp_s_join(s, first.returned) : NULL;
+        hand_back(outer, first.left);
+        if (!entry_state)
+            return;
+    }
+    k->effort = BY_FOLDING;
+    sp_k_align(k, entry_state);
+    age born = {k->terms.count, k->records};
+    void **found = sp_map_slot(s->arena, &s->lessons, &h.place, sizeof h.place);
+    arrivals *lessons = *found ? *found : (*found = SP_NEW(s->arena, arrivals)), all = {0};
+    SP_PUSH(s->arena, all, (arrival){.state = entry_state, .past = entry_state});
+    for (uint32_t i = 0; i < lessons->count; i++)
+        SP_PUSH(
+            s->arena, all,
+            (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
+    for (uint32_t tries = 0, measure = 0; !s->failed; tries++) {
+        junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
+        if (tries == MOST_TRIES || (j.cut && !sp_s_enter(s, entry_state, &j))) {
+            sp_s_fail(s);
+            return;
+        }
+        stage turn = run_round(s, &h, j.cut ? j.cut->state : entry_state);
+        uint32_t known = all.count;
+        bool endless = false;
+        for (uint32_t i = 0; i < turn.returned.count && !s->failed; i++) {
+            state *back = turn.returned.at[i];
+            k->effort = s->tactic.needed;
+            if (!sp_k_settle(k, back))
+                sp_s_fail(s);
+            if (j.cut && sp_s_enter(s, back, &j))
+                continue;
+            endless |= j.cut && k->endless;
+            arrival it = {back, entry_state, j.cut,
+                          j.cut ? sp_k_sources(k, j.cut, entry_state) : NULL, false};
+            SP_PUSH(s->arena, all, it);
+            if (lessons->count < MOST_TRIES)
+                SP_PUSH(s->arena, *lessons, it);
+        }
+        if (all.count == known) {
+            hand_back(outer, turn.left);
+            return;
+        }
+        if (endless && ++measure > j.measures.count)
+            sp_s_fail(s);
+    }
+}

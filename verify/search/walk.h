@@ -1,0 +1,53 @@
+// The states that are under way, as walk.c and loops.c share them.
+#ifndef SP_VERIFY_SEARCH_WALK_H
+#define SP_VERIFY_SEARCH_WALK_H
+
+#include "verify/search/guide.h"
+
+typedef struct place {
+    const sp_value *at[2];
+} place;
+
+// A loop that is being run.
+typedef struct head {
+    const struct head *outer;
+    place place;
+    side side; // which is at a header
+    uint32_t header, depth;
+    bool holds_tgt; // the loop is src's alone
+} head;
+
+// A state that runs, and the places at which it has just been let go on.
+typedef struct runner {
+    state *state;
+    place released;
+    const sp_value *forked[2]; // the latest branch, until the other side has taken its partner
+    uint32_t unaligned;        // writes since memory was last aligned
+} runner;
+
+typedef SP_VEC(runner) runners;
+
+// The states that are inside the innermost head.
+typedef struct stage {
+    search *s;
+    const head *head;
+    sp_map by_place;
+    SP_VEC(states *) waiting;
+    states returned;
+    runners left;
+} stage;
+
+// walk.c
+bool sp_s_is_at_header(const search *s, const state *at, side which);
+runner sp_s_released(state *at);
+// Runs the state until each that comes of it is closed, waits, or has left the loop.
+void sp_s_run(stage *in, runner first);
+// Joins the states that wait and runs them on, until none is left.
+void sp_s_finish(stage *in);
+bool sp_s_enter(search *s, state *at, const junction *j);
+state *sp_s_join(search *s, states list);
+
+// loops.c
+void sp_s_run_loop(stage *outer, state *entry_state);
+
+#endif
