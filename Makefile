@@ -1,4 +1,4 @@
-# make          builds build/storeproof
+# make          builds build/storeproof, and prints how many of its lines a proof rests on
 # make run      builds it, and runs a ten-second campaign
 # make install  installs it under PREFIX; mk/install.mk also has uninstall, dist and deb
 # make test     runs the tests, plain and under AddressSanitizer and UBSan
@@ -53,6 +53,7 @@ JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 all:
 	$(call install,build)
 	@$(MAKE) $(JOBS) $(BUILD)/storeproof
+	@mk/trusted-size
 
 run: all
 	$(BUILD)/storeproof fuzz --target core --time 10

@@ -139,6 +139,8 @@ bool sp_identical(const sp_func *before, const sp_func *after) {
                (before->source_hash[0] || before->source_hash[1]) &&
                !memcmp(before->source_hash, after->source_hash, sizeof before->source_hash);
     bool same = before->blocks.count == after->blocks.count &&
+                before->params.count == after->params.count &&
+                sp_type_equal(before->result, after->result) &&
                 before->null_is_valid == after->null_is_valid &&
                 sp_text_equal(before->abi, after->abi) &&
                 sp_text_equal(before->unmodelled, after->unmodelled) &&

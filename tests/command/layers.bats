@@ -27,6 +27,8 @@ core/text/a.c "core/base/arena.h"
 core/passes/stores/a.c "core/analysis/alias.h"
 verify/exact/a.c "verify/check.h"
 bridge/clang/a.cpp <llvm/IR/Module.h>
+verify/search/a.c "verify/kernel/kernel.h"
+verify/check.c "verify/search/search.h"
 cli/report/a.c <jansson.h>
 END
 }
@@ -38,8 +40,10 @@ END
     done <<'END'
 core/base/a.c "core/ir/ir.h"
 core/new/a.c <stdio.h>
-verify/paired/a.c "core/analysis/alias.h"
-verify/exact/a.c "verify/paired/paired.h"
+verify/search/a.c "core/analysis/alias.h"
+verify/exact/a.c "verify/search/search.h"
+verify/kernel/a.c "verify/search/search.h"
+verify/semantics/a.c "verify/kernel/kernel.h"
 verify/exact/a.c <z3.h>
 bridge/llvm/a.c <llvm-c/Core.h>
 fuzz/generate/a.c <jansson.h>
@@ -52,4 +56,39 @@ END
     sed -i '/^| .verify\/symbolic/s/ |$/, core\/analysis |/' docs/architecture.md
     check_with verify/symbolic/a.c '"core/analysis/alias.h"'
     [[ $status == 1 && $output == 'the checker shares nothing with the passes:'* ]]
+}
+
+@test "the table cannot open untrusted code to the kernel" {
+    sed -i '/^| .verify\/kernel/s/ |$/, verify\/concrete |/' docs/architecture.md
+    check_with verify/kernel/a.c '"verify/concrete/concrete.h"'
+    [[ $status == 1 && $output == 'trusted code includes only trusted code:'* ]]
+}
+
+@test "nothing goes round sp_check to the search or the kernel" {
+    check_with cli/a.c '"verify/kernel/kernel.h"'
+    [[ $status == 1 && $output == 'only the search reaches the kernel:'* ]]
+    check_with fuzz/campaign/a.c '"verify/search/search.h"'
+    [[ $status == 1 && $output == 'only sp_check reaches the search:'* ]]
+}
+
+@test "untrusted code may read a state and a proof, and not make one" {
+    mkdir verify/{search,exact}
+    while read -r expected file line; do
+        printf '#include "core/ir/ir.h"\n%s\n' "$line" >"$file"
+        run mk/check-layers
+        rm "$file"
+        [[ $status == "$expected" && ($status == 0 || $output == 'only the kernel '*) ]] ||
+            { echo "$line: $output" && false; }
+    done <<'END'
+0 verify/search/a.c if (at->status == CLOSED || at->status != JUSTIFIED || at->next.count == 0)
+0 verify/search/a.c proof->proved = sp_k_proved(&k);
+1 verify/search/a.c at->status = CLOSED;
+1 verify/search/a.c *at = (state){.status = JUSTIFIED};
+1 verify/search/a.c at->next.count--;
+1 verify/search/a.c at->next.at[0] = other;
+1 verify/search/a.c SP_PUSH(arena, at->next, other);
+1 verify/search/a.c proof->proved = true;
+1 verify/search/a.c proof->proved = sp_k_proved(&k) || is_easy;
+1 verify/exact/a.c result.verdict = SP_PROVED;
+END
 }

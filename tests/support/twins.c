@@ -36,6 +36,18 @@ sp_module *twin_module(const twins *both, char twin, char side) {
     return module;
 }
 
+bool expects_unknown(const char *name, char reason[LONGEST_TWIN_LINE]) {
+    const char *mark = strstr(name, "(unknown: ");
+    return mark && sscanf(mark, "(unknown: %255[^)]", reason) == 1;
+}
+
+FILE *open_twins(const char *path) {
+    FILE *in = fopen(path, "r");
+    if (!in)
+        fail_msg("cannot open %s", path);
+    return in;
+}
+
 bool read_twins(FILE *in, twins *both) {
     if (!fgets(both->name, sizeof both->name, in))
         return false;

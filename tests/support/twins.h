@@ -14,9 +14,12 @@ typedef struct twins {
     size_t count;
 } twins;
 
+FILE *open_twins(const char *path);
 // False at the end of the file.
 bool read_twins(FILE *in, twins *both);
 // The module of `@test`, for the twin `r` or `w` and the side `-` or `+`.
 sp_module *twin_module(const twins *both, char twin, char side);
+// Whether the name has the mark `(unknown: REASON)`, whose reason is then copied.
+bool expects_unknown(const char *name, char reason[LONGEST_TWIN_LINE]);
 
 #endif

@@ -4,8 +4,7 @@
 #include "core/ir/edit.h"
 #include "tests/support/pairs.h"
 #include "tests/support/support.h"
-#include "verify/exact/exact.h"
-#include "verify/paired/paired.h"
+#include "verify/search/search.h"
 
 typedef struct totals {
     uint32_t proved, refuted;
@@ -47,20 +46,14 @@ static void proofs_survive_runs_through_loops_and_calls(void **state) {
     assert_true(sums.proved >= 8 && sums.refuted >= 8);
 }
 
-static bool proved_otherwise(sp_solver *solver, sp_runner *runner, const pair *made, bool exactly) {
-    sp_paired_options paired = {sp_cpu_now() + 0.5, .thorough = true,
-                                .granted = SP_LLVM_LOOSENESSES};
-    if (!exactly)
-        return sp_paired_prove(solver, made->before, made->after, &paired).proved;
-    sp_exact_options options = {sp_cpu_now() + 0.2, .granted = SP_LLVM_LOOSENESSES};
-    sp_exact_result exact = sp_exact_check(solver, runner, made->before, made->after, &options);
-    sp_counterexample_free(exact.counterexample);
-    return exact.verdict == SP_PROVED;
+static bool proved_otherwise(sp_solver *solver, const pair *made) {
+    sp_proof_options options = {sp_cpu_now() + 0.5, .granted = SP_LLVM_LOOSENESSES};
+    return sp_find_proof(solver, made->before, made->after, &options).proved;
 }
 
 static void a_proof_with_the_loosenesses_leaves_no_other_harm(void **state) {
     (void)state;
-    enum { COUNT = 300, EXACT_EVERY = 15 };
+    enum { COUNT = 300 };
     pair_source source = open_pairs((sp_gen_settings){.size = 4}, 3, false);
     sp_solver *solver = sp_solver_new();
     sp_runner *runner = sp_runner_new();
@@ -71,7 +64,7 @@ static void a_proof_with_the_loosenesses_leaves_no_other_harm(void **state) {
         sp_search_options runs = {.runs = 100, .ignored = sp_harms_up_to(SP_HARM_TOLERATED)};
         sp_comparison found = {0};
         if (made.module->dialect == SP_DIALECT_LLVM &&
-            proved_otherwise(solver, runner, &made, index % EXACT_EVERY == 0)) {
+            proved_otherwise(solver, &made)) {
             found = sp_search(runner, made.before, made.after, &runs);
             proved++;
         }

@@ -116,14 +116,14 @@ static void a_passed_deadline_is_unknown(void **state) {
 }
 
 #define CASES(name)                                                                                \
-    {name, twins_get_their_verdicts, NULL, NULL, (char[]){"tests/cases/exact/" name ".twins"}}
+    {name, twins_get_their_verdicts, NULL, NULL, (char[]){"tests/cases/twins/" name ".twins"}}
 
 int main(void) {
     const struct CMUnitTest tests[] = {CASES("memory"),
                                        CASES("objects"),
                                        CASES("calls"),
                                        CASES("promises"),
-                                       CASES("control-flow"),
+                                       CASES("loops-and-branches"),
                                        cmocka_unit_test(says_when_before_is_always_undefined),
                                        cmocka_unit_test(what_is_not_modelled_is_unknown),
                                        cmocka_unit_test(a_passed_deadline_is_unknown)};

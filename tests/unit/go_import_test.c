@@ -1,12 +1,12 @@
 // Go's semantics, on small dumps that need no Go. Each rule has a right change, which is proved,
-// and a wrong twin, which is refuted and which the paired prover alone must not prove.
+// and a wrong twin, which is refuted and which the prover alone must not prove.
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "fuzz/go/verdict.h"
 #include "tests/support/support.h"
-#include "verify/paired/paired.h"
+#include "verify/search/search.h"
 
 // A dump in brief. Spaces part the fields, `_` is a space within one, and `.` an empty one. A block
 // is `b ID KIND LIST`, and a value `ID OP AUXINT AUX ARGS SHAPE TRAITS`. A line that starts with
@@ -94,9 +94,9 @@ static void expect(example e, sp_verdict verdict, const char *words) {
     if (result.verdict != verdict || !strstr(result.reason, words))
         fail_msg("%s: %s\n%s", sp_verdict_name(result.verdict), result.reason, text);
     sp_solver *solver = sp_solver_new();
-    sp_paired_options options = {.deadline = sp_cpu_now() + 100};
+    sp_proof_options options = {.deadline = sp_cpu_now() + 100};
     if (verdict == SP_REFUTED)
-        assert_false(sp_paired_prove(solver, import.before, import.after, &options).proved);
+        assert_false(sp_find_proof(solver, import.before, import.after, &options).proved);
     sp_solver_free(solver);
     sp_result_free(&result);
     sp_checker_free(checker);
