@@ -56,7 +56,7 @@ headings() {
         file=$(dirname "$page")/${file:-${page##*/}}
         [[ -e $file ]] && { [[ $link != *'#'* ]] || headings "$file" | grep -x -- "${link#*#}" >/dev/null; } ||
             { echo "$page: $link" && false; }
-    done < <(grep -oE '\]\([A-Za-z./#][^ ):]*\)' README.md docs/*.md)
+    done < <(grep -oE '\]\([A-Za-z./#][^ ):]*\)' README.md CHANGELOG.md docs/*.md)
 }
 
 @test "the JSON reference has every member that check, fuzz and their files give" {
