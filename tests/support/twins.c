@@ -7,12 +7,12 @@
 
 enum { MARGIN = 3 };
 
-static const char declarations[] = "global @f function\nglobal @g function\n"
-                                   "global @data size=8 align=8\nglobal @flag size=4 align=4\n"
-                                   "global @sevens constant size=4 data=\"07070707\"\n"
-                                   "global @digits constant size=4 data=\"01020304\"\n"
-                                   "alias !0 \"root\"\nalias !1 \"a\" (!0)\nalias !2 \"b\" (!0)\n"
-                                   "alias !3 \"kind of a\" (!1)\nalias !4 \"pair\" (!1:0, !1:4)\n";
+const char twin_declarations[] = "global @f function\nglobal @g function\n"
+                                 "global @data size=8 align=8\nglobal @flag size=4 align=4\n"
+                                 "global @sevens constant size=4 data=\"07070707\"\n"
+                                 "global @digits constant size=4 data=\"01020304\"\n"
+                                 "alias !0 \"root\"\nalias !1 \"a\" (!0)\nalias !2 \"b\" (!0)\n"
+                                 "alias !3 \"kind of a\" (!1)\nalias !4 \"pair\" (!1:0, !1:4)\n";
 
 sp_module *twin_module(const twins *both, char twin, char side) {
     char *text;
@@ -24,7 +24,7 @@ sp_module *twin_module(const twins *both, char twin, char side) {
         if ((line[0] != ' ' && line[0] != side) || (line[1] != ' ' && line[1] != twin))
             continue;
         if (line[MARGIN] == '(' && !begun)
-            fprintf(out, "%sfunc @test%s {\nentry:\n", declarations, line + MARGIN);
+            fprintf(out, "%sfunc @test%s {\nentry:\n", twin_declarations, line + MARGIN);
         else
             fprintf(out, "%s\n", line + MARGIN);
         begun |= line[MARGIN] == '(';

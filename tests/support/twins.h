@@ -14,6 +14,9 @@ typedef struct twins {
     size_t count;
 } twins;
 
+// The globals and alias types that every twin may use.
+extern const char twin_declarations[];
+
 FILE *open_twins(const char *path);
 // False at the end of the file.
 bool read_twins(FILE *in, twins *both);
