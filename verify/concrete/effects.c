@@ -101,8 +101,8 @@ static void run_masked(sp_machine *machine, const sp_value *op) {
     const sp_type *element = sp_lane_type(type);
     const sp_value *mask = op->args[writes ? 2 : 1];
     const sp_scalar *base = sp_operand(machine, op, 0);
-    if (element->bits % 8 || !sp_is_aligned(machine, base, op->align)) {
-        sp_stop_doubtful(machine, "a masked access is misaligned, or not of whole bytes");
+    if (element->bits % 8) {
+        sp_stop_doubtful(machine, "a masked access is not of whole bytes");
         return;
     }
     for (uint32_t i = 0; i < type->lane_count; i++) {
@@ -120,7 +120,9 @@ static void run_masked(sp_machine *machine, const sp_value *op) {
         pointer.bits = (pointer.bits + i * element->size) & sp_low_bits(op->args[0]->type->bits);
         sp_access access = access_of(op, element->size, writes);
         access.align = 1;
-        if (on.bits && !sp_check_access(machine, &pointer, &access))
+        if (on.bits && (!sp_check_access(machine, &pointer, &access) ||
+                        (!sp_is_aligned(machine, base, op->align) &&
+                         !sp_break_promise(machine, "the address is not aligned as claimed"))))
             return;
         sp_need need = need_of(machine, op, element);
         if (!writes)

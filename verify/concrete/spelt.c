@@ -25,21 +25,8 @@ static bool has_index_range(const sp_value *op, sp_byte_range *range) {
            read_range(after_word(op->args[0]->unmodelled, "!inrange("), ", ", range);
 }
 
-static bool run_assumed_alignment(sp_machine *machine, const sp_value *op) {
-    const sp_scalar *pointer = sp_operand(machine, op, 0), *align = sp_operand(machine, op, 1);
-    if (!sp_is_known(align) || align->bits > UINT32_MAX || (align->bits & (align->bits - 1)) ||
-        (pointer->flags & (SP_IS_UNUSABLE | SP_IS_UNDEF)))
-        return false;
-    *sp_lanes_of(machine, op) =
-        (sp_scalar){.bits = sp_is_aligned(machine, pointer, (uint64_t)align->bits)};
-    return true;
-}
-
 bool sp_run_spelt_op(sp_machine *machine, const sp_value *op) {
     sp_byte_range range;
-    if (op->arg_count == 2 && sp_text_equal(op->text, "assume \"align\"") &&
-        op->args[0]->type->kind == SP_TYPE_PTR && op->args[1]->type->kind == SP_TYPE_INT)
-        return run_assumed_alignment(machine, op);
     if (op->type->kind != SP_TYPE_PTR || op->arg_count != 1)
         return false;
     if (machine->before && has_index_range(op, &range)) {

@@ -60,6 +60,40 @@ static void note_other_promises(sp_importer *im, const sp_signature *site, sp_va
             sp_li_unsupported(im, "attributes on %s", sp_ops[op->op].name);
 }
 
+// `args` are the intrinsic's.
+static sp_value *masked_access(sp_importer *im, LLVMValueRef call, sp_op kind,
+                               const sp_signature *site, sp_value *const *args) {
+    bool loads = kind == SP_OP_MASKED_LOAD;
+    sp_value *op = loads ? SP_LI_EMIT(im, kind, args[2]->type, args[0], args[1], args[2])
+                         : SP_LI_EMIT(im, kind, &sp_void_type, args[1], args[0], args[2]);
+    note_other_promises(im, site, op);
+    sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
+    sp_li_mark_tail(im, call, op);
+    return op;
+}
+
+// A gather or a scatter is one masked access for each lane, from the first to the last.
+static sp_value *lane_by_lane(sp_importer *im, LLVMValueRef call, sp_op kind,
+                              const sp_signature *site, sp_value *const *args, uint64_t align) {
+    bool loads = kind == SP_OP_MASKED_LOAD;
+    uint32_t count = args[0]->type->count;
+    sp_value **lanes = SP_NEW_ARRAY(&im->f->arena, sp_value *, count), *op = NULL;
+    for (uint32_t lane = 0; lane < count; lane++) {
+        sp_value *own[3];
+        for (uint32_t i = 0; i < SP_COUNT_OF(own); i++) {
+            LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(LLVMGetOperand(call, i)));
+            own[i] = sp_li_member(im, args[i], lane);
+            if (i != (loads ? 0 : 1))
+                own[i] = sp_li_splat(im, sp_li_type(im, LLVMVectorType(element, 1)), own[i]);
+        }
+        op = masked_access(im, call, kind, site, own);
+        op->align = align;
+        sp_li_append(im, &op->unmodelled, sp_li_add_metadata(im, call, op));
+        lanes[lane] = loads ? sp_li_member(im, op, 0) : NULL;
+    }
+    return loads ? sp_li_emit(im, SP_OP_BUILD, args[2]->type, count, lanes) : op;
+}
+
 static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
     sp_signature site = sp_li_call_site(im, call);
     sp_value *args[3];
@@ -71,17 +105,15 @@ static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
     if (data->element->bits % 8 || site.result.flags || site.result.unmodelled ||
         (pointer->flags & SP_ATTR_NOUNDEF))
         return NULL;
-    sp_value *op = loads ? SP_LI_EMIT(im, kind, data, args[0], args[1], args[2])
-                         : SP_LI_EMIT(im, kind, &sp_void_type, args[1], args[0], args[2]);
-    op->align = pointer->align;
+    uint64_t align = pointer->align;
     *pointer = beyond_access(*pointer, loads ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
     // Passes add `nonnull` where it is evident.
-    bool nonnull = pointer->flags & SP_ATTR_NONNULL;
+    sp_li_append(im, &site.unmodelled, pointer->flags & SP_ATTR_NONNULL ? "nonnull" : NULL);
     pointer->flags &= ~(uint32_t)SP_ATTR_NONNULL;
-    note_other_promises(im, &site, op);
-    sp_li_append(im, &op->unmodelled, nonnull ? "nonnull" : NULL);
-    sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
-    sp_li_mark_tail(im, call, op);
+    if (args[loads ? 0 : 1]->type->kind == SP_TYPE_VECTOR)
+        return lane_by_lane(im, call, kind, &site, args, align);
+    sp_value *op = masked_access(im, call, kind, &site, args);
+    op->align = align;
     return op;
 }
 
@@ -139,6 +171,29 @@ static void assume_dereferenceable(sp_importer *im, const char *tag, sp_value *c
     op->arg_attrs = sp_li_keep_attrs(im, operands, SP_COUNT_OF(operands));
 }
 
+// The low bits that an alignment clears. One that is no power of two admits only null.
+static sp_value *alignment_mask(sp_importer *im, sp_value *align) {
+    const sp_type *type = align->type;
+    sp_value *one = sp_li_number(im, type, 1);
+    sp_value *is_power = sp_li_compare(im, SP_EQ, SP_LI_EMIT(im, SP_OP_CTPOP, type, align), one);
+    return SP_LI_EMIT(im, SP_OP_SELECT, type, is_power, SP_LI_EMIT(im, SP_OP_SUB, type, align, one),
+                      sp_li_number(im, type, ~(sp_u128)0));
+}
+
+// The operands are a pointer, an alignment, and perhaps an offset to take from the pointer first.
+static sp_value *is_aligned(sp_importer *im, sp_value *const *args, uint32_t count) {
+    uint32_t width = args[0]->type->bits;
+    sp_value *address = SP_LI_EMIT(im, SP_OP_PTRTOINT, sp_int_type(im->module, width), args[0]);
+    if (count > 2)
+        address = SP_LI_EMIT(im, SP_OP_SUB, address->type, address,
+                             sp_li_resize(im, args[2], width, SP_OP_SEXT, 0));
+    width = args[1]->type->bits > width ? args[1]->type->bits : width;
+    address = sp_li_resize(im, address, width, SP_OP_ZEXT, 0);
+    sp_value *mask = alignment_mask(im, sp_li_resize(im, args[1], width, SP_OP_ZEXT, 0));
+    return sp_li_compare(im, SP_EQ, SP_LI_EMIT(im, SP_OP_AND, mask->type, address, mask),
+                         sp_li_number(im, mask->type, 0));
+}
+
 // Any other bundle is an assumption of unknown truth about its operands.
 static void assume_bundle(sp_importer *im, const char *tag, const LLVMValueRef *operands,
                           uint32_t count) {
@@ -159,6 +214,8 @@ static void assume_bundle(sp_importer *im, const char *tag, const LLVMValueRef *
     if (!strcmp(tag, "nonnull") && count == 1) {
         sp_value *null = sp_li_value(im, LLVMConstNull(LLVMTypeOf(operands[0])));
         holds = sp_li_compare(im, SP_NE, args[0], null);
+    } else if (!strcmp(tag, "align") && count >= 2 && args[1]->type->bits <= SP_WORD_BITS) {
+        holds = is_aligned(im, args, count);
     } else {
         holds = sp_li_emit(im, SP_OP_OPAQUE, sp_int_type(im->module, 1), count, args);
         holds->text = sp_li_format(im, "assume \"%s\"", tag);
@@ -209,6 +266,8 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
         {"memmove", sp_li_transfer, SP_OP_MEMMOVE},
         {"masked.load", masked, SP_OP_MASKED_LOAD},
         {"masked.store", masked, SP_OP_MASKED_STORE},
+        {"masked.gather", masked, SP_OP_MASKED_LOAD},
+        {"masked.scatter", masked, SP_OP_MASKED_STORE},
     };
     for (size_t i = 0; i < SP_COUNT_OF(rules); i++)
         if (sp_li_is_intrinsic(name, rules[i].stem))
