@@ -45,7 +45,8 @@ static void explain(const search *s, sp_proof *proof) {
 static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                                const sp_proof_options *options, bool writes, sp_proof *proof) {
     kernel k = {.solver = solver,
-                .settings = {.deadline = options->deadline, .no_cache = options->no_cache},
+                .settings = {.deadline = options->no_solver ? 0 : options->deadline,
+                             .no_cache = options->no_cache},
                 .c.granted = options->granted,
                 .open_obligation = writes ? options->open_obligation : NULL,
                 .obligation_context = options->context};

@@ -16,6 +16,7 @@ typedef struct sp_proof_options {
     void *context;
     // For tests of the kernel: seeds the wrong moves that the search then makes. 0 for none.
     uint64_t mischief;
+    bool no_solver; // for tests too: what does not fold is not shown, which is far quicker
 } sp_proof_options;
 
 typedef struct sp_proof {
