@@ -115,12 +115,17 @@ static sp_exit check_files(const sp_options *options) {
     sp_error error;
     sp_program *before = sp_load_any_program(files[0], &error);
     sp_program *after = before && two_files ? sp_load_any_program(files[1], &error) : before;
+    bool is_machine =
+        after && (before->mach || after->mach ||
+                  (options->target.text && sp_target_is_machine(options->target.text)));
     sp_exit status;
     if (!after)
         status = sp_complain(&error);
-    else if (options->target.text && (before->mach || sp_target_is_machine(options->target.text)))
+    else if (is_machine && sp_option_text(options, "smt2"))
+        status = sp_refuse("--smt2 does not apply to machine code, which has a prover of its own");
+    else if (is_machine && options->target.text)
         status = sp_check_machine_target(options, options->target.text, before, stdout);
-    else if (before->mach || after->mach)
+    else if (is_machine)
         status = sp_check_machine_pairs(options, before, after);
     else if (options->target.text)
         status = sp_check_target(options, &options->target, before, stdout);
@@ -159,6 +164,7 @@ const sp_command sp_command_check = {
             {"lit", NULL, "check lit tests, or folders of them, under their RUN lines", 0, 0},
             {"known", "DIR", "do not fail on the faults that DIR holds; may be repeated", 0, 0},
             {"baseline", "OPT", "do not fail on what this opt does too", 0, 0},
+            {"smt2", "DIR", "write each proof's obligations there as SMT-LIB", 0, 0},
             {0}},
     .common = SP_USES_ALL,
     .min_operands = 1,

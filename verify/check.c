@@ -45,6 +45,7 @@ typedef struct job {
     bool before_defined;    // some run has shown it
     bool may_try_harder[2]; // without the loosenesses, and with them
     bool exhausted;         // the solver has no counterexample to give
+    sp_scripts *scripts;    // may be NULL
     sp_result result;
 } job;
 
@@ -138,8 +139,7 @@ static bool proves(job *j, bool thorough, sp_loosenesses granted, double share) 
                                 .no_cache = j->options->no_cache,
                                 .thorough = thorough,
                                 .granted = granted,
-                                .open_obligation = j->options->open_obligation,
-                                .context = j->options->context};
+                                .scripts = j->scripts};
     sp_proof proof = {.proved = j->restated.proved && !sp_unmodelled_change(j->before, j->after)};
     if (!proof.proved)
         proof =
@@ -349,6 +349,16 @@ sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *af
     result.seconds = sp_cpu_now() - start;
     result.queries = (uint32_t)(sp_solver_queries(checker->solver) - queries);
     return result;
+}
+
+bool sp_transcribe(sp_checker *checker, const sp_func *before, const sp_func *after,
+                   const sp_check_options *options, sp_loosenesses granted, sp_scripts *scripts) {
+    job j = {checker, before, after, options, sp_cpu_now() + options->timeout, .scripts = scripts};
+    bool proved =
+        !unsupported_in(before) && !unsupported_in(after) &&
+        (proves(&j, false, granted, 1) || (!options->quick && proves(&j, true, granted, 1)));
+    sp_restated_free(&j.restated);
+    return proved;
 }
 
 bool sp_comparable(const sp_func *before, const sp_func *after, sp_error *error) {

@@ -2,10 +2,9 @@
 #ifndef SP_VERIFY_CHECK_H
 #define SP_VERIFY_CHECK_H
 
-#include <stdio.h>
-
 #include "core/base/error.h"
 #include "core/ir/ir.h"
+#include "verify/smt/scripts.h"
 
 typedef enum sp_verdict { SP_PROVED, SP_REFUTED, SP_BOUNDED, SP_UNKNOWN } sp_verdict;
 typedef enum sp_encoding { SP_ENCODING_FAST, SP_ENCODING_PLAIN } sp_encoding;
@@ -20,9 +19,6 @@ typedef struct sp_check_options {
     // Do not look into whether a proof holds only because before is always undefined. That costs
     // far more than a proof, and a campaign reads no reasons.
     bool no_vacuity_check;
-    // May be NULL. Opens a file for one obligation of a proof, which is then written and closed.
-    FILE *(*open_obligation)(void *context);
-    void *context;
 } sp_check_options;
 
 typedef struct sp_result {
@@ -50,6 +46,10 @@ bool sp_comparable(const sp_func *before, const sp_func *after, sp_error *error)
 sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *after,
                    const sp_check_options *options);
 void sp_result_free(sp_result *result);
+// Looks for the proof of one direction again, to write it down, and returns whether it is found.
+// With `quick`, it makes one attempt.
+bool sp_transcribe(sp_checker *checker, const sp_func *before, const sp_func *after,
+                   const sp_check_options *options, sp_loosenesses granted, sp_scripts *scripts);
 
 const char *sp_verdict_name(sp_verdict verdict);
 

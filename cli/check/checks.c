@@ -5,6 +5,7 @@
 
 #include "cli/check/excerpts.h"
 #include "cli/check/excuses.h"
+#include "cli/check/obligations.h"
 #include "fuzz/audit/audit.h"
 #include "fuzz/campaign/rewrites.h"
 #include "verify/concrete/concrete.h"
@@ -80,8 +81,8 @@ static sp_result check_within(sp_checking *c, const sp_func *before, const sp_fu
 }
 
 // The verdict is in, and stands whatever becomes of the rest.
-static void send_result(const sp_checking *c, const sp_task *task, json_t *record,
-                        sp_func_pair pair, sp_result *result, uint32_t resume) {
+static void send_result(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
+                        sp_result *result, uint32_t resume) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
     double seconds = AFTERMATH_SECONDS + (report->target ? report->target->spec.timeout : 0);
@@ -94,6 +95,7 @@ static void send_result(const sp_checking *c, const sp_task *task, json_t *recor
         sp_begin_risk(task, record, seconds, resume);
         sp_excuse_result(report, c->baseline, pair, result, record);
     }
+    sp_attach_obligations(c, task, record, pair, result, resume);
     sp_task_record(task, record);
     sp_result_free(result);
 }

@@ -53,6 +53,14 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return sp_hash_mix(hash, text ? sp_hash_bytes(text, strlen(text)) : 0);
 }
 
+const char *sp_file_stem(sp_arena *arena, const char *text) {
+    char *stem = sp_format(arena, "%.*s", LONGEST_STEM, text);
+    for (char *at = stem; *at; at++)
+        if (!isalnum((unsigned char)*at) && (*at != '.' || at == stem))
+            *at = '_';
+    return stem;
+}
+
 // The end of the unit for people, and a hash of all that identifies it.
 const char *sp_records_name(sp_arena *arena, const sp_records *records, const sp_options *options) {
     char *folder = getcwd(NULL, 0);
@@ -62,11 +70,7 @@ const char *sp_records_name(sp_arena *arena, const sp_records *records, const sp
     for (uint32_t i = 0; i < records->identity.count; i++)
         hash = hash_text(hash, records->identity.at[i]);
     const char *unit = basename(sp_json_member(records->header, "unit"));
-    char *stem = sp_format(arena, "%.*s", LONGEST_STEM, unit);
-    for (char *at = stem; *at; at++)
-        if (!isalnum((unsigned char)*at) && (*at != '.' || at == stem))
-            *at = '_';
-    return sp_format(arena, "%s_%016" PRIx64 ".jsonl", stem, hash);
+    return sp_format(arena, "%s_%016" PRIx64 ".jsonl", sp_file_stem(arena, unit), hash);
 }
 
 bool sp_records_save(sp_records *records, const sp_options *options, sp_error *error) {

@@ -28,5 +28,7 @@ void sp_records_free(sp_records *records);
 
 // Seconds since 1970, to the millisecond.
 json_t *sp_json_time(void);
+// The start of any text, as part of the name of a file.
+const char *sp_file_stem(sp_arena *arena, const char *text);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "cli/check/excuses.h"
 #include "cli/check/finding.h"
+#include "cli/check/obligations.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/trust.h"
@@ -107,7 +108,8 @@ void sp_report_open_shared(sp_report *report, const sp_options *options, FILE *o
 bool sp_report_open(sp_report *report, const sp_options *options, FILE *out) {
     sp_error error;
     sp_report_open_shared(report, options, out);
-    if (!sp_load_excuses(report, &error) ||
+    const char *smt2 = sp_option_text(options, "smt2");
+    if (!sp_load_excuses(report, &error) || (smt2 && !sp_disk_make_folder(smt2, &error)) ||
         (options->out && !sp_folder_prepare(options->out, &error))) {
         sp_report_error(report, &error);
         sp_report_close(report);
@@ -165,6 +167,7 @@ static void print_text(FILE *out, const json_t *record, const json_t *private) {
         print_member(out, "  ", record, "reason");
         fputc('\n', out);
     }
+    sp_print_obligations(out, record);
     print_indented(out, sp_json_member(record, "errors"));
     if (json_object_get(record, "finding")) {
         print_member(out, "  Kept in ", record, "finding");
@@ -188,6 +191,8 @@ void sp_report_keep(sp_report *report, json_t *record) {
     sp_error error;
     if (report->options->out && sp_record_is_finding(record) &&
         !json_object_get(record, "finding") && !sp_keep_check_finding(report, record, &error))
+        report_loss(report, &error);
+    if (!sp_keep_obligations(report, record, &error))
         report_loss(report, &error);
 }
 

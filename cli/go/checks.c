@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/check/checks.h"
+#include "cli/check/obligations.h"
 #include "core/base/stream.h"
 #include "core/text/text.h"
 #include "fuzz/go/verdict.h"
@@ -53,7 +53,8 @@ static void attach_text(json_t *record, const char *key, const sp_func *side) {
     free(text);
 }
 
-static void check_pair(sp_checking *c, sp_arena *arena, sp_go_pair *pair, json_t *record) {
+static void check_pair(sp_checking *c, const sp_task *task, sp_arena *arena, sp_go_pair *pair,
+                       json_t *record) {
     const char *source = ((const chosen_pairs *)c->items)->source;
     if (!c->checker)
         c->checker = sp_checker_new();
@@ -69,6 +70,8 @@ static void check_pair(sp_checking *c, sp_arena *arena, sp_go_pair *pair, json_t
         attach_text(record, "before", import.before);
         attach_text(record, "after", import.after);
     }
+    sp_func_pair sides = {import.before, import.after, import.obstacle};
+    sp_attach_obligations(c, task, record, sides, &result, 0);
     sp_result_free(&result);
     sp_module_free(import.module);
 }
@@ -86,7 +89,7 @@ static void run_task(void *context, sp_task *task) {
     sp_error error;
     sp_go_pair *pair = sp_go_read_pair(&arena, entry, &error);
     if (pair)
-        check_pair(c, &arena, pair, record);
+        check_pair(c, task, &arena, pair, record);
     else
         sp_record_set(record, "reason", sp_format(&arena, "%s: %s", error.file, error.cause));
     sp_task_record(task, record);

@@ -16,6 +16,8 @@ static truth opposite(truth of) {
 static truth stated(kernel *k, const state *at, sp_term atom) {
     const slot *about = atom->id < k->about.count ? k->about.at[atom->id] : NULL;
     const entry *found = about ? sp_k_find(at, about->newest) : NULL;
+    if (found && k->transcript)
+        SP_PUSH(k->c.arena, k->transcript->used, found);
     return !found ? UNSURE : found->fact == atom ? IS_TRUE : IS_FALSE;
 }
 
@@ -33,11 +35,15 @@ static sp_term resolve(kernel *k, const state *at, sp_term term, uint32_t depth)
     return term;
 }
 
-// No object lies at null, unless that is valid.
-static bool is_in_object(kernel *k, const state *at, sp_term address) {
+// Whether permits show the address to be in the object, or in any if that is NULL, and so the fact.
+static bool is_in_object(kernel *k, const state *at, sp_term object, sp_term address,
+                         sp_term fact) {
     int64_t low, high;
-    return address->width == k->c.width && sp_k_span(k, at, NULL, address, &low, &high) &&
-           low <= 0 && high >= 0;
+    bool is = address->width == k->c.width && sp_k_span(k, at, object, address, &low, &high) &&
+              low <= 0 && high >= 0;
+    if (is && k->transcript)
+        SP_PUSH(k->c.arena, k->transcript->spanned, fact);
+    return is;
 }
 
 static truth evaluate_equality(kernel *k, const state *at, sp_term term, uint32_t depth) {
@@ -58,17 +64,15 @@ static truth evaluate_equality(kernel *k, const state *at, sp_term term, uint32_
             sp_t_or(t, sp_t_is_zero(t, a->args[0]), sp_t_is_zero(t, a->args[a->arg_count - 1])),
             depth + 1) == IS_TRUE)
         return IS_TRUE;
-    return is_in_object(k, at, a) ? IS_FALSE : UNSURE;
+    // No object lies at null, unless that is valid.
+    return is_in_object(k, at, NULL, a, sp_t_not(t, term)) ? IS_FALSE : UNSURE;
 }
 
 static truth evaluate_parts(kernel *k, const state *at, sp_term term, uint32_t depth) {
-    int64_t low, high;
     if (term->kind == SP_T_EQ)
         return evaluate_equality(k, at, term, depth);
     if (sp_e_is_within(&k->c, term))
-        return sp_k_span(k, at, term->args[0], term->args[1], &low, &high) && low <= 0 && high >= 0
-                   ? IS_TRUE
-                   : UNSURE;
+        return is_in_object(k, at, term->args[0], term->args[1], term) ? IS_TRUE : UNSURE;
     if (term->kind != SP_T_AND && term->kind != SP_T_OR && term->kind != SP_T_XOR &&
         term->kind != SP_T_ITE)
         return UNSURE;
@@ -153,15 +157,29 @@ static bool follows(kernel *k, const state *at, sp_term goal, uint32_t depth) {
     return shown;
 }
 
+static void transcribe(kernel *k, const state *at, sp_term goal) {
+    transcript *log = k->transcript;
+    sp_term formula = sp_t_join(k->c.t, SP_T_AND, log->spanned.count, log->spanned.at);
+    for (uint32_t i = 0; i < log->used.count; i++)
+        if (sp_k_descends(at->history, log->used.at[i]))
+            formula = sp_t_and(k->c.t, formula, log->used.at[i]->fact);
+    SP_PUSH(k->c.arena, log->unsatisfiable, sp_t_and(k->c.t, formula, sp_t_not(k->c.t, goal)));
+}
+
 bool sp_k_holds(kernel *k, const state *at, sp_term goal) {
     enum { MOST_CASES = 5 };
-    if (sp_t_is_const(goal))
-        return goal->value;
-    if (!follows(k, at, goal, MOST_CASES))
-        return k->effort > BY_FOLDING && sp_k_ask(k, at, goal);
-    if (k->open_obligation)
-        sp_k_write_obligation(k, at, goal);
-    return true;
+    transcript *log = k->transcript;
+    if (log)
+        log->used.count = log->spanned.count = 0;
+    bool folds = sp_t_is_const(goal) ? goal->value : follows(k, at, goal, MOST_CASES);
+    bool shown = folds || (!sp_t_is_const(goal) && k->effort > BY_FOLDING && sp_k_ask(k, at, goal));
+    if (log && folds)
+        transcribe(k, at, goal);
+    if (log && !shown && k->effort > BY_FOLDING) {
+        log->unshown = goal;
+        log->stuck = *at;
+    }
+    return shown;
 }
 
 bool sp_k_refines(kernel *k, const state *at, const sp_type *type, value src, value tgt) {

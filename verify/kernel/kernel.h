@@ -110,6 +110,15 @@ typedef SP_VEC(piece) pieces;
 typedef enum life_stage { DEAD, ALIVE, NEWBORN, LIFE_STAGES } life_stage;
 enum { LIFE_BITS = 2 };
 
+// For a second solver. Nothing in a proof depends on it.
+typedef struct transcript {
+    SP_VEC(sp_term) unsatisfiable; // for each goal shown, its negation and its premises
+    SP_VEC(const entry *) used;    // the facts that propagation has looked at for the latest goal
+    SP_VEC(sp_term) spanned;       // and the bounds that it has taken from permits
+    sp_term unshown;               // the latest goal that was not shown, and where
+    state stuck;
+} transcript;
+
 typedef struct kernel {
     sp_terms terms;
     context c;
@@ -117,8 +126,7 @@ typedef struct kernel {
     sp_solver *solver;
     sp_query settings; // the deadline, and whether to cache
     effort effort;
-    FILE *(*open_obligation)(void *context); // may be NULL; the kernel closes the file
-    void *obligation_context;
+    transcript *transcript; // may be NULL
 
     state *first;
     value *inputs;
@@ -280,7 +288,8 @@ struct note *sp_k_note(kernel *k, sp_term of);
 
 // queries.c
 bool sp_k_ask(kernel *k, const state *at, sp_term goal);
-void sp_k_write_obligation(kernel *k, const state *at, sp_term goal);
+// The widest query for the goal.
+sp_term sp_k_query(kernel *k, const state *at, sp_term goal);
 // The term of the same kind over other operands.
 sp_term sp_k_rebuild(sp_terms *t, sp_term term, const sp_term *args);
 

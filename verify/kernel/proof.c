@@ -85,6 +85,11 @@ static bool attempt(kernel *k, state *at, side which, bool (*move)(kernel *, sta
         at->next.count = 0;
     else if (!done)
         at->status = STUCK;
+    // All that is left to show of it is that no run gets there.
+    if (at->status == STUCK && k->transcript && !k->transcript->unshown) {
+        k->transcript->unshown = sp_t_bool(k->c.t, false);
+        k->transcript->stuck = *at;
+    }
     return at->status != STUCK;
 }
 

@@ -20,8 +20,8 @@ typedef struct query {
     const state *at;
     reach reach;
     uint32_t visit;
-    uint32_t unasked;      // the latest facts that are taken whether or not they are near
-    bool cut_short, plain; // with `plain`, nothing is simplified
+    uint32_t unasked; // the latest facts that are taken whether or not they are near
+    bool cut_short;
     SP_VEC(sp_term) kept, premises, queue;
 } query;
 
@@ -68,7 +68,7 @@ static bool is_kept(query *q, sp_term term) {
 }
 
 static truth decided(query *q, sp_term term) {
-    return term->width == SP_BOOL && !q->plain ? sp_k_truth(q->k, q->at, term) : UNSURE;
+    return term->width == SP_BOOL ? sp_k_truth(q->k, q->at, term) : UNSURE;
 }
 
 static bool has_parts(query *q, sp_term term) {
@@ -246,17 +246,8 @@ static sp_term formula_of(query *q, sp_term goal) {
     return sp_t_join(k->c.t, SP_T_AND, q->premises.count, q->premises.at);
 }
 
-static void write_formula(kernel *k, sp_term formula) {
-    FILE *out = k->open_obligation ? k->open_obligation(k->obligation_context) : NULL;
-    if (!out)
-        return;
-    sp_write_smtlib(k->solver, out, formula);
-    fclose(out);
-}
-
-void sp_k_write_obligation(kernel *k, const state *at, sp_term goal) {
-    write_formula(k,
-                  formula_of(&(query){.k = k, .at = at, .reach = reaches[1], .plain = true}, goal));
+sp_term sp_k_query(kernel *k, const state *at, sp_term goal) {
+    return formula_of(&(query){.k = k, .at = at, .reach = reaches[BY_ANY_QUERY]}, goal);
 }
 
 bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
@@ -268,7 +259,8 @@ bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
         sp_answer answer = sp_t_is_const(asked.formula) ? (asked.formula->value ? SP_SAT : SP_UNSAT)
                                                         : sp_solve(k->solver, &asked);
         if (answer == SP_UNSAT) {
-            write_formula(k, asked.formula);
+            if (k->transcript)
+                SP_PUSH(k->c.arena, k->transcript->unsatisfiable, asked.formula);
             return true;
         }
         if (answer == SP_SAT && !q.cut_short && level)

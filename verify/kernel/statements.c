@@ -87,7 +87,7 @@ void sp_c_require(step *s, sp_term condition) {
         return;
     if (s->frame->side == SRC)
         sp_c_know(s, condition);
-    else if (s->kernel->open_obligation || sp_k_truth(s->kernel, s->state, condition) != IS_TRUE)
+    else if (s->kernel->transcript || sp_k_truth(s->kernel, s->state, condition) != IS_TRUE)
         owe(s, (debt){.condition = condition});
 }
 

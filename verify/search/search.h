@@ -4,6 +4,7 @@
 #define SP_VERIFY_SEARCH_SEARCH_H
 
 #include "core/ir/ir.h"
+#include "verify/smt/scripts.h"
 #include "verify/smt/solver.h"
 
 typedef struct sp_proof_options {
@@ -11,9 +12,7 @@ typedef struct sp_proof_options {
     bool no_cache;
     bool thorough; // try the slow ways, and skip the quick one
     sp_loosenesses granted;
-    // Gets each obligation of a proof that has been found, to be written to a file that it opens.
-    FILE *(*open_obligation)(void *context);
-    void *context;
+    sp_scripts *scripts; // may be NULL
     // For tests of the kernel: seeds the wrong moves that the search then makes. 0 for none.
     uint64_t mischief;
     bool no_solver; // for tests too: what does not fold is not shown, which is far quicker
