@@ -24,7 +24,7 @@ check_set() {
                 { print $at["expect"], $at["files"] }' "$1/index.tsv" |
         while read -r expect files; do
             # shellcheck disable=SC2086 # a case has one file or two
-            { cd "$1" && "$STOREPROOF" check --jobs 1 --json --smt2 "$scratch/queries" $files || true; } 2>/dev/null |
+            { env -C "$1" "$STOREPROOF" check --jobs 1 --json --smt2 "$scratch/queries" $files || true; } 2>/dev/null |
                 jq -c --arg expect "$expect" 'select(.function != "*") | {$expect, verdict, otherwise, smt2}'
         done >"$scratch/records"
 }
