@@ -234,6 +234,9 @@ static sp_term image_of_premise(query *q, sp_term premise) {
 static sp_term formula_of(query *q, sp_term goal) {
     kernel *k = q->k;
     uint32_t next = 0, made = 0;
+    // A byte's definition reads memory, which must not ask a question within this one.
+    effort allowed = k->effort;
+    k->effort = BY_FOLDING;
     q->visit = ++k->marks;
     q->unasked = sp_t_is_false(goal) ? 4 : 0;
     add_premise(q, sp_t_not(k->c.t, goal), q->reach.goal_terms);
@@ -241,6 +244,7 @@ static sp_term formula_of(query *q, sp_term goal) {
     add_facts(q);
     add_definitions(q, &next, &made);
     relate_bytes(q);
+    k->effort = allowed;
     for (uint32_t i = 0; i < q->premises.count; i++)
         q->premises.at[i] = image_of_premise(q, q->premises.at[i]);
     return sp_t_join(k->c.t, SP_T_AND, q->premises.count, q->premises.at);
