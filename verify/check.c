@@ -170,11 +170,11 @@ static void ask_for_model(job *j, double share, sp_loosenesses granted) {
     if (!restate(j) || j->restated.has_stand_ins)
         return;
     sp_exact_options options = {share_of_time(j, share), j->options->encoding == SP_ENCODING_PLAIN,
-                                j->options->no_cache,    .known_defined = j->before_defined,
-                                .granted = granted,      .ignored = harms_found(j)};
+                                j->options->no_cache, .granted = granted,
+                                .ignored = harms_found(j)};
     sp_exact_result exact = sp_exact_check(j->checker->solver, j->checker->runner,
                                            for_solver(j, false), for_solver(j, true), &options);
-    j->exhausted = exact.out_of_time || exact.verdict != SP_UNKNOWN;
+    j->exhausted = exact.out_of_time || exact.found_none || exact.counterexample;
     refute(j, exact.counterexample && j->restated.before
                   ? replayed_on_real_pair(j, exact.counterexample)
                   : exact.counterexample);

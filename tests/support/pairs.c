@@ -167,8 +167,7 @@ static sp_result ask(const judges *with, const pair *made, sp_encoding encoding,
 
 static sp_result ask_exact(const judges *with, const pair *made, opinions *said) {
     double start = sp_cpu_now();
-    sp_exact_options options = {.deadline = start + with->timeout,
-                                .known_defined = said->before_defined};
+    sp_exact_options options = {.deadline = start + with->timeout};
     sp_exact_result exact =
         sp_exact_check(with->pairing_alone, with->runner, made->before, made->after, &options);
     sp_result result = {.verdict = exact.verdict, .seconds = sp_cpu_now() - start};

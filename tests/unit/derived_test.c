@@ -18,12 +18,14 @@ static const sp_check_options patient = {.timeout = 300, .no_vacuity_check = tru
 static bool behaves(const twins *both, char twin, sp_checker *checker) {
     sp_module *modules[] = {twin_module(both, twin, '-'), twin_module(both, twin, '+')};
     sp_check_options options = patient;
-    options.no_runs = twin == 'w' && strstr(both->name, "(unconfirmed)");
+    char reason[LONGEST_TWIN_LINE];
+    options.quick = twin == 'w' && expects_unknown(both->name, reason);
     const sp_func *before = func_or_fail(modules[0], "test"),
                   *after = func_or_fail(modules[1], "test");
     sp_result result = sp_check(checker, before, after, &options);
-    sp_verdict expected = twin == 'r' ? SP_PROVED : options.no_runs ? SP_UNKNOWN : SP_REFUTED;
-    bool as_expected = result.verdict == expected;
+    bool as_expected =
+        result.verdict == (twin == 'r' ? SP_PROVED : SP_REFUTED) ||
+        (options.quick && result.verdict == SP_UNKNOWN && strstr(result.reason, reason));
     sp_result_free(&result);
     if (as_expected && twin == 'w') {
         // The first runs must not be all that stands between a wrong twin and a proof.

@@ -1,6 +1,5 @@
-// Each way in which the exact encoder proves, beside a wrong twin that it must refute by itself,
-// under both encodings. A case's name may end in `(bounded)`, the right twin's verdict, or in
-// `(unconfirmed)` where the solver finds the wrong twin's fault but no run can show it.
+// The exact encoder alone, under both encodings. It must refute each wrong twin, but for those
+// marked `(no model)`, and no right one. twins_test.c holds all of them to their verdicts.
 #include <string.h>
 
 #include "core/base/clock.h"
@@ -15,8 +14,7 @@ static sp_solver *solver;
 
 static sp_exact_result check(const sp_func *before, const sp_func *after, bool arrays) {
     sp_runner *runner = sp_runner_new();
-    sp_exact_options options = {
-        .deadline = sp_cpu_now() + SECONDS, .arrays = arrays, .known_defined = arrays};
+    sp_exact_options options = {.deadline = sp_cpu_now() + SECONDS, .arrays = arrays};
     sp_exact_result result = sp_exact_check(solver, runner, before, after, &options);
     assert_int_equal(result.verdict == SP_REFUTED, result.counterexample != NULL);
     sp_counterexample_free(result.counterexample);
@@ -25,11 +23,10 @@ static sp_exact_result check(const sp_func *before, const sp_func *after, bool a
 }
 
 static bool is_expected(const twins *both, char twin, const sp_exact_result *result) {
-    if (twin == 'r')
-        return !result->before_undefined &&
-               result->verdict == (strstr(both->name, "(bounded)") ? SP_BOUNDED : SP_PROVED);
-    return result->verdict == SP_REFUTED ||
-           (result->verdict == SP_UNKNOWN && strstr(both->name, "(unconfirmed)"));
+    if (twin == 'w')
+        return result->verdict == SP_REFUTED;
+    return result->found_none &&
+           result->verdict == (strstr(both->name, "(bounded)") ? SP_BOUNDED : SP_UNKNOWN);
 }
 
 static size_t count_faults(const twins *both, char twin) {
@@ -50,15 +47,12 @@ static size_t count_faults(const twins *both, char twin) {
 }
 
 static void twins_get_their_verdicts(void **state) {
-    FILE *in = fopen(*state, "r");
-    if (!in) {
-        fail_msg("cannot open %s", (const char *)*state);
-        return;
-    }
+    FILE *in = open_twins(*state);
     twins both;
     size_t cases = 0, faults = 0;
     for (; read_twins(in, &both); cases++)
-        faults += count_faults(&both, 'r') + count_faults(&both, 'w');
+        faults += count_faults(&both, 'r') +
+                  (strstr(both.name, "(no model)") ? 0 : count_faults(&both, 'w'));
     fclose(in);
     assert_int_not_equal(cases, 0);
     assert_int_equal(faults, 0);
@@ -71,9 +65,6 @@ static void says_when_before_is_always_undefined(void **state) {
                                       "func @sometimes(%p: ptr) {\n store %p, i32 0\n ret\n}\n");
     const sp_func *never = func_or_fail(module, "never");
     const sp_func *sometimes = func_or_fail(module, "sometimes");
-    sp_exact_result result = check(never, sometimes, false);
-    assert_int_equal(result.verdict, SP_PROVED);
-    assert_true(result.before_undefined);
     sp_exact_options options = {.deadline = sp_cpu_now() + SECONDS};
     assert_true(sp_exact_always_undefined(solver, never, &options));
     assert_false(sp_exact_always_undefined(solver, sometimes, &options));
@@ -88,11 +79,11 @@ static void what_is_not_modelled_is_unknown(void **state) {
         {"func @a(%p: ptr(1)) {\n store %p, i8 0\n ret\n}\n"
          "func @b(%p: ptr(1)) {\n store %p, i8 0\n ret\n}\n",
          "address spaces"},
-        {"func @a(%p: ptr) {\n ret\n}\nfunc @b(%p: ptr [noalias]) {\n ret\n}\n", "adds noalias"},
+        {"func @a(%p: ptr) {\n ret\n}\nfunc @b(%p: ptr [noalias]) {\n ret\n}\n", "attributes"},
         {"func @a(%p: ptr) {\n ret\n}\nfunc @b(%p: ptr) speculatable {\n ret\n}\n", "attribute"},
         {"func @a(%p: ptr) {\n store %p, i8 0\n ret\n}\n"
          "func @b(%p: ptr) {\n store %p, i8 0 unmodelled=\"!new\"\n ret\n}\n",
-         "promise"},
+         "not modelled"},
     };
     for (size_t i = 0; i < SP_COUNT_OF(cases); i++) {
         sp_module *module = parse_or_fail(cases[i].text);

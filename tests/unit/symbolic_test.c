@@ -8,8 +8,8 @@
 #include "core/base/random.h"
 #include "tests/support/support.h"
 #include "verify/concrete/concrete.h"
+#include "verify/exact/values.h"
 #include "verify/smt/solver.h"
-#include "verify/symbolic/symbolic.h"
 
 enum { TRIALS = 40, OPERANDS = 3 };
 
@@ -114,10 +114,10 @@ static bool agrees_once(bench *b, const sp_func *func, const sp_value *op) {
     sp_sym_value args[] = {&lanes[0], &lanes[1], &lanes[2]};
     sp_run run = sp_run_func(b->runner, func, &(sp_input){.args = {inputs, OPERANDS, OPERANDS}},
                              &(sp_run_options){0});
-    sp_sym_lane result = *sp_sym_pure(&s, op, args);
+    sp_sym_lane result = *sp_x_pure(&s, op, args);
     // The interpreter is unsure whether dividing poison overflows.
     bool stops = run.end == SP_RUN_UNDEFINED || run.end == SP_RUN_UNSURE;
-    bool agrees = evaluate(b, &t, sp_sym_traps(&s, op, args)) == stops;
+    bool agrees = evaluate(b, &t, sp_x_traps(&s, op, args)) == stops;
     if (agrees && !stops)
         agrees = run.end == SP_RUN_RETURNED &&
                  evaluate(b, &t, result.poison) == run.result->poison &&
@@ -171,13 +171,18 @@ static void values_survive_being_bytes(void **state) {
         const sp_type *type = func_or_fail(module, "f")->params.at[0]->type;
         sp_terms t = {0};
         sp_symbolic s = {.t = &t, .module = module};
-        sp_sym_value value = sp_sym_unknown(&s, "v", type, true, 0, NULL);
+        sp_sym_value value = sp_x_unknown(&s, "v", type, true, 0, NULL);
         sp_sym_byte *bytes = SP_NEW_ARRAY(&t.arena, sp_sym_byte, type->size);
         for (uint64_t at = 0; at < type->size; at++)
             bytes[at] = sp_sym_byte_of(&s, type, value, at);
         sp_sym_value loaded = sp_sym_from_bytes(&s, type, bytes);
-        sp_term same = sp_t_and(&t, sp_sym_refines(&s, type, value, loaded),
-                                sp_sym_refines(&s, type, loaded, value));
+        sp_term same = sp_t_bool(&t, true);
+        for (uint32_t j = 0; j < type->lane_count; j++) {
+            sp_sym_lane a = value[j], b = loaded[j];
+            same = SP_T_ALL(&t, same, sp_t_eq(&t, a.bits, b.bits), sp_t_eq(&t, a.undef, b.undef),
+                            sp_t_eq(&t, a.poison, b.poison),
+                            a.provenance ? sp_t_eq(&t, a.provenance, b.provenance) : same);
+        }
         sp_solver *solver = sp_solver_new();
         sp_query query = {.formula = sp_t_not(&t, same), .deadline = sp_cpu_now() + 60};
         assert_int_equal(sp_solve(solver, &query), SP_UNSAT);

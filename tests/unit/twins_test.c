@@ -13,7 +13,7 @@
 
 static const double SECONDS = 120;
 // No verdict but `refuted` is wrong for an open pair, so it need not get the time to finish.
-static const double SECONDS_IF_OPEN = 0.2;
+static const double SECONDS_IF_OPEN = 0.1;
 enum { RUNS = 50 };
 
 static sp_solver *solver;

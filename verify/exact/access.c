@@ -4,6 +4,10 @@
 
 enum { BYTE = 8, LARGEST_VALUE = 2048, MOST_SHARING_TRIES = 3 };
 
+static sp_term tag_of(sp_encoder *x, sp_term provenance) {
+    return sp_t_extract(x->t, provenance, SP_OBJECT_BITS, SP_TAG_BITS);
+}
+
 static void undefined_if(sp_x_side *side, sp_term when, sp_term condition) {
     sp_x_undefined(side, sp_t_and(side->x->t, when, condition));
 }
@@ -17,7 +21,7 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
     sp_term usable = sp_x_alive(x, side->now.memory, place.object);
     if (!writes)
         usable = sp_t_or(t, usable, sp_x_is_kind(x, place.object, SP_X_LOCAL));
-    undefined_if(side, when, sp_sym_ill_defined(&side->symbolic, pointer));
+    undefined_if(side, when, sp_x_ill_defined(&side->symbolic, pointer));
     // A volatile access may go to an address that is in no object, even to null.
     sp_term in_object =
         side->op->flags & SP_VOLATILE ? sp_t_and(t, when, sp_t_nonzero(t, place.object)) : when;
@@ -41,7 +45,7 @@ static sp_x_place access_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, 
                           writes ? when : sp_x_false(x),
                           NULL};
     sp_x_check_early_access(side, pointer, access);
-    sp_x_note_races(side, access);
+    side->x->has_unordered |= side->index == SP_X_BEFORE && side->op->ordering == SP_UNORDERED;
     if (side->op->op != SP_OP_CALL)
         sp_x_note_tags(side, access);
     return place;
@@ -91,8 +95,6 @@ static sp_sym_value share_load(sp_x_side *side, sp_x_place place, const sp_type 
         sp_x_remember(x, key, sp_memdup(&x->t->arena, &load, sizeof load));
         return value;
     }
-    if (side->symbolic.keeps_bytes) // before's lanes do not
-        return value;
     for (const past_load *load = loads; load; load = load->older)
         if (sp_type_equal(load->type, type) &&
             sp_t_is_false(lanes_differ(x, type, load->value, value)))
@@ -150,7 +152,7 @@ static void store_if(sp_x_side *side, sp_term when, sp_sym_lane pointer, const s
                                            .guard = when,
                                            .to = place,
                                            .length = sp_x_word(x, type->size),
-                                           .tag = sp_sym_tag(&side->symbolic, pointer.provenance),
+                                           .tag = tag_of(side->x, pointer.provenance),
                                            .is_atomic = side->op->ordering,
                                            .bytes = bytes});
 }
@@ -189,7 +191,7 @@ static void run_store(sp_x_side *side, const sp_sym_value *args) {
 // its bits, and after may have such a lane only where before has the very same.
 static void check_mask(sp_x_side *side, sp_sym_lane mask) {
     sp_encoder *x = side->x;
-    sp_term ill_defined = sp_sym_ill_defined(&side->symbolic, mask);
+    sp_term ill_defined = sp_x_ill_defined(&side->symbolic, mask);
     sp_x_key key = {mask.bits, ill_defined, side->now.reach, SP_X_MEMO_MASK, side->op->op};
     if (side->index == SP_X_BEFORE)
         sp_x_remember(x, key, x);
@@ -217,39 +219,22 @@ static sp_sym_value run_masked(sp_x_side *side, const sp_sym_value *args) {
             store_if(side, on, pointer, element, &args[1][i]);
         else
             lanes[i] =
-                sp_sym_choose(&side->symbolic, on, *read_value(side, pointer, element), args[2][i]);
+                sp_x_choose(&side->symbolic, on, *read_value(side, pointer, element), args[2][i]);
     }
     return writes || x->stopped ? NULL : sp_x_promised(side, type, lanes, sp_result_attrs(op));
 }
 
 // An operand of a fill or copy may carry any attribute that an argument can. Those about its value
-// are applied already. Any other binds after, unless before makes it of the same operands.
+// are applied already.
 static void check_operand_promises(sp_x_side *side, const sp_sym_value *args, uint32_t operand) {
-    sp_encoder *x = side->x;
-    const sp_value *op = side->op;
-    const sp_attrs *attrs = sp_arg_attrs(op, operand);
-    uint32_t kept = SP_ATTR_NOUNDEF | SP_ATTR_NONNULL | SP_ATTR_NOCAPTURE | SP_ATTR_NOFREE |
-                    (operand ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
-    uint32_t broken = operand ? SP_ATTR_NO_READ : SP_ATTR_NO_WRITE;
-    if (attrs->flags & broken)
-        sp_x_undefined(side, sp_t_nonzero(x->t, args[2]->bits));
-    uint32_t flags = attrs->flags & ~kept & ~broken;
-    if (!flags && !attrs->initializes_count)
-        return;
-    sp_term operands =
-        SP_T_CALL(x->t, sp_ops[op->op].name, SP_BOOL, args[0]->bits, args[1]->bits, args[2]->bits);
-    sp_x_key key = {operands, side->now.reach, NULL, SP_X_MEMO_OPERAND_PROMISE, operand};
-    const sp_attrs *made = sp_x_recall(x, key);
-    if (side->index == SP_X_BEFORE)
-        sp_x_remember(x, key, attrs);
-    else if (!made || !sp_attrs_imply(made, attrs))
-        sp_x_gap(x, "after makes a promise about an operand of a fill or copy");
+    if (sp_arg_attrs(side->op, operand)->flags & (operand ? SP_ATTR_NO_READ : SP_ATTR_NO_WRITE))
+        sp_x_undefined(side, sp_t_nonzero(side->x->t, args[2]->bits));
 }
 
 static void run_fill(sp_x_side *side, const sp_sym_value *args) {
     const sp_value *op = side->op;
     sp_term length = args[2]->bits;
-    sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[2]));
+    sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *args[2]));
     check_operand_promises(side, args, 0);
     sp_x_place to = sp_x_access(side, *args[0], length, op->align, true);
     meet_world(side, args);
@@ -258,7 +243,7 @@ static void run_fill(sp_x_side *side, const sp_sym_value *args) {
                        (sp_x_change){.kind = SP_X_FILL,
                                      .to = to,
                                      .length = length,
-                                     .tag = sp_sym_tag(&side->symbolic, args[0]->provenance),
+                                     .tag = tag_of(side->x, args[0]->provenance),
                                      .bytes = sp_memdup(&side->x->t->arena, &byte, sizeof byte)});
 }
 
@@ -266,7 +251,7 @@ static void run_copy(sp_x_side *side, const sp_sym_value *args) {
     sp_encoder *x = side->x;
     const sp_value *op = side->op;
     sp_term length = args[2]->bits;
-    sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[2]));
+    sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *args[2]));
     check_operand_promises(side, args, 0);
     check_operand_promises(side, args, 1);
     sp_x_place from = sp_x_access(side, *args[1], length, op->source_align, false);
@@ -277,13 +262,12 @@ static void run_copy(sp_x_side *side, const sp_sym_value *args) {
                                    sp_x_in_range(x, to.address, from.address, sp_x_word(x, 1))));
     meet_world(side, args);
     sp_x_hold_copy(side, to.object, from, length);
-    sp_x_change_memory(side,
-                       (sp_x_change){.kind = SP_X_COPY,
-                                     .to = to,
-                                     .from = from,
-                                     .source = side->now.memory,
-                                     .length = length,
-                                     .tag = sp_sym_tag(&side->symbolic, args[0]->provenance)});
+    sp_x_change_memory(side, (sp_x_change){.kind = SP_X_COPY,
+                                           .to = to,
+                                           .from = from,
+                                           .source = side->now.memory,
+                                           .length = length,
+                                           .tag = tag_of(side->x, args[0]->provenance)});
 }
 
 static sp_sym_value updated(sp_x_side *side, sp_sym_value old, sp_sym_value operand) {
@@ -302,7 +286,7 @@ static sp_sym_value updated(sp_x_side *side, sp_sym_value old, sp_sym_value oper
     for (size_t i = 0; i < SP_COUNT_OF(known); i++)
         if (sp_text_equal(op->text, known[i].text))
             pure.op = known[i].op;
-    return sp_sym_pure(&side->symbolic, &pure, (sp_sym_value[]){old, operand});
+    return sp_x_pure(&side->symbolic, &pure, (sp_sym_value[]){old, operand});
 }
 
 static sp_sym_value run_update(sp_x_side *side, const sp_sym_value *args) {
@@ -330,13 +314,10 @@ static sp_sym_value run_exchange(sp_x_side *side, const sp_sym_value *args) {
     sp_sym_lane *lanes = sp_sym_new_value(s, op->type);
     lanes[0] = *read_value(side, *args[0], type);
     sp_x_undefined(side,
-                   sp_t_or(x->t, sp_sym_ill_defined(s, lanes[0]), sp_sym_ill_defined(s, *args[1])));
+                   sp_t_or(x->t, sp_x_ill_defined(s, lanes[0]), sp_x_ill_defined(s, *args[1])));
     sp_term swaps = sp_t_eq(x->t, lanes[0].bits, args[1]->bits);
-    if (args[1]->provenance) {
+    if (args[1]->provenance)
         sp_x_use_pointer(side, args[1]->provenance, ~(uint32_t)SP_X_HIDES_ADDRESS);
-        sp_x_show_address(side, *args[1]);
-        sp_x_show_address(side, lanes[0]);
-    }
     if (op->flags & SP_WEAK) {
         sp_term fails = SP_T_CALL(x->t, "weak exchange fails", SP_BOOL, side->now.events);
         side->steps.at[side->steps.count - 1].fails = fails;

@@ -1,7 +1,7 @@
 // When a callee cannot tell two calls apart: they are alike, their arguments refine, and so do the
 // bytes that it sees. Bytes are compared at the probe, one address that the solver picks.
+#include "core/ir/compare.h"
 #include "verify/exact/encoder.h"
-#include "verify/symbolic/tags.h"
 
 typedef struct comparison {
     sp_encoder *x;
@@ -10,13 +10,54 @@ typedef struct comparison {
     sp_x_obligations *list;
 } comparison;
 
+static sp_term lane_refines(sp_encoder *x, sp_sym_lane before, sp_sym_lane after) {
+    sp_terms *t = x->t;
+    sp_term fixed = sp_t_not(t, before.undef);
+    if (sp_grants(x->options->granted, SP_LOOSE_UNINIT_TO_POISON))
+        before.poison = sp_t_or(t, before.poison, sp_t_is_zero(t, fixed));
+    if (x->only_values)
+        before.poison = sp_t_or(t, before.poison, after.poison);
+    sp_term agrees =
+        SP_T_ALL(t, sp_t_is_zero(t, sp_t_and(t, after.undef, fixed)),
+                 sp_t_eq(t, sp_t_and(t, before.bits, fixed), sp_t_and(t, after.bits, fixed)));
+    if (before.provenance)
+        agrees = sp_t_and(
+            t, agrees,
+            sp_t_or(t, sp_t_is_zero(t, fixed), sp_t_eq(t, before.provenance, after.provenance)));
+    if (before.poison == after.poison)
+        return sp_t_or(t, before.poison, agrees);
+    return sp_t_or(t, before.poison, sp_t_and(t, sp_t_not(t, after.poison), agrees));
+}
+
 sp_term sp_x_value_differs(sp_encoder *x, const sp_type *type, sp_sym_value before,
                            sp_sym_value after) {
-    return sp_t_not(x->t, sp_sym_refines(&x->sides[SP_X_BEFORE].symbolic, type, before, after));
+    sp_term all = sp_t_bool(x->t, true);
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        all = sp_t_and(x->t, all, lane_refines(x, before[i], after[i]));
+    return sp_t_not(x->t, all);
+}
+
+static sp_term byte_refines(sp_encoder *x, sp_sym_byte before, sp_sym_byte after) {
+    sp_terms *t = x->t;
+    if (sp_grants(x->options->granted, SP_LOOSE_UNINIT_TO_POISON))
+        before.poison = sp_t_or(t, before.poison, before.undef);
+    if (x->only_values)
+        before.poison = sp_t_or(t, before.poison, after.poison);
+    sp_term fixed = sp_t_not(t, sp_t_or(t, before.poison, before.undef));
+    sp_term no_worse = sp_t_bool(t, true);
+    if (before.poison != after.poison)
+        no_worse = sp_t_is_zero(t, sp_t_and(t, after.poison, sp_t_not(t, before.poison)));
+    if (before.undef != after.undef)
+        no_worse = sp_t_and(t, no_worse, sp_t_is_zero(t, sp_t_and(t, after.undef, fixed)));
+    sp_term same_pointer = sp_t_and(t, sp_t_eq(t, before.provenance, after.provenance),
+                                    sp_t_eq(t, before.part, after.part));
+    return SP_T_ALL(
+        t, no_worse, sp_t_eq(t, sp_t_and(t, before.data, fixed), sp_t_and(t, after.data, fixed)),
+        SP_T_ANY(t, same_pointer, sp_t_is_zero(t, before.provenance), sp_t_is_zero(t, fixed)));
 }
 
 sp_term sp_x_byte_differs(sp_encoder *x, sp_sym_byte before, sp_sym_byte after) {
-    return sp_t_not(x->t, sp_sym_byte_refines(&x->sides[SP_X_BEFORE].symbolic, before, after));
+    return sp_t_not(x->t, byte_refines(x, before, after));
 }
 
 // The promises that the callee must keep. Those about the value are checked on each side.
@@ -43,7 +84,6 @@ bool sp_x_like_calls(const sp_x_call *model, const sp_x_call *call) {
         (a->flags ^ b->flags) & ~(uint32_t)(SP_PROMISE_FLAGS | SP_NONTEMPORAL) ||
         a->ordering != b->ordering || a->aux != b->aux || !sp_text_equal(a->text, b->text) ||
         ((sp_x_is_opaque(a) || b->unmodelled) && !sp_text_equal(a->unmodelled, b->unmodelled)) ||
-        !sp_type_follows(a, (sp_byte_range){0}, b) ||
         !promises_no_more(sp_result_attrs(a), sp_result_attrs(b), 0))
         return false;
     for (uint32_t i = 0; i < a->arg_count; i++)
@@ -138,14 +178,13 @@ static void check_move(const comparison *c, uint32_t arg, sp_term moved) {
     sp_term writes = writes_through(c, arg), reads = sp_x_may_read(x, c->model, old);
     sp_x_side *after = side_of(c, c->call);
     sp_term wrong = SP_T_ANY(
-        t, sp_sym_ill_defined(&after->symbolic, pointer), less_aligned(c, arg),
+        t, sp_x_ill_defined(&after->symbolic, pointer), less_aligned(c, arg),
         sp_x_may_read(x, &without_arguments, old), sp_x_may_write(x, &without_arguments, old),
         sp_x_may_write(x, &without_arguments, new),
         sp_t_and(t, writes, sp_x_may_read(x, &without_arguments, new)),
         sp_t_and(t, writes,
                  sp_t_or(t, sp_x_forbidden(after, pointer, true), sp_x_read_only(x, new.object))),
-        sp_t_and(t, reads, sp_x_forbidden(after, pointer, false)),
-        sp_t_and(t, reads, sp_x_was_released(after, new.object)));
+        sp_t_and(t, reads, sp_x_forbidden(after, pointer, false)));
     if (!(sp_arg_attrs(op, arg)->flags & SP_ATTR_KEEPS_NO_NULLNESS))
         wrong = sp_t_or(
             t, wrong,
@@ -216,9 +255,7 @@ static void compare_argument(const comparison *c, uint32_t arg) {
 static sp_term seen_byte_differs(const void *context, sp_x_place place) {
     const comparison *c = context;
     sp_encoder *x = c->x;
-    sp_term reads = sp_t_and(x->t, c->guard,
-                             sp_t_or(x->t, sp_x_may_read(x, c->model, place),
-                                     sp_x_published_later(x, c->model, place.object)));
+    sp_term reads = sp_t_and(x->t, c->guard, sp_x_may_read(x, c->model, place));
     if (sp_t_is_false(reads))
         return reads;
     sp_x_place moved = sp_x_moved_place(x, c->model, c->call, place);
@@ -232,8 +269,7 @@ static void compare_memory(const comparison *c, uint32_t part) {
     sp_terms *t = x->t;
     const sp_x_call *model = c->model, *call = c->call;
     sp_x_place place = sp_x_probe(x, part);
-    sp_term touches = SP_T_ANY(t, sp_x_may_read(x, model, place), sp_x_may_write(x, model, place),
-                               sp_x_published_later(x, model, place.object));
+    sp_term touches = sp_t_or(t, sp_x_may_read(x, model, place), sp_x_may_write(x, model, place));
     if (sp_t_is_false(touches))
         return;
     sp_x_place moved = sp_x_moved_place(x, model, call, place);

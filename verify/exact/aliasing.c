@@ -1,8 +1,12 @@
 // What accesses promise about each other. Alias tags: two accesses whose tags exclude each other,
 // one a write, must not overlap. A call's accesses are known only byte by byte, so they are checked
 // at the probe.
+#include "core/ir/compare.h"
 #include "verify/exact/encoder.h"
-#include "verify/symbolic/tags.h"
+
+static bool has_type_tag(const sp_value *op) {
+    return op->tags && op->tags->access;
+}
 
 static bool lists(const sp_tags *tags, sp_scope scope) {
     for (uint32_t i = 0; tags && i < tags->scope_count; i++)
@@ -58,7 +62,7 @@ void sp_x_forget_types(sp_x_side *side, sp_term when, sp_x_place place, sp_term 
     sp_encoder *x = side->x;
     for (uint32_t i = 0; i < side->tagged.count && !sp_t_is_false(when); i++) {
         sp_x_tagged *old = &side->tagged.at[i];
-        if (sp_has_type_tag(old->op) && old->length)
+        if (has_type_tag(old->op) && old->length)
             retype(side, old,
                    sp_t_and(x->t, when,
                             length ? sp_x_overlap(x, old->place, old->length, place, length)
@@ -69,7 +73,7 @@ void sp_x_forget_types(sp_x_side *side, sp_term when, sp_x_place place, sp_term 
 void sp_x_let_retype(sp_x_side *side, const sp_x_call *call) {
     for (uint32_t i = 0; i < side->tagged.count; i++) {
         sp_x_tagged *old = &side->tagged.at[i];
-        if (sp_has_type_tag(old->op) && old->length && old->op != call->op)
+        if (has_type_tag(old->op) && old->length && old->op != call->op)
             retype(side, old, sp_x_may_write(side->x, call, sp_x_at(old->place.object, NULL)));
     }
 }
@@ -86,25 +90,6 @@ static sp_term types_exclude(sp_x_side *side, const sp_x_tagged *earlier,
     return earlier->retyped ? sp_t_not(x->t, earlier->retyped) : sp_x_true(x);
 }
 
-// Arguments that are apart in each call may not be from one call to the next. So only before can
-// vouch for scopes that outlast a call.
-static void compare_scopes(sp_x_side *side, const sp_x_tagged *a, const sp_x_tagged *b) {
-    sp_encoder *x = side->x;
-    if ((sp_t_is_false(a->writes) && sp_t_is_false(b->writes)) ||
-        !sp_scopes_outlast_call(a->op, b->op, x->options->granted) ||
-        sp_t_is_true(sp_x_is_on_stack(x, a->place.object)) ||
-        sp_t_is_true(sp_x_is_on_stack(x, b->place.object)) ||
-        (sp_x_global_of(x, a->place.object) && sp_x_global_of(x, b->place.object)))
-        return;
-    bool turned = a->place.address->id > b->place.address->id;
-    sp_x_key key = {(turned ? b : a)->place.address, (turned ? a : b)->place.address, NULL,
-                    SP_X_MEMO_SCOPED, 0};
-    if (side->index == SP_X_BEFORE)
-        sp_x_remember(x, key, x);
-    else if (!sp_x_recall(x, key))
-        sp_x_gap(x, "after has new alias scopes, which may not hold from one call to the next");
-}
-
 void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
     sp_encoder *x = side->x;
     const sp_tags *tags = access.op->tags;
@@ -116,7 +101,6 @@ void sp_x_note_tags(sp_x_side *side, sp_x_tagged access) {
                          sp_t_is_false(earlier->writes) && sp_t_is_false(access.reads);
         if (earlier->op->op == SP_OP_SCOPE || same_copy || !sp_tags_exclude(tags, other))
             continue;
-        compare_scopes(side, earlier, &access);
         sp_term exclude = SP_T_ANY(x->t, types_exclude(side, earlier, &access),
                                    avoids(side, tags, other, i), avoids(side, other, tags, i));
         sp_term both_run =

@@ -10,7 +10,7 @@ enum {
     IGNORES_OTHER = SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER,
 };
 
-bool sp_x_releases(const sp_value *op) {
+static bool releases(const sp_value *op) {
     return op->op == SP_OP_FENCE || (op->op != SP_OP_LOAD && op->ordering >= SP_RELEASE);
 }
 
@@ -27,7 +27,7 @@ static uint32_t effects_of(const sp_value *op) {
         return sp_call_effects(op)->flags;
     uint32_t effects = SP_FN_NO_READ | SP_FN_NO_WRITE | ENDS | SP_FN_NOFREE;
     effects &= ~(uint32_t)SP_FN_NO_WRITE_HIDDEN;
-    if (sp_x_releases(op))
+    if (releases(op))
         effects &= ~(uint32_t)SP_FN_NO_READ_OTHER;
     if (acquires(op))
         effects &= ~(uint32_t)(SP_FN_NO_WRITE_OTHER | SP_FN_NOFREE);
@@ -90,8 +90,6 @@ static void hand_over(sp_x_side *side, sp_x_call *call, sp_sym_lane pointer, uin
         sp_x_escape_for_reading(side, object);
     if (stage != LEND)
         return;
-    if (~promises & (SP_ATTR_KEEPS_NO_ADDRESS | SP_ATTR_RETURNS_NO_ADDRESS))
-        sp_x_show_address(side, pointer);
     if (returned)
         call->known = sp_x_with_object(x, call->known, object, sp_x_true(x));
     // A later callee can do anything with a pointer that this one keeps.
@@ -128,7 +126,7 @@ static void check_operands(sp_x_side *side, const sp_x_call *call) {
                 sp_x_stop(x, "memory in other address spaces is not modelled");
     if (op->op != SP_OP_CALL || x->stopped)
         return;
-    sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *call->args[0]));
+    sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *call->args[0]));
     if (op->args[0]->op != SP_OP_GLOBAL && !side->func->null_is_valid &&
         (side->index == SP_X_AFTER || !op->args[0]->type->space))
         sp_x_undefined(side, sp_t_is_zero(x->t, call->args[0]->bits));
@@ -168,8 +166,8 @@ static void invent_outcome(sp_x_side *side, sp_x_call *call) {
         call->effects & SP_FN_WILLRETURN ? sp_x_false(x) : sp_t_var(x->t, "never returns", SP_BOOL);
     if (op->op != SP_OP_CALL && !sp_x_is_opaque(op))
         return;
-    bool may_be_undef = sp_x_is_opaque(op) || (op->type->lane_count && sp_x_undef_input(x));
-    sp_sym_value any = sp_sym_unknown(&side->symbolic, "result", op->type, may_be_undef, 0, NULL);
+    bool may_be_undef = sp_x_is_opaque(op);
+    sp_sym_value any = sp_x_unknown(&side->symbolic, "result", op->type, may_be_undef, 0, NULL);
     call->result = returns_new_object(side, call)
                        ? new_object_result(side, *any)
                        : sp_x_nameable_value(x, op->type, any, call->known);
@@ -188,8 +186,8 @@ static void follow_links(sp_x_side *side, sp_x_call *call) {
         sp_x_link link = call->links.at[i];
         unwinds = sp_t_ite(t, link.when, link.model->unwinds, unwinds);
         never_returns = sp_t_ite(t, link.when, link.model->never_returns, never_returns);
-        result = sp_sym_choose_value(&side->symbolic, call->op->type, link.when, link.model->result,
-                                     result);
+        result = sp_x_choose_value(&side->symbolic, call->op->type, link.when, link.model->result,
+                                   result);
     }
     call->unwinds = unwinds;
     call->never_returns = never_returns;
@@ -279,13 +277,10 @@ sp_sym_value sp_x_run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state
     follow_links(side, call);
     note_tags(side, call);
     sp_x_let_retype(side, call);
-    if (side->index == SP_X_AFTER && !call->is_event)
-        sp_x_check_late_call(side, call);
     SP_PUSH(&x->t->arena, side->calls, call);
     SP_PUSH(&x->t->arena, side->steps,
             (sp_x_step){.op = side->op, .reach = side->now.reach, .call = call});
     sp_x_change_memory(side, (sp_x_change){.kind = SP_X_CALL, .call = call});
-    side->now.calls = sp_t_offset(x->t, side->now.calls, 1);
     if (call->is_event)
         count_event(side, call);
     take_exits(side, call, unwound);
@@ -300,5 +295,5 @@ sp_sym_value sp_x_exception(sp_x_side *side, const sp_type *type, const char *cl
         clauses = "cleanup";
     sp_term args[] = {thrown, SP_T_CALL(x->t, clauses, SP_X_COUNT_BITS, sp_x_false(x))};
     return sp_x_nameable_value(
-        x, type, sp_sym_unknown(&side->symbolic, "exception", type, false, 2, args), known);
+        x, type, sp_x_unknown(&side->symbolic, "exception", type, false, 2, args), known);
 }

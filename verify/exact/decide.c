@@ -103,7 +103,7 @@ static bool is_over(const decider *d) {
 
 static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
     sp_encoder *x = d->x;
-    // There is no proof any more, and another kind of fault is likelier to be confirmed.
+    // Another kind of fault is likelier to be confirmed.
     if (d->failed && d->failed->op == obligation->op &&
         sp_text_equal(d->failed->what, obligation->what))
         return;
@@ -118,8 +118,7 @@ static void decide_exactly(decider *d, const sp_x_obligation *obligation) {
         d->decision.open = obligation;
         d->decision.out_of_time = answer == SP_NO_ANSWER;
     }
-    // A model does not say which inputs are uninitialised.
-    if (answer == SP_NO_ANSWER || x->undef_inputs) {
+    if (answer == SP_NO_ANSWER) {
         d->witnesses = MOST_WITNESSES;
         return;
     }

@@ -21,13 +21,8 @@ typedef enum sp_x_memo {
     SP_X_MEMO_TWIN,
     SP_X_MEMO_LOAD,
     SP_X_MEMO_OWNER,
-    SP_X_MEMO_PROMISE,
-    SP_X_MEMO_OPERAND_PROMISE,
-    SP_X_MEMO_ACCESS,
-    SP_X_MEMO_COMPARED,
     SP_X_MEMO_ON_PATH,
     SP_X_MEMO_OBLIGED,
-    SP_X_MEMO_SCOPED,
     SP_X_MEMO_MASK,
 } sp_x_memo;
 
@@ -89,17 +84,11 @@ sp_term sp_x_inside(sp_x_side *side, sp_x_place place, sp_term length);
 sp_term sp_x_aligned(sp_encoder *x, sp_term address, uint64_t align);
 
 // addresses.c
-// The current op learns the address of the pointer's object, though that need not escape.
-void sp_x_show_address(sp_x_side *side, sp_sym_lane pointer);
 // The current op compares the two.
 void sp_x_compare_pointers(sp_x_side *side, sp_sym_lane a, sp_sym_lane b);
-// Once both sides have run: before can put each object whose address shows where after does.
-void sp_x_compare_layouts(sp_encoder *x);
 
 // outside.c
 sp_sym_lane sp_x_global(sp_encoder *x, const sp_global *global);
-// Whether the next input, which could be uninitialised, is encoded so.
-bool sp_x_undef_input(sp_encoder *x);
 // NULL unless the object is plainly a global.
 const sp_global *sp_x_global_of(const sp_encoder *x, sp_term object);
 // A pointer argument, which has an object unless it is null.
@@ -139,8 +128,6 @@ sp_term sp_x_wrote(sp_encoder *x, sp_x_memory memory, sp_x_place place, sp_x_wri
 
 // escape.c
 sp_term sp_x_has_escaped(sp_encoder *x, sp_x_escapes escapes, sp_term object);
-// At any time, or to the caller, once the side has run.
-sp_term sp_x_ever_escapes(const sp_x_side *side, sp_term object);
 // Foreign, or escaped.
 sp_term sp_x_is_shared(sp_encoder *x, sp_x_escapes escapes, sp_term object);
 sp_x_escapes sp_x_with_object(sp_encoder *x, sp_x_escapes escapes, sp_term object, sp_term when);
@@ -165,20 +152,7 @@ void sp_x_forget_types(sp_x_side *side, sp_term when, sp_x_place place, sp_term 
 // The callee may give another type to what it can write.
 void sp_x_let_retype(sp_x_side *side, const sp_x_call *call);
 
-// types.c
-// Once both sides have run.
-void sp_x_compare_types(sp_encoder *x);
-
 // races.c
-sp_term sp_x_touches(sp_encoder *x, const sp_x_touch *touch, sp_x_place byte);
-void sp_x_note_races(sp_x_side *side, sp_x_tagged access);
-// For a call of after that is no event, and so could have moved past a release.
-void sp_x_check_late_call(sp_x_side *side, const sp_x_call *call);
-// Whether the op is a release, and the object gets out at some time. A thread that is then told of
-// it, however weakly, sees what it held at the release.
-sp_term sp_x_published_later(sp_encoder *x, const sp_x_call *call, sp_term object);
-// Whether a release so far has left other threads free to write the object.
-sp_term sp_x_was_released(sp_x_side *side, sp_term object);
 // Where the guard holds, after must not have written a shared byte that before left alone.
 void sp_x_compare_writes(sp_encoder *x, const sp_value *op, sp_x_memory before, sp_x_memory after,
                          sp_x_escapes shared, sp_term guard);
@@ -203,7 +177,6 @@ sp_term sp_x_total_size(sp_encoder *x, sp_term a, sp_term b);
 sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound);
 
 // calls.c
-bool sp_x_releases(const sp_value *op);
 // Runs the current op's dealings with the world, and leaves the run on the path where it returns.
 // `unwound` gets the other path if the op is a call whose exception is caught.
 sp_sym_value sp_x_run_call(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound);
@@ -273,8 +246,6 @@ void sp_x_lend_pointer(sp_x_side *side, sp_sym_lane pointer, uint32_t kept);
 // The current op keeps only these SP_FN_ promises.
 void sp_x_use_effects(sp_x_side *side, uint32_t kept);
 sp_term sp_x_has_tag(sp_encoder *x, sp_term provenance, uint32_t tag);
-// For an op whose result is given no attributes here.
-void sp_x_expect_no_attrs(sp_x_side *side, const sp_value *op);
 
 // initializes.c
 // Whether the byte is one that the tag's parameter `initializes`, and has not yet.
@@ -305,7 +276,7 @@ typedef struct sp_x_decision {
     sp_comparison replay;
 } sp_x_decision;
 
-// Proves the obligations for runs within the bound, or looks for a counterexample.
+// Looks for a run within the bound that breaks an obligation.
 sp_x_decision sp_x_decide(sp_encoder *x, sp_runner *runner);
 // Whether little work shows that the condition cannot hold while before is defined.
 bool sp_x_impossible(sp_encoder *x, sp_term condition);
@@ -314,9 +285,9 @@ bool sp_x_evidently_impossible(sp_encoder *x, sp_term formula);
 // Whether the formula can hold: asked briefly, and then until the deadline.
 sp_answer sp_x_solve(sp_encoder *x, sp_term formula, double deadline, bool want_model);
 
-// joins.c
-// Whether no value of the function is made of two uses of one input that may be uninitialised.
-bool sp_x_uses_inputs_once(const sp_func *func);
+// unseen.c
+// What after may have changed that the encoding does not compare, or NULL.
+const char *sp_x_unseen_change(const sp_func *before, const sp_func *after);
 
 // coarsen.c
 // The formula must have no arrays.

@@ -15,14 +15,6 @@ sp_term sp_x_has_escaped(sp_encoder *x, sp_x_escapes escapes, sp_term object) {
     return any;
 }
 
-sp_term sp_x_ever_escapes(const sp_x_side *side, sp_term object) {
-    sp_encoder *x = side->x;
-    sp_term any = sp_x_has_escaped(x, side->escaped, object);
-    for (uint32_t i = 0; i < side->exits.count; i++)
-        any = sp_t_or(x->t, any, sp_x_has_escaped(x, side->exits.at[i].escaped, object));
-    return any;
-}
-
 sp_term sp_x_is_shared(sp_encoder *x, sp_x_escapes escapes, sp_term object) {
     return sp_t_or(x->t, sp_x_is_foreign(x, object), sp_x_has_escaped(x, escapes, object));
 }

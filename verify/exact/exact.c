@@ -1,4 +1,4 @@
-// Encodes a pair with a rising bound on its loops, and turns the solver's answers into a verdict.
+// Encodes a pair with a rising bound on its loops, and turns the solver's answers into a result.
 #include <stdio.h>
 
 #include "core/base/clock.h"
@@ -14,8 +14,6 @@ typedef struct attempt {
     const sp_exact_options *options;
     sp_x_twins twins;
     uint32_t bound;
-    sp_x_undef_inputs undef_inputs;
-    bool took_undef;
     bool finished;                        // within the time and the limits on size
     bool goes_on;                         // a higher bound may tell more
     const sp_value *stand_in, *stood_for; // two locals that may do better as twins
@@ -25,23 +23,17 @@ static void encode_before(sp_encoder *x, sp_terms *terms, const attempt *a) {
     *x = (sp_encoder){.t = terms,
                       .solver = a->solver,
                       .options = a->options,
-                      .undef_inputs = a->undef_inputs,
+                      .only_values = sp_harms_have(a->options->ignored, SP_HARM_UNDEFINED),
                       .bound = a->bound,
                       .twins = &a->twins};
     const sp_module *module = a->funcs[SP_X_BEFORE]->module;
     x->width = module->pointer_bits;
     x->probe = sp_x_at(sp_t_var(x->t, "probed object", SP_OBJECT_BITS),
                        sp_t_var(x->t, "probed address", x->width));
-    sp_symbolic symbolic = {.t = x->t,
-                            .module = module,
-                            .granted = a->options->granted,
-                            .only_values = sp_harms_have(a->options->ignored, SP_HARM_UNDEFINED),
-                            .two_picks = a->undef_inputs == SP_X_TWO_PICKS};
+    sp_symbolic symbolic = {.t = x->t, .module = module};
     for (uint32_t i = 0; i < 2; i++)
         x->sides[i] = (sp_x_side){.x = x, .index = i, .func = a->funcs[i], .symbolic = symbolic};
-    if (sp_grants_raw_bytes(symbolic.granted))
-        x->sides[SP_X_AFTER].symbolic.keeps_bytes = a->funcs[SP_X_AFTER];
-    if (symbolic.only_values)
+    if (x->only_values)
         sp_x_gap(x, "no other value was found");
     sp_x_enter(x);
     if (!x->stopped)
@@ -53,15 +45,6 @@ static void encode_after(sp_encoder *x) {
         sp_x_run(&x->sides[SP_X_AFTER]);
     if (!x->stopped)
         sp_x_compare_exits(x);
-    if (!x->stopped)
-        sp_x_compare_layouts(x);
-    if (!x->stopped)
-        sp_x_compare_types(x);
-}
-
-// A run that the bound cuts counts as defined, unless it is undefined already.
-static bool is_never_defined(sp_encoder *x, double deadline) {
-    return x->facts.count && sp_x_solve(x, sp_x_assumptions(x), deadline, false) == SP_UNSAT;
 }
 
 static sp_exact_result unknown(const char *reason) {
@@ -92,15 +75,16 @@ static sp_exact_result conclude(sp_encoder *x, attempt *a) {
     sp_term cut = sp_t_or(x->t, x->sides[SP_X_BEFORE].cut, x->sides[SP_X_AFTER].cut);
     double now = sp_cpu_now(), soon = now + (x->options->deadline - now) / 4;
     a->goes_on = sp_x_solve(x, sp_t_and(x->t, assumed, cut), soon, false) != SP_UNSAT;
-    if (x->gap)
-        return unknown(x->gap);
-    sp_exact_result result = {.verdict = a->goes_on ? SP_BOUNDED : SP_PROVED};
-    if (a->goes_on)
+    const char *gap =
+        x->gap ? x->gap : sp_x_unseen_change(a->funcs[SP_X_BEFORE], a->funcs[SP_X_AFTER]);
+    sp_exact_result result = unknown(gap ? gap : "the solver finds no difference");
+    result.found_none = true;
+    if (a->goes_on && !gap) {
+        result.verdict = SP_BOUNDED;
         snprintf(result.reason, sizeof result.reason,
                  "no difference within %u iteration%s of each loop", a->bound,
                  a->bound > 1 ? "s" : "");
-    else if (!x->options->known_defined)
-        result.before_undefined = is_never_defined(x, soon);
+    }
     return result;
 }
 
@@ -121,12 +105,9 @@ static sp_exact_result try_bound(attempt *a) {
         result = undecided(&decision);
         a->stand_in = x.stand_in;
         a->stood_for = x.stood_for;
-    } else if (a->undef_inputs) {
-        result = x.gap ? unknown(x.gap) : (sp_exact_result){.verdict = SP_PROVED};
     } else {
         result = conclude(&x, a);
     }
-    a->took_undef = x.took_undef;
     a->finished = !x.stopped && !decision.out_of_time;
     sp_terms_free(&terms);
     return result;
@@ -138,24 +119,10 @@ static sp_exact_result try_pairings(attempt *a) {
         if (!sp_x_make_twins(&a->twins, a->stood_for, a->stand_in))
             break;
         sp_exact_result other = try_bound(a);
-        if (other.verdict != SP_UNKNOWN)
+        if (other.verdict != SP_UNKNOWN || other.found_none)
             return other;
     }
     return result;
-}
-
-static bool holds_with(attempt a, sp_x_undef_inputs undef_inputs) {
-    a.undef_inputs = undef_inputs;
-    return try_bound(&a).verdict == SP_PROVED;
-}
-
-// The proof is of initialised inputs. If after picks each uninitialised bit once, before can make
-// the same pick, and all that is left to show is that after does not trip over one.
-static bool holds_for_undef(const attempt *a) {
-    bool picks_once = sp_grants(a->options->granted, SP_LOOSE_UNDEF_USED_TWICE) ||
-                      sp_x_uses_inputs_once(a->funcs[SP_X_AFTER]);
-    return !a->took_undef || (picks_once && holds_with(*a, SP_X_TWO_PICKS)) ||
-           holds_with(*a, SP_X_MASKS);
 }
 
 sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_func *before,
@@ -181,8 +148,6 @@ sp_exact_result sp_exact_check(sp_solver *solver, sp_runner *runner, const sp_fu
         if (!a.goes_on || sp_cpu_now() + growth * (sp_cpu_now() - start) > options->deadline)
             break;
     }
-    if (result.verdict == SP_PROVED && !holds_for_undef(&a))
-        result = unknown("not ruled out: a difference where an input is uninitialised");
     sp_arena_free(&arena);
     return result;
 }

@@ -1,5 +1,6 @@
 // The exact encoder: symbolic execution of both whole functions over symbolic memory, with loops
-// unrolled. It takes small pairs of any shape. docs/exact.md describes the encoding.
+// unrolled. It finds counterexamples in small pairs of any shape, and proves nothing.
+// docs/exact.md describes the encoding.
 #ifndef SP_VERIFY_EXACT_EXACT_H
 #define SP_VERIFY_EXACT_EXACT_H
 
@@ -11,15 +12,14 @@ typedef struct sp_exact_options {
     double deadline; // of sp_cpu_now
     bool arrays;     // hold memory in the solver's arrays of bytes: the plain encoding
     bool no_cache;
-    bool known_defined; // some run of before is known to be defined, which saves a query
     sp_loosenesses granted;
-    // Counterexamples with these harms are passed over. With `undefined`, nothing is proved.
+    // Counterexamples with these harms are passed over.
     sp_harms ignored;
 } sp_exact_options;
 
 typedef struct sp_exact_result {
-    sp_verdict verdict;
-    bool before_undefined; // on every input
+    sp_verdict verdict; // never `proved`
+    bool found_none; // the solver has ruled out each difference that is encoded, within the bound
     bool out_of_time;
     char reason[256];
     sp_counterexample *counterexample; // for `refuted`; the caller frees it

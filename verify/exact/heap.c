@@ -32,7 +32,7 @@ static sp_term check_freed(sp_x_side *side, sp_sym_lane pointer) {
     sp_term is_block = SP_T_ALL(
         t, sp_t_eq(t, pointer.bits, sp_x_base(x, object)), sp_x_alive(x, side->now.memory, object),
         from_allocator(side, object), sp_t_not(t, sp_x_forbidden(side, pointer, true)));
-    sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, pointer));
+    sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, pointer));
     sp_x_undefined(side, sp_t_not(t, sp_t_or(t, is_null, is_block)));
     sp_x_use_pointer(side, pointer.provenance, ~(uint32_t)SP_ATTR_NOFREE);
     sp_x_use_effects(side, ~(uint32_t)SP_FN_NOFREE);
@@ -45,7 +45,7 @@ static sp_term size_operand(sp_x_side *side, const sp_sym_value *args, uint32_t 
         return sp_x_word(x, 1);
     if (args[operand]->bits->width > x->width)
         sp_x_stop(x, "a size that is wider than a pointer is not modelled");
-    sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[operand]));
+    sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *args[operand]));
     return sp_t_zext(x->t, args[operand]->bits, x->width);
 }
 
@@ -133,7 +133,7 @@ static void check_other_operands(sp_x_side *side, const sp_sym_value *args) {
                 SP_T_CALL(t, "suits the block", SP_BOOL,
                           sp_t_const(t, 64, (uint64_t)i << 32 | lane), block, args[i][lane].bits);
             sp_x_undefined(
-                side, sp_t_implies(t, suits, sp_sym_ill_defined(&side->symbolic, args[i][lane])));
+                side, sp_t_implies(t, suits, sp_x_ill_defined(&side->symbolic, args[i][lane])));
         }
     }
 }
@@ -194,8 +194,8 @@ sp_sym_value sp_x_run_heap(sp_x_side *side, const sp_sym_value *args, sp_x_state
     sp_sym_lane null =
         sp_sym_defined(&side->symbolic, sp_x_word(x, 0), sp_t_const(x->t, SP_PROVENANCE_BITS, 0));
     sp_sym_lane *result = sp_sym_new_value(&side->symbolic, side->op->type);
-    *result = sp_sym_choose(&side->symbolic, x->objects.at[object].fails, null,
-                            sp_x_pointer_to(side, object));
+    *result = sp_x_choose(&side->symbolic, x->objects.at[object].fails, null,
+                          sp_x_pointer_to(side, object));
     // The null of a failure reaches no object at any offset, unless null is valid.
     sp_term target = sp_x_object_of(x, result->provenance);
     if (!x->sides[SP_X_BEFORE].func->null_is_valid)

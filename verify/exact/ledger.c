@@ -94,7 +94,7 @@ static bool split(sp_terms *t, sp_term condition, sp_term *alternatives) {
 static void record(sp_x_side *side, sp_term guard, sp_term condition, sp_term paths) {
     sp_encoder *x = side->x;
     sp_term happens = sp_t_and(x->t, guard, condition);
-    if (side->index == SP_X_BEFORE || side->symbolic.only_values) {
+    if (side->index == SP_X_BEFORE || x->only_values) {
         SP_PUSH(&x->t->arena, x->facts, sp_t_not(x->t, happens));
         return;
     }
@@ -130,8 +130,6 @@ void sp_x_undefined(sp_x_side *side, sp_term condition) {
 }
 
 void sp_x_oblige(sp_encoder *x, sp_x_obligations *list, sp_x_obligation obligation) {
-    if (list == &x->obligations && x->undef_inputs == SP_X_TWO_PICKS && !obligation.is_undefined)
-        return;
     if (!obligation.context)
         obligation.context = sp_x_true(x);
     sp_x_key key = {obligation.broken, obligation.context, NULL, SP_X_MEMO_OBLIGED, 0};

@@ -1,6 +1,6 @@
 // Free choices, and the making of objects, whose addresses are such choices. For every choice of
 // after, some choice of before must match. Rather than quantify, before makes the choice of its
-// twin in after, and a fixed one where it has none. If that suffices, so does the real rule.
+// twin in after, and a fixed one where it has none.
 #include "verify/exact/encoder.h"
 
 const sp_value *sp_x_twin_of(const sp_x_side *side) {
@@ -33,7 +33,7 @@ sp_sym_value sp_x_run_freeze(sp_x_side *side, sp_sym_value value) {
                                    sp_t_const(x->t, SP_PROVENANCE_BITS, 0));
     SP_PUSH(&x->t->arena, side->steps,
             (sp_x_step){.op = side->op, .reach = side->now.reach, .value = choice});
-    return sp_sym_freeze(&side->symbolic, type, value, choice);
+    return sp_x_freeze(&side->symbolic, type, value, choice);
 }
 
 uint32_t sp_x_make_object(sp_x_side *side, sp_x_object_kind kind, uint64_t align, sp_term size) {
@@ -50,9 +50,6 @@ uint32_t sp_x_make_object(sp_x_side *side, sp_x_object_kind kind, uint64_t align
 
 void sp_x_set_life(sp_x_side *side, sp_term object, bool alive, sp_term guard,
                    const sp_sym_byte *byte) {
-    if (alive)
-        SP_PUSH(&side->x->t->arena, side->births,
-                (sp_x_birth){object, side->now.reach, side->now.memory});
     sp_x_change_memory(
         side,
         (sp_x_change){.kind = SP_X_LIFE,
@@ -88,7 +85,7 @@ sp_sym_value sp_x_run_local(sp_x_side *side, const sp_sym_value *args) {
     }
     sp_term size = sp_x_word(x, op->aux);
     if (op->arg_count) {
-        sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[0]));
+        sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *args[0]));
         size = sp_x_total_size(x, size, args[0]->bits);
     }
     // After's local is aligned at least as far as its twin.

@@ -1,5 +1,4 @@
 // Runs one op that is neither a phi nor a terminator.
-#include "core/ir/accesses.h"
 #include "verify/exact/encoder.h"
 
 static bool is_plain_pointer(const sp_type *type) {
@@ -37,8 +36,8 @@ static sp_sym_value run_pure(sp_x_side *side, const sp_sym_value *args) {
     side->symbolic.leaves_object = leaves_object;
     side->symbolic.context = side;
     note_pointer_uses(side, args);
-    sp_x_undefined(side, sp_sym_traps(&side->symbolic, op, args));
-    sp_sym_value value = sp_sym_pure(&side->symbolic, op, args);
+    sp_x_undefined(side, sp_x_traps(&side->symbolic, op, args));
+    sp_sym_value value = sp_x_pure(&side->symbolic, op, args);
     if (op->op == SP_OP_PTRADD && is_plain_pointer(op->type))
         value = sp_x_advanced(side, *args[0], *value);
     if (op->op == SP_OP_INTTOPTR)
@@ -102,7 +101,7 @@ static sp_sym_value run_landing(sp_x_side *side) {
 static sp_sym_value run_nil_check(sp_x_side *side, sp_sym_value pointer) {
     sp_encoder *x = side->x;
     sp_term is_null = sp_t_is_zero(x->t, pointer->bits);
-    sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *pointer));
+    sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *pointer));
     sp_x_leave(side, SP_X_PANIC, is_null, NULL);
     side->now.reach = sp_x_unless(x, side->now.reach, is_null);
     return pointer;
@@ -112,7 +111,7 @@ static void run_marker(sp_x_side *side, const sp_sym_value *args) {
     const sp_value *op = side->op;
     sp_terms *t = side->x->t;
     if (op->op == SP_OP_ASSUME)
-        sp_x_undefined(side, sp_t_or(t, sp_sym_ill_defined(&side->symbolic, *args[0]),
+        sp_x_undefined(side, sp_t_or(t, sp_x_ill_defined(&side->symbolic, *args[0]),
                                      sp_t_is_zero(t, args[0]->bits)));
     else if (op->op == SP_OP_LIFE_START || op->op == SP_OP_LIFE_END)
         sp_x_run_marker(side, *args[0]);
@@ -120,66 +119,14 @@ static void run_marker(sp_x_side *side, const sp_sym_value *args) {
         sp_x_note_tags(side, (sp_x_tagged){.op = op, .reach = side->now.reach});
 }
 
-// After may make a promise that is not modelled only where before makes it, of the same operands
-// and the same bytes, and after as many events.
-static void keep_promise(sp_x_side *side, const sp_sym_value *args) {
-    sp_encoder *x = side->x;
-    const sp_value *op = side->op;
-    sp_term name = SP_T_CALL(x->t, op->unmodelled, 64, sp_t_const(x->t, 64, op->type->size),
-                             sp_t_const(x->t, 32, op->op), side->now.reach, side->now.events);
-    sp_extent extents[SP_MOST_EXTENTS];
-    for (uint32_t i = sp_extents_of(op, extents); i--;) {
-        sp_sym_lane pointer = *args[extents[i].operand];
-        sp_x_place start = sp_x_at(sp_x_target(side, pointer), pointer.bits);
-        for (uint64_t at = 0; extents[i].reads && at < extents[i].size && !sp_x_exhausted(x); at++)
-            name = SP_T_CALL(x->t, "finding", 64, name,
-                             sp_x_read(x, side->now.memory, sp_x_further(x, start, at)).data);
-    }
-    for (uint32_t i = 0; i < op->arg_count; i++)
-        for (uint32_t j = 0; j < op->args[i]->type->lane_count; j++)
-            name = SP_T_CALL(x->t, "of", 64, name, args[i][j].bits,
-                             args[i][j].provenance ? args[i][j].provenance : name);
-    sp_x_key key = {.kind = SP_X_MEMO_PROMISE, .a = name};
-    if (side->index == SP_X_BEFORE)
-        sp_x_remember(x, key, name);
-    else if (!sp_x_recall(x, key))
-        sp_x_gap(x, "after adds or moves a promise that is not modelled");
-}
-
-// An op that is not modelled, such as `llvm.objectsize`, may tell how large an object is.
-static void check_sizes_shown(sp_x_side *side, const sp_sym_value *args) {
-    sp_encoder *x = side->x;
-    const sp_value *op = side->op;
-    bool gets_pointer = false;
-    for (uint32_t i = op->op == SP_OP_CALL; i < op->arg_count; i++)
-        gets_pointer |= args[i] && sp_type_has_pointer(op->args[i]->type);
-    for (uint32_t i = 0; gets_pointer && i < x->objects.count; i++) {
-        const sp_term *size = x->objects.at[i].size;
-        if (size[SP_X_BEFORE] && size[SP_X_AFTER])
-            sp_x_oblige(x, &x->obligations,
-                        (sp_x_obligation){.what = "an op that is not modelled may see another size",
-                                          .op = op,
-                                          .broken = sp_t_and(
-                                              x->t, side->now.reach,
-                                              sp_t_ne(x->t, size[SP_X_BEFORE], size[SP_X_AFTER]))});
-    }
-}
-
 sp_sym_value sp_x_run_op(sp_x_side *side, const sp_sym_value *args, sp_x_state *unwound) {
     const sp_value *op = side->op;
-    if (side->index == SP_X_AFTER && (sp_x_is_opaque(op) || op->op == SP_OP_OPAQUE))
-        check_sizes_shown(side, args);
-    if (sp_is_pure(op))
+    if (sp_x_is_pure(op))
         return run_pure(side, args);
     args = with_arg_attrs(side, args);
-    if (op->unmodelled && sp_is_only_promise(op->unmodelled))
-        keep_promise(side, args);
-    if (sp_x_is_opaque(op) && !sp_has_trait(op, SP_TAKES_MEMORY) && op->op != SP_OP_ASSUME)
-        sp_x_gap(side->x, "an op has a meaning that is not modelled");
-    else if (sp_x_is_opaque(op) || op->op == SP_OP_CALL || op->op == SP_OP_FENCE)
+    if (op->op == SP_OP_CALL || op->op == SP_OP_FENCE ||
+        (sp_x_is_opaque(op) && (sp_has_trait(op, SP_TAKES_MEMORY) || op->op == SP_OP_ASSUME)))
         return run_call(side, args, unwound);
-    if (op->op != SP_OP_LOAD && op->op != SP_OP_MASKED_LOAD)
-        sp_x_expect_no_attrs(side, op);
     switch (op->op) {
     case SP_OP_GLOBAL:
         return run_global(side);

@@ -11,11 +11,6 @@ static sp_symbolic *symbolic(sp_encoder *x) {
     return &x->sides[SP_X_BEFORE].symbolic;
 }
 
-bool sp_x_undef_input(sp_encoder *x) {
-    x->took_undef |= symbolic(x)->module->dialect == SP_DIALECT_LLVM;
-    return x->undef_inputs != SP_X_NONE;
-}
-
 const sp_global *sp_x_global_of(const sp_encoder *x, sp_term object) {
     if (!sp_t_is_const(object) || object->value - 1 >= x->globals.count)
         return NULL;
@@ -146,7 +141,7 @@ const sp_x_outside_byte *sp_x_outside(sp_encoder *x, const sp_x_call *call, sp_x
     if (call)
         snprintf(name, sizeof name, "byte of call %u", call->number);
     sp_term args[] = {place.object, place.address};
-    sp_sym_byte byte = sp_sym_unknown_byte(symbolic(x), name, sp_x_undef_input(x), 2, args);
+    sp_sym_byte byte = sp_x_unknown_byte(symbolic(x), name, place.object, place.address);
     byte.provenance = call ? sp_x_nameable(x, byte.provenance, call->known)
                            : sp_t_zext(x->t, foreign_part(x, byte.provenance), SP_PROVENANCE_BITS);
     sp_x_outside_byte found = {call, place, byte.data->args[0],

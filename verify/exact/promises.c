@@ -8,7 +8,6 @@
 enum {
     ABOUT_USES = SP_ATTR_NO_READ | SP_ATTR_NO_WRITE | SP_ATTR_NOFREE | SP_ATTR_NOCAPTURE,
     ABOUT_EXITS = SP_ATTR_DEAD_ON_RETURN | SP_ATTR_DEAD_ON_UNWIND,
-    UNCHECKED = SP_ATTR_NOALIAS | SP_ATTR_WRITABLE | SP_ATTR_RETURNED | ABOUT_EXITS,
     LIMITS_MEMORY =
         SP_FN_NO_READ_ARG | SP_FN_NO_WRITE_ARG | SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER,
 };
@@ -130,47 +129,15 @@ sp_sym_value sp_x_promised(sp_x_side *side, const sp_type *type, sp_sym_value va
     sp_terms *t = side->x->t;
     if (attrs == &sp_no_attrs || !type->lane_count)
         return value;
-    sp_sym_lane *lanes =
-        sp_memdup(&t->arena, sp_sym_with_attrs(&side->symbolic, type, value, attrs),
-                  type->lane_count * sizeof *lanes);
+    sp_sym_lane *lanes = sp_memdup(&t->arena, sp_x_with_attrs(&side->symbolic, type, value, attrs),
+                                   type->lane_count * sizeof *lanes);
     for (uint32_t i = 0; attrs->unmodelled && i < type->lane_count; i++)
         apply_unknown_attr(side, attrs->unmodelled, &lanes[i]);
-    sp_term ill_defined = sp_sym_breaks_noundef(&side->symbolic, type, lanes, attrs);
+    sp_term ill_defined = sp_x_breaks_noundef(&side->symbolic, type, lanes, attrs);
     sp_x_undefined(side, ill_defined);
     if (type->kind == SP_TYPE_PTR)
         check_dereferenceable(side, type, *lanes, attrs);
     return lanes;
-}
-
-void sp_x_expect_no_attrs(sp_x_side *side, const sp_value *op) {
-    if (side->index == SP_X_AFTER && !sp_attrs_imply(&sp_no_attrs, sp_result_attrs(op)))
-        sp_x_gap(side->x, "after has attributes on an op that takes none");
-}
-
-static void check_signature_attrs(sp_encoder *x, const sp_attrs *before, const sp_attrs *after) {
-    uint32_t changed = before->flags ^ after->flags;
-    if (changed & (SP_ATTR_BYVAL | SP_ATTR_SRET) || before->pointee_size != after->pointee_size ||
-        !sp_text_equal(before->abi, after->abi) ||
-        (after->flags & SP_ATTR_BYVAL && before->align != after->align))
-        sp_x_gap(x, "a parameter or the result is passed in another way");
-    if (changed & after->flags & UNCHECKED)
-        sp_x_gap(x, "after adds noalias, writable, returned, dead_on_unwind or dead_on_return");
-}
-
-static void check_signature(sp_encoder *x) {
-    const sp_func *before = x->sides[SP_X_BEFORE].func, *after = x->sides[SP_X_AFTER].func;
-    sp_effects checked = after->effects;
-    checked.flags &= SP_FN_SPECULATABLE;
-    if (!sp_effects_imply(&before->effects, &checked))
-        sp_x_gap(x, "after adds a function attribute that is not modelled");
-    if (!sp_text_equal(before->abi, after->abi))
-        sp_x_gap(x, "the calling convention or personality changes");
-    if (before->null_is_valid && !after->null_is_valid)
-        sp_x_gap(x, "after takes null to be invalid");
-    check_signature_attrs(x, &before->result_attrs, &after->result_attrs);
-    for (uint32_t i = 0; i < before->params.count; i++)
-        check_signature_attrs(x, sp_result_attrs(before->params.at[i]),
-                              sp_result_attrs(after->params.at[i]));
 }
 
 static uint32_t tag_for(sp_encoder *x, uint32_t index) {
@@ -216,8 +183,7 @@ static sp_sym_value input_for(sp_encoder *x, uint32_t index) {
     const sp_value *param = before->func->params.at[index];
     const sp_type *type = param->type;
     uint32_t tag = tag_for(x, index), flags = sp_result_attrs(param)->flags;
-    bool may_be_undef = !(flags & SP_ATTR_NOUNDEF) && sp_x_undef_input(x);
-    sp_sym_lane *lanes = sp_sym_unknown(&before->symbolic, "argument", type, may_be_undef, 0, NULL);
+    sp_sym_lane *lanes = sp_x_unknown(&before->symbolic, "argument", type, false, 0, NULL);
     for (uint32_t i = 0; i < type->lane_count; i++) {
         if (flags & SP_ATTR_NOUNDEF)
             lanes[i].poison = sp_x_false(x);
@@ -231,7 +197,6 @@ static sp_sym_value input_for(sp_encoder *x, uint32_t index) {
 
 void sp_x_enter(sp_encoder *x) {
     uint32_t count = x->sides[SP_X_BEFORE].func->params.count;
-    check_signature(x);
     x->inputs = SP_NEW_ARRAY(&x->t->arena, sp_sym_value, count);
     for (uint32_t i = 0; i < count; i++)
         x->inputs[i] = input_for(x, i);

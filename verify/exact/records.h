@@ -5,7 +5,7 @@
 #define SP_VERIFY_EXACT_RECORDS_H
 
 #include "verify/exact/exact.h"
-#include "verify/symbolic/symbolic.h"
+#include "verify/exact/values.h"
 
 enum {
     SP_X_BEFORE,
@@ -83,7 +83,6 @@ typedef struct sp_x_state {
     uint32_t fewest, most; // bounds on `events`
     sp_term hidden;        // `events` when memory that the module cannot name last changed
     sp_term thrown;        // `events` at the last call, which names its exception
-    sp_term calls;         // how many have been made, events or not
 } sp_x_state;
 
 // Where it holds, a call does what the model does.
@@ -138,29 +137,11 @@ typedef struct sp_x_tagged {
     sp_term retyped; // its bytes have since been written or begun anew; NULL for false
 } sp_x_tagged;
 
-// An access, and how many events it follows.
-typedef struct sp_x_touch {
-    sp_term reach, events;
-    sp_x_place place;
-    sp_term length;
-    const sp_value *op;
-    const sp_sym_value *args;
-    sp_term calls;
-    bool writes;
-    bool is_matched; // it reads atomically, and one of after's stands for it
-} sp_x_touch;
-
 // A pointer to `held` may lie in `holder`.
 typedef struct sp_x_holding {
     uint32_t holder, held;
     sp_term when;
 } sp_x_holding;
-
-// The start of a local's or a heap block's life.
-typedef struct sp_x_birth {
-    sp_term object, reach;
-    sp_x_memory memory;
-} sp_x_birth;
 
 typedef struct sp_x_side {
     sp_encoder *x;
@@ -174,14 +155,11 @@ typedef struct sp_x_side {
     sp_sym_value *params;
     sp_term cut; // the run goes past the bound
     sp_x_escapes escaped;
-    sp_x_escapes shown; // the objects whose addresses are compared or captured
-    SP_VEC(sp_x_birth) births;
     SP_VEC(sp_x_holding) holdings;
     SP_VEC(sp_x_call *) calls;
     SP_VEC(sp_x_exit) exits;
     SP_VEC(sp_x_step) steps;
     SP_VEC(sp_x_tagged) tagged;
-    SP_VEC(sp_x_touch) touches;
 } sp_x_side;
 
 typedef struct sp_x_obligation {
@@ -207,17 +185,14 @@ typedef struct sp_x_twins {
     const sp_value **of[2]; // by side, then by value id
 } sp_x_twins;
 
-// How the arguments, the caller's memory and what callees give may be uninitialised.
-typedef enum sp_x_undef_inputs { SP_X_NONE, SP_X_TWO_PICKS, SP_X_MASKS } sp_x_undef_inputs;
-
 struct sp_encoder {
     sp_terms *t;
     sp_solver *solver;
     const sp_exact_options *options;
-    sp_x_undef_inputs undef_inputs;
-    bool took_undef; // some input could have been uninitialised
-    uint32_t width;  // of a pointer
-    uint32_t bound;  // on the passes through a loop
+    // After is assumed to be defined, and its poison to agree, for a search for other bits.
+    bool only_values;
+    uint32_t width; // of a pointer
+    uint32_t bound; // on the passes through a loop
     const sp_x_twins *twins;
     sp_x_side sides[2];
     sp_x_place probe;     // any byte of any object
@@ -229,8 +204,8 @@ struct sp_encoder {
     uint32_t tag_count, param_of_tag[SP_X_TAGS];
     sp_x_terms pointers_read; // the bits and the provenance of each pointer that is loaded
     SP_VEC(sp_x_outside_byte) outside;
-    SP_VEC(sp_x_tagged) unordered; // before's accesses that are unordered atomics
     sp_x_terms early_writes; // before's volatile and atomic ones, to a probe that awaits its value
+    bool has_unordered;      // before has such an access
     uint32_t changes, ticks;
     sp_map memo;
 
@@ -240,7 +215,7 @@ struct sp_encoder {
     // A local of after that was passed where before passes another.
     const sp_value *stand_in, *stood_for;
 
-    const char *gap; // what is not modelled, so that no proof counts
+    const char *gap; // what is not modelled, so that finding nothing says nothing
     bool stopped;    // the encoding is unfinished, for the reason in `gap`
 };
 

@@ -1,5 +1,5 @@
-// Pairs the ops of the two functions that make free choices: locals, allocations and freezes. Any
-// pairing is sound. A poor one only loses a proof.
+// Pairs the ops of the two functions that make free choices: locals, allocations and freezes. A
+// poor pairing gives models that no run confirms.
 #include "verify/exact/encoder.h"
 
 typedef SP_VEC(const sp_value *) values;

@@ -57,8 +57,8 @@ static const visit *common_dominator(const visit *a, const visit *b) {
 static sp_sym_value latest(walker *w, const sp_type *type, const definition *d) {
     if (!d->older || dominates(d->at, w->here))
         return d->value;
-    return sp_sym_choose_value(&w->side->symbolic, type, d->reach, d->value,
-                               latest(w, type, d->older));
+    return sp_x_choose_value(&w->side->symbolic, type, d->reach, d->value,
+                             latest(w, type, d->older));
 }
 
 static sp_sym_value value_of(walker *w, const sp_value *value) {
@@ -102,8 +102,8 @@ static void merge(walker *w, const sp_block *block, arrival *into, const arrival
     sp_term when = deciding(a->reach, b->reach);
     uint32_t index = 0;
     for (const sp_value *phi = block->first; phi->op == SP_OP_PHI; phi = phi->next, index++)
-        into->phis[index] = sp_sym_choose_value(&w->side->symbolic, phi->type, when,
-                                                other->phis[index], into->phis[index]);
+        into->phis[index] = sp_x_choose_value(&w->side->symbolic, phi->type, when,
+                                              other->phis[index], into->phis[index]);
     into->from = common_dominator(into->from, other->from);
     into->state = (sp_x_state){.reach = sp_t_or(t, a->reach, b->reach),
                                .memory = sp_x_join_memory(w->x, when, a->memory, b->memory),
@@ -111,8 +111,7 @@ static void merge(walker *w, const sp_block *block, arrival *into, const arrival
                                .fewest = a->fewest < b->fewest ? a->fewest : b->fewest,
                                .most = a->most > b->most ? a->most : b->most,
                                .hidden = sp_t_ite(t, when, a->hidden, b->hidden),
-                               .thrown = sp_t_ite(t, when, a->thrown, b->thrown),
-                               .calls = sp_t_ite(t, when, a->calls, b->calls)};
+                               .thrown = sp_t_ite(t, when, a->thrown, b->thrown)};
 }
 
 static void run_switch(walker *w, const sp_block *block, const sp_sym_value *args) {
@@ -130,13 +129,6 @@ static void run_switch(walker *w, const sp_block *block, const sp_sym_value *arg
     go(w, block, 0, w->side->now, unmatched);
 }
 
-// For an op that is run as it is, whatever else it claims.
-static void expect_plain(sp_x_side *side, const sp_value *op) {
-    sp_x_expect_no_attrs(side, op);
-    if (op->unmodelled && (side->index == SP_X_AFTER || sp_x_is_opaque(op)))
-        sp_x_gap(side->x, "an op has a meaning that is not modelled");
-}
-
 static void run_return(sp_x_side *side, sp_sym_value *args) {
     const sp_value *op = side->op;
     if (op->arg_count)
@@ -149,9 +141,8 @@ static void run_terminator(walker *w, const sp_block *block, sp_sym_value *args,
     sp_x_side *side = w->side;
     sp_term always = sp_x_true(w->x);
     sp_op op = block->last->op;
-    expect_plain(side, block->last);
     if (op == SP_OP_BRANCH || op == SP_OP_SWITCH)
-        sp_x_undefined(side, sp_sym_ill_defined(&side->symbolic, *args[0]));
+        sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *args[0]));
     if (op == SP_OP_BRANCH) {
         sp_term taken = sp_t_nonzero(w->x->t, args[0]->bits);
         go(w, block, 0, side->now, taken);
@@ -193,17 +184,14 @@ static void run_ops(walker *w, const sp_block *block, const sp_value *op) {
 
 // A flag that is not modelled, such as `nnan`, makes it an unknown function of what arrives.
 static sp_sym_value run_phi(sp_x_side *side, const sp_value *phi, sp_sym_value arriving) {
-    if (!sp_x_is_opaque(phi) || !phi->type->lane_count || sp_type_has_pointer(phi->type)) {
-        expect_plain(side, phi);
+    if (!sp_x_is_opaque(phi) || !phi->type->lane_count || sp_type_has_pointer(phi->type))
         return arriving;
-    }
-    sp_x_expect_no_attrs(side, phi);
     sp_value flagged = {.op = SP_OP_OPAQUE,
                         .type = phi->type,
                         .arg_count = 1,
                         .args = phi->args,
                         .text = phi->unmodelled};
-    return sp_sym_pure(&side->symbolic, &flagged, &arriving);
+    return sp_x_pure(&side->symbolic, &flagged, &arriving);
 }
 
 static void run_block(walker *w, uint32_t rank) {
@@ -274,8 +262,7 @@ void sp_x_run(sp_x_side *side) {
     side->turns = SP_NEW_ARRAY(arena, uint32_t, side->func->value_limit);
     side->cut = sp_x_false(x);
     sp_term none = sp_t_const(x->t, SP_X_COUNT_BITS, 0);
-    side->now = (sp_x_state){
-        .reach = sp_x_true(x), .events = none, .hidden = none, .thrown = none, .calls = none};
+    side->now = (sp_x_state){.reach = sp_x_true(x), .events = none, .hidden = none, .thrown = none};
     sp_x_take_params(side);
     SP_PUSH(arena, w.pending[0], (arrival){.state = side->now});
     uint32_t *part_of = SP_NEW_ARRAY(arena, uint32_t, w.cfg.count);

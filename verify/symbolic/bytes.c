@@ -1,7 +1,16 @@
 // Values to bytes and back, in the module's byte order.
 #include "verify/symbolic/symbolic.h"
 
-enum { BYTE = 8, UNKNOWN_BYTE_BITS = 3 * BYTE + SP_PROVENANCE_BITS + SP_PART_BITS };
+enum { BYTE = 8 };
+
+sp_sym_lane *sp_sym_new_value(sp_symbolic *s, const sp_type *type) {
+    return SP_NEW_ARRAY(&s->t->arena, sp_sym_lane, type->lane_count);
+}
+
+sp_sym_lane sp_sym_defined(sp_symbolic *s, sp_term bits, sp_term provenance) {
+    return (sp_sym_lane){bits, sp_t_const(s->t, bits->width, 0), sp_t_bool(s->t, false),
+                         .provenance = provenance};
+}
 
 sp_sym_byte sp_sym_data_byte(sp_symbolic *s, sp_term data) {
     sp_term none = sp_t_const(s->t, BYTE, 0);
@@ -19,21 +28,6 @@ sp_sym_byte sp_sym_poison_byte(sp_symbolic *s) {
     sp_sym_byte byte = sp_sym_undef_byte(s);
     if (s->module->dialect == SP_DIALECT_LLVM)
         byte = (sp_sym_byte){byte.data, byte.poison, byte.undef, byte.provenance, byte.part};
-    return byte;
-}
-
-sp_sym_byte sp_sym_unknown_byte(sp_symbolic *s, const char *name, bool may_be_undef, uint32_t count,
-                                const sp_term *args) {
-    sp_terms *t = s->t;
-    sp_term all = count ? sp_t_apply(t, name, UNKNOWN_BYTE_BITS, count, args)
-                        : sp_t_var(t, name, UNKNOWN_BYTE_BITS);
-    sp_sym_byte byte = sp_sym_data_byte(s, sp_t_extract(t, all, 0, BYTE));
-    if (may_be_undef)
-        byte.undef = sp_t_extract(t, all, BYTE, BYTE);
-    if (s->module->dialect == SP_DIALECT_LLVM)
-        byte.poison = sp_t_extract(t, all, 2 * BYTE, BYTE);
-    byte.provenance = sp_t_extract(t, all, 3 * BYTE, SP_PROVENANCE_BITS);
-    byte.part = sp_t_extract(t, all, 3 * BYTE + SP_PROVENANCE_BITS, SP_PART_BITS);
     return byte;
 }
 
@@ -72,10 +66,6 @@ static void store_lane(sp_symbolic *s, const sp_lane *shape, sp_sym_lane lane, u
         to = lowest + BYTE;
     if (from >= to)
         return;
-    if (sp_sym_raw_bytes(lane)) {
-        *byte = sp_sym_raw_bytes(lane)[(from - shift) / BYTE];
-        return;
-    }
     byte->data =
         splice(t, byte->data, from - lowest, sp_t_extract(t, lane.bits, from - shift, to - from));
     byte->undef =
@@ -129,12 +119,7 @@ static sp_sym_lane load_lane(sp_symbolic *s, const sp_lane *shape, const sp_sym_
     if (shape->type->kind == SP_TYPE_PTR)
         lane.provenance =
             sp_t_ite(t, whole_pointer, provenance, sp_t_const(t, SP_PROVENANCE_BITS, 0));
-    if (!s->keeps_bytes || shape->type->bits % BYTE)
-        return lane;
-    sp_sym_byte *bytes = SP_NEW_ARRAY(&t->arena, sp_sym_byte, shape->type->bits / BYTE);
-    for (uint32_t bit = shift; bit < end; bit += BYTE)
-        bytes[(bit - shift) / BYTE] = unit[reorder(s, shape, bit / BYTE)];
-    return sp_sym_with_bytes(s, lane, bytes);
+    return lane;
 }
 
 sp_sym_value sp_sym_from_bytes(sp_symbolic *s, const sp_type *type, const sp_sym_byte *bytes) {
@@ -142,23 +127,4 @@ sp_sym_value sp_sym_from_bytes(sp_symbolic *s, const sp_type *type, const sp_sym
     for (uint32_t i = 0; i < type->lane_count; i++)
         lanes[i] = load_lane(s, &type->lanes[i], bytes + type->lanes[i].offset);
     return lanes;
-}
-
-sp_term sp_sym_byte_refines(sp_symbolic *s, sp_sym_byte before, sp_sym_byte after) {
-    sp_terms *t = s->t;
-    if (sp_grants(s->granted, SP_LOOSE_UNINIT_TO_POISON))
-        before.poison = sp_t_or(t, before.poison, before.undef);
-    if (s->only_values)
-        before.poison = sp_t_or(t, before.poison, after.poison);
-    sp_term fixed = sp_t_not(t, sp_t_or(t, before.poison, before.undef));
-    sp_term no_worse = sp_t_bool(t, true);
-    if (before.poison != after.poison)
-        no_worse = sp_t_is_zero(t, sp_t_and(t, after.poison, sp_t_not(t, before.poison)));
-    if (before.undef != after.undef)
-        no_worse = sp_t_and(t, no_worse, sp_t_is_zero(t, sp_t_and(t, after.undef, fixed)));
-    sp_term same_pointer = sp_t_and(t, sp_t_eq(t, before.provenance, after.provenance),
-                                    sp_t_eq(t, before.part, after.part));
-    return SP_T_ALL(
-        t, no_worse, sp_t_eq(t, sp_t_and(t, before.data, fixed), sp_t_and(t, after.data, fixed)),
-        SP_T_ANY(t, same_pointer, sp_t_is_zero(t, before.provenance), sp_t_is_zero(t, fixed)));
 }

@@ -1,4 +1,5 @@
 // The lanewise ops on well-defined operands, and the flags that make their results poison.
+#include "core/ir/spaces.h"
 #include "verify/symbolic/symbolic.h"
 
 static sp_term sign_of(sp_terms *t, sp_term a) {
@@ -134,6 +135,10 @@ static sp_term inexact(sp_terms *t, sp_op op, sp_term a, sp_term b, sp_term resu
     return sp_t_nonzero(t, sp_t_arith(t, op == SP_OP_UDIV ? SP_T_UREM : SP_T_SREM, a, b));
 }
 
+bool sp_sym_has_objects(const sp_symbolic *s, const sp_type *pointer) {
+    return pointer->bits == s->module->pointer_bits && !sp_null_is_valid_in(pointer->space);
+}
+
 static bool is_held_to_object(const sp_symbolic *s, const sp_value *op) {
     return op->flags & SP_INBOUNDS && sp_sym_has_objects(s, op->type->lanes[0].type);
 }
@@ -143,11 +148,7 @@ static sp_term leaves_object(sp_symbolic *s, const sp_value *op, sp_sym_lane poi
     sp_terms *t = s->t;
     if (!is_held_to_object(s, op))
         return SP_T_CALL(t, "leaves object", SP_BOOL, pointer.provenance, pointer.bits, result);
-    if (s->leaves_object)
-        return s->leaves_object(s->context, pointer, result);
-    sp_term object = sp_sym_target(s, pointer), none = sp_t_const(t, result->width, 0);
-    return sp_t_not(t, sp_t_and(t, sp_sym_inside(s, object, pointer.bits, none),
-                                sp_sym_inside(s, object, result, none)));
+    return s->leaves_object(s->context, pointer, result);
 }
 
 static sp_term breaks_flag(sp_symbolic *s, const sp_value *op, uint32_t flag,

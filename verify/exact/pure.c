@@ -2,14 +2,14 @@
 //
 // Ops that only move or mask bits carry uninitialised bits exactly. The result of any other op on
 // such bits is a set that a mask cannot describe. It becomes an unknown function of the operands,
-// the same on both sides, so a proof holds whatever that set is.
+// the same on both sides.
 #include <stdio.h>
 
-#include "verify/symbolic/symbolic.h"
+#include "verify/exact/values.h"
 
 enum { MOST_LANEWISE_OPERANDS = 3, TERMS_PER_LANE = 4 };
 
-bool sp_is_pure(const sp_value *op) {
+bool sp_x_is_pure(const sp_value *op) {
     return op->op != SP_OP_PARAM && op->op != SP_OP_GLOBAL && op->type->kind > SP_TYPE_MEMORY &&
            !sp_has_trait(op, SP_UNIQUE | SP_KEPT | SP_TAKES_MEMORY);
 }
@@ -22,37 +22,6 @@ static uint32_t flatten(sp_sym_lane lane, sp_term *terms) {
     return lane.provenance ? TERMS_PER_LANE : TERMS_PER_LANE - 1;
 }
 
-static uint64_t mix_of(sp_symbolic *s, sp_term bits) {
-    void **known = sp_map_slot(&s->t->arena, &s->mixes, &bits->id, sizeof bits->id);
-    if (!*known)
-        *known = sp_memdup(&s->t->arena, &(uint64_t){UINT64_C(1) << s->mixes.count % 64},
-                           sizeof(uint64_t));
-    return *(const uint64_t *)*known;
-}
-
-// Parts of one set of values, each picked anew and joined again, can make one outside the set.
-static sp_sym_lane rejoined(sp_symbolic *s, sp_sym_lane lane) {
-    sp_term terms[] = {lane.bits, lane.undef};
-    sp_term cut = sp_t_nonzero(s->t, lane.undef);
-    lane.bits =
-        sp_t_ite(s->t, cut, sp_t_apply(s->t, "joined bits", lane.bits->width, 2, terms), lane.bits);
-    lane.undef = sp_t_ite(s->t, cut, sp_t_apply(s->t, "joined undef", lane.bits->width, 2, terms),
-                          lane.undef);
-    return lane;
-}
-
-static sp_term second_pick(sp_symbolic *s, const sp_value *op, const sp_sym_lane *args) {
-    sp_sym_lane picks[MOST_LANEWISE_OPERANDS];
-    for (uint32_t i = 0; i < op->arg_count; i++)
-        picks[i] =
-            sp_sym_defined(s, sp_t_xor(s->t, args[i].bits, args[i].undef), args[i].provenance);
-    if (op->op == SP_OP_SELECT)
-        return sp_t_ite(s->t, sp_t_nonzero(s->t, picks[0].bits), picks[1].bits, picks[2].bits);
-    sp_value bare = *op;
-    bare.flags = 0;
-    return sp_sym_compute(s, &bare, picks).bits;
-}
-
 static sp_sym_lane of_uninitialised(sp_symbolic *s, const sp_value *op, const sp_type *type,
                                     const sp_sym_lane *args) {
     char name[64];
@@ -61,9 +30,7 @@ static sp_sym_lane of_uninitialised(sp_symbolic *s, const sp_value *op, const sp
     uint32_t count = 0;
     for (uint32_t i = 0; i < op->arg_count; i++)
         count += flatten(args[i], terms + count);
-    sp_sym_lane lane = sp_sym_unknown_lane(s, name, type, true, count, terms);
-    lane.mixed = mix_of(s, lane.bits);
-    return lane;
+    return sp_x_unknown_lane(s, name, type, true, count, terms);
 }
 
 // The result's uninitialised bits, or NULL where the op mixes bits.
@@ -129,10 +96,7 @@ static sp_sym_lane lanewise(sp_symbolic *s, const sp_value *op, const sp_sym_lan
         poison = sp_t_or(t, poison, args[i].poison);
         undef = sp_t_or(t, undef, sp_t_nonzero(t, args[i].undef));
     }
-    if (!sp_t_is_false(undef) && s->two_picks) {
-        result.undef =
-            sp_t_ite(t, undef, sp_t_xor(t, result.bits, second_pick(s, op, args)), result.undef);
-    } else if (!sp_t_is_false(undef)) {
+    if (!sp_t_is_false(undef)) {
         sp_sym_lane unknown = of_uninitialised(s, op, op->type->lanes[0].type, args);
         bool shifts = op->op >= SP_OP_SHL && op->op <= SP_OP_ASHR && !sp_t_is_false(args[1].undef);
         // The bits under the mask are one of the choices, so poison from them is certain.
@@ -147,29 +111,20 @@ static sp_sym_lane lanewise(sp_symbolic *s, const sp_value *op, const sp_sym_lan
         if (mask)
             result.undef = mask;
         else
-            result = sp_sym_choose(s, mixed ? mixed : undef, unknown, result);
+            result = sp_x_choose(s, mixed ? mixed : undef, unknown, result);
         result.poison = made_poison;
-        uint64_t other = op->arg_count > 1 ? args[1].mixed : 0;
-        if (mask && args[0].mixed & other)
-            result = rejoined(s, result);
-        if (mask || mixed)
-            result.mixed |= args[0].mixed | other;
     }
-    sp_term own_poison = result.poison;
-    result.poison = sp_t_or(t, poison, own_poison);
-    return sp_sym_move_bytes(s, op, args, result, own_poison);
+    result.poison = sp_t_or(t, poison, result.poison);
+    return result;
 }
 
 static sp_sym_lane select_lane(sp_symbolic *s, const sp_value *op, const sp_type *type,
                                const sp_sym_lane *args) {
     sp_terms *t = s->t;
-    sp_sym_lane chosen = sp_sym_choose(s, sp_t_nonzero(t, args[0].bits), args[1], args[2]);
-    if (s->two_picks)
-        chosen.undef = sp_t_ite(t, sp_t_nonzero(t, args[0].undef),
-                                sp_t_xor(t, chosen.bits, second_pick(s, op, args)), chosen.undef);
-    else if (!sp_t_is_false(args[0].undef))
-        chosen = sp_sym_choose(s, sp_t_nonzero(t, args[0].undef),
-                               of_uninitialised(s, op, type, args), chosen);
+    sp_sym_lane chosen = sp_x_choose(s, sp_t_nonzero(t, args[0].bits), args[1], args[2]);
+    if (!sp_t_is_false(args[0].undef))
+        chosen = sp_x_choose(s, sp_t_nonzero(t, args[0].undef), of_uninitialised(s, op, type, args),
+                             chosen);
     chosen.poison = sp_t_or(t, args[0].poison, chosen.poison);
     return chosen;
 }
@@ -198,7 +153,6 @@ static sp_sym_lane bitcast_lane(sp_symbolic *s, const sp_lane *shape, const sp_t
     bool big_endian = s->module->big_endian;
     uint32_t size = from->lanes[0].type->bits, start = sp_lane_shift(shape, big_endian);
     sp_sym_lane lane = {.poison = sp_t_bool(t, false)};
-    bool rejoins = false;
     for (uint32_t bit = start, end = start + shape->type->bits, width; bit < end; bit += width) {
         sp_sym_lane piece = source[big_endian ? from->lane_count - 1 - bit / size : bit / size];
         width = end - bit < size - bit % size ? end - bit : size - bit % size;
@@ -207,10 +161,8 @@ static sp_sym_lane bitcast_lane(sp_symbolic *s, const sp_lane *shape, const sp_t
         lane.bits = lane.bits ? sp_t_concat(t, bits, lane.bits) : bits;
         lane.undef = lane.undef ? sp_t_concat(t, undef, lane.undef) : undef;
         lane.poison = sp_t_or(t, lane.poison, piece.poison);
-        rejoins |= (lane.mixed & piece.mixed) != 0;
-        lane.mixed |= piece.mixed;
     }
-    return sp_sym_cast_bytes(s, rejoins ? rejoined(s, lane) : lane, start, from, source);
+    return lane;
 }
 
 static sp_sym_value opaque(sp_symbolic *s, const sp_value *op, const sp_sym_value *args) {
@@ -229,7 +181,7 @@ static sp_sym_value opaque(sp_symbolic *s, const sp_value *op, const sp_sym_valu
             may_be_undef |= !sp_t_is_false(args[i][j].undef);
         }
     }
-    return sp_sym_unknown(s, names[0], op->type, may_be_undef, terms.count, terms.at);
+    return sp_x_unknown(s, names[0], op->type, may_be_undef, terms.count, terms.at);
 }
 
 static sp_sym_lane lane_of(sp_symbolic *s, const sp_value *op, const sp_sym_value *args,
@@ -251,7 +203,7 @@ static sp_sym_lane lane_of(sp_symbolic *s, const sp_value *op, const sp_sym_valu
     return op->op == SP_OP_SELECT ? select_lane(s, op, shape->type, lanes) : lanewise(s, op, lanes);
 }
 
-sp_sym_value sp_sym_pure(sp_symbolic *s, const sp_value *op, const sp_sym_value *args) {
+sp_sym_value sp_x_pure(sp_symbolic *s, const sp_value *op, const sp_sym_value *args) {
     if (op->op == SP_OP_OPAQUE || op->unmodelled)
         return opaque(s, op, args);
     if (op->op == SP_OP_COPY)
@@ -269,17 +221,13 @@ sp_sym_value sp_sym_pure(sp_symbolic *s, const sp_value *op, const sp_sym_value 
     return lanes;
 }
 
-static sp_term free_mask(sp_symbolic *s, sp_sym_lane lane) {
-    return s->two_picks ? sp_t_const(s->t, lane.bits->width, 0) : lane.undef;
-}
-
 static sp_term can_be(sp_symbolic *s, sp_sym_lane lane, sp_term bits) {
     sp_terms *t = s->t;
-    sp_term differing = sp_t_and(t, sp_t_xor(t, lane.bits, bits), sp_t_not(t, free_mask(s, lane)));
+    sp_term differing = sp_t_and(t, sp_t_xor(t, lane.bits, bits), sp_t_not(t, lane.undef));
     return sp_t_or(t, lane.poison, sp_t_is_zero(t, differing));
 }
 
-sp_term sp_sym_traps(sp_symbolic *s, const sp_value *op, const sp_sym_value *args) {
+sp_term sp_x_traps(sp_symbolic *s, const sp_value *op, const sp_sym_value *args) {
     sp_terms *t = s->t;
     sp_term any = sp_t_bool(t, false);
     for (uint32_t i = 0; sp_has_trait(op, SP_TRAPS) && i < op->type->lane_count; i++) {
@@ -297,14 +245,13 @@ sp_term sp_sym_traps(sp_symbolic *s, const sp_value *op, const sp_sym_value *arg
     return any;
 }
 
-sp_sym_value sp_sym_freeze(sp_symbolic *s, const sp_type *type, sp_sym_value value,
-                           sp_sym_value choice) {
+sp_sym_value sp_x_freeze(sp_symbolic *s, const sp_type *type, sp_sym_value value,
+                         sp_sym_value choice) {
     sp_terms *t = s->t;
     sp_sym_lane *lanes = sp_sym_new_value(s, type);
     for (uint32_t i = 0; i < type->lane_count; i++) {
         sp_sym_lane lane = value[i];
-        sp_term free_bits =
-            sp_t_or(t, free_mask(s, lane), sp_t_mask(t, lane.poison, lane.bits->width));
+        sp_term free_bits = sp_t_or(t, lane.undef, sp_t_mask(t, lane.poison, lane.bits->width));
         sp_term bits = sp_t_or(t, sp_t_and(t, lane.bits, sp_t_not(t, free_bits)),
                                sp_t_and(t, choice[i].bits, free_bits));
         if (lane.provenance)
