@@ -211,6 +211,24 @@ static void guess_cells(merging *m, region of) {
     }
 }
 
+// The same pointer may have been read back, with less known of where it is from.
+static content with_all_origins(merging *m, region of, content held) {
+    if (held.kind != OF_VALUE)
+        return held;
+    lane *lanes = sp_memdup(m->s->arena, held.value, held.type->lane_count * sizeof *lanes);
+    held.value = lanes;
+    for (uint32_t n = 0; n < held.type->lane_count; n++) {
+        for (uint32_t i = 0; lanes[n].object && i < m->list.count; i++) {
+            if (!m->values[i])
+                continue;
+            region whole = sp_k_part(m->k, instance_of(m, i, of), -held.offset, 0);
+            value actual = sp_k_peek(m->k, m->list.at[i].state, SRC, whole, held.type);
+            lanes[n].origins = sp_origins_or(&m->k->c.sets, lanes[n].origins, actual[n].origins);
+        }
+    }
+    return held;
+}
+
 static void guess_contents(merging *m, region of) {
     kernel *k = m->k;
     k->effort = BY_FOLDING;
@@ -236,7 +254,7 @@ static void guess_contents(merging *m, region of) {
                        : held;
         }
         if (is_rigid_content(m, held) && always_holds(m, part, held))
-            add_content(m, part, held);
+            add_content(m, part, with_all_origins(m, part, held));
     }
     k->effort = m->s->tactic.guessed;
     if (sp_k_size(of) > 0)

@@ -10,6 +10,7 @@ enum { EXACTLY, BY_ADDRESS, BY_KIND, LEVELS };
 typedef struct listing {
     SP_VEC(const sp_value *) ops;
     uint64_t *keys[LEVELS];
+    uint32_t *starts; // by a block's rank
 } listing;
 
 static uint64_t hash_text(const char *text) {
@@ -17,8 +18,12 @@ static uint64_t hash_text(const char *text) {
 }
 
 // Numbers stand in for names, and shift when a value goes.
+static const char *lasting(const char *name) {
+    return name && name[strspn(name, "0123456789")] ? name : NULL;
+}
+
 static const char *own_name(const sp_value *op) {
-    return op->name && op->name[strspn(op->name, "0123456789")] ? op->name : NULL;
+    return lasting(op->name);
 }
 
 static uint64_t kind_of(const sp_value *op) {
@@ -48,7 +53,7 @@ static uint64_t hash_of(const sp_value *op, const uint64_t *hashes) {
 }
 
 static listing list_ops(guide *g, const shape *of) {
-    listing list = {0};
+    listing list = {.starts = SP_NEW_ARRAY(&g->arena, uint32_t, of->cfg.count + 1)};
     uint64_t *hashes = SP_NEW_ARRAY(&g->arena, uint64_t, of->func->value_limit);
     for (int level = 0; level < LEVELS; level++)
         list.keys[level] = SP_NEW_ARRAY(&g->arena, uint64_t, of->ops.count);
@@ -57,6 +62,8 @@ static listing list_ops(guide *g, const shape *of) {
     for (uint32_t i = 0; i < of->ops.count; i++) {
         const sp_value *op = of->ops.at[i];
         hashes[op->id] = hash_of(op, hashes);
+        if (op == op->block->first)
+            list.starts[sp_s_rank(of, op)] = list.ops.count;
         if (!sp_s_acts(op) && op->op != SP_OP_BRANCH && op->op != SP_OP_SWITCH &&
             (op->op != SP_OP_PHI || op->type->kind == SP_TYPE_MEMORY))
             continue;
@@ -69,6 +76,7 @@ static listing list_ops(guide *g, const shape *of) {
                                          : 0);
         SP_PUSH(&g->arena, list.ops, op);
     }
+    list.starts[of->cfg.count] = list.ops.count;
     return list;
 }
 
@@ -141,6 +149,38 @@ static void match(guide *g, const listing *lists, range r, int level) {
         j += skips[TGT];
     }
     match(g, lists, gap, level + 1);
+}
+
+// For the rank of each of src's blocks, that of tgt's. NULL unless the two graphs are the same.
+static uint32_t *pair_blocks(guide *g) {
+    const sp_cfg *src = &g->shapes[SRC].cfg, *tgt = &g->shapes[TGT].cfg;
+    if (src->count != tgt->count)
+        return NULL;
+    uint32_t *ranks = SP_NEW_ARRAY(&g->arena, uint32_t, src->count);
+    for (uint32_t rank = 0; rank < src->count; rank++) {
+        const sp_block *a = src->order[rank], *b = tgt->order[ranks[rank]];
+        if (a->succs.count != b->succs.count || a->preds.count != b->preds.count)
+            return NULL;
+        // A branch may have been turned round.
+        bool turned = a->succs.count == 2 && lasting(a->succs.at[0]->name) &&
+                      sp_text_equal(a->succs.at[0]->name, b->succs.at[1]->name);
+        for (uint32_t i = 0; i < a->succs.count; i++) {
+            uint32_t *known = &ranks[src->rank[a->succs.at[i]->id]];
+            uint32_t other = tgt->rank[b->succs.at[turned ? !i : i]->id];
+            if (*known && *known != other)
+                return NULL;
+            *known = other;
+        }
+    }
+    return ranks;
+}
+
+static void match_ops(guide *g, const listing *lists) {
+    const uint32_t *ranks = pair_blocks(g), *src = lists[SRC].starts, *tgt = lists[TGT].starts;
+    if (!ranks)
+        match(g, lists, (range){{0, 0}, {lists[SRC].ops.count, lists[TGT].ops.count}}, EXACTLY);
+    for (uint32_t i = 0; ranks && i < g->shapes[SRC].cfg.count; i++)
+        match(g, lists, (range){{src[i], tgt[ranks[i]]}, {src[i + 1], tgt[ranks[i] + 1]}}, EXACTLY);
 }
 
 typedef struct vote {
@@ -336,7 +376,7 @@ static void find_namesakes(guide *g) {
 
 void sp_s_match(guide *g) {
     listing lists[] = {list_ops(g, &g->shapes[SRC]), list_ops(g, &g->shapes[TGT])};
-    match(g, lists, (range){{0, 0}, {lists[SRC].ops.count, lists[TGT].ops.count}}, EXACTLY);
+    match_ops(g, lists);
     find_namesakes(g);
     pair_locals(g);
     pair_scopes(g);

@@ -128,6 +128,9 @@ sp_term sp_t_concat(sp_terms *t, sp_term high, sp_term low) {
     sp_term whole = joined(t, high, low);
     if (whole)
         return whole;
+    // Nesting only to the right gives the same pieces one term, however they were put together.
+    if (high->kind == SP_T_CONCAT)
+        return sp_t_concat(t, high->args[0], sp_t_concat(t, high->args[1], low));
     whole = low->kind == SP_T_CONCAT ? joined(t, high, low->args[0]) : NULL;
     if (whole)
         return sp_t_concat(t, whole, low->args[1]);
