@@ -137,7 +137,9 @@ static void add_suspects(kernel *k, suspects *list, const record *memory, const 
                                   .labels = of_src ? it->labels : NULL,
                                   .since = it->since}};
         const origin *known = sp_e_known_object(&k->c, it->region.origins);
-        if (!it->region.length && known && known->exact_size)
+        if (k->written_off && it->region.origins->count && sp_origins_within(it->region.origins, k->written_off))
+            added.like = (record){.region.origins = k->written_off};
+        else if (!it->region.length && known && known->exact_size)
             added.like.region = sp_e_region(*known->pointer, known->size);
         region place = added.like.region;
         sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;
@@ -164,7 +166,7 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
     region *place = &into->like.region, other = next->like.region;
     bool same = place->address == other.address && place->length == other.length;
     bool labelled = into->like.labels || next->like.labels;
-    if (into->base != next->base || place->object != other.object ||
+    if (into->base != next->base || (!place->object && place->origins != other.origins) || place->object != other.object ||
         (!same &&
          (into->size < 0 || next->size < 0 || next->start > into->start + into->size - labelled)))
         return false;

@@ -4,8 +4,8 @@
 // move closes a state, or justifies it by others. Once all that the first state leads to is
 // justified, every run of tgt is matched by one of src. docs/proofs.md has the argument.
 //
-// The search may read these structs. It makes the moves, and changes nothing else but `effort` and
-// a cut point's invariant ahead of its seal.
+// The search may read these structs. It makes the moves, and changes nothing else but `effort`,
+// `written_off`, and a cut point's invariant ahead of its seal.
 #ifndef SP_VERIFY_KERNEL_KERNEL_H
 #define SP_VERIFY_KERNEL_KERNEL_H
 
@@ -127,6 +127,7 @@ typedef struct kernel {
     sp_query settings; // the deadline, and whether to cache
     effort effort;
     transcript *transcript; // may be NULL
+    const origins *written_off; // src's bytes in these are taken to be anything; may be NULL
 
     state *first;
     value *inputs;

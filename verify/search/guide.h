@@ -92,6 +92,9 @@ bool sp_s_acts(const sp_value *op);
 // The value that the pointer is an offset from.
 const sp_value *sp_s_underlying(const sp_value *pointer);
 
+// dead_locals.c
+const origins *sp_s_dead_locals(search *s);
+
 // matching.c
 void sp_s_match(guide *g);
 // Stops taking the local for one object on both sides. False if it was not.

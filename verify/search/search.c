@@ -96,10 +96,12 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                                        (g->shapes[SRC].ops.count + g->shapes[TGT].ops.count)};
     state *first = sp_k_begin(&k, g->shapes[SRC].func, g->shapes[TGT].func, &g->names);
     s.start = (age){k.terms.count, k.records};
-    if (first)
+    if (first) {
+        k.written_off = sp_s_dead_locals(&s);
         sp_s_walk(&s, first);
-    else
+    } else {
         sp_s_fail(&s);
+    }
     proof->proved = sp_k_proved(&k);
     proof->may_try_harder = !proof->proved && first && !s.out_of_time;
     if (proof->proved)

@@ -100,8 +100,8 @@ static void decide_branch(search *s, state *at, side which) {
     const sp_value *op = at->at[which];
     value tested = sp_k_value(k, at, which, op->args[0]);
     uint32_t count = op->op == SP_OP_SWITCH ? op->arg_count - 1 : 1;
-    for (k->effort = BY_FOLDING;
-         tested && k->effort <= s->tactic.guessed && k->effort <= BY_SMALL_QUERY; k->effort++) {
+    bool may_ask = s->tactic.guessed || partner_of(s, which, op);
+    for (k->effort = BY_FOLDING; tested && k->effort <= (may_ask ? BY_SMALL_QUERY : BY_FOLDING); k->effort++) {
         bool open = false;
         for (uint32_t i = 0; i < count; i++) {
             sp_term taken =
@@ -140,11 +140,19 @@ static bool step_side(search *s, runner *r, side which) {
     return sp_k_step(s->k, r->state, which) || sp_s_fail(s);
 }
 
+// Whether another write like tgt's latest could stand in the way of comparing it.
+static bool may_hide_writes(kernel *k, const state *at) {
+    const record *last = at->memory[TGT], *older = (const record *)last->link.older;
+    int64_t distance;
+    return last != at->aligned[TGT] && !sp_e_known_object(&k->c, last->region.origins) &&
+           !(older && sp_k_distance(last->region, older->region, &distance) && at->aligned[TGT] != older);
+}
+
 static void align_soon(search *s, runner *r) {
     const state *at = r->state;
     uint32_t holes =
         at->aligned[SRC] ? at->aligned[SRC]->link.depth - at->aligned[TGT]->link.depth : 0;
-    if (holes > FEW_HOLES && r->unaligned < holes)
+    if (holes > FEW_HOLES && r->unaligned < holes && !may_hide_writes(s->k, at))
         return;
     // What both have written is likely to agree, and is easiest to show at once.
     bool both = at->memory[SRC] != at->aligned[SRC] && at->memory[TGT] != at->aligned[TGT];
