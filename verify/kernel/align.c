@@ -130,24 +130,50 @@ typedef struct suspect {
 
 typedef SP_VEC(suspect) suspects;
 
-static void add_suspects(kernel *k, suspects *list, const record *memory, const record *common,
-                         bool of_src) {
-    for (const record *it = memory; it != common; it = (const record *)it->link.older) {
-        suspect added = {.like = {.region = it->region,
-                                  .labels = of_src ? it->labels : NULL,
-                                  .since = it->since}};
-        const origin *known = sp_e_known_object(&k->c, it->region.origins);
-        if (k->written_off && it->region.origins->count && sp_origins_within(it->region.origins, k->written_off))
-            added.like = (record){.region.origins = k->written_off};
-        else if (!it->region.length && known && known->exact_size)
-            added.like.region = sp_e_region(*known->pointer, known->size);
-        region place = added.like.region;
-        sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;
-        added.base = base ? base->id : 0;
-        added.size = sp_k_size(place);
-        added.like.number = it->number;
-        SP_PUSH(k->c.arena, *list, added);
+static void add_suspect(kernel *k, suspects *list, const record *it, side by) {
+    suspect added = {.like = {.region = it->region, .labels = by == SRC ? it->labels : NULL, .since = it->since}};
+    const origin *known = sp_e_known_object(&k->c, it->region.origins);
+    if (k->written_off && it->region.origins->count && sp_origins_within(it->region.origins, k->written_off))
+        added.like = (record){.region.origins = k->written_off};
+    else if (!it->region.length && known && known->exact_size)
+        added.like.region = sp_e_region(*known->pointer, known->size);
+    region place = added.like.region;
+    sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;
+    added.base = base ? base->id : 0;
+    added.size = sp_k_size(place);
+    added.like.number = it->number;
+    SP_PUSH(k->c.arena, *list, added);
+}
+
+// Whether tgt's record writes the same bytes as src's, with what refines src's.
+static bool writes_alike(kernel *k, const state *at, const record *src, const record *tgt) {
+    content a = src->content, b = tgt->content;
+    region to = src->region;
+    if (src->maybe || tgt->maybe || src->guard != tgt->guard || !to.object || to.object != tgt->region.object ||
+        to.address != tgt->region.address || to.length != tgt->region.length || !sp_e_type_implies(src->labels, tgt->labels))
+        return false;
+    if (a.kind != IN_MEMORY || b.kind != IN_MEMORY || a.offset || b.offset || !a.from.address || !b.from.address)
+        return sp_k_same_content(a, b) || values_agree(k, at, a, b);
+    a.from.length = b.from.length = to.length;
+    return sp_k_agree(k, at, a.memory, a.from, b.memory, b.from);
+}
+
+// Writes that both sides make alike, in the same order, cannot make a difference.
+static suspects list_suspects(kernel *k, const state *at) {
+    const record *src = at->memory[SRC], *tgt = at->memory[TGT], *common = sp_k_common(src, tgt);
+    suspects list = {0};
+    effort allowed = k->effort;
+    k->effort = BY_FOLDING;
+    for (; src != common; src = (const record *)src->link.older) {
+        if (tgt != common && writes_alike(k, at, src, tgt))
+            tgt = (const record *)tgt->link.older;
+        else
+            add_suspect(k, &list, src, SRC);
     }
+    for (; tgt != common; tgt = (const record *)tgt->link.older)
+        add_suspect(k, &list, tgt, TGT);
+    k->effort = allowed;
+    return list;
 }
 
 static int in_order(const void *a, const void *b) {
@@ -183,13 +209,11 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
 }
 
 void sp_k_align(kernel *k, state *at) {
-    const record *common = sp_k_common(at->memory[SRC], at->memory[TGT]), *memory = at->memory[TGT];
+    const record *memory = at->memory[TGT];
     if (at->memory[SRC] == at->aligned[SRC] && memory == at->aligned[TGT] &&
         k->effort <= at->aligned_by)
         return;
-    suspects list = {0};
-    add_suspects(k, &list, at->memory[SRC], common, true);
-    add_suspects(k, &list, at->memory[TGT], common, false);
+    suspects list = list_suspects(k, at);
     if (list.count > 1)
         qsort(list.at, list.count, sizeof *list.at, in_order);
     for (uint32_t i = 0; i < list.count;) {

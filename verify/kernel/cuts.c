@@ -79,6 +79,7 @@ state *sp_k_seal(kernel *k, cut *of) {
     at->cut = of->number = ++k->cuts;
     at->escapes = inv->escapes;
     at->owed = inv->owed;
+    at->strayed = inv->strayed < of->number ? inv->strayed : of->number;
     for (side which = SRC; which <= TGT; which++)
         at->moved[which] = inv->moved[which] < of->number ? inv->moved[which] : 0;
     step s = sp_k_step_of(k, at, SRC);
@@ -346,17 +347,20 @@ static bool debts_fit(entering *e, bool goes_back) {
 }
 
 // A run that goes on for ever comes back to some oldest cut point again and again. If both sides
-// have moved each time, both run for ever.
+// have moved each time, both run for ever, which a finite part forbids to the side that stays in it.
 static bool makes_progress(entering *e) {
     kernel *k = e->k;
     const state *at = e->at;
     bool moved[] = {at->moved[SRC] >= e->into->number, at->moved[TGT] >= e->into->number};
     sp_term measure = e->into->sealed.measure;
-    if ((moved[SRC] && (moved[TGT] || sp_e_must_progress(k->frames[SRC].func, at->came_by))) ||
+    bool is_finite[2];
+    for (side which = SRC; which <= TGT; which++)
+        is_finite[which] = at->at[which]->block && k->frames[which].finite_parts[at->at[which]->block->id];
+    if ((moved[SRC] && ((moved[TGT] && !is_finite[TGT]) || (is_finite[SRC] && at->strayed < e->into->number))) ||
         (measure && measure->width != SP_BOOL &&
          sp_k_holds(k, at, sp_t_ult(k->c.t, instance(e, measure), measure))))
         return true;
-    sp_k_fail(k, at->at[moved[TGT]], "only one function has this loop, and it is not shown to end");
+    sp_k_fail(k, at->at[moved[TGT]], moved[SRC] && moved[TGT] ? "this loop must end, but is not shown to" : "only one function has this loop, and it is not shown to end");
     k->endless = true;
     return false;
 }
@@ -366,7 +370,7 @@ bool sp_k_enter(kernel *k, state *at, const cut *into) {
     const lane *values = sp_k_sources(k, into, at);
     if (!sp_k_reopen(k, at) || !general || !values || at->at[SRC] != general->at[SRC] ||
         at->at[TGT] != general->at[TGT] || !sp_k_descends(at->history, into->past.history) ||
-        at->moved[SRC] < general->moved[SRC] || at->moved[TGT] < general->moved[TGT])
+        at->moved[SRC] < general->moved[SRC] || at->moved[TGT] < general->moved[TGT] || (at->strayed > general->strayed && general->strayed < into->number))
         return sp_k_fail(k, at->at[TGT], "the paths do not meet");
     entering e = begin(k, at, into, values);
     bool goes_back = into->number <= at->cut;

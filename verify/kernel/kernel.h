@@ -60,6 +60,7 @@ typedef struct record {
     const labels *labels;
     const barrier *since;
     uint32_t number;
+    const origins *spanned; // of the records from this one up to its skip
 } record;
 
 // What tgt needs to be defined. Src may show it later, so long as it surely gets there.
@@ -80,7 +81,6 @@ typedef enum effort { BY_FOLDING, BY_SMALL_QUERY, BY_ANY_QUERY } effort;
 
 typedef struct state {
     const sp_value *at[2];
-    const sp_value *came_by; // src's latest terminator
     const entry *history;
     const record *memory[2];
     const record *aligned[2]; // the memories as they were last aligned, and how hard that was tried
@@ -90,6 +90,7 @@ typedef struct state {
     escapes escapes;
     uint32_t cut;      // the number of the latest cut point
     uint32_t moved[2]; // and of the latest ahead of each side's last step
+    uint32_t strayed;  // and of the latest ahead of src's last edge into another finite part
 
     enum { OPEN, CLOSED, JUSTIFIED, STUCK } status;
     SP_VEC(struct state *) next; // that justify it
@@ -171,7 +172,7 @@ typedef struct invariant {
     uint32_t barrier_kinds;
     escapes escapes;
     debts owed;
-    uint32_t moved[2];
+    uint32_t moved[2], strayed;
     sp_term measure; // may be NULL. It falls on each way round on which one side stands still
 } invariant;
 

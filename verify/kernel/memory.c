@@ -8,6 +8,11 @@ const record *sp_k_push(kernel *k, const record *memory, record added) {
     record *made = sp_memdup(k->c.arena, &added, sizeof added);
     sp_k_link(&made->link, (const link *)memory);
     made->number = ++k->records;
+    made->spanned = memory ? made->region.origins : k->c.all;
+    if (memory && made->link.skip != &memory->link) {
+        const origins *older = sp_origins_or(&k->c.sets, memory->spanned, ((const record *)memory->link.skip)->spanned);
+        made->spanned = sp_origins_or(&k->c.sets, made->spanned, older);
+    }
     return made;
 }
 
@@ -104,9 +109,14 @@ static bool passes(kernel *k, const state *at, const record *it, region of, cons
 const record *sp_k_writer(kernel *k, const state *at, const record *memory, region of,
                           const labels *with) {
     bool is_constant = sp_origins_within(of.origins, k->c.immutable);
-    while (memory->link.older && (is_constant || passes(k, at, memory, of, with)))
-        memory = (const record *)(is_constant && memory->link.skip ? memory->link.skip
-                                                                   : memory->link.older);
+    while (memory->link.older) {
+        if (memory->link.skip && (is_constant || !sp_e_may_alias(&k->c, memory->spanned, of.origins)))
+            memory = (const record *)memory->link.skip;
+        else if (is_constant || passes(k, at, memory, of, with))
+            memory = (const record *)memory->link.older;
+        else
+            break;
+    }
     return memory;
 }
 

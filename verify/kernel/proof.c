@@ -35,8 +35,9 @@ void sp_k_go(step *s, outcome to) {
     side which = s->frame->side;
     state *at = s->state;
     const sp_value *last = s->op->block->last;
-    if (which == SRC)
-        at->came_by = to.next ? NULL : last;
+    const uint32_t *parts = s->frame->finite_parts;
+    if (which == SRC && !to.next && parts[last->block->id] != parts[last->block->succs.at[to.edge]->id])
+        at->strayed = at->cut;
     at->at[which] = to.next ? to.next : sp_e_take_edge(s, last->block, to.edge);
     at->moved[which] = at->cut;
 }

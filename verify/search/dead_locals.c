@@ -1,4 +1,7 @@
-// Finds the locals of src whose bytes never matter, so that no time goes on comparing them.
+// Finds from where on the bytes of src's locals no longer matter, so that no time goes on
+// comparing them.
+#include <stdlib.h>
+
 #include "verify/search/guide.h"
 
 static bool is_copy(const sp_value *op) {
@@ -19,33 +22,88 @@ static bool only_writes(const shape *of, const sp_value *op, uint32_t operand) {
             op->op == SP_OP_PTRADD || op->op == SP_OP_COPY || op->op == SP_OP_NILCHECK);
 }
 
+// Whether the op reads through the operand, and keeps no pointer.
+static bool only_reads(const sp_value *op, uint32_t operand) {
+    if (op->op == SP_OP_CALL)
+        return (sp_arg_attrs(op, operand)->flags & SP_ATTR_NOCAPTURE) == SP_ATTR_NOCAPTURE;
+    return op->op == SP_OP_LOAD || is_copy(op);
+}
+
+// By rank: the place after the last op of the outermost loop around the block, or 0.
+static const uint32_t *ends_of_loops(search *s, const shape *of) {
+    uint32_t *ends = SP_NEW_ARRAY(s->arena, uint32_t, of->cfg.count);
+    for (uint32_t rank = of->cfg.count, header = rank, end = 0; rank--;) {
+        const sp_block *block = of->cfg.order[rank];
+        end = rank < header ? 0 : end;
+        for (uint32_t i = 0; i < block->succs.count; i++) {
+            uint32_t to = of->cfg.rank[block->succs.at[i]->id];
+            if (to <= rank && !end)
+                end = of->order[block->last->id] + 1;
+            header = to <= rank && to < header ? to : header;
+        }
+        ends[rank] = end;
+    }
+    return ends;
+}
+
 typedef SP_VEC(const sp_value *) values;
 
-const origins *sp_s_dead_locals(search *s) {
-    const shape *of = &s->guide->shapes[SRC];
-    bool *is_read = SP_NEW_ARRAY(s->arena, bool, of->func->value_limit);
-    values *sources = SP_NEW_ARRAY(s->arena, values, of->func->value_limit), read = {0};
+// By id: the place after the last read of a local. A copy into one that is never read is no read.
+static const uint32_t *find_last_reads(search *s, const shape *of) {
+    const uint32_t *ends = ends_of_loops(s, of);
+    uint32_t *last = SP_NEW_ARRAY(s->arena, uint32_t, of->func->value_limit);
+    values *copies = SP_NEW_ARRAY(s->arena, values, of->func->value_limit), reads = {0};
     for (uint32_t i = 0; i < of->ops.count; i++) {
         const sp_value *op = of->ops.at[i];
-        for (uint32_t j = 0; j < op->arg_count; j++) {
-            const sp_value *local = sp_s_underlying(op->args[j]);
-            if (!is_local(local) || only_writes(of, op, j))
+        const sp_value *to = is_copy(op) && !sp_e_is_event(op) ? sp_s_underlying(op->args[0]) : op;
+        values *list = is_local(to) ? &copies[to->id] : &reads;
+        SP_PUSH(s->arena, *list, op);
+    }
+    while (reads.count) {
+        const sp_value *op = reads.at[--reads.count];
+        for (uint32_t i = 0; i < op->arg_count; i++) {
+            const sp_value *local = op->args[i]->type->kind == SP_TYPE_PTR ? sp_s_underlying(op->args[i]) : NULL;
+            if (!local || !is_local(local) || only_writes(of, op, i) || sp_s_errs(s))
                 continue;
-            const sp_value *to = is_copy(op) && !sp_e_is_event(op) ? sp_s_underlying(op->args[0]) : op;
-            values *list = is_local(to) ? &sources[to->id] : &read;
-            SP_PUSH(s->arena, *list, local);
+            uint32_t end = ends[sp_s_rank(of, op)];
+            end = !only_reads(op, i) ? UINT32_MAX : end ? end : of->order[op->id] + 1;
+            last[local->id] = end > last[local->id] ? end : last[local->id];
+            for (values *more = &copies[local->id]; more->count;)
+                {
+const sp_value *copy = more->at[--more->count];
+SP_PUSH(s->arena, reads, copy);
+}
         }
     }
-    while (read.count) {
-        const sp_value *local = read.at[--read.count];
-        for (uint32_t i = 0; !is_read[local->id] && i < sources[local->id].count; i++)
-            SP_PUSH(s->arena, read, sources[local->id].at[i]);
-        is_read[local->id] = true;
-    }
+    return last;
+}
+
+static int by_place(const void *a, const void *b) {
+    const death *x = a, *y = b;
+    return (x->place > y->place) - (x->place < y->place);
+}
+
+void sp_s_find_dead_locals(search *s) {
+    const shape *of = &s->guide->shapes[SRC];
+    const uint32_t *last = find_last_reads(s, of);
     context *c = &s->k->c;
-    const origins *dead = c->none;
     SP_EACH_VALUE(op, of->func->blocks.at[0])
-        if (is_local(op) && (!is_read[op->id] || sp_s_errs(s)))
-            dead = sp_origins_or(&c->sets, dead, c->origins.at[s->k->frames[SRC].origin_of[op->id]].alone);
-    return dead;
+        if (is_local(op) && last[op->id] != UINT32_MAX)
+            SP_PUSH(s->arena, s->deaths, (death){last[op->id], c->origins.at[s->k->frames[SRC].origin_of[op->id]].alone});
+    if (s->deaths.count)
+        qsort(s->deaths.at, s->deaths.count, sizeof(death), by_place);
+    for (uint32_t i = 1; i < s->deaths.count; i++)
+        s->deaths.at[i].locals = sp_origins_or(&c->sets, s->deaths.at[i].locals, s->deaths.at[i - 1].locals);
+}
+
+void sp_s_write_off(search *s, const state *at) {
+    uint32_t place = at->at[SRC]->block ? s->guide->shapes[SRC].order[at->at[SRC]->id] : UINT32_MAX, low = 0;
+    for (uint32_t high = s->deaths.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (s->deaths.at[middle].place <= place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    s->k->written_off = low ? s->deaths.at[low - 1].locals : NULL;
 }

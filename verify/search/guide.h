@@ -65,6 +65,12 @@ typedef struct age {
     uint32_t terms, records;
 } age;
 
+// From this place in src on, these locals are not read.
+typedef struct death {
+    uint32_t place;
+    const origins *locals;
+} death;
+
 typedef struct search {
     kernel *k;
     guide *guide;
@@ -72,6 +78,7 @@ typedef struct search {
     tactic tactic;
     const sp_proof_options *options;
     sp_map lessons; // by a loop's head: its arrivals so far
+    SP_VEC(death) deaths;
     age start;
     uint64_t steps, most_steps, dice;
     bool failed, out_of_time, gave_up;
@@ -93,7 +100,9 @@ bool sp_s_acts(const sp_value *op);
 const sp_value *sp_s_underlying(const sp_value *pointer);
 
 // dead_locals.c
-const origins *sp_s_dead_locals(search *s);
+void sp_s_find_dead_locals(search *s);
+// Tells the kernel which locals src is done with.
+void sp_s_write_off(search *s, const state *at);
 
 // matching.c
 void sp_s_match(guide *g);

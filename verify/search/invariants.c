@@ -294,6 +294,8 @@ static void guess_ghosts(merging *m) {
         for (side which = SRC; which <= TGT && !a->stale; which++)
             inv->moved[which] =
                 at->moved[which] < inv->moved[which] ? at->moved[which] : inv->moved[which];
+        uint32_t strayed = a->from && at->strayed >= a->from->number ? UINT32_MAX : a->stale ? 0 : at->strayed;
+        inv->strayed = strayed > inv->strayed && !sp_s_errs(m->s) ? strayed : inv->strayed;
         for (uint32_t i = 0, j; i < at->owed.count && !m->loop; i++) {
             for (j = 0; j < owed.count && owed.at[j] != at->owed.at[i];)
                 j++;
@@ -316,6 +318,7 @@ static void guess_ghosts(merging *m) {
 
 junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t measure) {
     kernel *k = s->k;
+    sp_s_write_off(s, list.at->state);
     for (const arrival *a = list.at; a < list.at + list.count; a++) {
         if (a->stale)
             continue;

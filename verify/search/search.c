@@ -97,7 +97,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
     state *first = sp_k_begin(&k, g->shapes[SRC].func, g->shapes[TGT].func, &g->names);
     s.start = (age){k.terms.count, k.records};
     if (first) {
-        k.written_off = sp_s_dead_locals(&s);
+        sp_s_find_dead_locals(&s);
         sp_s_walk(&s, first);
     } else {
         sp_s_fail(&s);

@@ -140,19 +140,11 @@ static bool step_side(search *s, runner *r, side which) {
     return sp_k_step(s->k, r->state, which) || sp_s_fail(s);
 }
 
-// Whether another write like tgt's latest could stand in the way of comparing it.
-static bool may_hide_writes(kernel *k, const state *at) {
-    const record *last = at->memory[TGT], *older = (const record *)last->link.older;
-    int64_t distance;
-    return last != at->aligned[TGT] && !sp_e_known_object(&k->c, last->region.origins) &&
-           !(older && sp_k_distance(last->region, older->region, &distance) && at->aligned[TGT] != older);
-}
-
 static void align_soon(search *s, runner *r) {
     const state *at = r->state;
     uint32_t holes =
         at->aligned[SRC] ? at->aligned[SRC]->link.depth - at->aligned[TGT]->link.depth : 0;
-    if (holes > FEW_HOLES && r->unaligned < holes && !may_hide_writes(s->k, at))
+    if (holes > FEW_HOLES && r->unaligned < holes)
         return;
     // What both have written is likely to agree, and is easiest to show at once.
     bool both = at->memory[SRC] != at->aligned[SRC] && at->memory[TGT] != at->aligned[TGT];
@@ -337,6 +329,7 @@ static void compute(search *s, runner *r) {
 static bool move(stage *in, runner *r) {
     search *s = in->s;
     state *at = r->state;
+    sp_s_write_off(s, at);
     bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
     if (!waits[TGT] && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
         return step_side(s, r, TGT), true;
@@ -439,6 +432,7 @@ runner sp_s_released(state *at) {
 bool sp_s_enter(search *s, state *at, const junction *j) {
     s->k->effort =
         j->cut->sealed.measure || j->cut->sealed.facts.count ? s->tactic.needed : s->tactic.guessed;
+    sp_s_write_off(s, at);
     return sp_k_enter(s->k, at, j->cut);
 }
 
@@ -476,6 +470,7 @@ void sp_s_finish(stage *in) {
         states list = *in->waiting.at[next];
         *in->waiting.at[next] = (states){0};
         in->waiting.at[next] = in->waiting.at[--in->waiting.count];
+        sp_s_write_off(s, list.at[0]);
         state *at = sp_s_join(s, list);
         if (at && (sp_s_is_at_header(s, at, SRC) || sp_s_is_at_header(s, at, TGT)))
             sp_s_run_loop(in, at);

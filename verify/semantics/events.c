@@ -552,6 +552,7 @@ static void begin_object(step *s, const event *e, lane pointer) {
         return;
     }
     sp_term succeeds = sp_t_nonzero(c->t, pointer.bits);
+    content moved = sp_c_contents(s, (region){0});
     sp_e_renew(s, pointer, heap_role(op) == SP_HEAP_ALLOC_ZEROED ? c->zero_byte : c->undef_byte, 0);
     sp_c_grant(
         s, (claim){.region = sp_e_region(pointer, e->size), .right = MAY_WRITE, .guard = succeeds});
@@ -559,7 +560,8 @@ static void begin_object(step *s, const event *e, lane pointer) {
         return;
     // 'realloc' moves the bytes. If it fails, the old block stays, unless the size was zero.
     lane old = *e->operands[sp_call_effects(op)->freed_arg];
-    sp_c_write(s, sp_e_region(pointer, e->size), sp_c_contents(s, sp_e_region(old, NULL)), NULL,
+    moved.from = sp_e_region(old, NULL);
+    sp_c_write(s, sp_e_region(pointer, e->size), moved, NULL,
                sp_t_nonzero(c->t, old.bits));
     sp_c_write(s, (region){.origins = old.origins, .object = old.object},
                (content){.kind = FILLED, .byte = c->poison_byte}, NULL,

@@ -275,8 +275,9 @@ void sp_e_enter(step *s, const value *inputs) {
     if (effects->flags / 2 >= SP_FN_LIBRARY || func->result_attrs.flags / 2 >= SP_ATTR_SRET)
         sp_c_stop(s, "the function has an attribute that is not modelled");
     sp_term caller = sp_e_name(c, "the caller");
-    uint32_t endless =
-        sp_cfg_of(c->arena, func).has_cycle ? SP_FN_WILLRETURN | SP_FN_MUSTPROGRESS : 0;
+    sp_cfg cfg = sp_cfg_of(c->arena, func);
+    s->frame->finite_parts = sp_e_finite_parts(c, func, &cfg);
+    uint32_t endless = cfg.has_cycle ? SP_FN_WILLRETURN | SP_FN_MUSTPROGRESS : 0;
     uint64_t flags = effects->flags | (effects->flags & SP_FN_WILLRETURN ? SP_FN_MUSTPROGRESS : 0);
     flags &= s->frame->side == SRC ? UINT32_MAX : SP_FN_SPECULATABLE | endless;
     for (flags |= (uint64_t)!func->null_is_valid << 32; flags; flags &= flags - 1)

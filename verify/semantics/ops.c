@@ -32,11 +32,6 @@ const sp_value *sp_e_skip(const sp_value *op) {
     return op;
 }
 
-bool sp_e_must_progress(const sp_func *func, const sp_value *terminator) {
-    return func->effects.flags & (SP_FN_MUSTPROGRESS | SP_FN_WILLRETURN) ||
-           (terminator && sp_text_equal(terminator->text, "llvm.loop.mustprogress"));
-}
-
 const sp_value *sp_e_take_edge(step *s, const sp_block *from, uint32_t edge) {
     const sp_block *to = from->succs.at[edge];
     uint32_t index = sp_edge_index(from, edge), count = 0;
@@ -66,7 +61,7 @@ static outcomes branch(step *s, const value *args) {
     sp_terms *t = s->t;
     outcomes all = {0};
     // What a loop promises ('llvm.loop' Metadata) stands on the terminator that closes it.
-    if (op->text)
+    if (op->text && strcmp(op->text, sp_e_progress_mark) != 0)
         sp_e_promise_bits(s, sp_e_pair(s->c, sp_c_stretch(s), sp_e_name(s->c, op->text)), 0, 1);
     sp_term bits = op->arg_count ? tested(s, args[0]) : NULL, rest = sp_t_bool(t, true);
     for (uint32_t edge = 1; edge < op->block->succs.count; edge++) {

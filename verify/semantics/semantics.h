@@ -3,6 +3,7 @@
 #ifndef SP_VERIFY_SEMANTICS_SEMANTICS_H
 #define SP_VERIFY_SEMANTICS_SEMANTICS_H
 
+#include "core/ir/cfg.h"
 #include "verify/semantics/core.h"
 
 enum { OUTSIDE, HIDDEN }; // the first origins: the caller's memory, and what no pointer reaches
@@ -57,6 +58,7 @@ typedef struct frame {
     const origins *dead_on[2]; // return, unwind
     const origins *initialized, *read_only;
     bool has_invariant_loads, has_releases, has_types;
+    const uint32_t *finite_parts;
     sp_map scope_names; // for each scope's number, the sp_scope that it is called in labels
     sp_map scopes_used;
 } frame;
@@ -196,7 +198,10 @@ outcomes sp_e_run(step *s);
 const sp_value *sp_e_take_edge(step *s, const sp_block *from, uint32_t edge);
 // The first op from here on that does anything.
 const sp_value *sp_e_skip(const sp_value *op);
-// Whether the function is undefined if it comes by this terminator for ever, with no event.
-bool sp_e_must_progress(const sp_func *func, const sp_value *terminator);
+
+// progress.c
+extern const char sp_e_progress_mark[];
+// By block id: a number for each part that the function may not stay in for ever, and 0 elsewhere.
+const uint32_t *sp_e_finite_parts(context *c, const sp_func *func, const sp_cfg *cfg);
 
 #endif
