@@ -131,9 +131,12 @@ typedef struct suspect {
 typedef SP_VEC(suspect) suspects;
 
 static void add_suspect(kernel *k, suspects *list, const record *it, side by) {
-    suspect added = {.like = {.region = it->region, .labels = by == SRC ? it->labels : NULL, .since = it->since}};
+    suspect added = {.like = {.region = it->region,
+                              .labels = by == SRC ? it->labels : NULL,
+                              .since = it->since}};
     const origin *known = sp_e_known_object(&k->c, it->region.origins);
-    if (k->written_off && it->region.origins->count && sp_origins_within(it->region.origins, k->written_off))
+    if (k->written_off && it->region.origins->count &&
+        sp_origins_within(it->region.origins, k->written_off))
         added.like = (record){.region.origins = k->written_off};
     else if (!it->region.length && known && known->exact_size)
         added.like.region = sp_e_region(*known->pointer, known->size);
@@ -149,10 +152,12 @@ static void add_suspect(kernel *k, suspects *list, const record *it, side by) {
 static bool writes_alike(kernel *k, const state *at, const record *src, const record *tgt) {
     content a = src->content, b = tgt->content;
     region to = src->region;
-    if (src->maybe || tgt->maybe || src->guard != tgt->guard || !to.object || to.object != tgt->region.object ||
-        to.address != tgt->region.address || to.length != tgt->region.length || !sp_e_type_implies(src->labels, tgt->labels))
+    if (src->maybe || tgt->maybe || src->guard != tgt->guard || !to.object ||
+        to.object != tgt->region.object || to.address != tgt->region.address ||
+        to.length != tgt->region.length || !sp_e_type_implies(src->labels, tgt->labels))
         return false;
-    if (a.kind != IN_MEMORY || b.kind != IN_MEMORY || a.offset || b.offset || !a.from.address || !b.from.address)
+    if (a.kind != IN_MEMORY || b.kind != IN_MEMORY || a.offset || b.offset || !a.from.address ||
+        !b.from.address)
         return sp_k_same_content(a, b) || values_agree(k, at, a, b);
     a.from.length = b.from.length = to.length;
     return sp_k_agree(k, at, a.memory, a.from, b.memory, b.from);
@@ -192,7 +197,8 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
     region *place = &into->like.region, other = next->like.region;
     bool same = place->address == other.address && place->length == other.length;
     bool labelled = into->like.labels || next->like.labels;
-    if (into->base != next->base || (!place->object && place->origins != other.origins) || place->object != other.object ||
+    if (into->base != next->base || (!place->object && place->origins != other.origins) ||
+        place->object != other.object ||
         (!same &&
          (into->size < 0 || next->size < 0 || next->start > into->start + into->size - labelled)))
         return false;

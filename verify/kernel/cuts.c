@@ -56,6 +56,10 @@ static record record_of(hole it, const record *mirror) {
     record made = {
         .region = it.region, .maybe = !it.content, .labels = it.labels, .since = it.since};
     made.region.bounded = false;
+    if (!it.region.object) {
+        made.region = (region){.origins = it.region.origins};
+        made.maybe = true;
+    }
     if (it.content)
         made.content = *it.content;
     if (it.content && made.content.kind == IN_MEMORY && !made.content.memory)
@@ -183,6 +187,8 @@ static region region_instance(entering *e, region of) {
 static bool is_covered(const sp_type *type, value actual, value given, value general) {
     for (uint32_t i = 0; i < type->lane_count; i++)
         if ((given[i].bytes && given[i].bytes != actual[i].bytes) ||
+            (general[i].undef == actual[i].undef && general[i].varies != actual[i].varies &&
+             !sp_t_is_false(general[i].undef) && given[i].undef->kind != SP_T_VAR) ||
             !actual[i].object != !general[i].object || (actual[i].mixed && !general[i].mixed) ||
             (actual[i].object && !sp_origins_within(actual[i].origins, general[i].origins)))
             return false;
@@ -347,7 +353,8 @@ static bool debts_fit(entering *e, bool goes_back) {
 }
 
 // A run that goes on for ever comes back to some oldest cut point again and again. If both sides
-// have moved each time, both run for ever, which a finite part forbids to the side that stays in it.
+// have moved each time, both run for ever, which a finite part forbids to the side that stays in
+// it.
 static bool makes_progress(entering *e) {
     kernel *k = e->k;
     const state *at = e->at;
@@ -355,12 +362,17 @@ static bool makes_progress(entering *e) {
     sp_term measure = e->into->sealed.measure;
     bool is_finite[2];
     for (side which = SRC; which <= TGT; which++)
-        is_finite[which] = at->at[which]->block && k->frames[which].finite_parts[at->at[which]->block->id];
-    if ((moved[SRC] && ((moved[TGT] && !is_finite[TGT]) || (is_finite[SRC] && at->strayed < e->into->number))) ||
+        is_finite[which] =
+            at->at[which]->block && k->frames[which].finite_parts[at->at[which]->block->id];
+    if ((moved[SRC] &&
+         ((moved[TGT] && !is_finite[TGT]) || (is_finite[SRC] && at->strayed < e->into->number))) ||
         (measure && measure->width != SP_BOOL &&
          sp_k_holds(k, at, sp_t_ult(k->c.t, instance(e, measure), measure))))
         return true;
-    sp_k_fail(k, at->at[moved[TGT]], moved[SRC] && moved[TGT] ? "this loop must end, but is not shown to" : "only one function has this loop, and it is not shown to end");
+    sp_k_fail(k, at->at[moved[TGT]],
+              moved[SRC] && moved[TGT]
+                  ? "this loop must end, but is not shown to"
+                  : "only one function has this loop, and it is not shown to end");
     k->endless = true;
     return false;
 }
@@ -370,7 +382,8 @@ bool sp_k_enter(kernel *k, state *at, const cut *into) {
     const lane *values = sp_k_sources(k, into, at);
     if (!sp_k_reopen(k, at) || !general || !values || at->at[SRC] != general->at[SRC] ||
         at->at[TGT] != general->at[TGT] || !sp_k_descends(at->history, into->past.history) ||
-        at->moved[SRC] < general->moved[SRC] || at->moved[TGT] < general->moved[TGT] || (at->strayed > general->strayed && general->strayed < into->number))
+        at->moved[SRC] < general->moved[SRC] || at->moved[TGT] < general->moved[TGT] ||
+        (at->strayed > general->strayed && general->strayed < into->number))
         return sp_k_fail(k, at->at[TGT], "the paths do not meet");
     entering e = begin(k, at, into, values);
     bool goes_back = into->number <= at->cut;

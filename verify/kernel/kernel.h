@@ -127,7 +127,7 @@ typedef struct kernel {
     sp_solver *solver;
     sp_query settings; // the deadline, and whether to cache
     effort effort;
-    transcript *transcript; // may be NULL
+    transcript *transcript;     // may be NULL
     const origins *written_off; // src's bytes in these are taken to be anything; may be NULL
 
     state *first;

@@ -10,7 +10,8 @@ const record *sp_k_push(kernel *k, const record *memory, record added) {
     made->number = ++k->records;
     made->spanned = memory ? made->region.origins : k->c.all;
     if (memory && made->link.skip != &memory->link) {
-        const origins *older = sp_origins_or(&k->c.sets, memory->spanned, ((const record *)memory->link.skip)->spanned);
+        const origins *older = sp_origins_or(&k->c.sets, memory->spanned,
+                                             ((const record *)memory->link.skip)->spanned);
         made->spanned = sp_origins_or(&k->c.sets, made->spanned, older);
     }
     return made;
@@ -110,7 +111,8 @@ const record *sp_k_writer(kernel *k, const state *at, const record *memory, regi
                           const labels *with) {
     bool is_constant = sp_origins_within(of.origins, k->c.immutable);
     while (memory->link.older) {
-        if (memory->link.skip && (is_constant || !sp_e_may_alias(&k->c, memory->spanned, of.origins)))
+        if (memory->link.skip &&
+            (is_constant || !sp_e_may_alias(&k->c, memory->spanned, of.origins)))
             memory = (const record *)memory->link.skip;
         else if (is_constant || passes(k, at, memory, of, with))
             memory = (const record *)memory->link.older;

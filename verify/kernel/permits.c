@@ -85,9 +85,9 @@ static bool carries(kernel *k, const entry *permit, const claim *needed, const b
     if (given->right < needed->right || !sp_e_labels_imply(given->labels, with) ||
         (needed->lasting && !given->lasting))
         return false;
-    const origins *of = needed->region.origins;
     if (permit->since == since)
         return true;
+    const origins *of = sp_origins_or(&k->c.sets, needed->region.origins, given->region.origins);
     if (given->lasting && !with)
         return !k->kills || sp_origins_within(of, k->c.timeless) ||
                !sp_k_barred(k, sp_k_common(permit->since, since), since, of, KILLS, NULL);

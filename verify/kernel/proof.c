@@ -36,7 +36,8 @@ void sp_k_go(step *s, outcome to) {
     state *at = s->state;
     const sp_value *last = s->op->block->last;
     const uint32_t *parts = s->frame->finite_parts;
-    if (which == SRC && !to.next && parts[last->block->id] != parts[last->block->succs.at[to.edge]->id])
+    if (which == SRC && !to.next &&
+        parts[last->block->id] != parts[last->block->succs.at[to.edge]->id])
         at->strayed = at->cut;
     at->at[which] = to.next ? to.next : sp_e_take_edge(s, last->block, to.edge);
     at->moved[which] = at->cut;

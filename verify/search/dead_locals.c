@@ -62,17 +62,17 @@ static const uint32_t *find_last_reads(search *s, const shape *of) {
     while (reads.count) {
         const sp_value *op = reads.at[--reads.count];
         for (uint32_t i = 0; i < op->arg_count; i++) {
-            const sp_value *local = op->args[i]->type->kind == SP_TYPE_PTR ? sp_s_underlying(op->args[i]) : NULL;
+            const sp_value *local =
+                op->args[i]->type->kind == SP_TYPE_PTR ? sp_s_underlying(op->args[i]) : NULL;
             if (!local || !is_local(local) || only_writes(of, op, i) || sp_s_errs(s))
                 continue;
             uint32_t end = ends[sp_s_rank(of, op)];
             end = !only_reads(op, i) ? UINT32_MAX : end ? end : of->order[op->id] + 1;
             last[local->id] = end > last[local->id] ? end : last[local->id];
-            for (values *more = &copies[local->id]; more->count;)
-                {
-const sp_value *copy = more->at[--more->count];
-SP_PUSH(s->arena, reads, copy);
-}
+            for (values *more = &copies[local->id]; more->count;) {
+                const sp_value *copy = more->at[--more->count];
+                SP_PUSH(s->arena, reads, copy);
+            }
         }
     }
     return last;
@@ -89,15 +89,19 @@ void sp_s_find_dead_locals(search *s) {
     context *c = &s->k->c;
     SP_EACH_VALUE(op, of->func->blocks.at[0])
         if (is_local(op) && last[op->id] != UINT32_MAX)
-            SP_PUSH(s->arena, s->deaths, (death){last[op->id], c->origins.at[s->k->frames[SRC].origin_of[op->id]].alone});
+            SP_PUSH(
+                s->arena, s->deaths,
+                (death){last[op->id], c->origins.at[s->k->frames[SRC].origin_of[op->id]].alone});
     if (s->deaths.count)
         qsort(s->deaths.at, s->deaths.count, sizeof(death), by_place);
     for (uint32_t i = 1; i < s->deaths.count; i++)
-        s->deaths.at[i].locals = sp_origins_or(&c->sets, s->deaths.at[i].locals, s->deaths.at[i - 1].locals);
+        s->deaths.at[i].locals =
+            sp_origins_or(&c->sets, s->deaths.at[i].locals, s->deaths.at[i - 1].locals);
 }
 
 void sp_s_write_off(search *s, const state *at) {
-    uint32_t place = at->at[SRC]->block ? s->guide->shapes[SRC].order[at->at[SRC]->id] : UINT32_MAX, low = 0;
+    uint32_t place = at->at[SRC]->block ? s->guide->shapes[SRC].order[at->at[SRC]->id] : UINT32_MAX,
+             low = 0;
     for (uint32_t high = s->deaths.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
         if (s->deaths.at[middle].place <= place)

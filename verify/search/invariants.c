@@ -294,7 +294,9 @@ static void guess_ghosts(merging *m) {
         for (side which = SRC; which <= TGT && !a->stale; which++)
             inv->moved[which] =
                 at->moved[which] < inv->moved[which] ? at->moved[which] : inv->moved[which];
-        uint32_t strayed = a->from && at->strayed >= a->from->number ? UINT32_MAX : a->stale ? 0 : at->strayed;
+        uint32_t strayed = a->from && at->strayed >= a->from->number ? UINT32_MAX
+                           : a->stale                                ? 0
+                                                                     : at->strayed;
         inv->strayed = strayed > inv->strayed && !sp_s_errs(m->s) ? strayed : inv->strayed;
         for (uint32_t i = 0, j; i < at->owed.count && !m->loop; i++) {
             for (j = 0; j < owed.count && owed.at[j] != at->owed.at[i];)

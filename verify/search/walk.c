@@ -101,7 +101,8 @@ static void decide_branch(search *s, state *at, side which) {
     value tested = sp_k_value(k, at, which, op->args[0]);
     uint32_t count = op->op == SP_OP_SWITCH ? op->arg_count - 1 : 1;
     bool may_ask = s->tactic.guessed || partner_of(s, which, op);
-    for (k->effort = BY_FOLDING; tested && k->effort <= (may_ask ? BY_SMALL_QUERY : BY_FOLDING); k->effort++) {
+    for (k->effort = BY_FOLDING; tested && k->effort <= (may_ask ? BY_SMALL_QUERY : BY_FOLDING);
+         k->effort++) {
         bool open = false;
         for (uint32_t i = 0; i < count; i++) {
             sp_term taken =

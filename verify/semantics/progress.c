@@ -11,7 +11,8 @@ const char sp_e_progress_mark[] = "llvm.loop.mustprogress";
 static uint32_t closed_by(const sp_cfg *cfg, const sp_block *latch) {
     uint32_t header = 0;
     for (uint32_t i = 0; i < latch->succs.count; i++)
-        if (sp_dominates(cfg, latch->succs.at[i], latch) && cfg->rank[latch->succs.at[i]->id] > header)
+        if (sp_dominates(cfg, latch->succs.at[i], latch) &&
+            cfg->rank[latch->succs.at[i]->id] > header)
             header = cfg->rank[latch->succs.at[i]->id];
     return header;
 }
@@ -33,7 +34,8 @@ const uint32_t *sp_e_finite_parts(context *c, const sp_func *func, const sp_cfg 
             SP_PUSH(c->arena, pending, header);
         while (pending.count) {
             const sp_block *block = pending.at[--pending.count];
-            if (parts[block->id] || cfg->rank[block->id] == SP_UNREACHED || !sp_dominates(cfg, header, block))
+            if (parts[block->id] || cfg->rank[block->id] == SP_UNREACHED ||
+                !sp_dominates(cfg, header, block))
                 continue;
             parts[block->id] = rank;
             for (uint32_t i = 0; i < block->preds.count; i++)
