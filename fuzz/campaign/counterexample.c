@@ -212,7 +212,8 @@ static void say_deeds(printer *p, const sp_script *script) {
 
 static bool print_script(printer *p, uint32_t index) {
     static const char *const endings[] = {"returns", "unwinds", "never returns",
-                                          "unwinds past its landing"};
+                                          "unwinds past its landing",
+                                          "jumps back to the last setjmp"};
     const sp_script *script = &p->found->input.scripts.at[index];
     if (is_idle(script))
         return false;

@@ -10,7 +10,8 @@
 enum { FORMAT_VERSION = 1, MOST_DIGITS = SP_WORD_BITS / 4 };
 
 static const char *const lane_kinds[] = {"data", "poison", "object", "operand", "made", "undef"};
-static const char *const endings[] = {"returns", "unwinds", "never returns", "unwinds out"};
+static const char *const endings[] = {"returns", "unwinds", "never returns", "unwinds out",
+                                      "jumps back"};
 
 static json_t *hex_json(sp_u128 bits) {
     if (bits >> 64)

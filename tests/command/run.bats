@@ -144,6 +144,11 @@ free-of-unnamed-family value
 unnamed-addr-distinct value
 absolute-symbol-null value
 catch-all-to-cleanup value
+prefix-data-read value
+setjmp-heap-store value
+addrspacecast-rebased undefined
+byval-type-changed undefined
+target-mem-narrowed undefined
 access-group-swapped undefined
 byval-dropped-at-call undefined
 inrange-added undefined
@@ -160,5 +165,7 @@ plain-reload-after-release race
 plain-store-ahead-of-atomic race
 nan-bits-repeated tolerated (nan-bits
 undef-input-doubled tolerated (undef-used-twice
+undef-urem-cut tolerated (undef-used-twice
+saturation-expanded-undef tolerated (undef-used-twice
 END
 }

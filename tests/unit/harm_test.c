@@ -178,7 +178,6 @@ static const pair worldly[] = {
      "%a: i8 = load %p" INVARIANT "call @f\nret %a", NULL},
     {P, "%a: i8 = load %p\ncall @f\nret", "%a: i8 = load %p" INVARIANT "call @f\nret", "undefined"},
     {P, "store %p, null\n" MALLOC "store %p, %m\nret", "store %p, null\n" MALLOC "ret", "value"},
-    {P, "ret", "%a: i1 = opaque \"assume \\22align\\22\" %p, i64 16\nassume %a\nret", "undefined"},
     // One choice, and a loop without an end.
     {"(%a: i8)", "%z = freeze %a\ncall @f, %z\ncall @f, %z\nret",
      "%y = freeze %a\n%z = freeze %a\ncall @f, %y\ncall @f, %z\nret", "value"},

@@ -46,11 +46,17 @@ bool sp_check_bounds(sp_machine *machine, const sp_scalar *pointer, sp_access *a
     // Even where null is valid, what such a pointer reaches is not the caller's like any other.
     if (!(pointer->flags & SP_IS_POINTER) && machine->has_bare_promise)
         return sp_stop_doubtful(machine, "the pointer may be one that has promises but no object");
+    int64_t start = sp_offset_in(object, pointer->bits);
+    sp_object *prefix = sp_prefix_holding(machine, object, start, access->size);
+    if (prefix && !access->writes && sp_is_aligned(machine, pointer, access->align)) {
+        object = prefix;
+        start += prefix->end;
+    }
     const sp_object_state *state = &object->state[machine->side];
     if (object->uncertain || (state->global && (state->global->flags & SP_GLOBAL_FUNCTION)))
         return sp_stop_unsure(machine, "the global is a function, an alias or a weak reference");
     access->object = object;
-    access->start = sp_offset_in(object, pointer->bits);
+    access->start = start;
     if (!sp_object_holds(object, access->start, access->size))
         return sp_stop_undefined(machine, "the bytes are out of bounds");
     if (!state->dead || object->kind == SP_OBJECT_LOCAL)

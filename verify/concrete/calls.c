@@ -3,6 +3,8 @@
 // After's nth event must match before's nth, and follows its script. A quiet call, one that is no
 // event, is a function of what it sees. So it follows the script of any earlier call that its
 // callee might not tell from it, and a script of its own only where there is none.
+#include <string.h>
+
 #include "verify/concrete/threads.h"
 
 static sp_call *begin_call(sp_machine *machine, const sp_value *op) {
@@ -187,6 +189,7 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
         return;
     if ((machine->plan->marks[op->id] & SP_MARK_STARTS_LIST) && op->arg_count > 1)
         machine->varargs = call->args[1]->object;
+    machine->uses_target_state |= op->unmodelled && strstr(op->unmodelled, "target_mem");
     // Only a direct call carries the attributes of its callee's declaration.
     machine->lacks_declaration |= op->args[0]->op != SP_OP_GLOBAL &&
                                   call->args[0]->object->global &&
@@ -202,6 +205,9 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
         run_quiet(machine, call);
     else
         run_event(machine, call);
+    if (machine->jumps_back)
+        return;
+    sp_note_jump_target(machine, call);
     if ((call->flags & SP_FN_NORETURN) && !machine->unwinding)
         sp_stop_undefined(machine, "the callee returns, against `noreturn`");
 }

@@ -142,7 +142,7 @@ static bool exits_differ(sp_machine *after) {
         before->result && after->result && sp_type_equal(before->result_type, after->result_type);
     if (!sp_shared_memory_differs(&view) &&
         !(comparable &&
-          sp_values_differ(&view, before->result_type, before->result, after->result)))
+          sp_operands_differ(&view, before->at->args[0], before->result, after->result)))
         return false;
     mismatch->kind = mismatch->kind == SP_DIFFERENT_ARGUMENT ? SP_DIFFERENT_RESULT : mismatch->kind;
     mismatch->at[0] = before->at;

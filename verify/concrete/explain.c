@@ -56,7 +56,9 @@ static const char *value_words(const explainer *e, int side) {
                                      : sp_cell_words(e->arena, e->world, &mismatch->cell[side]);
     case SP_DIFFERENT_RESULT:
     case SP_DIFFERENT_ARGUMENT:
-        return sp_scalar_words(e->arena, e->world, &mismatch->scalar[side], mismatch->type);
+        return !side && mismatch->why
+                   ? mismatch->why
+                   : sp_scalar_words(e->arena, e->world, &mismatch->scalar[side], mismatch->type);
     case SP_DIFFERENT_EVENT:
         return mismatch->at[side] ? sp_op_words(e->arena, mismatch->at[side]) : "no further event";
     case SP_DIFFERENT_COUNT:

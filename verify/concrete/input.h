@@ -73,6 +73,7 @@ typedef enum sp_ending {
     SP_UNWINDS,
     SP_NEVER_RETURNS,
     SP_UNWINDS_OUT, // with an exception that the call's landing does not take
+    SP_JUMPS_BACK,  // by `longjmp`, to the function's last `setjmp`
 } sp_ending;
 
 // What the world does at a call, an allocation, a landing, a volatile access or an ordered atomic

@@ -190,6 +190,9 @@ const char *sp_find_leeway(const sp_machine *after) {
     if ((at_event && after->may_misalign) || may_have_recast(after, matched) ||
         may_have_dropped(after, matched) || may_have_hoisted(after, matched))
         return "the events differ in a way that may be allowed";
+    if ((after->uses_target_state || after->before->uses_target_state) &&
+        after->mismatch.why != sp_forbids_target_state)
+        return "a call uses the target's own state";
     if (!allocations_agree(after))
         return "after may have dropped or moved an allocation that fails";
     if (after->before->lacks_declaration)

@@ -129,17 +129,17 @@ static const sp_value *run_block(sp_machine *machine, const sp_value *op) {
                 machine->watcher->leaves(machine->watcher->context, machine, op->block, succ);
             return machine->stopped ? NULL : take_edge(machine, op->block, succ);
         }
+        machine->redraws = 0;
         run_op(machine, op);
         if (machine->trace)
             sp_trace_op(machine, op);
         machine->turns[op->id]++;
+        if (machine->jumps_back) {
+            machine->jumps_back = false;
+            return machine->jump_target.call->op->next;
+        }
     }
     return NULL;
-}
-
-static bool same_scalar(const sp_scalar *a, const sp_scalar *b) {
-    return a->bits == b->bits && a->unknown == b->unknown && a->object == b->object &&
-           a->flags == b->flags && a->param == b->param && !(a->flags & SP_IS_VAGUE);
 }
 
 // Whether the run comes back to just this state, with nothing written, made or called on the way.
@@ -154,7 +154,7 @@ static bool repeats_forever(sp_machine *machine, const sp_value *start) {
             return false;
         size_t same = 0;
         while (op == start && same < count &&
-               same_scalar(&lanes[same], &machine->plan->lanes[same]))
+               sp_same_scalar(&lanes[same], &machine->plan->lanes[same]))
             same++;
         if (op == start && same == count)
             return true;

@@ -45,6 +45,14 @@ sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint
 sp_scalar sp_free_pick(sp_machine *machine, uint32_t width);
 void sp_run_pure(sp_machine *machine, const sp_value *op);
 
+// undef.c. The first is told when an op of after picks uninitialised bits. The second then runs
+// that op again for each op that uses its value.
+void sp_note_undef_use(sp_machine *after, const sp_value *op);
+void sp_pick_anew(sp_machine *after, const sp_value *user, const sp_value *value);
+// Whether no choice of before's finished run gives `value`, which it had as `left`, those bits.
+bool sp_is_no_member(sp_machine *before, const sp_value *value, const sp_scalar *left,
+                     const sp_scalar *right);
+
 static inline const sp_type *sp_lane_type(const sp_type *type) {
     return type->lanes[0].type;
 }
@@ -174,6 +182,10 @@ bool sp_tags_forbid_read(const sp_machine *machine, const sp_object *object, int
 bool sp_run_spelt_op(sp_machine *machine, const sp_value *op);
 bool sp_leaves_index_range(const sp_machine *machine, const sp_value *op, const sp_access *access);
 void sp_limit_capture(sp_machine *machine, const sp_value *store, const sp_access *access);
+// The constant that holds these bytes of a function's prefix data, or NULL.
+sp_object *sp_prefix_holding(const sp_machine *machine, const sp_object *function, int64_t start,
+                             uint64_t size);
+extern const char sp_forbids_target_state[];
 // Why after's call is undefined for the way in which it passes an argument, or NULL.
 const char *sp_fault_in_passing(const sp_machine *after, const sp_call *expected,
                                 const sp_call *found);
@@ -193,6 +205,11 @@ void sp_run_call(sp_machine *machine, const sp_value *op);
 void sp_run_landing(sp_machine *machine, const sp_value *op);
 // A volatile or ordered access of `size` bytes, or a fence, up to the access itself.
 bool sp_run_access_event(sp_machine *machine, const sp_value *op, uint64_t size);
+
+// jumps.c: `setjmp` and `longjmp`.
+void sp_note_jump_target(sp_machine *machine, const sp_call *call);
+bool sp_may_jump_back(const sp_machine *machine, const sp_call *call);
+bool sp_jump_back(sp_machine *machine, const sp_call *call);
 
 // runtime.c: reference counts, and the checks that instrumentation adds.
 void sp_run_counting(sp_machine *machine, const sp_value *op);

@@ -228,7 +228,7 @@ static bool perform(sp_machine *machine, const sp_call *call) {
         discard_dead_arguments(machine, call);
     if (act->ending == SP_RETURNS)
         return call->op->op != SP_OP_CALL || sp_take_result(machine, call->op, call, act);
-    return sp_unwind(machine, call);
+    return act->ending == SP_JUMPS_BACK ? sp_jump_back(machine, call) : sp_unwind(machine, call);
 }
 
 bool sp_perform(sp_machine *machine, const sp_call *call) {

@@ -69,6 +69,13 @@ static bool stays_in_bounds(const sp_scalar *pointer, sp_i128 step) {
            sp_object_holds(pointer->object, (int64_t)end, 0);
 }
 
+static bool stays_in_prefix(const sp_machine *machine, const sp_scalar *pointer, sp_i128 step) {
+    int64_t start = sp_offset_of(pointer);
+    return start + step > -SP_FAR && start + step < 0 &&
+           (!start || sp_prefix_holding(machine, pointer->object, start, 0)) &&
+           sp_prefix_holding(machine, pointer->object, (int64_t)(start + step), 0);
+}
+
 // Whether the step breaks the op's flags: SP_IS_POISON if so, and SP_IS_VAGUE if it may.
 static uint8_t step_fault(const sp_machine *machine, const sp_value *op, const sp_scalar *base,
                           sp_u128 offset) {
@@ -79,8 +86,10 @@ static uint8_t step_fault(const sp_machine *machine, const sp_value *op, const s
         if (sp_is_null(base) && !base->object && !machine->func->null_is_valid &&
             !sp_null_is_valid_in(type->space))
             return SP_IS_POISON;
-        if (!base->object || base->object->uncertain)
+        if (!base->object)
             return doubt;
+        if (base->object->uncertain)
+            return !(op->flags & SP_NUW) && stays_in_prefix(machine, base, step) ? 0 : doubt;
         if (!stays_in_bounds(base, step))
             return base->flags & SP_IS_POINTER ? SP_IS_POISON : doubt;
     } else if (base->unknown && !(base->object && stays_in_bounds(base, step))) {

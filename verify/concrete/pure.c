@@ -6,7 +6,10 @@
 #include "verify/concrete/trail.h"
 
 sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane) {
+    machine->uses_undef |= (scalar.flags & SP_IS_UNDEF) != 0;
     if (scalar.unknown && !machine->cautious && !(scalar.flags & SP_IS_POISON)) {
+        if (machine->before && (scalar.flags & SP_IS_UNDEF))
+            sp_note_undef_use(machine, op);
         sp_u128 chosen =
             (sp_picks_once(machine, scalar.flags) ? scalar.bits
                                                   : sp_draw_choice(machine, op, lane)) &
@@ -59,6 +62,8 @@ static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *res
         sp_scalar args[3];
         args[1] = args[2] = (sp_scalar){0}; // much faster than clearing the array
         for (uint32_t i = 0; !i || i < op->arg_count; i++) {
+            if (machine->varies && !lane)
+                sp_pick_anew(machine, op, op->args[i]);
             const sp_scalar *operand = sp_operand(machine, op, i);
             operand += op->args[i]->type->lane_count == count ? lane : 0;
             args[i] = sp_use(machine, op, *operand, i * count + lane);
@@ -160,6 +165,9 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
     sp_scalar *result = sp_lanes_of(machine, op);
     uint32_t member = (uint32_t)op->aux;
     machine->steps += op->type->lane_count / 2;
+    for (uint32_t i = 0; machine->varies && !sp_has_trait(op, SP_LANEWISE) && i < op->arg_count;
+         i++)
+        sp_pick_anew(machine, op, op->args[i]);
     switch (op->op == SP_OP_OPAQUE && !(machine->plan->marks[op->id] & SP_MARK_FLOAT) ? SP_OP_CONST
                                                                                       : op->op) {
     case SP_OP_CONST:

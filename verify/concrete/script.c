@@ -3,7 +3,7 @@
 #include "verify/concrete/machine.h"
 #include "verify/concrete/trail.h"
 
-enum { USUAL_WRITE_PERCENT = 75, UNNAMED_TRIES = 2, WIDE_WRITE = 1024 };
+enum { USUAL_WRITE_PERCENT = 75, JUMP_PERCENT = 25, UNNAMED_TRIES = 2, WIDE_WRITE = 1024 };
 
 static sp_deed *new_deed(sp_machine *machine, sp_input_lane to, uint64_t size, uint64_t key) {
     sp_deed *deed = SP_NEW(machine->arena, sp_deed);
@@ -56,10 +56,14 @@ static bool can_pass_landing(const sp_call *call) {
     return call->op->next->op == SP_OP_CAUGHT && sp_may_unwind_out(call->op);
 }
 
-static sp_ending draw_ending(const sp_world *world, const sp_call *call) {
+static sp_ending draw_ending(const sp_machine *machine, const sp_call *call) {
+    const sp_world *world = machine->world;
     uint64_t key = sp_key(call->act->key, SP_TOPIC_ENDING, 0);
     const sp_wish *wish = sp_find_wish(world, key);
     uint64_t roll = sp_draw_bits(world, key) % 100;
+    if (!wish && !machine->before && sp_may_jump_back(machine, call) &&
+        sp_draw_chance(world, key + 1, JUMP_PERCENT))
+        return SP_JUMPS_BACK;
     bool unwinds = wish ? wish->bits == SP_UNWINDS : roll < world->style->unwind;
     bool halts = wish ? wish->bits == SP_NEVER_RETURNS : 99 - roll < world->style->halt;
     bool must_leave = (call->flags & SP_FN_NORETURN) || call->act->after_only;
@@ -206,7 +210,7 @@ static bool is_monotonic_load(const sp_value *op) {
 void sp_script_call(sp_machine *machine, sp_call *call) {
     sp_act *act = call->act = sp_begin_act(machine, call->op);
     if (!act->given) {
-        act->ending = draw_ending(machine->world, call);
+        act->ending = draw_ending(machine, call);
         if (act->ending != SP_NEVER_RETURNS) {
             draw_writes(machine, call);
             draw_free(machine, call);

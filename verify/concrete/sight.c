@@ -198,6 +198,17 @@ bool sp_values_differ(sp_view *view, const sp_type *type, const sp_scalar *left,
     return false;
 }
 
+bool sp_operands_differ(sp_view *view, const sp_value *value, const sp_scalar *left,
+                        const sp_scalar *right) {
+    if (sp_values_differ(view, value->type, left, right))
+        return true;
+    if (is_one_run(view) || !sp_is_no_member(view->machine[0], value, left, right))
+        return false;
+    note_scalars(view, value->type, left, right);
+    view->mismatch->why = "always another number";
+    return true;
+}
+
 static sp_scalar whole_pointer(const sp_cell *cell) {
     return (sp_scalar){
         .bits = cell->address, .object = cell->object, .param = cell->param, .flags = cell->flags};
@@ -442,8 +453,8 @@ bool sp_arguments_differ(sp_view *view) {
             const sp_type *type = op->args[i]->type;
             if ((type->kind == SP_TYPE_PTR) == pointers &&
                 (pointers ? pointer_argument_differs(view, i)
-                          : sp_values_differ(view, type, view->call[0]->args[i],
-                                             view->call[1]->args[i]))) {
+                          : sp_operands_differ(view, op->args[i], view->call[0]->args[i],
+                                               view->call[1]->args[i]))) {
                 view->mismatch->operand = i;
                 return true;
             }

@@ -21,6 +21,9 @@ typedef struct sp_view {
 // These all return whether they have found a difference, and fill in the mismatch if so.
 bool sp_values_differ(sp_view *view, const sp_type *type, const sp_scalar *left,
                       const sp_scalar *right);
+// The same, where the left lanes are those of `value`.
+bool sp_operands_differ(sp_view *view, const sp_value *value, const sp_scalar *left,
+                        const sp_scalar *right);
 bool sp_arguments_differ(sp_view *view);
 // `size` bytes at each pointer, which have objects.
 bool sp_bytes_differ(sp_view *view, const sp_scalar *left, const sp_scalar *right, uint64_t size);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/format.h"
 #include "verify/concrete/machine.h"
 
 static const char *after_word(const char *text, const char *word) {
@@ -25,8 +26,27 @@ static bool has_index_range(const sp_value *op, sp_byte_range *range) {
            read_range(after_word(op->args[0]->unmodelled, "!inrange("), ", ", range);
 }
 
+// A target may leave the bits of a pointer as they are. It may also keep its spaces apart, so an
+// object lies in only one besides the generic one. What becomes of null is up to the target.
+static sp_scalar cast_space(const sp_value *op, sp_scalar pointer) {
+    sp_object *object = pointer.object;
+    if (sp_is_own_poison(pointer.flags))
+        return pointer;
+    uint32_t from = sp_lane_type(op->args[0]->type)->space, to = sp_lane_type(op->type)->space;
+    if (!(pointer.flags & SP_IS_POINTER) || object->width != sp_lane_type(op->type)->bits ||
+        (from && to) || (object->space && object->space != from + to))
+        return sp_vague();
+    object->space = from + to;
+    return pointer;
+}
+
 bool sp_run_spelt_op(sp_machine *machine, const sp_value *op) {
     sp_byte_range range;
+    if (op->arg_count == 1 && after_word(op->text, "addrspacecast ")) {
+        for (uint32_t i = 0; i < op->type->lane_count; i++)
+            sp_lanes_of(machine, op)[i] = cast_space(op, sp_operand(machine, op, 0)[i]);
+        return true;
+    }
     if (op->type->kind != SP_TYPE_PTR || op->arg_count != 1)
         return false;
     if (machine->before && has_index_range(op, &range)) {
@@ -113,10 +133,65 @@ bool sp_is_surely_parallel(const sp_value *access) {
     return group && loops && calls_parallel(block->last, group, length);
 }
 
+sp_object *sp_prefix_holding(const sp_machine *machine, const sp_object *function, int64_t start,
+                             uint64_t size) {
+    if (!function->uncertain || start >= 0 || start < -SP_FAR || size > (uint64_t)-start)
+        return NULL;
+    const sp_global *prefix = sp_module_global(
+        machine->func->module, sp_format(machine->arena, "prefix of %s", function->global));
+    if (!prefix || (uint64_t)-start > prefix->size)
+        return NULL;
+    sp_object *object = sp_world_global(machine->world, prefix, function->width);
+    object->state[machine->side].global = prefix;
+    return object->first->size == prefix->size ? object : NULL;
+}
+
+// The alignment of the stack slot for a `byval` copy. No slot has less than a pointer's.
+static uint64_t slot_alignment(const sp_value *call, uint32_t operand) {
+    const sp_attrs *attrs = sp_arg_attrs(call, operand);
+    const char *of_type = after_word(attrs->abi, "\"pointee-align\"=\"");
+    uint64_t align = of_type && !attrs->align ? strtoull(of_type, NULL, 10) : attrs->align;
+    uint64_t least = call->args[operand]->type->size;
+    return align > least ? align : least;
+}
+
+// A bit for reading and one for writing, for each kind of the target's state. Unless the call names
+// them, they are as for other memory, by `flags`.
+static uint64_t denied_target_state(const sp_value *call, uint32_t flags) {
+    const char *named = after_word(sp_arg_attrs(call, 0)->abi, "target_mem(");
+    return named
+               ? strtoull(named, NULL, 10)
+               : (flags & SP_FN_NO_READ_OTHER ? 5U : 0) | (flags & SP_FN_NO_WRITE_OTHER ? 10U : 0);
+}
+
+const char sp_forbids_target_state[] = "the callee uses `target_mem` that the call forbids it";
+
+static bool forbids_target_state(const sp_machine *before, const sp_call *expected,
+                                 const sp_call *found) {
+    uint64_t denied = denied_target_state(found->op, 0);
+    if (!denied || after_word(before->func->kept, "target_mem"))
+        return false;
+    // Another call of this callee, on other state, may have changed places with this one.
+    for (uint32_t i = 0; !sp_may_halt(expected) && i < before->events.count; i++)
+        if (before->events.at[i]->op != expected->op && sp_same_callee(before->events.at[i], found))
+            return false;
+    return denied &
+           ~denied_target_state(expected->op, expected->flags | before->func->effects.flags);
+}
+
 const char *sp_fault_in_passing(const sp_machine *after, const sp_call *expected,
                                 const sp_call *found) {
+    // A pass may change a callee that it sees together with its calls.
+    const sp_global *callee = found->args[0]->object->state[SP_AFTER].global;
+    bool is_foreign =
+        (!callee || (callee->flags & SP_GLOBAL_EXTERNAL)) && !(found->flags & SP_FN_LIBRARY);
+    if (is_foreign && forbids_target_state(after->before, expected, found))
+        return sp_forbids_target_state;
     for (uint32_t i = 1; i < found->op->arg_count; i++) {
         const sp_attrs *attrs = sp_arg_attrs(found->op, i);
+        if (is_foreign && (attrs->flags & SP_ATTR_BYVAL) &&
+            slot_alignment(found->op, i) != slot_alignment(expected->op, i))
+            return "a `byval` copy is aligned otherwise than its callee expects";
         if ((attrs->flags & SP_ATTR_BYVAL) && after_word(attrs->abi, "\"at-site\"") &&
             !sp_arg_attrs(expected->op, i)->abi && expected->op->args[0]->op == SP_OP_GLOBAL)
             return "the call lacks the `byval` that its callee declares";

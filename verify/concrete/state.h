@@ -152,6 +152,7 @@ struct sp_object {
     sp_object_kind kind;
     uint32_t index; // among the world's objects, or the machine's
     uint32_t width; // of a pointer to it
+    uint32_t space; // the address space, other than 0, that a cast has put it in
     uint64_t key;
     uint64_t address;
     uint64_t align; // all that a cautious run knows of a local's or a heap block's address
@@ -331,6 +332,13 @@ typedef struct sp_mismatch {
     bool on_exit;
 } sp_mismatch;
 
+// A `setjmp` that has returned, and the run as it was then.
+typedef struct sp_jump_target {
+    const sp_call *call;
+    uint32_t time;
+    const sp_scalar *lanes;
+} sp_jump_target;
+
 struct sp_machine {
     sp_world *world;
     sp_arena *arena;
@@ -381,6 +389,15 @@ struct sp_machine {
     uint32_t matched_events; // in after's run: those that agree with before's
     uint16_t accessed_param; // that the last access was based on
 
+    sp_jump_target jump_target;
+    bool jumps_back;        // the last call did
+    bool uses_target_state; // a call has, which the run cannot tell from other hidden memory
+
+    // Values that are computed from uninitialised bits; see undef.c.
+    bool uses_undef;
+    bool *varies; // by value id; NULL until one does
+    uint32_t redraws;
+
     // Other threads; see races.c and atomics.c.
     uint32_t hand_overs;
     uint32_t last_acquire; // the number of events up to and with it
@@ -406,6 +423,11 @@ static inline bool sp_is_known(const sp_scalar *scalar) {
 
 static inline bool sp_is_null(const sp_scalar *scalar) {
     return sp_is_known(scalar) && !scalar->bits;
+}
+
+static inline bool sp_same_scalar(const sp_scalar *a, const sp_scalar *b) {
+    return a->bits == b->bits && a->unknown == b->unknown && a->object == b->object &&
+           a->flags == b->flags && a->param == b->param && !(a->flags & SP_IS_VAGUE);
 }
 
 static inline int64_t sp_offset_in(const sp_object *object, sp_u128 address) {

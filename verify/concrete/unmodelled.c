@@ -25,6 +25,7 @@ static const struct {
     // Compilers know no more of these callees than their attributes say.
     {"inline assembly", 0},
     {"va_arg", 0},
+    {"target_mem", 0},
     {"llvm.va_start", SP_MARK_STARTS_LIST},
     {"llvm.va_", 0},
     {"llvm.eh.typeid.for", 0},

@@ -19,15 +19,19 @@ bool sp_li_is_internal(LLVMValueRef global) {
     return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
 }
 
+static bool is_taken(const sp_importer *im, const char *name) {
+    return LLVMGetNamedGlobal(im->source, name) || LLVMGetNamedFunction(im->source, name) ||
+           LLVMGetNamedGlobalAlias(im->source, name, strlen(name)) ||
+           LLVMGetNamedGlobalIFunc(im->source, name, strlen(name));
+}
+
 static void name_if_unnamed(sp_importer *im, LLVMValueRef global) {
     size_t length;
     LLVMGetValueName2(global, &length);
     if (length)
         return;
     const char *name = sp_li_format(im, "%u", im->unnamed_globals++);
-    while (LLVMGetNamedGlobal(im->source, name) || LLVMGetNamedFunction(im->source, name) ||
-           LLVMGetNamedGlobalAlias(im->source, name, strlen(name)) ||
-           LLVMGetNamedGlobalIFunc(im->source, name, strlen(name)))
+    while (is_taken(im, name))
         name = sp_li_format(im, "%s.", name);
     sp_li_put(&im->arena, &im->global_numbers, global, name);
 }
@@ -144,6 +148,8 @@ static sp_global *global_for(sp_importer *im, LLVMValueRef source) {
         describe_function(im, source, global);
     else
         global->flags |= SP_GLOBAL_UNCERTAIN | SP_GLOBAL_EXTERNAL;
+    if (LLVMIsAFunction(source) && LLVMHasPrefixData(source) && !sp_li_is_interposable(source))
+        SP_PUSH(&im->arena, im->unread_constants, source);
     if ((global->flags & SP_GLOBAL_CONSTANT) &&
         LLVMGetUnnamedAddress(source) == LLVMGlobalUnnamedAddr)
         global->flags |= SP_GLOBAL_UNNAMED_ADDR;
@@ -300,30 +306,45 @@ static bool write_constant(image *to, LLVMValueRef constant, uint64_t offset) {
     return true;
 }
 
-static bool read_contents(sp_importer *im, LLVMValueRef source) {
-    sp_global *global = global_for(im, source);
-    LLVMValueRef initializer = LLVMGetInitializer(source);
-    image bytes = {.im = im, .size = global->size};
-    if (!LLVMIsAConstantAggregateZero(initializer) &&
-        (global->size > MAX_CONTENTS_SIZE || !write_constant(&bytes, initializer, 0)))
-        return false;
+static const sp_contents *read_contents(sp_importer *im, LLVMValueRef constant, uint64_t size) {
+    image bytes = {.im = im, .size = size};
+    if (!LLVMIsAConstantAggregateZero(constant) &&
+        (size > MAX_CONTENTS_SIZE || !write_constant(&bytes, constant, 0)))
+        return NULL;
     sp_contents contents = {bytes.data, bytes.undef, bytes.poison, bytes.relocations.count,
                             bytes.relocations.at};
-    *(LLVMIsGlobalConstant(source) ? &global->contents : &global->initial) =
-        sp_memdup(&im->module->arena, &contents, sizeof contents);
-    return true;
+    return sp_memdup(&im->module->arena, &contents, sizeof contents);
+}
+
+// No op names this constant, so no proof rests on it. Runs find it by its name.
+static void read_prefix(sp_importer *im, LLVMValueRef function) {
+    LLVMValueRef data = LLVMGetPrefixData(function);
+    uint64_t size = LLVMABISizeOfType(im->layout, LLVMTypeOf(data));
+    const char *name = sp_li_format(im, "prefix of %s", sp_li_global_name(im, function));
+    const sp_contents *contents = read_contents(im, data, size);
+    if (!contents || is_taken(im, name))
+        return;
+    sp_global *prefix = sp_module_add_global(im->module, name, size, 1);
+    prefix->flags = SP_GLOBAL_CONSTANT;
+    prefix->contents = contents;
 }
 
 // What cannot be read is known by a hash of its text, so that a change to it does not pass.
 static void read_constants(sp_importer *im) {
     while (im->unread_constants.count) {
         LLVMValueRef constant = im->unread_constants.at[--im->unread_constants.count];
-        if (read_contents(im, constant) || !LLVMIsGlobalConstant(constant))
+        if (LLVMIsAFunction(constant)) {
+            read_prefix(im, constant);
+            continue;
+        }
+        sp_global *global = global_for(im, constant);
+        const sp_contents *contents = read_contents(im, LLVMGetInitializer(constant), global->size);
+        *(LLVMIsGlobalConstant(constant) ? &global->contents : &global->initial) = contents;
+        if (contents || !LLVMIsGlobalConstant(constant))
             continue;
         uint64_t hash[2];
         sp_li_hash_variable(im, constant, hash);
-        global_for(im, constant)->unmodelled =
-            sp_li_format(im, "bytes %016" PRIx64 "%016" PRIx64, hash[1], hash[0]);
+        global->unmodelled = sp_li_format(im, "bytes %016" PRIx64 "%016" PRIx64, hash[1], hash[0]);
     }
 }
 

@@ -17,10 +17,11 @@ void sp_li_add_pointee_type(sp_importer *im, sp_attrs *attrs, LLVMValueRef holde
     LLVMAttributeRef pointee =
         sp_li_attribute(holder, index, attrs->flags & SP_ATTR_BYVAL ? "byval" : "sret");
     LLVMTypeRef type = pointee ? LLVMGetTypeAttributeValue(pointee) : NULL;
-    if (type && LLVMABIAlignmentOfType(im->layout, type) > 1)
-        add_word(im, attrs, "pointee",
-                 sp_li_format(im, "%u %s", LLVMABIAlignmentOfType(im->layout, type),
-                              sp_li_type_text(im, type)));
+    unsigned align = type ? LLVMABIAlignmentOfType(im->layout, type) : 1;
+    if (align == 1)
+        return;
+    add_word(im, attrs, "pointee", sp_li_type_text(im, type));
+    sp_li_append(im, &attrs->abi, sp_li_format(im, "\"pointee-align\"=\"%u\"", align));
 }
 
 // The code generator reads these from the call, whatever the callee declares.
