@@ -23,10 +23,11 @@ static bool transcribe(sp_checking *c, sp_func_pair pair, bool is_proof, sp_loos
     bool found = sp_transcribe(c->checker, pair.before, pair.after, &options, granted, &scripts);
     uint32_t count = is_proof && found ? scripts.shown.count : 0;
     for (uint32_t i = 0; i < count; i++)
-        sp_record_set(files, sp_format(&arena, "%s%04u", label, i + 1),
-                      sp_format(&arena, "; expect: unsat\n; obligation %u of %u%s\n%s", i + 1,
-                                count, granted ? ", with the known loosenesses granted" : "",
-                                scripts.shown.at[i]));
+        sp_record_set(
+            files, sp_format(&arena, "%s%04u", label, i + 1),
+            sp_format(&arena, "; expect: unsat\n; obligation %u of %u: %s%s\n%s", i + 1, count,
+                      i < scripts.goal_count ? "a goal is false" : "a term is folded wrongly",
+                      granted ? ", with the known loosenesses granted" : "", scripts.shown.at[i]));
     if (!is_proof && scripts.unshown)
         sp_record_set(files, sp_format(&arena, "%sunproved", label),
                       sp_format(&arena, "; no proof: this is the last goal that was not shown\n%s",

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/base/stream.h"
 #include "verify/search/guide.h"
+#include "verify/search/scripts.h"
 
 enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WITH_FACTS = 3 };
 
@@ -42,40 +42,6 @@ static void explain(const search *s, sp_proof *proof) {
     snprintf(proof->reason, sizeof proof->reason, "%s%.130s", place, s->why);
 }
 
-// NULL where it cannot be written.
-static const char *script_of(kernel *k, sp_arena *arena, sp_term formula) {
-    sp_text_stream stream;
-    sp_write_smtlib(k->solver, sp_text_open(&stream), formula);
-    char *text = sp_text_close(&stream);
-    const char *script = *text ? sp_strdup(arena, text) : NULL;
-    free(text);
-    return script;
-}
-
-// Each formula once, and none that has folded to `false`. Returns whether none is lost.
-static bool write_proof(kernel *k, sp_scripts *to) {
-    bool *written = SP_NEW_ARRAY(k->c.arena, bool, k->terms.count + 1), whole = true;
-    for (uint32_t i = 0; whole && i < k->transcript->unsatisfiable.count; i++) {
-        sp_term formula = k->transcript->unsatisfiable.at[i];
-        if (sp_t_is_false(formula) || written[formula->id])
-            continue;
-        written[formula->id] = true;
-        const char *script = script_of(k, to->arena, formula);
-        SP_PUSH(to->arena, to->shown, script);
-        whole = script;
-    }
-    return whole;
-}
-
-static void write_scripts(kernel *k, sp_scripts *to, sp_proof *proof) {
-    transcript *log = k->transcript;
-    *to = (sp_scripts){.arena = to->arena};
-    if (proof->proved && !write_proof(k, to))
-        proof->proved = false;
-    else if (!proof->proved && log->unshown)
-        to->unshown = script_of(k, to->arena, sp_k_query(k, &log->stuck, log->unshown));
-}
-
 // Returns the local whose pairing stood in the way, or NULL.
 static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                                const sp_proof_options *options, sp_proof *proof) {
@@ -84,6 +50,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                 .settings = {.deadline = options->no_solver ? 0 : options->deadline,
                              .no_cache = options->no_cache},
                 .c.granted = options->granted,
+                .terms.lists_folds = options->scripts,
                 .transcript = options->scripts ? &log : NULL};
     search s = {.k = &k,
                 .guide = g,
@@ -109,7 +76,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
     else if (!proof->reason[0] || (!s.out_of_time && !s.gave_up && !how.facts))
         explain(&s, proof);
     if (options->scripts)
-        write_scripts(&k, options->scripts, proof);
+        sp_s_write_scripts(&k, options->scripts, proof);
     const sp_value *op = proof->proved ? NULL : s.where;
     sp_k_free(&k);
     return op && (op->op == SP_OP_LIFE_START || op->op == SP_OP_LIFE_END) ? op->args[0] : NULL;

@@ -26,7 +26,7 @@ static sp_term plus_constant(sp_terms *t, sp_term base, uint32_t width, sp_u128 
     return constant->value ? binary(t, SP_T_ADD, base, constant) : base;
 }
 
-sp_term sp_t_add(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_add(sp_terms *t, sp_term a, sp_term b) {
     sum x = split(a), y = split(b);
     sp_term base = x.base ? x.base : y.base;
     if (x.base && y.base)
@@ -43,7 +43,7 @@ static sp_term base_difference(sp_terms *t, sp_term a, sp_term b, uint32_t width
     return binary(t, SP_T_SUB, a ? a : sp_t_const(t, width, 0), b);
 }
 
-sp_term sp_t_sub(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_sub(sp_terms *t, sp_term a, sp_term b) {
     sum x = split(a), y = split(b);
     return plus_constant(t, base_difference(t, x.base, y.base, a->width), a->width,
                          x.constant - y.constant);
@@ -88,7 +88,7 @@ static sp_term divide(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
                       (sp_u128)(kind == SP_T_UDIV || kind == SP_T_SDIV ? x / y : x % y));
 }
 
-sp_term sp_t_arith(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
+static sp_term fold_arith(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
     switch (kind) {
     case SP_T_ADD:
         return sp_t_add(t, a, b);
@@ -124,7 +124,7 @@ static sp_term joined(sp_terms *t, sp_term high, sp_term low) {
     return NULL;
 }
 
-sp_term sp_t_concat(sp_terms *t, sp_term high, sp_term low) {
+static sp_term fold_concat(sp_terms *t, sp_term high, sp_term low) {
     sp_term whole = joined(t, high, low);
     if (whole)
         return whole;
@@ -147,7 +147,7 @@ static sp_term extract_from_concat(sp_terms *t, sp_term a, uint32_t lowest, uint
                        sp_t_extract(t, a->args[1], lowest, seam - lowest));
 }
 
-sp_term sp_t_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {
+static sp_term fold_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {
     if (width == a->width)
         return a;
     if (sp_t_is_const(a))
@@ -176,6 +176,19 @@ sp_term sp_t_sext(sp_terms *t, sp_term a, uint32_t width) {
     if (width <= a->width)
         return sp_t_extract(t, a, 0, width);
     if (sp_t_is_const(a) && (width <= SP_WORD_BITS || !a->value))
-        return sp_t_const(t, width, (sp_u128)sp_sign_extend(a->value, a->width));
+        return SP_T_FOLDED(t, sp_t_const(t, width, (sp_u128)sp_sign_extend(a->value, a->width)),
+                           SP_T_SEXT, 0, a);
     return sp_t_node(t, SP_T_SEXT, width, 0, 1, &a);
 }
+
+sp_term sp_t_arith(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
+    return SP_T_FOLDED(t, fold_arith(t, kind, a, b), kind, 0, a, b);
+}
+
+sp_term sp_t_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {
+    return SP_T_FOLDED(t, fold_extract(t, a, lowest, width), SP_T_EXTRACT, lowest, a);
+}
+
+SP_T_BINARY(sp_t_add, fold_add, SP_T_ADD)
+SP_T_BINARY(sp_t_sub, fold_sub, SP_T_SUB)
+SP_T_BINARY(sp_t_concat, fold_concat, SP_T_CONCAT)

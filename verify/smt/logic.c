@@ -37,7 +37,7 @@ static sp_term piecewise(sp_terms *t, sp_term (*op)(sp_terms *, sp_term, sp_term
     return sp_t_concat(t, upper, op(t, sp_t_extract(t, a, 0, low), sp_t_extract(t, b, 0, low)));
 }
 
-sp_term sp_t_not(sp_terms *t, sp_term a) {
+static sp_term fold_not(sp_terms *t, sp_term a) {
     if (foldable(a, a))
         return sp_t_const(t, a->width, ~a->value);
     if (a->kind == SP_T_ITE && foldable(a->args[1], a->args[2]))
@@ -49,7 +49,7 @@ sp_term sp_t_not(sp_terms *t, sp_term a) {
     return a->kind == SP_T_NOT ? a->args[0] : sp_t_node(t, SP_T_NOT, a->width, 0, 1, &a);
 }
 
-sp_term sp_t_and(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_and(sp_terms *t, sp_term a, sp_term b) {
     if (a == b || sp_t_is_false(a) || sp_t_is_true(b) || has_operand(a, SP_T_AND, b) ||
         has_operand(b, SP_T_OR, a))
         return a;
@@ -75,7 +75,7 @@ static sp_term rejoined(sp_term a, sp_term b) {
     return NULL;
 }
 
-sp_term sp_t_or(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_or(sp_terms *t, sp_term a, sp_term b) {
     if (a == b || sp_t_is_true(a) || sp_t_is_false(b) || has_operand(a, SP_T_OR, b))
         return a;
     if (sp_t_is_true(b) || sp_t_is_false(a) || has_operand(b, SP_T_OR, a))
@@ -88,7 +88,7 @@ sp_term sp_t_or(sp_terms *t, sp_term a, sp_term b) {
     return simpler ? simpler : commuting(t, SP_T_OR, a->width, a, b);
 }
 
-sp_term sp_t_xor(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_xor(sp_terms *t, sp_term a, sp_term b) {
     if (a == b)
         return sp_t_const(t, a->width, 0);
     if (foldable(a, b))
@@ -112,7 +112,7 @@ sp_term sp_t_join(sp_terms *t, sp_term_kind kind, uint32_t count, const sp_term 
     return kind == SP_T_AND ? sp_t_and(t, first, rest) : sp_t_or(t, first, rest);
 }
 
-sp_term sp_t_ite(sp_terms *t, sp_term condition, sp_term then, sp_term otherwise) {
+static sp_term fold_ite(sp_terms *t, sp_term condition, sp_term then, sp_term otherwise) {
     if (sp_t_is_const(condition))
         return condition->value ? then : otherwise;
     if (condition->kind == SP_T_NOT)
@@ -139,7 +139,7 @@ static sp_term without_offset(sp_term a) {
     return a->kind == SP_T_ADD && sp_t_is_const(a->args[1]) ? a->args[0] : a;
 }
 
-sp_term sp_t_eq(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_eq(sp_terms *t, sp_term a, sp_term b) {
     if (a == b)
         return sp_t_bool(t, true);
     if (a->width == SP_BOOL)
@@ -172,7 +172,7 @@ sp_term sp_t_nonzero(sp_terms *t, sp_term a) {
     return sp_t_not(t, sp_t_is_zero(t, a));
 }
 
-sp_term sp_t_ult(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_ult(sp_terms *t, sp_term a, sp_term b) {
     if (a == b || sp_t_is_false(b))
         return sp_t_bool(t, false);
     if (foldable(a, b))
@@ -182,7 +182,7 @@ sp_term sp_t_ult(sp_terms *t, sp_term a, sp_term b) {
     return sp_t_node(t, SP_T_ULT, SP_BOOL, 0, 2, (sp_term[]){a, b});
 }
 
-sp_term sp_t_slt(sp_terms *t, sp_term a, sp_term b) {
+static sp_term fold_slt(sp_terms *t, sp_term a, sp_term b) {
     if (a == b)
         return sp_t_bool(t, false);
     if (foldable(a, b))
@@ -202,3 +202,19 @@ sp_term sp_t_sle(sp_terms *t, sp_term a, sp_term b) {
 sp_term sp_t_mask(sp_terms *t, sp_term condition, uint32_t width) {
     return sp_t_ite(t, condition, sp_t_ones(t, width), sp_t_const(t, width, 0));
 }
+
+sp_term sp_t_not(sp_terms *t, sp_term a) {
+    return SP_T_FOLDED(t, fold_not(t, a), SP_T_NOT, 0, a);
+}
+
+sp_term sp_t_ite(sp_terms *t, sp_term condition, sp_term then, sp_term otherwise) {
+    return SP_T_FOLDED(t, fold_ite(t, condition, then, otherwise), SP_T_ITE, 0, condition, then,
+                       otherwise);
+}
+
+SP_T_BINARY(sp_t_and, fold_and, SP_T_AND)
+SP_T_BINARY(sp_t_or, fold_or, SP_T_OR)
+SP_T_BINARY(sp_t_xor, fold_xor, SP_T_XOR)
+SP_T_BINARY(sp_t_eq, fold_eq, SP_T_EQ)
+SP_T_BINARY(sp_t_ult, fold_ult, SP_T_ULT)
+SP_T_BINARY(sp_t_slt, fold_slt, SP_T_SLT)

@@ -7,7 +7,8 @@
 typedef struct sp_scripts {
     sp_arena *arena;            // for the rest
     SP_VEC(const char *) shown; // the obligations of a proof, each unsatisfiable
-    const char *unshown;        // without a proof: the last goal that was left open; may be NULL
+    uint32_t goal_count; // the first so many are of goals, and the rest of the folding of terms
+    const char *unshown; // without a proof: the last goal that was left open; may be NULL
 } sp_scripts;
 
 #endif

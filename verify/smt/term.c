@@ -57,6 +57,14 @@ sp_term sp_t_node(sp_terms *t, sp_term_kind kind, uint32_t width, sp_u128 value,
     return intern(t, &shape, args);
 }
 
+sp_term sp_t_list_fold(sp_terms *t, sp_term folded, sp_term_kind kind, sp_u128 value,
+                       uint32_t count, const sp_term *args) {
+    sp_term sides[] = {sp_t_node(t, kind, folded->width, value, count, args), folded};
+    if (sides[0] != folded)
+        SP_PUSH(&t->arena, t->folds, sp_t_node(t, SP_T_EQ, SP_BOOL, 0, 2, sides));
+    return folded;
+}
+
 sp_term sp_t_bool(sp_terms *t, bool truth) {
     return sp_t_node(t, SP_T_CONST, SP_BOOL, truth, 0, NULL);
 }

@@ -64,6 +64,9 @@ typedef struct sp_terms {
     sp_term *table;
     uint32_t count, capacity, symbols;
     sp_map functions;
+    bool lists_folds;
+    SP_VEC(sp_term)
+        folds; // for a second solver: that each term as it was asked for is what it gave
 } sp_terms;
 
 void sp_terms_free(sp_terms *t);
@@ -122,6 +125,19 @@ sp_term sp_t_array_select(sp_terms *t, sp_term array, sp_term index);
 // solver should see as it stands.
 sp_term sp_t_node(sp_terms *t, sp_term_kind kind, uint32_t width, sp_u128 value, uint32_t count,
                   const sp_term *args);
+
+// For the constructors: gives `folded`, which they have made of this kind, value and operands.
+sp_term sp_t_list_fold(sp_terms *t, sp_term folded, sp_term_kind kind, sp_u128 value,
+                       uint32_t count, const sp_term *args);
+#define SP_T_FOLDED(t, folded, kind, value, ...)                                                   \
+    ((t)->lists_folds                                                                              \
+         ? sp_t_list_fold(t, folded, kind, value, SP_COUNT_OF(((sp_term[]){__VA_ARGS__})),         \
+                          (sp_term[]){__VA_ARGS__})                                                \
+         : (folded))
+#define SP_T_BINARY(name, fold, kind)                                                              \
+    sp_term name(sp_terms *t, sp_term a, sp_term b) {                                              \
+        return SP_T_FOLDED(t, fold(t, a, b), kind, 0, a, b);                                       \
+    }
 
 static inline bool sp_t_is_const(sp_term a) {
     return a->kind == SP_T_CONST;
