@@ -11,7 +11,7 @@
 #include "verify/identity.h"
 
 // Writing a proof down takes longer than finding it.
-enum { TIMEOUTS_TO_WRITE = 3 };
+static const double TIMEOUTS_TO_WRITE = 3;
 
 // Adds scripts to `files`, under the ends of their names.
 static bool transcribe(sp_checking *c, sp_func_pair pair, bool is_proof, sp_loosenesses granted,
