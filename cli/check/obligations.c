@@ -122,6 +122,6 @@ void sp_print_obligations(FILE *out, const json_t *record) {
         sp_print_plain(out, json_string_value(json_array_get(paths, 0)));
         fputc('\n', out);
     } else if (paths && json_is_true(json_object_get(record, "changed"))) {
-        fputs("  Nothing in SMT-LIB: no formula was left for a solver.\n", out);
+        fputs("  Nothing in SMT-LIB: the kernel has left no formula.\n", out);
     }
 }

@@ -50,13 +50,16 @@ files_of() {
     diff -r one three
 }
 
-@test "a pair that leaves no formula says so" {
+@test "identical functions leave no file, and a proof that asks Z3 nothing leaves its folds" {
+    needs_program cvc5
     { overwrite src1 && overwrite tgt1 && overwrite src2 && overwrite tgt2 | without_first_store; } | ssa_file pairs.ssa
     run -0 storeproof check pairs.ssa --json --smt2 queries
-    json_holds 'map([.changed, .smt2]) == [[false, []], [true, []]]'
-    run -0 storeproof check pairs.ssa --smt2 queries
-    says "no formula was left"
-    [[ ! $(ls -A queries) ]]
+    json_holds 'map([.changed, .queries, .smt2 != []]) == [[false, 0, false], [true, 0, true]]'
+    query=$(files_of 1 | tail -n 1)
+    grep -q 'a term is folded wrongly' "$query"
+    [[ $(cvc5 --tlimit=20000 "$query") == unsat ]]
+    # It is unsatisfiable by what its equations say, and not by its shape.
+    [[ $(sed 's/(= /(distinct /g' "$query" | cvc5 --tlimit=20000 --lang smt2) == sat ]]
 }
 
 @test "any function's name stays inside the folder, and other files there stay too" {
