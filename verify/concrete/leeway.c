@@ -38,11 +38,30 @@ static bool is_idle_atomic(const sp_machine *before, uint32_t index) {
 static bool may_have_dropped(const sp_machine *after, uint32_t matched) {
     sp_machine *before = after->before;
     bool has_fewer = after->plan->ordered_count < before->plan->ordered_count;
-    for (uint32_t i = has_fewer ? 0 : matched; i <= matched && i < before->events.count; i++)
-        if (is_idle_atomic(before, i))
+    for (uint32_t i = 0; i <= matched && i < before->events.count; i++) {
+        const sp_value *op = before->events.at[i]->op;
+        // A fence that is hoisted from a loop is still there, but runs less often.
+        bool repeats = op->op == SP_OP_FENCE && before->turns[op->id] > 1;
+        if ((has_fewer || repeats || i == matched) && is_idle_atomic(before, i))
             return true;
+    }
     return matched < before->events.count && before->events.at[matched]->op->op == SP_OP_CALL &&
            repeats_blind_call(before, matched);
+}
+
+// Whether after may have run a fence of its own, which the run has taken for a later one of
+// before's: an added one, or one that is hoisted from where before has not come.
+static bool may_have_added_fence(const sp_machine *after) {
+    const sp_machine *before = after->before;
+    bool has_matched = false, has_spare = after->plan->fence_count > before->plan->fence_count;
+    for (uint32_t i = 0; i < after->events.count; i++)
+        has_matched |= after->events.at[i]->op->op == SP_OP_FENCE;
+    if (!has_matched)
+        return false;
+    SP_EACH_BLOCK(block, before->func)
+        SP_EACH_VALUE(op, block)
+            has_spare |= op->op == SP_OP_FENCE && !before->turns[op->id];
+    return has_spare;
 }
 
 static bool touches_made(const sp_call *call) {
@@ -188,7 +207,8 @@ const char *sp_find_leeway(const sp_machine *after) {
     uint32_t matched = after->matched_events;
     bool at_event = matched < after->events.count || after->mismatch.kind == SP_DIFFERENT_EVENT;
     if ((at_event && after->may_misalign) || may_have_recast(after, matched) ||
-        may_have_dropped(after, matched) || may_have_hoisted(after, matched))
+        may_have_dropped(after, matched) || may_have_hoisted(after, matched) ||
+        may_have_added_fence(after))
         return "the events differ in a way that may be allowed";
     if ((after->uses_target_state || after->before->uses_target_state) &&
         after->mismatch.why != sp_forbids_target_state)
