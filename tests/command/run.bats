@@ -161,6 +161,7 @@ promise-added undefined
 tbaa-added-to-call undefined
 tbaa-struct-new-tag undefined
 uninit-memory-gains-noundef undefined
+convergent-sunk race
 plain-reload-after-release race
 plain-store-ahead-of-atomic race
 nan-bits-repeated tolerated (nan-bits

@@ -19,7 +19,7 @@ static bool same_place(const sp_call *a, const sp_call *b) {
     return x->bits == y->bits;
 }
 
-static bool is_used(const sp_value *op) {
+bool sp_is_used(const sp_value *op) {
     SP_EACH_BLOCK(block, op->block->func)
         SP_EACH_VALUE(user, block)
             for (uint32_t i = 0; i < user->arg_count; i++)
@@ -41,7 +41,7 @@ static bool may_drop_load(const sp_machine *after, uint32_t index) {
         return true;
     const sp_call *next = index + 1 < before->events.count ? before->events.at[index + 1] : NULL;
     return load->op->ordering == SP_MONOTONIC &&
-           (!next || !is_fence(next) || !sp_acquires(next->op) || !is_used(load->op));
+           (!next || !is_fence(next) || !sp_acquires(next->op) || !sp_is_used(load->op));
 }
 
 // No thread can count on seeing a store that is overwritten before any synchronisation.

@@ -1,4 +1,6 @@
 // Turns a difference between two runs into a counterexample that a person can read.
+#include <string.h>
+
 #include "verify/concrete/show.h"
 
 typedef struct explainer {
@@ -96,7 +98,8 @@ static const char *summary(const explainer *e) {
                          before, after);
     case SP_DIFFERENT_EVENT:
         if (!mismatch->at[SP_BEFORE])
-            return sp_format(e->arena, "after adds %s %s", article(after), after);
+            return sp_format(e->arena, "after adds %s %s%s", article(after), after,
+                             mismatch->why + strcspn(mismatch->why, ","));
         return sp_format(e->arena, "before has %s %s, and after %s", article(before), before,
                          mismatch->why);
     case SP_AFTER_UNDEFINED:

@@ -252,6 +252,9 @@ bool sp_calls_differ(sp_machine *first, const sp_call *a, sp_machine *second, co
                      sp_mismatch *mismatch);
 void sp_compare_endings(sp_machine *after);
 
+// atomics.c
+bool sp_is_used(const sp_value *op);
+
 // leeway.c: why the difference that after's run has found may be allowed, or NULL.
 const char *sp_find_leeway(const sp_machine *after);
 

@@ -97,7 +97,7 @@ bool sp_halt_early(sp_runner *runner) {
     return false;
 }
 
-bool sp_run_after(sp_runner *runner, const sp_attempt *trial) {
+void sp_run_second(sp_runner *runner, const sp_attempt *trial) {
     sp_world *world = &runner->world;
     sp_machine *before = &runner->machines[SP_BEFORE];
     sp_machine *after = &runner->machines[SP_AFTER];
@@ -115,6 +115,14 @@ bool sp_run_after(sp_runner *runner, const sp_attempt *trial) {
                                         8 * (uint64_t)runner->plans[SP_AFTER].func->value_limit};
     sp_machine_run(after);
     sp_compare_endings(after);
+}
+
+bool sp_run_after(sp_runner *runner, const sp_attempt *trial) {
+    sp_world *world = &runner->world;
+    const sp_machine *before = &runner->machines[SP_BEFORE], *after = &runner->machines[SP_AFTER];
+    sp_run_second(runner, trial);
+    if (!after->mismatch.found)
+        sp_check_convergence(runner, trial);
     if (after->mismatch.found) {
         sp_world_settle(world);
         sp_world_check_layout(world, before);

@@ -61,4 +61,9 @@ void sp_simplify_input(sp_runner *runner, sp_arena *arena, sp_input *input, doub
 // explain.c: of the last trial, which has found a difference.
 sp_counterexample *sp_explain(sp_runner *runner);
 
+// The part of sp_run_after that runs and compares one thread.
+void sp_run_second(sp_runner *runner, const sp_attempt *trial);
+// convergence.c: once that has shown nothing. It may fill in the mismatch, and may run both again.
+void sp_check_convergence(sp_runner *runner, const sp_attempt *trial);
+
 #endif

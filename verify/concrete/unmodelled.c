@@ -26,6 +26,7 @@ static const struct {
     {"inline assembly", 0},
     {"va_arg", 0},
     {"target_mem", 0},
+    {"convergent", 0},
     {"llvm.va_start", SP_MARK_STARTS_LIST},
     {"llvm.va_", 0},
     {"llvm.eh.typeid.for", 0},
