@@ -107,10 +107,12 @@ sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed) {
     if (!it->maybe)
         return sp_t_ite(t, written,
                         sp_e_packs_byte(c, packed, sp_k_byte(k, at, it->content, index)), is_old);
-    if (it->change == TO_UNDEF)
-        written = sp_t_and(t, written, sp_e_packs_byte(c, packed, *c->undef_byte));
-    else if (it->change == FROM_UNDEF && c->is_llvm)
-        written = sp_t_and(t, written, sp_t_nonzero(t, old.undef));
+    // A race leaves a byte less defined, and its end leaves it more so.
+    sp_sym_byte now = sp_e_unpack_byte(c, packed);
+    if (c->is_llvm && it->change != TO_ANYTHING)
+        written = sp_t_and(t, written,
+                           it->change == TO_UNDEF ? sp_e_byte_refines(c, now, old)
+                                                  : sp_e_byte_refines(c, old, now));
     return sp_t_or(t, written, is_old);
 }
 
@@ -152,6 +154,24 @@ const sp_sym_byte *sp_c_read(step *s, region from, const labels *with, const sp_
 sp_term sp_c_version(step *s, region of) {
     return sp_t_const(s->t, TOKEN_BITS,
                       sp_k_writer(s->kernel, s->state, s->state->memory[TGT], of, NULL)->number);
+}
+
+bool sp_c_owns(step *s, region bytes) {
+    kernel *k = s->kernel;
+    effort allowed = k->effort;
+    k->effort = BY_FOLDING;
+    bool owns =
+        bytes.length && sp_k_permitted(k, s->state, &(claim){.region = bytes, .right = MAY_WRITE},
+                                       s->state->barriers);
+    k->effort = allowed;
+    return owns;
+}
+
+// The records of a cut point are not `bounded`.
+bool sp_c_has_written(step *s, region bytes) {
+    const record *by = sp_k_writer(s->kernel, s->state, s->state->memory[TGT], bytes, NULL);
+    return by->region.bounded && !by->maybe && !by->guard &&
+           sp_k_contains(s->kernel, s->state, by->region, bytes);
 }
 
 content sp_c_contents(step *s, region from) {

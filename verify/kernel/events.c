@@ -14,6 +14,8 @@ typedef struct meeting {
     step steps[2];
     event events[2];
     SP_VEC(move) moves;
+    SP_VEC(region)
+        retained; // holes that a release does not give up, since src is yet to write them
 } meeting;
 
 static const move *move_of(const meeting *m, const way *it) {
@@ -44,6 +46,8 @@ static bool move_operand(meeting *m, uint32_t operand) {
     int64_t offset = 0;
     uint64_t align = 1;
     if (!it->copied) {
+        if (m->at->at[TGT]->flags & SP_TAIL && sp_origins_meet(to.origins, c->stack))
+            return false;
         if (!known || !known->exact_size || known->pointer->object != from.object ||
             !sp_k_distance(sp_e_region(*known->pointer, NULL), sp_e_region(from, NULL), &offset))
             return false;
@@ -70,8 +74,8 @@ static bool move_operand(meeting *m, uint32_t operand) {
 static bool operands_agree(meeting *m) {
     const event *src = &m->events[SRC], *tgt = &m->events[TGT];
     const sp_value *op = m->at->at[TGT];
-    if (src->name != tgt->name || src->operand_count != tgt->operand_count ||
-        !sp_type_equal(src->result, tgt->result))
+    if (src->name != tgt->name || src->order & ~(tgt->order | tgt->fenced) ||
+        src->operand_count != tgt->operand_count || !sp_type_equal(src->result, tgt->result))
         return sp_k_fail(m->k, op, "src does something else at this point");
     if (src->may_unwind && tgt->may_unwind && !sp_text_equal(src->catches, tgt->catches))
         return sp_k_fail(m->k, op, "it catches other exceptions than in src");
@@ -152,7 +156,21 @@ static bool sees(meeting *m, const way *it, const record *gap) {
            !sp_k_agree(k, m->at, m->at->memory[SRC], it->region, m->at->memory[TGT], it->region);
 }
 
-static bool holes_are_hidden(meeting *m) {
+static bool is_apart_from_operands(const meeting *m, region bytes) {
+    const event *src = &m->events[SRC];
+    for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
+        if (it->operand != NO_OPERAND && !sp_k_apart(m->k, m->at, it->region, bytes))
+            return false;
+    return true;
+}
+
+// Tgt has made a write ahead of a release that src is yet to make.
+static bool is_early(meeting *m, region bytes) {
+    return bytes.length && is_apart_from_operands(m, bytes) &&
+           sp_c_has_written(&m->steps[TGT], bytes) && !sp_c_owns(&m->steps[SRC], bytes);
+}
+
+static bool holes_are_hidden(meeting *m, bool may_retain) {
     const event *src = &m->events[SRC];
     const state *at = m->at;
     for (const record *gap = at->memory[SRC]; gap != at->memory[TGT];
@@ -160,9 +178,14 @@ static bool holes_are_hidden(meeting *m) {
         if (sp_origins_within(gap->region.origins, src->unseen) ||
             sp_k_excluded(m->k, at, gap, src->labels))
             continue;
-        for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
-            if (sees(m, it, gap))
+        for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++) {
+            if (!sees(m, it, gap))
+                continue;
+            if (!may_retain || it->change != TO_UNDEF || !is_early(m, gap->region))
                 return sp_k_fail(m->k, at->at[TGT], "it sees bytes that are not shown to be src's");
+            SP_PUSH(m->k->c.arena, m->retained, gap->region);
+            m->retained.at[m->retained.count - 1].bounded = false;
+        }
     }
     return true;
 }
@@ -174,26 +197,34 @@ static bool memory_agrees(meeting *m) {
     bool hidden = false;
     for (k->effort = BY_FOLDING; !hidden && k->effort <= allowed; k->effort++) {
         sp_k_align(k, m->at);
-        hidden = holes_are_hidden(m);
+        hidden = holes_are_hidden(m, k->effort == allowed);
     }
     k->effort = allowed;
     return hidden && moves_hold(m);
 }
 
 // Equal for events of one name that are shown the same.
-static sp_term token_of(kernel *k, const state *at, side which, const event *e) {
-    context *c = &k->c;
+static sp_term token_of(step *s, side which, const event *e) {
+    kernel *k = s->kernel;
+    const state *at = s->state;
+    context *c = s->c;
     if (!e->repeatable)
         return sp_t_var(c->t, "event", TOKEN_BITS);
-    sp_term token = e->name;
-    for (uint32_t i = 0; i < e->operand_count; i++)
+    sp_term token = e->name, varies = sp_t_bool(c->t, false);
+    for (uint32_t i = 0; i < e->operand_count; i++) {
         token = sp_e_with_value(c, token, e->types[i], e->operands[i]);
+        for (uint32_t j = 0; j < e->types[i]->lane_count; j++)
+            varies = sp_t_or(c->t, varies, e->operands[i][j].varies);
+    }
     for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
         uint32_t number =
             it->how ? sp_k_writer(k, at, at->memory[which], it->region, NULL)->number : 0;
         token = sp_e_pair(c, token, sp_t_const(c->t, TOKEN_BITS, number));
     }
-    return token;
+    // Each call picks its own bits for an undef.
+    if (sp_t_is_false(varies) || sp_grants(c->granted, SP_LOOSE_UNDEF_USED_TWICE))
+        return token;
+    return sp_t_ite(c->t, varies, sp_e_pair(c, token, sp_c_choose(s, token)), token);
 }
 
 static record havoc(const state *at, const event *e, const way *it) {
@@ -204,19 +235,28 @@ static record havoc(const state *at, const event *e, const way *it) {
                     .since = at->barriers};
 }
 
-static const record *relay(kernel *k, const state *at, const record *gap, const record *memory) {
+// Gives both sides tgt's new memory, and lays src's holes over it.
+static void share(meeting *m, const record *memory) {
+    kernel *k = m->k;
+    state *at = m->at;
+    if (memory == at->memory[TGT])
+        return;
     SP_VEC(const record *) holes = {0};
-    for (; gap != at->memory[TGT]; gap = (const record *)gap->link.older)
+    for (const record *gap = at->memory[SRC]; gap != at->memory[TGT];
+         gap = (const record *)gap->link.older)
         SP_PUSH(k->c.arena, holes, gap);
     const record *changes = memory;
     while (holes.count) {
         record again = *holes.at[--holes.count];
-        // Src keeps its own bytes where nothing is written, and has tgt's elsewhere.
-        if (!sp_k_descends(at->memory[TGT], sp_k_writer(k, at, changes, again.region, NULL)))
+        // Src keeps its own bytes where nothing is written, or only by an end of a race on them.
+        if (!sp_k_descends(at->memory[TGT], sp_k_writer(k, at, changes, again.region, NULL)) &&
+            !(m->events[SRC].order == ACQUIRES && is_apart_from_operands(m, again.region) &&
+              sp_c_owns(&m->steps[SRC], again.region)))
             again = (record){.region = again.region, .maybe = true};
         memory = sp_k_push(k, memory, again);
     }
-    return memory;
+    at->aligned[SRC] = at->memory[SRC] = memory;
+    at->aligned[TGT] = at->memory[TGT] = changes;
 }
 
 static void let_world_write(meeting *m) {
@@ -227,10 +267,10 @@ static void let_world_write(meeting *m) {
     for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
         if (it->how & WRITES && !move_of(m, it))
             memory = sp_k_push(k, memory, havoc(at, src, it));
-    if (memory != at->memory[TGT]) {
-        at->aligned[SRC] = at->memory[SRC] = relay(k, at, at->memory[SRC], memory);
-        at->aligned[TGT] = at->memory[TGT] = memory;
-    }
+    for (const region *it = m->retained.at; it < m->retained.at + m->retained.count; it++)
+        memory = sp_k_write_pieces(k, memory, (record){.region = *it},
+                                   sp_k_read(k, at, at->memory[TGT], *it, NULL));
+    share(m, memory);
 }
 
 static void write_both(meeting *m, region src, region tgt) {
@@ -297,13 +337,16 @@ bool sp_k_both_events(kernel *k, state *at) {
     const event *src = &m.events[SRC];
     if (!operands_agree(&m) || !memory_agrees(&m))
         return false;
-    sp_term token = token_of(k, at, SRC, src);
+    sp_term token = token_of(&m.steps[TGT], SRC, src);
     let_world_write(&m);
     for (const move *it = m.moves.at; it < m.moves.at + m.moves.count; it++)
         if (it->way->how & WRITES)
             write_both(&m, it->of[SRC], it->of[TGT]);
     for (side which = SRC; which <= TGT && !leaves; which++)
         sp_e_enter_event(&m.steps[which], &m.events[which], token);
+    // A thread that touches them races with the write, which src must make ahead of any acquire.
+    for (uint32_t i = 0; i < m.retained.count; i++)
+        sp_c_claim(&m.steps[TGT], (claim){.region = m.retained.at[i], .right = MAY_WRITE});
     // Src may get no further, so nothing that it does later can pay a debt.
     if ((leaves || src->may_halt || src->may_unwind || !src->may_return) && !sp_k_settle(k, at))
         return false;
@@ -317,10 +360,50 @@ bool sp_k_both_events(kernel *k, state *at) {
     return true;
 }
 
+// Whether neither of two ops of src's touches what the other writes.
+static bool commute(kernel *k, const state *at, const sp_value *const ops[2]) {
+    event events[2];
+    for (int i = 0; i < 2; i++) {
+        step s = sp_k_step_of(k, sp_k_copy(k, at), SRC);
+        s.op = ops[i];
+        for (uint32_t j = 0; j < s.op->arg_count; j++)
+            if (s.op->args[j] == ops[0])
+                return false;
+        if (!sp_e_is_event(s.op) || !(events[i] = sp_e_event(&s)).movable)
+            return false;
+    }
+    for (const way *a = events[0].ways.at; a < events[0].ways.at + events[0].ways.count; a++)
+        for (const way *b = events[1].ways.at; b < events[1].ways.at + events[1].ways.count; b++)
+            if ((a->how | b->how) & WRITES && !sp_k_apart(k, at, a->region, b->region))
+                return false;
+    return true;
+}
+
+bool sp_k_crossed_events(kernel *k, state *at) {
+    const sp_value *first = at->at[SRC];
+    const sp_value *ops[] = {first, sp_e_is_event(first) ? sp_e_skip(first->next) : first};
+    if (!commute(k, at, ops))
+        return sp_k_fail(k, first, "the next call is not shown to be independent of it");
+    // Each has one way to end.
+    for (int i = 1; i >= 0; i--) {
+        at->at[SRC] = ops[i];
+        if (!sp_k_both_events(k, at))
+            return false;
+        if (at->status != JUSTIFIED || (at = at->next.at[0])->status == CLOSED)
+            return true;
+    }
+    at->at[SRC] = sp_e_skip(ops[1]->next);
+    return true;
+}
+
 bool sp_k_lone_event(kernel *k, state *at, side which) {
     step s = sp_k_step_of(k, at, which);
+    if (which == SRC ? sp_e_merge(&s) : sp_e_relax(&s)) {
+        sp_k_go(&s, sp_e_event_outcome(&s, RETURNS));
+        return true;
+    }
     event e = sp_e_event(&s);
-    sp_term token = token_of(k, at, which, &e);
+    sp_term token = token_of(&s, which, &e);
     bool repeats =
         e.repeatable && sp_k_truth(k, at, SP_T_CALL(k->c.t, "returns", SP_BOOL, token)) == IS_TRUE;
     // Without src's new scope, tgt would promise more.
@@ -329,8 +412,9 @@ bool sp_k_lone_event(kernel *k, state *at, side which) {
     if (binds_tgt ||
         !(repeats || (which == SRC ? e.silent : e.optional || (e.silent && e.repeatable))))
         return sp_k_fail(k, s.op, "the other function has nothing like it at this point");
+    // An allocator that is left out would have succeeded, and have left no trace.
     for (const way *it = e.ways.at; which == SRC && it < e.ways.at + e.ways.count; it++)
-        if (it->how & WRITES)
+        if (it->how & WRITES && it->operand != NO_OPERAND)
             at->memory[SRC] = sp_k_push(k, at->memory[SRC], havoc(at, &e, it));
     sp_e_enter_event(&s, &e, token);
     sp_e_leave_event(&s, &e, sp_e_event_result(&s, &e, token, true));

@@ -226,6 +226,8 @@ void sp_k_split(kernel *k, state *at, sp_term condition);
 
 // Both sides take their next events, or leave, together.
 bool sp_k_meet(kernel *k, state *at);
+// The same for two events, of which src takes its second first.
+bool sp_k_cross(kernel *k, state *at);
 // The rest of this file's functions are for the kernel's own use.
 bool sp_k_reopen(kernel *k, state *at);
 state *sp_k_branch(kernel *k, state *from);
@@ -233,6 +235,7 @@ void sp_k_go(step *s, outcome to);
 
 // events.c
 bool sp_k_both_events(kernel *k, state *at);
+bool sp_k_crossed_events(kernel *k, state *at);
 bool sp_k_lone_event(kernel *k, state *at, side which);
 
 // align.c

@@ -108,6 +108,15 @@ bool sp_k_meet(kernel *k, state *at) {
     return attempt(k, at, SRC, step_both);
 }
 
+static bool step_across(kernel *k, state *at, side unused) {
+    (void)unused;
+    return sp_k_crossed_events(k, at);
+}
+
+bool sp_k_cross(kernel *k, state *at) {
+    return attempt(k, at, SRC, step_across);
+}
+
 bool sp_k_equate(kernel *k, state *at, const sp_value *src, const sp_value *tgt) {
     if (src->id >= k->frames[SRC].func->value_limit ||
         tgt->id >= k->frames[TGT].func->value_limit || sp_e_is_fixed(src))

@@ -180,7 +180,8 @@ static void step_pair(search *s, runner *r) {
     state *at = r->state;
     const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
     // Tgt's choice is made first, and its local must be alive first.
-    side first = src->op == SP_OP_LIFE_START || src->ordering || !sp_has_trait(src, SP_TAKES_MEMORY)
+    side first = src->op == SP_OP_LIFE_START || (src->ordering && src->op == SP_OP_LOAD) ||
+                         !sp_has_trait(src, SP_TAKES_MEMORY)
                      ? TGT
                      : SRC;
     if (src->op != SP_OP_LIFE_START && src->op != SP_OP_LIFE_END)
@@ -201,6 +202,31 @@ static void step_pair(search *s, runner *r) {
         align_soon(s, r);
 }
 
+// Whether tgt's atomic stands for one that src is yet to come to, though a diff cannot pair them.
+static bool has_like_atomic(const search *s, const state *at) {
+    const sp_value *tgt = at->at[TGT];
+    for (const sp_value *op = at->at[SRC]; tgt->ordering && op; op = op->next)
+        if (sp_e_is_event(op))
+            return op->op == tgt->op &&
+                   partner_of(s, SRC, op) == (partner_of(s, TGT, tgt) ? tgt : NULL);
+    return false;
+}
+
+// Takes two calls that tgt makes in the other order.
+static bool cross(search *s, runner *r) {
+    state *from = r->state;
+    const sp_value *src = from->at[SRC], *tgt = from->at[TGT];
+    if (src->op != SP_OP_CALL || tgt->op != SP_OP_CALL ||
+        (partner_of(s, SRC, src) != sp_e_skip(tgt->next) &&
+         partner_of(s, TGT, tgt) != sp_e_skip(src->next)))
+        return false;
+    s->k->effort = s->tactic.needed;
+    if (!sp_k_cross(s->k, r->state = sp_k_fork(s->k, from)))
+        return false;
+    r->released = (place){0};
+    return true;
+}
+
 // Tries the moves that could take the event, each on a copy.
 static void take_event(search *s, runner *r) {
     kernel *k = s->k;
@@ -209,7 +235,10 @@ static void take_event(search *s, runner *r) {
     bool is_event[] = {sp_e_is_event(from->at[SRC]), sp_e_is_event(from->at[TGT])};
     bool can_meet = is_event[SRC] == is_event[TGT] &&
                     (is_event[SRC] || (sp_e_is_exit(from->at[SRC]) && sp_e_is_exit(from->at[TGT])));
-    bool paired = partner_of(s, SRC, from->at[SRC]) == from->at[TGT];
+    bool is_awaited = has_like_atomic(s, from);
+    bool paired = partner_of(s, SRC, from->at[SRC]) == from->at[TGT] || (is_awaited && can_meet);
+    if (cross(s, r))
+        return;
     const char *why = "src does something else at this point";
     const sp_value *where = from->at[TGT];
     if (paired)
@@ -220,7 +249,7 @@ static void take_event(search *s, runner *r) {
         int move = paired ? (int[]){BOTH, SRC, TGT}[i]
                           : (int[]){first, awaits(s, &stopped, (side)!first) ? BOTH : !first,
                                     awaits(s, &stopped, (side)!first) ? !first : BOTH}[i];
-        if (move == BOTH ? !can_meet : !is_event[move])
+        if (move == BOTH ? !can_meet : !is_event[move] || (move == TGT && is_awaited && !can_meet))
             continue;
         r->state = sp_k_fork(k, from);
         k->effort = s->tactic.needed;

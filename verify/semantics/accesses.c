@@ -28,22 +28,31 @@ static sp_term evidence(step *s, region bytes, right wanted) {
                               : sp_t_and(t, inside, sp_c_alive(s, sp_only_origin(bytes.origins)));
 }
 
+void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align) {
+    if (pointer.bits->width != s->c->width)
+        sp_c_stop(s, "memory with pointers of another width is not modelled");
+    sp_c_require(s, sp_t_implies(s->t, touches, sp_t_not(s->t, sp_e_ill_defined(s->c, pointer))));
+    sp_c_require(s, sp_t_implies(s->t, touches, sp_e_aligned(s->c, pointer.bits, align)));
+}
+
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
     context *c = s->c;
     sp_terms *t = s->t;
-    how.region = sp_e_region(pointer, sp_t_zext(t, length, pointer.bits->width));
-    if (pointer.bits->width != c->width || length->width > c->width) {
-        sp_c_stop(s, "memory with pointers of another width is not modelled");
-    }
-    how.region.bounded = !how.guard;
+    if (length->width > c->width)
+        sp_c_stop(s, "a length that is wider than a pointer is not modelled");
     sp_term touches = sp_t_nonzero(t, length);
     if (how.guard)
         touches = sp_t_and(t, how.guard, touches);
+    sp_e_require_address(s, pointer, touches, align);
+    how.region = sp_e_region(pointer, sp_t_zext(t, length, c->width));
+    how.region.bounded = !how.guard;
     if (sp_t_is_false(touches))
         return how.region;
-    sp_c_require(s, sp_t_implies(t, touches, sp_t_not(t, sp_e_ill_defined(c, pointer))));
-    sp_c_require(s, sp_t_implies(t, touches, sp_e_aligned(c, pointer.bits, align)));
-    sp_e_use(s, pointer, how.right == MAY_READ ? USE_READ : USE_WRITE, false);
+    // `writeonly` lets a function read back what it has written.
+    if (how.right != MAY_READ || s->frame->side == SRC ||
+        !sp_origins_meet(pointer.origins, s->frame->forbidden[USE_READ]) ||
+        !sp_c_has_written(s, how.region))
+        sp_e_use(s, pointer, how.right == MAY_READ ? USE_READ : USE_WRITE, false);
     bool is_read_only = sp_origins_within(pointer.origins, c->immutable) ||
                         sp_origins_within(pointer.origins, s->frame->read_only);
     if ((how.right != MAY_READ && is_read_only) ||
@@ -98,8 +107,9 @@ static value read_value(step *s, region from, const labels *with, const sp_type 
 
 // Whether another thread may be writing the bytes, which `key` names.
 static sp_term races(step *s, region bytes, sp_term key) {
-    return sp_e_is_private(s, bytes.origins) ? sp_t_bool(s->t, false)
-                                             : SP_T_CALL(s->t, "races", SP_BOOL, key);
+    return sp_e_is_private(s, bytes.origins) || sp_c_owns(s, bytes)
+               ? sp_t_bool(s->t, false)
+               : SP_T_CALL(s->t, "races", SP_BOOL, key);
 }
 
 // Where a plain load races, an unordered one gives one of the values that were written.
@@ -147,13 +157,16 @@ static void store(step *s, lane pointer, const sp_type *type, value stored, uint
     for (uint32_t i = 0; i < type->lane_count; i++)
         if (stored[i].object)
             sp_e_hold(s, to.origins, stored[i].origins);
-    sp_c_write(s, to, bytes, with, guard);
-    // Others may be writing there too. What a plain load then finds depends on this store.
+    // Others may be writing there too, and then a plain load finds some other value.
     if (is_atomic) {
-        sp_term token = sp_e_with_value(c, sp_e_pair(c, to.object, to.address), type, stored);
-        bytes.value = sp_e_unknown(c, "raced", token, type, s->escapes->readable);
-        sp_c_write(s, to, bytes, with, races(s, to, sp_e_pair(c, to.object, to.address)));
+        sp_term place = sp_e_pair(c, to.object, to.address);
+        lane *lanes = (lane *)sp_e_unknown(c, "raced", sp_e_with_value(c, place, type, stored),
+                                           type, s->escapes->readable);
+        for (uint32_t i = 0; i < type->lane_count; i++)
+            lanes[i] = sp_e_choose(c, races(s, to, place), lanes[i], stored[i]);
+        bytes.value = lanes;
     }
+    sp_c_write(s, to, bytes, with, guard);
 }
 
 static value run_masked(step *s, const value *args) {
@@ -163,10 +176,8 @@ static value run_masked(step *s, const value *args) {
     const sp_type *type = writes ? op->args[1]->type : op->type, *element = type->lanes[0].type;
     uint32_t mask_operand = writes ? 2 : 1;
     lane *lanes = sp_e_new_value(c, type);
-    if (element->bits % BYTE || op->args[mask_operand]->type->lane_count != type->lane_count) {
+    if (element->bits % BYTE || op->args[mask_operand]->type->lane_count != type->lane_count)
         sp_c_stop(s, "a masked access to lanes that are not whole bytes is not modelled");
-        return NULL;
-    }
     for (uint32_t i = 0; i < type->lane_count; i++) {
         lane mask = args[mask_operand][i], pointer = *args[0];
         sp_term on = sp_t_nonzero(c->t, mask.bits), unsure = sp_e_ill_defined(c, mask);
@@ -275,10 +286,8 @@ value sp_e_run_access(step *s, const value *args) {
     const sp_value *op = s->op;
     const sp_type *type =
         op->op == SP_OP_LOAD || op->op == SP_OP_MASKED_LOAD ? op->type : op->args[1]->type;
-    if (type->size > LARGEST_VALUE) {
+    if (type->size > LARGEST_VALUE)
         sp_c_stop(s, "a value is too large");
-        return NULL;
-    }
     for (uint32_t i = 0; op->arg_attrs && i < op->arg_count; i++)
         promise_operand(s, args, i);
     if (op->op == SP_OP_LOAD)
@@ -289,7 +298,7 @@ value sp_e_run_access(step *s, const value *args) {
         store(s, *args[0], type, args[1], op->align, NULL);
         return NULL;
     }
-    sp_c_require(s, sp_t_not(s->t, sp_e_ill_defined(s->c, *args[2])));
+    sp_e_require_defined(s, *args[2]);
     (op->op == SP_OP_FILL ? fill : copy)(s, args);
     return NULL;
 }

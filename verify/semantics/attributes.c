@@ -1,12 +1,16 @@
 // What attributes promise about a value ("Parameter Attributes"), and about code that is not here.
 #include "verify/semantics/semantics.h"
 
-static sp_term in_ranges(sp_terms *t, sp_term bits, const sp_attrs *attrs) {
+// Whether one of the ranges has all numbers from `least` to `most`.
+static sp_term in_ranges(sp_terms *t, sp_term least, sp_term most, const sp_attrs *attrs) {
     sp_term any = sp_t_bool(t, false);
     for (uint32_t i = 0; i < attrs->range_count; i++) {
-        sp_term low = sp_t_const(t, bits->width, attrs->ranges[i].low);
-        sp_term high = sp_t_const(t, bits->width, attrs->ranges[i].high);
-        any = sp_t_or(t, any, sp_t_ult(t, sp_t_sub(t, bits, low), sp_t_sub(t, high, low)));
+        sp_term low = sp_t_const(t, most->width, attrs->ranges[i].low);
+        sp_term high = sp_t_const(t, most->width, attrs->ranges[i].high);
+        sp_term last = sp_t_sub(t, most, low);
+        any = sp_t_or(t, any,
+                      sp_t_and(t, sp_t_ule(t, sp_t_sub(t, least, low), last),
+                               sp_t_ult(t, last, sp_t_sub(t, high, low))));
     }
     return any;
 }
@@ -32,7 +36,10 @@ static sp_term makes_poison(context *c, lane it, const sp_attrs *attrs) {
     for (uint32_t i = 0; i < attrs->range_count; i++)
         which = sp_e_pair(c, sp_e_pair(c, which, sp_t_const(t, SP_WORD_BITS, attrs->ranges[i].low)),
                           sp_t_const(t, SP_WORD_BITS, attrs->ranges[i].high));
-    return broken(c, it, in_ranges(t, it.bits, attrs), which);
+    sp_term all_in = in_ranges(t, sp_t_and(t, it.bits, sp_t_not(t, it.undef)),
+                               sp_t_or(t, it.bits, it.undef), attrs);
+    return sp_t_or(t, sp_t_not(t, in_ranges(t, it.bits, it.bits, attrs)),
+                   sp_t_and(t, sp_e_other_member(c, it, which), sp_t_not(t, all_in)));
 }
 
 // `dereferenceable` and its kin. As LLVM assumes, that of a parameter lasts.
@@ -78,7 +85,7 @@ value sp_e_promised(step *s, const sp_type *type, value given, const sp_attrs *a
         it->bytes = it->poison == given[it - lanes].poison ? it->bytes : NULL;
         if (!noundef)
             continue;
-        sp_c_require(s, sp_t_not(t, sp_e_ill_defined(c, *it)));
+        sp_e_require_defined(s, *it);
         *it = sp_e_pointer(c, it->bits, it->object, it->origins);
         it->bytes = given[it - lanes].bytes;
     }

@@ -71,6 +71,8 @@ typedef struct claim {
 // What may end or begin the truth of claims about some objects. KILLS is a free of the function's
 // own.
 enum { FREES = 1, RELEASES = 2, ACQUIRES = 4, RETYPES = 8, RESCOPES = 16, KILLS = 32 };
+// With RELEASES and ACQUIRES, it makes up an ordering.
+enum { IN_TOTAL_ORDER = 64 };
 
 enum { READS = 1, WRITES = 2 };
 
@@ -108,6 +110,10 @@ void sp_c_require(step *s, sp_term condition);
 // It is true by the way that objects are placed, or that memory works.
 void sp_c_know(step *s, sp_term fact);
 void sp_c_claim(step *s, claim claimed);
+// Whether src is known to have written these bytes plainly, so that no other thread touches them.
+bool sp_c_owns(step *s, region bytes);
+// Whether the function itself surely made the latest write of all these bytes.
+bool sp_c_has_written(step *s, region bytes);
 // A claim that is true because the function has just made the object.
 void sp_c_grant(step *s, claim granted);
 // A free choice. `key` says what it is for, so that like choices can be matched.
@@ -133,7 +139,7 @@ void sp_c_barrier(step *s, const origins *of, uint32_t kinds, const labels *scop
 // What the world may do to a byte that it writes.
 typedef enum change {
     TO_ANYTHING,
-    TO_UNDEF,   // another thread may now be writing it
+    TO_UNDEF,   // another thread may now be writing it. Or reading it, where the way READS
     FROM_UNDEF, // another thread has finished writing it
 } change;
 
@@ -161,11 +167,15 @@ typedef struct event {
     SP_VEC(way) ways;
     sp_term size;          // of the object that it makes
     const origins *unseen; // what is written through these does not show
+    const origins *shared; // what other threads could reach before it
     const labels *labels;  // of all that it touches
     const char *catches;   // which exceptions come back to this function, where not all do
+    uint32_t order;        // that the op has itself
+    uint32_t fenced;       // and that the fences next to it add
     bool may_return, may_unwind, may_halt;
     bool repeatable; // it changes nothing, and its outcome follows from what it is shown
     bool silent;     // nobody can tell whether it took place, but by the memory that it writes
+    bool movable;    // it returns, and only its ways order it with another such event
     bool optional;   // it may also take place where there was none
 } event;
 

@@ -1,14 +1,11 @@
-// Ops in which the world outside acts: calls ('call', "Function Attributes"), volatile and ordered
-// accesses ("Volatile Memory Accesses", "Atomic Memory Ordering Constraints"), and the making and
-// ending of objects that may be made many times.
+// Ops in which the world outside acts: calls ('call', "Function Attributes"), the ops of
+// atomics.c, and the making and ending of objects that may be made many times.
 #include <string.h>
 
 #include "verify/semantics/semantics.h"
 
 enum {
     ENDS = SP_FN_NOUNWIND | SP_FN_WILLRETURN,
-    NO_OTHER = SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER,
-    NO_HIDDEN = SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN,
     NO_ERRNO = SP_FN_NO_READ_ERRNO | SP_FN_NO_WRITE_ERRNO,
     HARMLESS = SP_FN_NO_READ | SP_FN_NO_WRITE | ENDS | SP_FN_NOFREE | SP_FN_NOSYNC,
     // The function's own promises that bind all that it calls.
@@ -63,15 +60,6 @@ static bool moves_block(const sp_value *op) {
     return heap_role(op) == SP_HEAP_REALLOC && !op->block->func->null_is_valid;
 }
 
-static bool releases(const sp_value *op) {
-    return op->op != SP_OP_LOAD && op->ordering >= SP_RELEASE;
-}
-
-static bool acquires(const sp_value *op) {
-    return (op->op == SP_OP_CMPXCHG && op->aux >= SP_ACQUIRE) ||
-           (op->op != SP_OP_STORE && op->ordering >= SP_ACQUIRE && op->ordering != SP_RELEASE);
-}
-
 // What the op is known not to do. Its own bytes, and what other threads do, are set apart.
 static uint32_t effects_of(const sp_value *op) {
     if (is_opaque(op))
@@ -80,7 +68,9 @@ static uint32_t effects_of(const sp_value *op) {
         // A volatile store need not return.
         uint32_t does = (op->flags & SP_VOLATILE ? NO_HIDDEN | SP_FN_NOSYNC : 0) |
                         (op->flags & SP_VOLATILE && op->op != SP_OP_LOAD ? SP_FN_WILLRETURN : 0);
-        return HARMLESS & ~does & ~(op->ordering > SP_MONOTONIC ? (uint32_t)SP_FN_NOSYNC : 0);
+        does |= (sp_e_order(op) ? SP_FN_NOSYNC : 0) |
+                (op->op == SP_OP_FENCE ? NO_OTHER | NO_HIDDEN : 0);
+        return HARMLESS & ~does;
     }
     uint32_t flags = sp_call_effects(op)->flags;
     uint32_t progresses = SP_FN_MUSTPROGRESS | SP_FN_NO_WRITE | SP_FN_NOSYNC;
@@ -130,11 +120,11 @@ static void add_way(step *s, event *e, way it) {
     // 'call': a tail call touches none of the function's own stack.
     if (s->op->flags & SP_TAIL && !it.copied)
         it.region.origins = sp_origins_without(&s->c->sets, it.region.origins, s->c->stack);
-    if (it.how || it.blind)
+    if (it.operand != NO_OPERAND || (it.how && it.region.origins->count))
         SP_PUSH(s->c->arena, e->ways, it);
 }
 
-static void add_world(step *s, event *e, const origins *of, uint32_t how, change to) {
+void sp_e_add_world(step *s, event *e, const origins *of, uint32_t how, change to) {
     add_way(s, e, (way){.region.origins = of, .how = how, .operand = NO_OPERAND, .change = to});
 }
 
@@ -177,71 +167,17 @@ static void add_call_ways(step *s, event *e) {
             if (e->operands[i][j].object && (!freed || i != freed))
                 add_argument(s, e, i, e->operands[i][j]);
     uint32_t others = allowed(effects, SP_FN_NO_READ_OTHER, SP_FN_NO_WRITE_OTHER);
-    add_world(s, e, s->escapes->readable, others & READS, TO_ANYTHING);
-    add_world(s, e, s->escapes->writable, others & WRITES, TO_ANYTHING);
-    // The allocator's own state shows only in what it returns.
-    if (heap_role(op))
-        return;
-    add_world(s, e, c->origins.at[OUTSIDE].alone,
-              allowed(effects, SP_FN_NO_READ_ERRNO, SP_FN_NO_WRITE_ERRNO) & ~others, TO_ANYTHING);
-    add_world(s, e, c->origins.at[HIDDEN].alone,
-              allowed(effects, SP_FN_NO_READ_HIDDEN, SP_FN_NO_WRITE_HIDDEN), TO_ANYTHING);
-}
-
-static void add_own_bytes(step *s, event *e, uint32_t operand, sp_term length, uint64_t align,
-                          uint32_t how) {
-    context *c = s->c;
-    lane pointer = *e->operands[operand];
-    if (pointer.bits->width != c->width)
-        sp_c_stop(s, "memory with pointers of another width is not modelled");
-    sp_term touches = sp_t_nonzero(c->t, length);
-    sp_c_require(s, sp_t_implies(c->t, touches, sp_t_not(c->t, sp_e_ill_defined(c, pointer))));
-    sp_c_require(s, sp_t_implies(c->t, touches, sp_e_aligned(c, pointer.bits, align)));
-    if (how & READS)
-        sp_e_escape_contents(s, pointer.origins);
-    // `initializes`: it is undefined if no plain write has come first.
-    if (sp_origins_meet(pointer.origins, s->frame->initialized))
-        how |= READS;
-    way it = {.region = sp_e_region(pointer, length), .how = how | WRITES, .operand = operand};
-    if (!(how & READS) && sp_t_is_const(length) && length->value < INT32_MAX) {
-        it.overwritten =
-            sp_memdup(c->arena, &(sp_byte_range){0, (int64_t)length->value}, sizeof(sp_byte_range));
-        it.overwritten_count = 1;
-    }
-    SP_PUSH(c->arena, e->ways, it);
-}
-
-// It may find its own bytes changed. A release shows what others can reach, after
-// which they may write it, and an acquire ends their writes.
-static void add_ordered_ways(step *s, event *e) {
-    context *c = s->c;
-    const sp_value *op = s->op;
-    if (op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE) {
-        sp_c_require(s, sp_t_not(c->t, sp_e_ill_defined(c, *e->operands[2])));
-        add_own_bytes(s, e, 0, e->operands[2]->bits, op->align, WRITES);
-        if (op->op != SP_OP_FILL)
-            add_own_bytes(s, e, 1, e->operands[2]->bits, op->source_align, READS);
-    } else if (op->op != SP_OP_FENCE) {
-        const sp_type *type = op->op == SP_OP_LOAD ? op->type : op->args[1]->type;
-        add_own_bytes(s, e, 0, sp_e_word(c, type->size), op->align,
-                      op->op == SP_OP_LOAD    ? READS
-                      : op->op == SP_OP_STORE ? WRITES
-                                              : READS | WRITES);
-    }
-    if (op->flags & SP_VOLATILE)
-        add_world(s, e, c->origins.at[HIDDEN].alone, READS | WRITES, TO_ANYTHING);
-    if (op->ordering && op->op != SP_OP_LOAD && op->op != SP_OP_FENCE)
-        sp_e_escape_value(s, e->types[e->operand_count - 1], e->operands[e->operand_count - 1]);
-    // An earlier release counts for the objects that have got out since.
-    if (releases(op))
-        add_world(s, e, s->escapes->readable, READS, TO_ANYTHING);
-    else if (op->ordering && op->op != SP_OP_LOAD && s->frame->has_releases)
-        add_world(s, e, sp_origins_without(&c->sets, s->escapes->readable, c->outer), READS,
-                  TO_ANYTHING);
-    if (releases(op))
-        add_world(s, e, s->escapes->writable, WRITES, TO_UNDEF);
-    if (acquires(op))
-        add_world(s, e, s->escapes->writable, WRITES, FROM_UNDEF);
+    sp_e_add_world(s, e, s->escapes->readable, others & READS, TO_ANYTHING);
+    sp_e_add_world(s, e, s->escapes->writable, others & WRITES, TO_ANYTHING);
+    // It may jump back to the caller.
+    if (effects & SP_FN_NORETURN)
+        sp_e_add_world(s, e, c->lent, others & READS, TO_ANYTHING);
+    sp_e_add_world(s, e, c->origins.at[OUTSIDE].alone,
+                   allowed(effects, SP_FN_NO_READ_ERRNO, SP_FN_NO_WRITE_ERRNO) & ~others &
+                       (heap_role(op) ? WRITES : READS | WRITES),
+                   TO_ANYTHING);
+    sp_e_add_world(s, e, c->origins.at[HIDDEN].alone,
+                   allowed(effects, SP_FN_NO_READ_HIDDEN, SP_FN_NO_WRITE_HIDDEN), TO_ANYTHING);
 }
 
 // Where it does not fit, the largest number, which no block can have.
@@ -253,7 +189,7 @@ static sp_term block_size(step *s, const value *args) {
                        effects->count_arg ? args[effects->count_arg] : NULL};
     sp_term size = sp_e_word(c, is_local ? s->op->aux : 1);
     for (uint32_t i = 0, wide = 2 * c->width; i < 2 && factors[i]; i++) {
-        sp_c_require(s, sp_t_not(c->t, sp_e_ill_defined(c, *factors[i])));
+        sp_e_require_defined(s, *factors[i]);
         if (factors[i]->bits->width > c->width)
             sp_c_stop(s, "a size that is wider than a pointer is not modelled");
         sp_term whole = sp_t_arith(c->t, SP_T_MUL, sp_t_zext(c->t, size, wide),
@@ -339,8 +275,14 @@ static void say_who_can_tell(step *s, event *e) {
                     (is_marker(op) && sp_origins_within(e->operands[0]->origins, c->unmatched));
     e->repeatable =
         op->op == SP_OP_CALL && !heap_role(op) && (effects & SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
-    // A fence only takes executions away, and a new scope promises less.
-    e->optional = op->op == SP_OP_FENCE || op->op == SP_OP_SCOPE;
+    e->movable =
+        op->op == SP_OP_CALL && !heap_role(op) && !op->text && op->next->op != SP_OP_CAUGHT &&
+        (effects & (ENDS | SP_FN_NORETURN)) == ENDS &&
+        (effects & SP_FN_NOSYNC || (effects & (NO_OTHER | NO_HIDDEN)) == (NO_OTHER | NO_HIDDEN)) &&
+        !sp_attrs_dereferenceable(sp_result_attrs(op)) &&
+        !sp_result_attrs(op)->dereferenceable_or_null;
+    // A new scope promises less.
+    e->optional = op->op == SP_OP_SCOPE;
 }
 
 event sp_e_event(step *s) {
@@ -358,6 +300,7 @@ event sp_e_event(step *s) {
                .types = types,
                .result = op->type,
                .unseen = c->none,
+               .shared = s->escapes->readable,
                .labels = sp_e_labels(s, sp_e_word(c, 0)),
                .catches = clauses_of(op)};
     e.name = name_of(s, &e);
@@ -367,12 +310,14 @@ event sp_e_event(step *s) {
         sp_e_renew(s, *operands[0], op->op == SP_OP_LIFE_END ? c->poison_byte : c->undef_byte,
                    op->op == SP_OP_LIFE_END ? RELEASES : ACQUIRES);
     else if (op->op != SP_OP_LOCAL && op->op != SP_OP_SCOPE)
-        add_ordered_ways(s, &e);
+        sp_e_describe_ordered(s, &e);
     say_who_can_tell(s, &e);
     if (allocates(op))
         e.size = block_size(s, operands);
     if (is_malloc(op) || op->op == SP_OP_LOCAL) {
-        lane size = sp_e_defined(c, e.size);
+        // All sizes that no object can have are as one.
+        lane size = sp_e_defined(c, sp_t_ite(c->t, sp_t_sle(c->t, sp_e_word(c, 0), e.size), e.size,
+                                             sp_t_ones(c->t, c->width)));
         operands[0] = sp_memdup(c->arena, &size, sizeof size);
         types[0] = sp_type_scalar(c->arena, SP_TYPE_INT, c->width, 0);
         e.operand_count = 1;
@@ -380,12 +325,16 @@ event sp_e_event(step *s) {
     return e;
 }
 
-// `noalias` is true of an operand that no other way meets.
-static bool is_only_way(const context *c, const event *e, uint32_t operand) {
+// `noalias` is true of an operand that no other way meets, and no other thread.
+static bool is_only_way(const step *s, const event *e, uint32_t operand) {
+    const context *c = s->c;
+    if (e->types[operand]->kind != SP_TYPE_PTR ||
+        !(effects_of(s->op) & SP_FN_NOSYNC ||
+          !sp_e_may_alias(c, e->shared, e->operands[operand]->origins)))
+        return false;
     for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++)
-        if (e->types[operand]->kind != SP_TYPE_PTR ||
-            (it->operand != operand && it->how &&
-             sp_e_may_alias(c, it->region.origins, e->operands[operand]->origins)))
+        if (it->operand != operand && it->how &&
+            sp_e_may_alias(c, it->region.origins, e->operands[operand]->origins))
             return false;
     return true;
 }
@@ -403,16 +352,11 @@ static void promise(step *s, const event *e, sp_term token) {
         flags |= (own & ~(uint32_t)NO_OTHER) | ((own | flags) & NO_OTHER) << 32;
     else
         flags |= own & ~effects_of(op);
-    // A weaker ordering promises that nothing depends on a stronger one.
-    if (op->ordering && !is_opaque(op))
-        flags |= (uint64_t)((acquires(op) ? 0 : 1) | (releases(op) ? 0 : 2) |
-                            (op->ordering == SP_SEQ_CST ? 0 : 4))
-                 << 56;
     bool shows_stack = sp_origins_meet(s->escapes->readable, c->stack);
     for (uint32_t i = 0; i < e->operand_count && !is_malloc(op); i++) {
         const sp_attrs *attrs = sp_arg_attrs(op, i);
         uint32_t kept = attrs->flags & SP_ATTR_BYVAL ? 0 : attrs->flags | operand_promises(op, i);
-        if (kept & SP_ATTR_NOALIAS && is_only_way(c, e, i))
+        if (kept & SP_ATTR_NOALIAS && s->frame->side == TGT && is_only_way(s, e, i))
             kept &= ~(uint32_t)SP_ATTR_NOALIAS;
         for (uint32_t j = 0; j < e->types[i]->lane_count && !(attrs->flags & SP_ATTR_BYVAL); j++)
             shows_stack |=
@@ -445,7 +389,9 @@ static void hand_over(step *s, uint32_t operand, lane pointer) {
     for (use how = 0; how < USES; how++)
         if (~flags & against[how])
             sp_e_use(s, pointer, how, true);
-    bool as_integer = !(flags & SP_ATTR_RETURNS_NO_ACCESS) && !sp_type_has_pointer(op->type);
+    bool as_integer = false;
+    for (uint32_t i = 0; i < op->type->lane_count && !(flags & SP_ATTR_RETURNS_NO_ACCESS); i++)
+        as_integer |= op->type->lanes[i].type->kind != SP_TYPE_PTR;
     if (as_integer || !(flags & SP_ATTR_KEEPS_NO_ACCESS))
         sp_e_escape(s, pointer.origins, as_integer || !(flags & SP_ATTR_KEEPS_NO_WRITE));
 }
@@ -460,21 +406,29 @@ static sp_term total_callee(step *s) {
 }
 
 void sp_e_promise_total(step *s) {
-    if (total_callee(s))
-        sp_e_promise_bits(s, total_callee(s), 0, effects_of(s->op));
+    sp_term callee = total_callee(s);
+    if (!callee)
+        return;
+    // What one call alone says may be true only because that call is never reached.
+    void **other = sp_map_slot(s->c->arena, &s->frame->total_calls, &callee->id, sizeof callee->id);
+    if (*other && effects_of(*other) != effects_of(s->op))
+        sp_c_stop(s, "the calls of a speculatable function have different attributes");
+    *other = (void *)s->op;
+    sp_e_promise_bits(s, callee, 0, effects_of(s->op));
 }
 
 void sp_e_enter_event(step *s, const event *e, sp_term token) {
     context *c = s->c;
     const sp_value *op = s->op;
     uint32_t effects = effects_of(op);
-    bool is_total = total_callee(s) && e->repeatable && e->silent && !op->arg_attrs && !e->labels;
+    bool is_total = total_callee(s) && e->repeatable && e->silent && !op->arg_attrs && !e->labels &&
+                    !(s->frame->func->effects.flags & INHERITED & SP_FN_NO_READ & ~effects);
     if (!is_total)
         promise(s, e, token);
     if (e->repeatable && !is_total)
         sp_c_require(s, SP_T_CALL(c->t, "defined", SP_BOOL, token));
     if (op->op == SP_OP_CALL && !is_malloc(op))
-        sp_c_require(s, sp_t_not(c->t, sp_e_ill_defined(c, *e->operands[0])));
+        sp_e_require_defined(s, *e->operands[0]);
     if (op->op == SP_OP_SCOPE)
         sp_c_barrier(s, c->none, RESCOPES, e->labels);
     if (op->op == SP_OP_SCOPE || is_marker(op) || is_malloc(op))
@@ -484,7 +438,7 @@ void sp_e_enter_event(step *s, const event *e, sp_term token) {
             if (e->operands[i][j].object)
                 hand_over(s, i, e->operands[i][j]);
     bool is_call = op->op == SP_OP_CALL || is_opaque(op);
-    uint32_t syncs = !is_call ? (releases(op) ? RELEASES : 0) | (acquires(op) ? ACQUIRES : 0)
+    uint32_t syncs = !is_call ? e->order & (RELEASES | ACQUIRES)
                      : effects & SP_FN_NOSYNC || (effects & NO_OTHER) == NO_OTHER ||
                              (effects & SP_FN_NO_WRITE) == SP_FN_NO_WRITE
                          ? 0
@@ -496,8 +450,12 @@ void sp_e_enter_event(step *s, const event *e, sp_term token) {
                      FREES | RELEASES | KILLS, NULL);
     if (!is_call && syncs & RELEASES)
         sp_c_barrier(s, c->all, RELEASES, NULL);
+    for (const way *it = e->ways.at; !(syncs & RELEASES) && it < e->ways.at + e->ways.count; it++)
+        if (it->how & READS && it->operand == NO_OPERAND && !is_call && op->ordering)
+            sp_c_barrier(s, it->region.origins, RELEASES | FREES | RETYPES, NULL);
     if (syncs)
-        sp_c_barrier(s, s->escapes->readable, syncs | FREES | RETYPES, NULL);
+        sp_c_barrier(s, s->escapes->readable, syncs | RETYPES | (syncs & RELEASES ? FREES : 0),
+                     NULL);
     for (const way *it = e->ways.at; is_call && it < e->ways.at + e->ways.count; it++) {
         uint32_t flags = it->operand == NO_OPERAND ? 0 : operand_promises(op, it->operand);
         bool frees = !(effects & SP_FN_NOFREE) && !(flags & SP_ATTR_NOFREE);
@@ -553,7 +511,12 @@ static void begin_object(step *s, const event *e, lane pointer) {
     }
     sp_term succeeds = sp_t_nonzero(c->t, pointer.bits);
     content moved = sp_c_contents(s, (region){0});
-    sp_e_renew(s, pointer, heap_role(op) == SP_HEAP_ALLOC_ZEROED ? c->zero_byte : c->undef_byte, 0);
+    bool is_zeroed = heap_role(op) == SP_HEAP_ALLOC_ZEROED;
+    sp_e_renew(s, pointer, is_zeroed && !c->resizes ? c->zero_byte : c->undef_byte, 0);
+    // What lies past its end shows when it grows.
+    if (is_zeroed && c->resizes)
+        sp_c_write(s, sp_e_region(pointer, e->size),
+                   (content){.kind = FILLED, .byte = c->zero_byte}, NULL, NULL);
     sp_c_grant(
         s, (claim){.region = sp_e_region(pointer, e->size), .right = MAY_WRITE, .guard = succeeds});
     if (heap_role(op) != SP_HEAP_REALLOC)

@@ -141,32 +141,75 @@ static void note_parameter(context *c, frame *f, const sp_attrs *attrs, const or
         *sets[i] = sp_origins_or(&c->sets, *sets[i] ? *sets[i] : c->none, says[i] ? from : c->none);
 }
 
+static void note_op(context *c, frame *f, const sp_value *op) {
+    sp_e_note_scopes(c, f, op);
+    f->has_types |= op->tags && (op->tags->access || op->tags->field_count);
+    f->has_releases |= sp_e_order(op) & RELEASES;
+    f->has_invariant_loads |= op->unmodelled && strstr(op->unmodelled, "invariant");
+    c->resizes |= op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_REALLOC;
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        c->null_may_be_valid |=
+            f->func->null_is_valid || sp_null_is_valid_in(op->args[i]->type->space);
+    if (op->op != SP_OP_PTRTOINT)
+        return;
+    for (op = op->args[0]; op->op == SP_OP_PTRADD && op->args[0]->id < op->id;)
+        op = op->args[0];
+    add_to(c, &c->exposed, f->origin_of[op->id]);
+}
+
+static void add_objects(context *c, frame frames[2], frame *f, const sp_value *op) {
+    bool allocates = op->op == SP_OP_CALL && f->side == SRC && op->type->kind == SP_TYPE_PTR &&
+                     (sp_call_effects(op)->heap || sp_result_attrs(op)->flags & SP_ATTR_NOALIAS);
+    if (op->op == SP_OP_GLOBAL) {
+        sp_e_global(c, op->global);
+    } else if (op->op == SP_OP_LOCAL && sp_e_is_fixed(op)) {
+        if (!f->origin_of[op->id])
+            add_local(c, frames, f->side == SRC ? op : NULL, f->side == TGT ? op : NULL);
+    } else if (op->op == SP_OP_LOCAL || allocates) {
+        f->origin_of[op->id] = sp_e_new_origin(c);
+        add_to(c, &c->unmatched, sp_e_new_origin(c));
+        for (uint32_t i = 0; i < 2 && op->op == SP_OP_LOCAL; i++)
+            add_to(c, &c->stack, f->origin_of[op->id] + i);
+    }
+}
+
 static void survey(context *c, frame frames[2], frame *f) {
     SP_EACH_BLOCK(block, f->func) {
         SP_EACH_VALUE(op, block) {
-            sp_e_note_scopes(c, f, op);
-            f->has_types |= op->tags && (op->tags->access || op->tags->field_count);
-            f->has_releases |= op->op != SP_OP_LOAD && op->ordering >= SP_RELEASE;
-            for (uint32_t i = 0; i < op->arg_count; i++)
-                c->null_may_be_valid |=
-                    f->func->null_is_valid || sp_null_is_valid_in(op->args[i]->type->space);
-            f->has_invariant_loads |= op->unmodelled && strstr(op->unmodelled, "invariant");
-            if (op->op == SP_OP_GLOBAL) {
-                sp_e_global(c, op->global);
-            } else if (op->op == SP_OP_LOCAL && sp_e_is_fixed(op)) {
-                if (!f->origin_of[op->id])
-                    add_local(c, frames, f->side == SRC ? op : NULL, f->side == TGT ? op : NULL);
-            } else if (op->op == SP_OP_LOCAL ||
-                       (op->op == SP_OP_CALL && f->side == SRC && op->type->kind == SP_TYPE_PTR &&
-                        (sp_call_effects(op)->heap ||
-                         sp_result_attrs(op)->flags & SP_ATTR_NOALIAS))) {
-                f->origin_of[op->id] = sp_e_new_origin(c);
-                add_to(c, &c->unmatched, sp_e_new_origin(c));
-                for (uint32_t i = 0; i < 2 && op->op == SP_OP_LOCAL; i++)
-                    add_to(c, &c->stack, f->origin_of[op->id] + i);
-            }
+            add_objects(c, frames, f, op);
+            note_op(c, f, op);
         }
     }
+}
+
+// 'memory': "other" is what is neither an argument's nor the function's own, and `errno` may be any
+// of the caller's. Constants may be read.
+static void forbid_others(context *c, frame *f, const origins *parameters) {
+    const origins *others = sp_origins_without(&c->sets, c->outer, parameters);
+    const uint32_t effects = f->func->effects.flags;
+    if (effects & SP_FN_NO_READ_OTHER)
+        f->forbidden[USE_READ] = sp_origins_or(&c->sets, f->forbidden[USE_READ],
+                                               sp_origins_without(&c->sets, others, c->immutable));
+    if (effects & SP_FN_NO_WRITE_OTHER)
+        f->forbidden[USE_WRITE] = sp_origins_or(&c->sets, f->forbidden[USE_WRITE], others);
+    if (effects & SP_FN_NO_READ_ERRNO)
+        add_to(c, &f->forbidden[USE_READ], OUTSIDE);
+    if (effects & SP_FN_NO_WRITE_ERRNO)
+        add_to(c, &f->forbidden[USE_WRITE], OUTSIDE);
+}
+
+// Src must be able to take the address that tgt's local has.
+static bool pair_locals(context *c, frame frames[2], const sp_value *const pair[2]) {
+    for (side which = SRC; which <= TGT; which++)
+        if (pair[which]->op != SP_OP_LOCAL || !sp_e_is_fixed(pair[which]) ||
+            pair[which]->block->func != frames[which].func ||
+            frames[which].origin_of[pair[which]->id])
+            return false;
+    if (pair[SRC]->aux != pair[TGT]->aux ||
+        (pair[SRC]->align > 1 && pair[SRC]->align > pair[TGT]->align))
+        return false;
+    add_local(c, frames, pair[SRC], pair[TGT]);
+    return true;
 }
 
 static const sp_sym_byte *keep_byte(context *c, sp_sym_byte byte) {
@@ -183,7 +226,7 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2],
     c->undef_byte = keep_byte(c, sp_sym_undef_byte(&c->symbolic));
     c->poison_byte = keep_byte(c, sp_sym_poison_byte(&c->symbolic));
     c->zero_byte = keep_byte(c, sp_sym_data_byte(&c->symbolic, sp_t_const(c->t, 8, 0)));
-    c->none = c->all = c->stack = c->lent = c->immutable = c->unmatched = c->timeless =
+    c->none = c->exposed = c->all = c->stack = c->lent = c->immutable = c->unmatched = c->timeless =
         sp_no_origins(&c->sets);
     sp_e_new_origin(c);
     sp_e_new_origin(c);
@@ -202,32 +245,14 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2],
         for (frame *f = frames; f < frames + 2; f++)
             note_parameter(c, f, sp_result_attrs(f->func->params.at[i]), from);
     }
-    // Src must be able to take the address that tgt's local has.
-    for (const sp_value *const(*pair)[2] = locals; pair < locals + count; pair++) {
-        for (side which = SRC; which <= TGT; which++)
-            if ((*pair)[which]->op != SP_OP_LOCAL || !sp_e_is_fixed((*pair)[which]) ||
-                (*pair)[which]->block->func != frames[which].func ||
-                frames[which].origin_of[(*pair)[which]->id])
-                return false;
-        if ((*pair)[SRC]->aux != (*pair)[TGT]->aux ||
-            ((*pair)[SRC]->align > 1 && (*pair)[SRC]->align > (*pair)[TGT]->align))
+    for (uint32_t i = 0; i < count; i++)
+        if (!pair_locals(c, frames, locals[i]))
             return false;
-        add_local(c, frames, (*pair)[SRC], (*pair)[TGT]);
-    }
     // A global's alignment may have risen.
     survey(c, frames, &frames[TGT]);
     survey(c, frames, &frames[SRC]);
-    // 'memory': what is neither an argument's nor the function's own. Constants may be read.
-    const origins *others = sp_origins_without(&c->sets, c->outer, parameters);
-    for (frame *f = frames; f < frames + 2; f++) {
-        uint32_t effects = f->func->effects.flags;
-        if (effects & SP_FN_NO_READ_OTHER)
-            f->forbidden[USE_READ] =
-                sp_origins_or(&c->sets, f->forbidden[USE_READ],
-                              sp_origins_without(&c->sets, others, c->immutable));
-        if (effects & SP_FN_NO_WRITE_OTHER)
-            f->forbidden[USE_WRITE] = sp_origins_or(&c->sets, f->forbidden[USE_WRITE], others);
-    }
+    for (frame *f = frames; f < frames + 2; f++)
+        forbid_others(c, f, parameters);
     return true;
 }
 

@@ -17,10 +17,8 @@ static const sp_alias_type *shared_type(step *s, const sp_alias_type *type, uint
     const sp_alias_type *known = sp_map_get(&c->alias_types, (const void *)&type, sizeof(void *));
     if (known)
         return known;
-    if (depth > DEEPEST_TYPE) {
+    if (depth > DEEPEST_TYPE)
         sp_c_stop(s, "an alias type is nested too deeply");
-        return NULL;
-    }
     sp_alias_member *members = SP_NEW_ARRAY(c->arena, sp_alias_member, type->member_count + 1);
     for (uint32_t i = 0; i < type->member_count; i++)
         members[i] = (sp_alias_member){shared_type(s, type->members[i].type, depth + 1),

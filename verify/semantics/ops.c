@@ -52,7 +52,7 @@ const sp_value *sp_e_take_edge(step *s, const sp_block *from, uint32_t edge) {
 
 // To branch on poison or undef is undefined.
 static sp_term tested(step *s, value condition) {
-    sp_c_require(s, sp_t_not(s->t, sp_e_ill_defined(s->c, *condition)));
+    sp_e_require_defined(s, *condition);
     return condition->bits;
 }
 

@@ -33,6 +33,7 @@ value sp_e_constant(context *c, const sp_value *op) {
         lanes[i].poison = sp_t_bool(c->t, op->op == SP_OP_POISON);
         lanes[i].varies = sp_t_bool(c->t, op->op == SP_OP_UNDEF);
         lanes[i].undef = sp_t_mask(c->t, lanes[i].varies, type->bits);
+        lanes[i].mixed = op->op == SP_OP_UNDEF && sp_grants(c->granted, SP_LOOSE_UNDEF_USED_TWICE);
     }
     return lanes;
 }
@@ -215,7 +216,8 @@ static lane lanewise(step *s, const lane *args) {
         sp_e_escape(s, args[0].origins, true);
     if (op->op == SP_OP_PTRADD || op->op == SP_OP_INTTOPTR) {
         result.object = args[0].object ? args[0].object : sp_e_owner(c, result.bits);
-        result.origins = args[0].object ? args[0].origins : s->escapes->readable;
+        result.origins = args[0].object ? args[0].origins
+                                        : sp_origins_or(&c->sets, s->escapes->readable, c->exposed);
     }
     return result;
 }

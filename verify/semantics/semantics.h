@@ -8,6 +8,10 @@
 
 enum { OUTSIDE, HIDDEN }; // the first origins: the caller's memory, and what no pointer reaches
 enum { TOKEN_BITS = 32 }; // of the term that names one event or choice
+enum {
+    NO_OTHER = SP_FN_NO_READ_OTHER | SP_FN_NO_WRITE_OTHER,
+    NO_HIDDEN = SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN,
+};
 
 typedef struct origin {
     const origins *alone;
@@ -28,6 +32,7 @@ typedef struct context {
     uint32_t width; // of pointers
     sp_loosenesses granted;
     bool is_llvm;           // else no input is poison or undef, and no op gives poison
+    bool resizes;           // some call is a `realloc`
     bool null_may_be_valid; // in some address space that is used
 
     origin_sets sets;
@@ -37,6 +42,7 @@ typedef struct context {
     const origins *outer;     // those, and the globals
     const origins *stack;     // locals and byval parameters
     const origins *lent;      // noalias parameters
+    const origins *exposed;   // a `ptrtoint` somewhere takes their address
     const origins *immutable; // nothing writes them while the function runs
     const origins *unmatched; // objects that events of one function alone have made
     const origins *timeless;  // they can be read for as long as the function runs
@@ -61,6 +67,7 @@ typedef struct frame {
     const uint32_t *finite_parts;
     sp_map scope_names; // for each scope's number, the sp_scope that it is called in labels
     sp_map scopes_used;
+    sp_map total_calls; // one for each speculatable callee
 } frame;
 
 // values.c
@@ -76,6 +83,7 @@ lane sp_e_choose(context *c, sp_term condition, lane then, lane otherwise);
 // Whether what is unknown of the other members of a set holds. `named` says what that is.
 sp_term sp_e_other_member(context *c, lane it, sp_term named);
 sp_term sp_e_ill_defined(context *c, lane it);
+void sp_e_require_defined(step *s, lane it);
 sp_term sp_e_refines(context *c, lane src, lane tgt);
 // Equal only for equal texts, or for equal lists of terms.
 sp_term sp_e_name(context *c, const char *text);
@@ -157,12 +165,24 @@ bool sp_e_scopes_are_used(const frame *by, const labels *scopes);
 
 // accesses.c
 region sp_e_region(lane pointer, sp_term length);
+// `touches` says whether any byte is accessed there.
+void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align);
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how);
 value sp_e_run_access(step *s, const value *args);
 // Ends or begins the life of an object, which then holds `fill`.
 void sp_e_renew(step *s, lane pointer, const sp_sym_byte *fill, uint32_t barrier);
 
+// atomics.c
+// Which of ACQUIRES, RELEASES and IN_TOTAL_ORDER the op's ordering gives.
+uint32_t sp_e_order(const sp_value *op);
+void sp_e_describe_ordered(step *s, event *e);
+// Each runs an atomic as no event, if it can: in one of the ways that it may go, and in a way that
+// covers them all.
+bool sp_e_merge(step *s);
+bool sp_e_relax(step *s);
+
 // events.c
+void sp_e_add_world(step *s, event *e, const origins *of, uint32_t how, change to);
 bool sp_e_is_event(const sp_value *op);
 void sp_e_promise_total(step *s);
 event sp_e_event(step *s);

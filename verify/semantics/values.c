@@ -82,6 +82,10 @@ sp_term sp_e_ill_defined(context *c, lane it) {
     return sp_t_or(c->t, it.poison, it.varies);
 }
 
+void sp_e_require_defined(step *s, lane it) {
+    sp_c_require(s, sp_t_not(s->t, sp_e_ill_defined(s->c, it)));
+}
+
 sp_term sp_e_refines(context *c, lane src, lane tgt) {
     sp_terms *t = c->t;
     if (src.bits->width != tgt.bits->width || !src.object != !tgt.object)

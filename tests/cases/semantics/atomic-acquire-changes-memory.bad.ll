@@ -1,9 +1,10 @@
-; After an acquire, shared memory may hold another thread's stores.
+; After a release and an acquire, shared memory may hold another thread's stores.
 @flag = global i32 0
 @data = global i32 0
 
 define i32 @src() {
   store i32 1, ptr @data
+  store atomic i32 1, ptr @flag release, align 4
   %seen = load atomic i32, ptr @flag acquire, align 4
   %v = load i32, ptr @data
   ret i32 %v
@@ -11,6 +12,7 @@ define i32 @src() {
 
 define i32 @tgt() {
   store i32 1, ptr @data
+  store atomic i32 1, ptr @flag release, align 4
   %seen = load atomic i32, ptr @flag acquire, align 4
   ret i32 1
 }
