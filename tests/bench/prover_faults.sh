@@ -15,7 +15,7 @@ make -s INSTALL=no BUILD="$BUILD" "$BUILD"/tests/unit/{soundness,elaboration}_te
 # The linker takes the faulty object in place of the library's.
 run_test() {
     timeout 60 "${CC:-cc}" -o "$work/test" "$BUILD/tests/unit/$1_test.o" "$work/faulty.o" \
-        "$BUILD"/tests/libsupport.a "$BUILD/libstoreproof.a" -Wl,--as-needed "${libs[@]}" || exit 2
+        "$BUILD"/tests/libsupport.a "$BUILD/libstoreproof.a" -s -Wl,--as-needed "${libs[@]}" || exit 2
     CMOCKA_TEST_ABORT=1 timeout 600 "$work/test" >"$work/log" 2>&1 </dev/null
 }
 
@@ -25,7 +25,7 @@ try() {
     source=$(<"$file")
     [[ $source == *"$text"* ]] || { echo "stale" && return; }
     printf '%s\n' "${source/"$text"/"$replacement"}" >"$work/faulty.c"
-    timeout 60 "${CC:-cc}" -std=c11 -D_GNU_SOURCE -I. -O1 -w -c -o "$work/faulty.o" "$work/faulty.c" ||
+    timeout 60 "${CC:-cc}" -std=c11 -D_GNU_SOURCE -I. -w -c -o "$work/faulty.o" "$work/faulty.c" ||
         { echo "stale" && return; }
     if [[ $1 == search/* ]]; then
         ORACLE_SCALE=${SEARCH_SCALE:-0.25} run_test soundness && echo harmless && return

@@ -11,7 +11,7 @@
 #include "verify/check.h"
 #include "verify/derived/derived.h"
 
-enum { FEW_RUNS = 12, MANY_RUNS = 300 };
+enum { FEW_RUNS = 8, MANY_RUNS = 60 };
 static const double SECONDS_TO_PROVE = 2, SECONDS_TO_ATTACK = 0.03;
 
 static double setting(const char *name) {

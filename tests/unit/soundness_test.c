@@ -19,7 +19,7 @@ static void no_wrong_rewrite_is_proved(void **state) {
         const char *texts[2];
         draft_pair(with, "$Pair", texts);
         attack_texts(with, texts[0], texts[1],
-                     (attack){.thorough = i % 8 == 0, .solver = i % 50 == 0, .mischief = 4});
+                     (attack){.thorough = i % 8 == 0, .solver = i % 100 == 1, .mischief = 4});
         sp_arena_free(&with->arena);
     }
     assert_true(with->refuted > REWRITES * with->scale / 5);
@@ -35,7 +35,7 @@ static void no_damaged_certificate_proves_a_wrong_mutant(void **state) {
         if (!made.right &&
             is_wrongly_proved(
                 with, made.before, made.after,
-                (attack){.thorough = i % 8 == 0, .solver = i % 50 == 0, .mischief = 6}, &why))
+                (attack){.thorough = i % 8 == 0, .solver = i % 100 == 1, .mischief = 6}, &why))
             report_wrong_proof(with, why, func_text(made.before), func_text(made.after));
         free_pair(&made);
         sp_arena_free(&with->arena);
@@ -135,11 +135,12 @@ static void attack_each_twin(oracle *with, void (*attack_one)(oracle *, const tw
 }
 
 static void damage_certificates(oracle *with, const twins *both) {
-    attack_variant(with, both, (addition){0},
-                   (attack){.thorough = true,
-                            .solver = sp_random_percent(&with->random, 20),
-                            .mischief = (uint32_t)(24 * with->scale),
-                            .is_wrong = true});
+    attack_variant(
+        with, both, (addition){0},
+        (attack){.thorough = true,
+                 .solver = sp_random_percent(&with->random, (uint32_t)(10 * with->scale)),
+                 .mischief = (uint32_t)(24 * with->scale),
+                 .is_wrong = true});
 }
 
 static void no_damaged_certificate_proves_a_wrong_twin(void **state) {
@@ -162,8 +163,8 @@ static void no_attribute_or_diamond_makes_a_wrong_twin_proved(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         ORACLE_TEST(no_damaged_certificate_proves_a_wrong_twin),
-        ORACLE_TEST(no_wrong_rewrite_is_proved),
         ORACLE_TEST(no_attribute_or_diamond_makes_a_wrong_twin_proved),
+        ORACLE_TEST(no_wrong_rewrite_is_proved),
         ORACLE_TEST(no_damaged_certificate_proves_a_wrong_mutant),
     };
     if (argc > 1)

@@ -46,6 +46,8 @@ static void explain(const search *s, sp_proof *proof) {
 static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                                const sp_proof_options *options, sp_proof *proof) {
     transcript log = {0};
+    if (options->no_solver)
+        how.needed = how.guessed = BY_FOLDING;
     kernel k = {.solver = solver,
                 .settings = {.deadline = options->no_solver ? 0 : options->deadline,
                              .no_cache = options->no_cache},
