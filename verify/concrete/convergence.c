@@ -43,8 +43,11 @@ static bool find_lone_call(const sp_runner *runner, const sp_value **calls) {
     for (int side = SP_BEFORE; side <= SP_AFTER; side++)
         for (uint32_t i = 0; i < runner->machines[side].quiet_calls.count; i++) {
             const sp_value *op = runner->machines[side].quiet_calls.at[i]->op;
-            if (is_convergent(op) && (calls[0] = sole_call(runner->plans[0].func, op)) &&
-                (calls[1] = sole_call(runner->plans[1].func, op)) && !is_made(runner, calls, !side))
+            if (!is_convergent(op))
+                continue;
+            calls[SP_BEFORE] = sole_call(runner->plans[SP_BEFORE].func, op);
+            calls[SP_AFTER] = sole_call(runner->plans[SP_AFTER].func, op);
+            if (calls[SP_BEFORE] && calls[SP_AFTER] && !is_made(runner, calls, !side))
                 return true;
         }
     return false;
