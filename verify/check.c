@@ -66,7 +66,7 @@ void sp_checker_free(sp_checker *checker) {
 }
 
 const char *sp_verdict_name(sp_verdict verdict) {
-    static const char *const names[] = {"proved", "refuted", "bounded", "unknown"};
+    static const char *const names[] = {"unknown", "bounded", "refuted", "proved"};
     return names[verdict];
 }
 
@@ -313,8 +313,8 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
 }
 
 static int severity(const sp_result *result) {
-    return result->counterexample ? SP_UNKNOWN + SP_HARMS - (int)result->counterexample->harm
-                                  : (int)result->verdict;
+    return result->counterexample ? SP_PROVED + SP_HARMS - (int)result->counterexample->harm
+                                  : SP_PROVED - (int)result->verdict;
 }
 
 static bool holds_if_granted(const sp_result *result) {

@@ -6,7 +6,10 @@
 #include "core/ir/ir.h"
 #include "verify/smt/scripts.h"
 
-typedef enum sp_verdict { SP_PROVED, SP_REFUTED, SP_BOUNDED, SP_UNKNOWN } sp_verdict;
+// From the least that is known to the most. Zero is `unknown`, so a result that nothing has filled
+// in is no proof.
+typedef enum sp_verdict { SP_UNKNOWN, SP_BOUNDED, SP_REFUTED, SP_PROVED } sp_verdict;
+enum { SP_VERDICTS = SP_PROVED + 1 };
 typedef enum sp_encoding { SP_ENCODING_FAST, SP_ENCODING_PLAIN } sp_encoding;
 
 typedef struct sp_check_options {

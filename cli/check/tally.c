@@ -11,9 +11,9 @@ enum { MOST_OMISSIONS = 4, LONGEST_CLAUSE = 240 };
 
 sp_verdict sp_record_verdict(const json_t *record) {
     sp_verdict verdict = SP_PROVED;
-    while (verdict < SP_UNKNOWN &&
+    while (verdict != SP_UNKNOWN &&
            strcmp(sp_verdict_name(verdict), sp_json_member(record, "verdict")) != 0)
-        verdict++;
+        verdict--;
     return verdict;
 }
 
@@ -114,7 +114,7 @@ static void print_count(FILE *out, const char **lead, uint64_t count, const char
 void sp_print_totals(FILE *out, const sp_check_tally *tally) {
     const char *lead = ", ";
     fprintf(out, "%" PRIu64 " proved", tally->verdicts[SP_PROVED]);
-    for (sp_verdict verdict = SP_REFUTED; verdict <= SP_UNKNOWN; verdict++)
+    for (sp_verdict verdict = SP_PROVED; verdict--;)
         print_count(out, &lead, tally->verdicts[verdict], sp_verdict_name(verdict));
     print_count(out, &lead, tally->unchanged, "unchanged");
     print_count(out, &lead, tally->faults, "failed in the target");
@@ -152,7 +152,7 @@ static void print_commonest_reason(FILE *out, json_t *reasons) {
 // Returns whether there are any.
 static bool print_unproved(FILE *out, const sp_check_tally *tally) {
     uint64_t all = tally->unchanged + tally->faults;
-    for (sp_verdict verdict = SP_PROVED; verdict <= SP_UNKNOWN; verdict++)
+    for (sp_verdict verdict = SP_UNKNOWN; verdict <= SP_PROVED; verdict++)
         all += tally->verdicts[verdict];
     uint64_t count =
         count_refuted(tally) + tally->undecided + tally->broken + tally->known + tally->inherited;

@@ -47,8 +47,10 @@ static json_t *finding_json(const session *s, const sp_finding *finding, uint64_
 
 static void count_outcome(const session *s, const sp_mach_outcome *outcome, sp_counts *counts) {
     bool invalid = outcome->finding.facts && outcome->verdict != SP_REFUTED;
-    uint64_t *verdicts[] = {&counts->proved, &counts->refuted, &counts->bounded,
-                            s->lab.only_tests ? &counts->tested : &counts->unknown};
+    uint64_t *verdicts[] = {[SP_PROVED] = &counts->proved,
+                            [SP_REFUTED] = &counts->refuted,
+                            [SP_BOUNDED] = &counts->bounded,
+                            [SP_UNKNOWN] = s->lab.only_tests ? &counts->tested : &counts->unknown};
     counts->programs++;
     counts->rewrites += outcome->steps;
     counts->rewrites_proved += outcome->proved;

@@ -59,7 +59,7 @@ static bool find_fault(search *s, const sp_options *options, const char *target,
         else
             outcome = sp_examine_mach(&s->lab, funcs.at[i]);
         bool worse = sp_mach_outcome_harm(&outcome) < sp_mach_outcome_harm(&s->outcome) ||
-                     (!s->outcome.finding.facts && (!i || outcome.verdict > s->outcome.verdict));
+                     (!s->outcome.finding.facts && (!i || outcome.verdict < s->outcome.verdict));
         sp_mach_outcome_free(worse ? &s->outcome : &outcome);
         if (worse) {
             s->outcome = outcome;

@@ -142,8 +142,10 @@ static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const s
 static uint64_t *count_for(sp_counts *counts, const sp_fault *fault, bool solved) {
     uint64_t *by_kind[] = {NULL, &counts->refuted, &counts->crashes, &counts->hangs,
                            &counts->invalid};
-    uint64_t *by_verdict[] = {&counts->proved, &counts->refuted, &counts->bounded,
-                              &counts->unknown};
+    uint64_t *by_verdict[] = {[SP_PROVED] = &counts->proved,
+                              [SP_REFUTED] = &counts->refuted,
+                              [SP_BOUNDED] = &counts->bounded,
+                              [SP_UNKNOWN] = &counts->unknown};
     return fault->kind ? by_kind[fault->kind]
            : solved    ? by_verdict[fault->verdict]
                        : &counts->tested;

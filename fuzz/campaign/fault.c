@@ -99,7 +99,7 @@ static void solve_pair(judge *j) {
     sp_result result = sp_check(lab->checker, j->before, j->after, &options);
     if (j->rewrite)
         sp_tally_note(j->effort.tally, j->rewrite->pass->name, result.verdict, result.reason);
-    if (result.verdict > j->fault.verdict) {
+    if (result.verdict < j->fault.verdict) {
         j->fault.verdict = result.verdict;
         snprintf(j->fault.reason, sizeof j->fault.reason, "%s", result.reason);
     }
@@ -182,7 +182,7 @@ sp_fault sp_judge_all(sp_lab *lab, const sp_trial *trial, const sp_effort *effor
         sp_fault fault = sp_judge(lab, trial, i, &now);
         all_settled &= !solves || is_settled(&fault);
         if (ends_search(effort, &fault) || sp_fault_is_worse(&fault, &worst) ||
-            (solves && !worst.kind && fault.verdict > worst.verdict)) {
+            (solves && !worst.kind && fault.verdict < worst.verdict)) {
             sp_fault_free(&worst);
             worst = fault;
             *index = i;

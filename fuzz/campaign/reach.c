@@ -56,7 +56,7 @@ void sp_reach_tally_rest(const sp_reach *reach, sp_tally *tally) {
         if (!rest)
             continue;
         uint64_t *outcomes = sp_tally_pass(tally, sp_passes[pass].name);
-        for (sp_verdict verdict = SP_PROVED; verdict <= SP_UNKNOWN; verdict++)
+        for (sp_verdict verdict = SP_UNKNOWN; verdict <= SP_PROVED; verdict++)
             rest -= outcomes[verdict] < rest ? outcomes[verdict] : rest;
         outcomes[SP_ONLY_TESTED] = rest;
     }

@@ -8,7 +8,7 @@
 #include "verify/check.h"
 
 // Besides the verdicts: run on concrete inputs, and not given to the solver.
-enum { SP_ONLY_TESTED = SP_UNKNOWN + 1, SP_OUTCOMES };
+enum { SP_ONLY_TESTED = SP_VERDICTS, SP_OUTCOMES };
 enum { SP_TALLY_ROWS = 64, SP_TALLY_TEXT = 256 };
 
 // A zeroed one is empty. Once it is full, its last rows stand for all the rest.

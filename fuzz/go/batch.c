@@ -21,8 +21,10 @@ static void suspect(const batch *b, json_t *facts, uint64_t index) {
 }
 
 static void judge_pairs(const batch *b, const sp_go_index *pairs, uint64_t first, uint32_t count) {
-    uint64_t *tallies[] = {&b->counts->proved, &b->counts->refuted, &b->counts->bounded,
-                           &b->counts->unknown};
+    uint64_t *tallies[] = {[SP_PROVED] = &b->counts->proved,
+                           [SP_REFUTED] = &b->counts->refuted,
+                           [SP_BOUNDED] = &b->counts->bounded,
+                           [SP_UNKNOWN] = &b->counts->unknown};
     uint32_t verdicts[SP_GO_BATCH] = {0}; // a bit for each that a function's pairs got
     sp_harms harms[SP_GO_BATCH] = {0};
     for (uint32_t i = 0; i < pairs->count; i++) {
@@ -43,7 +45,7 @@ static void judge_pairs(const batch *b, const sp_go_index *pairs, uint64_t first
         b->counts->changed++;
         if (harms[i])
             ++*sp_counts_of_harm(b->counts, (sp_harm)__builtin_ctz(harms[i]));
-        ++*tallies[verdicts[i] & 1U << SP_REFUTED ? SP_REFUTED : 31 - __builtin_clz(verdicts[i])];
+        ++*tallies[verdicts[i] & 1U << SP_REFUTED ? SP_REFUTED : __builtin_ctz(verdicts[i])];
     }
 }
 

@@ -93,7 +93,7 @@ sp_go_judgement sp_go_judge_file(sp_arena *arena, sp_go_lab *lab, const char *so
         json_t *facts;
         sp_verdict verdict = sp_go_judge_pair(lab, &made.pairs.at[i], &facts);
         if (judgement.verdict != SP_REFUTED &&
-            (verdict == SP_REFUTED || verdict > judgement.verdict))
+            (verdict == SP_REFUTED || verdict < judgement.verdict))
             judgement.verdict = verdict;
         take_if_like(&judgement, facts, like);
     }

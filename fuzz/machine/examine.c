@@ -93,7 +93,7 @@ static bool examine_step(void *context, const sp_stage_step *step) {
                       e->lab->only_tests && said == SP_UNKNOWN ? SP_ONLY_TESTED : said,
                       verdict.plain.reason);
     bool is_worst = is_fault && harm_of(&verdict) < sp_mach_outcome_harm(outcome);
-    if (is_worst || (!outcome->finding.facts && said > outcome->verdict)) {
+    if (is_worst || (!outcome->finding.facts && said < outcome->verdict)) {
         outcome->verdict = said;
         memcpy(outcome->reason, verdict.plain.reason, sizeof outcome->reason);
     }
@@ -105,7 +105,7 @@ static bool examine_step(void *context, const sp_stage_step *step) {
 
 static sp_mach_outcome examine(sp_mach_lab *lab, const sp_mach_pipeline *pipeline, sp_any_func func,
                                bool quick) {
-    examination e = {lab, .check = lab->check,
+    examination e = {lab, .outcome.verdict = SP_PROVED, .check = lab->check,
                      .tally = pipeline == lab->pipeline ? lab->tally : NULL};
     e.check.quick = quick;
     e.check.no_vacuity_check = true;
@@ -113,7 +113,7 @@ static sp_mach_outcome examine(sp_mach_lab *lab, const sp_mach_pipeline *pipelin
     if (!e.doubts_peephole)
         return e.outcome;
     sp_mach_outcome whole = e.outcome;
-    e.outcome = (sp_mach_outcome){0};
+    e.outcome = (sp_mach_outcome){.verdict = SP_PROVED};
     sp_each_stage_step(&(sp_stage_walk){pipeline, false, examine_step, &e}, func);
     bool is_lost = sp_mach_outcome_harm(&whole) < sp_mach_outcome_harm(&e.outcome);
     sp_mach_outcome_free(is_lost ? &e.outcome : &whole);

@@ -25,7 +25,7 @@ static bool prove_rewrite(void *context, const sp_func *before, const sp_func *a
     sp_result result = sp_check(checker, before, after, &options);
     if (result.verdict == SP_REFUTED)
         sp_harness_refuted(before, after, rewrite, result.counterexample);
-    if (result.verdict > p->worst)
+    if (result.verdict < p->worst)
         p->worst = result.verdict;
     p->seconds += result.seconds;
     sp_result_free(&result);

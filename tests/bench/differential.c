@@ -18,7 +18,7 @@
 #include "fuzz/target/child.h"
 #include "tests/support/pairs.h"
 
-enum { VERDICTS = SP_UNKNOWN + 1, SAMPLE = 100, MOST_REASONS = 64, HANG_SECONDS = 120 };
+enum { SAMPLE = 100, MOST_REASONS = 64, HANG_SECONDS = 120 };
 enum { MOST_STRETCH = 20, SHOW_TIMEOUT = 5 };
 static const double CPU_TIMEOUT = 0.25; // seconds for one encoding; Alive2 has twice that
 
@@ -69,8 +69,8 @@ typedef struct reason {
 // Shared with the process that does the work, so that a crash or a hang costs one pair.
 typedef struct tally {
     uint64_t next, pairs, looping, undefined, proved, refuted, contradictions, crashes;
-    uint64_t fast[VERDICTS], plain[VERDICTS], missed_by_runs;
-    uint64_t peer[VERDICTS][VERDICTS]; // ours, then the peer's
+    uint64_t fast[SP_VERDICTS], plain[SP_VERDICTS], missed_by_runs;
+    uint64_t peer[SP_VERDICTS][SP_VERDICTS]; // ours, then the peer's
 
     reason reasons[MOST_REASONS];
 } tally;
@@ -218,7 +218,7 @@ static int by_falling_count(const void *a, const void *b) {
 
 static void print_verdicts(const char *judge, const uint64_t *counts) {
     printf("  %-22s", judge);
-    for (sp_verdict verdict = 0; verdict <= SP_UNKNOWN; verdict++)
+    for (sp_verdict verdict = SP_VERDICTS; verdict--;)
         printf(" %6" PRIu64 " %s", counts[verdict], sp_verdict_name(verdict));
     printf("\n");
 }

@@ -31,7 +31,7 @@ typedef struct tally {
     uint64_t index, listed;
     sp_func *before;  // as the last rewrite left this program
     sp_verdict worst; // of its rewrites
-    uint64_t changed, refused, invalid, verdicts[SP_UNKNOWN + 1], rules[SP_MAX_PASS_RULES];
+    uint64_t changed, refused, invalid, verdicts[SP_VERDICTS], rules[SP_MAX_PASS_RULES];
 } tally;
 
 static sp_pipeline *shuffled(uint64_t seed, char *text, size_t size) {

@@ -9,7 +9,7 @@
 
 #include "tests/support/pairs.h"
 
-enum { SEED = 1, VERDICTS = SP_UNKNOWN + 1, MOST_LISTED = 10 };
+enum { SEED = 1, MOST_LISTED = 10 };
 
 static double cpu_seconds(void) {
     return (double)clock() / CLOCKS_PER_SEC;
@@ -56,7 +56,7 @@ typedef struct prover {
     sp_checker *checker;
     sp_func *last; // as the previous rewrite left it
     uint64_t index, listed, unasked;
-    uint64_t verdicts[2][VERDICTS]; // without and with loops
+    uint64_t verdicts[2][SP_VERDICTS]; // without and with loops
 } prover;
 
 static bool prove_rewrite(void *context, const sp_func *func, const sp_rewrite *rewrite) {
@@ -97,7 +97,7 @@ static bool time_proving(const sp_pipeline *pipeline, uint64_t count) {
            (double)(proved - p.unasked) / (cpu_seconds() - start), count, p.unasked);
     for (uint32_t loops = 0; loops < 2; loops++) {
         printf("  %-14s", loops ? "with loops" : "without loops");
-        for (sp_verdict verdict = 0; verdict <= SP_UNKNOWN; verdict++)
+        for (sp_verdict verdict = SP_VERDICTS; verdict--;)
             printf(" %7" PRIu64 " %s", p.verdicts[loops][verdict], sp_verdict_name(verdict));
         printf("\n");
     }

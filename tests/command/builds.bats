@@ -95,8 +95,11 @@ END
     expected=$output
     run -2 storeproof cc -O2 -c broken.c
     [[ $output == "$expected" && ! -e broken.o ]]
-    run -0 storeproof --timeout 0.000001 --json cc -O2 -c list.c
+    write_sum_for_the_solver
+    run -0 storeproof --timeout 0.000001 --passes instcombine --json cc -O2 -c sum.c
     json_holds 'any(.verdict == "unknown")'
+    run -0 storeproof --passes instcombine --json cc -O2 -c sum.c
+    json_holds 'length > 0 and all(.verdict == "proved")'
     run -0 storeproof --json cc -O2 -c list.c
     json_holds 'length == 2 and all(.verdict == "proved")'
     run -0 storeproof --out list.c/results cc -O2 -c list.c

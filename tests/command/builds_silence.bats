@@ -46,8 +46,9 @@ is_outdated() {
 }
 
 @test "an undecided check gets its line, and is not remembered" {
-    warns 'undecided (time ran out' storeproof --timeout 0.000001 cc -O2 -c list.c
-    run -0 storeproof --timeout 0.000001 --json cc -O2 -c list.c
+    write_sum_for_the_solver
+    warns 'undecided (time ran out' storeproof --timeout 0.000001 --passes instcombine cc -O2 -c sum.c
+    run -0 storeproof --timeout 0.000001 --passes instcombine --json cc -O2 -c sum.c
     json_holds 'any(.verdict == "unknown" and .cached == null)'
 }
 

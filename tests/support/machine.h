@@ -16,7 +16,7 @@ typedef struct agreement {
 void compare_interpreters(sp_runner *runner, uint64_t index, bool big_endian, agreement *counts);
 
 typedef struct mutants {
-    uint64_t verdicts[SP_UNKNOWN + 1];
+    uint64_t verdicts[SP_VERDICTS];
     uint64_t wrong_proofs; // that runs then refute
 } mutants;
 

@@ -60,3 +60,8 @@ define void @f(ptr %p) {
 }
 END
 }
+
+# InstCombine makes this x + y. A proof of that asks the solver, so it heeds the shortest time limit.
+write_sum_for_the_solver() {
+    echo 'unsigned sum(unsigned x, unsigned y) { return (x & y) + (x | y); }' >sum.c
+}

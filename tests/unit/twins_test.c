@@ -9,6 +9,7 @@
 #include "tests/support/twins.h"
 #include "verify/check.h"
 #include "verify/concrete/concrete.h"
+#include "verify/identity.h"
 #include "verify/search/search.h"
 
 static const double SECONDS = 120;
@@ -146,11 +147,28 @@ static void a_flag_that_nobody_knows_is_refused(void **state) {
     sp_module_free(module);
 }
 
+static void functions_with_other_parameters_are_not_identical(void **state) {
+    (void)state;
+    sp_module *module = parse_or_fail("func @none() {\n ret\n}\nfunc @one(%p: ptr) {\n ret\n}\n");
+    const sp_func *none = func_or_fail(module, "none"), *one = func_or_fail(module, "one");
+    assert_true(sp_identical(one, one));
+    assert_false(sp_identical(one, none));
+    assert_false(sp_identical(none, one));
+    sp_module_free(module);
+}
+
+static void a_zeroed_result_is_unknown(void **state) {
+    (void)state;
+    assert_string_equal(sp_verdict_name((sp_result){0}.verdict), "unknown");
+}
+
 int main(void) {
-    enum { OTHER_TESTS = 2, MOST_FILES = 100 };
+    enum { OTHER_TESTS = 4, MOST_FILES = 100 };
     struct CMUnitTest tests[OTHER_TESTS + MOST_FILES] = {
         cmocka_unit_test(a_lesser_harm_hides_no_worse_one),
-        cmocka_unit_test(a_flag_that_nobody_knows_is_refused)};
+        cmocka_unit_test(a_flag_that_nobody_knows_is_refused),
+        cmocka_unit_test(functions_with_other_parameters_are_not_identical),
+        cmocka_unit_test(a_zeroed_result_is_unknown)};
     glob_t files;
     if (glob("tests/cases/twins/*.twins", 0, NULL, &files) || files.gl_pathc > MOST_FILES)
         return 1;

@@ -55,7 +55,7 @@ static sp_exact_result unknown(const char *reason) {
 
 static sp_exact_result undecided(const sp_x_decision *decision) {
     if (decision->out_of_time)
-        return (sp_exact_result){SP_UNKNOWN, .out_of_time = true, .reason = "time ran out"};
+        return (sp_exact_result){.out_of_time = true, .reason = "time ran out"};
     sp_exact_result result = {.verdict = SP_UNKNOWN};
     const sp_value *op = decision->open->op;
     char where[48];

@@ -140,7 +140,7 @@ static bool general_checker_decides(job *j) {
     if (result.counterexample)
         refutes(j, replay_suggestion(j, &result.counterexample->input));
     sp_result_free(&result);
-    return j->result.plain.verdict <= SP_REFUTED;
+    return j->result.plain.verdict >= SP_REFUTED;
 }
 
 static void decide(job *j) {
@@ -216,7 +216,7 @@ sp_mach_result sp_mach_check(sp_mach_checker *checker, const sp_mach_func *befor
     sp_mach_result back = run_job(j);
     back.plain.reversed = true;
     back.plain.seconds = forth.plain.seconds += back.plain.seconds;
-    return back.difference || back.plain.verdict > forth.plain.verdict ? back : forth;
+    return back.difference || back.plain.verdict < forth.plain.verdict ? back : forth;
 }
 
 sp_mach_result sp_check_lowering(sp_mach_checker *checker, const sp_func *source,

@@ -131,7 +131,7 @@ static int by_name(const void *left, const void *right) {
 static int break_pairs(sp_go_index *index, uint32_t wanted, double seconds) {
     sp_checker *checker = sp_checker_new();
     sp_random random = {1};
-    uint32_t counts[SP_UNKNOWN + 1] = {0}, done = 0;
+    uint32_t counts[SP_VERDICTS] = {0}, done = 0;
     if (index->count)
         qsort(index->at, index->count, sizeof *index->at, by_name);
     while (done < wanted && index->count) {
