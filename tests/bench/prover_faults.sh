@@ -16,7 +16,7 @@ make -s INSTALL=no BUILD="$BUILD" "$BUILD"/tests/unit/{soundness,elaboration}_te
 run_test() {
     timeout 60 "${CC:-cc}" -o "$work/test" "$BUILD/tests/unit/$1_test.o" "$work/faulty.o" \
         "$BUILD"/tests/libsupport.a "$BUILD/libstoreproof.a" -s -Wl,--as-needed "${libs[@]}" || exit 2
-    CMOCKA_TEST_ABORT=1 timeout 600 "$work/test" >"$work/log" 2>&1 </dev/null
+    CMOCKA_TEST_ABORT=1 timeout --foreground 600 "$work/test" >"$work/log" 2>&1 </dev/null
 }
 
 # Prints what became of one fault.
@@ -36,6 +36,11 @@ try() {
     ! grep -qE '^A wrong proof|outcomes are proved$' <(tail -n 200 "$work/log" | grep -v '^#') || outcome=caught
     echo "$outcome by $(sed -n 's/^\[ RUN *\] //p' "$work/log" | tail -n 1)"
 }
+
+# A test that fails anyway would seem to catch every fault.
+for test in soundness elaboration; do
+    [[ -n ${FAULTS:-} ]] || "$BUILD/tests/unit/${test}_test" >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
+done
 
 ulimit -c 0
 while IFS=$'\t' read -r file fault text replacement; do

@@ -70,9 +70,10 @@ lane sp_e_choose(context *c, sp_term condition, lane then, lane otherwise) {
     return sp_e_choose_bytes(c, chosen, condition, then, otherwise);
 }
 
-// Where an undef may be used twice, all of its uses pick the same, so there is no other member.
+// Where an input's undef may be used twice, all of its uses pick the same, so it has no other
+// member.
 sp_term sp_e_other_member(context *c, lane it, sp_term named) {
-    if (sp_grants(c->granted, SP_LOOSE_UNDEF_USED_TWICE))
+    if (sp_grants(c->granted, SP_LOOSE_UNDEF_USED_TWICE) && !it.mixed)
         return sp_t_bool(c->t, false);
     return sp_t_and(c->t, it.varies,
                     SP_T_CALL(c->t, "of another member", SP_BOOL, named, it.bits, it.undef));
