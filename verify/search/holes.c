@@ -61,6 +61,13 @@ static holes coarsened(merging *m, holes list, int level) {
     return fewer;
 }
 
+// A promise may be made anew in each turn.
+static const labels *lasting_labels(const merging *m, const labels *of) {
+    if (!of || !m->loop || sp_s_is_rigid(&(merging){.loop = &m->s->start}, of->promise))
+        return of;
+    return sp_memdup(m->s->arena, &(labels){.tags = of->tags}, sizeof *of);
+}
+
 static void guess_changes(merging *m) {
     holes list = {0};
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
@@ -69,7 +76,7 @@ static void guess_changes(merging *m) {
              it = (const record *)it->link.older) {
             add_region(
                 m, &list,
-                (hole){widened(m, a, it->region), NULL, it->labels, m->j.cut->past.barriers});
+                (hole){widened(m, a, it->region), NULL, lasting_labels(m, it->labels), m->j.cut->past.barriers});
             for (int level = 0; list.count > MOST_CHANGES << (level ? 0 : 1); level++)
                 list = coarsened(m, list, level);
         }
