@@ -46,7 +46,7 @@ void *sp_map_get(const sp_map *map, const void *key, size_t size) {
     return map->count ? find(map, key, size, (uint32_t)sp_hash_bytes(key, size))->value : NULL;
 }
 
-void **sp_map_slot(sp_arena *arena, sp_map *map, const void *key, size_t size) {
+static struct sp_map_entry *entry_of(sp_arena *arena, sp_map *map, const void *key, size_t size) {
     if (2 * map->count >= map->capacity)
         grow(arena, map);
     uint32_t hash = (uint32_t)sp_hash_bytes(key, size);
@@ -55,5 +55,13 @@ void **sp_map_slot(sp_arena *arena, sp_map *map, const void *key, size_t size) {
         *entry = (struct sp_map_entry){sp_memdup(arena, key, size), NULL, hash, (uint32_t)size};
         map->count++;
     }
-    return &entry->value;
+    return entry;
+}
+
+void **sp_map_slot(sp_arena *arena, sp_map *map, const void *key, size_t size) {
+    return &entry_of(arena, map, key, size)->value;
+}
+
+const void *sp_map_intern(sp_arena *arena, sp_map *map, const void *key, size_t size) {
+    return entry_of(arena, map, key, size)->key;
 }

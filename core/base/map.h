@@ -15,6 +15,9 @@ void *sp_map_get(const sp_map *map, const void *key, size_t size);
 // The key's slot, holding NULL if the key is new. It is valid until the next insertion.
 void **sp_map_slot(sp_arena *arena, sp_map *map, const void *key, size_t size);
 
+// The map's own copy of the key, which is one object for equal keys.
+const void *sp_map_intern(sp_arena *arena, sp_map *map, const void *key, size_t size);
+
 uint64_t sp_hash_bytes(const void *data, size_t size);
 
 static inline uint64_t sp_hash_mix(uint64_t hash, uint64_t word) {

@@ -191,9 +191,12 @@ static bool covered_anywhere(kernel *k, const state *at, const claim *needed,
 }
 
 bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since) {
-    return (needed->evident && sp_k_truth(k, at, needed->evident) == IS_TRUE) ||
+    effort allowed = k->effort;
+    k->effort = BY_FOLDING;
+    bool is_plain = (needed->evident && sp_k_truth(k, at, needed->evident) == IS_TRUE) ||
            (needed->guard && sp_k_truth(k, at, needed->guard) == IS_FALSE) ||
-           !sp_k_size(needed->region) || covered_at_base(k, at, needed, since) ||
-           (k->effort > BY_FOLDING && needed->region.address->width == k->c.width &&
-            covered_anywhere(k, at, needed, since));
+           !sp_k_size(needed->region) || covered_at_base(k, at, needed, since);
+    k->effort = allowed;
+    return is_plain || (allowed > BY_FOLDING && (covered_at_base(k, at, needed, since) ||
+        (needed->region.address->width == k->c.width && covered_anywhere(k, at, needed, since))));
 }

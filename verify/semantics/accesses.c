@@ -272,9 +272,9 @@ static void copy(step *s, const value *args) {
     if (op->op == SP_OP_MEMCPY && sp_e_may_alias(c, to.origins, from.origins) &&
         !sp_origins_within(from.origins, c->immutable)) {
         sp_term ahead = sp_t_sub(t, to.address, from.address),
-                behind = sp_t_sub(t, from.address, to.address);
+                behind = sp_t_sub(t, sp_t_const(t, ahead->width, 0), ahead);
         sp_c_require(
-            s, sp_t_or(t, sp_t_eq(t, to.address, from.address),
+            s, sp_t_or(t, sp_t_is_zero(t, ahead),
                        sp_t_and(t, sp_t_ule(t, to.length, ahead), sp_t_ule(t, to.length, behind))));
     }
     const origins *copied = sp_c_copy(s, to, from, with);

@@ -16,14 +16,8 @@ static const origins *intern(origin_sets *sets, uint32_t first) {
         key++;
     while (count && !key[count])
         count--;
-    key[0] = count ? first : 0;
-    void **slot = sp_map_slot(&sets->arena, &sets->known, key, (count + 1) * sizeof *key);
-    if (!*slot) {
-        origins *set = *slot = sp_alloc(&sets->arena, 1, sizeof *set + count * sizeof *key);
-        *set = (origins){(uint32_t)key[0], count};
-        memcpy(set->words, key + 1, count * sizeof *key);
-    }
-    return *slot;
+    memcpy(key, &(origins){count ? first : 0, count}, sizeof *key);
+    return sp_map_intern(&sets->arena, &sets->known, key, (count + 1) * sizeof *key);
 }
 
 static void begin(origin_sets *sets) {

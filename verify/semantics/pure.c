@@ -190,9 +190,25 @@ static void require_divisible(step *s, const lane *args) {
                                          may_be(s->c, args[1], sp_t_ones(t, width)))));
 }
 
-static lane lanewise(step *s, const lane *args) {
+// The low bits of a shift by a constant are moved ones, whatever it fills in above them.
+static lane low_bits(step *s, lane whole) {
+    const sp_value *op = s->op, *shift = op->args[0];
+    if (shift->op != SP_OP_ASHR || shift->block != op->block || op->type->lane_count > 1 || op->flags ||
+        shift->args[1]->op != SP_OP_CONST || shift->unmodelled ||
+        sp_const_bits(shift->args[1]) > shift->type->bits - op->type->bits || !whole.mixed)
+        return whole;
+    lane moved = *sp_c_get(s, shift->args[0]);
+    whole.undef = sp_t_arith(s->t, SP_T_LSHR, moved.undef, sp_c_get(s, shift->args[1])->bits);
+    whole.varies = sp_t_nonzero(s->t, whole.undef);
+    whole.mixed = moved.mixed;
+    return whole;
+}
+
+static lane lanewise(step *s, lane *args) {
     context *c = s->c;
     const sp_value *op = s->op;
+    if (op->op == SP_OP_TRUNC)
+        args[0] = low_bits(s, args[0]);
     if (sp_has_trait(op, SP_TRAPS))
         require_divisible(s, args);
     sp_sym_lane computed = on_members(c, op, args);
