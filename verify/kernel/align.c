@@ -111,8 +111,8 @@ bool sp_k_contains(kernel *k, const state *at, region whole, region part) {
         return true;
     if (whole.object != part.object && !sp_k_holds(k, at, sp_t_eq(t, whole.object, part.object)))
         return false;
-    if (!whole.length || !part.length)
-        return !whole.length;
+    if (!whole.length || !part.length || sp_k_coincide(k, at, whole, part))
+        return !whole.length || part.length;
     sp_term offset = sp_t_sub(t, part.address, whole.address);
     return sp_k_holds(
         k, at,

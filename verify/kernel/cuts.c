@@ -227,7 +227,8 @@ static bool lies_in(entering *e, const record *it, const hole *list, uint32_t co
     for (int round = 0; round < 2; round++) {
         for (const hole *in = list; !found && in < list + count; in++) {
             // Only a range that grows is worth the solver's time.
-            k->effort = round && in->content && in->region.length && sp_k_size(in->region) < 0
+            k->effort = round && in->content && in->region.length &&
+                                (sp_k_size(in->region) < 0 || sp_k_size(it->region) < 0)
                             ? allowed
                             : BY_FOLDING;
             found = (!in->labels || (it->labels && sp_e_labels_imply(it->labels, in->labels) &&
@@ -238,6 +239,28 @@ static bool lies_in(entering *e, const record *it, const hole *list, uint32_t co
     }
     k->effort = allowed;
     return found;
+}
+
+static bool is_held(entering *e, const record *memory, record general, bool narrowing) {
+    const record *made = sp_k_push(e->k, memory, general);
+    return sp_k_agree(e->k, e->at, memory, general.region, made, general.region) &&
+           (narrowing || sp_k_agree(e->k, e->at, made, general.region, memory, general.region));
+}
+
+static bool is_held_in_parts(entering *e, const record *memory, record general, region middle) {
+    sp_terms *t = e->k->c.t;
+    region whole = general.region, from = general.content.from, parts[GROWN_PARTS];
+    bool copies = general.content.kind == IN_MEMORY && from.address;
+    bool held = (copies || general.content.kind == FILLED) &&
+                sp_k_has_grown(e->k, e->at, whole, middle, parts);
+    for (int i = 0; held && i < GROWN_PARTS; i++) {
+        general.region = parts[i];
+        if (copies)
+            general.content.from.address =
+                sp_t_add(t, from.address, sp_t_sub(t, parts[i].address, whole.address));
+        held = is_held(e, memory, general, true);
+    }
+    return held;
 }
 
 // Whether `memory` holds the hole's content, or with `narrowing` something that this refines.
@@ -269,9 +292,11 @@ static bool holds_content(entering *e, const record *memory, const hole *it, boo
             (!actual || !sp_origins_within(actual[i].origins, held->value[i].origins)))
             return false;
     }
-    const record *made = sp_k_push(k, memory, general);
-    return sp_k_agree(k, e->at, memory, general.region, made, general.region) &&
-           (narrowing || sp_k_agree(k, e->at, made, general.region, memory, general.region));
+    for (const record *old = memory; narrowing && old != e->at->memory[TGT];
+         old = (const record *)old->link.older)
+        if (is_held_in_parts(e, memory, general, old->region))
+            return true;
+    return is_held(e, memory, general, narrowing);
 }
 
 static bool holes_fit(entering *e) {
@@ -291,8 +316,8 @@ static bool memory_fits(entering *e) {
     effort allowed = k->effort;
     k->effort = BY_FOLDING;
     sp_k_align(k, at);
-    bool fits = holes_fit(e);
     k->effort = allowed;
+    bool fits = holes_fit(e);
     if (!fits)
         sp_k_align(k, at);
     fits = (fits || holes_fit(e)) && sp_k_descends(at->memory[TGT], past);

@@ -318,6 +318,13 @@ int64_t sp_k_size(region of);
 region sp_k_part(kernel *k, region of, int64_t start, int64_t size);
 // Whether b starts a constant number of bytes past a.
 bool sp_k_distance(region a, region b, int64_t *distance);
+// Whether the facts say that they are the same bytes.
+bool sp_k_coincide(kernel *k, const state *at, region a, region b);
+// Whether `whole` is `middle`, of no constant length, with some more bytes at its ends. The parts
+// follow one another and their lengths add up to its own, so they cover it even if that wraps.
+enum { GROWN_PARTS = 3 };
+bool sp_k_has_grown(kernel *k, const state *at, region whole, region middle,
+                    region parts[GROWN_PARTS]);
 bool sp_k_apart(kernel *k, const state *at, region a, region b);
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with);
 // The newest record that may have written any of the region.

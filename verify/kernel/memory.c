@@ -43,6 +43,35 @@ bool sp_k_distance(region a, region b, int64_t *distance) {
     return sp_e_is_near(apart, a.address->width);
 }
 
+bool sp_k_coincide(kernel *k, const state *at, region a, region b) {
+    return a.length && b.length && a.object == b.object && a.length->width == b.length->width &&
+           sp_k_truth(k, at, sp_t_eq(k->c.t, a.length, b.length)) == IS_TRUE &&
+           sp_k_truth(k, at, sp_t_eq(k->c.t, a.address, b.address)) == IS_TRUE;
+}
+
+bool sp_k_has_grown(kernel *k, const state *at, region whole, region middle,
+                    region parts[GROWN_PARTS]) {
+    sp_terms *t = k->c.t;
+    int64_t ahead;
+    if (!whole.length || !middle.length || sp_k_size(middle) >= 0 ||
+        (whole.address == middle.address && whole.length == middle.length))
+        return false;
+    if (sp_k_coincide(k, at, whole, middle)) {
+        whole.address = middle.address;
+        whole.length = middle.length;
+    }
+    if (!sp_k_distance(whole, middle, &ahead) || ahead < 0)
+        return false;
+    int64_t added = sp_k_size((region){.length = sp_t_sub(t, whole.length, middle.length)});
+    if (added < ahead)
+        return false;
+    parts[0] = sp_k_part(k, whole, 0, ahead);
+    parts[1] = parts[2] = sp_k_part(k, whole, ahead, added - ahead);
+    parts[1].length = middle.length;
+    parts[2].address = sp_t_add(t, parts[1].address, middle.length);
+    return true;
+}
+
 // Whether a's object is known to be larger than the one object that b is in.
 static bool is_larger(kernel *k, const state *at, region a, region b) {
     const origin *known = sp_e_known_object(&k->c, b.origins);
@@ -50,6 +79,20 @@ static bool is_larger(kernel *k, const state *at, region a, region b) {
     return known && known->exact_size && a.address &&
            sp_k_span(k, at, a.object, a.address, &low, &high) &&
            (sp_u128)(high - low) > known->size->value;
+}
+
+// Whether a few bytes lie just ahead of a range or just past it. The range must not wrap round,
+// which none does that src has used or that tgt is shown to.
+static bool borders(kernel *k, const state *at, region few, region range) {
+    sp_terms *t = k->c.t;
+    int64_t size = sp_k_size(few), distance;
+    if (size <= 0 || !range.length || range.length->width != few.address->width)
+        return false;
+    region end = {.address = sp_t_add(t, range.address, range.length)};
+    return ((sp_k_distance(few, range, &distance) && distance >= size) ||
+            (sp_k_distance(end, few, &distance) && distance >= 0)) &&
+           (range.bounded ||
+            sp_k_truth(k, at, sp_t_slt(t, range.length, sp_e_word(&k->c, 0))) == IS_FALSE);
 }
 
 bool sp_k_apart(kernel *k, const state *at, region a, region b) {
@@ -62,14 +105,10 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
         sp_e_split(a.address, &offsets[0]) == sp_e_split(b.address, &offsets[1]) &&
         !sp_k_distance(a, b, &distance))
         return true;
-    if (sp_k_distance(a, b, &distance) && a.length && b.length) {
-        if (sizes[0] > 0 && sizes[1] > 0)
-            return distance >= sizes[0] || -distance >= sizes[1];
-        // A length that src has used, or that tgt is shown to, does not wrap round.
-        if ((sizes[0] > 0 && distance >= sizes[0] && b.bounded) ||
-            (sizes[1] > 0 && -distance >= sizes[1] && a.bounded))
-            return true;
-    }
+    if (sizes[0] > 0 && sizes[1] > 0 && sp_k_distance(a, b, &distance))
+        return distance >= sizes[0] || -distance >= sizes[1];
+    if (sizes[0] < 0 ? borders(k, at, b, a) : sizes[1] < 0 && borders(k, at, a, b))
+        return true;
     return a.object != b.object && (is_larger(k, at, a, b) || is_larger(k, at, b, a));
 }
 
@@ -102,8 +141,8 @@ static bool passes(kernel *k, const state *at, const record *it, region of, cons
         (it->guard && sp_k_truth(k, at, it->guard) == IS_FALSE))
         return true;
     // Tags that plainly contradict the addresses are not believed.
-    bool overlaps =
-        sp_k_distance(of, it->region, &distance) && sp_k_size(of) > 0 && sp_k_size(it->region) > 0;
+    bool overlaps = sp_k_distance(of, it->region, &distance) &&
+                    (!distance || (sp_k_size(of) > 0 && sp_k_size(it->region) > 0));
     return !overlaps && (sp_k_excluded(k, at, it, with) || shown_apart(k, at, it, of));
 }
 

@@ -123,6 +123,22 @@ static int by_start(const void *a, const void *b) {
     return (x->start > y->start) - (x->start < y->start);
 }
 
+// The permit gives the middle, and others the two ends.
+static bool covered_in_parts(kernel *k, const state *at, claim needed, const entry *middle,
+                             const barrier *since) {
+    region parts[GROWN_PARTS];
+    bool covered =
+        !needed.exact && sp_k_has_grown(k, at, needed.region, middle->permit->region, parts) &&
+        middle->permit->region.object == needed.region.object &&
+        carries(k, middle, &needed, since) && guard_holds(k, at, middle->permit, &needed);
+    for (int i = 0; covered && i < GROWN_PARTS; i += 2) {
+        needed.region = parts[i];
+        needed.evident = NULL;
+        covered = sp_k_permitted(k, at, &needed, since);
+    }
+    return covered;
+}
+
 static bool covered_at_base(kernel *k, const state *at, const claim *needed, const barrier *since) {
     int64_t offset, size = sp_k_size(needed->region), distance, total = 0;
     SP_VEC(sp_byte_range) parts = {0};
@@ -133,6 +149,8 @@ static bool covered_at_base(kernel *k, const state *at, const claim *needed, con
         if (given->region.object != needed->region.object ||
             !sp_k_distance(needed->region, given->region, &distance))
             continue;
+        if (covered_in_parts(k, at, *needed, e, since))
+            return true;
         bool whole = !distance && given->region.length == needed->region.length;
         sp_byte_range part = {distance > 0 ? distance : 0,
                               distance + length < size ? distance + length : size};

@@ -153,7 +153,9 @@ static void add_facts(query *q) {
                 taken++;
                 add_premise(q, e->fact, q->reach.fact_terms);
             } else if (e->kind == PERMIT && round && e->permit->region.origins->count &&
-                       q->reach.functions && touches(q, e->permit->region.address, NEAR)) {
+                       q->reach.functions &&
+                       (touches(q, e->permit->region.address, NEAR) ||
+                        touches(q, e->permit->region.length, NEAR))) {
                 taken++;
                 add_premise(q, in_bounds(q, e->permit), q->reach.fact_terms);
             }

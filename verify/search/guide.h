@@ -40,6 +40,7 @@ typedef struct tactic {
     bool unjoined;  // follow each path by itself, but round loops
     bool unrolled;  // and round loops too, until each ends
     bool peeled;    // run each loop's first turn ahead of its cut point
+    bool strided;   // let tgt lead, for loops that are out of step
 } tactic;
 
 typedef SP_VEC(state *) states;
@@ -115,6 +116,13 @@ bool sp_s_fail(search *s);
 // True now and then, where the search is told to make wrong moves.
 bool sp_s_errs(search *s);
 
+// nests.c
+// Whether the loops differ in number, in their counters, or in where they are tested.
+bool sp_s_loops_differ(guide *g);
+
+// strides.c
+void sp_s_stride_through(search *s, state *first);
+
 // invariants.c
 // `loop` is NULL where paths only join. The first arrival is the entry to a loop.
 junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t measure);
@@ -135,6 +143,5 @@ bool sp_s_is_rigid(const merging *m, sp_term term);
 void sp_s_guess_memory(merging *m);
 // facts.c
 void sp_s_guess_facts(merging *m);
-bool sp_s_guess_run(merging *m, uint32_t from, const record *written, region *run);
 
 #endif

@@ -282,16 +282,13 @@ void sp_s_guess_memory(merging *m) {
             if (a->stale && (!is_rigid(m, a, it->region.object) ||
                              !sp_e_known_object(&m->k->c, it->region.origins)))
                 continue;
-            if (!follow_variable(m, i, &added.region) && !sp_s_guess_run(m, i, it, &added.region))
+            if (!follow_variable(m, i, &added.region))
                 added.region = widened(m, a, it->region);
             add_region(m, &list, added);
         }
     }
     if (list.count > MOST_HOLES)
         list = coarsened(m, list, 2);
-    holes runs = {m->inv->holes.at, m->inv->holes.count, m->inv->holes.capacity};
-    m->inv->holes.count = m->inv->holes.capacity = 0;
-    m->inv->holes.at = NULL;
     for (uint32_t i = sp_s_errs(m->s); i < list.count; i++)
         SP_PUSH(m->s->arena, m->inv->holes, list.at[i]);
     for (uint32_t i = 0; i < list.count; i++) {
@@ -300,6 +297,4 @@ void sp_s_guess_memory(merging *m) {
         for (hole *it = m->inv->holes.at + first; it < m->inv->holes.at + m->inv->holes.count; it++)
             *it = (hole){it->region, it->content, list.at[i].labels, list.at[i].since};
     }
-    for (uint32_t i = 0; i < runs.count; i++)
-        SP_PUSH(m->s->arena, m->inv->holes, runs.at[i]);
 }

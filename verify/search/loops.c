@@ -1,9 +1,52 @@
 // A loop is run once as it comes, and then from a cut point that grows weaker until it closes.
-#include "verify/search/walk.h"
+#include "verify/search/loops.h"
 
 enum { MOST_TRIES = 12, MOST_NESTED = 64 };
 
-static stage run_round(search *s, const head *h, state *from) {
+runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool one_sided,
+                        round_runner run_round, void *data) {
+    kernel *k = s->k;
+    k->effort = BY_FOLDING;
+    sp_k_align(k, entry_state);
+    age born = {k->terms.count, k->records};
+    arrivals all = {0};
+    SP_PUSH(s->arena, all, (arrival){.state = entry_state, .past = entry_state});
+    for (uint32_t i = 0; i < lessons->count; i++)
+        SP_PUSH(
+            s->arena, all,
+            (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
+    for (uint32_t tries = 0, measure = one_sided; !s->failed; tries++) {
+        junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
+        if (tries == MOST_TRIES || (j.cut && !sp_s_enter(s, entry_state, &j))) {
+            sp_s_fail(s);
+            break;
+        }
+        stage turn = run_round(s, data, j.cut ? j.cut->state : entry_state);
+        uint32_t known = all.count;
+        bool endless = false;
+        for (uint32_t i = 0; i < turn.returned.count && !s->failed; i++) {
+            state *back = turn.returned.at[i];
+            k->effort = s->tactic.needed;
+            if (!sp_k_settle(k, back))
+                sp_s_fail(s);
+            if (j.cut && sp_s_enter(s, back, &j))
+                continue;
+            endless |= j.cut && k->endless;
+            arrival it = {back, entry_state, j.cut,
+                          j.cut ? sp_k_sources(k, j.cut, entry_state) : NULL, false};
+            SP_PUSH(s->arena, all, it);
+            if (lessons->count < MOST_TRIES)
+                SP_PUSH(s->arena, *lessons, it);
+        }
+        if (all.count == known)
+            return turn.left;
+        if (endless && ++measure > j.measures.count)
+            sp_s_fail(s);
+    }
+    return (runners){0};
+}
+
+static stage run_round(search *s, void *h, state *from) {
     stage in = {.s = s, .head = h};
     sp_s_run(&in, sp_s_released(sp_k_fork(s->k, from)));
     sp_s_finish(&in);
@@ -46,44 +89,7 @@ void sp_s_run_loop(stage *outer, state *entry_state) {
         if (!entry_state)
             return;
     }
-    k->effort = BY_FOLDING;
-    sp_k_align(k, entry_state);
-    age born = {k->terms.count, k->records};
     void **found = sp_map_slot(s->arena, &s->lessons, &h.place, sizeof h.place);
-    arrivals *lessons = *found ? *found : (*found = SP_NEW(s->arena, arrivals)), all = {0};
-    SP_PUSH(s->arena, all, (arrival){.state = entry_state, .past = entry_state});
-    for (uint32_t i = 0; i < lessons->count; i++)
-        SP_PUSH(
-            s->arena, all,
-            (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
-    for (uint32_t tries = 0, measure = 0; !s->failed; tries++) {
-        junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
-        if (tries == MOST_TRIES || (j.cut && !sp_s_enter(s, entry_state, &j))) {
-            sp_s_fail(s);
-            return;
-        }
-        stage turn = run_round(s, &h, j.cut ? j.cut->state : entry_state);
-        uint32_t known = all.count;
-        bool endless = false;
-        for (uint32_t i = 0; i < turn.returned.count && !s->failed; i++) {
-            state *back = turn.returned.at[i];
-            k->effort = s->tactic.needed;
-            if (!sp_k_settle(k, back))
-                sp_s_fail(s);
-            if (j.cut && sp_s_enter(s, back, &j))
-                continue;
-            endless |= j.cut && k->endless;
-            arrival it = {back, entry_state, j.cut,
-                          j.cut ? sp_k_sources(k, j.cut, entry_state) : NULL, false};
-            SP_PUSH(s->arena, all, it);
-            if (lessons->count < MOST_TRIES)
-                SP_PUSH(s->arena, *lessons, it);
-        }
-        if (all.count == known) {
-            hand_back(outer, turn.left);
-            return;
-        }
-        if (endless && ++measure > j.measures.count)
-            sp_s_fail(s);
-    }
+    arrivals *lessons = *found ? *found : (*found = SP_NEW(s->arena, arrivals));
+    hand_back(outer, sp_s_close_loop(s, entry_state, lessons, false, run_round, &h));
 }

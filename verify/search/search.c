@@ -8,10 +8,11 @@
 #include "verify/search/guide.h"
 #include "verify/search/scripts.h"
 
-enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WITH_FACTS = 3 };
+enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WITH_FACTS = 4 };
 
 static const tactic tactics[] = {
     {BY_SMALL_QUERY, .guessed = BY_FOLDING},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true},
     {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .unjoined = true},
     {BY_ANY_QUERY, BY_ANY_QUERY, .facts = true},
@@ -67,7 +68,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
     s.start = (age){k.terms.count, k.records};
     if (first) {
         sp_s_find_dead_locals(&s);
-        sp_s_walk(&s, first);
+        (how.strided ? sp_s_stride_through : sp_s_walk)(&s, first);
     } else {
         sp_s_fail(&s);
     }
@@ -84,10 +85,13 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
     return op && (op->op == SP_OP_LIFE_START || op->op == SP_OP_LIFE_END) ? op->args[0] : NULL;
 }
 
-static bool is_worth_trying(const guide *g, tactic how) {
+static bool is_worth_trying(guide *g, tactic how) {
     enum { MOST_UNJOINED = 600 };
     bool has_loop = g->shapes[SRC].cfg.has_cycle || g->shapes[TGT].cfg.has_cycle;
     bool has_branch = g->shapes[SRC].cfg.count > 1 || g->shapes[TGT].cfg.count > 1;
+    if (how.strided)
+        return g->shapes[SRC].ops.count + g->shapes[TGT].ops.count < MOST_UNJOINED &&
+               sp_s_loops_differ(g);
     return (has_loop || !(how.peeled || how.unrolled)) &&
            (!how.unjoined || (g->shapes[SRC].ops.count < MOST_UNJOINED && has_branch));
 }

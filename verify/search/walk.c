@@ -18,7 +18,7 @@ bool sp_s_errs(search *s) {
     return s->dice && s->dice % 16 == 1;
 }
 
-static bool may_go_on(search *s) {
+bool sp_s_may_go_on(search *s) {
     if (++s->steps % 64 == 0 && sp_cpu_now() > s->options->deadline)
         s->out_of_time = true;
     s->gave_up |= s->steps > s->most_steps;
@@ -95,7 +95,7 @@ static void equate_operands(search *s, state *at) {
 }
 
 // Asks which way a branch goes, where the other side may have decided it in other words.
-static void decide_branch(search *s, state *at, side which) {
+void sp_s_decide_branch(search *s, state *at, side which) {
     kernel *k = s->k;
     const sp_value *op = at->at[which];
     value tested = sp_k_value(k, at, which, op->args[0]);
@@ -228,7 +228,7 @@ static bool cross(search *s, runner *r) {
 }
 
 // Tries the moves that could take the event, each on a copy.
-static void take_event(search *s, runner *r) {
+void sp_s_take_event(search *s, runner *r) {
     kernel *k = s->k;
     state *from = r->state;
     const runner stopped = *r;
@@ -245,7 +245,7 @@ static void take_event(search *s, runner *r) {
         equate_operands(s, from);
     enum { BOTH = 2 };
     int first = paired || !is_event[SRC] || !awaits(s, &stopped, SRC) ? SRC : TGT;
-    for (int i = 0; i < 3 && may_go_on(s); i++) {
+    for (int i = 0; i < 3 && sp_s_may_go_on(s); i++) {
         int move = paired ? (int[]){BOTH, SRC, TGT}[i]
                           : (int[]){first, awaits(s, &stopped, (side)!first) ? BOTH : !first,
                                     awaits(s, &stopped, (side)!first) ? !first : BOTH}[i];
@@ -315,7 +315,7 @@ static bool catch_up(stage *in, runner *r, side which) {
         return false;
     // A branch whose partner has been taken has been decided.
     if ((forks(op) || op->op == SP_OP_NILCHECK) && !awaits(s, r, which) && partner_of(s, which, op))
-        decide_branch(s, at, which);
+        sp_s_decide_branch(s, at, which);
     if (at->status != OPEN)
         return true;
     if (is_decided(s, at, which) || (forks(op) && partner_of(s, which, op) && !awaits(s, r, which)))
@@ -390,11 +390,11 @@ static bool move(stage *in, runner *r) {
         (!sp_e_is_event(at->at[which]) || awaits(s, r, which) || !awaits(s, r, !which)))
         which = !which;
     if (!runs_alone(at->at[which])) {
-        take_event(s, r);
+        sp_s_take_event(s, r);
         return true;
     }
     if (forks(at->at[which]) && !(which == SRC && (paired || awaits(s, r, SRC))))
-        decide_branch(s, at, which);
+        sp_s_decide_branch(s, at, which);
     if (at->status == OPEN)
         step_side(s, r, which);
     return true;
@@ -440,7 +440,7 @@ void sp_s_run(stage *in, runner first) {
     while (pending.count && !s->failed) {
         runner r = pending.at[--pending.count];
         bool moves = true;
-        while (r.state->status == OPEN && may_go_on(s) && !has_left(in, r.state) &&
+        while (r.state->status == OPEN && sp_s_may_go_on(s) && !has_left(in, r.state) &&
                (moves = move(in, &r)))
             ;
         if (r.state->status == OPEN && moves)

@@ -39,6 +39,9 @@ typedef struct stage {
 
 // walk.c
 bool sp_s_is_at_header(const search *s, const state *at, side which);
+bool sp_s_may_go_on(search *s);
+void sp_s_decide_branch(search *s, state *at, side which);
+void sp_s_take_event(search *s, runner *r);
 runner sp_s_released(state *at);
 // Runs the state until each that comes of it is closed, waits, or has left the loop.
 void sp_s_run(stage *in, runner first);

@@ -64,6 +64,23 @@ static sp_sym_lane on_members(context *c, const sp_value *op, const lane *args) 
     return result;
 }
 
+// An operand of a comparison is named by the numbers in its set, whatever their width. Those of a
+// `sext` are its operand's, and the two widenings of the mask tell where a sign bit is undef.
+static sp_term name_numbers(sp_terms *t, sp_term name, lane it, bool is_signed) {
+    sp_term undef = it.undef,
+            mask = undef->kind == SP_T_ITE && sp_t_is_false(undef->args[1]) ? undef->args[2] : NULL,
+            set = mask && mask->kind == SP_T_APPLY ? mask->args[0] : NULL;
+    if (is_signed && set && set->arg_count == 3 &&
+        set->args[0] == sp_t_const(t, TOKEN_BITS, SP_OP_SEXT) &&
+        mask == SP_T_CALL(t, "varying", mask->width, set) &&
+        it.bits == sp_t_sext(t, set->args[1], mask->width))
+        undef = sp_t_and(t, set->args[2],
+                         sp_t_mask(t, sp_t_not(t, undef->args[0]), set->args[2]->width));
+    sp_term (*widen)(sp_terms *, sp_term, uint32_t) = is_signed ? sp_t_sext : sp_t_zext;
+    return SP_T_CALL(t, "numbers", TOKEN_BITS, name, widen(t, it.bits, 64), widen(t, undef, 64),
+                     sp_t_zext(t, undef, 64));
+}
+
 // Names the set that the op makes, but for its flags. A comparison has the name of its negation.
 static sp_term name_set(context *c, const sp_value *op, const lane *args) {
     static const struct {
@@ -81,8 +98,10 @@ static sp_term name_set(context *c, const sp_value *op, const lane *args) {
         commutes ? args[0].bits->id > args[1].bits->id : compares && comparisons[op->aux].swapped;
     sp_term name = sp_t_const(c->t, TOKEN_BITS, aux << 16 | op->op);
     for (uint32_t i = 0; i < op->arg_count; i++)
-        name = SP_T_CALL(c->t, "set", TOKEN_BITS, name, args[swapped ? !i : i].bits,
-                         args[swapped ? !i : i].undef);
+        name = compares && aux != SP_EQ && args->bits->width <= 64
+                   ? name_numbers(c->t, name, args[swapped ? !i : i], aux == SP_SLT)
+                   : SP_T_CALL(c->t, "set", TOKEN_BITS, name, args[swapped ? !i : i].bits,
+                               args[swapped ? !i : i].undef);
     return name;
 }
 
@@ -161,7 +180,8 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
     uint32_t flags = op->flags | (shifts && !sp_t_is_false(args[1].varies) ? SP_WEAK : 0);
     for (; flags && c->is_llvm && !same_picks; flags &= flags - 1) {
         sp_term breaks =
-            SP_T_CALL(t, "a member breaks", SP_BOOL, set, sp_t_const(t, TOKEN_BITS, flags & -flags),
+            SP_T_CALL(t, "a member breaks", SP_BOOL, set,
+                      sp_t_const(t, 64, (uint64_t)args->bits->width << 32 | (flags & -flags)),
                       args[0].object ? args[0].object : set);
         result->poison = sp_t_or(t, result->poison, sp_t_and(t, any, breaks));
     }

@@ -29,6 +29,8 @@ static sp_term plus_constant(sp_terms *t, sp_term base, uint32_t width, sp_u128 
 static sp_term fold_add(sp_terms *t, sp_term a, sp_term b) {
     sum x = split(a), y = split(b);
     sp_term base = x.base ? x.base : y.base;
+    if (x.base && y.base && y.base->kind == SP_T_SUB && y.base->args[1] == x.base)
+        return sp_t_add(t, y.base->args[0], sp_t_const(t, a->width, x.constant + y.constant));
     if (x.base && y.base)
         base = x.base->id < y.base->id ? binary(t, SP_T_ADD, x.base, y.base)
                                        : binary(t, SP_T_ADD, y.base, x.base);
@@ -75,6 +77,9 @@ static sp_term multiply(sp_terms *t, sp_term a, sp_term b) {
         return b;
     if (sp_t_is_const(b) && b->value <= UINT64_MAX && !(b->value & (b->value - 1)))
         return shift_by_constant(t, SP_T_SHL, a, (unsigned)__builtin_ctzll((uint64_t)b->value));
+    sum parts = split(a);
+    if (sp_t_is_const(b) && parts.base && parts.constant)
+        return plus_constant(t, multiply(t, parts.base, b), a->width, parts.constant * b->value);
     return binary(t, SP_T_MUL, a, b);
 }
 
@@ -131,10 +136,16 @@ static sp_term fold_concat(sp_terms *t, sp_term high, sp_term low) {
     // Nesting only to the right gives the same pieces one term, however they were put together.
     if (high->kind == SP_T_CONCAT)
         return sp_t_concat(t, high->args[0], sp_t_concat(t, high->args[1], low));
+    // A sum that is shifted left stays a sum.
+    uint32_t width = high->width + low->width;
+    sum parts = high->kind == SP_T_EXTRACT && !high->value ? split(high->args[0]) : (sum){0};
+    if (parts.base && parts.constant && parts.base->width == width && sp_t_is_false(low))
+        return sp_t_add(t, sp_t_concat(t, sp_t_extract(t, parts.base, 0, high->width), low),
+                        sp_t_const(t, width, parts.constant << low->width));
     whole = low->kind == SP_T_CONCAT ? joined(t, high, low->args[0]) : NULL;
     if (whole)
         return sp_t_concat(t, whole, low->args[1]);
-    return sp_t_node(t, SP_T_CONCAT, high->width + low->width, 0, 2, (sp_term[]){high, low});
+    return sp_t_node(t, SP_T_CONCAT, width, 0, 2, (sp_term[]){high, low});
 }
 
 static sp_term extract_from_concat(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width) {

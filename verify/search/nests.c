@@ -1,0 +1,185 @@
+// What the text of a loop says: its ops, its strides, and how it lines up with the other side's.
+#include <stdlib.h>
+
+#include "verify/search/loops.h"
+
+enum { DEEPEST = 80, MOST_TURNS = 64, LARGEST_STRIDE = 1 << 24 };
+
+static const shape *shape_of(loop it) {
+    return &it.guide->shapes[it.side];
+}
+
+static const sp_block *header_of(loop it) {
+    return shape_of(it)->cfg.order[it.header];
+}
+
+bool sp_s_is_inside(loop it, const sp_value *op) {
+    return it.header && sp_s_in_loop(it.guide, it.side, it.header, op);
+}
+
+loop sp_s_loop_of(guide *g, side which, const sp_value *op) {
+    const shape *of = &g->shapes[which];
+    loop it = {g, which, op->block ? sp_s_rank(of, op) : 0};
+    while (it.header && !(of->is_header[it.header] && sp_s_is_inside(it, op)))
+        it.header = of->cfg.idom[it.header];
+    return it;
+}
+
+op_list sp_s_own_ops(sp_arena *arena, loop of) {
+    const sp_cfg *cfg = &shape_of(of)->cfg;
+    op_list ops = {0};
+    for (uint32_t rank = of.header; of.header && rank < cfg->count; rank++)
+        if (sp_s_is_inside(of, cfg->order[rank]->first) &&
+            sp_s_loop_of(of.guide, of.side, cfg->order[rank]->first).header == of.header)
+            SP_EACH_VALUE(op, cfg->order[rank])
+                SP_PUSH(arena, ops, op);
+    return ops;
+}
+
+int64_t sp_s_work(const sp_value *op, work kind) {
+    if (kind == EVENTS || sp_e_is_event(op))
+        return kind == EVENTS && sp_e_is_event(op);
+    if (kind == BYTES_STORED && (op->op == SP_OP_STORE || op->op == SP_OP_MASKED_STORE))
+        return (int64_t)op->args[1]->type->size;
+    if (kind == BYTES_LOADED && (op->op == SP_OP_LOAD || op->op == SP_OP_MASKED_LOAD))
+        return (int64_t)op->type->size;
+    return 0;
+}
+
+int64_t sp_s_turn_work(loop of, work kind) {
+    sp_arena scratch = {0};
+    op_list ops = sp_s_own_ops(&scratch, of);
+    int64_t total = 0;
+    for (uint32_t i = 0; i < ops.count; i++)
+        total += sp_s_work(ops.at[i], kind);
+    sp_arena_free(&scratch);
+    return total;
+}
+
+static bool is_small(const sp_value *op, int64_t *number) {
+    if (op->op != SP_OP_CONST || op->type->kind != SP_TYPE_INT || op->type->bits > 64)
+        return false;
+    *number = (int64_t)sp_sign_extend(sp_const_bits(op), op->type->bits);
+    return -LARGEST_STRIDE < *number && *number < LARGEST_STRIDE;
+}
+
+const sp_value *sp_s_without_offset(const sp_value *op, int64_t *offset) {
+    for (int64_t added; (op->op == SP_OP_ADD || op->op == SP_OP_PTRADD || op->op == SP_OP_SUB) &&
+                        is_small(op->args[1], &added);
+         op = op->args[0])
+        *offset += op->op == SP_OP_SUB ? -added : added;
+    return op;
+}
+
+static bool step_of(loop in, const sp_value *phi, int64_t *increment) {
+    for (uint32_t i = 0; phi->block == header_of(in) && i < phi->arg_count; i++) {
+        *increment = 0;
+        if (sp_s_is_inside(in, phi->block->preds.at[i]->last))
+            return sp_s_without_offset(phi->args[i], increment) == phi;
+    }
+    return false;
+}
+
+static bool stride_of(loop in, const sp_value *op, int64_t *stride, uint32_t *fuel) {
+    int64_t strides[2] = {0}, factor;
+    *stride = 0;
+    if (!sp_s_is_inside(in, op) || sp_e_is_fixed(op))
+        return true;
+    if (op->op == SP_OP_PHI)
+        return step_of(in, op, stride);
+    if (!*fuel || sp_s_acts(op) || op->arg_count > 2)
+        return false;
+    --*fuel;
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        if (!stride_of(in, op->args[i], &strides[i], fuel))
+            return false;
+    if (op->op == SP_OP_ADD || op->op == SP_OP_PTRADD || op->op == SP_OP_OR)
+        *stride = strides[0] + strides[1];
+    else if (op->op == SP_OP_SUB)
+        *stride = strides[0] - strides[1];
+    else if (op->op == SP_OP_MUL && is_small(op->args[1], &factor))
+        *stride = strides[0] * factor;
+    else if (op->op == SP_OP_SHL && is_small(op->args[1], &factor) && factor >= 0 && factor < 24)
+        *stride = strides[0] * (INT64_C(1) << factor);
+    else if (op->op == SP_OP_SEXT || op->op == SP_OP_ZEXT || op->op == SP_OP_TRUNC ||
+             op->op == SP_OP_COPY)
+        *stride = strides[0];
+    else
+        return !strides[0] && !strides[1];
+    return llabs(*stride) < LARGEST_STRIDE;
+}
+
+bool sp_s_stride(loop in, const sp_value *op, int64_t *stride) {
+    uint32_t fuel = DEEPEST;
+    return stride_of(in, op, stride, &fuel);
+}
+
+// Of its counters. 0 where it has none.
+static int64_t least_step(loop of) {
+    int64_t least = 0, increment;
+    for (const sp_value *phi = header_of(of)->first; phi->op == SP_OP_PHI; phi = phi->next)
+        if (step_of(of, phi, &increment) && increment && (!least || llabs(increment) < least))
+            least = llabs(increment);
+    return least;
+}
+
+uint32_t sp_s_turns_for_one(loop src, loop tgt) {
+    for (work kind = EVENTS; kind <= WORKS; kind++) {
+        int64_t part = kind < WORKS ? sp_s_turn_work(src, kind) : least_step(src),
+                whole = kind < WORKS ? sp_s_turn_work(tgt, kind) : least_step(tgt);
+        if (part && whole && whole % part == 0 && whole / part <= MOST_TURNS)
+            return (uint32_t)(whole / part);
+    }
+    return 1;
+}
+
+const sp_block *sp_s_past_test(loop it, const sp_block *block) {
+    if (block->last->op != SP_OP_BRANCH)
+        return NULL;
+    bool stays[] = {sp_s_is_inside(it, block->succs.at[0]->first),
+                    sp_s_is_inside(it, block->succs.at[1]->first)};
+    return stays[0] == stays[1] ? NULL : block->succs.at[stays[1]];
+}
+
+static bool is_tested_last(loop it) {
+    const sp_block *header = header_of(it);
+    for (uint32_t i = 0; i < header->preds.count; i++) {
+        const sp_block *latch = header->preds.at[i];
+        if (latch->last->op == SP_OP_JUMP && sp_e_skip(latch->first) == latch->last &&
+            latch->preds.count == 1)
+            latch = latch->preds.at[0];
+        if (sp_s_is_inside(it, latch->last) && sp_s_past_test(it, latch))
+            return true;
+    }
+    return false;
+}
+
+const sp_value *sp_s_anchor(loop src, loop tgt) {
+    const sp_block *body = sp_s_past_test(src, header_of(src));
+    bool is_rotated = body && !is_tested_last(src) && is_tested_last(tgt);
+    return sp_e_skip((is_rotated ? body : header_of(src))->first);
+}
+
+static uint64_t outline_of(guide *g, side which) {
+    uint64_t outline = 0;
+    for (loop it = {g, which, 1}; it.header < g->shapes[which].cfg.count; it.header++) {
+        if (!g->shapes[which].is_header[it.header])
+            continue;
+        int64_t increment;
+        outline += sp_hash_mix(1, is_tested_last(it));
+        outline += sp_hash_mix(2, sp_s_turn_work(it, BYTES_STORED) > 0);
+        op_list ops = sp_s_own_ops(&g->arena, it);
+        for (uint32_t i = 0; i < ops.count; i++) {
+            const sp_value *op = ops.at[i];
+            if (op->op == SP_OP_PHI && step_of(it, op, &increment) && increment)
+                outline += sp_hash_mix(op->type->bits + 3, (uint64_t)increment);
+            if (sp_s_past_test(it, op->block) && op == op->block->last->args[0])
+                outline += sp_hash_mix(3, op->aux);
+        }
+    }
+    return outline;
+}
+
+bool sp_s_loops_differ(guide *g) {
+    return outline_of(g, SRC) != outline_of(g, TGT);
+}
