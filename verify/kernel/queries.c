@@ -271,6 +271,8 @@ bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
         }
         if (answer == SP_SAT && !q.cut_short && level)
             break;
+        // More facts will not make a small query easier.
+        level += answer == SP_NO_ANSWER && !level && k->effort == BY_ANY_QUERY;
     }
     return false;
 }

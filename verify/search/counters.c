@@ -71,13 +71,18 @@ static counter basic_counter(counters list) {
     return best;
 }
 
-// Signed and unsigned, and each as strict as it can be.
-static void try_order(merging *m, sp_term low, sp_term high, bool may_be_strict) {
+// Signed and unsigned, and each as strong as it can be. A loop that is entered with no test keeps
+// to its bound only once `at_start` is false. With no `at_start`, the order is not strict.
+static void try_order(merging *m, sp_term low, sp_term high, sp_term at_start) {
     sp_terms *t = m->k->c.t;
-    if (!may_be_strict || !sp_s_try_fact(m, sp_t_ult(t, low, high)))
-        sp_s_try_fact(m, sp_t_ule(t, low, high));
-    if (!may_be_strict || !sp_s_try_fact(m, sp_t_slt(t, low, high)))
-        sp_s_try_fact(m, sp_t_sle(t, low, high));
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        sp_term less = (is_signed ? sp_t_slt : sp_t_ult)(t, low, high),
+                no_more = (is_signed ? sp_t_sle : sp_t_ule)(t, low, high);
+        if (at_start && (sp_s_try_fact(m, less) || sp_s_try_fact(m, sp_t_or(t, at_start, less))))
+            continue;
+        if (!sp_s_try_fact(m, no_more) && at_start)
+            sp_s_try_fact(m, sp_t_or(t, at_start, no_more));
+    }
 }
 
 static void relate(merging *m, counter basic, counter it) {
@@ -102,7 +107,7 @@ static void relate(merging *m, counter basic, counter it) {
 static void keep_start(merging *m, counter it) {
     sp_terms *t = m->k->c.t;
     uint32_t zeros = (uint32_t)__builtin_ctzll((uint64_t)it.increment);
-    try_order(m, it.increment > 0 ? it.first : it.now, it.increment > 0 ? it.now : it.first, false);
+    try_order(m, it.increment > 0 ? it.first : it.now, it.increment > 0 ? it.now : it.first, NULL);
     if (zeros)
         sp_s_try_fact(
             m, sp_t_eq(t, sp_t_extract(t, it.now, 0, zeros), sp_t_extract(t, it.first, 0, zeros)));
@@ -143,7 +148,8 @@ static bool follow_test(merging *m, loop in, const sp_value *tested, const sp_va
     add_measure(m, sp_t_offset(t, left, llabs(increment)));
     for (int earlier = 0; m->s->tactic.facts && earlier <= (offset != increment); earlier++) {
         sp_term it = sp_t_offset(t, now, earlier ? offset - increment : 0);
-        try_order(m, increment > 0 ? it : limit->bits, increment > 0 ? limit->bits : it, true);
+        try_order(m, increment > 0 ? it : limit->bits, increment > 0 ? limit->bits : it,
+                  sp_t_eq(t, it, sp_k_instance(m->k, m->j.cut, m->values[0], it)));
     }
     return true;
 }
