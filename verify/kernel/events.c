@@ -15,7 +15,7 @@ typedef struct meeting {
     event events[2];
     SP_VEC(move) moves;
     SP_VEC(region)
-        retained; // holes that a release does not give up, since src is yet to write them
+    retained; // holes that a release does not give up, since src is yet to write them
 } meeting;
 
 static const move *move_of(const meeting *m, const way *it) {
@@ -147,7 +147,8 @@ static bool moves_hold(meeting *m) {
 
 static bool sees(meeting *m, const way *it, const record *gap) {
     kernel *k = m->k;
-    if (!(it->how & READS) || move_of(m, it) || sp_k_apart(k, m->at, it->region, gap->region))
+    if (!(it->how & READS) || move_of(m, it) || sp_k_excluded(k, m->at, gap, it->labels) ||
+        sp_k_apart(k, m->at, it->region, gap->region))
         return false;
     for (uint32_t i = 0; i < it->overwritten_count; i++)
         if (sp_k_contains(k, m->at, overwritten_part(k, m, it, i, SRC), gap->region))
@@ -175,8 +176,7 @@ static bool holes_are_hidden(meeting *m, bool may_retain) {
     const state *at = m->at;
     for (const record *gap = at->memory[SRC]; gap != at->memory[TGT];
          gap = (const record *)gap->link.older) {
-        if (sp_origins_within(gap->region.origins, src->unseen) ||
-            sp_k_excluded(m->k, at, gap, src->labels))
+        if (sp_origins_within(gap->region.origins, src->unseen))
             continue;
         for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++) {
             if (!sees(m, it, gap))
@@ -213,8 +213,13 @@ static sp_term token_of(step *s, side which, const event *e) {
     sp_term token = e->name, varies = sp_t_bool(c->t, false);
     for (uint32_t i = 0; i < e->operand_count; i++) {
         token = sp_e_with_value(c, token, e->types[i], e->operands[i]);
-        for (uint32_t j = 0; j < e->types[i]->lane_count; j++)
+        for (uint32_t j = 0; j < e->types[i]->lane_count; j++) {
             varies = sp_t_or(c->t, varies, e->operands[i][j].varies);
+            token =
+                sp_e_pair(c, token,
+                          sp_t_const(c->t, TOKEN_BITS,
+                                     e->types[i]->kind << 8 | e->types[i]->lanes[j].type->kind));
+        }
     }
     for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
         uint32_t number =
@@ -227,11 +232,11 @@ static sp_term token_of(step *s, side which, const event *e) {
     return sp_t_ite(c->t, varies, sp_e_pair(c, token, sp_c_choose(s, token)), token);
 }
 
-static record havoc(const state *at, const event *e, const way *it) {
+static record havoc(const state *at, const way *it) {
     return (record){.region = it->region,
                     .maybe = true,
                     .change = it->change,
-                    .labels = e->labels,
+                    .labels = it->labels,
                     .since = at->barriers};
 }
 
@@ -266,7 +271,7 @@ static void let_world_write(meeting *m) {
     const record *memory = at->memory[TGT];
     for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++)
         if (it->how & WRITES && !move_of(m, it))
-            memory = sp_k_push(k, memory, havoc(at, src, it));
+            memory = sp_k_push(k, memory, havoc(at, it));
     for (const region *it = m->retained.at; it < m->retained.at + m->retained.count; it++)
         memory = sp_k_write_pieces(k, memory, (record){.region = *it},
                                    sp_k_read(k, at, at->memory[TGT], *it, NULL));
@@ -415,7 +420,7 @@ bool sp_k_lone_event(kernel *k, state *at, side which) {
     // An allocator that is left out would have succeeded, and have left no trace.
     for (const way *it = e.ways.at; which == SRC && it < e.ways.at + e.ways.count; it++)
         if (it->how & WRITES && it->operand != NO_OPERAND)
-            at->memory[SRC] = sp_k_push(k, at->memory[SRC], havoc(at, &e, it));
+            at->memory[SRC] = sp_k_push(k, at->memory[SRC], havoc(at, it));
     sp_e_enter_event(&s, &e, token);
     sp_e_leave_event(&s, &e, sp_e_event_result(&s, &e, token, true));
     sp_k_go(&s, sp_e_event_outcome(&s, RETURNS));

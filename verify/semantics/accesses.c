@@ -154,6 +154,10 @@ static void store(step *s, lane pointer, const sp_type *type, value stored, uint
                                     .labels = with,
                                     .contents = sp_memdup(c->arena, &bytes, sizeof bytes),
                                     .exact = is_atomic});
+    // `initializes`: an atomic write is undefined if no plain one has come first.
+    if (s->op->ordering && sp_origins_meet(to.origins, s->frame->initialized) &&
+        !(s->frame->side == SRC ? sp_c_owns : sp_c_has_written)(s, to))
+        sp_c_require(s, SP_T_CALL(c->t, "initialized", SP_BOOL, to.object, to.address, to.length));
     for (uint32_t i = 0; i < type->lane_count; i++)
         if (stored[i].object)
             sp_e_hold(s, to.origins, stored[i].origins);

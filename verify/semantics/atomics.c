@@ -91,7 +91,7 @@ static void add_own_bytes(step *s, event *e, uint32_t operand, sp_term length, u
             sp_memdup(c->arena, &(sp_byte_range){0, (int64_t)length->value}, sizeof(sp_byte_range));
         it.overwritten_count = 1;
     }
-    SP_PUSH(c->arena, e->ways, it);
+    sp_e_add_way(s, e, it);
 }
 
 // A release shows what others can reach, after which they may write it. An acquire ends their

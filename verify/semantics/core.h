@@ -149,6 +149,7 @@ typedef struct way {
     uint32_t how;     // READS and WRITES
     uint32_t operand; // through which, or NO_OPERAND
     change change;
+    const labels *labels;
     // It reads none of these bytes, counted from the operand, and writes them all if it returns.
     uint32_t overwritten_count;
     const sp_byte_range *overwritten;
@@ -168,7 +169,7 @@ typedef struct event {
     sp_term size;          // of the object that it makes
     const origins *unseen; // what is written through these does not show
     const origins *shared; // what other threads could reach before it
-    const labels *labels;  // of all that it touches
+    const labels *labels;  // that the op has
     const char *catches;   // which exceptions come back to this function, where not all do
     uint32_t order;        // that the op has itself
     uint32_t fenced;       // and that the fences next to it add

@@ -116,16 +116,24 @@ static uint32_t allowed(uint32_t flags, uint32_t no_read, uint32_t no_write) {
     return (flags & no_read ? 0 : READS) | (flags & no_write ? 0 : WRITES);
 }
 
-static void add_way(step *s, event *e, way it) {
+void sp_e_add_way(step *s, event *e, way it) {
+    // The tags of an atomic say nothing of what other threads do.
+    it.labels = it.operand != NO_OPERAND || s->op->op == SP_OP_CALL ? e->labels : NULL;
     // 'call': a tail call touches none of the function's own stack.
-    if (s->op->flags & SP_TAIL && !it.copied)
+    if (s->op->flags & SP_TAIL && !it.copied && (s->op->op == SP_OP_CALL || is_opaque(s->op)))
         it.region.origins = sp_origins_without(&s->c->sets, it.region.origins, s->c->stack);
     if (it.operand != NO_OPERAND || (it.how && it.region.origins->count))
         SP_PUSH(s->c->arena, e->ways, it);
 }
 
 void sp_e_add_world(step *s, event *e, const origins *of, uint32_t how, change to) {
-    add_way(s, e, (way){.region.origins = of, .how = how, .operand = NO_OPERAND, .change = to});
+    sp_e_add_way(s, e,
+                 (way){.region.origins = of, .how = how, .operand = NO_OPERAND, .change = to});
+}
+
+// Whether other threads may use these objects while the callee runs.
+static bool meets_threads(const step *s, const event *e, const origins *of) {
+    return !(effects_of(s->op) & SP_FN_NOSYNC) && sp_e_may_alias(s->c, e->shared, of);
 }
 
 static void add_argument(step *s, event *e, uint32_t operand, lane pointer) {
@@ -138,8 +146,12 @@ static void add_argument(step *s, event *e, uint32_t operand, lane pointer) {
               .operand = operand,
               .copied = attrs->flags & SP_ATTR_BYVAL,
               .blind = is_scalar && (flags & HIDES_ADDRESS) == HIDES_ADDRESS && !heap_role(s->op)};
+    // Another thread knows where its bytes lie.
+    it.blind &= it.copied || !it.how || !meets_threads(s, e, pointer.origins) ||
+                sp_origins_within(pointer.origins, c->immutable);
     if (it.copied) {
-        it.region = sp_e_access(s, pointer, sp_e_word(c, attrs->pointee_size), 1, (claim){0});
+        it.region = sp_e_access(s, pointer, sp_e_word(c, attrs->pointee_size), 1,
+                                (claim){.labels = e->labels});
     } else if (is_scalar) {
         it.overwritten = attrs->initializes;
         it.overwritten_count = attrs->initializes_count;
@@ -147,9 +159,12 @@ static void add_argument(step *s, event *e, uint32_t operand, lane pointer) {
         if (attrs->extent_arg && extent.bits->width <= c->width && sp_t_is_false(extent.varies))
             it.region = sp_e_region(pointer, sp_t_zext(c->t, extent.bits, c->width));
     }
+    // `initializes`: the callee's write may be atomic, and then a plain one must have come first.
+    if (it.how && !it.overwritten_count && sp_origins_meet(pointer.origins, s->frame->initialized))
+        it.how |= READS;
     if (it.how & READS)
         sp_e_escape_contents(s, pointer.origins);
-    add_way(s, e, it);
+    sp_e_add_way(s, e, it);
 }
 
 static void add_call_ways(step *s, event *e) {
@@ -221,7 +236,8 @@ static sp_term name_of(step *s, const event *e) {
     uint64_t numbers[] = {op->op,
                           op->op == SP_OP_LOCAL ? 0 : op->aux,
                           op->flags & ~(uint32_t)(SP_TAIL | SP_NONTEMPORAL),
-                          !op->ordering,
+                          op->ordering < SP_MONOTONIC ? op->ordering : SP_MONOTONIC,
+                          op->op == SP_OP_LOCAL && s->frame->starts_dead[op->id],
                           heap_role(op),
                           is_opaque(op) || op->op == SP_OP_LOCAL ? op->align : 0,
                           is_opaque(op) ? op->source_align << 8 | op->ordering : 0};
@@ -329,8 +345,7 @@ event sp_e_event(step *s) {
 static bool is_only_way(const step *s, const event *e, uint32_t operand) {
     const context *c = s->c;
     if (e->types[operand]->kind != SP_TYPE_PTR ||
-        !(effects_of(s->op) & SP_FN_NOSYNC ||
-          !sp_e_may_alias(c, e->shared, e->operands[operand]->origins)))
+        meets_threads(s, e, e->operands[operand]->origins))
         return false;
     for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++)
         if (it->operand != operand && it->how &&
@@ -339,39 +354,51 @@ static bool is_only_way(const step *s, const event *e, uint32_t operand) {
     return true;
 }
 
+// Those that the callee has as a whole, and that the function passes down to it.
+static uint64_t promised_effects(const step *s, bool is_total) {
+    const sp_value *op = s->op;
+    uint64_t own = s->frame->func->effects.flags & INHERITED;
+    if (is_total || (op->op != SP_OP_CALL && !is_opaque(op)))
+        return own & ~effects_of(op);
+    uint64_t flags = op->op == SP_OP_CALL
+                         ? (sp_call_effects(op)->flags | effects_of(op)) & ~(uint32_t)SP_FN_LIBRARY
+                         : 0;
+    // Of the function, "other" memory is only the caller's.
+    return flags | (own & ~(uint32_t)NO_OTHER) | ((own | flags) & NO_OTHER) << 32;
+}
+
+// What the callee reads of the variable arguments lies on the stack too.
+static bool shows_stack(const step *s, const event *e) {
+    bool shows = s->frame->func->abi || sp_origins_meet(e->shared, s->c->stack);
+    for (uint32_t i = 0; i < e->operand_count; i++)
+        for (uint32_t j = 0; j < e->types[i]->lane_count; j++)
+            shows |= !(sp_arg_attrs(s->op, i)->flags & SP_ATTR_BYVAL) && e->operands[i][j].object &&
+                     sp_origins_meet(e->operands[i][j].origins, s->c->stack);
+    return shows;
+}
+
+static uint32_t promised_of_operand(const step *s, const event *e, uint32_t operand) {
+    uint32_t flags = sp_arg_attrs(s->op, operand)->flags;
+    if (!operand || !sp_type_has_pointer(e->types[operand]))
+        return flags;
+    if (flags & SP_ATTR_BYVAL)
+        return 0;
+    if (flags & SP_ATTR_NOALIAS && s->frame->side == TGT && is_only_way(s, e, operand))
+        return (flags | operand_promises(s->op, operand)) & ~(uint32_t)SP_ATTR_NOALIAS;
+    return flags | operand_promises(s->op, operand);
+}
+
 // Each promise is a fact about the event. Src's are assumed, so tgt may keep them or drop them.
-static void promise(step *s, const event *e, sp_term token) {
+static void promise(step *s, const event *e, sp_term token, bool is_total) {
     context *c = s->c;
     const sp_value *op = s->op;
-    const sp_effects *stated = op->op == SP_OP_CALL ? sp_call_effects(op) : &sp_no_effects;
-    uint64_t flags =
-        (op->op == SP_OP_CALL ? stated->flags | effects_of(op) : 0) & ~(uint32_t)SP_FN_LIBRARY;
-    uint64_t own = s->frame->func->effects.flags & INHERITED;
-    // Of the function, "other" memory is only the caller's.
-    if (op->op == SP_OP_CALL || is_opaque(op))
-        flags |= (own & ~(uint32_t)NO_OTHER) | ((own | flags) & NO_OTHER) << 32;
-    else
-        flags |= own & ~effects_of(op);
-    bool shows_stack = sp_origins_meet(s->escapes->readable, c->stack);
-    for (uint32_t i = 0; i < e->operand_count && !is_malloc(op); i++) {
-        const sp_attrs *attrs = sp_arg_attrs(op, i);
-        uint32_t kept = attrs->flags & SP_ATTR_BYVAL ? 0 : attrs->flags | operand_promises(op, i);
-        if (kept & SP_ATTR_NOALIAS && s->frame->side == TGT && is_only_way(s, e, i))
-            kept &= ~(uint32_t)SP_ATTR_NOALIAS;
-        for (uint32_t j = 0; j < e->types[i]->lane_count && !(attrs->flags & SP_ATTR_BYVAL); j++)
-            shows_stack |=
-                e->operands[i][j].object && sp_origins_meet(e->operands[i][j].origins, c->stack);
-        if (i || op->op != SP_OP_CALL || op->arg_attrs)
-            sp_e_promise_pointer(s, token, i + 2, attrs,
-                                 sp_type_has_pointer(e->types[i]) && i ? kept : attrs->flags);
-    }
-    // What the callee reads of the variable arguments lies on the stack too.
-    if (op->flags & SP_TAIL && (shows_stack || s->frame->func->abi))
-        flags |= UINT64_C(1) << 63;
-    sp_e_promise_bits(s, token, 0, flags);
+    for (uint32_t i = 0; i < e->operand_count && !is_malloc(op) && !is_total; i++)
+        sp_e_promise_pointer(s, token, i + 2, sp_arg_attrs(op, i), promised_of_operand(s, e, i));
+    uint64_t is_tail = op->flags & SP_TAIL && shows_stack(s, e);
+    sp_e_promise_bits(s, token, 0, promised_effects(s, is_total) | is_tail << 63);
     sp_e_promise_bits(s, token, 1, sp_result_attrs(op)->flags & SP_ATTR_NOALIAS && !heap_role(op));
-    if (!is_malloc(op))
-        sp_e_promise_role(s, token, stated);
+    if (op->op == SP_OP_CALL && !is_malloc(op))
+        sp_e_promise_role(s, token, sp_call_effects(op));
     if (e->labels && op->op != SP_OP_SCOPE)
         sp_c_claim(s, (claim){.region = {c->none, token, token, sp_e_word(c, 1), false},
                               .labels = e->labels});
@@ -417,14 +444,48 @@ void sp_e_promise_total(step *s) {
     sp_e_promise_bits(s, callee, 0, effects_of(s->op));
 }
 
+// Which of RELEASES and ACQUIRES the event may do.
+static uint32_t syncs_of(const sp_value *op) {
+    uint32_t effects = effects_of(op);
+    if (op->op != SP_OP_CALL && !is_opaque(op))
+        return sp_e_order(op) & (RELEASES | ACQUIRES);
+    bool is_alone = effects & SP_FN_NOSYNC || (effects & NO_OTHER) == NO_OTHER ||
+                    (effects & SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
+    return is_alone ? 0 : RELEASES | ACQUIRES;
+}
+
+static void raise_barriers(step *s, const event *e) {
+    context *c = s->c;
+    const sp_value *op = s->op;
+    bool is_call = op->op == SP_OP_CALL || is_opaque(op);
+    uint32_t syncs = syncs_of(op),
+             freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
+    if (freed && e->operands[freed]->object)
+        sp_c_barrier(s, e->operands[freed]->origins, FREES | RELEASES | KILLS, NULL);
+    if (!is_call && syncs & RELEASES)
+        sp_c_barrier(s, c->all, RELEASES, NULL);
+    // Another thread may free what it is given, whatever the callee promises.
+    if (syncs)
+        sp_c_barrier(s, s->escapes->readable, syncs | RETYPES | (syncs & RELEASES ? FREES : 0),
+                     NULL);
+    for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
+        bool is_world = it->operand == NO_OPERAND;
+        if (it->region.origins == c->origins.at[HIDDEN].alone || (is_world && syncs & RELEASES))
+            continue;
+        bool frees = !(effects_of(op) & SP_FN_NOFREE) &&
+                     (is_world || !(operand_promises(op, it->operand) & SP_ATTR_NOFREE));
+        if (is_call && it->how & WRITES)
+            sp_c_barrier(s, it->region.origins, RETYPES | (frees ? FREES : 0), NULL);
+        else if (!is_call && is_world && it->how & READS)
+            sp_c_barrier(s, it->region.origins, RELEASES | FREES | RETYPES, NULL);
+    }
+}
+
 void sp_e_enter_event(step *s, const event *e, sp_term token) {
     context *c = s->c;
     const sp_value *op = s->op;
-    uint32_t effects = effects_of(op);
-    bool is_total = total_callee(s) && e->repeatable && e->silent && !op->arg_attrs && !e->labels &&
-                    !(s->frame->func->effects.flags & INHERITED & SP_FN_NO_READ & ~effects);
-    if (!is_total)
-        promise(s, e, token);
+    bool is_total = total_callee(s) && e->repeatable && e->silent && !op->arg_attrs;
+    promise(s, e, token, is_total);
     if (e->repeatable && !is_total)
         sp_c_require(s, SP_T_CALL(c->t, "defined", SP_BOOL, token));
     if (op->op == SP_OP_CALL && !is_malloc(op))
@@ -437,32 +498,7 @@ void sp_e_enter_event(step *s, const event *e, sp_term token) {
         for (uint32_t j = 0; j < e->types[i]->lane_count; j++)
             if (e->operands[i][j].object)
                 hand_over(s, i, e->operands[i][j]);
-    bool is_call = op->op == SP_OP_CALL || is_opaque(op);
-    uint32_t syncs = !is_call ? e->order & (RELEASES | ACQUIRES)
-                     : effects & SP_FN_NOSYNC || (effects & NO_OTHER) == NO_OTHER ||
-                             (effects & SP_FN_NO_WRITE) == SP_FN_NO_WRITE
-                         ? 0
-                         : RELEASES | ACQUIRES;
-    // Another thread may free what it can reach, whatever the callee promises.
-    if (op->op == SP_OP_CALL && sp_call_effects(op)->freed_arg &&
-        e->operands[sp_call_effects(op)->freed_arg]->object)
-        sp_c_barrier(s, e->operands[sp_call_effects(op)->freed_arg]->origins,
-                     FREES | RELEASES | KILLS, NULL);
-    if (!is_call && syncs & RELEASES)
-        sp_c_barrier(s, c->all, RELEASES, NULL);
-    for (const way *it = e->ways.at; !(syncs & RELEASES) && it < e->ways.at + e->ways.count; it++)
-        if (it->how & READS && it->operand == NO_OPERAND && !is_call && op->ordering)
-            sp_c_barrier(s, it->region.origins, RELEASES | FREES | RETYPES, NULL);
-    if (syncs)
-        sp_c_barrier(s, s->escapes->readable, syncs | RETYPES | (syncs & RELEASES ? FREES : 0),
-                     NULL);
-    for (const way *it = e->ways.at; is_call && it < e->ways.at + e->ways.count; it++) {
-        uint32_t flags = it->operand == NO_OPERAND ? 0 : operand_promises(op, it->operand);
-        bool frees = !(effects & SP_FN_NOFREE) && !(flags & SP_ATTR_NOFREE);
-        if (it->how & WRITES && it->region.origins != c->origins.at[HIDDEN].alone &&
-            !(syncs && it->operand == NO_OPERAND))
-            sp_c_barrier(s, it->region.origins, RETYPES | (frees ? FREES : 0), NULL);
-    }
+    raise_barriers(s, e);
 }
 
 static value new_object(step *s, const event *e, sp_term token, bool alone) {

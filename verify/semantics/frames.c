@@ -150,6 +150,8 @@ static void note_op(context *c, frame *f, const sp_value *op) {
     for (uint32_t i = 0; i < op->arg_count; i++)
         c->null_may_be_valid |=
             f->func->null_is_valid || sp_null_is_valid_in(op->args[i]->type->space);
+    if (op->op == SP_OP_LIFE_START)
+        f->starts_dead[op->args[0]->id] = true;
     if (op->op != SP_OP_PTRTOINT)
         return;
     for (op = op->args[0]; op->op == SP_OP_PTRADD && op->args[0]->id < op->id;)
@@ -236,6 +238,7 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2],
     for (frame *f = frames; f < frames + 2; f++) {
         f->fixed = SP_NEW_ARRAY(c->arena, value, f->func->value_limit);
         f->origin_of = SP_NEW_ARRAY(c->arena, uint32_t, f->func->value_limit);
+        f->starts_dead = SP_NEW_ARRAY(c->arena, bool, f->func->value_limit);
         note_parameter(c, f, &sp_no_attrs, c->none);
     }
     for (uint32_t i = 0; i < src->params.count; i++) {
@@ -266,16 +269,13 @@ sp_term sp_e_interface(context *c, const sp_func *func) {
 // 'llvm.lifetime.start': a local that has one anywhere is dead until it runs.
 static void begin_lifetimes(step *s) {
     context *c = s->c;
-    bool *starts_dead = SP_NEW_ARRAY(c->arena, bool, c->origins.count);
-    SP_EACH_BLOCK(block, s->frame->func)
-        SP_EACH_VALUE(op, block)
-            if (op->op == SP_OP_LIFE_START)
-                starts_dead[s->frame->origin_of[op->args[0]->id]] = true;
     for (uint32_t i = 0; i < c->origins.count; i++) {
         origin *it = &c->origins.at[i];
-        if (it->pointer && !it->global && (it->local[s->frame->side] || !it->first_byte))
-            sp_c_set_alive(s, i, !starts_dead[i]);
-        if (starts_dead[i] && it->pointer && (s->frame->side == TGT || !it->local[TGT]))
+        const sp_value *local = it->local[s->frame->side];
+        bool is_dead = local && s->frame->starts_dead[local->id];
+        if (it->pointer && !it->global && (local || !it->first_byte))
+            sp_c_set_alive(s, i, !is_dead);
+        if (is_dead && (s->frame->side == TGT || !it->local[TGT]))
             it->first_byte = c->poison_byte;
     }
 }
@@ -301,6 +301,7 @@ void sp_e_enter(step *s, const value *inputs) {
         sp_c_stop(s, "the function has an attribute that is not modelled");
     sp_term caller = sp_e_name(c, "the caller");
     sp_cfg cfg = sp_cfg_of(c->arena, func);
+    s->frame->rank = cfg.rank;
     s->frame->finite_parts = sp_e_finite_parts(c, func, &cfg);
     uint32_t endless = cfg.has_cycle ? SP_FN_WILLRETURN | SP_FN_MUSTPROGRESS : 0;
     uint64_t flags = effects->flags | (effects->flags & SP_FN_WILLRETURN ? SP_FN_MUSTPROGRESS : 0);

@@ -35,6 +35,11 @@ const sp_value *sp_e_skip(const sp_value *op) {
 const sp_value *sp_e_take_edge(step *s, const sp_block *from, uint32_t edge) {
     const sp_block *to = from->succs.at[edge];
     uint32_t index = sp_edge_index(from, edge), count = 0;
+    const char *text = from->last->text;
+    // What a loop promises ('llvm.loop' Metadata) counts where it goes round.
+    if (text && strcmp(text, sp_e_progress_mark) != 0 &&
+        s->frame->rank[to->id] <= s->frame->rank[from->id])
+        sp_e_promise_bits(s, sp_e_pair(s->c, sp_c_stretch(s), sp_e_name(s->c, text)), 0, 1);
     SP_VEC(value) taken = {0};
     for (const sp_value *phi = to->first; phi->op == SP_OP_PHI; phi = phi->next) {
         if (phi->type->kind == SP_TYPE_MEMORY)
@@ -60,9 +65,6 @@ static outcomes branch(step *s, const value *args) {
     const sp_value *op = s->op;
     sp_terms *t = s->t;
     outcomes all = {0};
-    // What a loop promises ('llvm.loop' Metadata) stands on the terminator that closes it.
-    if (op->text && strcmp(op->text, sp_e_progress_mark) != 0)
-        sp_e_promise_bits(s, sp_e_pair(s->c, sp_c_stretch(s), sp_e_name(s->c, op->text)), 0, 1);
     sp_term bits = op->arg_count ? tested(s, args[0]) : NULL, rest = sp_t_bool(t, true);
     for (uint32_t edge = 1; edge < op->block->succs.count; edge++) {
         sp_term taken =

@@ -125,12 +125,16 @@ bool sp_e_is_private(const step *s, const origins *of) {
     return !sp_origins_meet(of, s->escapes->readable) && !sp_origins_meet(of, s->c->outer);
 }
 
+// Whoever gets a pointer can do anything with it later.
+static void use_in_every_way(step *s, const origins *of) {
+    for (use how = 0; how < USES; how++)
+        sp_e_use(s, (lane){.origins = of}, how, true);
+}
+
 void sp_e_escape(step *s, const origins *of, bool for_writing) {
     origin_sets *sets = &s->c->sets;
     sp_e_escape_contents(s, of);
-    // Whoever gets a pointer can do anything with it later.
-    for (use how = 0; how < USES; how++)
-        sp_e_use(s, (lane){.origins = of}, how, true);
+    use_in_every_way(s, of);
     s->escapes->readable = sp_origins_or(sets, s->escapes->readable, of);
     if (for_writing)
         s->escapes->writable = sp_origins_or(sets, s->escapes->writable, of);
@@ -159,6 +163,8 @@ void sp_e_escape_contents(step *s, const origins *of) {
 
 void sp_e_hold(step *s, const origins *holder, const origins *held) {
     origin_sets *sets = &s->c->sets;
+    // It is counted now, since the holder gets out once for both functions.
+    use_in_every_way(s, held);
     if (!sp_e_is_private(s, holder)) {
         sp_e_escape(s, held, true);
     } else if (!sp_origins_within(held, s->escapes->writable)) {

@@ -58,8 +58,10 @@ typedef enum use { USE_READ, USE_WRITE, USE_KEEP, USE_ADDRESS, USE_FREE, USE_RET
 typedef struct frame {
     side side;
     const sp_func *func;
-    value *fixed;        // by id: constants, globals and locals of the entry block
-    uint32_t *origin_of; // by id. An op that makes objects has this one, and alone the next
+    value *fixed;         // by id: constants, globals and locals of the entry block
+    uint32_t *origin_of;  // by id. An op that makes objects has this one, and alone the next
+    bool *starts_dead;    // by id: a local that has a `life.start` anywhere
+    const uint32_t *rank; // by a block's id, in reverse postorder
     const origins *forbidden[USES];
     const origins *dead_on[2]; // return, unwind
     const origins *initialized, *read_only;
@@ -182,6 +184,7 @@ bool sp_e_merge(step *s);
 bool sp_e_relax(step *s);
 
 // events.c
+void sp_e_add_way(step *s, event *e, way it);
 void sp_e_add_world(step *s, event *e, const origins *of, uint32_t how, change to);
 bool sp_e_is_event(const sp_value *op);
 void sp_e_promise_total(step *s);
