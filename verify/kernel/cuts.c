@@ -183,6 +183,18 @@ static region region_instance(entering *e, region of) {
                     instance(e, of.length), false};
 }
 
+// The search is not believed about where bytes that it reads may lie.
+static region vouched(entering *e, region of) {
+    context *c = &e->k->c;
+    const origin *known = sp_e_known_object(c, of.origins);
+    of = region_instance(e, of);
+    if (of.object && !(known && known->pointer->object == of.object)) {
+        const origins *seen = sp_k_note(e->k, of.object)->origins;
+        of.origins = sp_origins_or(&c->sets, of.origins, seen ? seen : c->all);
+    }
+    return of;
+}
+
 // The cut point's lanes must say no more of origins or undef than the state's do.
 static bool is_covered(const sp_type *type, value actual, value given, value general) {
     for (uint32_t i = 0; i < type->lane_count; i++)
@@ -268,13 +280,13 @@ static bool holds_content(entering *e, const record *memory, const hole *it, boo
     kernel *k = e->k;
     record general = record_of(*it, e->at->memory[TGT]);
     content *held = &general.content;
-    general.region = region_instance(e, it->region);
+    general.region = vouched(e, it->region);
     if (held->kind == OF_VALUE) {
         held->value = value_instance(e, held->type, held->value);
     } else if (held->kind == IN_MEMORY) {
         if (it->content->memory && (held->memory->number > e->into->last_record))
             return false;
-        held->from = region_instance(e, held->from);
+        held->from = vouched(e, held->from);
     } else if (held->kind == FILLED) {
         sp_sym_byte byte = *held->byte;
         sp_term *fields[] = {&byte.data, &byte.undef, &byte.poison, &byte.provenance, &byte.part};
@@ -371,7 +383,7 @@ static bool debts_fit(entering *e, bool goes_back) {
         uint32_t j = 0;
         while (j < carried.count && carried.at[j] != owed.at[i])
             j++;
-        if (goes_back || j == carried.count)
+        if (goes_back || j == carried.count || owed.at[i]->age > e->into->first_term)
             return false;
     }
     return true;

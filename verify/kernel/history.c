@@ -75,6 +75,11 @@ value sp_k_value(kernel *k, const state *at, side which, const sp_value *op) {
 }
 
 void sp_k_bind(kernel *k, state *at, slot *in, value to) {
+    for (uint32_t i = 0; to && i < in->type->lane_count; i++) {
+        const origins **known = to[i].object ? &sp_k_note(k, to[i].object)->origins : NULL;
+        if (known)
+            *known = sp_origins_or(&k->c.sets, *known ? *known : k->c.none, to[i].origins);
+    }
     sp_k_add(k, at, in, (entry){.kind = BINDING, .value = to});
 }
 

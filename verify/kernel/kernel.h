@@ -69,6 +69,7 @@ typedef struct debt {
     sp_term condition;
     const claim *claim; // in place of a condition
     const barrier *since;
+    uint32_t age; // its terms have lower ids
 } debt;
 
 typedef struct debts {
@@ -288,6 +289,7 @@ struct note {
     uint32_t stamp, visit, substituted; // when its truth, image and instance were found
     truth truth;
     sp_term image, stand_in, instance;
+    const origins *origins; // of all pointers that have had it for their object
 };
 struct note *sp_k_note(kernel *k, sp_term of);
 

@@ -174,7 +174,6 @@ bool sp_k_settle(kernel *k, state *at) {
                          : "it is not shown that those bytes may be accessed");
 }
 
-// Scopes of tgt's that are given no name of src's get one that src has not.
 static bool name_scopes(kernel *k, const correspondence *names) {
     sp_arena *arena = k->c.arena;
     sp_map taken = {0};

@@ -77,6 +77,7 @@ static void owe(step *s, debt added) {
     for (uint32_t i = 0; i < owed->count; i++)
         list[i] = owed->at[i];
     added.op = s->op;
+    added.age = s->t->count;
     added.since = s->state->barriers;
     list[owed->count] = sp_memdup(s->c->arena, &added, sizeof added);
     *owed = (debts){owed->count + 1, list};

@@ -7,7 +7,7 @@ enum { BYTE = 8 };
 // A pointer that has only the object at its address is stored as data, and gets it back by a load.
 static sp_term stored_object(context *c, lane pointer) {
     sp_term none = sp_t_const(c->t, SP_PROVENANCE_BITS, 0);
-    return sp_t_ite(c->t, sp_t_eq(c->t, pointer.object, sp_e_owner(c, pointer.bits)), none,
+    return sp_t_ite(c->t, sp_t_eq(c->t, pointer.object, sp_e_owner(c, pointer.bits, false)), none,
                     pointer.object);
 }
 
@@ -35,7 +35,11 @@ sp_sym_byte sp_e_byte_of(context *c, const sp_type *type, value stored, uint64_t
                                  .poison = it.poison,
                                  .provenance = it.object ? stored_object(c, it) : NULL};
     }
-    return sp_sym_byte_of(&c->symbolic, type, lanes, offset);
+    sp_sym_byte byte = sp_sym_byte_of(&c->symbolic, type, lanes, offset);
+    // 'load' of a width such as i1 needs a store of that type, so no plain data can stand for one.
+    if (c->is_llvm && type->lanes->unit_bits % BYTE && offset * BYTE < type->lanes->unit_bits)
+        byte.provenance = sp_t_const(c->t, SP_PROVENANCE_BITS, type->lanes->unit_bits);
+    return byte;
 }
 
 value sp_e_from_bytes(context *c, const sp_type *type, const sp_sym_byte *bytes,
@@ -50,8 +54,8 @@ value sp_e_from_bytes(context *c, const sp_type *type, const sp_sym_byte *bytes,
         lanes[i] = sp_e_keep_bytes(c, lanes[i], &type->lanes[i], bytes + type->lanes[i].offset);
         if (!it.provenance)
             continue;
-        lanes[i].object =
-            sp_t_ite(t, sp_t_is_zero(t, it.provenance), sp_e_owner(c, it.bits), it.provenance);
+        lanes[i].object = sp_t_ite(t, sp_t_is_zero(t, it.provenance), sp_e_owner(c, it.bits, false),
+                                   it.provenance);
         lanes[i].origins = from;
     }
     return lanes;

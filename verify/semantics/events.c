@@ -93,7 +93,7 @@ static uint32_t operand_promises(const sp_value *op, uint32_t operand) {
     if (heap_role(op))
         flags |= SP_ATTR_NOCAPTURE;
     if (moves_block(op) && operand == sp_call_effects(op)->freed_arg)
-        return SP_ATTR_NOCAPTURE | SP_ATTR_NO_WRITE;
+        return SP_ATTR_NOCAPTURE;
     if (effects & SP_FN_NO_READ_ARG)
         flags |= SP_ATTR_NO_READ;
     if (effects & SP_FN_NO_WRITE_ARG)
@@ -146,6 +146,8 @@ static void add_argument(step *s, event *e, uint32_t operand, lane pointer) {
               .operand = operand,
               .copied = attrs->flags & SP_ATTR_BYVAL,
               .blind = is_scalar && (flags & HIDES_ADDRESS) == HIDES_ADDRESS && !heap_role(s->op)};
+    if (moves_block(s->op) && operand == sp_call_effects(s->op)->freed_arg)
+        it.how = READS;
     // Another thread knows where its bytes lie.
     it.blind &= it.copied || !it.how || !meets_threads(s, e, pointer.origins) ||
                 sp_origins_within(pointer.origins, c->immutable);
@@ -233,14 +235,15 @@ static sp_term name_of(step *s, const event *e) {
         return sp_e_pair(c, sp_e_name(c, "malloc"), sp_e_name(c, sp_call_effects(op)->family));
     sp_term name =
         sp_e_pair(c, sp_e_name(c, op->text), sp_e_name(c, is_opaque(op) ? op->unmodelled : NULL));
-    uint64_t numbers[] = {op->op,
-                          op->op == SP_OP_LOCAL ? 0 : op->aux,
-                          op->flags & ~(uint32_t)(SP_TAIL | SP_NONTEMPORAL),
-                          op->ordering < SP_MONOTONIC ? op->ordering : SP_MONOTONIC,
-                          op->op == SP_OP_LOCAL && s->frame->starts_dead[op->id],
-                          heap_role(op),
-                          is_opaque(op) || op->op == SP_OP_LOCAL ? op->align : 0,
-                          is_opaque(op) ? op->source_align << 8 | op->ordering : 0};
+    uint64_t numbers[] = {
+        op->op,
+        op->op == SP_OP_LOCAL ? 0 : op->aux,
+        op->flags & ~(uint32_t)(SP_TAIL | SP_NONTEMPORAL),
+        op->ordering < SP_MONOTONIC ? op->ordering : SP_MONOTONIC,
+        op->op == SP_OP_LOCAL && s->frame->starts_dead[op->id],
+        heap_role(op),
+        is_opaque(op) || op->op == SP_OP_LOCAL ? op->align : 0,
+        is_opaque(op) || op->op == SP_OP_CMPXCHG ? op->source_align << 8 | op->ordering : 0};
     for (size_t i = 0; i < SP_COUNT_OF(numbers); i++)
         if (numbers[i])
             name = sp_e_pair(c, name, sp_t_const(c->t, 128, (sp_u128)i << 64 | numbers[i]));

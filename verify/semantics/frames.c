@@ -302,7 +302,7 @@ void sp_e_enter(step *s, const value *inputs) {
     sp_term caller = sp_e_name(c, "the caller");
     sp_cfg cfg = sp_cfg_of(c->arena, func);
     s->frame->rank = cfg.rank;
-    s->frame->finite_parts = sp_e_finite_parts(c, func, &cfg);
+    s->frame->finite_parts = sp_e_finite_parts(c, s->frame, &cfg);
     uint32_t endless = cfg.has_cycle ? SP_FN_WILLRETURN | SP_FN_MUSTPROGRESS : 0;
     uint64_t flags = effects->flags | (effects->flags & SP_FN_WILLRETURN ? SP_FN_MUSTPROGRESS : 0);
     flags &= s->frame->side == SRC ? UINT32_MAX : SP_FN_SPECULATABLE | endless;

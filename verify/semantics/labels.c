@@ -40,8 +40,12 @@ static sp_scope shared_scope(const frame *f, sp_scope scope) {
 
 static const sp_scope *shared_scopes(step *s, const sp_scope *scopes, uint32_t count) {
     sp_scope *shared = SP_NEW_ARRAY(s->c->arena, sp_scope, count);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        if (s->frame->side == TGT &&
+            !sp_map_get(&s->frame->scope_names, &scopes[i].id, sizeof scopes->id))
+            sp_c_stop(s, "an alias scope has no counterpart");
         shared[i] = shared_scope(s->frame, scopes[i]);
+    }
     return shared;
 }
 

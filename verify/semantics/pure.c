@@ -27,7 +27,7 @@ value sp_e_constant(context *c, const sp_value *op) {
         bool reaches =
             op->op == SP_OP_CONST && (bits->value || c->symbolic.null_is_valid || type->space);
         lanes[i] = type->kind == SP_TYPE_PTR
-                       ? sp_e_pointer(c, bits, sp_e_owner(c, bits),
+                       ? sp_e_pointer(c, bits, sp_e_owner(c, bits, true),
                                       reaches ? c->origins.at[OUTSIDE].alone : c->none)
                        : sp_e_defined(c, bits);
         lanes[i].poison = sp_t_bool(c->t, op->op == SP_OP_POISON);
@@ -213,8 +213,8 @@ static void require_divisible(step *s, const lane *args) {
 // The low bits of a shift by a constant are moved ones, whatever it fills in above them.
 static lane low_bits(step *s, lane whole) {
     const sp_value *op = s->op, *shift = op->args[0];
-    if (shift->op != SP_OP_ASHR || shift->block != op->block || op->type->lane_count > 1 || op->flags ||
-        shift->args[1]->op != SP_OP_CONST || shift->unmodelled ||
+    if (shift->op != SP_OP_ASHR || shift->block != op->block || op->type->lane_count > 1 ||
+        op->flags || shift->args[1]->op != SP_OP_CONST || shift->unmodelled ||
         sp_const_bits(shift->args[1]) > shift->type->bits - op->type->bits || !whole.mixed)
         return whole;
     lane moved = *sp_c_get(s, shift->args[0]);
@@ -251,7 +251,7 @@ static lane lanewise(step *s, lane *args) {
     if (op->op == SP_OP_PTRTOINT)
         sp_e_escape(s, args[0].origins, true);
     if (op->op == SP_OP_PTRADD || op->op == SP_OP_INTTOPTR) {
-        result.object = args[0].object ? args[0].object : sp_e_owner(c, result.bits);
+        result.object = args[0].object ? args[0].object : sp_e_owner(c, result.bits, true);
         result.origins = args[0].object ? args[0].origins
                                         : sp_origins_or(&c->sets, s->escapes->readable, c->exposed);
     }

@@ -118,8 +118,9 @@ sp_term sp_e_split(sp_term address, sp_i128 *offset);
 bool sp_e_is_near(sp_i128 offset, uint32_t width);
 // The same with a constant that is near, and always a term.
 sp_term sp_e_base(context *c, sp_term address, int64_t *offset);
-// The object that a pointer without one takes.
-sp_term sp_e_owner(context *c, sp_term address);
+// The object that a pointer without one takes. One that is loaded from an integer's bytes may be
+// given any, but one from 'inttoptr' is known to reach the object at its address.
+sp_term sp_e_owner(context *c, sp_term address, bool is_cast);
 // The one known object that the pointer is into, or NULL.
 const origin *sp_e_known_object(const context *c, const origins *from);
 sp_term sp_e_aligned(context *c, sp_term address, uint64_t align);
@@ -225,6 +226,6 @@ const sp_value *sp_e_skip(const sp_value *op);
 // progress.c
 extern const char sp_e_progress_mark[];
 // By block id: a number for each part that the function may not stay in for ever, and 0 elsewhere.
-const uint32_t *sp_e_finite_parts(context *c, const sp_func *func, const sp_cfg *cfg);
+const uint32_t *sp_e_finite_parts(context *c, const frame *f, const sp_cfg *cfg);
 
 #endif

@@ -104,7 +104,10 @@ sp_term sp_e_refines(context *c, lane src, lane tgt) {
     }
     if (src.object != tgt.object) {
         sp_term same = sp_t_eq(t, src.object, tgt.object);
-        agrees = sp_t_and(t, agrees, SP_T_ANY(t, same, all_free, sp_e_made_of(c, tgt, src)));
+        sp_term is_cast = sp_t_and(t, sp_t_eq(t, src.object, sp_e_owner(c, src.bits, false)),
+                                   sp_t_eq(t, tgt.object, sp_e_owner(c, tgt.bits, true)));
+        agrees =
+            sp_t_and(t, agrees, SP_T_ANY(t, same, all_free, is_cast, sp_e_made_of(c, tgt, src)));
     }
     if (src.poison != tgt.poison)
         agrees = sp_t_and(t, agrees, sp_t_not(t, tgt.poison));
