@@ -14,8 +14,9 @@
 
 enum { MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50, MAX_REFUSALS = 3 * SP_MAX_GROUP };
 static const double TICK_SECONDS = 0.1, SAVE_SECONDS = 2;
-// How long the end waits for a run of the target, and an interrupt for the failures in hand.
-static const double GRACE_SECONDS = 10, HURRY_SECONDS = 3;
+// How long the end waits for a run of the target, and an interrupt for the failures in hand. The
+// first is longer than the default timeout, so that a hang is seen to be one.
+static const double GRACE_SECONDS = 12, HURRY_SECONDS = 3;
 
 typedef struct supervisor {
     const sp_campaign *plan;

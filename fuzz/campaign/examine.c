@@ -11,6 +11,8 @@
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
 #include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/write_up.h"
+#include "fuzz/reduce/reduce.h"
 #include "verify/identity.h"
 
 enum {
@@ -106,8 +108,21 @@ static void report(void *context, sp_finding *finding) {
     s->examiner->found(s->examiner->context, finding);
 }
 
+// Once the time is up, a hang of a single pass is kept as it is: each further run would wait for
+// it.
+static bool keep_late_hang(shift *s, const sp_func *func, sp_trial *trial, const sp_fault *fault) {
+    if (fault->kind != SP_HANG || !s->desk->stop || s->lab->passes.count > 1 || !trial->before)
+        return false;
+    sp_finding finding = sp_write_up(s->lab, trial, fault, sp_count_instructions(func));
+    finding.texts[SP_FILE_INPUT] = sp_source_alone(trial->subject, func);
+    json_object_set_new(finding.facts, "reduced", json_false());
+    report(s, &finding);
+    sp_finding_free(&finding);
+    return true;
+}
+
 // Returns whether the baseline turned out to share the fault. `harm` may become a worse one.
-static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const sp_fault *fault,
+static bool pursue(shift *s, const sp_func *func, sp_trial *trial, const sp_fault *fault,
                    sp_harm *harm) {
     sp_counts *counts = &s->desk->counts;
     bool fails = fails_campaign(s, fault);
@@ -117,6 +132,8 @@ static bool pursue(shift *s, const sp_func *func, const sp_trial *trial, const s
         counts->unreduced++;
         return false;
     }
+    if (keep_late_hang(s, func, trial, fault))
+        return false;
     uint32_t needs = UINT32_MAX;
     // A fault that another hides in a generated program will show alone in a later one.
     sp_triage_plan plan = {reduction_deadline(s, fault), .needs = &needs,
@@ -193,8 +210,8 @@ static sp_fault solve(shift *s, const sp_trial *trial, uint32_t index, sp_fault 
     return stands ? found : solved;
 }
 
-static void examine_one(shift *s, const sp_func *func, const sp_trial *trial,
-                        const sp_trial *baseline, uint32_t index) {
+static void examine_one(shift *s, const sp_func *func, sp_trial *trial, const sp_trial *baseline,
+                        uint32_t index) {
     sp_counts *counts = &s->desk->counts;
     bool ran = trial->end == SP_TARGET_RAN, solved = !ran || !trial->pairs[index].after;
     sp_effort effort = {.runs = s->thorough ? CRASH_FILE_RUNS : RUNS, .seed = current_index(s)};
@@ -222,8 +239,8 @@ static bool is_stopped(const shift *s) {
     return s->desk->stop && !s->tracing;
 }
 
-static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count,
-                          const sp_trial *trial, const sp_trial *baseline) {
+static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count, sp_trial *trial,
+                          const sp_trial *baseline) {
     sp_desk *desk = s->desk;
     sp_counts *counts = &desk->counts;
     bool ran = trial->end == SP_TARGET_RAN, refused = trial->end == SP_TARGET_REJECTED;
@@ -258,8 +275,12 @@ static void examine_parts(shift *s, const sp_func *const *funcs, uint32_t count,
     bool was_tracing = s->tracing;
     s->tracing |= end == SP_TARGET_CRASHED || end == SP_TARGET_INVALID;
     uint32_t part = hung ? 1 : (count + 1) / 2; // halving would wait for a hang again and again
-    for (uint32_t at = 0; at < count; at += part)
+    // A target that hangs on everything shows that on the first, so the end waits for that one.
+    s->tracing |= end == SP_TARGET_HUNG;
+    for (uint32_t at = 0; at < count; at += part) {
         examine_funcs(s, funcs + at, count - at < part ? count - at : part);
+        s->tracing &= was_tracing || end != SP_TARGET_HUNG;
+    }
     s->tracing &= was_tracing;
     counts->unsettled += end == SP_TARGET_HUNG && is_stopped(s) && failures(counts) == earlier;
 }

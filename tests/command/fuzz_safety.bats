@@ -73,13 +73,14 @@ as_stranger() {
     output=$(<c/campaign.json) json_holds '.[0].sittings | map(.next) == [8, 8]'
 }
 
-@test "a target that hangs for all of the time is no success, whatever went before" {
+@test "a target that hangs for all of the time has a finding, whatever went before" {
     target='cmd:[ -e stuck ] && sleep 600; storeproof opt -'
     run -0 storeproof fuzz --target "$target" --runs 8 --seed 1 --prove 0 --out c
     touch stuck
-    run storeproof fuzz --target "$target" --time 0.5 --timeout 1 --jobs 1 --out c
-    ((status == 3))
-    says 'nothing was checked'
+    run -1 storeproof fuzz --target "$target" --time 0.5 --timeout 1 --jobs 1 --out c
+    findings_hold c 'length == 1 and .[0].kind == "hang"'
+    rm stuck
+    run -0 storeproof recheck c
 }
 
 @test "a name that can match nothing is bad usage, and optnone is named" {
