@@ -194,8 +194,10 @@ static void report_module_changes(sp_report *report) {
     sp_arena arena = {0};
     sp_llvm_changes changes =
         sp_llvm_module_changes(&arena, report->before->llvm, report->after->llvm);
+    const bool *inherited = sp_excuse_changes(&arena, report, &changes);
     for (uint32_t i = 0; i < changes.count; i++)
-        sp_report_unchecked(report, report->step ? report->step->name : NULL, changes.at[i].reason);
+        sp_report_unchecked(report, report->step ? report->step->name : NULL, changes.at[i].reason,
+                            inherited[i]);
     sp_arena_free(&arena);
 }
 

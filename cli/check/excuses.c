@@ -1,5 +1,7 @@
 #include "cli/check/excuses.h"
 
+#include <string.h>
+
 #include "core/base/clock.h"
 #include "fuzz/campaign/known.h"
 #include "verify/identity.h"
@@ -113,4 +115,35 @@ void sp_excuse_failure(const sp_report *report, const sp_target_outcome *outcome
     else if (is_known(report, record, (sp_failure){.kind = kind, .message = outcome->message}))
         json_object_set_new(record, "known", json_true());
     sp_target_outcome_free(&run.outcome);
+}
+
+static bool has_change(const sp_llvm_changes *changes, const sp_llvm_change *change, bool exactly) {
+    for (uint32_t i = 0; i < changes->count; i++) {
+        const sp_llvm_change *other = &changes->at[i];
+        if (!strcmp(other->symbol ? other->symbol : "", change->symbol ? change->symbol : "") &&
+            (!exactly || !strcmp(other->reason, change->reason)))
+            return true;
+    }
+    return false;
+}
+
+bool *sp_excuse_changes(sp_arena *arena, const sp_report *report, const sp_llvm_changes *changes) {
+    bool *inherited = SP_NEW_ARRAY(arena, bool, changes->count);
+    sp_baseline_run run = {0};
+    const sp_target_outcome *baseline = changes->count ? run_baseline(report, &run) : NULL;
+    if (baseline && baseline->after && baseline->after->llvm) {
+        const sp_llvm *theirs = baseline->after->llvm;
+        sp_llvm_changes made = sp_llvm_module_changes(arena, report->before->llvm, theirs);
+        sp_llvm_changes apart = sp_llvm_module_changes(arena, theirs, report->after->llvm);
+        const sp_module *ours = sp_program_module(report->after, false);
+        for (uint32_t i = 0; i < changes->count; i++) {
+            const sp_llvm_change *change = &changes->at[i];
+            const sp_func *func = change->symbol ? sp_module_func(ours, change->symbol) : NULL;
+            inherited[i] = has_change(&made, change, true) && !has_change(&apart, change, false) &&
+                           (!func || is_inherited(baseline, (sp_func_pair){func, func, NULL},
+                                                  &(sp_result){0}));
+        }
+    }
+    sp_target_outcome_free(&run.outcome);
+    return inherited;
 }

@@ -18,5 +18,7 @@ void sp_excuse_result(const sp_report *report, sp_baseline_run *baseline, sp_fun
                       const sp_result *result, json_t *record);
 // For the report's step, which gave no output that can be checked.
 void sp_excuse_failure(const sp_report *report, const sp_target_outcome *outcome, json_t *record);
+// For the step's differences outside the functions: whether the baseline makes each of them too.
+bool *sp_excuse_changes(sp_arena *arena, const sp_report *report, const sp_llvm_changes *changes);
 
 #endif

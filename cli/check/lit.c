@@ -45,7 +45,7 @@ static void check_run(sp_report *report, sp_program *program, const sp_lit_run *
     if (target)
         sp_check_program(report, target, program);
     else
-        sp_report_unchecked(report, NULL, run->obstacle ? run->obstacle : error.cause);
+        sp_report_unchecked(report, NULL, run->obstacle ? run->obstacle : error.cause, false);
     sp_target_close(target);
     sp_arena_free(&arena);
 }

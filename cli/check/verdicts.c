@@ -218,8 +218,10 @@ bool sp_report_add(sp_report *report, json_t *record) {
     return !report->failed && !sp_report_is_unheard(report);
 }
 
-void sp_report_unchecked(sp_report *report, const char *pass, const char *reason) {
+void sp_report_unchecked(sp_report *report, const char *pass, const char *reason, bool inherited) {
     json_t *record = sp_record_new(SP_WHOLE_UNIT, pass, NULL);
+    if (inherited)
+        json_object_set_new(record, "inherited", json_true());
     sp_record_set(record, "reason", reason);
     sp_record_set(sp_record_stored(record), "source", report->source);
     sp_report_add(report, record);

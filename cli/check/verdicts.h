@@ -44,7 +44,7 @@ void sp_report_keep(sp_report *report, json_t *record);
 // Returns false where the run should end.
 bool sp_report_add(sp_report *report, json_t *record);
 // Adds an `unknown` record that is about no single function. `pass` may be NULL.
-void sp_report_unchecked(sp_report *report, const char *pass, const char *reason);
+void sp_report_unchecked(sp_report *report, const char *pass, const char *reason, bool inherited);
 // Notes something that was asked for and is not checked, where no record says so.
 __attribute__((format(printf, 2, 3))) void sp_report_omit(sp_report *report, const char *format,
                                                           ...);

@@ -184,6 +184,22 @@ END
     run -2 storeproof check test.ll test.ll --baseline opt-22
 }
 
+@test "--baseline excuses the same difference outside the functions, and no other" {
+    needs_program opt-22
+    { echo '@g = global i32 5' && llvm_store f 1; } >test.ll
+    plant_opt six 's/global i32 5/global i32 6/'
+    plant_opt seven 's/global i32 5/global i32 7/'
+    plant_opt adds '/^@g/a define i8 @new() { ret i8 1 }'
+    plant_opt adds_other '/^@g/a define i8 @new() { ret i8 2 }'
+    check=(storeproof check test.ll --target llvm:dse)
+    run -0 --separate-stderr "${check[@]}" --opt ./six --baseline ./six
+    warns_once "1 as in the baseline"
+    run -3 "${check[@]}" --opt ./six --baseline opt-22
+    run -3 "${check[@]}" --opt ./six --baseline ./seven
+    run -0 "${check[@]}" --opt ./adds --baseline ./adds
+    run -3 "${check[@]}" --opt ./adds --baseline ./adds_other
+}
+
 @test "a crash is excused only by the same crash" {
     llvm_store f 1 >in.ll
     for complaint in first second; do
