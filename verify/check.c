@@ -25,6 +25,7 @@ enum {
 };
 
 static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
+static const char TIME_RAN_OUT[] = "time ran out";
 
 // Shares of the time that is left.
 static const double PROOF_SHARE = 0.4, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.8,
@@ -132,6 +133,13 @@ static bool restate(job *j) {
     return !restated->obstacle;
 }
 
+// The quick search's reason would hide that a longer --timeout may help.
+static void blame_time(job *j) {
+    char both[sizeof TIME_RAN_OUT + sizeof j->result.reason + 2];
+    snprintf(both, sizeof both, "%s; %s", TIME_RAN_OUT, j->result.reason);
+    conclude(j, SP_UNKNOWN, both);
+}
+
 static bool proves(job *j, bool thorough, sp_loosenesses granted, double share) {
     if (!restate(j) || (thorough && !j->may_try_harder[granted != 0]))
         return false;
@@ -149,6 +157,8 @@ static bool proves(job *j, bool thorough, sp_loosenesses granted, double share) 
         j->result.otherwise_proved = proof.proved;
     else if (proof.proved || !thorough)
         conclude(j, proof.proved ? SP_PROVED : SP_UNKNOWN, proof.reason);
+    else if (sp_cpu_now() >= options.deadline)
+        blame_time(j);
     return proof.proved;
 }
 

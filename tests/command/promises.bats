@@ -122,7 +122,7 @@ END
         sed -E 's/, !(invariant.load|tbaa) !.$//' pair.ll >free.ll
         for encoding in fast plain; do
             run -3 storeproof check --encoding "$encoding" pair.ll
-            [[ $output == *invariant* || $output == *"promise that is not modelled"* ]]
+            says "after's store at pair.ll:7"
             run -0 storeproof check --encoding "$encoding" free.ll
         done
     done

@@ -12,9 +12,11 @@
 #include "verify/identity.h"
 #include "verify/search/search.h"
 
-static const double SECONDS = 120;
+static const double SECONDS = 30;
 // No verdict but `refuted` is wrong for an open pair, so it need not get the time to finish.
 static const double SECONDS_IF_OPEN = 0.1;
+// A search that cannot succeed may use all of its time, and a proof of a twin takes far less.
+static const double SECONDS_IF_WRONG = 1;
 enum { RUNS = 50 };
 
 static sp_solver *solver;
@@ -43,7 +45,7 @@ static bool complain(const twin *t, const char *what, const char *why) {
 }
 
 static sp_proof find_proof(const twin *t, sp_loosenesses granted) {
-    sp_proof_options options = {.deadline = sp_cpu_now() + SECONDS, .granted = granted};
+    sp_proof_options options = {.deadline = sp_cpu_now() + SECONDS_IF_WRONG, .granted = granted};
     sp_proof proof = sp_find_proof(solver, t->src, t->tgt, &options);
     options.thorough = true;
     return proof.proved || !proof.may_try_harder ? proof
