@@ -67,7 +67,7 @@ region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim 
     // 'invariant.load' Metadata: even a passing value would break it.
     how.exact |= how.right != MAY_READ && s->frame->has_invariant_loads &&
                  !sp_e_is_private(s, pointer.origins);
-    if (how.labels && how.labels->promise && strstr(s->op->unmodelled, "invariant") &&
+    if (how.labels && how.labels->promise && sp_e_is_invariant(s->op) &&
         sp_origins_meet(pointer.origins, c->stack) && sp_e_is_private(s, pointer.origins))
         sp_c_stop(s, "an invariant load of a local is not modelled");
     how.evident = how.labels || how.exact ? NULL : evidence(s, how.region, how.right);

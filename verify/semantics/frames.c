@@ -141,11 +141,17 @@ static void note_parameter(context *c, frame *f, const sp_attrs *attrs, const or
         *sets[i] = sp_origins_or(&c->sets, *sets[i] ? *sets[i] : c->none, says[i] ? from : c->none);
 }
 
+// A type tag that is not modelled may say that its memory is constant.
+bool sp_e_is_invariant(const sp_value *op) {
+    return op->unmodelled &&
+           (strstr(op->unmodelled, "invariant") || strstr(op->unmodelled, "!tbaa"));
+}
+
 static void note_op(context *c, frame *f, const sp_value *op) {
     sp_e_note_scopes(c, f, op);
     f->has_types |= op->tags && (op->tags->access || op->tags->field_count);
     f->has_releases |= sp_e_order(op) & RELEASES;
-    f->has_invariant_loads |= op->unmodelled && strstr(op->unmodelled, "invariant");
+    f->has_invariant_loads |= sp_e_is_invariant(op);
     c->resizes |= op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_REALLOC;
     for (uint32_t i = 0; i < op->arg_count; i++)
         c->null_may_be_valid |=

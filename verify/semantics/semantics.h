@@ -162,6 +162,7 @@ const labels *sp_e_field_labels(step *s, const sp_tagged_field *field);
 bool sp_e_type_implies(const labels *strong, const labels *weak);
 bool sp_e_labels_imply(const labels *strong, const labels *weak);
 bool sp_e_labels_mention(const labels *with, const labels *scopes);
+bool sp_e_is_invariant(const sp_value *op);
 // Notes the scopes that the op's tags name.
 void sp_e_note_scopes(context *c, frame *f, const sp_value *op);
 bool sp_e_scopes_are_used(const frame *by, const labels *scopes);
