@@ -9,9 +9,10 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "verify/bounds.h"
 #include "verify/derived/derived.h"
-#include "verify/exact/exact.h"
 #include "verify/identity.h"
+#include "verify/models/models.h"
 #include "verify/search/search.h"
 
 enum {
@@ -20,7 +21,8 @@ enum {
     SHORT_SEARCH_RUNS = 400,
     RUNS_FOR_EACH_SECOND = 5000,
     LARGEST_SMALL = 120,
-    LARGEST_EXACT = 4000,
+    LARGEST_ENCODED = 1000,
+    LARGEST_BOUND = 8,
     LARGEST_VACUITY_CHECK = 120
 };
 
@@ -28,7 +30,7 @@ static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 static const char TIME_RAN_OUT[] = "time ran out";
 
 // Shares of the time that is left.
-static const double PROOF_SHARE = 0.4, SHORT_SEARCH_SHARE = 0.1, EXACT_SHARE = 0.8,
+static const double PROOF_SHARE = 0.4, SHORT_SEARCH_SHARE = 0.1, MODEL_SHARE = 0.5,
                     LARGE_SHARE = 0.3, VACUITY_SHARE = 0.03, SETTLED_SHARE = 0.1;
 
 struct sp_checker {
@@ -45,7 +47,6 @@ typedef struct job {
     uint64_t searches;
     bool before_defined;    // some run has shown it
     bool may_try_harder[2]; // without the loosenesses, and with them
-    bool exhausted;         // the solver has no counterexample to give
     sp_scripts *scripts;    // may be NULL
     sp_result result;
 } job;
@@ -104,7 +105,7 @@ static void refute(job *j, sp_counterexample *found) {
 }
 
 static bool search_refutes(job *j, uint32_t runs, double share) {
-    if (j->options->no_runs || j->options->encoding == SP_ENCODING_PLAIN)
+    if (j->options->no_runs)
         return false;
     sp_search_options options = {runs, share_of_time(j, share), .seed = j->searches++,
                                  .ignored = harms_found(j)};
@@ -167,58 +168,54 @@ static bool proves_otherwise(job *j, bool thorough) {
     return granted && (j->result.otherwise_proved || proves(j, thorough, granted, PROOF_SHARE));
 }
 
-// A counterexample to a restated pair counts only once it has been replayed on the real one.
-static sp_counterexample *replayed_on_real_pair(const job *j, sp_counterexample *restated) {
-    sp_counterexample *real =
-        sp_replay(j->checker->runner, j->before, j->after, &restated->input).counterexample;
-    sp_counterexample_free(restated);
-    return real;
-}
-
-// The exact encoder looks for a counterexample. That it finds none is no proof.
-static void ask_for_model(job *j, double share, sp_loosenesses granted) {
-    if (!restate(j) || j->restated.has_stand_ins)
-        return;
-    sp_exact_options options = {share_of_time(j, share), j->options->encoding == SP_ENCODING_PLAIN,
-                                j->options->no_cache, .granted = granted,
-                                .ignored = harms_found(j)};
-    sp_exact_result exact = sp_exact_check(j->checker->solver, j->checker->runner,
-                                           for_solver(j, false), for_solver(j, true), &options);
-    j->exhausted = exact.out_of_time || exact.found_none || exact.counterexample;
-    refute(j, exact.counterexample && j->restated.before
-                  ? replayed_on_real_pair(j, exact.counterexample)
-                  : exact.counterexample);
-    if (exact.verdict == SP_BOUNDED && !granted && !j->result.counterexample &&
-        !sp_unmodelled_change(j->before, j->after)) {
-        char both[2 * sizeof exact.reason + 2];
-        snprintf(both, sizeof both, "%s; %s", exact.reason, j->result.reason);
-        conclude(j, SP_BOUNDED, both);
-    }
+static bool model_refutes(job *j, double share) {
+    sp_model_options options = {share_of_time(j, share), harms_found(j)};
+    if (j->before->value_limit <= LARGEST_ENCODED)
+        refute(j, sp_refute_by_model(j->checker->solver, j->checker->runner, j->before, j->after,
+                                     &options));
+    return j->result.counterexample;
 }
 
 // A proof about a function that is never defined says nothing, so the verdict points that out.
 static void note_vacuity(job *j) {
     if (j->before_defined || j->options->no_runs || j->options->no_vacuity_check ||
         j->before->value_limit > LARGEST_VACUITY_CHECK ||
-        search_refutes(j, RUNS_FOR_DEFINED, SHORT_SEARCH_SHARE) || j->before_defined)
+        search_refutes(j, RUNS_FOR_DEFINED, SHORT_SEARCH_SHARE) || j->before_defined ||
+        sp_has_derived_ops(j->before))
         return;
-    sp_exact_options options = {.deadline = share_of_time(j, VACUITY_SHARE),
-                                .no_cache = j->options->no_cache};
-    if (!sp_has_derived_ops(j->before) &&
-        sp_exact_always_undefined(j->checker->solver, j->before, &options))
+    sp_proof_options options = {share_of_time(j, VACUITY_SHARE), j->options->no_cache,
+                                .thorough = true};
+    sp_func *nothing = sp_without_body(j->before);
+    if (sp_find_proof(j->checker->solver, j->before, nothing, &options).proved)
         conclude(j, SP_PROVED, ALWAYS_UNDEFINED);
+    sp_func_free(nothing);
 }
 
-static bool fits_exact(const job *j) {
-    return j->before->value_limit <= LARGEST_EXACT || j->options->no_runs ||
-           j->options->encoding == SP_ENCODING_PLAIN;
+// A bound that no run keeps to would hold, and say nothing.
+static bool has_defined_run(job *j, const sp_func *func) {
+    sp_search_options options = {RUNS_FOR_DEFINED,
+                                 .deadline = share_of_time(j, SHORT_SEARCH_SHARE)};
+    sp_comparison runs = sp_search(j->checker->runner, func, func, &options);
+    sp_counterexample_free(runs.counterexample);
+    return runs.before_defined;
 }
 
-static void ask_for_models(job *j, double share) {
-    sp_loosenesses granted = j->after->module->loosenesses;
-    ask_for_model(j, share, 0);
-    if (granted && j->result.verdict == SP_UNKNOWN && !j->exhausted)
-        ask_for_model(j, share, granted);
+// The kernel proves the pair for runs of before that keep to a bound, which rises while time lasts.
+static void prove_short_runs(job *j) {
+    sp_proof_options options = {share_of_time(j, SETTLED_SHARE), j->options->no_cache,
+                                .thorough = true, .unrolled = true};
+    uint32_t shown = 0;
+    for (uint32_t bound = 1, holds = restate(j); holds && bound <= LARGEST_BOUND; bound *= 2) {
+        sp_func *cut = sp_with_bound(for_solver(j, false), bound);
+        holds = cut && sp_find_proof(j->checker->solver, cut, for_solver(j, true), &options).proved;
+        shown = holds && (shown || has_defined_run(j, cut)) ? bound : shown;
+        sp_func_free(cut);
+    }
+    char reason[2 * sizeof j->result.reason];
+    snprintf(reason, sizeof reason, "no difference within %u iteration%s of its loops in all; %s",
+             shown, shown > 1 ? "s" : "", j->result.reason);
+    if (shown)
+        conclude(j, SP_BOUNDED, reason);
 }
 
 static uint32_t most_runs(const job *j) {
@@ -230,18 +227,13 @@ static uint32_t most_runs(const job *j) {
 // time, since what is still open by then mostly stays so.
 static void fall_back(job *j) {
     bool is_large = j->before->value_limit > LARGEST_SMALL && !j->options->no_runs;
-    if (proves_otherwise(j, true)) {
-        // Nothing worse than a tolerated difference is left to find.
-        if (!is_large)
-            ask_for_model(j, SETTLED_SHARE, 0);
-    } else if (is_large) {
-        if (!search_refutes(j, most_runs(j), LARGE_SHARE) && fits_exact(j))
-            ask_for_models(j, LARGE_SHARE);
-    } else {
-        ask_for_models(j, j->options->no_runs ? 1 : EXACT_SHARE);
-        if (j->result.verdict != SP_REFUTED)
-            search_refutes(j, most_runs(j), 1);
-    }
+    if (proves_otherwise(j, true))
+        return;
+    bool refuted =
+        is_large ? search_refutes(j, most_runs(j), LARGE_SHARE) || model_refutes(j, SETTLED_SHARE)
+                 : model_refutes(j, MODEL_SHARE) || search_refutes(j, most_runs(j), MODEL_SHARE);
+    if (!refuted)
+        prove_short_runs(j);
 }
 
 static void decide(job *j) {
@@ -271,17 +263,10 @@ static void look_for_worse(job *j) {
         proves_otherwise(j, true);
     if (j->options->quick)
         return;
-    // Only a tolerated harm lets a build pass, so only that is worth all of the time.
-    for (sp_harms asked = 0; !is_worst(j) && asked != harms_found(j) && fits_exact(j);) {
-        asked = harms_found(j);
-        bool passes = j->result.counterexample->harm == SP_HARM_TOLERATED;
-        bool is_small = j->before->value_limit <= LARGEST_SMALL;
-        ask_for_model(j,
-                      !passes    ? SETTLED_SHARE
-                      : is_small ? EXACT_SHARE
-                                 : LARGE_SHARE,
-                      passes ? j->after->module->loosenesses : 0);
-    }
+    // Only a tolerated harm lets a build pass, so only that is worth much of the time.
+    if (!is_worst(j))
+        model_refutes(j, j->result.counterexample->harm == SP_HARM_TOLERATED ? LARGE_SHARE
+                                                                             : SETTLED_SHARE);
     if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED)
         search_refutes(j, most_runs(j), LARGE_SHARE);
 }

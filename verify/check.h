@@ -13,12 +13,12 @@ enum { SP_VERDICTS = SP_PROVED + 1 };
 typedef enum sp_encoding { SP_ENCODING_FAST, SP_ENCODING_PLAIN } sp_encoding;
 
 typedef struct sp_check_options {
-    double timeout; // seconds of processor time
-    sp_encoding encoding;
-    bool equivalent; // check both directions
-    bool no_cache;   // ask the solver again what it has answered already
-    bool no_runs;    // leave finding counterexamples to the solver, to test the encodings alone
-    bool quick;      // try only a few runs and a quick proof, and leave the rest unknown
+    double timeout;       // seconds of processor time
+    sp_encoding encoding; // of machine code
+    bool equivalent;      // check both directions
+    bool no_cache;        // ask the solver again what it has answered already
+    bool no_runs; // leave finding counterexamples to the solver, to test it and the prover alone
+    bool quick;   // try only a few runs and a quick proof, and leave the rest unknown
     // Do not look into whether a proof holds only because before is always undefined. That costs
     // far more than a proof, and a campaign reads no reasons.
     bool no_vacuity_check;

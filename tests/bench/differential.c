@@ -17,16 +17,16 @@
 #include "core/base/clock.h"
 #include "fuzz/target/child.h"
 #include "tests/support/pairs.h"
+#include "verify/check.h"
 
 enum { SAMPLE = 100, MOST_REASONS = 64, HANG_SECONDS = 120 };
 enum { MOST_STRETCH = 20, SHOW_TIMEOUT = 5 };
-static const double CPU_TIMEOUT = 0.25; // seconds for one encoding; Alive2 has twice that
+static const double CPU_TIMEOUT = 0.25; // seconds for each judge; Alive2 has twice that
 
 typedef struct suite {
     const char *name, *pairs;
     sp_gen_settings settings;
-    plain_use plain;
-    bool peer, pairing_alone;
+    bool thorough, peer;
 } suite;
 
 #define LOOPS_AND_CALLS (SP_WITH(LOOPS) | SP_WITH(CALLS))
@@ -34,30 +34,20 @@ typedef struct suite {
     (SP_WITH(LOOPS) | SP_WITH(TAGS) | SP_WITH(VOLATILE) | SP_WITH(ATOMICS) | SP_WITH(UNWINDING))
 
 static const suite suites[] = {
-    {"pairing",
-     "of 8 memory ops, without the exact fallback",
-     {.size = 8},
-     PLAIN_NEVER,
-     .pairing_alone = true},
-    {"provers",
-     "of about 5 memory ops, with the exact encoder as plain",
-     {.size = 4},
-     EXACT_WHERE_PROVED,
-     .pairing_alone = true},
-    {"encodings", "of about 3 memory ops", {.size = 2}, .plain = PLAIN_ALWAYS},
-    {"loops",
-     "with loops and calls",
-     {.size = 4, .required = LOOPS_AND_CALLS},
-     .plain = PLAIN_WHERE_PROVED},
+    {"pairing", "of 8 memory ops", {.size = 8}, .thorough = false},
     {"induction",
-     "with loops and calls, without the exact fallback",
+     "with loops and calls",
      {.size = 8, .required = LOOPS_AND_CALLS},
-     PLAIN_NEVER,
-     .pairing_alone = true},
+     .thorough = false},
+    {"provers", "of about 5 memory ops, with models", {.size = 4}, .thorough = true},
+    {"loops",
+     "with loops and calls, and with models",
+     {.size = 4, .required = LOOPS_AND_CALLS},
+     .thorough = true},
     {"alive2",
      "of about 3 memory ops without loops",
      {.size = 2, .banned = BEYOND_ALIVE2, .pointer_bits = 64, .llvm_version = SP_LLVM_NEWEST},
-     PLAIN_NEVER,
+     .thorough = true,
      .peer = true},
 };
 
@@ -69,21 +59,20 @@ typedef struct reason {
 // Shared with the process that does the work, so that a crash or a hang costs one pair.
 typedef struct tally {
     uint64_t next, pairs, looping, undefined, proved, refuted, contradictions, crashes;
-    uint64_t fast[SP_VERDICTS], plain[SP_VERDICTS], missed_by_runs;
+    uint64_t by_model, missed_by_runs;
     uint64_t peer[SP_VERDICTS][SP_VERDICTS]; // ours, then the peer's
 
     reason reasons[MOST_REASONS];
 } tally;
 
 static judges judges_for(const suite *chosen, double timeout) {
-    return new_judges(timeout, chosen->plain, chosen->pairing_alone);
+    return new_judges(timeout, chosen->thorough);
 }
 
 static void print_opinions(uint64_t index, const pair *made, const opinions *said) {
-    printf("pair %" PRIu64 " (%s): fast %s (%s), plain %s (%s), runs %s. %s\n", index, made->origin,
-           sp_verdict_name(said->fast.verdict), said->fast.reason,
-           said->asked_plain ? sp_verdict_name(said->plain.verdict) : "not asked",
-           said->plain.reason, said->runs_refute ? "refute" : "agree", said->difference);
+    printf("pair %" PRIu64 " (%s): %s; runs %s, %s model refutes. %s\n", index, made->origin,
+           said->proved ? "proved" : said->reason, said->runs_refute ? "refute" : "agree",
+           said->model_refutes ? "a" : "no", said->difference);
     fflush(stdout);
 }
 
@@ -106,7 +95,7 @@ static void count_reason(tally *sums, const char *text, uint64_t index) {
 }
 
 static sp_verdict our_verdict(const opinions *said) {
-    return any_refutes(said) ? SP_REFUTED : any_proves(said) ? SP_PROVED : SP_UNKNOWN;
+    return any_refutes(said) ? SP_REFUTED : said->proved ? SP_PROVED : SP_UNKNOWN;
 }
 
 static bool write_llvm(const char *path, const sp_func *func) {
@@ -156,14 +145,13 @@ static void count_pair(tally *sums, uint64_t index, const pair *made, const opin
     sums->pairs++;
     sums->looping += has_loop(made->before);
     sums->undefined += !said->before_defined;
-    sums->proved += any_proves(said);
+    sums->proved += said->proved;
     sums->refuted += any_refutes(said);
     sums->missed_by_runs += any_refutes(said) && !said->runs_refute;
-    sums->fast[said->fast.verdict]++;
-    sums->plain[said->plain.verdict] += said->asked_plain;
+    sums->by_model += said->model_refutes;
 
     if (our_verdict(said) == SP_UNKNOWN)
-        count_reason(sums, said->fast.reason, index);
+        count_reason(sums, said->reason, index);
     if (contradictory(made, said)) {
         sums->contradictions++;
         print_opinions(index, made, said);
@@ -218,7 +206,7 @@ static int by_falling_count(const void *a, const void *b) {
 
 static void print_verdicts(const char *judge, const uint64_t *counts) {
     printf("  %-22s", judge);
-    for (sp_verdict verdict = SP_VERDICTS; verdict--;)
+    for (sp_verdict verdict = (sp_verdict)SP_VERDICTS; verdict--;)
         printf(" %6" PRIu64 " %s", counts[verdict], sp_verdict_name(verdict));
     printf("\n");
 }
@@ -226,13 +214,10 @@ static void print_verdicts(const char *judge, const uint64_t *counts) {
 static void print_tally(tally *sums, const suite *chosen) {
     printf("%s: %" PRIu64 " pairs %s: %" PRIu64 " contradictions, %" PRIu64 " crashes or hangs\n",
            chosen->name, sums->pairs, chosen->pairs, sums->contradictions, sums->crashes);
-    printf("  %" PRIu64 " proved, %" PRIu64 " refuted (%" PRIu64 " by the solver alone); %" PRIu64
-           " have a loop, %" PRIu64 " no defined run\n",
-           sums->proved, sums->refuted, sums->missed_by_runs, sums->looping, sums->undefined);
-    print_verdicts("fast", sums->fast);
-    if (chosen->plain != PLAIN_NEVER)
-        print_verdicts("plain", sums->plain);
-
+    printf("  %" PRIu64 " proved, %" PRIu64 " refuted (%" PRIu64 " by a model, %" PRIu64
+           " by that alone); %" PRIu64 " have a loop, %" PRIu64 " no defined run\n",
+           sums->proved, sums->refuted, sums->by_model, sums->missed_by_runs, sums->looping,
+           sums->undefined);
     if (chosen->peer) {
         print_verdicts("Alive2, of our proved", sums->peer[SP_PROVED]);
         print_verdicts("Alive2, of our refuted", sums->peer[SP_REFUTED]);
@@ -283,9 +268,7 @@ typedef struct kept_opinions {
 static bool opinions_stay(void *context, const pair *candidate) {
     const kept_opinions *kept = context;
     opinions said = judge_pair(&kept->with, candidate);
-    return said.fast.verdict == kept->first.fast.verdict &&
-           said.plain.verdict == kept->first.plain.verdict &&
-           any_refutes(&said) == any_refutes(&kept->first) &&
+    return said.proved == kept->first.proved && any_refutes(&said) == any_refutes(&kept->first) &&
            (said.before_defined || !kept->first.before_defined) &&
            (!kept->peer || ask_peer(candidate, SHOW_TIMEOUT, NULL, 0) == kept->of_peer);
 }

@@ -10,7 +10,7 @@ drop_stores() {
     without_first_store <before.ssa >after.ssa
 }
 
-@test "a dead store's removal is proved, by both encodings" {
+@test "a dead store's removal is proved, under either --encoding" {
     overwrite f | drop_stores
     for encoding in fast plain; do
         run -0 storeproof check before.ssa after.ssa --encoding "$encoding" --json

@@ -25,7 +25,7 @@ check_with() {
     done <<'END'
 core/text/a.c "core/base/arena.h"
 core/passes/stores/a.c "core/analysis/alias.h"
-verify/exact/a.c "verify/check.h"
+verify/models/a.c "verify/check.h"
 bridge/clang/a.cpp <llvm/IR/Module.h>
 verify/search/a.c "verify/kernel/kernel.h"
 verify/check.c "verify/search/search.h"
@@ -41,10 +41,10 @@ END
 core/base/a.c "core/ir/ir.h"
 core/new/a.c <stdio.h>
 verify/search/a.c "core/analysis/alias.h"
-verify/exact/a.c "verify/search/search.h"
+verify/models/a.c "verify/search/search.h"
 verify/kernel/a.c "verify/search/search.h"
 verify/semantics/a.c "verify/kernel/kernel.h"
-verify/exact/a.c <z3.h>
+verify/models/a.c <z3.h>
 bridge/llvm/a.c <llvm-c/Core.h>
 fuzz/generate/a.c <jansson.h>
 cli/a.c "tests/support/programs.h"
@@ -89,6 +89,6 @@ END
 1 verify/search/a.c SP_PUSH(arena, at->next, other);
 1 verify/search/a.c proof->proved = true;
 1 verify/search/a.c proof->proved = sp_k_proved(&k) || is_easy;
-1 verify/exact/a.c result.verdict = SP_PROVED;
+1 verify/models/a.c result.verdict = SP_PROVED;
 END
 }

@@ -5,7 +5,7 @@
 #include "core/base/clock.h"
 #include "core/ir/cfg.h"
 #include "core/text/text.h"
-#include "verify/exact/exact.h"
+#include "verify/models/models.h"
 #include "verify/search/search.h"
 
 enum { SEARCH_RUNS = 150, MORE_FEATURES = 12 };
@@ -129,84 +129,51 @@ void print_pair(FILE *out, const pair *made) {
     }
 }
 
-judges new_judges(double timeout, plain_use plain, bool pairing_alone) {
-    return (judges){sp_checker_new(), sp_runner_new(), timeout, plain,
-                    pairing_alone ? sp_solver_new() : NULL};
+judges new_judges(double timeout, bool thorough) {
+    return (judges){sp_solver_new(), sp_runner_new(), timeout, thorough};
 }
 
 void free_judges(judges *with) {
-    sp_checker_free(with->checker);
+    sp_solver_free(with->solver);
     sp_runner_free(with->runner);
-    if (with->pairing_alone)
-        sp_solver_free(with->pairing_alone);
 }
 
-static sp_result ask_pairing(const judges *with, const pair *made) {
-    double start = sp_cpu_now();
-    sp_proof_options options = {.deadline = start + with->timeout};
-    sp_proof proof = sp_find_proof(with->pairing_alone, made->before, made->after, &options);
-    sp_result result = {.verdict = proof.proved ? SP_PROVED : SP_UNKNOWN,
-                        .seconds = sp_cpu_now() - start};
-    snprintf(result.reason, sizeof result.reason, "%s", proof.reason);
-    return result;
-}
-
-static void note_difference(opinions *said, sp_counterexample *found) {
-    if (found)
-        snprintf(said->difference, sizeof said->difference, "%s", found->summary);
-}
-
-static sp_result ask(const judges *with, const pair *made, sp_encoding encoding, opinions *said) {
-    sp_check_options options = {.timeout = with->timeout, .encoding = encoding, .no_runs = true};
-    sp_result result = sp_check(with->checker, made->before, made->after, &options), kept = result;
-    note_difference(said, result.counterexample);
-    sp_result_free(&result);
-    kept.counterexample = NULL;
-    return kept;
-}
-
-static sp_result ask_exact(const judges *with, const pair *made, opinions *said) {
-    double start = sp_cpu_now();
-    sp_exact_options options = {.deadline = start + with->timeout};
-    sp_exact_result exact =
-        sp_exact_check(with->pairing_alone, with->runner, made->before, made->after, &options);
-    sp_result result = {.verdict = exact.verdict, .seconds = sp_cpu_now() - start};
-    snprintf(result.reason, sizeof result.reason, "%s", exact.reason);
-    note_difference(said, exact.counterexample);
-    sp_counterexample_free(exact.counterexample);
-    return result;
+static bool note_difference(opinions *said, sp_counterexample *found) {
+    if (!found)
+        return false;
+    snprintf(said->difference, sizeof said->difference, "%s", found->summary);
+    sp_counterexample_free(found);
+    return true;
 }
 
 opinions judge_pair(const judges *with, const pair *made) {
-    opinions said = {.plain.verdict = SP_UNKNOWN};
     sp_search_options search = {.runs = SEARCH_RUNS, .seed = 1, .rough = true};
     sp_comparison runs = sp_search(with->runner, made->before, made->after, &search);
-    said.runs_refute = runs.counterexample != NULL;
-    said.before_defined = runs.before_defined;
-    note_difference(&said, runs.counterexample);
-    sp_counterexample_free(runs.counterexample);
+    opinions said = {.before_defined = runs.before_defined};
+    said.runs_refute = note_difference(&said, runs.counterexample);
 
-    said.fast =
-        with->pairing_alone ? ask_pairing(with, made) : ask(with, made, SP_ENCODING_FAST, &said);
-    said.asked_plain = with->plain == PLAIN_ALWAYS ||
-                       (with->plain != PLAIN_NEVER && said.fast.verdict == SP_PROVED);
-    if (said.asked_plain)
-        said.plain = with->plain == EXACT_WHERE_PROVED ? ask_exact(with, made, &said)
-                                                       : ask(with, made, SP_ENCODING_PLAIN, &said);
+    sp_proof_options options = {.deadline = sp_cpu_now() + with->timeout};
+    sp_proof proof = sp_find_proof(with->solver, made->before, made->after, &options);
+    snprintf(said.reason, sizeof said.reason, "%s", proof.reason);
+    options.thorough = true;
+    if (with->thorough && !proof.proved && proof.may_try_harder)
+        proof = sp_find_proof(with->solver, made->before, made->after, &options);
+    said.proved = proof.proved;
+
+    sp_model_options asking = {.deadline = sp_cpu_now() + with->timeout};
+    said.model_refutes =
+        with->thorough &&
+        note_difference(&said, sp_refute_by_model(with->solver, with->runner, made->before,
+                                                  made->after, &asking));
     return said;
 }
 
-bool any_proves(const opinions *said) {
-    return said->fast.verdict == SP_PROVED || said->plain.verdict == SP_PROVED;
-}
-
 bool any_refutes(const opinions *said) {
-    return said->runs_refute || said->fast.verdict == SP_REFUTED ||
-           said->plain.verdict == SP_REFUTED;
+    return said->runs_refute || said->model_refutes;
 }
 
 bool contradictory(const pair *made, const opinions *said) {
-    return any_refutes(said) && (made->right || any_proves(said));
+    return any_refutes(said) && (made->right || said->proved);
 }
 
 bool has_loop(const sp_func *func) {

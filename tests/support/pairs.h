@@ -6,7 +6,6 @@
 
 #include "fuzz/mutate/mutate.h"
 #include "fuzz/target/target.h"
-#include "verify/check.h"
 #include "verify/concrete/concrete.h"
 #include "verify/smt/solver.h"
 
@@ -35,34 +34,23 @@ bool has_loop(const sp_func *func);
 // As one file with `src` and `tgt`, where the two share a module.
 void print_pair(FILE *out, const pair *made);
 
-typedef enum plain_use {
-    PLAIN_ALWAYS,
-    PLAIN_WHERE_PROVED,
-    PLAIN_NEVER,
-    EXACT_WHERE_PROVED, // the exact encoder without arrays stands in for it. Needs `pairing_alone`
-} plain_use;
-
 typedef struct judges {
-    sp_checker *checker;
+    sp_solver *solver;
     sp_runner *runner;
     double timeout;
-    plain_use plain;
-    // If not NULL, the paired prover answers for the fast encoding, without the exact fallback.
-    sp_solver *pairing_alone;
+    bool thorough; // the prover tries its slow ways too, and the solver is asked for a model
 } judges;
 
-// The encodings work without concrete runs, so that the three opinions are independent.
+// Three that are independent: the prover's, the runs' and a model's.
 typedef struct opinions {
-    sp_result fast, plain; // without their counterexamples
-    bool asked_plain;
-    bool runs_refute, before_defined;
+    bool proved, runs_refute, model_refutes, before_defined;
+    char reason[256];     // where there is no proof
     char difference[256]; // of whichever refutes
 } opinions;
 
-judges new_judges(double timeout, plain_use plain, bool pairing_alone);
+judges new_judges(double timeout, bool thorough);
 void free_judges(judges *with);
 opinions judge_pair(const judges *with, const pair *made);
-bool any_proves(const opinions *said);
 bool any_refutes(const opinions *said);
 // Whether one proves and another refutes, or a right pair is refuted.
 bool contradictory(const pair *made, const opinions *said);

@@ -1,4 +1,4 @@
-// The two encodings and the concrete interpreter on random pairs: none may prove what another
+// The prover, the solver's models and the interpreter on random pairs: none may prove what another
 // refutes. tests/bench/differential.c runs many more.
 #include "core/base/clock.h"
 #include "core/ir/edit.h"
@@ -10,20 +10,19 @@ typedef struct totals {
     uint32_t proved, refuted;
 } totals;
 
-static totals judge_all(sp_gen_settings settings, plain_use plain, uint32_t count) {
+static totals judge_all(sp_gen_settings settings, bool thorough, uint32_t count) {
     pair_source source = open_pairs(settings, 1, false);
-    judges with = new_judges(0.5, plain, false);
+    judges with = new_judges(0.5, thorough);
     totals sums = {0};
     for (uint32_t index = 0; index < count; index++) {
         pair made = make_pair(&source, index);
         opinions said = judge_pair(&with, &made);
         if (contradictory(&made, &said)) {
             print_pair(stderr, &made);
-            fail_msg("pair %u (%s): fast %s, plain %s, but: %s", index, made.origin,
-                     sp_verdict_name(said.fast.verdict), sp_verdict_name(said.plain.verdict),
+            fail_msg("pair %u (%s) is right or proved, but %s", index, made.origin,
                      said.difference);
         }
-        sums.proved += any_proves(&said);
+        sums.proved += said.proved;
         sums.refuted += any_refutes(&said);
         free_pair(&made);
     }
@@ -32,17 +31,16 @@ static totals judge_all(sp_gen_settings settings, plain_use plain, uint32_t coun
     return sums;
 }
 
-static void the_encodings_agree_without_loops(void **state) {
+static void proofs_survive_runs_and_models_without_loops(void **state) {
     (void)state;
-    totals sums =
-        judge_all((sp_gen_settings){.size = 3, .banned = SP_WITH(LOOPS)}, PLAIN_ALWAYS, 60);
+    totals sums = judge_all((sp_gen_settings){.size = 3, .banned = SP_WITH(LOOPS)}, true, 60);
     assert_true(sums.proved >= 15 && sums.refuted >= 15);
 }
 
 static void proofs_survive_runs_through_loops_and_calls(void **state) {
     (void)state;
     sp_gen_settings settings = {.size = 5, .required = SP_WITH(LOOPS) | SP_WITH(CALLS)};
-    totals sums = judge_all(settings, PLAIN_NEVER, 40);
+    totals sums = judge_all(settings, false, 40);
     assert_true(sums.proved >= 8 && sums.refuted >= 8);
 }
 
@@ -63,8 +61,7 @@ static void a_proof_with_the_loosenesses_leaves_no_other_harm(void **state) {
         made.after->module->loosenesses = SP_LLVM_LOOSENESSES;
         sp_search_options runs = {.runs = 100, .ignored = sp_harms_up_to(SP_HARM_TOLERATED)};
         sp_comparison found = {0};
-        if (made.module->dialect == SP_DIALECT_LLVM &&
-            proved_otherwise(solver, &made)) {
+        if (made.module->dialect == SP_DIALECT_LLVM && proved_otherwise(solver, &made)) {
             found = sp_search(runner, made.before, made.after, &runs);
             proved++;
         }
@@ -124,7 +121,7 @@ static void a_wrong_pair_taken_for_right_is_noticed_and_shrunk(void **state) {
     made.after = sp_func_clone(made.before);
     sp_unlink(made.after->blocks.at[0]->last->mem->mem);
     sp_thread_memory(made.after);
-    judges with = new_judges(10, PLAIN_ALWAYS, false);
+    judges with = new_judges(10, true);
     opinions said = judge_pair(&with, &made);
     assert_true(contradictory(&made, &said));
     shrink_pair(&made, runs_refute, with.runner);
@@ -136,7 +133,7 @@ static void a_wrong_pair_taken_for_right_is_noticed_and_shrunk(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_encodings_agree_without_loops),
+        cmocka_unit_test(proofs_survive_runs_and_models_without_loops),
         cmocka_unit_test(proofs_survive_runs_through_loops_and_calls),
         cmocka_unit_test(a_proof_with_the_loosenesses_leaves_no_other_harm),
         cmocka_unit_test(programs_are_defined_and_harmless_mutants_refine_them),

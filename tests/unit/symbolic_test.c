@@ -8,7 +8,7 @@
 #include "core/base/random.h"
 #include "tests/support/support.h"
 #include "verify/concrete/concrete.h"
-#include "verify/exact/values.h"
+#include "verify/models/encoding.h"
 #include "verify/smt/solver.h"
 
 enum { TRIALS = 40, OPERANDS = 3 };
@@ -114,10 +114,10 @@ static bool agrees_once(bench *b, const sp_func *func, const sp_value *op) {
     sp_sym_value args[] = {&lanes[0], &lanes[1], &lanes[2]};
     sp_run run = sp_run_func(b->runner, func, &(sp_input){.args = {inputs, OPERANDS, OPERANDS}},
                              &(sp_run_options){0});
-    sp_sym_lane result = *sp_x_pure(&s, op, args);
+    sp_sym_lane result = *sp_m_pure(&s, op, args);
     // The interpreter is unsure whether dividing poison overflows.
     bool stops = run.end == SP_RUN_UNDEFINED || run.end == SP_RUN_UNSURE;
-    bool agrees = evaluate(b, &t, sp_x_traps(&s, op, args)) == stops;
+    bool agrees = evaluate(b, &t, sp_m_traps(&s, op, args)) == stops;
     if (agrees && !stops)
         agrees = run.end == SP_RUN_RETURNED &&
                  evaluate(b, &t, result.poison) == run.result->poison &&
@@ -171,7 +171,13 @@ static void values_survive_being_bytes(void **state) {
         const sp_type *type = func_or_fail(module, "f")->params.at[0]->type;
         sp_terms t = {0};
         sp_symbolic s = {.t = &t, .module = module};
-        sp_sym_value value = sp_x_unknown(&s, "v", type, true, 0, NULL);
+        sp_sym_lane *value = sp_m_unknown(&s, "v", type, 0, NULL);
+        for (uint32_t j = 0; j < type->lane_count; j++) {
+            value[j].undef = sp_t_var(&t, "undef", value[j].bits->width);
+            value[j].poison = sp_t_var(&t, "poison", SP_BOOL);
+            if (value[j].provenance)
+                value[j].provenance = sp_t_var(&t, "provenance", SP_PROVENANCE_BITS);
+        }
         sp_sym_byte *bytes = SP_NEW_ARRAY(&t.arena, sp_sym_byte, type->size);
         for (uint64_t at = 0; at < type->size; at++)
             bytes[at] = sp_sym_byte_of(&s, type, value, at);

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/random.h"
 #include "tests/support/support.h"
-#include "verify/exact/encoder.h"
+#include "verify/smt/solver.h"
 
 enum { SEEDS = 500, DEPTH = 4, WIDEST = 8, VARIABLES = 2, KEPT = 4 };
 
@@ -123,34 +123,9 @@ static void folding_keeps_the_meaning(void **state) {
     sp_solver_free(solver);
 }
 
-// The tests that one value of a difference passes can all hold, but none lies between neighbours.
-static void coarsening_keeps_what_a_difference_can_be(void **state) {
-    (void)state;
-    enum { WIDTH = 64, TESTS = 6 };
-    sp_solver *solver = sp_solver_new();
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        maker m = {.random = {seed}};
-        sp_terms *t = &m.t, coarse = {0};
-        sp_term difference = sp_t_sub(t, sp_t_var(t, "p", WIDTH), sp_t_var(t, "q", WIDTH));
-        uint64_t value = (uint64_t)below(&m, 4) << (WIDTH - 2);
-        sp_term all = sp_t_bool(t, true), actual = sp_t_const(t, WIDTH, value);
-        for (int i = 0; i < TESTS; i++) {
-            sp_term near = sp_t_const(t, WIDTH, value + below(&m, 7) - 3);
-            sp_term (*test)(sp_terms *, sp_term, sp_term) = below(&m, 2) ? sp_t_eq : sp_t_slt;
-            all = sp_t_and(t, all, sp_t_eq(t, test(t, difference, near), test(t, actual, near)));
-        }
-        assert_int_equal(solve(solver, sp_x_coarsen(&coarse, all)), SP_SAT);
-        sp_term low = sp_t_const(t, WIDTH, value + 4), high = sp_t_offset(t, low, 1);
-        sp_term between = sp_t_and(t, sp_t_slt(t, low, difference), sp_t_slt(t, difference, high));
-        assert_int_equal(solve(solver, sp_x_coarsen(&coarse, between)), SP_UNSAT);
-        sp_terms_free(&coarse);
-        sp_terms_free(t);
-    }
-    sp_solver_free(solver);
-}
-
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(folding_keeps_the_meaning),
-                                       cmocka_unit_test(coarsening_keeps_what_a_difference_can_be)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(folding_keeps_the_meaning),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

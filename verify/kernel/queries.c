@@ -55,9 +55,8 @@ sp_term sp_k_rebuild(sp_terms *t, sp_term term, const sp_term *args) {
     case SP_T_SREM: case SP_T_SHL: case SP_T_LSHR: case SP_T_ASHR:
         // clang-format on
         return sp_t_arith(t, term->kind, args[0], args[1]);
-        // clang-format off
-    case SP_T_CONST: case SP_T_VAR: case SP_T_ARRAY_ZERO: case SP_T_ARRAY_STORE: case SP_T_ARRAY_SELECT:
-        // clang-format on
+    case SP_T_CONST:
+    case SP_T_VAR:
         break;
     }
     return term;

@@ -102,7 +102,8 @@ sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt
     sp_proof proof = {.may_try_harder = true};
     sp_s_survey(&g, src, tgt);
     size_t end = options->thorough ? SP_COUNT_OF(tactics) : 1;
-    for (size_t i = options->thorough, unpaired = 0; i < end && proof.may_try_harder;) {
+    size_t first = options->unrolled ? end - 1 : options->thorough;
+    for (size_t i = first, unpaired = 0; i < end && proof.may_try_harder;) {
         const sp_value *local = is_worth_trying(&g, tactics[i])
                                     ? attempt(solver, &g, tactics[i], options, &proof)
                                     : NULL;

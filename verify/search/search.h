@@ -11,6 +11,7 @@ typedef struct sp_proof_options {
     double deadline; // of sp_cpu_now
     bool no_cache;
     bool thorough; // try the slow ways, and skip the quick one
+    bool unrolled; // src's loops end soon, so only follow each path to its end
     sp_loosenesses granted;
     sp_scripts *scripts; // may be NULL
     // For tests of the kernel: seeds the wrong moves that the search then makes. 0 for none.

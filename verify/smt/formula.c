@@ -55,8 +55,6 @@ void sp_formula_make_key(sp_formula *formula) {
         SP_PUSH(&formula->arena, formula->key,
                 term->kind | value_words << 8 | term->arg_count << 11);
         SP_PUSH(&formula->arena, formula->key, term->width);
-        if (term->kind == SP_T_ARRAY_ZERO)
-            SP_PUSH(&formula->arena, formula->key, term->index_width);
         for (uint32_t word = 0; word < value_words; word++)
             SP_PUSH(&formula->arena, formula->key, (uint32_t)(value >> 32 * word));
         for (uint32_t arg = 0; arg < term->arg_count; arg++)

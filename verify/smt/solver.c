@@ -159,7 +159,7 @@ static Z3_ast (*const binary_makers[])(Z3_context, Z3_ast, Z3_ast) = {
     [SP_T_ADD] = Z3_mk_bvadd,   [SP_T_SUB] = Z3_mk_bvsub,     [SP_T_MUL] = Z3_mk_bvmul,
     [SP_T_UDIV] = Z3_mk_bvudiv, [SP_T_SDIV] = Z3_mk_bvsdiv,   [SP_T_UREM] = Z3_mk_bvurem,
     [SP_T_SREM] = Z3_mk_bvsrem, [SP_T_SHL] = Z3_mk_bvshl,     [SP_T_LSHR] = Z3_mk_bvlshr,
-    [SP_T_ASHR] = Z3_mk_bvashr, [SP_T_CONCAT] = Z3_mk_concat, [SP_T_ARRAY_SELECT] = Z3_mk_select,
+    [SP_T_ASHR] = Z3_mk_bvashr, [SP_T_CONCAT] = Z3_mk_concat,
 };
 
 static Z3_ast make_ast(const sp_solver *solver, sp_term term) {
@@ -190,10 +190,6 @@ static Z3_ast make_ast(const sp_solver *solver, sp_term term) {
                              args[0]);
     case SP_T_SEXT:
         return Z3_mk_sign_ext(z3, term->width - term->args[0]->width, args[0]);
-    case SP_T_ARRAY_ZERO:
-        return Z3_mk_const_array(z3, sort_of(z3, term->index_width), constant(z3, term->width, 0));
-    case SP_T_ARRAY_STORE:
-        return Z3_mk_store(z3, args[0], args[1], args[2]);
     default:
         if (term->args[0]->width == SP_INTEGER)
             return on_integers(z3, term->kind, args);
@@ -276,30 +272,12 @@ static sp_answer ask_new_solver(sp_solver *solver, Z3_ast formula, const sp_quer
     return answer;
 }
 
-// Z3's theory of arrays is slow to tell indexes apart that differ by a constant. Its rewriter can
-// take each select through the stores, which is fifty times faster on twenty of them.
-static Z3_ast without_stores(sp_solver *solver, Z3_ast formula) {
-    bool has_stores = false;
-    for (uint32_t i = 0; i < solver->formula.terms.count; i++)
-        has_stores |= solver->formula.terms.at[i]->kind == SP_T_ARRAY_STORE;
-    if (!formula || !has_stores)
-        return formula;
-    Z3_params params = Z3_mk_params(solver->z3);
-    Z3_params_inc_ref(solver->z3, params);
-    Z3_params_set_bool(solver->z3, params, Z3_mk_string_symbol(solver->z3, "blast_select_store"),
-                       true);
-    formula = Z3_simplify_ex(solver->z3, formula, params);
-    bool rewritten = went_well(solver);
-    Z3_params_dec_ref(solver->z3, params);
-    return rewritten ? formula : NULL;
-}
-
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
     if (sp_cpu_now() >= query->deadline)
         return SP_NO_ANSWER;
     open_context(solver);
     drop_model(solver);
-    Z3_ast formula = without_stores(solver, translate(solver, query->formula));
+    Z3_ast formula = translate(solver, query->formula);
     if (!formula)
         return SP_NO_ANSWER;
     return (query->small ? ask_kept_solver : ask_new_solver)(solver, formula, query);

@@ -25,8 +25,7 @@ static void grow(sp_terms *t) {
 
 static bool same_shape(sp_term a, const struct sp_term_node *b, const sp_term *args) {
     return a->hash == b->hash && a->kind == b->kind && a->width == b->width &&
-           a->index_width == b->index_width && a->value == b->value &&
-           a->arg_count == b->arg_count &&
+           a->value == b->value && a->arg_count == b->arg_count &&
            (!a->arg_count || !memcmp(a->args, args, a->arg_count * sizeof(sp_term)));
 }
 
@@ -118,22 +117,4 @@ sp_term sp_t_apply(sp_terms *t, const char *name, uint32_t width, uint32_t count
                                  .arg_count = count,
                                  .name = f->name};
     return intern(t, &shape, args);
-}
-
-sp_term sp_t_array_zero(sp_terms *t, uint32_t index_width, uint32_t width) {
-    struct sp_term_node shape = {
-        .kind = SP_T_ARRAY_ZERO, .width = width, .index_width = index_width};
-    return intern(t, &shape, NULL);
-}
-
-sp_term sp_t_array_store(sp_terms *t, sp_term array, sp_term index, sp_term value) {
-    struct sp_term_node shape = {.kind = SP_T_ARRAY_STORE,
-                                 .width = array->width,
-                                 .index_width = array->index_width,
-                                 .arg_count = 3};
-    return intern(t, &shape, (sp_term[]){array, index, value});
-}
-
-sp_term sp_t_array_select(sp_terms *t, sp_term array, sp_term index) {
-    return sp_t_node(t, SP_T_ARRAY_SELECT, array->width, 0, 2, (sp_term[]){array, index});
 }

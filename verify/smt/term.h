@@ -33,9 +33,6 @@ typedef enum sp_term_kind {
     SP_T_CONCAT,
     SP_T_EXTRACT,
     SP_T_SEXT,
-    SP_T_ARRAY_ZERO,
-    SP_T_ARRAY_STORE,
-    SP_T_ARRAY_SELECT,
 } sp_term_kind;
 
 enum { SP_BOOL = 0 }; // the width of a boolean
@@ -50,8 +47,7 @@ struct sp_term_node {
     // variable or function.
     sp_u128 value;
     sp_term_kind kind;
-    uint32_t width;       // of an array, its elements'
-    uint32_t index_width; // 0 but for arrays
+    uint32_t width;
     uint32_t arg_count;
     uint32_t id, hash;
     const char *name; // of a variable or function, for people
@@ -66,7 +62,7 @@ typedef struct sp_terms {
     sp_map functions;
     bool lists_folds;
     SP_VEC(sp_term)
-        folds; // for a second solver: that each term as it was asked for is what it gave
+    folds; // for a second solver: that each term as it was asked for is what it gave
 } sp_terms;
 
 void sp_terms_free(sp_terms *t);
@@ -116,10 +112,6 @@ sp_term sp_t_zext(sp_terms *t, sp_term a, uint32_t width);
 sp_term sp_t_sext(sp_terms *t, sp_term a, uint32_t width);
 // All ones where the condition holds, else zero.
 sp_term sp_t_mask(sp_terms *t, sp_term condition, uint32_t width);
-
-sp_term sp_t_array_zero(sp_terms *t, uint32_t index_width, uint32_t width);
-sp_term sp_t_array_store(sp_terms *t, sp_term array, sp_term index, sp_term value);
-sp_term sp_t_array_select(sp_terms *t, sp_term array, sp_term index);
 
 // The term of this shape, with no folding. For the constructors, and for an obligation that the
 // solver should see as it stands.

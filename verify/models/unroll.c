@@ -2,7 +2,7 @@
 // order. Within one, an edge that goes backwards leads to the next pass, and those that are left
 // after the last pass are cut. A value is that of its latest definition that was reached.
 #include "core/ir/cfg.h"
-#include "verify/exact/encoder.h"
+#include "verify/models/encoding.h"
 
 // Passes that follow from constants alone do not count against the bound.
 enum { MOST_PASSES = 300 };
@@ -22,15 +22,15 @@ typedef struct definition {
 
 typedef struct arrival {
     const visit *from;
-    sp_x_state state;
+    path way;
     sp_sym_value *phis;
 } arrival;
 
 typedef SP_VEC(arrival) arrivals;
 
 typedef struct walker {
-    sp_x_side *side;
-    sp_encoder *x;
+    side *side;
+    sp_terms *t;
     sp_arena *arena;
     sp_cfg cfg;
     arrivals *pending;              // by rank
@@ -57,7 +57,7 @@ static const visit *common_dominator(const visit *a, const visit *b) {
 static sp_sym_value latest(walker *w, const sp_type *type, const definition *d) {
     if (!d->older || dominates(d->at, w->here))
         return d->value;
-    return sp_x_choose_value(&w->side->symbolic, type, d->reach, d->value,
+    return sp_m_choose_value(&w->side->e->symbolic, type, d->reach, d->value,
                              latest(w, type, d->older));
 }
 
@@ -74,49 +74,32 @@ static void define(walker *w, const sp_value *op, sp_term reach, sp_sym_value va
     w->definitions[op->id] = sp_memdup(w->arena, &d, sizeof d);
 }
 
-static void go(walker *w, const sp_block *block, uint32_t succ, sp_x_state state, sp_term when) {
+static void go(walker *w, const sp_block *block, uint32_t succ, path way, sp_term when) {
     const sp_block *to = block->succs.at[succ];
-    state.reach = sp_t_and(w->x->t, state.reach, when);
-    if (sp_t_is_false(state.reach))
+    way.reach = sp_t_and(w->t, way.reach, when);
+    if (sp_t_is_false(way.reach))
         return;
     SP_VEC(sp_sym_value) phis = {0};
     uint32_t edge = sp_edge_index(block, succ);
     for (const sp_value *phi = to->first; phi->op == SP_OP_PHI; phi = phi->next)
         SP_PUSH(w->arena, phis, value_of(w, phi->args[edge]));
-    SP_PUSH(w->arena, w->pending[w->cfg.rank[to->id]], (arrival){w->here, state, phis.at});
-}
-
-// What tells two guards apart: the last condition of the first, where they differ only in that.
-static sp_term deciding(sp_term guard, sp_term other) {
-    if (guard->kind != SP_T_AND || other->kind != SP_T_AND)
-        return guard;
-    for (int i = 0; i < 2; i++)
-        if (guard->args[i] == other->args[0] || guard->args[i] == other->args[1])
-            return guard->args[!i];
-    return guard;
+    SP_PUSH(w->arena, w->pending[w->cfg.rank[to->id]], (arrival){w->here, way, phis.at});
 }
 
 static void merge(walker *w, const sp_block *block, arrival *into, const arrival *other) {
-    sp_terms *t = w->x->t;
-    const sp_x_state *a = &other->state, *b = &into->state;
-    sp_term when = deciding(a->reach, b->reach);
+    sp_term when = other->way.reach;
     uint32_t index = 0;
     for (const sp_value *phi = block->first; phi->op == SP_OP_PHI; phi = phi->next, index++)
-        into->phis[index] = sp_x_choose_value(&w->side->symbolic, phi->type, when,
+        into->phis[index] = sp_m_choose_value(&w->side->e->symbolic, phi->type, when,
                                               other->phis[index], into->phis[index]);
     into->from = common_dominator(into->from, other->from);
-    into->state = (sp_x_state){.reach = sp_t_or(t, a->reach, b->reach),
-                               .memory = sp_x_join_memory(w->x, when, a->memory, b->memory),
-                               .events = sp_t_ite(t, when, a->events, b->events),
-                               .fewest = a->fewest < b->fewest ? a->fewest : b->fewest,
-                               .most = a->most > b->most ? a->most : b->most,
-                               .hidden = sp_t_ite(t, when, a->hidden, b->hidden),
-                               .thrown = sp_t_ite(t, when, a->thrown, b->thrown)};
+    into->way = (path){sp_t_or(w->t, when, into->way.reach),
+                       sp_t_ite(w->t, when, other->way.events, into->way.events)};
 }
 
 static void run_switch(walker *w, const sp_block *block, const sp_sym_value *args) {
-    sp_terms *t = w->x->t;
-    sp_term unmatched = sp_x_true(w->x);
+    sp_terms *t = w->t;
+    sp_term unmatched = sp_t_bool(w->t, true);
     for (uint32_t i = 1; i < block->last->arg_count; i++) {
         sp_term matches = sp_t_eq(t, args[0]->bits, args[i]->bits);
         bool repeated = false;
@@ -124,80 +107,56 @@ static void run_switch(walker *w, const sp_block *block, const sp_sym_value *arg
             repeated |= args[j]->bits == args[i]->bits;
         if (!repeated)
             go(w, block, i, w->side->now, matches);
-        unmatched = sp_x_unless(w->x, unmatched, matches);
+        unmatched = sp_m_unless(w->t, unmatched, matches);
     }
     go(w, block, 0, w->side->now, unmatched);
 }
 
-static void run_return(sp_x_side *side, sp_sym_value *args) {
-    const sp_value *op = side->op;
-    if (op->arg_count)
-        args[0] = sp_x_promised(side, op->args[0]->type, args[0], &side->func->result_attrs);
-    sp_x_leave(side, SP_X_RETURN, sp_x_true(side->x), args);
-}
-
-static void run_terminator(walker *w, const sp_block *block, sp_sym_value *args,
-                           sp_x_state unwound) {
-    sp_x_side *side = w->side;
-    sp_term always = sp_x_true(w->x);
-    sp_op op = block->last->op;
-    if (op == SP_OP_BRANCH || op == SP_OP_SWITCH)
-        sp_x_undefined(side, sp_x_ill_defined(&side->symbolic, *args[0]));
-    if (op == SP_OP_BRANCH) {
-        sp_term taken = sp_t_nonzero(w->x->t, args[0]->bits);
-        go(w, block, 0, side->now, taken);
-        go(w, block, 1, side->now, sp_t_not(w->x->t, taken));
-    } else if (op == SP_OP_SWITCH) {
+static void run_terminator(walker *w, const sp_block *block, sp_sym_value *args, path unwound) {
+    side *s = w->side;
+    const sp_value *op = block->last;
+    sp_term always = sp_t_bool(w->t, true);
+    if (op->op == SP_OP_BRANCH || op->op == SP_OP_SWITCH)
+        sp_m_undefined(s, sp_m_ill_defined(w->t, *args[0]));
+    if (op->op == SP_OP_RETURN && op->arg_count)
+        args[0] = sp_m_promised(s, op->args[0]->type, args[0], &s->func->result_attrs);
+    if (op->op == SP_OP_BRANCH) {
+        sp_term taken = sp_t_nonzero(w->t, args[0]->bits);
+        go(w, block, 0, s->now, taken);
+        go(w, block, 1, s->now, sp_t_not(w->t, taken));
+    } else if (op->op == SP_OP_SWITCH) {
         run_switch(w, block, args);
-    } else if (op == SP_OP_JUMP || op == SP_OP_CAUGHT) {
-        go(w, block, 0, side->now, always);
-        if (op == SP_OP_CAUGHT)
+    } else if (block->succs.count) {
+        go(w, block, 0, s->now, always);
+        if (op->op == SP_OP_CAUGHT)
             go(w, block, 1, unwound, always);
-    } else if (op == SP_OP_RETURN) {
-        run_return(side, args);
-    } else if (op == SP_OP_UNREACHABLE) {
-        sp_x_undefined(side, always);
+    } else if (op->op == SP_OP_UNREACHABLE) {
+        sp_m_undefined(s, always);
     } else {
-        sp_x_leave(side, op == SP_OP_UNWIND ? SP_X_UNWIND : SP_X_PANIC, always, args);
+        sp_m_observe(s, always, op->arg_count, args);
     }
 }
 
 static void run_ops(walker *w, const sp_block *block, const sp_value *op) {
-    sp_x_side *side = w->side;
-    sp_term reach = side->now.reach;
-    sp_x_state unwound = {.reach = sp_x_false(w->x)};
-    for (; op && !sp_x_exhausted(w->x); op = op->next) {
-        if (sp_t_is_false(side->now.reach) && sp_t_is_false(unwound.reach))
-            return;
-        side->op = op;
+    side *s = w->side;
+    sp_term reach = s->now.reach;
+    path unwound = {sp_t_bool(w->t, false), s->now.events};
+    for (; op && !sp_m_exhausted(s->e); op = op->next) {
+        s->op = op;
         sp_sym_value *args = SP_NEW_ARRAY(w->arena, sp_sym_value, op->arg_count + 1);
         for (uint32_t i = 0; i < op->arg_count; i++)
             args[i] = value_of(w, op->args[i]);
         if (op == block->last)
             run_terminator(w, block, args, unwound);
         else if (op->type->kind != SP_TYPE_MEMORY)
-            define(w, op, reach,
-                   sp_x_run_op(side, args, op->next->op == SP_OP_CAUGHT ? &unwound : NULL));
-        side->turns[op->id]++;
+            define(w, op, reach, sp_m_run_op(s, args, &unwound));
     }
-}
-
-// A flag that is not modelled, such as `nnan`, makes it an unknown function of what arrives.
-static sp_sym_value run_phi(sp_x_side *side, const sp_value *phi, sp_sym_value arriving) {
-    if (!sp_x_is_opaque(phi) || !phi->type->lane_count || sp_type_has_pointer(phi->type))
-        return arriving;
-    sp_value flagged = {.op = SP_OP_OPAQUE,
-                        .type = phi->type,
-                        .arg_count = 1,
-                        .args = phi->args,
-                        .text = phi->unmodelled};
-    return sp_x_pure(&side->symbolic, &flagged, &arriving);
 }
 
 static void run_block(walker *w, uint32_t rank) {
     const sp_block *block = w->cfg.order[rank];
     arrivals all = w->pending[rank];
-    if (!all.count || w->x->stopped)
+    if (!all.count || w->side->e->stopped)
         return;
     w->pending[rank] = (arrivals){0};
     arrival merged = all.at[all.count - 1];
@@ -205,10 +164,10 @@ static void run_block(walker *w, uint32_t rank) {
         merge(w, block, &merged, &all.at[i]);
     visit here = {merged.from, merged.from ? merged.from->depth + 1 : 0};
     w->here = sp_memdup(w->arena, &here, sizeof here);
-    w->side->now = merged.state;
+    w->side->now = merged.way;
     const sp_value *op = block->first;
     for (uint32_t i = 0; op->op == SP_OP_PHI; op = op->next, i++)
-        define(w, op, merged.state.reach, run_phi(w->side, op, merged.phis[i]));
+        define(w, op, merged.way.reach, merged.phis[i]);
     run_ops(w, block, op);
 }
 
@@ -230,17 +189,17 @@ static uint32_t mark_part(walker *w, uint32_t first, uint32_t *part_of, uint32_t
 }
 
 static sp_term waiting(walker *w, const uint32_t *part_of, uint32_t first, uint32_t last) {
-    sp_term any = sp_x_false(w->x);
+    sp_term any = sp_t_bool(w->t, false);
     for (uint32_t rank = first; rank <= last; rank++)
         for (uint32_t i = 0; part_of[rank] == first + 1 && i < w->pending[rank].count; i++)
-            any = sp_t_or(w->x->t, any, w->pending[rank].at[i].state.reach);
+            any = sp_t_or(w->t, any, w->pending[rank].at[i].way.reach);
     return any;
 }
 
 static void run_part(walker *w, const uint32_t *part_of, uint32_t first, uint32_t last) {
     sp_term entered = waiting(w, part_of, first, last);
     uint32_t counted = 0;
-    for (uint32_t pass = 0; pass < MOST_PASSES && counted < w->x->bound; pass++) {
+    for (uint32_t pass = 0; pass < MOST_PASSES && counted < w->side->e->bound; pass++) {
         if (sp_t_is_false(entered))
             return;
         for (uint32_t rank = first; rank <= last; rank++)
@@ -250,24 +209,26 @@ static void run_part(walker *w, const uint32_t *part_of, uint32_t first, uint32_
         counted += again != entered;
         entered = again;
     }
-    w->side->cut = sp_t_or(w->x->t, w->side->cut, entered);
+    w->side->cut = sp_t_or(w->t, w->side->cut, entered);
 }
 
-void sp_x_run(sp_x_side *side) {
-    sp_encoder *x = side->x;
-    sp_arena *arena = &x->t->arena;
-    walker w = {side, x, arena, sp_cfg_of(arena, side->func), NULL, NULL, NULL};
-    w.pending = SP_NEW_ARRAY(arena, arrivals, w.cfg.count);
-    w.definitions = SP_NEW_ARRAY(arena, const definition *, side->func->value_limit);
-    side->turns = SP_NEW_ARRAY(arena, uint32_t, side->func->value_limit);
-    side->cut = sp_x_false(x);
-    sp_term none = sp_t_const(x->t, SP_X_COUNT_BITS, 0);
-    side->now = (sp_x_state){.reach = sp_x_true(x), .events = none, .hidden = none, .thrown = none};
-    sp_x_take_params(side);
-    SP_PUSH(arena, w.pending[0], (arrival){.state = side->now});
-    uint32_t *part_of = SP_NEW_ARRAY(arena, uint32_t, w.cfg.count);
-    uint32_t *stack = SP_NEW_ARRAY(arena, uint32_t, w.cfg.count);
-    for (uint32_t rank = 0; rank < w.cfg.count && !x->stopped; rank++)
+side sp_m_run(encoding *e, const sp_func *func, bool is_src) {
+    sp_term never = sp_t_bool(e->t, false);
+    side s = {e, func, is_src, .now = {sp_t_bool(e->t, true), sp_t_const(e->t, COUNT_BITS, 0)}};
+    s.undefined = s.cut = s.touched = s.wrote = s.sight.happens = never;
+    s.params = SP_NEW_ARRAY(e->arena, sp_sym_value, func->params.count);
+    for (uint32_t i = 0; i < func->params.count; i++) {
+        const sp_value *param = func->params.at[i];
+        s.params[i] = sp_m_promised(&s, param->type, e->input[i], sp_result_attrs(param));
+    }
+    walker w = {&s, e->t, e->arena, .cfg = sp_cfg_of(e->arena, func)};
+    w.pending = SP_NEW_ARRAY(e->arena, arrivals, w.cfg.count);
+    w.definitions = SP_NEW_ARRAY(e->arena, const definition *, func->value_limit);
+    SP_PUSH(e->arena, w.pending[0], (arrival){.way = s.now});
+    uint32_t *part_of = SP_NEW_ARRAY(e->arena, uint32_t, w.cfg.count);
+    uint32_t *stack = SP_NEW_ARRAY(e->arena, uint32_t, w.cfg.count);
+    for (uint32_t rank = 0; rank < w.cfg.count && !e->stopped; rank++)
         if (!part_of[rank])
             run_part(&w, part_of, rank, mark_part(&w, rank, part_of, stack));
+    return s;
 }
