@@ -16,7 +16,7 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
         if (!options->json)
             printf("%s for %s: the memory passes made %u changes in %u packages\n", go.version,
                    go.arch, index.count, packages);
-        sp_check_go_pairs(report, &index, NULL);
+        sp_check_go_pairs(report, &index);
     } else {
         sp_report_error(report, &error);
     }

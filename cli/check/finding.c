@@ -5,6 +5,8 @@
 #include "core/base/map.h"
 #include "fuzz/campaign/folder.h"
 
+enum { SMALLEST_SHARED = 16 * 1024 };
+
 static void describe_target(sp_arena *arena, json_t *facts, const sp_report *report) {
     const sp_target *target = report->target;
     sp_record_set(facts, "target", sp_record_target(arena, report, facts));
@@ -19,6 +21,11 @@ static void describe_target(sp_arena *arena, json_t *facts, const sp_report *rep
 // Returns their extension. They are borrowed, so the finding must not be freed.
 static const char *choose_texts(const sp_report *report, const json_t *record,
                                 sp_finding *finding) {
+    if (report->go) {
+        finding->texts[SP_FILE_INPUT] = finding->texts[SP_FILE_BEFORE] = (char *)report->go->text;
+        finding->original = *report->go->kept ? report->go->kept : NULL;
+        return "go";
+    }
     const json_t *private = json_object_get(record, "private");
     const char *before = json_string_value(json_object_get(private, "before"));
     const char *after = json_string_value(json_object_get(private, "after"));
@@ -45,6 +52,13 @@ static json_t *facts_of(const json_t *record) {
     return facts;
 }
 
+static uint64_t hash_of_pair(const sp_finding *finding) {
+    uint64_t hash = 0;
+    for (int file = SP_FILE_BEFORE; file <= SP_FILE_AFTER && finding->texts[file]; file++)
+        hash = sp_hash_mix(hash, sp_hash_bytes(finding->texts[file], strlen(finding->texts[file])));
+    return hash;
+}
+
 // The caller frees its facts.
 static sp_finding finding_of(const sp_report *report, const json_t *record) {
     sp_arena arena = {0};
@@ -62,9 +76,9 @@ static sp_finding finding_of(const sp_report *report, const json_t *record) {
         sp_record_set(facts, "version", report->llvm_version);
     }
     // Unreduced inputs do not show whether two causes are one, so each pair is a finding.
-    uint64_t hash = 0;
-    for (int file = SP_FILE_BEFORE; file <= SP_FILE_AFTER && finding.texts[file]; file++)
-        hash = sp_hash_mix(hash, sp_hash_bytes(finding.texts[file], strlen(finding.texts[file])));
+    uint64_t hash = report->go && report->go->hash ? report->go->hash : hash_of_pair(&finding);
+    if (report->go)
+        report->go->hash = hash;
     sp_record_set(facts, "cause",
                   sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
     sp_finding_christen(facts);
@@ -73,7 +87,7 @@ static sp_finding finding_of(const sp_report *report, const json_t *record) {
 }
 
 bool sp_is_known_by_name(const sp_report *report, const json_t *record) {
-    if (!json_object_get(json_object_get(record, "private"), "before"))
+    if (!report->go && !json_object_get(json_object_get(record, "private"), "before"))
         return false;
     sp_finding finding = finding_of(report, record);
     bool known = sp_known_name(&report->known, finding.facts);
@@ -96,6 +110,9 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
         sp_record_set(record, "finding",
                       sp_format(&arena, "%s/findings/%s", report->options->out,
                                 sp_json_member(facts, "name")));
+    if (kept && report->go && strnlen(report->go->text, SMALLEST_SHARED) == SMALLEST_SHARED)
+        snprintf(report->go->kept, sizeof report->go->kept, "%s",
+                 sp_finding_path(&arena, sp_json_member(record, "finding"), facts, SP_FILE_BEFORE));
     json_decref(facts);
     sp_arena_free(&arena);
     return kept;

@@ -11,11 +11,6 @@ enum { MOST_SHOWN = 12 };
 // For reading and importing a pair, which is not part of its timeout.
 static const double IMPORT_SECONDS = 0.7;
 
-typedef struct chosen_pairs {
-    const char *source;
-    sp_go_index index;
-} chosen_pairs;
-
 void sp_print_go_values(FILE *out, const json_t *values) {
     size_t count = json_array_size(values);
     fputs("  The pass changed:\n", out);
@@ -55,7 +50,6 @@ static void attach_text(json_t *record, const char *key, const sp_func *side) {
 
 static void check_pair(sp_checking *c, const sp_task *task, sp_arena *arena, sp_go_pair *pair,
                        json_t *record) {
-    const char *source = ((const chosen_pairs *)c->items)->source;
     if (!c->checker)
         c->checker = sp_checker_new();
     sp_go_import import = sp_go_import_pair(arena, pair);
@@ -63,10 +57,7 @@ static void check_pair(sp_checking *c, const sp_task *task, sp_arena *arena, sp_
     sp_record_set_result(record, &result);
     if (result.verdict == SP_REFUTED)
         describe_fault(record, pair, &result);
-    if (result.verdict == SP_REFUTED && source) {
-        sp_record_set_private(record, "before", source);
-        sp_record_set_private(record, "language", "go");
-    } else if (result.verdict == SP_REFUTED && c->report->options->out) {
+    if (result.verdict == SP_REFUTED && !c->report->go && c->report->options->out) {
         attach_text(record, "before", import.before);
         attach_text(record, "after", import.after);
     }
@@ -78,7 +69,7 @@ static void check_pair(sp_checking *c, const sp_task *task, sp_arena *arena, sp_
 
 static void run_task(void *context, sp_task *task) {
     sp_checking *c = context;
-    const sp_go_entry *entry = &((const chosen_pairs *)c->items)->index.at[task->index];
+    const sp_go_entry *entry = &((const sp_go_index *)c->items)->at[task->index];
     sp_arena arena = {0};
     json_t *record =
         sp_record_new(sp_go_function_name(&arena, &entry->head), entry->head.pass, NULL);
@@ -96,17 +87,16 @@ static void run_task(void *context, sp_task *task) {
     sp_arena_free(&arena);
 }
 
-void sp_check_go_pairs(sp_report *report, const sp_go_index *index, const char *source) {
+void sp_check_go_pairs(sp_report *report, const sp_go_index *index) {
     const char *function = report->options->function;
     sp_arena arena = {0};
-    chosen_pairs chosen = {.source = source};
+    sp_go_index chosen = {0};
     report->shown = SP_SHOW_UNPROVED;
     for (uint32_t i = 0; i < index->count; i++)
         if (sp_go_is_named(&arena, &index->at[i].head, function))
-            SP_PUSH(&arena, chosen.index, index->at[i]);
-    if (chosen.index.count) {
-        sp_run_checks(&(sp_checking){.report = report, .items = &chosen}, chosen.index.count,
-                      run_task);
+            SP_PUSH(&arena, chosen, index->at[i]);
+    if (chosen.count) {
+        sp_run_checks(&(sp_checking){.report = report, .items = &chosen}, chosen.count, run_task);
     } else if (function) {
         sp_error error;
         sp_fail(&error, NULL, 0, "the memory passes changed no function named %s", function);

@@ -115,7 +115,7 @@ static void run_reduction(void *context, sp_task *task) {
 static bool take_reduction(void *context, json_t *record) {
     session *s = context;
     sp_own_campaign *c = &s->campaign;
-    sp_finding finding = {json_object_get(record, "facts"),
+    sp_finding finding = {.facts = json_object_get(record, "facts"),
                           {[SP_FILE_INPUT] = (char *)sp_json_member(record, "input"),
                            (char *)sp_json_member(record, "before")}};
     c->sitting.counts.reduce_microseconds +=

@@ -83,12 +83,10 @@ static bool refused(sp_error *error, const char *path, const char *errors) {
                    (int)(length < 900 ? length : 900), errors);
 }
 
-static void report_end(sp_report *report, json_t *facts, const char *source) {
+static void report_end(sp_report *report, json_t *facts) {
     json_t *record = sp_record_new("", sp_json_member(facts, "pass"), NULL);
     json_object_update(record, facts);
     sp_record_set(record, "reason", sp_json_member(facts, "summary"));
-    sp_record_set_private(record, "before", source);
-    sp_record_set_private(record, "language", "go");
     sp_report_add(report, record);
     json_decref(record);
 }
@@ -102,9 +100,9 @@ static void check_source(sp_report *report, sp_go_lab *lab, const char *path, co
     json_t *facts = sp_go_judge_end(&made);
     sp_error error;
     if (facts)
-        report_end(report, facts, source);
+        report_end(report, facts);
     else if (made.status == SP_GO_COMPILED)
-        sp_check_go_pairs(report, &made.pairs, source);
+        sp_check_go_pairs(report, &made.pairs);
     else if (!refused(&error, path, made.errors))
         sp_report_error(report, &error);
     json_decref(facts);
@@ -122,6 +120,8 @@ sp_exit sp_check_go(const sp_options *options) {
         !sp_go_bench_provide_for(&lab.bench, source, &error)) {
         sp_complain(&error);
     } else if (sp_report_open(&report, options, stdout)) {
+        sp_go_source whole = {.text = source};
+        report.go = &whole;
         check_source(&report, &lab, path, source);
         status = sp_report_close(&report);
     }

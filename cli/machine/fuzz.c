@@ -86,9 +86,10 @@ static void try_program(session *s, sp_any_func func, uint64_t index, sp_counts 
 // Runs the passes alone. The record that stands if they fail gets its kind from explain_loss.
 static void risk_passes(session *s, const sp_task *task, sp_any_func func, uint64_t index,
                         uint32_t resume) {
-    sp_finding finding = {json_pack("{si ss ss sI sb}", "format", SP_FINDING_FORMAT, "pass", "core",
-                                    "language", func.ssa ? "ssa" : "mach", "instructions",
-                                    (json_int_t)sp_any_size(func), "reduced", false),
+    sp_finding finding = {.facts = json_pack("{si ss ss sI sb}", "format", SP_FINDING_FORMAT,
+                                             "pass", "core", "language", func.ssa ? "ssa" : "mach",
+                                             "instructions", (json_int_t)sp_any_size(func),
+                                             "reduced", false),
                           {[SP_FILE_BEFORE] = sp_any_text(func, NULL)}};
     sp_task_limit(
         task, json_pack("{si s[o]}", "programs", 1, "findings", finding_json(s, &finding, index)),
@@ -151,7 +152,7 @@ static void explain_loss(void *context, json_t *record, sp_loss loss, int signal
 }
 
 static void keep_finding(session *s, const json_t *found) {
-    sp_finding finding = {json_object_get(found, "facts"),
+    sp_finding finding = {.facts = json_object_get(found, "facts"),
                           {(char *)json_string_value(json_object_get(found, "input")),
                            (char *)json_string_value(json_object_get(found, "before")),
                            (char *)json_string_value(json_object_get(found, "after"))}};

@@ -81,6 +81,12 @@ bool sp_disk_write(const char *path, const char *text, sp_error *error) {
     return write_line_ended(path, text, "", error);
 }
 
+bool sp_disk_share(const char *original, const char *path) {
+    struct stat status;
+    return !stat(original, &status) && !chmod(original, status.st_mode & ~(mode_t)0222) &&
+           !link(original, path);
+}
+
 bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error) {
     char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(TIME_DIGITS));
     if (!text)

@@ -22,6 +22,8 @@ void sp_disk_remove(const char *path);
 // Writes a new file, for sp_disk_publish or sp_disk_move.
 bool sp_disk_write(const char *path, const char *text, sp_error *error);
 bool sp_disk_write_json(const char *path, const json_t *json, sp_error *error);
+// Gives a file a second name, and makes it read-only, since an edit would show under both.
+bool sp_disk_share(const char *original, const char *path);
 // Puts a finished file or folder in the place of `to`. An old folder is left at `from`. This
 // survives a kill, but not a power cut.
 bool sp_disk_move(const char *from, const char *to, sp_error *error);

@@ -239,9 +239,11 @@ bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *e
     sp_arena arena = {0};
     bool written = sp_disk_make_folder(folder, error);
     for (sp_finding_file file = 0; written && file < SP_FINDING_FILES; file++)
-        if (finding->texts[file])
-            written = sp_disk_write(sp_finding_path(&arena, folder, finding->facts, file),
-                                    finding->texts[file], error);
+        if (finding->texts[file]) {
+            const char *path = sp_finding_path(&arena, folder, finding->facts, file);
+            written = (finding->original && sp_disk_share(finding->original, path)) ||
+                      sp_disk_write(path, finding->texts[file], error);
+        }
     written = written && sp_disk_write_json(sp_format(&arena, "%s/finding.json", folder),
                                             finding->facts, error);
     sp_arena_free(&arena);

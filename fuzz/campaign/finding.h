@@ -20,6 +20,9 @@ typedef enum sp_finding_file {
 typedef struct sp_finding {
     json_t *facts;                 // finding.json
     char *texts[SP_FINDING_FILES]; // NULL where there is none, as after a crash
+    // A file that has each of the texts, and is linked in their place. May be NULL, and is
+    // borrowed.
+    const char *original;
 } sp_finding;
 
 void sp_finding_free(sp_finding *finding);

@@ -97,8 +97,9 @@ static void describe_failure(const sp_trial *trial, const sp_fault *fault, sp_fi
 sp_finding sp_write_up(const sp_lab *lab, sp_trial *trial, const sp_fault *fault,
                        uint32_t instructions) {
     const char *output = fault->rule ? NULL : sp_trial_output(trial);
-    sp_finding finding = {json_pack("{si ss si}", "format", SP_FINDING_FORMAT, "kind",
-                                    sp_fault_name(fault->kind), "instructions", (int)instructions),
+    sp_finding finding = {.facts = json_pack("{si ss si}", "format", SP_FINDING_FORMAT, "kind",
+                                             sp_fault_name(fault->kind), "instructions",
+                                             (int)instructions),
                           {[SP_FILE_BEFORE] = strdup(sp_program_text(trial->before)),
                            [SP_FILE_AFTER] = output ? strdup(output) : NULL}};
     json_object_update_new(finding.facts, target_facts(lab, trial->subject));

@@ -88,7 +88,7 @@ static bool conclude(sp_arena *arena, const reduction *r, const char *input, con
                                             sp_json_text(go->arch), "instructions",
                                             (int)count_lines(program, NULL)));
     sp_finding_christen(facts);
-    *finding = (sp_finding){facts, {[SP_FILE_INPUT] = strdup(input), strdup(program)}};
+    *finding = (sp_finding){.facts = facts, {[SP_FILE_INPUT] = strdup(input), strdup(program)}};
     return true;
 }
 

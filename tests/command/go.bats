@@ -118,6 +118,20 @@ GO
     run -0 storeproof check --target go "$CASES/stride.go"
 }
 
+@test "the findings of a large file share it" {
+    needs_go_1_26_3
+    {
+        cat "$CASES/variable-shift.go"
+        sed -n '/^.*go:noinline/,/^}/{s/^func /&other/;p}' "$CASES/variable-shift.go"
+        printf '// %020000d\n' 0
+    } >large.go
+    run -1 storeproof check --target go large.go --out kept
+    copies=(kept/findings/*/before.go)
+    [[ ${#copies[@]} == 2 && ${copies[0]} -ef ${copies[1]} ]]
+    cmp large.go "${copies[1]}"
+    run -0 storeproof check --target go large.go --known kept
+}
+
 @test "reduce leaves a program whose output is wrong" {
     needs_go_1_26_3
     sed 's/^\tvar b .*/&\n\tfor i := range b {\n\t\tb[i] = 0\n\t}/' "$CASES/variable-shift.go" >big.go
