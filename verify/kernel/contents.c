@@ -96,7 +96,7 @@ sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed) {
         .origins = known->origins, .object = packed->args[1], .address = packed->args[2]};
     sp_term index =
         it->region.length ? sp_t_sub(t, place.address, it->region.address) : sp_e_word(c, 0);
-    sp_term written = it->guard ? it->guard : sp_t_bool(t, true);
+    sp_term written = it->guard ? it->guard : sp_t_bool(t, !it->is_cell);
     if (it->region.length)
         written = sp_t_and(t, written, sp_t_ult(t, index, it->region.length));
     else if (it->region.object && !it->maybe)
@@ -210,12 +210,13 @@ const origins *sp_c_copy(step *s, region to, region from, const labels *with) {
     return copied;
 }
 
-value sp_k_peek(kernel *k, const state *at, side which, region of, const sp_type *type) {
+value sp_k_peek(kernel *k, const state *at, side which, region of, const labels *with,
+                const sp_type *type) {
     state copy = *at;
     step s = sp_k_step_of(k, &copy, which);
     value whole = NULL;
     const sp_sym_byte *bytes =
-        sp_c_read(&s, sp_k_part(k, of, 0, (int64_t)type->size), NULL, type, &whole);
+        sp_c_read(&s, sp_k_part(k, of, 0, (int64_t)type->size), with, type, &whole);
     return whole ? whole
                  : sp_e_from_bytes(
                        &k->c, type, bytes,

@@ -101,11 +101,12 @@ state *sp_k_seal(kernel *k, cut *of) {
             (hole){inv->changed.at[i].region, NULL, inv->changed.at[i].labels, of->past.barriers};
         memory = sp_k_push(k, memory, record_of(inv->changed.at[i], NULL));
     }
-    for (uint32_t i = 0; i < inv->cells.count; i++)
-        memory = sp_k_push(
-            k, memory,
-            record_of((hole){inv->cells.at[i].region, inv->cells.at[i].content, NULL, NULL},
-                      memory));
+    for (uint32_t i = 0; i < inv->cells.count; i++) {
+        record made = record_of(inv->cells.at[i], NULL);
+        made.is_cell = true;
+        made.since = at->barriers;
+        memory = sp_k_push(k, memory, made);
+    }
     at->aligned[TGT] = at->memory[TGT] = memory;
     for (uint32_t i = 0; i < inv->holes.count; i++)
         memory = sp_k_push(k, memory, record_of(inv->holes.at[i], at->memory[TGT]));
@@ -253,13 +254,13 @@ static bool lies_in(entering *e, const record *it, const hole *list, uint32_t co
     return found;
 }
 
-static bool is_held(entering *e, const record *memory, record general, bool narrowing) {
-    const record *made = sp_k_push(e->k, memory, general);
-    return sp_k_agree(e->k, e->at, memory, general.region, made, general.region) &&
-           (narrowing || sp_k_agree(e->k, e->at, made, general.region, memory, general.region));
+static bool is_held(entering *e, record general) {
+    const record *memory = e->at->memory[SRC];
+    return sp_k_agree(e->k, e->at, memory, general.region, sp_k_push(e->k, memory, general),
+                      general.region);
 }
 
-static bool is_held_in_parts(entering *e, const record *memory, record general, region middle) {
+static bool is_held_in_parts(entering *e, record general, region middle) {
     sp_terms *t = e->k->c.t;
     region whole = general.region, from = general.content.from, parts[GROWN_PARTS];
     bool copies = general.content.kind == IN_MEMORY && from.address;
@@ -270,13 +271,13 @@ static bool is_held_in_parts(entering *e, const record *memory, record general, 
         if (copies)
             general.content.from.address =
                 sp_t_add(t, from.address, sp_t_sub(t, parts[i].address, whole.address));
-        held = is_held(e, memory, general, true);
+        held = is_held(e, general);
     }
     return held;
 }
 
-// Whether `memory` holds the hole's content, or with `narrowing` something that this refines.
-static bool holds_content(entering *e, const record *memory, const hole *it, bool narrowing) {
+// Whether the hole's content refines what src holds.
+static bool holds_content(entering *e, const hole *it) {
     kernel *k = e->k;
     record general = record_of(*it, e->at->memory[TGT]);
     content *held = &general.content;
@@ -296,19 +297,32 @@ static bool holds_content(entering *e, const record *memory, const hole *it, boo
     }
     // A load takes such a value whole, with its origins.
     for (uint32_t i = 0; held->kind == OF_VALUE && i < held->type->lane_count; i++) {
-        value actual = held->value[i].object && general.region.length
-                           ? sp_k_peek(k, e->at, memory == e->at->memory[TGT] ? TGT : SRC,
-                                       sp_k_part(k, general.region, -held->offset, 0), held->type)
-                           : NULL;
+        value actual =
+            held->value[i].object && general.region.length
+                ? sp_k_peek(k, e->at, SRC, sp_k_part(k, general.region, -held->offset, 0), NULL,
+                            held->type)
+                : NULL;
         if (held->value[i].object &&
             (!actual || !sp_origins_within(actual[i].origins, held->value[i].origins)))
             return false;
     }
-    for (const record *old = memory; narrowing && old != e->at->memory[TGT];
+    for (const record *old = e->at->memory[SRC]; old != e->at->memory[TGT];
          old = (const record *)old->link.older)
-        if (is_held_in_parts(e, memory, general, old->region))
+        if (is_held_in_parts(e, general, old->region))
             return true;
-    return is_held(e, memory, general, narrowing);
+    return is_held(e, general);
+}
+
+static bool cell_fits(entering *e, const hole *it) {
+    const content *held = it->content;
+    if (!held || held->kind != OF_VALUE || held->offset || !it->region.object ||
+        sp_k_size(it->region) != (int64_t)held->type->size)
+        return false;
+    value general = value_instance(e, held->type, held->value),
+          actual = sp_k_peek(e->k, e->at, TGT, vouched(e, it->region), it->labels, held->type);
+    return is_covered(held->type, actual, held->value, general) &&
+           sp_k_refines(e->k, e->at, held->type, actual, general) &&
+           sp_k_refines(e->k, e->at, held->type, general, actual);
 }
 
 static bool holes_fit(entering *e) {
@@ -335,12 +349,11 @@ static bool memory_fits(entering *e) {
     fits = (fits || holes_fit(e)) && sp_k_descends(at->memory[TGT], past);
     for (const record *it = at->memory[TGT]; fits && it != past;
          it = (const record *)it->link.older)
-        fits = lies_in(e, it, inv->changed.at, inv->changed.count);
+        fits = it->is_cell || lies_in(e, it, inv->changed.at, inv->changed.count);
     for (const hole *it = inv->cells.at; fits && it < inv->cells.at + inv->cells.count; it++)
-        fits = it->content && (it->content->kind != IN_MEMORY || it->content->memory) &&
-               holds_content(e, at->memory[TGT], it, false);
+        fits = cell_fits(e, it);
     for (const hole *it = inv->holes.at; fits && it < inv->holes.at + inv->holes.count; it++)
-        fits = !it->content || holds_content(e, at->memory[SRC], it, true);
+        fits = !it->content || holds_content(e, it);
     return fits || sp_k_fail(k, at->at[TGT],
                              "memory is not shown to be as it was taken to be where paths meet");
 }

@@ -56,6 +56,8 @@ typedef struct record {
     content content;
     sp_term guard; // may be NULL
     bool maybe;    // it writes any of the bytes, as `change` says, in place of `content`
+    bool is_cell;  // it writes nothing, but says what a load of just these bytes with such labels
+                   // gives
     change change;
     const labels *labels;
     const barrier *since;
@@ -78,7 +80,7 @@ typedef struct debts {
 } debts;
 
 // How hard a question is tried.
-typedef enum effort { BY_FOLDING, BY_SMALL_QUERY, BY_ANY_QUERY } effort;
+typedef enum effort { BY_FOLDING, BY_LOCAL_QUERY, BY_SMALL_QUERY, BY_ANY_QUERY } effort;
 
 typedef struct state {
     const sp_value *at[2];
@@ -167,7 +169,7 @@ typedef struct invariant {
     SP_VEC(sp_term) facts;
     SP_VEC(claim) permits;
     SP_VEC(hole) changed; // what tgt may have written since
-    SP_VEC(hole) cells;   // what it is known to hold
+    SP_VEC(hole) cells;   // what loads of it give, each OF_VALUE
     SP_VEC(hole) holes;
     const origins *barred; // by barriers since, of these kinds
     uint32_t barrier_kinds;
@@ -343,7 +345,8 @@ sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed);
 // What two such terms have to do with each other, or NULL.
 sp_term sp_k_relate_bytes(kernel *k, sp_term a, sp_term b);
 // The value that a load of the type would give, or NULL.
-value sp_k_peek(kernel *k, const state *at, side which, region of, const sp_type *type);
+value sp_k_peek(kernel *k, const state *at, side which, region of, const labels *with,
+                const sp_type *type);
 step sp_k_step_of(kernel *k, state *at, side which);
 
 #endif

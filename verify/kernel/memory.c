@@ -137,6 +137,11 @@ static bool passes(kernel *k, const state *at, const record *it, region of, cons
     int64_t distance;
     if (!it->link.older)
         return false;
+    if (it->is_cell)
+        return it->region.object != of.object || it->region.address != of.address ||
+               it->region.length != of.length || !sp_e_labels_imply(with, it->labels) ||
+               (it->labels && sp_k_barred(k, it->since, at->barriers, of.origins,
+                                          RETYPES | RESCOPES, it->labels));
     if (sp_k_apart(k, at, it->region, of) ||
         (it->guard && sp_k_truth(k, at, it->guard) == IS_FALSE))
         return true;

@@ -10,9 +10,9 @@ typedef struct reach {
 } reach;
 
 static const reach reaches[] = {
-    {200, 30, 24, 200, 0, false},
-    {1500, 100, 60, 600, 32, true},
-    {40000, 2000, 400, 4000, 600, true},
+    [BY_LOCAL_QUERY] = {200, 30, 24, 200, 0, false},
+    [BY_SMALL_QUERY] = {1500, 100, 60, 600, 32, true},
+    [BY_ANY_QUERY] = {40000, 2000, 400, 4000, 600, true},
 };
 
 typedef struct query {
@@ -256,7 +256,7 @@ sp_term sp_k_query(kernel *k, const state *at, sp_term goal) {
 }
 
 bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
-    for (size_t level = 0; level <= k->effort; level++) {
+    for (effort level = BY_LOCAL_QUERY; level <= k->effort; level++) {
         query q = {.k = k, .at = at, .reach = reaches[level]};
         sp_query asked = k->settings;
         asked.formula = formula_of(&q, goal);
@@ -268,10 +268,10 @@ bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
                 SP_PUSH(k->c.arena, k->transcript->unsatisfiable, asked.formula);
             return true;
         }
-        if (answer == SP_SAT && !q.cut_short && level)
+        if (answer == SP_SAT && !q.cut_short && level > BY_LOCAL_QUERY)
             break;
         // More facts will not make a small query easier.
-        level += answer == SP_NO_ANSWER && !level && k->effort == BY_ANY_QUERY;
+        level += answer == SP_NO_ANSWER && level == BY_LOCAL_QUERY && k->effort == BY_ANY_QUERY;
     }
     return false;
 }

@@ -46,17 +46,15 @@ static const uint32_t *ends_of_loops(search *s, const shape *of) {
     return ends;
 }
 
-typedef SP_VEC(const sp_value *) values;
-
 // By id: the place after the last read of a local. A copy into one that is never read is no read.
 static const uint32_t *find_last_reads(search *s, const shape *of) {
     const uint32_t *ends = ends_of_loops(s, of);
     uint32_t *last = SP_NEW_ARRAY(s->arena, uint32_t, of->func->value_limit);
-    values *copies = SP_NEW_ARRAY(s->arena, values, of->func->value_limit), reads = {0};
+    op_list *copies = SP_NEW_ARRAY(s->arena, op_list, of->func->value_limit), reads = {0};
     for (uint32_t i = 0; i < of->ops.count; i++) {
         const sp_value *op = of->ops.at[i];
         const sp_value *to = is_copy(op) && !sp_e_is_event(op) ? sp_s_underlying(op->args[0]) : op;
-        values *list = is_local(to) ? &copies[to->id] : &reads;
+        op_list *list = is_local(to) ? &copies[to->id] : &reads;
         SP_PUSH(s->arena, *list, op);
     }
     while (reads.count) {
@@ -69,7 +67,7 @@ static const uint32_t *find_last_reads(search *s, const shape *of) {
             uint32_t end = ends[sp_s_rank(of, op)];
             end = !only_reads(op, i) ? UINT32_MAX : end ? end : of->order[op->id] + 1;
             last[local->id] = end > last[local->id] ? end : last[local->id];
-            for (values *more = &copies[local->id]; more->count;) {
+            for (op_list *more = &copies[local->id]; more->count;) {
                 const sp_value *copy = more->at[--more->count];
                 SP_PUSH(s->arena, reads, copy);
             }

@@ -108,7 +108,7 @@ void sp_s_guess_facts(merging *m) {
         sp_s_guess_counters(m);
         return;
     }
-    if (m->s->guide->has_new_accesses || m->s->tactic.facts)
+    if (m->s->guide->reshaped || m->s->tactic.facts)
         keep_common(m);
     m->k->effort = BY_SMALL_QUERY;
     if (m->s->tactic.facts)

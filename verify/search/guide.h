@@ -6,6 +6,8 @@
 #include "verify/kernel/kernel.h"
 #include "verify/search/search.h"
 
+typedef SP_VEC(const sp_value *) op_list;
+
 typedef struct shape {
     const sp_func *func;
     sp_cfg cfg;
@@ -14,6 +16,13 @@ typedef struct shape {
     const sp_value **partner; // by value id: the like op of the other function
     bool *is_header;          // by rank
     const bool **loops;       // by rank: which ranks lie in a header's loop, once that is asked
+    const uint64_t
+        *reach; // by rank: a row of bits for the ranks that it leads to, once that is asked
+    const sp_block **namesakes; // by rank: the other function's block of that name
+    // By rank: the header of the loop whose turns are counted from this block, or 0; and where the
+    // other function's like loop is counted from.
+    uint32_t *cut_of;
+    const sp_value **counterpart;
     SP_VEC(const sp_value *) ops;
 } shape;
 
@@ -26,10 +35,11 @@ typedef struct guide {
     sp_arena arena;
     shape shapes[2];
     correspondence names;
-    const sp_value **namesakes; // by the id of src's value: tgt's of the same name
+    const sp_value **namesakes[2]; // by a value's id: the other function's of the same name
     SP_VEC(mirror) mirrors;
-    bool has_new_accesses; // of tgt's, that are like none of src's
-    bool wants_facts;      // a load may meet a hole
+
+    bool reshaped;    // tgt is more than src less some writes
+    bool wants_facts; // a load may meet a hole
 } guide;
 
 // One way to go about it.
@@ -37,8 +47,8 @@ typedef struct tactic {
     effort needed;  // for what must be shown
     effort guessed; // for what may help
     bool facts;     // look for facts at cut points
-    bool unjoined;  // follow each path by itself, but round loops
-    bool unrolled;  // and round loops too, until each ends
+    bool parted;    // join late, even where tgt has only lost writes
+    bool unrolled;  // follow each path by itself, until each loop ends
     bool peeled;    // run each loop's first turn ahead of its cut point
     bool strided;   // let tgt lead, for loops that are out of step
 } tactic;
@@ -59,6 +69,7 @@ typedef SP_VEC(arrival) arrivals;
 typedef struct junction {
     cut *cut;
     SP_VEC(sp_term) measures;
+    SP_VEC(source) lonely; // of the variables that nothing of the other function's is tied to
 } junction;
 
 // The age from which terms and records are of a loop's body.
@@ -91,6 +102,8 @@ typedef struct search {
 void sp_s_survey(guide *g, const sp_func *src, const sp_func *tgt);
 uint32_t sp_s_rank(const shape *of, const sp_value *op);
 bool sp_s_in_loop(guide *g, side which, uint32_t header, const sp_value *op);
+// Whether b may follow a, with no loop going round in between.
+bool sp_s_leads_to(guide *g, side which, const sp_value *a, const sp_value *b);
 // Whether a stands in the header of a loop that b is in.
 bool sp_s_shares_loop(guide *g, side which, const sp_value *a, const sp_value *b);
 // Whether the value may be used from the place on.
@@ -117,6 +130,7 @@ bool sp_s_fail(search *s);
 bool sp_s_errs(search *s);
 
 // nests.c
+void sp_s_pair_loops(guide *g);
 // Whether the loops differ in number, in their counters, or in where they are tested.
 bool sp_s_loops_differ(guide *g);
 
@@ -141,6 +155,8 @@ typedef struct merging {
 bool sp_s_is_rigid(const merging *m, sp_term term);
 // holes.c
 void sp_s_guess_memory(merging *m);
+// lonely.c
+void sp_s_tie_lonely(merging *m);
 // facts.c
 void sp_s_guess_facts(merging *m);
 

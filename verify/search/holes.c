@@ -2,7 +2,7 @@
 // and what src holds there.
 #include "verify/search/guide.h"
 
-enum { MOST_CHANGES = 24, MOST_HOLES = 256, LARGEST_CELL = 64, MOST_GUESSES = 64 };
+enum { MOST_CHANGES = 24, MOST_HOLES = 256, LARGEST_CELL = 256, MOST_GUESSES = 256 };
 
 typedef SP_VEC(hole) holes;
 
@@ -74,9 +74,11 @@ static void guess_changes(merging *m) {
         const record *end = (a->past ? a->past : &m->j.cut->past)->memory[TGT];
         for (const record *it = a->state->memory[TGT]; it != end;
              it = (const record *)it->link.older) {
-            add_region(
-                m, &list,
-                (hole){widened(m, a, it->region), NULL, lasting_labels(m, it->labels), m->j.cut->past.barriers});
+            if (it->is_cell)
+                continue;
+            add_region(m, &list,
+                       (hole){widened(m, a, it->region), NULL, lasting_labels(m, it->labels),
+                              m->j.cut->past.barriers});
             for (int level = 0; list.count > MOST_CHANGES << (level ? 0 : 1); level++)
                 list = coarsened(m, list, level);
         }
@@ -185,8 +187,27 @@ static bool guess_mirror(merging *m, region of) {
     return false;
 }
 
+// A variable does not keep the bytes that its value was made of.
+static value as_entered(const merging *m, const state *at, const slot *in) {
+    lane *lanes = sp_memdup(m->s->arena, sp_k_bound(at, in), in->type->lane_count * sizeof *lanes);
+    for (uint32_t i = 0; i < in->type->lane_count; i++)
+        lanes[i].bytes = NULL;
+    return lanes;
+}
+
+// Two guesses for one byte would hide each other.
+static bool is_guessed(const merging *m, uint32_t first, region cell) {
+    int64_t distance;
+    for (const hole *it = m->inv->holes.at + first; it < m->inv->holes.at + m->inv->holes.count;
+         it++)
+        if (sp_k_distance(cell, it->region, &distance) && distance < sp_k_size(cell) &&
+            -distance < sp_k_size(it->region))
+            return true;
+    return false;
+}
+
 // A cell of src's may hold what tgt keeps in a register.
-static void guess_cells(merging *m, region of) {
+static void guess_cells(merging *m, uint32_t first, region of) {
     kernel *k = m->k;
     int64_t size = sp_k_size(of);
     uint32_t guesses = 0;
@@ -200,13 +221,19 @@ static void guess_cells(merging *m, region of) {
              start += (int64_t)type->size) {
             region cell = sp_k_part(k, of, start, (int64_t)type->size);
             lane *lanes = sp_memdup(m->s->arena, it.value, type->lane_count * sizeof *lanes);
-            bool fits = true;
+            bool fits = !is_guessed(m, first, cell);
             for (uint32_t j = 0; fits && j < m->list.count; j++) {
                 const state *at = m->list.at[j].state;
-                value held =
-                    sp_k_peek(k, at, SRC, m->values[j] ? instance_of(m, j, cell) : cell, type);
+                region own = m->values[j] ? instance_of(m, j, cell) : cell;
+                value held = sp_k_peek(k, at, SRC, own, NULL, type);
+                record like = {.region = own,
+                               .content = {.kind = OF_VALUE,
+                                           .value = as_entered(m, at, it.slot),
+                                           .type = type}};
                 fits = (!m->values[j] && !is_rigid(m, &m->list.at[j], cell.address)) ||
-                       sp_k_refines(k, at, type, held, sp_k_bound(at, it.slot));
+                       (sp_k_refines(k, at, type, held, like.content.value) &&
+                        sp_k_agree(k, at, at->memory[SRC], own, sp_k_push(k, at->memory[SRC], like),
+                                   own));
                 for (uint32_t n = 0; fits && n < type->lane_count; n++)
                     if (lanes[n].object)
                         lanes[n].origins =
@@ -229,7 +256,7 @@ static content with_all_origins(merging *m, region of, content held) {
             if (!m->values[i])
                 continue;
             region whole = sp_k_part(m->k, instance_of(m, i, of), -held.offset, 0);
-            value actual = sp_k_peek(m->k, m->list.at[i].state, SRC, whole, held.type);
+            value actual = sp_k_peek(m->k, m->list.at[i].state, SRC, whole, NULL, held.type);
             lanes[n].origins = sp_origins_or(&m->k->c.sets, lanes[n].origins, actual[n].origins);
         }
     }
@@ -241,6 +268,8 @@ static void guess_contents(merging *m, region of) {
     k->effort = BY_FOLDING;
     if (!of.length || guess_mirror(m, of))
         return;
+    uint32_t count = m->inv->holes.count;
+    guess_cells(m, count, of);
     const state *first = m->list.at->state;
     pieces parts = sp_k_read(k, first, first->memory[SRC], instance_of(m, 0, of), NULL);
     for (const piece *it = parts.at; it < parts.at + parts.count && parts.count <= MOST_GUESSES;
@@ -260,12 +289,12 @@ static void guess_contents(merging *m, region of) {
                        ? other.at->content
                        : held;
         }
-        if (is_rigid_content(m, held) && always_holds(m, part, held))
+        if (!is_guessed(m, count, part) && is_rigid_content(m, held) && always_holds(m, part, held))
             add_content(m, part, with_all_origins(m, part, held));
     }
     k->effort = m->s->tactic.guessed;
-    if (sp_k_size(of) > 0)
-        guess_cells(m, of);
+    if (k->effort)
+        guess_cells(m, count, of);
 }
 
 void sp_s_guess_memory(merging *m) {

@@ -43,6 +43,25 @@ static bool is_wanted(const merging *m, const slot *in) {
                   : in->type != m->k->choice_type;
 }
 
+// The same terms, with no more said of them than is true in every arrival.
+static value weakest(const merging *m, const item *it) {
+    uint32_t count = it->slot->type->lane_count;
+    lane *lanes = sp_memdup(m->s->arena, it->values[0], count * sizeof *lanes);
+    bool weakened = false;
+    for (uint32_t i = 1; i < m->list.count; i++) {
+        for (uint32_t j = 0; j < count; j++) {
+            lane own = it->values[i][j], *all = &lanes[j];
+            weakened |=
+                own.mixed != all->mixed || own.origins != all->origins || own.bytes != all->bytes;
+            all->mixed |= own.mixed;
+            all->bytes = own.bytes == all->bytes ? own.bytes : NULL;
+            all->origins =
+                own.object ? sp_origins_or(&m->k->c.sets, all->origins, own.origins) : NULL;
+        }
+    }
+    return weakened ? lanes : it->values[0];
+}
+
 static void note_register(merging *m, slot *in, items *list) {
     item it = {in, SP_NEW_ARRAY(m->s->arena, value, m->list.count), NULL};
     bool known = is_wanted(m, in), same = true;
@@ -52,15 +71,12 @@ static void note_register(merging *m, slot *in, items *list) {
         value first = a->stale ? sp_k_bound(a->past, in) : it.values[0];
         known = it.values[i] && first;
         for (uint32_t j = 0; known && j < in->type->lane_count; j++)
-            same &= same_lane(it.values[i][j], first[j]) &&
-                    it.values[i][j].origins == first[j].origins &&
-                    it.values[i][j].mixed == first[j].mixed &&
-                    it.values[i][j].bytes == first[j].bytes;
+            same &= same_lane(it.values[i][j], first[j]);
     }
     if (known && !same)
         SP_PUSH(m->s->arena, *list, it);
     else if (known || sp_k_bound(&m->j.cut->past, in))
-        SP_PUSH(m->s->arena, m->inv->bindings, (binding){in, known ? it.values[0] : NULL});
+        SP_PUSH(m->s->arena, m->inv->bindings, (binding){in, known ? weakest(m, &it) : NULL});
 }
 
 static items list_registers(merging *m) {
@@ -267,8 +283,11 @@ static void guess_registers(merging *m) {
         add_member(m, &p, p.members.at[i].class, &it, 0);
         SP_PUSH(m->s->arena, m->inv->bindings, (binding){it.slot, it.general});
     }
-    for (uint32_t i = 0; i < p.classes.count; i++)
-        make_variable(m, &p.classes.at[i]);
+    for (class *of = p.classes.at; of < p.classes.at + p.classes.count; of++) {
+        make_variable(m, of);
+        if (of->source.slot->op && of->has_src != of->has_tgt)
+            SP_PUSH(m->s->arena, m->j.lonely, of->source);
+    }
     for (uint32_t i = 0; i < p.members.count; i++)
         *p.members.at[i].general = p.classes.at[p.members.at[i].class].variable;
 }
@@ -343,6 +362,7 @@ junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t mea
     for (uint32_t i = 0; i < list.count; i++)
         m.values[i] = list.at[i].stale ? NULL : sp_k_sources(k, m.j.cut, list.at[i].state);
     sp_s_guess_memory(&m);
+    sp_s_tie_lonely(&m);
     sp_s_guess_facts(&m);
     if (measure && measure <= m.j.measures.count)
         m.inv->measure = m.j.measures.at[measure - 1];

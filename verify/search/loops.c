@@ -3,8 +3,13 @@
 
 enum { MOST_TRIES = 12, MOST_NESTED = 64 };
 
+typedef struct experience {
+    arrivals lessons;
+    bool wants_peeling;
+} experience;
+
 runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool one_sided,
-                        round_runner run_round, void *data) {
+                        bool *wants_peeling, round_runner run_round, void *data) {
     kernel *k = s->k;
     k->effort = BY_FOLDING;
     sp_k_align(k, entry_state);
@@ -17,6 +22,10 @@ runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool o
             (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
     for (uint32_t tries = 0, measure = one_sided; !s->failed; tries++) {
         junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
+        if (j.lonely.count && wants_peeling) {
+            *wants_peeling = true;
+            break;
+        }
         if (tries == MOST_TRIES || (j.cut && !sp_s_enter(s, entry_state, &j))) {
             sp_s_fail(s);
             break;
@@ -71,25 +80,35 @@ static void hand_back(stage *outer, runners left) {
 void sp_s_run_loop(stage *outer, state *entry_state) {
     search *s = outer->s;
     kernel *k = s->k;
-    side which = sp_s_is_at_header(s, entry_state, SRC) ? SRC : TGT;
+    side which = sp_s_loop_cut_at(s, entry_state, SRC) && !(sp_s_loop_cut_at(s, entry_state, TGT) &&
+                                                            sp_s_awaited_cut(s, entry_state, TGT))
+                     ? SRC
+                     : TGT;
     head h = {outer->head,
               sp_s_released(entry_state).released,
               which,
-              sp_s_rank(&s->guide->shapes[which], entry_state->at[which]),
+              sp_s_loop_cut_at(s, entry_state, which),
               outer->head ? outer->head->depth + 1 : 0,
               false};
-    h.holds_tgt = !sp_s_is_at_header(s, entry_state, TGT) && !has_partners(s, &h);
+    h.holds_tgt = which == SRC && !sp_s_is_at_header(s, entry_state, TGT) && !has_partners(s, &h);
     s->failed |= s->gave_up |= h.depth > MOST_NESTED;
     k->effort = s->tactic.needed;
+    void **found = sp_map_slot(s->arena, &s->lessons, &h.place, sizeof h.place);
+    experience *known = *found ? *found : (*found = SP_NEW(s->arena, experience));
     // What tgt has done ahead of the loop, src may do in its first turn.
-    if (!sp_k_settle(k, entry_state) || s->tactic.peeled) {
-        stage first = run_round(s, &h, entry_state);
-        entry_state = first.returned.count && !s->failed ? sp_s_join(s, first.returned) : NULL;
-        hand_back(outer, first.left);
-        if (!entry_state)
+    bool peels = !sp_k_settle(k, entry_state) || s->tactic.peeled || known->wants_peeling;
+    if (!peels) {
+        runners left =
+            sp_s_close_loop(s, entry_state, &known->lessons, false,
+                            s->guide->reshaped ? &known->wants_peeling : NULL, run_round, &h);
+        hand_back(outer, left);
+        if (!known->wants_peeling)
             return;
     }
-    void **found = sp_map_slot(s->arena, &s->lessons, &h.place, sizeof h.place);
-    arrivals *lessons = *found ? *found : (*found = SP_NEW(s->arena, arrivals));
-    hand_back(outer, sp_s_close_loop(s, entry_state, lessons, false, run_round, &h));
+    stage first = run_round(s, &h, entry_state);
+    entry_state = first.returned.count && !s->failed ? sp_s_join(s, first.returned) : NULL;
+    hand_back(outer, first.left);
+    if (entry_state)
+        hand_back(outer,
+                  sp_s_close_loop(s, entry_state, &known->lessons, false, NULL, run_round, &h));
 }

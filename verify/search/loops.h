@@ -14,7 +14,6 @@ typedef struct loop {
 
 // What one turn does, leaving out the inner loops.
 typedef enum work { EVENTS, BYTES_STORED, BYTES_LOADED, WORKS } work;
-typedef SP_VEC(const sp_value *) op_list;
 
 // The innermost one.
 loop sp_s_loop_of(guide *g, side which, const sp_value *op);
@@ -37,9 +36,9 @@ const sp_value *sp_s_anchor(loop src, loop tgt);
 // Runs a state once round the loop.
 typedef stage (*round_runner)(search *s, void *data, state *from);
 // Finds the loop's invariant, and returns the paths that leave the loop. `lessons` are the arrivals
-// of its earlier runs.
+// of its earlier runs. With `wants_peeling`, it gives up where a variable stays lonely.
 runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool one_sided,
-                        round_runner run_round, void *data);
+                        bool *wants_peeling, round_runner run_round, void *data);
 
 // facts.c
 // Adds the fact if it is true of every arrival so far.

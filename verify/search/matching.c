@@ -52,16 +52,64 @@ static uint64_t hash_of(const sp_value *op, const uint64_t *hashes) {
     return hash;
 }
 
-static listing list_ops(guide *g, const shape *of) {
-    listing list = {.starts = SP_NEW_ARRAY(&g->arena, uint32_t, of->cfg.count + 1)};
+typedef struct ordered_block {
+    uint32_t key, rank;
+} ordered_block;
+
+static int by_key(const void *a, const void *b) {
+    const ordered_block *x = a, *y = b;
+    return x->key != y->key ? (x->key > y->key) - (x->key < y->key)
+                            : (x->rank > y->rank) - (x->rank < y->rank);
+}
+
+// Tgt's blocks go in the order of their namesakes, each with the new ones that follow it.
+static op_list in_order_of_src(guide *g, side which, bool by_names) {
+    const shape *of = &g->shapes[which];
+    ordered_block *blocks = SP_NEW_ARRAY(&g->arena, ordered_block, of->cfg.count);
+    for (uint32_t rank = 1; rank < of->cfg.count; rank++) {
+        const sp_block *block = of->cfg.order[rank], *namesake = of->namesakes[rank];
+        blocks[rank] =
+            (ordered_block){namesake && by_names ? g->shapes[SRC].cfg.rank[namesake->id] : 0, rank};
+        for (uint32_t i = 0; by_names && !namesake && i < block->preds.count; i++) {
+            uint32_t pred = of->cfg.rank[block->preds.at[i]->id];
+            if (pred < rank && blocks[pred].key > blocks[rank].key)
+                blocks[rank].key = blocks[pred].key;
+        }
+    }
+    qsort(blocks, of->cfg.count, sizeof *blocks, by_key);
+    op_list ops = {0};
+    for (uint32_t i = 0; i < of->cfg.count; i++)
+        SP_EACH_VALUE(op, of->cfg.order[blocks[i].rank])
+            SP_PUSH(&g->arena, ops, op);
+    return ops;
+}
+
+// A name that both functions have stands for its value, however that is computed.
+static const uint64_t *hash_values(guide *g, side which) {
+    const shape *of = &g->shapes[which], *src = &g->shapes[SRC];
     uint64_t *hashes = SP_NEW_ARRAY(&g->arena, uint64_t, of->func->value_limit);
-    for (int level = 0; level < LEVELS; level++)
-        list.keys[level] = SP_NEW_ARRAY(&g->arena, uint64_t, of->ops.count);
     for (uint32_t i = 0; i < of->func->params.count; i++)
         hashes[of->func->params.at[i]->id] = i;
-    for (uint32_t i = 0; i < of->ops.count; i++) {
-        const sp_value *op = of->ops.at[i];
-        hashes[op->id] = hash_of(op, hashes);
+    for (uint32_t i = 0; i < src->ops.count; i++) {
+        const sp_value *op = src->ops.at[i], *namesake = g->namesakes[SRC][op->id];
+        if (namesake && own_name(op) && op->op != SP_OP_COPY && op->op != SP_OP_NILCHECK)
+            hashes[(which == SRC ? op : namesake)->id] = hash_text(op->name);
+    }
+    for (uint32_t i = 0; i < of->ops.count; i++)
+        if (!hashes[of->ops.at[i]->id])
+            hashes[of->ops.at[i]->id] = hash_of(of->ops.at[i], hashes);
+    return hashes;
+}
+
+static listing list_ops(guide *g, side which, bool by_names) {
+    const shape *of = &g->shapes[which];
+    listing list = {.starts = SP_NEW_ARRAY(&g->arena, uint32_t, of->cfg.count + 1)};
+    const uint64_t *hashes = hash_values(g, which);
+    op_list ops = in_order_of_src(g, which, by_names);
+    for (int level = 0; level < LEVELS; level++)
+        list.keys[level] = SP_NEW_ARRAY(&g->arena, uint64_t, ops.count);
+    for (uint32_t i = 0; i < ops.count; i++) {
+        const sp_value *op = ops.at[i];
         if (op == op->block->first)
             list.starts[sp_s_rank(of, op)] = list.ops.count;
         if (!sp_s_acts(op) && op->op != SP_OP_BRANCH && op->op != SP_OP_SWITCH &&
@@ -175,12 +223,23 @@ static uint32_t *pair_blocks(guide *g) {
     return ranks;
 }
 
-static void match_ops(guide *g, const listing *lists) {
-    const uint32_t *ranks = pair_blocks(g), *src = lists[SRC].starts, *tgt = lists[TGT].starts;
+static void match_ops(guide *g) {
+    const uint32_t *ranks = pair_blocks(g);
+    listing lists[] = {list_ops(g, SRC, false), list_ops(g, TGT, !ranks)};
+    const uint32_t *src = lists[SRC].starts, *tgt = lists[TGT].starts;
     if (!ranks)
         match(g, lists, (range){{0, 0}, {lists[SRC].ops.count, lists[TGT].ops.count}}, EXACTLY);
     for (uint32_t i = 0; ranks && i < g->shapes[SRC].cfg.count; i++)
         match(g, lists, (range){{src[i], tgt[ranks[i]]}, {src[i + 1], tgt[ranks[i] + 1]}}, EXACTLY);
+    g->reshaped = !ranks;
+    for (side which = SRC; which <= TGT; which++) {
+        for (uint32_t i = 0; i < lists[which].ops.count; i++) {
+            const sp_value *op = lists[which].ops.at[i];
+            g->reshaped |=
+                !g->shapes[which].partner[op->id] &&
+                (which == TGT || (op->type->lane_count && g->shapes[SRC].last_use[op->id]));
+        }
+    }
 }
 
 typedef struct vote {
@@ -243,8 +302,8 @@ static void pair_locals(guide *g) {
         const sp_value *op = locals[SRC].at[i];
         if (locals[SRC].count == locals[TGT].count)
             cast(g, &e, op, locals[TGT].at[i], NAMED);
-        if (g->namesakes[op->id] && is_local(g->namesakes[op->id]))
-            cast(g, &e, op, g->namesakes[op->id], NAMED + 1);
+        if (g->namesakes[SRC][op->id] && is_local(g->namesakes[SRC][op->id]))
+            cast(g, &e, op, g->namesakes[SRC][op->id], NAMED + 1);
     }
     for (uint32_t i = 0; i < g->shapes[SRC].ops.count; i++) {
         const sp_value *src = g->shapes[SRC].ops.at[i], *tgt = g->shapes[SRC].partner[src->id];
@@ -360,29 +419,47 @@ static void find_namesakes(guide *g) {
     bool by_id =
         src->func->module == tgt->func->module && !strcmp(src->func->name, tgt->func->name);
     sp_map named = {0};
-    g->namesakes = SP_NEW_ARRAY(&g->arena, const sp_value *, src->func->value_limit);
+    const sp_value **found = g->namesakes[SRC] =
+        SP_NEW_ARRAY(&g->arena, const sp_value *, src->func->value_limit);
+    g->namesakes[TGT] = SP_NEW_ARRAY(&g->arena, const sp_value *, tgt->func->value_limit);
     for (uint32_t i = 0; i < tgt->ops.count; i++) {
         const sp_value *op = tgt->ops.at[i];
         if (by_id && op->id < src->func->value_limit)
-            g->namesakes[op->id] = op;
+            found[op->id] = op;
         else if (!by_id && own_name(op))
             *sp_map_slot(&g->arena, &named, op->name, strlen(op->name)) = (void *)op;
     }
-    for (uint32_t i = 0; i < src->ops.count && named.count; i++)
-        if (own_name(src->ops.at[i]))
-            g->namesakes[src->ops.at[i]->id] =
-                sp_map_get(&named, src->ops.at[i]->name, strlen(src->ops.at[i]->name));
+    for (uint32_t i = 0; i < src->ops.count; i++) {
+        const sp_value *op = src->ops.at[i];
+        if (named.count && own_name(op))
+            found[op->id] = sp_map_get(&named, op->name, strlen(op->name));
+        if (found[op->id])
+            g->namesakes[TGT][found[op->id]->id] = op;
+    }
+}
+
+static void find_blocks_by_name(guide *g) {
+    shape *src = &g->shapes[SRC], *tgt = &g->shapes[TGT];
+    sp_map named = {0};
+    for (shape *of = src; of <= tgt; of++) {
+        for (uint32_t rank = 0; rank < of->cfg.count; rank++) {
+            const sp_block *block = of->cfg.order[rank];
+            void **first = lasting(block->name)
+                               ? sp_map_slot(&g->arena, &named, block->name, strlen(block->name))
+                               : NULL;
+            if (first && of == src)
+                *first = (void *)block;
+            else if (first && (tgt->namesakes[rank] = *first))
+                src->namesakes[src->cfg.rank[tgt->namesakes[rank]->id]] = block;
+        }
+    }
 }
 
 void sp_s_match(guide *g) {
-    listing lists[] = {list_ops(g, &g->shapes[SRC]), list_ops(g, &g->shapes[TGT])};
-    match_ops(g, lists);
     find_namesakes(g);
+    find_blocks_by_name(g);
+    match_ops(g);
     pair_locals(g);
     pair_scopes(g);
     find_mirrors(g);
-    for (uint32_t i = 0; i < lists[TGT].ops.count; i++) {
-        const sp_value *op = lists[TGT].ops.at[i];
-        g->has_new_accesses |= sp_s_acts(op) && !g->shapes[TGT].partner[op->id];
-    }
 }

@@ -28,7 +28,12 @@ loop sp_s_loop_of(guide *g, side which, const sp_value *op) {
 op_list sp_s_own_ops(sp_arena *arena, loop of) {
     const sp_cfg *cfg = &shape_of(of)->cfg;
     op_list ops = {0};
-    for (uint32_t rank = of.header; of.header && rank < cfg->count; rank++)
+    uint32_t end = 0;
+    for (uint32_t i = 0; of.header && i < header_of(of)->preds.count; i++) {
+        uint32_t latch = cfg->rank[header_of(of)->preds.at[i]->id];
+        end = latch != SP_UNREACHED && latch >= end ? latch + 1 : end;
+    }
+    for (uint32_t rank = of.header; rank < end; rank++)
         if (sp_s_is_inside(of, cfg->order[rank]->first) &&
             sp_s_loop_of(of.guide, of.side, cfg->order[rank]->first).header == of.header)
             SP_EACH_VALUE(op, cfg->order[rank])
@@ -158,6 +163,56 @@ const sp_value *sp_s_anchor(loop src, loop tgt) {
     const sp_block *body = sp_s_past_test(src, header_of(src));
     bool is_rotated = body && !is_tested_last(src) && is_tested_last(tgt);
     return sp_e_skip((is_rotated ? body : header_of(src))->first);
+}
+
+// The loop of src's that has the block of the header's name, or else the like of one of its ops.
+static loop like_loop(loop tgt, bool by_name) {
+    guide *g = tgt.guide;
+    const sp_block *namesake = shape_of(tgt)->namesakes[tgt.header];
+    if (by_name)
+        return namesake ? sp_s_loop_of(g, SRC, namesake->first) : (loop){0};
+    op_list ops = sp_s_own_ops(&g->arena, tgt);
+    while (ops.count) {
+        const sp_value *partner = shape_of(tgt)->partner[ops.at[--ops.count]->id];
+        if (partner && sp_s_loop_of(g, SRC, partner).header)
+            return sp_s_loop_of(g, SRC, partner);
+    }
+    return (loop){0};
+}
+
+static bool is_in_every_turn(loop it, const sp_block *block) {
+    const sp_block *header = header_of(it);
+    for (uint32_t i = 0; i < header->preds.count; i++)
+        if (sp_s_is_inside(it, header->preds.at[i]->last) &&
+            !sp_dominates(&shape_of(it)->cfg, block, header->preds.at[i]))
+            return false;
+    return true;
+}
+
+static void pair_loop(loop tgt, bool by_name) {
+    shape *shapes = tgt.guide->shapes;
+    loop src = like_loop(tgt, by_name);
+    if (!src.header || shapes[SRC].cut_of[src.header] != src.header ||
+        shapes[SRC].counterpart[src.header])
+        return;
+    const sp_block *from =
+        by_name ? shapes[TGT].namesakes[tgt.header] : sp_s_anchor(src, tgt)->block;
+    uint32_t rank = is_in_every_turn(src, from) ? shapes[SRC].cfg.rank[from->id] : src.header;
+    shapes[SRC].cut_of[src.header] = 0;
+    shapes[SRC].cut_of[rank] = src.header;
+    shapes[SRC].counterpart[rank] = sp_e_skip(header_of(tgt)->first);
+    shapes[TGT].counterpart[tgt.header] = sp_e_skip(shapes[SRC].cfg.order[rank]->first);
+}
+
+void sp_s_pair_loops(guide *g) {
+    const shape *tgt = &g->shapes[TGT];
+    for (shape *of = g->shapes; of <= tgt; of++)
+        for (uint32_t rank = 0; rank < of->cfg.count; rank++)
+            of->cut_of[rank] = of->is_header[rank] ? rank : 0;
+    for (int by_name = 1; by_name >= 0; by_name--)
+        for (loop it = {g, TGT, 1}; it.header < tgt->cfg.count; it.header++)
+            if (tgt->is_header[it.header] && !tgt->counterpart[it.header])
+                pair_loop(it, by_name);
 }
 
 static uint64_t outline_of(guide *g, side which) {

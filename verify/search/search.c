@@ -6,6 +6,7 @@
 
 #include "core/base/clock.h"
 #include "verify/search/guide.h"
+#include "verify/search/local_search.h"
 #include "verify/search/scripts.h"
 
 enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WITH_FACTS = 4 };
@@ -13,11 +14,11 @@ enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WI
 static const tactic tactics[] = {
     {BY_SMALL_QUERY, .guessed = BY_FOLDING},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true},
-    {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY},
-    {BY_ANY_QUERY, BY_SMALL_QUERY, .unjoined = true},
+    {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY, .facts = true},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .parted = true},
     {BY_ANY_QUERY, BY_ANY_QUERY, .facts = true},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .peeled = true},
-    {BY_ANY_QUERY, BY_SMALL_QUERY, .unjoined = true, .unrolled = true},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .unrolled = true},
 };
 
 static void explain(const search *s, sp_proof *proof) {
@@ -47,11 +48,16 @@ static void explain(const search *s, sp_proof *proof) {
 static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                                const sp_proof_options *options, sp_proof *proof) {
     transcript log = {0};
+    sp_local_search models = {0};
+    if (g->reshaped && !how.guessed)
+        how.guessed = BY_LOCAL_QUERY;
     if (options->no_solver)
         how.needed = how.guessed = BY_FOLDING;
     kernel k = {.solver = solver,
                 .settings = {.deadline = options->no_solver ? 0 : options->deadline,
-                             .no_cache = options->no_cache},
+                             .no_cache = options->no_cache,
+                             .satisfy = sp_s_satisfy,
+                             .context = &models},
                 .c.granted = options->granted,
                 .terms.lists_folds = options->scripts,
                 .transcript = options->scripts ? &log : NULL};
@@ -82,6 +88,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
         sp_s_write_scripts(&k, options->scripts, proof);
     const sp_value *op = proof->proved ? NULL : s.where;
     sp_k_free(&k);
+    sp_arena_free(&models.arena);
     return op && (op->op == SP_OP_LIFE_START || op->op == SP_OP_LIFE_END) ? op->args[0] : NULL;
 }
 
@@ -92,8 +99,8 @@ static bool is_worth_trying(guide *g, tactic how) {
     if (how.strided)
         return g->shapes[SRC].ops.count + g->shapes[TGT].ops.count < MOST_UNJOINED &&
                sp_s_loops_differ(g);
-    return (has_loop || !(how.peeled || how.unrolled)) &&
-           (!how.unjoined || (g->shapes[SRC].ops.count < MOST_UNJOINED && has_branch));
+    return (has_loop || !(how.peeled || how.unrolled)) && (has_branch || !how.parted) &&
+           (!how.unrolled || g->shapes[SRC].ops.count < MOST_UNJOINED);
 }
 
 sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt,

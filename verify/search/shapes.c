@@ -12,6 +12,9 @@ static void survey(sp_arena *arena, shape *it, const sp_func *func) {
     it->last_use = SP_NEW_ARRAY(arena, uint32_t, func->value_limit);
     it->partner = SP_NEW_ARRAY(arena, const sp_value *, func->value_limit);
     it->is_header = SP_NEW_ARRAY(arena, bool, it->cfg.count);
+    it->namesakes = SP_NEW_ARRAY(arena, const sp_block *, it->cfg.count);
+    it->cut_of = SP_NEW_ARRAY(arena, uint32_t, it->cfg.count);
+    it->counterpart = SP_NEW_ARRAY(arena, const sp_value *, it->cfg.count);
     it->loops = SP_NEW_ARRAY(arena, const bool *, it->cfg.count);
     for (uint32_t rank = 0; rank < it->cfg.count; rank++) {
         const sp_block *block = it->cfg.order[rank];
@@ -38,6 +41,7 @@ void sp_s_survey(guide *g, const sp_func *src, const sp_func *tgt) {
     survey(&g->arena, &g->shapes[SRC], src);
     survey(&g->arena, &g->shapes[TGT], tgt);
     sp_s_match(g);
+    sp_s_pair_loops(g);
 }
 
 // A header's loop is the later blocks that lead back to it.
@@ -62,6 +66,31 @@ bool sp_s_in_loop(guide *g, side which, uint32_t header, const sp_value *op) {
     }
     uint32_t rank = sp_s_rank(it, op);
     return rank != SP_UNREACHED && rank >= header && it->loops[header][rank - header];
+}
+
+static const uint64_t *find_reach(sp_arena *arena, const sp_cfg *cfg, size_t row) {
+    uint64_t *reach = SP_NEW_ARRAY(arena, uint64_t, row * cfg->count);
+    for (uint32_t rank = cfg->count; rank--;) {
+        const sp_block *block = cfg->order[rank];
+        reach[rank * row + rank / 64] = UINT64_C(1) << rank % 64;
+        for (uint32_t i = 0; i < block->succs.count; i++) {
+            // A latch leads on to wherever its loop does.
+            uint32_t to = cfg->rank[block->succs.at[i]->id];
+            for (size_t word = rank / 64; word < row; word++)
+                reach[rank * row + word] |= to > rank ? reach[to * row + word] : UINT64_MAX;
+        }
+    }
+    return reach;
+}
+
+bool sp_s_leads_to(guide *g, side which, const sp_value *a, const sp_value *b) {
+    enum { MOST_BLOCKS = 4096 };
+    shape *of = &g->shapes[which];
+    size_t row = of->cfg.count / 64 + 1, from = sp_s_rank(of, a), to = sp_s_rank(of, b);
+    if (of->order[b->id] < of->order[a->id] || !g->reshaped || of->cfg.count > MOST_BLOCKS)
+        return of->order[b->id] >= of->order[a->id];
+    of->reach = of->reach ? of->reach : find_reach(&g->arena, &of->cfg, row);
+    return of->reach[from * row + to / 64] >> to % 64 & 1;
 }
 
 bool sp_s_shares_loop(guide *g, side which, const sp_value *a, const sp_value *b) {

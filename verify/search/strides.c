@@ -205,7 +205,7 @@ static void run_loop(search *s, course *outer, walker w, loop src, loop tgt) {
         effort guessed = s->tactic.guessed;
         in.start.state = entries.at[i].state;
         s->tactic.guessed = turns ? guessed : BY_FOLDING;
-        sp_s_close_loop(s, entries.at[i].state, &(arrivals){0}, !turns, run_round, &in);
+        sp_s_close_loop(s, entries.at[i].state, &(arrivals){0}, !turns, NULL, run_round, &in);
         s->tactic.guessed = guessed;
         hand_back(s, outer, in.left);
     }

@@ -35,11 +35,30 @@ bool sp_s_is_at_header(const search *s, const state *at, side which) {
     return starts_block(at->at[which]) && of->is_header[sp_s_rank(of, at->at[which])];
 }
 
+uint32_t sp_s_loop_cut_at(const search *s, const state *at, side which) {
+    const shape *of = &s->guide->shapes[which];
+    return starts_block(at->at[which]) ? of->cut_of[sp_s_rank(of, at->at[which])] : 0;
+}
+
+const sp_value *sp_s_awaited_cut(const search *s, const state *at, side which) {
+    const shape *own = &s->guide->shapes[!which], *of = &s->guide->shapes[which];
+    const sp_value *op = at->at[which],
+                   *cut_op = sp_s_loop_cut_at(s, at, !which)
+                                 ? own->counterpart[sp_s_rank(own, at->at[!which])]
+                                 : NULL;
+    return cut_op && op != cut_op && op->block &&
+                   (of->order[op->id] < of->order[cut_op->id] ||
+                    sp_s_in_loop(s->guide, which, of->cut_of[sp_s_rank(of, cut_op)], op))
+               ? cut_op
+               : NULL;
+}
+
 static bool must_wait(const search *s, const runner *r, side which) {
     const sp_value *op = r->state->at[which];
-    return op != r->released.at[which] && op->block && op->block->preds.count > 1 &&
-           starts_block(op) &&
-           (!s->tactic.unjoined || (!s->tactic.unrolled && sp_s_is_at_header(s, r->state, which)));
+    if (op == r->released.at[which] || !starts_block(op) || s->tactic.unrolled)
+        return false;
+    return sp_s_loop_cut_at(s, r->state, which) ||
+           (op->block->preds.count > 1 && !sp_s_is_at_header(s, r->state, which));
 }
 
 static bool forks(const sp_value *op) {
@@ -67,7 +86,7 @@ static bool awaits(const search *s, const runner *r, side which) {
     const shape *of = &s->guide->shapes[!which];
     if (partner->block == other->block)
         return of->order[partner->id] >= of->order[other->id];
-    return of->order[partner->id] >= of->order[other->id] ||
+    return sp_s_leads_to(s->guide, !which, other, partner) ||
            sp_s_shares_loop(s->guide, !which, partner, other);
 }
 
@@ -168,7 +187,7 @@ static void note_doubtful_load(search *s, const state *at, const sp_value *load)
     int64_t distance;
     if (sp_k_descends(at->memory[TGT], writer) || writer->region.object != from.object ||
         !writer->region.length || sp_k_distance(from, writer->region, &distance) ||
-        s->tactic.unjoined)
+        s->tactic.parted || s->guide->reshaped)
         return;
     sp_k_fail(k, load, "it may read bytes that are not shown to be tgt's");
     s->guide->wants_facts = true;
@@ -277,17 +296,6 @@ void sp_s_take_event(search *s, runner *r) {
         sp_s_fail(s);
 }
 
-// Whether the side comes to a loop's header, by jumps or by the branch that the other has taken.
-static bool nears_header(const search *s, const runner *r, side which) {
-    const shape *of = &s->guide->shapes[which];
-    const sp_block *block = r->state->at[which]->block;
-    while (block->last->op == SP_OP_JUMP && block->succs.at[0]->preds.count == 1)
-        block = block->succs.at[0];
-    if (block->last->op == SP_OP_JUMP)
-        return of->is_header[of->cfg.rank[block->succs.at[0]->id]];
-    return r->forked[!which] && partner_of(s, which, block->last) == r->forked[!which];
-}
-
 static bool is_decided(search *s, const state *at, side which) {
     const sp_value *op = at->at[which];
     value tested =
@@ -306,6 +314,35 @@ static bool is_decided(search *s, const state *at, side which) {
     return all_false;
 }
 
+// Whether jumps alone lead the side on to the namesake of the other's block.
+static bool is_on_way_to(const search *s, const state *at, side which) {
+    const sp_block *block = at->at[which]->block,
+                   *namesake =
+                       at->at[!which]->block
+                           ? s->guide->shapes[!which]
+                                 .namesakes[sp_s_rank(&s->guide->shapes[!which], at->at[!which])]
+                           : NULL;
+    for (const uint32_t *rank = s->guide->shapes[which].cfg.rank;
+         block && namesake && block->last->op == SP_OP_JUMP &&
+         rank[block->id] < rank[namesake->id] && rank[block->id] < rank[block->succs.at[0]->id];) {
+        block = block->succs.at[0];
+        if (block == namesake)
+            return true;
+    }
+    return false;
+}
+
+// Whether the op is a copy of the next that the other side will run, as in a threaded block.
+static bool is_copy_of_next(const search *s, const state *at, side which) {
+    const sp_value *op = at->at[which], *next = at->at[!which];
+    while (next && !sp_s_acts(next))
+        next = next->next;
+    const sp_value *partner = next ? partner_of(s, !which, next) : NULL;
+    return next && s->guide->reshaped && next->op == op->op &&
+           sp_type_equal(next->type, op->type) && !(partner && partner->block == op->block) &&
+           !is_on_way_to(s, at, which);
+}
+
 // One side waits at a join. Returns whether the other has moved towards its own.
 static bool catch_up(stage *in, runner *r, side which) {
     search *s = in->s;
@@ -313,6 +350,13 @@ static bool catch_up(stage *in, runner *r, side which) {
     const sp_value *op = at->at[which];
     if (which == TGT && in->head && in->head->holds_tgt && in->head->place.at[TGT] == op)
         return false;
+    if (sp_s_awaited_cut(s, at, which) && runs_alone(op)) {
+        if (forks(op))
+            sp_s_decide_branch(s, at, which);
+        if (at->status == OPEN)
+            step_side(s, r, which);
+        return true;
+    }
     // A branch whose partner has been taken has been decided.
     if ((forks(op) || op->op == SP_OP_NILCHECK) && !awaits(s, r, which) && partner_of(s, which, op))
         sp_s_decide_branch(s, at, which);
@@ -321,7 +365,7 @@ static bool catch_up(stage *in, runner *r, side which) {
     if (is_decided(s, at, which) || (forks(op) && partner_of(s, which, op) && !awaits(s, r, which)))
         return step_side(s, r, which), true;
     if (!sp_s_acts(op) || op->op == SP_OP_NILCHECK ||
-        (sp_s_is_at_header(s, at, !which) ? !nears_header(s, r, which) : awaits(s, r, which)))
+        (!sp_s_awaited_cut(s, at, which) && (awaits(s, r, which) || is_copy_of_next(s, at, which))))
         return false;
     if (!sp_e_is_event(op))
         return step_side(s, r, which), true;
@@ -346,13 +390,30 @@ static bool starts_too_soon(const search *s, const state *at) {
 }
 
 // A value that tgt computes in another way is best made one with src's before more depends on it.
-static void compute(search *s, runner *r) {
-    const sp_value *op = r->state->at[SRC], *namesake = s->guide->namesakes[op->id];
-    if (step_side(s, r, SRC) && r->state->status == OPEN && namesake &&
-        namesake->block == r->state->at[TGT]->block &&
-        s->guide->shapes[TGT].order[namesake->id] <
-            s->guide->shapes[TGT].order[r->state->at[TGT]->id])
-        try_to_equate(s, r->state, op, namesake);
+static void compute(search *s, runner *r, side which) {
+    const shape *other = &s->guide->shapes[!which];
+    const sp_value *op = r->state->at[which], *namesake = s->guide->namesakes[which][op->id],
+                   *there = r->state->at[!which];
+    if (step_side(s, r, which) && r->state->status == OPEN && namesake &&
+        namesake->block == there->block && other->order[namesake->id] < other->order[there->id])
+        if (!try_to_equate(s, r->state, which == SRC ? op : namesake, which == SRC ? namesake : op))
+}
+
+// A pass that copies a block leaves a diff more than one op to choose from.
+static bool are_alike(search *s, const state *at) {
+    const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
+    if (src->op != tgt->op || !s->guide->reshaped || !sp_type_equal(src->type, tgt->type) ||
+        (src->op != SP_OP_BRANCH && !sp_s_acts(src)) || src->arg_count != tgt->arg_count ||
+        sp_e_is_event(src) || sp_e_is_event(tgt))
+        return false;
+    for (uint32_t i = 0; i < src->arg_count; i++) {
+        value a = sp_k_value(s->k, at, SRC, src->args[i]),
+              b = sp_k_value(s->k, at, TGT, tgt->args[i]);
+        if (!a || !b || !sp_type_equal(src->args[i]->type, tgt->args[i]->type) ||
+            a->bits != b->bits)
+            return false;
+    }
+    return true;
 }
 
 // Makes one move. False where the state is to wait.
@@ -362,15 +423,24 @@ static bool move(stage *in, runner *r) {
     sp_s_write_off(s, at);
     bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
     if (!waits[TGT] && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
-        return step_side(s, r, TGT), true;
+        return compute(s, r, TGT), true;
     if ((!waits[SRC] && only_computes(at->at[SRC])) || at->at[SRC]->op == SP_OP_UNREACHABLE)
-        return compute(s, r), true;
+        return compute(s, r, SRC), true;
     if (!waits[TGT] && only_computes(at->at[TGT]))
         return step_side(s, r, TGT), true;
-    if (waits[SRC] || waits[TGT])
-        return waits[SRC] != waits[TGT] && catch_up(in, r, waits[SRC] ? TGT : SRC);
+    if (waits[SRC] || waits[TGT]) {
+        side other = waits[SRC] ? TGT : SRC;
+        if (waits[other] || catch_up(in, r, other))
+            return !waits[other];
+        // It would come back to the same place.
+        if (r->released.at[other] != at->at[other] || sp_s_loop_cut_at(s, at, !other) ||
+            (in->head && in->head->holds_tgt))
+            return false;
+        r->released.at[!other] = at->at[!other];
+        return true;
+    }
     const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
-    bool paired = partner_of(s, SRC, src) == tgt;
+    bool paired = partner_of(s, SRC, src) == tgt || are_alike(s, at);
     if (sp_s_errs(s) && runs_alone(tgt))
         return step_side(s, r, TGT), true;
     for (side which = SRC; which <= TGT && !paired; which++)
@@ -459,27 +529,6 @@ runner sp_s_released(state *at) {
     return (runner){at, .released = {{at->at[SRC], at->at[TGT]}}};
 }
 
-bool sp_s_enter(search *s, state *at, const junction *j) {
-    s->k->effort =
-        j->cut->sealed.measure || j->cut->sealed.facts.count ? s->tactic.needed : s->tactic.guessed;
-    sp_s_write_off(s, at);
-    return sp_k_enter(s->k, at, j->cut);
-}
-
-// NULL where they do not all fit.
-state *sp_s_join(search *s, states list) {
-    if (list.count == 1)
-        return list.at[0];
-    arrivals all = {0};
-    for (uint32_t i = 0; i < list.count; i++)
-        SP_PUSH(s->arena, all, (arrival){.state = list.at[i]});
-    junction j = sp_s_generalize(s, all, NULL, 0);
-    for (uint32_t i = 0; i < list.count; i++)
-        if (!sp_s_enter(s, list.at[i], &j))
-            return sp_s_fail(s), NULL;
-    return sp_k_fork(s->k, j.cut->state);
-}
-
 static bool comes_first(const search *s, const state *a, const state *b) {
     for (side which = SRC; which <= TGT; which++) {
         const uint32_t *order = s->guide->shapes[which].order;
@@ -489,6 +538,25 @@ static bool comes_first(const search *s, const state *a, const state *b) {
             return x < y;
     }
     return false;
+}
+
+// A side stays where it is while the other is on its way to the like place.
+static void go_on_from(stage *in, state *at) {
+    runner r = sp_s_released(at);
+    bool cuts[] = {sp_s_loop_cut_at(in->s, at, SRC), sp_s_loop_cut_at(in->s, at, TGT)};
+    for (side which = SRC; which <= TGT; which++) {
+        if (!cuts[!which] && must_wait(in->s, &(runner){.state = at}, !which) &&
+            runs_alone(at->at[!which]) &&
+            (sp_s_awaited_cut(in->s, at, !which) || is_on_way_to(in->s, at, !which))) {
+            r.released.at[which] = NULL;
+            cuts[which] = false;
+            break;
+        }
+    }
+    if (cuts[SRC] || cuts[TGT])
+        sp_s_run_loop(in, at);
+    else
+        sp_s_run(in, r);
 }
 
 void sp_s_finish(stage *in) {
@@ -501,11 +569,10 @@ void sp_s_finish(stage *in) {
         *in->waiting.at[next] = (states){0};
         in->waiting.at[next] = in->waiting.at[--in->waiting.count];
         sp_s_write_off(s, list.at[0]);
-        state *at = sp_s_join(s, list);
-        if (at && (sp_s_is_at_header(s, at, SRC) || sp_s_is_at_header(s, at, TGT)))
-            sp_s_run_loop(in, at);
-        else if (at)
-            sp_s_run(in, sp_s_released(at));
+        states joined = sp_s_join_alike(s, list);
+        for (uint32_t i = 0; i < joined.count && !s->failed; i++) {
+            go_on_from(in, joined.at[i]);
+        }
     }
 }
 

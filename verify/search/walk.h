@@ -47,8 +47,17 @@ runner sp_s_released(state *at);
 void sp_s_run(stage *in, runner first);
 // Joins the states that wait and runs them on, until none is left.
 void sp_s_finish(stage *in);
+// The header of the loop whose turns are counted from the side's place, or 0.
+uint32_t sp_s_loop_cut_at(const search *s, const state *at, side which);
+// Where the other side is at a loop: the like place, if this side has yet to get there.
+const sp_value *sp_s_awaited_cut(const search *s, const state *at, side which);
+
+// joins.c
 bool sp_s_enter(search *s, state *at, const junction *j);
+// NULL where they do not all fit.
 state *sp_s_join(search *s, states list);
+// Keeps apart those states of which a join would lose how the two sides stand to each other.
+states sp_s_join_alike(search *s, states list);
 
 // loops.c
 void sp_s_run_loop(stage *outer, state *entry_state);

@@ -88,6 +88,10 @@ static sp_term fold_or(sp_terms *t, sp_term a, sp_term b) {
     return simpler ? simpler : commuting(t, SP_T_OR, a->width, a, b);
 }
 
+static bool is_choice_of_constants(sp_term a) {
+    return a->kind == SP_T_ITE && sp_t_is_const(a->args[1]) && sp_t_is_const(a->args[2]);
+}
+
 static sp_term fold_xor(sp_terms *t, sp_term a, sp_term b) {
     if (a == b)
         return sp_t_const(t, a->width, 0);
@@ -97,6 +101,11 @@ static sp_term fold_xor(sp_terms *t, sp_term a, sp_term b) {
         return sp_t_is_false(a) ? b : a;
     if (sp_t_is_true(a) || sp_t_is_true(b))
         return sp_t_not(t, sp_t_is_true(a) ? b : a);
+    if (a->kind == SP_T_NOT || b->kind == SP_T_NOT)
+        return sp_t_not(t, a->kind == SP_T_NOT ? sp_t_xor(t, a->args[0], b)
+                                               : sp_t_xor(t, a, b->args[0]));
+    if (a->width == 1 && is_choice_of_constants(a) && is_choice_of_constants(b))
+        return sp_t_mask(t, sp_t_xor(t, sp_t_nonzero(t, a), sp_t_nonzero(t, b)), 1);
     return commuting(t, SP_T_XOR, a->width, a, b);
 }
 
@@ -129,10 +138,6 @@ static sp_term fold_ite(sp_terms *t, sp_term condition, sp_term then, sp_term ot
     if (then->width == SP_BOOL && sp_t_is_const(otherwise))
         return otherwise->value ? sp_t_implies(t, condition, then) : sp_t_and(t, condition, then);
     return sp_t_node(t, SP_T_ITE, then->width, 0, 3, (sp_term[]){condition, then, otherwise});
-}
-
-static bool is_choice_of_constants(sp_term a) {
-    return a->kind == SP_T_ITE && sp_t_is_const(a->args[1]) && sp_t_is_const(a->args[2]);
 }
 
 static sp_term without_offset(sp_term a) {

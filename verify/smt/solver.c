@@ -5,7 +5,6 @@
 
 #include "core/base/clock.h"
 #include "verify/smt/alarm.h"
-#include "verify/smt/formula.h"
 
 enum {
     // Z3 frees terms only with their context, so it is replaced after this many.
@@ -275,6 +274,8 @@ static sp_answer ask_new_solver(sp_solver *solver, Z3_ast formula, const sp_quer
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
     if (sp_cpu_now() >= query->deadline)
         return SP_NO_ANSWER;
+    if (query->satisfy && query->satisfy(query->context, &solver->formula))
+        return SP_SAT;
     open_context(solver);
     drop_model(solver);
     Z3_ast formula = translate(solver, query->formula);

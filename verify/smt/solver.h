@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "verify/smt/term.h"
+#include "verify/smt/formula.h"
 
 typedef enum sp_answer { SP_UNSAT, SP_SAT, SP_NO_ANSWER } sp_answer;
 
@@ -16,6 +16,9 @@ typedef struct sp_query {
     bool small;
     bool no_cache;
     bool want_model; // never answered from the cache
+    // Spares Z3 where it finds the formula satisfiable; may be NULL.
+    bool (*satisfy)(void *context, const sp_formula *formula);
+    void *context;
 } sp_query;
 
 typedef struct sp_solver sp_solver;
