@@ -396,7 +396,7 @@ static void compute(search *s, runner *r, side which) {
                    *there = r->state->at[!which];
     if (step_side(s, r, which) && r->state->status == OPEN && namesake &&
         namesake->block == there->block && other->order[namesake->id] < other->order[there->id])
-        if (!try_to_equate(s, r->state, which == SRC ? op : namesake, which == SRC ? namesake : op))
+        try_to_equate(s, r->state, which == SRC ? op : namesake, which == SRC ? namesake : op);
 }
 
 // A pass that copies a block leaves a diff more than one op to choose from.

@@ -113,6 +113,11 @@ static sp_term exact_mask(context *c, const sp_value *op, const lane *args) {
     // Parts of one set, picked anew and joined again, can make a value outside it.
     if (op->arg_count > 1 && a.mixed && b.mixed)
         return NULL;
+    bool adds = op->op == SP_OP_ADD || op->op == SP_OP_SUB || op->op == SP_OP_PTRADD ||
+                op->op == SP_OP_ASHR;
+    if (sp_t_is_false(b.varies) && b.bits == sp_t_const(t, b.bits->width, !adds) &&
+        (adds || op->op == SP_OP_MUL || op->op == SP_OP_UDIV))
+        return a.undef;
     if (op->op == SP_OP_AND)
         return SP_T_ALL(t, either, sp_t_or(t, a.bits, a.undef), sp_t_or(t, b.bits, b.undef));
     if (op->op == SP_OP_OR)
