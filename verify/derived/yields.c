@@ -79,7 +79,9 @@ void sp_restate_yields(sp_func *func) {
     SP_EACH_OP(op, func) {
         if (!is_due(op))
             continue;
-        sp_become_copy(op, sp_emit(sp_ahead_of(op), SP_OP_UNDEF, op->type, 0, NULL));
+        // A register, unlike a constant, can be narrowed to the choice that a proof needs.
+        sp_value *any = sp_emit(sp_ahead_of(op), SP_OP_UNDEF, op->type, 0, NULL);
+        sp_become_copy(op, sp_emit(sp_ahead_of(op), SP_OP_COPY, op->type, 1, &any));
         op->op = SP_OP_FREEZE;
     }
 }

@@ -218,8 +218,8 @@ state *sp_k_copy(kernel *k, const state *from);
 // Runs one op that is no event, or one event that the other side need not have. Afterwards the
 // state has moved on, or is closed, or is justified by one state for each way that the op can go.
 bool sp_k_step(kernel *k, state *at, side which);
-// Narrows src's value to tgt's, which must refine it.
-bool sp_k_equate(kernel *k, state *at, const sp_value *src, const sp_value *tgt);
+// Gives src's register a value that refines its own, such as tgt's.
+bool sp_k_narrow(kernel *k, state *at, const sp_value *src, value narrow);
 // Makes a fact of what can be shown. If that is `false`, the state is closed.
 bool sp_k_learn(kernel *k, state *at, sp_term fact);
 // Pays what debts it can, and returns whether none is left.

@@ -117,13 +117,11 @@ bool sp_k_cross(kernel *k, state *at) {
     return attempt(k, at, SRC, step_across);
 }
 
-bool sp_k_equate(kernel *k, state *at, const sp_value *src, const sp_value *tgt) {
-    if (src->id >= k->frames[SRC].func->value_limit ||
-        tgt->id >= k->frames[TGT].func->value_limit || sp_e_is_fixed(src))
+bool sp_k_narrow(kernel *k, state *at, const sp_value *src, value narrow) {
+    if (src->id >= k->frames[SRC].func->value_limit || sp_e_is_fixed(src))
         return false;
-    value wide = sp_k_value(k, at, SRC, src), narrow = sp_k_value(k, at, TGT, tgt);
-    if (!wide || !narrow || !sp_type_equal(src->type, tgt->type) ||
-        !sp_k_refines(k, at, src->type, wide, narrow) || !sp_k_reopen(k, at))
+    value wide = sp_k_value(k, at, SRC, src);
+    if (!wide || !sp_k_refines(k, at, src->type, wide, narrow) || !sp_k_reopen(k, at))
         return false;
     for (uint32_t i = 0; i < src->type->lane_count; i++) {
         if (!wide[i].object || sp_origins_within(wide[i].origins, narrow[i].origins))

@@ -42,6 +42,10 @@ static value foresee(const sight *v, state *scratch, const sp_value *op) {
     return sp_k_value(k, scratch, v->side, op);
 }
 
+static bool is_plain_load(const sp_value *op) {
+    return op->op == SP_OP_LOAD && !op->ordering && !op->unmodelled && !sp_e_is_event(op);
+}
+
 static const labels *labels_of(const sight *v, const sp_value *load) {
     step s = sp_k_step_of(v->m->k, v->general, SRC);
     s.op = load;
@@ -79,6 +83,7 @@ static bool keep_in_cell(const sight *v, const sp_value *load, binding *held) {
     if (!pointer)
         return false;
     lane it = *held->value;
+    it.bytes = NULL;
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
         value found = peek(v, a->state, load);
         it.mixed |= found->mixed;
@@ -128,8 +133,7 @@ static bool tie(merging *m, state *general, binding *lonely) {
     uint32_t first = v.place->block ? of->order[v.place->id] : of->ops.count, tried = 0;
     for (uint32_t i = first; i < of->ops.count && i < first + MOST_OPS && tried < MOST_TRIED; i++) {
         const sp_value *op = of->ops.at[i];
-        bool loads = op->op == SP_OP_LOAD && v.side == SRC && !op->ordering && !op->unmodelled &&
-                     !sp_e_is_event(op);
+        bool loads = v.side == SRC && is_plain_load(op);
         if (!sp_type_equal(op->type, lonely->slot->type) || is_at_hand(&v, op) ||
             (loads ? !is_foreseeable(&v, op->args[0], DEEPEST) || (of->partner[op->id] && !m->loop)
                    : !is_foreseeable(&v, op, DEEPEST) || !uses_variable(&v, op)))
@@ -139,6 +143,31 @@ static bool tie(merging *m, state *general, binding *lonely) {
             return true;
     }
     return false;
+}
+
+// A load that tgt has dropped may find what was there ahead of a loop that writes close by.
+static void keep_unwritten(merging *m) {
+    state *entered = m->list.at->state;
+    sight v = {m, SRC, entered->at[SRC], entered};
+    const shape *of = &m->s->guide->shapes[SRC];
+    uint32_t first = v.place->block ? of->order[v.place->id] : of->ops.count, tried = 0;
+    for (uint32_t i = first; i < of->ops.count && i < first + MOST_OPS && tried < MOST_TRIED; i++) {
+        const sp_value *op = of->ops.at[i];
+        if (!is_plain_load(op) || of->partner[op->id] || op->type->lane_count != 1 ||
+            !is_foreseeable(&v, op->args[0], DEEPEST))
+            continue;
+        tried++;
+        binding held = {.value = peek(&v, entered, op)};
+        bool holds = held.value;
+        for (const arrival *a = m->list.at + 1; holds && a < m->list.at + m->list.count; a++) {
+            value found = a->stale ? held.value : peek(&v, a->state, op);
+            m->k->effort = m->s->tactic.needed;
+            holds = found && sp_k_refines(m->k, a->state, op->type, found, held.value) &&
+                    sp_k_refines(m->k, a->state, op->type, held.value, found);
+        }
+        if (holds)
+            keep_in_cell(&v, op, &held);
+    }
 }
 
 static bool is_in_hole(const invariant *inv, lane variable) {
@@ -155,6 +184,8 @@ void sp_s_tie_lonely(merging *m) {
     state *general = NULL;
     uint32_t count = m->j.lonely.count, tied = 0;
     m->j.lonely.count = 0;
+    if (m->loop && m->s->tactic.facts && m->s->guide->reshaped)
+        keep_unwritten(m);
     for (uint32_t i = 0; i < count; i++) {
         source from = m->j.lonely.at[i];
         binding *it = inv->bindings.at;

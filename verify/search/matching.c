@@ -310,7 +310,8 @@ static void pair_locals(guide *g) {
         for (uint32_t j = 0; tgt && src->arg_count == tgt->arg_count && j < src->arg_count; j++) {
             bool hidden =
                 src->op == SP_OP_CALL
-                    ? (sp_arg_attrs(src, j)->flags & SP_ATTR_NOCAPTURE) == SP_ATTR_NOCAPTURE
+                    ? (sp_arg_attrs(src, j)->flags & SP_ATTR_NOCAPTURE) == SP_ATTR_NOCAPTURE ||
+                          sp_arg_attrs(src, j)->flags & SP_ATTR_BYVAL
                     : src->op != SP_OP_STORE || !j;
             vote_on(g, &e, src->args[j], tgt->args[j], hidden ? USED : CAPTURED, 3);
         }

@@ -84,14 +84,16 @@ static void match(search *s, const walker *w, const sp_value *own, const sp_valu
     for (const recent *it = w->recent; wide && it && others.count < MOST_RECENT; it = it->older) {
         const sp_value *op = index_in(user) ? index_in(it->op) : it->op->args[0];
         value other = it->op->op == user->op ? sp_k_value(k, w->state, TGT, op) : NULL;
-        if (!other || other->object != wide->object || other->bits->width != wide->bits->width)
+        if (!other || other->object != wide->object || !sp_type_equal(op->type, own->type))
             continue;
         if (sp_k_distance(sp_e_region(*wide, NULL), sp_e_region(*other, NULL), &distance))
             return;
         SP_PUSH(s->arena, others, op);
     }
     k->effort = s->tactic.guessed;
-    for (uint32_t i = 0; i < others.count && !sp_k_equate(k, w->state, own, others.at[i]);)
+    for (uint32_t i = 0;
+         i < others.count &&
+         !sp_k_narrow(k, w->state, own, sp_k_value(k, w->state, TGT, others.at[i]));)
         i++;
 }
 

@@ -104,7 +104,7 @@ static bool try_to_equate(search *s, state *at, const sp_value *src, const sp_va
     if (!a || !b || !sp_type_equal(src->type, tgt->type))
         return false;
     k->effort = s->tactic.guessed;
-    return same_terms(src->type, a, b) || sp_k_equate(k, at, src, tgt);
+    return same_terms(src->type, a, b) || sp_k_narrow(k, at, src, b);
 }
 
 static void equate_operands(search *s, state *at) {
@@ -147,6 +147,22 @@ static bool is_impossible(search *s, state *at) {
     return closed;
 }
 
+static const sp_value *counterpart_of(const search *s, side which, const sp_value *op) {
+    if (op->op == SP_OP_PARAM)
+        return s->guide->shapes[!which].func->params.at[op->aux];
+    return partner_of(s, which, op) ? partner_of(s, which, op) : s->guide->namesakes[which][op->id];
+}
+
+// Src's `freeze` of undef may give anything. Passes take zero.
+static void pick_member(search *s, state *at, const sp_value *frozen) {
+    value own = sp_k_value(s->k, at, SRC, frozen);
+    if (!own || frozen->type->kind != SP_TYPE_INT ||
+        !sp_t_is_true(sp_e_ill_defined(&s->k->c, *own)))
+        return;
+    lane zero = sp_e_defined(&s->k->c, sp_t_const(s->k->c.t, frozen->type->bits, 0));
+    sp_k_narrow(s->k, at, frozen, sp_memdup(s->arena, &zero, sizeof zero));
+}
+
 static bool step_side(search *s, runner *r, side which) {
     s->k->effort = s->tactic.guessed;
     const sp_value *op = r->state->at[which];
@@ -156,8 +172,16 @@ static bool step_side(search *s, runner *r, side which) {
         r->forked[!which] = r->forked[which] ? r->forked[!which] : NULL;
     }
     r->released.at[which] = NULL;
-    r->unaligned += sp_makes_memory(r->state->at[which]);
-    return sp_k_step(s->k, r->state, which) || sp_s_fail(s);
+    r->unaligned += sp_makes_memory(op);
+    bool freezes = op->op == SP_OP_FREEZE && !partner_of(s, which, op);
+    if (freezes && which == SRC)
+        pick_member(s, r->state, op->args[0]);
+    if (!sp_k_step(s->k, r->state, which))
+        return sp_s_fail(s);
+    const sp_value *thawed = freezes && which == TGT ? counterpart_of(s, TGT, op->args[0]) : NULL;
+    if (thawed && r->state->status == OPEN)
+        try_to_equate(s, r->state, thawed, op);
+    return true;
 }
 
 static void align_soon(search *s, runner *r) {
