@@ -48,6 +48,10 @@ static bool move_operand(meeting *m, uint32_t operand) {
     if (!it->copied) {
         if (m->at->at[TGT]->flags & SP_TAIL && sp_origins_meet(to.origins, c->stack))
             return false;
+        // The callee may give up a lock that guards tgt's bytes.
+        if (it->how && src->syncs && sp_e_may_alias(c, src->shared, to.origins) &&
+            !sp_origins_within(to.origins, c->immutable))
+            return false;
         if (!known || !known->exact_size || known->pointer->object != from.object ||
             !sp_k_distance(sp_e_region(*known->pointer, NULL), sp_e_region(from, NULL), &offset))
             return false;
@@ -203,6 +207,16 @@ static bool memory_agrees(meeting *m) {
     return hidden && moves_hold(m);
 }
 
+static sp_term with_type(context *c, sp_term token, const sp_type *type) {
+    token = sp_e_pair(c, token, sp_t_const(c->t, 64, (uint64_t)type->lane_count << 8 | type->kind));
+    for (const sp_lane *it = type->lanes; it < type->lanes + type->lane_count; it++)
+        token = sp_e_pair(c, token,
+                          sp_t_const(c->t, 128,
+                                     (sp_u128)it->type->bits << 64 |
+                                         (uint64_t)it->type->space << 8 | it->type->kind));
+    return token;
+}
+
 // Equal for events of one name that are shown the same.
 static sp_term token_of(step *s, side which, const event *e) {
     kernel *k = s->kernel;
@@ -210,16 +224,11 @@ static sp_term token_of(step *s, side which, const event *e) {
     context *c = s->c;
     if (!e->repeatable)
         return sp_t_var(c->t, "event", TOKEN_BITS);
-    sp_term token = e->name, varies = sp_t_bool(c->t, false);
+    sp_term token = with_type(c, e->name, e->result), varies = sp_t_bool(c->t, false);
     for (uint32_t i = 0; i < e->operand_count; i++) {
-        token = sp_e_with_value(c, token, e->types[i], e->operands[i]);
-        for (uint32_t j = 0; j < e->types[i]->lane_count; j++) {
+        token = sp_e_with_value(c, with_type(c, token, e->types[i]), e->types[i], e->operands[i]);
+        for (uint32_t j = 0; j < e->types[i]->lane_count; j++)
             varies = sp_t_or(c->t, varies, e->operands[i][j].varies);
-            token =
-                sp_e_pair(c, token,
-                          sp_t_const(c->t, TOKEN_BITS,
-                                     e->types[i]->kind << 8 | e->types[i]->lanes[j].type->kind));
-        }
     }
     for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
         uint32_t number =

@@ -110,7 +110,9 @@ static bool writes_the_same(kernel *k, const state *at, const claim *given, cons
                             int64_t distance, sp_byte_range part, sp_term length) {
     if (!needed->exact)
         return true;
-    if (!given->contents || !needed->contents)
+    // Part of an atomic write would tear it.
+    if (!given->contents || !needed->contents ||
+        (given->right == MAY_WRITE_ATOMICALLY && given->region.length != length))
         return false;
     content src = *given->contents, tgt = *needed->contents;
     src.offset += part.start - distance;
@@ -212,9 +214,10 @@ bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barri
     effort allowed = k->effort;
     k->effort = BY_FOLDING;
     bool is_plain = (needed->evident && sp_k_truth(k, at, needed->evident) == IS_TRUE) ||
-           (needed->guard && sp_k_truth(k, at, needed->guard) == IS_FALSE) ||
-           !sp_k_size(needed->region) || covered_at_base(k, at, needed, since);
+                    (needed->guard && sp_k_truth(k, at, needed->guard) == IS_FALSE) ||
+                    !sp_k_size(needed->region) || covered_at_base(k, at, needed, since);
     k->effort = allowed;
     return is_plain || (allowed > BY_FOLDING && (covered_at_base(k, at, needed, since) ||
-        (needed->region.address->width == k->c.width && covered_anywhere(k, at, needed, since))));
+                                                 (needed->region.address->width == k->c.width &&
+                                                  covered_anywhere(k, at, needed, since))));
 }

@@ -38,6 +38,8 @@ void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
     context *c = s->c;
     sp_terms *t = s->t;
+    if (c->mixes_spaces)
+        sp_c_stop(s, "addresses as numbers in several address spaces are not modelled");
     if (length->width > c->width)
         sp_c_stop(s, "a length that is wider than a pointer is not modelled");
     sp_term touches = sp_t_nonzero(t, length);
@@ -145,7 +147,8 @@ static value load(step *s, lane pointer, const sp_type *type, uint64_t align, sp
 static void store(step *s, lane pointer, const sp_type *type, value stored, uint64_t align,
                   sp_term guard) {
     context *c = s->c;
-    bool is_atomic = s->op->ordering && !sp_e_is_private(s, pointer.origins);
+    bool is_atomic =
+        s->op->ordering && (s->frame->publishes || !sp_e_is_private(s, pointer.origins));
     const labels *with = sp_e_labels(s, pointer.bits);
     content bytes = {.kind = OF_VALUE, .value = stored, .type = type};
     region to = sp_e_access(s, pointer, sp_e_word(c, type->size), align,

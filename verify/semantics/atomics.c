@@ -130,7 +130,8 @@ void sp_e_describe_ordered(step *s, event *e) {
         if (op->ordering && op->op != SP_OP_LOAD)
             sp_e_escape_value(s, e->types[op->arg_count - 1], e->operands[op->arg_count - 1]);
     }
-    if (op->flags & SP_VOLATILE)
+    // Other threads may also use the memory that only callees can name.
+    if (op->flags & SP_VOLATILE || e->order)
         sp_e_add_world(s, e, c->origins.at[HIDDEN].alone, READS | WRITES, TO_ANYTHING);
     add_other_threads(s, e);
 }

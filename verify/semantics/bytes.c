@@ -1,5 +1,6 @@
 // Values in memory ("Memory Representation", 'load' and 'store'). Each bit there is data, undef or
 // poison, and a byte may be one part of a pointer.
+#include "core/ir/spaces.h"
 #include "verify/semantics/semantics.h"
 
 enum { BYTE = 8 };
@@ -56,6 +57,11 @@ value sp_e_from_bytes(context *c, const sp_type *type, const sp_sym_byte *bytes,
             continue;
         lanes[i].object = sp_t_ite(t, sp_t_is_zero(t, it.provenance), sp_e_owner(c, it.bits, false),
                                    it.provenance);
+        // Bytes that are read back in another address space need not lead to the same place.
+        uint32_t space = type->lanes[i].type->space;
+        if (sp_null_is_valid_in(space))
+            lanes[i].object = SP_T_CALL(t, "read in", SP_PROVENANCE_BITS,
+                                        sp_t_const(t, TOKEN_BITS, space), lanes[i].object);
         lanes[i].origins = from;
     }
     return lanes;

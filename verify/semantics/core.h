@@ -173,6 +173,7 @@ typedef struct event {
     const char *catches;   // which exceptions come back to this function, where not all do
     uint32_t order;        // that the op has itself
     uint32_t fenced;       // and that the fences next to it add
+    uint32_t syncs;        // those of RELEASES and ACQUIRES that it or its callee may do
     bool may_return, may_unwind, may_halt;
     bool repeatable; // it changes nothing, and its outcome follows from what it is shown
     bool silent;     // nobody can tell whether it took place, but by the memory that it writes

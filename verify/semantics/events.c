@@ -81,6 +81,17 @@ static uint32_t effects_of(const sp_value *op) {
     return flags;
 }
 
+// Which of RELEASES and ACQUIRES the event may do. A callee needs a lock that it may write.
+static uint32_t syncs_of(const sp_value *op) {
+    uint32_t effects = effects_of(op), no_lock = SP_FN_NO_WRITE & ~SP_FN_NO_WRITE_ERRNO;
+    if (op->op != SP_OP_CALL && !is_opaque(op))
+        return sp_e_order(op) & (RELEASES | ACQUIRES);
+    bool is_alone =
+        effects & SP_FN_NOSYNC || (effects & no_lock) == no_lock ||
+        ((effects & NO_OTHER) == NO_OTHER && (heap_role(op) || effects & SP_FN_LIBRARY));
+    return is_alone ? 0 : RELEASES | ACQUIRES;
+}
+
 // What a callee is known not to do with an argument.
 static uint32_t operand_promises(const sp_value *op, uint32_t operand) {
     if (is_opaque(op))
@@ -157,6 +168,7 @@ static void add_argument(step *s, event *e, uint32_t operand, lane pointer) {
     } else if (is_scalar) {
         it.overwritten = attrs->initializes;
         it.overwritten_count = attrs->initializes_count;
+        it.how |= it.overwritten_count ? WRITES : 0;
         lane extent = *e->operands[attrs->extent_arg];
         if (attrs->extent_arg && extent.bits->width <= c->width && sp_t_is_false(extent.varies))
             it.region = sp_e_region(pointer, sp_t_zext(c->t, extent.bits, c->width));
@@ -321,7 +333,8 @@ event sp_e_event(step *s) {
                .unseen = c->none,
                .shared = s->escapes->readable,
                .labels = sp_e_labels(s, sp_e_word(c, 0)),
-               .catches = clauses_of(op)};
+               .catches = clauses_of(op),
+               .syncs = syncs_of(op)};
     e.name = name_of(s, &e);
     if (op->op == SP_OP_CALL || is_opaque(op))
         add_call_ways(s, &e);
@@ -430,7 +443,8 @@ static void hand_over(step *s, uint32_t operand, lane pointer) {
 static sp_term total_callee(step *s) {
     const sp_value *op = s->op;
     return op->op == SP_OP_CALL && effects_of(op) & SP_FN_SPECULATABLE &&
-                   op->args[0]->op == SP_OP_GLOBAL
+                   op->args[0]->op == SP_OP_GLOBAL &&
+                   !(op->args[0]->global->flags & SP_GLOBAL_UNCERTAIN)
                ? sp_e_global(s->c, op->args[0]->global)->bits
                : NULL;
 }
@@ -447,25 +461,14 @@ void sp_e_promise_total(step *s) {
     sp_e_promise_bits(s, callee, 0, effects_of(s->op));
 }
 
-// Which of RELEASES and ACQUIRES the event may do.
-static uint32_t syncs_of(const sp_value *op) {
-    uint32_t effects = effects_of(op);
-    if (op->op != SP_OP_CALL && !is_opaque(op))
-        return sp_e_order(op) & (RELEASES | ACQUIRES);
-    bool is_alone = effects & SP_FN_NOSYNC || (effects & NO_OTHER) == NO_OTHER ||
-                    (effects & SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
-    return is_alone ? 0 : RELEASES | ACQUIRES;
-}
-
 static void raise_barriers(step *s, const event *e) {
     context *c = s->c;
     const sp_value *op = s->op;
     bool is_call = op->op == SP_OP_CALL || is_opaque(op);
-    uint32_t syncs = syncs_of(op),
-             freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
+    uint32_t syncs = e->syncs, freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
     if (freed && e->operands[freed]->object)
         sp_c_barrier(s, e->operands[freed]->origins, FREES | RELEASES | KILLS, NULL);
-    if (!is_call && syncs & RELEASES)
+    if ((!is_call || s->frame->publishes) && syncs & RELEASES)
         sp_c_barrier(s, c->all, RELEASES, NULL);
     // Another thread may free what it is given, whatever the callee promises.
     if (syncs)
@@ -545,7 +548,7 @@ static void begin_object(step *s, const event *e, lane pointer) {
     context *c = s->c;
     const sp_value *op = s->op;
     if (op->op == SP_OP_LOCAL) {
-        sp_e_renew(s, pointer, c->undef_byte, 0);
+        sp_e_renew(s, pointer, s->frame->starts_dead[op->id] ? c->poison_byte : c->undef_byte, 0);
         return;
     }
     sp_term succeeds = sp_t_nonzero(c->t, pointer.bits);

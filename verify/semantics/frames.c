@@ -144,13 +144,32 @@ static void note_parameter(context *c, frame *f, const sp_attrs *attrs, const or
 // A type tag that is not modelled may say that its memory is constant.
 bool sp_e_is_invariant(const sp_value *op) {
     return op->unmodelled &&
-           (strstr(op->unmodelled, "invariant") || strstr(op->unmodelled, "!tbaa"));
+           (strstr(op->unmodelled, "invariant") || strstr(op->unmodelled, "!tbaa "));
+}
+
+// Memory is indexed by addresses alone, so one number must not stand for a place in two spaces.
+static void note_space(context *c, const sp_value *op) {
+    bool is_cast = op->op == SP_OP_INTTOPTR;
+    for (uint32_t i = 0; i < op->arg_count; i++) {
+        const sp_type *type = is_cast ? op->type : op->args[i]->type;
+        bool is_number = is_cast || op->op == SP_OP_PTRTOINT ||
+                         (op->args[i]->op == SP_OP_CONST && op->op != SP_OP_CMP);
+        if (!is_number || !type->lane_count || type->lanes->type->kind != SP_TYPE_PTR)
+            continue;
+        uint32_t space = type->lanes->type->space;
+        space = sp_null_is_valid_in(space) ? space + 1 : 1;
+        c->mixes_spaces |= c->numbered_space && c->numbered_space != space;
+        c->numbered_space = space;
+    }
 }
 
 static void note_op(context *c, frame *f, const sp_value *op) {
+    note_space(c, op);
     sp_e_note_scopes(c, f, op);
     f->has_types |= op->tags && (op->tags->access || op->tags->field_count);
-    f->has_releases |= sp_e_order(op) & RELEASES;
+    f->publishes |= op->ordering && op->arg_count > 1 && !(sp_e_order(op) & RELEASES) &&
+                    sp_type_has_pointer(op->args[1]->type);
+    f->has_releases |= f->publishes || sp_e_order(op) & RELEASES;
     f->has_invariant_loads |= sp_e_is_invariant(op);
     c->resizes |= op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_REALLOC;
     for (uint32_t i = 0; i < op->arg_count; i++)

@@ -250,7 +250,9 @@ static lane lanewise(step *s, lane *args) {
         carry_undef(c, op, args, any, &result);
     sp_term own_poison = result.poison;
     result.poison = sp_t_or(c->t, poison, own_poison);
-    result = sp_e_move_bytes(c, op, args, result, own_poison);
+    // A cast of src's may reach any exposed object, so the pointer that it came from is no match.
+    if (op->op != SP_OP_INTTOPTR || s->frame->side == TGT)
+        result = sp_e_move_bytes(c, op, args, result, own_poison);
     if (op->op == SP_OP_CMP && args[0].object)
         sp_e_tell_apart(s, args[0], args[1]);
     if (op->op == SP_OP_PTRTOINT)

@@ -35,6 +35,8 @@ typedef struct context {
     bool resizes;           // some call is a `realloc`
     bool null_may_be_valid; // in some address space that is used
 
+    uint32_t numbered_space; // one more than that of the pointers that are, or become, numbers
+    bool mixes_spaces;       // there are several
     origin_sets sets;
     SP_VEC(origin) origins;
     const origins *none, *all;
@@ -66,6 +68,7 @@ typedef struct frame {
     const origins *dead_on[2]; // return, unwind
     const origins *initialized, *read_only;
     bool has_invariant_loads, has_releases, has_types;
+    bool publishes; // an atomic may write a pointer with no release of its own
     const uint32_t *finite_parts;
     sp_map scope_names; // for each scope's number, the sp_scope that it is called in labels
     sp_map scopes_used;
