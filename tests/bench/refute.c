@@ -71,6 +71,8 @@ static void run_row(bench *b, const char *folder, char *row) {
     const sp_module *after = second ? load(folder, second, &programs[1]) : NULL;
     char summary[256] = "";
     sp_harm harm = SP_HARMS;
+    uint64_t runs = b->runs;
+    clock_t start = clock();
     const char *outcome =
         before ? search_modules(b, before, after, summary, sizeof summary, &harm) : "unreadable";
     bool refuted = harm < (is_wrong ? SP_HARMS : SP_HARM_TOLERATED);
@@ -79,7 +81,9 @@ static void run_row(bench *b, const char *folder, char *row) {
     b->refuted[is_wrong] += refuted;
     const char *label = refuted && !is_wrong ? "FALSE ALARM" : *summary ? "refuted" : "missed";
     if ((refuted && !is_wrong) || (b->verbose && (is_wrong || *summary)))
-        printf("%s %s: %s\n", label, second ? second : first, outcome);
+        printf("%s %s %llu runs %.3f s: %s\n", label, second ? second : first,
+               (unsigned long long)(b->runs - runs), (double)(clock() - start) / CLOCKS_PER_SEC,
+               outcome);
     sp_program_free(programs[0]);
     sp_program_free(programs[1]);
 }

@@ -1,11 +1,13 @@
 // usage: make_mutants OUT BEFORE.ll AFTER.ll
 //
-// Spoils the after half of a right pair in up to three ways: a live store is deleted, narrowed, or
-// moved past a call that can read it. Writes each to the folder OUT, and prints a row of index.tsv.
+// Spoils the after half of a right pair in up to five ways: a live store is deleted, narrowed,
+// moved past a call that can read it, or given another value; or a value that takes a load's place
+// is changed. Writes each to the folder OUT, and prints a row of index.tsv.
 //
 // The checker has no part in choosing the store. One counts as live where nothing earlier writes
 // its bytes through the same base, and every path from it comes to a call that can read them, or
 // returns them to the caller, before anything writes them again. That it can be reached is assumed.
+#include <ctype.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,10 +24,16 @@ typedef struct {
 
 typedef struct {
     sp_arena arena;
-    const sp_func *func;
+    const sp_func *func, *before;
     sp_cfg cfg;
     const char *text;
 } subject;
+
+typedef struct {
+    char *text;
+    sp_llvm *llvm;
+    sp_module *module;
+} source;
 
 static const sp_value *root_of(const sp_value *pointer, bool *seen, bool *mixed) {
     while (pointer->op == SP_OP_PTRADD)
@@ -156,16 +164,20 @@ static bool has_history(subject *s, const sp_value *store, span bytes, bool load
     return false;
 }
 
-static bool is_live(subject *s, const sp_value *store, span bytes) {
+static bool is_read(subject *s, const sp_value *store, span bytes) {
     sp_op stored = store->args[1]->op;
     if (sp_is_ordered(store) || stored == SP_OP_UNDEF || stored == SP_OP_POISON || !bytes.root ||
-        (!is_callers(bytes) && bytes.root->op != SP_OP_LOCAL) ||
-        has_history(s, store, bytes, stored == SP_OP_CONST))
+        (!is_callers(bytes) && bytes.root->op != SP_OP_LOCAL))
         return false;
     search found = {store, bytes, SP_NEW_ARRAY(&s->arena, bool, s->func->block_limit), false,
                     false};
     follow(s, &found, store);
     return found.read && !found.lost;
+}
+
+static bool is_live(subject *s, const sp_value *store, span bytes) {
+    return is_read(s, store, bytes) &&
+           !has_history(s, store, bytes, store->args[1]->op == SP_OP_CONST);
 }
 
 static bool reaches(const sp_block *from, const sp_block *to, bool *seen) {
@@ -191,27 +203,74 @@ static const sp_value *next_reader(subject *s, const sp_value *store, span bytes
     return op && op->op == SP_OP_CALL && op->next->op != SP_OP_CAUGHT ? op : NULL;
 }
 
-typedef enum { DELETED, NARROWED, MOVED, KIND_COUNT } kind;
-static const char *const kind_names[] = {"deleted", "narrowed", "moved"};
-
-static bool suits(subject *s, const sp_value *store, span bytes, kind how) {
-    const sp_type *type = store->args[1]->type;
-    if (how == NARROWED)
-        return type->kind == SP_TYPE_INT && type->bits % 16 == 0 &&
-               !has_history(s, store, bytes, true);
-    return how == DELETED || next_reader(s, store, bytes);
+static span stored_by(subject *s, const sp_value *store) {
+    return span_of(s, store->args[0], (int64_t)store->args[1]->type->size);
 }
 
-// One of the stores that suit, by the hash of its line. Any in a loop comes first.
+// Whether another value of the operand gives another result.
+static bool passes_on(const sp_value *op) {
+    return op->op == SP_OP_ADD || op->op == SP_OP_SUB || op->op == SP_OP_XOR ||
+           op->op == SP_OP_ZEXT || op->op == SP_OP_SEXT;
+}
+
+// Whether the rest of its block stores the value, returns it, hands it to a callee or branches on
+// it.
+static bool shows(subject *s, const sp_value *value) {
+    for (const sp_value *op = value->next; op; op = op->next) {
+        for (uint32_t i = 0; i < op->arg_count; i++) {
+            if (op->args[i] != value)
+                continue;
+            if (op->op == SP_OP_RETURN || op->op == SP_OP_BRANCH ||
+                (op->op == SP_OP_CALL && !(sp_call_effects(op)->flags & SP_FN_NO_WRITE_OTHER)) ||
+                (op->op == SP_OP_STORE && is_read(s, op, stored_by(s, op))) ||
+                (passes_on(op) && shows(s, op)))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Whether the op of that name has a load for an operand in before, and something else here.
+static bool takes_forwarded(subject *s, const sp_value *op) {
+    if (!op->name || isdigit((unsigned char)op->name[0]))
+        return false;
+    SP_EACH_BLOCK(block, s->before)
+        SP_EACH_VALUE(old, block)
+            if (old->op == op->op && sp_text_equal(old->name, op->name))
+                for (uint32_t i = 0; i < op->arg_count; i++)
+                    if (old->args[i]->op == SP_OP_LOAD && op->args[i]->op != SP_OP_LOAD)
+                        return true;
+    return false;
+}
+
+typedef enum { DELETED, NARROWED, MOVED, CHANGED, FORWARDED, KIND_COUNT } kind;
+static const char *const kind_names[] = {"deleted", "narrowed", "moved", "changed", "forwarded"};
+
+static bool suits(subject *s, const sp_value *op, kind how) {
+    if (how == FORWARDED)
+        return (passes_on(op) || op->op == SP_OP_CMP) && op->type->kind == SP_TYPE_INT &&
+               takes_forwarded(s, op) && shows(s, op);
+    if (op->op != SP_OP_STORE)
+        return false;
+    span bytes = stored_by(s, op);
+    const sp_type *type = op->args[1]->type;
+    if (how == CHANGED)
+        return type->kind == SP_TYPE_INT && is_read(s, op, bytes);
+    if (!is_live(s, op, bytes))
+        return false;
+    if (how == NARROWED)
+        return type->kind == SP_TYPE_INT && type->bits % 16 == 0 &&
+               !has_history(s, op, bytes, true);
+    return how == DELETED || next_reader(s, op, bytes);
+}
+
+// One of the ops that suit, by the hash of its line. Any in a loop comes first.
 static const sp_value *choose(subject *s, kind how) {
     const sp_value *best = NULL;
     uint64_t best_score = 0;
     SP_EACH_BLOCK(block, s->func) {
         SP_EACH_VALUE(op, block) {
-            if (op->op != SP_OP_STORE)
-                continue;
-            span bytes = span_of(s, op->args[0], (int64_t)op->args[1]->type->size);
-            if (!is_live(s, op, bytes) || !suits(s, op, bytes, how))
+            if (!suits(s, op, how))
                 continue;
             uint64_t score = sp_hash_mix(how, op->position.line) >> 1 | (uint64_t)is_in_loop(s, op)
                                                                             << 63;
@@ -235,21 +294,35 @@ static void write_lines(FILE *out, const char *start, const char *end) {
 }
 
 // The line reads "store iBITS VALUE, ptr ADDRESS, ...".
-static void write_narrowed(FILE *out, const char *line, const char *end, uint32_t bits) {
+static void write_store(FILE *out, const char *line, const char *end, uint32_t bits, kind how) {
     const char *value = strstr(line, "store ") + strlen("store "), *rest = strstr(value, ", ptr ");
-    (void)fprintf(out, "  %%narrowed.half = trunc %.*s to i%u\n  store i%u %%narrowed.half",
-                  (int)(rest - value), value, bits / 2, bits / 2);
+    int length = (int)(rest - value);
+    if (how == NARROWED)
+        (void)fprintf(out, "  %%spoilt = trunc %.*s to i%u\n", length, value, bits /= 2);
+    else
+        (void)fprintf(out, "  %%spoilt = xor %.*s, 1\n", length, value);
+    (void)fprintf(out, "  store i%u %%spoilt", bits);
     write_lines(out, rest, end);
 }
 
-static void write_mutant(subject *s, FILE *out, const sp_value *store, kind how) {
-    const char *line = line_start(s->text, store->position.line), *rest = line_start(line, 2);
+// The line reads "%NAME = ...".
+static void write_flipped(FILE *out, const char *line, const char *end, uint32_t bits) {
+    const char *rest = strstr(line, " = ");
+    (void)fputs("  %unspoilt", out);
+    write_lines(out, rest, end);
+    (void)fprintf(out, "%.*s = xor i%u %%unspoilt, 1\n", (int)(rest - line), line, bits);
+}
+
+static void write_mutant(subject *s, FILE *out, const sp_value *op, kind how) {
+    const char *line = line_start(s->text, op->position.line), *rest = line_start(line, 2);
     write_lines(out, s->text, line);
-    if (how == NARROWED)
-        write_narrowed(out, line, rest, store->args[1]->type->bits);
+    if (how == NARROWED || how == CHANGED)
+        write_store(out, line, rest, op->args[1]->type->bits, how);
+    if (how == FORWARDED)
+        write_flipped(out, line, rest, op->type->bits);
     if (how == MOVED) {
-        span bytes = span_of(s, store->args[0], (int64_t)store->args[1]->type->size);
-        const char *past = line_start(s->text, next_reader(s, store, bytes)->position.line + 1);
+        const char *past =
+            line_start(s->text, next_reader(s, op, stored_by(s, op))->position.line + 1);
         write_lines(out, rest, past);
         write_lines(out, line, rest);
         rest = past;
@@ -260,46 +333,55 @@ static void write_mutant(subject *s, FILE *out, const sp_value *store, kind how)
 static bool write_mutants(subject *s, const char *folder, const char *before, char *after) {
     const char *stem = basename(after);
     for (kind how = 0; how < KIND_COUNT; how++) {
-        const sp_value *store = choose(s, how);
-        if (!store)
+        const sp_value *op = choose(s, how);
+        if (!op)
             continue;
         char name[512], path[4096];
         (void)snprintf(name, sizeof name, "%s.%s", kind_names[how], stem);
         (void)snprintf(path, sizeof path, "%s/%s", folder, name);
         FILE *out = fopen(path, "w");
         if (out)
-            write_mutant(s, out, store, how);
+            write_mutant(s, out, op, how);
         if (!out || fclose(out)) {
             perror(path);
             return false;
         }
         printf("%s %s\trefuted\t%d\t%s\t%u\t%d\n", before, name, s->cfg.has_cycle, kind_names[how],
-               store->position.line, is_in_loop(s, store));
+               op->position.line, is_in_loop(s, op));
     }
     return true;
 }
 
-int main(int count, char **arguments) {
-    char *text = NULL;
+// NULL where the file has no function.
+static const sp_func *read_source(source *into, const char *path, sp_error *error) {
     size_t capacity = 0;
-    FILE *in = count == 4 ? fopen(arguments[3], "r") : NULL;
-    ssize_t size = in ? getdelim(&text, &capacity, '\0', in) : -1;
+    FILE *in = fopen(path, "r");
+    ssize_t size = in ? getdelim(&into->text, &capacity, '\0', in) : -1;
+    if (in)
+        (void)fclose(in);
+    into->llvm = size > 0 ? sp_llvm_read(path, into->text, (size_t)size, error) : NULL;
+    into->module = into->llvm ? sp_llvm_import(into->llvm, NULL) : NULL;
+    return into->module && into->module->funcs.count ? into->module->funcs.at[0] : NULL;
+}
+
+int main(int count, char **arguments) {
     sp_error error = {.cause = "usage: make_mutants OUT BEFORE.ll AFTER.ll"};
-    sp_llvm *llvm = size > 0 ? sp_llvm_read(arguments[3], text, (size_t)size, &error) : NULL;
-    sp_module *module = llvm ? sp_llvm_import(llvm, NULL) : NULL;
-    bool done = module && module->funcs.count;
+    source sources[2] = {0};
+    subject s = {.before = count == 4 ? read_source(&sources[0], arguments[2], &error) : NULL};
+    s.func = s.before ? read_source(&sources[1], arguments[3], &error) : NULL;
+    bool done = s.func;
     if (done) {
-        subject s = {.func = module->funcs.at[0], .text = text};
+        s.text = sources[1].text;
         s.cfg = sp_cfg_of(&s.arena, s.func);
-        done = write_mutants(&s, arguments[1], arguments[2], arguments[3]);
+        done = write_mutants(&s, arguments[1], basename(arguments[2]), arguments[3]);
         sp_arena_free(&s.arena);
     } else {
         (void)fprintf(stderr, "%s\n", error.cause);
     }
-    sp_module_free(module);
-    sp_llvm_free(llvm);
-    free(text);
-    if (in)
-        (void)fclose(in);
+    for (int i = 0; i < 2; i++) {
+        sp_module_free(sources[i].module);
+        sp_llvm_free(sources[i].llvm);
+        free(sources[i].text);
+    }
     return !done;
 }
