@@ -41,6 +41,9 @@ static bool promises_more(const sp_value *after, const sp_value *before) {
 }
 
 static bool follow_script(sp_machine *machine, const sp_call *call) {
+    if ((machine->plan->marks[call->op->id] & SP_MARK_WAITS) &&
+        (machine->world->terms.alone || call->act->ending != SP_NEVER_RETURNS))
+        return sp_stop_unsure(machine, "the callee's body is not modelled past its wait");
     if (call->op->op == SP_OP_CALL && is_defined_here(machine, call) &&
         promises_more(call->op, call->act->op))
         return sp_stop_unsure(machine, "after promises more of a function that it defines");

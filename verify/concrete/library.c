@@ -1,9 +1,10 @@
 // The C library's functions. The string functions run as C says, and mathematics gives a result
-// that a run does not know. Where after keeps all of before's library calls, no pass has used what
-// it knows of the others, and scripts stand in for them. Otherwise output changes nothing that a
+// that a run does not know. Where after keeps all of before's calls of the others, no pass has used
+// what it knows of those, and scripts stand in for them. Otherwise output changes nothing that a
 // run looks at, and a run stops at the rest.
 #include "verify/concrete/machine.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "verify/concrete/trail.h"
@@ -13,6 +14,7 @@ enum { LONGEST_STRING = 1 << 12 };
 typedef struct text {
     sp_machine *machine;
     const sp_call *call;
+    uint32_t wide;     // the size of a character, where that is no byte
     sp_scalar last[3]; // the byte last read through each operand; first, the trail of comparisons
 } text;
 
@@ -30,22 +32,28 @@ static bool reach(text *t, uint32_t operand, uint64_t offset, sp_access *access)
 }
 
 // -1 once the run has stopped.
-static int byte_at(text *t, uint32_t operand, uint64_t offset) {
-    static const sp_type byte = {.kind = SP_TYPE_INT, .bits = 8, .size = 1};
-    sp_access access = {.size = 1};
-    if (!reach(t, operand, offset, &access))
+static int character_at(text *t, uint32_t operand, uint64_t index) {
+    uint32_t size = t->wide ? t->wide : 1;
+    sp_type type = {.kind = SP_TYPE_INT, .bits = 8 * size, .size = size};
+    sp_access access = {.size = size, .align = size};
+    if (!reach(t, operand, index * size, &access))
         return -1;
-    sp_need need = {.type = &byte, .attrs = &sp_no_attrs, .steers = true, .no_poison = true};
+    sp_need need = {.type = sp_memdup(t->machine->arena, &type, sizeof type),
+                    .attrs = &sp_no_attrs,
+                    .steers = true,
+                    .no_poison = true};
     sp_scalar found = sp_read_scalar(t->machine, access.object, access.start, &need);
     t->machine->steps += 2;
     t->last[operand] = found;
-    if (offset > LONGEST_STRING)
+    if (index > LONGEST_STRING)
         sp_stop_unsure(t->machine, "the string is too long");
     else if (!sp_is_known(&found))
         sp_stop_undefined(t->machine, "a library function reads poison or uninitialised bytes");
-    if (t->machine->stopped && !t->machine->cautious && (found.flags & SP_IS_VAGUE))
+    // A loop that compares a partly initialised character with zero may be defined.
+    if (t->machine->stopped && !t->machine->cautious &&
+        ((found.flags & SP_IS_VAGUE) || (found.bits & ~found.unknown)))
         t->machine->end = SP_RUN_UNSURE;
-    return t->machine->stopped ? -1 : (int)found.bits;
+    return t->machine->stopped ? -1 : found.bits < INT_MAX ? (int)found.bits : INT_MAX;
 }
 
 static uint64_t number(text *t, uint32_t operand) {
@@ -55,7 +63,7 @@ static uint64_t number(text *t, uint32_t operand) {
 
 static uint64_t length(text *t, uint32_t operand, uint64_t most) {
     uint64_t count = 0;
-    while (count < most && byte_at(t, operand, count) > 0)
+    while (count < most && character_at(t, operand, count) > 0)
         count++;
     return count;
 }
@@ -74,8 +82,8 @@ static sp_scalar order(const text *t, int a, int b) {
 static sp_scalar compare(text *t, uint64_t most, bool stops_at_zero) {
     sp_scalar result = {0};
     for (uint64_t i = 0; i < most && (t->machine->cautious || !result.bits); i++) {
-        int a = byte_at(t, 1, i);
-        int b = a < 0 ? a : byte_at(t, 2, i);
+        int a = character_at(t, 1, i);
+        int b = a < 0 ? a : character_at(t, 2, i);
         if (a != b || !i)
             t->last->origin = sp_trail_op(t->machine, t->call->op,
                                           (sp_scalar[3]){t->last[1], t->last[2], t->last[0]});
@@ -119,12 +127,22 @@ static sp_scalar run_strlen(text *t) {
                            length(t, 1, t->call->op->arg_count > 2 ? number(t, 2) : UINT64_MAX)};
 }
 
+static sp_scalar run_wcslen(text *t) {
+    const char *noted = sp_arg_attrs(t->call->op, 1)->abi;
+    t->wide = sp_text_equal(noted, "wchar_size(4)")   ? 4
+              : sp_text_equal(noted, "wchar_size(2)") ? 2
+                                                      : 0;
+    if (!t->wide)
+        sp_stop_unsure(t->machine, "the size of a wide character is not known");
+    return run_strlen(t);
+}
+
 static sp_scalar run_chr(text *t) {
     bool is_string = t->call->op->arg_count == 3;
     uint64_t size = is_string ? length(t, 1, UINT64_MAX) + 1 : number(t, 3);
     int wanted = (uint8_t)number(t, 2);
     for (uint64_t i = 0; i < size && !t->machine->stopped; i++)
-        if (byte_at(t, 1, i) == wanted)
+        if (character_at(t, 1, i) == wanted)
             return advanced(t, 1, i);
     return (sp_scalar){0};
 }
@@ -217,7 +235,7 @@ static bool is_mathematics(const sp_value *op) {
 static bool format_only_reads(text *t, uint32_t operand) {
     bool inside = false;
     for (uint64_t i = 0, size = length(t, operand, UINT64_MAX); i < size; i++) {
-        int letter = byte_at(t, operand, i);
+        int letter = character_at(t, operand, i);
         if (inside && letter == 'n')
             return false;
         inside = letter == '%' ? !inside : inside && !strchr("diouxXeEfFgGaAcsp", letter);
@@ -276,6 +294,7 @@ static const function *find_function(const sp_value *op, const char *name) {
         {"strncmp", "ippi", run_strcmp},
         {"strlen", "ip", run_strlen},
         {"strnlen", "ipi", run_strlen},
+        {"wcslen", "ip", run_wcslen},
         {"strchr", "ppi", run_chr},
         {"memchr", "ppii", run_chr},
         {"strcpy", "ppp", run_strcpy},
@@ -294,6 +313,10 @@ static const function *find_function(const sp_value *op, const char *name) {
         if (sp_text_equal(name, functions[i].name) && fits(op, functions[i].signature))
             return &functions[i];
     return NULL;
+}
+
+bool sp_runs_as_in_c(const sp_value *call, const char *callee) {
+    return find_function(call, callee);
 }
 
 // Of allocators and of some writers, passes use more than the attributes, and leave the call as it

@@ -78,14 +78,18 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         SP_PUSH(arena, plan->variables, value->global);
     if (value->op == SP_OP_CALL && sp_call_effects(value)->heap != SP_HEAP_FREE)
         plan->allocation_count += sp_call_effects(value)->heap != SP_HEAP_NONE;
-    if (value->op == SP_OP_CALL && value->args[0]->op == SP_OP_GLOBAL &&
-        !sp_call_effects(value)->heap && (sp_call_effects(value)->flags & SP_FN_LIBRARY))
-        plan->library_calls +=
-            sp_hash_bytes(value->args[0]->global->name, strlen(value->args[0]->global->name));
+    const sp_global *callee = value->op == SP_OP_CALL && value->args[0]->op == SP_OP_GLOBAL
+                                  ? value->args[0]->global
+                                  : NULL;
+    if (callee && !sp_call_effects(value)->heap &&
+        (sp_call_effects(value)->flags & SP_FN_LIBRARY) && !sp_runs_as_in_c(value, callee->name))
+        plan->library_calls += sp_hash_bytes(callee->name, strlen(callee->name));
     if (value->op == SP_OP_OPAQUE && value->text)
         plan->opaque_ops += sp_hash_bytes(value->text, strlen(value->text));
     for (uint32_t i = 0; value->op == SP_OP_LOAD && i < value->type->lane_count; i++)
         plan->has_odd_loads |= value->type->lanes[i].type->bits % 8 != 0;
+    if (value->op == SP_OP_LOAD && value->type->kind == SP_TYPE_PTR)
+        plan->loaded_pointer = value->type;
     plan->must_progress |= !value->next && value->text && strstr(value->text, "mustprogress");
     plan->has_type_tags |= value->tags && (value->tags->access || value->tags->field_count);
     plan->has_versioned_scopes |= sp_is_versioned(value->tags);
@@ -109,7 +113,7 @@ static void place(sp_plan *plan, const sp_value *value, uint64_t *lanes) {
     plan->marks[value->id] |= sp_mark_unmodelled(value->unmodelled, plan->is_after);
     if ((plan->marks[value->id] & SP_MARK_PARALLEL) &&
         !(plan->is_after ? sp_is_surely_parallel(value) : sp_may_be_parallel(value)))
-        plan->marks[value->id] &= (uint16_t)~SP_MARK_PARALLEL;
+        plan->marks[value->id] &= ~(uint32_t)SP_MARK_PARALLEL;
     if (is_wide(value))
         plan->marks[value->id] |= SP_MARK_WIDE;
     if (!is_modelled(value))
@@ -153,7 +157,7 @@ void sp_plan_func(sp_arena *arena, sp_plan *plan, const sp_func *func, bool is_a
                       .is_after = is_after,
                       .slot = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
                       .index = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
-                      .marks = SP_NEW_ARRAY(arena, uint16_t, func->value_limit),
+                      .marks = SP_NEW_ARRAY(arena, uint32_t, func->value_limit),
                       .align = 1};
     uint32_t counts[SP_OP_COUNT] = {0};
     uint64_t lanes = 0;

@@ -86,7 +86,9 @@ bool sp_halt_early(sp_runner *runner) {
     sp_machine *before = &runner->machines[SP_BEFORE];
     for (uint32_t i = before->events.count; i-- && !runner->world.impossible;) {
         const sp_call *call = before->events.at[i];
-        if (call->act && sp_may_halt(call)) {
+        bool needs_threads =
+            runner->world.terms.alone && (before->plan->marks[call->op->id] & SP_MARK_WAITS);
+        if (call->act && sp_may_halt(call) && !needs_threads) {
             call->act->ending = SP_NEVER_RETURNS;
             before->events.count = i + 1;
             before->end = SP_RUN_HALTED;

@@ -480,6 +480,10 @@ static bool is_shared(const sp_view *view, const sp_object *object) {
     uint32_t escaped_at = object->state[view->machine[0]->side].escaped_at;
     if (object->is_unobserved)
         return false;
+    // Another thread may run the function that reads such a variable.
+    if (call && (view->machine[0]->plan->marks[call->op->id] & SP_MARK_WAITS) && object->first &&
+        (object->first->flags & SP_GLOBAL_TRACKED))
+        return !(object->first->flags & SP_GLOBAL_PER_THREAD);
     if (call)
         return !object->is_private || (escaped_at && escaped_at < call->number);
     if (object->kind == SP_OBJECT_GLOBAL)

@@ -231,7 +231,7 @@ typedef struct sp_plan {
     const struct sp_plan *rival; // the other function's; NULL where there is only one
     uint32_t *slot;              // by value id: its first lane
     uint32_t *index;             // by value id: as in a site
-    uint16_t *marks;             // by value id
+    uint32_t *marks;             // by value id
     sp_scalar *lanes, *spare;
     uint64_t align;                     // the largest that an access claims
     uint32_t allocation_count;          // of calls that allocate
@@ -240,6 +240,7 @@ typedef struct sp_plan {
     uint64_t library_calls, opaque_ops; // hashes of their names, in any order
     bool is_after, must_progress, has_odd_loads, has_atomics, has_type_tags, has_versioned_scopes,
         has_invariants;
+    const sp_type *loaded_pointer; // the type of one, or NULL
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
     const char *refusal; // why it cannot run at all, or NULL
@@ -262,6 +263,7 @@ enum {
     SP_MARK_CAPTURES = 1 << 13,    // a store that limits the use of the pointer that it leaves
     SP_MARK_POPS = 1 << 14,        // a `life.end` that no `life.start` undoes
     SP_MARK_STARTS_LIST = 1 << 15, // `va_start`
+    SP_MARK_WAITS = 1 << 16,       // a call that releases, and then waits for another thread
 };
 
 // Overrides one of the seed's decisions, which keys name.

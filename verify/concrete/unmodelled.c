@@ -6,7 +6,7 @@
 
 static const struct {
     const char *start;
-    uint16_t marks;
+    uint32_t marks;
 } phrases[] = {
     // Promises that the op's fields hold too, or that no run can break.
     {"!tbaa.struct", 0},
@@ -35,6 +35,7 @@ static const struct {
     {"llvm.readcyclecounter", 0},
     {"llvm.x86.rdtsc", 0},
     {"llvm.x86.sse2.pause", 0},
+    {"a callee that waits", SP_MARK_WAITS},
     {"an allocator(kind 0,", SP_MARK_SIZED},
     // These change nothing that a run looks at, and passes drop and rewrite them freely.
     {"llvm.fake.use", SP_MARK_IDLE},
@@ -60,10 +61,10 @@ static const char *next_phrase(const char *text, size_t matched) {
     return text;
 }
 
-uint16_t sp_mark_unmodelled(const char *text, bool in_after) {
+uint32_t sp_mark_unmodelled(const char *text, bool in_after) {
     // A promise can only make after worse, so what differs without it differs with it.
-    uint16_t unknown = in_after && text && sp_is_only_promise(text) ? 0 : SP_MARK_NOT_MODELLED;
-    uint16_t marks = 0;
+    uint32_t unknown = in_after && text && sp_is_only_promise(text) ? 0 : SP_MARK_NOT_MODELLED;
+    uint32_t marks = 0;
     while (text && *text) {
         size_t i = 0;
         while (i < SP_COUNT_OF(phrases) &&

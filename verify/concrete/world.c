@@ -253,6 +253,11 @@ const sp_known_piece *sp_supply_piece(sp_world *world, sp_supply *supply, int64_
     sp_need own = need && (int64_t)need->type->size <= room
                       ? *need
                       : (sp_need){.type = &byte, .attrs = &sp_no_attrs};
+    // Bytes that are first read as a number may be a pointer's all the same.
+    if (own.type->kind == SP_TYPE_INT && !own.steers && world->plan->loaded_pointer &&
+        own.type->bits == world->plan->loaded_pointer->bits &&
+        sp_draw_chance(world, sp_key(key, SP_TOPIC_SHAPE, 1), world->style->alias / 4))
+        own = (sp_need){.type = world->plan->loaded_pointer, .attrs = &sp_no_attrs};
     own.no_poison |= supply->no_poison;
     own.is_alone = supply->is_internal;
     sp_known_piece known = {{sp_draw_lane(world, key, &own), offset, (uint8_t)own.type->size, 0},

@@ -54,11 +54,14 @@ static inline bool sp_is_versioned(const sp_tags *tags) {
 }
 
 // unmodelled.c: `text` may be NULL.
-uint16_t sp_mark_unmodelled(const char *text, bool in_after);
+uint32_t sp_mark_unmodelled(const char *text, bool in_after);
 
 // spelt.c: of an access in an access group.
 bool sp_may_be_parallel(const sp_value *access);
 bool sp_is_surely_parallel(const sp_value *access);
+
+// library.c
+bool sp_runs_as_in_c(const sp_value *call, const char *callee);
 
 // floats.c
 sp_u128 sp_float_bits(long double number, uint32_t width);

@@ -92,7 +92,7 @@ static const char *unmodelled_callee(sp_importer *im, LLVMValueRef call) {
         LLVMGetFunctionCallConv(callee) != LLVMGetInstructionCallConv(call))
         return "a call that does not match its callee";
     if (may_see_body)
-        return "the callee's body";
+        return sp_li_waits_for_threads(callee) ? "a callee that waits" : "the callee's body";
     const char *name = sp_li_global_name(im, callee);
     if (!sp_starts_with(name, "llvm.") || !strcmp(name, "llvm.trap"))
         return NULL;

@@ -163,3 +163,29 @@ bool sp_li_callers_may_be_known(sp_importer *im, LLVMValueRef function) {
             return false;
     return true;
 }
+
+// Whether the block is a loop that goes round for as long as an acquire finds some value.
+static bool spins(LLVMBasicBlockRef block) {
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
+        (LLVMGetSuccessor(branch, 0) == block) == (LLVMGetSuccessor(branch, 1) == block))
+        return false;
+    LLVMValueRef load = LLVMIsALoadInst(LLVMGetFirstInstruction(block));
+    LLVMValueRef test = LLVMIsAICmpInst(LLVMGetCondition(branch));
+    return load && test && LLVMGetOrdering(load) >= LLVMAtomicOrderingAcquire &&
+           LLVMIsAGlobalVariable(LLVMGetOperand(load, 0)) && LLVMGetOperand(test, 0) == load &&
+           LLVMGetNextInstruction(load) == test && LLVMGetNextInstruction(test) == branch;
+}
+
+bool sp_li_waits_for_threads(LLVMValueRef function) {
+    bool releases = false;
+    LLVMValueRef op = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    for (; LLVMIsAFenceInst(op) || LLVMIsAStoreInst(op) || LLVMIsAAtomicRMWInst(op);
+         op = LLVMGetNextInstruction(op)) {
+        if (LLVMGetOrdering(op) == LLVMAtomicOrderingNotAtomic)
+            return false;
+        releases |= LLVMGetOrdering(op) >= LLVMAtomicOrderingRelease;
+    }
+    return releases && LLVMIsABranchInst(op) && !LLVMIsConditional(op) &&
+           spins(LLVMGetSuccessor(op, 0));
+}

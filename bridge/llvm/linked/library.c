@@ -2,6 +2,7 @@
 // reading of the standards, not LLVM's tables, so that a fault in those can be found.
 #include "bridge/llvm/linked/import.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -178,6 +179,17 @@ static void add_facts(sp_importer *im, sp_signature *signature, const function *
         sp_li_append(im, &signature->unmodelled, sp_li_allocator_text(im, &stated));
 }
 
+static void add_character_size(sp_importer *im, sp_attrs *string) {
+    static const char key[] = "wchar_size";
+    LLVMMetadataRef flag = LLVMGetModuleFlag(im->source, key, strlen(key));
+    LLVMValueRef size = NULL;
+    if (flag && LLVMGetMetadataKind(flag) == LLVMConstantAsMetadataMetadataKind)
+        LLVMGetMDNodeOperands(LLVMMetadataAsValue(im->context, flag), &size);
+    if (LLVMIsAConstantInt(size))
+        sp_li_append(im, &string->abi,
+                     sp_li_format(im, "%s(%llu)", key, LLVMConstIntGetZExtValue(size)));
+}
+
 static bool caller_forbids(sp_importer *im, const char *name) {
     char one[96];
     (void)snprintf(one, sizeof one, "no-builtin-%s", name);
@@ -207,6 +219,8 @@ sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValu
         if (strcmp(name, functions[i].name) != 0 || !fits(im, callee, functions[i].prototype))
             continue;
         add_facts(im, signature, &functions[i]);
+        if (sp_starts_with(name, "wcs"))
+            add_character_size(im, &signature->operands[1]);
         signature->effects.flags |= SP_FN_LIBRARY;
         return kinds[functions[i].kind].op;
     }

@@ -81,10 +81,10 @@ static sp_value *lane_by_lane(sp_importer *im, LLVMValueRef call, sp_op kind,
     for (uint32_t lane = 0; lane < count; lane++) {
         sp_value *own[3];
         for (uint32_t i = 0; i < SP_COUNT_OF(own); i++) {
-            LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(LLVMGetOperand(call, i)));
             own[i] = sp_li_member(im, args[i], lane);
             if (i != (loads ? 0 : 1))
-                own[i] = sp_li_splat(im, sp_li_type(im, LLVMVectorType(element, 1)), own[i]);
+                own[i] =
+                    sp_li_splat(im, sp_type_vector(&im->module->arena, own[i]->type, 1), own[i]);
         }
         op = masked_access(im, call, kind, site, own);
         op->align = align;
@@ -94,18 +94,17 @@ static sp_value *lane_by_lane(sp_importer *im, LLVMValueRef call, sp_op kind,
     return loads ? sp_li_emit(im, SP_OP_BUILD, args[2]->type, count, lanes) : op;
 }
 
-static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
+// `args` are as those of `llvm.masked`. `align` holds unless the pointer has that attribute.
+static sp_value *masked_with(sp_importer *im, LLVMValueRef call, sp_op kind, sp_value *const *args,
+                             uint64_t align) {
     sp_signature site = sp_li_call_site(im, call);
-    sp_value *args[3];
-    for (uint32_t i = 0; i < SP_COUNT_OF(args); i++)
-        args[i] = sp_li_operand(im, call, i);
     bool loads = kind == SP_OP_MASKED_LOAD;
     const sp_type *data = args[loads ? 2 : 0]->type;
     sp_attrs *pointer = &site.operands[loads ? 1 : 2];
     if (data->element->bits % 8 || site.result.flags || site.result.unmodelled ||
         (pointer->flags & SP_ATTR_NOUNDEF))
         return NULL;
-    uint64_t align = pointer->align;
+    align = pointer->align ? pointer->align : align;
     *pointer = beyond_access(*pointer, loads ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
     // Passes add `nonnull` where it is evident.
     sp_li_append(im, &site.unmodelled, pointer->flags & SP_ATTR_NONNULL ? "nonnull" : NULL);
@@ -115,6 +114,44 @@ static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
     sp_value *op = masked_access(im, call, kind, &site, args);
     op->align = align;
     return op;
+}
+
+static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    sp_value *args[3];
+    for (uint32_t i = 0; i < SP_COUNT_OF(args); i++)
+        args[i] = sp_li_operand(im, call, i);
+    return masked_with(im, call, kind, args, 0);
+}
+
+// A gather or a scatter, at a base plus multiples of a stride. Lanes from a length on are off, and
+// a length past the last lane is undefined.
+static sp_value *strided(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    uint32_t first = kind == SP_OP_MASKED_STORE;
+    LLVMTypeRef data = LLVMTypeOf(first ? LLVMGetOperand(call, 0) : call);
+    sp_value *base = sp_li_operand(im, call, first), *mask = sp_li_operand(im, call, first + 2);
+    sp_value *length = sp_li_operand(im, call, first + 3);
+    sp_value *stride =
+        sp_li_resize(im, sp_li_operand(im, call, first + 1), base->type->bits, SP_OP_SEXT, 0);
+    uint32_t count = mask->type->count;
+    sp_value **places = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
+    sp_value **on = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
+    SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type,
+               sp_li_compare(im, SP_ULE, length, sp_li_number(im, length->type, count)));
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = i ? SP_LI_EMIT(im, SP_OP_PTRADD, base->type, places[i - 1], stride) : base;
+        sp_value *within = sp_li_compare(im, SP_ULT, sp_li_number(im, length->type, i), length);
+        on[i] =
+            SP_LI_EMIT(im, SP_OP_SELECT, within->type, within, sp_li_member(im, mask, i), within);
+    }
+    sp_value *pointers = sp_li_emit(
+        im, SP_OP_BUILD, sp_type_vector(&im->module->arena, base->type, count), count, places);
+    mask = sp_li_emit(im, SP_OP_BUILD, mask->type, count, on);
+    sp_value *value = first ? sp_li_operand(im, call, 0)
+                            : sp_li_emit(im, SP_OP_POISON, sp_li_type(im, data), 0, NULL);
+    return masked_with(im, call, kind,
+                       first ? (sp_value *[]){value, pointers, mask}
+                             : (sp_value *[]){pointers, mask, value},
+                       LLVMABIAlignmentOfType(im->layout, LLVMGetElementType(data)));
 }
 
 // Stands for a call that does nothing.
@@ -268,6 +305,8 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
         {"masked.store", masked, SP_OP_MASKED_STORE},
         {"masked.gather", masked, SP_OP_MASKED_LOAD},
         {"masked.scatter", masked, SP_OP_MASKED_STORE},
+        {"experimental.vp.strided.load", strided, SP_OP_MASKED_LOAD},
+        {"experimental.vp.strided.store", strided, SP_OP_MASKED_STORE},
     };
     for (size_t i = 0; i < SP_COUNT_OF(rules); i++)
         if (sp_li_is_intrinsic(name, rules[i].stem))
