@@ -151,7 +151,11 @@ static bool moves_hold(meeting *m) {
 
 static bool sees(meeting *m, const way *it, const record *gap) {
     kernel *k = m->k;
-    if (!(it->how & READS) || move_of(m, it) || sp_k_excluded(k, m->at, gap, it->labels) ||
+    int64_t distance;
+    // As for a load, tags are not believed where the addresses tell.
+    if (!(it->how & READS) || move_of(m, it) ||
+        (!sp_k_distance(it->region, gap->region, &distance) &&
+         sp_k_excluded(k, m->at, gap, it->labels)) ||
         sp_k_apart(k, m->at, it->region, gap->region))
         return false;
     for (uint32_t i = 0; i < it->overwritten_count; i++)

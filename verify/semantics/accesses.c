@@ -38,8 +38,7 @@ void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
     context *c = s->c;
     sp_terms *t = s->t;
-    if (c->mixes_spaces)
-        sp_c_stop(s, "addresses as numbers in several address spaces are not modelled");
+
     if (length->width > c->width)
         sp_c_stop(s, "a length that is wider than a pointer is not modelled");
     sp_term touches = sp_t_nonzero(t, length);

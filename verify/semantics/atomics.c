@@ -100,7 +100,8 @@ static void add_other_threads(step *s, event *e) {
     const escapes *shared = s->escapes;
     uint32_t order = sp_e_order(s->op);
     if (order & RELEASES ||
-        (s->op->ordering && s->op->op != SP_OP_LOAD && s->op->op != SP_OP_FENCE)) {
+        (s->op->ordering &&
+         (s->frame->publishes || (s->op->op != SP_OP_LOAD && s->op->op != SP_OP_FENCE)))) {
         // An earlier release, perhaps a callee's, counts for the objects that have got out since.
         const origins *spared = order & RELEASES ? s->c->none : s->c->outer;
         sp_e_add_world(s, e, sp_origins_without(&s->c->sets, shared->readable, spared), READS,

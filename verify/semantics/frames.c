@@ -168,7 +168,8 @@ static void note_op(context *c, frame *f, const sp_value *op) {
     sp_e_note_scopes(c, f, op);
     f->has_types |= op->tags && (op->tags->access || op->tags->field_count);
     f->publishes |= op->ordering && op->arg_count > 1 && !(sp_e_order(op) & RELEASES) &&
-                    sp_type_has_pointer(op->args[1]->type);
+                    op->args[op->arg_count - 1]->op != SP_OP_CONST &&
+                    op->args[1]->type->size >= c->width / 8;
     f->has_releases |= f->publishes || sp_e_order(op) & RELEASES;
     f->has_invariant_loads |= sp_e_is_invariant(op);
     c->resizes |= op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_REALLOC;
@@ -322,6 +323,8 @@ void sp_e_enter(step *s, const value *inputs) {
     const sp_effects *effects = &func->effects;
     if (func->unsupported)
         sp_c_stop(s, func->unsupported);
+    if (c->mixes_spaces)
+        sp_c_stop(s, "addresses as numbers in several address spaces are not modelled");
     if (effects->flags / 2 >= SP_FN_LIBRARY || func->result_attrs.flags / 2 >= SP_ATTR_SRET)
         sp_c_stop(s, "the function has an attribute that is not modelled");
     sp_term caller = sp_e_name(c, "the caller");

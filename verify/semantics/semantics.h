@@ -68,7 +68,7 @@ typedef struct frame {
     const origins *dead_on[2]; // return, unwind
     const origins *initialized, *read_only;
     bool has_invariant_loads, has_releases, has_types;
-    bool publishes; // an atomic may write a pointer with no release of its own
+    bool publishes; // an atomic may write an address with no release of its own
     const uint32_t *finite_parts;
     sp_map scope_names; // for each scope's number, the sp_scope that it is called in labels
     sp_map scopes_used;
