@@ -29,6 +29,15 @@ static region region_of(const meeting *m, const way *it, side which) {
     return move_of(m, it) ? move_of(m, it)->of[which] : it->region;
 }
 
+// A tail call has no stack of tgt's, and a callee may give up the lock that guards shared bytes.
+static bool is_out_of_reach(const meeting *m, const way *it, const origins *of) {
+    const context *c = &m->k->c;
+    const event *src = &m->events[SRC];
+    return (m->at->at[TGT]->flags & SP_TAIL && sp_origins_meet(of, c->stack)) ||
+           (it->how && src->syncs && sp_e_may_alias(c, src->shared, of) &&
+            !sp_origins_within(of, c->immutable));
+}
+
 // The callee may use all of src's object, and count on its alignment.
 static bool move_operand(meeting *m, uint32_t operand) {
     kernel *k = m->k;
@@ -46,11 +55,7 @@ static bool move_operand(meeting *m, uint32_t operand) {
     int64_t offset = 0;
     uint64_t align = 1;
     if (!it->copied) {
-        if (m->at->at[TGT]->flags & SP_TAIL && sp_origins_meet(to.origins, c->stack))
-            return false;
-        // The callee may give up a lock that guards tgt's bytes.
-        if (it->how && src->syncs && sp_e_may_alias(c, src->shared, to.origins) &&
-            !sp_origins_within(to.origins, c->immutable))
+        if (is_out_of_reach(m, it, to.origins))
             return false;
         if (!known || !known->exact_size || known->pointer->object != from.object ||
             !sp_k_distance(sp_e_region(*known->pointer, NULL), sp_e_region(from, NULL), &offset))

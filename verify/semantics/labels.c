@@ -56,6 +56,9 @@ const labels *sp_e_labels(step *s, sp_term place) {
     bool promises = op->unmodelled && sp_is_only_promise(op->unmodelled);
     if (!op->tags && !promises)
         return NULL;
+    // Its claim would be true of it alone, and of no second access to the same bytes.
+    if (op->tags && op->op != SP_OP_LOAD && sp_scopes_exclude(op->tags, op->tags))
+        sp_c_stop(s, "a write whose alias scopes exclude itself is not modelled");
     labels *made = SP_NEW(c->arena, labels);
     if (promises)
         made->promise = sp_e_pair(c, sp_e_name(c, op->unmodelled), place);
