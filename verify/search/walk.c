@@ -27,7 +27,11 @@ bool sp_s_may_go_on(search *s) {
 }
 
 static bool starts_block(const sp_value *op) {
-    return op->block && sp_e_skip(op->block->first) == op;
+    const sp_value *last = op->prev;
+    while (last && (last->op == SP_OP_PHI || last->type->kind == SP_TYPE_MEMORY ||
+                    last->op == SP_OP_START || sp_e_is_fixed(last)))
+        last = last->prev;
+    return op->block && !last;
 }
 
 bool sp_s_is_at_header(const search *s, const state *at, side which) {
