@@ -2,6 +2,7 @@
 // did. Only a harmful refutation, a name that matches nothing or Clang's own failure may fail a
 // build. Whatever else is not proved gets one line.
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,12 +11,12 @@
 #include "cli/cc/caller.h"
 #include "cli/cc/folder.h"
 #include "cli/cc/outputs.h"
-#include "cli/check/clang.h"
-
-#define MEMORY_PASSES "dse,memcpyopt"
+#include "cli/check/runs.h"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
 enum { DEFAULT_SECONDS = 2 };
+// The checks of one compilation share this many times Clang's own time.
+static const double ALLOWANCE_FACTOR = 1.5;
 
 typedef struct compilation {
     sp_arena arena;
@@ -26,12 +27,12 @@ typedef struct compilation {
 } compilation;
 
 // A link has no sources, and goes by its output.
-static sp_clang_words unit_files(const compilation *c) {
+static sp_words unit_files(const compilation *c) {
     return c->arguments.sources.count ? c->arguments.sources : c->arguments.outputs;
 }
 
 static void describe_unit(compilation *c, sp_records *records) {
-    sp_clang_words given = unit_files(c);
+    sp_words given = unit_files(c);
     sp_texts files = {0};
     for (uint32_t i = 0; i < given.count; i++) {
         char *whole = realpath(given.at[i], NULL);
@@ -60,13 +61,16 @@ static void report_gaps(const compilation *c, sp_report *report) {
 
 // Returns whether something fails.
 static bool check_runs(compilation *c) {
-    const sp_clang_runs *runs = &c->result.runs;
+    const sp_pass_runs *runs = &c->result.runs;
     if (!runs->pipelines && !runs->pairs.count && !c->gaps.count)
         return false;
     sp_options options = *c->options;
     options.out = sp_results_folder(&c->arena, c->options);
-    if (!sp_option_text(&options, "timeout"))
+    double allowance = 0;
+    if (!sp_option_text(&options, "timeout")) {
         options.check.timeout = DEFAULT_SECONDS;
+        allowance = ALLOWANCE_FACTOR * fmax(c->result.seconds, 0.001);
+    }
     if (!sp_option_text(&options, "jobs"))
         options.jobs = 1; // the build tool runs the compilers side by side
     sp_report report;
@@ -74,10 +78,10 @@ static bool check_runs(compilation *c) {
     report.shown = sp_option_text(&options, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_REFUTED;
     report.subject = sp_join(&c->arena, (sp_texts){unit_files(c).at, unit_files(c).count, 0});
     report.llvm_version = c->result.version ? c->result.version : sp_llvm_version();
-    report.tally.unchanged = runs->unchanged;
+    report.tally.idle = runs->unchanged;
     if (report.records)
         describe_unit(c, report.records);
-    sp_check_clang_runs(&report, runs);
+    sp_check_runs(&report, runs->pairs.at, runs->pairs.count, allowance);
     report_gaps(c, &report);
     sp_report_close(&report);
     return report.tally.failing;
@@ -117,7 +121,7 @@ static sp_exit conclude(compilation *c) {
 static sp_exit compile_and_check(compilation *c) {
     const char *passes = sp_option_text(c->options, "passes");
     sp_clang clang = {sp_option_text(c->options, "clang"), c->options->command == &sp_command_cxx,
-                      passes ? passes : MEMORY_PASSES};
+                      passes ? passes : SP_WATCH_MEMORY, .may_narrow = !passes};
     sp_outputs outputs;
     sp_error error;
     if (!sp_llvm_available(&error) || !sp_are_known_passes(&c->arena, c->options, &error) ||
@@ -137,7 +141,7 @@ static sp_exit run(const sp_options *options) {
     sp_outlive_readers();
     compilation c = {.options = options};
     c.arguments = sp_clang_read_arguments(
-        &c.arena, (sp_clang_words){options->operands.at, options->operands.count, 0});
+        &c.arena, (sp_words){options->operands.at, options->operands.count, 0});
     sp_exit status = compile_and_check(&c);
     sp_arena_free(&c.result.runs.arena);
     sp_arena_free(&c.arena);
@@ -146,7 +150,7 @@ static sp_exit run(const sp_options *options) {
 
 static const sp_option own_options[] = {
     {"clang", "PATH", "compile with this Clang (default clang-22)", 0, 0},
-    {"passes", "LIST", "check these function or loop passes (default " MEMORY_PASSES ")", 0, 0},
+    {"passes", "LIST", "memory (the default), all, or function and loop passes by name", 0, 0},
     {"keep-going", NULL, "report a refutation, but let the build go on", 0, 0},
     {"summary", NULL, "also print what is undecided, and the totals", 0, 0},
     {0},
@@ -154,11 +158,12 @@ static const sp_option own_options[] = {
 
 #define DETAILS(name, program)                                                                     \
     "Runs `" program " ARGS...`, with the same outputs and diagnostics, and checks\n"              \
-    "each run of dse and memcpyopt that changed a function. The options below go\n"                \
-    "ahead of `" name "`, or in the environment: STOREPROOF_OUT=DIR for --out DIR,\n"              \
+    "each run of a pass that changed a function's loads or stores. The options below\n"            \
+    "go ahead of `" name "`, or in the environment: STOREPROOF_OUT=DIR for --out DIR,\n"           \
     "STOREPROOF_KEEP_GOING=1 for --keep-going, and so on. Results gather in that\n"                \
     "folder, by default ~/.cache/storeproof/builds, and what it holds is not checked\n"            \
-    "again. Here --timeout is 2 and --jobs is 1 by default.\n\n"                                   \
+    "again. Without --timeout, the checks of a file share about twice the time that\n"             \
+    "Clang took, and none takes over 2 s. --jobs is 1 by default.\n\n"                             \
     "Exit status: 0 nothing harmful is refuted, and a line tells of what is not\n"                 \
     "proved; 1 a refutation has a harm of --fail-on, by default any but `tolerated`;\n"            \
     "2 Clang failed, or --passes or --function names nothing.\n"

@@ -21,6 +21,7 @@ static void print_totals(FILE *out, const sp_digest *digest, const char *path, b
     if (as_json) {
         json_t *line = sp_digest_totals(digest);
         json_object_set_new(line, "report", sp_json_text(path));
+        sp_suspects_json(&digest->suspects, line);
         sp_print_json(out, line);
         json_decref(line);
         return;
@@ -36,6 +37,7 @@ static void print_totals(FILE *out, const sp_digest *digest, const char *path, b
     fputc('\n', out);
     if (out != stdout)
         return;
+    sp_print_suspects(out, &digest->suspects);
     fputs("wrote ", out);
     sp_print_plain(out, path);
     fputc('\n', out);

@@ -1,7 +1,7 @@
 # `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
 CODE_FOLDERS := core verify fuzz bridge library cli examples tests
 LINTED := $(filter-out $(LEFT_OUT),$(call sources,$(CODE_FOLDERS)))
-HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') bridge/clang/plugin.cpp
+HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') $(wildcard bridge/llvm/watch/plugin/*.cpp)
 SCRIPTS = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci .clusterfuzzlite mk $(CODE_FOLDERS)) \
           $(shell find cli tests -name '*.bash' -o -name '*.bats')
 LINTS := lint-format lint-shell lint-layers lint-warnings lint-tidy

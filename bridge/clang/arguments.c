@@ -47,7 +47,7 @@ static char *read_response_file(sp_arena *arena, const char *word, mode_t type) 
 typedef struct expansion {
     mode_t type; // of the response files to read
     uint32_t files;
-    sp_clang_words words;
+    sp_words words;
 } expansion;
 
 static void expand(sp_arena *arena, const char *word, expansion *e) {
@@ -60,7 +60,7 @@ static void expand(sp_arena *arena, const char *word, expansion *e) {
         expand(arena, word, e);
 }
 
-static sp_clang_words expanded(sp_arena *arena, sp_clang_words given, mode_t type) {
+static sp_words expanded(sp_arena *arena, sp_words given, mode_t type) {
     expansion e = {.type = type};
     for (uint32_t i = 0; i < given.count; i++)
         expand(arena, given.at[i], &e);
@@ -163,9 +163,9 @@ static void name_outputs(sp_arena *arena, scan *s) {
     }
 }
 
-sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_clang_words given) {
+sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_words given) {
     given = expanded(arena, given, S_IFIFO);
-    sp_clang_words words = expanded(arena, given, S_IFREG);
+    sp_words words = expanded(arena, given, S_IFREG);
     scan s = {.found.given = given,
               .found.is_recorded = getenv("CCC_OVERRIDE_OPTIONS") || getenv("RC_DEBUG_OPTIONS")};
     for (uint32_t i = 0; i < words.count; i++)

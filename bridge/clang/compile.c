@@ -1,5 +1,4 @@
-// Clang 22 loads our plugin, and runs once. The plugin and its log are files in this process's
-// memory, which Clang opens through /proc, so there is nothing to install and nothing to clean up.
+// Clang 22 loads our plugin, and runs once.
 //
 // Any other Clang is asked to print the IR instead: once to learn which functions change, and once
 // more for their modules. Those runs are silent and come first, so that the last run, with the
@@ -10,16 +9,20 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include "bridge/clang/plugin_image.h"
 #include "bridge/clang/process.h"
+#include "bridge/llvm/watch/classes.h"
+#include "bridge/llvm/watch/dumps.h"
+#include "bridge/llvm/watch/plugin_file.h"
 #include "bridge/llvm/words.h"
 #include "core/base/format.h"
 
-#define PLUGIN_VERSION "22"
 #define UNSEEN "does not show all that its passes do"
+
+// Each run of a pass makes Clang print the whole module twice. This many are a dozen functions'.
+enum { MOST_DUMPED_RUNS = 2000 };
 
 typedef struct compilation {
     const sp_clang *clang;
@@ -27,21 +30,18 @@ typedef struct compilation {
     sp_clang_result *result;
     sp_arena *arena;
     const char *const *environment;
-    FILE *nowhere, *plugin, *log;
+    sp_plugin plugin;
+    FILE *nowhere;
     FILE *input; // a copy of standard input, where several runs need it
 } compilation;
 
-static void add(compilation *c, sp_clang_words *list, sp_clang_words more) {
+static void add(compilation *c, sp_words *list, sp_words more) {
     for (uint32_t i = 0; i < more.count; i++)
         SP_PUSH(c->arena, *list, more.at[i]);
 }
 
-#define WORDS(...)                                                                                 \
-    ((sp_clang_words){(const char *[]){__VA_ARGS__}, SP_COUNT_OF(((const char *[]){__VA_ARGS__})), \
-                      0})
-
-static const char *const *command(compilation *c, sp_clang_words ours, sp_clang_words theirs) {
-    sp_clang_words argv = {0};
+static const char *const *command(compilation *c, sp_words ours, sp_words theirs) {
+    sp_words argv = {0};
     SP_PUSH(c->arena, argv, c->result->program);
     if (c->clang->is_cxx && !strstr(basename(argv.at[0]), "++") && !c->arguments->is_internal)
         SP_PUSH(c->arena, argv, "--driver-mode=g++");
@@ -65,35 +65,16 @@ static bool run_silently(compilation *c, const char *const *argv, FILE *out, FIL
     return succeeded;
 }
 
-static FILE *memory_file(const char *name) {
-    int file = memfd_create(name, MFD_CLOEXEC);
-    return file < 0 ? NULL : fdopen(file, "r+");
-}
-
 static void close_file(FILE *file) {
     if (file)
         fclose(file);
 }
 
-// As other processes can open it. Without /proc, that is nothing that exists.
-static const char *path_of(compilation *c, FILE *file) {
-    char self[32] = "";
-    return readlink("/proc/self", self, sizeof self - 1) > 0
-               ? sp_format(c->arena, "/proc/%s/fd/%d", self, fileno(file))
-               : "";
-}
-
 static bool prepare_plugin(compilation *c) {
-    size_t size;
-    const char *image = sp_clang_plugin_image(&size);
-    c->plugin = memory_file("storeproof-plugin");
-    c->log = memory_file("storeproof-log");
-    if (!size || !c->plugin || !c->log || fwrite(image, 1, size, c->plugin) != size ||
-        fprintf(c->plugin, "\n%s\n%s", path_of(c, c->log), c->clang->passes) < 0 ||
-        fflush(c->plugin) || access(path_of(c, c->plugin), R_OK))
+    if (!sp_plugin_open(&c->plugin, c->clang->passes))
         return false;
     // The program may be ccache under Clang's name, and an object from its cache leaves no log.
-    sp_clang_words variables = {0};
+    sp_words variables = {0};
     SP_PUSH(c->arena, variables, "CCACHE_DISABLE=1");
     for (char **variable = environ; *variable; variable++)
         SP_PUSH(c->arena, variables, *variable);
@@ -103,19 +84,19 @@ static bool prepare_plugin(compilation *c) {
 }
 
 // With -Xclang, a linker is not told of the plugin.
-static const char *const *with_plugin(compilation *c, sp_clang_words words) {
-    const char *load = sp_format(c->arena, "-fpass-plugin=%s", path_of(c, c->plugin));
+static const char *const *with_plugin(compilation *c, sp_words words) {
+    const char *load = sp_format(c->arena, "-fpass-plugin=%s", c->plugin.path);
     return command(
-        c, WORDS("--start-no-unused-arguments", "-Xclang", load, "--end-no-unused-arguments"),
+        c, SP_WORDS("--start-no-unused-arguments", "-Xclang", load, "--end-no-unused-arguments"),
         words);
 }
 
 static const char *ask_version(compilation *c) {
     char version[32] = "";
-    FILE *out = memory_file("version");
-    bool told =
-        out && run_silently(c, command(c, WORDS("-dumpversion"), (sp_clang_words){0}), out, NULL) &&
-        fgets(version, sizeof version, out);
+    FILE *out = sp_memory_file("version");
+    bool told = out &&
+                run_silently(c, command(c, SP_WORDS("-dumpversion"), (sp_words){0}), out, NULL) &&
+                fgets(version, sizeof version, out);
     close_file(out);
     return told ? sp_strndup(c->arena, version, strcspn(version, "\r\n")) : NULL;
 }
@@ -125,58 +106,72 @@ static bool takes_plugin(compilation *c) {
     if (!c->clang->path)
         return prepare_plugin(c);
     const char *version = c->result->version = ask_version(c);
-    if (!version || !sp_starts_with(version, PLUGIN_VERSION ".") || !prepare_plugin(c))
+    if (!version || !sp_starts_with(version, SP_PLUGIN_VERSION ".") || !prepare_plugin(c))
         return false;
     const char *language = c->clang->is_cxx ? "-xc++" : "-xc";
-    return run_silently(c, with_plugin(c, WORDS("-S", "-o", "-", language, "/dev/null")), NULL,
+    return run_silently(c, with_plugin(c, SP_WORDS("-S", "-o", "-", language, "/dev/null")), NULL,
                         NULL) &&
-           lseek(fileno(c->log), 0, SEEK_END) > 0 && !ftruncate(fileno(c->log), 0);
+           sp_plugin_was_heard(&c->plugin);
 }
 
-// Returns what it printed, or NULL where it failed.
-static FILE *run_with_dumps(compilation *c, sp_clang_words more) {
-    sp_clang_words ours = {0};
-    const char *filter = sp_clang_pass_filter(c->arena, c->clang->passes);
-    add(c, &ours,
-        WORDS("-w", "-mllvm", "-print-changed=quiet", "-mllvm",
-              sp_format(c->arena, "-filter-passes=%s", filter)));
-    add(c, &ours, more);
+static void add_for_llvm(compilation *c, sp_words *words, sp_words options) {
+    for (uint32_t i = 0; i < options.count; i++)
+        add(c, words, SP_WORDS("-mllvm", options.at[i]));
+}
+
+// `watched` is as for sp_dumps_open.
+static bool run_with_dumps(compilation *c, sp_words options, const char *watched,
+                           sp_dump_counts *counts) {
+    sp_words ours = {0};
+    add(c, &ours, SP_WORDS("-w", "-Xclang", "-fdebug-pass-manager"));
+    add_for_llvm(c, &ours, options);
     FILE *dumps = tmpfile();
-    if (dumps && run_silently(c, command(c, ours, c->arguments->given), NULL, dumps))
-        return dumps;
+    bool ran = dumps && run_silently(c, command(c, ours, c->arguments->given), NULL, dumps);
+    sp_dump_reader *reader = sp_dumps_open(&c->result->runs, watched);
+    char buffer[1 << 16];
+    for (size_t size; ran && (size = fread(buffer, 1, sizeof buffer, dumps));)
+        sp_dumps_feed(reader, buffer, size);
+    *counts = sp_dumps_close(reader, NULL);
     close_file(dumps);
-    return NULL;
+    return ran;
 }
 
 // Returns whether it saw a pipeline, and every change that it heard of.
 static bool watch_by_dumps(compilation *c) {
-    sp_clang_runs *runs = &c->result->runs;
-    FILE *dumps = run_with_dumps(c, WORDS("-Xclang", "-fdebug-pass-manager"));
-    if (!dumps)
+    sp_pass_runs *runs = &c->result->runs;
+    const char *watched = c->clang->passes;
+    bool is_wide = sp_watches_any_pass(watched);
+    const char *filter =
+        sp_format(c->arena, "-filter-passes=%s",
+                  sp_passes_and_classes(c->arena, is_wide ? SP_WATCH_MEMORY_PASSES : watched));
+    sp_dump_counts survey, dumped = {0};
+    if (!run_with_dumps(c, SP_WORDS("-print-changed=quiet", filter), NULL, &survey))
         return false;
-    uint32_t changes = 0;
-    sp_clang_words changed = sp_clang_survey_dumps(dumps, runs, &changes), options = {0};
-    fclose(dumps);
-    for (uint32_t i = 0; i < changed.count; i++)
+    if (is_wide && c->clang->may_narrow && survey.runs > MOST_DUMPED_RUNS) {
+        watched = c->result->narrowed = SP_WATCH_MEMORY_PASSES;
+        is_wide = false;
+    }
+    sp_words options = {0};
+    add(c, &options, SP_WORDS(SP_DUMP_OPTIONS));
+    if (!is_wide)
+        add(c, &options, SP_WORDS(filter));
+    for (uint32_t i = 0; !is_wide && i < survey.changed.count; i++)
         add(c, &options,
-            WORDS("-mllvm", sp_format(c->arena, "-filter-print-funcs=%s", changed.at[i])));
-    add(c, &options, WORDS("-mllvm", "-print-before-changed", "-mllvm", "-print-module-scope"));
-    dumps = changes ? run_with_dumps(c, options) : NULL;
-    if (dumps)
-        sp_clang_read_dumps(dumps, runs);
-    close_file(dumps);
-    if (!runs->passes.count || runs->pairs.count < changes)
+            SP_WORDS(sp_format(c->arena, "-filter-print-funcs=%s", survey.changed.at[i])));
+    bool has_work = is_wide ? runs->functions.count > runs->optnone.count : survey.changes;
+    if (!runs->passes.count || (has_work && !run_with_dumps(c, options, watched, &dumped)) ||
+        dumped.changes < survey.changes)
         return false;
     // At `-O0` every function is marked `optnone`, and nothing is asked of it.
     if (!c->arguments->optimizes && runs->optnone.count == runs->functions.count)
-        *runs = (sp_clang_runs){.arena = runs->arena};
+        *runs = (sp_pass_runs){.arena = runs->arena};
     runs->pipelines = c->arguments->sources.count;
     return true;
 }
 
 static bool copy_input(compilation *c) {
     char buffer[1 << 16];
-    c->input = memory_file("input");
+    c->input = sp_memory_file("input");
     for (size_t size; c->input && (size = fread(buffer, 1, sizeof buffer, stdin));)
         fwrite(buffer, 1, size, c->input);
     return c->input && !fseek(c->input, 0, SEEK_SET);
@@ -205,12 +200,19 @@ static const char *const *watch(compilation *c) {
         return with_plugin(c, arguments->given);
     if (arguments->compiles)
         c->result->missed = watch_silently(c, has_plugin);
-    return command(c, (sp_clang_words){0}, arguments->given);
+    return command(c, (sp_words){0}, arguments->given);
+}
+
+static double children_seconds(void) {
+    struct rusage used = {0};
+    getrusage(RUSAGE_CHILDREN, &used);
+    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
 }
 
 bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments,
                       sp_clang_result *result, sp_error *error) {
-    const char *usual = clang->is_cxx ? "clang++-" PLUGIN_VERSION : "clang-" PLUGIN_VERSION;
+    const char *usual = clang->is_cxx ? "clang++-" SP_PLUGIN_VERSION : "clang-" SP_PLUGIN_VERSION;
     *result = (sp_clang_result){.program = clang->path ? clang->path : usual};
     compilation c = {clang,
                      arguments,
@@ -221,14 +223,18 @@ bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments
     if (!c.nowhere)
         return sp_fail(error, "/dev/null", 0, "cannot open: %s", strerror(errno));
     const char *const *argv = watch(&c);
+    double earlier = children_seconds();
     bool ran =
         sp_clang_run(&(sp_clang_process){argv, c.environment, {c.input}}, &result->status, error);
-    if (ran && c.log && !fseek(c.log, 0, SEEK_SET))
-        sp_clang_read_log(c.log, &result->runs);
+    result->seconds = children_seconds() - earlier;
+    if (ran && c.plugin.log)
+        sp_plugin_read_log(&c.plugin, &result->runs);
+    if (!arguments->is_recorded)
+        result->seconds -= result->runs.plugin_seconds;
     if (arguments->compiles && !result->missed && result->runs.pipelines < arguments->sources.count)
         result->missed = UNSEEN;
-    FILE *files[] = {c.nowhere, c.plugin, c.log, c.input};
-    for (size_t i = 0; i < SP_COUNT_OF(files); i++)
-        close_file(files[i]);
+    sp_plugin_close(&c.plugin);
+    close_file(c.nowhere);
+    close_file(c.input);
     return ran;
 }

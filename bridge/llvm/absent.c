@@ -38,17 +38,17 @@ char *sp_llvm_print(const sp_llvm *llvm) {
     return NULL;
 }
 
-void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]) {
-    (void)llvm;
-    (void)function;
-    hash[0] = hash[1] = 0;
-}
-
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) {
     (void)llvm;
     (void)passes;
     refuse(NULL, error);
     return SP_LLVM_BAD_PIPELINE;
+}
+
+sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const char *plugin,
+                                    sp_error *error) {
+    (void)plugin;
+    return sp_llvm_run(llvm, passes, error);
 }
 
 sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *options) {
@@ -63,6 +63,13 @@ sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
     (void)before;
     (void)after;
     return (sp_llvm_changes){0};
+}
+
+bool sp_llvm_may_drop(const sp_llvm *before, const sp_llvm *after, const char *function) {
+    (void)before;
+    (void)after;
+    (void)function;
+    return false;
 }
 
 #endif

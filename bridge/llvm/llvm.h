@@ -23,9 +23,6 @@ sp_llvm *sp_llvm_clone(const sp_llvm *llvm);
 void sp_llvm_free(sp_llvm *llvm);
 // The module as `.ll` text, which the caller frees.
 char *sp_llvm_print(const sp_llvm *llvm);
-// A hash of the defined function and of all that it refers to, but for debug information and the
-// bodies of other functions. With no such function it is zero.
-void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]);
 
 typedef enum sp_llvm_outcome {
     SP_LLVM_RAN,
@@ -37,6 +34,10 @@ typedef enum sp_llvm_outcome {
 // From then on, positions without debug information are lines of what sp_llvm_print gives.
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error);
 
+// The same in the plugin at this path, which watches them. It stays loaded, so this is for a child.
+sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const char *plugin,
+                                    sp_error *error);
+
 // Named metadata that marks one function cut out around a function pass. The rest of its module may
 // do anything with its variables, and the pass knew only whether their addresses escape.
 #define SP_LLVM_EXCERPT "storeproof.excerpt"
@@ -47,6 +48,7 @@ typedef struct sp_llvm_import_options {
     // a pass that may have looked that far (sp_llvm_pass.sees_callees), so that this cannot refute.
     bool bodies_used;
     const char *function; // import only this one; may be NULL
+    const char *file;     // names the module in positions; NULL for the name that it was read under
 } sp_llvm_import_options;
 
 // Every defined function, each valid or marked `unsupported`. The result does not depend on
@@ -65,5 +67,7 @@ typedef SP_VEC(sp_llvm_change) sp_llvm_changes;
 // and `after` does not is left for the caller to report.
 sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
                                        const sp_llvm *after);
+// Whether `after` does not define a function of `before`, and nothing can miss it.
+bool sp_llvm_may_drop(const sp_llvm *before, const sp_llvm *after, const char *function);
 
 #endif

@@ -3,12 +3,19 @@
 
 #include <string.h>
 
+#include "bridge/llvm/watch/log.h"
 #include "bridge/llvm/words.h"
 
 enum { MAX_DEPTH = 32, FIRST_WITH_FIXPOINT_CHECK = 18 };
 
 // These run their pipeline over each part of the module.
 static const char adaptors[] = " module cgscc function loop loop-mssa ";
+
+// These stand for one of LLVM's own pipelines.
+static const char aliases[] = " default thinlto-pre-link thinlto lto-pre-link lto fatlto-pre-link ";
+
+static const char idle_passes[] =
+    " annotation-remarks invalidate recompute-globalsaa require transform-warning verify ";
 
 // Passes that look at one function at a time, and leave its attributes alone, which `sccp` and
 // `correlated-propagation` do not. Any other, a plugin's for one, may look further.
@@ -99,9 +106,16 @@ static bool split_element(splitter *s, wrapping *around) {
         s->globals_analysed |= sp_starts_with(start + length, "<globals-aa>");
         return true;
     }
+    bool is_local = sp_among_words(function_passes, start, length);
+    bool is_memory =
+        !around->depth && whole_length == length && sp_among_words(SP_WATCH_MEMORY, start, length);
+    const char *watched = is_memory                                ? SP_WATCH_MEMORY
+                          : sp_among_words(aliases, start, length) ? SP_WATCH_PIPELINE
+                          : is_local && s->globals_analysed        ? SP_WATCH_ALL
+                                                                   : NULL;
     sp_llvm_pass pass = {sp_strndup(s->arena, start, length),
                          join(s->arena, around->opening, start, whole_length, around->closing),
-                         s->globals_analysed || !sp_among_words(function_passes, start, length)};
+                         s->globals_analysed || !is_local, watched};
     SP_PUSH(s->arena, *s->pipeline, pass);
     return true;
 }
@@ -125,8 +139,26 @@ bool sp_llvm_is_function_pass(const char *name) {
     return sp_among_words(function_passes, name, strlen(name));
 }
 
-const char *sp_llvm_without_self_checks(sp_arena *arena, const char *text, uint32_t version) {
+bool sp_llvm_is_idle_pass(const char *name) {
+    return sp_among_words(idle_passes, name, strlen(name));
+}
+
+static const char *with_memory_spelt(sp_arena *arena, const char *text) {
+    const char *done = "";
+    for (const char *at = text; (at = strstr(at, SP_WATCH_MEMORY));) {
+        const char *start = at;
+        at += strlen(SP_WATCH_MEMORY);
+        if ((start != text && start[-1] != ',') || (*at && *at != ','))
+            continue;
+        done = join(arena, done, text, (size_t)(start - text), "default<O2>");
+        text = at;
+    }
+    return join(arena, done, text, strlen(text), "");
+}
+
+const char *sp_llvm_pipeline_to_run(sp_arena *arena, const char *text, uint32_t version) {
     static const char name[] = "instcombine", check[] = "verify-fixpoint";
+    text = with_memory_spelt(arena, text);
     const char *done = "";
     for (const char *at = text; version >= FIRST_WITH_FIXPOINT_CHECK && (at = strstr(at, name));) {
         bool starts = at == text || at[-1] == ',' || at[-1] == '(';

@@ -9,7 +9,7 @@ typedef struct inquiry {
     sp_arena *arena;
     const sp_options *options;
     const sp_clang_arguments *arguments;
-    const sp_clang_runs *runs;
+    const sp_pass_runs *runs;
     sp_gaps *gaps;
 } inquiry;
 
@@ -36,7 +36,7 @@ bool sp_are_known_passes(sp_arena *arena, const sp_options *options, sp_error *e
         if (!*name || strpbrk(name, "<>() \n"))
             return sp_fail(error, NULL, 0, "--passes needs plain names with commas, not `%s`",
                            name);
-        if (!is_class(name) && !fits_in(arena, "function", name))
+        if (!is_class(name) && !sp_watches_any_pass(name) && !fits_in(arena, "function", name))
             return sp_fail(error, NULL, 0, "--passes: `%s` is no function or loop pass", name);
     }
     return true;
@@ -46,7 +46,7 @@ bool sp_are_known_passes(sp_arena *arena, const sp_options *options, sp_error *e
 static bool find_idle_passes(const inquiry *q, sp_error *error) {
     for (char *rest = sp_strdup(q->arena, sp_option_text(q->options, "passes")); rest;) {
         const char *name = strsep(&rest, ",");
-        if (sp_clang_has_name(&q->runs->passes, name) ||
+        if (sp_watches_any_pass(name) || sp_has_name(&q->runs->passes, name) ||
             (!q->runs->has_loops && fits_in(q->arena, "loop-mssa", name)))
             continue;
         if (is_class(name) && !q->arguments->loads_plugin)
@@ -60,7 +60,7 @@ static bool find_idle_passes(const inquiry *q, sp_error *error) {
 // One file of a build cannot know that no other has the function.
 static bool find_missing_function(const inquiry *q, sp_error *error) {
     const char *name = q->options->function;
-    if (!name || sp_clang_has_name(&q->runs->functions, name))
+    if (!name || sp_has_name(&q->runs->functions, name))
         return true;
     for (uint32_t i = 0; i < q->runs->pairs.count; i++)
         if (!strcmp(q->runs->pairs.at[i].function, name))
@@ -85,7 +85,7 @@ static bool defers_to_linker(const inquiry *q) {
 
 bool sp_find_gaps(sp_arena *arena, const sp_options *options, const sp_clang_arguments *arguments,
                   const sp_clang_result *result, sp_gaps *gaps, sp_error *error) {
-    const sp_clang_runs *runs = &result->runs;
+    const sp_pass_runs *runs = &result->runs;
     const inquiry q = {arena, options, arguments, runs, gaps};
     if (defers_to_linker(&q))
         add_gap(&q, SP_WHOLE_UNIT, "the passes that -flto leaves to the linker");
@@ -98,6 +98,11 @@ bool sp_find_gaps(sp_arena *arena, const sp_options *options, const sp_clang_arg
         add_gap(&q, SP_WHOLE_UNIT, sp_format(arena, "%s %s", result->program, result->missed));
         return true;
     }
+    if (result->narrowed)
+        add_gap(&q, SP_WHOLE_UNIT,
+                sp_format(arena,
+                          "passes other than %s, which %s is slow to show: give --passes memory",
+                          result->narrowed, result->program));
     return find_missing_function(&q, error) &&
            (runs->functions.count <= runs->optnone.count || find_idle_passes(&q, error));
 }

@@ -22,7 +22,7 @@ static const struct {
     {"*/meson-private/*", "."},
 };
 
-static bool has_probe(sp_arena *arena, const char *folder, sp_clang_words files) {
+static bool has_probe(sp_arena *arena, const char *folder, sp_words files) {
     for (uint32_t i = 0; i < files.count; i++) {
         const char *path = sp_format(arena, "%s/%s", folder, files.at[i]);
         for (size_t j = 0; j < SP_COUNT_OF(probes); j++)
@@ -52,8 +52,8 @@ bool sp_is_under_make(void) {
 }
 
 // The parts of /proc/PID/NAME, each of which ends at `end`.
-static sp_clang_words read_proc(sp_arena *arena, long pid, const char *name, int end) {
-    sp_clang_words parts = {0};
+static sp_words read_proc(sp_arena *arena, long pid, const char *name, int end) {
+    sp_words parts = {0};
     FILE *in = fopen(sp_format(arena, "/proc/%ld/%s", pid, name), "re");
     char *part = NULL;
     for (size_t room = 0; in && getdelim(&part, &room, end, in) > 0;)
@@ -65,7 +65,7 @@ static sp_clang_words read_proc(sp_arena *arena, long pid, const char *name, int
 }
 
 static long parent_of(sp_arena *arena, long pid) {
-    sp_clang_words lines = read_proc(arena, pid, "status", '\n');
+    sp_words lines = read_proc(arena, pid, "status", '\n');
     for (uint32_t i = 0; i < lines.count; i++)
         if (sp_starts_with(lines.at[i], "PPid:"))
             return strtol(lines.at[i] + strlen("PPid:"), NULL, 10);
@@ -73,7 +73,7 @@ static long parent_of(sp_arena *arena, long pid) {
 }
 
 static bool has_inherited(sp_arena *arena, long pid, const char *setting) {
-    sp_clang_words settings = read_proc(arena, pid, "environ", '\0');
+    sp_words settings = read_proc(arena, pid, "environ", '\0');
     for (uint32_t i = 0; i < settings.count; i++)
         if (!strcmp(settings.at[i], setting))
             return true;
@@ -81,7 +81,7 @@ static bool has_inherited(sp_arena *arena, long pid, const char *setting) {
 }
 
 // As in `make -sC DIR`, `ninja -C DIR` and `cmake --build DIR`.
-static bool is_sent_elsewhere(sp_clang_words argv) {
+static bool is_sent_elsewhere(sp_words argv) {
     if (!argv.count || (fnmatch("*make", argv.at[0], 0) && fnmatch("*ninja", argv.at[0], 0)))
         return false;
     for (uint32_t i = 1; i < argv.count; i++) {

@@ -51,7 +51,7 @@ static _Noreturn void keep_guard(sp_outputs *outputs, const int ours[2], const i
     _exit(0);
 }
 
-bool sp_outputs_guard(sp_arena *arena, sp_clang_words paths, sp_outputs *outputs, sp_error *error) {
+bool sp_outputs_guard(sp_arena *arena, sp_words paths, sp_outputs *outputs, sp_error *error) {
     *outputs = (sp_outputs){0};
     for (uint32_t i = 0; i < paths.count; i++) {
         sp_output file = {.path = strcmp(paths.at[i], "-") ? paths.at[i] : "/dev/stdout"};

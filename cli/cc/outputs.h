@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "bridge/clang/runs.h"
+#include "bridge/llvm/watch/runs.h"
 #include "core/base/error.h"
 
 typedef struct sp_outputs {
@@ -16,7 +16,7 @@ typedef struct sp_outputs {
 } sp_outputs;
 
 // Before the compiler starts. From now on, if this process dies, what the compiler wrote is dated.
-bool sp_outputs_guard(sp_arena *arena, sp_clang_words paths, sp_outputs *outputs, sp_error *error);
+bool sp_outputs_guard(sp_arena *arena, sp_words paths, sp_outputs *outputs, sp_error *error);
 // Once the compiler has ended.
 void sp_outputs_outdate(sp_outputs *outputs);
 // Those that have passed get their own dates back.

@@ -7,31 +7,59 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "cli/common/output.h"
+#include "bridge/llvm/watch/printed.h"
+#include "bridge/llvm/words.h"
+#include "cli/check/verdicts.h"
 #include "fuzz/campaign/disk.h"
 #include "fuzz/target/version.h"
 
 enum { CACHE_FORMAT = 2 };
 
-static const char *const kept_members[] = {"verdict", "changed", "reason"};
+static const char *const kept_members[] = {"verdict", "changed", "reason", "otherwise"};
 
-const char *sp_verdict_key(sp_arena *arena, const sp_options *options, const sp_program *before,
-                           const sp_program *after, const char *function) {
-    uint64_t sides[2][2];
-    sp_llvm_fingerprint(before->llvm, function, sides[0]);
-    sp_llvm_fingerprint(after->llvm, function, sides[1]);
+// Such a line is `!7 = !DILocation(...)` or `!7 = distinct !DISubprogram(...)`.
+static bool is_debug_node(const char *line) {
+    const char *node = line + strspn(line, "!0123456789");
+    return *line == '!' &&
+           (sp_starts_with(node, " = !DI") || sp_starts_with(node, " = distinct !DI"));
+}
+
+static void hash_side(XXH3_state_t *state, const char *text) {
+    const char *unhashed = text;
+    for (const char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
+        if (!is_debug_node(line))
+            continue;
+        XXH3_128bits_update(state, unhashed, (size_t)(line - unhashed));
+        unhashed = end;
+    }
+    XXH3_128bits_update(state, unhashed, strlen(unhashed) + 1);
+}
+
+static const char *key_of(sp_arena *arena, const sp_options *options, const sp_pass_run *run) {
     struct stat self = {0};
     stat("/proc/self/exe", &self);
-    const char *checker = sp_format(arena, SP_VERSION " %jd %jd.%ld %d %d", (intmax_t)self.st_size,
-                                    (intmax_t)self.st_mtim.tv_sec, self.st_mtim.tv_nsec,
-                                    options->check.equivalent, (int)options->check.encoding);
-    XXH128_hash_t key =
-        XXH3_128bits_withSeed(sides, sizeof sides, XXH3_64bits(checker, strlen(checker)));
+    const char *checker =
+        sp_format(arena, SP_VERSION " %jd %jd.%ld %d %d %s", (intmax_t)self.st_size,
+                  (intmax_t)self.st_mtim.tv_sec, self.st_mtim.tv_nsec, options->check.equivalent,
+                  (int)options->check.encoding, run->function);
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        abort();
+    XXH3_128bits_reset(state);
+    hash_side(state, checker);
+    hash_side(state, run->before);
+    hash_side(state, run->after);
+    XXH128_hash_t key = XXH3_128bits_digest(state);
+    XXH3_freeState(state);
     return sp_format(arena, "%016" PRIx64 "%016" PRIx64, key.high64, key.low64);
 }
 
-static bool is_proof(const json_t *entry) {
-    return !strcmp(sp_json_member(entry, "verdict"), sp_verdict_name(SP_PROVED));
+// Where a tolerated difference fails the build, it is still to be looked for.
+static bool is_proof(const sp_options *options, const json_t *entry) {
+    const char *verdict = sp_json_member(entry, "verdict"), *proved = sp_verdict_name(SP_PROVED);
+    return !strcmp(verdict, proved) || (!strcmp(verdict, sp_verdict_name(SP_UNKNOWN)) &&
+                                        !strcmp(sp_json_member(entry, "otherwise"), proved) &&
+                                        !sp_harms_have(options->fail_on, SP_HARM_TOLERATED));
 }
 
 static void copy_verdict(json_t *to, const json_t *from) {
@@ -45,15 +73,21 @@ static const char *folder_of(sp_arena *arena, const sp_options *options, const c
     return sp_format(arena, "%s/cache/%.2s", options->out, key);
 }
 
-bool sp_recall_verdict(const sp_options *options, const char *key, json_t *record) {
+bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, json_t *record) {
+    if (!options->out)
+        return false;
     sp_arena arena = {0};
+    const char *key = key_of(&arena, options, run);
     sp_error error;
     json_t *entry = sp_disk_read_json(
         sp_format(&arena, "%s/%s", folder_of(&arena, options, key), key), CACHE_FORMAT, &error);
-    bool known = is_proof(entry);
+    bool known = is_proof(options, entry);
     if (known) {
         copy_verdict(record, entry);
         json_object_set_new(record, "cached", json_true());
+        sp_position place = {0};
+        place.file = sp_printed_position(&arena, run->before, run->function, &place.line);
+        sp_record_set_position(record, place);
     }
     json_decref(entry);
     sp_arena_free(&arena);
@@ -61,10 +95,11 @@ bool sp_recall_verdict(const sp_options *options, const char *key, json_t *recor
 }
 
 // It is not flushed to the disk, which would take longer than most proofs.
-void sp_remember_verdict(const sp_options *options, const char *key, const json_t *record) {
-    if (!is_proof(record))
+void sp_remember_verdict(const sp_options *options, const sp_pass_run *run, const json_t *record) {
+    if (!options->out || !is_proof(options, record))
         return;
     sp_arena arena = {0};
+    const char *key = key_of(&arena, options, run);
     sp_error error;
     json_t *entry = json_pack("{si}", "format", CACHE_FORMAT);
     copy_verdict(entry, record);

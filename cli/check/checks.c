@@ -1,5 +1,6 @@
 #include "cli/check/checks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +12,10 @@
 #include "verify/concrete/concrete.h"
 #include "verify/identity.h"
 
-// How long past its timeout a check may take to give its own reason, before it is killed.
+// How long past its timeout a check may take to give its own reason, before it is killed. One that
+// has only milliseconds gets less, but enough to start a solver.
 #define GRACE_SECONDS 0.3
+#define LEAST_GRACE_SECONDS 0.06
 // For what is done with a verdict, such as running the baseline or cutting out its finding.
 #define AFTERMATH_SECONDS 120
 
@@ -66,7 +69,12 @@ void sp_run_checks(sp_checking *c, uint32_t count, void (*run)(void *, sp_task *
 }
 
 void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t resume) {
-    sp_task_limit(task, json_incref(record), seconds + GRACE_SECONDS, resume);
+    sp_task_limit(task, json_incref(record),
+                  seconds + fmin(GRACE_SECONDS, LEAST_GRACE_SECONDS + seconds), resume);
+}
+
+static const sp_check_options *limits_of(const sp_checking *c) {
+    return c->limits ? c->limits : &c->report->options->check;
 }
 
 static sp_result check_within(sp_checking *c, const sp_func *before, const sp_func *after,
@@ -75,24 +83,30 @@ static sp_result check_within(sp_checking *c, const sp_func *before, const sp_fu
         return (sp_result){.verdict = SP_UNKNOWN, .changed = true, .reason = "time ran out"};
     if (!c->checker)
         c->checker = sp_checker_new();
-    sp_check_options options = c->report->options->check;
+    sp_check_options options = *limits_of(c);
     options.timeout = seconds;
     return sp_check(c->checker, before, after, &options);
 }
 
-// The verdict is in, and stands whatever becomes of the rest.
-static void send_result(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
-                        sp_result *result, uint32_t resume) {
+void sp_stand_by_result(const sp_checking *c, const sp_task *task, json_t *record,
+                        const sp_result *result, uint32_t resume) {
+    const sp_target *target = c->report->target;
+    sp_record_set_result(record, result);
+    sp_record_set_private(record, "decided", "yes");
+    sp_begin_risk(task, record, AFTERMATH_SECONDS + (target ? target->spec.timeout : 0), resume);
+}
+
+void sp_send_result(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
+                    sp_result *result, uint32_t resume) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
-    double seconds = AFTERMATH_SECONDS + (report->target ? report->target->spec.timeout : 0);
-    sp_record_set_private(record, "decided", "yes");
-    if (result->verdict == SP_REFUTED && (report->options->out || report->known.findings)) {
-        sp_begin_risk(task, record, seconds, resume);
+    if (result->verdict == SP_REFUTED && (report->options->out || report->known.findings) &&
+        !json_object_get(json_object_get(record, "private"), "before")) {
+        sp_stand_by_result(c, task, record, result, resume);
         sp_attach_excerpts(report, c->outlines, pair, result, record);
     }
     if (result->verdict != SP_PROVED) {
-        sp_begin_risk(task, record, seconds, resume);
+        sp_stand_by_result(c, task, record, result, resume);
         sp_excuse_result(report, c->baseline, pair, result, record);
     }
     sp_attach_obligations(c, task, record, pair, result, resume);
@@ -145,7 +159,7 @@ static void confirm(sp_checking *c, const sp_task *task, json_t *record, sp_func
     }
     double spent = result->seconds;
     bool otherwise_proved = result->otherwise_proved;
-    double left = c->report->options->check.timeout - spent;
+    double left = limits_of(c)->timeout - spent;
     sp_begin_risk(task, record, left > 0 ? left : 0, 0);
     *result = check_within(c, before, after, left);
     result->seconds += spent;
@@ -154,7 +168,7 @@ static void confirm(sp_checking *c, const sp_task *task, json_t *record, sp_func
 
 sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
                         sp_pair_files files) {
-    double seconds = c->report->options->check.timeout;
+    double seconds = limits_of(c)->timeout;
     sp_begin_risk(task, record, seconds, 0);
     sp_result result = {.verdict = SP_UNKNOWN, .changed = true};
     if (pair.obstacle)
@@ -183,7 +197,7 @@ static void check_listed_pair(void *context, sp_task *task) {
     sp_func_pair pair = pairs->at[task->index];
     json_t *record = record_for(c->report, pair.before, step ? step->name : NULL, NULL);
     sp_result result = sp_check_pair(c, task, record, pair, pairs->files);
-    send_result(c, task, record, pair, &result, 0);
+    sp_send_result(c, task, record, pair, &result, 0);
 }
 
 bool sp_is_skipped_as_optnone(sp_func_pair pair) {
@@ -235,8 +249,8 @@ static bool check_rewrite(void *context, const sp_func *before, const sp_func *a
     sp_record_set_position(record, rewrite->position);
     sp_begin_risk(r->task, record, seconds > 0 ? seconds : 0, r->seen);
     sp_result result = check_within(r->checking, before, after, seconds);
-    send_result(r->checking, r->task, record, (sp_func_pair){before, after, NULL}, &result,
-                r->seen);
+    sp_send_result(r->checking, r->task, record, (sp_func_pair){before, after, NULL}, &result,
+                   r->seen);
     if (seconds > 0 || r->seen == r->total)
         return true;
     char reason[80];

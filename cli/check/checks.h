@@ -12,6 +12,8 @@ typedef struct sp_func_pair {
     const char *obstacle; // why the two cannot be compared, or NULL
 } sp_func_pair;
 
+#define SP_OPTNONE_CLAUSE "an optnone function, which LLVM's passes skip"
+
 // Whether the pair is the same only because passes leave it alone, as after `clang -O0`.
 bool sp_is_skipped_as_optnone(sp_func_pair pair);
 
@@ -34,6 +36,7 @@ typedef struct sp_checking {
     const void *items;                              // what the tasks are about
     bool (*deliver)(void *context, json_t *record); // NULL to add each record to the report
     sp_checker *checker;                            // each worker makes its own
+    const sp_check_options *limits;                 // NULL for those of the options
     struct sp_outlines *outlines;     // likewise; NULL where the pairs are not from two files
     struct sp_baseline_run *baseline; // likewise
 } sp_checking;
@@ -47,11 +50,21 @@ void sp_begin_risk(const sp_task *task, json_t *record, double seconds, uint32_t
 sp_result sp_check_pair(sp_checking *checking, const sp_task *task, json_t *record,
                         sp_func_pair pair, sp_pair_files files);
 
+// In a task: the verdict is in, and stands whatever becomes of what follows.
+void sp_stand_by_result(const sp_checking *checking, const sp_task *task, json_t *record,
+                        const sp_result *result, uint32_t resume);
+// In a task: completes the record, with its excuse and the files of its finding, and sends it. It
+// frees the result.
+void sp_send_result(sp_checking *checking, const sp_task *task, json_t *record, sp_func_pair pair,
+                    sp_result *result, uint32_t resume);
+
 // Whether the input of a refutation shows its harm on this pair too. Either function may be NULL.
 bool sp_replays(const sp_func *before, const sp_func *after, const sp_result *result);
 
 // target.c
 
+// With its namesake in what a target has made of it.
+sp_func_pair sp_pair_with_output(sp_arena *arena, const sp_func *before, const sp_module *output);
 // Opens the target for a run over all of the program's functions. NULL on an error.
 sp_target *sp_open_check_target(const sp_options *options, const sp_target_spec *spec,
                                 sp_program *program, sp_error *error);

@@ -7,9 +7,8 @@
 
 enum { SMALLEST_SHARED = 16 * 1024 };
 
-static void describe_target(sp_arena *arena, json_t *facts, const sp_report *report) {
+static void describe_target(json_t *facts, const sp_report *report) {
     const sp_target *target = report->target;
-    sp_record_set(facts, "target", sp_record_target(arena, report, facts));
     sp_record_set(facts, "version", target->version);
     sp_record_set(facts, "opt", target->spec.opt);
     json_t *args = json_array();
@@ -69,12 +68,11 @@ static sp_finding finding_of(const sp_report *report, const json_t *record) {
     if (!json_object_get(facts, "source"))
         sp_record_set(facts, "source", report->source);
     json_object_set_new(facts, "reduced", json_false());
+    if (report->target || report->llvm_version)
+        sp_record_set(facts, "target", sp_record_target(&arena, report, record));
     if (report->target)
-        describe_target(&arena, facts, report);
-    if (report->llvm_version) {
-        sp_record_set(facts, "target", sp_format(&arena, "llvm:%s", sp_json_member(facts, "pass")));
-        sp_record_set(facts, "version", report->llvm_version);
-    }
+        describe_target(facts, report);
+    sp_record_set(facts, "version", report->llvm_version);
     // Unreduced inputs do not show whether two causes are one, so each pair is a finding.
     uint64_t hash = report->go && report->go->hash ? report->go->hash : hash_of_pair(&finding);
     if (report->go)

@@ -116,7 +116,7 @@ void sp_print_totals(FILE *out, const sp_check_tally *tally) {
     fprintf(out, "%" PRIu64 " proved", tally->verdicts[SP_PROVED]);
     for (sp_verdict verdict = SP_PROVED; verdict--;)
         print_count(out, &lead, tally->verdicts[verdict], sp_verdict_name(verdict));
-    print_count(out, &lead, tally->unchanged, "unchanged");
+    print_count(out, &lead, tally->unchanged + tally->idle, "unchanged");
     print_count(out, &lead, tally->faults, "failed in the target");
     lead = "; of these, ";
     print_count(out, &lead, tally->otherwise, "otherwise proved");

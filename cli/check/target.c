@@ -3,9 +3,12 @@
 
 #include "cli/check/checks.h"
 #include "cli/check/excuses.h"
+#include "cli/check/opened.h"
 
-// A fault of a whole run has no function of its own, unless there is only one.
-static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_outcome *outcome) {
+// A fault of a whole run has no function of its own, unless there is only one. In a whole
+// pipeline, `pass` is the one that was running. Its finding still needs the pipeline.
+static void report_failure(sp_report *report, const sp_funcs *funcs, const char *pass,
+                           sp_target_outcome *outcome) {
     if (outcome->status == SP_TARGET_REJECTED) {
         sp_error error;
         sp_fail(&error, report->before->file, 0, "the target does not run on this: %s",
@@ -14,7 +17,7 @@ static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_o
         return;
     }
     json_t *record = sp_record_new(funcs->count == 1 ? funcs->at[0]->name : SP_WHOLE_UNIT,
-                                   report->step->name, NULL);
+                                   pass ? pass : report->step->name, NULL);
     sp_excuse_failure(report, outcome, record);
     char *errors = strchr(outcome->message, '\n');
     if (errors)
@@ -27,6 +30,16 @@ static void report_failure(sp_report *report, const sp_funcs *funcs, sp_target_o
     json_decref(record);
 }
 
+sp_func_pair sp_pair_with_output(sp_arena *arena, const sp_func *before, const sp_module *output) {
+    sp_func_pair pair = {before, sp_module_func(output, before->name), NULL};
+    sp_error error;
+    if (!pair.after)
+        pair.obstacle = sp_format(arena, "its output has no function @%s", before->name);
+    else if (!sp_comparable(before, pair.after, &error))
+        pair.obstacle = sp_strdup(arena, error.cause);
+    return pair;
+}
+
 // LLVM's passes may rightly drop a function or change its signature, where they see all its
 // callers. A command is a filter of functions, and may not.
 static void check_output(sp_report *report, sp_arena *arena, const sp_funcs *funcs,
@@ -35,22 +48,16 @@ static void check_output(sp_report *report, sp_arena *arena, const sp_funcs *fun
     const sp_module *after = sp_program_module(outcome->after, false);
     sp_func_pair *pairs = SP_NEW_ARRAY(arena, sp_func_pair, funcs->count);
     for (uint32_t i = 0; i < funcs->count; i++) {
-        pairs[i] = (sp_func_pair){funcs->at[i], sp_module_func(after, funcs->at[i]->name), NULL};
-        sp_error error;
-        if (!pairs[i].after)
-            sp_fail(&error, NULL, 0, "its output has no function @%s", funcs->at[i]->name);
-        else if (sp_comparable(pairs[i].before, pairs[i].after, &error))
-            continue;
-        pairs[i].obstacle = sp_strdup(arena, error.cause);
-        if (is_command) {
+        pairs[i] = sp_pair_with_output(arena, funcs->at[i], after);
+        if (is_command && pairs[i].obstacle) {
             outcome->status = SP_TARGET_INVALID;
-            snprintf(outcome->message, sizeof outcome->message, "%s", error.cause);
+            snprintf(outcome->message, sizeof outcome->message, "%s", pairs[i].obstacle);
             return;
         }
     }
     for (uint32_t i = 0; i < funcs->count; i++)
         if (sp_is_skipped_as_optnone(pairs[i]))
-            sp_report_omit(report, "an optnone function, which LLVM's passes skip");
+            sp_report_omit(report, SP_OPTNONE_CLAUSE);
     sp_check_pairs(report, pairs, funcs->count, is_command || report->step->sees_callees);
 }
 
@@ -63,14 +70,21 @@ static sp_program *check_step(sp_report *report, const sp_target_step *step, sp_
     // An earlier step may have dropped the function, and was reported for it.
     if (sp_select_funcs(&arena, sp_program_module(before, false), report->options->function, &funcs,
                         &error)) {
-        outcome = sp_target_run(report->target, step, before);
+        sp_pass_runs runs = {0};
+        outcome = step->watched ? sp_target_watch(report->target, step, before, &runs)
+                                : sp_target_run(report->target, step, before);
         report->step = step;
         report->before = before;
         report->after = outcome.after;
-        if (outcome.after)
+        if (step->watched)
+            sp_check_opened_step(report, &funcs, &runs);
+        else if (outcome.after)
             check_output(report, &arena, &funcs, &outcome);
+        bool stopped = outcome.status == SP_TARGET_CRASHED || outcome.status == SP_TARGET_HUNG;
         if (outcome.status != SP_TARGET_RAN)
-            report_failure(report, &funcs, &outcome);
+            report_failure(report, &funcs, stopped && !runs.pipelines ? runs.last_begun : NULL,
+                           &outcome);
+        sp_arena_free(&runs.arena);
     }
     sp_program *after = NULL;
     if (outcome.status == SP_TARGET_RAN && !report->failed) {

@@ -122,6 +122,11 @@ bool sp_report_open(sp_report *report, const sp_options *options, FILE *out) {
 
 const char *sp_record_target(sp_arena *arena, const sp_report *report, const json_t *record) {
     const char *pass = sp_json_member(record, "pass");
+    const char *alone = sp_json_member(json_object_get(record, "private"), "alone");
+    if (*alone)
+        return sp_strdup(arena, alone);
+    if (!report->target)
+        return sp_format(arena, "llvm:%s", pass);
     if (report->target->kind == SP_TARGET_CORE && *pass)
         return sp_format(arena, "core:%s", pass);
     return report->step ? report->step->target : report->target->spec.text;
@@ -203,6 +208,8 @@ bool sp_report_is_unheard(const sp_report *report) {
 bool sp_report_add(sp_report *report, json_t *record) {
     sp_report_keep(report, record);
     sp_check_tally_add(&report->tally, report->options, record);
+    const char *package = sp_json_member(record, "package");
+    sp_suspects_add(&report->suspects, record, *package ? package : NULL);
     // A report names the row of a check that has no pass after its target.
     if (report->records && report->target && !json_object_get(record, "pass"))
         sp_record_set(sp_record_stored(record), "target", report->target->spec.text);
@@ -237,8 +244,11 @@ sp_exit sp_report_close(sp_report *report) {
     sp_records_free(report->records);
     json_decref(report->shared);
     sp_known_free(&report->known);
-    if (!report->failed && !report->options->json && report->shown != SP_SHOW_REFUTED)
+    if (!report->failed && !report->options->json && report->shown != SP_SHOW_REFUTED) {
+        sp_print_suspects(report->out, &report->suspects);
         sp_print_totals(report->out, &report->tally);
+    }
+    sp_suspects_free(&report->suspects);
     fflush(report->out);
     if (!report->failed && !report->hushed)
         sp_warn_of_unproved(&report->tally, report->subject);

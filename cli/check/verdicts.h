@@ -9,6 +9,7 @@
 #include <limits.h>
 
 #include "cli/check/records.h"
+#include "cli/check/suspects.h"
 #include "cli/check/tally.h"
 #include "cli/common/output.h"
 #include "fuzz/campaign/known.h"
@@ -40,8 +41,9 @@ typedef struct sp_report {
     const char *subject;        // leads the line on what is not proved; may be NULL
     bool hushed;                // that line is left out
     sp_check_tally tally;       // its counts outlast sp_report_close
-    bool failed;                // an error has been printed, and the run is cut short
-    bool lost;                  // something could not be written to --out
+    sp_suspects suspects;
+    bool failed; // an error has been printed, and the run is cut short
+    bool lost;   // something could not be written to --out
 } sp_report;
 
 // Prints the error, and returns false, where --out, --known or --baseline cannot be used.
@@ -73,7 +75,7 @@ void sp_record_set_result(json_t *record, const sp_result *result);
 // With its harm. sp_record_set_result does this for all but machine code.
 void sp_record_set_counterexample(json_t *record, json_t *counterexample, const char *text);
 void sp_record_set_position(json_t *record, sp_position position);
-// Of a report with a target: the one that runs only the record's pass.
+// Of a report with a target or an `llvm_version`: the target that runs only the record's pass.
 const char *sp_record_target(sp_arena *arena, const sp_report *report, const json_t *record);
 // The members that the record has in DIR/records alone, to add to.
 json_t *sp_record_stored(json_t *record);

@@ -109,6 +109,7 @@ static bool take_record(reader *r, json_t *record) {
     count_check(digest, &digest->totals, &check);
     digest->cached += json_is_true(json_object_get(record, "cached"));
     digest->otherwise += check.otherwise;
+    sp_suspects_add(&digest->suspects, record, source);
     if (sp_is_undecided(verdict))
         sp_digest_reason(digest, check.reason, 1);
     SP_PUSH(&digest->arena, digest->checks, check);

@@ -199,6 +199,7 @@ json_t *sp_digest_totals(const sp_digest *digest) {
 }
 
 void sp_digest_close(sp_digest *digest) {
+    sp_suspects_free(&digest->suspects);
     for (uint32_t i = 0; i < digest->findings.count; i++) {
         sp_finding_free(&digest->findings.at[i].kept);
         json_decref(digest->findings.at[i].replayed);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "cli/check/suspects.h"
 #include "cli/common/options.h"
 #include "fuzz/campaign/finding.h"
 #include "fuzz/campaign/ledger.h"
@@ -79,6 +80,7 @@ typedef struct sp_digest {
     json_t *ledger;   // NULL unless it is a campaign
     sp_digest_row totals;
     uint64_t unchanged, cached, otherwise;
+    sp_suspects suspects;
     sp_harms fail_on;
     uint32_t harms[SP_HARMS], failing; // counts of findings
     uint32_t units;                    // files of records

@@ -36,12 +36,13 @@ enum {
 
     // What an optimizer may have learnt from the rest of the module. A counterexample must respect
     // these on either side. A proof holds for any use of the variable, and must not rest on them.
-    SP_GLOBAL_INTERNAL = 1 << 7, // no input points into it, and callees reach it only by arguments
-    SP_GLOBAL_TRACKED = 1 << 8,  // every use was seen, so it may have been split or removed
-    SP_GLOBAL_SETTABLE = 1 << 9, // tracked, but callers can put any value in it
-    SP_GLOBAL_UNREAD = 1 << 10,  // tracked, and some of its bytes may never be read
-    SP_GLOBAL_MODULE_FACTS =
-        SP_GLOBAL_INTERNAL | SP_GLOBAL_TRACKED | SP_GLOBAL_SETTABLE | SP_GLOBAL_UNREAD,
+    SP_GLOBAL_INTERNAL = 1 << 7,  // no input points into it, and callees reach it only by arguments
+    SP_GLOBAL_TRACKED = 1 << 8,   // every use was seen, so it may have been split or removed
+    SP_GLOBAL_SETTABLE = 1 << 9,  // tracked, but callers can put any value in it
+    SP_GLOBAL_UNREAD = 1 << 10,   // tracked, and some of its bytes may never be read
+    SP_GLOBAL_SURVEYED = 1 << 11, // internal, but a callee may touch it unless it says otherwise
+    SP_GLOBAL_MODULE_FACTS = SP_GLOBAL_SURVEYED | SP_GLOBAL_INTERNAL | SP_GLOBAL_TRACKED |
+                             SP_GLOBAL_SETTABLE | SP_GLOBAL_UNREAD,
 };
 
 // A pointer among a constant's bytes.
@@ -67,6 +68,8 @@ struct sp_global {
     const sp_contents *initial;  // of a tracked variable: bytes that it can hold on entry; or NULL
     // Stands for bytes of a constant that the optimizer knows and `contents` cannot hold, or NULL.
     const char *unmodelled;
+    // Of a function: the surveyed variables that it leaves alone, with spaces between; may be NULL.
+    const char *never_reads, *never_writes;
 };
 
 // Whether a counterexample may choose what the global holds on entry. If not, it holds `contents`

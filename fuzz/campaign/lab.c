@@ -44,6 +44,13 @@ static void find_filter_version(sp_target *target) {
     }
 }
 
+static sp_subject subject_of(sp_target *target) {
+    const char *pass = target->pipeline     ? target->whole.text
+                       : target->whole.name ? target->whole.name
+                                            : "command";
+    return (sp_subject){target->spec.text, pass, target, target->pipeline, NULL};
+}
+
 static bool open_subject(sp_subject *subject, sp_target_spec spec, const char *text,
                          sp_error *error) {
     spec.text = text;
@@ -52,23 +59,26 @@ static bool open_subject(sp_subject *subject, sp_target_spec spec, const char *t
         return false;
     if (target->kind == SP_TARGET_CMD_LL)
         find_filter_version(target);
-    const char *pass = target->pipeline     ? target->whole.text
-                       : target->whole.name ? target->whole.name
-                                            : "command";
-    *subject = (sp_subject){text, pass, target, target->pipeline, NULL};
+    *subject = subject_of(target);
     return true;
 }
 
-static sp_names pass_targets(sp_arena *arena, const sp_target *target) {
-    sp_names texts = {0};
-    for (uint32_t i = 0; !target->pipeline && i < target->steps.count; i++)
-        SP_PUSH(arena, texts, target->steps.at[i].target);
-    for (const char *at = target->whole.text; target->pipeline && *at; at += *at == ',') {
+static bool open_passes(sp_lab *lab, sp_error *error) {
+    const sp_target *target = lab->whole.target;
+    for (uint32_t i = 0; target->passes.count > 1 && i < target->passes.count; i++)
+        SP_PUSH(&lab->arena, lab->passes,
+                subject_of(sp_target_narrow(target, &target->passes.at[i])));
+    bool has_several = target->pipeline && strchr(target->whole.text, ',');
+    for (const char *at = target->whole.text; has_several && *at; at += *at == ',') {
         int length = (int)strcspn(at, ",");
-        SP_PUSH(arena, texts, sp_format(arena, "core:%.*s", length, at));
+        sp_subject pass;
+        if (!open_subject(&pass, target->spec, sp_format(&lab->arena, "core:%.*s", length, at),
+                          error))
+            return false;
+        SP_PUSH(&lab->arena, lab->passes, pass);
         at += length;
     }
-    return texts;
+    return true;
 }
 
 // The baseline gets the target's arguments but for its plugins, and none if it refuses those.
@@ -107,6 +117,28 @@ static sp_subject *open_twin(sp_lab *lab, const sp_target_spec *spec, const char
                                                       : NULL;
 }
 
+// Another version of LLVM spells the parameters of its own pipelines in another way, so a pass's
+// twin is the one of that name which has come as often.
+static sp_subject *known_twin(sp_lab *lab, uint32_t index) {
+    const sp_subject *theirs = lab->whole.baseline;
+    const char *name = lab->passes.at[index].pass;
+    uint32_t earlier = 0;
+    for (uint32_t i = 0; i < index; i++)
+        earlier += !strcmp(lab->passes.at[i].pass, name);
+    const sp_target_step *found = NULL;
+    for (uint32_t i = 0, seen = 0; theirs && i < theirs->target->passes.count && seen <= earlier;
+         i++) {
+        if (!strcmp(theirs->target->passes.at[i].name, name)) {
+            found = &theirs->target->passes.at[i];
+            seen++;
+        }
+    }
+    if (!found)
+        return NULL;
+    sp_subject twin = subject_of(sp_target_narrow(theirs->target, found));
+    return sp_memdup(&lab->arena, &twin, sizeof twin);
+}
+
 static bool open_baseline(sp_lab *lab, sp_error *error) {
     sp_target_kind kind = lab->whole.target->kind;
     if (kind != SP_TARGET_LLVM && kind != SP_TARGET_OPT)
@@ -114,15 +146,17 @@ static bool open_baseline(sp_lab *lab, sp_error *error) {
     sp_target_spec spec;
     if (!baseline_spec(lab, &spec, error))
         return false;
+    lab->whole.baseline = open_twin(lab, &spec, lab->whole.text);
     const char *shared = NULL;
     for (uint32_t i = 0; i < lab->passes.count; i++) {
         sp_subject *pass = &lab->passes.at[i];
-        pass->baseline = open_twin(lab, &spec, pass->text);
+        pass->baseline = known_twin(lab, i);
+        if (!pass->baseline)
+            pass->baseline = open_twin(lab, &spec, pass->text);
         if (pass->baseline)
             shared = shared ? sp_format(&lab->arena, "%s,%s", shared, pass->target->whole.text)
                             : pass->text;
     }
-    lab->whole.baseline = open_twin(lab, &spec, lab->whole.text);
     if (!lab->whole.baseline && shared)
         lab->whole.baseline = open_twin(lab, &spec, shared);
     return true;
@@ -130,16 +164,8 @@ static bool open_baseline(sp_lab *lab, sp_error *error) {
 
 static bool open_subjects(sp_lab *lab, sp_error *error) {
     const sp_target_spec *spec = &lab->settings.target;
-    if (!open_subject(&lab->whole, *spec, spec->text, error))
-        return false;
-    sp_names texts = pass_targets(&lab->arena, lab->whole.target);
-    for (uint32_t i = 0; texts.count > 1 && i < texts.count; i++) {
-        sp_subject pass;
-        if (!open_subject(&pass, *spec, texts.at[i], error))
-            return false;
-        SP_PUSH(&lab->arena, lab->passes, pass);
-    }
-    return !lab->settings.baseline || open_baseline(lab, error);
+    return open_subject(&lab->whole, *spec, spec->text, error) && open_passes(lab, error) &&
+           (!lab->settings.baseline || open_baseline(lab, error));
 }
 
 bool sp_lab_open(sp_lab *lab, const sp_lab_settings *settings, sp_error *error) {
@@ -157,9 +183,9 @@ static void close_subject(const sp_subject *subject) {
 }
 
 void sp_lab_close(sp_lab *lab) {
-    close_subject(&lab->whole);
     for (uint32_t i = 0; i < lab->passes.count; i++)
         close_subject(&lab->passes.at[i]);
+    close_subject(&lab->whole);
     sp_runner_free(lab->runner);
     if (lab->checker)
         sp_checker_free(lab->checker);

@@ -88,6 +88,7 @@ static _Noreturn void become_guard(const sp_child *child, int input, int ends[CH
 }
 
 typedef struct collector {
+    const sp_child *child;
     struct pollfd polls[CHANNELS];
     FILE *output;
     size_t output_size, errors_size;
@@ -104,6 +105,8 @@ static void read_channel(collector *c, int channel, sp_child_result *result) {
     } else if (channel == OUTPUT) {
         c->output_size += fwrite(buffer, 1, size, c->output);
     } else if (channel == ERRORS) {
+        if (c->child->hear)
+            c->child->hear(c->child->context, buffer, size);
         size_t room = sizeof result->errors - 1 - c->errors_size;
         memcpy(result->errors + c->errors_size, buffer, size < room ? size : room);
         c->errors_size += size < room ? size : room;
@@ -162,7 +165,7 @@ sp_child_result sp_child_run(const sp_child *child) {
     if (input >= 0)
         close(input);
     close_all(ends, 1);
-    collector c = {.output = open_memstream(&result.output, &result.output_size)};
+    collector c = {child, .output = open_memstream(&result.output, &result.output_size)};
     if (!c.output)
         abort();
     for (int i = 0; i < CHANNELS; i++)

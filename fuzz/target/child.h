@@ -11,6 +11,8 @@ typedef struct sp_child {
     void *context;
     const char *input;
     size_t input_size;
+    // Gets all of its standard error, with the context. May be NULL.
+    void (*hear)(void *context, const char *bytes, size_t size);
     double timeout; // seconds, as an sp_stopwatch counts them
 } sp_child;
 

@@ -13,28 +13,27 @@ enum { PROBE_SECONDS = 30 };
 
 const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const char *passes) {
     return sp_format(arena, "-passes=%s",
-                     sp_llvm_without_self_checks(arena, passes, target->llvm_version));
+                     sp_llvm_pipeline_to_run(arena, passes, target->llvm_version));
 }
 
-static sp_child_result run_passes(const sp_target *target, const char *passes, sp_child child) {
+sp_child_result sp_opt_run(const sp_target *target, const char *passes, sp_words more,
+                           sp_child child) {
     sp_arena arena = {0};
     const sp_target_spec *spec = &target->spec;
-    const char **argv = SP_NEW_ARRAY(&arena, const char *, spec->opt_arg_count + 4), **next = argv;
-    *next++ = spec->opt;
+    sp_words argv = {0};
+    SP_PUSH(&arena, argv, spec->opt);
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
-        *next++ = spec->opt_args[i];
-    *next++ = "-S";
-    *next = sp_opt_passes_flag(&arena, target, passes);
-    child.argv = argv;
+        SP_PUSH(&arena, argv, spec->opt_args[i]);
+    for (uint32_t i = 0; i < more.count; i++)
+        SP_PUSH(&arena, argv, more.at[i]);
+    SP_PUSH(&arena, argv, "-S");
+    const char *flag = sp_opt_passes_flag(&arena, target, passes);
+    SP_PUSH(&arena, argv, flag);
+    SP_PUSH(&arena, argv, NULL);
+    child.argv = argv.at;
     sp_child_result result = sp_child_run(&child);
     sp_arena_free(&arena);
     return result;
-}
-
-sp_child_result sp_opt_run(const sp_target *target, const char *passes, const char *input,
-                           size_t size) {
-    sp_child child = {.input = input, .input_size = size, .timeout = target->spec.timeout};
-    return run_passes(target, passes, child);
 }
 
 static bool find_version(sp_target *target, sp_error *error) {
@@ -64,7 +63,7 @@ bool sp_opt_probe(sp_target *target, sp_error *error) {
     if (!find_version(target, error))
         return false;
     sp_child child = {.timeout = target->spec.timeout + 1};
-    sp_child_result result = run_passes(target, target->whole.text, child);
+    sp_child_result result = sp_opt_run(target, target->whole.text, (sp_words){0}, child);
     free(result.output);
     // A crash or a hang is a fault to report with a real input, and no reason to refuse.
     if (result.end != SP_CHILD_EXITED || !result.code)

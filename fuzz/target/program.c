@@ -66,6 +66,30 @@ sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm) {
     return program;
 }
 
+static void move_position(sp_position *position, const char *from, const char *to) {
+    if (position->file == from)
+        position->file = to;
+}
+
+static void rename_module(sp_module *module, const char *file) {
+    const char *old = module->file;
+    module->file = sp_strdup(&module->arena, file);
+    for (uint32_t i = 0; i < module->funcs.count; i++) {
+        move_position(&module->funcs.at[i]->position, old, module->file);
+        SP_EACH_BLOCK(block, module->funcs.at[i])
+            SP_EACH_VALUE(value, block)
+                move_position(&value->position, old, module->file);
+    }
+}
+
+void sp_program_rename(sp_program *program, const char *file) {
+    free(program->file);
+    program->file = copy_of(file, strlen(file));
+    for (size_t i = 0; i < SP_COUNT_OF(program->modules); i++)
+        if (program->modules[i])
+            rename_module(program->modules[i], file);
+}
+
 void sp_program_free(sp_program *program) {
     if (!program)
         return;
@@ -83,7 +107,8 @@ sp_module *sp_program_module(sp_program *program, bool bodies_used) {
     sp_module **module = &program->modules[program->llvm && bodies_used];
     if (!*module)
         *module =
-            sp_llvm_import(program->llvm, &(sp_llvm_import_options){.bodies_used = bodies_used});
+            sp_llvm_import(program->llvm, &(sp_llvm_import_options){.bodies_used = bodies_used,
+                                                                    .file = program->file});
     return *module;
 }
 

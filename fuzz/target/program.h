@@ -33,6 +33,8 @@ sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_
 sp_program *sp_program_of_mach(const char *file, const char *text, sp_error *error);
 // Takes over the LLVM module.
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm);
+// Positions in the file follow.
+void sp_program_rename(sp_program *program, const char *file);
 // NULL is ignored.
 void sp_program_free(sp_program *program);
 

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/llvm/watch/dumps.h"
+#include "bridge/llvm/watch/plugin_file.h"
+#include "core/base/format.h"
 #include "core/text/text.h"
 #include "fuzz/target/opt.h"
 
@@ -16,6 +19,8 @@ typedef struct run_job {
     const sp_target *target;
     const sp_target_step *step;
     sp_program *before;
+    const char *plugin;    // to watch it with, or NULL
+    sp_dump_reader *dumps; // likewise
     char output_name[128];
 } run_job;
 
@@ -69,7 +74,7 @@ static sp_target_outcome run_core(const run_job *job) {
 
 static sp_target_outcome run_llvm(const run_job *job, sp_llvm *llvm) {
     sp_error error;
-    sp_llvm_outcome ran = sp_llvm_run(llvm, job->step->text, &error);
+    sp_llvm_outcome ran = sp_llvm_run_watched(llvm, job->step->text, job->plugin, &error);
     if (ran == SP_LLVM_RAN)
         return (sp_target_outcome){.after = sp_program_of_llvm(job->output_name, llvm)};
     sp_llvm_free(llvm);
@@ -88,6 +93,22 @@ static int run_and_print(void *context) {
     return STATUS_BASE + (int)outcome.status;
 }
 
+static void hear_dumps(void *context, const char *bytes, size_t size) {
+    sp_dumps_feed(context, bytes, size);
+}
+
+static sp_child_result start_opt(const run_job *job, const char *step_text, sp_child child) {
+    char load[128];
+    snprintf(load, sizeof load, "-load-pass-plugin=%s", job->plugin ? job->plugin : "");
+    if (!job->dumps)
+        return sp_opt_run(job->target, step_text, job->plugin ? SP_WORDS(load) : (sp_words){0},
+                          child);
+    child.hear = hear_dumps;
+    child.context = job->dumps;
+    return sp_opt_run(job->target, step_text, SP_WORDS("-debug-pass-manager", SP_DUMP_OPTIONS),
+                      child);
+}
+
 static sp_child_result start(const run_job *job, const char *step_text) {
     sp_program *before = job->before;
     sp_child child = {.timeout = job->target->spec.timeout};
@@ -96,12 +117,11 @@ static sp_child_result start(const run_job *job, const char *step_text) {
         child.context = (void *)job;
         return sp_child_run(&child);
     }
-    if (job->target->kind == SP_TARGET_OPT && before->data)
-        return sp_opt_run(job->target, step_text, before->data, before->size);
-    child.input = sp_program_text(before);
-    child.input_size = strlen(child.input);
-    if (job->target->kind == SP_TARGET_OPT)
-        return sp_opt_run(job->target, step_text, child.input, child.input_size);
+    bool is_opt = job->target->kind == SP_TARGET_OPT, as_read = is_opt && before->data;
+    child.input = as_read ? before->data : sp_program_text(before);
+    child.input_size = as_read ? before->size : strlen(child.input);
+    if (is_opt)
+        return start_opt(job, step_text, child);
     const char *argv[] = {"/bin/sh", "-c", step_text, NULL};
     child.argv = argv;
     return sp_child_run(&child);
@@ -142,21 +162,54 @@ static sp_target_outcome explain(const run_job *job, const sp_child_result *resu
                    errors);
 }
 
-sp_target_outcome sp_target_run(const sp_target *target, const sp_target_step *step,
-                                sp_program *before) {
+static run_job new_job(const sp_target *target, const sp_target_step *step, sp_program *before) {
     run_job job = {.target = target, .step = step, .before = before};
     if (target->spec.isolated && step->name)
         snprintf(job.output_name, sizeof job.output_name, "<after %.100s>", step->name);
     else
         snprintf(job.output_name, sizeof job.output_name, "after.%s", target->extension);
-    if (target->in_process)
-        return target->kind == SP_TARGET_CORE ? run_core(&job)
-                                              : run_llvm(&job, sp_llvm_clone(before->llvm));
-    sp_child_result result = start(&job, step->text);
+    return job;
+}
+
+static sp_target_outcome run_in_child(const run_job *job) {
+    sp_child_result result = start(job, job->step->text);
     if (result.end == SP_CHILD_EXITED && !result.code)
-        return read_output(&job, result.output, result.output_size);
+        return read_output(job, result.output, result.output_size);
     free(result.output);
-    return explain(&job, &result);
+    return explain(job, &result);
+}
+
+sp_target_outcome sp_target_run(const sp_target *target, const sp_target_step *step,
+                                sp_program *before) {
+    run_job job = new_job(target, step, before);
+    if (!target->in_process)
+        return run_in_child(&job);
+    return target->kind == SP_TARGET_CORE ? run_core(&job)
+                                          : run_llvm(&job, sp_llvm_clone(before->llvm));
+}
+
+// Watching takes time, and its dumps crowd out an error. So only a run without it shows a failure.
+sp_target_outcome sp_target_watch(const sp_target *target, const sp_target_step *step,
+                                  sp_program *before, sp_pass_runs *runs) {
+    run_job job = new_job(target, step, before), plain = job;
+    sp_plugin plugin = {0};
+    if (target->takes_plugin &&
+        sp_plugin_open(&plugin, sp_format(&runs->arena, "%s," SP_WATCH_BLAME, step->watched)))
+        job.plugin = plugin.path;
+    else if (target->kind == SP_TARGET_OPT)
+        job.dumps = sp_dumps_open(runs, step->watched);
+    sp_target_outcome outcome = run_in_child(&job);
+    if (job.plugin)
+        sp_plugin_read_log(&plugin, runs);
+    if (job.dumps) {
+        sp_dumps_close(job.dumps, outcome.after ? sp_program_text(outcome.after) : outcome.output);
+        runs->pipelines = outcome.after && runs->last_begun;
+    }
+    sp_plugin_close(&plugin);
+    if (outcome.after)
+        return outcome;
+    sp_target_outcome_free(&outcome);
+    return run_in_child(&plain);
 }
 
 void sp_target_outcome_free(sp_target_outcome *outcome) {

@@ -6,10 +6,12 @@
 
 #include "bridge/llvm/export.h"
 #include "bridge/llvm/pipeline.h"
+#include "core/base/format.h"
 #include "core/base/stream.h"
 #include "core/text/text.h"
 #include "fuzz/target/opt.h"
 #include "fuzz/target/version.h"
+#include "fuzz/target/watch.h"
 
 static const char *after_prefix(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
@@ -44,24 +46,58 @@ static bool probe_own_llvm(sp_target *target, sp_error *error) {
     return known;
 }
 
+static sp_target_step step_of(sp_arena *arena, const sp_llvm_pass *pass) {
+    return (sp_target_step){pass->name, sp_format(arena, "llvm:%s", pass->text), pass->text,
+                            pass->sees_callees, pass->watched};
+}
+
+// A pipeline that cannot be spelt out stays whole.
+static void add_passes(sp_target *target, const sp_target_step *step) {
+    sp_llvm_pipeline parts = {0};
+    sp_error ignored;
+    const char *spelt = step->watched && !sp_llvm_is_function_pass(step->name)
+                            ? sp_spell_pipeline(&target->arena, target, step->text)
+                            : NULL;
+    if (!spelt || !sp_llvm_split_pipeline(&target->arena, spelt, &parts, &ignored)) {
+        SP_PUSH(&target->arena, target->passes, *step);
+        return;
+    }
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (!sp_llvm_is_idle_pass(parts.at[i].name))
+            SP_PUSH(&target->arena, target->passes, step_of(&target->arena, &parts.at[i]));
+}
+
+// What `opt` prints is too slow to be worth it for a single pass.
+static void open_pipelines(sp_target *target) {
+    bool asked = false;
+    for (uint32_t i = 0; i < target->steps.count; i++) {
+        sp_target_step *step = &target->steps.at[i];
+        if (step->watched && !asked)
+            target->takes_plugin = sp_takes_plugin(target);
+        asked |= step->watched != NULL;
+        if (!target->takes_plugin &&
+            (target->kind != SP_TARGET_OPT || sp_llvm_is_function_pass(step->name)))
+            step->watched = NULL;
+        add_passes(target, step);
+    }
+}
+
 static bool open_llvm(sp_target *target, const char *passes, sp_error *error) {
     sp_llvm_pipeline pipeline = {0};
     if (!sp_llvm_available(error) ||
         !sp_llvm_split_pipeline(&target->arena, passes, &pipeline, error))
         return false;
     for (uint32_t i = 0; i < pipeline.count; i++) {
-        const sp_llvm_pass *pass = &pipeline.at[i];
-        size_t size = sizeof "llvm:" + strlen(pass->text);
-        char *alone = sp_alloc(&target->arena, 1, size);
-        snprintf(alone, size, "llvm:%s", pass->text);
-        SP_PUSH(&target->arena, target->steps,
-                (sp_target_step){pass->name, alone, pass->text, pass->sees_callees});
-        target->whole.sees_callees |= pass->sees_callees;
+        SP_PUSH(&target->arena, target->steps, step_of(&target->arena, &pipeline.at[i]));
+        target->whole.sees_callees |= pipeline.at[i].sees_callees;
     }
     target->whole.name = pipeline.count == 1 ? pipeline.at[0].name : passes;
     target->whole.text = passes;
     target->kind = target->spec.opt ? SP_TARGET_OPT : SP_TARGET_LLVM;
-    return (target->spec.opt ? sp_opt_probe : probe_own_llvm)(target, error);
+    if (!(target->spec.opt ? sp_opt_probe : probe_own_llvm)(target, error))
+        return false;
+    open_pipelines(target);
+    return true;
 }
 
 static bool open_kind(sp_target *target, sp_error *error) {
@@ -100,6 +136,16 @@ sp_target *sp_target_open(const sp_target_spec *spec, sp_error *error) {
     target->extension = target->llvm_version ? "ll" : "ssa";
     target->in_process = target->kind <= SP_TARGET_LLVM && !spec->isolated;
     return target;
+}
+
+sp_target *sp_target_narrow(const sp_target *target, const sp_target_step *step) {
+    sp_arena arena = {0};
+    sp_target *narrow = sp_memdup(&arena, target, sizeof *target);
+    narrow->arena = arena;
+    narrow->spec.text = step->target;
+    narrow->whole = *step;
+    narrow->steps = narrow->passes = (sp_target_steps){&narrow->whole, 1, 1};
+    return narrow;
 }
 
 void sp_target_close(sp_target *target) {

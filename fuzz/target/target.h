@@ -2,6 +2,7 @@
 #ifndef SP_FUZZ_TARGET_TARGET_H
 #define SP_FUZZ_TARGET_TARGET_H
 
+#include "bridge/llvm/watch/runs.h"
 #include "core/passes/passes.h"
 #include "fuzz/target/program.h"
 
@@ -29,7 +30,11 @@ typedef struct sp_target_step {
     const char *target; // opens a target that runs this step alone
     const char *text;   // the same without its prefix: passes, or a command
     bool sees_callees;  // give this as `bodies_used` for both sides
+    // Of a step that sp_target_watch can open, such as `default<O2>`: what to watch. Else NULL.
+    const char *watched;
 } sp_target_step;
+
+typedef SP_VEC(sp_target_step) sp_target_steps;
 
 typedef struct sp_target {
     sp_arena arena;
@@ -42,11 +47,17 @@ typedef struct sp_target {
     bool in_process;       // so its crash or hang is the caller's
     sp_pipeline *pipeline; // of the core
     sp_target_step whole;  // all of the steps in one run
-    SP_VEC(sp_target_step) steps;
+    sp_target_steps steps;
+    // The same, with `default<O2>` and its kin spelt out. Run one by one, these do nearly what the
+    // real pipeline does, which finishes each function before it inlines it.
+    sp_target_steps passes;
+    bool takes_plugin; // so a step is watched by that, and not through what `opt` prints
 } sp_target;
 
 // Fails at once on an unknown pass, or an `opt` that does not run. NULL on an error.
 sp_target *sp_target_open(const sp_target_spec *spec, sp_error *error);
+// A target that runs only this one of its steps or passes. It must be closed first.
+sp_target *sp_target_narrow(const sp_target *target, const sp_target_step *step);
 // NULL is ignored.
 void sp_target_close(sp_target *target);
 
@@ -79,6 +90,10 @@ typedef struct sp_target_outcome {
 // timeout or when this process ends.
 sp_target_outcome sp_target_run(const sp_target *target, const sp_target_step *step,
                                 sp_program *before);
+// The same for a step that is `watched`, always in a child. It adds what each pass did to `runs`,
+// as far as it came.
+sp_target_outcome sp_target_watch(const sp_target *target, const sp_target_step *step,
+                                  sp_program *before, sp_pass_runs *runs);
 void sp_target_outcome_free(sp_target_outcome *outcome);
 // "crash", "hang" or "invalid", or NULL for a status that is no fault of the target.
 const char *sp_target_fault(sp_target_status status);

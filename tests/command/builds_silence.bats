@@ -96,7 +96,7 @@ define void @f(novel %p) {
 }
 END
     script future 'case $* in *-print-changed*) cat dumps >&2; esac'
-    warns "1 undecided (Clang's IR cannot be read" storeproof --clang ./future cc -O2 -c list.c
+    warns "1 undecided (the compiler's IR cannot be read" storeproof --clang ./future cc -O2 -c list.c
 }
 
 @test "a wrapper that clears the environment is checked" {

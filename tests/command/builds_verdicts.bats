@@ -9,6 +9,7 @@ load ../support/sources
 
 setup() {
     set_up_build
+    unset STOREPROOF_PASSES STOREPROOF_TIMEOUT
 }
 
 # Clang drops the memmove, with this statement ahead of it.

@@ -26,7 +26,7 @@ check_with() {
 core/text/a.c "core/base/arena.h"
 core/passes/stores/a.c "core/analysis/alias.h"
 verify/models/a.c "verify/check.h"
-bridge/clang/a.cpp <llvm/IR/Module.h>
+bridge/llvm/watch/plugin/a.cpp <llvm/IR/Module.h>
 verify/search/a.c "verify/kernel/kernel.h"
 verify/check.c "verify/search/search.h"
 cli/report/a.c <jansson.h>

@@ -1,12 +1,12 @@
 # What the tests of real front ends share: small sources, and a folder to build them in.
 
-# Needs guides.bash. Clang miscompiles reset.c.
+# Needs guides.bash. Clang miscompiles reset.c. With only two passes, the records are few and known.
 set_up_build() {
     needs_llvm
     needs_program clang-22
     cd "$BATS_TEST_TMPDIR" || return
     unset MAKELEVEL MAKEFLAGS
-    export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30
+    export XDG_CACHE_HOME=$PWD/cache STOREPROOF_TIMEOUT=30 STOREPROOF_PASSES=dse,memcpyopt
     write_list_c
     guide_block docs/builds.md c 1 >reset.c
 }

@@ -321,8 +321,8 @@ static void only_instcombine_loses_its_self_check(void **state) {
     };
     sp_arena arena = {0};
     for (size_t i = 0; i < SP_COUNT_OF(cases); i++) {
-        assert_string_equal(sp_llvm_without_self_checks(&arena, cases[i][0], 18), cases[i][1]);
-        assert_string_equal(sp_llvm_without_self_checks(&arena, cases[i][0], 17), cases[i][0]);
+        assert_string_equal(sp_llvm_pipeline_to_run(&arena, cases[i][0], 18), cases[i][1]);
+        assert_string_equal(sp_llvm_pipeline_to_run(&arena, cases[i][0], 17), cases[i][0]);
     }
     sp_arena_free(&arena);
 }

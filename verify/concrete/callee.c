@@ -1,5 +1,7 @@
 // What attributes let a callee do, and what escapes to it. A volatile access or an ordered atomic
 // is taken for a call to a device or to the other threads.
+#include <string.h>
+
 #include "verify/concrete/threads.h"
 
 static uint32_t access_flags(const sp_machine *machine, const sp_value *op) {
@@ -101,11 +103,32 @@ bool sp_may_write_through(const sp_machine *machine, const sp_call *call, uint32
            !is_reserved(call, pointer->object, operand);
 }
 
+static bool is_listed(const char *names, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = names; at && (at = strstr(at, name)); at++)
+        if ((at == names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+// Intrinsics and the library know nothing of the module's variables.
+bool sp_reaches_variable(const sp_call *call, const sp_object *object, bool to_write) {
+    if (object->kind != SP_OBJECT_GLOBAL || !(object->first->flags & SP_GLOBAL_SURVEYED) ||
+        call->op->op != SP_OP_CALL || (call->flags & SP_FN_LIBRARY))
+        return false;
+    const sp_object *callee = call->args[0]->object;
+    const sp_global *known = callee && callee->kind == SP_OBJECT_GLOBAL ? callee->first : NULL;
+    return !known ||
+           (strncmp(known->name, "llvm.", strlen("llvm.")) != 0 &&
+            !is_listed(to_write ? known->never_writes : known->never_reads, object->global));
+}
+
 bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const sp_object *object) {
     uint32_t since = object->state[machine->side].writable_at;
     return !(call->flags & (SP_FN_NO_WRITE_OTHER | SP_FN_LIBRARY)) && !object->sole_holder &&
            !object->is_unobserved && is_writable(machine, object, object->owner) &&
-           (!object->is_private || (since && since <= call->number)) &&
+           (!object->is_private || (since && since <= call->number) ||
+            sp_reaches_variable(call, object, true)) &&
            !((call->op->flags & SP_TAIL) && object->kind == SP_OBJECT_LOCAL) &&
            !is_reserved(call, object, 0);
 }

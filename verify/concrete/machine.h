@@ -226,6 +226,8 @@ bool sp_may_unwind(const sp_call *call);
 uint32_t sp_operand_flags(const sp_machine *machine, const sp_call *call, uint32_t operand);
 bool sp_may_halt(const sp_call *call);
 bool sp_may_write_through(const sp_machine *machine, const sp_call *call, uint32_t operand);
+// Whether the callee may touch this internal variable by its name.
+bool sp_reaches_variable(const sp_call *call, const sp_object *object, bool to_write);
 bool sp_may_write_unnamed(const sp_machine *machine, const sp_call *call, const sp_object *object);
 bool sp_may_free(const sp_call *call);
 bool sp_may_return_operand(const sp_machine *machine, const sp_call *call, uint32_t operand);

@@ -485,7 +485,8 @@ static bool is_shared(const sp_view *view, const sp_object *object) {
         (object->first->flags & SP_GLOBAL_TRACKED))
         return !(object->first->flags & SP_GLOBAL_PER_THREAD);
     if (call)
-        return !object->is_private || (escaped_at && escaped_at < call->number);
+        return !object->is_private || (escaped_at && escaped_at < call->number) ||
+               sp_reaches_variable(call, object, false);
     if (object->kind == SP_OBJECT_GLOBAL)
         return true;
     return object->kind != SP_OBJECT_LOCAL && (!object->is_private || object->owner || escaped_at);

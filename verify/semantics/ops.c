@@ -7,7 +7,7 @@
 _Static_assert(
     sizeof(void *) != 8 ||
         (sizeof(sp_value) == 168 && sizeof(sp_attrs) == 80 && sizeof(sp_effects) == 32 &&
-         sizeof(sp_tags) == 64 && sizeof(sp_global) == 56),
+         sizeof(sp_tags) == 64 && sizeof(sp_global) == 72),
     "give the new field its meaning here and in verify/identity.c, and then update the size");
 
 static bool has_only(uint32_t flags, uint32_t last_known) {
@@ -18,7 +18,7 @@ bool sp_e_is_known(const sp_value *op) {
     bool known = has_only(op->flags, SP_WEAK) &&
                  has_only(sp_result_attrs(op)->flags, SP_ATTR_SRET) &&
                  (op->op != SP_OP_CALL || has_only(sp_call_effects(op)->flags, SP_FN_LIBRARY)) &&
-                 (op->op != SP_OP_GLOBAL || has_only(op->global->flags, SP_GLOBAL_UNREAD)) &&
+                 (op->op != SP_OP_GLOBAL || has_only(op->global->flags, SP_GLOBAL_SURVEYED)) &&
                  (!sp_e_is_fixed(op) || !(op->attrs || op->arg_attrs));
     for (uint32_t i = 0; op->arg_attrs && i < op->arg_count; i++)
         known &= has_only(op->arg_attrs[i].flags, SP_ATTR_SRET);

@@ -41,10 +41,12 @@ static const rule rules[] = {
 
 // String attributes that only steer code generation, or say which callees are the library's. As to
 // `no-trapping-math`, no floating-point op traps outside the constrained intrinsics in any case.
+// The last two are our own, and bear on no proof.
 static const char string_hints[] =
     " alloc-variant-zeroed frame-pointer function-inline-cost-multiplier min-legal-vector-width"
     " no-builtins no-jump-tables no-trapping-math prefer-vector-width probe-stack"
-    " stack-protector-buffer-size target-cpu target-features trap-func-name tune-cpu ";
+    " stack-protector-buffer-size target-cpu target-features trap-func-name "
+    "tune-cpu " SP_LOG_NEVER_READS " " SP_LOG_NEVER_WRITES;
 
 static const rule *rule_for(sp_importer *im, LLVMAttributeRef attribute) {
     static const rule unknown = {"", UNMODELLED, UNMODELLED, 0}, string = {"", KEPT, KEPT, 0};

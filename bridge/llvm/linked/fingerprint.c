@@ -1,7 +1,6 @@
 // Hashes the text of a function or variable together with all that it refers to.
 #include "bridge/llvm/linked/import.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -112,22 +111,4 @@ void sp_li_hash_variable(sp_importer *im, LLVMValueRef variable, uint64_t hash[2
 
 void sp_li_hash_line(sp_importer *im, const char *line, uint64_t hash[2]) {
     hash_text(im, line, sp_li_next_line(line), true, hash);
-}
-
-void sp_llvm_fingerprint(const sp_llvm *llvm, const char *function, uint64_t hash[2]) {
-    sp_function_import f = {0};
-    sp_importer im = {.source = LLVMCloneModule(llvm->module), .f = &f};
-    LLVMStripModuleDebugInfo(im.source);
-    LLVMValueRef wanted = LLVMGetNamedFunction(im.source, function);
-    hash[0] = hash[1] = 0;
-    if (wanted && !LLVMIsDeclaration(wanted)) {
-        uint32_t definition = 0;
-        for (LLVMValueRef other = wanted; (other = LLVMGetPreviousFunction(other));)
-            definition += !LLVMIsDeclaration(other);
-        sp_li_hash_source(&im, definition, hash);
-    }
-    LLVMDisposeMessage(im.printed);
-    LLVMDisposeModule(im.source);
-    sp_arena_free(&im.arena);
-    sp_arena_free(&f.arena);
 }

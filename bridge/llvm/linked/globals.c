@@ -84,6 +84,7 @@ static void describe_function(sp_importer *im, LLVMValueRef source, sp_global *g
     uint64_t least = entry ? strtoull(entry + 2, NULL, 10) / 8 : 1;
     uint64_t own = entry && entry[1] == 'i' ? 0 : LLVMGetAlignment(source);
     global->align = own > least ? own : least;
+    sp_li_add_function_facts(im, source, global);
 }
 
 // No object is larger than half of the address space. Nothing is assumed of one that says so.

@@ -124,7 +124,8 @@ sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *opt
                               pointer_bits < 64 ? pointer_bits : 64);
     im.module->loosenesses = SP_LLVM_LOOSENESSES;
     im.module->file =
-        sp_li_format(&im, "%s%s", llvm->source->file, llvm->optimized ? " (optimized)" : "");
+        sp_li_format(&im, "%s%s", im.options.file ? im.options.file : llvm->source->file,
+                     llvm->optimized ? " (optimized)" : "");
     const char *text = llvm->optimized ? NULL : llvm->source->text;
     sp_source_lines lines = sp_li_scan_lines(&im.arena, text ? text : sp_li_printed_module(&im));
     sp_li_name_unnamed_globals(&im);

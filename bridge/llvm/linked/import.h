@@ -10,6 +10,7 @@
 #include <setjmp.h>
 
 #include "bridge/llvm/linked/module.h"
+#include "bridge/llvm/watch/log.h"
 #include "bridge/llvm/words.h"
 #include "core/ir/cfg.h"
 #include "core/ir/edit.h"
@@ -170,6 +171,7 @@ bool sp_li_is_internal(LLVMValueRef global);
 
 // Sets the flags of SP_GLOBAL_MODULE_FACTS. Returns whether the initializer is to be its `initial`.
 bool sp_li_add_variable_facts(sp_importer *im, LLVMValueRef variable, sp_global *global);
+void sp_li_add_function_facts(sp_importer *im, LLVMValueRef function, sp_global *global);
 // Whether a pass may have known what every caller passes, and does with the result.
 // Whether all that it does at first is to release, and to wait for another thread's answer.
 bool sp_li_waits_for_threads(LLVMValueRef function);

@@ -124,8 +124,13 @@ bool sp_li_add_variable_facts(sp_importer *im, LLVMValueRef variable, sp_global 
         LLVMIsGlobalConstant(variable) || escapes(im, variable))
         return false;
     global->flags |= SP_GLOBAL_INTERNAL;
-    if (is_excerpt(im))
+    if (is_excerpt(im)) {
+        // A name with a space cannot stand in a callee's list.
+        if (LLVMGetNamedMetadata(im->source, SP_LOG_SURVEYED, strlen(SP_LOG_SURVEYED)) &&
+            !strchr(global->name, ' '))
+            global->flags |= SP_GLOBAL_SURVEYED;
         return false;
+    }
     usage found = {variable, .only_loaded = true};
     follow(im, &found, variable, false);
     // A variable with two values may be shrunk to an `i1`, which leaves a byte's size as it was.
@@ -135,6 +140,19 @@ bool sp_li_add_variable_facts(sp_importer *im, LLVMValueRef variable, sp_global 
     // Passes run constructors ahead of time, and then know that the initializer is gone.
     return !found.settable && !LLVMIsExternallyInitialized(variable) &&
            (found.only_loaded || !LLVMGetNamedGlobal(im->source, "llvm.global_ctors"));
+}
+
+static const char *listed(sp_importer *im, LLVMValueRef function, const char *key) {
+    LLVMAttributeRef list = LLVMGetStringAttributeAtIndex(
+        function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));
+    unsigned length;
+    const char *names = list ? LLVMGetStringAttributeValue(list, &length) : NULL;
+    return names ? sp_li_text(im, names, length) : NULL;
+}
+
+void sp_li_add_function_facts(sp_importer *im, LLVMValueRef function, sp_global *global) {
+    global->never_reads = listed(im, function, SP_LOG_NEVER_READS);
+    global->never_writes = listed(im, function, SP_LOG_NEVER_WRITES);
 }
 
 // A call that passes on whatever its own caller gave, and gives back the result.

@@ -255,3 +255,11 @@ sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
     free_outline(&new);
     return changes;
 }
+
+bool sp_llvm_may_drop(const sp_llvm *before, const sp_llvm *after, const char *function) {
+    LLVMValueRef old = LLVMGetNamedFunction(before->module, function);
+    LLVMValueRef new = LLVMGetNamedFunction(after->module, function);
+    if (old && LLVMGetLinkage(old) == LLVMAvailableExternallyLinkage)
+        return !new || LLVMIsDeclaration(new);
+    return old && !new && is_discardable(old);
+}

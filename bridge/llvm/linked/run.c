@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "bridge/llvm/pipeline.h"
+#include "bridge/llvm/watch/plugin_file.h"
 
 static void register_targets(void) {
     LLVMInitializeAllTargetInfos();
@@ -29,24 +30,45 @@ static LLVMTargetMachineRef machine_for(LLVMModuleRef module) {
                                    LLVMCodeModelDefault);
 }
 
+static bool run_unwatched(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                          sp_error *error) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef failure = LLVMRunPasses(module, passes, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (!failure)
+        return true;
+    char *message = LLVMGetErrorMessage(failure);
+    sp_fail(error, NULL, 0, "%s", message);
+    LLVMDisposeErrorMessage(message);
+    return false;
+}
+
+static bool run_in_plugin(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                          const char *plugin, sp_error *error) {
+    int (*run)(LLVMModuleRef, const char *, LLVMTargetMachineRef);
+    *(void **)&run = sp_plugin_function(plugin, SP_PLUGIN_RUN);
+    return (run && !run(module, passes, machine)) ||
+           sp_fail(error, NULL, 0, "the passes cannot be watched");
+}
+
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) {
+    return sp_llvm_run_watched(llvm, passes, NULL, error);
+}
+
+sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const char *plugin,
+                                    sp_error *error) {
     sp_llvm_source *source = llvm->source;
     source->reported[0] = '\0';
     LLVMTargetMachineRef machine = machine_for(llvm->module);
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     sp_arena arena = {0};
-    passes = sp_llvm_without_self_checks(&arena, passes, LLVM_VERSION_MAJOR);
-    LLVMErrorRef failure = LLVMRunPasses(llvm->module, passes, machine, options);
+    passes = sp_llvm_pipeline_to_run(&arena, passes, LLVM_VERSION_MAJOR);
+    bool ran = plugin ? run_in_plugin(llvm->module, passes, machine, plugin, error)
+                      : run_unwatched(llvm->module, passes, machine, error);
     sp_arena_free(&arena);
-    LLVMDisposePassBuilderOptions(options);
     if (machine)
         LLVMDisposeTargetMachine(machine);
-    if (failure) {
-        char *message = LLVMGetErrorMessage(failure);
-        sp_fail(error, NULL, 0, "%s", message);
-        LLVMDisposeErrorMessage(message);
+    if (!ran)
         return SP_LLVM_BAD_PIPELINE;
-    }
     llvm->optimized = true;
     if (source->reported[0]) {
         sp_fail(error, source->file, 0, "%s", source->reported);

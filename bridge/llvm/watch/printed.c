@@ -1,0 +1,158 @@
+#include "bridge/llvm/watch/printed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge/llvm/excerpt.h"
+#include "bridge/llvm/llvm.h"
+#include "bridge/llvm/words.h"
+#include "core/base/format.h"
+#include "core/base/stream.h"
+
+static const char *next_line(const char *line) {
+    line = strchrnul(line, '\n');
+    return line + (*line == '\n');
+}
+
+bool sp_printed_keeps(sp_printed_state *state, const char *line) {
+    bool was_in_body = state->in_body;
+    state->in_body = was_in_body ? *line != '}' : sp_starts_with(line, "define ");
+    return was_in_body || state->in_body || strchr("@%$!", *line) ||
+           sp_among_words("declare attributes target source_filename module", line,
+                          strcspn(line, " "));
+}
+
+static const char *unquoted(sp_arena *arena, const char *text) {
+    char *plain = sp_strndup(arena, text, strcspn(text, "\"")), *to = plain;
+    for (const char *from = plain; *from; from++) {
+        bool is_hex = *from == '\\' && from[1] && from[1] != '\\' && from[2];
+        *to++ = (char)(is_hex ? strtol((char[]){from[1], from[2], 0}, NULL, 16) : *from);
+        from += is_hex ? 2 : *from == '\\' && from[1];
+    }
+    *to = '\0';
+    return plain;
+}
+
+const char *sp_printed_source(sp_arena *arena, const char *module) {
+    static const char lead[] = "source_filename = \"";
+    const char *name = sp_starts_with(module, lead) ? module + strlen(lead) : "";
+    return unquoted(arena, name);
+}
+
+// Whether this is the `define` of the function. A name in quotes has its odd bytes in hexadecimal.
+static bool defines(const char *line, const char *function) {
+    if (!sp_starts_with(line, "define "))
+        return false;
+    const char *at = strchrnul(line, '@');
+    bool quoted = *at && at[1] == '"';
+    for (at += (*at != 0) + quoted; *function && *at; function++) {
+        bool escaped = quoted && at[0] == '\\' && at[1] && at[2];
+        char digits[3] = {escaped ? at[1] : *at, escaped ? at[2] : *at, 0};
+        if (*function != (escaped ? (char)strtoul(digits, NULL, 16) : *at))
+            return false;
+        at += escaped ? 3 : 1;
+    }
+    return !*function && *at == (quoted ? '"' : '(');
+}
+
+const char *sp_printed_body(const char *module, const char *function) {
+    while (*module && !defines(module, function))
+        module = next_line(module);
+    return *module ? module : NULL;
+}
+
+static bool has(const char *line, const char *end, const char *words) {
+    return memmem(line, (size_t)(end - line), words, strlen(words));
+}
+
+// What follows `lead` on this line, or NULL.
+static const char *field_of(const char *line, const char *lead) {
+    const char *at = line ? memmem(line, strcspn(line, "\n"), lead, strlen(lead)) : NULL;
+    return at ? at + strlen(lead) : NULL;
+}
+
+// The line that defines the node whose number stands here, or NULL.
+static const char *node_at(sp_arena *arena, const char *module, const char *number) {
+    const char *line =
+        number ? strstr(module, sp_format(arena, "\n!%lu = ", strtoul(number, NULL, 10))) : NULL;
+    return line ? line + 1 : NULL;
+}
+
+const char *sp_printed_position(sp_arena *arena, const char *module, const char *function,
+                                uint32_t *line) {
+    const char *scope =
+        node_at(arena, module, field_of(sp_printed_body(module, function), " !dbg !"));
+    const char *name =
+        field_of(node_at(arena, module, field_of(scope, " file: !")), "filename: \"");
+    const char *number = field_of(scope, " line: ");
+    *line = number ? (uint32_t)strtoul(number, NULL, 10) : 0;
+    return name ? unquoted(arena, name) : NULL;
+}
+
+// Values, metadata and attribute groups are numbered anew after any change.
+static uint64_t hash_without_names(uint64_t hash, const char *at, const char *end) {
+    for (; at < end; at++) {
+        hash = sp_hash_mix(hash, (unsigned char)*at);
+        if (strchr("%!#", *at))
+            at += strcspn(at + 1, " ,)\n");
+    }
+    return hash;
+}
+
+uint64_t sp_printed_accesses(const char *body) {
+    static const char *const accesses[] = {" load ",  " store ",   " atomicrmw ",   " cmpxchg ",
+                                           " fence ", "@llvm.mem", "@llvm.masked.", "@llvm.vp."};
+    uint64_t sum = 0, block = 0, calls = 0;
+    for (const char *line = next_line(body), *end; *line && *line != '}'; line = end) {
+        end = next_line(line);
+        bool is_access = false;
+        for (size_t i = 0; i < SP_COUNT_OF(accesses); i++)
+            is_access |= has(line, end, accesses[i]);
+        if (*line != ' ') {
+            sum += block;
+            block = calls = 0;
+        } else if (is_access) {
+            block = hash_without_names(sp_hash_mix(block + 1, calls), line, end);
+        } else {
+            calls += has(line, end, " call ") && !has(line, end, "@llvm.");
+        }
+    }
+    return sum + block;
+}
+
+// A pass on one function knows nothing of its callers, so it need not stay internal. Where a global
+// holds the address of a block, no body can go.
+static char *without_other_bodies(const char *module, const char *function) {
+    static const char internal[] = "define internal ";
+    sp_text_stream stream;
+    FILE *out = sp_text_open(&stream);
+    bool has_labels = false, dropping = false;
+    for (const char *line = module, *end; *line; line = end) {
+        end = next_line(line);
+        bool own = defines(line, function);
+        has_labels |= *line == '@' && has(line, end, "blockaddress(");
+        if (own && sp_starts_with(line, internal)) {
+            fputs("define ", out);
+            line += strlen(internal);
+        }
+        if (dropping && *line == '}')
+            fputs("  unreachable\n", out);
+        dropping &= *line != '}';
+        if (!dropping)
+            fwrite(line, 1, (size_t)(end - line), out);
+        dropping |= !own && !has_labels && sp_starts_with(line, "define ");
+    }
+    return sp_text_close(&stream);
+}
+
+const char *sp_printed_excerpt(sp_arena *arena, const char *module, const char *function) {
+    sp_arena scratch = {0};
+    char *stubbed = without_other_bodies(module, function);
+    char *cut =
+        sp_llvm_excerpt_of(sp_llvm_outline_of(&scratch, stubbed), function, function, true).text;
+    const char *text = cut ? sp_format(arena, "%s!" SP_LLVM_EXCERPT " = !{}\n", cut) : NULL;
+    free(cut);
+    free(stubbed);
+    sp_arena_free(&scratch);
+    return text;
+}
