@@ -147,6 +147,12 @@ static bool watch_by_dumps(compilation *c) {
     sp_dump_counts survey, dumped = {0};
     if (!run_with_dumps(c, SP_WORDS("-print-changed=quiet", filter), NULL, &survey))
         return false;
+    // Nothing is asked at `-O0`, unless a wrapper has made that another level.
+    if (!c->arguments->optimizes && runs->passes.count &&
+        !sp_has_name(&runs->passes, "simplifycfg")) {
+        *runs = (sp_pass_runs){.arena = runs->arena, .pipelines = c->arguments->sources.count};
+        return true;
+    }
     if (is_wide && c->clang->may_narrow && survey.runs > MOST_DUMPED_RUNS) {
         watched = c->result->narrowed = SP_WATCH_MEMORY_PASSES;
         is_wide = false;
@@ -162,9 +168,6 @@ static bool watch_by_dumps(compilation *c) {
     if (!runs->passes.count || (has_work && !run_with_dumps(c, options, watched, &dumped)) ||
         dumped.changes < survey.changes)
         return false;
-    // At `-O0` every function is marked `optnone`, and nothing is asked of it.
-    if (!c->arguments->optimizes && runs->optnone.count == runs->functions.count)
-        *runs = (sp_pass_runs){.arena = runs->arena};
     runs->pipelines = c->arguments->sources.count;
     return true;
 }

@@ -14,8 +14,8 @@
 // A zeroed one is empty.
 typedef struct sp_check_tally {
     uint64_t verdicts[SP_VERDICTS], unchanged, faults; // each record is in one of these
-    uint64_t idle; // runs of a pass that changed nothing, and have no record
-    uint64_t failing;                                  // records that fail the run
+    uint64_t idle;    // runs of a pass that changed nothing, and have no record
+    uint64_t failing; // records that fail the run
     // What is not proved, even with the loosenesses that the run tolerates, is in one of these.
     uint64_t refuted[SP_HARMS], undecided, broken, known, inherited;
     uint64_t otherwise; // proved only with those loosenesses
