@@ -21,22 +21,29 @@ static bool keeps_its_turns(const sp_exit_test *test) {
            test->counter->type->bits > 1 && (!test->tests_next || test->starts_below);
 }
 
+// The counters add up to the bounds only if each bound is one number, which `undef` need not be.
+static sp_value *settled(sp_place place, sp_value *bound) {
+    bool is_settled = sp_is_modelled(bound, SP_OP_CONST) || sp_is_modelled(bound, SP_OP_FREEZE) ||
+                      sp_result_attrs(bound)->flags & SP_ATTR_NOUNDEF;
+    return is_settled ? bound : SP_EMIT(place, SP_OP_FREEZE, bound->type, bound);
+}
+
 static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *test) {
     sp_value *counter = test->counter, *next = test->next, *compare = test->compare;
     sp_touch(run, counter);
     sp_touch(run, next);
     sp_touch(run, compare);
-    counter->args[loop->entry] =
-        sp_is_modelled(test->limit, SP_OP_CONST)
-            ? sp_emit_again(sp_end_of(loop->head->preds.at[loop->entry]), test->limit)
-            : test->limit;
+    sp_place ahead = sp_end_of(loop->head->preds.at[loop->entry]);
+    counter->args[loop->entry] = sp_is_modelled(test->limit, SP_OP_CONST)
+                                     ? sp_emit_again(ahead, test->limit)
+                                     : settled(ahead, test->limit);
     next->op = SP_OP_SUB;
     next->args[0] = counter;
     next->args[1] = sp_emit_const(sp_ahead_of(next), counter->type, test->step);
     sp_predicate goes_on = sp_swapped(test->goes_on);
     compare->aux = test->stays ? sp_negated(goes_on) : goes_on;
     compare->args[0] = test->tests_next ? next : counter;
-    compare->args[1] = test->start;
+    compare->args[1] = settled(ahead, test->start);
     next->flags = compare->flags = 0;
 }
 
