@@ -308,7 +308,7 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
 }
 
 static int severity(const sp_result *result) {
-    return result->counterexample ? SP_PROVED + SP_HARMS - (int)result->counterexample->harm
+    return result->counterexample ? SP_PROVED + (int)SP_HARMS - (int)result->counterexample->harm
                                   : SP_PROVED - (int)result->verdict;
 }
 

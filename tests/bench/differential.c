@@ -206,8 +206,8 @@ static int by_falling_count(const void *a, const void *b) {
 
 static void print_verdicts(const char *judge, const uint64_t *counts) {
     printf("  %-22s", judge);
-    for (sp_verdict verdict = (sp_verdict)SP_VERDICTS; verdict--;)
-        printf(" %6" PRIu64 " %s", counts[verdict], sp_verdict_name(verdict));
+    for (int verdict = SP_VERDICTS; verdict--;)
+        printf(" %6" PRIu64 " %s", counts[verdict], sp_verdict_name((sp_verdict)verdict));
     printf("\n");
 }
 

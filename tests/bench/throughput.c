@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "tests/support/pairs.h"
+#include "verify/check.h"
 
 enum { SEED = 1, MOST_LISTED = 10 };
 

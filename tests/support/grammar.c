@@ -19,12 +19,9 @@ typedef struct instance {
 
 grammar read_grammar(const char *path) {
     grammar made = {0};
-    FILE *in = fopen(path, "r");
-    assert_non_null(in);
+    char *whole = read_text(path);
     rule *current = SP_NEW(&made.arena, rule);
-    char line[1024];
-    while (fgets(line, sizeof line, in)) {
-        line[strcspn(line, "\n")] = 0;
+    for (char *rest = whole, *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {
         char *text = line + strspn(line, " ");
         if (isupper(*line)) {
             current = *sp_map_slot(&made.arena, &made.rules, line, strlen(line)) =
@@ -41,7 +38,7 @@ grammar read_grammar(const char *path) {
                 SP_PUSH(&made.arena, *current, text);
         }
     }
-    fclose(in);
+    free(whole);
     return made;
 }
 

@@ -88,3 +88,15 @@ char *module_text(const sp_module *module) {
 char *func_text(const sp_func *func) {
     return text_of(NULL, func);
 }
+
+char *read_text(const char *path) {
+    enum { MOST = 1 << 16 };
+    char *text = calloc(MOST, 1);
+    FILE *in = fopen(path, "r");
+    size_t size = in && text ? fread(text, 1, MOST - 1, in) : 0;
+    if (in)
+        fclose(in);
+    if (!size || size == MOST - 1)
+        fail_msg("cannot read %s", path);
+    return text;
+}

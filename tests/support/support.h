@@ -23,6 +23,7 @@ void assert_contains(const char *text, const char *part);
 
 uint32_t count_ops(const sp_func *func, sp_op op);
 // The caller frees the text.
+char *read_text(const char *path);
 char *module_text(const sp_module *module);
 char *func_text(const sp_func *func);
 

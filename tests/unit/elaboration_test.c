@@ -9,7 +9,7 @@
 #include "core/base/format.h"
 #include "tests/support/oracle.h"
 
-enum { FOR_EACH_OP = 100, CLOSED_PROGRAMS = 1000, OPEN_PROGRAMS = 1000 };
+static const double FOR_EACH_OP = 100, CLOSED_PROGRAMS = 1000, OPEN_PROGRAMS = 1000;
 
 typedef struct tally {
     uint32_t outcomes, confirmed;
@@ -92,6 +92,15 @@ static const char *flags_of(oracle *with, sp_op op) {
 
 // With `assumed`, operands are parameters that the function assumes to have their values, so that
 // the op reaches the solver and is not folded.
+static const char *kind_of(sp_random *random, sp_op op) {
+    if (op == SP_OP_CMP)
+        return ONE_OF(random, const char *, "eq ", "ne ", "ult ", "ule ", "ugt ", "uge ", "slt ",
+                      "sle ", "sgt ", "sge ");
+    if (op == SP_OP_OVERFLOWS)
+        return ONE_OF(random, const char *, "uadd ", "sadd ", "usub ", "ssub ", "umul ", "smul ");
+    return "";
+}
+
 static void check_op(oracle *with, sp_op op, bool assumed, tally *count) {
     sp_arena *arena = &with->arena;
     sp_random *random = &with->random;
@@ -123,11 +132,7 @@ static void check_op(oracle *with, sp_op op, bool assumed, tally *count) {
         }
         operands = sp_format(arena, "%s%s%%a%u", operands, i ? ", " : "", i);
     }
-    const char *kind = op == SP_OP_CMP ? ONE_OF(random, const char *, "eq ", "ne ", "ult ", "ule ",
-                                                "ugt ", "uge ", "slt ", "sle ", "sgt ", "sge ")
-                       : op == SP_OP_OVERFLOWS ? ONE_OF(random, const char *, "uadd ", "sadd ",
-                                                        "usub ", "ssub ", "umul ", "smul ")
-                                               : "";
+    const char *kind = kind_of(random, op);
     if (result_width <= 128)
         check_outcome(with,
                       sp_format(arena,

@@ -13,7 +13,8 @@
 #include "bridge/llvm/llvm.h"
 #include "tests/support/oracle.h"
 
-enum { PAIRS = 600, COMPILED_ONE_IN = 4, WRONG_ONE_IN = 3 };
+static const double PAIRS = 600;
+enum { COMPILED_ONE_IN = 4, WRONG_ONE_IN = 3 };
 
 typedef struct tally {
     uint32_t proved, compiled;
@@ -41,7 +42,8 @@ static sp_module *import_caller(const sp_llvm *llvm) {
 static bool returns_natively(const sp_llvm *llvm, uint32_t expected) {
     // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): a fixed command
     FILE *jit = popen("timeout 60 lli-22 2>/dev/null", "w");
-    assert_non_null(jit);
+    if (!jit)
+        return false;
     char *text = sp_llvm_print(llvm);
     fprintf(jit,
             "%s\ndefine i32 @main() {\n%%r = call i32 @caller()\n%%other = icmp ne i32 %%r, %u\n"
@@ -71,7 +73,7 @@ static sp_input input_of(sp_arena *arena, const sp_func *caller) {
     for (uint32_t i = 1; i < op->arg_count; i++) {
         const sp_value *arg = op->args[i];
         uint32_t index = object_of[arg->id];
-        while (arg->op == SP_OP_GLOBAL &&
+        while (arg->op == SP_OP_GLOBAL && index < input.objects.count &&
                !sp_text_equal(input.objects.at[index].global, arg->global->name))
             index++;
         SP_PUSH(arena, input.args,

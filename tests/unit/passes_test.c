@@ -12,18 +12,6 @@
 #include "tests/support/support.h"
 #include "verify/check.h"
 
-static char *read_text(const char *path) {
-    enum { MOST = 1 << 16 };
-    char *text = calloc(MOST, 1);
-    FILE *in = fopen(path, "r");
-    size_t size = in && text ? fread(text, 1, MOST - 1, in) : 0;
-    if (in)
-        fclose(in);
-    if (!size || size == MOST - 1)
-        fail_msg("cannot read %s", path);
-    return text;
-}
-
 static sp_pipeline *pipeline_or_fail(const char *passes) {
     sp_error error;
     sp_pipeline *pipeline = sp_pipeline_parse(passes, &error);

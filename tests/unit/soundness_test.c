@@ -11,7 +11,8 @@
 #include "tests/support/pairs.h"
 #include "tests/support/twins.h"
 
-enum { REWRITES = 5000, MUTANTS = 500, VARIANTS = 5, MARGIN = 3 };
+static const double REWRITES = 5000, MUTANTS = 500, VARIANTS = 5;
+enum { MARGIN = 3 };
 
 static void no_wrong_rewrite_is_proved(void **state) {
     oracle *with = *state;
