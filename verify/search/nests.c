@@ -26,10 +26,12 @@ loop sp_s_loop_of(guide *g, side which, const sp_value *op) {
 }
 
 op_list sp_s_own_ops(sp_arena *arena, loop of) {
-    const sp_cfg *cfg = &shape_of(of)->cfg;
     op_list ops = {0};
+    if (!of.header)
+        return ops;
+    const sp_cfg *cfg = &shape_of(of)->cfg;
     uint32_t end = 0;
-    for (uint32_t i = 0; of.header && i < header_of(of)->preds.count; i++) {
+    for (uint32_t i = 0; i < header_of(of)->preds.count; i++) {
         uint32_t latch = cfg->rank[header_of(of)->preds.at[i]->id];
         end = latch != SP_UNREACHED && latch >= end ? latch + 1 : end;
     }
