@@ -1,7 +1,8 @@
 // Chooses the cheapest way to a verdict: a few concrete runs, a quick search for a proof, more
-// runs, a thorough search, and then the solver's and a directed search for a counterexample.
+// runs, a thorough search, and then a directed search and the solver's for a counterexample.
 // Without a proof it tries again with the compiler's loosenesses granted, and past a lesser harm it
-// looks for a worse.
+// looks for a worse. Most pairs are right, so what only a wrong one needs comes late and gets
+// little time.
 #include "verify/check.h"
 
 #include <stdio.h>
@@ -18,10 +19,12 @@
 enum {
     FIRST_RUNS = 3,
     RUNS_FOR_DEFINED = 24,
-    SHORT_SEARCH_RUNS = 400,
+    FEWEST_SHORT_RUNS = 48,
+    MOST_SHORT_RUNS = 400,
+    SHORT_SEARCH_VALUES = 40000, // runs times the function's size
     RUNS_FOR_EACH_SECOND = 5000,
     LARGEST_SMALL = 120,
-    LARGEST_ENCODED = 1000,
+    LARGEST_ENCODED = 400,
     LARGEST_BOUND = 8,
     LARGEST_VACUITY_CHECK = 120
 };
@@ -29,9 +32,10 @@ enum {
 static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 static const char TIME_RAN_OUT[] = "time ran out";
 
-// Shares of the time that is left.
-static const double PROOF_SHARE = 0.4, SHORT_SEARCH_SHARE = 0.1, MODEL_SHARE = 0.5,
-                    LARGE_SHARE = 0.3, VACUITY_SHARE = 0.03, SETTLED_SHARE = 0.1;
+// Shares of the time that is left. All searches for a proof have the first together.
+static const double PROOF_SHARE = 0.4, SEARCH_SHARE = 0.2, BRIEF_SHARE = 0.03;
+// A proof without the loosenesses may take this many times as long as the one with them.
+static const double STRICT_FACTOR = 3;
 
 struct sp_checker {
     sp_solver *solver;
@@ -42,12 +46,14 @@ typedef struct job {
     sp_checker *checker;
     const sp_func *before, *after;
     const sp_check_options *options;
-    double deadline;
+    double deadline, proof_deadline;
     sp_restated restated; // what the provers get, if the pair has ops that they do not know
     uint64_t searches;
     bool before_defined;    // some run has shown it
     bool may_try_harder[2]; // without the loosenesses, and with them
-    sp_scripts *scripts;    // may be NULL
+    bool tried_otherwise;
+    double last_proof_took;
+    sp_scripts *scripts; // may be NULL
     sp_result result;
 } job;
 
@@ -104,15 +110,25 @@ static void refute(job *j, sp_counterexample *found) {
     conclude(j, SP_REFUTED, found->summary);
 }
 
-static bool search_refutes(job *j, uint32_t runs, double share) {
+static bool search_refutes(job *j, uint32_t runs) {
     if (j->options->no_runs)
         return false;
-    sp_search_options options = {runs, share_of_time(j, share), .seed = j->searches++,
+    sp_search_options options = {runs, share_of_time(j, SEARCH_SHARE), .seed = j->searches++,
                                  .ignored = harms_found(j)};
     sp_comparison found = sp_search(j->checker->runner, j->before, j->after, &options);
     j->before_defined |= found.before_defined;
     refute(j, found.counterexample);
     return j->result.counterexample;
+}
+
+static bool short_search_refutes(job *j) {
+    uint32_t runs = FEWEST_SHORT_RUNS + SHORT_SEARCH_VALUES / (j->before->value_limit + 1);
+    return search_refutes(j, runs < MOST_SHORT_RUNS ? runs : MOST_SHORT_RUNS);
+}
+
+static bool long_search_refutes(job *j) {
+    double runs = (double)RUNS_FOR_EACH_SECOND * j->options->timeout;
+    return search_refutes(j, runs < UINT32_MAX ? (uint32_t)runs + 1 : UINT32_MAX);
 }
 
 static const sp_func *for_solver(const job *j, bool is_after) {
@@ -141,10 +157,11 @@ static void blame_time(job *j) {
     conclude(j, SP_UNKNOWN, both);
 }
 
-static bool proves(job *j, bool thorough, sp_loosenesses granted, double share) {
+static bool proves(job *j, bool thorough, sp_loosenesses granted) {
     if (!restate(j) || (thorough && !j->may_try_harder[granted != 0]))
         return false;
-    sp_proof_options options = {.deadline = share_of_time(j, j->options->quick ? 1 : share),
+    double start = sp_cpu_now();
+    sp_proof_options options = {.deadline = j->proof_deadline,
                                 .no_cache = j->options->no_cache,
                                 .thorough = thorough,
                                 .granted = granted,
@@ -154,23 +171,43 @@ static bool proves(job *j, bool thorough, sp_loosenesses granted, double share) 
         proof =
             sp_find_proof(j->checker->solver, for_solver(j, false), for_solver(j, true), &options);
     j->may_try_harder[granted != 0] = proof.may_try_harder;
+    j->last_proof_took = sp_cpu_now() - start;
     if (granted)
         j->result.otherwise_proved = proof.proved;
     else if (proof.proved || !thorough)
         conclude(j, proof.proved ? SP_PROVED : SP_UNKNOWN, proof.reason);
-    else if (sp_cpu_now() >= options.deadline)
-        blame_time(j);
     return proof.proved;
 }
 
-static bool proves_otherwise(job *j, bool thorough) {
-    sp_loosenesses granted = j->after->module->loosenesses;
-    return granted && (j->result.otherwise_proved || proves(j, thorough, granted, PROOF_SHARE));
+static bool has_time_to_prove(const job *j) {
+    return sp_cpu_now() < j->proof_deadline;
 }
 
-static bool model_refutes(job *j, double share) {
-    sp_model_options options = {share_of_time(j, share), harms_found(j)};
-    if (j->before->value_limit <= LARGEST_ENCODED)
+static bool proves_otherwise(job *j) {
+    sp_loosenesses granted = j->after->module->loosenesses;
+    j->tried_otherwise = true;
+    return granted && has_time_to_prove(j) &&
+           (proves(j, false, granted) ||
+            (!j->options->quick && has_time_to_prove(j) && proves(j, true, granted)));
+}
+
+// What is not proved with the loosenesses seldom is without them, so that search goes first.
+static void prove_thoroughly(job *j) {
+    if (proves_otherwise(j) && !j->options->quick) {
+        double enough = share_of_time(j, BRIEF_SHARE) + STRICT_FACTOR * j->last_proof_took;
+        j->proof_deadline = enough < j->deadline ? enough : j->deadline;
+    }
+    if (j->options->quick || (has_time_to_prove(j) && proves(j, true, 0)))
+        return;
+    if (!has_time_to_prove(j) && !strstr(j->result.reason, TIME_RAN_OUT))
+        blame_time(j);
+}
+
+static bool model_refutes(job *j) {
+    uint32_t size = j->options->no_runs ? 0 : j->before->value_limit;
+    sp_model_options options = {share_of_time(j, size > LARGEST_SMALL ? BRIEF_SHARE : SEARCH_SHARE),
+                                harms_found(j)};
+    if (size <= LARGEST_ENCODED)
         refute(j, sp_refute_by_model(j->checker->solver, j->checker->runner, j->before, j->after,
                                      &options));
     return j->result.counterexample;
@@ -179,11 +216,10 @@ static bool model_refutes(job *j, double share) {
 // A proof about a function that is never defined says nothing, so the verdict points that out.
 static void note_vacuity(job *j) {
     if (j->before_defined || j->options->no_runs || j->options->no_vacuity_check ||
-        j->before->value_limit > LARGEST_VACUITY_CHECK ||
-        search_refutes(j, RUNS_FOR_DEFINED, SHORT_SEARCH_SHARE) || j->before_defined ||
-        sp_has_derived_ops(j->before))
+        j->before->value_limit > LARGEST_VACUITY_CHECK || search_refutes(j, RUNS_FOR_DEFINED) ||
+        j->before_defined || sp_has_derived_ops(j->before))
         return;
-    sp_proof_options options = {share_of_time(j, VACUITY_SHARE), j->options->no_cache,
+    sp_proof_options options = {share_of_time(j, BRIEF_SHARE), j->options->no_cache,
                                 .thorough = true};
     sp_func *nothing = sp_without_body(j->before);
     if (sp_find_proof(j->checker->solver, j->before, nothing, &options).proved)
@@ -193,8 +229,7 @@ static void note_vacuity(job *j) {
 
 // A bound that no run keeps to would hold, and say nothing.
 static bool has_defined_run(job *j, const sp_func *func) {
-    sp_search_options options = {RUNS_FOR_DEFINED,
-                                 .deadline = share_of_time(j, SHORT_SEARCH_SHARE)};
+    sp_search_options options = {RUNS_FOR_DEFINED, .deadline = share_of_time(j, BRIEF_SHARE)};
     sp_comparison runs = sp_search(j->checker->runner, func, func, &options);
     sp_counterexample_free(runs.counterexample);
     return runs.before_defined;
@@ -202,7 +237,7 @@ static bool has_defined_run(job *j, const sp_func *func) {
 
 // The kernel proves the pair for runs of before that keep to a bound, which rises while time lasts.
 static void prove_short_runs(job *j) {
-    sp_proof_options options = {share_of_time(j, SETTLED_SHARE), j->options->no_cache,
+    sp_proof_options options = {share_of_time(j, BRIEF_SHARE), j->options->no_cache,
                                 .thorough = true, .unrolled = true};
     uint32_t shown = 0;
     for (uint32_t bound = 1, holds = restate(j); holds && bound <= LARGEST_BOUND; bound *= 2) {
@@ -218,36 +253,19 @@ static void prove_short_runs(job *j) {
         conclude(j, SP_BOUNDED, reason);
 }
 
-static uint32_t most_runs(const job *j) {
-    double runs = (double)RUNS_FOR_EACH_SECOND * j->options->timeout;
-    return runs < UINT32_MAX ? (uint32_t)runs + 1 : UINT32_MAX;
-}
-
-// Runs find a fault in a large function sooner than the solver does, and neither gets all of the
-// time, since what is still open by then mostly stays so.
-static void fall_back(job *j) {
-    bool is_large = j->before->value_limit > LARGEST_SMALL && !j->options->no_runs;
-    if (proves_otherwise(j, true))
-        return;
-    bool refuted =
-        is_large ? search_refutes(j, most_runs(j), LARGE_SHARE) || model_refutes(j, SETTLED_SHARE)
-                 : model_refutes(j, MODEL_SHARE) || search_refutes(j, most_runs(j), MODEL_SHARE);
-    if (!refuted)
-        prove_short_runs(j);
-}
-
 static void decide(job *j) {
-    if (search_refutes(j, FIRST_RUNS, SHORT_SEARCH_SHARE))
+    bool quick = j->options->quick;
+    if (search_refutes(j, FIRST_RUNS) ||
+        (!proves(j, false, 0) && !quick && short_search_refutes(j)))
         return;
-    if (!proves(j, false, 0, PROOF_SHARE)) {
-        if (!j->options->quick && search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE))
-            return;
-        bool otherwise = proves_otherwise(j, false);
-        if (!j->options->quick && !proves(j, true, 0, otherwise ? SETTLED_SHARE : PROOF_SHARE))
-            fall_back(j);
-    }
-    if (j->result.verdict == SP_PROVED && !j->options->quick)
+    if (j->result.verdict != SP_PROVED)
+        prove_thoroughly(j);
+    if (quick || (j->result.otherwise_proved && j->result.verdict != SP_PROVED))
+        return;
+    if (j->result.verdict == SP_PROVED)
         note_vacuity(j);
+    else if (!long_search_refutes(j) && !model_refutes(j))
+        prove_short_runs(j);
 }
 
 // Whether no harm can be worse than the one that has been found.
@@ -255,20 +273,20 @@ static bool is_worst(const job *j) {
     return j->result.otherwise_proved || j->result.counterexample->harm == SP_HARM_VALUE;
 }
 
+// Only a tolerated harm lets a build pass, so only that is worth the long search.
+static bool is_open(const job *j) {
+    return !is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED;
+}
+
 static void look_for_worse(job *j) {
     if (!is_worst(j))
-        search_refutes(j, SHORT_SEARCH_RUNS, SHORT_SEARCH_SHARE);
-    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED &&
-        !proves_otherwise(j, false) && !j->options->quick)
-        proves_otherwise(j, true);
-    if (j->options->quick)
-        return;
-    // Only a tolerated harm lets a build pass, so only that is worth much of the time.
-    if (!is_worst(j))
-        model_refutes(j, j->result.counterexample->harm == SP_HARM_TOLERATED ? LARGE_SHARE
-                                                                             : SETTLED_SHARE);
-    if (!is_worst(j) && j->result.counterexample->harm == SP_HARM_TOLERATED)
-        search_refutes(j, most_runs(j), LARGE_SHARE);
+        short_search_refutes(j);
+    if (is_open(j) && !j->tried_otherwise)
+        proves_otherwise(j);
+    if (is_open(j) && !j->options->quick)
+        long_search_refutes(j);
+    if (!is_worst(j) && !j->options->quick)
+        model_refutes(j);
 }
 
 static bool has_stray_attributes(const sp_value *op) {
@@ -290,6 +308,7 @@ static const char *unsupported_in(const sp_func *func) {
 static sp_result check_one_way(sp_checker *checker, const sp_func *before, const sp_func *after,
                                const sp_check_options *options, double deadline) {
     job j = {checker, before, after, options, deadline, .result = {.verdict = SP_UNKNOWN}};
+    j.proof_deadline = share_of_time(&j, options->quick ? 1 : PROOF_SHARE);
     const char *unsupported = unsupported_in(before);
     unsupported = unsupported ? unsupported : unsupported_in(after);
     const char *changed = unsupported ? NULL : sp_changed_global(before, after);
@@ -349,9 +368,9 @@ sp_result sp_check(sp_checker *checker, const sp_func *before, const sp_func *af
 bool sp_transcribe(sp_checker *checker, const sp_func *before, const sp_func *after,
                    const sp_check_options *options, sp_loosenesses granted, sp_scripts *scripts) {
     job j = {checker, before, after, options, sp_cpu_now() + options->timeout, .scripts = scripts};
-    bool proved =
-        !unsupported_in(before) && !unsupported_in(after) &&
-        (proves(&j, false, granted, 1) || (!options->quick && proves(&j, true, granted, 1)));
+    j.proof_deadline = j.deadline;
+    bool proved = !unsupported_in(before) && !unsupported_in(after) &&
+                  (proves(&j, false, granted) || (!options->quick && proves(&j, true, granted)));
     sp_restated_free(&j.restated);
     return proved;
 }
