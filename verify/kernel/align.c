@@ -235,7 +235,12 @@ void sp_k_align(kernel *k, state *at) {
         pieces left =
             disagreement(k, at, sp_k_read(k, at, at->memory[SRC], place, NULL),
                          sp_k_read(k, at, at->memory[TGT], place, NULL), place.length, true);
-        memory = sp_k_write_pieces(k, memory, it.like, left);
+        int64_t differing = 0;
+        for (uint32_t j = 0; j < left.count; j++)
+            differing += left.at[j].size;
+        it.like.maybe = k->most_pieces && left.count > k->most_pieces && differing == it.size;
+        memory = it.like.maybe ? sp_k_push(k, memory, it.like)
+                               : sp_k_write_pieces(k, memory, it.like, left);
     }
     at->aligned[SRC] = at->memory[SRC] = memory;
     at->aligned[TGT] = at->memory[TGT];

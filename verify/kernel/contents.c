@@ -116,13 +116,13 @@ sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed) {
     return sp_t_or(t, written, is_old);
 }
 
-// Two live objects have no address in common.
+// Two live objects have no address in common. But `initializes` is true of one pointer alone.
 sp_term sp_k_relate_bytes(kernel *k, sp_term a, sp_term b) {
     const lazy_byte *x = sp_map_get(&k->lazy_bytes, &a->id, sizeof a->id),
                     *y = sp_map_get(&k->lazy_bytes, &b->id, sizeof b->id);
     if (!x || !y || x->memory != y->memory || a->args[1] == b->args[1] ||
         !sp_origins_meet(x->origins, k->c.outer) || !sp_origins_meet(y->origins, k->c.outer) ||
-        !sp_e_may_alias(&k->c, x->origins, y->origins))
+        !sp_e_may_alias(&k->c, x->origins, y->origins) || k->frames[TGT].initialized->count)
         return NULL;
     return sp_t_implies(k->c.t, sp_t_eq(k->c.t, a->args[2], b->args[2]), sp_t_eq(k->c.t, a, b));
 }

@@ -5,7 +5,7 @@
 // justified, every run of tgt is matched by one of src. docs/proofs.md has the argument.
 //
 // The search may read these structs. It makes the moves, and changes nothing else but `effort`,
-// `written_off`, and a cut point's invariant ahead of its seal.
+// `written_off`, `most_pieces`, and a cut point's invariant ahead of its seal.
 #ifndef SP_VERIFY_KERNEL_KERNEL_H
 #define SP_VERIFY_KERNEL_KERNEL_H
 
@@ -49,6 +49,13 @@ typedef struct entry {
     int64_t low, high;    // the offsets from its base that permits so far span in its object
 } entry;
 
+// Where some writes lie: between two offsets from one base, or in the `rest`.
+typedef struct extent {
+    const origins *all, *rest;
+    sp_term base; // may be NULL
+    int64_t low, high;
+} extent;
+
 // A write. Memory is a list of them, over one that stands for the contents on entry.
 typedef struct record {
     link link;
@@ -62,7 +69,7 @@ typedef struct record {
     const labels *labels;
     const barrier *since;
     uint32_t number;
-    const origins *spanned; // of the records from this one up to its skip
+    extent spanned; // of the records from this one up to its skip
 } record;
 
 // What tgt needs to be defined. Src may show it later, so long as it surely gets there.
@@ -132,6 +139,8 @@ typedef struct kernel {
     effort effort;
     transcript *transcript;     // may be NULL
     const origins *written_off; // src's bytes in these are taken to be anything; may be NULL
+
+    uint32_t most_pieces; // a hole of more is taken to hold anything; 0 for no limit
 
     state *first;
     value *inputs;

@@ -4,16 +4,35 @@
 
 #include "verify/kernel/kernel.h"
 
+static extent extent_of(kernel *k, region bytes) {
+    extent made = {bytes.origins, bytes.origins, NULL, 0, 0};
+    if (sp_k_size(bytes) < 0 || sp_origins_within(bytes.origins, k->c.stack))
+        return made;
+    made.base = sp_e_base(&k->c, bytes.address, &made.low);
+    made.high = made.low + sp_k_size(bytes);
+    made.rest = k->c.none;
+    return made;
+}
+
+static extent joined(kernel *k, extent a, extent b) {
+    if (!a.base && b.base)
+        return joined(k, b, a);
+    a.all = sp_origins_or(&k->c.sets, a.all, b.all);
+    a.rest = sp_origins_or(&k->c.sets, a.rest, a.base == b.base ? b.rest : b.all);
+    a.low = a.base == b.base && b.low < a.low ? b.low : a.low;
+    a.high = a.base == b.base && b.high > a.high ? b.high : a.high;
+    return a;
+}
+
 const record *sp_k_push(kernel *k, const record *memory, record added) {
     record *made = sp_memdup(k->c.arena, &added, sizeof added);
     sp_k_link(&made->link, (const link *)memory);
     made->number = ++k->records;
-    made->spanned = memory ? made->region.origins : k->c.all;
-    if (memory && made->link.skip != &memory->link) {
-        const origins *older = sp_origins_or(&k->c.sets, memory->spanned,
-                                             ((const record *)memory->link.skip)->spanned);
-        made->spanned = sp_origins_or(&k->c.sets, made->spanned, older);
-    }
+    made->spanned = extent_of(k, memory ? made->region : (region){.origins = k->c.all});
+    if (memory && made->link.skip != &memory->link)
+        made->spanned =
+            joined(k, made->spanned,
+                   joined(k, memory->spanned, ((const record *)memory->link.skip)->spanned));
     return made;
 }
 
@@ -128,9 +147,10 @@ static bool shown_apart(kernel *k, const state *at, const record *it, region of)
     region to = it->region;
     if (k->effort < BY_ANY_QUERY || !to.length || !of.length || sp_k_descends(at->memory[TGT], it))
         return false;
+    sp_term ahead = sp_t_sub(t, of.address, to.address);
     return sp_k_holds(k, at,
-                      sp_t_and(t, sp_t_ule(t, to.length, sp_t_sub(t, of.address, to.address)),
-                               sp_t_ule(t, of.length, sp_t_sub(t, to.address, of.address))));
+                      sp_t_and(t, sp_t_ule(t, to.length, ahead),
+                               sp_t_ule(t, of.length, sp_t_sub(t, sp_e_word(&k->c, 0), ahead))));
 }
 
 static bool passes(kernel *k, const state *at, const record *it, region of, const labels *with) {
@@ -154,9 +174,12 @@ static bool passes(kernel *k, const state *at, const record *it, region of, cons
 const record *sp_k_writer(kernel *k, const state *at, const record *memory, region of,
                           const labels *with) {
     bool is_constant = sp_origins_within(of.origins, k->c.immutable);
+    extent read = extent_of(k, of);
     while (memory->link.older) {
+        extent span = memory->spanned;
+        bool is_beside = span.base == read.base && (span.high <= read.low || read.high <= span.low);
         if (memory->link.skip &&
-            (is_constant || !sp_e_may_alias(&k->c, memory->spanned, of.origins)))
+            (is_constant || !sp_e_may_alias(&k->c, is_beside ? span.rest : span.all, of.origins)))
             memory = (const record *)memory->link.skip;
         else if (is_constant || passes(k, at, memory, of, with))
             memory = (const record *)memory->link.older;

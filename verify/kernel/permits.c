@@ -3,7 +3,7 @@
 
 #include "verify/kernel/kernel.h"
 
-enum { MOST_ENTRIES = 4000, MOST_PERMITS = 24 };
+enum { MOST_ENTRIES = 4000, MOST_PERMITS = 24, MOST_MISSES = 200 };
 
 // Permits are listed under the base of their address, and facts under a boolean.
 static slot *permits_at(kernel *k, sp_term address, int64_t *offset) {
@@ -94,6 +94,8 @@ static bool carries(kernel *k, const entry *permit, const claim *needed, const b
     bool writes = needed->right != MAY_READ;
     uint32_t either = !with ? 0 : RESCOPES | (with->tags.access || with->promise ? RETYPES : 0);
     uint32_t ended = (sp_origins_within(of, k->c.timeless) ? 0 : FREES) | (writes ? RELEASES : 0);
+    // A callee that can free memory can also map what a cast integer points to.
+    either |= sp_origins_meet(of, k->c.origins.at[OUTSIDE].alone) ? FREES : 0;
     const barrier *common = sp_k_common(permit->since, since);
     return !sp_k_barred(k, common, since, of, either | ended, with) &&
            !sp_k_barred(k, common, permit->since, of, either | (writes ? ACQUIRES : 0), with);
@@ -144,8 +146,10 @@ static bool covered_in_parts(kernel *k, const state *at, claim needed, const ent
 static bool covered_at_base(kernel *k, const state *at, const claim *needed, const barrier *since) {
     int64_t offset, size = sp_k_size(needed->region), distance, total = 0;
     SP_VEC(sp_byte_range) parts = {0};
+    uint32_t seen = 0;
     for (const entry *e = permits_at(k, needed->region.address, &offset)->newest;
-         (e = sp_k_find(at, e)); e = e->namesake) {
+         (k->effort || seen++ < MOST_MISSES + parts.count) && (e = sp_k_find(at, e));
+         e = e->namesake) {
         const claim *given = e->permit;
         int64_t length = sp_k_size(given->region);
         if (given->region.object != needed->region.object ||

@@ -14,6 +14,7 @@ typedef struct shape {
     uint32_t *order;          // by value id: its place in reverse postorder
     uint32_t *last_use;       // by value id: the latest such place; UINT32_MAX in another block
     const sp_value **partner; // by value id: the like op of the other function
+    const sp_value **firsts;  // by rank: the first op that does anything
     bool *is_header;          // by rank
     const bool **loops;       // by rank: which ranks lie in a header's loop, once that is asked
     const uint64_t
@@ -38,8 +39,8 @@ typedef struct guide {
     const sp_value **namesakes[2]; // by a value's id: the other function's of the same name
     SP_VEC(mirror) mirrors;
 
-    bool reshaped;    // tgt is more than src less some writes
-    bool wants_facts; // a load may meet a hole
+    bool reshaped; // tgt is more than src less some writes
+
 } guide;
 
 // One way to go about it.

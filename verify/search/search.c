@@ -9,7 +9,7 @@
 #include "verify/search/local_search.h"
 #include "verify/search/scripts.h"
 
-enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, FIRST_WITH_FACTS = 4 };
+enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, MOST_PIECES = 16 };
 
 static const tactic tactics[] = {
     {BY_SMALL_QUERY, .guessed = BY_FOLDING},
@@ -59,6 +59,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                              .satisfy = sp_s_satisfy,
                              .context = &models},
                 .c.granted = options->granted,
+                .most_pieces = how.guessed || g->reshaped ? 0 : MOST_PIECES,
                 .terms.lists_folds = options->scripts,
                 .transcript = options->scripts ? &log : NULL};
     search s = {.k = &k,
@@ -114,8 +115,7 @@ sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt
         const sp_value *local = is_worth_trying(&g, tactics[i])
                                     ? attempt(solver, &g, tactics[i], options, &proof)
                                     : NULL;
-        if (g.wants_facts && options->thorough && i < FIRST_WITH_FACTS)
-            i = FIRST_WITH_FACTS - 1;
+
         if (local && unpaired++ < MOST_UNPAIRED && sp_s_unpair(&g, local))
             proof.may_try_harder = true;
         else

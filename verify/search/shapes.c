@@ -15,9 +15,11 @@ static void survey(sp_arena *arena, shape *it, const sp_func *func) {
     it->namesakes = SP_NEW_ARRAY(arena, const sp_block *, it->cfg.count);
     it->cut_of = SP_NEW_ARRAY(arena, uint32_t, it->cfg.count);
     it->counterpart = SP_NEW_ARRAY(arena, const sp_value *, it->cfg.count);
+    it->firsts = SP_NEW_ARRAY(arena, const sp_value *, it->cfg.count);
     it->loops = SP_NEW_ARRAY(arena, const bool *, it->cfg.count);
     for (uint32_t rank = 0; rank < it->cfg.count; rank++) {
         const sp_block *block = it->cfg.order[rank];
+        it->firsts[rank] = sp_e_skip(block->first);
         for (uint32_t i = 0; i < block->succs.count; i++)
             if (it->cfg.rank[block->succs.at[i]->id] <= rank)
                 it->is_header[it->cfg.rank[block->succs.at[i]->id]] = true;

@@ -2,7 +2,7 @@
 #include "verify/search/walk.h"
 #include "core/base/clock.h"
 
-enum { FEW_HOLES = 24 };
+enum { FEW_HOLES = 24, FEW_DEBTS = 8 };
 
 bool sp_s_fail(search *s) {
     if (!s->failed) {
@@ -26,22 +26,19 @@ bool sp_s_may_go_on(search *s) {
     return !s->failed;
 }
 
-static bool starts_block(const sp_value *op) {
-    const sp_value *last = op->prev;
-    while (last && (last->op == SP_OP_PHI || last->type->kind == SP_TYPE_MEMORY ||
-                    last->op == SP_OP_START || sp_e_is_fixed(last)))
-        last = last->prev;
-    return op->block && !last;
+static bool starts_block(const search *s, side which, const sp_value *op) {
+    const shape *of = &s->guide->shapes[which];
+    return op->block && of->firsts[sp_s_rank(of, op)] == op;
 }
 
 bool sp_s_is_at_header(const search *s, const state *at, side which) {
     const shape *of = &s->guide->shapes[which];
-    return starts_block(at->at[which]) && of->is_header[sp_s_rank(of, at->at[which])];
+    return starts_block(s, which, at->at[which]) && of->is_header[sp_s_rank(of, at->at[which])];
 }
 
 uint32_t sp_s_loop_cut_at(const search *s, const state *at, side which) {
     const shape *of = &s->guide->shapes[which];
-    return starts_block(at->at[which]) ? of->cut_of[sp_s_rank(of, at->at[which])] : 0;
+    return starts_block(s, which, at->at[which]) ? of->cut_of[sp_s_rank(of, at->at[which])] : 0;
 }
 
 const sp_value *sp_s_awaited_cut(const search *s, const state *at, side which) {
@@ -59,7 +56,7 @@ const sp_value *sp_s_awaited_cut(const search *s, const state *at, side which) {
 
 static bool must_wait(const search *s, const runner *r, side which) {
     const sp_value *op = r->state->at[which];
-    if (op == r->released.at[which] || !starts_block(op) || s->tactic.unrolled)
+    if (op == r->released.at[which] || !starts_block(s, which, op) || s->tactic.unrolled)
         return false;
     return sp_s_loop_cut_at(s, r->state, which) ||
            (op->block->preds.count > 1 && !sp_s_is_at_header(s, r->state, which));
@@ -206,21 +203,18 @@ static void align_soon(search *s, runner *r) {
     r->unaligned = 0;
 }
 
-// A load that may only meet a hole at some offset calls for facts about that offset.
-static void note_doubtful_load(search *s, const state *at, const sp_value *load) {
+// Whether the load may meet a hole, but only at some offset.
+static bool is_doubtful(search *s, const state *at, const sp_value *load) {
     kernel *k = s->k;
-    region from =
-        sp_e_region(*sp_k_value(k, at, SRC, load->args[0]), sp_e_word(&k->c, load->type->size));
+    value pointer = sp_k_value(k, at, SRC, load->args[0]);
+    if (!pointer || at->memory[SRC] == at->memory[TGT])
+        return false;
+    region from = sp_e_region(*pointer, sp_e_word(&k->c, load->type->size));
+    k->effort = BY_FOLDING;
     const record *writer = sp_k_writer(k, at, at->memory[SRC], from, NULL);
     int64_t distance;
-    if (sp_k_descends(at->memory[TGT], writer) || writer->region.object != from.object ||
-        !writer->region.length || sp_k_distance(from, writer->region, &distance) ||
-        s->tactic.parted || s->guide->reshaped)
-        return;
-    sp_k_fail(k, load, "it may read bytes that are not shown to be tgt's");
-    s->guide->wants_facts = true;
-    if (!s->tactic.facts)
-        sp_s_fail(s);
+    return !sp_k_descends(at->memory[TGT], writer) && writer->region.object == from.object &&
+           writer->region.length && !sp_k_distance(from, writer->region, &distance);
 }
 
 static void step_pair(search *s, runner *r) {
@@ -239,12 +233,21 @@ static void step_pair(search *s, runner *r) {
     }
     if (at->memory[SRC] != at->memory[TGT])
         align_soon(s, r);
-    if (!step_side(s, r, first) || at->status != OPEN || !step_side(s, r, !first) ||
-        at->status != OPEN)
+    bool doubts = src->op == SP_OP_LOAD && is_doubtful(s, at, src);
+    effort guessed = s->tactic.guessed;
+    s->tactic.guessed = doubts && s->tactic.needed ? BY_ANY_QUERY : guessed;
+    bool goes_on = step_side(s, r, first) && at->status == OPEN && step_side(s, r, !first) &&
+                   at->status == OPEN;
+    s->tactic.guessed = guessed;
+    if (!goes_on)
         return;
-    if (src->type->lane_count && !try_to_equate(s, at, src, tgt) && src->op == SP_OP_LOAD &&
-        s->tactic.guessed < BY_ANY_QUERY)
-        note_doubtful_load(s, at, src);
+    // That calls for facts about the offset.
+    if (src->type->lane_count && !try_to_equate(s, at, src, tgt) && doubts && !s->tactic.facts &&
+        !s->tactic.parted && !s->guide->reshaped) {
+
+        sp_k_fail(s->k, src, "it may read bytes that are not shown to be tgt's");
+        sp_s_fail(s);
+    }
     if (sp_makes_memory(src))
         align_soon(s, r);
 }
@@ -449,6 +452,11 @@ static bool move(stage *in, runner *r) {
     search *s = in->s;
     state *at = r->state;
     sp_s_write_off(s, at);
+    if (at->owed.count > 2 * r->unpaid + FEW_DEBTS) {
+        s->k->effort = BY_FOLDING;
+        sp_k_settle(s->k, at);
+        r->unpaid = at->owed.count;
+    }
     bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
     if (!waits[TGT] && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
         return compute(s, r, TGT), true;
@@ -527,7 +535,7 @@ static void park(stage *in, runner r) {
 // A path that has left the loop is put off until the loop's invariant stands.
 static bool has_left(const stage *in, const state *at) {
     const head *h = in->head;
-    return h && at->at[h->side]->block && starts_block(at->at[h->side]) &&
+    return h && at->at[h->side]->block && starts_block(in->s, h->side, at->at[h->side]) &&
            !sp_s_in_loop(in->s->guide, h->side, h->header, at->at[h->side]);
 }
 
@@ -546,10 +554,12 @@ void sp_s_run(stage *in, runner first) {
         else if (r.state->status == OPEN)
             park(in, r);
         for (uint32_t i = 0; r.state->status == JUSTIFIED && i < r.state->next.count; i++)
-            SP_PUSH(
-                s->arena, pending,
-                (runner){
-                    r.state->next.at[i], r.released, {r.forked[SRC], r.forked[TGT]}, r.unaligned});
+            SP_PUSH(s->arena, pending,
+                    (runner){r.state->next.at[i],
+                             r.released,
+                             {r.forked[SRC], r.forked[TGT]},
+                             r.unaligned,
+                             r.unpaid});
     }
 }
 

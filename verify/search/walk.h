@@ -23,6 +23,7 @@ typedef struct runner {
     place released;
     const sp_value *forked[2]; // the latest branch, until the other side has taken its partner
     uint32_t unaligned;        // writes since memory was last aligned
+    uint32_t unpaid;           // debts that were left when they were last settled
 } runner;
 
 typedef SP_VEC(runner) runners;

@@ -1,6 +1,6 @@
 // Values in memory ("Memory Representation", 'load' and 'store'). Each bit there is data, undef or
 // poison, and a byte may be one part of a pointer.
-#include "core/ir/spaces.h"
+
 #include "verify/semantics/semantics.h"
 
 enum { BYTE = 8 };
@@ -31,6 +31,13 @@ sp_sym_byte sp_e_byte_of(context *c, const sp_type *type, value stored, uint64_t
     sp_sym_lane one, *lanes = type->lane_count > 1 ? sp_sym_new_value(&c->symbolic, type) : &one;
     for (uint32_t i = 0; i < type->lane_count; i++) {
         lane it = stored[first + i];
+        // Parts of a set that are picked anew can make a value outside it.
+        if (it.mixed && it.bits->width > BYTE)
+            it.undef =
+                sp_t_ite(c->t, it.varies,
+                         sp_t_or(c->t, it.undef,
+                                 SP_T_CALL(c->t, "in parts", it.bits->width, it.bits, it.undef)),
+                         it.undef);
         lanes[i] = (sp_sym_lane){.bits = it.bits,
                                  .undef = it.undef,
                                  .poison = it.poison,
@@ -57,11 +64,6 @@ value sp_e_from_bytes(context *c, const sp_type *type, const sp_sym_byte *bytes,
             continue;
         lanes[i].object = sp_t_ite(t, sp_t_is_zero(t, it.provenance), sp_e_owner(c, it.bits, false),
                                    it.provenance);
-        // Bytes that are read back in another address space need not lead to the same place.
-        uint32_t space = type->lanes[i].type->space;
-        if (sp_null_is_valid_in(space))
-            lanes[i].object = SP_T_CALL(t, "read in", SP_PROVENANCE_BITS,
-                                        sp_t_const(t, TOKEN_BITS, space), lanes[i].object);
         lanes[i].origins = from;
     }
     return lanes;

@@ -566,7 +566,8 @@ static void begin_object(step *s, const event *e, lane pointer) {
     // 'realloc' moves the bytes. If it fails, the old block stays, unless the size was zero.
     lane old = *e->operands[sp_call_effects(op)->freed_arg];
     moved.from = sp_e_region(old, NULL);
-    sp_c_write(s, sp_e_region(pointer, e->size), moved, NULL, sp_t_nonzero(c->t, old.bits));
+    sp_term kept = SP_T_CALL(c->t, "kept", c->width, old.object, e->size);
+    sp_c_write(s, sp_e_region(pointer, kept), moved, NULL, sp_t_nonzero(c->t, old.bits));
     sp_c_write(s, (region){.origins = old.origins, .object = old.object},
                (content){.kind = FILLED, .byte = c->poison_byte}, NULL,
                sp_t_or(c->t, succeeds, sp_t_is_zero(c->t, e->size)));

@@ -149,10 +149,10 @@ bool sp_e_is_invariant(const sp_value *op) {
 
 // Memory is indexed by addresses alone, so one number must not stand for a place in two spaces.
 static void note_space(context *c, const sp_value *op) {
-    bool is_cast = op->op == SP_OP_INTTOPTR;
+    bool makes = op->op == SP_OP_INTTOPTR || op->op == SP_OP_LOAD;
     for (uint32_t i = 0; i < op->arg_count; i++) {
-        const sp_type *type = is_cast ? op->type : op->args[i]->type;
-        bool is_number = is_cast || op->op == SP_OP_PTRTOINT ||
+        const sp_type *type = makes ? op->type : op->args[i]->type;
+        bool is_number = makes || op->op == SP_OP_PTRTOINT ||
                          (op->args[i]->op == SP_OP_CONST && op->op != SP_OP_CMP);
         if (!is_number || !type->lane_count || type->lanes->type->kind != SP_TYPE_PTR)
             continue;
@@ -196,6 +196,10 @@ static void add_objects(context *c, frame frames[2], frame *f, const sp_value *o
     } else if (op->op == SP_OP_LOCAL || allocates) {
         f->origin_of[op->id] = sp_e_new_origin(c);
         add_to(c, &c->unmatched, sp_e_new_origin(c));
+        // A `noalias` result is the only way to its block.
+        for (frame *any = frames; allocates && any < frames + 2; any++)
+            if (any->func->result_attrs.flags & SP_ATTR_NOALIAS)
+                add_to(c, &any->forbidden[USE_KEEP], f->origin_of[op->id]);
         for (uint32_t i = 0; i < 2 && op->op == SP_OP_LOCAL; i++)
             add_to(c, &c->stack, f->origin_of[op->id] + i);
     }
@@ -392,6 +396,9 @@ event sp_e_exit(step *s) {
         operands[i] = sp_c_get(s, op->args[i]);
         if (returns)
             operands[i] = sp_e_promised(s, types[i], operands[i], &func->result_attrs, false);
+        if (returns && func->result_attrs.flags & SP_ATTR_NOALIAS && operands[i]->object)
+            sp_c_require(s, sp_t_implies(c->t, sp_t_nonzero(c->t, operands[i]->bits),
+                                         SP_T_CALL(c->t, "is new", SP_BOOL, operands[i]->object)));
         for (uint32_t j = 0; j < types[i]->lane_count; j++)
             if (operands[i][j].object)
                 sp_e_give_away(s, operands[i][j], returns);

@@ -167,6 +167,7 @@ void sp_e_hold(step *s, const origins *holder, const origins *held) {
     // It is counted now, since the holder gets out once for both functions.
     use_in_every_way(s, held);
     if (!sp_e_is_private(s, holder)) {
+        sp_e_use(s, (lane){.origins = held}, USE_KEEP, false);
         sp_e_escape(s, held, true);
     } else if (!sp_origins_within(held, s->escapes->writable)) {
         s->escapes->holders = sp_origins_or(sets, s->escapes->holders, holder);

@@ -35,7 +35,7 @@ typedef struct context {
     bool resizes;           // some call is a `realloc`
     bool null_may_be_valid; // in some address space that is used
 
-    uint32_t numbered_space; // one more than that of the pointers that are, or become, numbers
+    uint32_t numbered_space; // one more than that of the pointers that are loaded, or are numbers
     bool mixes_spaces;       // there are several
     origin_sets sets;
     SP_VEC(origin) origins;
