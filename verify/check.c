@@ -33,7 +33,7 @@ static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 static const char TIME_RAN_OUT[] = "time ran out";
 
 // Shares of the time that is left. All searches for a proof have the first together.
-static const double PROOF_SHARE = 0.4, SEARCH_SHARE = 0.2, BRIEF_SHARE = 0.03;
+static const double PROOF_SHARE = 0.4, SEARCH_SHARE = 0.15, BRIEF_SHARE = 0.03;
 // A proof without the loosenesses may take this many times as long as the one with them.
 static const double STRICT_FACTOR = 3;
 

@@ -70,9 +70,21 @@ double sp_plain_float(sp_random *random) {
     return ((double)sp_random_below(random, 48) - 8) / (1 << sp_random_below(random, 4));
 }
 
+// Bit 0 is always set.
+static bool has_seed_bit(const sp_world *world, uint32_t bit) {
+    return world->input->seed / SP_STYLE_COUNT >> bit & 1;
+}
+
+// With some seeds most numbers are zero, which keeps counts short and floating point exact.
+static bool is_sparse(const sp_world *world) {
+    return has_seed_bit(world, 6) && has_seed_bit(world, 7);
+}
+
 static sp_u128 draw_integer(const sp_world *world, sp_random *random, const sp_need *need) {
     uint32_t width = need->type->bits;
-    if (!world->input->seed)
+    if (!world->input->seed ||
+        (is_sparse(world) &&
+         sp_random_percent(random, need->type->kind == SP_TYPE_FLOAT ? 97 : 60)))
         return 0;
     if (sp_random_percent(random, world->style->wild))
         return edge_integer(world->plan, random, width);
@@ -101,11 +113,6 @@ static sp_input_lane data_lane(sp_u128 bits, const sp_need *need) {
         bits = (range.low + bits % ((range.high - range.low) & mask)) & mask;
     }
     return (sp_input_lane){.bits = bits};
-}
-
-// Bit 0 is always set.
-static bool has_seed_bit(const sp_world *world, uint32_t bit) {
-    return world->input->seed / SP_STYLE_COUNT >> bit & 1;
 }
 
 // The style that has poison has uninitialised values instead with every other seed.

@@ -20,7 +20,7 @@ typedef struct search {
     uint32_t seeded_runs;
     uint64_t steps, usual_steps;
     bool may_be_endless;
-    bool runs_too_long; // on a plain input
+    bool runs_too_long; // on a plain input, in a loop that it does not control
     sp_harms sought;
 } search;
 
@@ -68,19 +68,29 @@ static bool threads_show_difference(search *s, sp_attempt *trial, sp_input *inpu
     return sp_run_both(s->runner, trial);
 }
 
+// Whether one of the run's last branches is beyond the input's reach, as a fixed loop's is.
+static bool ends_in_fixed_loop(const sp_trail *trail) {
+    enum { LAST_FORKS = 24 };
+    for (uint32_t i = trail->forks.count; i-- && trail->forks.count - i < LAST_FORKS;)
+        if (trail->forks.at[i].op->op == SP_OP_BRANCH && !trail->forks.at[i].on.origin)
+            return true;
+    return false;
+}
+
 // Returns whether after has run too, and has shown no difference.
 static bool try_recipe(search *s, sp_recipe *recipe, bool steers, uint64_t steps) {
     sp_input input = {.seed = recipe->seed};
     sp_trail trail = {0};
+    bool is_plain = recipe->seed % SP_STYLE_COUNT == 0;
     sp_attempt trial = {.input = &input,
                         .wishes = {recipe->wishes, recipe->count, recipe->count},
-                        .trail = steers ? &trail : NULL,
+                        .trail = steers || is_plain ? &trail : NULL,
                         .steps = steps,
                         .terms = sp_terms_for(s->runner, least_sought(s)),
                         .may_halt_early = true};
     bool is_defined = sp_run_before(s->runner, &trial);
-    s->runs_too_long |=
-        s->runner->machines[SP_BEFORE].end == SP_RUN_TOO_LONG && recipe->seed % SP_STYLE_COUNT == 0;
+    s->runs_too_long |= s->runner->machines[SP_BEFORE].end == SP_RUN_TOO_LONG && is_plain &&
+                        ends_in_fixed_loop(&trail);
     bool is_of_use = !steers || sp_guide_learn(s->guide, &trail);
     is_defined = is_defined || sp_halt_early(s->runner);
     s->result.before_defined |= is_defined;
