@@ -22,10 +22,9 @@ static bool keeps_its_turns(const sp_exit_test *test) {
 }
 
 // The counters add up to the bounds only if each bound is one number, which `undef` need not be.
-static sp_value *settled(sp_place place, sp_value *bound) {
-    bool is_settled = sp_is_modelled(bound, SP_OP_CONST) || sp_is_modelled(bound, SP_OP_FREEZE) ||
-                      sp_result_attrs(bound)->flags & SP_ATTR_NOUNDEF;
-    return is_settled ? bound : SP_EMIT(place, SP_OP_FREEZE, bound->type, bound);
+static bool is_settled(const sp_value *bound) {
+    return sp_is_modelled(bound, SP_OP_CONST) || sp_is_modelled(bound, SP_OP_FREEZE) ||
+           sp_result_attrs(bound)->flags & SP_ATTR_NOUNDEF;
 }
 
 static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *test) {
@@ -34,16 +33,18 @@ static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *tes
     sp_touch(run, next);
     sp_touch(run, compare);
     sp_place ahead = sp_end_of(loop->head->preds.at[loop->entry]);
-    counter->args[loop->entry] = sp_is_modelled(test->limit, SP_OP_CONST)
-                                     ? sp_emit_again(ahead, test->limit)
-                                     : settled(ahead, test->limit);
+    sp_value *limit = test->limit;
+    counter->args[loop->entry] = sp_is_modelled(limit, SP_OP_CONST) ? sp_emit_again(ahead, limit)
+                                 : is_settled(limit)
+                                     ? limit
+                                     : SP_EMIT(ahead, SP_OP_FREEZE, limit->type, limit);
     next->op = SP_OP_SUB;
     next->args[0] = counter;
     next->args[1] = sp_emit_const(sp_ahead_of(next), counter->type, test->step);
     sp_predicate goes_on = sp_swapped(test->goes_on);
     compare->aux = test->stays ? sp_negated(goes_on) : goes_on;
     compare->args[0] = test->tests_next ? next : counter;
-    compare->args[1] = settled(ahead, test->start);
+    compare->args[1] = test->start;
     next->flags = compare->flags = 0;
 }
 
@@ -54,7 +55,7 @@ void sp_run_loop_invert(sp_run *run) {
     for (uint32_t i = 0; i < loops.all.count && !run->stopped; i++) {
         sp_exit_test test;
         if (!sp_find_exit_test(&loops, loops.all.at[i], &test) || !only_counts(&test, uses) ||
-            !keeps_its_turns(&test))
+            !keeps_its_turns(&test) || !is_settled(test.start))
             continue;
         count_down(run, loops.all.at[i], &test);
         sp_rewrote(run, COUNT_DOWN);
