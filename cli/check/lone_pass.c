@@ -32,6 +32,17 @@ static const sp_target_step *choose(const sp_target *target, const sp_target_ste
     return plain;
 }
 
+// Opening it takes longer than most checks, so a worker keeps it to its end. It runs in the
+// worker itself, whose record stands by in case that crashes.
+static const sp_target *usual_target(const sp_report *report) {
+    static sp_target *usual;
+    sp_error ignored;
+    sp_target_spec spec = {USUAL_TARGET, .timeout = report->options->check.timeout};
+    if (!usual)
+        usual = sp_target_open(&spec, &ignored);
+    return usual;
+}
+
 const sp_target_step *sp_find_lone_pass(sp_lone_pass *lone, const sp_checking *c,
                                         const sp_task *task, json_t *record, sp_func_pair pair,
                                         const sp_result *result) {
@@ -42,11 +53,7 @@ const sp_target_step *sp_find_lone_pass(sp_lone_pass *lone, const sp_checking *c
     bool is_kept = result->counterexample && result->counterexample->harm != SP_HARM_TOLERATED;
     if (is_kept || sp_option_text(report->options, "baseline")) {
         sp_stand_by_result(c, task, record, result, 0);
-        sp_error ignored;
-        sp_target_spec spec = {USUAL_TARGET, .timeout = report->options->check.timeout,
-                               .isolated = true};
-        lone->usual = report->target ? NULL : sp_target_open(&spec, &ignored);
-        const sp_target *target = report->target ? report->target : lone->usual;
+        const sp_target *target = report->target ? report->target : usual_target(report);
         if (target)
             lone->step = *choose(target, &lone->step, report->before, pair, result);
     }
@@ -55,6 +62,5 @@ const sp_target_step *sp_find_lone_pass(sp_lone_pass *lone, const sp_checking *c
 }
 
 void sp_lone_pass_free(sp_lone_pass *lone) {
-    sp_target_close(lone->usual);
     sp_arena_free(&lone->arena);
 }

@@ -8,7 +8,6 @@
 // A zeroed one is empty.
 typedef struct sp_lone_pass {
     sp_arena arena;
-    sp_target *usual; // where the report has no target of its own
     sp_target_step step;
 } sp_lone_pass;
 

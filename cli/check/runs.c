@@ -87,9 +87,6 @@ static void check_files(sp_checking *c, const sp_task *task, const item *it, sp_
     sp_checking own = {&report, .checker = c->checker, .limits = &limits, .baseline = &baseline};
     sp_result result = sp_check_pair(&own, task, record, pair, files);
     ((session *)c->items)->left -= it->share > 0 ? result.seconds : 0;
-    sp_lone_pass lone = {0};
-    if (result.verdict != SP_PROVED)
-        report.step = sp_find_lone_pass(&lone, &own, task, record, pair, &result);
     if (result.verdict == SP_REFUTED) {
         sp_record_set_result(record, &result);
         if (report.options->command->is_compiler)
@@ -98,6 +95,9 @@ static void check_files(sp_checking *c, const sp_task *task, const item *it, sp_
         sp_record_set_private(record, "after", run->after);
         sp_record_set_private(record, "language", "ll");
     }
+    sp_lone_pass lone = {0};
+    if (result.verdict != SP_PROVED)
+        report.step = sp_find_lone_pass(&lone, &own, task, record, pair, &result);
     sp_send_result(&own, task, record, pair, &result, 0);
     c->checker = own.checker;
     sp_target_outcome_free(&baseline.outcome);
