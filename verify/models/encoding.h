@@ -68,6 +68,7 @@ typedef struct encoding {
     uint32_t slot_bits;  // of an address, below the number of its object
     bool stopped;        // time or room has run out
     sp_term assumed;     // the input is a possible one
+    sp_term kept_near;   // each argument points into its object, and not just to it by some offset
     sp_term kept_apart;  // no two arguments share an object
     sp_sym_value *input; // the arguments
 
@@ -116,6 +117,7 @@ sp_term sp_m_traps(sp_symbolic *s, const sp_value *op, const sp_sym_value *args)
 // Stops the encoding where it has grown too large or taken too long.
 bool sp_m_exhausted(encoding *e);
 sp_term sp_m_word(encoding *e, uint64_t number);
+sp_term sp_m_base_of(encoding *e, sp_term number);
 pointer sp_m_start_of(encoding *e, uint32_t number);
 pointer sp_m_past(encoding *e, pointer start, sp_term offset);
 pointer sp_m_new_object(encoding *e, object added, bool is_made);

@@ -34,12 +34,17 @@ static sp_sym_value new_argument(encoding *e, const sp_value *param) {
         *lanes = sp_m_past(e, sp_m_new_object(e, own, false), skew);
         return lanes;
     }
-    sp_sym_value shared = from_outside(e, param->type, lanes);
-    pointer own = sp_m_start_of(e, 1 + param->aux % CALLERS_OBJECTS);
-    e->kept_apart = sp_t_and(
-        t, e->kept_apart,
-        sp_t_or(t, sp_t_is_zero(t, shared->bits), sp_t_eq(t, shared->provenance, own.provenance)));
-    return shared;
+    sp_term number = sp_t_var(t, "argument's object", NUMBER_BITS - 1);
+    lanes->provenance = sp_t_zext(t, number, SP_PROVENANCE_BITS);
+    sp_term start = sp_m_base_of(e, lanes->provenance), is_null = sp_t_is_zero(t, lanes->bits);
+    sp_term owner = sp_t_extract(t, lanes->bits, e->slot_bits, number->width);
+    sp_term own = sp_t_const(t, number->width, 1 + param->aux % CALLERS_OBJECTS);
+    e->assumed = SP_T_ALL(t, e->assumed, sp_m_is_possible(e, start),
+                          sp_t_eq(t, is_null, sp_t_is_zero(t, number)));
+    e->kept_near =
+        SP_T_ALL(t, e->kept_near, sp_m_is_possible(e, lanes->bits), sp_t_eq(t, owner, number));
+    e->kept_apart = sp_t_and(t, e->kept_apart, sp_t_or(t, is_null, sp_t_eq(t, number, own)));
+    return lanes;
 }
 
 static void list_globals(encoding *e, const sp_func *func) {
@@ -57,7 +62,7 @@ void sp_m_begin(encoding *e, const sp_func *src, const sp_func *tgt) {
     // As far apart as the interpreter lets objects grow.
     e->slot_bits = e->width * 5 / 8;
     e->slot_bits = e->slot_bits + NUMBER_BITS > e->width ? e->width - NUMBER_BITS : e->slot_bits;
-    e->assumed = e->kept_apart = sp_t_bool(t, true);
+    e->assumed = e->kept_near = e->kept_apart = sp_t_bool(t, true);
     sp_m_new_object(e, (object){.size = sp_m_word(e, 0)}, false);
     while (e->outer_count <= CALLERS_OBJECTS)
         sp_m_new_object(e, (object){.is_shared = true, .is_seen = true}, false);

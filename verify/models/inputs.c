@@ -14,28 +14,33 @@ static uint64_t value_of(reader *r, sp_term term) {
     return (uint64_t)sp_model_value(r->solver, term);
 }
 
-// The caller's objects start where the input first points, and grow as src needs.
-static sp_input_lane lane_at(reader *r, uint64_t address) {
-    uint64_t number = address >> r->e->slot_bits;
+// The caller's objects start where the input first points into them, and grow as src needs.
+static sp_input_lane lane_in(reader *r, uint64_t number, uint64_t address) {
     if (!number || number >= r->e->outer_count)
         return (sp_input_lane){.bits = address};
     if (!r->listed[number]) {
         const sp_global *global = r->e->objects[number].global;
+        uint64_t base = number << r->e->slot_bits;
+        bool is_inside = (address - base) >> (r->e->slot_bits - 2) == 0;
         sp_input_object added = {global ? global->name : NULL,
-                                 global ? number << r->e->slot_bits : address, .fitted = true};
+                                 global || !is_inside ? base : address, .fitted = true};
         SP_PUSH(r->e->arena, r->input.objects, added);
         r->listed[number] = r->input.objects.count;
     }
     uint32_t index = r->listed[number] - 1;
-    return (sp_input_lane){address - r->input.objects.at[index].address, SP_LANE_OBJECT,
-                           .index = index};
+    sp_i128 offset = sp_sign_extend(address - r->input.objects.at[index].address, r->e->width);
+    return (sp_input_lane){(uint64_t)offset, SP_LANE_OBJECT, .index = index};
+}
+
+static sp_input_lane lane_at(reader *r, uint64_t address) {
+    return lane_in(r, address >> r->e->slot_bits, address);
 }
 
 static void read_lanes(reader *r, const sp_type *type, sp_sym_value value, sp_input_lanes *lanes) {
     for (uint32_t i = 0; i < type->lane_count; i++) {
         sp_input_lane lane = {.bits = sp_model_value(r->solver, value[i].bits)};
         if (value[i].provenance)
-            lane = lane_at(r, (uint64_t)lane.bits);
+            lane = lane_in(r, value_of(r, value[i].provenance), (uint64_t)lane.bits);
         SP_PUSH(r->e->arena, *lanes, lane);
     }
 }

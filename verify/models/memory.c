@@ -19,14 +19,14 @@ static sp_term number_term(encoding *e, uint32_t number) {
     return sp_t_const(e->t, SP_PROVENANCE_BITS, number);
 }
 
-static sp_term base_of(encoding *e, sp_term number) {
+sp_term sp_m_base_of(encoding *e, sp_term number) {
     return sp_t_concat(e->t, sp_t_zext(e->t, number, e->width - e->slot_bits),
                        sp_t_const(e->t, e->slot_bits, 0));
 }
 
 pointer sp_m_start_of(encoding *e, uint32_t number) {
     sp_term provenance = number_term(e, number);
-    return sp_sym_defined(&e->symbolic, base_of(e, provenance), provenance);
+    return sp_sym_defined(&e->symbolic, sp_m_base_of(e, provenance), provenance);
 }
 
 pointer sp_m_past(encoding *e, pointer start, sp_term offset) {
@@ -76,7 +76,7 @@ sp_term sp_m_is_possible(encoding *e, sp_term address) {
             shared = sp_t_or(t, shared, sp_t_eq(t, number, number_term(e, i)));
     uint32_t low = e->slot_bits - 2 < INPUT_OFFSET_BITS ? e->slot_bits - 2 : INPUT_OFFSET_BITS;
     sp_term near = sp_t_eq(t, sp_t_extract(t, address, low, e->width - low),
-                           sp_t_extract(t, base_of(e, number), low, e->width - low));
+                           sp_t_extract(t, sp_m_base_of(e, number), low, e->width - low));
     return sp_t_or(t, sp_t_is_zero(t, address), sp_t_and(t, shared, near));
 }
 
@@ -99,7 +99,7 @@ sp_term sp_m_inside(encoding *e, pointer start, sp_term length) {
     if (start.bits->width != e->width)
         return sp_t_bool(t, false);
     sp_term size = size_of(e, start);
-    sp_term offset = sp_t_sub(t, start.bits, base_of(e, start.provenance));
+    sp_term offset = sp_t_sub(t, start.bits, sp_m_base_of(e, start.provenance));
     return sp_t_and(t, sp_t_ule(t, length, size), sp_t_ule(t, offset, sp_t_sub(t, size, length)));
 }
 
@@ -147,7 +147,7 @@ static sp_sym_byte initial_byte(encoding *e, pointer at) {
                                   : NULL;
     if (global && global->contents)
         return sp_sym_data_byte(
-            s, constant_data(e, global, sp_t_sub(e->t, at.bits, base_of(e, at.provenance))));
+            s, constant_data(e, global, sp_t_sub(e->t, at.bits, sp_m_base_of(e, at.provenance))));
     sp_term is_made = sp_m_is_made(e, at);
     if (!sp_t_is_true(is_made))
         SP_PUSH(e->arena, e->initial_bytes, at);

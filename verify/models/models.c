@@ -84,9 +84,13 @@ static bool try_bound(attempt *a, uint32_t bound) {
     side src = sp_m_run(e, a->src, true), tgt = sp_m_run(e, a->tgt, false);
     sp_term cut = sp_t_or(t, src.cut, tgt.cut);
     sp_term given = sp_m_unless(t, e->assumed, sp_t_or(t, src.undefined, cut));
-    for (sp_harm harm = SP_HARM_VALUE; harm < SP_HARM_TOLERATED && !e->stopped; harm++)
-        if (!sp_harms_have(a->options.ignored, harm))
-            ask(a, e, sp_t_and(t, given, symptom(t, harm, &src, &tgt)));
+    // Pointers that lie outside their objects are rare, and costly to ask about.
+    for (int far = 0; far <= !sp_t_is_true(e->kept_near) && !a->found && !e->stopped; far++) {
+        sp_term where = far ? sp_t_not(t, e->kept_near) : e->kept_near;
+        for (sp_harm harm = SP_HARM_VALUE; harm < SP_HARM_TOLERATED; harm++)
+            if (!sp_harms_have(a->options.ignored, harm))
+                ask(a, e, SP_T_ALL(t, given, where, symptom(t, harm, &src, &tgt)));
+    }
     bool goes_on = !e->stopped && !sp_t_is_false(cut);
     sp_terms_free(t);
     return goes_on;
