@@ -34,7 +34,8 @@ static const char TIME_RAN_OUT[] = "time ran out";
 
 // Shares of the time that is left. All searches for a proof have the first together.
 static const double PROOF_SHARE = 0.4, SEARCH_SHARE = 0.15, BRIEF_SHARE = 0.03;
-// A proof without the loosenesses may take this many times as long as the one with them.
+// In a large function, a proof without the loosenesses may take this many times as long as the one
+// with them.
 static const double STRICT_FACTOR = 3;
 
 struct sp_checker {
@@ -194,8 +195,9 @@ static bool proves_otherwise(job *j) {
 // What is not proved with the loosenesses seldom is without them, so that search goes first.
 static void prove_thoroughly(job *j) {
     if (proves_otherwise(j) && !j->options->quick) {
-        double enough = share_of_time(j, BRIEF_SHARE) + STRICT_FACTOR * j->last_proof_took;
-        j->proof_deadline = enough < j->deadline ? enough : j->deadline;
+        double most = share_of_time(j, PROOF_SHARE);
+        double brief = share_of_time(j, BRIEF_SHARE) + STRICT_FACTOR * j->last_proof_took;
+        j->proof_deadline = j->before->value_limit > LARGEST_SMALL && brief < most ? brief : most;
     }
     if (j->options->quick || (has_time_to_prove(j) && proves(j, true, 0)))
         return;
