@@ -21,10 +21,6 @@ static truth stated(kernel *k, const state *at, sp_term atom) {
     return !found ? UNSURE : found->fact == atom ? IS_TRUE : IS_FALSE;
 }
 
-bool sp_k_is_stated(kernel *k, const state *at, sp_term atom) {
-    return stated(k, at, atom) == IS_TRUE;
-}
-
 static truth evaluate(kernel *k, const state *at, sp_term term, uint32_t depth);
 
 // Takes the arms of the choices that the facts decide.
@@ -40,7 +36,7 @@ static bool is_in_object(kernel *k, const state *at, sp_term object, sp_term add
                          sp_term fact) {
     int64_t low, high;
     bool is = address->width == k->c.width && sp_k_span(k, at, object, address, &low, &high) &&
-              low <= 0 && high >= 0;
+              low <= 0 && high >= 0 && (object || low < high);
     if (is && k->transcript)
         SP_PUSH(k->c.arena, k->transcript->spanned, fact);
     return is;
@@ -117,6 +113,8 @@ static bool assume(kernel *k, state *at, sp_term fact, uint32_t depth) {
     if (known)
         return (known == IS_FALSE) == negated;
     sp_k_add(k, at, sp_k_slot(k, atom), (entry){.kind = FACT, .fact = fact});
+    if (!negated && sp_e_is_within(&k->c, atom))
+        sp_k_widen_span(k, at, atom->args[0], atom->args[1]);
     if ((atom->kind != SP_T_AND && atom->kind != SP_T_OR) || depth > DEEPEST)
         return true;
     sp_term parts[] = {atom->args[0], atom->args[1]};

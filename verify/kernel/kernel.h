@@ -291,7 +291,7 @@ bool sp_k_fail(kernel *k, const sp_value *where, const char *why);
 typedef enum truth { UNSURE, IS_TRUE, IS_FALSE } truth;
 // What the facts say, with no solver.
 truth sp_k_truth(kernel *k, const state *at, sp_term term);
-bool sp_k_is_stated(kernel *k, const state *at, sp_term atom);
+
 // False where that contradicts the facts.
 bool sp_k_assume(kernel *k, state *at, sp_term fact);
 bool sp_k_holds(kernel *k, const state *at, sp_term goal);
@@ -313,6 +313,8 @@ sp_term sp_k_rebuild(sp_terms *t, sp_term term, const sp_term *args);
 
 // permits.c
 void sp_k_permit(kernel *k, state *at, claim made);
+// Notes that the address lies in the object, or at its end.
+void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address);
 bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since);
 // Those of src's latest access of just these bytes, if no barrier has come since; or NULL.
 const labels *sp_k_labels_of(kernel *k, const state *at, region bytes);

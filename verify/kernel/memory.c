@@ -143,14 +143,8 @@ bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *w
 
 // The solver is asked only about the holes, since both sides pass or stop at the rest alike.
 static bool shown_apart(kernel *k, const state *at, const record *it, region of) {
-    sp_terms *t = k->c.t;
-    region to = it->region;
-    if (k->effort < BY_ANY_QUERY || !to.length || !of.length || sp_k_descends(at->memory[TGT], it))
-        return false;
-    sp_term ahead = sp_t_sub(t, of.address, to.address);
-    return sp_k_holds(k, at,
-                      sp_t_and(t, sp_t_ule(t, to.length, ahead),
-                               sp_t_ule(t, of.length, sp_t_sub(t, sp_e_word(&k->c, 0), ahead))));
+    return k->effort == BY_ANY_QUERY && it->region.length && of.length && !sp_k_descends(at->memory[TGT], it) &&
+           sp_k_holds(k, at, sp_e_disjoint(&k->c, it->region, of));
 }
 
 static bool passes(kernel *k, const state *at, const record *it, region of, const labels *with) {

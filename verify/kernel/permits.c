@@ -10,47 +10,46 @@ static slot *permits_at(kernel *k, sp_term address, int64_t *offset) {
     return sp_k_slot(k, sp_e_base(&k->c, address, offset));
 }
 
-static bool spans(const entry *permit) {
-    return permit->low <= permit->high;
+// An object has no gaps, so it spans all offsets between those that are known to lie in it.
+static void add_permit(kernel *k, state *at, claim made, bool lies_in_object) {
+    int64_t offset;
+    slot *about = permits_at(k, made.region.address, &offset);
+    entry added = {.kind = PERMIT, .permit = sp_memdup(k->c.arena, &made, sizeof made), .since = at->barriers,
+                   .low = INT64_MAX, .high = INT64_MIN};
+    const entry *last = sp_k_find(at, about->newest);
+    if (last && last->permit->region.object == made.region.object) {
+        added.low = last->low;
+        added.high = last->high;
+    }
+    // Where null is valid, pointers that are made from it are into many.
+    if (lies_in_object && !k->c.null_may_be_valid) {
+        int64_t end = offset + sp_k_size(made.region);
+        added.low = offset < added.low ? offset : added.low;
+        added.high = end > added.high ? end : added.high;
+    }
+    sp_k_add(k, at, about, added);
 }
 
 void sp_k_permit(kernel *k, state *at, claim made) {
-    int64_t offset, size = sp_k_size(made.region);
-    slot *about = permits_at(k, made.region.address, &offset);
     if (made.guard && sp_k_truth(k, at, made.guard) == IS_TRUE)
         made.guard = NULL;
-    entry added = {.kind = PERMIT,
-                   .permit = sp_memdup(k->c.arena, &made, sizeof made),
-                   .since = at->barriers,
-                   .low = 1};
-    // An object has no gaps. But where null is valid, pointers made from it are into many.
-    if (size > 0 && !made.guard && !k->c.null_may_be_valid && made.region.origins->count) {
-        added.low = offset;
-        added.high = offset + size;
-    }
-    const entry *last = sp_k_find(at, about->newest);
-    if (last && spans(last) && last->permit->region.object == made.region.object) {
-        added.high = spans(&added) && added.high > last->high ? added.high : last->high;
-        added.low = added.low == offset && size > 0 && !made.guard && offset < last->low
-                        ? offset
-                        : last->low;
-    }
-    sp_k_add(k, at, about, added);
+    add_permit(k, at, made, sp_k_size(made.region) > 0 && !made.guard && made.region.origins->count);
+}
+
+void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address) {
+    int64_t low, high;
+    if (!sp_k_span(k, at, object, address, &low, &high) || low > 0 || high < 0)
+        add_permit(k, at, (claim){.region = {k->c.none, object, address, sp_e_word(&k->c, 0), false}}, true);
 }
 
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
                int64_t *high) {
     int64_t offset;
     const entry *last = sp_k_find(at, permits_at(k, address, &offset)->newest);
-    if (!last || !spans(last) || (object && last->permit->region.object != object))
+    if (!last || last->low > last->high || (object && last->permit->region.object != object))
         return false;
     *low = last->low - offset;
     *high = last->high - offset;
-    // The base may be in the object without being accessed.
-    sp_term base = sp_e_base(&k->c, address, &offset);
-    if (object && base && offset > 0 && -offset < *low &&
-        sp_k_is_stated(k, at, SP_T_CALL(k->c.t, "within", SP_BOOL, object, base)))
-        *low = -offset;
     return true;
 }
 

@@ -22,6 +22,18 @@ bool sp_s_try_fact(merging *m, sp_term fact) {
     return true;
 }
 
+bool sp_s_try_permit(merging *m, claim wanted) {
+    for (uint32_t i = 0; i < m->list.count; i++) {
+        const state *at = m->list.at[i].state;
+        claim own = wanted;
+        own.region = m->values[i] ? sp_s_region_in(m, i, wanted.region) : own.region;
+        if (m->values[i] && !sp_k_permitted(m->k, at, &own, at->barriers) && !sp_s_errs(m->s))
+            return false;
+    }
+    SP_PUSH(m->s->arena, m->inv->permits, wanted);
+    return true;
+}
+
 static const entry *past_of(const merging *m, const arrival *a) {
     return (a->past ? a->past : &m->j.cut->past)->history;
 }
@@ -63,38 +75,19 @@ static void keep_common(merging *m) {
          e = (const entry *)e->link.older) {
         if (e->kind == FACT && facts++ < 4 * MOST_FACTS && e->fact->kind != SP_T_AND)
             sp_s_try_fact(m, e->fact);
-        if (e->kind != PERMIT || permits++ > MOST_PERMITS)
+        if (e->kind != PERMIT || !sp_k_size(e->permit->region) || permits++ > MOST_PERMITS)
             continue;
         // The same bytes, or those at a pointer that the paths hand on.
         for (uint32_t j = 0; j <= m->j.cut->sources.count; j++) {
-            claim it = {.region = e->permit->region,
-                        .right = e->permit->right,
-                        .labels = e->permit->labels,
-                        .guard = e->permit->guard};
+            claim it = {e->permit->region, e->permit->right, e->permit->guard, .labels = e->permit->labels};
             int64_t distance;
             if (j && (m->values[0][j - 1].object != it.region.object || sp_k_size(it.region) < 0 ||
                       !sp_k_distance(sp_e_region(m->values[0][j - 1], NULL), it.region, &distance)))
                 continue;
-            bool holds = false;
-            for (int bare = 0; bare < 2 && !holds; bare++) {
-                it.labels = bare ? NULL : it.labels;
-                holds = true;
-                for (uint32_t i = 0; holds && i < m->list.count; i++) {
-                    if (j)
-                        it.region = sp_k_part(k, sp_e_region(m->values[i][j - 1], NULL), distance,
-                                              sp_k_size(it.region));
-                    if (j)
-                        it.region.origins = m->j.cut->variables.at[j - 1].origins;
-                    holds = sp_k_permitted(k, m->list.at[i].state, &it,
-                                           m->list.at[i].state->barriers) ||
-                            sp_s_errs(m->s);
-                }
-            }
             if (j)
-                it.region = sp_k_part(k, sp_e_region(m->j.cut->variables.at[j - 1], NULL), distance,
-                                      sp_k_size(it.region));
-            if (holds)
-                SP_PUSH(m->s->arena, m->inv->permits, it);
+                it.region = sp_k_part(k, sp_e_region(m->j.cut->variables.at[j - 1], NULL), distance, sp_k_size(it.region));
+            if (!sp_s_try_permit(m, it) && it.labels)
+                sp_s_try_permit(m, (claim){it.region, it.right, .guard = it.guard});
         }
     }
     // A pointer that the paths hand on is as aligned as on each.

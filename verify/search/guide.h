@@ -156,6 +156,8 @@ typedef struct merging {
 bool sp_s_is_rigid(const merging *m, sp_term term);
 // holes.c
 void sp_s_guess_memory(merging *m);
+// What a region of the cut point is in one arrival.
+region sp_s_region_in(merging *m, uint32_t at, region of);
 // lonely.c
 void sp_s_tie_lonely(merging *m);
 // facts.c

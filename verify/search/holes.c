@@ -116,7 +116,7 @@ static bool follow_variable(merging *m, uint32_t from, region *of) {
     return false;
 }
 
-static region instance_of(merging *m, uint32_t at, region of) {
+region sp_s_region_in(merging *m, uint32_t at, region of) {
     sp_term *terms[] = {&of.object, &of.address, &of.length};
     for (size_t i = 0; i < SP_COUNT_OF(terms); i++)
         if (*terms[i])
@@ -144,10 +144,10 @@ static bool always_holds(merging *m, region of, content held) {
         const state *at = m->list.at[i].state;
         if (!m->values[i])
             continue;
-        record like = {.region = instance_of(m, i, of), .content = held};
+        record like = {.region = sp_s_region_in(m, i, of), .content = held};
         if (held.kind == IN_MEMORY && !held.memory) {
             like.content.memory = at->memory[TGT];
-            like.content.from = instance_of(m, i, held.from);
+            like.content.from = sp_s_region_in(m, i, held.from);
         }
         if (!sp_k_agree(k, at, at->memory[SRC], like.region, sp_k_push(k, at->memory[SRC], like),
                         like.region))
@@ -224,7 +224,7 @@ static void guess_cells(merging *m, uint32_t first, region of) {
             bool fits = !is_guessed(m, first, cell);
             for (uint32_t j = 0; fits && j < m->list.count; j++) {
                 const state *at = m->list.at[j].state;
-                region own = m->values[j] ? instance_of(m, j, cell) : cell;
+                region own = m->values[j] ? sp_s_region_in(m, j, cell) : cell;
                 value held = sp_k_peek(k, at, SRC, own, NULL, type);
                 record like = {.region = own,
                                .content = {.kind = OF_VALUE,
@@ -255,7 +255,7 @@ static content with_all_origins(merging *m, region of, content held) {
         for (uint32_t i = 0; lanes[n].object && i < m->list.count; i++) {
             if (!m->values[i])
                 continue;
-            region whole = sp_k_part(m->k, instance_of(m, i, of), -held.offset, 0);
+            region whole = sp_k_part(m->k, sp_s_region_in(m, i, of), -held.offset, 0);
             value actual = sp_k_peek(m->k, m->list.at[i].state, SRC, whole, NULL, held.type);
             lanes[n].origins = sp_origins_or(&m->k->c.sets, lanes[n].origins, actual[n].origins);
         }
@@ -271,7 +271,7 @@ static void guess_contents(merging *m, region of) {
     uint32_t count = m->inv->holes.count;
     guess_cells(m, count, of);
     const state *first = m->list.at->state;
-    pieces parts = sp_k_read(k, first, first->memory[SRC], instance_of(m, 0, of), NULL);
+    pieces parts = sp_k_read(k, first, first->memory[SRC], sp_s_region_in(m, 0, of), NULL);
     for (const piece *it = parts.at; it < parts.at + parts.count && parts.count <= MOST_GUESSES;
          it++) {
         region part = sp_k_part(k, of, it->start, it->size);
@@ -283,7 +283,7 @@ static void guess_contents(merging *m, region of) {
              !sp_t_is_false(sp_t_or(k->c.t, held.byte->undef, held.byte->poison)) && !m->loop;
              i++) {
             pieces other = sp_k_read(k, m->list.at[i].state, m->list.at[i].state->memory[SRC],
-                                     instance_of(m, i, part), NULL);
+                                     sp_s_region_in(m, i, part), NULL);
             held = other.count == 1 && other.at->content.kind == FILLED &&
                            other.at->content.byte == k->c.undef_byte
                        ? other.at->content

@@ -2,7 +2,7 @@
 // compute or load the same value, and then that is what the register is said to hold.
 #include <string.h>
 
-#include "verify/search/guide.h"
+#include "verify/search/loops.h"
 
 enum { DEEPEST = 4, MOST_OPS = 600, MOST_TRIED = 12 };
 
@@ -47,7 +47,7 @@ static bool is_plain_load(const sp_value *op) {
 }
 
 static const labels *labels_of(const sight *v, const sp_value *load) {
-    step s = sp_k_step_of(v->m->k, v->general, SRC);
+    step s = sp_k_step_of(v->m->k, v->general, v->side);
     s.op = load;
     return sp_e_labels(&s, NULL);
 }
@@ -71,10 +71,19 @@ static bool is_always(const sight *v, const sp_value *op, const slot *in) {
         if (!other ||
             ((v->side == TGT || op->op == SP_OP_LOAD) &&
              !sp_k_refines(m->k, a->state, in->type, own, other)) ||
-            (v->side == SRC && !sp_k_refines(m->k, a->state, in->type, other, own)))
+            ((v->side == SRC || op->op == SP_OP_LOAD) && !sp_k_refines(m->k, a->state, in->type, other, own)))
             return false;
     }
     return true;
+}
+
+// Tgt makes after the cut point the load that src has made on each path to it.
+static void allow_load(merging *m, const sp_value *load, lane pointer, hole cell) {
+    context *c = &m->k->c;
+    m->k->effort = m->s->tactic.guessed;
+    sp_s_try_fact(m, sp_t_not(c->t, sp_e_ill_defined(c, pointer)));
+    sp_s_try_fact(m, sp_e_aligned(c, pointer.bits, load->align));
+    sp_s_try_permit(m, (claim){.region = cell.region, .labels = cell.labels});
 }
 
 static bool keep_in_cell(const sight *v, const sp_value *load, binding *held) {
@@ -96,6 +105,8 @@ static bool keep_in_cell(const sight *v, const sp_value *load, binding *held) {
             (hole){.region = sp_e_region(*pointer, sp_e_word(&m->k->c, load->type->size)),
                    .content = sp_memdup(m->s->arena, &bytes, sizeof bytes),
                    .labels = labels_of(v, load)});
+    if (v->side == TGT)
+        allow_load(m, load, *pointer, m->inv->cells.at[m->inv->cells.count - 1]);
     return true;
 }
 
@@ -133,7 +144,7 @@ static bool tie(merging *m, state *general, binding *lonely) {
     uint32_t first = v.place->block ? of->order[v.place->id] : of->ops.count, tried = 0;
     for (uint32_t i = first; i < of->ops.count && i < first + MOST_OPS && tried < MOST_TRIED; i++) {
         const sp_value *op = of->ops.at[i];
-        bool loads = v.side == SRC && is_plain_load(op);
+        bool loads = is_plain_load(op);
         if (!sp_type_equal(op->type, lonely->slot->type) || is_at_hand(&v, op) ||
             (loads ? !is_foreseeable(&v, op->args[0], DEEPEST) || (of->partner[op->id] && !m->loop)
                    : !is_foreseeable(&v, op, DEEPEST) || !uses_variable(&v, op)))

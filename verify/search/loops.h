@@ -44,6 +44,8 @@ runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool o
 // Adds the fact if it is true of every arrival so far.
 bool sp_s_try_fact(merging *m, sp_term fact);
 
+bool sp_s_try_permit(merging *m, claim wanted);
+
 // counters.c
 void sp_s_guess_counters(merging *m);
 // NULL where the cut point leaves the register as it was.

@@ -27,7 +27,7 @@ static const char *own_name(const sp_value *op) {
 }
 
 static uint64_t kind_of(const sp_value *op) {
-    uint64_t hash = sp_hash_mix(op->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : op->op, op->type->size);
+    uint64_t hash = sp_hash_mix(op->op == SP_OP_MEMMOVE || op->op == SP_OP_FILL ? SP_OP_MEMCPY : op->op, op->type->size);
     if (op->op == SP_OP_STORE)
         return sp_hash_mix(hash, op->args[1]->type->size);
     if (op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_ALLOC_ZEROED)
@@ -182,16 +182,16 @@ static void match(guide *g, const listing *lists, range r, int level) {
             gap = (range){{i, j}, {r.to[SRC], r.to[TGT]}};
             continue;
         }
-        // Take the shortest way back into step.
-        enum { WINDOW = 12 };
+        // Take the shortest way back into step. Passes remove more than they add.
+        enum { WINDOW = 12, ADDED = 3 };
         uint32_t best = UINT32_MAX, skips[2] = {1, 1};
         for (uint32_t n = 0; n < WINDOW && n < best; n++) {
             uint32_t in_tgt = i + n < r.to[SRC] ? distance_to(&in[TGT], a[i + n], j) : UINT32_MAX;
             uint32_t in_src = j + n < r.to[TGT] ? distance_to(&in[SRC], b[j + n], i) : UINT32_MAX;
-            if (in_src != UINT32_MAX && in_src + n < best)
-                best = (skips[SRC] = in_src) + (skips[TGT] = n);
-            if (in_tgt != UINT32_MAX && in_tgt + n < best)
-                best = (skips[SRC] = n) + (skips[TGT] = in_tgt);
+            if (in_src != UINT32_MAX && in_src + ADDED * n < best)
+                best = (skips[SRC] = in_src) + ADDED * (skips[TGT] = n);
+            if (in_tgt != UINT32_MAX && ADDED * in_tgt + n < best)
+                best = (skips[SRC] = n) + ADDED * (skips[TGT] = in_tgt);
         }
         i += skips[SRC];
         j += skips[TGT];

@@ -197,7 +197,7 @@ static void align_soon(search *s, runner *r) {
     sp_k_align(s->k, r->state);
     if ((both || !holes) && s->tactic.guessed &&
         at->memory[SRC]->link.depth - at->memory[TGT]->link.depth != holes) {
-        s->k->effort = BY_SMALL_QUERY;
+        s->k->effort = s->tactic.guessed < BY_SMALL_QUERY ? s->tactic.guessed : BY_SMALL_QUERY;
         sp_k_align(s->k, r->state);
     }
     r->unaligned = 0;

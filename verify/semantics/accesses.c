@@ -246,7 +246,7 @@ static void fill(step *s, const value *args) {
 }
 
 // 'tbaa.struct' Metadata: each field of a copy has a type tag of its own.
-static void claim_fields(step *s, region bytes, right wanted) {
+static void use_fields(step *s, region bytes, const content *written) {
     const sp_tags *tags = s->op->tags;
     for (size_t i = 0; tags && i < tags->field_count && sp_t_is_const(bytes.length); i++) {
         const sp_tagged_field *field = &tags->fields[i];
@@ -255,8 +255,13 @@ static void claim_fields(step *s, region bytes, right wanted) {
         region part = {bytes.origins, bytes.object,
                        sp_t_offset(s->t, bytes.address, (int64_t)field->start),
                        sp_e_word(s->c, field->size), true};
-        sp_c_claim(s,
-                   (claim){.region = part, .right = wanted, .labels = sp_e_field_labels(s, field)});
+        const labels *with = sp_e_field_labels(s, field);
+        sp_c_claim(s, (claim){.region = part, .right = written ? MAY_WRITE : MAY_READ, .labels = with});
+        if (!written)
+            continue;
+        content own = *written;
+        own.offset = (int64_t)field->start;
+        sp_c_write(s, part, own, with, NULL);
     }
 }
 
@@ -272,18 +277,14 @@ static void copy(step *s, const value *args) {
                             (claim){.right = MAY_WRITE,
                                     .labels = with,
                                     .contents = sp_memdup(c->arena, &bytes, sizeof bytes)});
-    claim_fields(s, from, MAY_READ);
-    claim_fields(s, to, MAY_WRITE);
+    use_fields(s, from, NULL);
     // 'llvm.memcpy': the ranges are apart, or the same.
     if (op->op == SP_OP_MEMCPY && sp_e_may_alias(c, to.origins, from.origins) &&
         !sp_origins_within(from.origins, c->immutable)) {
-        sp_term ahead = sp_t_sub(t, to.address, from.address),
-                behind = sp_t_sub(t, sp_t_const(t, ahead->width, 0), ahead);
-        sp_c_require(
-            s, sp_t_or(t, sp_t_is_zero(t, ahead),
-                       sp_t_and(t, sp_t_ule(t, to.length, ahead), sp_t_ule(t, to.length, behind))));
+        sp_c_require(s, sp_t_or(t, sp_t_is_zero(t, sp_t_sub(t, to.address, from.address)), sp_e_disjoint(c, from, to)));
     }
     const origins *copied = sp_c_copy(s, to, from, with);
+use_fields(s, to, &bytes);
     if (sp_origins_meet(from.origins, s->escapes->holders))
         sp_e_hold(s, to.origins, copied ? copied : s->escapes->stored);
 }

@@ -73,6 +73,8 @@ static uint32_t effects_of(const sp_value *op) {
         return HARMLESS & ~does;
     }
     uint32_t flags = sp_call_effects(op)->flags;
+    // To unwind out of a `nounwind` function is undefined.
+    flags |= op->next->op == SP_OP_CAUGHT ? 0 : op->block->func->effects.flags & SP_FN_NOUNWIND;
     uint32_t progresses = SP_FN_MUSTPROGRESS | SP_FN_NO_WRITE | SP_FN_NOSYNC;
     if ((flags & progresses) == progresses)
         flags |= SP_FN_WILLRETURN;
@@ -343,6 +345,10 @@ event sp_e_event(step *s) {
                    op->op == SP_OP_LIFE_END ? RELEASES : ACQUIRES);
     else if (op->op != SP_OP_LOCAL && op->op != SP_OP_SCOPE)
         sp_e_describe_ordered(s, &e);
+    bool has_lock = op->op != SP_OP_CALL;
+    for (const way *it = e.ways.at; it < e.ways.at + e.ways.count; it++)
+        has_lock |= it->how && (it->operand == NO_OPERAND || !sp_e_is_private(s, it->region.origins));
+    e.syncs = has_lock ? e.syncs : 0;
     say_who_can_tell(s, &e);
     if (allocates(op))
         e.size = block_size(s, operands);
@@ -465,7 +471,8 @@ static void raise_barriers(step *s, const event *e) {
     context *c = s->c;
     const sp_value *op = s->op;
     bool is_call = op->op == SP_OP_CALL || is_opaque(op);
-    uint32_t syncs = e->syncs, freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
+    // The callee is the same in tgt, whatever is said of it there.
+uint32_t syncs = is_call && s->frame->side == TGT ? 0 : e->syncs, freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
     if (freed && e->operands[freed]->object)
         sp_c_barrier(s, e->operands[freed]->origins, FREES | RELEASES | KILLS, NULL);
     if ((!is_call || s->frame->publishes) && syncs & RELEASES)
@@ -566,7 +573,7 @@ static void begin_object(step *s, const event *e, lane pointer) {
     // 'realloc' moves the bytes. If it fails, the old block stays, unless the size was zero.
     lane old = *e->operands[sp_call_effects(op)->freed_arg];
     moved.from = sp_e_region(old, NULL);
-    sp_term kept = SP_T_CALL(c->t, "kept", c->width, old.object, e->size);
+    sp_term had = sp_e_size_of(c, old.object), kept = sp_t_ite(c->t, sp_t_ult(c->t, had, e->size), had, e->size);
     sp_c_write(s, sp_e_region(pointer, kept), moved, NULL, sp_t_nonzero(c->t, old.bits));
     sp_c_write(s, (region){.origins = old.origins, .object = old.object},
                (content){.kind = FILLED, .byte = c->poison_byte}, NULL,

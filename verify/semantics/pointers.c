@@ -51,12 +51,14 @@ static sp_term start_of(context *c, sp_term object) {
 }
 
 // No object takes half of the address space.
-static sp_term size_of(context *c, sp_term object) {
+sp_term sp_e_size_of(context *c, sp_term object) {
     return sp_t_zext(c->t, SP_T_CALL(c->t, "size", c->width - 1, object), c->width);
 }
 
 sp_term sp_e_object_fits(context *c, sp_term object) {
-    return sp_t_ule(c->t, start_of(c, object), sp_t_not(c->t, size_of(c, object)));
+    sp_terms *t = c->t;
+    sp_term start = start_of(c, object), size = sp_e_size_of(c, object);
+    return sp_t_and(t, sp_t_ule(t, start, sp_t_not(t, size)), SP_T_ANY(t, sp_t_bool(t, c->null_may_be_valid), sp_t_nonzero(t, start), sp_t_is_zero(t, size)));
 }
 
 // A pointer of one origin may still be null, or have been made from poison.
@@ -68,11 +70,17 @@ static const origin *surely_into(const context *c, const origins *from, sp_term 
 sp_term sp_e_inside(context *c, region bytes) {
     sp_terms *t = c->t;
     const origin *known = surely_into(c, bytes.origins, bytes.object);
-    sp_term size = known ? known->size : size_of(c, bytes.object);
+    sp_term size = known ? known->size : sp_e_size_of(c, bytes.object);
     sp_term offset =
         sp_t_sub(t, bytes.address, known ? known->pointer->bits : start_of(c, bytes.object));
     return sp_t_and(t, sp_t_ule(t, bytes.length, size),
                     sp_t_ule(t, offset, sp_t_sub(t, size, bytes.length)));
+}
+
+sp_term sp_e_disjoint(context *c, region a, region b) {
+    sp_terms *t = c->t;
+    sp_term ahead = sp_t_sub(t, b.address, a.address);
+    return sp_t_and(t, sp_t_ule(t, a.length, ahead), sp_t_or(t, sp_t_is_zero(t, b.length), sp_t_and(t, sp_t_nonzero(t, ahead), sp_t_ule(t, ahead, sp_t_sub(t, sp_e_word(c, 0), b.length)))));
 }
 
 // Whether the address is in the pointer's object, or at its end.

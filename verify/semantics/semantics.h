@@ -127,6 +127,8 @@ sp_term sp_e_owner(context *c, sp_term address, bool is_cast);
 // The one known object that the pointer is into, or NULL.
 const origin *sp_e_known_object(const context *c, const origins *from);
 sp_term sp_e_aligned(context *c, sp_term address, uint64_t align);
+sp_term sp_e_disjoint(context *c, region a, region b);
+sp_term sp_e_size_of(context *c, sp_term object);
 sp_term sp_e_within(context *c, lane pointer, sp_term address);
 bool sp_e_is_within(const context *c, sp_term atom);
 sp_term sp_e_inside(context *c, region bytes);
