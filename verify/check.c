@@ -329,8 +329,9 @@ static sp_result check_one_way(sp_checker *checker, const sp_func *before, const
 }
 
 static int severity(const sp_result *result) {
-    return result->counterexample ? SP_PROVED + (int)SP_HARMS - (int)result->counterexample->harm
-                                  : SP_PROVED - (int)result->verdict;
+    int unproved = SP_PROVED - (int)result->verdict, harms = SP_HARMS;
+    return result->counterexample ? SP_PROVED + harms - (int)result->counterexample->harm
+                                  : unproved;
 }
 
 static bool holds_if_granted(const sp_result *result) {

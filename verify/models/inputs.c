@@ -7,7 +7,8 @@ typedef struct reader {
     encoding *e;
     sp_solver *solver;
     sp_input input;
-    uint32_t listed[FIRST_MADE]; // by number: the place among the input's objects, plus one
+    uint32_t listed[FIRST_MADE];  // by number: the place among the input's objects, plus one
+    uint64_t origins[FIRST_MADE]; // and the address of its offset 0
 } reader;
 
 static uint64_t value_of(reader *r, sp_term term) {
@@ -26,9 +27,10 @@ static sp_input_lane lane_in(reader *r, uint64_t number, uint64_t address) {
                                  global || !is_inside ? base : address, .fitted = true};
         SP_PUSH(r->e->arena, r->input.objects, added);
         r->listed[number] = r->input.objects.count;
+        r->origins[number] = added.address;
     }
     uint32_t index = r->listed[number] - 1;
-    sp_i128 offset = sp_sign_extend(address - r->input.objects.at[index].address, r->e->width);
+    sp_i128 offset = sp_sign_extend(address - r->origins[number], r->e->width);
     return (sp_input_lane){(uint64_t)offset, SP_LANE_OBJECT, .index = index};
 }
 
@@ -48,7 +50,7 @@ static void read_lanes(reader *r, const sp_type *type, sp_sym_value value, sp_in
 // Bytes that the input holds already keep their value.
 static void add_piece(reader *r, pointer place, sp_input_lane value, uint8_t size) {
     sp_input_lane at = lane_at(r, value_of(r, place.bits));
-    if (at.kind != SP_LANE_OBJECT)
+    if (at.kind != SP_LANE_OBJECT || !r->input.objects.at)
         return;
     const sp_global *global = r->e->objects[value_of(r, place.bits) >> r->e->slot_bits].global;
     sp_pieces *pieces = &r->input.objects.at[at.index].bytes;

@@ -115,6 +115,8 @@ static meeting meet_call(subject *s, const sp_value *call, span bytes) {
 }
 
 static meeting meet(subject *s, const sp_value *op, span bytes) {
+    if (!bytes.root)
+        return ENDS;
     if (op->op == SP_OP_CALL)
         return meet_call(s, op, bytes);
     if (op->op == SP_OP_RETURN)
@@ -354,12 +356,14 @@ static bool write_mutants(subject *s, const char *folder, const char *before, ch
 
 // NULL where the file has no function.
 static const sp_func *read_source(source *into, const char *path, sp_error *error) {
+    char *text = NULL;
     size_t capacity = 0;
     FILE *in = fopen(path, "r");
-    ssize_t size = in ? getdelim(&into->text, &capacity, '\0', in) : -1;
+    ssize_t size = in ? getdelim(&text, &capacity, '\0', in) : -1;
+    into->text = text;
     if (in)
         (void)fclose(in);
-    into->llvm = size > 0 ? sp_llvm_read(path, into->text, (size_t)size, error) : NULL;
+    into->llvm = size > 0 ? sp_llvm_read(path, text, (size_t)size, error) : NULL;
     into->module = into->llvm ? sp_llvm_import(into->llvm, NULL) : NULL;
     return into->module && into->module->funcs.count ? into->module->funcs.at[0] : NULL;
 }
