@@ -15,8 +15,8 @@
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
 enum { DEFAULT_SECONDS = 2 };
-// The checks of one compilation share this many times Clang's own time.
-static const double ALLOWANCE_FACTOR = 1.5;
+// A compilation is to take at most four times as long as Clang alone, and the last check overruns.
+static const double BUDGET_FACTOR = 3.4;
 
 typedef struct compilation {
     sp_arena arena;
@@ -66,10 +66,10 @@ static bool check_runs(compilation *c) {
         return false;
     sp_options options = *c->options;
     options.out = sp_results_folder(&c->arena, c->options);
-    double allowance = 0;
+    double budget = 0;
     if (!sp_option_text(&options, "timeout")) {
         options.check.timeout = DEFAULT_SECONDS;
-        allowance = ALLOWANCE_FACTOR * fmax(c->result.seconds, 0.001);
+        budget = BUDGET_FACTOR * fmax(c->result.seconds, 0.001);
     }
     if (!sp_option_text(&options, "jobs"))
         options.jobs = 1; // the build tool runs the compilers side by side
@@ -81,7 +81,7 @@ static bool check_runs(compilation *c) {
     report.tally.idle = runs->unchanged;
     if (report.records)
         describe_unit(c, report.records);
-    sp_check_runs(&report, runs->pairs.at, runs->pairs.count, allowance);
+    sp_check_runs(&report, runs->pairs.at, runs->pairs.count, budget);
     report_gaps(c, &report);
     sp_report_close(&report);
     return report.tally.failing;
@@ -162,8 +162,8 @@ static const sp_option own_options[] = {
     "go ahead of `" name "`, or in the environment: STOREPROOF_OUT=DIR for --out DIR,\n"           \
     "STOREPROOF_KEEP_GOING=1 for --keep-going, and so on. Results gather in that\n"                \
     "folder, by default ~/.cache/storeproof/builds, and what it holds is not checked\n"            \
-    "again. Without --timeout, the checks of a file share about twice the time that\n"             \
-    "Clang took, and none takes over 2 s. --jobs is 1 by default.\n\n"                             \
+    "again. Without --timeout, the checks of a file stop at about four times Clang's\n"            \
+    "own time, and none takes over 2 s. --jobs is 1 by default.\n\n"                               \
     "Exit status: 0 nothing harmful is refuted, and a line tells of what is not\n"                 \
     "proved; 1 a refutation has a harm of --fail-on, by default any but `tolerated`;\n"            \
     "2 Clang failed, or --passes or --function names nothing.\n"

@@ -139,6 +139,8 @@ static sp_exit check_files(const sp_options *options) {
 
 // Whoever names a pair wants to know of any difference, so only a suite tolerates some by default.
 static sp_exit run_check(const sp_options *options) {
+    if (sp_option_text(options, "passes") && !sp_target_is_go(options))
+        return sp_refuse(SP_PASSES_ARE_FOR_GO);
     if (sp_option_text(options, "lit"))
         return sp_check_lit(options);
     sp_options strict = *options;
@@ -154,6 +156,8 @@ const sp_command sp_command_check = {
     .details = "With two files, checks each function of BEFORE against its namesake in AFTER.\n"
                "With one, checks @src against @tgt. With a target, optimizes FILE and checks\n"
                "each rewrite of the core, each pass of LLVM, or the output of a command.\n"
+               "llvm:default<O2> and its kin are checked pass by pass as they really run, and\n"
+               "llvm:memory is each run in default<O2> that changes loads or stores.\n"
                "Files are .ssa, .ll, .bc or .mach, and - is standard input.\n\n"
                "Any refutation of a file fails, and with --lit any but a tolerated one; --fail-on\n"
                "changes that. Whatever is not proved gets one line on standard error.\n\n"
@@ -164,6 +168,8 @@ const sp_command sp_command_check = {
             {"lit", NULL, "check lit tests, or folders of them, under their RUN lines", 0, 0},
             {"known", "DIR", "do not fail on the faults that DIR holds; may be repeated", 0, 0},
             {"baseline", "OPT", "do not fail on what this opt does too", 0, 0},
+            {"passes", "memory|all|NAMES", "with --target go: which to check (default memory)", 0,
+             0},
             {"smt2", "DIR", "write each proof's obligations there as SMT-LIB", 0, 0},
             {0}},
     .common = SP_USES_ALL,

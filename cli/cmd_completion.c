@@ -12,7 +12,9 @@ SP_EMBED(sp_bash_completion, "cli/help/completion.bash");
 SP_EMBED(sp_zsh_completion, "cli/help/completion.zsh");
 
 static const char targets[] = "core core: llvm: go cmd: cmd-ll:";
-static const char llvm_passes[] = "dse memcpyopt gvn sroa licm early-cse mldst-motion instcombine";
+static const char llvm_passes[] =
+    "memory dse memcpyopt gvn sroa licm early-cse mldst-motion instcombine "
+    "simplifycfg jump-threading loop-idiom loop-vectorize slp-vectorizer";
 
 // The first word of its usage, without brackets; "" where it takes no operands.
 static const char *operand_of(sp_arena *arena, const sp_command *command) {

@@ -28,6 +28,8 @@ static const sp_option own_options[] = {
     {"engine", "builtin|libfuzzer|afl", "the last two are for the core (default builtin)", 0, 0},
     {"corpus", "DIR", "also mutate the .ssa, .ll and .bc files here; may be repeated", 0, 0},
     {"known", "DIR", "leave out the faults that this campaign found; may be repeated", 0, 0},
+    {"passes", "memory|all|NAMES",
+     "with --target go: which to check (default the four that delete or merge)", 0, 0},
     {"baseline", "OPT", "leave out the faults that this opt has too", 0, 0},
     {0},
 };
@@ -162,6 +164,8 @@ static sp_exit run_campaign(session *s) {
 static sp_exit run(const sp_options *options) {
     if (options->function)
         return sp_refuse("--function does not apply to fuzz, which makes its own functions");
+    if (sp_option_text(options, "passes") && !sp_target_is_go(options))
+        return sp_refuse(SP_PASSES_ARE_FOR_GO);
     if (sp_target_is_go(options))
         return sp_fuzz_go(options);
     if (sp_target_is_machine(options->target.text))

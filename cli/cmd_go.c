@@ -8,14 +8,16 @@ enum { DEFAULT_SECONDS = 2 };
 static sp_exit build_and_check(const sp_options *options, const sp_go_build *build,
                                sp_report *report) {
     sp_go_toolchain go;
-    sp_go_setup setup = {sp_go_build_flag(build, "overlay"), options->jobs, stderr};
+    sp_go_setup setup = {sp_go_build_flag(build, "overlay"), options->jobs, stderr,
+                         sp_option_text(options, "passes")};
     sp_go_index index = {0};
     uint32_t packages = 0;
     sp_error error;
     if (sp_go_open(&go, &setup, &error) && sp_go_run_build(&go, build, &index, &packages, &error)) {
         if (!options->json)
-            printf("%s for %s: the memory passes made %u changes in %u packages\n", go.version,
-                   go.arch, index.count, packages);
+            printf("%s for %s: the %spasses made %u changes in %u packages\n", go.version, go.arch,
+                   setup.passes && strcmp(setup.passes, "memory") != 0 ? "" : "memory ",
+                   index.count, packages);
         sp_check_go_pairs(report, &index);
     } else {
         sp_report_error(report, &error);
@@ -38,20 +40,29 @@ static sp_exit run(const sp_options *options) {
     if (!sp_option_text(options, "timeout"))
         settled.check.timeout = DEFAULT_SECONDS;
     sp_report report;
-    return sp_report_open(&report, &settled, stdout) ? build_and_check(options, &build, &report)
-                                                     : SP_EXIT_USAGE;
+    if (!sp_report_open(&report, &settled, stdout))
+        return SP_EXIT_USAGE;
+    report.shown = sp_option_text(options, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_TOTALS;
+    return build_and_check(options, &build, &report);
 }
 
 const sp_command sp_command_go = {
     .name = "go",
     .summary = "build as Go would, and check the compiler's memory passes",
     .usage = "build ARGS...",
-    .details = "Runs `go build ARGS...` with the go on PATH, and checks each function that dse,\n"
-               "memcombine, dead auto elim or elim unread autos changed. The options below go\n"
-               "ahead of `go`. The first run with a toolchain builds its compiler anew.\n"
-               "Here --timeout is 2 by default.\n\n"
+    .details = "Runs `go build ARGS...` with the go on PATH, and checks each function whose loads\n"
+               "or stores a pass changed. The options below go ahead of `go`. The first run with\n"
+               "a toolchain builds its compiler anew. Here --timeout is 2 by default, and 0.25\n"
+               "for the passes that rewrite by rules, such as opt.\n\n"
                "Exit status: 0 no refutation fails; 1 one does; 2 the build failed.\n"
                "Whatever is not proved gets one line on standard error.\n",
+    .options =
+        (const sp_option[]){
+            {"passes", "memory|all|NAMES",
+             "which to check (default memory); names are such as dse,late-opt", 0, 0},
+            {"summary", NULL,
+             "also print what is undecided, and which functions are left to suspect", 0, 0},
+            {0}},
     .common = SP_USES_ALL & ~SP_USES_TARGET,
     .min_operands = 1,
     .max_operands = UINT32_MAX,

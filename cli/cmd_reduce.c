@@ -15,6 +15,7 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/stepwise.h"
 
 enum { DEFAULT_SECONDS = 300 };
 
@@ -44,6 +45,22 @@ static bool take_text(job *j, sp_error *error) {
     j->reduction.text = sp_strdup(&j->arena, text);
     free(text);
     return j->reduction.text;
+}
+
+// In a whole pipeline, the fault may show only on what earlier passes have made of several
+// functions.
+static bool narrow_to_pass(job *j, sp_lab_settings *settings, sp_error *error) {
+    const char *input;
+    const sp_subject *pass =
+        j->reduction.stored
+            ? NULL
+            : sp_locate_fault(&j->lab, j->program, j->reduction.function, &j->arena, &input);
+    if (!pass)
+        return true;
+    settings->target.text = sp_strdup(&j->arena, pass->text);
+    j->reduction.text = input;
+    sp_lab_close(&j->lab);
+    return sp_lab_open(&j->lab, settings, error);
 }
 
 static bool open_job(job *j, sp_error *error) {
@@ -77,7 +94,7 @@ static bool open_job(job *j, sp_error *error) {
     sp_target_kind kind = j->lab.whole.target->kind;
     if (j->as_lit && kind != SP_TARGET_LLVM && kind != SP_TARGET_OPT)
         return sp_fail(error, NULL, 0, "--emit lit needs a target of the form llvm:PASSES");
-    return take_text(j, error);
+    return take_text(j, error) && narrow_to_pass(j, &settings, error);
 }
 
 static void print_json(job *j, const sp_reduction *result, const char *text, const char *command) {

@@ -165,6 +165,7 @@ static bool proves(job *j, bool thorough, sp_loosenesses granted) {
     sp_proof_options options = {.deadline = j->proof_deadline,
                                 .no_cache = j->options->no_cache,
                                 .thorough = thorough,
+                                .no_solver = j->options->no_solver,
                                 .granted = granted,
                                 .scripts = j->scripts};
     sp_proof proof = {.proved = j->restated.proved && !sp_unmodelled_change(j->before, j->after)};
@@ -262,6 +263,8 @@ static void decide(job *j) {
         return;
     if (j->result.verdict != SP_PROVED)
         prove_thoroughly(j);
+    if (j->options->no_solver && j->result.verdict != SP_PROVED && !j->result.otherwise_proved)
+        short_search_refutes(j);
     if (quick || (j->result.otherwise_proved && j->result.verdict != SP_PROVED))
         return;
     if (j->result.verdict == SP_PROVED)
@@ -310,7 +313,7 @@ static const char *unsupported_in(const sp_func *func) {
 static sp_result check_one_way(sp_checker *checker, const sp_func *before, const sp_func *after,
                                const sp_check_options *options, double deadline) {
     job j = {checker, before, after, options, deadline, .result = {.verdict = SP_UNKNOWN}};
-    j.proof_deadline = share_of_time(&j, options->quick ? 1 : PROOF_SHARE);
+    j.proof_deadline = share_of_time(&j, options->quick && !options->no_solver ? 1 : PROOF_SHARE);
     const char *unsupported = unsupported_in(before);
     unsupported = unsupported ? unsupported : unsupported_in(after);
     const char *changed = unsupported ? NULL : sp_changed_global(before, after);

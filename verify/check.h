@@ -17,8 +17,9 @@ typedef struct sp_check_options {
     sp_encoding encoding; // of machine code
     bool equivalent;      // check both directions
     bool no_cache;        // ask the solver again what it has answered already
-    bool no_runs; // leave finding counterexamples to the solver, to test it and the prover alone
-    bool quick;   // try only a few runs and a quick proof, and leave the rest unknown
+    bool no_runs;   // leave finding counterexamples to the solver, to test it and the prover alone
+    bool quick;     // try only a few runs and a quick proof, and leave the rest unknown
+    bool no_solver; // with `quick`: a proof by folding alone, and then a short search by runs
     // Do not look into whether a proof holds only because before is always undefined. That costs
     // far more than a proof, and a campaign reads no reasons.
     bool no_vacuity_check;

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "bridge/clang/process.h"
@@ -17,6 +16,7 @@
 #include "bridge/llvm/watch/dumps.h"
 #include "bridge/llvm/watch/plugin_file.h"
 #include "bridge/llvm/words.h"
+#include "core/base/clock.h"
 #include "core/base/format.h"
 
 #define UNSEEN "does not show all that its passes do"
@@ -206,13 +206,6 @@ static const char *const *watch(compilation *c) {
     return command(c, (sp_words){0}, arguments->given);
 }
 
-static double children_seconds(void) {
-    struct rusage used = {0};
-    getrusage(RUSAGE_CHILDREN, &used);
-    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
-}
-
 bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments,
                       sp_clang_result *result, sp_error *error) {
     const char *usual = clang->is_cxx ? "clang++-" SP_PLUGIN_VERSION : "clang-" SP_PLUGIN_VERSION;
@@ -226,10 +219,10 @@ bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments
     if (!c.nowhere)
         return sp_fail(error, "/dev/null", 0, "cannot open: %s", strerror(errno));
     const char *const *argv = watch(&c);
-    double earlier = children_seconds();
+    double earlier = sp_children_seconds();
     bool ran =
         sp_clang_run(&(sp_clang_process){argv, c.environment, {c.input}}, &result->status, error);
-    result->seconds = children_seconds() - earlier;
+    result->seconds = sp_children_seconds() - earlier;
     if (ran && c.plugin.log)
         sp_plugin_read_log(&c.plugin, &result->runs);
     if (!arguments->is_recorded)

@@ -1,10 +1,24 @@
-// Go's generic integer ops. Those that are not here, such as division and floats, stay opaque.
+// Go's generic integer ops. Those that are not here, such as floats, stay opaque.
 #include <ctype.h>
 #include <stdlib.h>
 
 #include "bridge/go/importer.h"
 
-typedef enum form { BINARY, COMPARE, SHIFT, RESIZE, UNARY, FROM_ZERO, FLIP, TEST } form;
+typedef enum form {
+    BINARY,
+    DIVIDE,
+    ROTATE,
+    COMPARE,
+    SHIFT,
+    RESIZE,
+    UNARY,
+    COUNT,
+    LENGTH,
+    MASK,
+    FROM_ZERO,
+    FLIP,
+    TEST
+} form;
 
 // A row's name is the op's without its digits. The first number there is the operands' width.
 static const struct row {
@@ -19,6 +33,15 @@ static const struct row {
     {"And", BINARY, SP_OP_AND, 0},
     {"Or", BINARY, SP_OP_OR, 0},
     {"Xor", BINARY, SP_OP_XOR, 0},
+    {"Div", DIVIDE, SP_OP_SDIV, 0},
+    {"Divu", DIVIDE, SP_OP_UDIV, 0},
+    {"Mod", DIVIDE, SP_OP_SREM, 0},
+    {"Modu", DIVIDE, SP_OP_UREM, 0},
+    {"RotateLeft", ROTATE, SP_OP_FSHL, 0},
+    {"Ctz", COUNT, SP_OP_CTTZ, 0},
+    {"PopCount", COUNT, SP_OP_CTPOP, 0},
+    {"BitLen", LENGTH, SP_OP_CTLZ, 0},
+    {"Slicemask", MASK, SP_OP_ASHR, 0},
     {"AndB", BINARY, SP_OP_AND, 8},
     {"OrB", BINARY, SP_OP_OR, 8},
     {"Eq", COMPARE, SP_EQ, 0},
@@ -89,13 +112,54 @@ static sp_value *shift(importer *m, sp_op op, sp_value *value, sp_value *count, 
     return EMIT(m, SELECT, type, fits, shifted, beyond);
 }
 
+// Only a constant divisor is sure not to trap. Division by any other stays opaque.
+static sp_value *divide(importer *m, sp_op op, sp_value *left, sp_value *right) {
+    sp_u128 divisor = right->op == SP_OP_CONST ? sp_const_bits(right) : 0;
+    return divisor && divisor != sp_low_bits(left->type->bits)
+               ? sp_go_emit(m, op, left->type, 2, (sp_value *[]){left, right})
+               : NULL;
+}
+
+static sp_value *count_bits(importer *m, const struct row *row, const sp_go_value *value,
+                            sp_value *operand) {
+    const sp_type *type = operand->type, *result = sp_go_type_of(m, value);
+    sp_value *count = sp_go_emit(m, (sp_op)row->code, type, 1, &operand);
+    if (row->form == LENGTH)
+        count = EMIT(m, SUB, type, sp_go_constant(m, type, type->bits), count);
+    return result->kind == SP_TYPE_INT && result->bits > type->bits
+               ? EMIT(m, ZEXT, result, count)
+               : sp_go_coerce(m, count, result);
+}
+
+static bool had_claim(const importer *m, const sp_go_value *shift) {
+    const sp_go_value *old = sp_go_value_at(&m->pair->sides[SP_GO_BEFORE], shift->id);
+    return old && old->aux_int && !strncmp(old->op, shift->op, strcspn(shift->op, "x"));
+}
+
 static sp_value *apply(importer *m, const struct row *row, const sp_go_value *value,
                        const sp_type *type, const sp_type *second) {
     const sp_type *byte = sp_int_type(m->module, 8);
     sp_value *left = sp_go_operand(m, value, 0, type), *right = NULL;
     if (row->form <= SHIFT)
-        right = sp_go_operand(m, value, 1, second);
+        right = sp_go_operand(m, value, 1, row->form == ROTATE ? NULL : second);
+    if (row->bits == 8) {
+        sp_go_know_truth(m, left);
+        sp_go_know_truth(m, right);
+    }
     switch (row->form) {
+    case DIVIDE:
+        return divide(m, (sp_op)row->code, left, right);
+    case ROTATE: // only the count's low bits matter
+        right = right->type->kind == SP_TYPE_INT && right->type->bits < type->bits
+                    ? EMIT(m, ZEXT, type, right)
+                    : sp_go_coerce(m, right, type);
+        return EMIT(m, FSHL, type, left, left, right);
+    case COUNT:
+    case LENGTH:
+        return count_bits(m, row, value, left);
+    case MASK:
+        return EMIT(m, ASHR, type, EMIT(m, SUB, type, sp_go_constant(m, type, 0), left),
+                    sp_go_constant(m, type, type->bits - 1));
     case BINARY:
         return sp_go_emit(m, (sp_op)row->code, type, 2, (sp_value *[]){left, right});
     case TEST:
@@ -106,6 +170,7 @@ static sp_value *apply(importer *m, const struct row *row, const sp_go_value *va
         // Before's claims rest on what earlier passes knew, so only a new one is in question.
         return shift(m, (sp_op)row->code, left, right,
                      value->aux_int && m->which == SP_GO_AFTER &&
+                         !(m->rewrites && had_claim(m, value)) &&
                          sp_go_is_changed(m, SP_GO_AFTER, value));
     case FROM_ZERO:
         return EMIT(m, SUB, type, sp_go_constant(m, type, 0), left);

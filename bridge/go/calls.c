@@ -31,18 +31,45 @@ static void pass_own_arguments(importer *m, call_plan *plan) {
             sp_go_pass(m, plan, m->vars[i], SP_ATTR_NOCAPTURE);
 }
 
+static void pass_leaves(importer *m, call_plan *plan, sp_value *operand) {
+    for (uint32_t i = 0; i < sp_go_leaf_count(operand); i++) {
+        sp_value *leaf = sp_go_leaf(m, operand, i);
+        if (leaf->type->kind == SP_TYPE_STRUCT)
+            pass_leaves(m, plan, leaf);
+        else
+            sp_go_pass(m, plan, leaf, 0);
+    }
+}
+
+// Where a pass forwards a word, an integer may come to stand for a pointer, or the reverse.
+static void pass_as_before(importer *m, call_plan *plan, const sp_value *old) {
+    for (uint32_t i = 1; old && i < plan->args.count && i < old->arg_count; i++)
+        if (old->args[i]->type->size == plan->args.at[i]->type->size)
+            plan->args.at[i] = sp_go_coerce(m, plan->args.at[i], old->args[i]->type);
+}
+
 sp_value *sp_go_call(importer *m, const sp_go_value *value) {
+    sp_value *replaced = sp_go_replaced_call(m, value);
+    if (replaced)
+        return replaced;
+    sp_go_note_unknown(m, value);
     call_plan plan = {.type = sp_go_type_of(m, value)};
     plan.callee =
         *value->aux == 'g' ? sp_format(m->arena, "%s()", value->aux + 1) : sp_go_op_name(m, value);
     for (uint32_t i = 0; i < sp_go_operand_count(value); i++)
-        sp_go_pass(m, &plan, sp_go_operand(m, value, i, NULL), 0);
+        pass_leaves(m, &plan, sp_go_operand(m, value, i, NULL));
+    if (m->rewrites && m->which == SP_GO_AFTER &&
+        value->id < m->pair->sides[SP_GO_BEFORE].value_limit)
+        pass_as_before(m, &plan, m->old_calls[value->id]);
     if (m->area && !strstr(value->op, "Panic"))
         sp_go_pass(m, &plan, m->area, SP_ATTR_NOCAPTURE);
     if (strcasestr(value->op, "tail"))
         pass_own_arguments(m, &plan);
     sp_go_emit_scans(m, value);
-    return sp_go_emit_call(m, &plan);
+    sp_value *call = sp_go_emit_call(m, &plan);
+    if (m->which == SP_GO_BEFORE)
+        m->old_calls[value->id] = call;
+    return sp_go_known_result(m, value, call);
 }
 
 static sp_value *opaque(importer *m, const sp_go_value *value, const call_plan *plan) {
@@ -58,6 +85,7 @@ static sp_value *opaque(importer *m, const sp_go_value *value, const call_plan *
 // With no memory operand it is a pure function. With one it may read all that a callee can, and if
 // it makes a state it is an event, unless Go's op table says that it only writes its variable.
 sp_value *sp_go_unknown_op(importer *m, const sp_go_value *value) {
+    sp_go_note_unknown(m, value);
     call_plan plan = {sp_go_op_name(m, value), .type = sp_go_type_of(m, value)};
     bool writes_var =
         value->var && !value->is_tuple && sp_go_is_memory(value) && !strcmp(value->traits, "w");
@@ -88,6 +116,8 @@ sp_value *sp_go_unknown_op(importer *m, const sp_go_value *value) {
 // where there are some the panic is a call.
 sp_value *sp_go_nil_check(importer *m, const sp_go_value *value) {
     sp_value *pointer = sp_go_operand(m, value, 0, m->pointer);
+    if (m->rewrites && sp_go_is_never_nil(value->args.at[0]))
+        return pointer;
     if (!m->defers) {
         EMIT(m, NILCHECK, m->pointer, pointer);
         return pointer;

@@ -46,8 +46,50 @@ static const sp_go_value *changed_access(const importer *m) {
     return NULL;
 }
 
+static const sp_go_value *past_copies(const importer *m, const sp_go_value *value) {
+    for (uint32_t steps = m->pair->sides[SP_GO_BEFORE].value_limit;
+         steps && value && value->args.count && sp_go_is(value, "Copy"); steps--)
+        value = value->args.at[0];
+    return value;
+}
+
+// Before stored it so too, or made it the first word of an interface, which is never in the heap.
+static bool needs_no_barrier(const importer *m, const sp_go_value *stored) {
+    stored = past_copies(m, stored);
+    EACH_LIVE(user, &m->pair->sides[SP_GO_BEFORE]) {
+        bool is_plain = sp_go_stored_size(user) && !sp_go_has(user->traits, 'b');
+        bool makes = sp_go_is(user, "IMake") && user->args.count;
+        const sp_go_value *used =
+            is_plain || makes ? past_copies(m, user->args.at[is_plain]) : NULL;
+        if (used && stored && used->id == stored->id)
+            return true;
+    }
+    return false;
+}
+
+// Rules split a write by its fields' types, so only one that may put a pointer is in question.
+static const sp_go_value *rewritten_plain_write(const importer *m) {
+    EACH_LIVE(value, &m->pair->sides[SP_GO_AFTER]) {
+        if (!sp_go_writes_first_operand(value) || sp_go_has(value->traits, 'b'))
+            continue;
+        const sp_go_value *old = sp_go_value_at(&m->pair->sides[SP_GO_BEFORE], value->id);
+        bool was_plain =
+            old && old->live && sp_go_writes_first_operand(old) && !sp_go_has(old->traits, 'b');
+        const sp_go_value *stored = sp_go_stored_size(value) ? value->args.at[1] : NULL;
+        bool puts_pointer = stored && !stored->is_tuple && stored->shapes.at[0].kind == 'p' &&
+                            stored->shapes.at[0].mark != 'N' && !sp_go_is(stored, "Addr") &&
+                            !sp_go_is(stored, "ConstNil");
+        bool lost_barrier = old && old->live && sp_go_has(old->traits, 'b') &&
+                            (!stored || sp_go_stored_size(old) == sp_go_stored_size(value));
+        if (!was_plain && (lost_barrier || (puts_pointer && !needs_no_barrier(m, stored))))
+            return value;
+    }
+    return NULL;
+}
+
 const char *sp_go_proof_gap(const importer *m) {
-    const sp_go_value *plain = changed_write(m, SP_GO_AFTER, false);
+    const sp_go_value *plain =
+        m->rewrites ? rewritten_plain_write(m) : changed_write(m, SP_GO_AFTER, false);
     const sp_go_value *guarded = plain ? changed_write(m, SP_GO_BEFORE, true) : NULL;
     if (guarded)
         return sp_format(m->arena, "v%u has no write barrier, and may stand for v%u, which has one",

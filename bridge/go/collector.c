@@ -22,7 +22,8 @@ static const sp_go_var *pointee_of(const sp_go_side *side, const sp_go_value *va
     for (uint32_t steps = 0; value && value->args.count && steps < side->value_limit; steps++) {
         if (value->var)
             return sp_go_has(value->traits, 'a') ? value->var : NULL;
-        if (!sp_go_is(value, "OffPtr") && !sp_go_is(value, "AddPtr") && !sp_go_is(value, "Copy") &&
+        if (!sp_go_is(value, "OffPtr") && !sp_go_is(value, "AddPtr") &&
+            !sp_go_is(value, "PtrIndex") && !sp_go_is(value, "Copy") &&
             !sp_go_is(value, "NilCheck"))
             break;
         value = value->args.at[0];
@@ -48,9 +49,9 @@ static uint8_t result_leads(const ways *w, const sp_go_value *value) {
     if (value->var && sp_go_has(value->traits, 'a'))
         return (value->var == w->var ? TO_VAR : 0) | (w->holds[value->var->index] ? TO_HOLDER : 0);
     uint8_t leads = operands_lead(w, value, 0);
-    if (!leads || value->is_tuple || value->shapes.at[0].kind != 'p')
+    if (!leads || value->is_tuple || !strchr("pa", value->shapes.at[0].kind))
         return 0;
-    if (sp_go_is(value, "Load"))
+    if (sp_go_is(value, "Load") || sp_go_is(value, "Dereference"))
         return leads & TO_HOLDER ? TO_VAR | TO_HOLDER : 0;
     return leads;
 }

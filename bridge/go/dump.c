@@ -100,14 +100,33 @@ static void read_block(reader *r) {
         r->side->block_limit = block->id + 1;
 }
 
+static sp_go_shape read_shape(reader *r, char **text, const char *kinds) {
+    sp_go_shape shape = {.kind = **text};
+    r->damaged |= !shape.kind || !strchr(kinds, shape.kind);
+    *text += !r->damaged;
+    shape.size = take_number(r, text);
+    r->damaged |= shape.size < 0;
+    if (**text && strchr("MNPS", **text))
+        shape.mark = *(*text)++;
+    while (shape.kind == 'a' && !r->damaged && **text == '@') {
+        ++*text;
+        int64_t offset = take_number(r, text);
+        sp_go_shape leaf = read_shape(r, text, "ip");
+        leaf.offset = offset;
+        r->damaged |= offset < 0 || offset >= shape.size;
+        SP_PUSH(r->arena, shape.leaves, leaf);
+    }
+    r->damaged |= shape.kind == 'a' && (!shape.leaves.count || **text != ';');
+    *text += shape.kind == 'a' && !r->damaged;
+    return shape;
+}
+
 static void read_shapes(reader *r, sp_go_value *value) {
     char *text = field(r);
     value->is_tuple = *text == '(';
     for (text += value->is_tuple; *text && !r->damaged;) {
-        char kind = *text++;
-        int64_t size = take_number(r, &text);
-        r->damaged |= !strchr("mvip", kind) || size < 0;
-        SP_PUSH(r->arena, value->shapes, (sp_go_shape){kind, size});
+        sp_go_shape shape = read_shape(r, &text, "mvipa");
+        SP_PUSH(r->arena, value->shapes, shape);
     }
     r->damaged |= !value->is_tuple && value->shapes.count != 1;
 }
@@ -185,6 +204,11 @@ static bool read_line(reader *r) {
         SP_PUSH(r->arena, r->files, strcmp(file, r->own_file) ? file : r->pair->head.position.file);
     } else if (!strcmp(word, "var")) {
         read_var(r);
+    } else if (!strcmp(word, "word")) {
+        sp_go_word held = {.symbol = field(r)};
+        held.offset = number_field(r);
+        held.target = field(r);
+        SP_PUSH(r->arena, r->pair->words, held);
     } else if (!strcmp(word, "before") && !r->side) {
         r->side = &sides[SP_GO_BEFORE];
     } else if (!strcmp(word, "after") && r->side == &sides[SP_GO_BEFORE]) {

@@ -6,14 +6,18 @@
 //   pair    package function pass file line arch pointer-size big-endian entry-block
 //   file    name                               numbered from 0
 //   var     name size traits pointer-offsets   numbered from 0
+//   word    symbol offset target               a read-only symbol holds the address of another
 //   before  and later `after`, each followed by its blocks, and each block by its values
 //   b       id kind auxint aux file line list  list: how many controls and successors, the
 //                                              controls, and each successor with the edge's index
 //   v       id op auxint aux file line args shape traits
 //   end
 //
-// An aux is empty, `n` with a variable and an offset, `g` with a symbol, `t` with a type's size, or
-// `x` with any other text. A shape is a letter and a size, or `(` and several of those.
+// An aux is empty, `n` with a variable and an offset, `g` with a symbol, `t` with a type's size,
+// `f` with a field's offset, `s` with a string's length and its bytes in hexadecimal (or `#` and
+// their hash), or `x` with any other text. A shape is a letter, a size and perhaps a capital, or
+// `(` and several of those. After an `a` come its leaves, each as `@`, an offset and a shape, and
+// then `;`.
 #ifndef SP_BRIDGE_GO_DUMP_H
 #define SP_BRIDGE_GO_DUMP_H
 
@@ -34,8 +38,13 @@ typedef struct sp_go_var {
 } sp_go_var;
 
 typedef struct sp_go_shape {
-    char kind;    // m memory, v void, i bits, p pointer
+    char kind;    // m memory, v void, i bits, p pointer, a several of the last two
     int64_t size; // in bytes; for a pointer, of what it points to, or 0
+    // M: it is moved as a whole, and never taken apart. P: it points to one word that the collector
+    // scans. S: it points to no such word. N: it points outside the heap. Else zero.
+    char mark;
+    int64_t offset; // of a leaf
+    SP_VEC(struct sp_go_shape) leaves;
 } sp_go_shape;
 
 typedef struct sp_go_block sp_go_block;
@@ -54,7 +63,8 @@ struct sp_go_value {
     bool is_tuple;
     SP_VEC(sp_go_shape) shapes; // one, or a tuple's members
     // c call, s side effects, n nil check; and r reads, w writes, a takes the address of its
-    // symbol; b its aux type has pointers, so that a write of it may get a barrier
+    // symbol; b its aux type has pointers, so that a write of it may get a barrier; o the compiler
+    // may know what its symbol holds
     const char *traits;
     sp_go_block *block;
 
@@ -100,10 +110,17 @@ typedef struct sp_go_head {
     bool big_endian;
 } sp_go_head;
 
+typedef struct sp_go_word {
+    const char *symbol, *target;
+    int64_t offset;
+} sp_go_word;
+
 typedef struct sp_go_pair {
     sp_go_head head;
     SP_VEC(sp_go_var *) vars;
+    SP_VEC(sp_go_word) words;
     sp_go_side sides[2];
+    bool is_scheduled;
 } sp_go_pair;
 
 // Where a pair lies in a file.

@@ -26,6 +26,16 @@ sp_value *sp_go_offset(importer *m, sp_value *pointer, int64_t offset) {
                   : pointer;
 }
 
+sp_value *sp_go_advance(importer *m, sp_value *base, sp_value *index) {
+    if (m->rewrites && index->op == SP_OP_CONST)
+        return sp_go_offset(m, base, (int64_t)sp_const_bits(index));
+    for (uint32_t i = 0; index->op == SP_OP_ADD && i < 2; i++)
+        if (index->args[i]->op == SP_OP_CONST)
+            return sp_go_offset(m, EMIT(m, PTRADD, m->pointer, base, index->args[!i]),
+                                (int64_t)sp_const_bits(index->args[i]));
+    return EMIT(m, PTRADD, m->pointer, base, index);
+}
+
 sp_value *sp_go_compare(importer *m, sp_predicate predicate, sp_value *left, sp_value *right) {
     sp_value *truth = EMIT(m, CMP, sp_int_type(m->module, 1), left, right);
     truth->aux = predicate;
@@ -45,15 +55,46 @@ static sp_value *widen(importer *m, sp_value *value, const sp_type *type) {
     return EMIT(m, OR, type, above, EMIT(m, ZEXT, type, value));
 }
 
+// Go lets a pointer be moved as a `uintptr`, and its rules drop that round trip. So it keeps its
+// object on both sides. NULL for a number that is not evidently made so.
+static sp_value *as_pointer(importer *m, sp_value *number, int depth) {
+    enum { DEEPEST = 6 };
+    if (number->op == SP_OP_PTRTOINT)
+        return number->args[0];
+    bool is_binary = number->op == SP_OP_ADD || number->op == SP_OP_XOR;
+    for (uint32_t i = 0; is_binary && depth < DEEPEST && number->type == m->word && i < 2; i++) {
+        sp_value *other = number->args[!i];
+        bool is_constant = other->op == SP_OP_CONST;
+        sp_value *base = number->op == SP_OP_ADD || (is_constant && !sp_const_bits(other))
+                             ? as_pointer(m, number->args[i], depth + 1)
+                             : NULL;
+        if (base)
+            return sp_go_advance(m, base, other);
+    }
+    return NULL;
+}
+
 sp_value *sp_go_coerce(importer *m, sp_value *value, const sp_type *type) {
     if (sp_type_equal(value->type, type))
         return value;
+    if (value->type->kind == SP_TYPE_STRUCT && type->kind == SP_TYPE_STRUCT &&
+        value->type->count == type->count) {
+        sp_value **leaves = SP_NEW_ARRAY(m->arena, sp_value *, type->count);
+        for (uint32_t i = 0; i < type->count; i++)
+            leaves[i] = sp_go_coerce(m, sp_go_leaf(m, value, i), type->fields[i].type);
+        return sp_go_emit(m, SP_OP_BUILD, type, type->count, leaves);
+    }
     if (!sp_type_is_scalar(value->type) || !sp_type_is_scalar(type)) {
-        m->obstacle = m->obstacle ? m->obstacle : "a tuple is used as a value";
+        m->obstacle = m->obstacle ? m->obstacle : "a value is used as one of another shape";
         return sp_go_constant(m, type, 0);
     }
     if (value->op == SP_OP_CONST && !value->words)
         return sp_go_constant(m, type, 0);
+    sp_value *derived = m->rewrites && type == m->pointer ? as_pointer(m, value, 0) : NULL;
+    if (derived)
+        return derived;
+    if (m->rewrites && value->op == SP_OP_INTTOPTR && value->args[0]->type == type)
+        return value->args[0];
     if (value->type->kind == SP_TYPE_PTR)
         value = EMIT(m, PTRTOINT, m->word, value);
     const sp_type *integer = type->kind == SP_TYPE_PTR ? m->word : type;
@@ -71,7 +112,12 @@ const sp_type *sp_go_bytes_type(importer *m, int64_t size) {
 }
 
 const sp_type *sp_go_shape_type(importer *m, sp_go_shape shape) {
-    return shape.kind == 'p' ? m->pointer : sp_go_bytes_type(m, shape.size);
+    if (shape.kind != 'a')
+        return shape.kind == 'p' ? m->pointer : sp_go_bytes_type(m, shape.size);
+    const sp_type **leaves = SP_NEW_ARRAY(m->arena, const sp_type *, shape.leaves.count);
+    for (uint32_t i = 0; i < shape.leaves.count; i++)
+        leaves[i] = sp_go_shape_type(m, shape.leaves.at[i]);
+    return sp_go_struct_type(m, leaves, shape.leaves.count);
 }
 
 const sp_type *sp_go_struct_type(importer *m, const sp_type *const *members, uint32_t count) {
@@ -90,6 +136,7 @@ const sp_type *sp_go_struct_type(importer *m, const sp_type *const *members, uin
 static bool is_used_as_address(const importer *m, const sp_go_value *value) {
     const sp_go_value *old = sp_go_value_at(&m->pair->sides[SP_GO_BEFORE], value->id);
     return old && m->is_address[value->id] && sp_go_is(old, value->op) && !value->is_tuple &&
+           value->shapes.at[0].kind != 'a' &&
            value->shapes.at[0].size == m->pair->head.pointer_size;
 }
 

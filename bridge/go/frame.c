@@ -66,6 +66,21 @@ static void survey_value(importer *m, sp_go_value *value, sp_map *inputs, int64_
         m->area_size = AREA_MARGIN;
 }
 
+// An interface's first word is a pointer in one place and an integer in the next. Where a pass may
+// turn one into the other, only the address counts.
+static bool is_returned_loosely(const importer *m, uint32_t index) {
+    for (int which = SP_GO_BEFORE; m->rewrites && which <= SP_GO_AFTER; which++) {
+        EACH_LIVE(value, &m->pair->sides[which]) {
+            const sp_go_value *result = sp_go_is(value, "MakeResult") && index < value->args.count
+                                            ? value->args.at[index]
+                                            : NULL;
+            if (result && !result->is_tuple && result->shapes.at[0].kind == 'i')
+                return true;
+        }
+    }
+    return false;
+}
+
 static const sp_type *result_type(importer *m) {
     const sp_go_side *side = &m->pair->sides[SP_GO_BEFORE];
     EACH_LIVE(value, side) {
@@ -76,6 +91,10 @@ static const sp_type *result_type(importer *m) {
         for (uint32_t i = 0; i < count; i++)
             members[i] = value->shapes.count == count + 1 ? sp_go_shape_type(m, value->shapes.at[i])
                                                           : sp_go_type_of(m, value->args.at[i]);
+        for (uint32_t i = 0; i < count; i++)
+            members[i] =
+                members[i] == m->pointer && is_returned_loosely(m, i) ? m->word : members[i];
+        m->result_count = count;
         return sp_go_struct_type(m, members, count);
     }
     return &sp_void_type;
@@ -117,8 +136,10 @@ static void add_input(importer *m, const sp_go_value *value) {
     int64_t offset = sp_go_is(value, "Arg") ? value->aux_int : value->var_offset;
     if (offset)
         name = sp_format(m->arena, "%s+%" PRId64, name, offset);
-    *sp_map_slot(m->arena, &m->params, key, strlen(key)) =
-        sp_add_param(m->func, name, sp_go_type_of(m, value), NULL);
+    sp_value *param = sp_add_param(m->func, name, sp_go_type_of(m, value), NULL);
+    *sp_map_slot(m->arena, &m->params, key, strlen(key)) = param;
+    if (sp_go_is_never_nil(value))
+        sp_go_know_not_nil(m, param);
 }
 
 void sp_go_open_frame(importer *m) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "bridge/go/importer.h"
+#include "bridge/go/passes.h"
 #include "core/ir/validate.h"
 
 typedef struct span {
@@ -39,19 +40,19 @@ static sp_value *condition(importer *m, const sp_go_block *block) {
 
 static void emit_return(importer *m, const sp_go_block *block) {
     const sp_go_value *made = block->controls.count ? block->controls.at[0] : NULL;
-    bool is_struct = m->result->kind == SP_TYPE_STRUCT;
-    uint32_t count = is_struct ? m->result->count : m->result->kind != SP_TYPE_VOID;
     bool has_results = made && sp_go_is(made, "MakeResult");
-    if (has_results && sp_go_operand_count(made) != count)
+    sp_value *result = m->result->kind == SP_TYPE_VOID ? NULL : sp_go_constant(m, m->result, 0);
+    uint32_t count = has_results ? sp_go_operand_count(made) : 0;
+    if (has_results && count != m->result_count) {
         sp_go_give_up(m, made, "it has another number of results than its like");
-    sp_value **members = SP_NEW_ARRAY(m->arena, sp_value *, count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        const sp_type *type = is_struct ? m->result->fields[i].type : m->result;
-        members[i] = has_results ? sp_go_operand(m, made, i, type) : sp_go_constant(m, type, 0);
+    } else if (count) {
+        sp_value **members = SP_NEW_ARRAY(m->arena, sp_value *, count);
+        for (uint32_t i = 0; i < count; i++)
+            members[i] =
+                sp_go_operand(m, made, i, count > 1 ? m->result->fields[i].type : m->result);
+        result = count > 1 ? sp_go_emit(m, SP_OP_BUILD, m->result, count, members) : members[0];
     }
-    if (is_struct)
-        members[0] = sp_go_emit(m, SP_OP_BUILD, m->result, count, members);
-    sp_go_emit(m, SP_OP_RETURN, &sp_void_type, count > 0, members);
+    sp_go_emit(m, SP_OP_RETURN, &sp_void_type, result != NULL, &result);
 }
 
 // The index is in range, so the first successor can stand for all that no case names.
@@ -82,17 +83,37 @@ static bool is_data_phi(const sp_go_value *value) {
     return value->live && !sp_go_is_memory(value) && sp_go_is(value, "Phi");
 }
 
-static void build_block(importer *m, const sp_go_block *block) {
-    m->block = block;
+// Each leaf has a phi of its own, as it will once the compiler has taken the value apart.
+static void emit_phis(importer *m, const sp_go_block *block) {
     for (uint32_t i = 0; i < block->values.count; i++) {
         const sp_go_value *value = block->values.at[i];
         if (!is_data_phi(value))
             continue;
         m->position = value->position;
-        sp_value *phi = sp_go_emit(m, SP_OP_PHI, sp_go_type_of(m, value), block->preds.count, NULL);
-        phi->name = sp_format(m->arena, "v%u", value->id);
-        m->values[value->id] = phi;
+        const sp_type *type = sp_go_type_of(m, value);
+        bool is_whole = type->kind != SP_TYPE_STRUCT;
+        for (uint32_t leaf = 0; leaf < (is_whole ? 1 : type->count); leaf++) {
+            sp_value *phi = sp_go_emit(m, SP_OP_PHI, is_whole ? type : type->fields[leaf].type,
+                                       block->preds.count, NULL);
+            phi->name = sp_format(m->arena, is_whole ? "v%u" : "v%u.%u", value->id, leaf);
+            m->values[value->id] = leaf ? m->values[value->id] : phi;
+        }
     }
+    for (uint32_t i = 0; i < block->values.count; i++) {
+        const sp_go_value *value = block->values.at[i];
+        const sp_type *type = is_data_phi(value) ? sp_go_type_of(m, value) : &sp_void_type;
+        if (type->kind != SP_TYPE_STRUCT)
+            continue;
+        sp_value **leaves = SP_NEW_ARRAY(m->arena, sp_value *, type->count);
+        for (uint32_t leaf = 0; leaf < type->count; leaf++)
+            leaves[leaf] = leaf ? leaves[leaf - 1]->next : m->values[value->id];
+        m->values[value->id] = sp_go_join_leaves(m, leaves, type->count);
+    }
+}
+
+static void build_block(importer *m, const sp_go_block *block) {
+    m->block = block;
+    emit_phis(m, block);
     for (uint32_t i = 0; i < block->order.count; i++)
         sp_go_translate(m, block->order.at[i]);
     for (uint32_t i = 0; i < block->values.count; i++) {
@@ -116,8 +137,10 @@ static void link_block(importer *m, const sp_go_block *block, const span *spans)
             const sp_go_value *value = edge.to->values.at[j];
             if (!is_data_phi(value))
                 continue;
-            sp_value *phi = m->values[value->id];
-            phi->args[to->preds.count - 1] = sp_go_operand(m, value, edge.index, phi->type);
+            sp_value *phis = m->values[value->id];
+            sp_value *brought = sp_go_operand(m, value, edge.index, phis->type);
+            for (uint32_t leaf = 0; leaf < sp_go_leaf_count(phis); leaf++)
+                sp_go_leaf(m, phis, leaf)->args[to->preds.count - 1] = sp_go_leaf(m, brought, leaf);
         }
     }
 }
@@ -151,11 +174,12 @@ static sp_func *build_side(importer *m, int which) {
     return m->func;
 }
 
-sp_go_import sp_go_import_pair(sp_arena *arena, sp_go_pair *pair) {
+static sp_go_import import_pair(sp_arena *arena, sp_go_pair *pair, bool with_types) {
     uint32_t bits = pair->head.pointer_size * 8;
     sp_module *module = sp_module_new(SP_DIALECT_GO, pair->head.big_endian, bits);
-    sp_go_import result = {.module = module};
-    for (int which = SP_GO_BEFORE; which <= SP_GO_AFTER && !result.obstacle; which++) {
+    sp_go_import result = {arena, pair, .module = module};
+    for (int which = SP_GO_BEFORE; which <= SP_GO_AFTER && !result.obstacle && !pair->is_scheduled;
+         which++) {
         const char *why = sp_go_schedule(arena, &pair->sides[which]);
         if (why)
             result.obstacle = sp_format(arena, "%s the pass, %s", which ? "after" : "before", why);
@@ -163,12 +187,26 @@ sp_go_import sp_go_import_pair(sp_arena *arena, sp_go_pair *pair) {
     if (result.obstacle)
         return result;
     importer m = {arena, pair, module, sp_ptr_type(module), .word = sp_int_type(module, bits)};
+    pair->is_scheduled = true;
+    m.rewrites = sp_go_pass_rewrites(pair->head.pass);
+    m.with_types = with_types;
+    m.old_calls = SP_NEW_ARRAY(arena, sp_value *, pair->sides[SP_GO_BEFORE].value_limit);
     sp_go_survey(&m);
     sp_go_plan_scans(&m);
     result.before = build_side(&m, SP_GO_BEFORE);
     result.after = build_side(&m, SP_GO_AFTER);
     result.obstacle = m.obstacle;
     result.doubt = m.passes_check ? NULL : m.doubt;
+    result.blur = sp_go_is_memory_pass(pair->head.pass) ? m.blur : "all that this pass may know";
+    result.has_typed_accesses = m.has_kinds[0] && m.has_kinds[1];
     result.gap = sp_go_proof_gap(&m);
     return result;
+}
+
+sp_go_import sp_go_import_pair(sp_arena *arena, sp_go_pair *pair) {
+    return import_pair(arena, pair, false);
+}
+
+sp_go_import sp_go_import_with_types(const sp_go_import *plain) {
+    return import_pair(plain->arena, plain->pair, true);
 }

@@ -20,6 +20,13 @@ typedef struct importer {
     const sp_type *pointer, *word;
     const char *obstacle, *doubt;
     bool passes_check; // some load is widened ahead of a bounds check, which settles any doubt
+    bool rewrites;     // the pass may change any op, and knows all that Go's types say
+    bool with_types;   // before's accesses get tags that say which of them those types keep apart
+    bool has_kinds[2]; // it has some access of either kind
+    const char *blur;
+    bool stores_known;    // the address of one of these
+    sp_map known_symbols; // whose bytes the compiler may know
+    sp_value **old_calls; // by ID: before's
 
     // The same for both sides.
     bool *is_address;    // by before's IDs: an integer that is used as a pointer
@@ -30,6 +37,7 @@ typedef struct importer {
     int64_t area_size;   // of the outgoing arguments; 0 where no value points there
     sp_go_values inputs; // a value for each of the ops that have no operands and are not constant
     const sp_type *result;
+    uint32_t result_count;
     const scan **scans; // by the ID of a call
 
     // Of the side that is being built.
@@ -55,6 +63,7 @@ sp_value *sp_go_emit(importer *m, sp_op op, const sp_type *type, uint32_t count,
                (sp_value *[]){__VA_ARGS__})
 sp_value *sp_go_constant(importer *m, const sp_type *type, int64_t number);
 sp_value *sp_go_offset(importer *m, sp_value *pointer, int64_t offset);
+sp_value *sp_go_advance(importer *m, sp_value *base, sp_value *index);
 sp_value *sp_go_compare(importer *m, sp_predicate predicate, sp_value *left, sp_value *right);
 // Go's SSA is loosely typed: integers stand for pointers, and for integers of other widths.
 // What lies above a value's own width is unknown.
@@ -106,6 +115,34 @@ sp_value *sp_go_emit_call(importer *m, call_plan *plan);
 sp_value *sp_go_call(importer *m, const sp_go_value *value);
 sp_value *sp_go_unknown_op(importer *m, const sp_go_value *value);
 sp_value *sp_go_nil_check(importer *m, const sp_go_value *value);
+
+// aggregates.c
+// A struct, a slice, a string or an interface is an IR struct of its scalars.
+uint32_t sp_go_leaf_count(const sp_value *value);
+sp_value *sp_go_leaf(importer *m, sp_value *value, uint32_t index);
+sp_value *sp_go_join_leaves(importer *m, sp_value *const *leaves, uint32_t count);
+// For the ops that make one or take it apart. NULL for any other.
+sp_value *sp_go_aggregate_op(importer *m, const sp_go_value *value);
+sp_value *sp_go_string_data(importer *m, const char *aux);
+
+// knowledge.c: what Go's rules know, and its SSA does not say.
+// These four give before a promise.
+void sp_go_know_not_nil(importer *m, sp_value *pointer);
+void sp_go_know_truth(importer *m, sp_value *operand);
+void sp_go_assume(importer *m, sp_value *truth);
+void sp_go_tag_access(importer *m, sp_value *access, const sp_go_value *pointer);
+// The meaning of a call into the runtime that the pass has replaced, or NULL.
+sp_value *sp_go_replaced_call(importer *m, const sp_go_value *call);
+sp_value *sp_go_known_result(importer *m, const sp_go_value *call, sp_value *result);
+// For an op whose meaning, or the memory that it reads, the compiler knows better than we do.
+void sp_go_note_unknown(importer *m, const sp_go_value *value);
+void sp_go_note_read(importer *m, const sp_go_value *value, const sp_value *address);
+sp_value *sp_go_known_symbol(importer *m, const char *name, int64_t size);
+// The pointer that a read-only symbol holds at this address, or NULL.
+sp_value *sp_go_known_word(importer *m, const sp_value *address);
+void sp_go_note_store(importer *m, const sp_value *stored);
+void sp_go_spoil_padding(importer *m, sp_value *address, sp_go_shape shape);
+bool sp_go_is_never_nil(const sp_go_value *pointer);
 
 // pieces.c
 sp_value *sp_go_store_in_pieces(importer *m, const sp_go_value *store, sp_value *address,

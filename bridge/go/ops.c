@@ -40,10 +40,15 @@ static bool is_constant(const sp_go_value *value) {
     return false;
 }
 
+static bool is_empty(const sp_go_value *value) {
+    return !value->is_tuple && value->shapes.at[0].kind == 'i' && !value->shapes.at[0].size;
+}
+
 bool sp_go_is_input(const sp_go_value *value) {
-    return !value->args.count && !is_constant(value) && !sp_go_is_memory(value) &&
-           !sp_go_is(value, "Const32F") && !sp_go_is(value, "SP") && !sp_go_is(value, "SB") &&
-           value->shapes.count && value->shapes.at[0].kind != 'v' && !strpbrk(value->traits, "csn");
+    return !value->args.count && strncmp(value->op, "Const", strlen("Const")) != 0 &&
+           !is_empty(value) && !is_constant(value) && !sp_go_is_memory(value) &&
+           !sp_go_is(value, "SP") && !sp_go_is(value, "SB") && value->shapes.count &&
+           value->shapes.at[0].kind != 'v' && !strpbrk(value->traits, "csn");
 }
 
 static sp_value *narrow_float(importer *m, const sp_go_value *value) {
@@ -62,7 +67,20 @@ static sp_value *first_operand(importer *m, const sp_go_value *value) {
     return sp_go_is_memory(value) ? NULL : sp_go_operand(m, value, 0, NULL);
 }
 
+static sp_value *truth_as_number(importer *m, const sp_go_value *value) {
+    sp_value *truth = sp_go_operand(m, value, 0, sp_go_bytes_type(m, 1));
+    sp_go_know_truth(m, truth);
+    return truth;
+}
+
+static sp_value *goroutine(importer *m, const sp_go_value *value) {
+    sp_value *own = sp_go_unknown_op(m, value);
+    sp_go_know_not_nil(m, own);
+    return own;
+}
+
 static sp_value *convert(importer *m, const sp_go_value *value) {
+    sp_go_note_unknown(m, value); // which object a pointer then has
     return sp_go_operand(m, value, 0, sp_go_type_of(m, value));
 }
 
@@ -81,13 +99,12 @@ static sp_value *select_member(importer *m, const sp_go_value *value) {
     sp_value *tuple = sp_go_operand(m, value, 0, NULL);
     uint64_t index =
         sp_go_is(value, "SelectN") ? (uint64_t)value->aux_int : sp_go_is(value, "Select1");
-    if (tuple->type->kind != SP_TYPE_STRUCT && !index)
+    const sp_go_value *source = value->args.count ? value->args.at[0] : NULL;
+    if (source && source->shapes.count - sp_go_is_memory(source) == 1 && !index)
         return tuple;
-    if (index >= tuple->type->count)
+    if (tuple->type->kind != SP_TYPE_STRUCT || index >= tuple->type->count)
         return sp_go_give_up(m, value, "its tuple has no such member");
-    sp_value *member = EMIT(m, EXTRACT, tuple->type->fields[index].type, tuple);
-    member->aux = index;
-    return member;
+    return sp_go_leaf(m, tuple, (uint32_t)index);
 }
 
 static sp_value *offset_pointer(importer *m, const sp_go_value *value) {
@@ -96,12 +113,18 @@ static sp_value *offset_pointer(importer *m, const sp_go_value *value) {
 
 static sp_value *add_pointer(importer *m, const sp_go_value *value) {
     sp_value *base = sp_go_operand(m, value, 0, m->pointer);
+    return sp_go_advance(m, base, sp_go_operand(m, value, 1, m->word));
+}
+
+static sp_value *index_pointer(importer *m, const sp_go_value *value) {
+    sp_value *base = sp_go_operand(m, value, 0, m->pointer);
     sp_value *index = sp_go_operand(m, value, 1, m->word);
-    for (uint32_t i = 0; index->op == SP_OP_ADD && i < 2; i++)
-        if (index->args[i]->op == SP_OP_CONST)
-            return sp_go_offset(m, EMIT(m, PTRADD, m->pointer, base, index->args[!i]),
-                                (int64_t)sp_const_bits(index->args[i]));
-    return EMIT(m, PTRADD, m->pointer, base, index);
+    int64_t size = value->is_tuple ? 0 : value->shapes.at[0].size;
+    if (index->op == SP_OP_CONST)
+        return sp_go_offset(m, base, (int64_t)((uint64_t)sp_const_bits(index) * (uint64_t)size));
+    return sp_go_advance(
+        m, base,
+        size == 1 ? index : EMIT(m, MUL, m->word, index, sp_go_constant(m, m->word, size)));
 }
 
 static sp_value *compare_pointers(importer *m, const sp_go_value *value) {
@@ -112,41 +135,60 @@ static sp_value *compare_pointers(importer *m, const sp_go_value *value) {
     return EMIT(m, ZEXT, sp_go_bytes_type(m, 1), truth);
 }
 
+// Go compares only the first words of interfaces and slices in this way.
+static sp_value *compare_heads(importer *m, const sp_go_value *value) {
+    sp_value *left = sp_go_leaf(m, sp_go_operand(m, value, 0, NULL), 0);
+    sp_value *right = sp_go_leaf(m, sp_go_operand(m, value, 1, NULL), 0);
+    left = sp_go_coerce(m, left, m->pointer);
+    right = sp_go_coerce(m, right, m->pointer);
+    sp_value *truth = sp_go_compare(m, *value->op == 'E' ? SP_EQ : SP_NE, left, right);
+    return EMIT(m, ZEXT, sp_go_bytes_type(m, 1), truth);
+}
+
 static sp_value *choose(importer *m, const sp_go_value *value) {
     const sp_type *type = sp_go_type_of(m, value);
     sp_value *yes = sp_go_operand(m, value, 0, type), *no = sp_go_operand(m, value, 1, type);
     sp_value *flag = sp_go_operand(m, value, 2, sp_go_bytes_type(m, 1));
+    sp_go_know_truth(m, flag);
     sp_value *truth = sp_go_compare(m, SP_NE, flag, sp_go_constant(m, flag->type, 0));
     return EMIT(m, SELECT, type, truth, yes, no);
 }
 
+static sp_value *tagged(importer *m, const sp_go_value *value, sp_value *access) {
+    sp_go_tag_access(m, access, value->args.at[0]);
+    return access;
+}
+
 static sp_value *load(importer *m, const sp_go_value *value) {
     const sp_type *type = sp_go_type_of(m, value);
-    if (!value->is_tuple && value->shapes.at[0].kind == 'i' && !value->shapes.at[0].size)
-        return sp_go_constant(m, type, 0);
     sp_value *address = sp_go_operand(m, value, 0, m->pointer);
-    int64_t wider = m->which == SP_GO_BEFORE ? sp_go_safe_widening(m, value) : 0;
+    sp_value *known = type == m->word || type == m->pointer ? sp_go_known_word(m, address) : NULL;
+    if (known)
+        return sp_go_coerce(m, known, type);
+    sp_go_note_read(m, value, address);
+    if (!value->is_tuple && value->shapes.at[0].kind == 'a') {
+        sp_go_shape shape = value->shapes.at[0];
+        sp_value **leaves = SP_NEW_ARRAY(m->arena, sp_value *, shape.leaves.count);
+        for (uint32_t i = 0; i < shape.leaves.count; i++) {
+            sp_value *place = sp_go_offset(m, address, shape.leaves.at[i].offset);
+            leaves[i] =
+                tagged(m, value, EMIT(m, LOAD, sp_go_shape_type(m, shape.leaves.at[i]), place));
+        }
+        return sp_go_join_leaves(m, leaves, shape.leaves.count);
+    }
+    int64_t wider = m->which == SP_GO_BEFORE && !m->rewrites ? sp_go_safe_widening(m, value) : 0;
     // This unused load tells the checker what the type says: those bytes can be read.
     if (wider)
         EMIT(m, LOAD, sp_go_bytes_type(m, wider), address);
-    return EMIT(m, LOAD, type, address);
-}
-
-static sp_value *store(importer *m, const sp_go_value *value) {
-    int64_t size = sp_go_stored_size(value);
-    if (!size)
-        return strcmp(value->aux, "t0") ? sp_go_give_up(m, value, "it has no size") : NULL;
-    sp_value *address = sp_go_operand(m, value, 0, m->pointer);
-    sp_value *stored = sp_go_operand(m, value, 1, NULL);
-    if (stored->type->size != (uint64_t)size)
-        stored = sp_go_coerce(m, stored, sp_go_bytes_type(m, size));
-    return sp_go_store_in_pieces(m, value, address, stored);
+    return tagged(m, value, EMIT(m, LOAD, type, address));
 }
 
 static sp_value *clear(importer *m, const sp_go_value *value) {
     sp_value *address = sp_go_operand(m, value, 0, m->pointer);
     sp_value *byte = sp_go_constant(m, sp_go_bytes_type(m, 1), 0);
-    return EMIT(m, FILL, &sp_void_type, address, byte, sp_go_constant(m, m->word, value->aux_int));
+    return tagged(
+        m, value,
+        EMIT(m, FILL, &sp_void_type, address, byte, sp_go_constant(m, m->word, value->aux_int)));
 }
 
 // Up to this size a Move loads all before it stores, and may be an inlined memmove.
@@ -156,13 +198,57 @@ static int64_t largest_overlapping_move(const char *arch) {
     return !strcmp(arch, "amd64") ? 16 : 8;
 }
 
-static sp_value *move(importer *m, const sp_go_value *value) {
-    sp_value *args[3] = {sp_go_operand(m, value, 0, m->pointer)};
-    args[1] = sp_go_operand(m, value, 1, m->pointer);
-    args[2] = sp_go_constant(m, m->word, value->aux_int);
-    sp_op op = value->aux_int > largest_overlapping_move(m->pair->head.arch) ? SP_OP_MEMCPY
-                                                                             : SP_OP_MEMMOVE;
+static sp_value *copy(importer *m, const sp_go_value *value, sp_value *source, int64_t size) {
+    sp_value *args[] = {sp_go_operand(m, value, 0, m->pointer), source,
+                        sp_go_constant(m, m->word, size)};
+    sp_go_note_read(m, value, source);
+    sp_op op = size > largest_overlapping_move(m->pair->head.arch) ? SP_OP_MEMCPY : SP_OP_MEMMOVE;
     return sp_go_emit(m, op, &sp_void_type, 3, args);
+}
+
+static sp_value *move(importer *m, const sp_go_value *value) {
+    return copy(m, value, sp_go_operand(m, value, 1, m->pointer), value->aux_int);
+}
+
+// A value that is moved as a whole is loaded right ahead of its store, or of its variable's VarDef.
+static bool is_move(const sp_go_value *store) {
+    const sp_go_value *loaded = store->args.at[1], *state = store->args.at[2];
+    if (!loaded || !state || !sp_go_is(loaded, "Load") || loaded->is_tuple ||
+        loaded->shapes.at[0].mark != 'M' || loaded->args.count != 2)
+        return false;
+    return loaded->args.at[1] == state ||
+           (sp_go_is(state, "VarDef") && loaded->args.at[1] == sp_go_memory_arg(state));
+}
+
+static sp_value *store(importer *m, const sp_go_value *value) {
+    int64_t size = sp_go_stored_size(value);
+    if (!size)
+        return strcmp(value->aux, "t0") ? sp_go_give_up(m, value, "it has no size") : NULL;
+    if (is_move(value))
+        return copy(m, value, sp_go_operand(m, value->args.at[1], 0, m->pointer), size);
+    sp_value *address = sp_go_operand(m, value, 0, m->pointer);
+    sp_value *stored = sp_go_operand(m, value, 1, NULL);
+    const sp_go_value *source = value->args.at[1];
+    if (source && !source->is_tuple && source->shapes.at[0].kind == 'a') {
+        sp_go_shape shape = source->shapes.at[0];
+        if (shape.mark == 'M')
+            sp_go_note_unknown(m, value);
+        stored = sp_go_coerce(m, stored, sp_go_shape_type(m, shape));
+        sp_go_note_store(m, stored);
+        sp_go_spoil_padding(m, address, shape);
+        for (uint32_t i = 0; i < shape.leaves.count; i++)
+            tagged(m, value,
+                   EMIT(m, STORE, &sp_void_type,
+                        sp_go_offset(m, address, shape.leaves.at[i].offset),
+                        sp_go_leaf(m, stored, i)));
+        return shape.size == size ? NULL : sp_go_give_up(m, value, "its value has another size");
+    }
+    sp_go_note_store(m, stored);
+    if (stored->type->size != (uint64_t)size || !sp_type_is_scalar(stored->type))
+        stored = sp_go_coerce(m, stored, sp_go_bytes_type(m, size));
+    return tagged(m, value,
+                  m->rewrites ? EMIT(m, STORE, &sp_void_type, address, stored)
+                              : sp_go_store_in_pieces(m, value, address, stored));
 }
 
 // The block's end takes the operands of MakeResult.
@@ -178,16 +264,23 @@ static const struct {
     {"OffPtr", offset_pointer},
     {"Store", store},
     {"Load", load},
+    {"Dereference", load},
+    {"PtrIndex", index_pointer},
     {"SelectN", select_member},
     {"Select0", select_member},
     {"Select1", select_member},
     {"Copy", first_operand},
-    {"CvtBoolToUint8", first_operand},
+    {"CvtBoolToUint8", truth_as_number},
+    {"GetG", goroutine},
     {"Convert", convert},
     {"AddPtr", add_pointer},
     {"EqPtr", compare_pointers},
     {"NeqPtr", compare_pointers},
     {"IsNonNil", compare_pointers},
+    {"EqInter", compare_heads},
+    {"NeqInter", compare_heads},
+    {"EqSlice", compare_heads},
+    {"NeqSlice", compare_heads},
     {"CondSelect", choose},
     {"Zero", clear},
     {"Move", move},
@@ -208,11 +301,15 @@ static sp_value *symbol_address(importer *m, const sp_go_value *value) {
         return NULL;
     if (value->var && sp_go_is_stack_pointer(value->args.at[0]))
         return sp_go_offset(m, m->vars[value->var->index], value->aux_int);
+    if (*value->aux == 's')
+        return sp_go_offset(m, sp_go_string_data(m, value->aux), value->aux_int);
     if (*value->aux != 'g' || !value->args.at[0] || !sp_go_is(value->args.at[0], "SB"))
         return NULL;
     int64_t size = value->shapes.at[0].kind == 'p' ? value->shapes.at[0].size : 0;
-    return sp_go_offset(m, sp_go_global(m, value->aux + 1, size, SP_GLOBAL_EXTERNAL),
-                        value->aux_int);
+    sp_value *address = sp_go_has(value->traits, 'o')
+                            ? sp_go_known_symbol(m, value->aux + 1, size)
+                            : sp_go_global(m, value->aux + 1, size, SP_GLOBAL_EXTERNAL);
+    return sp_go_offset(m, address, value->aux_int);
 }
 
 static sp_value *constant(importer *m, const sp_go_value *value) {
@@ -225,6 +322,8 @@ static sp_value *constant(importer *m, const sp_go_value *value) {
 static sp_value *dispatch(importer *m, const sp_go_value *value) {
     if (is_constant(value))
         return constant(m, value);
+    if (is_empty(value) && !strpbrk(value->traits, "csn"))
+        return sp_go_constant(m, sp_go_type_of(m, value), 0);
     if (sp_go_is_input(value)) {
         const char *name = sp_go_op_name(m, value);
         return sp_map_get(&m->params, name, strlen(name));
@@ -237,6 +336,7 @@ static sp_value *dispatch(importer *m, const sp_go_value *value) {
         if (sp_go_is(value, handlers[i].op))
             return handlers[i].translate(m, value);
     sp_value *result = symbol_address(m, value);
+    result = result ? result : sp_go_aggregate_op(m, value);
     result = result ? result : sp_go_arithmetic(m, value);
     result = result ? result : sp_go_frame_access(m, value);
     return result ? result : sp_go_unknown_op(m, value);

@@ -65,6 +65,18 @@ sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
     return (sp_llvm_changes){0};
 }
 
+void sp_llvm_vscale_range(const sp_llvm *llvm, const char *function, uint32_t *least,
+                          uint32_t *most) {
+    (void)llvm;
+    (void)function;
+    *least = *most = 1;
+}
+
+void sp_llvm_adopt_facts(sp_llvm *before, const sp_llvm *after) {
+    (void)before;
+    (void)after;
+}
+
 bool sp_llvm_may_drop(const sp_llvm *before, const sp_llvm *after, const char *function) {
     (void)before;
     (void)after;

@@ -67,7 +67,14 @@ typedef SP_VEC(sp_llvm_change) sp_llvm_changes;
 // and `after` does not is left for the caller to report.
 sp_llvm_changes sp_llvm_module_changes(sp_arena *arena, const sp_llvm *before,
                                        const sp_llvm *after);
-// Whether `after` does not define a function of `before`, and nothing can miss it.
+// What the function's `vscale_range` says, or else 1 and UINT32_MAX.
+void sp_llvm_vscale_range(const sp_llvm *llvm, const char *function, uint32_t *least,
+                          uint32_t *most);
+// Gives `before` those of the new promises of `after` that we can confirm from the module
+// ourselves: that an address is not significant, that a function does not recurse, and a calling
+// convention that all callers share. Call it before any import.
+void sp_llvm_adopt_facts(sp_llvm *before, const sp_llvm *after);
+// Whether nothing can miss a function of `before` that `after` has dropped or, unused, emptied.
 bool sp_llvm_may_drop(const sp_llvm *before, const sp_llvm *after, const char *function);
 
 #endif

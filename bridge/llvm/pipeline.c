@@ -9,7 +9,7 @@
 enum { MAX_DEPTH = 32, FIRST_WITH_FIXPOINT_CHECK = 18 };
 
 // These run their pipeline over each part of the module.
-static const char adaptors[] = " module cgscc function loop loop-mssa ";
+static const char adaptors[] = " module cgscc devirt function loop loop-mssa ";
 
 // These stand for one of LLVM's own pipelines.
 static const char aliases[] = " default thinlto-pre-link thinlto lto-pre-link lto fatlto-pre-link ";
@@ -39,6 +39,7 @@ typedef struct {
     sp_error *error;
     const char *whole, *at;
     bool globals_analysed;
+    bool is_spelt; // by LLVM, with all that only tunes its pass managers
 } splitter;
 
 // What stands around each pass at one level of nesting.
@@ -80,6 +81,10 @@ static bool split_adaptor(splitter *s, const char *start, wrapping around) {
     s->at++;
     wrapping inner = {join(s->arena, around.opening, start, (size_t)(s->at - start), ""),
                       join(s->arena, ")", "", 0, around.closing), around.depth + 1};
+    if (s->is_spelt && sp_starts_with(start, "function"))
+        inner = (wrapping){"function(", ")", inner.depth};
+    else if (sp_starts_with(start, "devirt")) // it only repeats its passes
+        inner = (wrapping){around.opening, around.closing, inner.depth};
     if (!split_list(s, inner))
         return false;
     if (*s->at != ')')
@@ -101,6 +106,8 @@ static bool split_element(splitter *s, wrapping *around) {
     if (!skip_brackets(s, '(', ')'))
         return false;
     size_t whole_length = (size_t)(s->at - start);
+    if (s->is_spelt && sp_among_words(idle_passes, start, length))
+        return true;
     if (*s->at == ',' && sp_among_words(" require ", start, length)) {
         around->opening = join(s->arena, around->opening, start, whole_length, ",");
         s->globals_analysed |= sp_starts_with(start + length, "<globals-aa>");
@@ -131,7 +138,7 @@ static bool split_list(splitter *s, wrapping around) {
 
 bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline,
                             sp_error *error) {
-    splitter s = {arena, pipeline, error, text, text, false};
+    splitter s = {arena, pipeline, error, text, text, false, false};
     return split_list(&s, (wrapping){"", "", 0}) && (!*s.at || fail(&s, "a ',' is missing"));
 }
 
@@ -139,8 +146,10 @@ bool sp_llvm_is_function_pass(const char *name) {
     return sp_among_words(function_passes, name, strlen(name));
 }
 
-bool sp_llvm_is_idle_pass(const char *name) {
-    return sp_among_words(idle_passes, name, strlen(name));
+bool sp_llvm_split_spelt_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline) {
+    sp_error ignored;
+    splitter s = {arena, pipeline, &ignored, text, text, false, true};
+    return split_list(&s, (wrapping){"", "", 0}) && !*s.at;
 }
 
 static const char *with_memory_spelt(sp_arena *arena, const char *text) {

@@ -20,13 +20,13 @@ typedef SP_VEC(sp_llvm_pass) sp_llvm_pipeline;
 // asked for with `require<...>` stays with the passes after it. Names are not checked.
 bool sp_llvm_split_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline,
                             sp_error *error);
+// The same for what `-print-pipeline-passes` gives. It keeps only what may change the IR.
+bool sp_llvm_split_spelt_pipeline(sp_arena *arena, const char *text, sp_llvm_pipeline *pipeline);
 // The pipeline as that major version of LLVM is to run it. `memory` is `default<O2>`. From 18 on, a
 // plain `instcombine` aborts where a second round would change more, as a check for LLVM's own
 // tests. That is turned off, unless the pass's parameters mention it.
 const char *sp_llvm_pipeline_to_run(sp_arena *arena, const char *text, uint32_t version);
 // Whether it is one of LLVM's passes that are known to look at one function at a time.
 bool sp_llvm_is_function_pass(const char *name);
-// Whether it is one of those in LLVM's own pipelines that never change the IR.
-bool sp_llvm_is_idle_pass(const char *name);
 
 #endif

@@ -7,6 +7,7 @@
 #include "cli/check/excerpts.h"
 #include "cli/check/excuses.h"
 #include "cli/check/obligations.h"
+#include "cli/check/scalable.h"
 #include "fuzz/audit/audit.h"
 #include "fuzz/campaign/rewrites.h"
 #include "verify/concrete/concrete.h"
@@ -168,6 +169,8 @@ static void confirm(sp_checking *c, const sp_task *task, json_t *record, sp_func
 
 sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_func_pair pair,
                         sp_pair_files files) {
+    if (sp_has_scalable_vectors(pair, files))
+        return sp_check_scalable(c, task, record, pair, files);
     double seconds = limits_of(c)->timeout;
     sp_begin_risk(task, record, seconds, 0);
     sp_result result = {.verdict = SP_UNKNOWN, .changed = true};

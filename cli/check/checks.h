@@ -39,6 +39,7 @@ typedef struct sp_checking {
     const sp_check_options *limits;                 // NULL for those of the options
     struct sp_outlines *outlines;     // likewise; NULL where the pairs are not from two files
     struct sp_baseline_run *baseline; // likewise
+    sp_program *fixed[2];             // in a worker: the last files that scalable.h has made
 } sp_checking;
 
 // Runs tasks in workers, under the limits of the options.

@@ -34,16 +34,34 @@ bool sp_load_excuses(sp_report *report, sp_error *error) {
     return true;
 }
 
+// The pass of LLVM's own pipeline has its twin in the baseline's, with that version's parameters.
+static const sp_subject *pass_in(const sp_lab *lab, const char *text) {
+    for (uint32_t i = 0; i < lab->passes.count; i++)
+        if (!strcmp(lab->passes.at[i].text, text))
+            return &lab->passes.at[i];
+    return NULL;
+}
+
+static bool is_spelt_out(const sp_target *target, const sp_target_step *step) {
+    for (uint32_t i = 0; target->passes.count > target->steps.count && i < target->passes.count;
+         i++)
+        if (!strcmp(target->passes.at[i].target, step->target))
+            return true;
+    return false;
+}
+
 // NULL where there is no baseline for this step.
 static const sp_target_outcome *run_baseline(const sp_report *report, sp_baseline_run *run) {
     if (!run || !report->step || !sp_option_text(report->options, "baseline"))
         return NULL;
     sp_target_spec spec = report->target->spec;
-    spec.text = report->step->target;
+    bool is_part = is_spelt_out(report->target, report->step);
+    spec.text = is_part ? spec.text : report->step->target;
     sp_lab lab;
     sp_error ignored; // what the baseline cannot do excuses nothing
     if (!run->tried && open_lab(&lab, report->options, spec, &ignored)) {
-        const sp_target *theirs = lab.whole.baseline ? lab.whole.baseline->target : NULL;
+        const sp_subject *ours = is_part ? pass_in(&lab, report->step->target) : &lab.whole;
+        const sp_target *theirs = ours && ours->baseline ? ours->baseline->target : NULL;
         run->ran = theirs;
         if (theirs)
             run->outcome = sp_target_run(theirs, &theirs->whole, report->before);

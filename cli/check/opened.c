@@ -16,7 +16,7 @@ static void check_changed_functions(sp_report *report, sp_arena *arena, sp_map *
         const char *name = before->funcs.at[i]->name;
         sp_func_pair pair = sp_pair_with_output(arena, before->funcs.at[i], after);
         if (!is_asked_for(report, name) ||
-            (!pair.after && sp_llvm_may_drop(report->before->llvm, report->after->llvm, name)) ||
+            sp_llvm_may_drop(report->before->llvm, report->after->llvm, name) ||
             (!pair.obstacle && sp_identical(pair.before, pair.after)))
             continue;
         sp_add_name(arena, changed, name);
@@ -41,6 +41,7 @@ static void check_module_run(sp_report *report, sp_arena *arena, const sp_pass_r
     if (after) {
         report->step = &(sp_target_step){run->pass, sp_format(arena, "llvm:%s", run->pass),
                                          run->pass, .sees_callees = true};
+        sp_llvm_adopt_facts(before->llvm, after->llvm);
         report->before = before;
         report->after = after;
         check_changed_functions(report, arena, changed);

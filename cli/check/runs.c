@@ -3,24 +3,27 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bridge/llvm/words.h"
 #include "cli/check/cache.h"
 #include "cli/check/checks.h"
 #include "cli/check/excuses.h"
 #include "cli/check/lone_pass.h"
+#include "cli/check/scalable.h"
+#include "core/base/clock.h"
 
 // For reading a pair, which is not part of its timeout.
 enum { READING_SECONDS = 60 };
 // Most looks end long before their limit, so each may take this many times its share of the
-// allowance. A quick one gets the least whatever is left, and a closer one is not begun with less.
-static const double OVERBOOKING = 3, LEAST_QUICK_SECONDS = 0.004, LEAST_CLOSER_SECONDS = 0.04;
+// budget. A quick one gets the least whatever is left, and a closer one is not begun with less.
+static const double OVERBOOKING = 3, LEAST_QUICK_SECONDS = 0.01, LEAST_CLOSER_SECONDS = 0.04;
 // A few small runs are somebody's test, and no build: they get up to these seconds, and the fewer
 // the more their text exceeds these bytes.
-static const double SMALL_SECONDS = 1.5, SMALL_BYTES = 40000;
+static const double SMALL_SECONDS = 1, SMALL_BYTES = 25000;
 
 typedef struct item {
     const sp_pass_run *run;
     double size;
-    double share; // of what is left of the allowance at its turn; zero where it has no part in that
+    double share;   // of what is left of the budget at its turn; zero where it has no part in that
     json_t *record; // until it is reported
 } item;
 
@@ -28,7 +31,8 @@ typedef struct session {
     SP_VEC(item *) items; // of this round
     uint32_t delivered;
     bool closer;
-    double left;           // of the allowance; a worker counts down its own copy
+    double budget, least;  // what all of our processes may take in all, and a round in any case
+    double left;           // of the budget; a worker counts down its own copy
     const char *last_text; // in a worker: the last `after`, which may be the next `before`
     sp_program *last;
 } session;
@@ -53,7 +57,7 @@ static sp_check_options limits_for(const sp_checking *c, const item *it) {
     sp_check_options limits = c->report->options->check;
     if (it->share <= 0)
         return limits;
-    limits.quick = !s->closer;
+    limits.quick = limits.no_solver = !s->closer;
     limits.no_vacuity_check = true;
     // The first round leaves something for the second.
     double seconds = fmin(s->closer ? 1 : 0.5, OVERBOOKING * it->share) * s->left;
@@ -91,6 +95,8 @@ static void check_files(sp_checking *c, const sp_task *task, const item *it, sp_
         sp_record_set_result(record, &result);
         if (report.options->command->is_compiler)
             point_at_fault(record);
+    }
+    if (result.verdict == SP_REFUTED && !own.fixed[0]) {
         sp_record_set_private(record, "before", run->before);
         sp_record_set_private(record, "after", run->after);
         sp_record_set_private(record, "language", "ll");
@@ -102,21 +108,22 @@ static void check_files(sp_checking *c, const sp_task *task, const item *it, sp_
     c->checker = own.checker;
     sp_target_outcome_free(&baseline.outcome);
     sp_lone_pass_free(&lone);
+    sp_free_fixed_files(&own);
 }
 
 static sp_program *read_side(int side, const char *text, sp_error *error) {
     return sp_program_read(side_names[side], text, strlen(text), SP_LANGUAGE_LL, error);
 }
 
-static sp_program *read_before(session *s, const char *text, sp_error *error) {
+static sp_program *read_before(session *s, const sp_pass_run *run, sp_error *error) {
     sp_program *last = s->last;
     s->last = NULL;
-    if (last && text == s->last_text) {
+    if (last && run->before == s->last_text && !run->on_call_graph) {
         sp_program_rename(last, side_names[0]);
         return last;
     }
     sp_program_free(last);
-    return read_side(0, text, error);
+    return read_side(0, run->before, error);
 }
 
 static json_t *record_for(const sp_report *report, const sp_pass_run *run) {
@@ -138,9 +145,11 @@ static void run_task(void *context, sp_task *task) {
     json_t *record = record_for(c->report, it->run);
     sp_begin_risk(task, record, READING_SECONDS, 0);
     sp_error error;
-    sp_pair_files files = {read_before(s, it->run->before, &error), NULL, .sees_callees = true};
+    sp_pair_files files = {read_before(s, it->run, &error), NULL, .sees_callees = true};
     files.after = files.before ? read_side(1, it->run->after, &error) : NULL;
     if (files.after) {
+        if (it->run->on_call_graph)
+            sp_llvm_adopt_facts(files.before->llvm, files.after->llvm);
         check_files(c, task, it, files, record);
     } else {
         char reason[sizeof error.cause + 64];
@@ -195,6 +204,11 @@ static bool hold(void *context, json_t *record) {
     return !s->closer || s->left >= LEAST_CLOSER_SECONDS;
 }
 
+// A compiler and the workers of a round count once they have ended.
+static double time_left(const session *s) {
+    return fmax(s->least, s->budget - sp_cpu_now() - sp_children_seconds());
+}
+
 static void run_round(sp_report *report, session *s) {
     double rest = 0;
     for (uint32_t i = s->items.count; i--;) {
@@ -212,12 +226,22 @@ static int by_size(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+static void blame_budget(json_t *record) {
+    if (sp_record_verdict(record) != SP_UNKNOWN ||
+        sp_starts_with(sp_json_member(record, "reason"), "not modelled"))
+        return;
+    sp_record_set(record, "reason", "the build's time for checks ran out: give --timeout for more");
+}
+
 // The smallest go first, since they are the soonest decided.
 static void look_closer(sp_report *report, session *s) {
     uint32_t open = 0;
     for (uint32_t i = 0; i < s->delivered; i++)
         if (s->items.at[i]->share > 0 && !is_settled(report->options, s->items.at[i]->record))
             s->items.at[open++] = s->items.at[i];
+    for (uint32_t i = 0; i < open; i++)
+        blame_budget(s->items.at[i]->record);
+    s->left = time_left(s);
     if (!open || s->left < LEAST_CLOSER_SECONDS)
         return;
     s->items.count = open;
@@ -250,19 +274,18 @@ static void report_held(sp_report *report, const item *it) {
     sp_report_add(report, it->record);
 }
 
-void sp_check_runs(sp_report *report, const sp_pass_run *runs, uint32_t count, double allowance) {
+void sp_check_runs(sp_report *report, const sp_pass_run *runs, uint32_t count, double budget) {
     const char *only = report->options->function;
     bool holds = report->options->command->is_compiler;
     sp_arena arena = {0};
     item *items = SP_NEW_ARRAY(&arena, item, count);
-    session s = {0};
+    session s = {.budget = budget};
     double bytes = 0;
     for (uint32_t i = 0; i < count; i++) {
         const sp_pass_run *run = &runs[i];
         if (only && strcmp(only, run->function) != 0)
             continue;
-        bool shares =
-            allowance > 0 && !run->is_named && !sp_lists(SP_WATCH_MEMORY_PASSES, run->pass);
+        bool shares = budget > 0 && !run->is_named && !sp_lists(SP_WATCH_MEMORY_PASSES, run->pass);
         items[i] = (item){run, run->before ? (double)strlen(run->before) : 0, shares,
                           known_record(report, run)};
         if (items[i].record)
@@ -270,7 +293,8 @@ void sp_check_runs(sp_report *report, const sp_pass_run *runs, uint32_t count, d
         SP_PUSH(&arena, s.items, &items[i]);
         bytes += items[i].size;
     }
-    s.left = fmax(allowance, SMALL_SECONDS * SMALL_BYTES / fmax(bytes, SMALL_BYTES));
+    s.least = SMALL_SECONDS * SMALL_BYTES / fmax(bytes, SMALL_BYTES);
+    s.left = time_left(&s);
     if (holds) {
         run_round(report, &s);
         look_closer(report, &s);

@@ -245,7 +245,8 @@ sp_exit sp_report_close(sp_report *report) {
     json_decref(report->shared);
     sp_known_free(&report->known);
     if (!report->failed && !report->options->json && report->shown != SP_SHOW_REFUTED) {
-        sp_print_suspects(report->out, &report->suspects);
+        if (report->shown != SP_SHOW_TOTALS)
+            sp_print_suspects(report->out, &report->suspects);
         sp_print_totals(report->out, &report->tally);
     }
     sp_suspects_free(&report->suspects);

@@ -15,8 +15,8 @@
 #include "fuzz/campaign/known.h"
 
 // What is printed for people. A build has thousands of proofs, and they want at most their count.
-// SP_SHOW_REFUTED is for only those that fail the run.
-typedef enum sp_shown { SP_SHOW_ALL, SP_SHOW_UNPROVED, SP_SHOW_REFUTED } sp_shown;
+// SP_SHOW_REFUTED is for only those that fail the run, and SP_SHOW_TOTALS adds the counts.
+typedef enum sp_shown { SP_SHOW_ALL, SP_SHOW_UNPROVED, SP_SHOW_TOTALS, SP_SHOW_REFUTED } sp_shown;
 
 // A Go file, which each of its findings needs whole. A zeroed one stands for none.
 typedef struct sp_go_source {

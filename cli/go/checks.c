@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "bridge/go/passes.h"
 #include "cli/check/obligations.h"
 #include "core/base/stream.h"
 #include "core/text/text.h"
@@ -10,6 +11,8 @@
 enum { MOST_SHOWN = 12 };
 // For reading and importing a pair, which is not part of its timeout.
 static const double IMPORT_SECONDS = 0.7;
+// In a build, the rewriting passes change nearly every function, and that several times.
+static const double REWRITE_SECONDS = 0.25;
 
 void sp_print_go_values(FILE *out, const json_t *values) {
     size_t count = json_array_size(values);
@@ -48,12 +51,23 @@ static void attach_text(json_t *record, const char *key, const sp_func *side) {
     free(text);
 }
 
+static sp_check_options limits_for(const sp_options *options, const char *pass) {
+    sp_check_options limits = options->check;
+    if (options->command == &sp_command_go && !sp_option_text(options, "timeout") &&
+        sp_go_pass_rewrites(pass)) {
+        limits.timeout = REWRITE_SECONDS;
+        limits.no_vacuity_check = true;
+    }
+    return limits;
+}
+
 static void check_pair(sp_checking *c, const sp_task *task, sp_arena *arena, sp_go_pair *pair,
                        json_t *record) {
     if (!c->checker)
         c->checker = sp_checker_new();
     sp_go_import import = sp_go_import_pair(arena, pair);
-    sp_result result = sp_go_check(c->checker, &import, &c->report->options->check);
+    sp_check_options limits = limits_for(c->report->options, pair->head.pass);
+    sp_result result = sp_go_check(c->checker, &import, &limits);
     sp_record_set_result(record, &result);
     if (result.verdict == SP_REFUTED)
         describe_fault(record, pair, &result);
@@ -73,10 +87,13 @@ static void run_task(void *context, sp_task *task) {
     sp_arena arena = {0};
     json_t *record =
         sp_record_new(sp_go_function_name(&arena, &entry->head), entry->head.pass, NULL);
+    if (sp_go_is_memory_pass(entry->head.pass))
+        json_object_set_new(record, "memory", json_true());
     sp_record_set(record, "package", entry->head.package);
     sp_record_set_position(record, entry->head.position);
     sp_record_set(record, "file", entry->shown_as);
-    sp_begin_risk(task, record, c->report->options->check.timeout + IMPORT_SECONDS, 0);
+    sp_begin_risk(task, record,
+                  limits_for(c->report->options, entry->head.pass).timeout + IMPORT_SECONDS, 0);
     sp_error error;
     sp_go_pair *pair = sp_go_read_pair(&arena, entry, &error);
     if (pair)
@@ -91,7 +108,9 @@ void sp_check_go_pairs(sp_report *report, const sp_go_index *index) {
     const char *function = report->options->function;
     sp_arena arena = {0};
     sp_go_index chosen = {0};
-    report->shown = SP_SHOW_UNPROVED;
+    const char *passes = sp_option_text(report->options, "passes");
+    if (passes && sp_lists(passes, SP_WATCH_ALL))
+        sp_report_omit(report, SP_GO_UNMODELLED_PASSES);
     for (uint32_t i = 0; i < index->count; i++)
         if (sp_go_is_named(&arena, &index->at[i].head, function))
             SP_PUSH(&arena, chosen, index->at[i]);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bridge/go/passes.h"
 #include "cli/common/workers.h"
 #include "cli/fuzz/own_campaign.h"
 #include "cli/go/target.h"
@@ -194,10 +195,14 @@ sp_exit sp_fuzz_go(const sp_options *options) {
         return sp_refuse("--prove does not apply to target go");
     session s = {options, .tries = json_object(), .chosen = json_object()};
     sp_own_campaign *c = &s.campaign;
-    bool ready = sp_plan_own_campaign(c, options, "rewrites") &&
-                 sp_open_go_lab(options, &s.lab, &c->error) &&
-                 sp_go_bench_provide(&s.lab.bench, sp_go_imports, &c->error) &&
-                 sp_open_own_campaign(c, s.lab.bench.go.version);
+    bool ready =
+        sp_plan_own_campaign(c, options, "rewrites") &&
+        sp_open_go_lab(options,
+                       sp_option_text(options, "passes") ? sp_option_text(options, "passes")
+                                                         : SP_GO_NARROW_PASSES,
+                       &s.lab, &c->error) &&
+        sp_go_bench_provide(&s.lab.bench, sp_go_imports, &c->error) &&
+        sp_open_own_campaign(c, s.lab.bench.go.version);
     if (!sp_option_text(options, "timeout"))
         s.lab.check.timeout = pair_seconds;
     sp_exit status = ready ? run_campaign(&s) : sp_complain(&c->error);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "bridge/go/passes.h"
 #include "cli/common/input.h"
 #include "cli/go/checks.h"
 #include "core/base/clock.h"
@@ -26,11 +27,19 @@ bool sp_is_go_finding(const char *path) {
     return is_go;
 }
 
-bool sp_open_go_lab(const sp_options *options, sp_go_lab *lab, sp_error *error) {
+bool sp_open_go_lab(const sp_options *options, const char *passes, sp_go_lab *lab,
+                    sp_error *error) {
     *lab = (sp_go_lab){.check = options->check, .describe = sp_counterexample_json};
     if (options->target.opt || options->target.opt_arg_count)
         return sp_fail(error, NULL, 0, "--opt and --opt-arg need --target llvm:PASSES");
-    return sp_go_bench_open(&lab->bench, &(sp_go_setup){NULL, options->jobs, stderr}, error);
+    return sp_go_bench_open(&lab->bench, &(sp_go_setup){NULL, options->jobs, stderr, passes},
+                            error);
+}
+
+// That of a miscompilation, and otherwise the default.
+static const char *passes_of(const json_t *facts) {
+    const char *pass = sp_json_member(facts, "pass");
+    return sp_go_is_memory_pass(pass) ? pass : NULL;
 }
 
 static void print_member(FILE *out, const char *lead, const json_t *facts, const char *key) {
@@ -116,12 +125,13 @@ sp_exit sp_check_go(const sp_options *options) {
     sp_report report;
     sp_exit status = SP_EXIT_USAGE;
     char *source = sp_load_text(path, &error);
-    if (!source || !sp_open_go_lab(options, &lab, &error) ||
+    if (!source || !sp_open_go_lab(options, sp_option_text(options, "passes"), &lab, &error) ||
         !sp_go_bench_provide_for(&lab.bench, source, &error)) {
         sp_complain(&error);
     } else if (sp_report_open(&report, options, stdout)) {
         sp_go_source whole = {.text = source};
         report.go = &whole;
+        report.shown = SP_SHOW_UNPROVED;
         check_source(&report, &lab, path, source);
         status = sp_report_close(&report);
     }
@@ -195,7 +205,7 @@ sp_exit sp_reduce_go(const sp_options *options) {
         sp_finding_learn_harm(&stored);
     const char *source = stored.texts[SP_FILE_BEFORE];
     bool ready = source && sp_option_seconds(options, "time", &seconds, &error) &&
-                 sp_open_go_lab(options, &lab, &error) &&
+                 sp_open_go_lab(options, passes_of(stored.facts), &lab, &error) &&
                  sp_go_bench_provide_for(&lab.bench, source, &error);
     sp_exit status = ready ? reduce_source(options, &lab, &stored, seconds) : sp_complain(&error);
     sp_go_lab_close(&lab);
@@ -210,7 +220,7 @@ bool sp_recheck_go(const sp_options *options, const char *folder, const sp_findi
         return sp_fail(error, folder, 0, "it is in Go, which only target `go` reads");
     sp_arena arena = {0};
     sp_go_lab lab;
-    bool ran = sp_open_go_lab(options, &lab, error);
+    bool ran = sp_open_go_lab(options, passes_of(finding->facts), &lab, error);
     const char *arch = sp_json_member(finding->facts, "arch");
     if (ran && *arch && strcmp(arch, lab.bench.go.arch) != 0)
         ran = sp_fail(error, folder, 0, "it was found for another machine: set GOARCH=%s", arch);

@@ -6,11 +6,14 @@
 #include "cli/findings/state.h"
 #include "fuzz/go/fault.h"
 
+#define SP_PASSES_ARE_FOR_GO                                                                       \
+    "--passes is for --target go: other targets name theirs, as in llvm:dse"
+
 bool sp_target_is_go(const sp_options *options);
 // Whether the path is the folder of a finding in Go.
 bool sp_is_go_finding(const char *path);
 // Close the lab whatever the result.
-bool sp_open_go_lab(const sp_options *options, sp_go_lab *lab, sp_error *error);
+bool sp_open_go_lab(const sp_options *options, const char *passes, sp_go_lab *lab, sp_error *error);
 // The lines for people on a fault's facts.
 void sp_print_go_fault(FILE *out, const json_t *facts);
 

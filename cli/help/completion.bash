@@ -4,7 +4,11 @@
 _storeproof_offer() {
     local kind=$1 word=$2 choices='' lead=''
     case $kind:$word in
-    T:core:* | *PASS*:* | LIST:*)
+    LIST:*)
+        lead=${word%"${word##*,}"}
+        choices="all $_storeproof_llvm_passes"
+        ;;
+    T:core:* | *PASS*:*)
         [[ $word != *[:,]* ]] || lead=${word%"${word##*[:,]}"}
         choices=$("${COMP_WORDS[0]}" passes 2>/dev/null | cut -d' ' -f1)
         ;;

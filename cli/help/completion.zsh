@@ -5,7 +5,10 @@ _storeproof_offer() {
   if [[ $kind == T ]] && compset -P 'llvm:'; then
     compset -P '*,'
     compadd -qS, -a llvm_passes
-  elif [[ $kind == (*PASS*|LIST) ]] || { [[ $kind == T ]] && compset -P 'core:' }; then
+  elif [[ $kind == LIST ]]; then
+    compset -P '*,'
+    compadd -qS, -- all $llvm_passes
+  elif [[ $kind == *PASS* ]] || { [[ $kind == T ]] && compset -P 'core:' }; then
     compset -P '*,'
     compadd -qS, -- ${${(f)"$(_call_program passes ${(q)program} passes)"}%% *}
   elif [[ $kind == HARMS ]]; then

@@ -3,9 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "core/base/clock.h"
 
 void sp_counts_add(sp_counts *total, const sp_counts *more) {
 #define SP_COUNT(name) total->name += more->name;
@@ -34,13 +35,7 @@ sp_counts sp_counts_from_json(const json_t *object) {
 }
 
 uint64_t sp_cpu_microseconds(void) {
-    struct timespec own;
-    struct rusage children;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
-    getrusage(RUSAGE_CHILDREN, &children);
-    int64_t seconds = own.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec;
-    return (uint64_t)(seconds * 1000000 + own.tv_nsec / 1000 + children.ru_utime.tv_usec +
-                      children.ru_stime.tv_usec);
+    return (uint64_t)((sp_read_clock(CLOCK_PROCESS_CPUTIME_ID) + sp_children_seconds()) * 1e6);
 }
 
 uint64_t sp_resident_bytes(pid_t pid) {

@@ -11,6 +11,7 @@
 #include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
 #include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/stepwise.h"
 #include "fuzz/campaign/write_up.h"
 #include "fuzz/reduce/reduce.h"
 #include "verify/identity.h"
@@ -198,12 +199,16 @@ static void tally(shift *s, const sp_trial *trial, uint32_t index, const sp_faul
 }
 
 // Returns the worse of what the runs have found, which it takes over, and what the solver finds.
-static sp_fault solve(shift *s, const sp_trial *trial, uint32_t index, sp_fault found) {
+static sp_fault solve(shift *s, const sp_func *func, const sp_trial *trial, uint32_t index,
+                      sp_fault found) {
     book(s, &s->desk->counts.run_microseconds);
     double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
     sp_effort effort = {
         .solver = true, .seconds = seconds, .quick = seconds > 0, .tally = &s->desk->tally};
-    sp_fault solved = sp_judge(s->lab, trial, index, &effort);
+    bool proved =
+        !found.kind && sp_can_prove_stepwise(s->lab) && sp_prove_stepwise(s->lab, func, &effort);
+    sp_fault solved =
+        proved ? (sp_fault){.verdict = SP_PROVED} : sp_judge(s->lab, trial, index, &effort);
     book(s, &s->desk->counts.solver_microseconds);
     bool stands = found.kind && !sp_fault_is_worse(&solved, &found);
     sp_fault_free(stands ? &solved : &found);
@@ -217,7 +222,7 @@ static void examine_one(shift *s, const sp_func *func, sp_trial *trial, const sp
     sp_effort effort = {.runs = s->thorough ? CRASH_FILE_RUNS : RUNS, .seed = current_index(s)};
     sp_fault fault = sp_judge(s->lab, trial, index, &effort);
     if (!solved && (!fault.kind || !fails_campaign(s, &fault)) && should_prove(s)) {
-        fault = solve(s, trial, index, fault);
+        fault = solve(s, func, trial, index, fault);
         solved = true;
     }
     sp_harm harm = sp_fault_harm(&fault);

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bridge/go/passes.h"
 #include "fuzz/target/child.h"
 
 enum { LIST_SECONDS = 1800, TOOL_SECONDS = 120, RUN_SECONDS = 10 };
@@ -157,6 +158,7 @@ static outcome compile(sp_arena *arena, const sp_go_bench *bench, const char *fo
     // `go env -w` may have set the machine, which the compiler by itself would not know.
     setenv("GOOS", bench->go.os, 1);
     setenv("GOARCH", bench->go.arch, 1);
+    setenv(SP_GO_PASSES_VARIABLE, plain ? "o:" : bench->go.watched, 1);
     return run(arena, (command){folder, argv, "STOREPROOF_PAIRS", ".", true}, TOOL_SECONDS);
 }
 

@@ -1,15 +1,19 @@
 // Our compiler keeps the stock one's ID, so that Go's output is the same to the byte. In turn it
 // gets a build cache of its own, and leaves each package's pairs beside that under the same key.
-// Go's action graph then names the key of every package, compiled or not.
+// Go's action graph then names the key of every package, compiled or not. Any part of the default
+// passes shares the caches of them all, and any other choice has its own.
 #include "fuzz/go/build.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "bridge/go/passes.h"
 
 // As long as Go keeps what it does not use.
 enum { KEPT_SECONDS = 5 * 24 * 3600 };
@@ -17,7 +21,8 @@ enum { KEPT_SECONDS = 5 * 24 * 3600 };
 typedef struct session {
     sp_go_toolchain *go;
     const sp_go_build *build;
-    const char *pairs, *graph;
+    const char *exported; // the passes
+    const char *cache, *pairs, *graph;
 } session;
 
 static bool is_flag(const char *word, const char *name) {
@@ -61,11 +66,11 @@ static sp_names command_line(const session *s, bool everything) {
 
 static bool run_go(const session *s, bool everything, sp_error *error) {
     sp_names argv = command_line(s, everything);
-    const char *cache = sp_format(&s->go->arena, "%s/build", s->go->folder);
     fflush(NULL);
     pid_t child = fork();
     if (!child) {
-        setenv("GOCACHE", cache, 1);
+        setenv("GOCACHE", s->cache, 1);
+        setenv(SP_GO_PASSES_VARIABLE, s->exported, 1);
         setenv("STOREPROOF_PAIRS", s->pairs, 1);
         unsetenv("GOCACHEPROG");
         if (s->build->keeps_off_stdout)
@@ -104,6 +109,11 @@ static bool list_pairs(const session *s, sp_go_index *index, uint32_t *packages,
         listed = sp_go_index_file(arena, path, index, error);
     }
     json_decref(graph);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < index->count; i++)
+        if (sp_go_watches(s->go->watched, index->at[i].head.pass))
+            index->at[kept++] = index->at[i];
+    index->count = kept;
     return listed;
 }
 
@@ -123,7 +133,17 @@ static void trim(const session *s) {
 
 bool sp_go_run_build(sp_go_toolchain *go, const sp_go_build *build, sp_go_index *index,
                      uint32_t *packages, sp_error *error) {
-    session s = {go, build, sp_format(&go->arena, "%s/pairs", go->folder), NULL};
+    const char *usual = sp_go_watched_passes(&go->arena, NULL, error);
+    bool is_usual = sp_go_is_part_of(go->watched, usual);
+    const char *suffix = is_usual ? ""
+                                  : sp_format(&go->arena, "-%016" PRIx64,
+                                              sp_hash_bytes(go->watched, strlen(go->watched)));
+    session s = {go,
+                 build,
+                 is_usual ? usual : go->watched,
+                 sp_format(&go->arena, "%s/build%s", go->folder, suffix),
+                 sp_format(&go->arena, "%s/pairs%s", go->folder, suffix),
+                 NULL};
     s.graph = sp_format(&go->arena, "%s/graph%d.json", s.pairs, (int)getpid());
     *packages = 0;
     bool done = sp_disk_make_folder(s.pairs, error) && run_go(&s, false, error);

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "bridge/go/exporter.h"
+#include "bridge/go/passes.h"
 #include "core/base/map.h"
 #include "fuzz/target/child.h"
 
@@ -226,7 +227,8 @@ static bool build_once(sp_go_toolchain *go, const sp_go_setup *setup, json_t *re
 bool sp_go_open(sp_go_toolchain *go, const sp_go_setup *setup, sp_error *error) {
     *go = (sp_go_toolchain){0};
     const char *flags = NULL;
-    if (!ask_go(go, &flags, error))
+    go->watched = sp_go_watched_passes(&go->arena, setup->passes, error);
+    if (!go->watched || !ask_go(go, &flags, error))
         return false;
     const char *overlay = setup->overlay ? setup->overlay : overlay_in(&go->arena, flags);
     json_t *replace = json_object();

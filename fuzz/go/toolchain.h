@@ -13,6 +13,7 @@ typedef struct sp_go_toolchain {
     const char *host_os, *host_arch;
     const char *folder;   // of this toolchain in our cache
     const char *compiler; // in that folder
+    const char *watched;  // as sp_go_watched_passes gives it
 } sp_go_toolchain;
 
 typedef struct sp_go_setup {
@@ -21,6 +22,7 @@ typedef struct sp_go_setup {
     const char *overlay;
     uint32_t jobs;
     FILE *progress;
+    const char *passes; // as for sp_go_watched_passes
 } sp_go_setup;
 
 // Close it whatever the result.

@@ -7,13 +7,38 @@
 #include "fuzz/campaign/disk.h"
 #include "verify/concrete/counterexample.h"
 
-sp_result sp_go_check(sp_checker *checker, const sp_go_import *import,
-                      const sp_check_options *options) {
+static const double FIRST_SHARE = 0.4;
+
+// Most proofs need no help from types, and are the quicker and the stronger without it.
+static sp_result check_import(sp_checker *checker, sp_go_import *import,
+                              const sp_check_options *options) {
+    sp_check_options limits = *options;
+    if (!import->has_typed_accesses)
+        return sp_check(checker, import->before, import->after, &limits);
+    sp_check_options first = limits;
+    first.quick = true;
+    first.timeout *= FIRST_SHARE;
+    sp_result plain = sp_check(checker, import->before, import->after, &first);
+    if (plain.verdict == SP_PROVED)
+        return plain;
+    sp_result_free(&plain);
+    sp_go_import typed = sp_go_import_with_types(import);
+    sp_module_free(import->module);
+    *import = typed;
+    limits.timeout *= 1 - FIRST_SHARE;
+    sp_result result = sp_check(checker, import->before, import->after, &limits);
+    result.seconds += plain.seconds;
+    return result;
+}
+
+sp_result sp_go_check(sp_checker *checker, sp_go_import *import, const sp_check_options *options) {
     sp_result result = {.verdict = SP_UNKNOWN, .changed = true};
     const char *why = import->obstacle;
     if (!why)
-        result = sp_check(checker, import->before, import->after, options);
-    if (result.counterexample && result.counterexample->kind == SP_AFTER_UNDEFINED)
+        result = check_import(checker, import, options);
+    if (import->blur && result.verdict == SP_REFUTED)
+        why = import->blur;
+    else if (result.counterexample && result.counterexample->kind == SP_AFTER_UNDEFINED)
         why = import->doubt;
     else if (result.verdict == SP_PROVED)
         why = import->gap;

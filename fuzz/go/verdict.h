@@ -7,8 +7,8 @@
 #include "bridge/go/import.h"
 #include "verify/check.h"
 
-sp_result sp_go_check(sp_checker *checker, const sp_go_import *import,
-                      const sp_check_options *options);
+// It may replace the import by another of the same pair.
+sp_result sp_go_check(sp_checker *checker, sp_go_import *import, const sp_check_options *options);
 
 // Such as "net.newAddr".
 const char *sp_go_function_name(sp_arena *arena, const sp_go_head *head);

@@ -54,17 +54,15 @@ static sp_target_step step_of(sp_arena *arena, const sp_llvm_pass *pass) {
 // A pipeline that cannot be spelt out stays whole.
 static void add_passes(sp_target *target, const sp_target_step *step) {
     sp_llvm_pipeline parts = {0};
-    sp_error ignored;
     const char *spelt = step->watched && !sp_llvm_is_function_pass(step->name)
                             ? sp_spell_pipeline(&target->arena, target, step->text)
                             : NULL;
-    if (!spelt || !sp_llvm_split_pipeline(&target->arena, spelt, &parts, &ignored)) {
+    if (!spelt || !sp_llvm_split_spelt_pipeline(&target->arena, spelt, &parts)) {
         SP_PUSH(&target->arena, target->passes, *step);
         return;
     }
     for (uint32_t i = 0; i < parts.count; i++)
-        if (!sp_llvm_is_idle_pass(parts.at[i].name))
-            SP_PUSH(&target->arena, target->passes, step_of(&target->arena, &parts.at[i]));
+        SP_PUSH(&target->arena, target->passes, step_of(&target->arena, &parts.at[i]));
 }
 
 // What `opt` prints is too slow to be worth it for a single pass.

@@ -64,13 +64,13 @@ GO
     write_module
     go build -o stock .
     for _ in first second; do
-        run --separate-stderr -0 storeproof --json --timeout 60 --function main.put go build -o ours .
+        run --separate-stderr -0 storeproof --json --timeout 60 --passes memcombine --function main.put go build -o ours .
         json_holds 'length == 1 and (.[0] | .verdict == "proved" and .pass == "memcombine"
             and .package == "main" and .line == 4)'
         cmp stock ours
         [[ $stderr != *warning* && $stderr != *changes* ]]
     done
-    run -0 storeproof --out kept --timeout 60 --function main.put go build -o ours .
+    run -0 storeproof --out kept --timeout 60 --passes memcombine --function main.put go build -o ours .
     output=$(cat kept/records/*.jsonl) json_holds 'any(.verdict == "proved" and .time)'
     run -0 storeproof report kept
     says '1 proved, 0 refuted'
@@ -97,7 +97,7 @@ func Set(p *[2]byte) {
 	p[0], p[1] = 1, 2
 }
 GO
-    json_holds 'map(.pass) == ["memcombine"] and .[0].verdict == "proved"'
+    json_holds 'any(.pass == "memcombine") and all(.verdict == "proved")'
     run -2 storeproof check --target go - <<<'package p; func f() { x := 1 }'
     says "not used"
 }
@@ -116,6 +116,33 @@ GO
             (.[0] | .file == \"$CASES/$name.go\" and .harm and .counterexample and (.values | length > 0))"
     done
     run -0 storeproof check --target go "$CASES/stride.go"
+}
+
+@test "the rules' passes are checked by default, and the one at fault is named" {
+    needs_go_1_26_3
+    run --separate-stderr -1 storeproof check --json --target go "$CASES/shape-alias.go" --out kept
+    json_holds 'map(select(.verdict != "proved") | [.verdict, .pass]) == [["refuted", "middle opt"]]'
+    run -1 storeproof recheck kept
+    run --separate-stderr -0 storeproof check --json --target go --passes dse,late-opt "$CASES/shape-alias.go"
+    json_holds 'length > 0 and all(.pass == "late opt" or .pass == "dse")'
+    run -3 storeproof check --target go --passes all "$CASES/stride.go" --timeout 0.2
+    says "not checked: Go's passes that expand calls"
+    run -2 storeproof check --target go --passes opt,dce "$CASES/stride.go"
+    says "dce\` is no pass of Go's"
+    run -2 storeproof check --target core --passes dse "$CASES/stride.go"
+}
+
+@test "what Go's rules know is no false alarm" {
+    needs_go
+    run -0 storeproof check --target go "$CASES/known-facts.go"
+}
+
+@test "go build sums up on request" {
+    needs_go
+    write_module
+    run -0 storeproof --summary --function main.put go build -o ours .
+    says '(100.0%)'
+    says 'no function is left to suspect'
 }
 
 @test "the findings of a large file share it" {

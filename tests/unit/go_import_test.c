@@ -17,6 +17,7 @@ typedef struct example {
     uint32_t dropped;
     bool wrong, big_endian;
     const char *arch; // amd64 if NULL
+    const char *pass; // dse if NULL
 } example;
 
 #define ENTRY                                                                                      \
@@ -59,8 +60,9 @@ static char *dump_of(const example *e) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out, "storeproof-go\t1\npair\tp\tf\tdse\tf.go\t1\t%s\t8\t%d\t1\nfile\tf.go\n%sbefore\n",
-            e->arch ? e->arch : "amd64", e->big_endian, e->vars ? e->vars : "");
+    fprintf(out, "storeproof-go\t1\npair\tp\tf\t%s\tf.go\t1\t%s\t8\t%d\t1\nfile\tf.go\n%sbefore\n",
+            e->pass ? e->pass : "dse", e->arch ? e->arch : "amd64", e->big_endian,
+            e->vars ? e->vars : "");
     write_side(out, e, "-~", 0);
     fputs("after\n", out);
     write_side(out, e, e->wrong ? "?" : "+~", e->dropped);
@@ -368,8 +370,58 @@ static void damaged_dumps_do_no_harm(void **state) {
     free(text);
 }
 
+static void rewrites(const char *lines, sp_verdict right, sp_verdict wrong) {
+    expect((example){NULL, lines, .pass = "opt"}, right, "");
+    expect((example){NULL, lines, .wrong = true, .pass = "opt"}, wrong, "");
+}
+
+static void a_string_is_stored_as_its_two_words(void **state) {
+    (void)state;
+    rewrites(ONE_BLOCK "5 ArgIntReg 1 . . p1 .\n6 StringMake 0 . 5_4 a16@0p0@8i8; .\n"
+                       "7 OffPtr 8 . 3 p8 .\n-11 Store 0 t16 3_6_1 m0 b\n"
+                       "+10 Store 0 t8 3_5_1 m0 b\n+11 Store 0 t8 7_4_10 m0 .\n"
+                       "?10 Store 0 t8 7_5_1 m0 b\n?11 Store 0 t8 3_4_10 m0 .\n" RETURN(11),
+             SP_PROVED, SP_REFUTED);
+}
+
+#define FORWARDED(own, other)                                                                      \
+    ONE_BLOCK "5 ArgIntReg 1 . . " own " .\n6 ArgIntReg 2 . . " other " .\n7 Const64 0 . . i8 .\n" \
+              "10 Store 0 t8 5_4_1 m0 .\n11 Store 0 t8 6_7_10 m0 .\n"                              \
+              "-12 Load 0 . 5_11 i8 .\n+12 Copy 0 . 4 i8 .\n?12 Copy 0 . 7 i8 .\n"                 \
+              "99 MakeResult 0 . 12_11 (i8m0 .\n"
+
+static void only_types_keep_pointers_apart_from_numbers(void **state) {
+    (void)state;
+    rewrites(FORWARDED("p8S", "p8P"), SP_PROVED, SP_REFUTED);
+    rewrites(FORWARDED("p8S", "p8S"), SP_REFUTED, SP_REFUTED);
+    rewrites(FORWARDED("p8", "p8P"), SP_REFUTED, SP_REFUTED);
+}
+
+#define FOLDED(traits)                                                                             \
+    ONE_BLOCK "5 SB 0 . . i8 .\n6 Addr 0 gtable 5 p8 " traits "\n"                                 \
+              "-12 Load 0 . 6_1 i8 .\n+12 Copy 0 . 4 i8 .\n99 MakeResult 0 . 12_1 (i8m0 .\n"
+
+static void what_a_symbol_holds_may_be_known(void **state) {
+    (void)state;
+    expect((example){NULL, FOLDED("ao"), .pass = "opt"}, SP_UNKNOWN, "what the compiler knows");
+    expect((example){NULL, FOLDED("a"), .pass = "opt"}, SP_REFUTED, "");
+    expect((example){NULL, FOLDED("a"), .pass = "prove"}, SP_UNKNOWN, "this pass may know");
+}
+
+static void a_rule_may_not_drop_a_barrier(void **state) {
+    (void)state;
+    static const char lines[] = ONE_BLOCK "5 ArgIntReg 1 . . p1 .\n-10 Store 0 t8 3_5_1 m0 b\n"
+                                          "-11 Copy 0 . 10 m0 .\n+11 Store 0 t8 3_5_1 m0 b\n"
+                                          "?11 Store 0 t8 3_5_1 m0 .\n" RETURN(11);
+    rewrites(lines, SP_PROVED, SP_UNKNOWN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_string_is_stored_as_its_two_words),
+        cmocka_unit_test(only_types_keep_pointers_apart_from_numbers),
+        cmocka_unit_test(what_a_symbol_holds_may_be_known),
+        cmocka_unit_test(a_rule_may_not_drop_a_barrier),
         cmocka_unit_test(a_panic_shows_the_heap_and_results),
         cmocka_unit_test(deferred_functions_see_the_frame),
         cmocka_unit_test(a_parameters_slot_is_private_but_under_abi0),

@@ -129,12 +129,12 @@ static void what_llvm_lacks_is_refused(void **state) {
 static void pipelines_split_into_passes(void **state) {
     (void)state;
     static const sp_llvm_pass expected[] = {
-        {"dse", "dse", false},
-        {"sroa", "function<eager-inv>(sroa<modify-cfg>)", false},
-        {"licm", "function<eager-inv>(loop-mssa(licm<allowspeculation>))", false},
-        {"default", "default<O2>", true},
-        {"repeat", "repeat<2>(gvn,dse)", true},
-        {"gvn", "require<globals-aa>,function(gvn)", true},
+        {"dse", "dse", false, NULL},
+        {"sroa", "function<eager-inv>(sroa<modify-cfg>)", false, NULL},
+        {"licm", "function<eager-inv>(loop-mssa(licm<allowspeculation>))", false, NULL},
+        {"default", "default<O2>", true, "<pipeline>"},
+        {"repeat", "repeat<2>(gvn,dse)", true, NULL},
+        {"gvn", "require<globals-aa>,function(gvn)", true, "all"},
     };
     sp_arena arena = {0};
     sp_llvm_pipeline pipeline = {0};
@@ -149,6 +149,7 @@ static void pipelines_split_into_passes(void **state) {
         assert_string_equal(pipeline.at[i].name, expected[i].name);
         assert_string_equal(pipeline.at[i].text, expected[i].text);
         assert_int_equal(pipeline.at[i].sees_callees, expected[i].sees_callees);
+        assert_true(sp_text_equal(pipeline.at[i].watched, expected[i].watched));
     }
     sp_arena_free(&arena);
 }

@@ -39,9 +39,22 @@ static void run_op(sp_machine *machine, const sp_value *op) {
         sp_run_pure(machine, op);
 }
 
+// A chain of comparisons is defined where the initialised bits settle each, and passes make a
+// switch of it. With the uninitialised ones picked once, so is that.
+static bool surely_takes_default(const sp_machine *machine, const sp_value *op,
+                                 const sp_scalar *on) {
+    bool differs = op->op == SP_OP_SWITCH && op->arg_count > 1 && machine->side == SP_AFTER &&
+                   sp_is_granted(machine, SP_LOOSE_UNDEF_USED_TWICE) &&
+                   !(on->flags & SP_IS_UNUSABLE);
+    for (uint32_t i = 1; differs && i < op->arg_count; i++)
+        differs = (sp_const_bits(op->args[i]) ^ on->bits) & ~on->unknown;
+    return differs;
+}
+
 static uint32_t choose_case(sp_machine *machine, const sp_value *op) {
     const sp_scalar *on = sp_operand(machine, op, 0);
-    if (!sp_need_known(machine, on, "it branches on poison or an uninitialised value"))
+    if ((on->unknown && surely_takes_default(machine, op, on)) ||
+        !sp_need_known(machine, on, "it branches on poison or an uninitialised value"))
         return 0;
     if (op->op == SP_OP_BRANCH)
         return !on->bits;

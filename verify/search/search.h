@@ -16,7 +16,7 @@ typedef struct sp_proof_options {
     sp_scripts *scripts; // may be NULL
     // For tests of the kernel: seeds the wrong moves that the search then makes. 0 for none.
     uint64_t mischief;
-    bool no_solver; // for tests too: what does not fold is not shown, which is far quicker
+    bool no_solver; // what does not fold is not shown, which is far quicker
 } sp_proof_options;
 
 typedef struct sp_proof {

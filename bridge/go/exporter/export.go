@@ -1,6 +1,6 @@
 //go:build ignore
 
-// An overlay adds this file to cmd/compile. It writes each function that a memory pass changes,
+// An overlay adds this file to cmd/compile. It writes each function that a watched pass changes,
 // before and after, in the format that bridge/go/dump.h describes. It gives no op a meaning, and
 // changes nothing that the compiler makes.
 package main
@@ -13,6 +13,7 @@ import (
 	"cmd/compile/internal/types"
 	"cmd/internal/obj"
 	"cmd/internal/src"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,7 +26,12 @@ import (
 	"syscall"
 )
 
-const mostPointerWords = 32
+const (
+	mostPointerWords = 32
+	mostLeaves       = 64
+	mostDictionaries = 32
+	longestSpelt     = 256 // bytes of a string
+)
 
 var exported struct {
 	sync.Mutex
@@ -44,9 +50,12 @@ func init() {
 	if folder == "" {
 		return
 	}
-	for _, pass := range []string{"dead auto elim", "dse", "memcombine", "elim unread autos"} {
-		pass := pass
-		if !ssa.StoreproofWrap(pass, func(f *ssa.Func, run func(*ssa.Func)) { watch(pass, f, run) }) {
+	// Each entry is a pass, after letters and a colon: m for only the runs that change loads or
+	// stores, and o where this compiler may lack it.
+	for _, entry := range strings.Split(os.Getenv("STOREPROOF_GO_PASSES"), ",") {
+		letters, pass, _ := strings.Cut(entry, ":")
+		wrap := func(f *ssa.Func, run func(*ssa.Func)) { watch(pass, strings.Contains(letters, "m"), f, run) }
+		if !ssa.StoreproofWrap(pass, wrap) && !strings.Contains(letters, "o") {
 			check(fmt.Errorf("this compiler has no pass named %q", pass))
 		}
 	}
@@ -95,15 +104,32 @@ type entry struct {
 }
 
 type snapshot struct {
-	entries []entry
-	ids     []ssa.ID
+	entries  []entry
+	ids      []ssa.ID
+	accesses uint64 // a hash of the loads and stores that are used, in any order
+}
+
+func hashAccess(v *ssa.Value) uint64 {
+	isAccess := v.Op == ssa.OpLoad || v.Op == ssa.OpStore || v.Op == ssa.OpMove || v.Op == ssa.OpZero
+	if !isAccess || v.Uses == 0 {
+		return 0
+	}
+	accessed, _ := v.Aux.(*types.Type)
+	if accessed == nil {
+		accessed = v.Type
+	}
+	var hash uint64
+	for _, word := range []int64{int64(v.ID), int64(v.Op), int64(v.Block.ID), v.AuxInt, knownSize(accessed)} {
+		hash = (hash ^ hash>>29 ^ uint64(word)) * 0x9E3779B97F4A7C15
+	}
+	return hash ^ hash>>29
 }
 
 var snapshots = sync.Pool{New: func() any { return new(snapshot) }}
 
 func take(f *ssa.Func) *snapshot {
 	s := snapshots.Get().(*snapshot)
-	s.entries, s.ids = s.entries[:0], s.ids[:0]
+	s.entries, s.ids, s.accesses = s.entries[:0], s.ids[:0], 0
 	for _, b := range f.Blocks {
 		if b.Kind == ssa.BlockInvalid {
 			continue
@@ -121,6 +147,7 @@ func take(f *ssa.Func) *snapshot {
 			if v.Op == ssa.OpInvalid {
 				continue
 			}
+			s.accesses += hashAccess(v)
 			from := len(s.ids)
 			for _, a := range v.Args {
 				s.ids = append(s.ids, a.ID)
@@ -140,16 +167,18 @@ func equal[T comparable](a, b []T) bool {
 	return len(a) == len(b)
 }
 
-func watch(pass string, f *ssa.Func, run func(*ssa.Func)) {
+func watch(pass string, onlyMemory bool, f *ssa.Func, run func(*ssa.Func)) {
 	before := take(f)
 	run(f)
 	after := take(f)
 	defer snapshots.Put(before)
 	defer snapshots.Put(after)
-	if equal(before.entries, after.entries) && equal(before.ids, after.ids) {
+	if onlyMemory && before.accesses == after.accesses ||
+		equal(before.entries, after.entries) && equal(before.ids, after.ids) {
 		return
 	}
-	w := writer{f: f, names: map[*ir.Name]int{}, files: map[string]int{}}
+	w := writer{f: f, names: map[*ir.Name]int{}, files: map[string]int{},
+		shapes: map[*types.Type]string{}, listed: map[*obj.LSym]bool{}}
 	pos := base.Ctxt.InnermostPos(f.Frontend().Func().Pos())
 	line(&w.head, "pair", base.Ctxt.Pkgpath, f.Name, pass, pos.Filename(), pos.Line(), base.Ctxt.Arch.Name,
 		f.Config.PtrSize, bit(f.Config.BigEndian), f.Entry.ID)
@@ -165,12 +194,17 @@ type writer struct {
 	head, body bytes.Buffer
 	names      map[*ir.Name]int
 	files      map[string]int
+	shapes     map[*types.Type]string
+	listed     map[*obj.LSym]bool
 }
 
 func line(out *bytes.Buffer, word string, fields ...any) {
 	out.WriteString(word)
 	for _, field := range fields {
-		text := fmt.Sprint(field)
+		text, isText := field.(string)
+		if !isText {
+			text = fmt.Sprint(field)
+		}
 		if strings.ContainsAny(text, "\t\n\x00") {
 			text = strconv.Quote(text)
 		}
@@ -191,6 +225,12 @@ func letter(set bool, text string) string { return text[:bit(set)] }
 
 func (w *writer) side(name string, s *snapshot) {
 	line(&w.body, name)
+	typeOf := map[ssa.ID]*types.Type{}
+	for _, e := range s.entries {
+		if e.typ != nil {
+			typeOf[e.id] = e.typ
+		}
+	}
 	for _, e := range s.entries {
 		var ids []byte
 		for _, id := range s.ids[e.from:e.to] {
@@ -207,8 +247,20 @@ func (w *writer) side(name string, s *snapshot) {
 		traits := letter(e.op.IsCall(), "c") + letter(e.op.HasSideEffects(), "s") +
 			letter(ssa.StoreproofIsNilCheck(e.op), "n") + letter(effect&ssa.SymRead != 0, "r") +
 			letter(effect&ssa.SymWrite != 0, "w") + letter(effect&ssa.SymAddr != 0, "a") +
-			letter(written != nil && written.HasPointers(), "b")
-		line(&w.body, "v", e.id, e.op, e.auxInt, w.aux(e.aux), file, pos.Line(), string(ids), shape(e.typ), traits)
+			letter(written != nil && written.HasPointers(), "b") + letter(isReadOnly(e.aux), "o")
+		aux := w.aux(e.aux)
+		if e.op == ssa.OpConstString {
+			aux = spell([]byte(fmt.Sprint(e.aux)))
+		} else if e.op == ssa.OpStructSelect {
+			whole := typeOf[s.ids[e.from]]
+			if whole != nil && whole.IsStruct() && int(e.auxInt) < whole.NumFields() {
+				aux = fmt.Sprint("f", whole.Field(int(e.auxInt)).Offset)
+			}
+		}
+		if _, known := w.shapes[e.typ]; !known {
+			w.shapes[e.typ] = shape(e.typ)
+		}
+		line(&w.body, "v", e.id, e.op, e.auxInt, aux, file, pos.Line(), string(ids), w.shapes[e.typ], traits)
 	}
 }
 
@@ -221,6 +273,36 @@ func (w *writer) file(name string) int {
 	return w.files[name]
 }
 
+// isReadOnly reports whether the compiler may know what the symbol holds.
+func isReadOnly(aux ssa.Aux) bool {
+	sym, _ := aux.(*obj.LSym)
+	return sym != nil && (strings.HasPrefix(sym.Type.String(), "SRODATA") ||
+		strings.HasPrefix(sym.Name, "type:") || strings.HasPrefix(sym.Name, "go:") ||
+		strings.Contains(sym.Name, "..dict."))
+}
+
+// spell gives a string's bytes one name, whether or not they have their symbol yet.
+func spell(text []byte) string {
+	if len(text) > longestSpelt {
+		return fmt.Sprintf("s%d #%x", len(text), sha256.Sum256(text))
+	}
+	return fmt.Sprintf("s%d %x", len(text), text)
+}
+
+// dictionary lists the pointers of a generic function's dictionary, and of those that it leads to.
+func (w *writer) dictionary(sym *obj.LSym) {
+	if !strings.Contains(sym.Name, "..dict.") || w.listed[sym] || len(w.listed) == mostDictionaries {
+		return
+	}
+	w.listed[sym] = true
+	for _, r := range sym.R {
+		if int64(r.Siz) == w.f.Config.PtrSize && r.Add == 0 && strings.HasSuffix(r.Type.String(), "ADDR") {
+			line(&w.head, "word", sym.Name, r.Off, r.Sym.Name)
+			w.dictionary(r.Sym)
+		}
+	}
+}
+
 func (w *writer) aux(aux ssa.Aux) string {
 	switch a := aux.(type) {
 	case nil:
@@ -230,6 +312,14 @@ func (w *writer) aux(aux ssa.Aux) string {
 	case *ssa.AuxNameOffset:
 		return fmt.Sprint("n", w.variable(a.Name), " ", a.Offset)
 	case *obj.LSym:
+		if strings.HasPrefix(a.Name, "go:string.") && int64(len(a.P)) == a.Size && a.Size > 0 {
+			return spell(a.P)
+		}
+		if isReadOnly(a) && strings.Contains(a.Name, "..stmp_") && len(a.R) == 0 && a.Size > 0 &&
+			a.Size <= longestSpelt && int64(len(a.P)) <= a.Size {
+			return spell(append(a.P[:len(a.P):len(a.P)], make([]byte, a.Size-int64(len(a.P)))...))
+		}
+		w.dictionary(a)
 		return "g" + a.Name
 	case *types.Type:
 		return fmt.Sprint("t", a.Size())
@@ -307,11 +397,97 @@ func shape(t *types.Type) string {
 	case t.IsFlags():
 		return "i8"
 	case t.IsPtr():
-		return fmt.Sprint("p", knownSize(t.Elem()))
+		return fmt.Sprint("p", knownSize(t.Elem()), pointeeClass(t))
 	case t.IsPtrShaped():
 		return "p0"
 	case t.Kind() == types.TSSA:
 		return fmt.Sprint("i", t.Size())
 	}
-	return fmt.Sprint("i", knownSize(t))
+	size := knownSize(t)
+	if size == 0 {
+		return "i0"
+	}
+	switch leaves := appendLeaves(nil, t, 0); {
+	case len(leaves) > mostLeaves || len(leaves) == 0:
+		return fmt.Sprint("i", size, "M")
+	case len(leaves) == 1 && leaves[0].size == size:
+		return leaves[0].shape + letter(!fitsRegisters(t), "M")
+	default:
+		text := fmt.Sprint("a", size, letter(!fitsRegisters(t), "M"))
+		for _, leaf := range leaves {
+			text += fmt.Sprint("@", leaf.offset, leaf.shape)
+		}
+		return text + ";"
+	}
+}
+
+// pointeeClass says what Go's types promise of the memory. A shape type stands for any pointer.
+func pointeeClass(t *types.Type) string {
+	elem := t.Elem()
+	switch {
+	case elem.NotInHeap():
+		return "N"
+	case t.IsShape() || knownSize(elem) == 0:
+		return ""
+	case !elem.HasPointers():
+		return "S"
+	}
+	return letter(knownSize(elem) == int64(types.PtrSize), "P")
+}
+
+// fitsRegisters reports whether the compiler takes a value of the type apart. It moves any other as
+// a whole, padding included.
+func fitsRegisters(t *types.Type) bool {
+	switch {
+	case knownSize(t) == 0:
+		return true
+	case knownSize(t) > 4*int64(types.PtrSize):
+		return false
+	case t.IsArray():
+		return t.NumElem() <= 1 && fitsRegisters(t.Elem())
+	case t.IsStruct():
+		for i := 0; i < t.NumFields(); i++ {
+			if i == 4 || !fitsRegisters(t.Field(i).Type) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// A leaf is a scalar within a larger value.
+type leaf struct {
+	offset, size int64
+	shape        string
+}
+
+// appendLeaves stops once there are too many.
+func appendLeaves(leaves []leaf, t *types.Type, at int64) []leaf {
+	size, word := knownSize(t), int64(types.PtrSize)
+	number := fmt.Sprint("i", word)
+	switch {
+	case size == 0 || len(leaves) > mostLeaves:
+	case t.IsArray():
+		for i := int64(0); i < t.NumElem() && len(leaves) <= mostLeaves; i++ {
+			leaves = appendLeaves(leaves, t.Elem(), at+i*knownSize(t.Elem()))
+		}
+	case t.IsStruct():
+		for i := 0; i < t.NumFields(); i++ {
+			leaves = appendLeaves(leaves, t.Field(i).Type, at+t.Field(i).Offset)
+		}
+	case t.IsString():
+		leaves = append(leaves, leaf{at, word, "p0"}, leaf{at + word, word, number})
+	case t.IsSlice():
+		leaves = append(leaves, leaf{at, word, "p0"}, leaf{at + word, word, number}, leaf{at + 2*word, word, number})
+	case t.IsInterface():
+		leaves = append(leaves, leaf{at, word, number}, leaf{at + word, word, "p0"})
+	case t.IsComplex():
+		half := fmt.Sprint("i", size/2)
+		leaves = append(leaves, leaf{at, size / 2, half}, leaf{at + size/2, size / 2, half})
+	case t.IsPtrShaped():
+		leaves = append(leaves, leaf{at, word, "p0"})
+	default:
+		leaves = append(leaves, leaf{at, size, fmt.Sprint("i", size)})
+	}
+	return leaves
 }

@@ -64,7 +64,8 @@ static const rule *rule_for(sp_importer *im, LLVMAttributeRef attribute) {
 }
 
 // The value has four bits for the result and, above them, four for every other way out.
-static void add_captures(sp_importer *im, sp_attrs *attrs, uint64_t value, bool has_result) {
+static void add_captures(sp_importer *im, sp_attrs *attrs, uint64_t value,
+                         bool may_return_pointer) {
     enum { NULLNESS = 1, ADDRESS = 2, READ = 4, WRITE = 8 };
     uint64_t kept = value >> 4, returned = value | kept;
     attrs->flags |= (kept & WRITE ? 0U : SP_ATTR_KEEPS_NO_WRITE) |
@@ -74,9 +75,9 @@ static void add_captures(sp_importer *im, sp_attrs *attrs, uint64_t value, bool 
                     (returned & READ ? 0U : SP_ATTR_RETURNS_NO_ACCESS) |
                     (returned & NULLNESS ? 0U : SP_ATTR_RETURNS_NO_ADDRESS);
     // These two promises have no flag. They are kept, spelt as string attributes for the exporter.
-    if (has_result && (returned & (READ | WRITE)) == READ)
+    if (may_return_pointer && (returned & (READ | WRITE)) == READ)
         sp_li_append(im, &attrs->abi, "\"returns-read-provenance\"");
-    if (has_result && (returned & (NULLNESS | ADDRESS)) == NULLNESS)
+    if (may_return_pointer && (returned & (NULLNESS | ADDRESS)) == NULLNESS)
         sp_li_append(im, &attrs->abi, "\"returns-address-is-null\"");
 }
 
@@ -125,7 +126,7 @@ static void add_to_value(sp_importer *im, sp_signature *signature, uint32_t oper
                  sp_li_allocated_size(im, LLVMGetTypeAttributeValue(attribute)));
         break;
     case CAPTURES:
-        add_captures(im, attrs, number, signature->has_result);
+        add_captures(im, attrs, number, signature->may_return_pointer);
         break;
     case RANGE:
         sp_li_add_range(im, attrs, attribute);
@@ -234,7 +235,10 @@ sp_signature sp_li_signature(sp_importer *im, uint32_t argument_count) {
 void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef holder) {
     LLVMTypeRef result = LLVMIsAFunction(holder) ? LLVMGetReturnType(LLVMGlobalGetValueType(holder))
                                                  : LLVMTypeOf(holder);
-    signature->has_result = LLVMGetTypeKind(result) != LLVMVoidTypeKind;
+    // A number can tell of a pointer only through a cast or a comparison, which is another way out.
+    LLVMTypeKind kind = LLVMGetTypeKind(result);
+    signature->may_return_pointer = kind != LLVMVoidTypeKind && kind != LLVMIntegerTypeKind &&
+                                    kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind;
     add_at_index(im, signature, holder, (LLVMAttributeIndex)LLVMAttributeFunctionIndex);
     for (uint32_t index = 0; index < signature->operand_count; index++) {
         add_at_index(im, signature, holder, index);
@@ -289,4 +293,15 @@ const sp_attrs *sp_li_keep_attrs(sp_importer *im, const sp_attrs *attrs, uint32_
         if (!sp_attrs_imply(&sp_no_attrs, &attrs[i]))
             return sp_li_share(im, attrs, count * sizeof *attrs);
     return NULL;
+}
+
+// The value has the least in its upper half, and in its lower the most, or zero for no limit.
+void sp_llvm_vscale_range(const sp_llvm *llvm, const char *function, uint32_t *least,
+                          uint32_t *most) {
+    LLVMValueRef holder = LLVMGetNamedFunction(llvm->module, function);
+    LLVMAttributeRef range =
+        holder ? sp_li_attribute(holder, LLVMAttributeFunctionIndex, "vscale_range") : NULL;
+    uint64_t value = range ? LLVMGetEnumAttributeValue(range) : 0;
+    *least = value >> 32 ? (uint32_t)(value >> 32) : 1;
+    *most = (uint32_t)value ? (uint32_t)value : UINT32_MAX;
 }

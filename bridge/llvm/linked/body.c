@@ -39,8 +39,10 @@ static sp_block_import **make_blocks(sp_importer *im, uint32_t *instruction_coun
     sp_block_import *entries = SP_NEW_ARRAY(&f->arena, sp_block_import, count);
     sp_block_import **by_id = SP_NEW_ARRAY(&f->arena, sp_block_import *, count);
     LLVMBasicBlockRef source = LLVMGetFirstBasicBlock(f->source);
-    for (uint32_t i = 0; i < count; i++, source = LLVMGetNextBasicBlock(source)) {
-        entries[i] = (sp_block_import){.source = source, .number = i, .first = *instruction_count};
+    for (uint32_t i = 0, labels = 0; i < count; i++, source = LLVMGetNextBasicBlock(source)) {
+        entries[i] = (sp_block_import){.source = source,
+                                       .first = *instruction_count,
+                                       .label = sp_li_has_label(source) ? ++labels : 0};
         sp_li_put(&f->arena, &f->blocks, source, &entries[i]);
         for (LLVMValueRef at = LLVMGetFirstInstruction(source); at; at = LLVMGetNextInstruction(at))
             ++*instruction_count;
@@ -104,7 +106,7 @@ static sp_value *computed_jump(sp_importer *im, LLVMValueRef instruction) {
     args[0] = SP_LI_EMIT(im, SP_OP_OPAQUE, type, sp_li_operand(im, instruction, 0));
     uint64_t targets = 0;
     for (uint32_t i = 0; i < count; i++) {
-        targets = sp_hash_mix(targets, sp_li_block(im, LLVMGetSuccessor(instruction, i))->number);
+        targets = sp_hash_mix(targets, sp_li_block(im, LLVMGetSuccessor(instruction, i))->label);
         args[i] = i ? sp_li_number(im, type, i) : args[0];
     }
     args[0]->text = sp_li_format(im, "indirectbr %016" PRIx64, targets);

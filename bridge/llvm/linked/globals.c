@@ -166,11 +166,20 @@ static const sp_global *made_up_global(sp_importer *im, const char *name) {
     return global;
 }
 
+bool sp_li_has_label(LLVMBasicBlockRef block) {
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
+         use = LLVMGetNextUse(use))
+        if (LLVMIsABlockAddress(LLVMGetUser(use)))
+            return true;
+    return false;
+}
+
+// Only blocks whose address is taken are counted, so that others may come and go.
 const char *sp_li_label_name(sp_importer *im, LLVMValueRef block_address) {
     uint32_t number = 0;
     for (LLVMBasicBlockRef block = LLVMGetBlockAddressBasicBlock(block_address);
          (block = LLVMGetPreviousBasicBlock(block));)
-        number++;
+        number += sp_li_has_label(block);
     return sp_li_format(im, "block %u of %s", number,
                         sp_li_global_name(im, LLVMGetBlockAddressFunction(block_address)));
 }

@@ -26,8 +26,9 @@ typedef SP_VEC(sp_defined_lines) sp_source_lines;
 
 typedef struct sp_block_import {
     LLVMBasicBlockRef source;
-    sp_block *block;        // NULL where it cannot be reached
-    uint32_t number, first; // how many blocks, and how many instructions, come before it
+    sp_block *block; // NULL where it cannot be reached
+    uint32_t first;  // how many instructions come before it
+    uint32_t label;  // its place among those whose address is taken, from 1; or 0
     bool reached;
     LLVMValueRef brings; // to the phi at hand
 } sp_block_import;
@@ -162,6 +163,7 @@ const char *sp_li_global_name(sp_importer *im, LLVMValueRef global);
 sp_value *sp_li_global(sp_importer *im, LLVMValueRef source);
 // A callee that stands for something that is no function in LLVM.
 sp_value *sp_li_made_up_callee(sp_importer *im, const char *name);
+bool sp_li_has_label(LLVMBasicBlockRef block);
 // The name of the made-up global that a `blockaddress` stands for.
 const char *sp_li_label_name(sp_importer *im, LLVMValueRef block_address);
 bool sp_li_is_interposable(LLVMValueRef global);
@@ -188,7 +190,7 @@ typedef struct sp_signature {
     const char *unmodelled;
     uint64_t allocation_kind;
     sp_target_memory target;
-    bool has_result, builtin, no_builtin, null_is_valid;
+    bool may_return_pointer, builtin, no_builtin, null_is_valid;
 } sp_signature;
 
 // Of a function or of a call site alone, at LLVM's index. NULL where it is absent.

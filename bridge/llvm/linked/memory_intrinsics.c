@@ -53,6 +53,65 @@ sp_value *sp_li_transfer(sp_importer *im, LLVMValueRef call, sp_op kind) {
     return op;
 }
 
+static sp_value *moved_by(sp_importer *im, sp_value *pointer, uint64_t offset) {
+    const sp_type *type = sp_li_ints_like(im, pointer->type, pointer->type->bits);
+    return offset ? SP_LI_EMIT(im, SP_OP_PTRADD, pointer->type, pointer,
+                               sp_li_number(im, type, offset))
+                  : pointer;
+}
+
+static void assume_apart(sp_importer *im, sp_value *to, sp_value *from, uint64_t length) {
+    sp_value *below = sp_li_compare(im, SP_ULE, moved_by(im, to, length), from);
+    sp_value *above = sp_li_compare(im, SP_ULE, moved_by(im, from, length), to);
+    sp_value *apart = SP_LI_EMIT(im, SP_OP_OR, below->type, below, above);
+    SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type,
+               SP_LI_EMIT(im, SP_OP_OR, below->type, apart, sp_li_compare(im, SP_EQ, to, from)));
+}
+
+static sp_value *element_access(sp_importer *im, LLVMValueRef call, sp_value *op, uint64_t align,
+                                uint64_t offset) {
+    op->ordering = SP_UNORDERED;
+    op->align = offset && (offset & -offset) < align ? offset & -offset : align;
+    sp_li_append(im, &op->unmodelled, sp_li_add_metadata(im, call, op));
+    return op;
+}
+
+// An element-atomic fill or copy of a few elements is an unordered access for each. With any other
+// length it stays a call.
+static sp_value *by_elements(sp_importer *im, LLVMValueRef call, sp_op kind) {
+    enum { MOST_ELEMENTS = 64, LARGEST_ELEMENT = 16 };
+    LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(call, 2));
+    uint64_t size = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 3));
+    uint64_t length =
+        count && LLVMGetIntTypeWidth(LLVMTypeOf(count)) <= 64 ? LLVMConstIntGetZExtValue(count) : 0;
+    sp_signature site = sp_li_call_site(im, call);
+    bool fills = kind == SP_OP_FILL;
+    sp_attrs rest[] = {beyond_access(site.operands[1], SP_ATTR_NO_READ),
+                       beyond_access(site.operands[2], SP_ATTR_NO_WRITE)};
+    sp_value *to = sp_li_operand(im, call, 0), *from = sp_li_operand(im, call, 1);
+    if (!length || !size || size > LARGEST_ELEMENT || length % size ||
+        length / size > MOST_ELEMENTS || site.unmodelled || promises_something(&rest[0]) ||
+        promises_something(&rest[1]) || LLVMIsTailCall(call) ||
+        (fills ? from->op != SP_OP_CONST : !sp_type_equal(to->type, from->type)))
+        return NULL;
+    if (kind == SP_OP_MEMCPY)
+        assume_apart(im, to, from, length);
+    const sp_type *type = sp_li_ints_like(im, to->type, (uint32_t)(8 * size));
+    sp_value *elements[MOST_ELEMENTS], *op = NULL;
+    for (uint64_t at = 0; at < length; at += size)
+        elements[at / size] =
+            fills
+                ? sp_li_number(im, type, sp_low_bits(type->bits) / 0xFF * sp_const_bits(from))
+                : element_access(im, call, SP_LI_EMIT(im, SP_OP_LOAD, type, moved_by(im, from, at)),
+                                 site.operands[2].align, at);
+    for (uint64_t at = 0; at < length; at += size)
+        op = element_access(
+            im, call,
+            SP_LI_EMIT(im, SP_OP_STORE, &sp_void_type, moved_by(im, to, at), elements[at / size]),
+            site.operands[1].align, at);
+    return op;
+}
+
 static void note_other_promises(sp_importer *im, const sp_signature *site, sp_value *op) {
     op->unmodelled = site->unmodelled;
     for (uint32_t i = 0; i < site->operand_count; i++)
@@ -301,6 +360,9 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
         {"memcpy", sp_li_transfer, SP_OP_MEMCPY},
         {"memcpy.inline", sp_li_transfer, SP_OP_MEMCPY},
         {"memmove", sp_li_transfer, SP_OP_MEMMOVE},
+        {"memset.element.unordered.atomic", by_elements, SP_OP_FILL},
+        {"memcpy.element.unordered.atomic", by_elements, SP_OP_MEMCPY},
+        {"memmove.element.unordered.atomic", by_elements, SP_OP_MEMMOVE},
         {"masked.load", masked, SP_OP_MASKED_LOAD},
         {"masked.store", masked, SP_OP_MASKED_STORE},
         {"masked.gather", masked, SP_OP_MASKED_LOAD},

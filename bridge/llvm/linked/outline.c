@@ -261,5 +261,7 @@ bool sp_llvm_may_drop(const sp_llvm *before, const sp_llvm *after, const char *f
     LLVMValueRef new = LLVMGetNamedFunction(after->module, function);
     if (old && LLVMGetLinkage(old) == LLVMAvailableExternallyLinkage)
         return !new || LLVMIsDeclaration(new);
-    return old && !new && is_discardable(old);
+    return old && (new ? sp_li_is_internal(old) && sp_li_is_internal(new) &&
+                             !LLVMGetFirstUse(old) && !LLVMGetFirstUse(new)
+                       : is_discardable(old));
 }

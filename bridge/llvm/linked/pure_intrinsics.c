@@ -83,6 +83,55 @@ static sp_value *reduced(sp_importer *im, LLVMValueRef call, sp_value **args, co
     return result;
 }
 
+// `detail` says which lane of the operands, laid end to end, each lane of the result is.
+enum { REVERSED, PART, WITH_PART, INTERLEAVED };
+
+static sp_value *rearranged(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
+    const sp_type *type = sp_li_type_of(im, call);
+    uint32_t count = type->count, first = args[0]->type->count;
+    uint64_t start =
+        how->detail == PART || how->detail == WITH_PART
+            ? LLVMConstIntGetZExtValue(LLVMGetOperand(call, how->detail == PART ? 1 : 2))
+            : 0;
+    sp_value **lanes = SP_NEW_ARRAY(&im->f->arena, sp_value *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (how->detail == REVERSED)
+            lanes[i] = sp_li_member(im, args[0], count - 1 - i);
+        else if (how->detail == INTERLEAVED)
+            lanes[i] = sp_li_member(im, args[i % 2], i / 2);
+        else if (how->detail == WITH_PART && i >= start && i - start < args[1]->type->count)
+            lanes[i] = sp_li_member(im, args[1], (uint32_t)(i - start));
+        else if (how->detail == WITH_PART || start + i < first)
+            lanes[i] = sp_li_member(im, args[0], how->detail == PART ? (uint32_t)(start + i) : i);
+        else
+            return NULL;
+    }
+    return sp_li_emit(im, SP_OP_BUILD, type, count, lanes);
+}
+
+static sp_value *parted(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
+    (void)how;
+    const sp_type *type = sp_li_type_of(im, call), *half = type->fields[0].type;
+    sp_value *halves[2], **lanes = SP_NEW_ARRAY(&im->f->arena, sp_value *, half->count);
+    for (uint32_t odd = 0; odd < 2; odd++) {
+        for (uint32_t i = 0; i < half->count; i++)
+            lanes[i] = sp_li_member(im, args[0], 2 * i + odd);
+        halves[odd] = sp_li_emit(im, SP_OP_BUILD, half, half->count, lanes);
+    }
+    return sp_li_emit(im, SP_OP_BUILD, type, 2, halves);
+}
+
+static sp_value *counted(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
+    (void)args, (void)how;
+    const sp_type *type = sp_li_type_of(im, call);
+    if (type->element->bits < 32 && type->count > 1U << type->element->bits)
+        return NULL;
+    sp_value **lanes = SP_NEW_ARRAY(&im->f->arena, sp_value *, type->count);
+    for (uint32_t i = 0; i < type->count; i++)
+        lanes[i] = sp_li_number(im, type->element, i);
+    return sp_li_emit(im, SP_OP_BUILD, type, type->count, lanes);
+}
+
 // Unlike the intrinsic, this lets the object escape and uses the pointer more than once. So the
 // function's `kept` text counts these.
 static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_value **args, const rule *how) {
@@ -132,6 +181,12 @@ static const rule rules[] = {
     {"vector.reduce.umax", reduced, SP_OP_UMAX, 0},
     {"vector.reduce.smin", reduced, SP_OP_SMIN, 0},
     {"vector.reduce.smax", reduced, SP_OP_SMAX, 0},
+    {"vector.reverse", rearranged, SP_OP_BUILD, REVERSED},
+    {"vector.extract", rearranged, SP_OP_BUILD, PART},
+    {"vector.insert", rearranged, SP_OP_BUILD, WITH_PART},
+    {"vector.interleave2", rearranged, SP_OP_BUILD, INTERLEAVED},
+    {"vector.deinterleave2", parted, SP_OP_BUILD, 0},
+    {"stepvector", counted, SP_OP_BUILD, 0},
     {"ptrmask", masked, SP_OP_PTRADD, 0},
 };
 
