@@ -168,15 +168,23 @@ sp_term sp_k_instance(kernel *k, const cut *of, const lane *values, sp_term term
 static const sp_sym_byte *bytes_instance(entering *e, const sp_sym_byte *of, uint32_t count) {
     sp_sym_byte *bytes = of ? SP_NEW_ARRAY(e->k->c.arena, sp_sym_byte, count) : NULL;
     for (uint32_t i = 0; of && i < count; i++)
-        bytes[i] = (sp_sym_byte){instance(e, of[i].data), instance(e, of[i].undef), instance(e, of[i].poison), instance(e, of[i].provenance), instance(e, of[i].part)};
+        bytes[i] = (sp_sym_byte){instance(e, of[i].data), instance(e, of[i].undef),
+                                 instance(e, of[i].poison), instance(e, of[i].provenance),
+                                 instance(e, of[i].part)};
     return bytes;
 }
 
 static value value_instance(entering *e, const sp_type *type, value of) {
     lane *lanes = sp_e_new_value(&e->k->c, type);
     for (uint32_t i = 0; i < type->lane_count; i++)
-        lanes[i] = (lane){instance(e, of[i].bits), instance(e, of[i].undef), instance(e, of[i].varies), instance(e, of[i].poison),
-                          instance(e, of[i].object), of[i].origins, of[i].mixed, bytes_instance(e, of[i].bytes, of[i].bits->width / 8)};
+        lanes[i] = (lane){instance(e, of[i].bits),
+                          instance(e, of[i].undef),
+                          instance(e, of[i].varies),
+                          instance(e, of[i].poison),
+                          instance(e, of[i].object),
+                          of[i].origins,
+                          of[i].mixed,
+                          bytes_instance(e, of[i].bytes, of[i].bits->width / 8)};
     return lanes;
 }
 
@@ -291,8 +299,8 @@ static bool holds_content(entering *e, const hole *it) {
         held->from = vouched(e, held->from);
     } else if (held->kind == FILLED) {
         held->byte = bytes_instance(e, held->byte, 1);
-}
-// A load takes such a value whole, with its origins.
+    }
+    // A load takes such a value whole, with its origins.
     for (uint32_t i = 0; held->kind == OF_VALUE && i < held->type->lane_count; i++) {
         value actual =
             held->value[i].object && general.region.length

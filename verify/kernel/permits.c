@@ -14,8 +14,11 @@ static slot *permits_at(kernel *k, sp_term address, int64_t *offset) {
 static void add_permit(kernel *k, state *at, claim made, bool lies_in_object) {
     int64_t offset;
     slot *about = permits_at(k, made.region.address, &offset);
-    entry added = {.kind = PERMIT, .permit = sp_memdup(k->c.arena, &made, sizeof made), .since = at->barriers,
-                   .low = INT64_MAX, .high = INT64_MIN};
+    entry added = {.kind = PERMIT,
+                   .permit = sp_memdup(k->c.arena, &made, sizeof made),
+                   .since = at->barriers,
+                   .low = INT64_MAX,
+                   .high = INT64_MIN};
     const entry *last = sp_k_find(at, about->newest);
     if (last && last->permit->region.object == made.region.object) {
         added.low = last->low;
@@ -33,13 +36,16 @@ static void add_permit(kernel *k, state *at, claim made, bool lies_in_object) {
 void sp_k_permit(kernel *k, state *at, claim made) {
     if (made.guard && sp_k_truth(k, at, made.guard) == IS_TRUE)
         made.guard = NULL;
-    add_permit(k, at, made, sp_k_size(made.region) > 0 && !made.guard && made.region.origins->count);
+    add_permit(k, at, made,
+               sp_k_size(made.region) > 0 && !made.guard && made.region.origins->count);
 }
 
 void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address) {
     int64_t low, high;
     if (!sp_k_span(k, at, object, address, &low, &high) || low > 0 || high < 0)
-        add_permit(k, at, (claim){.region = {k->c.none, object, address, sp_e_word(&k->c, 0), false}}, true);
+        add_permit(k, at,
+                   (claim){.region = {k->c.none, object, address, sp_e_word(&k->c, 0), false}},
+                   true);
 }
 
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,

@@ -261,7 +261,7 @@ bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
         sp_query asked = k->settings;
         asked.formula = formula_of(&q, goal);
         asked.local = k->effort == BY_LOCAL_QUERY;
-asked.small = level < BY_ANY_QUERY;
+        asked.small = level < BY_ANY_QUERY;
         sp_answer answer = sp_t_is_const(asked.formula) ? (asked.formula->value ? SP_SAT : SP_UNSAT)
                                                         : sp_solve(k->solver, &asked);
         if (answer == SP_UNSAT) {

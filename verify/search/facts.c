@@ -79,13 +79,15 @@ static void keep_common(merging *m) {
             continue;
         // The same bytes, or those at a pointer that the paths hand on.
         for (uint32_t j = 0; j <= m->j.cut->sources.count; j++) {
-            claim it = {e->permit->region, e->permit->right, e->permit->guard, .labels = e->permit->labels};
+            claim it = {e->permit->region, e->permit->right, e->permit->guard,
+                        .labels = e->permit->labels};
             int64_t distance;
             if (j && (m->values[0][j - 1].object != it.region.object || sp_k_size(it.region) < 0 ||
                       !sp_k_distance(sp_e_region(m->values[0][j - 1], NULL), it.region, &distance)))
                 continue;
             if (j)
-                it.region = sp_k_part(k, sp_e_region(m->j.cut->variables.at[j - 1], NULL), distance, sp_k_size(it.region));
+                it.region = sp_k_part(k, sp_e_region(m->j.cut->variables.at[j - 1], NULL), distance,
+                                      sp_k_size(it.region));
             if (!sp_s_try_permit(m, it) && it.labels)
                 sp_s_try_permit(m, (claim){it.region, it.right, .guard = it.guard});
         }

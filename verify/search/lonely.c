@@ -71,7 +71,8 @@ static bool is_always(const sight *v, const sp_value *op, const slot *in) {
         if (!other ||
             ((v->side == TGT || op->op == SP_OP_LOAD) &&
              !sp_k_refines(m->k, a->state, in->type, own, other)) ||
-            ((v->side == SRC || op->op == SP_OP_LOAD) && !sp_k_refines(m->k, a->state, in->type, other, own)))
+            ((v->side == SRC || op->op == SP_OP_LOAD) &&
+             !sp_k_refines(m->k, a->state, in->type, other, own)))
             return false;
     }
     return true;

@@ -27,7 +27,8 @@ static const char *own_name(const sp_value *op) {
 }
 
 static uint64_t kind_of(const sp_value *op) {
-    uint64_t hash = sp_hash_mix(op->op == SP_OP_MEMMOVE || op->op == SP_OP_FILL ? SP_OP_MEMCPY : op->op, op->type->size);
+    uint64_t hash = sp_hash_mix(
+        op->op == SP_OP_MEMMOVE || op->op == SP_OP_FILL ? SP_OP_MEMCPY : op->op, op->type->size);
     if (op->op == SP_OP_STORE)
         return sp_hash_mix(hash, op->args[1]->type->size);
     if (op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_ALLOC_ZEROED)

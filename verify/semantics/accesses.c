@@ -256,7 +256,8 @@ static void use_fields(step *s, region bytes, const content *written) {
                        sp_t_offset(s->t, bytes.address, (int64_t)field->start),
                        sp_e_word(s->c, field->size), true};
         const labels *with = sp_e_field_labels(s, field);
-        sp_c_claim(s, (claim){.region = part, .right = written ? MAY_WRITE : MAY_READ, .labels = with});
+        sp_c_claim(
+            s, (claim){.region = part, .right = written ? MAY_WRITE : MAY_READ, .labels = with});
         if (!written)
             continue;
         content own = *written;
@@ -281,10 +282,11 @@ static void copy(step *s, const value *args) {
     // 'llvm.memcpy': the ranges are apart, or the same.
     if (op->op == SP_OP_MEMCPY && sp_e_may_alias(c, to.origins, from.origins) &&
         !sp_origins_within(from.origins, c->immutable)) {
-        sp_c_require(s, sp_t_or(t, sp_t_is_zero(t, sp_t_sub(t, to.address, from.address)), sp_e_disjoint(c, from, to)));
+        sp_c_require(s, sp_t_or(t, sp_t_is_zero(t, sp_t_sub(t, to.address, from.address)),
+                                sp_e_disjoint(c, from, to)));
     }
     const origins *copied = sp_c_copy(s, to, from, with);
-use_fields(s, to, &bytes);
+    use_fields(s, to, &bytes);
     if (sp_origins_meet(from.origins, s->escapes->holders))
         sp_e_hold(s, to.origins, copied ? copied : s->escapes->stored);
 }

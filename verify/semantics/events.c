@@ -347,7 +347,8 @@ event sp_e_event(step *s) {
         sp_e_describe_ordered(s, &e);
     bool has_lock = op->op != SP_OP_CALL;
     for (const way *it = e.ways.at; it < e.ways.at + e.ways.count; it++)
-        has_lock |= it->how && (it->operand == NO_OPERAND || !sp_e_is_private(s, it->region.origins));
+        has_lock |=
+            it->how && (it->operand == NO_OPERAND || !sp_e_is_private(s, it->region.origins));
     e.syncs = has_lock ? e.syncs : 0;
     say_who_can_tell(s, &e);
     if (allocates(op))
@@ -472,7 +473,8 @@ static void raise_barriers(step *s, const event *e) {
     const sp_value *op = s->op;
     bool is_call = op->op == SP_OP_CALL || is_opaque(op);
     // The callee is the same in tgt, whatever is said of it there.
-uint32_t syncs = is_call && s->frame->side == TGT ? 0 : e->syncs, freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
+    uint32_t syncs = is_call && s->frame->side == TGT ? 0 : e->syncs,
+             freed = op->op == SP_OP_CALL ? sp_call_effects(op)->freed_arg : 0;
     if (freed && e->operands[freed]->object)
         sp_c_barrier(s, e->operands[freed]->origins, FREES | RELEASES | KILLS, NULL);
     if ((!is_call || s->frame->publishes) && syncs & RELEASES)
@@ -573,7 +575,8 @@ static void begin_object(step *s, const event *e, lane pointer) {
     // 'realloc' moves the bytes. If it fails, the old block stays, unless the size was zero.
     lane old = *e->operands[sp_call_effects(op)->freed_arg];
     moved.from = sp_e_region(old, NULL);
-    sp_term had = sp_e_size_of(c, old.object), kept = sp_t_ite(c->t, sp_t_ult(c->t, had, e->size), had, e->size);
+    sp_term had = sp_e_size_of(c, old.object),
+            kept = sp_t_ite(c->t, sp_t_ult(c->t, had, e->size), had, e->size);
     sp_c_write(s, sp_e_region(pointer, kept), moved, NULL, sp_t_nonzero(c->t, old.bits));
     sp_c_write(s, (region){.origins = old.origins, .object = old.object},
                (content){.kind = FILLED, .byte = c->poison_byte}, NULL,

@@ -58,7 +58,9 @@ sp_term sp_e_size_of(context *c, sp_term object) {
 sp_term sp_e_object_fits(context *c, sp_term object) {
     sp_terms *t = c->t;
     sp_term start = start_of(c, object), size = sp_e_size_of(c, object);
-    return sp_t_and(t, sp_t_ule(t, start, sp_t_not(t, size)), SP_T_ANY(t, sp_t_bool(t, c->null_may_be_valid), sp_t_nonzero(t, start), sp_t_is_zero(t, size)));
+    return sp_t_and(t, sp_t_ule(t, start, sp_t_not(t, size)),
+                    SP_T_ANY(t, sp_t_bool(t, c->null_may_be_valid), sp_t_nonzero(t, start),
+                             sp_t_is_zero(t, size)));
 }
 
 // A pointer of one origin may still be null, or have been made from poison.
@@ -80,7 +82,10 @@ sp_term sp_e_inside(context *c, region bytes) {
 sp_term sp_e_disjoint(context *c, region a, region b) {
     sp_terms *t = c->t;
     sp_term ahead = sp_t_sub(t, b.address, a.address);
-    return sp_t_and(t, sp_t_ule(t, a.length, ahead), sp_t_or(t, sp_t_is_zero(t, b.length), sp_t_and(t, sp_t_nonzero(t, ahead), sp_t_ule(t, ahead, sp_t_sub(t, sp_e_word(c, 0), b.length)))));
+    return sp_t_and(t, sp_t_ule(t, a.length, ahead),
+                    sp_t_or(t, sp_t_is_zero(t, b.length),
+                            sp_t_and(t, sp_t_nonzero(t, ahead),
+                                     sp_t_ule(t, ahead, sp_t_sub(t, sp_e_word(c, 0), b.length)))));
 }
 
 // Whether the address is in the pointer's object, or at its end.

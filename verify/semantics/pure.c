@@ -136,8 +136,9 @@ static sp_term exact_mask(context *c, const sp_value *op, const lane *args) {
 
 // Whether other members of an operand's set always give another result.
 static bool is_one_to_one(const sp_value *op) {
-    bool scales = (op->op == SP_OP_MUL || op->op == SP_OP_SHL) && op->flags & (SP_NSW | SP_NUW) && op->args[1]->op == SP_OP_CONST && sp_const_bits(op->args[1]);
-return scales || op->op == SP_OP_ADD || op->op == SP_OP_SUB || op->op == SP_OP_PTRADD ||
+    bool scales = (op->op == SP_OP_MUL || op->op == SP_OP_SHL) && op->flags & (SP_NSW | SP_NUW) &&
+                  op->args[1]->op == SP_OP_CONST && sp_const_bits(op->args[1]);
+    return scales || op->op == SP_OP_ADD || op->op == SP_OP_SUB || op->op == SP_OP_PTRADD ||
            op->op == SP_OP_XOR || op->op == SP_OP_ZEXT || op->op == SP_OP_SEXT ||
            op->op == SP_OP_BSWAP || op->op == SP_OP_PTRTOINT || op->op == SP_OP_INTTOPTR;
 }

@@ -12,7 +12,7 @@ enum {
     CACHE_BYTES = 24 << 20,
     LARGEST_CACHED_KEY = 16 << 10,
     LOCAL_QUERY_WORK = 80000,
-SMALL_QUERY_WORK = 400000, // in Z3's deterministic units
+    SMALL_QUERY_WORK = 400000, // in Z3's deterministic units
 };
 
 struct sp_solver {
@@ -68,7 +68,7 @@ static void open_context(sp_solver *solver) {
     Z3_set_error_handler(solver->z3, NULL);
     solver->kept = Z3_mk_simple_solver(solver->z3);
     Z3_solver_inc_ref(solver->z3, solver->kept);
-    
+
     solver->failed = false;
     solver->terms_made = 0;
 }
@@ -240,7 +240,7 @@ static sp_answer check(sp_solver *solver, Z3_solver z3_solver, Z3_ast formula, b
 
 static sp_answer ask_kept_solver(sp_solver *solver, Z3_ast formula, const sp_query *query) {
     limit_work(solver->z3, solver->kept, query->local ? LOCAL_QUERY_WORK : SMALL_QUERY_WORK);
-Z3_solver_push(solver->z3, solver->kept);
+    Z3_solver_push(solver->z3, solver->kept);
     sp_answer answer = check(solver, solver->kept, formula, query->want_model);
     Z3_solver_pop(solver->z3, solver->kept, 1);
     // A solver that was stopped half way is not asked again.

@@ -14,7 +14,7 @@ typedef struct sp_query {
     // A small question goes to a kept solver, which starts in microseconds but gives up after a
     // fixed amount of work. Any other gets a new solver, with preprocessing and until the deadline.
     bool small;
-bool local; // and sooner still
+    bool local; // and sooner still
     bool no_cache;
     bool want_model; // never answered from the cache
     // Spares Z3 where it finds the formula satisfiable; may be NULL.
