@@ -79,7 +79,7 @@ static void guess_changes(merging *m) {
             add_region(m, &list,
                        (hole){widened(m, a, it->region), NULL, lasting_labels(m, it->labels),
                               m->j.cut->past.barriers});
-            for (int level = 0; list.count > MOST_CHANGES << (level ? 0 : 1); level++)
+            for (int level = 0; list.count > (level ? 1U : 2U) * MOST_CHANGES; level++)
                 list = coarsened(m, list, level);
         }
     }

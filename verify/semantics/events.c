@@ -318,6 +318,15 @@ static void say_who_can_tell(step *s, event *e) {
     e->optional = op->op == SP_OP_SCOPE;
 }
 
+// A callee cannot synchronise through memory that no other thread knows of.
+static bool reaches_lock(const step *s, const event *e) {
+    for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++)
+        if (it->how && (it->operand == NO_OPERAND || !sp_e_is_private(s, it->region.origins) ||
+                        sp_origins_meet(it->region.origins, s->c->lent)))
+            return true;
+    return false;
+}
+
 event sp_e_event(step *s) {
     context *c = s->c;
     const sp_value *op = s->op;
@@ -345,11 +354,7 @@ event sp_e_event(step *s) {
                    op->op == SP_OP_LIFE_END ? RELEASES : ACQUIRES);
     else if (op->op != SP_OP_LOCAL && op->op != SP_OP_SCOPE)
         sp_e_describe_ordered(s, &e);
-    bool has_lock = op->op != SP_OP_CALL;
-    for (const way *it = e.ways.at; it < e.ways.at + e.ways.count; it++)
-        has_lock |=
-            it->how && (it->operand == NO_OPERAND || !sp_e_is_private(s, it->region.origins));
-    e.syncs = has_lock ? e.syncs : 0;
+    e.syncs = op->op != SP_OP_CALL || reaches_lock(s, &e) ? e.syncs : 0;
     say_who_can_tell(s, &e);
     if (allocates(op))
         e.size = block_size(s, operands);
