@@ -253,10 +253,10 @@ static void look_closer(sp_report *report, session *s) {
 // Returns NULL where the run has to be checked.
 static json_t *known_record(const sp_report *report, const sp_pass_run *run) {
     json_t *record = record_for(report, run);
-    if (!run->before)
+    if (!run->before) {
         sp_record_set(record, "reason", "the compiler does not show what this pass changed");
-    else if (!report->options->command->is_compiler ||
-             !sp_recall_verdict(report->options, run, record)) {
+    } else if (!report->options->command->is_compiler ||
+               !sp_recall_verdict(report->options, run, record)) {
         json_decref(record);
         return NULL;
     }

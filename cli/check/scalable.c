@@ -72,12 +72,13 @@ static sp_result check_for(sp_checking *c, const sp_task *task, json_t *record, 
     }
     sp_result result = {.verdict = SP_UNKNOWN, .changed = true};
     if (!fixed.before || !fixed.after || is_scalable(fixed.before) || is_scalable(fixed.after) ||
-        !sp_comparable(fixed.before, fixed.after, &error))
+        !sp_comparable(fixed.before, fixed.after, &error)) {
         snprintf(result.reason, sizeof result.reason, "not modelled: %.200s",
                  *error.cause ? error.cause : "a scalable vector");
-    else
-        result = sp_check_pair(c, task, record, fixed,
-                               (sp_pair_files){c->fixed[0], c->fixed[1], files.sees_callees});
+        return result;
+    }
+    result = sp_check_pair(c, task, record, fixed,
+                           (sp_pair_files){c->fixed[0], c->fixed[1], files.sees_callees});
     if (result.verdict == SP_REFUTED && result.counterexample->harm != SP_HARM_TOLERATED)
         attach_files(c, fixed, record);
     return result;
@@ -87,7 +88,7 @@ sp_result sp_check_scalable(sp_checking *c, const sp_task *task, json_t *record,
                             sp_pair_files files) {
     const sp_check_options *usual = c->limits;
     sp_check_options limits = usual ? *usual : c->report->options->check;
-    limits.timeout /= VSCALES;
+    limits.timeout /= (double)VSCALES;
     c->limits = &limits;
     uint32_t least, most, last = 0;
     sp_llvm_vscale_range(files.before->llvm, pair.before->name, &least, &most);

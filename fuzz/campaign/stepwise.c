@@ -96,7 +96,7 @@ const sp_subject *sp_locate_fault(sp_lab *lab, sp_program *program, const char *
             continue;
         for (uint32_t j = 0; j < lab->passes.count; j++) {
             const sp_subject *pass = &lab->passes.at[j];
-            uint32_t harm = strcmp(pass->pass, run->pass) || comes_again(lab, j)
+            uint32_t harm = strcmp(pass->pass, run->pass) != 0 || comes_again(lab, j)
                                 ? SP_HARMS
                                 : harm_alone(lab, pass, run);
             if (harm >= worst)

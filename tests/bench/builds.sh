@@ -4,8 +4,8 @@
 #
 # A project is built by its configure script, else by CMake, else by make alone. CMAKE_ARGS and
 # MAKE_ARGS are further words for those two. RESULTS names a folder in which to keep the results.
-# REBUILD=no leaves out the third build. A Rust crate with no dependencies goes through rustc's front
-# end, and Clang compiles the IR.
+# REBUILD=no leaves out the third build. STOREPROOF_PASSES=all checks every pass. A Rust crate with no
+# dependencies goes through rustc's front end, and Clang compiles the IR.
 set -euo pipefail
 
 [[ -n ${PROJECTS:-} ]] || { echo "skipped: PROJECTS names no folder" && exit; }
@@ -47,8 +47,10 @@ build() (
 tally() {
     jq --raw-output --slurp '
         (map(.unchanged // 0) | add) as $idle | map(select(.changed)) as $checks
-        | ($checks | map(select(.verdict == "proved")) | length) as $proved
-        | "  \($checks | length) rewrites, \(1000 * $proved / ($checks | length) | floor / 10)% proved: "
+        | ($checks | map(select(.verdict == "proved" or .otherwise)) | length) as $proved
+        | "  \($checks | length) rewrites, \(1000 * $proved / ($checks | length) | floor / 10)% proved, "
+        + "\($checks | map(select(.otherwise)) | length) of them but for a looseness; "
+        + "\($checks | map(select(.harm and .harm != "tolerated")) | length) with a harm that fails a build\n  "
         + ($checks | group_by(.verdict) | map("\(length) \(.[0].verdict)") | join(", "))
         + "; \($idle) runs changed nothing"' "$STOREPROOF_OUT"/records/*.jsonl
 }

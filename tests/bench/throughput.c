@@ -98,8 +98,8 @@ static bool time_proving(const sp_pipeline *pipeline, uint64_t count) {
            (double)(proved - p.unasked) / (cpu_seconds() - start), count, p.unasked);
     for (uint32_t loops = 0; loops < 2; loops++) {
         printf("  %-14s", loops ? "with loops" : "without loops");
-        for (sp_verdict verdict = SP_VERDICTS; verdict--;)
-            printf(" %7" PRIu64 " %s", p.verdicts[loops][verdict], sp_verdict_name(verdict));
+        for (uint32_t i = SP_VERDICTS; i--;)
+            printf(" %7" PRIu64 " %s", p.verdicts[loops][i], sp_verdict_name((sp_verdict)i));
         printf("\n");
     }
     sp_checker_free(p.checker);

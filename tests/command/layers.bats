@@ -25,7 +25,7 @@ check_with() {
     done <<'END'
 core/text/a.c "core/base/arena.h"
 core/passes/stores/a.c "core/analysis/alias.h"
-verify/models/a.c "verify/check.h"
+verify/models/a.c "verify/concrete/concrete.h"
 bridge/llvm/watch/plugin/a.cpp <llvm/IR/Module.h>
 verify/search/a.c "verify/kernel/kernel.h"
 verify/check.c "verify/search/search.h"
@@ -72,7 +72,7 @@ END
 }
 
 @test "untrusted code may read a state and a proof, and not make one" {
-    mkdir verify/{search,exact}
+    mkdir verify/{search,models}
     while read -r expected file line; do
         printf '#include "core/ir/ir.h"\n%s\n' "$line" >"$file"
         run mk/check-layers

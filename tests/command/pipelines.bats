@@ -143,8 +143,9 @@ END
 }
 
 @test "the baseline's pass gets the parameters that it has in the baseline's pipeline" {
+    # No attribute is inferred for a weak function, so the older opt can read each step's input.
     cat >merge.ll <<'END'
-define void @f(ptr noundef %p, i1 noundef %c, ptr noundef %q) {
+define weak void @f(ptr noundef %p, i1 noundef %c, ptr noundef %q) {
   br i1 %c, label %one, label %other
 one:
   store i64 0, ptr %p
@@ -157,8 +158,8 @@ join:
 }
 END
     needs_program opt-19
-    run -0 storeproof check --json merge.ll --target llvm:memory --baseline opt-19 --timeout 0.001
-    json_holds 'any(.pass == "simplifycfg") and all(.verdict == "proved" or .inherited)'
+    run -0 storeproof check --json merge.ll --target llvm:memory --baseline opt-19 --timeout 0.000001
+    json_holds 'map([.pass, .inherited]) == [["simplifycfg", true]]'
 }
 
 # The callee's body stands in for BODY.

@@ -198,32 +198,34 @@ static void begin_dump(sp_dump_reader *r, const char *text, bool is_after) {
         sp_text_open(&r->dump);
 }
 
-static const char *past(const char *line, const char *start) {
-    return sp_starts_with(line, start) ? line + strlen(start) : NULL;
+// Moves past the words, if the text starts with them.
+static bool skips(const char **text, const char *words) {
+    bool starts = sp_starts_with(*text, words);
+    *text += starts ? strlen(words) : 0;
+    return starts;
 }
 
 static void take_heading(sp_dump_reader *r, const char *text) {
-    const char *rest;
     end_dump(r);
     if (strstr(text, " invalidated ***"))
         note_undumped(r);
     else if (strstr(text, " omitted because no change ***") || strstr(text, " filtered out ***"))
         return;
-    else if ((rest = past(text, "Dump Before ")))
-        begin_dump(r, rest, false);
-    else if ((rest = past(text, "Dump After ")))
-        begin_dump(r, rest, true);
+    else if (skips(&text, "Dump Before "))
+        begin_dump(r, text, false);
+    else if (skips(&text, "Dump After "))
+        begin_dump(r, text, true);
 }
 
 static void take_line(sp_dump_reader *r, const char *line) {
-    const char *rest;
-    if ((rest = past(line + (*line == ';' ? strspn(line, "; ") : 0), "*** IR "))) {
-        take_heading(r, rest);
-    } else if ((rest = past(line, "Running pass: "))) {
+    const char *heading = line + (*line == ';' ? strspn(line, "; ") : 0);
+    if (skips(&heading, "*** IR ")) {
+        take_heading(r, heading);
+    } else if (skips(&line, "Running pass: ")) {
         end_dump(r);
-        take_running(r, rest);
-    } else if ((rest = past(line, "Skipping pass "))) {
-        take_skipping(r, rest);
+        take_running(r, line);
+    } else if (skips(&line, "Skipping pass ")) {
+        take_skipping(r, line);
     } else if (r->dump.out && sp_printed_keeps(&r->state, line)) {
         fputs(line, r->dump.out);
     }

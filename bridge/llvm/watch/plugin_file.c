@@ -58,22 +58,23 @@ void *sp_plugin_function(const char *path, const char *name) {
 }
 
 typedef struct reader {
-    FILE *log;
     sp_pass_runs *runs;
-    char *field; // the last that was read
-    size_t room;
+    const char *next, *end; // in a copy of the log, which the runs keep
+    const char *field;      // the last that was read
     const char *last_after;
 } reader;
 
 // Fails where the log ends first.
 static bool read_field(reader *r) {
-    ssize_t length = getdelim(&r->field, &r->room, 0, r->log);
-    return length > 0 && !r->field[length - 1];
+    const char *zero = memchr(r->next, 0, (size_t)(r->end - r->next));
+    r->field = r->next;
+    r->next = zero ? zero + 1 : r->end;
+    return zero;
 }
 
 static bool keep_field(reader *r, const char **kept) {
     bool read = read_field(r);
-    *kept = read && *r->field ? sp_strdup(&r->runs->arena, r->field) : NULL;
+    *kept = read && *r->field ? r->field : NULL;
     return read;
 }
 
@@ -137,8 +138,11 @@ static bool read_entry(reader *r) {
 }
 
 void sp_plugin_read_log(sp_plugin *plugin, sp_pass_runs *runs) {
-    reader r = {.log = plugin->log, .runs = runs};
-    for (bool more = !fseek(r.log, 0, SEEK_SET); more;)
-        more = read_entry(&r);
-    free(r.field);
+    off_t size = lseek(fileno(plugin->log), 0, SEEK_END);
+    if (size <= 0 || fseek(plugin->log, 0, SEEK_SET))
+        return;
+    char *log = sp_alloc(&runs->arena, (size_t)size, 1);
+    reader r = {runs, log, .end = log + fread(log, 1, (size_t)size, plugin->log)};
+    while (read_entry(&r)) {
+    }
 }
