@@ -214,6 +214,19 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
     return true;
 }
 
+// `initializes`: tgt must write such bytes too, even if they hold the same.
+static bool is_unwritten(kernel *k, const state *at, region place, pieces tgt) {
+    int64_t distance;
+    for (const piece *it = tgt.at;
+         it < tgt.at + tgt.count && sp_origins_meet(place.origins, k->frames[TGT].initialized);
+         it++)
+        if (it->content.kind == IN_MEMORY && sp_k_descends(at->memory[SRC], it->content.memory) &&
+            (!place.address || (sp_k_distance(place, it->content.from, &distance) &&
+                                distance + it->content.offset == it->start)))
+            return true;
+    return false;
+}
+
 void sp_k_align(kernel *k, state *at) {
     const record *memory = at->memory[TGT];
     if (at->memory[SRC] == at->aligned[SRC] && memory == at->aligned[TGT] &&
@@ -232,9 +245,10 @@ void sp_k_align(kernel *k, state *at) {
             memory = sp_k_push(k, memory, it.like);
             continue;
         }
-        pieces left =
-            disagreement(k, at, sp_k_read(k, at, at->memory[SRC], place, NULL),
-                         sp_k_read(k, at, at->memory[TGT], place, NULL), place.length, true);
+        pieces left = sp_k_read(k, at, at->memory[SRC], place, NULL),
+               tgt = sp_k_read(k, at, at->memory[TGT], place, NULL);
+        if (!is_unwritten(k, at, place, tgt))
+            left = disagreement(k, at, left, tgt, place.length, true);
         int64_t differing = 0;
         for (uint32_t j = 0; j < left.count; j++)
             differing += left.at[j].size;

@@ -206,11 +206,12 @@ static region vouched(entering *e, region of) {
 }
 
 // The cut point's lanes must say no more of origins or undef than the state's do.
-static bool is_covered(const sp_type *type, value actual, value given, value general) {
+static bool is_covered(entering *e, const sp_type *type, value actual, value given, value general) {
     for (uint32_t i = 0; i < type->lane_count; i++)
         if ((given[i].bytes && given[i].bytes != actual[i].bytes) ||
             (general[i].undef == actual[i].undef && general[i].varies != actual[i].varies &&
-             !sp_t_is_false(general[i].undef) && given[i].undef->kind != SP_T_VAR) ||
+             !sp_t_is_false(general[i].undef) && given[i].undef->kind != SP_T_VAR &&
+             !sp_k_holds(e->k, e->at, sp_t_eq(e->k->c.t, general[i].varies, actual[i].varies))) ||
             !actual[i].object != !general[i].object || (actual[i].mixed && !general[i].mixed) ||
             (actual[i].object && !sp_origins_within(actual[i].origins, general[i].origins)))
             return false;
@@ -229,7 +230,7 @@ static bool registers_fit(entering *e) {
         if (!it->value)
             continue;
         value general = actual ? value_instance(e, in->type, it->value) : NULL;
-        if (!actual || !is_covered(in->type, actual, it->value, general) ||
+        if (!actual || !is_covered(e, in->type, actual, it->value, general) ||
             ((!in->op || in->side == SRC) && !sp_k_refines(k, e->at, in->type, actual, general)) ||
             ((!in->op || in->side == TGT) && !sp_k_refines(k, e->at, in->type, general, actual)))
             return sp_k_fail(k, in->op,
@@ -325,7 +326,7 @@ static bool cell_fits(entering *e, const hole *it) {
         return false;
     value general = value_instance(e, held->type, held->value),
           actual = sp_k_peek(e->k, e->at, TGT, vouched(e, it->region), it->labels, held->type);
-    return is_covered(held->type, actual, held->value, general) &&
+    return is_covered(e, held->type, actual, held->value, general) &&
            sp_k_refines(e->k, e->at, held->type, actual, general) &&
            sp_k_refines(e->k, e->at, held->type, general, actual);
 }

@@ -163,10 +163,13 @@ static bool sees(meeting *m, const way *it, const record *gap) {
          sp_k_excluded(k, m->at, gap, it->labels)) ||
         sp_k_apart(k, m->at, it->region, gap->region))
         return false;
+    const sp_value *op = m->at->at[TGT];
     for (uint32_t i = 0; i < it->overwritten_count; i++)
-        if (sp_k_contains(k, m->at, overwritten_part(k, m, it, i, SRC), gap->region))
+        if ((op->op != SP_OP_CALL ||
+             sp_arg_attrs(op, it->operand)->initializes_count == it->overwritten_count) &&
+            sp_k_contains(k, m->at, overwritten_part(k, m, it, i, SRC), gap->region))
             return false;
-    return !it->region.length ||
+    return !it->region.length || sp_origins_meet(gap->region.origins, k->frames[TGT].initialized) ||
            !sp_k_agree(k, m->at, m->at->memory[SRC], it->region, m->at->memory[TGT], it->region);
 }
 
@@ -272,7 +275,9 @@ static void share(meeting *m, const record *memory) {
     while (holes.count) {
         record again = *holes.at[--holes.count];
         // Src keeps its own bytes where nothing is written, or only by an end of a race on them.
-        if (!sp_k_descends(at->memory[TGT], sp_k_writer(k, at, changes, again.region, NULL)) &&
+        if (!sp_k_descends(at->memory[TGT],
+                           sp_k_writer(k, at, changes, again.region,
+                                       again.since == at->barriers ? again.labels : NULL)) &&
             !(m->events[SRC].order == ACQUIRES && is_apart_from_operands(m, again.region) &&
               sp_c_owns(&m->steps[SRC], again.region)))
             again = (record){.region = again.region, .maybe = true};
@@ -392,7 +397,8 @@ static bool commute(kernel *k, const state *at, const sp_value *const ops[2]) {
         for (uint32_t j = 0; j < s.op->arg_count; j++)
             if (s.op->args[j] == ops[0])
                 return false;
-        if (!sp_e_is_event(s.op) || !(events[i] = sp_e_event(&s)).movable)
+        events[i] = sp_e_is_event(s.op) ? sp_e_event(&s) : (event){0};
+        if (!events[i].movable)
             return false;
     }
     for (const way *a = events[0].ways.at; a < events[0].ways.at + events[0].ways.count; a++)
@@ -412,8 +418,9 @@ bool sp_k_crossed_events(kernel *k, state *at) {
         at->at[SRC] = ops[i];
         if (!sp_k_both_events(k, at))
             return false;
-        if (at->status != JUSTIFIED || (at = at->next.at[0])->status == CLOSED)
+        if (at->status != JUSTIFIED || at->next.at[0]->status == CLOSED)
             return true;
+        at = at->next.at[0];
     }
     at->at[SRC] = sp_e_skip(ops[1]->next);
     return true;

@@ -96,6 +96,8 @@ static truth evaluate(kernel *k, const state *at, sp_term term, uint32_t depth) 
     truth found = stated(k, at, term);
     if (!found && depth < DEEPEST)
         found = evaluate_parts(k, at, term, depth);
+    if (!found && (term->kind == SP_T_EQ || term->kind == SP_T_ULT || term->kind == SP_T_SLT))
+        found = sp_k_in_range(k, at, term);
     sp_k_note(k, term)->stamp = k->stamp;
     return sp_k_note(k, term)->truth = found;
 }
@@ -105,14 +107,16 @@ truth sp_k_truth(kernel *k, const state *at, sp_term term) {
     return evaluate(k, at, term, 0);
 }
 
-static bool assume(kernel *k, state *at, sp_term fact, uint32_t depth) {
+static bool assume(kernel *k, state *at, sp_term fact, bool is_required, uint32_t depth) {
     sp_terms *t = k->c.t;
     bool negated = fact->kind == SP_T_NOT;
     sp_term atom = negated ? fact->args[0] : fact;
     truth known = sp_t_is_const(atom) ? (atom->value ? IS_TRUE : IS_FALSE) : stated(k, at, atom);
     if (known)
         return (known == IS_FALSE) == negated;
-    sp_k_add(k, at, sp_k_slot(k, atom), (entry){.kind = FACT, .fact = fact});
+    sp_k_add(k, at, sp_k_slot(k, atom),
+             (entry){.kind = FACT, .fact = fact, .is_required = is_required});
+    sp_k_note_range(k, at, fact);
     if (!negated && sp_e_is_within(&k->c, atom))
         sp_k_widen_span(k, at, atom->args[0], atom->args[1]);
     if ((atom->kind != SP_T_AND && atom->kind != SP_T_OR) || depth > DEEPEST)
@@ -121,17 +125,22 @@ static bool assume(kernel *k, state *at, sp_term fact, uint32_t depth) {
     for (int i = 0; negated && i < 2; i++)
         parts[i] = sp_t_not(t, parts[i]);
     if ((atom->kind == SP_T_OR) == negated)
-        return assume(k, at, parts[0], depth + 1) && assume(k, at, parts[1], depth + 1);
+        return assume(k, at, parts[0], is_required, depth + 1) &&
+               assume(k, at, parts[1], is_required, depth + 1);
     for (int i = 0; i < 2; i++) {
         k->stamp++;
         if (evaluate(k, at, parts[i], DEEPEST - 2) == IS_FALSE)
-            return assume(k, at, parts[!i], depth + 1);
+            return assume(k, at, parts[!i], is_required, depth + 1);
     }
     return true;
 }
 
 bool sp_k_assume(kernel *k, state *at, sp_term fact) {
-    return assume(k, at, fact, 0);
+    return assume(k, at, fact, false, 0);
+}
+
+bool sp_k_assume_required(kernel *k, state *at, sp_term fact) {
+    return assume(k, at, fact, true, 0);
 }
 
 // To show `a or b`, it is enough to show b where a is false.

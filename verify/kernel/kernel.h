@@ -5,7 +5,8 @@
 // justified, every run of tgt is matched by one of src. docs/proofs.md has the argument.
 //
 // The search may read these structs. It makes the moves, and changes nothing else but `effort`,
-// `written_off`, `most_pieces`, and a cut point's invariant ahead of its seal.
+// `written_off`, `most_pieces`, `only_counts`, `parts_holes`, and a cut point's invariant ahead of
+// its seal.
 #ifndef SP_VERIFY_KERNEL_KERNEL_H
 #define SP_VERIFY_KERNEL_KERNEL_H
 
@@ -41,12 +42,14 @@ typedef struct entry {
     link link;
     const struct entry *namesake;
     slot *slot;
-    enum { BINDING, FACT, PERMIT } kind;
+    enum { BINDING, FACT, RANGE, PERMIT } kind;
     value value;          // of a binding; NULL where the register is forgotten
     sp_term fact;         // which may be a negation
+    bool is_required;     // by an op, and no condition of the path
     const claim *permit;  // a claim that src has made
     const barrier *since; // the latest barrier when it was made
-    int64_t low, high;    // the offsets from its base that permits so far span in its object
+    int64_t low,
+        high; // the offsets from its base that permits so far span in its object; or a range
 } entry;
 
 // Where some writes lie: between two offsets from one base, or in the `rest`.
@@ -141,6 +144,8 @@ typedef struct kernel {
     const origins *written_off; // src's bytes in these are taken to be anything; may be NULL
 
     uint32_t most_pieces; // a hole of more is taken to hold anything; 0 for no limit
+    bool only_counts;     // a query leaves out what memory holds, and is not asked bit by bit
+    bool parts_holes;     // a read asks the solver whether it misses a hole
 
     state *first;
     value *inputs;
@@ -294,6 +299,7 @@ truth sp_k_truth(kernel *k, const state *at, sp_term term);
 
 // False where that contradicts the facts.
 bool sp_k_assume(kernel *k, state *at, sp_term fact);
+bool sp_k_assume_required(kernel *k, state *at, sp_term fact);
 bool sp_k_holds(kernel *k, const state *at, sp_term goal);
 bool sp_k_refines(kernel *k, const state *at, const sp_type *type, value src, value tgt);
 struct note {
@@ -303,6 +309,10 @@ struct note {
     const origins *origins; // of all pointers that have had it for their object
 };
 struct note *sp_k_note(kernel *k, sp_term of);
+
+// ranges.c
+void sp_k_note_range(kernel *k, state *at, sp_term fact);
+truth sp_k_in_range(kernel *k, const state *at, sp_term atom);
 
 // queries.c
 bool sp_k_ask(kernel *k, const state *at, sp_term goal);

@@ -143,7 +143,7 @@ bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *w
 
 // The solver is asked only about the holes, since both sides pass or stop at the rest alike.
 static bool shown_apart(kernel *k, const state *at, const record *it, region of) {
-    return k->effort == BY_ANY_QUERY && it->region.length && of.length &&
+    return k->parts_holes && k->effort && it->region.length && of.length &&
            !sp_k_descends(at->memory[TGT], it) &&
            sp_k_holds(k, at, sp_e_disjoint(&k->c, it->region, of));
 }

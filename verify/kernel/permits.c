@@ -132,6 +132,14 @@ static int by_start(const void *a, const void *b) {
     return (x->start > y->start) - (x->start < y->start);
 }
 
+static bool span_all(sp_byte_range *parts, uint32_t count, int64_t size) {
+    qsort(parts, count, sizeof *parts, by_start);
+    int64_t reached = 0;
+    for (uint32_t i = 0; i < count && parts[i].start <= reached; i++)
+        reached = parts[i].end > reached ? parts[i].end : reached;
+    return reached >= size;
+}
+
 // The permit gives the middle, and others the two ends.
 static bool covered_in_parts(kernel *k, const state *at, claim needed, const entry *middle,
                              const barrier *since) {
@@ -176,14 +184,9 @@ static bool covered_at_base(kernel *k, const state *at, const claim *needed, con
         SP_PUSH(k->c.arena, parts, part);
         // Sorting waits until there may be enough, and then until there is twice as much.
         total += part.end - part.start;
-        if (total < size || (parts.count > MOST_PERMITS && parts.count & (parts.count - 1) &&
-                             total != size && e->namesake))
-            continue;
-        qsort(parts.at, parts.count, sizeof *parts.at, by_start);
-        int64_t reached = 0;
-        for (uint32_t i = 0; i < parts.count && parts.at[i].start <= reached; i++)
-            reached = parts.at[i].end > reached ? parts.at[i].end : reached;
-        if (reached >= size)
+        bool waits = parts.count > MOST_PERMITS && parts.count & (parts.count - 1) &&
+                     total != size && e->namesake;
+        if (total >= size && !waits && span_all(parts.at, parts.count, size))
             return true;
     }
     return false;

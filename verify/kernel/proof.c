@@ -223,8 +223,7 @@ state *sp_k_begin(kernel *k, const sp_func *src, const sp_func *tgt, const corre
         return sp_k_fail(k, NULL, unmodelled), NULL;
     sp_k_fail(k, NULL, "the two functions' names do not correspond");
     if (!name_scopes(k, names) ||
-        !sp_e_begin(c, k->frames, (const sp_value *const(*)[2])(const void *)names->locals.at,
-                    names->locals.count / 2, &k->inputs))
+        !sp_e_begin(c, k->frames, names->locals.at, names->locals.count, &k->inputs))
         return NULL;
     if (sp_e_interface(c, src) != sp_e_interface(c, tgt))
         return sp_k_fail(k, NULL, "the function is called in another way"), NULL;

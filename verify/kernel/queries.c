@@ -70,8 +70,19 @@ static truth decided(query *q, sp_term term) {
     return term->width == SP_BOOL ? sp_k_truth(q->k, q->at, term) : UNSURE;
 }
 
+// Most masks of undef and poison are known to be zero, and the formula is far simpler without them.
+static sp_term zero_field(query *q, sp_term term) {
+    sp_terms *t = q->k->c.t;
+    if (term->kind != SP_T_EXTRACT || term->args[0]->width != BYTE_BITS || !term->value)
+        return NULL;
+    sp_term is_zero = sp_t_is_zero(t, term);
+    return decided(q, is_zero) == IS_TRUE ? sp_t_const(t, term->width, 0) : NULL;
+}
+
 static bool has_parts(query *q, sp_term term) {
-    return term->arg_count && (term->kind != SP_T_APPLY || q->reach.functions);
+    return term->arg_count &&
+           (term->kind != SP_T_APPLY ||
+            (q->reach.functions && !(q->k->only_counts && term->width == BYTE_BITS)));
 }
 
 // Keeps the nearest parts of the term. Those that the facts decide have none.
@@ -90,10 +101,10 @@ static void keep(query *q, sp_term root, uint32_t most) {
         truth known = term == root || (root->kind == SP_T_NOT && term == root->args[0])
                           ? UNSURE
                           : decided(q, term);
-        sp_term image = known ? sp_t_bool(q->k->c.t, known == IS_TRUE) : NULL;
+        sp_term image = known ? sp_t_bool(q->k->c.t, known == IS_TRUE) : zero_field(q, term);
         sp_k_note(q->k, term)->visit = q->visit;
         sp_k_note(q->k, term)->image = image;
-        if (known)
+        if (image)
             continue;
         SP_PUSH(arena, q->kept, term);
         q->cut_short |= term->arg_count && !has_parts(q, term);
@@ -134,30 +145,37 @@ static bool is_split(sp_term fact) {
     return fact->kind == SP_T_NOT ? fact->args[0]->kind == SP_T_OR : fact->kind == SP_T_AND;
 }
 
-static void add_facts(query *q) {
+static bool is_near(query *q, const entry *e) {
     enum { NEAR = 6 };
+    if (e->kind == FACT)
+        return !is_split(e->fact) && (q->premises.count <= q->unasked || touches(q, e->fact, NEAR));
+    return e->permit->region.origins->count && q->reach.functions &&
+           (touches(q, e->permit->region.address, NEAR) ||
+            touches(q, e->permit->region.length, NEAR));
+}
+
+// The path's conditions go first, since the ops' own facts are many.
+static void add_facts(query *q) {
+    enum { CONDITIONS, FACTS, PERMITS };
     uint32_t mark = ++q->k->marks, taken = 0;
-    for (int round = 0; round < 2; round++) {
-        uint32_t seen = 0;
+    bool is_bare = q->k->only_counts && !q->reach.functions;
+    for (int round = CONDITIONS; round <= PERMITS; round++) {
+        bool only_conditions = round == CONDITIONS || is_bare;
+        uint32_t seen = 0, most = round == CONDITIONS ? q->reach.facts / 2 : q->reach.facts;
         for (const entry *e = q->at->history; e; e = (const entry *)e->link.older) {
-            if (e->kind == BINDING)
+            if (e->kind == FACT ? e->is_required && only_conditions
+                                : e->kind != PERMIT || round != PERMITS)
                 continue;
-            if (seen++ >= q->reach.entries || taken >= q->reach.facts) {
+            if (seen++ >= q->reach.entries / (only_conditions ? 4 : 1) || taken >= most) {
                 q->cut_short = true;
                 break;
             }
-            if (e->kind == FACT && e->slot->mark != mark && !is_split(e->fact) &&
-                (taken < q->unasked || touches(q, e->fact, NEAR))) {
-                e->slot->mark = mark;
-                taken++;
-                add_premise(q, e->fact, q->reach.fact_terms);
-            } else if (e->kind == PERMIT && round && e->permit->region.origins->count &&
-                       q->reach.functions &&
-                       (touches(q, e->permit->region.address, NEAR) ||
-                        touches(q, e->permit->region.length, NEAR))) {
-                taken++;
-                add_premise(q, in_bounds(q, e->permit), q->reach.fact_terms);
-            }
+            if ((e->kind == FACT && e->slot->mark == mark) || !is_near(q, e))
+                continue;
+            e->slot->mark = mark;
+            taken++;
+            add_premise(q, e->kind == FACT ? e->fact : in_bounds(q, e->permit),
+                        q->reach.fact_terms);
         }
     }
 }
@@ -166,7 +184,7 @@ static void add_definitions(query *q, uint32_t *next, uint32_t *made) {
     context *c = &q->k->c;
     for (; *next < q->kept.count; ++*next) {
         sp_term term = q->kept.at[*next], definition = NULL;
-        if (term->kind != SP_T_APPLY)
+        if (term->kind != SP_T_APPLY || (q->reach.functions && !has_parts(q, term)))
             continue;
         if (*made >= q->reach.definitions) {
             q->cut_short = true;
@@ -187,14 +205,17 @@ static void add_definitions(query *q, uint32_t *next, uint32_t *made) {
 
 static void relate_bytes(query *q) {
     enum { MOST_BYTES = 48 };
-    sp_term bytes[MOST_BYTES], relation;
-    for (uint32_t i = 0, count = 0; i < q->kept.count && count < MOST_BYTES && q->reach.definitions;
+    sp_term bytes[MOST_BYTES];
+    for (uint32_t i = 0, count = 0;
+         i < q->kept.count && count < MOST_BYTES && q->reach.definitions && !q->k->only_counts;
          i++) {
         if (q->kept.at[i]->kind != SP_T_APPLY || q->kept.at[i]->width != BYTE_BITS)
             continue;
-        for (uint32_t j = 0; j < count; j++)
-            if ((relation = sp_k_relate_bytes(q->k, bytes[j], q->kept.at[i])))
+        for (uint32_t j = 0; j < count; j++) {
+            sp_term relation = sp_k_relate_bytes(q->k, bytes[j], q->kept.at[i]);
+            if (relation)
                 add_premise(q, relation, q->reach.fact_terms);
+        }
         bytes[count++] = q->kept.at[i];
     }
 }
@@ -261,6 +282,7 @@ bool sp_k_ask(kernel *k, const state *at, sp_term goal) {
         sp_query asked = k->settings;
         asked.formula = formula_of(&q, goal);
         asked.local = k->effort == BY_LOCAL_QUERY;
+        asked.encoding = k->only_counts ? SP_AS_INTEGERS : SP_EITHER_WAY;
         asked.small = level < BY_ANY_QUERY;
         sp_answer answer = sp_t_is_const(asked.formula) ? (asked.formula->value ? SP_SAT : SP_UNSAT)
                                                         : sp_solve(k->solver, &asked);

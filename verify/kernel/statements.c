@@ -54,12 +54,12 @@ sp_term sp_c_alive(step *s, uint32_t index) {
 // addresses, and tgt may use whatever src does. Two lives of src's may be one of tgt's only where
 // no type tag can tell.
 void sp_c_set_alive(step *s, uint32_t index, bool now) {
-    side which = s->frame->side;
+    side which = s->frame->side, opposite = which == SRC ? TGT : SRC;
     const origin *it = &s->c->origins.at[index];
     bool is_shared = it->local[SRC] && it->local[TGT],
-         has_begun = s->kernel->lives[!which][index].newest;
+         has_begun = s->kernel->lives[opposite][index].newest;
     if (is_shared && has_begun && now == (which == SRC)) {
-        sp_term other = life_of(s, !which, index);
+        sp_term other = life_of(s, opposite, index);
         if (now ? !is_surely(s, other, NEWBORN) &&
                       (s->kernel->frames[TGT].has_types || !is_surely(s, other, ALIVE))
                 : !is_surely(s, other, DEAD))
@@ -93,7 +93,7 @@ void sp_c_require(step *s, sp_term condition) {
 }
 
 void sp_c_know(step *s, sp_term fact) {
-    if (!sp_k_assume(s->kernel, s->state, fact))
+    if (!sp_k_assume_required(s->kernel, s->state, fact))
         s->state->status = CLOSED;
 }
 

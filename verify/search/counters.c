@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "verify/search/loops.h"
+#include "verify/smt/sums.h"
 
 enum { MOST_COUNTERS = 40, MOST_BOUNDS = 8 };
 
@@ -13,20 +14,6 @@ typedef struct counter {
 } counter;
 
 typedef SP_VEC(counter) counters;
-
-// A variable is replaced wherever a register has it. Terms that are built
-// on the two sides from what replaces it are then the same, and need no solver.
-static void substitute(merging *m, sp_term variable, sp_term by) {
-    for (binding *it = m->inv->bindings.at; it < m->inv->bindings.at + m->inv->bindings.count; it++)
-        for (uint32_t i = 0; it->value && i < it->slot->type->lane_count; i++) {
-            if (it->value[i].bits != variable && it->value[i].poison != variable)
-                continue;
-            lane *lanes =
-                sp_memdup(m->s->arena, it->value, it->slot->type->lane_count * sizeof *lanes);
-            *(lanes[i].bits == variable ? &lanes[i].bits : &lanes[i].poison) = by;
-            it->value = lanes;
-        }
-}
 
 // How far the counter has gone, at `stride` for each turn. NULL where that is no multiple of its
 // own.
@@ -94,7 +81,12 @@ static void relate(merging *m, counter basic, counter it) {
     sp_term now = is_narrower ? narrowed : gone ? sp_t_add(t, it.first, gone) : NULL;
     if (!now || !sp_s_try_fact(m, sp_t_eq(t, it.now, now)))
         return;
-    substitute(m, it.now, now);
+    sp_s_substitute(m, it.now, now);
+    m->j.has_counters = true;
+    for (uint32_t i = m->j.lonely.count; i--;)
+        if (m->j.lonely.at[i].slot == m->j.cut->sources.at[it.index].slot ||
+            m->j.lonely.at[i].slot == m->j.cut->sources.at[basic.index].slot)
+            m->j.lonely.at[i] = m->j.lonely.at[--m->j.lonely.count];
     // Only a hole can still have the variable.
     if (!m->inv->holes.count)
         m->inv->facts.count = facts;
@@ -104,11 +96,30 @@ static void relate(merging *m, counter basic, counter it) {
     }
 }
 
+// The counter as it is best written: with the zeros that its steps leave in plain sight.
+static counter in_whole_steps(merging *m, counter it) {
+    sp_terms *t = m->k->c.t;
+    uint32_t zeros = (uint32_t)__builtin_ctzll((uint64_t)it.increment);
+    if (!zeros || zeros >= it.now->width || m->inv->holes.count)
+        return it;
+    sp_term start = sp_t_low_zeros(it.first) < zeros ? it.first : sp_t_const(t, it.now->width, 0),
+            steps = sp_t_and(t, sp_t_sub(t, it.now, start),
+                             sp_t_const(t, it.now->width, ~(sp_u128)0 << zeros)),
+            now = sp_t_add(t, start, steps);
+    uint32_t facts = m->inv->facts.count;
+    if (!sp_s_try_fact(m, sp_t_eq(t, it.now, now)))
+        return it;
+    m->inv->facts.count = facts;
+    sp_s_substitute(m, it.now, now);
+    it.now = now;
+    return it;
+}
+
 static void keep_start(merging *m, counter it) {
     sp_terms *t = m->k->c.t;
     uint32_t zeros = (uint32_t)__builtin_ctzll((uint64_t)it.increment);
     try_order(m, it.increment > 0 ? it.first : it.now, it.increment > 0 ? it.now : it.first, NULL);
-    if (zeros)
+    if (zeros && zeros < it.now->width)
         sp_s_try_fact(
             m, sp_t_eq(t, sp_t_extract(t, it.now, 0, zeros), sp_t_extract(t, it.first, 0, zeros)));
 }
@@ -118,13 +129,6 @@ static void add_measure(merging *m, sp_term measure) {
         if (m->j.measures.at[i] == measure)
             return;
     SP_PUSH(m->s->arena, m->j.measures, measure);
-}
-
-value sp_s_value_at_cut(const merging *m, side which, const sp_value *op) {
-    for (uint32_t i = 0; i < m->inv->bindings.count; i++)
-        if (m->inv->bindings.at[i].slot == sp_k_register(m->k, which, op))
-            return m->inv->bindings.at[i].value;
-    return NULL;
 }
 
 // Where a counter is compared with what stays the same, the test of the turn before still holds.
@@ -146,7 +150,7 @@ static bool follow_test(merging *m, loop in, const sp_value *tested, const sp_va
     add_measure(m, sp_t_offset(t, left, offset ? -1 : 0));
     add_measure(m, sp_t_offset(t, left, offset ? 0 : -1));
     add_measure(m, sp_t_offset(t, left, llabs(increment)));
-    for (int earlier = 0; m->s->tactic.facts && earlier <= (offset != increment); earlier++) {
+    for (int earlier = 0; m->counts && earlier <= (offset != increment); earlier++) {
         sp_term it = sp_t_offset(t, now, earlier ? offset - increment : 0);
         try_order(m, increment > 0 ? it : limit->bits, increment > 0 ? limit->bits : it,
                   sp_t_eq(t, it, sp_k_instance(m->k, m->j.cut, m->values[0], it)));
@@ -187,7 +191,7 @@ static void keep_defined(merging *m, counter it) {
     sp_terms *t = m->k->c.t;
     sp_term poison = m->j.cut->variables.at[it.index].poison;
     if (poison->kind == SP_T_VAR && sp_s_try_fact(m, sp_t_not(t, poison)))
-        substitute(m, poison, sp_t_bool(t, false));
+        sp_s_substitute(m, poison, sp_t_bool(t, false));
 }
 
 // A store whose address moves will not keep to the bytes that it wrote in the first turn.
@@ -213,19 +217,26 @@ void sp_s_guess_counters(merging *m) {
         turn++;
     if (turn == m->list.count || !m->values[0])
         return;
+    loop own = sp_s_loop_of(m->s->guide, SRC, m->list.at->state->at[SRC]);
+    m->counts = m->s->tactic.facts || (m->s->guide->shapes[SRC].needs_facts[own.header] &&
+                                       m->s->tactic.needed && !m->s->tactic.strided);
     m->k->effort = BY_SMALL_QUERY;
+    m->k->only_counts = !sp_s_is_bulk(m->list.at->state->at[TGT]);
     counters list = list_counters(m, turn);
     counter basic = list.count ? basic_counter(list) : (counter){0};
-    for (const counter *it = list.at; m->s->tactic.facts && it < list.at + list.count; it++) {
+    if (list.count && m->s->tactic.strided)
+        basic = in_whole_steps(m, basic);
+    for (const counter *it = list.at; m->counts && it < list.at + list.count; it++) {
         keep_defined(m, *it);
         if (it->index != basic.index)
             relate(m, basic, *it);
         else if (!sp_s_is_bulk(m->list.at->state->at[TGT]) || it->now->width < m->k->c.width)
-            keep_start(m, *it);
+            keep_start(m, basic);
     }
     for (side which = SRC; which <= TGT; which++)
         follow_tests(m, which, m->list.at[turn].state);
-    if (list.count && m->s->tactic.facts)
+    m->k->only_counts = false;
+    if (list.count && m->counts)
         prefer_plain_measure(m, basic);
     if (m->s->tactic.strided && !sp_s_is_bulk(m->list.at->state->at[TGT]))
         widen_changes(m, m->list.at[turn].state);

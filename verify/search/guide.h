@@ -8,6 +8,13 @@
 
 typedef SP_VEC(const sp_value *) op_list;
 
+// What a pass seems to have known of a phi: that it compares so with a constant, or else not so.
+typedef struct hope {
+    const sp_value *constant; // NULL for zero
+    sp_predicate predicate;
+    bool is_set;
+} hope;
+
 typedef struct shape {
     const sp_func *func;
     sp_cfg cfg;
@@ -24,6 +31,9 @@ typedef struct shape {
     // other function's like loop is counted from.
     uint32_t *cut_of;
     const sp_value **counterpart;
+    bool *out_of_step; // by rank: a header of src's whose loop tgt takes in other strides
+    bool *needs_facts; // by rank: a header of src's whose counters the proof will have to know
+    hope *hopes;       // by value id
     SP_VEC(const sp_value *) ops;
 } shape;
 
@@ -39,8 +49,9 @@ typedef struct guide {
     const sp_value **namesakes[2]; // by a value's id: the other function's of the same name
     SP_VEC(mirror) mirrors;
 
-    bool reshaped; // tgt is more than src less some writes
-
+    bool reshaped;    // tgt is more than src less some writes
+    bool has_names;   // blocks have kept theirs
+    bool has_strides; // some loop is out of step
 } guide;
 
 // One way to go about it.
@@ -51,7 +62,8 @@ typedef struct tactic {
     bool parted;    // join late, even where tgt has only lost writes
     bool unrolled;  // follow each path by itself, until each loop ends
     bool peeled;    // run each loop's first turn ahead of its cut point
-    bool strided;   // let tgt lead, for loops that are out of step
+    bool strided;   // let tgt lead from start to end, as it does in loops that are out of step
+    bool in_step;   // take no loop to be out of step
 } tactic;
 
 typedef SP_VEC(state *) states;
@@ -70,7 +82,9 @@ typedef SP_VEC(arrival) arrivals;
 typedef struct junction {
     cut *cut;
     SP_VEC(sp_term) measures;
-    SP_VEC(source) lonely; // of the variables that nothing of the other function's is tied to
+    bool has_counters;       // that stand for each other
+    SP_VEC(source) lonely;   // of the variables that nothing of the other function's is tied to
+    SP_VEC(source) unpaired; // and of those that have no phi of the other's, but something else
 } junction;
 
 // The age from which terms and records are of a loop's body.
@@ -121,6 +135,11 @@ void sp_s_write_off(search *s, const state *at);
 
 // matching.c
 void sp_s_match(guide *g);
+// Equal for ops that could stand for each other.
+uint64_t sp_s_kind_of(const sp_value *op);
+
+// objects.c
+void sp_s_pair_objects(guide *g);
 // Stops taking the local for one object on both sides. False if it was not.
 bool sp_s_unpair(guide *g, const sp_value *local);
 
@@ -135,10 +154,13 @@ void sp_s_pair_loops(guide *g);
 // Whether the loops differ in number, in their counters, or in where they are tested.
 bool sp_s_loops_differ(guide *g);
 
-// strides.c
-void sp_s_stride_through(search *s, state *first);
+// hopes.c
+void sp_s_find_hopes(guide *g);
 
 // invariants.c
+// A cheap test ahead of a guess that tgt's value refines src's: it leaves out undef. With no type,
+// each is one lane.
+bool sp_s_may_refine(kernel *k, const state *at, const sp_type *type, value src, value tgt);
 // `loop` is NULL where paths only join. The first arrival is the entry to a loop.
 junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t measure);
 
@@ -148,6 +170,7 @@ typedef struct merging {
     kernel *k;
     arrivals list;
     const age *loop;
+    bool counts; // facts about its counters are sought
     junction j;
     invariant *inv;
     const lane **values; // for each arrival; NULL for a stale one
@@ -160,6 +183,12 @@ void sp_s_guess_memory(merging *m);
 region sp_s_region_in(merging *m, uint32_t at, region of);
 // lonely.c
 void sp_s_tie_lonely(merging *m);
+// derivations.c
+void sp_s_derive_registers(merging *m);
+// hopes.c
+void sp_s_try_hopes(merging *m);
+// reductions.c
+void sp_s_tie_reductions(merging *m);
 // facts.c
 void sp_s_guess_facts(merging *m);
 

@@ -206,42 +206,41 @@ static bool is_guessed(const merging *m, uint32_t first, region cell) {
     return false;
 }
 
+static void guess_cell(merging *m, region cell, binding held_in) {
+    kernel *k = m->k;
+    const sp_type *type = held_in.slot->type;
+    lane *lanes = sp_memdup(m->s->arena, held_in.value, type->lane_count * sizeof *lanes);
+    for (uint32_t j = 0; j < m->list.count; j++) {
+        const state *at = m->list.at[j].state;
+        region own = m->values[j] ? sp_s_region_in(m, j, cell) : cell;
+        value held = sp_k_peek(k, at, SRC, own, NULL, type);
+        record like = {
+            .region = own,
+            .content = {.kind = OF_VALUE, .value = as_entered(m, at, held_in.slot), .type = type}};
+        if ((m->values[j] || is_rigid(m, &m->list.at[j], cell.address)) &&
+            !(sp_k_refines(k, at, type, held, like.content.value) &&
+              sp_k_agree(k, at, at->memory[SRC], own, sp_k_push(k, at->memory[SRC], like), own)))
+            return;
+        for (uint32_t n = 0; n < type->lane_count; n++)
+            if (lanes[n].object)
+                lanes[n].origins = sp_origins_or(&k->c.sets, lanes[n].origins, held[n].origins);
+    }
+    add_content(m, cell, (content){.kind = OF_VALUE, .value = lanes, .type = type});
+}
+
 // A cell of src's may hold what tgt keeps in a register.
 static void guess_cells(merging *m, uint32_t first, region of) {
-    kernel *k = m->k;
     int64_t size = sp_k_size(of);
     uint32_t guesses = 0;
     for (uint32_t i = 0; i < m->inv->bindings.count && size <= LARGEST_CELL; i++) {
         binding it = m->inv->bindings.at[i];
-        const sp_type *type = it.slot->type;
         if (!it.value || !it.slot->op || it.slot->side != TGT ||
             it.value == sp_k_bound(m->list.at->state, it.slot))
             continue;
-        for (int64_t start = 0; start + (int64_t)type->size <= size && guesses++ < MOST_GUESSES;
-             start += (int64_t)type->size) {
-            region cell = sp_k_part(k, of, start, (int64_t)type->size);
-            lane *lanes = sp_memdup(m->s->arena, it.value, type->lane_count * sizeof *lanes);
-            bool fits = !is_guessed(m, first, cell);
-            for (uint32_t j = 0; fits && j < m->list.count; j++) {
-                const state *at = m->list.at[j].state;
-                region own = m->values[j] ? sp_s_region_in(m, j, cell) : cell;
-                value held = sp_k_peek(k, at, SRC, own, NULL, type);
-                record like = {.region = own,
-                               .content = {.kind = OF_VALUE,
-                                           .value = as_entered(m, at, it.slot),
-                                           .type = type}};
-                fits = (!m->values[j] && !is_rigid(m, &m->list.at[j], cell.address)) ||
-                       (sp_k_refines(k, at, type, held, like.content.value) &&
-                        sp_k_agree(k, at, at->memory[SRC], own, sp_k_push(k, at->memory[SRC], like),
-                                   own));
-                for (uint32_t n = 0; fits && n < type->lane_count; n++)
-                    if (lanes[n].object)
-                        lanes[n].origins =
-                            sp_origins_or(&k->c.sets, lanes[n].origins, held[n].origins);
-            }
-            if (fits)
-                add_content(m, cell, (content){.kind = OF_VALUE, .value = lanes, .type = type});
-        }
+        int64_t own = (int64_t)it.slot->type->size;
+        for (int64_t start = 0; start + own <= size && guesses++ < MOST_GUESSES; start += own)
+            if (!is_guessed(m, first, sp_k_part(m->k, of, start, own)))
+                guess_cell(m, sp_k_part(m->k, of, start, own), it);
     }
 }
 

@@ -9,7 +9,9 @@ enum { MOST_GUESSES = 48, RECENT = 400 };
 bool sp_s_is_rigid(const merging *m, sp_term term) {
     enum { MOST_TERMS = 64 };
     sp_term pending[MOST_TERMS] = {term};
-    for (uint32_t next = 0, count = term && m->loop; next < count; next++) {
+    if (!term || !m->loop)
+        return true;
+    for (uint32_t next = 0, count = 1; next < count; next++) {
         term = pending[next];
         if (term->id < m->loop->terms)
             continue;
@@ -94,11 +96,22 @@ static items list_registers(merging *m) {
     return list;
 }
 
+bool sp_s_may_refine(kernel *k, const state *at, const sp_type *type, value src, value tgt) {
+    sp_terms *t = k->c.t;
+    for (uint32_t i = 0; k->effort && i < (type ? type->lane_count : 1); i++) {
+        sp_term is_free = sp_t_is_true(src[i].varies) ? src[i].varies : src[i].poison;
+        if (!sp_k_holds(k, at, sp_t_or(t, is_free, sp_t_eq(t, src[i].bits, tgt[i].bits))))
+            return false;
+    }
+    return true;
+}
+
 static bool refines(merging *m, uint32_t at, lane src, lane tgt) {
-    if (same_lane(src, tgt))
-        return true;
-    return src.bits->width == tgt.bits->width && !src.object == !tgt.object &&
-           sp_k_holds(m->k, m->list.at[at].state, sp_e_refines(&m->k->c, src, tgt));
+    const state *in = m->list.at[at].state;
+    return same_lane(src, tgt) ||
+           (src.bits->width == tgt.bits->width && !src.object == !tgt.object &&
+            sp_s_may_refine(m->k, in, NULL, &src, &tgt) &&
+            sp_k_holds(m->k, in, sp_e_refines(&m->k->c, src, tgt)));
 }
 
 // The lanes that share a variable, and their values in each arrival.
@@ -107,6 +120,7 @@ typedef struct class {
     lane *values;
     const origins *origins;
     bool mixed, has_src, has_tgt;
+    slot *phis[2]; // of the cut point's own blocks
     lane variable;
 } class;
 
@@ -129,6 +143,9 @@ static void add_member(merging *m, partition *p, uint32_t index, const item *it,
             to->origins = sp_origins_or(&m->k->c.sets, to->origins, it->values[i][at].origins);
     }
     *(it->slot->op && it->slot->side == SRC ? &to->has_src : &to->has_tgt) = true;
+    const sp_value *op = it->slot->op;
+    if (op && op->op == SP_OP_PHI && op->block == m->list.at->state->at[it->slot->side]->block)
+        to->phis[it->slot->side] = it->slot;
     SP_PUSH(m->s->arena, p->members, (member){&it->general[at], index});
 }
 
@@ -177,6 +194,8 @@ static uint32_t find_class(merging *m, partition *p, const item *it, uint32_t at
             if (!of->has_tgt || of->values->bits->width != it->values[0][at].bits->width ||
                 (round ? of->has_src && round == 3
                        : of->source.slot->op != partner || of->source.lane != at))
+                continue;
+            if (round == 3 && of->source.slot->type->lane_count != it->slot->type->lane_count)
                 continue;
             guesses -= round == 3;
             if (fits_class(m, of, it, at))
@@ -233,63 +252,91 @@ static void make_variable(merging *m, class *of) {
     of->variable = sp_k_variable(k, m->j.cut, of->source, like);
 }
 
+// Gives src's register what one of tgt's has had all along.
+static bool take_earlier(merging *m, const item *it, uint32_t *guesses) {
+    m->k->effort = m->s->tactic.guessed;
+    const slot *earlier = find_earlier(m, it, guesses);
+    uint32_t count = it->slot->type->lane_count;
+    if (!earlier)
+        return false;
+    lane *lanes =
+        memcpy(it->general, sp_k_bound(m->list.at->state, earlier), count * sizeof *lanes);
+    for (uint32_t i = 0; i < m->list.count; i++) {
+        for (uint32_t j = 0; j < count; j++) {
+            lanes[j].mixed |= it->values[i][j].mixed;
+            lanes[j].bytes = NULL;
+            if (lanes[j].object)
+                lanes[j].origins =
+                    sp_origins_or(&m->k->c.sets, lanes[j].origins, it->values[i][j].origins);
+        }
+    }
+    return true;
+}
+
+static void place_register(merging *m, partition *p, item *it, bool of_src, uint32_t *guesses) {
+    it->general = sp_e_new_value(&m->k->c, it->slot->type);
+    for (uint32_t at = 0; at < it->slot->type->lane_count; at++) {
+        if (of_src && classify(m, p, it, at, false))
+            continue;
+        if (of_src && !at && take_earlier(m, it, guesses))
+            break;
+        classify(m, p, it, at, true);
+    }
+    SP_PUSH(m->s->arena, m->inv->bindings, (binding){it->slot, it->general});
+}
+
+// Adds to a class of tgt's alone a register that src has had all along.
+static void adopt_earlier(merging *m, partition *p, uint32_t index, uint32_t *guesses) {
+    const class *of = &p->classes.at[index];
+    slot *own = of->source.slot;
+    if (of->has_src || !own->op || own->type->lane_count > 1)
+        return;
+    item it = {own, SP_NEW_ARRAY(m->s->arena, value, m->list.count), NULL};
+    for (uint32_t j = 0; j < m->list.count; j++)
+        it.values[j] = &of->values[j];
+    m->k->effort = m->s->tactic.guessed;
+    it.slot = find_earlier(m, &it, guesses);
+    if (!it.slot)
+        return;
+    it.general = sp_e_new_value(&m->k->c, own->type);
+    for (uint32_t j = 0; j < m->list.count; j++)
+        it.values[j] = sp_k_bound(m->list.at[j].state, it.slot);
+    add_member(m, p, index, &it, 0);
+    SP_PUSH(m->s->arena, m->inv->bindings, (binding){it.slot, it.general});
+}
+
 static void guess_registers(merging *m) {
     items list = list_registers(m);
     partition p = {0};
     uint32_t guesses = MOST_GUESSES;
-    for (int of_src = 0; of_src < 2; of_src++) {
-        for (item *it = list.at; it < list.at + list.count; it++) {
-            if ((it->slot->op && it->slot->side == SRC) != of_src)
-                continue;
-            it->general = sp_e_new_value(&m->k->c, it->slot->type);
-            value general = it->general;
-            for (uint32_t at = 0; at < it->slot->type->lane_count; at++) {
-                if (of_src && classify(m, &p, it, at, false))
-                    continue;
-                m->k->effort = m->s->tactic.guessed;
-                const slot *earlier = of_src && !at ? find_earlier(m, it, &guesses) : NULL;
-                if (earlier) {
-                    lane *lanes = memcpy(it->general, sp_k_bound(m->list.at->state, earlier),
-                                         it->slot->type->lane_count * sizeof *lanes);
-                    for (uint32_t i = 0; i < m->list.count; i++)
-                        for (uint32_t j = 0; j < it->slot->type->lane_count; j++) {
-                            lanes[j].mixed |= it->values[i][j].mixed;
-                            lanes[j].bytes = NULL;
-                            if (lanes[j].object)
-                                lanes[j].origins = sp_origins_or(&m->k->c.sets, lanes[j].origins,
-                                                                 it->values[i][j].origins);
-                        }
-                    break;
-                }
-                classify(m, &p, it, at, true);
-            }
-            SP_PUSH(m->s->arena, m->inv->bindings, (binding){it->slot, general});
-        }
-    }
-    for (uint32_t i = 0; i < p.members.count; i++) {
-        class *of = &p.classes.at[p.members.at[i].class];
-        slot *own = of->source.slot;
-        if (of->has_src || !own->op || own->type->lane_count > 1)
-            continue;
-        item it = {own, SP_NEW_ARRAY(m->s->arena, value, m->list.count), NULL};
-        for (uint32_t j = 0; j < m->list.count; j++)
-            it.values[j] = &of->values[j];
-        m->k->effort = m->s->tactic.guessed;
-        if (!(it.slot = find_earlier(m, &it, &guesses)))
-            continue;
-        it.general = sp_e_new_value(&m->k->c, own->type);
-        for (uint32_t j = 0; j < m->list.count; j++)
-            it.values[j] = sp_k_bound(m->list.at[j].state, it.slot);
-        add_member(m, &p, p.members.at[i].class, &it, 0);
-        SP_PUSH(m->s->arena, m->inv->bindings, (binding){it.slot, it.general});
-    }
+    for (int of_src = 0; of_src < 2; of_src++)
+        for (item *it = list.at; it < list.at + list.count; it++)
+            if ((it->slot->op && it->slot->side == SRC) == of_src)
+                place_register(m, &p, it, of_src, &guesses);
+    for (uint32_t i = 0; i < p.members.count; i++)
+        adopt_earlier(m, &p, p.members.at[i].class, &guesses);
     for (class *of = p.classes.at; of < p.classes.at + p.classes.count; of++) {
         make_variable(m, of);
         if (of->source.slot->op && of->has_src != of->has_tgt)
             SP_PUSH(m->s->arena, m->j.lonely, of->source);
+        else if (of->phis[TGT] && !of->phis[SRC] && of->phis[TGT]->type->lane_count == 1)
+            SP_PUSH(m->s->arena, m->j.unpaired, (source){of->phis[TGT], 0});
     }
     for (uint32_t i = 0; i < p.members.count; i++)
         *p.members.at[i].general = p.classes.at[p.members.at[i].class].variable;
+}
+
+static debts all_debts(const merging *m) {
+    SP_VEC(const debt *) owed = {0};
+    for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
+        for (uint32_t i = 0, j; i < a->state->owed.count; i++) {
+            for (j = 0; j < owed.count && owed.at[j] != a->state->owed.at[i];)
+                j++;
+            if (j == owed.count)
+                SP_PUSH(m->s->arena, owed, a->state->owed.at[i]);
+        }
+    }
+    return (debts){owed.count, owed.at};
 }
 
 static void guess_ghosts(merging *m) {
@@ -298,7 +345,6 @@ static void guess_ghosts(merging *m) {
     inv->escapes = m->list.at->state->escapes;
     inv->barred = m->k->c.none;
     inv->moved[SRC] = inv->moved[TGT] = UINT32_MAX;
-    SP_VEC(const debt *) owed = {0};
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
         const state *at = a->state;
         inv->escapes = (escapes){sp_origins_or(sets, inv->escapes.readable, at->escapes.readable),
@@ -317,14 +363,8 @@ static void guess_ghosts(merging *m) {
                            : a->stale                                ? 0
                                                                      : at->strayed;
         inv->strayed = strayed > inv->strayed && !sp_s_errs(m->s) ? strayed : inv->strayed;
-        for (uint32_t i = 0, j; i < at->owed.count && !m->loop; i++) {
-            for (j = 0; j < owed.count && owed.at[j] != at->owed.at[i];)
-                j++;
-            if (j == owed.count)
-                SP_PUSH(m->s->arena, owed, at->owed.at[i]);
-        }
     }
-    inv->owed = (debts){owed.count, owed.at};
+    inv->owed = m->loop ? (debts){0} : all_debts(m);
     if (sp_origins_meet(inv->escapes.readable, inv->escapes.holders)) {
         inv->escapes.readable = sp_origins_or(sets, inv->escapes.readable, inv->escapes.stored);
         inv->escapes.writable = sp_origins_or(sets, inv->escapes.writable, inv->escapes.stored);
@@ -357,12 +397,17 @@ junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t mea
     merging m = {.s = s, .k = k, .list = list, .loop = loop, .j.cut = sp_k_open_cut(k, &past)};
     m.inv = &m.j.cut->invariant;
     guess_registers(&m);
+    if (s->guide->reshaped && !loop)
+        sp_s_derive_registers(&m);
     guess_ghosts(&m);
     m.values = SP_NEW_ARRAY(s->arena, const lane *, list.count);
     for (uint32_t i = 0; i < list.count; i++)
         m.values[i] = list.at[i].stale ? NULL : sp_k_sources(k, m.j.cut, list.at[i].state);
     sp_s_guess_memory(&m);
-    sp_s_tie_lonely(&m);
+    if (loop && s->tactic.strided)
+        sp_s_tie_reductions(&m);
+    else
+        sp_s_tie_lonely(&m);
     sp_s_guess_facts(&m);
     if (measure && measure <= m.j.measures.count)
         m.inv->measure = m.j.measures.at[measure - 1];

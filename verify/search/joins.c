@@ -6,8 +6,9 @@
 enum { MOST_APART = 24, MOST_APART_AT_LOOP = 3 };
 
 bool sp_s_enter(search *s, state *at, const junction *j) {
-    s->k->effort =
-        j->cut->sealed.measure || j->cut->sealed.facts.count ? s->tactic.needed : s->tactic.guessed;
+    s->k->effort = j->cut->sealed.measure || j->cut->sealed.facts.count || j->has_counters
+                       ? s->tactic.needed
+                       : s->tactic.guessed;
     sp_s_write_off(s, at);
     return sp_k_enter(s->k, at, j->cut);
 }

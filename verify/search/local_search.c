@@ -70,7 +70,7 @@ static sp_u128 evaluate(sp_local_search *ls, const sp_formula *formula, node *it
     case SP_T_UDIV: case SP_T_SDIV: case SP_T_UREM: case SP_T_SREM: return divide(term, a, b);
     case SP_T_SHL: return b < term->width ? a << b : 0;
     case SP_T_LSHR: return b < term->width ? a >> b : 0;
-    case SP_T_ASHR: return (sp_u128)(sp_sign_extend(a, term->width) >> (b < term->width ? b : term->width - 1));
+    case SP_T_ASHR: return (sp_u128)(sp_sign_extend(a, term->width) >> (b < SP_WORD_BITS ? b : SP_WORD_BITS - 1));
     case SP_T_CONCAT: return a << term->args[1]->width | b;
     case SP_T_EXTRACT: return a >> term->value;
     case SP_T_SEXT: return (sp_u128)sp_sign_extend(a, term->args[0]->width);

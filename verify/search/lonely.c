@@ -139,7 +139,7 @@ static bool uses_variable(const sight *v, const sp_value *op) {
     return false;
 }
 
-static bool tie(merging *m, state *general, binding *lonely) {
+static bool tie(merging *m, state *general, binding *lonely, bool only_loads) {
     sight v = {m, !lonely->slot->side, general->at[!lonely->slot->side], general};
     const shape *of = &m->s->guide->shapes[v.side];
     uint32_t first = v.place->block ? of->order[v.place->id] : of->ops.count, tried = 0;
@@ -148,7 +148,7 @@ static bool tie(merging *m, state *general, binding *lonely) {
         bool loads = is_plain_load(op);
         if (!sp_type_equal(op->type, lonely->slot->type) || is_at_hand(&v, op) ||
             (loads ? !is_foreseeable(&v, op->args[0], DEEPEST) || (of->partner[op->id] && !m->loop)
-                   : !is_foreseeable(&v, op, DEEPEST) || !uses_variable(&v, op)))
+                   : only_loads || !is_foreseeable(&v, op, DEEPEST) || !uses_variable(&v, op)))
             continue;
         tried++;
         if (is_always(&v, op, lonely->slot) && (loads ? keep_in_cell : restate)(&v, op, lonely))
@@ -198,8 +198,8 @@ void sp_s_tie_lonely(merging *m) {
     m->j.lonely.count = 0;
     if (m->loop && m->s->tactic.facts && m->s->guide->reshaped)
         keep_unwritten(m);
-    for (uint32_t i = 0; i < count; i++) {
-        source from = m->j.lonely.at[i];
+    for (uint32_t i = 0; i < count + m->j.unpaired.count; i++) {
+        source from = i < count ? m->j.lonely.at[i] : m->j.unpaired.at[i - count];
         binding *it = inv->bindings.at;
         while (it->slot != from.slot)
             it++;
@@ -215,9 +215,9 @@ void sp_s_tie_lonely(merging *m) {
         bool may_tie = m->s->guide->reshaped && from.slot->type->lane_count == 1 &&
                        !(tied >> !from.slot->side & 1);
         uint32_t cells = inv->cells.count;
-        if (may_tie && tie(m, general, it))
+        if (may_tie && tie(m, general, it, i >= count))
             tied |= (uint32_t)(cells == inv->cells.count) << from.slot->side;
-        else
+        else if (i < count)
             m->j.lonely.at[m->j.lonely.count++] = from;
     }
 }

@@ -8,6 +8,29 @@ typedef struct experience {
     bool wants_peeling;
 } experience;
 
+// Adds to `all` each path that has come round and does not fit. Returns whether one lacks a
+// measure.
+static bool come_round(search *s, states returned, const junction *j, arrivals *all,
+                       arrivals *lessons) {
+    kernel *k = s->k;
+    const state *entered = all->at->state;
+    bool endless = false;
+    for (uint32_t i = 0; i < returned.count && !s->failed; i++) {
+        k->effort = s->tactic.needed;
+        if (!sp_k_settle(k, returned.at[i]))
+            sp_s_fail(s);
+        if (j->cut && sp_s_enter(s, returned.at[i], j))
+            continue;
+        endless |= j->cut && k->endless;
+        arrival it = {returned.at[i], entered, j->cut,
+                      j->cut ? sp_k_sources(k, j->cut, entered) : NULL, false};
+        SP_PUSH(s->arena, *all, it);
+        if (lessons->count < MOST_TRIES)
+            SP_PUSH(s->arena, *lessons, it);
+    }
+    return endless;
+}
+
 runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool one_sided,
                         bool *wants_peeling, round_runner run_round, void *data) {
     kernel *k = s->k;
@@ -32,25 +55,10 @@ runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool o
         }
         stage turn = run_round(s, data, j.cut ? j.cut->state : entry_state);
         uint32_t known = all.count;
-        bool endless = false;
-        for (uint32_t i = 0; i < turn.returned.count && !s->failed; i++) {
-            state *back = turn.returned.at[i];
-            k->effort = s->tactic.needed;
-            if (!sp_k_settle(k, back))
-                sp_s_fail(s);
-            if (j.cut && sp_s_enter(s, back, &j))
-                continue;
-            endless |= j.cut && k->endless;
-            arrival it = {back, entry_state, j.cut,
-                          j.cut ? sp_k_sources(k, j.cut, entry_state) : NULL, false};
-            SP_PUSH(s->arena, all, it);
-            if (lessons->count < MOST_TRIES)
-                SP_PUSH(s->arena, *lessons, it);
-        }
+        if (come_round(s, turn.returned, &j, &all, lessons) && ++measure > j.measures.count)
+            sp_s_fail(s);
         if (all.count == known)
             return turn.left;
-        if (endless && ++measure > j.measures.count)
-            sp_s_fail(s);
     }
     return (runners){0};
 }
@@ -80,6 +88,10 @@ static void hand_back(stage *outer, runners left) {
 void sp_s_run_loop(stage *outer, state *entry_state) {
     search *s = outer->s;
     kernel *k = s->k;
+    if (sp_s_is_out_of_step(s, entry_state)) {
+        hand_back(outer, sp_s_stride_past(s, entry_state));
+        return;
+    }
     side which = sp_s_loop_cut_at(s, entry_state, SRC) && !(sp_s_loop_cut_at(s, entry_state, TGT) &&
                                                             sp_s_awaited_cut(s, entry_state, TGT))
                      ? SRC

@@ -27,6 +27,8 @@ const sp_value *sp_s_without_offset(const sp_value *op, int64_t *offset);
 bool sp_s_stride(loop in, const sp_value *op, int64_t *stride);
 // The block that the loop goes on in, where it may also be left from this one. Else NULL.
 const sp_block *sp_s_past_test(loop it, const sp_block *block);
+// What the loop's tests and addresses are computed from: its phis, and values from outside.
+op_list sp_s_inputs_of(sp_arena *arena, loop of);
 // How many turns of src's loop one of tgt's stands for.
 uint32_t sp_s_turns_for_one(loop src, loop tgt);
 // The op of src's loop at which a turn of tgt's begins.
@@ -48,12 +50,26 @@ bool sp_s_try_permit(merging *m, claim wanted);
 
 // counters.c
 void sp_s_guess_counters(merging *m);
+
+// derivations.c
+// Replaces a variable wherever a register has it. Terms that the two sides build from what replaces
+// it are then the same, and need no solver.
+void sp_s_substitute(merging *m, sp_term variable, sp_term by);
 // NULL where the cut point leaves the register as it was.
 value sp_s_value_at_cut(const merging *m, side which, const sp_value *op);
 
 // strides.c
 // Whether it is a fill or a copy, and no event.
 bool sp_s_is_bulk(const sp_value *op);
+
+// restate.c
+// Adds the state's holes as they are, oldest first: those of the object, or those of all others.
+void sp_s_keep_holes(sp_arena *arena, invariant *inv, const state *at, sp_term object, bool own);
+// An open cut point that is just like the state, but for the holes in the object, if that is one.
+cut *sp_s_cut_at(search *s, state *at, sp_term object);
+// Returns the state to go on from. What is known to be neither poison nor undef says so itself
+// there, which keeps all terms that are made from it small.
+state *sp_s_forget_doubts(search *s, state *at);
 
 // runs.c
 // `at_start` holds until the first turn, and `turn` is the state after that.

@@ -1,4 +1,4 @@
-// Guesses which ops, locals and scopes of the two functions go together, as a diff would.
+// Guesses which blocks and ops of the two functions go together, as a diff would.
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +26,7 @@ static const char *own_name(const sp_value *op) {
     return lasting(op->name);
 }
 
-static uint64_t kind_of(const sp_value *op) {
+uint64_t sp_s_kind_of(const sp_value *op) {
     uint64_t hash = sp_hash_mix(
         op->op == SP_OP_MEMMOVE || op->op == SP_OP_FILL ? SP_OP_MEMCPY : op->op, op->type->size);
     if (op->op == SP_OP_STORE)
@@ -39,7 +39,7 @@ static uint64_t kind_of(const sp_value *op) {
 }
 
 static uint64_t hash_of(const sp_value *op, const uint64_t *hashes) {
-    uint64_t hash = sp_hash_mix(kind_of(op), op->aux);
+    uint64_t hash = sp_hash_mix(sp_s_kind_of(op), op->aux);
     if (op->op == SP_OP_CONST)
         return sp_hash_mix(hash, (uint64_t)sp_const_bits(op));
     if (op->op == SP_OP_GLOBAL || op->op == SP_OP_LOCAL)
@@ -117,12 +117,12 @@ static listing list_ops(guide *g, side which, bool by_names) {
             (op->op != SP_OP_PHI || op->type->kind == SP_TYPE_MEMORY))
             continue;
         uint32_t at = list.ops.count;
-        list.keys[BY_KIND][at] = kind_of(op);
-        list.keys[EXACTLY][at] = sp_hash_mix(kind_of(op), hashes[op->id]);
-        list.keys[BY_ADDRESS][at] =
-            sp_hash_mix(kind_of(op), op->arg_count && op->op != SP_OP_PHI && op->op != SP_OP_CALL
-                                         ? hashes[op->args[0]->id]
-                                         : 0);
+        list.keys[BY_KIND][at] = sp_s_kind_of(op);
+        list.keys[EXACTLY][at] = sp_hash_mix(sp_s_kind_of(op), hashes[op->id]);
+        list.keys[BY_ADDRESS][at] = sp_hash_mix(
+            sp_s_kind_of(op), op->arg_count && op->op != SP_OP_PHI && op->op != SP_OP_CALL
+                                  ? hashes[op->args[0]->id]
+                                  : 0);
         SP_PUSH(&g->arena, list.ops, op);
     }
     list.starts[of->cfg.count] = list.ops.count;
@@ -166,8 +166,8 @@ static void pair_ops(guide *g, const listing *lists, uint32_t i, uint32_t j) {
 }
 
 // Of two like ops in a row, a pass that removes one removes the first.
-static void match(guide *g, const listing *lists, range r, int level) {
-    if (level == LEVELS || r.from[SRC] == r.to[SRC] || r.from[TGT] == r.to[TGT])
+static void match(guide *g, const listing *lists, range r, int level, int levels) {
+    if (level == levels || r.from[SRC] == r.to[SRC] || r.from[TGT] == r.to[TGT])
         return;
     const uint64_t *a = lists[SRC].keys[level], *b = lists[TGT].keys[level];
     while (r.from[SRC] < r.to[SRC] && r.from[TGT] < r.to[TGT] &&
@@ -178,7 +178,7 @@ static void match(guide *g, const listing *lists, range r, int level) {
     range gap = r;
     for (uint32_t i = r.from[SRC], j = r.from[TGT]; i < r.to[SRC] && j < r.to[TGT];) {
         if (a[i] == b[j]) {
-            match(g, lists, (range){{gap.from[SRC], gap.from[TGT]}, {i, j}}, level + 1);
+            match(g, lists, (range){{gap.from[SRC], gap.from[TGT]}, {i, j}}, level + 1, levels);
             pair_ops(g, lists, i++, j++);
             gap = (range){{i, j}, {r.to[SRC], r.to[TGT]}};
             continue;
@@ -197,7 +197,7 @@ static void match(guide *g, const listing *lists, range r, int level) {
         i += skips[SRC];
         j += skips[TGT];
     }
-    match(g, lists, gap, level + 1);
+    match(g, lists, gap, level + 1, levels);
 }
 
 // For the rank of each of src's blocks, that of tgt's. NULL unless the two graphs are the same.
@@ -224,14 +224,43 @@ static uint32_t *pair_blocks(guide *g) {
     return ranks;
 }
 
+// The blocks that have kept their names cut both lists into stretches. Ops that are just alike
+// within one are paired first, since a longer diff is easily led astray. Then come the gaps.
+static void match_between_namesakes(guide *g, const listing *lists) {
+    const shape *src = &g->shapes[SRC], *tgt = &g->shapes[TGT];
+    const uint32_t ends[] = {lists[SRC].ops.count, lists[TGT].ops.count};
+    range r = {0};
+    for (uint32_t rank = 1; rank < src->cfg.count; rank++) {
+        if (!src->namesakes[rank] || !tgt->cfg.rank[src->namesakes[rank]->id])
+            continue;
+        r = (range){
+            {r.to[SRC], r.to[TGT]},
+            {lists[SRC].starts[rank], lists[TGT].starts[tgt->cfg.rank[src->namesakes[rank]->id]]}};
+        match(g, lists, r, EXACTLY, BY_ADDRESS);
+    }
+    if (r.to[SRC])
+        match(g, lists, (range){{r.to[SRC], r.to[TGT]}, {ends[SRC], ends[TGT]}}, EXACTLY,
+              BY_ADDRESS);
+    for (r = (range){0}; r.from[SRC] < ends[SRC];
+         r = (range){{r.to[SRC] + 1, r.to[TGT] + 1}, {0}}) {
+        for (side which = SRC; which <= TGT; which++)
+            for (r.to[which] = r.from[which];
+                 r.to[which] < ends[which] &&
+                 !g->shapes[which].partner[lists[which].ops.at[r.to[which]]->id];)
+                r.to[which]++;
+        match(g, lists, r, EXACTLY, LEVELS);
+    }
+}
+
 static void match_ops(guide *g) {
     const uint32_t *ranks = pair_blocks(g);
     listing lists[] = {list_ops(g, SRC, false), list_ops(g, TGT, !ranks)};
     const uint32_t *src = lists[SRC].starts, *tgt = lists[TGT].starts;
     if (!ranks)
-        match(g, lists, (range){{0, 0}, {lists[SRC].ops.count, lists[TGT].ops.count}}, EXACTLY);
+        match_between_namesakes(g, lists);
     for (uint32_t i = 0; ranks && i < g->shapes[SRC].cfg.count; i++)
-        match(g, lists, (range){{src[i], tgt[ranks[i]]}, {src[i + 1], tgt[ranks[i] + 1]}}, EXACTLY);
+        match(g, lists, (range){{src[i], tgt[ranks[i]]}, {src[i + 1], tgt[ranks[i] + 1]}}, EXACTLY,
+              LEVELS);
     g->reshaped = !ranks;
     for (side which = SRC; which <= TGT; which++) {
         for (uint32_t i = 0; i < lists[which].ops.count; i++) {
@@ -239,178 +268,6 @@ static void match_ops(guide *g) {
             g->reshaped |=
                 !g->shapes[which].partner[op->id] &&
                 (which == TGT || (op->type->lane_count && g->shapes[SRC].last_use[op->id]));
-        }
-    }
-}
-
-typedef struct vote {
-    const sp_value *of[2];
-    uint64_t weight;
-} vote;
-
-typedef struct election {
-    sp_map by_pair;
-    SP_VEC(vote *) votes;
-} election;
-
-static void cast(guide *g, election *e, const sp_value *src, const sp_value *tgt, uint64_t weight) {
-    const sp_value *key[] = {src, tgt};
-    void **found = sp_map_slot(&g->arena, &e->by_pair, (const void *)key, sizeof key);
-    if (!*found) {
-        *found = sp_memdup(&g->arena, &(vote){{src, tgt}, 0}, sizeof(vote));
-        SP_PUSH(&g->arena, e->votes, *found);
-    }
-    ((vote *)*found)->weight += weight;
-}
-
-static int by_weight(const void *a, const void *b) {
-    const vote *x = *(vote *const *)a, *y = *(vote *const *)b;
-    if (x->weight != y->weight)
-        return x->weight < y->weight ? 1 : -1;
-    return x->of[SRC]->id != y->of[SRC]->id
-               ? (x->of[SRC]->id > y->of[SRC]->id ? 1 : -1)
-               : (x->of[TGT]->id > y->of[TGT]->id) - (x->of[TGT]->id < y->of[TGT]->id);
-}
-
-static bool is_local(const sp_value *op) {
-    return op->op == SP_OP_LOCAL && sp_e_is_fixed(op);
-}
-
-// Operands that are computed alike are followed down to the locals in them.
-static void vote_on(guide *g, election *e, const sp_value *src, const sp_value *tgt,
-                    uint64_t weight, uint32_t depth) {
-    if (src->type->kind == SP_TYPE_PTR) {
-        src = sp_s_underlying(src);
-        tgt = sp_s_underlying(tgt);
-    }
-    if (is_local(src) && is_local(tgt))
-        cast(g, e, src, tgt, weight);
-    for (uint32_t i = 0; depth && src->op == tgt->op && src->arg_count == tgt->arg_count &&
-                         !sp_s_acts(src) && i < src->arg_count;
-         i++)
-        vote_on(g, e, src->args[i], tgt->args[i], weight, depth - 1);
-}
-
-static void pair_locals(guide *g) {
-    enum { CAPTURED = 1000, NAMED = 100, USED = 4 };
-    election e = {0};
-    SP_VEC(const sp_value *) locals[2] = {0};
-    for (side which = SRC; which <= TGT; which++)
-        SP_EACH_VALUE(op, g->shapes[which].func->blocks.at[0])
-            if (is_local(op))
-                SP_PUSH(&g->arena, locals[which], op);
-    for (uint32_t i = 0; i < locals[SRC].count; i++) {
-        const sp_value *op = locals[SRC].at[i];
-        if (locals[SRC].count == locals[TGT].count)
-            cast(g, &e, op, locals[TGT].at[i], NAMED);
-        if (g->namesakes[SRC][op->id] && is_local(g->namesakes[SRC][op->id]))
-            cast(g, &e, op, g->namesakes[SRC][op->id], NAMED + 1);
-    }
-    for (uint32_t i = 0; i < g->shapes[SRC].ops.count; i++) {
-        const sp_value *src = g->shapes[SRC].ops.at[i], *tgt = g->shapes[SRC].partner[src->id];
-        for (uint32_t j = 0; tgt && src->arg_count == tgt->arg_count && j < src->arg_count; j++) {
-            bool hidden =
-                src->op == SP_OP_CALL
-                    ? (sp_arg_attrs(src, j)->flags & SP_ATTR_NOCAPTURE) == SP_ATTR_NOCAPTURE ||
-                          sp_arg_attrs(src, j)->flags & SP_ATTR_BYVAL
-                    : src->op != SP_OP_STORE || !j;
-            vote_on(g, &e, src->args[j], tgt->args[j], hidden ? USED : CAPTURED, 3);
-        }
-    }
-    if (e.votes.count)
-        qsort((void *)e.votes.at, e.votes.count, sizeof(vote *), by_weight);
-    for (uint32_t i = 0; i < e.votes.count; i++) {
-        const sp_value *src = e.votes.at[i]->of[SRC], *tgt = e.votes.at[i]->of[TGT];
-        if (g->shapes[SRC].partner[src->id] || g->shapes[TGT].partner[tgt->id] ||
-            src->aux != tgt->aux || (src->align > 1 && src->align > tgt->align))
-            continue;
-        g->shapes[SRC].partner[src->id] = tgt;
-        g->shapes[TGT].partner[tgt->id] = src;
-        SP_PUSH(&g->arena, g->names.locals, src);
-        SP_PUSH(&g->arena, g->names.locals, tgt);
-    }
-}
-
-bool sp_s_unpair(guide *g, const sp_value *local) {
-    for (uint32_t i = 0; i < g->names.locals.count; i++) {
-        if (g->names.locals.at[i] != local)
-            continue;
-        g->names.locals.count -= 2;
-        memmove((void *)&g->names.locals.at[i & ~1U],
-                (void *)&g->names.locals.at[g->names.locals.count], 2 * sizeof local);
-        return true;
-    }
-    return false;
-}
-
-typedef struct scope_naming {
-    sp_map scopes[2], domains[2]; // by number: the other function's
-} scope_naming;
-
-static void name_scope(guide *g, scope_naming *n, sp_scope src, sp_scope tgt) {
-    const uint32_t *domains[] = {sp_map_get(&n->domains[SRC], &src.domain, sizeof src.domain),
-                                 sp_map_get(&n->domains[TGT], &tgt.domain, sizeof tgt.domain)};
-    if (sp_map_get(&n->scopes[SRC], &src.id, sizeof src.id) ||
-        sp_map_get(&n->scopes[TGT], &tgt.id, sizeof tgt.id) ||
-        (domains[SRC] && *domains[SRC] != tgt.domain) ||
-        (domains[TGT] && *domains[TGT] != src.domain))
-        return;
-    sp_scope *both = sp_memdup(&g->arena, (sp_scope[]){src, tgt}, 2 * sizeof src);
-    for (side which = SRC; which <= TGT; which++) {
-        *sp_map_slot(&g->arena, &n->scopes[which], &both[which].id, sizeof src.id) = both;
-        *sp_map_slot(&g->arena, &n->domains[which], &both[which].domain, sizeof src.id) =
-            &both[!which].domain;
-    }
-    SP_PUSH(&g->arena, g->names.scopes, (scope_pair){tgt, src});
-}
-
-// Like ops list their scopes in the same order. Any that is left keeps its number if it can.
-static void pair_scopes(guide *g) {
-    scope_naming n = {0};
-    const shape *tgt = &g->shapes[TGT];
-    for (int round = tgt->func->module == g->shapes[SRC].func->module ? 2 : 0; round < 4; round++) {
-        for (uint32_t i = 0; i < tgt->ops.count; i++) {
-            const sp_value *op = tgt->ops.at[i], *partner = tgt->partner[op->id];
-            const sp_tags *b = op->tags, *a = round >= 2 ? b : partner ? partner->tags : NULL;
-            if (!a || !b ||
-                (!round && op->op != SP_OP_SCOPE &&
-                 (a->scope_count != b->scope_count || a->noalias_count != b->noalias_count)))
-                continue;
-            for (uint32_t j = 0; j < b->scope_count + b->noalias_count; j++) {
-                bool avoided = j >= b->scope_count;
-                uint32_t at = avoided ? j - b->scope_count : j;
-                if (avoided ? a->noalias_count != b->noalias_count
-                            : a->scope_count != b->scope_count)
-                    continue;
-                sp_scope theirs = (avoided ? a->noalias : a->scopes)[at],
-                         own = (avoided ? b->noalias : b->scopes)[at];
-                const uint32_t *domain =
-                    sp_map_get(&n.domains[TGT], &own.domain, sizeof own.domain);
-                if (round == 3)
-                    theirs =
-                        (sp_scope){own.id | 1U << 30, domain ? *domain : own.domain | 1U << 30};
-                name_scope(g, &n, theirs, own);
-            }
-        }
-    }
-}
-
-// Where like ops get other pointers, or a copy has gone, tgt keeps the bytes elsewhere.
-static void find_mirrors(guide *g) {
-    const shape *of = &g->shapes[SRC];
-    sp_map seen = {0};
-    for (uint32_t i = 0; i < of->ops.count; i++) {
-        const sp_value *src = of->ops.at[i], *tgt = of->partner[src->id];
-        for (uint32_t j = 0;
-             tgt && sp_s_acts(src) && src->arg_count == tgt->arg_count && j < src->arg_count; j++) {
-            mirror it = {{src->args[j], tgt->args[j]}};
-            const sp_value *roots[] = {sp_s_underlying(it.of[SRC]), sp_s_underlying(it.of[TGT])};
-            if (it.of[TGT]->type->kind != SP_TYPE_PTR || !is_local(roots[SRC]) ||
-                of->partner[roots[SRC]->id] == roots[TGT] ||
-                sp_map_get(&seen, (const void *)roots, sizeof roots))
-                continue;
-            *sp_map_slot(&g->arena, &seen, (const void *)roots, sizeof roots) = g;
-            SP_PUSH(&g->arena, g->mirrors, it);
         }
     }
 }
@@ -451,8 +308,11 @@ static void find_blocks_by_name(guide *g) {
                                : NULL;
             if (first && of == src)
                 *first = (void *)block;
-            else if (first && (tgt->namesakes[rank] = *first))
-                src->namesakes[src->cfg.rank[tgt->namesakes[rank]->id]] = block;
+            if (!first || !*first || of == src)
+                continue;
+            g->has_names |= rank > 0;
+            tgt->namesakes[rank] = *first;
+            src->namesakes[src->cfg.rank[tgt->namesakes[rank]->id]] = block;
         }
     }
 }
@@ -461,7 +321,4 @@ void sp_s_match(guide *g) {
     find_namesakes(g);
     find_blocks_by_name(g);
     match_ops(g);
-    pair_locals(g);
-    pair_scopes(g);
-    find_mirrors(g);
 }

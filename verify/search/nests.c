@@ -3,7 +3,7 @@
 
 #include "verify/search/loops.h"
 
-enum { DEEPEST = 80, MOST_TURNS = 64, LARGEST_STRIDE = 1 << 24 };
+enum { DEEPEST = 80, MOST_TURNS = 64, MOST_NEW_BLOCKS = 6, LARGEST_STRIDE = 1 << 24 };
 
 static const shape *shape_of(loop it) {
     return &it.guide->shapes[it.side];
@@ -148,6 +148,38 @@ const sp_block *sp_s_past_test(loop it, const sp_block *block) {
     return stays[0] == stays[1] ? NULL : block->succs.at[stays[1]];
 }
 
+static bool is_in_every_turn(loop it, const sp_block *block) {
+    const sp_block *header = header_of(it);
+    for (uint32_t i = 0; i < header->preds.count; i++)
+        if (sp_s_is_inside(it, header->preds.at[i]->last) &&
+            !sp_dominates(&shape_of(it)->cfg, block, header->preds.at[i]))
+            return false;
+    return true;
+}
+
+static void add_inputs(sp_arena *arena, loop of, const sp_value *op, op_list *inputs) {
+    enum { MOST_INPUTS = 16 };
+    if (sp_e_is_fixed(op) || op->type->lane_count != 1 || inputs->count == MOST_INPUTS)
+        return;
+    if (!sp_s_is_inside(of, op) || (op->op == SP_OP_PHI && op->block == header_of(of)))
+        SP_PUSH(arena, *inputs, op);
+    else if (op->op != SP_OP_PHI && !sp_s_acts(op))
+        for (uint32_t i = 0; i < op->arg_count; i++)
+            add_inputs(arena, of, op->args[i], inputs);
+}
+
+op_list sp_s_inputs_of(sp_arena *arena, loop of) {
+    op_list ops = sp_s_own_ops(arena, of), inputs = {0};
+    for (uint32_t i = 0; i < ops.count; i++)
+        if (ops.at[i]->op == SP_OP_BRANCH && sp_s_past_test(of, ops.at[i]->block))
+            add_inputs(arena, of, ops.at[i]->args[0], &inputs);
+    for (uint32_t i = 0; i < ops.count; i++)
+        if ((ops.at[i]->op == SP_OP_LOAD || ops.at[i]->op == SP_OP_STORE) &&
+            is_in_every_turn(of, ops.at[i]->block))
+            add_inputs(arena, of, ops.at[i]->args[0], &inputs);
+    return inputs;
+}
+
 static bool is_tested_last(loop it) {
     const sp_block *header = header_of(it);
     for (uint32_t i = 0; i < header->preds.count; i++) {
@@ -182,31 +214,111 @@ static loop like_loop(loop tgt, bool by_name) {
     return (loop){0};
 }
 
-static bool is_in_every_turn(loop it, const sp_block *block) {
-    const sp_block *header = header_of(it);
-    for (uint32_t i = 0; i < header->preds.count; i++)
-        if (sp_s_is_inside(it, header->preds.at[i]->last) &&
-            !sp_dominates(&shape_of(it)->cfg, block, header->preds.at[i]))
-            return false;
-    return true;
+// Equal for loops that count and test alike.
+static uint64_t outline_of(loop it) {
+    int64_t increment;
+    uint64_t outline = 0;
+    op_list ops = sp_s_own_ops(&it.guide->arena, it);
+    for (uint32_t i = 0; i < ops.count; i++) {
+        const sp_value *op = ops.at[i];
+        if (op->op == SP_OP_PHI && step_of(it, op, &increment) && increment)
+            outline += sp_hash_mix(op->type->bits + 3, (uint64_t)increment);
+        if (sp_s_past_test(it, op->block) && op == op->block->last->args[0])
+            outline += sp_hash_mix(3, op->op == SP_OP_CMP && op->aux <= SP_NE);
+    }
+    return outline;
+}
+
+// Tgt may count on the counters of the loops around one that it has changed.
+static void note_changed(loop src) {
+    const shape *of = shape_of(src);
+    for (; src.header;
+         src = sp_s_loop_of(src.guide, SRC, of->cfg.order[of->cfg.idom[src.header]]->first))
+        of->needs_facts[src.header] = true;
 }
 
 static void pair_loop(loop tgt, bool by_name) {
     shape *shapes = tgt.guide->shapes;
     loop src = like_loop(tgt, by_name);
     if (!src.header || shapes[SRC].cut_of[src.header] != src.header ||
-        shapes[SRC].counterpart[src.header])
+        shapes[SRC].counterpart[src.header] || shapes[SRC].out_of_step[src.header])
         return;
     const sp_block *from =
         by_name ? shapes[TGT].namesakes[tgt.header] : sp_s_anchor(src, tgt)->block;
+    // Blocks that are merged may get the name of the last.
+    const sp_value *first = header_of(tgt)->first;
+    while (first && !sp_s_acts(first))
+        first = first->next;
+    const sp_value *like = first ? shapes[TGT].partner[first->id] : NULL;
+    if (like && sp_s_is_inside(src, like) && sp_dominates(&shapes[SRC].cfg, like->block, from))
+        from = like->block;
     uint32_t rank = is_in_every_turn(src, from) ? shapes[SRC].cfg.rank[from->id] : src.header;
+    if (outline_of(src) != outline_of(tgt))
+        note_changed(src);
     shapes[SRC].cut_of[src.header] = 0;
     shapes[SRC].cut_of[rank] = src.header;
     shapes[SRC].counterpart[rank] = sp_e_skip(header_of(tgt)->first);
     shapes[TGT].counterpart[tgt.header] = sp_e_skip(shapes[SRC].cfg.order[rank]->first);
 }
 
+static bool has_bulk(const sp_block *block) {
+    SP_EACH_VALUE(op, block)
+        if (sp_s_is_bulk(op))
+            return true;
+    return false;
+}
+
+// Whether new blocks lead from a new loop of tgt's to this block.
+static bool follows_new_loop(loop it, const sp_block *block, uint32_t depth) {
+    const shape *tgt = shape_of(it);
+    for (uint32_t i = 0; depth && i < block->preds.count; i++) {
+        uint32_t rank = tgt->cfg.rank[block->preds.at[i]->id];
+        if (rank < tgt->cfg.rank[block->id] && !tgt->namesakes[rank] &&
+            ((tgt->is_header[rank] && !sp_s_in_loop(it.guide, TGT, rank, block->first)) ||
+             follows_new_loop(it, block->preds.at[i], depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+// Whether some block of the loop has kept its name, and is still in a loop that is not an outer
+// one.
+static bool survives(loop src) {
+    const shape *of = shape_of(src), *tgt = &src.guide->shapes[TGT];
+    for (uint32_t rank = src.header; rank < of->cfg.count; rank++) {
+        if (!of->namesakes[rank] || !sp_s_is_inside(src, of->cfg.order[rank]->first))
+            continue;
+        loop like = sp_s_loop_of(src.guide, TGT, of->namesakes[rank]->first);
+        if (like.header && (!tgt->namesakes[like.header] ||
+                            sp_s_is_inside(src, tgt->namesakes[like.header]->first)))
+            return true;
+    }
+    return false;
+}
+
+// It has been unrolled, vectorized or made a fill.
+static bool is_out_of_step(loop src) {
+    const shape *of = &src.guide->shapes[TGT];
+    const sp_block *namesake = shape_of(src)->namesakes[src.header];
+    loop tgt = {src.guide, TGT, namesake ? of->cfg.rank[namesake->id] : 0};
+    if (!of->is_header[tgt.header])
+        return src.guide->has_names && !survives(src);
+    int64_t stored[] = {sp_s_turn_work(src, BYTES_STORED), sp_s_turn_work(tgt, BYTES_STORED)};
+    return (least_step(src) && least_step(tgt) > least_step(src) &&
+            sp_s_own_ops(&src.guide->arena, tgt).count >
+                sp_s_own_ops(&src.guide->arena, src).count) ||
+           (stored[TGT] < stored[SRC] && has_bulk(of->cfg.order[of->cfg.idom[tgt.header]])) ||
+           follows_new_loop(tgt, namesake, MOST_NEW_BLOCKS);
+}
+
 void sp_s_pair_loops(guide *g) {
+    for (loop it = {g, SRC, 1}; it.header < g->shapes[SRC].cfg.count; it.header++) {
+        g->shapes[SRC].out_of_step[it.header] =
+            g->shapes[SRC].is_header[it.header] && is_out_of_step(it);
+        g->has_strides |= g->shapes[SRC].out_of_step[it.header];
+        if (g->shapes[SRC].out_of_step[it.header])
+            note_changed(it);
+    }
     const shape *tgt = &g->shapes[TGT];
     for (shape *of = g->shapes; of <= tgt; of++)
         for (uint32_t rank = 0; rank < of->cfg.count; rank++)
@@ -217,26 +329,15 @@ void sp_s_pair_loops(guide *g) {
                 pair_loop(it, by_name);
 }
 
-static uint64_t outline_of(guide *g, side which) {
+static uint64_t outline_of_all(guide *g, side which) {
     uint64_t outline = 0;
-    for (loop it = {g, which, 1}; it.header < g->shapes[which].cfg.count; it.header++) {
-        if (!g->shapes[which].is_header[it.header])
-            continue;
-        int64_t increment;
-        outline += sp_hash_mix(1, is_tested_last(it));
-        outline += sp_hash_mix(2, sp_s_turn_work(it, BYTES_STORED) > 0);
-        op_list ops = sp_s_own_ops(&g->arena, it);
-        for (uint32_t i = 0; i < ops.count; i++) {
-            const sp_value *op = ops.at[i];
-            if (op->op == SP_OP_PHI && step_of(it, op, &increment) && increment)
-                outline += sp_hash_mix(op->type->bits + 3, (uint64_t)increment);
-            if (sp_s_past_test(it, op->block) && op == op->block->last->args[0])
-                outline += sp_hash_mix(3, op->aux);
-        }
-    }
+    for (loop it = {g, which, 1}; it.header < g->shapes[which].cfg.count; it.header++)
+        if (g->shapes[which].is_header[it.header])
+            outline += outline_of(it) + sp_hash_mix(1, is_tested_last(it)) +
+                       sp_hash_mix(2, sp_s_turn_work(it, BYTES_STORED) > 0);
     return outline;
 }
 
 bool sp_s_loops_differ(guide *g) {
-    return outline_of(g, SRC) != outline_of(g, TGT);
+    return outline_of_all(g, SRC) != outline_of_all(g, TGT);
 }

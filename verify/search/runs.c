@@ -70,20 +70,6 @@ static void drop_holes(invariant *inv, sp_term object) {
             inv->holes.at[inv->holes.count++] = inv->holes.at[i];
 }
 
-// Adds the state's holes as they are, oldest first: those of the object, or those of all others.
-static void keep_holes(sp_arena *arena, invariant *inv, const state *at, sp_term object, bool own) {
-    SP_VEC(const record *) list = {0};
-    for (const record *it = at->memory[SRC]; it != at->memory[TGT];
-         it = (const record *)it->link.older)
-        if ((it->region.object == object) == own)
-            SP_PUSH(arena, list, it);
-    while (list.count) {
-        const record *it = list.at[--list.count];
-        SP_PUSH(arena, inv->holes,
-                (hole){it->region, it->maybe ? NULL : &it->content, it->labels, it->since});
-    }
-}
-
 // It follows from a permit, and tells the kernel that the run does not wrap round.
 static sp_term is_short(kernel *k, region run) {
     return sp_t_sle(k->c.t, sp_e_word(&k->c, 0), run.length);
@@ -100,7 +86,7 @@ static void add_hole(merging *m, loop in, const sp_value *store, hole run, const
     }
     run.content = sp_memdup(m->s->arena, &held, sizeof held);
     drop_holes(m->inv, run.region.object);
-    keep_holes(m->s->arena, m->inv, entered, run.region.object, true);
+    sp_s_keep_holes(m->s->arena, m->inv, entered, run.region.object, true);
     SP_PUSH(m->s->arena, m->inv->holes, run);
     SP_PUSH(m->s->arena, m->inv->facts, is_short(m->k, run.region));
 }
@@ -135,13 +121,8 @@ void sp_s_guess_runs(merging *m, sp_term at_start, const state *turn) {
 // Goes on from a cut point at which one hole stands for all of its object's, if that can be shown.
 static state *restate(search *s, state *at, hole whole) {
     kernel *k = s->k;
-    cut *made = sp_k_open_cut(k, at);
+    cut *made = sp_s_cut_at(s, at, whole.region.object);
     invariant *inv = &made->invariant;
-    *inv = (invariant){.escapes = at->escapes,
-                       .owed = at->owed,
-                       .moved = {at->moved[SRC], at->moved[TGT]},
-                       .strayed = at->strayed};
-    keep_holes(s->arena, inv, at, whole.region.object, false);
     whole.content = sp_memdup(s->arena, whole.content, sizeof *whole.content);
     SP_PUSH(s->arena, inv->holes, whole);
     SP_PUSH(s->arena, inv->permits,

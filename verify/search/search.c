@@ -5,14 +5,15 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "verify/search/guide.h"
 #include "verify/search/local_search.h"
 #include "verify/search/scripts.h"
+#include "verify/search/walk.h"
 
 enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, MOST_PIECES = 16 };
 
 static const tactic tactics[] = {
     {BY_SMALL_QUERY, .guessed = BY_FOLDING},
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .in_step = true},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true},
     {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY, .facts = true},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .parted = true},
@@ -28,20 +29,20 @@ static void explain(const search *s, sp_proof *proof) {
                  s->out_of_time ? "time ran out" : "there are too many paths");
         return;
     }
-    char place[120] = "";
+    char at[120] = "";
     if (op && op->block) {
         const char *callee = op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL
                                  ? op->args[0]->global->name
                                  : NULL;
         const char *file = op->position.file ? op->position.file : "", *slash = strrchr(file, '/');
-        int length = snprintf(place, sizeof place, "%s's %s%s%.40s",
+        int length = snprintf(at, sizeof at, "%s's %s%s%.40s",
                               op->block->func == s->guide->shapes[SRC].func ? "before" : "after",
                               sp_ops[op->op].name, callee ? " @" : "", callee ? callee : "");
-        snprintf(place + length, sizeof place - (size_t)length,
+        snprintf(at + length, sizeof at - (size_t)length,
                  op->position.line ? " at %.40s:%u: " : ": ", slash ? slash + 1 : file,
                  op->position.line);
     }
-    snprintf(proof->reason, sizeof proof->reason, "%s%.130s", place, s->why);
+    snprintf(proof->reason, sizeof proof->reason, "%s%.130s", at, s->why);
 }
 
 // Returns the local whose pairing stood in the way, or NULL.
@@ -97,6 +98,8 @@ static bool is_worth_trying(guide *g, tactic how) {
     enum { MOST_UNJOINED = 600 };
     bool has_loop = g->shapes[SRC].cfg.has_cycle || g->shapes[TGT].cfg.has_cycle;
     bool has_branch = g->shapes[SRC].cfg.count > 1 || g->shapes[TGT].cfg.count > 1;
+    if (how.in_step)
+        return g->has_strides;
     if (how.strided)
         return g->shapes[SRC].ops.count + g->shapes[TGT].ops.count < MOST_UNJOINED &&
                sp_s_loops_differ(g);

@@ -15,6 +15,9 @@ static void survey(sp_arena *arena, shape *it, const sp_func *func) {
     it->namesakes = SP_NEW_ARRAY(arena, const sp_block *, it->cfg.count);
     it->cut_of = SP_NEW_ARRAY(arena, uint32_t, it->cfg.count);
     it->counterpart = SP_NEW_ARRAY(arena, const sp_value *, it->cfg.count);
+    it->out_of_step = SP_NEW_ARRAY(arena, bool, it->cfg.count);
+    it->needs_facts = SP_NEW_ARRAY(arena, bool, it->cfg.count);
+    it->hopes = SP_NEW_ARRAY(arena, hope, func->value_limit);
     it->firsts = SP_NEW_ARRAY(arena, const sp_value *, it->cfg.count);
     it->loops = SP_NEW_ARRAY(arena, const bool *, it->cfg.count);
     for (uint32_t rank = 0; rank < it->cfg.count; rank++) {
@@ -43,7 +46,9 @@ void sp_s_survey(guide *g, const sp_func *src, const sp_func *tgt) {
     survey(&g->arena, &g->shapes[SRC], src);
     survey(&g->arena, &g->shapes[TGT], tgt);
     sp_s_match(g);
+    sp_s_pair_objects(g);
     sp_s_pair_loops(g);
+    sp_s_find_hopes(g);
 }
 
 // A header's loop is the later blocks that lead back to it.

@@ -59,6 +59,7 @@ static bool must_wait(const search *s, const runner *r, side which) {
     if (op == r->released.at[which] || !starts_block(s, which, op) || s->tactic.unrolled)
         return false;
     return sp_s_loop_cut_at(s, r->state, which) ||
+           (which == SRC && sp_s_is_out_of_step(s, r->state)) ||
            (op->block->preds.count > 1 && !sp_s_is_at_header(s, r->state, which));
 }
 
@@ -105,7 +106,8 @@ static bool try_to_equate(search *s, state *at, const sp_value *src, const sp_va
     if (!a || !b || !sp_type_equal(src->type, tgt->type))
         return false;
     k->effort = s->tactic.guessed;
-    return same_terms(src->type, a, b) || sp_k_narrow(k, at, src, b);
+    return same_terms(src->type, a, b) ||
+           (sp_s_may_refine(k, at, src->type, a, b) && sp_k_narrow(k, at, src, b));
 }
 
 static void equate_operands(search *s, state *at) {
@@ -235,10 +237,12 @@ static void step_pair(search *s, runner *r) {
         align_soon(s, r);
     bool doubts = src->op == SP_OP_LOAD && is_doubtful(s, at, src);
     effort guessed = s->tactic.guessed;
-    s->tactic.guessed = doubts && s->tactic.needed ? BY_ANY_QUERY : guessed;
+    s->tactic.guessed = doubts ? s->tactic.needed : guessed;
+    s->k->parts_holes = doubts;
     bool goes_on = step_side(s, r, first) && at->status == OPEN && step_side(s, r, !first) &&
                    at->status == OPEN;
     s->tactic.guessed = guessed;
+    s->k->parts_holes = false;
     if (!goes_on)
         return;
     // That calls for facts about the offset.
@@ -271,59 +275,66 @@ static bool cross(search *s, runner *r) {
          partner_of(s, TGT, tgt) != sp_e_skip(src->next)))
         return false;
     s->k->effort = s->tactic.needed;
-    if (!sp_k_cross(s->k, r->state = sp_k_fork(s->k, from)))
+    r->state = sp_k_fork(s->k, from);
+    if (!sp_k_cross(s->k, r->state))
         return false;
     r->released = (place){0};
     return true;
+}
+
+enum { BOTH = 2, MOVES };
+
+// The order in which to try one side alone, the other alone, and both together.
+static void order_moves(const search *s, const runner *r, bool paired, int moves[MOVES]) {
+    int first = !sp_e_is_event(r->state->at[SRC]) || !awaits(s, r, SRC) || paired ? SRC : TGT;
+    int together = paired ? 0 : awaits(s, r, (side)!first) ? 1 : 2;
+    moves[together] = BOTH;
+    moves[together == 0] = first;
+    moves[together == 2 ? 1 : 2] = !first;
 }
 
 // Tries the moves that could take the event, each on a copy.
 void sp_s_take_event(search *s, runner *r) {
     kernel *k = s->k;
     state *from = r->state;
-    const runner stopped = *r;
-    bool is_event[] = {sp_e_is_event(from->at[SRC]), sp_e_is_event(from->at[TGT])};
-    bool can_meet = is_event[SRC] == is_event[TGT] &&
-                    (is_event[SRC] || (sp_e_is_exit(from->at[SRC]) && sp_e_is_exit(from->at[TGT])));
+    const sp_value *src = from->at[SRC], *tgt = from->at[TGT], *where = tgt;
+    bool is_event[] = {sp_e_is_event(src), sp_e_is_event(tgt)};
+    bool can_meet = is_event[SRC] ? is_event[TGT] : sp_e_is_exit(src) && sp_e_is_exit(tgt);
     bool is_awaited = has_like_atomic(s, from);
-    bool paired = partner_of(s, SRC, from->at[SRC]) == from->at[TGT] || (is_awaited && can_meet);
+    bool is_copy = can_meet && s->guide->reshaped && src->op == SP_OP_CALL &&
+                   !partner_of(s, TGT, tgt) && sp_s_kind_of(src) == sp_s_kind_of(tgt);
+    bool paired = partner_of(s, SRC, src) == tgt || (is_awaited && can_meet) || is_copy;
+    bool is_open[] = {is_event[SRC], is_event[TGT] && (can_meet || !is_awaited), can_meet};
+    int moves[MOVES];
+    order_moves(s, r, paired, moves);
     if (cross(s, r))
         return;
     const char *why = "src does something else at this point";
-    const sp_value *where = from->at[TGT];
     if (paired)
         equate_operands(s, from);
-    enum { BOTH = 2 };
-    int first = paired || !is_event[SRC] || !awaits(s, &stopped, SRC) ? SRC : TGT;
-    for (int i = 0; i < 3 && sp_s_may_go_on(s); i++) {
-        int move = paired ? (int[]){BOTH, SRC, TGT}[i]
-                          : (int[]){first, awaits(s, &stopped, (side)!first) ? BOTH : !first,
-                                    awaits(s, &stopped, (side)!first) ? !first : BOTH}[i];
-        if (move == BOTH ? !can_meet : !is_event[move] || (move == TGT && is_awaited && !can_meet))
+    for (const int *move = moves; move < moves + MOVES && sp_s_may_go_on(s); move++) {
+        if (!is_open[*move])
             continue;
         r->state = sp_k_fork(k, from);
         k->effort = s->tactic.needed;
-        if (move == BOTH ? sp_k_meet(k, r->state) : sp_k_step(k, r->state, (side)move)) {
-            for (int which = SRC; which <= TGT; which++)
-                if (move != !which)
-                    r->released.at[which] = NULL;
+        if (*move == BOTH ? sp_k_meet(k, r->state) : sp_k_step(k, r->state, (side)*move)) {
+            r->released = (place){{*move == TGT ? r->released.at[SRC] : NULL,
+                                   *move == SRC ? r->released.at[TGT] : NULL}};
             return;
         }
-        if (move == BOTH || !can_meet) {
+        if (*move == BOTH || !can_meet) {
             why = k->why;
             where = k->where;
         }
     }
+    r->state = sp_k_fork(k, from);
     // The other side may yet come to a like event.
-    for (side which = SRC; which <= TGT && !s->failed; which++) {
-        if (runs_alone(from->at[which])) {
-            r->state = sp_k_fork(k, from);
-            step_side(s, r, which);
-            return;
-        }
+    if (!s->failed && (runs_alone(src) || runs_alone(tgt))) {
+        step_side(s, r, runs_alone(src) ? SRC : TGT);
+        return;
     }
     sp_k_fail(k, where, why);
-    if (!is_impossible(s, r->state = sp_k_fork(k, from)))
+    if (!is_impossible(s, r->state))
         sp_s_fail(s);
 }
 
@@ -381,6 +392,8 @@ static bool catch_up(stage *in, runner *r, side which) {
     const sp_value *op = at->at[which];
     if (which == TGT && in->head && in->head->holds_tgt && in->head->place.at[TGT] == op)
         return false;
+    if (which == TGT && sp_s_is_out_of_step(s, at))
+        return is_decided(s, at, TGT) && step_side(s, r, TGT);
     if (sp_s_awaited_cut(s, at, which) && runs_alone(op)) {
         if (forks(op))
             sp_s_decide_branch(s, at, which);
@@ -401,7 +414,8 @@ static bool catch_up(stage *in, runner *r, side which) {
     if (!sp_e_is_event(op))
         return step_side(s, r, which), true;
     s->k->effort = s->tactic.needed;
-    if (sp_k_step(s->k, r->state = sp_k_fork(s->k, at), which))
+    r->state = sp_k_fork(s->k, at);
+    if (sp_k_step(s->k, r->state, which))
         return r->released.at[which] = NULL, true;
     r->state = sp_k_fork(s->k, at);
     return false;
@@ -447,44 +461,23 @@ static bool are_alike(search *s, const state *at) {
     return true;
 }
 
-// Makes one move. False where the state is to wait.
-static bool move(stage *in, runner *r) {
-    search *s = in->s;
+// Both sides are at ops that do more than compute, and neither waits.
+static void act(search *s, runner *r) {
     state *at = r->state;
-    sp_s_write_off(s, at);
-    if (at->owed.count > 2 * r->unpaid + FEW_DEBTS) {
-        s->k->effort = BY_FOLDING;
-        sp_k_settle(s->k, at);
-        r->unpaid = at->owed.count;
-    }
-    bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
-    if (!waits[TGT] && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
-        return compute(s, r, TGT), true;
-    if ((!waits[SRC] && only_computes(at->at[SRC])) || at->at[SRC]->op == SP_OP_UNREACHABLE)
-        return compute(s, r, SRC), true;
-    if (!waits[TGT] && only_computes(at->at[TGT]))
-        return step_side(s, r, TGT), true;
-    if (waits[SRC] || waits[TGT]) {
-        side other = waits[SRC] ? TGT : SRC;
-        if (waits[other] || catch_up(in, r, other))
-            return !waits[other];
-        // It would come back to the same place.
-        if (r->released.at[other] != at->at[other] || sp_s_loop_cut_at(s, at, !other) ||
-            (in->head && in->head->holds_tgt))
-            return false;
-        r->released.at[!other] = at->at[!other];
-        return true;
-    }
     const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
     bool paired = partner_of(s, SRC, src) == tgt || are_alike(s, at);
-    if (sp_s_errs(s) && runs_alone(tgt))
-        return step_side(s, r, TGT), true;
+    if (sp_s_errs(s) && runs_alone(tgt)) {
+        step_side(s, r, TGT);
+        return;
+    }
     for (side which = SRC; which <= TGT && !paired; which++)
-        if (is_decided(s, at, which))
-            return step_side(s, r, which), true;
+        if (is_decided(s, at, which)) {
+            step_side(s, r, which);
+            return;
+        }
     if (paired && runs_alone(src) && runs_alone(tgt) && !forks(src)) {
         step_pair(s, r);
-        return true;
+        return;
     }
     if (paired && forks(src))
         try_to_equate(s, at, src->args[0], tgt->args[0]);
@@ -497,12 +490,44 @@ static bool move(stage *in, runner *r) {
         which = !which;
     if (!runs_alone(at->at[which])) {
         sp_s_take_event(s, r);
-        return true;
+        return;
     }
     if (forks(at->at[which]) && !(which == SRC && (paired || awaits(s, r, SRC))))
         sp_s_decide_branch(s, at, which);
     if (at->status == OPEN)
         step_side(s, r, which);
+}
+
+// Makes one move. False where the state is to wait.
+static bool move(stage *in, runner *r) {
+    search *s = in->s;
+    state *at = r->state;
+    sp_s_write_off(s, at);
+    if (at->owed.count > 2 * r->unpaid + FEW_DEBTS) {
+        s->k->effort = BY_FOLDING;
+        sp_k_settle(s->k, at);
+        r->unpaid = at->owed.count;
+    }
+    bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
+    bool is_held = sp_s_nears_strides(s, at) && at->at[TGT]->op != SP_OP_JUMP;
+    if (!waits[TGT] && !is_held && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
+        return compute(s, r, TGT), true;
+    if ((!waits[SRC] && only_computes(at->at[SRC])) || at->at[SRC]->op == SP_OP_UNREACHABLE)
+        return compute(s, r, SRC), true;
+    if (!waits[TGT] && !(is_held && waits[SRC]) && only_computes(at->at[TGT]))
+        return step_side(s, r, TGT), true;
+    if (waits[SRC] || waits[TGT]) {
+        side other = waits[SRC] ? TGT : SRC;
+        if (waits[other] || catch_up(in, r, other))
+            return !waits[other];
+        // It would come back to the same place.
+        if (r->released.at[other] != at->at[other] || sp_s_loop_cut_at(s, at, !other) ||
+            (in->head && in->head->holds_tgt))
+            return false;
+        r->released.at[!other] = at->at[!other];
+        return true;
+    }
+    act(s, r);
     return true;
 }
 
@@ -581,6 +606,10 @@ static bool comes_first(const search *s, const state *a, const state *b) {
 // A side stays where it is while the other is on its way to the like place.
 static void go_on_from(stage *in, state *at) {
     runner r = sp_s_released(at);
+    if (sp_s_is_out_of_step(in->s, at)) {
+        sp_s_run_loop(in, at);
+        return;
+    }
     bool cuts[] = {sp_s_loop_cut_at(in->s, at, SRC), sp_s_loop_cut_at(in->s, at, TGT)};
     for (side which = SRC; which <= TGT; which++) {
         if (!cuts[!which] && must_wait(in->s, &(runner){.state = at}, !which) &&

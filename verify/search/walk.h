@@ -60,6 +60,15 @@ state *sp_s_join(search *s, states list);
 // Keeps apart those states of which a join would lose how the two sides stand to each other.
 states sp_s_join_alike(search *s, states list);
 
+// strides.c
+// Whether src is at the header of a loop that tgt takes in other strides.
+bool sp_s_is_out_of_step(const search *s, const state *at);
+// Whether it is there, or need only compute to get there.
+bool sp_s_nears_strides(const search *s, const state *at);
+// Runs that loop and tgt's like, and returns the paths that leave them.
+runners sp_s_stride_past(search *s, state *entry_state);
+void sp_s_stride_through(search *s, state *first);
+
 // loops.c
 void sp_s_run_loop(stage *outer, state *entry_state);
 

@@ -131,12 +131,23 @@ static value read_unordered(step *s, region from, const sp_type *type, value pla
     return lanes;
 }
 
+// What an access promises may be about the bytes that it finds, or leaves.
+static const labels *labels_of(step *s, region bytes, value stored) {
+    context *c = s->c;
+    sp_term place = bytes.address;
+    if (s->op->unmodelled)
+        place = sp_e_pair(c, place, sp_c_version(s, bytes));
+    if (stored && sp_e_is_invariant(s->op))
+        place = sp_e_with_value(c, place, s->op->args[1]->type->lanes->type, stored);
+    // `syncscope`: it is atomic only for some threads.
+    if (s->op->ordering && s->op->text)
+        sp_e_promise_bits(s, sp_e_pair(c, bytes.address, sp_e_name(c, s->op->text)), 0, 1);
+    return sp_e_labels(s, place);
+}
+
 static value load(step *s, lane pointer, const sp_type *type, uint64_t align, sp_term guard) {
-    // What a load promises may be about the value that it finds.
     region bytes = sp_e_region(pointer, sp_e_word(s->c, type->size));
-    const labels *with =
-        sp_e_labels(s, s->op->unmodelled ? sp_e_pair(s->c, pointer.bits, sp_c_version(s, bytes))
-                                         : pointer.bits);
+    const labels *with = labels_of(s, bytes, NULL);
     region from = sp_e_access(s, pointer, bytes.length, align,
                               (claim){.right = MAY_READ, .guard = guard, .labels = with});
     value loaded = read_value(s, from, with, type);
@@ -148,7 +159,7 @@ static void store(step *s, lane pointer, const sp_type *type, value stored, uint
     context *c = s->c;
     bool is_atomic =
         s->op->ordering && (s->frame->publishes || !sp_e_is_private(s, pointer.origins));
-    const labels *with = sp_e_labels(s, pointer.bits);
+    const labels *with = labels_of(s, sp_e_region(pointer, sp_e_word(c, type->size)), stored);
     content bytes = {.kind = OF_VALUE, .value = stored, .type = type};
     region to = sp_e_access(s, pointer, sp_e_word(c, type->size), align,
                             (claim){.right = is_atomic ? MAY_WRITE_ATOMICALLY : MAY_WRITE,

@@ -25,7 +25,7 @@ sp_sym_byte sp_e_byte_of(context *c, const sp_type *type, value stored, uint64_t
         type = sp_type_member(type, member - 1).type;
     }
     uint32_t size = type->lanes[0].type->bits / BYTE, at = size ? (uint32_t)(offset / size) : 0;
-    if (at < type->lane_count && stored[first + at].bytes)
+    if (size && at < type->lane_count && stored[first + at].bytes)
         return stored[first + at]
             .bytes[c->symbolic.module->big_endian ? size - 1 - offset % size : offset % size];
     sp_sym_lane one, *lanes = type->lane_count > 1 ? sp_sym_new_value(&c->symbolic, type) : &one;
@@ -99,9 +99,9 @@ sp_sym_byte sp_e_constant_byte(context *c, const sp_global *global, uint64_t off
         const sp_relocation *at = &held->relocations[i];
         if (offset - at->offset >= c->width / BYTE)
             continue;
-        lane pointer = *sp_e_global(c, at->target);
-        pointer.bits = sp_t_offset(c->t, sp_t_zext(c->t, pointer.bits, c->width), at->addend);
-        return sp_e_byte_of(c, sp_type_scalar(c->arena, SP_TYPE_PTR, c->width, 0), &pointer,
+        lane *pointer = sp_memdup(c->arena, sp_e_global(c, at->target), sizeof *pointer);
+        pointer->bits = sp_t_offset(c->t, sp_t_zext(c->t, pointer->bits, c->width), at->addend);
+        return sp_e_byte_of(c, sp_type_scalar(c->arena, SP_TYPE_PTR, c->width, 0), pointer,
                             offset - at->offset);
     }
     sp_sym_byte byte = *c->zero_byte;

@@ -102,8 +102,8 @@ sp_term sp_c_thrown(step *s);
 // Names this stretch of the run. No loop goes round within one.
 sp_term sp_c_stretch(step *s);
 // Whether a local of the entry block is within its lifetime.
-sp_term sp_c_alive(step *s, uint32_t origin);
-void sp_c_set_alive(step *s, uint32_t origin, bool alive);
+sp_term sp_c_alive(step *s, uint32_t index);
+void sp_c_set_alive(step *s, uint32_t index, bool now);
 
 // The function is undefined unless it holds.
 void sp_c_require(step *s, sp_term condition);

@@ -198,6 +198,8 @@ static void add_call_ways(step *s, event *e) {
             if (e->operands[i][j].object && (!freed || i != freed))
                 add_argument(s, e, i, e->operands[i][j]);
     uint32_t others = allowed(effects, SP_FN_NO_READ_OTHER, SP_FN_NO_WRITE_OTHER);
+    if (others && sp_origins_meet(s->escapes->writable, s->frame->initialized))
+        others |= READS;
     sp_e_add_world(s, e, s->escapes->readable, others & READS, TO_ANYTHING);
     sp_e_add_world(s, e, s->escapes->writable, others & WRITES, TO_ANYTHING);
     // It may jump back to the caller.
@@ -494,8 +496,11 @@ static void raise_barriers(step *s, const event *e) {
             continue;
         bool frees = !(effects_of(op) & SP_FN_NOFREE) &&
                      (is_world || !(operand_promises(op, it->operand) & SP_ATTR_NOFREE));
-        if (is_call && it->how & WRITES)
-            sp_c_barrier(s, it->region.origins, RETYPES | (frees ? FREES : 0), NULL);
+        // A call with a type tag is as a store with it.
+        uint32_t kinds =
+            (it->labels && it->labels->tags.access ? 0 : RETYPES) | (frees ? FREES : 0);
+        if (is_call && it->how & WRITES && kinds)
+            sp_c_barrier(s, it->region.origins, kinds, NULL);
         else if (!is_call && is_world && it->how & READS)
             sp_c_barrier(s, it->region.origins, RELEASES | FREES | RETYPES, NULL);
     }

@@ -76,14 +76,15 @@ value sp_e_fixed(context *c, frame *f, const sp_value *op) {
     return f->fixed[op->id] = sp_memdup(c->arena, &pointer, sizeof pointer);
 }
 
-static void add_local(context *c, frame frames[2], const sp_value *src, const sp_value *tgt) {
+// `namesake` is src's, where it is to be one object with this of tgt's.
+static void add_local(context *c, frame frames[2], side owner, const sp_value *placed,
+                      const sp_value *namesake) {
     uint32_t index = sp_e_new_origin(c);
-    const sp_value *placed = tgt ? tgt : src;
     origin *it = place_object(c, index, c->width, placed->align);
     it->size = sp_e_word(c, placed->aux);
     it->exact_size = true;
-    it->local[SRC] = src;
-    it->local[TGT] = tgt;
+    it->local[SRC] = namesake;
+    it->local[owner] = placed;
     it->first_byte = c->undef_byte;
     add_to(c, &c->stack, index);
     add_to(c, &c->timeless, index);
@@ -153,7 +154,7 @@ static void note_space(context *c, const sp_value *op) {
     for (uint32_t i = 0; i < op->arg_count; i++) {
         const sp_type *type = makes ? op->type : op->args[i]->type;
         bool is_number = makes || op->op == SP_OP_PTRTOINT ||
-                         (op->args[i]->op == SP_OP_CONST && op->op != SP_OP_CMP);
+                         (op->args[i]->op == SP_OP_CONST && (op->op != SP_OP_CMP || type->space));
         if (!is_number || !type->lane_count || type->lanes->type->kind != SP_TYPE_PTR)
             continue;
         uint32_t space = type->lanes->type->space;
@@ -192,7 +193,7 @@ static void add_objects(context *c, frame frames[2], frame *f, const sp_value *o
         sp_e_global(c, op->global);
     } else if (op->op == SP_OP_LOCAL && sp_e_is_fixed(op)) {
         if (!f->origin_of[op->id])
-            add_local(c, frames, f->side == SRC ? op : NULL, f->side == TGT ? op : NULL);
+            add_local(c, frames, f->side, op, NULL);
     } else if (op->op == SP_OP_LOCAL || allocates) {
         f->origin_of[op->id] = sp_e_new_origin(c);
         add_to(c, &c->unmatched, sp_e_new_origin(c));
@@ -240,7 +241,7 @@ static bool pair_locals(context *c, frame frames[2], const sp_value *const pair[
     if (pair[SRC]->aux != pair[TGT]->aux ||
         (pair[SRC]->align > 1 && pair[SRC]->align > pair[TGT]->align))
         return false;
-    add_local(c, frames, pair[SRC], pair[TGT]);
+    add_local(c, frames, TGT, pair[TGT], pair[SRC]);
     return true;
 }
 
@@ -248,7 +249,7 @@ static const sp_sym_byte *keep_byte(context *c, sp_sym_byte byte) {
     return sp_memdup(c->arena, &byte, sizeof byte);
 }
 
-bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2], uint32_t count,
+bool sp_e_begin(context *c, frame frames[2], const sp_value *const *locals, uint32_t count,
                 value **inputs) {
     const sp_func *src = frames[SRC].func;
     c->symbolic =
@@ -262,6 +263,7 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2],
         sp_no_origins(&c->sets);
     sp_e_new_origin(c);
     sp_e_new_origin(c);
+    c->promised = frames[SRC].forbidden;
     c->wild = c->outer = c->origins.at[OUTSIDE].alone;
     *inputs = SP_NEW_ARRAY(c->arena, value, src->params.count);
     const origins *parameters = c->none;
@@ -278,8 +280,8 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2],
         for (frame *f = frames; f < frames + 2; f++)
             note_parameter(c, f, sp_result_attrs(f->func->params.at[i]), from);
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (!pair_locals(c, frames, locals[i]))
+    for (uint32_t i = 0; i + 1 < count; i += 2)
+        if (!pair_locals(c, frames, &locals[i]))
             return false;
     // A global's alignment may have risen.
     survey(c, frames, &frames[TGT]);
@@ -375,6 +377,22 @@ static bool passes_on(step *s, const sp_value *op) {
     return true;
 }
 
+// What `noalias` and `returned` say of the result.
+static void promise_result(step *s, value result) {
+    context *c = s->c;
+    const sp_func *func = s->frame->func;
+    if (func->result_attrs.flags & SP_ATTR_NOALIAS && result->object)
+        sp_c_require(s, sp_t_implies(c->t, sp_t_nonzero(c->t, result->bits),
+                                     SP_T_CALL(c->t, "is new", SP_BOOL, result->object)));
+    for (uint32_t i = 0; i < func->params.count; i++) {
+        const sp_value *param = func->params.at[i];
+        if (sp_result_attrs(param)->flags & SP_ATTR_RETURNED &&
+            sp_c_get(s, param) != sp_c_get(s, s->op->args[0]))
+            sp_e_promise_bits(s, sp_e_with_value(c, sp_e_name(c, "returned"), func->result, result),
+                              0, 1);
+    }
+}
+
 // The caller sees its own objects, the globals, and the blocks that have got out.
 event sp_e_exit(step *s) {
     context *c = s->c;
@@ -394,11 +412,10 @@ event sp_e_exit(step *s) {
     for (uint32_t i = 0; i < op->arg_count; i++) {
         types[i] = op->args[i]->type;
         operands[i] = sp_c_get(s, op->args[i]);
-        if (returns)
+        if (returns) {
+            promise_result(s, operands[i]);
             operands[i] = sp_e_promised(s, types[i], operands[i], &func->result_attrs, false);
-        if (returns && func->result_attrs.flags & SP_ATTR_NOALIAS && operands[i]->object)
-            sp_c_require(s, sp_t_implies(c->t, sp_t_nonzero(c->t, operands[i]->bits),
-                                         SP_T_CALL(c->t, "is new", SP_BOOL, operands[i]->object)));
+        }
         for (uint32_t j = 0; j < types[i]->lane_count; j++)
             if (operands[i][j].object)
                 sp_e_give_away(s, operands[i][j], returns);

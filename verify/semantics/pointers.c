@@ -135,6 +135,20 @@ void sp_e_use(step *s, lane pointer, use how, bool by_callee) {
     }
 }
 
+// To look at an address captures it only if the function's behaviour depends on that, and tgt's is
+// one of src's. So tgt may do it wherever src has made the same promise.
+void sp_e_look_at(step *s, lane pointer, bool exposes) {
+    bool may = s->frame->side == TGT;
+    for (use how = 0; may && how < USES; how++)
+        may = sp_origins_within(
+            sp_origins_and(&s->c->sets, pointer.origins, s->frame->forbidden[how]),
+            s->c->promised[how]);
+    if (!may && !exposes)
+        sp_e_use(s, pointer, USE_ADDRESS, false);
+    if (exposes && !(may && sp_origins_within(pointer.origins, s->c->outer)))
+        sp_e_escape(s, pointer.origins, true);
+}
+
 bool sp_e_is_private(const step *s, const origins *of) {
     return !sp_origins_meet(of, s->escapes->readable) && !sp_origins_meet(of, s->c->outer);
 }

@@ -172,9 +172,9 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
     uint32_t width = result->bits->width;
     result->undef =
         mask ? mask : sp_t_ite(t, any, SP_T_CALL(t, "varying", width, set), result->undef);
-    bool only_one =
-        op->arg_count == 1 || sp_t_is_false(args[0].varies) || sp_t_is_false(args[1].varies);
-    result->varies = is_one_to_one(op) && (only_one || !same_picks) ? any
+    bool may_cancel = same_picks && op->arg_count > 1 && !sp_t_is_false(args[0].varies) &&
+                      !sp_t_is_false(args[1].varies) && op->op != SP_OP_PTRADD;
+    result->varies = is_one_to_one(op) && !may_cancel ? any
                      : mask ? sp_t_nonzero(t, mask)
                             : sp_t_and(t, any, sp_t_nonzero(t, result->undef));
     // If these members are equal, others are not.
@@ -186,10 +186,10 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
     bool shifts = op->op == SP_OP_SHL || op->op == SP_OP_LSHR || op->op == SP_OP_ASHR;
     uint32_t flags = op->flags | (shifts && !sp_t_is_false(args[1].varies) ? SP_WEAK : 0);
     for (; flags && c->is_llvm && !same_picks; flags &= flags - 1) {
-        sp_term breaks =
-            SP_T_CALL(t, "a member breaks", SP_BOOL, set,
-                      sp_t_const(t, 64, (uint64_t)args->bits->width << 32 | (flags & -flags)),
-                      args[0].object ? args[0].object : set);
+        sp_term breaks = SP_T_CALL(
+            t, "a member breaks", SP_BOOL, set,
+            sp_t_const(t, 128, ((sp_u128)width << 32 | args->bits->width) << 32 | (flags & -flags)),
+            args[0].object ? args[0].object : set);
         result->poison = sp_t_or(t, result->poison, sp_t_and(t, any, breaks));
     }
 }
@@ -246,7 +246,7 @@ static lane lanewise(step *s, lane *args) {
         poison = sp_t_or(c->t, poison, args[i].poison);
         any = sp_t_or(c->t, any, args[i].varies);
         if (op->op == SP_OP_CMP && args[i].object)
-            sp_e_use(s, args[i], USE_ADDRESS, false);
+            sp_e_look_at(s, args[i], false);
     }
     if (!sp_t_is_false(any))
         carry_undef(c, op, args, any, &result);
@@ -258,7 +258,7 @@ static lane lanewise(step *s, lane *args) {
     if (op->op == SP_OP_CMP && args[0].object)
         sp_e_tell_apart(s, args[0], args[1]);
     if (op->op == SP_OP_PTRTOINT)
-        sp_e_escape(s, args[0].origins, true);
+        sp_e_look_at(s, args[0], true);
     if (op->op == SP_OP_PTRADD || op->op == SP_OP_INTTOPTR) {
         result.object = args[0].object ? args[0].object : sp_e_owner(c, result.bits, true);
         result.origins = args[0].object ? args[0].origins
@@ -340,9 +340,11 @@ value sp_e_compute(step *s, const value *args) {
         return lanes;
     }
     for (uint32_t index = 0; index < op->type->lane_count; index++) {
-        lane operands[MOST_OPERANDS] = {0};
-        for (uint32_t i = 0; op->op != SP_OP_BITCAST && i < op->arg_count; i++)
-            operands[i] = args[i][op->args[i]->type->lane_count > 1 ? index : 0];
+        lane operands[MOST_OPERANDS];
+        for (uint32_t i = 0; i < MOST_OPERANDS; i++) {
+            uint32_t from = i < op->arg_count ? i : 0;
+            operands[i] = args[from][index < op->args[from]->type->lane_count ? index : 0];
+        }
         lanes[index] = op->op == SP_OP_BITCAST
                            ? bitcast_lane(s->c, &op->type->lanes[index], op->args[0]->type, args[0])
                        : op->op == SP_OP_SELECT ? select_lane(s->c, op, operands)

@@ -40,14 +40,15 @@ typedef struct context {
     origin_sets sets;
     SP_VEC(origin) origins;
     const origins *none, *all;
-    const origins *wild;      // may be any object of the caller's, or any global
-    const origins *outer;     // those, and the globals
-    const origins *stack;     // locals and byval parameters
-    const origins *lent;      // noalias parameters
-    const origins *exposed;   // a `ptrtoint` somewhere takes their address
-    const origins *immutable; // nothing writes them while the function runs
-    const origins *unmatched; // objects that events of one function alone have made
-    const origins *timeless;  // they can be read for as long as the function runs
+    const origins *wild;            // may be any object of the caller's, or any global
+    const origins *outer;           // those, and the globals
+    const origins *stack;           // locals and byval parameters
+    const origins *lent;            // noalias parameters
+    const origins *exposed;         // a `ptrtoint` somewhere takes their address
+    const origins *immutable;       // nothing writes them while the function runs
+    const origins *unmatched;       // objects that events of one function alone have made
+    const origins *timeless;        // they can be read for as long as the function runs
+    const origins *const *promised; // src's `forbidden`
 
     sp_map globals, names, alias_types, labels;
     const sp_sym_byte *undef_byte, *poison_byte, *zero_byte;
@@ -136,6 +137,7 @@ sp_term sp_e_inside(context *c, region bytes);
 sp_term sp_e_object_fits(context *c, sp_term object);
 void sp_e_tell_apart(step *s, lane a, lane b);
 void sp_e_use(step *s, lane pointer, use how, bool by_callee);
+void sp_e_look_at(step *s, lane pointer, bool exposes);
 bool sp_e_is_private(const step *s, const origins *of);
 void sp_e_escape(step *s, const origins *of, bool for_writing);
 void sp_e_give_away(step *s, lane pointer, bool as_result);
@@ -206,7 +208,7 @@ outcome sp_e_event_outcome(const step *s, ending how);
 
 // frames.c
 // `locals` lists pairs of src's and tgt's locals that are to be one object.
-bool sp_e_begin(context *c, frame frames[2], const sp_value *const (*locals)[2], uint32_t count,
+bool sp_e_begin(context *c, frame frames[2], const sp_value *const *locals, uint32_t count,
                 value **inputs);
 bool sp_e_is_fixed(const sp_value *op);
 value sp_e_fixed(context *c, frame *f, const sp_value *op);

@@ -1,6 +1,6 @@
 // Constructors of arithmetic and of slices. Sums are kept as `base + constant`, so that two
 // addresses with one base compare without the solver, and a value cut into bytes joins up again.
-#include "verify/smt/term.h"
+#include "verify/smt/sums.h"
 
 typedef struct sum {
     sp_term base; // NULL for a constant
@@ -28,27 +28,24 @@ static sp_term plus_constant(sp_terms *t, sp_term base, uint32_t width, sp_u128 
 
 static sp_term fold_add(sp_terms *t, sp_term a, sp_term b) {
     sum x = split(a), y = split(b);
-    sp_term base = x.base ? x.base : y.base;
-    if (x.base && y.base && y.base->kind == SP_T_SUB && y.base->args[1] == x.base)
-        return sp_t_add(t, y.base->args[0], sp_t_const(t, a->width, x.constant + y.constant));
-    if (x.base && y.base)
-        base = x.base->id < y.base->id ? binary(t, SP_T_ADD, x.base, y.base)
-                                       : binary(t, SP_T_ADD, y.base, x.base);
-    return plus_constant(t, base, a->width, x.constant + y.constant);
-}
-
-static sp_term base_difference(sp_terms *t, sp_term a, sp_term b, uint32_t width) {
-    if (a == b || !b)
-        return b ? NULL : a;
-    if (a && a->kind == SP_T_ADD && (a->args[0] == b || a->args[1] == b))
-        return a->args[a->args[0] == b];
-    return binary(t, SP_T_SUB, a ? a : sp_t_const(t, width, 0), b);
+    if (!x.base || !y.base)
+        return plus_constant(t, x.base ? x.base : y.base, a->width, x.constant + y.constant);
+    sp_term gathered = sp_t_combine(t, a, 1, b, 1);
+    return gathered        ? gathered
+           : a->id < b->id ? binary(t, SP_T_ADD, a, b)
+                           : binary(t, SP_T_ADD, b, a);
 }
 
 static sp_term fold_sub(sp_terms *t, sp_term a, sp_term b) {
     sum x = split(a), y = split(b);
-    return plus_constant(t, base_difference(t, x.base, y.base, a->width), a->width,
-                         x.constant - y.constant);
+    if (!y.base || x.base == y.base)
+        return plus_constant(t, y.base ? NULL : x.base, a->width, x.constant - y.constant);
+    // To take a remainder away rounds down.
+    uint32_t low = b->kind == SP_T_CONCAT ? b->args[1]->width : 0;
+    if (low && sp_t_is_false(b->args[0]) && b->args[1] == sp_t_extract(t, a, 0, low))
+        return sp_t_concat(t, sp_t_extract(t, a, low, a->width - low), sp_t_const(t, low, 0));
+    sp_term gathered = sp_t_combine(t, a, 1, b, ~(sp_u128)0);
+    return gathered ? gathered : binary(t, SP_T_SUB, a, b);
 }
 
 sp_term sp_t_offset(sp_terms *t, sp_term a, int64_t by) {
@@ -68,6 +65,10 @@ static sp_term shift_by_constant(sp_terms *t, sp_term_kind kind, sp_term a, sp_u
     return kind == SP_T_LSHR ? sp_t_zext(t, kept, width) : sp_t_sext(t, kept, width);
 }
 
+static bool is_power_of_two(sp_term a) {
+    return sp_t_is_const(a) && a->value && a->value <= UINT64_MAX && !(a->value & (a->value - 1));
+}
+
 static sp_term multiply(sp_terms *t, sp_term a, sp_term b) {
     if (sp_t_is_const(a) && sp_t_is_const(b) && a->width <= SP_WORD_BITS)
         return sp_t_const(t, a->width, a->value * b->value);
@@ -75,15 +76,21 @@ static sp_term multiply(sp_terms *t, sp_term a, sp_term b) {
         return multiply(t, b, a);
     if (sp_t_is_false(b))
         return b;
-    if (sp_t_is_const(b) && b->value <= UINT64_MAX && !(b->value & (b->value - 1)))
+    if (is_power_of_two(b))
         return shift_by_constant(t, SP_T_SHL, a, (unsigned)__builtin_ctzll((uint64_t)b->value));
     sum parts = split(a);
-    if (sp_t_is_const(b) && parts.base && parts.constant)
-        return plus_constant(t, multiply(t, parts.base, b), a->width, parts.constant * b->value);
-    return binary(t, SP_T_MUL, a, b);
+    if (!sp_t_is_const(b) || a->width > SP_WORD_BITS)
+        return binary(t, SP_T_MUL, a, b);
+    sp_term product = binary(t, SP_T_MUL, parts.base, b),
+            gathered = sp_t_combine(t, product, 1, b, parts.constant);
+    return gathered ? gathered : binary(t, SP_T_MUL, a, b);
 }
 
 static sp_term divide(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b) {
+    if (is_power_of_two(b) && kind == SP_T_UDIV)
+        return shift_by_constant(t, SP_T_LSHR, a, (unsigned)__builtin_ctzll((uint64_t)b->value));
+    if (is_power_of_two(b) && kind == SP_T_UREM)
+        return sp_t_and(t, a, sp_t_const(t, a->width, b->value - 1));
     if (!sp_t_is_const(a) || !sp_t_is_const(b) || !b->value || a->width > 64)
         return binary(t, kind, a, b);
     bool is_signed = kind == SP_T_SDIV || kind == SP_T_SREM;
@@ -136,6 +143,9 @@ static sp_term fold_concat(sp_terms *t, sp_term high, sp_term low) {
     // Nesting only to the right gives the same pieces one term, however they were put together.
     if (high->kind == SP_T_CONCAT)
         return sp_t_concat(t, high->args[0], sp_t_concat(t, high->args[1], low));
+    if (high->kind == SP_T_EXTRACT && high->value == low->width && sp_t_is_false(low) &&
+        sp_t_low_zeros(high->args[0]) >= low->width)
+        return sp_t_extract(t, high->args[0], 0, high->width + low->width);
     // A sum that is shifted left stays a sum.
     uint32_t width = high->width + low->width;
     sum parts = high->kind == SP_T_EXTRACT && !high->value ? split(high->args[0]) : (sum){0};
@@ -167,10 +177,16 @@ static sp_term fold_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t wi
         return sp_t_extract(t, a->args[0], lowest + (uint32_t)a->value, width);
     if (a->kind == SP_T_CONCAT)
         return extract_from_concat(t, a, lowest, width);
+    // A summand with enough zeros leaves the low bits alone.
+    for (int i = 0; i < 2 && (a->kind == SP_T_ADD || a->kind == SP_T_SUB) && width < 8; i++)
+        if ((i || a->kind == SP_T_ADD) && sp_t_low_zeros(a->args[i]) >= lowest + width)
+            return sp_t_extract(t, a->args[!i], lowest, width);
     if (a->kind == SP_T_NOT)
         return sp_t_not(t, sp_t_extract(t, a->args[0], lowest, width));
     if (a->kind == SP_T_SEXT && lowest + width <= a->args[0]->width)
         return sp_t_extract(t, a->args[0], lowest, width);
+    if (a->kind == SP_T_SEXT && width == 1)
+        return sp_t_extract(t, a->args[0], a->args[0]->width - 1, 1);
     if (a->kind == SP_T_ITE && sp_t_is_const(a->args[1]) && sp_t_is_const(a->args[2]))
         return sp_t_ite(t, a->args[0], sp_t_extract(t, a->args[1], lowest, width),
                         sp_t_extract(t, a->args[2], lowest, width));
@@ -189,6 +205,10 @@ sp_term sp_t_sext(sp_terms *t, sp_term a, uint32_t width) {
     if (sp_t_is_const(a) && (width <= SP_WORD_BITS || !a->value))
         return SP_T_FOLDED(t, sp_t_const(t, width, (sp_u128)sp_sign_extend(a->value, a->width)),
                            SP_T_SEXT, 0, a);
+    if (a->kind == SP_T_SEXT)
+        return SP_T_FOLDED(t, sp_t_sext(t, a->args[0], width), SP_T_SEXT, 0, a);
+    if (a->kind == SP_T_CONCAT && sp_t_is_false(a->args[0]))
+        return SP_T_FOLDED(t, sp_t_zext(t, a, width), SP_T_SEXT, 0, a);
     return sp_t_node(t, SP_T_SEXT, width, 0, 1, &a);
 }
 

@@ -1,5 +1,5 @@
 // Constructors of boolean and bitwise terms, choices and comparisons.
-#include "verify/smt/term.h"
+#include "verify/smt/sums.h"
 
 static bool foldable(sp_term a, sp_term b) {
     return sp_t_is_const(a) && sp_t_is_const(b) && a->width <= SP_WORD_BITS;
@@ -49,6 +49,18 @@ static sp_term fold_not(sp_terms *t, sp_term a) {
     return a->kind == SP_T_NOT ? a->args[0] : sp_t_node(t, SP_T_NOT, a->width, 0, 1, &a);
 }
 
+// A mask of one run of ones leaves a slice between zeros. NULL for any other operands.
+static sp_term masked(sp_terms *t, sp_term a, sp_term mask) {
+    if (!sp_t_is_const(mask) || a->width > 64)
+        return NULL;
+    uint32_t low = (uint32_t)__builtin_ctzll((uint64_t)mask->value);
+    sp_u128 run = mask->value >> low;
+    if (run & (run + 1))
+        return NULL;
+    sp_term slice = sp_t_extract(t, a, low, (uint32_t)__builtin_popcountll((uint64_t)run));
+    return sp_t_zext(t, low ? sp_t_concat(t, slice, sp_t_const(t, low, 0)) : slice, a->width);
+}
+
 static sp_term fold_and(sp_terms *t, sp_term a, sp_term b) {
     if (a == b || sp_t_is_false(a) || sp_t_is_true(b) || has_operand(a, SP_T_AND, b) ||
         has_operand(b, SP_T_OR, a))
@@ -60,7 +72,8 @@ static sp_term fold_and(sp_terms *t, sp_term a, sp_term b) {
         return sp_t_const(t, a->width, a->value & b->value);
     if (opposite(a, b))
         return sp_t_const(t, a->width, 0);
-    sp_term pieces = piecewise(t, sp_t_and, a, b);
+    sp_term pieces = sp_t_is_const(a) ? masked(t, b, a) : masked(t, a, b);
+    pieces = pieces ? pieces : piecewise(t, sp_t_and, a, b);
     return pieces ? pieces : commuting(t, SP_T_AND, a->width, a, b);
 }
 
@@ -104,6 +117,10 @@ static sp_term fold_xor(sp_terms *t, sp_term a, sp_term b) {
     if (a->kind == SP_T_NOT || b->kind == SP_T_NOT)
         return sp_t_not(t, a->kind == SP_T_NOT ? sp_t_xor(t, a->args[0], b)
                                                : sp_t_xor(t, a, b->args[0]));
+    if (has_operand(a, SP_T_XOR, b))
+        return a->args[a->args[0] == b];
+    if (has_operand(b, SP_T_XOR, a))
+        return b->args[b->args[0] == a];
     if (a->width == 1 && is_choice_of_constants(a) && is_choice_of_constants(b))
         return sp_t_mask(t, sp_t_xor(t, sp_t_nonzero(t, a), sp_t_nonzero(t, b)), 1);
     return commuting(t, SP_T_XOR, a->width, a, b);
@@ -144,6 +161,11 @@ static sp_term without_offset(sp_term a) {
     return a->kind == SP_T_ADD && sp_t_is_const(a->args[1]) ? a->args[0] : a;
 }
 
+// It is made of the low ends of other terms, and the solver does best to see it whole.
+static bool is_loaded_number(sp_term a) {
+    return a->args[0]->kind == SP_T_EXTRACT && !a->args[0]->value && !has_constant_piece(a);
+}
+
 static sp_term fold_eq(sp_terms *t, sp_term a, sp_term b) {
     if (a == b)
         return sp_t_bool(t, true);
@@ -157,12 +179,16 @@ static sp_term fold_eq(sp_terms *t, sp_term a, sp_term b) {
     if (sp_t_is_const(b) && is_choice_of_constants(a))
         return sp_t_ite(t, a->args[0], sp_t_bool(t, a->args[1] == b),
                         sp_t_bool(t, a->args[2] == b));
-    if (sp_t_is_const(b) && a->kind == SP_T_CONCAT) {
+    if (sp_t_is_const(b) && a->kind == SP_T_CONCAT && !is_loaded_number(a)) {
         uint32_t low = a->args[1]->width;
         return sp_t_and(t, sp_t_eq(t, a->args[0], sp_t_extract(t, b, low, a->width - low)),
                         sp_t_eq(t, a->args[1], sp_t_extract(t, b, 0, low)));
     }
-    return commuting(t, SP_T_EQ, SP_BOOL, a, b);
+    sp_term sides[] = {a, b};
+    if (!sp_t_is_const(b) && (sp_t_is_sum(a) || sp_t_is_sum(b)) && sp_t_cancel(t, sides) &&
+        sp_t_is_const(sides[1]))
+        return sp_t_eq(t, sides[0], sides[1]);
+    return commuting(t, SP_T_EQ, SP_BOOL, sides[0], sides[1]);
 }
 
 sp_term sp_t_ne(sp_terms *t, sp_term a, sp_term b) {

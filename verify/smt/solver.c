@@ -5,12 +5,14 @@
 
 #include "core/base/clock.h"
 #include "verify/smt/alarm.h"
+#include "verify/smt/linear.h"
 
 enum {
     // Z3 frees terms only with their context, so it is replaced after this many.
     TERMS_PER_CONTEXT = 100000,
     CACHE_BYTES = 24 << 20,
     LARGEST_CACHED_KEY = 16 << 10,
+    LINEAR_QUERY_WORK = 60000,
     LOCAL_QUERY_WORK = 80000,
     SMALL_QUERY_WORK = 400000, // in Z3's deterministic units
 };
@@ -38,6 +40,8 @@ static void limit_work(Z3_context z3, Z3_solver solver, unsigned limit) {
     Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "rlimit"), limit);
     // Z3 would otherwise swallow Ctrl-C.
     Z3_params_set_bool(z3, params, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+    // The older simplex is several times quicker on questions as small as ours.
+    Z3_params_set_uint(z3, params, Z3_mk_string_symbol(z3, "arith.solver"), 2);
     Z3_solver_set_params(z3, solver, params);
     Z3_params_dec_ref(z3, params);
 }
@@ -238,10 +242,11 @@ static sp_answer check(sp_solver *solver, Z3_solver z3_solver, Z3_ast formula, b
     return answer == Z3_L_TRUE ? SP_SAT : SP_UNSAT;
 }
 
-static sp_answer ask_kept_solver(sp_solver *solver, Z3_ast formula, const sp_query *query) {
-    limit_work(solver->z3, solver->kept, query->local ? LOCAL_QUERY_WORK : SMALL_QUERY_WORK);
+static sp_answer ask_kept_solver(sp_solver *solver, Z3_ast formula, unsigned work,
+                                 bool want_model) {
+    limit_work(solver->z3, solver->kept, work);
     Z3_solver_push(solver->z3, solver->kept);
-    sp_answer answer = check(solver, solver->kept, formula, query->want_model);
+    sp_answer answer = check(solver, solver->kept, formula, want_model);
     Z3_solver_pop(solver->z3, solver->kept, 1);
     // A solver that was stopped half way is not asked again.
     solver->failed |= answer == SP_NO_ANSWER;
@@ -273,17 +278,47 @@ static sp_answer ask_new_solver(sp_solver *solver, Z3_ast formula, const sp_quer
     return answer;
 }
 
+// It has no answer where what was left out may matter.
+static sp_answer ask_over_integers(sp_solver *solver, const sp_query *query) {
+    sp_terms scratch = {0};
+    sp_linear linear = sp_linearize(&scratch, &solver->formula);
+    open_context(solver);
+    begin_formula(solver, linear.formula);
+    Z3_ast formula = translate(solver, linear.formula);
+    sp_answer answer = formula
+                           ? ask_kept_solver(solver, formula,
+                                             query->encoding == SP_AS_INTEGERS ? SMALL_QUERY_WORK
+                                                                               : LINEAR_QUERY_WORK,
+                                             false)
+                           : SP_NO_ANSWER;
+    begin_formula(solver, query->formula);
+    sp_terms_free(&scratch);
+    extern int dbg_lin;
+    dbg_lin = answer == SP_SAT && !linear.exact ? 3 : (int)answer;
+    return answer == SP_SAT && !linear.exact ? SP_NO_ANSWER : answer;
+}
+int dbg_lin;
+double dbg_lin_t;
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
     if (sp_cpu_now() >= query->deadline)
         return SP_NO_ANSWER;
     if (query->satisfy && query->satisfy(query->context, &solver->formula))
         return SP_SAT;
+    double t0 = sp_cpu_now();
+    sp_answer answer =
+        query->encoding != SP_AS_BITS ? ask_over_integers(solver, query) : SP_NO_ANSWER;
+    dbg_lin_t = sp_cpu_now() - t0;
+    if (answer != SP_NO_ANSWER || query->encoding == SP_AS_INTEGERS)
+        return answer;
     open_context(solver);
     drop_model(solver);
     Z3_ast formula = translate(solver, query->formula);
     if (!formula)
         return SP_NO_ANSWER;
-    return (query->small ? ask_kept_solver : ask_new_solver)(solver, formula, query);
+    return query->small ? ask_kept_solver(solver, formula,
+                                          query->local ? LOCAL_QUERY_WORK : SMALL_QUERY_WORK,
+                                          query->want_model)
+                        : ask_new_solver(solver, formula, query);
 }
 
 sp_answer sp_solve(sp_solver *solver, const sp_query *query) {

@@ -15,6 +15,7 @@ typedef struct sp_query {
     // fixed amount of work. Any other gets a new solver, with preprocessing and until the deadline.
     bool small;
     bool local; // and sooner still
+    enum { SP_AS_BITS, SP_AS_INTEGERS, SP_EITHER_WAY } encoding;
     bool no_cache;
     bool want_model; // never answered from the cache
     // Spares Z3 where it finds the formula satisfiable; may be NULL.

@@ -105,7 +105,8 @@ sp_term sp_t_offset(sp_terms *t, sp_term a, int64_t by);
 // Any kind from SP_T_ADD to SP_T_ASHR.
 sp_term sp_t_arith(sp_terms *t, sp_term_kind kind, sp_term a, sp_term b);
 
-sp_term sp_t_concat(sp_terms *t, sp_term high, sp_term low);
+// `a` gives the high bits.
+sp_term sp_t_concat(sp_terms *t, sp_term a, sp_term b);
 sp_term sp_t_extract(sp_terms *t, sp_term a, uint32_t lowest, uint32_t width);
 // To any width: a narrower one truncates.
 sp_term sp_t_zext(sp_terms *t, sp_term a, uint32_t width);

@@ -17,13 +17,20 @@ static sp_term overflows(sp_terms *t, sp_overflow which, sp_term a, sp_term b) {
         return sp_t_and(t, kind == SP_T_ADD ? sp_t_not(t, signs_differ) : signs_differ,
                         sp_t_xor(t, sign_of(t, result), sign_of(t, a)));
     }
+    // To scale an index is by far the most common, and needs no wide product.
+    sp_u128 most = sp_low_bits(a->width) >> is_signed;
+    if (sp_t_is_const(b) && b->value > 1 && b->value <= most && a->width <= 64) {
+        sp_u128 below = is_signed ? (most + 1) / b->value : 0;
+        return sp_t_ult(t, sp_t_const(t, a->width, most / b->value + below),
+                        sp_t_add(t, a, sp_t_const(t, a->width, below)));
+    }
     sp_term (*widen)(sp_terms *, sp_term, uint32_t) = is_signed ? sp_t_sext : sp_t_zext;
     uint32_t wide = 2 * a->width;
     return sp_t_ne(t, sp_t_arith(t, kind, widen(t, a, wide), widen(t, b, wide)),
                    widen(t, result, wide));
 }
 
-static sp_term compare(sp_terms *t, sp_predicate predicate, sp_term a, sp_term b) {
+sp_term sp_sym_compare(sp_terms *t, sp_predicate predicate, sp_term a, sp_term b) {
     static sp_term (*const tests[])(sp_terms *, sp_term, sp_term) = {
         [SP_EQ] = sp_t_eq,   [SP_NE] = sp_t_ne,   [SP_ULT] = sp_t_ult, [SP_ULE] = sp_t_ule,
         [SP_UGT] = sp_t_ult, [SP_UGE] = sp_t_ule, [SP_SLT] = sp_t_slt, [SP_SLE] = sp_t_sle,
@@ -96,7 +103,7 @@ static sp_term bits_of(sp_terms *t, const sp_value *op, const sp_sym_lane *args)
     case SP_OP_BITREVERSE:
         return reverse(t, a, op->op == SP_OP_BSWAP ? 8 : 1);
     case SP_OP_CMP:
-        return sp_t_mask(t, compare(t, (sp_predicate)op->aux, a, b), 1);
+        return sp_t_mask(t, sp_sym_compare(t, (sp_predicate)op->aux, a, b), 1);
     case SP_OP_OVERFLOWS:
         return sp_t_mask(t, overflows(t, (sp_overflow)op->aux, a, b), 1);
     case SP_OP_SEXT:
@@ -121,6 +128,9 @@ static sp_term wraps(sp_terms *t, sp_op op, bool is_signed, sp_term a, sp_term b
     case SP_OP_MUL:
         return overflows(t, is_signed ? SP_SMUL : SP_UMUL, a, b);
     case SP_OP_SHL:
+        if (sp_t_is_const(b) && b->value && b->value + 1 < a->width && a->width <= 64)
+            return wraps(t, SP_OP_MUL, is_signed, a,
+                         sp_t_const(t, a->width, (sp_u128)1 << b->value), result);
         return sp_t_ne(t, sp_t_arith(t, is_signed ? SP_T_ASHR : SP_T_LSHR, result, b), a);
     case SP_OP_ABS:
         return sign_of(t, result);

@@ -59,5 +59,6 @@ sp_sym_value sp_sym_from_bytes(sp_symbolic *s, const sp_type *type, const sp_sym
 bool sp_sym_has_objects(const sp_symbolic *s, const sp_type *pointer);
 // A lanewise op on operands that are well defined. It may still give poison.
 sp_sym_lane sp_sym_compute(sp_symbolic *s, const sp_value *op, const sp_sym_lane *args);
+sp_term sp_sym_compare(sp_terms *t, sp_predicate predicate, sp_term a, sp_term b);
 
 #endif

@@ -63,9 +63,8 @@ static sp_value *moved_by(sp_importer *im, sp_value *pointer, uint64_t offset) {
 static void assume_apart(sp_importer *im, sp_value *to, sp_value *from, uint64_t length) {
     sp_value *below = sp_li_compare(im, SP_ULE, moved_by(im, to, length), from);
     sp_value *above = sp_li_compare(im, SP_ULE, moved_by(im, from, length), to);
-    sp_value *apart = SP_LI_EMIT(im, SP_OP_OR, below->type, below, above);
     SP_LI_EMIT(im, SP_OP_ASSUME, &sp_void_type,
-               SP_LI_EMIT(im, SP_OP_OR, below->type, apart, sp_li_compare(im, SP_EQ, to, from)));
+               SP_LI_EMIT(im, SP_OP_OR, below->type, below, above));
 }
 
 static sp_value *element_access(sp_importer *im, LLVMValueRef call, sp_value *op, uint64_t align,
@@ -91,7 +90,8 @@ static sp_value *by_elements(sp_importer *im, LLVMValueRef call, sp_op kind) {
     sp_value *to = sp_li_operand(im, call, 0), *from = sp_li_operand(im, call, 1);
     if (!length || !size || size > LARGEST_ELEMENT || length % size ||
         length / size > MOST_ELEMENTS || site.unmodelled || promises_something(&rest[0]) ||
-        promises_something(&rest[1]) || LLVMIsTailCall(call) ||
+        promises_something(&rest[1]) || promises_something(&site.operands[3]) ||
+        LLVMIsTailCall(call) ||
         (fills ? from->op != SP_OP_CONST : !sp_type_equal(to->type, from->type)))
         return NULL;
     if (kind == SP_OP_MEMCPY)
@@ -187,6 +187,10 @@ static sp_value *masked(sp_importer *im, LLVMValueRef call, sp_op kind) {
 static sp_value *strided(sp_importer *im, LLVMValueRef call, sp_op kind) {
     uint32_t first = kind == SP_OP_MASKED_STORE;
     LLVMTypeRef data = LLVMTypeOf(first ? LLVMGetOperand(call, 0) : call);
+    uint64_t align = LLVMABIAlignmentOfType(im->layout, LLVMGetElementType(data));
+    // A larger one may be meant for the base alone.
+    if (sp_li_call_site(im, call).operands[first + 1].align > align)
+        return NULL;
     sp_value *base = sp_li_operand(im, call, first), *mask = sp_li_operand(im, call, first + 2);
     sp_value *length = sp_li_operand(im, call, first + 3);
     sp_value *stride =
@@ -210,12 +214,24 @@ static sp_value *strided(sp_importer *im, LLVMValueRef call, sp_op kind) {
     return masked_with(im, call, kind,
                        first ? (sp_value *[]){value, pointers, mask}
                              : (sp_value *[]){pointers, mask, value},
-                       LLVMABIAlignmentOfType(im->layout, LLVMGetElementType(data)));
+                       align);
 }
 
 // Stands for a call that does nothing.
 static sp_value *nothing(sp_importer *im, LLVMValueRef call) {
     sp_li_expect_bare_call(im, call);
+    return sp_li_number(im, sp_int_type(im->module, 1), 1);
+}
+
+// A prefetch has no effect, so poison in its pointer does no harm.
+static sp_value *prefetch(sp_importer *im, LLVMValueRef call, sp_op unused) {
+    (void)unused;
+    sp_signature site = sp_li_call_site(im, call);
+    site.operands[1].flags &= ~(uint32_t)SP_ATTR_NONNULL;
+    site.operands[1] = beyond_access(site.operands[1], SP_ATTR_NO_WRITE);
+    for (uint32_t i = 1; i < site.operand_count; i++)
+        if (site.unmodelled || promises_something(&site.operands[i]))
+            return NULL;
     return sp_li_number(im, sp_int_type(im->module, 1), 1);
 }
 
@@ -363,6 +379,7 @@ sp_value *sp_li_memory_intrinsic(sp_importer *im, LLVMValueRef call, const char 
         {"memset.element.unordered.atomic", by_elements, SP_OP_FILL},
         {"memcpy.element.unordered.atomic", by_elements, SP_OP_MEMCPY},
         {"memmove.element.unordered.atomic", by_elements, SP_OP_MEMMOVE},
+        {"prefetch", prefetch, SP_OP_CALL},
         {"masked.load", masked, SP_OP_MASKED_LOAD},
         {"masked.store", masked, SP_OP_MASKED_STORE},
         {"masked.gather", masked, SP_OP_MASKED_LOAD},
