@@ -124,13 +124,14 @@ bool sp_k_contains(kernel *k, const state *at, region whole, region part) {
 // A region that one side has written since their memories parted.
 typedef struct suspect {
     record like;
-    uint32_t base; // its id, for sorting
+    const labels *found_with; // that are true of just its bytes now; may be NULL
+    uint32_t base;            // its id, for sorting
     int64_t start, size;
 } suspect;
 
 typedef SP_VEC(suspect) suspects;
 
-static void add_suspect(kernel *k, suspects *list, const record *it, side by) {
+static void add_suspect(kernel *k, const state *at, suspects *list, const record *it, side by) {
     suspect added = {.like = {.region = it->region,
                               .labels = by == SRC ? it->labels : NULL,
                               .since = it->since}};
@@ -140,6 +141,8 @@ static void add_suspect(kernel *k, suspects *list, const record *it, side by) {
         added.like = (record){.region.origins = k->written_off};
     else if (!it->region.length && known && known->exact_size)
         added.like.region = sp_e_region(*known->pointer, known->size);
+    else if (it->region.bounded && !it->maybe && !it->guard && it->since == at->barriers)
+        added.found_with = it->labels;
     region place = added.like.region;
     sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;
     added.base = base ? base->id : 0;
@@ -173,10 +176,10 @@ static suspects list_suspects(kernel *k, const state *at) {
         if (tgt != common && writes_alike(k, at, src, tgt))
             tgt = (const record *)tgt->link.older;
         else
-            add_suspect(k, &list, src, SRC);
+            add_suspect(k, at, &list, src, SRC);
     }
     for (; tgt != common; tgt = (const record *)tgt->link.older)
-        add_suspect(k, &list, tgt, TGT);
+        add_suspect(k, at, &list, tgt, TGT);
     k->effort = allowed;
     return list;
 }
@@ -197,8 +200,10 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
     region *place = &into->like.region, other = next->like.region;
     bool same = place->address == other.address && place->length == other.length;
     bool labelled = into->like.labels || next->like.labels;
-    if (into->base != next->base || (!place->object && place->origins != other.origins) ||
-        place->object != other.object ||
+    bool is_found_apart =
+        !same && into->found_with && next->found_with && next->start >= into->start + into->size;
+    if (is_found_apart || into->base != next->base ||
+        (!place->object && place->origins != other.origins) || place->object != other.object ||
         (!same &&
          (into->size < 0 || next->size < 0 || next->start > into->start + into->size - labelled)))
         return false;
@@ -207,6 +212,7 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
             sp_e_word(&k->c, (uint64_t)(into->size = next->start + next->size - into->start));
     place->origins = sp_origins_or(&k->c.sets, place->origins, other.origins);
     place->bounded &= other.bounded;
+    into->found_with = !same ? NULL : into->found_with ? into->found_with : next->found_with;
     if (labelled && (!same || !into->like.labels || !next->like.labels ||
                      into->like.since != next->like.since ||
                      !sp_e_labels_imply(next->like.labels, into->like.labels)))
@@ -245,8 +251,8 @@ void sp_k_align(kernel *k, state *at) {
             memory = sp_k_push(k, memory, it.like);
             continue;
         }
-        pieces left = sp_k_read(k, at, at->memory[SRC], place, NULL),
-               tgt = sp_k_read(k, at, at->memory[TGT], place, NULL);
+        pieces left = sp_k_read(k, at, at->memory[SRC], place, it.found_with),
+               tgt = sp_k_read(k, at, at->memory[TGT], place, it.found_with);
         if (!is_unwritten(k, at, place, tgt))
             left = disagreement(k, at, left, tgt, place.length, true);
         int64_t differing = 0;

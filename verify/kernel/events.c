@@ -436,6 +436,12 @@ bool sp_k_lone_event(kernel *k, state *at, side which) {
     sp_term token = token_of(&s, which, &e);
     bool repeats =
         e.repeatable && sp_k_truth(k, at, SP_T_CALL(k->c.t, "returns", SP_BOOL, token)) == IS_TRUE;
+    value folded = which == SRC && !repeats ? sp_e_run_string(&s, e.operands) : NULL;
+    if (folded) {
+        sp_e_leave_event(&s, &e, folded);
+        sp_k_go(&s, sp_e_event_outcome(&s, RETURNS));
+        return true;
+    }
     // Without src's new scope, tgt would promise more.
     bool binds_tgt =
         which == SRC && s.op->op == SP_OP_SCOPE && sp_e_scopes_are_used(&k->frames[TGT], e.labels);

@@ -203,7 +203,9 @@ static bool enter_both(kernel *k, state *at, side unused) {
     }
     for (const origin *it = k->c.origins.at; it < k->c.origins.at + k->c.origins.count; it++)
         if (it->pointer && !k->c.null_may_be_valid)
-            sp_k_assume(k, at, sp_t_nonzero(k->c.t, it->pointer->bits));
+            sp_k_assume_required(k, at,
+                                 sp_t_and(k->c.t, sp_t_nonzero(k->c.t, it->pointer->bits),
+                                          sp_t_nonzero(k->c.t, it->pointer->object)));
     for (const origin *it = k->c.origins.at; it < k->c.origins.at + k->c.origins.count; it++)
         if (it->pointer && it->size)
             sp_k_permit(k, at,

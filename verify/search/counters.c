@@ -82,7 +82,7 @@ static void relate(merging *m, counter basic, counter it) {
     if (!now || !sp_s_try_fact(m, sp_t_eq(t, it.now, now)))
         return;
     sp_s_substitute(m, it.now, now);
-    m->j.has_counters = true;
+    m->j.is_subtle = true;
     for (uint32_t i = m->j.lonely.count; i--;)
         if (m->j.lonely.at[i].slot == m->j.cut->sources.at[it.index].slot ||
             m->j.lonely.at[i].slot == m->j.cut->sources.at[basic.index].slot)

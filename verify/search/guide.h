@@ -21,7 +21,7 @@ typedef struct shape {
     uint32_t *order;          // by value id: its place in reverse postorder
     uint32_t *last_use;       // by value id: the latest such place; UINT32_MAX in another block
     const sp_value **partner; // by value id: the like op of the other function
-    const sp_value **firsts;  // by rank: the first op that does anything
+    const sp_value **firsts;  // by rank: the op at which the block's paths join
     bool *is_header;          // by rank
     const bool **loops;       // by rank: which ranks lie in a header's loop, once that is asked
     const uint64_t
@@ -50,6 +50,7 @@ typedef struct guide {
     SP_VEC(mirror) mirrors;
 
     bool reshaped;    // tgt is more than src less some writes
+    bool promotes;    // tgt has fewer locals
     bool has_names;   // blocks have kept theirs
     bool has_strides; // some loop is out of step
 } guide;
@@ -82,7 +83,7 @@ typedef SP_VEC(arrival) arrivals;
 typedef struct junction {
     cut *cut;
     SP_VEC(sp_term) measures;
-    bool has_counters;       // that stand for each other
+    bool is_subtle;          // it takes more than a guess's effort to enter
     SP_VEC(source) lonely;   // of the variables that nothing of the other function's is tied to
     SP_VEC(source) unpaired; // and of those that have no phi of the other's, but something else
 } junction;
@@ -104,7 +105,8 @@ typedef struct search {
     sp_arena *arena;
     tactic tactic;
     const sp_proof_options *options;
-    sp_map lessons; // by a loop's head: its arrivals so far
+    sp_map lessons;   // by a loop's head: its arrivals so far
+    sp_map widenings; // by a term and a width: tgt's latest `zext`
     SP_VEC(death) deaths;
     age start;
     uint64_t steps, most_steps, dice;
@@ -154,13 +156,16 @@ void sp_s_pair_loops(guide *g);
 // Whether the loops differ in number, in their counters, or in where they are tested.
 bool sp_s_loops_differ(guide *g);
 
+// waits.c
+void sp_s_place_waits(guide *g);
+
 // hopes.c
 void sp_s_find_hopes(guide *g);
 
 // invariants.c
-// A cheap test ahead of a guess that tgt's value refines src's: it leaves out undef. With no type,
-// each is one lane.
-bool sp_s_may_refine(kernel *k, const state *at, const sp_type *type, value src, value tgt);
+// A cheap test ahead of a guess that tgt's value refines src's: it leaves out undef. What passes is
+// likely true, so the kernel's effort is raised. With no type, each value is one lane.
+bool sp_s_may_refine(search *s, const state *at, const sp_type *type, value src, value tgt);
 // `loop` is NULL where paths only join. The first arrival is the entry to a loop.
 junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t measure);
 

@@ -4,11 +4,12 @@
 
 enum { DEEPEST = 12 };
 
-// A sign follows from those of the operands, and any other test only from the phis' own.
+// A sign, or not being null, follows from the operands, and any other test only from the phis' own.
 static void spread(shape *of, const sp_value *op, hope it, uint32_t depth) {
-    bool is_sign = it.predicate == SP_SGE && !it.constant;
+    bool follows = !it.constant && !sp_s_acts(op) &&
+                   op->type->kind == (it.predicate == SP_SGE ? SP_TYPE_INT : SP_TYPE_PTR);
     if (!op->block || of->hopes[op->id].is_set || op->type->lane_count != 1 || !depth ||
-        (op->op != SP_OP_PHI && (!is_sign || sp_s_acts(op) || op->type->kind != SP_TYPE_INT)))
+        (op->op != SP_OP_PHI && !follows))
         return;
     of->hopes[op->id] = it;
     for (uint32_t i = 0; i < op->arg_count && op->op != SP_OP_ZEXT; i++)
@@ -26,13 +27,20 @@ void sp_s_find_hopes(guide *g) {
     shape *src = &g->shapes[SRC], *tgt = &g->shapes[TGT];
     for (uint32_t i = 0; i < src->ops.count; i++) {
         const sp_value *op = src->ops.at[i], *test = op->op == SP_OP_BRANCH ? op->args[0] : NULL;
-        if (test && !src->partner[op->id] && test->op == SP_OP_CMP &&
-            !g->namesakes[SRC][test->id] && test->args[1]->op == SP_OP_CONST)
+        const sp_value *like = src->partner[op->id];
+        if (test && test->op == SP_OP_CMP && test->args[1]->op == SP_OP_CONST &&
+            (like ? like->args[0]->op == SP_OP_CONST : !g->namesakes[SRC][test->id]))
             spread(src, test->args[0], (hope){test->args[1], (sp_predicate)test->aux, true},
                    DEEPEST);
     }
     for (uint32_t i = 0; i < tgt->ops.count; i++) {
         const sp_value *op = tgt->ops.at[i], *namesake = g->namesakes[TGT][op->id];
+        const sp_value *partner = tgt->partner[op->id];
+        for (uint32_t j = 0;
+             op->arg_attrs && partner && partner->arg_count == op->arg_count && j < op->arg_count;
+             j++)
+            if (sp_arg_attrs(op, j)->flags & ~sp_arg_attrs(partner, j)->flags & SP_ATTR_NONNULL)
+                spread(tgt, op->args[j], (hope){NULL, SP_NE, true}, DEEPEST);
         // With no names to go by, any such flag might be new.
         if (!takes_for_unsigned(op, namesake) || (!namesake && !tgt->namesakes[sp_s_rank(tgt, op)]))
             continue;

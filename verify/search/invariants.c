@@ -96,22 +96,27 @@ static items list_registers(merging *m) {
     return list;
 }
 
-bool sp_s_may_refine(kernel *k, const state *at, const sp_type *type, value src, value tgt) {
-    sp_terms *t = k->c.t;
+bool sp_s_may_refine(search *s, const state *at, const sp_type *type, value src, value tgt) {
+    kernel *k = s->k;
     for (uint32_t i = 0; k->effort && i < (type ? type->lane_count : 1); i++) {
         sp_term is_free = sp_t_is_true(src[i].varies) ? src[i].varies : src[i].poison;
-        if (!sp_k_holds(k, at, sp_t_or(t, is_free, sp_t_eq(t, src[i].bits, tgt[i].bits))))
+        if (!sp_k_holds(k, at, sp_t_or(k->c.t, is_free, sp_t_eq(k->c.t, src[i].bits, tgt[i].bits))))
             return false;
     }
+    k->effort = k->effort && k->effort < s->tactic.needed ? BY_SMALL_QUERY : k->effort;
     return true;
 }
 
 static bool refines(merging *m, uint32_t at, lane src, lane tgt) {
     const state *in = m->list.at[at].state;
-    return same_lane(src, tgt) ||
-           (src.bits->width == tgt.bits->width && !src.object == !tgt.object &&
-            sp_s_may_refine(m->k, in, NULL, &src, &tgt) &&
-            sp_k_holds(m->k, in, sp_e_refines(&m->k->c, src, tgt)));
+    effort guessed = m->k->effort;
+    bool holds =
+        same_lane(src, tgt) || (src.bits->width == tgt.bits->width && !src.object == !tgt.object &&
+                                sp_s_may_refine(m->s, in, NULL, &src, &tgt) &&
+                                sp_k_holds(m->k, in, sp_e_refines(&m->k->c, src, tgt)));
+    m->j.is_subtle |= holds && m->k->effort > guessed;
+    m->k->effort = guessed;
+    return holds;
 }
 
 // The lanes that share a variable, and their values in each arrival.
@@ -397,7 +402,7 @@ junction sp_s_generalize(search *s, arrivals list, const age *loop, uint32_t mea
     merging m = {.s = s, .k = k, .list = list, .loop = loop, .j.cut = sp_k_open_cut(k, &past)};
     m.inv = &m.j.cut->invariant;
     guess_registers(&m);
-    if (s->guide->reshaped && !loop)
+    if (s->guide->reshaped)
         sp_s_derive_registers(&m);
     guess_ghosts(&m);
     m.values = SP_NEW_ARRAY(s->arena, const lane *, list.count);

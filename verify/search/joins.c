@@ -6,7 +6,7 @@
 enum { MOST_APART = 24, MOST_APART_AT_LOOP = 3 };
 
 bool sp_s_enter(search *s, state *at, const junction *j) {
-    s->k->effort = j->cut->sealed.measure || j->cut->sealed.facts.count || j->has_counters
+    s->k->effort = j->cut->sealed.measure || j->cut->sealed.facts.count || j->is_subtle
                        ? s->tactic.needed
                        : s->tactic.guessed;
     sp_s_write_off(s, at);

@@ -27,8 +27,10 @@ static const char *own_name(const sp_value *op) {
 }
 
 uint64_t sp_s_kind_of(const sp_value *op) {
-    uint64_t hash = sp_hash_mix(
-        op->op == SP_OP_MEMMOVE || op->op == SP_OP_FILL ? SP_OP_MEMCPY : op->op, op->type->size);
+    uint64_t hash = sp_hash_mix(op->op == SP_OP_MEMMOVE || op->op == SP_OP_FILL ? SP_OP_MEMCPY
+                                : op->op == SP_OP_SWITCH                        ? SP_OP_BRANCH
+                                                                                : op->op,
+                                op->type->size);
     if (op->op == SP_OP_STORE)
         return sp_hash_mix(hash, op->args[1]->type->size);
     if (op->op == SP_OP_CALL && sp_call_effects(op)->heap == SP_HEAP_ALLOC_ZEROED)
@@ -317,8 +319,29 @@ static void find_blocks_by_name(guide *g) {
     }
 }
 
+// Whether tgt has an op that only computes, other than an address, which src has not.
+static bool computes_anew(guide *g) {
+    sp_map had = {0};
+    for (side which = SRC; which <= TGT; which++) {
+        const uint64_t *hashes = hash_values(g, which);
+        for (uint32_t i = 0; i < g->shapes[which].ops.count; i++) {
+            const sp_value *op = g->shapes[which].ops.at[i];
+            if (!sp_has_trait(op, SP_LANEWISE) || op->op == SP_OP_PTRADD)
+                continue;
+            uint64_t key = sp_hash_mix(hash_of(op, hashes), op->flags);
+            if (which == SRC)
+                *sp_map_slot(&g->arena, &had, &key, sizeof key) = g;
+            else if (!sp_map_get(&had, &key, sizeof key))
+                return true;
+        }
+    }
+    return false;
+}
+
 void sp_s_match(guide *g) {
     find_namesakes(g);
     find_blocks_by_name(g);
     match_ops(g);
+    g->reshaped = g->reshaped ||
+                  (g->shapes[SRC].func->module->dialect == SP_DIALECT_LLVM && computes_anew(g));
 }

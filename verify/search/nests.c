@@ -196,7 +196,7 @@ static bool is_tested_last(loop it) {
 const sp_value *sp_s_anchor(loop src, loop tgt) {
     const sp_block *body = sp_s_past_test(src, header_of(src));
     bool is_rotated = body && !is_tested_last(src) && is_tested_last(tgt);
-    return sp_e_skip((is_rotated ? body : header_of(src))->first);
+    return shape_of(src)->firsts[is_rotated ? shape_of(src)->cfg.rank[body->id] : src.header];
 }
 
 // The loop of src's that has the block of the header's name, or else the like of one of its ops.
@@ -246,24 +246,26 @@ static void pair_loop(loop tgt, bool by_name) {
     const sp_block *from =
         by_name ? shapes[TGT].namesakes[tgt.header] : sp_s_anchor(src, tgt)->block;
     // Blocks that are merged may get the name of the last.
-    const sp_value *first = header_of(tgt)->first;
-    while (first && !sp_s_acts(first))
-        first = first->next;
-    const sp_value *like = first ? shapes[TGT].partner[first->id] : NULL;
-    if (like && sp_s_is_inside(src, like) && sp_dominates(&shapes[SRC].cfg, like->block, from))
-        from = like->block;
+    for (const sp_value *op = header_of(tgt)->first; op && by_name; op = op->next) {
+        const sp_value *like = shapes[TGT].partner[op->id] ? shapes[TGT].partner[op->id]
+                                                           : tgt.guide->namesakes[TGT][op->id];
+        if (op->op == SP_OP_PHI || !like || !sp_s_is_inside(src, like))
+            continue;
+        from = sp_dominates(&shapes[SRC].cfg, like->block, from) ? like->block : from;
+        break;
+    }
     uint32_t rank = is_in_every_turn(src, from) ? shapes[SRC].cfg.rank[from->id] : src.header;
     if (outline_of(src) != outline_of(tgt))
         note_changed(src);
     shapes[SRC].cut_of[src.header] = 0;
     shapes[SRC].cut_of[rank] = src.header;
-    shapes[SRC].counterpart[rank] = sp_e_skip(header_of(tgt)->first);
-    shapes[TGT].counterpart[tgt.header] = sp_e_skip(shapes[SRC].cfg.order[rank]->first);
+    shapes[SRC].counterpart[rank] = shapes[TGT].firsts[tgt.header];
+    shapes[TGT].counterpart[tgt.header] = shapes[SRC].firsts[rank];
 }
 
-static bool has_bulk(const sp_block *block) {
+static bool has_new_bulk(const shape *tgt, const sp_block *block) {
     SP_EACH_VALUE(op, block)
-        if (sp_s_is_bulk(op))
+        if (sp_s_is_bulk(op) && !tgt->partner[op->id])
             return true;
     return false;
 }
@@ -296,7 +298,27 @@ static bool survives(loop src) {
     return false;
 }
 
-// It has been unrolled, vectorized or made a fill.
+static uint32_t count_acts(op_list ops) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ops.count; i++)
+        count += sp_s_acts(ops.at[i]);
+    return count;
+}
+
+// Whether new blocks ahead of tgt's loop do about as much as a turn, and the loop no less.
+static bool is_peeled(loop src, loop tgt) {
+    const shape *of = shape_of(tgt);
+    uint32_t own = count_acts(sp_s_own_ops(&src.guide->arena, src)), ahead = 0, first = tgt.header;
+    while (first && (first == tgt.header || !of->namesakes[first]))
+        first = of->cfg.idom[first];
+    for (uint32_t rank = first + 1; rank < tgt.header; rank++)
+        if (!of->namesakes[rank] && sp_rank_dominates(&of->cfg, first, rank))
+            SP_EACH_VALUE(op, of->cfg.order[rank])
+                ahead += sp_s_acts(op) && sp_s_leads_to(src.guide, TGT, op, header_of(tgt)->first);
+    return own && ahead >= own && count_acts(sp_s_own_ops(&src.guide->arena, tgt)) >= own;
+}
+
+// It has been peeled, unrolled, vectorized or made a fill.
 static bool is_out_of_step(loop src) {
     const shape *of = &src.guide->shapes[TGT];
     const sp_block *namesake = shape_of(src)->namesakes[src.header];
@@ -307,8 +329,9 @@ static bool is_out_of_step(loop src) {
     return (least_step(src) && least_step(tgt) > least_step(src) &&
             sp_s_own_ops(&src.guide->arena, tgt).count >
                 sp_s_own_ops(&src.guide->arena, src).count) ||
-           (stored[TGT] < stored[SRC] && has_bulk(of->cfg.order[of->cfg.idom[tgt.header]])) ||
-           follows_new_loop(tgt, namesake, MOST_NEW_BLOCKS);
+           (stored[TGT] < stored[SRC] &&
+            has_new_bulk(of, of->cfg.order[of->cfg.idom[tgt.header]])) ||
+           follows_new_loop(tgt, namesake, MOST_NEW_BLOCKS) || is_peeled(src, tgt);
 }
 
 void sp_s_pair_loops(guide *g) {
@@ -323,6 +346,7 @@ void sp_s_pair_loops(guide *g) {
     for (shape *of = g->shapes; of <= tgt; of++)
         for (uint32_t rank = 0; rank < of->cfg.count; rank++)
             of->cut_of[rank] = of->is_header[rank] ? rank : 0;
+    sp_s_place_waits(g);
     for (int by_name = 1; by_name >= 0; by_name--)
         for (loop it = {g, TGT, 1}; it.header < tgt->cfg.count; it.header++)
             if (tgt->is_header[it.header] && !tgt->counterpart[it.header])

@@ -60,6 +60,7 @@ static void pair_locals(guide *g) {
         SP_EACH_VALUE(op, g->shapes[which].func->blocks.at[0])
             if (is_local(op))
                 SP_PUSH(&g->arena, locals[which], op);
+    g->promotes = locals[TGT].count < locals[SRC].count;
     for (uint32_t i = 0; i < locals[SRC].count; i++) {
         const sp_value *op = locals[SRC].at[i];
         if (locals[SRC].count == locals[TGT].count)

@@ -20,6 +20,7 @@ typedef struct walker {
     int64_t lead[WORKS];  // what tgt has done since the cut point, less what src has
     const recent *recent; // tgt's accesses and indexings since then
     uint32_t extra_turns;
+    uint32_t lineage;  // only walkers of the same are joined
     bool is_uncounted; // src's loop has had a test that is no constant
     bool has_filled;   // so a loop of tgt's that does nothing is what is left of src's
 } walker;
@@ -122,15 +123,13 @@ static bool is_same_loop(const course *in, loop tgt) {
            sp_s_turn_work(in->bounds, BYTES_STORED) == sp_s_turn_work(tgt, BYTES_STORED);
 }
 
-// Paths are joined within a turn. Between loops each knows best how many turns are left.
 static bool waits_at_join(const search *s, const course *in, const walker *w, side which) {
     const sp_value *op = w->state->at[which];
     if (op == w->released.at[which] || !op->block || op->block->preds.count < 2 ||
-        op != sp_e_skip(op->block->first) || sp_s_is_at_header(s, w->state, which))
+        op != sp_e_skip(op->block->first) ||
+        s->guide->shapes[which].is_header[sp_s_rank(&s->guide->shapes[which], op)])
         return false;
-    return sp_s_is_inside(in->loops[which], op) ||
-           (which == TGT && op->op == SP_OP_JUMP && !is_past(in, w, TGT) &&
-            is_same_loop(in, sp_s_loop_of(s->guide, TGT, op->block->succs.at[0]->first)));
+    return in->bounds.header ? !is_past(in, w, which) : sp_s_is_inside(in->loops[which], op);
 }
 
 static void align(search *s, state *at, effort most) {
@@ -166,7 +165,7 @@ static void match(search *s, const walker *w, const sp_value *own, const sp_valu
     k->only_counts = true;
     for (uint32_t i = 0; i < others.count && i < MOST_GUESSES && !sp_t_is_const(wide->bits); i++) {
         value other = sp_k_value(k, w->state, TGT, others.at[i]);
-        if (sp_s_may_refine(k, w->state, own->type, wide, other) &&
+        if (sp_s_may_refine(s, w->state, own->type, wide, other) &&
             sp_k_narrow(k, w->state, own, other))
             break;
     }
@@ -209,6 +208,9 @@ static void decide_branch(search *s, const course *in, const walker *w, side whi
         return;
     }
     if (which == TGT || (holds(in, TGT) && it.header == in->loops[SRC].header))
+        return;
+    // Tgt's fill stands for all turns, the first included.
+    if (in->bounds.header && sp_s_is_bulk(at->at[TGT]))
         return;
     bool stays = w->lead[BYTES_STORED] > 0 || w->owed[it.header] > 1 ||
                  (at->at[TGT]->block && !sp_e_is_exit(at->at[TGT]) && !is_past(in, w, TGT));
@@ -380,7 +382,8 @@ static bool stops_src(search *s, course *in, walker *w) {
     if (meets ? at->at[SRC] != sp_s_anchor(src, tgt) : !sp_s_is_at_header(s, at, SRC))
         return false;
     // Tgt may have taken turns outside any loop.
-    work kind = sp_s_turn_work(src, BYTES_STORED) || meets ? BYTES_STORED : BYTES_LOADED;
+    work kind = sp_s_turn_work(src, BYTES_STORED) || (meets && !in->bounds.header) ? BYTES_STORED
+                                                                                   : BYTES_LOADED;
     bool is_unrolled = !meets && is_gone(in) && !w->is_uncounted && !sp_s_is_bulk(at->at[TGT]);
     if ((is_unrolled || (w->lead[kind] > 0 && sp_s_turn_work(src, kind)) ||
          (meets ? counts_less(s, at, src) : sp_s_turn_work(src, EVENTS))) &&
@@ -404,10 +407,15 @@ static void take_fill(search *s, const course *in, walker *w) {
     align(s, w->state, s->tactic.guessed);
 }
 
-// Whether src has turns to take, or to end, that tgt has taken.
-static bool is_behind(search *s, const walker *w) {
-    loop it = sp_s_loop_of(s->guide, SRC, w->state->at[SRC]);
-    return it.header && (!sp_s_is_at_header(s, w->state, SRC) || w->owed[it.header]);
+// Whether src has yet to do what tgt has done on its way to a join.
+static bool is_behind(search *s, const course *in, const walker *w) {
+    const sp_value *op = w->state->at[SRC];
+    loop it = sp_s_loop_of(s->guide, SRC, op);
+    bool is_ahead = w->lead[BYTES_STORED] > 0 || w->lead[BYTES_LOADED] > 0;
+    if (!it.header || sp_s_is_at_header(s, w->state, SRC))
+        return it.header && (w->owed[it.header] || is_ahead);
+    return !is_latch_test(it, op) || is_ahead || w->owed[it.header] > 1 ||
+           sp_s_is_inside(in->loops[TGT], w->state->at[TGT]);
 }
 
 // Src goes first where both ways of tgt's last test would otherwise have it take the same turns.
@@ -426,14 +434,22 @@ static side leader(const course *in, const walker *w) {
 static bool catch_up(search *s, course *in, walker *w, bool tgt_leads, bool src_stays) {
     const sp_value *tgt = w->state->at[TGT];
     bool src_waits = waits_at_join(s, in, w, SRC);
-    bool moves = src_waits
-                     ? tgt_leads && (!sp_has_trait(tgt, SP_ENDS_BLOCK) || tgt->op == SP_OP_JUMP)
-                     : !src_stays && is_behind(s, w);
-    if (moves)
-        step_side(s, in, w, src_waits ? TGT : SRC);
-    else
-        SP_PUSH(s->arena, in->parked, *w);
-    return moves;
+    if (src_waits ? tgt_leads && (!sp_has_trait(tgt, SP_ENDS_BLOCK) || tgt->op == SP_OP_JUMP)
+                  : !src_stays && is_behind(s, in, w))
+        return step_side(s, in, w, src_waits ? TGT : SRC), true;
+    bool is_last = tgt->op == SP_OP_JUMP &&
+                   is_same_loop(in, sp_s_loop_of(s->guide, TGT, tgt->block->succs.at[0]->first));
+    // Between two turns, each path knows best how many are left.
+    if (!src_waits && !sp_s_is_inside(in->loops[TGT], tgt) && !is_last) {
+        w->released.at[TGT] = tgt;
+        w->lineage = (uint32_t)s->steps;
+        return true;
+    }
+    if (is_last && !src_waits && is_latch_test(in->bounds, w->state->at[SRC]))
+        return step_side(s, in, w, SRC), true;
+    w->lineage = is_last && !src_waits ? 0 : w->lineage;
+    SP_PUSH(s->arena, in->parked, *w);
+    return false;
 }
 
 // Tgt has stopped. False where the walker has been dealt with.
@@ -530,7 +546,10 @@ static int compare_walkers(const search *s, const walker *a, const walker *b) {
                                                                                  : 1;
     }
     int turns = memcmp(b->owed, a->owed, s->guide->shapes[SRC].cfg.count);
-    return orders[TGT] ? orders[TGT] : turns ? turns : orders[SRC];
+    return orders[TGT]   ? orders[TGT]
+           : turns       ? turns
+           : orders[SRC] ? orders[SRC]
+                         : (a->lineage > b->lineage) - (a->lineage < b->lineage);
 }
 
 static void drain(search *s, course *in) {

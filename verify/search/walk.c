@@ -107,7 +107,7 @@ static bool try_to_equate(search *s, state *at, const sp_value *src, const sp_va
         return false;
     k->effort = s->tactic.guessed;
     return same_terms(src->type, a, b) ||
-           (sp_s_may_refine(k, at, src->type, a, b) && sp_k_narrow(k, at, src, b));
+           (sp_s_may_refine(s, at, src->type, a, b) && sp_k_narrow(k, at, src, b));
 }
 
 static void equate_operands(search *s, state *at) {
@@ -116,13 +116,22 @@ static void equate_operands(search *s, state *at) {
         try_to_equate(s, at, src->args[i], tgt->args[i]);
 }
 
+// Whether the other function has the branch's condition in a select, so that it may go both ways.
+static bool is_selected(const search *s, side which, const sp_value *branch) {
+    const sp_value *like = s->guide->namesakes[which][branch->args[0]->id];
+    for (const sp_value *op = like; op && !partner_of(s, which, branch); op = op->next)
+        if (op->op == SP_OP_SELECT && op->args[0] == like)
+            return true;
+    return false;
+}
+
 // Asks which way a branch goes, where the other side may have decided it in other words.
 void sp_s_decide_branch(search *s, state *at, side which) {
     kernel *k = s->k;
     const sp_value *op = at->at[which];
     value tested = sp_k_value(k, at, which, op->args[0]);
     uint32_t count = op->op == SP_OP_SWITCH ? op->arg_count - 1 : 1;
-    bool may_ask = s->tactic.guessed || partner_of(s, which, op);
+    bool may_ask = (s->tactic.guessed || partner_of(s, which, op)) && !is_selected(s, which, op);
     for (k->effort = BY_FOLDING; tested && k->effort <= (may_ask ? BY_SMALL_QUERY : BY_FOLDING);
          k->effort++) {
         bool open = false;
@@ -219,9 +228,28 @@ static bool is_doubtful(search *s, const state *at, const sp_value *load) {
            writer->region.length && !sp_k_distance(from, writer->region, &distance);
 }
 
+// Src is about to require its address to be defined. That is best known ahead of comparing it.
+static state *with_defined_address(search *s, state *at) {
+    kernel *k = s->k;
+    value src = sp_k_value(k, at, SRC, at->at[SRC]->args[0]),
+          tgt = sp_k_value(k, at, TGT, at->at[TGT]->args[0]);
+    sp_term doubt = src && tgt ? sp_e_ill_defined(&k->c, *src) : NULL;
+    if (!doubt || !s->guide->reshaped || same_terms(at->at[SRC]->args[0]->type, src, tgt) ||
+        sp_k_truth(k, at, doubt))
+        return at;
+    sp_k_split(k, at, doubt);
+    state *undefined = at->next.at[0], *defined = at->next.at[1];
+    k->effort = BY_FOLDING;
+    if (undefined->status == OPEN)
+        sp_k_step(k, undefined, SRC);
+    return undefined->status == CLOSED && defined->status == OPEN ? defined : sp_k_fork(k, at);
+}
+
 static void step_pair(search *s, runner *r) {
+    const sp_value *src = r->state->at[SRC], *tgt = r->state->at[TGT];
+    if (src->op == SP_OP_LOAD || src->op == SP_OP_STORE)
+        r->state = with_defined_address(s, r->state);
     state *at = r->state;
-    const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
     // Tgt's choice is made first, and its local must be alive first.
     side first = src->op == SP_OP_LIFE_START || (src->ordering && src->op == SP_OP_LOAD) ||
                          !sp_has_trait(src, SP_TAKES_MEMORY)
@@ -437,11 +465,21 @@ static bool starts_too_soon(const search *s, const state *at) {
 // A value that tgt computes in another way is best made one with src's before more depends on it.
 static void compute(search *s, runner *r, side which) {
     const shape *other = &s->guide->shapes[!which];
-    const sp_value *op = r->state->at[which], *namesake = s->guide->namesakes[which][op->id],
+    const sp_value *op = r->state->at[which], *like = s->guide->namesakes[which][op->id],
                    *there = r->state->at[!which];
-    if (step_side(s, r, which) && r->state->status == OPEN && namesake &&
-        namesake->block == there->block && other->order[namesake->id] < other->order[there->id])
-        try_to_equate(s, r->state, which == SRC ? op : namesake, which == SRC ? namesake : op);
+    if (!step_side(s, r, which) || r->state->status != OPEN)
+        return;
+    if (like && like->block == there->block && other->order[like->id] < other->order[there->id])
+        try_to_equate(s, r->state, which == SRC ? op : like, which == SRC ? like : op);
+    if (op->op != (which == SRC ? SP_OP_SEXT : SP_OP_ZEXT) || !s->tactic.guessed)
+        return;
+    // What cannot be negative is widened with zeros, under a new name.
+    uint32_t key[] = {sp_k_value(s->k, r->state, which, op->args[0])->bits->id, op->type->bits};
+    void **widened = sp_map_slot(s->arena, &s->widenings, key, sizeof key);
+    if (which == TGT)
+        *widened = (void *)op;
+    else if (*widened)
+        try_to_equate(s, r->state, op, *widened);
 }
 
 // A pass that copies a block leaves a diff more than one op to choose from.
@@ -459,6 +497,26 @@ static bool are_alike(search *s, const state *at) {
             return false;
     }
     return true;
+}
+
+// Whether the other side has skipped this block, whose branch the path has decided already.
+static bool is_threaded(search *s, const state *at, side which) {
+    const shape *other = &s->guide->shapes[!which];
+    const sp_value *op = at->at[which];
+    const sp_block *ahead =
+        at->at[!which]->block ? other->namesakes[sp_s_rank(other, at->at[!which])] : NULL;
+    if (!ahead || ahead == op->block || sp_s_loop_cut_at(s, at, which) ||
+        !sp_s_leads_to(s->guide, which, op, ahead->first))
+        return false;
+    while (op->next && only_computes(op))
+        op = op->next;
+    if (!forks(op))
+        return false;
+    state *copy = sp_k_copy(s->k, at);
+    s->k->effort = BY_FOLDING;
+    while (copy->status == OPEN && copy->at[which] != op && sp_k_step(s->k, copy, which))
+        ;
+    return copy->status == OPEN && is_decided(s, copy, which);
 }
 
 // Both sides are at ops that do more than compute, and neither waits.
@@ -485,7 +543,10 @@ static void act(search *s, runner *r) {
     side which = paired || !awaits(s, r, SRC) ? SRC : TGT;
     if (starts_too_soon(s, at))
         which = TGT;
-    if (!runs_alone(at->at[which]) &&
+    // What tgt does in place of a library call is defined only by what that call requires.
+    bool is_folded = src->op == SP_OP_CALL && sp_call_effects(src)->flags & SP_FN_LIBRARY &&
+                     !sp_call_effects(src)->heap && !partner_of(s, SRC, src) && !sp_e_is_event(tgt);
+    if (!runs_alone(at->at[which]) && !is_folded &&
         (!sp_e_is_event(at->at[which]) || awaits(s, r, which) || !awaits(s, r, !which)))
         which = !which;
     if (!runs_alone(at->at[which])) {
@@ -509,6 +570,8 @@ static bool move(stage *in, runner *r) {
         r->unpaid = at->owed.count;
     }
     bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
+    for (side which = SRC; which <= TGT && waits[SRC] && waits[TGT]; which++)
+        waits[which] = !is_threaded(s, at, which);
     bool is_held = sp_s_nears_strides(s, at) && at->at[TGT]->op != SP_OP_JUMP;
     if (!waits[TGT] && !is_held && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
         return compute(s, r, TGT), true;

@@ -49,6 +49,8 @@ region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim 
     how.region.bounded = !how.guard;
     if (sp_t_is_false(touches))
         return how.region;
+    if (s->frame->side == SRC && !sp_t_is_const(length) && !c->null_may_be_valid)
+        sp_c_know(s, sp_t_implies(t, touches, sp_t_nonzero(t, pointer.bits)));
     // `writeonly` lets a function read back what it has written.
     if (how.right != MAY_READ || s->frame->side == SRC ||
         !sp_origins_meet(pointer.origins, s->frame->forbidden[USE_READ]) ||
@@ -145,7 +147,7 @@ static const labels *labels_of(step *s, region bytes, value stored) {
     return sp_e_labels(s, place);
 }
 
-static value load(step *s, lane pointer, const sp_type *type, uint64_t align, sp_term guard) {
+value sp_e_load(step *s, lane pointer, const sp_type *type, uint64_t align, sp_term guard) {
     region bytes = sp_e_region(pointer, sp_e_word(s->c, type->size));
     const labels *with = labels_of(s, bytes, NULL);
     region from = sp_e_access(s, pointer, bytes.length, align,
@@ -216,7 +218,7 @@ static value run_masked(step *s, const value *args) {
                            unsure);
             continue;
         }
-        lane loaded = *load(s, pointer, element, 1, on);
+        lane loaded = *sp_e_load(s, pointer, element, 1, on);
         blurred = sp_e_unknown(
             c, "masked", sp_e_with_value(c, sp_e_pair(c, same_op, blurred->bits), element, &loaded),
             element, s->escapes->readable);
@@ -311,7 +313,7 @@ value sp_e_run_access(step *s, const value *args) {
     for (uint32_t i = 0; op->arg_attrs && i < op->arg_count; i++)
         promise_operand(s, args, i);
     if (op->op == SP_OP_LOAD)
-        return load(s, *args[0], type, op->align, NULL);
+        return sp_e_load(s, *args[0], type, op->align, NULL);
     if (op->op == SP_OP_MASKED_LOAD || op->op == SP_OP_MASKED_STORE)
         return run_masked(s, args);
     if (op->op == SP_OP_STORE) {

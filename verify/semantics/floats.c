@@ -143,6 +143,16 @@ static void normalize(sp_terms *t, formula *f) {
     }
 }
 
+// The operand that the op gives back, but for the bits of a NaN; or NULL.
+static const lane *kept_operand(const formula *f) {
+    double other;
+    for (uint32_t i = 0; i < 2 && is(f, " fadd fmul "); i++)
+        if (decode(f->operands[!i], &other) &&
+            (is(f, " fmul ") ? other == 1 : other == 0 && signbit(other)))
+            return &f->operands[i];
+    return NULL;
+}
+
 static sp_term name_of(context *c, const formula *f) {
     sp_term token = SP_T_CALL(c->t, "formula", TOKEN_BITS, sp_e_name(c, f->name),
                               sp_e_name(c, f->rest), sp_t_const(c->t, TOKEN_BITS, f->predicate));
@@ -184,10 +194,13 @@ static lane compute(step *s, formula f, const sp_type *type) {
     if (!folded && sp_e_makes_choice(c, s->op->text, type))
         token = sp_e_pair(c, token, sp_c_choose(s, token));
     lane result = folded ? sp_e_defined(c, folded) : *sp_e_unknown_result(s, token, type, varies);
-    if (is(&f, " fneg ") && has_sign && is_exact && f.operands->bits->width == type->bits) {
-        result = f.operands[0];
+    const lane *kept = is(&f, " fneg ")                           ? f.operands
+                       : sp_grants(c->granted, SP_LOOSE_NAN_BITS) ? kept_operand(&f)
+                                                                  : NULL;
+    if (kept && has_sign && is_exact && kept->bits->width == type->bits) {
+        result = *kept;
         result.bytes = NULL;
-        f.negated = sp_t_ones(t, 1);
+        f.negated = is(&f, " fneg ") ? sp_t_ones(t, 1) : f.negated;
     }
     result.bits = with_sign(t, result.bits, sp_t_xor(t, f.negated, sign_of(t, result.bits)));
     result.poison =

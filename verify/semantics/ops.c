@@ -65,7 +65,20 @@ static outcomes branch(step *s, const value *args) {
     const sp_value *op = s->op;
     sp_terms *t = s->t;
     outcomes all = {0};
-    sp_term bits = op->arg_count ? tested(s, args[0]) : NULL, rest = sp_t_bool(t, true);
+    // Where all uses of an undef pick the same, it is enough that each pick takes the same case.
+    bool by_cases = op->op == SP_OP_SWITCH && s->frame->side == TGT && !args[0]->mixed &&
+                    sp_grants(s->c->granted, SP_LOOSE_UNDEF_USED_TWICE);
+    sp_term bits = by_cases        ? args[0]->bits
+                   : op->arg_count ? tested(s, args[0])
+                                   : NULL,
+            rest = sp_t_bool(t, true);
+    for (uint32_t edge = 1; by_cases && edge < op->arg_count; edge++)
+        sp_c_require(s, sp_t_implies(t, args[0]->varies,
+                                     sp_t_eq(t, sp_t_eq(t, bits, args[edge]->bits),
+                                             sp_t_eq(t, sp_t_xor(t, bits, args[0]->undef),
+                                                     args[edge]->bits))));
+    if (by_cases)
+        sp_c_require(s, sp_t_not(t, args[0]->poison));
     for (uint32_t edge = 1; edge < op->block->succs.count; edge++) {
         sp_term taken =
             op->op == SP_OP_BRANCH ? sp_t_is_zero(t, bits) : sp_t_eq(t, bits, args[edge]->bits);

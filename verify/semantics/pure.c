@@ -164,7 +164,7 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
                         lane *result) {
     sp_terms *t = c->t;
     sp_term set = name_set(c, op, args), mask = exact_mask(c, op, args);
-    bool same_picks = picks_alike(c, op, args);
+    bool same_picks = picks_alike(c, op, args), is_exact = mask;
     if (!mask && same_picks)
         mask =
             sp_t_xor(t, result->bits,
@@ -175,8 +175,8 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
     bool may_cancel = same_picks && op->arg_count > 1 && !sp_t_is_false(args[0].varies) &&
                       !sp_t_is_false(args[1].varies) && op->op != SP_OP_PTRADD;
     result->varies = is_one_to_one(op) && !may_cancel ? any
-                     : mask ? sp_t_nonzero(t, mask)
-                            : sp_t_and(t, any, sp_t_nonzero(t, result->undef));
+                     : is_exact ? sp_t_nonzero(t, mask)
+                                : sp_t_and(t, any, sp_t_nonzero(t, result->undef));
     // If these members are equal, others are not.
     if (op->op == SP_OP_CMP && op->aux <= SP_NE && !same_picks)
         result->varies =

@@ -179,9 +179,15 @@ region sp_e_region(lane pointer, sp_term length);
 // `touches` says whether any byte is accessed there.
 void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align);
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how);
+// `guard` may be NULL.
+value sp_e_load(step *s, lane pointer, const sp_type *type, uint64_t align, sp_term guard);
 value sp_e_run_access(step *s, const value *args);
 // Ends or begins the life of an object, which then holds `fill`.
 void sp_e_renew(step *s, lane pointer, const sp_sym_byte *fill, uint32_t barrier);
+
+// strings.c
+// Runs a call of src's, and gives its result. NULL where it is no such call.
+value sp_e_run_string(step *s, const value *args);
 
 // atomics.c
 // Which of ACQUIRES, RELEASES and IN_TOTAL_ORDER the op's ordering gives.

@@ -184,6 +184,9 @@ static sp_term fold_eq(sp_terms *t, sp_term a, sp_term b) {
         return sp_t_and(t, sp_t_eq(t, a->args[0], sp_t_extract(t, b, low, a->width - low)),
                         sp_t_eq(t, a->args[1], sp_t_extract(t, b, 0, low)));
     }
+    if (sp_t_is_const(b) && without_offset(a) != a && a->args[0]->kind == SP_T_CONCAT &&
+        sp_t_is_false(a->args[0]->args[0]) && a->width <= SP_WORD_BITS)
+        return sp_t_eq(t, a->args[0], sp_t_sub(t, b, a->args[1]));
     sp_term sides[] = {a, b};
     if (!sp_t_is_const(b) && (sp_t_is_sum(a) || sp_t_is_sum(b)) && sp_t_cancel(t, sides) &&
         sp_t_is_const(sides[1]))

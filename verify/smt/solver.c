@@ -13,8 +13,8 @@ enum {
     CACHE_BYTES = 24 << 20,
     LARGEST_CACHED_KEY = 16 << 10,
     LINEAR_QUERY_WORK = 60000,
-    LOCAL_QUERY_WORK = 80000,
-    SMALL_QUERY_WORK = 400000, // in Z3's deterministic units
+    LOCAL_QUERY_WORK = 40000,
+    SMALL_QUERY_WORK = 200000, // in Z3's deterministic units
 };
 
 struct sp_solver {
@@ -293,21 +293,16 @@ static sp_answer ask_over_integers(sp_solver *solver, const sp_query *query) {
                            : SP_NO_ANSWER;
     begin_formula(solver, query->formula);
     sp_terms_free(&scratch);
-    extern int dbg_lin;
-    dbg_lin = answer == SP_SAT && !linear.exact ? 3 : (int)answer;
     return answer == SP_SAT && !linear.exact ? SP_NO_ANSWER : answer;
 }
-int dbg_lin;
-double dbg_lin_t;
+
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
     if (sp_cpu_now() >= query->deadline)
         return SP_NO_ANSWER;
     if (query->satisfy && query->satisfy(query->context, &solver->formula))
         return SP_SAT;
-    double t0 = sp_cpu_now();
     sp_answer answer =
         query->encoding != SP_AS_BITS ? ask_over_integers(solver, query) : SP_NO_ANSWER;
-    dbg_lin_t = sp_cpu_now() - t0;
     if (answer != SP_NO_ANSWER || query->encoding == SP_AS_INTEGERS)
         return answer;
     open_context(solver);

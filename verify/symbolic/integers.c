@@ -79,7 +79,8 @@ static sp_term bits_of(sp_terms *t, const sp_value *op, const sp_sym_lane *args)
     case SP_OP_AND:
         return sp_t_and(t, a, b);
     case SP_OP_OR:
-        return sp_t_or(t, a, b);
+        // It is a sum wherever it is not poison, and is often a part of an address.
+        return op->flags & SP_DISJOINT && sp_t_is_const(b) ? sp_t_add(t, a, b) : sp_t_or(t, a, b);
     case SP_OP_XOR:
         return sp_t_xor(t, a, b);
     case SP_OP_UMIN:
