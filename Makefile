@@ -30,15 +30,17 @@ programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $1))
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
 ifneq ($(wildcard $(LLVM_INCLUDE)/llvm-c/Core.h),)
 LLVM_CFLAGS := -isystem $(LLVM_INCLUDE)
-# Debian's LLVM folder holds only a link, from the -dev package, to where the loader looks anyway.
-LLVM_HOME := $(dir $(realpath $(shell $(LLVM_CONFIG) --libfiles | cut -d' ' -f1)))
-LLVM_RPATH := $(filter-out /usr/lib/$(shell $(CC) -print-multiarch)/,$(LLVM_HOME))
-LLVM_LIBS := $(shell $(LLVM_CONFIG) --ldflags --libs) $(LLVM_RPATH:%=-Wl,-rpath,%)
+# The command opens it when it needs it. Only tests link against it.
+LLVM_LIBRARY := $(realpath $(shell $(LLVM_CONFIG) --link-shared --libfiles | cut -d' ' -f1))
+$(if $(LLVM_LIBRARY),,$(error $(LLVM_CONFIG) has no shared library: build LLVM with -DLLVM_BUILD_LLVM_DYLIB=ON))
+LLVM_LIBS := $(LLVM_LIBRARY) -Wl,-rpath,$(dir $(LLVM_LIBRARY))
+$(addprefix $(BUILD)/,bridge/llvm/linked/loader.o tidy/bridge/llvm/linked/loader.ok): \
+    private SP_CFLAGS += -DSP_LLVM_LIBRARY='"$(LLVM_LIBRARY)"'
 else
 LLVM_CFLAGS := -DSP_NO_LLVM
 LEFT_OUT := bridge/llvm/linked/%
 endif
-LIBS := -Wl,--as-needed -lz3 -ljansson -lxxhash -lm $(LLVM_LIBS)
+LIBS := -Wl,--as-needed -lz3 -ljansson -lxxhash -lm
 
 LIBRARY := $(call objects,$(filter-out fuzz/targets/% $(LEFT_OUT),$(call sources,core verify fuzz bridge library)))
 COMMAND := $(call objects,$(call sources,cli))
@@ -91,10 +93,10 @@ $(BUILD)/%.a:
 # Each C file in tests/unit and tests/bench is a program.
 $(BUILD)/tests/%: $(BUILD)/tests/%.o $(BUILD)/tests/libsupport.a $(BUILD)/tests/libcommand.a \
                   $(BUILD)/libstoreproof.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LLVM_LIBS) -lcmocka
 
 # Objects are remade when the compiler's options change, as when LLVM is installed later.
-SETTINGS := $(CC) $(SP_CFLAGS) $(LLVM_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+SETTINGS := $(CC) $(SP_CFLAGS) $(LLVM_CFLAGS) $(LLVM_LIBRARY) $(CPPFLAGS) $(CFLAGS)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D) && echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' >$@
 

@@ -2,21 +2,16 @@
 // did. Only a harmful refutation, a name that matches nothing or Clang's own failure may fail a
 // build. Whatever else is not proved gets one line.
 #include <fcntl.h>
-#include <math.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bridge/llvm/newer.h"
 #include "cli/cc/asked.h"
 #include "cli/cc/caller.h"
-#include "cli/cc/folder.h"
+#include "cli/cc/compilation.h"
 #include "cli/cc/outputs.h"
 #include "cli/check/runs.h"
-
-// Nearly every pair takes milliseconds, and the rest should not cost more than the build.
-enum { DEFAULT_SECONDS = 2 };
-// A compilation is to take at most four times as long as Clang alone, and the last check overruns.
-static const double BUDGET_FACTOR = 3.4;
 
 typedef struct compilation {
     sp_arena arena;
@@ -24,67 +19,30 @@ typedef struct compilation {
     sp_clang_arguments arguments;
     sp_clang_result result;
     sp_gaps gaps;
+    bool has_followed;
+    sp_error misfit; // of Clang's own library
 } compilation;
 
-// A link has no sources, and goes by its output.
-static sp_words unit_files(const compilation *c) {
-    return c->arguments.sources.count ? c->arguments.sources : c->arguments.outputs;
+static void follow_clang(compilation *c) {
+    const char *clang = sp_option_text(c->options, "clang");
+    if (!c->has_followed && !sp_option_text(c->options, "llvm"))
+        sp_llvm_follow(&clang, 1, &c->misfit);
+    c->has_followed = true;
 }
 
-static void describe_unit(compilation *c, sp_records *records) {
-    sp_words given = unit_files(c);
-    sp_texts files = {0};
-    for (uint32_t i = 0; i < given.count; i++) {
-        char *whole = realpath(given.at[i], NULL);
-        SP_PUSH(&c->arena, files, sp_strdup(&c->arena, whole ? whole : given.at[i]));
-        free(whole);
-    }
-    sp_record_set(records->header, "unit", sp_join(&c->arena, files));
-    sp_record_set(records->header, "compiler", c->result.program);
-    json_object_set_new(records->header, "unchanged",
-                        json_integer((json_int_t)c->result.runs.unchanged));
-    records->identity = files;
-    for (uint32_t i = 0; i < c->arguments.outputs.count; i++)
-        SP_PUSH(&c->arena, records->identity, c->arguments.outputs.at[i]);
-}
-
-static void report_gaps(const compilation *c, sp_report *report) {
-    for (uint32_t i = 0; i < c->gaps.count; i++) {
-        json_t *record = sp_record_new(c->gaps.at[i].function, NULL, NULL);
-        sp_record_set(record, "reason", c->gaps.at[i].reason);
-        sp_record_set(record, "source", report->subject);
-        sp_record_set(sp_record_stored(record), "target", "(not checked)");
-        sp_report_add(report, record);
-        json_decref(record);
-    }
-}
-
-// Returns whether something fails.
+// Returns whether something fails the build.
 static bool check_runs(compilation *c) {
-    const sp_pass_runs *runs = &c->result.runs;
-    if (!runs->pipelines && !runs->pairs.count && !c->gaps.count)
-        return false;
-    sp_options options = *c->options;
-    options.out = sp_results_folder(&c->arena, c->options);
-    double budget = 0;
-    if (!sp_option_text(&options, "timeout")) {
-        options.check.timeout = DEFAULT_SECONDS;
-        budget = BUDGET_FACTOR * fmax(c->result.seconds, 0.001);
-    }
-    if (!sp_option_text(&options, "jobs"))
-        options.jobs = 1; // the build tool runs the compilers side by side
-    sp_report report;
-    sp_report_open_shared(&report, &options, options.json ? stdout : stderr);
-    report.shown = sp_option_text(&options, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_REFUTED;
-    report.subject = sp_join(&c->arena, (sp_texts){unit_files(c).at, unit_files(c).count, 0});
-    report.llvm_version = c->result.version ? c->result.version : sp_llvm_version();
-    report.tally.idle = runs->unchanged;
-    if (report.records)
-        describe_unit(c, report.records);
-    sp_check_runs(&report, runs->pairs.at, runs->pairs.count, budget);
-    report_gaps(c, &report);
-    sp_report_close(&report);
-    return report.tally.failing;
+    const sp_clang_arguments *arguments = &c->arguments;
+    const sp_clang_result *result = &c->result;
+    if (result->runs.pairs.count)
+        follow_clang(c);
+    if (*c->misfit.cause)
+        sp_warn("%s", c->misfit.cause);
+    // A link has no sources, and goes by its output.
+    sp_words files = arguments->sources.count ? arguments->sources : arguments->outputs;
+    return sp_check_compilation(
+        c->options, &(sp_compilation){result->program, result->version, files, arguments->outputs,
+                                      &result->runs, c->gaps, result->seconds, false});
 }
 
 // A probe must come out as with Clang alone, or the project would be configured otherwise and
@@ -115,7 +73,7 @@ static sp_exit conclude(compilation *c) {
     sp_error error;
     if (!sp_find_gaps(&c->arena, c->options, &c->arguments, &c->result, &c->gaps, &error))
         return sp_complain(&error);
-    return check_runs(c) && !sp_option_text(c->options, "keep-going") ? SP_EXIT_FOUND : SP_EXIT_OK;
+    return check_runs(c) ? SP_EXIT_FOUND : SP_EXIT_OK;
 }
 
 static sp_exit compile_and_check(compilation *c) {
@@ -124,7 +82,10 @@ static sp_exit compile_and_check(compilation *c) {
                       passes ? passes : SP_WATCH_MEMORY, .may_narrow = !passes};
     sp_outputs outputs;
     sp_error error;
-    if (!sp_llvm_available(&error) || !sp_are_known_passes(&c->arena, c->options, &error) ||
+    if (passes && strcmp(passes, SP_WATCH_MEMORY) != 0 && strcmp(passes, SP_WATCH_ALL) != 0)
+        follow_clang(c); // to look up their names
+    if ((!sp_llvm_version() && !sp_llvm_available(&error)) ||
+        !sp_are_known_passes(&c->arena, c->options, &error) ||
         !sp_outputs_guard(&c->arena, c->arguments.outputs, &outputs, &error))
         return sp_complain(&error);
     bool ran = sp_clang_compile(&clang, &c->arguments, &c->result, &error);
@@ -150,9 +111,7 @@ static sp_exit run(const sp_options *options) {
 
 static const sp_option own_options[] = {
     {"clang", "PATH", "compile with this Clang (default clang-22)", 0, 0},
-    {"passes", "LIST", "memory (the default), all, or function and loop passes by name", 0, 0},
-    {"keep-going", NULL, "report a refutation, but let the build go on", 0, 0},
-    {"summary", NULL, "also print what is undecided, and the totals", 0, 0},
+    SP_BUILD_OPTIONS,
     {0},
 };
 

@@ -1,4 +1,4 @@
-// `storeproof go build`: builds as Go would, and checks what its memory passes did.
+// `storeproof go build`, and its kin: builds as Go would, and checks what its memory passes did.
 #include "cli/go/checks.h"
 #include "fuzz/go/build.h"
 
@@ -10,37 +10,42 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
     sp_go_toolchain go;
     sp_go_setup setup = {sp_go_build_flag(build, "overlay"), options->jobs, stderr,
                          sp_option_text(options, "passes")};
-    sp_go_index index = {0};
-    uint32_t packages = 0;
+    sp_go_built built = {0};
     sp_error error;
-    if (sp_go_open(&go, &setup, &error) && sp_go_run_build(&go, build, &index, &packages, &error)) {
+    if (sp_go_open(&go, &setup, &error) && sp_go_run_build(&go, build, &built, &error)) {
         if (!options->json)
-            printf("%s for %s: the %spasses made %u changes in %u packages\n", go.version, go.arch,
-                   setup.passes && strcmp(setup.passes, "memory") != 0 ? "" : "memory ",
-                   index.count, packages);
-        sp_check_go_pairs(report, &index);
+            fprintf(report->out, "%s for %s: the %spasses made %u changes in %u packages\n",
+                    go.version, go.arch,
+                    setup.passes && strcmp(setup.passes, "memory") != 0 ? "" : "memory ",
+                    built.pairs.count, built.packages);
+        sp_check_go_pairs(report, &built.pairs);
     } else {
         sp_report_error(report, &error);
     }
     sp_go_close(&go);
     sp_exit status = sp_report_close(report);
-    return status == SP_EXIT_UNDECIDED ? SP_EXIT_OK : status;
+    if (status == SP_EXIT_OK || status == SP_EXIT_UNDECIDED)
+        return built.failed ? SP_EXIT_USAGE : SP_EXIT_OK;
+    return status;
 }
 
 static sp_exit run(const sp_options *options) {
     const sp_texts *words = &options->operands;
-    if (strcmp(words->at[0], "build") != 0)
-        return sp_refuse("`go %s` is not supported: usage is go build ARGS...", words->at[0]);
+    const char *verb = words->at[0];
+    if (strchr(verb, ',') || !sp_lists("build,install,run,test", verb))
+        return sp_refuse("`go %s` is not supported: use build, install, run or test", verb);
     if (options->target.text || options->target.opt)
-        return sp_refuse("go build checks the go on PATH, so give no --target or --opt");
-    sp_go_build build = {words->at + 1, words->count - 1, options->json};
+        return sp_refuse("go %s checks the go on PATH, so give no --target or --opt", verb);
+    sp_go_build build = {verb, words->at + 1, words->count - 1, options->json};
     if (sp_go_build_flag(&build, "toolexec") || sp_go_build_flag(&build, "debug-actiongraph"))
         return sp_refuse("storeproof needs -toolexec and -debug-actiongraph for itself");
     sp_options settled = *options;
     if (!sp_option_text(options, "timeout"))
         settled.check.timeout = DEFAULT_SECONDS;
     sp_report report;
-    if (!sp_report_open(&report, &settled, stdout))
+    // A program's output stays its own.
+    if (!sp_report_open(&report, &settled,
+                        options->json || !sp_lists("run,test", verb) ? stdout : stderr))
         return SP_EXIT_USAGE;
     report.shown = sp_option_text(options, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_TOTALS;
     return build_and_check(options, &build, &report);
@@ -49,13 +54,15 @@ static sp_exit run(const sp_options *options) {
 const sp_command sp_command_go = {
     .name = "go",
     .summary = "build as Go would, and check the compiler's memory passes",
-    .usage = "build ARGS...",
-    .details = "Runs `go build ARGS...` with the go on PATH, and checks each function whose loads\n"
-               "or stores a pass changed. The options below go ahead of `go`. The first run with\n"
-               "a toolchain builds its compiler anew. Here --timeout is 2 by default, and 0.25\n"
-               "for the passes that rewrite by rules, such as opt.\n\n"
-               "Exit status: 0 no refutation fails; 1 one does; 2 the build failed.\n"
-               "Whatever is not proved gets one line on standard error.\n",
+    .usage = "build ARGS...\ninstall ARGS...\nrun ARGS...\ntest ARGS...",
+    .details =
+        "Runs that command of the go on PATH, and checks each function whose loads\n"
+        "or stores a pass changed. The options below go ahead of `go`. The first run with\n"
+        "a toolchain builds its compiler anew. Here --timeout is 2 by default, and 0.25\n"
+        "for the passes that rewrite by rules, such as opt.\n\n"
+        "Exit status: 0 no refutation fails; 1 one does; 2 the build, a test or the program\n"
+        "failed.\n"
+        "Whatever is not proved gets one line on standard error.\n",
     .options =
         (const sp_option[]){
             {"passes", "memory|all|NAMES",
@@ -63,7 +70,7 @@ const sp_command sp_command_go = {
             {"summary", NULL,
              "also print what is undecided, and which functions are left to suspect", 0, 0},
             {0}},
-    .common = SP_USES_ALL & ~SP_USES_TARGET,
+    .common = SP_USES_ALL & ~(SP_USES_TARGET | SP_USES_LLVM),
     .min_operands = 1,
     .max_operands = UINT32_MAX,
     .passes_on = true,

@@ -113,7 +113,8 @@ static bool recheck(const sp_options *options, const char *folder, sp_finding *f
                     bool in_full, sp_rechecks *counts, sp_error *error) {
     if (options->function && !sp_text_equal(options->function, sp_finding_function(finding->facts)))
         return true;
-    if (!sp_finding_parses(folder, finding, SP_FILE_BEFORE, error))
+    if (!sp_use_llvm_of(options, finding->facts, error) ||
+        !sp_finding_parses(folder, finding, SP_FILE_BEFORE, error))
         return false;
     sp_finding_learn_harm(finding);
     if (sp_is_machine_finding(finding->facts))
@@ -186,8 +187,8 @@ const sp_command sp_command_recheck = {
         "recorded them. Otherwise give them again as options.\n\n"
         "Exit status: 0 all fixed; 1 something still fails, with any harm unless --fail-on is\n"
         "given; 2 a finding cannot be read or run; 3 nothing fails, but an output is not proved.\n",
-    .common = SP_USES_TARGET | SP_USES_TIMEOUT | SP_USES_FUNCTION | SP_USES_CHECKER | SP_USES_JSON |
-              SP_USES_FAIL_ON,
+    .common = SP_USES_LLVM | SP_USES_TARGET | SP_USES_TIMEOUT | SP_USES_FUNCTION | SP_USES_CHECKER |
+              SP_USES_JSON | SP_USES_FAIL_ON,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -70,6 +70,7 @@ static bool open_job(job *j, sp_error *error) {
     j->reduction = (sp_reduction_job){.lab = &j->lab, .file = path, .function = options->function};
     if (sp_disk_is_folder(path)) {
         if (!sp_finding_read(path, &j->finding, error) ||
+            !sp_use_llvm_of(options, j->finding.facts, error) ||
             !sp_finding_target(&j->arena, options, path, j->finding.facts, &settings.target, error))
             return false;
         sp_finding_learn_harm(&j->finding);
@@ -243,7 +244,7 @@ const sp_command sp_command_reduce = {
         "Exit status: 0 reduced; 2 bad input, or the target's output is right; 3 no fault was\n"
         "found, but the output is not proved.\n",
     .options = own_options,
-    .common = SP_USES_TARGET | SP_USES_TIMEOUT | SP_USES_FUNCTION | SP_USES_JSON,
+    .common = SP_USES_LLVM | SP_USES_TARGET | SP_USES_TIMEOUT | SP_USES_FUNCTION | SP_USES_JSON,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

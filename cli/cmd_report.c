@@ -91,7 +91,7 @@ const sp_command sp_command_report = {
         "Exit status: 0 written, whatever it reports; 2 the folder or a finding cannot be\n"
         "read.\n",
     .options = own_options,
-    .common = SP_USES_JSON | SP_USES_JOBS | SP_USES_FAIL_ON,
+    .common = SP_USES_LLVM | SP_USES_JSON | SP_USES_JOBS | SP_USES_FAIL_ON,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -230,7 +230,7 @@ const sp_command sp_command_run = {
         "Exit status: 0 the run is defined; 1 it is undefined, or the replay shows its\n"
         "difference; 3 the run cannot go on, or the replay shows no difference.\n",
     .options = own_options,
-    .common = SP_USES_FUNCTION | SP_USES_JSON,
+    .common = SP_USES_LLVM | SP_USES_FUNCTION | SP_USES_JSON,
     .max_operands = UINT32_MAX,
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bridge/llvm/newer.h"
 #include "cli/common/output.h"
 #include "fuzz/target/version.h"
 #include "verify/smt/solver.h"
@@ -54,7 +55,21 @@ static void print_version(void) {
            llvm ? "LLVM " : "no LLVM", llvm ? llvm : "");
 }
 
+// Without --opt, the target is the library itself, which a baseline must not replace.
+static bool choose_llvm(const sp_options *options, sp_error *error) {
+    const char *opt = options->target.opt, *library = sp_option_text(options, "llvm");
+    const char *tools[] = {opt, opt ? sp_option_text(options, "baseline") : NULL};
+    if (library)
+        return sp_llvm_choose(library, error);
+    if (!sp_llvm_follow(tools, SP_COUNT_OF(tools), error))
+        sp_warn("%s", error->cause);
+    return true;
+}
+
 static sp_exit run(const sp_options *options) {
+    sp_error error;
+    if (!choose_llvm(options, &error))
+        return sp_complain(&error);
     if (sp_option_text(options, "version"))
         print_version();
     else if (!sp_option_text(options, "help"))

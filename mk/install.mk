@@ -15,6 +15,7 @@ $(PLACING): export SP_SONAME = $(SONAME)
 $(PLACING): export SP_VERSION = $(VERSION)
 $(PLACING): export SP_ENGINES = $(INSTALL_ENGINES)
 $(PLACING): export SP_LIBS = $(LIBS)
+$(PLACING): export SP_LLVM_LIBRARY = $(LLVM_LIBRARY)
 
 install:
 	$(call install,build engines)

@@ -11,11 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bridge/clang/process.h"
+#include "bridge/llvm/llvm.h"
 #include "bridge/llvm/watch/classes.h"
 #include "bridge/llvm/watch/dumps.h"
 #include "bridge/llvm/watch/plugin_file.h"
 #include "bridge/llvm/words.h"
+#include "bridge/system/foreground.h"
 #include "core/base/clock.h"
 #include "core/base/format.h"
 
@@ -53,13 +54,13 @@ static const char *const *command(compilation *c, sp_words ours, sp_words theirs
 
 // `out` and `errors` may be NULL, to drop what it prints. They are left ready to read.
 static bool run_silently(compilation *c, const char *const *argv, FILE *out, FILE *errors) {
-    sp_clang_process process = {
+    sp_foreground process = {
         argv,
         c->environment,
         {c->input ? c->input : c->nowhere, out ? out : c->nowhere, errors ? errors : c->nowhere}};
     int status;
     sp_error error;
-    bool succeeded = sp_clang_run(&process, &status, &error) && !status;
+    bool succeeded = sp_foreground_run(&process, &status, &error) && !status;
     for (size_t i = 0; i < SP_COUNT_OF(process.streams); i++)
         lseek(fileno(process.streams[i]), 0, SEEK_SET);
     return succeeded;
@@ -106,7 +107,7 @@ static bool takes_plugin(compilation *c) {
     if (!c->clang->path)
         return prepare_plugin(c);
     const char *version = c->result->version = ask_version(c);
-    if (!version || !sp_starts_with(version, SP_PLUGIN_VERSION ".") || !prepare_plugin(c))
+    if (!sp_plugin_fits(version) || !prepare_plugin(c))
         return false;
     const char *language = c->clang->is_cxx ? "-xc++" : "-xc";
     return run_silently(c, with_plugin(c, SP_WORDS("-S", "-o", "-", language, "/dev/null")), NULL,
@@ -208,8 +209,10 @@ static const char *const *watch(compilation *c) {
 
 bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments,
                       sp_clang_result *result, sp_error *error) {
-    const char *usual = clang->is_cxx ? "clang++-" SP_PLUGIN_VERSION : "clang-" SP_PLUGIN_VERSION;
-    *result = (sp_clang_result){.program = clang->path ? clang->path : usual};
+    *result = (sp_clang_result){.program = clang->path};
+    if (!clang->path)
+        result->program = sp_format(&result->runs.arena, "clang%s-%u", clang->is_cxx ? "++" : "",
+                                    sp_llvm_built_for());
     compilation c = {clang,
                      arguments,
                      result,
@@ -221,8 +224,11 @@ bool sp_clang_compile(const sp_clang *clang, const sp_clang_arguments *arguments
     const char *const *argv = watch(&c);
     double earlier = sp_children_seconds();
     bool ran =
-        sp_clang_run(&(sp_clang_process){argv, c.environment, {c.input}}, &result->status, error);
+        sp_foreground_run(&(sp_foreground){argv, c.environment, {c.input}}, &result->status, error);
     result->seconds = sp_children_seconds() - earlier;
+    if (!ran)
+        sp_fail(error, NULL, 0, "%s. Install it, or name another with --clang or STOREPROOF_CLANG",
+                sp_strdup(c.arena, error->cause));
     if (ran && c.plugin.log)
         sp_plugin_read_log(&c.plugin, &result->runs);
     if (!arguments->is_recorded)

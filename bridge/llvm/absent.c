@@ -5,11 +5,22 @@
 #ifdef SP_NO_LLVM
 
 static bool refuse(const char *file, sp_error *error) {
-    return sp_fail(error, file, 0,
-                   "this build has no LLVM: install LLVM 22 (Debian: llvm-22-dev) and run make");
+    return sp_fail(error, file, 0, "this build has no LLVM. " SP_WHERE_TO_GET_LLVM);
 }
 
 const char *sp_llvm_version(void) {
+    return NULL;
+}
+
+unsigned sp_llvm_built_for(void) {
+    return 22;
+}
+
+bool sp_llvm_choose(const char *path, sp_error *error) {
+    return !path || refuse(NULL, error);
+}
+
+const char *sp_llvm_chosen(void) {
     return NULL;
 }
 

@@ -11,10 +11,22 @@ enum { SP_MAX_FUNCTION_SIZE = 1000000 }; // instructions
 // A module in LLVM's own form. It and its clones are for one thread, and are freed in any order.
 typedef struct sp_llvm sp_llvm;
 
-// Such as "22.1.0", or NULL in a build without LLVM.
+#define SP_WHERE_TO_GET_LLVM                                                                       \
+    "Install LLVM 22 or later and run make: Debian's llvm-22-dev, or where your distribution "     \
+    "lacks "                                                                                       \
+    "that, apt.llvm.org's or a build of your own that LLVM_CONFIG names"
+
+// Of the library in use, such as "22.1.0"; or NULL in a build without LLVM.
 const char *sp_llvm_version(void);
-// Fails, saying what to install, in a build without LLVM.
+// The major version that storeproof and its plugin were built for.
+unsigned sp_llvm_built_for(void);
+// Opens the library, unless it is open. Fails where there is none, and says what to install.
 bool sp_llvm_available(sp_error *error);
+// Uses this libLLVM, or with NULL the one that storeproof was built for. Fails once another is
+// open.
+bool sp_llvm_choose(const char *path, sp_error *error);
+// Its path, or NULL where it is storeproof's own.
+const char *sp_llvm_chosen(void);
 
 // Reads text or bitcode, and runs LLVM's verifier. `file` names the data in errors and positions.
 sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error);

@@ -8,7 +8,8 @@
 typedef struct inquiry {
     sp_arena *arena;
     const sp_options *options;
-    const sp_clang_arguments *arguments;
+    const char *compiler;
+    bool loads_plugin;
     const sp_pass_runs *runs;
     sp_gaps *gaps;
 } inquiry;
@@ -49,10 +50,11 @@ static bool find_idle_passes(const inquiry *q, sp_error *error) {
         if (sp_watches_any_pass(name) || sp_has_name(&q->runs->passes, name) ||
             (!q->runs->has_loops && fits_in(q->arena, "loop-mssa", name)))
             continue;
-        if (is_class(name) && !q->arguments->loads_plugin)
-            return sp_fail(error, NULL, 0, "--passes: `%s` is no pass of Clang's pipeline", name);
+        if (is_class(name) && !q->loads_plugin)
+            return sp_fail(error, NULL, 0, "--passes: `%s` is no pass of %s's pipeline", name,
+                           q->compiler);
         add_gap(q, SP_WHOLE_UNIT,
-                sp_format(q->arena, "`%s` was not seen in Clang's pipeline", name));
+                sp_format(q->arena, "`%s` was not seen in %s's pipeline", name, q->compiler));
     }
     return true;
 }
@@ -66,15 +68,14 @@ static bool find_missing_function(const inquiry *q, sp_error *error) {
         if (!strcmp(q->runs->pairs.at[i].function, name))
             return true; // a pass has made it
     const char *reason = sp_format(q->arena, "no function `%s` is compiled here", name);
-    if (!sp_is_from_environment(q->options, "function") && !sp_is_under_make())
+    if (!sp_is_from_environment(q->options, "function") && !sp_is_under_build_tool())
         return sp_fail(error, NULL, 0, "--function: %s", reason);
     add_gap(q, SP_WHOLE_UNIT, reason);
     return true;
 }
 
 // A wrapper or a configuration file may have added `-flto`.
-static bool defers_to_linker(const inquiry *q) {
-    const sp_clang_arguments *arguments = q->arguments;
+static bool defers_to_linker(const inquiry *q, const sp_clang_arguments *arguments) {
     if (arguments->links_bitcode || (arguments->has_lto && arguments->links_objects))
         return true;
     if (!q->runs->functions.count)
@@ -86,8 +87,8 @@ static bool defers_to_linker(const inquiry *q) {
 bool sp_find_gaps(sp_arena *arena, const sp_options *options, const sp_clang_arguments *arguments,
                   const sp_clang_result *result, sp_gaps *gaps, sp_error *error) {
     const sp_pass_runs *runs = &result->runs;
-    const inquiry q = {arena, options, arguments, runs, gaps};
-    if (defers_to_linker(&q))
+    const inquiry q = {arena, options, "Clang", arguments->loads_plugin, runs, gaps};
+    if (defers_to_linker(&q, arguments))
         add_gap(&q, SP_WHOLE_UNIT, "the passes that -flto leaves to the linker");
     for (uint32_t i = 0; i < runs->optnone.count; i++)
         if (!options->function || !strcmp(options->function, runs->optnone.at[i]))
@@ -105,4 +106,15 @@ bool sp_find_gaps(sp_arena *arena, const sp_options *options, const sp_clang_arg
                           result->narrowed, result->program));
     return find_missing_function(&q, error) &&
            (runs->functions.count <= runs->optnone.count || find_idle_passes(&q, error));
+}
+
+bool sp_find_rustc_gaps(sp_arena *arena, const sp_options *options, const sp_rustc *rustc,
+                        sp_gaps *gaps, sp_error *error) {
+    const inquiry q = {arena, options, "rustc", false, &rustc->runs, gaps};
+    if (rustc->defers_to_linker)
+        add_gap(&q, SP_WHOLE_UNIT, "the passes that linker-plugin-lto leaves to the linker");
+    if (rustc->missed)
+        add_gap(&q, SP_WHOLE_UNIT, rustc->missed);
+    return rustc->missed || (find_missing_function(&q, error) &&
+                             (!rustc->runs.functions.count || find_idle_passes(&q, error)));
 }

@@ -47,8 +47,8 @@ bool sp_is_from_environment(const sp_options *options, const char *name) {
     return false;
 }
 
-bool sp_is_under_make(void) {
-    return getenv("MAKELEVEL");
+bool sp_is_under_build_tool(void) {
+    return getenv("MAKELEVEL") || getenv("CARGO_CRATE_NAME");
 }
 
 // The parts of /proc/PID/NAME, each of which ends at `end`.

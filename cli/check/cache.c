@@ -35,13 +35,17 @@ static void hash_side(XXH3_state_t *state, const char *text) {
     XXH3_128bits_update(state, unhashed, strlen(unhashed) + 1);
 }
 
-static const char *key_of(sp_arena *arena, const sp_options *options, const sp_pass_run *run) {
+const char *sp_build_stamp(sp_arena *arena) {
     struct stat self = {0};
     stat("/proc/self/exe", &self);
+    return sp_format(arena, SP_VERSION " %jd %jd.%ld", (intmax_t)self.st_size,
+                     (intmax_t)self.st_mtim.tv_sec, self.st_mtim.tv_nsec);
+}
+
+static const char *key_of(sp_arena *arena, const sp_options *options, const sp_pass_run *run) {
     const char *checker =
-        sp_format(arena, SP_VERSION " %jd %jd.%ld %d %d %s", (intmax_t)self.st_size,
-                  (intmax_t)self.st_mtim.tv_sec, self.st_mtim.tv_nsec, options->check.equivalent,
-                  (int)options->check.encoding, run->function);
+        sp_format(arena, "%s %s %d %d %s", sp_build_stamp(arena), sp_llvm_version(),
+                  options->check.equivalent, (int)options->check.encoding, run->function);
     XXH3_state_t *state = XXH3_createState();
     if (!state)
         abort();

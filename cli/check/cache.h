@@ -17,5 +17,7 @@ bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, json_t
 // only time or memory, and a refutation is found again, with the positions of the source as it is
 // then.
 void sp_remember_verdict(const sp_options *options, const sp_pass_run *run, const json_t *record);
+// Differs for another build of storeproof, which must not trust this one's verdicts.
+const char *sp_build_stamp(sp_arena *arena);
 
 #endif

@@ -101,6 +101,7 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     // repeat.
     sp_record_set(facts, "records", sp_records_name(&arena, report->records, report->options));
     json_object_set_new(facts, "time", sp_json_time());
+    sp_finding_note_llvm(facts);
     sigset_t usual = sp_hold_interrupts();
     bool kept = sp_folder_add(report->options->out, &finding, error);
     sp_release_interrupts(&usual);

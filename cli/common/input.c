@@ -75,7 +75,7 @@ static void explain_source_code(const char *path, sp_error *error) {
                   {"cc", CXX_ADVICE},
                   {"cpp", CXX_ADVICE},
                   {"cxx", CXX_ADVICE},
-                  {"rs", "it is Rust source: check what `rustc --emit llvm-bc` makes of it"}};
+                  {"rs", "it is Rust source: check it with `storeproof rustc -O`"}};
     for (size_t i = 0; i < SP_COUNT_OF(advice); i++)
         if (sp_has_extension(path, advice[i].extension))
             sp_fail(error, path, 0, "%s", advice[i].advice);

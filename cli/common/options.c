@@ -21,6 +21,8 @@ const sp_option sp_common_options[] = {
      SP_USES_TARGET},
     {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later", 0, SP_USES_TARGET},
     {"opt-arg", "ARG", "give that opt an argument; may be repeated", 0, SP_USES_TARGET},
+    {"llvm", "LIBRARY", "read IR and run llvm:PASSES with this libLLVM, of 22 or later", 0,
+     SP_USES_LLVM},
     {"timeout", "SECONDS", "the time for each function (default 10)", 0, SP_USES_TIMEOUT},
     {"jobs", "N", "work in N processes (default: one for each processor)", 'j', SP_USES_JOBS},
     {"function", "NAME", "only this function", 0, SP_USES_FUNCTION},
@@ -42,8 +44,17 @@ typedef struct option_table {
     SP_VEC(char) shorts;
 } option_table;
 
+static bool is_known(const option_table *table, const char *name) {
+    for (uint32_t i = 0; i < table->known.count; i++)
+        if (!strcmp(table->known.at[i]->name, name))
+            return true;
+    return false;
+}
+
 static void add_options(sp_arena *arena, option_table *table, const sp_option *option) {
     for (; option && option->name; option++) {
+        if (is_known(table, option->name))
+            continue;
         int argument = option->value ? required_argument : no_argument;
         int code = FIRST_LONG + (int)table->known.count;
         SP_PUSH(arena, table->longs, (struct option){option->name, argument, NULL, code});
@@ -56,18 +67,15 @@ static void add_options(sp_arena *arena, option_table *table, const sp_option *o
 }
 
 // Until the command is known, the compilers' options may come.
-static const sp_option *early_options(const sp_command *const *commands) {
-    while (*commands && !(*commands)->is_compiler)
-        commands++;
-    return *commands ? (*commands)->options : NULL;
-}
-
-static option_table table_for(sp_arena *arena, const sp_option *own) {
+static option_table table_for(sp_arena *arena, const sp_command *const *commands,
+                              const sp_command *own) {
     option_table table = {0};
     // Stop at each operand, and tell a missing value from an unknown option.
     SP_PUSH(arena, table.shorts, '+');
     SP_PUSH(arena, table.shorts, ':');
-    add_options(arena, &table, own);
+    for (; *commands; commands++)
+        if (own ? *commands == own : (*commands)->is_compiler)
+            add_options(arena, &table, (*commands)->options);
     add_options(arena, &table, sp_common_options);
     SP_PUSH(arena, table.longs, (struct option){0});
     SP_PUSH(arena, table.shorts, 0);
@@ -116,7 +124,7 @@ static bool is_option(const char *word) {
 
 static bool take_words(int argc, char **argv, const sp_command *const *commands,
                        sp_options *options, sp_error *error) {
-    option_table table = table_for(&options->arena, early_options(commands));
+    option_table table = table_for(&options->arena, commands, NULL);
     bool only_operands = false;
     for (optind = 1; optind < argc;) {
         const sp_command *command = options->command;
@@ -132,7 +140,7 @@ static bool take_words(int argc, char **argv, const sp_command *const *commands,
         only_operands |= options->operands.count && options->command->passes_on;
         if (options->command == command)
             continue;
-        table = table_for(&options->arena, options->command->options);
+        table = table_for(&options->arena, commands, options->command);
         // Clang's own --help is there under Clang's name.
         bool wants_help = optind == argc - 1 && !strcmp(argv[optind], "--help");
         only_operands |= options->command->is_compiler && !wants_help;

@@ -22,7 +22,8 @@ enum {
     SP_USES_OUT = 1 << 5,
     SP_USES_JSON = 1 << 6,
     SP_USES_FAIL_ON = 1 << 7,
-    SP_USES_ALL = (1 << 8) - 1,
+    SP_USES_LLVM = 1 << 8,
+    SP_USES_ALL = (1 << 9) - 1,
 };
 
 extern const sp_option sp_common_options[];

@@ -6,6 +6,7 @@
 
 #include "cli/common/input.h"
 #include "cli/common/output.h"
+#include "cli/findings/target.h"
 #include "cli/machine/machine.h"
 #include "fuzz/campaign/counterexample.h"
 #include "fuzz/campaign/finding.h"
@@ -147,8 +148,9 @@ sp_exit sp_replay_command(const sp_options *options, const char *path) {
         return sp_refuse("--replay takes at most the two files that were checked");
     replay r = {.path = path};
     sp_error error;
-    bool opened =
-        options->operands.count ? open_results(&r, options, &error) : open_finding(&r, &error);
+    bool opened = options->operands.count
+                      ? open_results(&r, options, &error)
+                      : open_finding(&r, &error) && sp_use_llvm_of(options, r.facts, &error);
     sp_exit status;
     if (opened && sp_is_mach_counterexample(json_object_get(r.facts, "counterexample")))
         status = sp_replay_machine(options, r.facts, path, r.files);

@@ -44,6 +44,11 @@ static const char *untrusted_options(sp_arena *arena, const sp_target_spec *give
     return words;
 }
 
+bool sp_use_llvm_of(const sp_options *options, const json_t *facts, sp_error *error) {
+    return options->target.text || options->target.opt || sp_option_text(options, "llvm") ||
+           sp_finding_choose_llvm(facts, error);
+}
+
 bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *folder,
                        const json_t *facts, sp_target_spec *spec, sp_error *error) {
     *spec = completed(arena, options->target, facts);

@@ -11,6 +11,8 @@
 // the finding alone and no run of this user's has recorded them.
 bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *folder,
                        const json_t *facts, sp_target_spec *spec, sp_error *error);
+// Chooses the finding's own LLVM, unless the command line names a target, an opt or a library.
+bool sp_use_llvm_of(const sp_options *options, const json_t *facts, sp_error *error);
 // The function that the finding is about, or NULL where that is its whole file.
 const char *sp_finding_function(const json_t *facts);
 // Whether the fault that the target now has is not the stored one, as `why` then says. `stored` may

@@ -9,13 +9,11 @@
 bool sp_open_campaign_folder(sp_arena *arena, const sp_options *options, const char *target,
                              sp_folder *folder, const char **temporary, uint64_t *seed,
                              sp_error *error) {
-    const char *path = options->out, *parent = getenv("TMPDIR");
-    if (!path) {
-        char *name = sp_format(arena, "%s/storeproof-XXXXXX", parent && *parent ? parent : "/tmp");
-        path = *temporary = mkdtemp(name);
-        if (!path)
-            return sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
-    }
+    const char *path = options->out;
+    if (!path)
+        path = *temporary = sp_disk_temporary(arena, "storeproof", error);
+    if (!path)
+        return false;
     if (!sp_folder_open(folder, path, error))
         return false;
     sp_sitting last = sp_ledger_last(folder->ledger);

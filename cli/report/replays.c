@@ -48,6 +48,7 @@ static sp_program *read_side(sp_arena *arena, const sp_finding *finding, sp_find
                              sp_error *error) {
     const char *name = sp_finding_file_name(arena, finding->facts, file);
     const char *text = finding->texts[file];
+    sp_finding_prefer_llvm(finding->facts);
     if (text)
         return sp_any_program_of_text(name, text, error);
     sp_fail(error, name, 0, "it is missing");

@@ -1,6 +1,7 @@
 // SARIF 2.1.0: a result for each finding, at the user's source line where that is known, and else
 // in the finding's own file. Undecided checks are no defects, so they are only counted.
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "cli/report/facts.h"
@@ -93,9 +94,12 @@ static json_t *fingerprints(writer *w, const sp_digest_finding *finding) {
                               ? name
                               : sp_format(&w->arena, "%s %s %s", sp_json_member(facts, "kind"),
                                           sp_facts_pass(facts), sp_json_member(facts, "function"));
-    return json_pack("{ss ss ss}", "storeproofFinding/v1", name, "storeproofFinding/v2", lasting,
-                     "storeproofFinding/v3",
-                     sp_format(&w->arena, "%s %s", lasting, sp_harm_name(finding->harm)));
+    const char *with_harm = sp_format(&w->arena, "%s %s", lasting, sp_harm_name(finding->harm));
+    // GitHub's code scanning reads only this one, in the form HASH:OCCURRENCE.
+    const char *for_github =
+        sp_format(&w->arena, "%016" PRIx64 ":1", sp_hash_bytes(with_harm, strlen(with_harm)));
+    return json_pack("{ss ss ss ss}", "storeproofFinding/v1", name, "storeproofFinding/v2", lasting,
+                     "storeproofFinding/v3", with_harm, "primaryLocationLineHash", for_github);
 }
 
 static const char *level_of(const sp_digest_finding *finding) {

@@ -190,3 +190,14 @@ const char *sp_json_member(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
+
+const char *sp_disk_temporary(sp_arena *arena, const char *stem, sp_error *error) {
+    const char *parent = getenv("TMPDIR");
+    char *name = sp_format(arena, "%s/%s-XXXXXX", parent && *parent ? parent : "/tmp", stem);
+    char *whole = mkdtemp(name) ? realpath(name, NULL) : NULL;
+    if (!whole)
+        sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
+    const char *folder = sp_strdup(arena, whole);
+    free(whole);
+    return folder;
+}

@@ -14,6 +14,8 @@ bool sp_disk_exists(const char *path);
 bool sp_disk_is_folder(const char *path);
 // Makes its parents too. A folder that is there already is no error.
 bool sp_disk_make_folder(const char *path, sp_error *error);
+// Makes a new folder in $TMPDIR or /tmp, whose name starts with `stem`. NULL on an error.
+const char *sp_disk_temporary(sp_arena *arena, const char *stem, sp_error *error);
 // The names in a folder, sorted, without the hidden ones.
 bool sp_disk_list(sp_arena *arena, const char *path, sp_names *names, sp_error *error);
 // Removes a file, or a folder with all that it holds. It follows no links.

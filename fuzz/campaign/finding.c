@@ -10,6 +10,7 @@
 #include "core/base/map.h"
 #include "fuzz/campaign/fault.h"
 #include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/trust.h"
 #include "fuzz/target/shell.h"
 #include "fuzz/target/source.h"
 
@@ -176,6 +177,34 @@ static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding,
     return true;
 }
 
+void sp_finding_note_llvm(json_t *facts) {
+    const char *library = sp_llvm_chosen();
+    if (!library || strcmp(sp_json_member(facts, "language"), "ll") != 0)
+        return;
+    json_object_set_new(facts, "llvm", sp_json_text(library));
+    sp_trust(SP_RUNNABLE_LIBRARY, &library, 1);
+}
+
+bool sp_finding_choose_llvm(const json_t *facts, sp_error *error) {
+    const char *library = json_string_value(json_object_get(facts, "llvm"));
+    if (strcmp(sp_json_member(facts, "language"), "ll") != 0)
+        return true;
+    if (!library || sp_is_trusted(SP_RUNNABLE_LIBRARY, &library, 1))
+        return sp_llvm_choose(library, error);
+    sp_arena arena = {0};
+    sp_fail(error, NULL, 0,
+            "%s names a library that no run of yours has recorded, so that was not loaded. If you "
+            "trust it, add: --llvm %s",
+            sp_json_member(facts, "name"), sp_shell_word(&arena, library));
+    sp_arena_free(&arena);
+    return false;
+}
+
+void sp_finding_prefer_llvm(const json_t *facts) {
+    if (json_object_get(facts, "llvm") && !sp_llvm_chosen())
+        sp_finding_choose_llvm(facts, &(sp_error){0});
+}
+
 bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error) {
     sp_arena arena = {0};
     *finding = (sp_finding){0};
@@ -207,6 +236,7 @@ static bool parses(const char *path, const char *text, sp_error *error) {
 bool sp_finding_parses(const char *folder, const sp_finding *finding, sp_finding_file file,
                        sp_error *error) {
     sp_arena arena = {0};
+    sp_finding_prefer_llvm(finding->facts);
     bool parsed =
         parses(sp_finding_path(&arena, folder, finding->facts, file), finding->texts[file], error);
     sp_arena_free(&arena);
@@ -230,6 +260,7 @@ static const sp_func *read_side(const sp_finding *finding, sp_finding_file file,
 }
 
 bool sp_finding_pair(const sp_finding *finding, sp_program *programs[2], const sp_func *funcs[2]) {
+    sp_finding_prefer_llvm(finding->facts);
     funcs[0] = read_side(finding, SP_FILE_BEFORE, &programs[0]);
     funcs[1] = read_side(finding, SP_FILE_AFTER, &programs[1]);
     return funcs[0] && funcs[1];

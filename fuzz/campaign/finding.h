@@ -47,6 +47,14 @@ char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts
 // Whether `a` shows the cause better than `b`.
 bool sp_finding_is_smaller(const json_t *a, const json_t *b);
 
+// Sets "llvm", where the finding's IR was read with another library than storeproof's own.
+void sp_finding_note_llvm(json_t *facts);
+// Chooses the library that the finding was made with, before its passes run again. Fails where
+// another is open, or where no run of this user's has recorded it.
+bool sp_finding_choose_llvm(const json_t *facts, sp_error *error);
+// The same if it can be done, where the files are only to be read.
+void sp_finding_prefer_llvm(const json_t *facts);
+
 bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error);
 // Whether that file of a finding read from this folder is there and is valid, as one that has been
 // cut short is not.

@@ -24,7 +24,7 @@ static const char *records_folder(sp_arena *arena) {
 
 static const char *record_of(sp_arena *arena, sp_runnable what, const char *const *words,
                              uint32_t count, bool only_here) {
-    static const char *const names[] = {"command", "opt", "arguments", "source"};
+    static const char *const names[] = {"command", "opt", "arguments", "source", "library"};
     char *here = only_here ? realpath(".", NULL) : NULL;
     const char *text = sp_format(arena, "%s %s\n", names[what],
                                  here        ? sp_shell_word(arena, here)

@@ -10,6 +10,7 @@ typedef enum sp_runnable {
     SP_RUNNABLE_OPT,       // its path
     SP_RUNNABLE_ARGUMENTS, // all of an opt's, which can load plugins and write files
     SP_RUNNABLE_SOURCE,    // of a program that is built and run
+    SP_RUNNABLE_LIBRARY,   // the path of a libLLVM
 } sp_runnable;
 
 // Where the record cannot be written, the words are not trusted later, and no more.

@@ -14,6 +14,7 @@ static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
                               sp_json_text(lab->whole.text), "version",
                               sp_json_text(subject->target->version), "reduced_target",
                               sp_json_text(subject->text), "language", subject->target->extension);
+    sp_finding_note_llvm(facts);
     if (!spec->opt)
         return facts;
     json_t *args = json_array();

@@ -79,12 +79,9 @@ bool sp_go_bench_open(sp_go_bench *bench, const sp_go_setup *setup, sp_error *er
     *bench = (sp_go_bench){0};
     if (!sp_go_open(&bench->go, setup, error))
         return false;
-    const char *parent = getenv("TMPDIR");
-    char *name = sp_format(&bench->go.arena, "%s/storeproof-go-XXXXXX",
-                           parent && *parent == '/' ? parent : "/tmp");
-    bench->folder = mkdtemp(name);
+    bench->folder = sp_disk_temporary(&bench->go.arena, "storeproof-go", error);
     if (!bench->folder)
-        return sp_fail(error, name, 0, "cannot make the folder: %s", strerror(errno));
+        return false;
     start_sweeper(bench);
     return true;
 }

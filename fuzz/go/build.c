@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 #include "bridge/go/passes.h"
+#include "bridge/llvm/words.h"
+#include "bridge/system/foreground.h"
 
 // As long as Go keeps what it does not use.
 enum { KEPT_SECONDS = 5 * 24 * 3600 };
@@ -30,12 +32,33 @@ static bool is_flag(const char *word, const char *name) {
     return dashes && !strncmp(word + dashes, name, length) && strchr("=", word[dashes + length]);
 }
 
+static bool runs_program(const sp_go_build *build) {
+    return !strcmp(build->verb, "run") || !strcmp(build->verb, "test");
+}
+
+// What follows the package of `go run`, or the -args of `go test`, is the program's.
+static uint32_t count_own_words(const sp_go_build *build) {
+    static const char with_values[] =
+        " C asmflags buildmode compiler covermode coverpkg exec gccgoflags gcflags installsuffix"
+        " ldflags mod modfile overlay p pgo pkgdir tags toolexec ";
+    bool is_run = !strcmp(build->verb, "run");
+    uint32_t count = 0;
+    for (; count < build->arg_count; count++) {
+        const char *word = build->args[count], *name = word + strspn(word, "-");
+        if (is_run ? name == word : is_flag(word, "args"))
+            break;
+        count += name > word && count + 1 < build->arg_count &&
+                 sp_among_words(with_values, name, strlen(name));
+    }
+    return count;
+}
+
 const char *sp_go_build_flag(const sp_go_build *build, const char *name) {
     const char *value = NULL;
-    for (uint32_t i = 0; i < build->arg_count; i++) {
+    for (uint32_t i = 0, count = count_own_words(build); i < count; i++) {
         const char *equals = strchr(build->args[i], '=');
         if (is_flag(build->args[i], name))
-            value = equals ? equals + 1 : i + 1 < build->arg_count ? build->args[i + 1] : "";
+            value = equals ? equals + 1 : i + 1 < count ? build->args[i + 1] : "";
     }
     return value;
 }
@@ -44,8 +67,13 @@ static sp_names command_line(const session *s, bool everything) {
     sp_arena *arena = &s->go->arena;
     const sp_go_build *build = s->build;
     sp_names argv = {0};
+    SP_PUSH(arena, argv, "env");
+    SP_PUSH(arena, argv, "--unset=GOCACHEPROG");
+    SP_PUSH(arena, argv, sp_format(arena, "GOCACHE=%s", s->cache));
+    SP_PUSH(arena, argv, sp_format(arena, SP_GO_PASSES_VARIABLE "=%s", s->exported));
+    SP_PUSH(arena, argv, sp_format(arena, "STOREPROOF_PAIRS=%s", s->pairs));
     SP_PUSH(arena, argv, "go");
-    SP_PUSH(arena, argv, "build");
+    SP_PUSH(arena, argv, build->verb);
     // -C must come first.
     uint32_t leading = build->arg_count && is_flag(build->args[0], "C")
                            ? 1U + (!strchr(build->args[0], '=') && build->arg_count > 1)
@@ -58,30 +86,25 @@ static sp_names command_line(const session *s, bool everything) {
     SP_PUSH(arena, argv, sp_format(arena, "-debug-actiongraph=%s", s->graph));
     if (everything)
         SP_PUSH(arena, argv, "-a");
+    if (everything && runs_program(build)) // it has run already
+        SP_PUSH(arena, argv, "-exec=true");
     for (uint32_t i = leading; i < build->arg_count; i++)
         SP_PUSH(arena, argv, build->args[i]);
     SP_PUSH(arena, argv, NULL);
     return argv;
 }
 
-static bool run_go(const session *s, bool everything, sp_error *error) {
-    sp_names argv = command_line(s, everything);
+static bool run_go(const session *s, bool everything, bool *failed, sp_error *error) {
+    sp_foreground go = {
+        command_line(s, everything).at,
+        (const char *const *)environ,
+        {[STDOUT_FILENO] = s->build->keeps_off_stdout || everything ? stderr : NULL}};
+    int status;
     fflush(NULL);
-    pid_t child = fork();
-    if (!child) {
-        setenv("GOCACHE", s->cache, 1);
-        setenv(SP_GO_PASSES_VARIABLE, s->exported, 1);
-        setenv("STOREPROOF_PAIRS", s->pairs, 1);
-        unsetenv("GOCACHEPROG");
-        if (s->build->keeps_off_stdout)
-            dup2(STDERR_FILENO, STDOUT_FILENO);
-        execvp("go", (char *const *)argv.at);
-        _exit(127);
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        return sp_fail(error, NULL, 0, "cannot run `go`: %s", strerror(errno));
-    return !status || sp_fail(error, NULL, 0, "`go build` failed, so nothing was checked");
+    if (!sp_foreground_run(&go, &status, error))
+        return false;
+    *failed = status;
+    return true;
 }
 
 static int by_package(const void *left, const void *right) {
@@ -131,8 +154,8 @@ static void trim(const session *s) {
     sp_arena_free(&arena);
 }
 
-bool sp_go_run_build(sp_go_toolchain *go, const sp_go_build *build, sp_go_index *index,
-                     uint32_t *packages, sp_error *error) {
+bool sp_go_run_build(sp_go_toolchain *go, const sp_go_build *build, sp_go_built *result,
+                     sp_error *error) {
     const char *usual = sp_go_watched_passes(&go->arena, NULL, error);
     bool is_usual = sp_go_is_part_of(go->watched, usual);
     const char *suffix = is_usual ? ""
@@ -145,13 +168,20 @@ bool sp_go_run_build(sp_go_toolchain *go, const sp_go_build *build, sp_go_index 
                  sp_format(&go->arena, "%s/pairs%s", go->folder, suffix),
                  NULL};
     s.graph = sp_format(&go->arena, "%s/graph%d.json", s.pairs, (int)getpid());
-    *packages = 0;
-    bool done = sp_disk_make_folder(s.pairs, error) && run_go(&s, false, error);
-    if (done && !sp_go_build_flag(build, "n") && !list_pairs(&s, index, packages, error)) {
-        fputs("storeproof: a package's pairs are missing from the cache; compiling all again\n",
-              stderr);
-        done = run_go(&s, true, error) && list_pairs(&s, index, packages, error);
+    *result = (sp_go_built){0};
+    bool done = sp_disk_make_folder(s.pairs, error) && run_go(&s, false, &result->failed, error);
+    bool is_broken = done && result->failed && !runs_program(build);
+    if (done && !is_broken && !sp_go_build_flag(build, "n") &&
+        !(sp_disk_exists(s.graph) && list_pairs(&s, &result->pairs, &result->packages, error))) {
+        is_broken = result->failed;
+        if (!is_broken)
+            fputs("storeproof: a package's pairs are missing from the cache; compiling all again\n",
+                  stderr);
+        done = is_broken || (run_go(&s, true, &is_broken, error) &&
+                             list_pairs(&s, &result->pairs, &result->packages, error));
     }
+    if (is_broken || (done && result->failed && !result->packages))
+        done = sp_fail(error, NULL, 0, "`go %s` failed, so nothing was checked", build->verb);
     unlink(s.graph);
     trim(&s);
     return done;

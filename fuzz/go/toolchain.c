@@ -49,6 +49,11 @@ static bool ask_go(sp_go_toolchain *go, const char **flags, sp_error *error) {
     const char *number = strstr(go->version, "go1.");
     if (!number || strtol(number + 4, NULL, 10) < OLDEST_MINOR)
         return sp_fail(error, NULL, 0, "this Go (%s) is too old. " WHAT_TO_INSTALL, go->version);
+    if (sp_disk_exists(sp_format(&go->arena, "%s/src/cmd/compile/internal/ssacompile", go->root)))
+        return sp_fail(error, NULL, 0,
+                       "this Go (%s) is too new: its passes have moved to the package ssacompile, "
+                       "for which storeproof has no exporter yet. Use Go 1.21 to 1.26",
+                       go->version);
     return sp_disk_is_folder(sp_format(&go->arena, "%s/src/cmd/compile", go->root)) ||
            sp_fail(error, go->root, 0, "this Go lacks its compiler's source. " WHAT_TO_INSTALL);
 }

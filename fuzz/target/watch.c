@@ -32,7 +32,7 @@ static const char *first_line(sp_arena *arena, sp_child_result result) {
 
 static const char *spell_linked(sp_arena *arena, const char *passes) {
     sp_plugin plugin;
-    if (!sp_plugin_open(&plugin, ""))
+    if (sp_llvm_chosen() || !sp_plugin_open(&plugin, ""))
         return NULL;
     sp_child child = {
         .body = spell_in_plugin, .context = &(spelling){plugin.path, passes}, .timeout = SECONDS};
@@ -53,7 +53,7 @@ bool sp_takes_plugin(const sp_target *target) {
     sp_arena arena = {0};
     sp_plugin plugin = {0};
     bool takes = target->kind == SP_TARGET_LLVM && spell_linked(&arena, "verify");
-    if (target->kind == SP_TARGET_OPT && sp_starts_with(target->version, SP_PLUGIN_VERSION ".") &&
+    if (target->kind == SP_TARGET_OPT && sp_plugin_fits(target->version) &&
         sp_plugin_open(&plugin, SP_WATCH_BLAME)) {
         sp_words load = SP_WORDS(sp_format(&arena, "-load-pass-plugin=%s", plugin.path));
         takes = first_line(&arena,

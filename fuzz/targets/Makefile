@@ -26,7 +26,7 @@ $(OUT)/fuzz_parser: $(WORK)/fuzz/targets/fuzz_parser.o $(WORD_MUTATOR) $(WORK)/b
 # These three are built only on request, since they need LLVM.
 $(OUT)/fuzz_llvm $(OUT)/fuzz_go_pairs $(OUT)/fuzz_replay: $(OUT)/%: $(WORK)/fuzz/targets/%.o \
         $(WORD_MUTATOR) $(WORK)/readers.a $(WORK)/checker.a $(WORK)/base.a
-	@$(LINK) -Wl,--as-needed -lxxhash -ljansson $(Z3_LIBS) $(shell $(LLVM_CONFIG) --ldflags --libs)
+	@$(LINK) -Wl,--as-needed -lxxhash -ljansson $(Z3_LIBS)
 $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 	@$(CC) $(CFLAGS) -shared -Wl,-z,defs -o $@ $^
 
@@ -39,7 +39,8 @@ $(WORK)/%.a:
 
 $(WORK)/core/passes/%.o $(WORK)/core/analysis/%.o $(WORK)/core/rules/%.o: COMPILE = $(COVERED_CC)
 $(WORK)/core/text/%.o $(WORK)/core/machine/%.o $(WORK)/fuzz/targets/fuzz_%.o: COMPILE = $(COVERED_CC)
-$(WORK)/bridge/%.o: COMPILE = $(COVERED_CC) -isystem $(shell $(LLVM_CONFIG) --includedir)
+$(WORK)/bridge/%.o: COMPILE = $(COVERED_CC) -isystem $(shell $(LLVM_CONFIG) --includedir) \
+    -DSP_LLVM_LIBRARY='"$(shell $(LLVM_CONFIG) --link-shared --libfiles)"'
 COMPILE = $(CC)
 $(WORK)/%.o: %.c
 	@mkdir -p $(@D)

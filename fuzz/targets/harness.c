@@ -29,7 +29,9 @@ static sp_scoreboard unwatched, *scores = &unwatched;
 void sp_harness_fail(const char *where, const char *what) {
     uint64_t hash =
         sp_hash_mix(sp_hash_bytes(where, strlen(where)), sp_hash_bytes(what, strlen(what)));
-    fprintf(stderr, "ASSERTION FAILED: %s: %s FuzzerHash=%08x\n", where, what, (unsigned)hash);
+    // ClusterFuzz reads this as a failed check. A failed assertion it would file as a security bug.
+    fprintf(stderr, "[FATAL:storeproof] Check failed: %s: %s FuzzerHash=%08x\n", where, what,
+            (unsigned)hash);
     abort();
 }
 

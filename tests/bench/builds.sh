@@ -4,8 +4,8 @@
 #
 # A project is built by its configure script, else by CMake, else by make alone. CMAKE_ARGS and
 # MAKE_ARGS are further words for those two. RESULTS names a folder in which to keep the results.
-# REBUILD=no leaves out the third build. STOREPROOF_PASSES=all checks every pass. A Rust crate with no
-# dependencies goes through rustc's front end, and Clang compiles the IR.
+# REBUILD=no leaves out the third build. STOREPROOF_PASSES and STOREPROOF_CLANG are as for `cc`. A Rust
+# crate with no dependencies goes through rustc's front end, and Clang compiles the IR.
 set -euo pipefail
 
 [[ -n ${PROJECTS:-} ]] || { echo "skipped: PROJECTS names no folder" && exit; }
@@ -60,7 +60,7 @@ for project in $PROJECTS; do
     STOREPROOF_OUT=$(realpath -m "${RESULTS:-$scratch}/$(basename "$project").results")
     export STOREPROOF_OUT STOREPROOF_KEEP_GOING=1
     [[ ! -e $STOREPROOF_OUT ]] || { echo "$STOREPROOF_OUT is there already" >&2 && exit 2; }
-    plain=$(build "$project" plain clang-22 clang++-22)
+    plain=$(build "$project" plain "${STOREPROOF_CLANG:-clang-22}" "${STOREPROOF_CLANG:-clang-22} --driver-mode=g++")
     checked=$(build "$project" checked 'storeproof cc' 'storeproof c++')
     same=identical
     cmp -s "$scratch/plain.sums" "$scratch/checked.sums" || same=DIFFERENT status=1

@@ -75,7 +75,7 @@ fuzz() {
         fi
         faults=$((faults + 1))
         mv "$work/crash" "$work/fault-$1-$faults" && mv "$work/log" "$work/fault-$1-$faults.log"
-        echo "$work/fault-$1-$faults: $(grep -m 1 'ASSERTION\|SUMMARY' "$work/fault-$1-$faults.log")"
+        echo "$work/fault-$1-$faults: $(grep -m 1 'Check failed\|SUMMARY' "$work/fault-$1-$faults.log")"
     done
     printf '%-7s %d inputs in %d s, %d faults' "$1" "$runs" "$spent" "$faults"
     if ((in_llvm)); then echo "; $in_llvm crashes of LLVM's reader, each refused"; else echo; fi

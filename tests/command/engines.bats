@@ -33,7 +33,7 @@ hunt() {
     install_engine libfuzzer
     export STOREPROOF_PASSES=$pass # another pass may share its faulty rule
     STOREPROOF_FAULT=$fault run ! libfuzzer/fuzz_passes -seed=1 -runs=20000 -max_len=16384
-    says "ASSERTION FAILED: $pass: "
+    says "Check failed: $pass: "
     says FuzzerHash=
     STOREPROOF_FAULT=$fault run ! libfuzzer/fuzz_passes crash-*
     run -0 libfuzzer/fuzz_passes crash-* "$ROOT"/seeds/*.ssa

@@ -45,8 +45,8 @@ GO
 }
 
 @test "what go build cannot do is refused" {
-    run -2 storeproof go test ./...
-    says "usage is go build"
+    run -2 storeproof go vet ./...
+    says "use build, install, run or test"
     run -2 storeproof go build -toolexec=time .
     says "-toolexec"
 }
@@ -196,4 +196,29 @@ GO
         sleep 0.1
     done
     false
+}
+
+@test "go run, test and install check what they build" {
+    needs_go
+    write_module
+    only_put=(--timeout 60 --passes memcombine --function put)
+    run --separate-stderr -0 storeproof "${only_put[@]}" go run . -n -toolexec
+    [[ -z $output && $stderr == *'1 proved'* ]]
+    GOBIN=$PWD/bin run -0 storeproof "${only_put[@]}" go install .
+    says '1 proved'
+    [[ -x bin/example ]]
+    printf 'package main\n\nfunc init() { panic("at run time") }\n' >fails.go
+    run -2 storeproof "${only_put[@]}" go run .
+    says '1 proved'
+    echo 'not Go' >main_test.go
+    run -2 storeproof go test .
+    says 'nothing was checked'
+}
+
+@test "a Go whose passes have moved is said to be too new" {
+    mkdir -p root/src/cmd/compile/internal/ssacompile
+    printf '#!/bin/sh\necho %s\n' "'{\"GOROOT\": \"$PWD/root\", \"GOVERSION\": \"go1.28-devel\"}'" >go
+    chmod +x go
+    PATH=$PWD:$PATH run -2 storeproof go build .
+    says 'this Go (go1.28-devel) is too new'
 }

@@ -242,6 +242,12 @@ gives() {
     run "-$1" storeproof check pair.ll
 }
 
+@test "assembly unwinds only where it says that it may" {
+    gives 0 'void @()' 'call void asm sideeffect "", ""()  ret void' 'call void asm sideeffect "", ""() nounwind  ret void'
+    gives 1 'void @()' 'call void asm sideeffect unwind "", ""()  ret void' \
+        'call void asm sideeffect unwind "", ""() nounwind  ret void'
+}
+
 @test "element-atomic fills and copies keep their elements" {
     signature='void @(ptr noundef %p, ptr noundef %q)'
     fill='call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 4 %p, i8 1, i64 LENGTH, i32 4)'

@@ -140,7 +140,8 @@ END
     json_holds "[$first, .[0].runs[0].results[0]]"' |
         (map(.locations[0].physicalLocation | [.artifactLocation.uri, .region.startLine]) ==
             [["sub/before.ssa", 8], ["sub/before.ssa", 9]]) and
-        (map(.partialFingerprints."storeproofFinding/v2") | .[0] and .[0] == .[1])'
+        (map(.partialFingerprints."storeproofFinding/v2") | .[0] and .[0] == .[1]) and
+        (map(.partialFingerprints.primaryLocationLineHash) | .[0] == .[1] and (.[0] | test("^[0-9a-f]+:1$")))'
 }
 
 @test "a listing leaves out positions, and a command's checks are in its own row" {

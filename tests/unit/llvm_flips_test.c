@@ -194,6 +194,8 @@ static const struct {
     {"copied filled number",
      "alignstack elementtype inreg nest noext signext swiftasync swiftself zeroext"},
     {"op assembly", "addrspace(1)"},
+    // Assembly that is not marked `unwind` has it anyway.
+    {"assembly", "nounwind"},
     // They matter only to a call that takes the slot, which is unsupported. The address space is
     // that of the pointer in the slot, which only gives its size.
     {"slot", "inalloca swifterror addrspace(1)"},

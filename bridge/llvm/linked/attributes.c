@@ -14,6 +14,7 @@ typedef enum {
     OR_NULL,
     POINTEE,
     CAPTURES,
+    DEAD_BYTES,
     RANGE,
     INITIALIZES,
     ALLOC_ALIGN,
@@ -60,7 +61,10 @@ static const rule *rule_for(sp_importer *im, LLVMAttributeRef attribute) {
                                                                 strlen(rules[i].name))] = &rules[i];
     }
     const rule *found = im->attribute_rules[LLVMGetEnumAttributeKind(attribute)];
-    return found ? found : &unknown;
+    // A newer LLVM may give a value to what was a plain flag.
+    bool has_grown = found && (found->on_value == FLAG || found->on_function == FLAG) &&
+                     LLVMGetEnumAttributeValue(attribute);
+    return found && !has_grown ? found : &unknown;
 }
 
 // The value has four bits for the result and, above them, four for every other way out.
@@ -101,8 +105,8 @@ static void raise_to(uint64_t *field, uint64_t value) {
     *field = value > *field ? value : *field;
 }
 
-static void add_to_value(sp_importer *im, sp_signature *signature, uint32_t operand,
-                         LLVMAttributeRef attribute) {
+static void add_to_value(sp_importer *im, sp_signature *signature, LLVMValueRef holder,
+                         uint32_t operand, LLVMAttributeRef attribute) {
     sp_attrs *attrs = operand ? &signature->operands[operand] : &signature->result;
     const rule *found = rule_for(im, attribute);
     uint64_t number = LLVMIsEnumAttribute(attribute) ? LLVMGetEnumAttributeValue(attribute) : 0;
@@ -124,6 +128,14 @@ static void add_to_value(sp_importer *im, sp_signature *signature, uint32_t oper
     case POINTEE:
         raise_to(&attrs->pointee_size,
                  sp_li_allocated_size(im, LLVMGetTypeAttributeValue(attribute)));
+        break;
+    case DEAD_BYTES: // without a size, LLVM 22 has 0 and LLVM 23 all ones
+        if (!number || number == UINT64_MAX)
+            attrs->flags |= SP_ATTR_DEAD_ON_RETURN | SP_ATTR_DEAD_ON_UNWIND;
+        else
+            sp_li_add_dead_bytes(
+                im, attrs, signature->is_definition ? LLVMGetParam(holder, operand - 1) : NULL,
+                number);
         break;
     case CAPTURES:
         add_captures(im, attrs, number, signature->may_return_pointer);
@@ -217,7 +229,7 @@ static void add_at_index(sp_importer *im, sp_signature *signature, LLVMValueRef 
         if (index == (LLVMAttributeIndex)LLVMAttributeFunctionIndex)
             add_to_function(im, signature, attributes[i]);
         else
-            add_to_value(im, signature, index, attributes[i]);
+            add_to_value(im, signature, holder, index, attributes[i]);
     }
 }
 
@@ -239,6 +251,11 @@ void sp_li_add_attributes(sp_importer *im, sp_signature *signature, LLVMValueRef
     LLVMTypeKind kind = LLVMGetTypeKind(result);
     signature->may_return_pointer = kind != LLVMVoidTypeKind && kind != LLVMIntegerTypeKind &&
                                     kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind;
+    // Assembly may throw only where it is marked `unwind`.
+    LLVMValueRef assembly =
+        LLVMIsAFunction(holder) ? NULL : LLVMIsAInlineAsm(LLVMGetCalledValue(holder));
+    if (assembly && !LLVMGetInlineAsmCanUnwind(assembly))
+        signature->effects.flags |= SP_FN_NOUNWIND;
     add_at_index(im, signature, holder, (LLVMAttributeIndex)LLVMAttributeFunctionIndex);
     for (uint32_t index = 0; index < signature->operand_count; index++) {
         add_at_index(im, signature, holder, index);

@@ -127,7 +127,21 @@ static sp_value *phi(sp_importer *im, LLVMValueRef instruction) {
     return value;
 }
 
+// From LLVM 23 on, `br` is two opcodes, and no header names all three.
+bool sp_li_is_branch(LLVMValueRef instruction, unsigned successors) {
+    enum { BR = 2, UNCONDITIONAL_BR = 70, CONDITIONAL_BR = 71 };
+    unsigned opcode = LLVMGetInstructionOpcode(instruction);
+    return (opcode == BR || opcode == UNCONDITIONAL_BR || opcode == CONDITIONAL_BR) &&
+           LLVMGetNumSuccessors(instruction) == successors;
+}
+
 static sp_value *translate(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode) {
+    if (sp_li_is_branch(instruction, 1))
+        return end_with(im, SP_OP_JUMP, NULL);
+    if (sp_li_is_branch(instruction, 2))
+        return end_with(im, SP_OP_BRANCH, LLVMGetCondition(instruction));
+    if (sp_li_moves_bytes(im, instruction, opcode))
+        return sp_li_bytes(im, instruction, opcode);
     switch (opcode) {
     case LLVMPHI:
         return phi(im, instruction);
@@ -145,10 +159,6 @@ static sp_value *translate(sp_importer *im, LLVMValueRef instruction, LLVMOpcode
         return sp_li_va_arg(im, instruction);
     case LLVMLandingPad:
         return landing(im, instruction);
-    case LLVMBr:
-        return LLVMIsConditional(instruction)
-                   ? end_with(im, SP_OP_BRANCH, LLVMGetCondition(instruction))
-                   : end_with(im, SP_OP_JUMP, NULL);
     case LLVMSwitch:
         return switch_on(im, instruction);
     case LLVMIndirectBr:

@@ -41,6 +41,7 @@ static void import_signature(sp_importer *im) {
     if (LLVMHasPrologueData(f->source))
         sp_li_unsupported(im, "prologue data");
     sp_signature signature = sp_li_signature(im, LLVMCountParams(f->source));
+    signature.is_definition = true;
     sp_li_add_attributes(im, &signature, f->source);
     sp_li_settle_heap_role(im, &signature);
     func->result = sp_li_type(im, LLVMGetReturnType(LLVMGlobalGetValueType(f->source)));
@@ -66,6 +67,7 @@ static bool try_import(sp_importer *im, const sp_defined_lines *lines, const cha
     if (setjmp(im->f->give_up))
         return false;
     import_signature(im);
+    sp_li_refuse_new_words(im);
     sp_li_body(im, lines, file);
     sp_li_add_spanning_facts(im);
     sp_thread_memory(im->f->func);
@@ -88,7 +90,7 @@ static void make_unsupported(sp_importer *im, uint32_t definition) {
 static void import_function(sp_importer *im, LLVMValueRef source, uint32_t definition,
                             const sp_defined_lines *lines) {
     const char *file = im->module->file;
-    sp_function_import f = {.source = source};
+    sp_function_import f = {.source = source, .definition = definition};
     im->f = &f;
     f.func = sp_module_add_func(im->module, sp_li_global_name(im, source), &sp_void_type);
     f.func->position = sp_li_debug_position(im, source, (sp_position){file, lines->line});

@@ -6,7 +6,6 @@
 #ifndef SP_BRIDGE_LLVM_LINKED_IMPORT_H
 #define SP_BRIDGE_LLVM_LINKED_IMPORT_H
 
-#include <llvm-c/Target.h>
 #include <setjmp.h>
 
 #include "bridge/llvm/linked/module.h"
@@ -42,6 +41,8 @@ typedef struct sp_target_memory {
 
 // What lasts for the import of one function.
 typedef struct sp_function_import {
+    uint32_t definition; // its number among those of the module
+    sp_map byte_homes;   // the local of each value of the byte type
     sp_arena arena;
     LLVMValueRef source;
     sp_func *func;
@@ -82,6 +83,7 @@ typedef struct sp_importer {
     char *printed;      // the module's text, once something has needed it
     sp_map definitions; // in `printed`, by the name that they define
     sp_source_lines printed_lines;
+    LLVMTypeRef byte_type;         // once something has needed it
     LLVMModuleRef printing_module; // for attributes that can only be printed
     sp_function_import *f;
 } sp_importer;
@@ -183,6 +185,7 @@ bool sp_li_callers_may_be_known(sp_importer *im, LLVMValueRef function);
 
 // The attributes of a function, or of a call together with its callee's.
 typedef struct sp_signature {
+    bool is_definition; // of the function that is being imported
     sp_attrs result;
     sp_attrs *operands; // 0 is the callee: its `abi` lists what must stay but has no meaning here
     uint32_t operand_count;
@@ -227,7 +230,27 @@ void sp_li_bar_proofs(sp_importer *im, const char *why);
 // Once the body is complete.
 void sp_li_add_spanning_facts(sp_importer *im);
 
-// printed_attributes.c
+// bytes.c
+
+// Whether it is a load, a store or a bitcast of the byte type, which sp_li_bytes imports.
+bool sp_li_moves_bytes(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
+sp_value *sp_li_bytes(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
+
+// dead_bytes.c
+
+// `parameter` is NULL unless it is one of the function that is being imported.
+void sp_li_add_dead_bytes(sp_importer *im, sp_attrs *attrs, LLVMValueRef parameter, uint64_t size);
+
+// newer.c
+
+enum { SP_NEWEST_KNOWN_LLVM = 22 }; // the importer knows every flag of its instructions
+
+// Makes the function unsupported if an instruction has a word that the importer has never seen.
+void sp_li_refuse_new_words(sp_importer *im);
+// An attribute whose value the open library encodes otherwise than LLVM 22, or NULL.
+const char *sp_li_strange_encoding(void);
+
+// attribute_values.c
 
 const char *sp_li_attribute_text(sp_importer *im, LLVMAttributeRef attribute);
 void sp_li_add_range(sp_importer *im, sp_attrs *attrs, LLVMAttributeRef attribute);
@@ -294,6 +317,8 @@ sp_op sp_li_add_library_facts(sp_importer *im, sp_signature *signature, LLVMValu
 
 // body.c
 
+// Whether it is a `br` to so many blocks.
+bool sp_li_is_branch(LLVMValueRef instruction, unsigned successors);
 void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file);
 // What the landing pad takes, apart from `cleanup`. May be NULL.
 const char *sp_li_clauses(sp_importer *im, LLVMValueRef pad);

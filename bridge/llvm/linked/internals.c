@@ -185,7 +185,7 @@ bool sp_li_callers_may_be_known(sp_importer *im, LLVMValueRef function) {
 // Whether the block is a loop that goes round for as long as an acquire finds some value.
 static bool spins(LLVMBasicBlockRef block) {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
+    if (!sp_li_is_branch(branch, 2) ||
         (LLVMGetSuccessor(branch, 0) == block) == (LLVMGetSuccessor(branch, 1) == block))
         return false;
     LLVMValueRef load = LLVMIsALoadInst(LLVMGetFirstInstruction(block));
@@ -204,6 +204,5 @@ bool sp_li_waits_for_threads(LLVMValueRef function) {
             return false;
         releases |= LLVMGetOrdering(op) >= LLVMAtomicOrderingRelease;
     }
-    return releases && LLVMIsABranchInst(op) && !LLVMIsConditional(op) &&
-           spins(LLVMGetSuccessor(op, 0));
+    return releases && sp_li_is_branch(op, 1) && spins(LLVMGetSuccessor(op, 0));
 }

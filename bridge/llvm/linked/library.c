@@ -2,7 +2,6 @@
 // reading of the standards, not LLVM's tables, so that a fault in those can be found.
 #include "bridge/llvm/linked/import.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
 

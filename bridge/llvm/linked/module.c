@@ -3,13 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <llvm-c/Analysis.h>
-#include <llvm-c/DebugInfo.h>
-#include <llvm-c/ErrorHandling.h>
-#include <llvm-c/IRReader.h>
-#include <llvm-c/Support.h>
-#include <llvm/Config/llvm-config.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,22 +11,6 @@
 #include <unistd.h>
 
 #include "bridge/llvm/upgrade.h"
-
-const char *sp_llvm_version(void) {
-    return LLVM_VERSION_STRING;
-}
-
-bool sp_llvm_available(sp_error *error) {
-    (void)error;
-    return true;
-}
-
-// LLVM's readers end the process on an invalid module that has debug information, unless this
-// option, which exists only as a global, is set.
-static void keep_readers_from_exiting(void) {
-    const char *arguments[] = {"storeproof", "-disable-auto-upgrade-debug-info"};
-    LLVMParseCommandLineOptions(SP_COUNT_OF(arguments), arguments, NULL);
-}
 
 // Without a handler, LLVM ends the process on an error.
 static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *data) {
@@ -101,7 +78,7 @@ static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error)
         fail_to_parse(source->file, message, error);
     if (failed && !source->text)
         sp_fail(error, source->file, 0,
-                "the bitcode is damaged, cut short or newer than LLVM %d: %s", LLVM_VERSION_MAJOR,
+                "the bitcode is damaged, cut short or newer than LLVM %u: %s", sp_llvm_major(),
                 sp_strdup(&llvm->source->arena, error->cause));
     LLVMDisposeMessage(message);
     return !failed;
@@ -213,8 +190,8 @@ static bool survives_bitcode(sp_llvm *llvm, const char *data, size_t size, sp_er
 }
 
 sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, keep_readers_from_exiting);
+    if (!sp_llvm_available(error))
+        return NULL;
     sp_llvm *llvm = new_user(new_source(file, data, size));
     if ((llvm->source->text || survives_bitcode(llvm, data, size, error)) &&
         (parse(llvm, data, size, error) || parse_upgraded(llvm, size, error)) &&

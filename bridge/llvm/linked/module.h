@@ -2,8 +2,7 @@
 #ifndef SP_BRIDGE_LLVM_LINKED_MODULE_H
 #define SP_BRIDGE_LLVM_LINKED_MODULE_H
 
-#include <llvm-c/Core.h>
-
+#include "bridge/llvm/linked/api.h"
 #include "bridge/llvm/llvm.h"
 
 // What a module shares with its clones.

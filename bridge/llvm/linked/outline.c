@@ -3,7 +3,6 @@
 #include "bridge/llvm/linked/import.h"
 
 #include <inttypes.h>
-#include <llvm-c/Comdat.h>
 
 #include "core/base/format.h"
 

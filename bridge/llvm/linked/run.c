@@ -1,19 +1,29 @@
 // Runs LLVM's passes in this process, set up as `opt` sets them up.
 #include "bridge/llvm/linked/module.h"
 
-#include <llvm-c/Target.h>
-#include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/Config/llvm-config.h>
 #include <pthread.h>
+#include <stdio.h>
 
 #include "bridge/llvm/pipeline.h"
 #include "bridge/llvm/watch/plugin_file.h"
 
+// Each build of LLVM has its own choice of targets.
 static void register_targets(void) {
-    LLVMInitializeAllTargetInfos();
-    LLVMInitializeAllTargets();
-    LLVMInitializeAllTargetMCs();
+    static const char *const targets[] = {
+        "AArch64",     "AMDGPU",  "ARC",   "ARM",       "AVR",   "BPF",     "CSKY",
+        "DirectX",     "Hexagon", "Lanai", "LoongArch", "M68k",  "MSP430",  "Mips",
+        "NVPTX",       "PowerPC", "RISCV", "SPIRV",     "Sparc", "SystemZ", "VE",
+        "WebAssembly", "X86",     "XCore", "Xtensa"};
+    static const char *const parts[] = {"TargetInfo", "Target", "TargetMC"};
+    for (size_t part = 0; part < SP_COUNT_OF(parts); part++) {
+        for (size_t i = 0; i < SP_COUNT_OF(targets); i++) {
+            char symbol[64];
+            snprintf(symbol, sizeof symbol, "LLVMInitialize%s%s", targets[i], parts[part]);
+            sp_llvm_function initialize = sp_llvm_optional(symbol);
+            if (initialize)
+                initialize();
+        }
+    }
 }
 
 // Passes ask the target what is cheap and what is legal. NULL where the module names none.
@@ -61,7 +71,7 @@ sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const cha
     source->reported[0] = '\0';
     LLVMTargetMachineRef machine = machine_for(llvm->module);
     sp_arena arena = {0};
-    passes = sp_llvm_pipeline_to_run(&arena, passes, LLVM_VERSION_MAJOR);
+    passes = sp_llvm_pipeline_to_run(&arena, passes, sp_llvm_major());
     bool ran = plugin ? run_in_plugin(llvm->module, passes, machine, plugin, error)
                       : run_unwatched(llvm->module, passes, machine, error);
     sp_arena_free(&arena);

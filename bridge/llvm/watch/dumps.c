@@ -185,7 +185,9 @@ static void take_skipping(sp_dump_reader *r, const char *text) {
 // A pass that runs others itself ends after them, so the last to begin need not be the one.
 static void begin_dump(sp_dump_reader *r, const char *text, bool is_after) {
     pass_run headed;
-    if (!read_run(r, text, " ***", &headed))
+    // The code generator's passes are dumped too, but are no part of the pipeline.
+    if (!read_run(r, text, " ***", &headed) ||
+        !sp_has_name(&r->runs->passes, sp_pass_of_class(headed.class_name)))
         return;
     r->dumped = strcmp(headed.class_name, r->running.class_name) ? headed : r->running;
     r->is_after = is_after;

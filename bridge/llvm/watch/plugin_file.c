@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "bridge/llvm/llvm.h"
+
 #ifdef SP_WATCH_PLUGIN
 #define CONTENTS ".incbin \"" SP_WATCH_PLUGIN "\"\n"
 #else
@@ -17,6 +19,10 @@ __asm__(".pushsection .rodata\n.globl sp_plugin_start, sp_plugin_end\n"
         ".hidden sp_plugin_start, sp_plugin_end\n"
         "sp_plugin_start:\n" CONTENTS "sp_plugin_end:\n.popsection");
 __attribute__((visibility("hidden"))) extern const char sp_plugin_start[], sp_plugin_end[];
+
+bool sp_plugin_fits(const char *version) {
+    return version && strtoul(version, NULL, 10) == sp_llvm_built_for();
+}
 
 FILE *sp_memory_file(const char *name) {
     int file = memfd_create(name, MFD_CLOEXEC);

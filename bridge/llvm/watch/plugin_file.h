@@ -5,8 +5,8 @@
 
 #include "bridge/llvm/watch/runs.h"
 
-// The major version of LLVM that can load it.
-#define SP_PLUGIN_VERSION "22"
+// Whether a host of this version of LLVM, such as "22.1.0", may be able to load it.
+bool sp_plugin_fits(const char *version);
 
 // A zeroed one is closed.
 typedef struct sp_plugin {

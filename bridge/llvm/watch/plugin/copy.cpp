@@ -223,6 +223,17 @@ void Copy::describe_callees() {
         module.getOrInsertNamedMetadata(SP_LOG_SURVEYED);
 }
 
+// Nearly every access in Rust is inlined from its library, whose lines tell the user nothing.
+static const DILocation *outside_rust_library(const DILocation *place) {
+    auto is_library = [](StringRef file) {
+        return file.starts_with("/rustc/") || file.contains("/lib/rustlib/src/");
+    };
+    while (place && place->getInlinedAt() &&
+           (is_library(place->getFilename()) || is_library(place->getDirectory())))
+        place = place->getInlinedAt();
+    return place;
+}
+
 // Debug information reaches all the types of the unit. Files and lines are enough.
 void Copy::keep_only_lines() {
     if (!subprogram) {
@@ -242,7 +253,7 @@ void Copy::keep_only_lines() {
     function->setSubprogram(scope);
     DenseMap<const DIFile *, DILocalScope *> scopes;
     for (Instruction &instruction : instructions(function)) {
-        const DILocation *place = instruction.getDebugLoc().get();
+        const DILocation *place = outside_rust_library(instruction.getDebugLoc().get());
         bool known = place && place->getLine();
         DILocalScope *&in_file = scopes[known ? place->getFile() : nullptr];
         if (!in_file)

@@ -15,6 +15,7 @@
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <mutex>
 #include <unistd.h>
 
 #include "bridge/llvm/watch/log.h"
@@ -53,7 +54,9 @@ std::string text_of(const Module &module) {
 
 class Log {
     int file;
-    std::string last_after;
+    // rustc runs pipelines side by side, and their entries share one log.
+    static inline std::mutex lock;
+    static inline std::string last_after;
 
   public:
     bool lost = false;
@@ -70,11 +73,14 @@ class Log {
         std::string entry;
         for (StringRef field : fields)
             entry.append(field).push_back('\0');
+        static std::mutex writing;
+        std::lock_guard<std::mutex> guard(writing);
         lost |= write(file, entry.data(), entry.size()) != ssize_t(entry.size());
     }
 
     void append_pair(StringRef pass, StringRef function, const Module &module, StringRef traits,
                      const std::string &before, const std::string &after) {
+        std::lock_guard<std::mutex> guard(lock);
         append({SP_LOG_PAIR, pass, function, demangle(function), module.getSourceFileName(), traits,
                 before == last_after ? StringRef() : before, after});
         last_after = after;

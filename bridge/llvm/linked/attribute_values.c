@@ -1,10 +1,34 @@
-// Reads the attributes for which the C API has no getter. Each is put on a declaration of its own,
-// which LLVM prints: printing the instruction would cost as much as its whole function.
+// Reads the attributes for which the C API has no getter, through the accessors of LLVM's C++
+// class. They are called from C, by their mangled names, so that one build works with any library.
 #include "bridge/llvm/linked/import.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+// llvm::APInt, llvm::ConstantRange, and an llvm::ArrayRef of those. An llvm::Attribute holds
+// nothing but its reference, so the address of that is `this`.
+typedef struct wide_integer {
+    union {
+        uint64_t value; // up to 64 bits
+        const uint64_t *words;
+    };
+    unsigned bits;
+} wide_integer;
+typedef struct constant_range {
+    wide_integer lower, upper;
+} constant_range;
+typedef struct constant_ranges {
+    const constant_range *at;
+    size_t count;
+} constant_ranges;
+
+typedef const constant_range *range_getter(const LLVMAttributeRef *attribute);
+typedef constant_ranges ranges_getter(const LLVMAttributeRef *attribute);
+#define RANGE_OF SP_BOUND_AS(range_getter, "_ZNK4llvm9Attribute8getRangeEv")
+#define INITIALIZED_BY SP_BOUND_AS(ranges_getter, "_ZNK4llvm9Attribute14getInitializesEv")
+
+// Only to name an attribute that has no meaning here. It is put on a declaration of its own, since
+// printing the instruction would cost as much as its whole function.
 static const char *print_attribute(sp_importer *im, LLVMAttributeRef attribute) {
     if (!im->printing_module)
         im->printing_module = LLVMModuleCreateWithNameInContext("attributes", im->context);
@@ -33,14 +57,8 @@ const char *sp_li_attribute_text(sp_importer *im, LLVMAttributeRef attribute) {
     return text;
 }
 
-// Reads the next signed number, and steps past it.
-static sp_u128 next_number(const char **text) {
-    *text += strcspn(*text, "-0123456789");
-    bool negative = **text == '-';
-    sp_u128 number = 0;
-    for (*text += negative; **text >= '0' && **text <= '9'; ++*text)
-        number = number * 10 + (unsigned)(**text - '0');
-    return negative ? -number : number;
+static sp_u128 low_words(const wide_integer *number) {
+    return number->bits <= 64 ? number->value : (sp_u128)number->words[1] << 64 | number->words[0];
 }
 
 // Its first and last values. A range that wraps gives two of these.
@@ -90,15 +108,11 @@ void sp_li_narrow(sp_importer *im, sp_attrs *attrs, const sp_value_range *ranges
     attrs->range_count = count;
 }
 
-// The text is "range(iBITS LOW, HIGH)".
 void sp_li_add_range(sp_importer *im, sp_attrs *attrs, LLVMAttributeRef attribute) {
-    const char *text = sp_li_attribute_text(im, attribute), *at = text;
-    uint32_t bits = (uint32_t)next_number(&at);
-    sp_value_range range;
-    range.low = next_number(&at) & sp_low_bits(bits);
-    range.high = next_number(&at) & sp_low_bits(bits);
-    if (bits > SP_WORD_BITS || range.low == range.high)
-        sp_li_append(im, &attrs->unmodelled, text);
+    const constant_range *given = RANGE_OF(&attribute);
+    sp_value_range range = {low_words(&given->lower), low_words(&given->upper)};
+    if (given->lower.bits > SP_WORD_BITS || range.low == range.high)
+        sp_li_append(im, &attrs->unmodelled, sp_li_attribute_text(im, attribute));
     else
         sp_li_narrow(im, attrs, &range, 1);
 }
@@ -108,17 +122,16 @@ static int by_start(const void *a, const void *b) {
     return (left->start > right->start) - (left->start < right->start);
 }
 
-// The text is "initializes((START, END), ...)". The ranges join those that `attrs` has already.
+// The ranges join those that `attrs` has already.
 void sp_li_add_initializes(sp_importer *im, sp_attrs *attrs, LLVMAttributeRef attribute) {
     SP_VEC(sp_byte_range) all = {0};
     for (uint32_t i = 0; i < attrs->initializes_count; i++)
         SP_PUSH(&im->f->arena, all, attrs->initializes[i]);
-    for (const char *at = sp_li_attribute_text(im, attribute); strchr(at, '(');) {
-        sp_byte_range range;
-        range.start = (int64_t)next_number(&at);
-        range.end = (int64_t)next_number(&at);
-        SP_PUSH(&im->f->arena, all, range);
-    }
+    constant_ranges given = INITIALIZED_BY(&attribute);
+    for (size_t i = 0; i < given.count; i++)
+        SP_PUSH(
+            &im->f->arena, all,
+            (sp_byte_range){(int64_t)given.at[i].lower.value, (int64_t)given.at[i].upper.value});
     if (!all.count)
         return;
     qsort(all.at, all.count, sizeof *all.at, by_start);

@@ -1,4 +1,4 @@
-#include "bridge/clang/process.h"
+#include "bridge/system/foreground.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,7 +25,7 @@ static sigset_t awaited_signals(void) {
 }
 
 // Returns only where it fails. The compiler must not outlive us, and write code that nobody checks.
-static void become_compiler(const sp_clang_process *process, const sigset_t *mask, pid_t parent) {
+static void become_compiler(const sp_foreground *process, const sigset_t *mask, pid_t parent) {
     if (prctl(PR_SET_PDEATHSIG, SIGTERM) || getppid() != parent)
         return;
     for (int i = 0; i < (int)SP_COUNT_OF(process->streams); i++)
@@ -36,7 +36,7 @@ static void become_compiler(const sp_clang_process *process, const sigset_t *mas
 }
 
 // Returns an errno.
-static int start(const sp_clang_process *process, const sigset_t *mask, pid_t *pid) {
+static int start(const sp_foreground *process, const sigset_t *mask, pid_t *pid) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return errno;
@@ -54,7 +54,7 @@ static int start(const sp_clang_process *process, const sigset_t *mask, pid_t *p
     return cause;
 }
 
-bool sp_clang_run(const sp_clang_process *process, int *status, sp_error *error) {
+bool sp_foreground_run(const sp_foreground *process, int *status, sp_error *error) {
     sigset_t awaited = awaited_signals(), usual;
     sigprocmask(SIG_BLOCK, &awaited, &usual);
     pid_t pid = 0;
@@ -69,8 +69,6 @@ bool sp_clang_run(const sp_clang_process *process, int *status, sp_error *error)
     if (stop)
         raise(stop);
     sigprocmask(SIG_SETMASK, &usual, NULL);
-    return !cause || sp_fail(error, NULL, 0,
-                             "cannot run %s: %s. Install it, or name another with "
-                             "--clang or STOREPROOF_CLANG",
-                             process->argv[0], strerror(cause));
+    return !cause ||
+           sp_fail(error, NULL, 0, "cannot run %s: %s", process->argv[0], strerror(cause));
 }

@@ -1,0 +1,26 @@
+// Checks and reports the runs of passes that were seen in one run of a compiler.
+#ifndef SP_CLI_CC_COMPILATION_H
+#define SP_CLI_CC_COMPILATION_H
+
+#include "cli/cc/asked.h"
+
+typedef struct sp_compilation {
+    const char *program;
+    const char *version; // of its LLVM; NULL where that is ours
+    sp_words files, outputs;
+    const sp_pass_runs *runs;
+    sp_gaps gaps;
+    double seconds;      // that the compiler takes unwatched
+    bool compiles_again; // after the checks, which then get less time
+} sp_compilation;
+
+// Returns whether a refutation fails the build.
+bool sp_check_compilation(const sp_options *options, const sp_compilation *compilation);
+
+// The options that every stand-in for a compiler has.
+#define SP_BUILD_OPTIONS                                                                           \
+    {"passes", "LIST", "memory (the default), all, or function and loop passes by name", 0, 0},    \
+        {"keep-going", NULL, "report a refutation, but let the build go on", 0, 0},                \
+        {"summary", NULL, "also print what is undecided, and the totals", 0, 0}
+
+#endif
