@@ -130,7 +130,7 @@ sp_value *sp_go_string_data(importer *m, const char *aux);
 void sp_go_know_not_nil(importer *m, sp_value *pointer);
 void sp_go_know_truth(importer *m, sp_value *operand);
 void sp_go_assume(importer *m, sp_value *truth);
-void sp_go_tag_access(importer *m, sp_value *access, const sp_go_value *pointer);
+void sp_go_tag_access(importer *m, sp_value *access, const sp_go_value *value);
 // The meaning of a call into the runtime that the pass has replaced, or NULL.
 sp_value *sp_go_replaced_call(importer *m, const sp_go_value *call);
 sp_value *sp_go_known_result(importer *m, const sp_go_value *call, sp_value *result);

@@ -235,9 +235,18 @@ static bool is_punned(const importer *m, const sp_go_value *pointer) {
     return false;
 }
 
-void sp_go_tag_access(importer *m, sp_value *access, const sp_go_value *pointer) {
+// Both sides read what after has stored, so a store that the pass has kept needs its tag there too.
+static const sp_go_value *typed_pointer(const importer *m, const sp_go_value *access) {
+    const sp_go_value *old = sp_go_value_at(&m->pair->sides[SP_GO_BEFORE], access->id);
+    bool is_kept = old && sp_go_is(old, "Store") && sp_go_is(access, "Store") &&
+                   old->args.at[0]->id == access->args.at[0]->id;
+    return m->which == SP_GO_BEFORE ? access->args.at[0] : is_kept ? old->args.at[0] : NULL;
+}
+
+void sp_go_tag_access(importer *m, sp_value *access, const sp_go_value *value) {
+    const sp_go_value *pointer = typed_pointer(m, value);
     char mark = mark_of(pointer);
-    if (!m->rewrites || m->which != SP_GO_BEFORE || (mark != 'P' && mark != 'S'))
+    if (!m->rewrites || (mark != 'P' && mark != 'S'))
         return;
     m->has_kinds[mark == 'P'] = true;
     if (!m->with_types || is_punned(m, pointer))

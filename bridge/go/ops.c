@@ -155,7 +155,7 @@ static sp_value *choose(importer *m, const sp_go_value *value) {
 }
 
 static sp_value *tagged(importer *m, const sp_go_value *value, sp_value *access) {
-    sp_go_tag_access(m, access, value->args.at[0]);
+    sp_go_tag_access(m, access, value);
     return access;
 }
 

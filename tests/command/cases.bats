@@ -36,11 +36,19 @@ all_right() {
     all_right traps
 }
 
-@test "no pair that needs a caller, a thread or an undef input is misjudged" {
+none_wrong() {
     needs_llvm
-    LIMIT=5 STOREPROOF=$STOREPROOF "$ROOT/tests/support/score" "$CASES/verdicts" >scores
-    [[ $(wc -l <scores) -eq $(find "$CASES/verdicts" -name '*.ll' | wc -l) ]]
+    STOREPROOF=$STOREPROOF "$ROOT/tests/support/score" "$CASES/$1" >scores
+    [[ $(wc -l <scores) -eq $(find "$CASES/$1" -name '*.ll' | wc -l) ]]
     run -1 grep -vE '^(right|open)' scores
+}
+
+@test "no pair that needs a caller, a thread or an undef input is misjudged" {
+    LIMIT=5 none_wrong verdicts
+}
+
+@test "no fault that runs miss is proved" {
+    LIMIT=1 none_wrong guarded
 }
 
 # A live case's first line reads "; pass: PASSES; wrong in: VERSIONS; right in: VERSIONS".

@@ -1,11 +1,12 @@
 // The constructors of terms fold and rewrite. Here Z3 checks that each result means the same as the
-// term built as it stands, on seeded random terms. Coarsening must keep a formula satisfiable.
+// term built as it stands, on seeded random terms, and that their encoding as integers is faithful.
 #include "core/base/clock.h"
 #include "core/base/random.h"
 #include "tests/support/support.h"
 #include "verify/smt/solver.h"
 
 enum { SEEDS = 500, DEPTH = 4, WIDEST = 8, VARIABLES = 2, KEPT = 4 };
+static const double SECONDS = 60;
 
 // One term made in both ways.
 typedef struct twice {
@@ -95,7 +96,6 @@ static twice make(maker *m, uint32_t width, uint32_t depth) {
 }
 
 static sp_answer solve(sp_solver *solver, sp_term formula) {
-    static const double SECONDS = 60;
     sp_query query = {.formula = formula, .deadline = sp_cpu_now() + SECONDS, .small = true};
     sp_answer answer = sp_solve(solver, &query);
     query.small = false;
@@ -123,9 +123,43 @@ static void folding_keeps_the_meaning(void **state) {
     sp_solver_free(solver);
 }
 
+// Most variables get a value, so that one wrong value of a term changes the answer.
+static sp_term pinned(maker *m, sp_term formula) {
+    for (uint32_t width = 1; width <= WIDEST; width++)
+        for (sp_term *it = m->variables[width]; it < m->variables[width] + VARIABLES; it++)
+            if (*it && below(m, 4)) {
+                sp_term sides[] = {*it, sp_t_const(&m->t, width, below(m, 1 << WIDEST))},
+                        both[] = {formula, sp_t_node(&m->t, SP_T_EQ, SP_BOOL, 0, 2, sides)};
+                formula = sp_t_node(&m->t, SP_T_AND, SP_BOOL, 0, 2, both);
+            }
+    return formula;
+}
+
+static void integers_give_the_answer_of_bits(void **state) {
+    (void)state;
+    sp_solver *solver = sp_solver_new();
+    uint32_t answers[SP_NO_ANSWER + 1] = {0};
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        maker m = {.random = {seed}};
+        twice made = comparison(&m, DEPTH - 1);
+        sp_query query = {.formula = pinned(&m, seed % 2 ? made.raw : made.folded),
+                          .deadline = sp_cpu_now() + SECONDS,
+                          .encoding = SP_AS_INTEGERS,
+                          .no_cache = true};
+        sp_answer answer = sp_solve(solver, &query);
+        answers[answer]++;
+        if (answer != SP_NO_ANSWER && answer != solve(solver, query.formula))
+            fail_msg("seed %u", (unsigned)seed);
+        sp_terms_free(&m.t);
+    }
+    assert_true(answers[SP_SAT] > SEEDS / 10 && answers[SP_UNSAT] > SEEDS / 10);
+    sp_solver_free(solver);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folding_keeps_the_meaning),
+        cmocka_unit_test(integers_give_the_answer_of_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

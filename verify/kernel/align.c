@@ -141,7 +141,8 @@ static void add_suspect(kernel *k, const state *at, suspects *list, const record
         added.like = (record){.region.origins = k->written_off};
     else if (!it->region.length && known && known->exact_size)
         added.like.region = sp_e_region(*known->pointer, known->size);
-    else if (it->region.bounded && !it->maybe && !it->guard && it->since == at->barriers)
+    else if (it->region.bounded && !it->maybe && !it->guard && it->since == at->barriers &&
+             !sp_k_owes_tags(at))
         added.found_with = it->labels;
     region place = added.like.region;
     sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;

@@ -351,6 +351,7 @@ enum { GROWN_PARTS = 3 };
 bool sp_k_has_grown(kernel *k, const state *at, region whole, region middle,
                     region parts[GROWN_PARTS]);
 bool sp_k_apart(kernel *k, const state *at, region a, region b);
+bool sp_k_owes_tags(const state *at);
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with);
 // The newest record that may have written any of the region.
 const record *sp_k_writer(kernel *k, const state *at, const record *memory, region of,

@@ -131,8 +131,16 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
     return a.object != b.object && (is_larger(k, at, a, b) || is_larger(k, at, b, a));
 }
 
+// Src reads through tgt's records. With a false tag it could seem undefined, and nothing be paid.
+bool sp_k_owes_tags(const state *at) {
+    for (const debt *const *it = at->owed.at; it < at->owed.at + at->owed.count; it++)
+        if ((*it)->claim && (*it)->claim->labels && (*it)->op->op != SP_OP_LOAD)
+            return true;
+    return false;
+}
+
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with) {
-    if (!with || !by->labels || !sp_k_descends(at->barriers, by->since))
+    if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || sp_k_owes_tags(at))
         return false;
     const sp_tags *a = &by->labels->tags, *b = &with->tags;
     return (sp_types_exclude(a, b) &&

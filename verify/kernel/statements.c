@@ -54,7 +54,7 @@ sp_term sp_c_alive(step *s, uint32_t index) {
 // addresses, and tgt may use whatever src does. Two lives of src's may be one of tgt's only where
 // no type tag can tell.
 void sp_c_set_alive(step *s, uint32_t index, bool now) {
-    side which = s->frame->side, opposite = which == SRC ? TGT : SRC;
+    side which = s->frame->side == SRC ? SRC : TGT, opposite = which == SRC ? TGT : SRC;
     const origin *it = &s->c->origins.at[index];
     bool is_shared = it->local[SRC] && it->local[TGT],
          has_begun = s->kernel->lives[opposite][index].newest;

@@ -169,7 +169,8 @@ static void pair_ops(guide *g, const listing *lists, uint32_t i, uint32_t j) {
 
 // Of two like ops in a row, a pass that removes one removes the first.
 static void match(guide *g, const listing *lists, range r, int level, int levels) {
-    if (level == levels || r.from[SRC] == r.to[SRC] || r.from[TGT] == r.to[TGT])
+    if (level == levels || r.from[SRC] == r.to[SRC] || r.from[TGT] == r.to[TGT] ||
+        !lists[SRC].ops.at || !lists[TGT].ops.at)
         return;
     const uint64_t *a = lists[SRC].keys[level], *b = lists[TGT].keys[level];
     while (r.from[SRC] < r.to[SRC] && r.from[TGT] < r.to[TGT] &&

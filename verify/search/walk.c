@@ -175,6 +175,17 @@ static void pick_member(search *s, state *at, const sp_value *frozen) {
     sp_k_narrow(s->k, at, frozen, sp_memdup(s->arena, &zero, sizeof zero));
 }
 
+// Src may then pick what tgt has frozen. If tgt used the value elsewhere too, that would lose what
+// src goes on to require of it.
+static bool is_only_frozen(const search *s, const sp_value *frozen) {
+    const shape *of = &s->guide->shapes[TGT];
+    for (uint32_t i = of->order[frozen->id] + 1; i < of->ops.count; i++)
+        for (uint32_t j = 0; j < of->ops.at[i]->arg_count; j++)
+            if (of->ops.at[i]->args[j] == frozen->args[0])
+                return false;
+    return true;
+}
+
 static bool step_side(search *s, runner *r, side which) {
     s->k->effort = s->tactic.guessed;
     const sp_value *op = r->state->at[which];
@@ -191,8 +202,11 @@ static bool step_side(search *s, runner *r, side which) {
     if (!sp_k_step(s->k, r->state, which))
         return sp_s_fail(s);
     const sp_value *thawed = freezes && which == TGT ? counterpart_of(s, TGT, op->args[0]) : NULL;
-    if (thawed && r->state->status == OPEN)
-        try_to_equate(s, r->state, thawed, op);
+    if (thawed && r->state->status == OPEN && !try_to_equate(s, r->state, thawed, op) &&
+        s->tactic.guessed && is_only_frozen(s, op) && sp_type_equal(thawed->type, op->type)) {
+        s->k->effort = BY_SMALL_QUERY;
+        sp_k_narrow(s->k, r->state, thawed, sp_k_value(s->k, r->state, TGT, op));
+    }
     return true;
 }
 

@@ -177,6 +177,11 @@ static sp_term broken_flags(step *s, const formula *f) {
     return poison;
 }
 
+// A subnormal operand may then lose its sign ("denormal-fp-math").
+static bool may_flush_to_positive(const char *attributes) {
+    return attributes && (strstr(attributes, "positive") || strstr(attributes, "dynamic"));
+}
+
 static lane compute(step *s, formula f, const sp_type *type) {
     context *c = s->c;
     sp_terms *t = c->t;
@@ -188,11 +193,16 @@ static lane compute(step *s, formula f, const sp_type *type) {
     // A pair of doubles has two signs.
     bool has_sign = !strstr(f.rest, "ppc"), is_exact = !sp_e_makes_choice(c, f.rest, &sp_void_type);
     f.negated = sp_t_const(t, 1, 0);
-    if (has_sign)
+    if (has_sign && !may_flush_to_positive(s->frame->func->abi) &&
+        !may_flush_to_positive(s->frame->func->kept))
         normalize(t, &f);
     sp_term folded = is_exact ? fold(t, &f, type->bits) : NULL, token = name_of(c, &f);
+    sp_term gives_nan = SP_T_CALL(t, "gives a NaN", SP_BOOL, token);
     if (!folded && sp_e_makes_choice(c, s->op->text, type))
-        token = sp_e_pair(c, token, sp_c_choose(s, token));
+        token = sp_t_ite(t, is_exact ? gives_nan : sp_t_bool(t, true),
+                         sp_e_pair(c, token, sp_c_choose(s, token)), token);
+    if (!folded && strstr(s->op->text, " nnan"))
+        poison = sp_t_or(t, poison, gives_nan);
     lane result = folded ? sp_e_defined(c, folded) : *sp_e_unknown_result(s, token, type, varies);
     const lane *kept = is(&f, " fneg ")                           ? f.operands
                        : sp_grants(c->granted, SP_LOOSE_NAN_BITS) ? kept_operand(&f)

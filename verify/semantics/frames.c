@@ -277,8 +277,12 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const *locals, uint
         const origins *from;
         (*inputs)[i] = make_input(c, src->params.at[i], &from);
         parameters = sp_origins_or(&c->sets, parameters, from);
-        for (frame *f = frames; f < frames + 2; f++)
-            note_parameter(c, f, sp_result_attrs(f->func->params.at[i]), from);
+        for (frame *f = frames; f < frames + 2; f++) {
+            const sp_attrs *attrs = sp_result_attrs(f->func->params.at[i]);
+            note_parameter(c, f, attrs, from);
+            c->origins.at[sp_only_origin(from)].captures[f->side] =
+                attrs->flags & SP_ATTR_NOCAPTURE;
+        }
     }
     for (uint32_t i = 0; i + 1 < count; i += 2)
         if (!pair_locals(c, frames, &locals[i]))

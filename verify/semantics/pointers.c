@@ -121,6 +121,16 @@ void sp_e_tell_apart(step *s, lane a, lane b) {
     sp_c_know(s, sp_t_implies(s->t, both, sp_t_ne(s->t, a.bits, b.bits)));
 }
 
+// One set of `forbidden` serves several promises, and to keep one is not to keep another.
+static uint32_t promises_against(const step *s, uint32_t index, use how) {
+    static const uint32_t effects[USES] = {[USE_READ] = SP_FN_NO_READ_OTHER | SP_FN_NO_READ_ERRNO,
+                                           [USE_WRITE] =
+                                               SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_ERRNO};
+    return index == OUTSIDE                  ? s->frame->func->effects.flags & effects[how]
+           : effects[how] || how == USE_FREE ? 0
+                                             : s->c->origins.at[index].captures[s->frame->side];
+}
+
 // Which parameter a pointer is based on is not known, only that src keeps its promises. So a use of
 // tgt's is allowed where src makes the same use of the same object.
 void sp_e_use(step *s, lane pointer, use how, bool by_callee) {
@@ -129,9 +139,15 @@ void sp_e_use(step *s, lane pointer, use how, bool by_callee) {
     const origins *doubtful =
         sp_origins_and(&s->c->sets, pointer.origins, s->frame->forbidden[how]);
     EACH_ORIGIN(index, doubtful) {
-        sp_term which = sp_t_const(s->t, 64, (uint64_t)index << 8 | how << 1 | by_callee);
-        sp_c_require(
-            s, SP_T_CALL(s->t, "allowed", SP_BOOL, which, pointer.object ? pointer.object : which));
+        for (uint64_t each = (uint64_t)promises_against(s, index, how) << 1 | 1; each;
+             each &= each - 1) {
+            sp_term which =
+                sp_t_const(s->t, 64,
+                           ((uint64_t)index << 8 | (uint64_t)__builtin_ctzll(each)) << 8 |
+                               how << 1 | by_callee);
+            sp_c_require(s, SP_T_CALL(s->t, "allowed", SP_BOOL, which,
+                                      pointer.object ? pointer.object : which));
+        }
     }
 }
 
@@ -143,6 +159,8 @@ void sp_e_look_at(step *s, lane pointer, bool exposes) {
         may = sp_origins_within(
             sp_origins_and(&s->c->sets, pointer.origins, s->frame->forbidden[how]),
             s->c->promised[how]);
+    EACH_ORIGIN(index, pointer.origins)
+    may &= !(s->c->origins.at[index].captures[TGT] & ~s->c->origins.at[index].captures[SRC]);
     if (!may && !exposes)
         sp_e_use(s, pointer, USE_ADDRESS, false);
     if (exposes && !(may && sp_origins_within(pointer.origins, s->c->outer)))

@@ -21,6 +21,7 @@ typedef struct origin {
     bool exact_size; // else it is at least that large
     const sp_global *global;
     const sp_value *local[2];
+    uint32_t captures[2];          // of a parameter: each side's part of SP_ATTR_NOCAPTURE
     const sp_sym_byte *first_byte; // what all of it holds on entry; NULL where that is unknown
 } origin;
 

@@ -10,15 +10,21 @@ typedef struct call {
     step *s;
     const value *args;
     const sp_type *character;
+    sp_term *poison; // of the result, where the function may compare all at once; else NULL
 } call;
 
-// The function branches on each character.
+// A function of strings branches on each character.
 static sp_term character_at(const call *it, uint32_t operand, uint64_t index, sp_term guard) {
     step *s = it->s;
     lane pointer = *it->args[operand];
     pointer.bits = sp_t_offset(s->t, pointer.bits, (int64_t)(index * it->character->size));
-    lane found = *sp_e_load(s, pointer, it->character, 1, guard);
-    sp_c_require(s, sp_t_implies(s->t, guard, sp_t_not(s->t, sp_e_ill_defined(s->c, found))));
+    lane found =
+        *sp_e_load(s, pointer, it->character, 1, it->poison ? sp_t_bool(s->t, true) : guard);
+    sp_term ill_defined = sp_t_and(s->t, guard, sp_e_ill_defined(s->c, found));
+    if (it->poison)
+        *it->poison = SP_T_ANY(s->t, *it->poison, found.poison, ill_defined);
+    else
+        sp_c_require(s, sp_t_not(s->t, ill_defined));
     return found.bits;
 }
 
@@ -41,7 +47,7 @@ static sp_term compare(const call *it, uint64_t index, sp_u128 most, bool is_tex
     sp_term a = character_at(it, 1, index, guard), b = character_at(it, 2, index, guard),
             same = sp_t_eq(t, a, b), ends = sp_t_is_zero(t, sp_t_is_const(a) ? a : b);
     sp_term rest = compare(it, index + 1, most, is_text,
-                           is_text ? SP_T_ALL(t, guard, same, sp_t_not(t, ends)) : guard);
+                           SP_T_ALL(t, guard, same, is_text ? sp_t_not(t, ends) : same));
     if (rest && is_text)
         rest = sp_t_ite(t, ends, sp_t_const(t, width, 0), rest);
     return rest ? sp_t_ite(t, same, rest,
@@ -80,18 +86,20 @@ value sp_e_run_string(step *s, const value *args) {
         return NULL;
     bool is_wide =
         is(op, "wcslen", "ip") && sp_text_equal(sp_arg_attrs(op, 1)->abi, "wchar_size(4)");
-    call it = {s, args, sp_type_scalar(s->c->arena, SP_TYPE_INT, is_wide ? 4 * BYTE : BYTE, 0)};
-    sp_term bits = NULL, yes = sp_t_bool(s->t, true);
-    bool is_text = is(op, "strncmp", "ippi");
+    sp_term bits = NULL, yes = sp_t_bool(s->t, true), poison = sp_t_bool(s->t, false);
+    bool is_text = is(op, "strncmp", "ippi"),
+         is_memory = is(op, "memcmp", "ippi") || is(op, "bcmp", "ippi");
+    call it = {s, args, sp_type_scalar(s->c->arena, SP_TYPE_INT, is_wide ? 4 * BYTE : BYTE, 0),
+               is_memory ? &poison : NULL};
     if (is(op, "strcpy", "ppp") || is(op, "stpcpy", "ppp"))
         return copy(&it, is(op, "stpcpy", "ppp"));
     if (is_wide || is(op, "strlen", "ip"))
         bits = length_of(&it, 1);
     else if (is(op, "strcmp", "ipp"))
         bits = compare(&it, 0, UINT64_MAX, true, yes);
-    else if ((is_text || is(op, "memcmp", "ippi") || is(op, "bcmp", "ippi")) &&
-             op->args[3]->op == SP_OP_CONST)
+    else if ((is_text || is_memory) && op->args[3]->op == SP_OP_CONST)
         bits = compare(&it, 0, args[3]->bits->value, is_text, yes);
     lane result = bits ? sp_e_defined(s->c, sp_t_zext(s->t, bits, op->type->bits)) : (lane){0};
+    result.poison = poison;
     return bits ? sp_memdup(s->c->arena, &result, sizeof result) : NULL;
 }

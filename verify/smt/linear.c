@@ -149,8 +149,8 @@ static number bitwise(linearizer *l, sp_term term) {
 }
 
 static number by_constant(linearizer *l, sp_term term) {
-    number b = image(l, term->args[1]);
     bool divides = term->kind != SP_T_MUL;
+    number b = divides ? read_as(l, term->args[1], false) : image(l, term->args[1]);
     if (b.low != b.high || b.low <= (divides ? 0 : -power(SLACK)) || b.low >= power(SLACK))
         return unknown(l, term, 0, term->width);
     if (!divides)
@@ -175,9 +175,11 @@ static sp_term compare(linearizer *l, sp_term term) {
 
 static number restate(linearizer *l, sp_term term) {
     number args[3] = {0};
-    for (uint32_t i = 0; i < term->arg_count && i < SP_COUNT_OF(args); i++)
-        if (args[i] = image(l, term->args[i]), !args[i].term && term->kind != SP_T_EXTRACT)
+    for (uint32_t i = 0; i < term->arg_count && i < SP_COUNT_OF(args); i++) {
+        args[i] = image(l, term->args[i]);
+        if (!args[i].term && term->kind != SP_T_EXTRACT)
             return unknown(l, term, 0, term->width);
+    }
     // clang-format off
     switch (term->kind) {
     case SP_T_CONST:

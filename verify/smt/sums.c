@@ -20,6 +20,8 @@ static bool is_negative(const sum *s, sp_u128 factor) {
 }
 
 static bool add_summand(sum *s, sp_term term, sp_u128 factor) {
+    if (sp_t_is_const(term))
+        return s->constant += term->value * factor, true;
     uint32_t i = 0;
     while (i < s->count && s->parts[i].term != term)
         i++;
@@ -40,7 +42,7 @@ static bool collect(sum *s, sp_term a, sp_u128 factor) {
     if (!s->fuel--)
         return false;
     if (sp_t_is_const(a))
-        return s->constant += a->value * factor, true;
+        return add_summand(s, a, factor);
     if (a->kind == SP_T_ADD || a->kind == SP_T_SUB)
         return collect(s, a->args[0], factor) &&
                collect(s, a->args[1], a->kind == SP_T_ADD ? factor : -factor);
@@ -78,9 +80,15 @@ static sp_term scaled(const sum *s, summand it) {
 
 // Leaves only the sign in each factor, and puts the oldest term first.
 static void put_in_order(sum *s) {
-    for (uint32_t i = 0, j; i < s->count; i++) {
+    uint32_t count = s->count;
+    s->count = 0;
+    for (uint32_t i = 0, j; i < count; i++) {
         summand it = {scaled(s, s->parts[i]), is_negative(s, s->parts[i].factor) ? ~(sp_u128)0 : 1};
-        for (j = i; j && s->parts[j - 1].term->id > it.term->id; j--)
+        if (sp_t_is_const(it.term)) {
+            s->constant += it.term->value * it.factor;
+            continue;
+        }
+        for (j = s->count++; j && s->parts[j - 1].term->id > it.term->id; j--)
             s->parts[j] = s->parts[j - 1];
         s->parts[j] = it;
     }

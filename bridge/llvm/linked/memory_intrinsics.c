@@ -96,7 +96,10 @@ static sp_value *by_elements(sp_importer *im, LLVMValueRef call, sp_op kind) {
         return NULL;
     if (kind == SP_OP_MEMCPY)
         assume_apart(im, to, from, length);
-    const sp_type *type = sp_li_ints_like(im, to->type, (uint32_t)(8 * size));
+    const sp_type *type = sp_li_ints_like(im, to->type, fills ? (uint32_t)(8 * size) : 8);
+    // A copy keeps poison to its own byte.
+    if (!fills)
+        type = sp_type_vector(&im->f->func->module->arena, type, (uint32_t)size);
     sp_value *elements[MOST_ELEMENTS], *op = NULL;
     for (uint64_t at = 0; at < length; at += size)
         elements[at / size] =
