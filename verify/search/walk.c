@@ -573,6 +573,15 @@ static void act(search *s, runner *r) {
         step_side(s, r, which);
 }
 
+// Whether tgt is about to freeze a value of which src has its own already.
+static bool is_thawed(search *s, const state *at) {
+    const sp_value *op = at->at[TGT], *own = op->op == SP_OP_FREEZE && !partner_of(s, TGT, op)
+                                                 ? counterpart_of(s, TGT, op->args[0])
+                                                 : NULL;
+    return own && at->at[SRC]->op != SP_OP_FREEZE && sp_k_value(s->k, at, SRC, own) &&
+           is_only_frozen(s, op);
+}
+
 // Makes one move. False where the state is to wait.
 static bool move(stage *in, runner *r) {
     search *s = in->s;
@@ -586,6 +595,9 @@ static bool move(stage *in, runner *r) {
     bool waits[] = {must_wait(s, r, SRC), must_wait(s, r, TGT)};
     for (side which = SRC; which <= TGT && waits[SRC] && waits[TGT]; which++)
         waits[which] = !is_threaded(s, at, which);
+    // Src may take tgt's pick only ahead of using the value.
+    if (!waits[TGT] && is_thawed(s, at))
+        return step_side(s, r, TGT), true;
     bool is_held = sp_s_nears_strides(s, at) && at->at[TGT]->op != SP_OP_JUMP;
     if (!waits[TGT] && !is_held && only_computes(at->at[TGT]) && at->at[TGT]->op != SP_OP_JUMP)
         return compute(s, r, TGT), true;

@@ -27,7 +27,26 @@ static bool is_settled(const sp_value *bound) {
            sp_result_attrs(bound)->flags & SP_ATTR_NOUNDEF;
 }
 
-static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *test) {
+// Every use gets the one frozen number, so that a guard ahead of the loop still speaks of its
+// limit.
+static sp_value *freeze(sp_run *run, sp_value *limit, sp_place ahead, const uint32_t *uses) {
+    sp_value *after = limit->block ? limit->next : run->func->blocks.at[0]->first->next;
+    while (after->op == SP_OP_PHI)
+        after = after->next;
+    bool is_shared = uses[limit->id] > 1 && after->op != SP_OP_CAUGHT;
+    sp_value *frozen =
+        SP_EMIT(is_shared ? sp_ahead_of(after) : ahead, SP_OP_FREEZE, limit->type, limit);
+    if (is_shared)
+        SP_EACH_BLOCK(block, run->func)
+            SP_EACH_VALUE(user, block)
+                for (uint32_t i = 0; i < user->arg_count; i++)
+                    user->args[i] =
+                        user != frozen && user->args[i] == limit ? frozen : user->args[i];
+    return frozen;
+}
+
+static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *test,
+                       const uint32_t *uses) {
     sp_value *counter = test->counter, *next = test->next, *compare = test->compare;
     sp_touch(run, counter);
     sp_touch(run, next);
@@ -35,9 +54,8 @@ static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *tes
     sp_place ahead = sp_end_of(loop->head->preds.at[loop->entry]);
     sp_value *limit = test->limit;
     counter->args[loop->entry] = sp_is_modelled(limit, SP_OP_CONST) ? sp_emit_again(ahead, limit)
-                                 : is_settled(limit)
-                                     ? limit
-                                     : SP_EMIT(ahead, SP_OP_FREEZE, limit->type, limit);
+                                 : is_settled(limit) ? limit
+                                                     : freeze(run, limit, ahead, uses);
     next->op = SP_OP_SUB;
     next->args[0] = counter;
     next->args[1] = sp_emit_const(sp_ahead_of(next), counter->type, test->step);
@@ -48,7 +66,7 @@ static void count_down(sp_run *run, const sp_loop *loop, const sp_exit_test *tes
     next->flags = compare->flags = 0;
 }
 
-// A start and a limit only change places, so the counts of uses stay right for every counter.
+// No value gains a use, so the counts of uses stay safe for every counter.
 void sp_run_loop_invert(sp_run *run) {
     sp_loops loops = sp_loops_of(&run->arena, run->func);
     const uint32_t *uses = sp_use_counts(&run->arena, run->func);
@@ -57,7 +75,7 @@ void sp_run_loop_invert(sp_run *run) {
         if (!sp_find_exit_test(&loops, loops.all.at[i], &test) || !only_counts(&test, uses) ||
             !keeps_its_turns(&test) || !is_settled(test.start))
             continue;
-        count_down(run, loops.all.at[i], &test);
+        count_down(run, loops.all.at[i], &test, uses);
         sp_rewrote(run, COUNT_DOWN);
     }
 }
