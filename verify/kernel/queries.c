@@ -119,8 +119,12 @@ static void keep(query *q, sp_term root, uint32_t most) {
 static bool touches(query *q, sp_term term, uint32_t depth) {
     if (sp_t_is_const(term))
         return false;
-    if (is_kept(q, term))
-        return !sp_k_note(q->k, term)->image;
+    if (is_kept(q, term) && !sp_k_note(q->k, term)->image)
+        return true;
+    // A comparison that the goal has as a constant still tells of its operands.
+    if (is_kept(q, term) && term->kind != SP_T_EQ && term->kind != SP_T_ULT &&
+        term->kind != SP_T_SLT)
+        return false;
     for (uint32_t i = 0; depth && has_parts(q, term) && i < term->arg_count; i++)
         if (touches(q, term->args[i], depth - 1))
             return true;

@@ -49,6 +49,47 @@ static sp_term recompute(merging *m, side which, const sp_value *op, const state
     return sp_sym_compute(&m->k->c.symbolic, &plain, operands).bits;
 }
 
+// The op's value with its poison and undef: in an arrival, or with none at the cut point.
+static value rerun(merging *m, const slot *of, const state *at) {
+    state *scratch = sp_k_copy(m->k, at ? at : m->list.at->state);
+    for (uint32_t i = 0; !at && i < of->op->arg_count; i++) {
+        value general = sp_s_value_at_cut(m, of->side, of->op->args[i]);
+        if (general)
+            sp_k_bind(m->k, scratch, sp_k_register(m->k, of->side, of->op->args[i]), general);
+    }
+    scratch->at[of->side] = of->op;
+    effort allowed = m->k->effort;
+    m->k->effort = BY_FOLDING;
+    bool runs = sp_k_step(m->k, scratch, of->side) && scratch->status == OPEN;
+    m->k->effort = allowed;
+    return runs ? sp_k_value(m->k, scratch, of->side, of->op) : NULL;
+}
+
+static bool are_same(lane a, lane b) {
+    return a.bits == b.bits && a.poison == b.poison && a.undef == b.undef;
+}
+
+// A branch on the register then shows its operands to be defined.
+static void derive_whole(merging *m, binding it) {
+    if (sp_t_is_false(it.value->poison) && sp_t_is_false(it.value->undef))
+        return;
+    for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
+        value again = rerun(m, it.slot, a->state);
+        if (!again || !are_same(*again, *sp_k_bound(a->state, it.slot)))
+            return;
+    }
+    value general = rerun(m, it.slot, NULL);
+    if (!general)
+        return;
+    lane *kept = sp_memdup(m->s->arena, general, sizeof *general);
+    kept->mixed |= it.value->mixed;
+    kept->bytes = NULL;
+    for (binding *any = m->inv->bindings.at; any < m->inv->bindings.at + m->inv->bindings.count;
+         any++)
+        if (any->value && any->slot->type->lane_count == 1 && are_same(*any->value, *it.value))
+            any->value = kept;
+}
+
 void sp_s_derive_registers(merging *m) {
     enum { MOST_REGISTERS = 200 };
     // The oldest are listed last.
@@ -66,7 +107,9 @@ void sp_s_derive_registers(merging *m) {
             value operand = sp_s_value_at_cut(m, it.slot->side, op->args[j]);
             general = operand && operand->bits == it.value->bits ? NULL : general;
         }
-        if (general)
-            sp_s_substitute(m, it.value->bits, general);
+        if (!general)
+            continue;
+        derive_whole(m, it);
+        sp_s_substitute(m, it.value->bits, general);
     }
 }

@@ -485,7 +485,8 @@ static void compute(search *s, runner *r, side which) {
         return;
     if (like && like->block == there->block && other->order[like->id] < other->order[there->id])
         try_to_equate(s, r->state, which == SRC ? op : like, which == SRC ? like : op);
-    if (op->op != (which == SRC ? SP_OP_SEXT : SP_OP_ZEXT) || !s->tactic.guessed)
+    if (op->op != (which == SRC ? SP_OP_SEXT : SP_OP_ZEXT) || !s->tactic.guessed ||
+        (like && like->op == op->op))
         return;
     // What cannot be negative is widened with zeros, under a new name.
     uint32_t key[] = {sp_k_value(s->k, r->state, which, op->args[0])->bits->id, op->type->bits};
