@@ -57,6 +57,21 @@ static uint64_t signature(search *s, const state *at, const junction *j) {
     return hash;
 }
 
+// The constant that the block's branch will test, or 0. Clang leaves a scope so: a phi says where
+// to go on, and other values mean something only for one of its constants.
+static uint32_t destination(search *s, const state *at, side which) {
+    const sp_block *block = at->at[which]->block;
+    if (!block || (block->last->op != SP_OP_SWITCH && block->last->op != SP_OP_BRANCH))
+        return 0;
+    const sp_value *tested = block->last->args[0];
+    if (tested->op == SP_OP_CMP && tested->args[1]->op == SP_OP_CONST)
+        tested = tested->args[0];
+    value known = tested->op == SP_OP_PHI && tested->block == block
+                      ? sp_k_value(s->k, at, which, tested)
+                      : NULL;
+    return known && sp_t_is_const(known->bits) ? known->bits->id : 0;
+}
+
 states sp_s_join_alike(search *s, states list) {
     if (list.count == 1)
         return list;
@@ -66,6 +81,8 @@ states sp_s_join_alike(search *s, states list) {
     sp_map by_signature = {0};
     for (uint32_t i = 0; i < list.count && (s->guide->reshaped || s->tactic.parted); i++) {
         uint64_t key = signature(s, list.at[i], &j);
+        for (side which = SRC; which <= TGT && !at_loop; which++)
+            key = sp_hash_mix(key, destination(s, list.at[i], which));
         void **found = sp_map_slot(s->arena, &by_signature, &key, sizeof key);
         if (!*found)
             SP_PUSH(s->arena, groups, *found = SP_NEW(s->arena, states));
