@@ -33,7 +33,7 @@ static const char ALWAYS_UNDEFINED[] = "before is undefined on every input";
 static const char TIME_RAN_OUT[] = "time ran out";
 
 // Shares of the time that is left. All searches for a proof have the first together.
-static const double PROOF_SHARE = 0.4, SEARCH_SHARE = 0.15, BRIEF_SHARE = 0.03;
+static const double PROOF_SHARE = 0.4, QUICK_SHARE = 0.8, SEARCH_SHARE = 0.15, BRIEF_SHARE = 0.03;
 // In a large function, a proof without the loosenesses may take this many times as long as the one
 // with them.
 static const double STRICT_FACTOR = 3;
@@ -313,7 +313,9 @@ static const char *unsupported_in(const sp_func *func) {
 static sp_result check_one_way(sp_checker *checker, const sp_func *before, const sp_func *after,
                                const sp_check_options *options, double deadline) {
     job j = {checker, before, after, options, deadline, .result = {.verdict = SP_UNKNOWN}};
-    j.proof_deadline = share_of_time(&j, options->quick && !options->no_solver ? 1 : PROOF_SHARE);
+    j.proof_deadline = share_of_time(&j, !options->quick      ? PROOF_SHARE
+                                         : options->no_solver ? QUICK_SHARE
+                                                              : 1);
     const char *unsupported = unsupported_in(before);
     unsupported = unsupported ? unsupported : unsupported_in(after);
     const char *changed = unsupported ? NULL : sp_changed_global(before, after);

@@ -23,10 +23,14 @@ static range range_of(kernel *k, sp_term atom) {
     bool is_order = atom->kind == SP_T_ULT || atom->kind == SP_T_SLT;
     if ((!is_order && atom->kind != SP_T_EQ) || atom->args[0]->width - 2 > 62)
         return (range){0};
+    // Most comparisons are of a byte's masks, of which no range is ever known.
+    if (atom->args[1]->kind == SP_T_EXTRACT && atom->args[1]->value &&
+        atom->args[1]->args[0]->width == BYTE_BITS)
+        return (range){0};
     sp_term a = atom->args[0], b = atom->args[1],
-            term = !is_order          ? sp_t_sub(t, a, b)
-                   : sp_t_is_const(a) ? b
-                                      : a;
+            term = sp_t_is_const(a) ? b
+                   : is_order       ? a
+                                    : sp_t_sub(t, a, b);
     range it = {.mask = (uint64_t)sp_low_bits(a->width)};
     uint64_t least = atom->kind == SP_T_SLT ? it.mask / 2 + 1 : 0, most = (least - 1) & it.mask;
     if (is_order && (sp_t_is_const(a) ? a->value == most : !sp_t_is_const(b) || b->value == least))
@@ -34,6 +38,8 @@ static range range_of(kernel *k, sp_term atom) {
     if (is_order) {
         it.first = term == a ? least : (uint64_t)a->value + 1;
         it.last = term == a ? (uint64_t)b->value - 1 : most;
+    } else if (sp_t_is_const(a)) {
+        it.first = it.last = (uint64_t)a->value;
     }
     sp_i128 offset;
     term = sp_e_split(term, &offset);

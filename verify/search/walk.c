@@ -131,7 +131,8 @@ void sp_s_decide_branch(search *s, state *at, side which) {
     const sp_value *op = at->at[which];
     value tested = sp_k_value(k, at, which, op->args[0]);
     uint32_t count = op->op == SP_OP_SWITCH ? op->arg_count - 1 : 1;
-    bool may_ask = (s->tactic.guessed || partner_of(s, which, op)) && !is_selected(s, which, op);
+    bool may_ask = (s->tactic.guessed || (s->tactic.needed && partner_of(s, which, op))) &&
+                   !is_selected(s, which, op);
     for (k->effort = BY_FOLDING; tested && k->effort <= (may_ask ? BY_SMALL_QUERY : BY_FOLDING);
          k->effort++) {
         bool open = false;

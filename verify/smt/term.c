@@ -8,46 +8,48 @@ void sp_terms_free(sp_terms *t) {
     *t = (sp_terms){0};
 }
 
+// A probe reads only the hashes, which spares most misses of the cache. Zero marks a free slot.
 static void grow(sp_terms *t) {
-    sp_term *old = t->table;
-    uint32_t old_capacity = t->capacity;
-    t->capacity = old_capacity ? 4 * old_capacity : 256;
+    sp_terms old = *t;
+    t->capacity = old.capacity ? 4 * old.capacity : 1024;
     t->table = SP_NEW_ARRAY(&t->arena, sp_term, t->capacity);
-    for (uint32_t i = 0; i < old_capacity; i++) {
-        if (!old[i])
+    t->hashes = SP_NEW_ARRAY(&t->arena, uint32_t, t->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        uint32_t slot = old.hashes[i] & (t->capacity - 1);
+        if (!old.hashes[i])
             continue;
-        uint32_t slot = old[i]->hash;
-        while (t->table[slot & (t->capacity - 1)])
-            slot++;
-        t->table[slot & (t->capacity - 1)] = old[i];
+        while (t->hashes[slot])
+            slot = (slot + 1) & (t->capacity - 1);
+        t->hashes[slot] = old.hashes[i];
+        t->table[slot] = old.table[i];
     }
 }
 
 static bool same_shape(sp_term a, const struct sp_term_node *b, const sp_term *args) {
-    return a->hash == b->hash && a->kind == b->kind && a->width == b->width &&
-           a->value == b->value && a->arg_count == b->arg_count &&
+    return a->kind == b->kind && a->width == b->width && a->value == b->value &&
+           a->arg_count == b->arg_count &&
            (!a->arg_count || !memcmp(a->args, args, a->arg_count * sizeof(sp_term)));
 }
 
-static sp_term intern(sp_terms *t, struct sp_term_node *shape, const sp_term *args) {
+static sp_term intern(sp_terms *t, const struct sp_term_node *shape, const sp_term *args) {
     if (2 * t->count >= t->capacity)
         grow(t);
     uint64_t hash = sp_hash_mix((uint64_t)shape->kind << 32 | shape->width, (uint64_t)shape->value);
     hash = sp_hash_mix(hash, (uint64_t)(shape->value >> 64));
     for (uint32_t i = 0; i < shape->arg_count; i++)
         hash = sp_hash_mix(hash, args[i]->id);
-    shape->hash = (uint32_t)hash;
-    sp_term *slot;
-    for (uint32_t i = shape->hash; *(slot = &t->table[i & (t->capacity - 1)]); i++)
-        if (same_shape(*slot, shape, args))
-            return *slot;
+    uint32_t mark = (uint32_t)hash | UINT32_C(1) << 31, slot = mark & (t->capacity - 1);
+    for (; t->hashes[slot]; slot = (slot + 1) & (t->capacity - 1))
+        if (t->hashes[slot] == mark && same_shape(t->table[slot], shape, args))
+            return t->table[slot];
+    t->hashes[slot] = mark;
     struct sp_term_node *node =
         sp_alloc(&t->arena, 1, sizeof *node + shape->arg_count * sizeof(sp_term));
     *node = *shape;
     node->id = t->count++;
     for (uint32_t i = 0; i < shape->arg_count; i++)
         node->args[i] = args[i];
-    return *slot = node;
+    return t->table[slot] = node;
 }
 
 sp_term sp_t_node(sp_terms *t, sp_term_kind kind, uint32_t width, sp_u128 value, uint32_t count,
@@ -65,7 +67,9 @@ sp_term sp_t_list_fold(sp_terms *t, sp_term folded, sp_term_kind kind, sp_u128 v
 }
 
 sp_term sp_t_bool(sp_terms *t, bool truth) {
-    return sp_t_node(t, SP_T_CONST, SP_BOOL, truth, 0, NULL);
+    if (!t->truths[truth])
+        t->truths[truth] = sp_t_node(t, SP_T_CONST, SP_BOOL, truth, 0, NULL);
+    return t->truths[truth];
 }
 
 sp_term sp_t_const(sp_terms *t, uint32_t width, sp_u128 bits) {

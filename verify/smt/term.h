@@ -49,7 +49,7 @@ struct sp_term_node {
     sp_term_kind kind;
     uint32_t width;
     uint32_t arg_count;
-    uint32_t id, hash;
+    uint32_t id;
     const char *name; // of a variable or function, for people
     sp_term args[];
 };
@@ -57,7 +57,8 @@ struct sp_term_node {
 // Owns terms. A zeroed one is empty.
 typedef struct sp_terms {
     sp_arena arena;
-    sp_term *table;
+    sp_term *table, truths[2];
+    uint32_t *hashes; // beside the table
     uint32_t count, capacity, symbols;
     sp_map functions;
     bool lists_folds;
