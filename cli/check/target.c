@@ -107,12 +107,14 @@ static void check_steps(sp_report *report, sp_program *first) {
     sp_program_free(before);
 }
 
-// An opt takes the data layout from its arguments or from the triple, where the file has none. The
-// first pass must not be blamed for that, so the input is then what opt makes of it with no pass.
+// An opt takes the data layout from its arguments or from the triple, where the file has none, and
+// gives functions the features that its arguments name. The first pass must not be blamed for that,
+// so the input is then what opt makes of it with no pass.
 static bool opt_sets_layout(const sp_target *target, sp_program *program) {
     for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
         if (strstr(target->spec.opt_args[i], "triple") ||
-            strstr(target->spec.opt_args[i], "layout"))
+            strstr(target->spec.opt_args[i], "layout") ||
+            strstr(target->spec.opt_args[i], "-mattr") || strstr(target->spec.opt_args[i], "-mcpu"))
             return true;
     return target->kind == SP_TARGET_OPT && program->language == SP_LANGUAGE_LL &&
            strstr(program->data, "target triple") && !strstr(program->data, "target datalayout");

@@ -53,3 +53,9 @@ setup() {
     json_holds 'map([.source, .function, .verdict]) == [["./defined.ll", "*", "unknown"],
         ["./edited.ll", "*", "unknown"], ["./guarded.ll", "*", "unknown"]]'
 }
+
+@test "the features that opt's arguments name are no change of a pass" {
+    needs_program opt-22
+    write_lit_test '; RUN: opt -passes=dse -mtriple=x86_64 -mattr=+bmi %s' >test.ll
+    run -0 storeproof check --lit test.ll
+}

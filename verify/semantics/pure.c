@@ -163,8 +163,12 @@ static const lane *second_members(context *c, const sp_value *op, const lane *ar
 static void carry_undef(context *c, const sp_value *op, const lane *args, sp_term any,
                         lane *result) {
     sp_terms *t = c->t;
-    sp_term set = name_set(c, op, args), mask = exact_mask(c, op, args);
-    bool same_picks = picks_alike(c, op, args), is_exact = mask;
+    bool same_picks = picks_alike(c, op, args),
+         may_cancel = same_picks && op->arg_count > 1 && !sp_t_is_false(args[0].varies) &&
+                      !sp_t_is_false(args[1].varies) && op->op != SP_OP_PTRADD;
+    sp_term set = name_set(c, op, args),
+            mask = may_cancel && args->bits->width > 1 ? NULL : exact_mask(c, op, args);
+    bool is_exact = mask;
     if (!mask && same_picks)
         mask =
             sp_t_xor(t, result->bits,
@@ -172,8 +176,6 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
     uint32_t width = result->bits->width;
     result->undef =
         mask ? mask : sp_t_ite(t, any, SP_T_CALL(t, "varying", width, set), result->undef);
-    bool may_cancel = same_picks && op->arg_count > 1 && !sp_t_is_false(args[0].varies) &&
-                      !sp_t_is_false(args[1].varies) && op->op != SP_OP_PTRADD;
     result->varies = is_one_to_one(op) && !may_cancel ? any
                      : is_exact ? sp_t_nonzero(t, mask)
                                 : sp_t_and(t, any, sp_t_nonzero(t, result->undef));

@@ -55,6 +55,19 @@ static const char *word_of(outline *o, const char *line, const char *start) {
     return sp_format(&o->im.arena, "%.*s", length, word ? word : "");
 }
 
+// Each run of `opt -mattr` adds its features again.
+static const char *features_of(outline *o, LLVMValueRef function) {
+    const char *all =
+        sp_format(&o->im.arena, ",%s,", string_attribute(o, function, "target-features"));
+    char *kept = SP_NEW_ARRAY(&o->im.arena, char, strlen(all) + 1), *end = kept;
+    for (size_t length; all[1]; all += length) {
+        length = 1 + strcspn(all + 1, ",");
+        if (!memmem(all + length, strlen(all + length), all, length + 1))
+            end = mempcpy(end, all, length);
+    }
+    return kept;
+}
+
 // The target's features decide how vectors are passed, and which machines can run the code.
 static const char *function_text(outline *o, LLVMValueRef function, const char *line) {
     const char *section = LLVMGetSection(function);
@@ -67,8 +80,7 @@ static const char *function_text(outline *o, LLVMValueRef function, const char *
                      !prefix                      ? ""
                      : LLVMIsAGlobalValue(prefix) ? sp_li_global_name(&o->im, prefix)
                                                   : printed(o, prefix),
-                     string_attribute(o, function, "target-cpu"),
-                     string_attribute(o, function, "target-features"));
+                     string_attribute(o, function, "target-cpu"), features_of(o, function));
 }
 
 static void add_symbol(outline *o, LLVMValueRef symbol, const char *kind, const char *text) {
