@@ -99,7 +99,9 @@ sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed) {
     sp_term written = it->guard ? it->guard : sp_t_bool(t, !it->is_cell);
     if (it->region.length)
         written = sp_t_and(t, written, sp_t_ult(t, index, it->region.length));
-    else if (it->region.object && !it->maybe)
+    // A dead local may have the address of a live one.
+    if (it->region.object && !it->maybe &&
+        (!it->region.length || sp_origins_within(known->origins, c->stack)))
         written = sp_t_and(t, written, sp_t_eq(t, it->region.object, place.object));
     content older = {.kind = IN_MEMORY, .memory = (const record *)it->link.older, .from = place};
     sp_sym_byte old = sp_k_byte(k, at, older, sp_e_word(c, 0));

@@ -253,6 +253,17 @@ static sp_term token_of(step *s, side which, const event *e) {
     return sp_t_ite(c->t, varies, sp_e_pair(c, token, sp_c_choose(s, token)), token);
 }
 
+// Src's operands may be poison, or other memory, so the callee is run on tgt's.
+static sp_term shared_token(meeting *m) {
+    event shown = m->events[SRC];
+    shown.operands = m->events[TGT].operands;
+    if (m->moves.count)
+        shown.ways.at = sp_memdup(m->k->c.arena, shown.ways.at, shown.ways.count * sizeof(way));
+    for (const move *it = m->moves.at; it < m->moves.at + m->moves.count; it++)
+        shown.ways.at[it->way - m->events[SRC].ways.at].region = it->of[TGT];
+    return token_of(&m->steps[TGT], TGT, &shown);
+}
+
 static record havoc(const state *at, const way *it) {
     return (record){.region = it->region,
                     .maybe = true,
@@ -365,7 +376,7 @@ bool sp_k_both_events(kernel *k, state *at) {
     const event *src = &m.events[SRC];
     if (!operands_agree(&m) || !memory_agrees(&m))
         return false;
-    sp_term token = token_of(&m.steps[TGT], SRC, src);
+    sp_term token = shared_token(&m);
     let_world_write(&m);
     for (const move *it = m.moves.at; it < m.moves.at + m.moves.count; it++)
         if (it->way->how & WRITES)

@@ -98,6 +98,8 @@ static bool carries(kernel *k, const entry *permit, const claim *needed, const b
                !sp_k_barred(k, sp_k_common(permit->since, since), since, of, KILLS, NULL);
     bool writes = needed->right != MAY_READ;
     uint32_t either = !with ? 0 : RESCOPES | (with->tags.access || with->promise ? RETYPES : 0);
+    either |=
+        (with && with->tags.access ? REWRITES : 0) | (sp_e_names_type(with) ? REWRITES_AS_CHAR : 0);
     uint32_t ended = (sp_origins_within(of, k->c.timeless) ? 0 : FREES) | (writes ? RELEASES : 0);
     // A callee that can free memory can also map what a cast integer points to.
     either |= sp_origins_meet(of, k->c.origins.at[OUTSIDE].alone) ? FREES : 0;

@@ -35,6 +35,25 @@ void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align
     sp_c_require(s, sp_t_implies(s->t, touches, sp_e_aligned(s->c, pointer.bits, align)));
 }
 
+// `writeonly` lets a function read back what it has written, so one such read excuses no other.
+static void use_bytes(step *s, lane pointer, claim how) {
+    const origins *const *forbidden = s->frame->forbidden;
+    const origins *unread = sp_origins_and(&s->c->sets, pointer.origins, forbidden[USE_READ]);
+    region bytes = how.region;
+    if (how.right == MAY_READ &&
+        (!unread->count || (s->frame->side == TGT && sp_c_has_written(s, bytes))))
+        return;
+    sp_e_use(s, pointer, how.right == MAY_READ ? USE_READ : USE_WRITE, false);
+    if (how.right == MAY_READ && !sp_origins_within(unread, forbidden[USE_WRITE]))
+        sp_c_require(
+            s, SP_T_CALL(s->t, "read back", SP_BOOL, bytes.object, bytes.address, bytes.length));
+    // A write with no type tag, or with `char`'s, may give its bytes any type.
+    if (how.right != MAY_READ && s->frame->side == SRC && s->frame->has_types &&
+        !sp_e_names_type(how.labels) && !sp_e_is_private(s, pointer.origins))
+        sp_c_barrier(s, pointer.origins,
+                     how.labels && how.labels->tags.access ? REWRITES_AS_CHAR : REWRITES, NULL);
+}
+
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
     context *c = s->c;
     sp_terms *t = s->t;
@@ -51,11 +70,7 @@ region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim 
         return how.region;
     if (s->frame->side == SRC && !sp_t_is_const(length) && !c->null_may_be_valid)
         sp_c_know(s, sp_t_implies(t, touches, sp_t_nonzero(t, pointer.bits)));
-    // `writeonly` lets a function read back what it has written.
-    if (how.right != MAY_READ || s->frame->side == SRC ||
-        !sp_origins_meet(pointer.origins, s->frame->forbidden[USE_READ]) ||
-        !sp_c_has_written(s, how.region))
-        sp_e_use(s, pointer, how.right == MAY_READ ? USE_READ : USE_WRITE, false);
+    use_bytes(s, pointer, how);
     bool is_read_only = sp_origins_within(pointer.origins, c->immutable) ||
                         sp_origins_within(pointer.origins, s->frame->read_only);
     if ((how.right != MAY_READ && is_read_only) ||
@@ -143,7 +158,10 @@ static const labels *labels_of(step *s, region bytes, value stored) {
         place = sp_e_with_value(c, place, s->op->args[1]->type->lanes->type, stored);
     // `syncscope`: it is atomic only for some threads.
     if (s->op->ordering && s->op->text)
-        sp_e_promise_bits(s, sp_e_pair(c, bytes.address, sp_e_name(c, s->op->text)), 0, 1);
+        sp_e_promise_bits(s,
+                          SP_T_CALL(c->t, "scope", TOKEN_BITS, bytes.address, bytes.length,
+                                    sp_c_version(s, bytes), sp_e_name(c, s->op->text)),
+                          s->op->op, 1);
     return sp_e_labels(s, place);
 }
 
@@ -202,8 +220,11 @@ static value run_masked(step *s, const value *args) {
         sp_term on = sp_t_nonzero(c->t, mask.bits), unsure = sp_e_ill_defined(c, mask);
         // An undef lane of the mask is not undefined, and a poison one may not be. Nothing is
         // assumed of an op that has either, but that it is the same op.
-        sp_term same_op = sp_e_with_value(
-            c, sp_e_with_value(c, sp_e_name(c, "mask"), element, &mask), element, &pointer);
+        sp_term which =
+                    SP_T_CALL(c->t, "mask", TOKEN_BITS, sp_e_word(c, i), sp_e_word(c, op->align),
+                              sp_e_word(c, element->size << 1 | writes)),
+                same_op = sp_e_with_value(c, sp_e_with_value(c, which, element, &mask), element,
+                                          &pointer);
         sp_c_require(s, sp_t_implies(c->t, unsure, SP_T_CALL(c->t, "kept", SP_BOOL, same_op)));
         sp_c_require(s, sp_t_implies(c->t, on, sp_e_aligned(c, pointer.bits, op->align)));
         pointer.bits = sp_t_offset(c->t, pointer.bits, (int64_t)(i * element->size));

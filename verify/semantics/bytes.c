@@ -32,7 +32,7 @@ sp_sym_byte sp_e_byte_of(context *c, const sp_type *type, value stored, uint64_t
     for (uint32_t i = 0; i < type->lane_count; i++) {
         lane it = stored[first + i];
         // Parts of a set that are picked anew can make a value outside it.
-        if (it.mixed && it.bits->width > BYTE)
+        if (it.mixed && it.bits->width > 1)
             it.undef =
                 sp_t_ite(c->t, it.varies,
                          sp_t_or(c->t, it.undef,

@@ -71,6 +71,8 @@ typedef struct claim {
 // What may end or begin the truth of claims about some objects. KILLS is a free of the function's
 // own.
 enum { FREES = 1, RELEASES = 2, ACQUIRES = 4, RETYPES = 8, RESCOPES = 16, KILLS = 32 };
+// A write with no type tag, and one with `char`'s, which says nothing against that tag.
+enum { REWRITES = 64, REWRITES_AS_CHAR = 128 };
 // With RELEASES and ACQUIRES, it makes up an ordering.
 enum { IN_TOTAL_ORDER = 64 };
 

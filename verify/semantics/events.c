@@ -161,8 +161,8 @@ static void add_argument(step *s, event *e, uint32_t operand, lane pointer) {
               .blind = is_scalar && (flags & HIDES_ADDRESS) == HIDES_ADDRESS && !heap_role(s->op)};
     if (moves_block(s->op) && operand == sp_call_effects(s->op)->freed_arg)
         it.how = READS;
-    // Another thread knows where its bytes lie.
-    it.blind &= it.copied || !it.how || !meets_threads(s, e, pointer.origins) ||
+    // Another thread knows where its bytes lie, and even a `nosync` callee may use atomics.
+    it.blind &= it.copied || !it.how || !sp_e_may_alias(c, e->shared, pointer.origins) ||
                 sp_origins_within(pointer.origins, c->immutable);
     if (it.copied) {
         it.region = sp_e_access(s, pointer, sp_e_word(c, attrs->pointee_size), 1,
@@ -535,7 +535,10 @@ static value new_object(step *s, const event *e, sp_term token, bool alone) {
     // Where tgt has no such allocation, src's is taken to succeed if it can.
     if (allocates(s->op) && (alone || s->op->op == SP_OP_LOCAL))
         sp_c_know(s, sp_t_implies(c->t, sp_t_sle(c->t, sp_e_word(c, 0), e->size),
-                                  sp_t_and(c->t, sp_t_nonzero(c->t, pointer->bits),
+                                  sp_t_and(c->t,
+                                           !alone && s->op->type->space
+                                               ? sp_t_bool(c->t, true)
+                                               : sp_t_nonzero(c->t, pointer->bits),
                                            sp_e_aligned(c, pointer->bits, s->op->align))));
     return pointer;
 }

@@ -177,9 +177,10 @@ static sp_term broken_flags(step *s, const formula *f) {
     return poison;
 }
 
-// A subnormal operand may then lose its sign ("denormal-fp-math").
-static bool may_flush_to_positive(const char *attributes) {
-    return attributes && (strstr(attributes, "positive") || strstr(attributes, "dynamic"));
+// "denormal-fp-math" may flush a subnormal operand, and in some modes drop its sign.
+static bool has_mode(const step *s, const char *word) {
+    const sp_func *func = s->frame->func;
+    return (func->abi && strstr(func->abi, word)) || (func->kept && strstr(func->kept, word));
 }
 
 static lane compute(step *s, formula f, const sp_type *type) {
@@ -191,10 +192,10 @@ static lane compute(step *s, formula f, const sp_type *type) {
         poison = sp_t_or(t, poison, it->poison);
     }
     // A pair of doubles has two signs.
-    bool has_sign = !strstr(f.rest, "ppc"), is_exact = !sp_e_makes_choice(c, f.rest, &sp_void_type);
+    bool has_sign = !strstr(f.rest, "ppc"),
+         is_exact = !sp_e_makes_choice(c, s->op->text, &sp_void_type);
     f.negated = sp_t_const(t, 1, 0);
-    if (has_sign && !may_flush_to_positive(s->frame->func->abi) &&
-        !may_flush_to_positive(s->frame->func->kept))
+    if (has_sign && !has_mode(s, "positive") && !has_mode(s, "dynamic"))
         normalize(t, &f);
     sp_term folded = is_exact ? fold(t, &f, type->bits) : NULL, token = name_of(c, &f);
     sp_term gives_nan = SP_T_CALL(t, "gives a NaN", SP_BOOL, token);
@@ -204,9 +205,10 @@ static lane compute(step *s, formula f, const sp_type *type) {
     if (!folded && strstr(s->op->text, " nnan"))
         poison = sp_t_or(t, poison, gives_nan);
     lane result = folded ? sp_e_defined(c, folded) : *sp_e_unknown_result(s, token, type, varies);
-    const lane *kept = is(&f, " fneg ")                           ? f.operands
-                       : sp_grants(c->granted, SP_LOOSE_NAN_BITS) ? kept_operand(&f)
-                                                                  : NULL;
+    const lane *kept = is(&f, " fneg ") ? f.operands
+                       : sp_grants(c->granted, SP_LOOSE_NAN_BITS) && !has_mode(s, "denormal")
+                           ? kept_operand(&f)
+                           : NULL;
     if (kept && has_sign && is_exact && kept->bits->width == type->bits) {
         result = *kept;
         result.bytes = NULL;

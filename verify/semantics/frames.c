@@ -276,7 +276,9 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const *locals, uint
     for (uint32_t i = 0; i < src->params.count; i++) {
         const origins *from;
         (*inputs)[i] = make_input(c, src->params.at[i], &from);
-        parameters = sp_origins_or(&c->sets, parameters, from);
+        const sp_type *type = src->params.at[i]->type;
+        if (type->kind != SP_TYPE_STRUCT && type->kind != SP_TYPE_ARRAY)
+            parameters = sp_origins_or(&c->sets, parameters, from);
         for (frame *f = frames; f < frames + 2; f++) {
             const sp_attrs *attrs = sp_result_attrs(f->func->params.at[i]);
             note_parameter(c, f, attrs, from);

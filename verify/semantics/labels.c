@@ -88,6 +88,12 @@ static bool lists(const sp_scope *scopes, uint32_t count, sp_scope wanted, bool 
     return false;
 }
 
+// `char` lies just below the root.
+bool sp_e_names_type(const labels *with) {
+    const sp_alias_type *type = with ? with->tags.access : NULL;
+    return type && type->member_count && type->members->type->member_count;
+}
+
 // A scalar type's tag excludes no more than that of a type below it.
 bool sp_e_type_implies(const labels *of_strong, const labels *of_weak) {
     const sp_tags *strong = &(of_strong ? of_strong : &none)->tags,

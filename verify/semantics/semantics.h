@@ -167,6 +167,7 @@ sp_term sp_e_passing(context *c, sp_term name, const sp_attrs *attrs);
 // labels.c
 const labels *sp_e_labels(step *s, sp_term place);
 const labels *sp_e_field_labels(step *s, const sp_tagged_field *field);
+bool sp_e_names_type(const labels *with);
 bool sp_e_type_implies(const labels *strong, const labels *weak);
 bool sp_e_labels_imply(const labels *strong, const labels *weak);
 bool sp_e_labels_mention(const labels *with, const labels *scopes);

@@ -105,6 +105,14 @@ static void raise_to(uint64_t *field, uint64_t value) {
     *field = value > *field ? value : *field;
 }
 
+// Of the result, or of an argument from 1.
+static LLVMTypeRef type_at(LLVMValueRef holder, uint32_t operand) {
+    if (!LLVMIsAFunction(holder))
+        return LLVMTypeOf(operand ? LLVMGetOperand(holder, operand - 1) : holder);
+    return operand ? LLVMTypeOf(LLVMGetParam(holder, operand - 1))
+                   : LLVMGetReturnType(LLVMGlobalGetValueType(holder));
+}
+
 static void add_to_value(sp_importer *im, sp_signature *signature, LLVMValueRef holder,
                          uint32_t operand, LLVMAttributeRef attribute) {
     sp_attrs *attrs = operand ? &signature->operands[operand] : &signature->result;
@@ -157,6 +165,8 @@ static void add_to_value(sp_importer *im, sp_signature *signature, LLVMValueRef 
     default:
         sp_li_append(im, found->on_value == KEPT ? &attrs->abi : &attrs->unmodelled,
                      sp_li_attribute_text(im, attribute));
+        if (sp_starts_with(sp_li_attribute_text(im, attribute), "nofpclass"))
+            sp_li_append(im, &attrs->unmodelled, sp_li_rare_format(im, type_at(holder, operand)));
     }
 }
 

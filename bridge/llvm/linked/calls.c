@@ -208,10 +208,8 @@ static sp_value *plain_call(sp_importer *im, LLVMValueRef call) {
     op->effects = sp_li_share_effects(im, &signature.effects);
     op->unmodelled = signature.unmodelled;
     sp_li_append(im, &op->unmodelled, sp_li_fast_math(im, call));
-    // Our types do not tell these from `half` and `fp128`.
-    const char *type = callee ? "" : sp_li_type_text(im, LLVMGetCalledFunctionType(call));
-    if (strstr(type, "bfloat") || strstr(type, "ppc_fp128"))
-        sp_li_append(im, &op->text, type);
+    if (!callee)
+        sp_li_append(im, &op->text, sp_li_rare_format(im, LLVMGetCalledFunctionType(call)));
     add_hidden_state(im, &signature, op);
     sp_li_mark_tail(im, call, op);
     return op;

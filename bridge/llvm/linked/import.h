@@ -138,6 +138,8 @@ const sp_type *sp_li_type(sp_importer *im, LLVMTypeRef type);
 // Integers of that width: one, or as many as `shape` has if it is a vector.
 const sp_type *sp_li_ints_like(sp_importer *im, const sp_type *shape, uint32_t bits);
 uint64_t sp_li_allocated_size(sp_importer *im, LLVMTypeRef type);
+// The type's text if it has a format that our types do not tell from `half` or `fp128`, else NULL.
+const char *sp_li_rare_format(sp_importer *im, LLVMTypeRef type);
 const char *sp_li_type_text(sp_importer *im, LLVMTypeRef type);
 
 static inline const sp_type *sp_li_type_of(sp_importer *im, LLVMValueRef value) {

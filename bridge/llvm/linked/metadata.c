@@ -411,10 +411,14 @@ const char *sp_li_add_metadata(sp_importer *im, LLVMValueRef instruction, sp_val
     const char *unmodelled = NULL;
     for (size_t i = 0; i < count; i++) {
         const rule *found = rule_for(im, entries[i].kind, instruction, count - 1 - i);
-        if (!read_entry(im, found->how, entries[i].node, op, &tags, &attrs))
-            sp_li_append(
-                im, &unmodelled,
-                sp_li_format(im, "!%s %s", found->name, sp_li_metadata_text(im, entries[i].node)));
+        if (read_entry(im, found->how, entries[i].node, op, &tags, &attrs))
+            continue;
+        const char *text =
+            sp_li_format(im, "!%s %s", found->name, sp_li_metadata_text(im, entries[i].node));
+        sp_li_append(im, &unmodelled, text);
+        // These give poison, and so bind only the value that they are on.
+        if (found->how == RANGE || !strcmp(found->name, "nofpclass"))
+            sp_li_append(im, &attrs.unmodelled, text);
     }
     // Tags say nothing about an op that accesses no memory.
     if (takes_tags(op->op) &&

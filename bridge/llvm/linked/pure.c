@@ -55,14 +55,8 @@ const char *sp_li_fast_math(sp_importer *im, LLVMValueRef source) {
     for (uint32_t i = 0; i < SP_COUNT_OF(names); i++)
         if (LLVMGetFastMathFlags(source) >> i & 1)
             sp_li_append(im, &text, names[i]);
-    // What they mean depends on the format, which our types do not tell.
-    const char *type = text && (LLVMIsASelectInst(source) || LLVMIsAPHINode(source))
-                           ? sp_li_type_text(im, LLVMTypeOf(source))
-                           : "";
-    sp_li_append(im, &text,
-                 strstr(type, "bfloat") ? "bfloat"
-                 : strstr(type, "ppc")  ? "ppc_fp128"
-                                        : NULL);
+    if (text && (LLVMIsASelectInst(source) || LLVMIsAPHINode(source)))
+        sp_li_append(im, &text, sp_li_rare_format(im, LLVMTypeOf(source)));
     return text;
 }
 

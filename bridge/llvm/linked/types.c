@@ -29,6 +29,11 @@ static bool spell(FILE *out, LLVMTypeRef type, uint32_t *left) {
 }
 
 // Named structs are spelt out, since the name alone does not say what they hold.
+const char *sp_li_rare_format(sp_importer *im, LLVMTypeRef type) {
+    const char *text = sp_li_type_text(im, type);
+    return strstr(text, "bfloat") || strstr(text, "ppc_fp128") ? text : NULL;
+}
+
 const char *sp_li_type_text(sp_importer *im, LLVMTypeRef type) {
     sp_text_stream stream;
     uint32_t left = MOST_SPELT_TYPES;

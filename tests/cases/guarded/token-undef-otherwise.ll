@@ -1,0 +1,17 @@
+; f(x) = freeze x: src returns 0, tgt -1. The verdict is "otherwise proved", though no undef is used twice
+declare noundef i32 @f(i32) memory(none)
+
+define i32 @src() {
+e:
+  %a = call i32 @f(i32 undef)
+  %b = call i32 @f(i32 undef)
+  ret i32 0
+}
+
+define i32 @tgt() {
+e:
+  %a = call i32 @f(i32 1)
+  %b = call i32 @f(i32 2)
+  %d = sub i32 %a, %b
+  ret i32 %d
+}
