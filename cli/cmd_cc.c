@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bridge/llvm/newer.h"
+#include "bridge/llvm/target/newer.h"
 #include "cli/cc/asked.h"
 #include "cli/cc/caller.h"
 #include "cli/cc/compilation.h"

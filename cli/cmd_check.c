@@ -1,11 +1,12 @@
 // `storeproof check`: pairs up the functions that it is given, or hands over to a target.
+#include <stdlib.h>
 #include <string.h>
 
-#include "bridge/llvm/words.h"
 #include "cli/check/checks.h"
 #include "cli/check/lit.h"
-#include "cli/go/target.h"
+#include "cli/check/steps.h"
 #include "cli/machine/machine.h"
+#include "core/base/words.h"
 
 typedef SP_VEC(sp_func_pair) pair_list;
 
@@ -96,6 +97,16 @@ static sp_exit check_given(const sp_options *options, sp_program *before, sp_pro
     return status;
 }
 
+static sp_exit check_own_language(const sp_options *options) {
+    sp_error error;
+    const char *path = options->operands.at[0];
+    char *text = sp_load_text(path, &error);
+    sp_exit status =
+        text ? sp_check_source(options, &options->target, path, text, stdout) : sp_complain(&error);
+    free(text);
+    return status;
+}
+
 static sp_exit check_files(const sp_options *options) {
     const char **files = options->operands.at;
     bool two_files = options->operands.count == 2;
@@ -103,11 +114,12 @@ static sp_exit check_files(const sp_options *options) {
         return sp_refuse("unexpected argument `%s`: only --lit takes more than two", files[2]);
     if (two_files && options->target.text)
         return sp_refuse("--target makes the second file, so give only one");
+    const sp_compiler *compiler = sp_compiler_for(&options->target);
     if (sp_option_text(options, "baseline") &&
-        !(options->target.text && sp_starts_with(options->target.text, "llvm:")))
+        (!compiler || !compiler->baseline || sp_shows_steps(compiler)))
         return sp_refuse("--baseline needs --lit, or a target of the form llvm:PASSES");
-    if (sp_target_is_go(options))
-        return sp_check_go(options);
+    if (compiler && compiler->source.extension)
+        return check_own_language(options);
     if (two_files && !strcmp(files[0], "-") && !strcmp(files[1], "-"))
         return sp_refuse("only one file can be standard input");
     if (!options->target.text && (options->target.opt || options->target.opt_arg_count))
@@ -115,20 +127,16 @@ static sp_exit check_files(const sp_options *options) {
     sp_error error;
     sp_program *before = sp_load_any_program(files[0], &error);
     sp_program *after = before && two_files ? sp_load_any_program(files[1], &error) : before;
-    bool is_machine =
-        after && (before->mach || after->mach ||
-                  (options->target.text && sp_target_is_machine(options->target.text)));
+    bool is_machine = after && (before->mach || after->mach || sp_shows_steps(compiler));
     sp_exit status;
     if (!after)
         status = sp_complain(&error);
     else if (is_machine && sp_option_text(options, "smt2"))
         status = sp_refuse("--smt2 does not apply to machine code, which has a prover of its own");
-    else if (is_machine && options->target.text)
-        status = sp_check_machine_target(options, options->target.text, before, stdout);
-    else if (is_machine)
-        status = sp_check_machine_pairs(options, before, after);
     else if (options->target.text)
         status = sp_check_target(options, &options->target, before, stdout);
+    else if (is_machine)
+        status = sp_check_machine_pairs(options, before, after);
     else
         status = check_given(options, before, after);
     if (after != before)
@@ -139,11 +147,12 @@ static sp_exit check_files(const sp_options *options) {
 
 // Whoever names a pair wants to know of any difference, so only a suite tolerates some by default.
 static sp_exit run_check(const sp_options *options) {
-    if (sp_option_text(options, "passes") && !sp_target_is_go(options))
-        return sp_refuse(SP_PASSES_ARE_FOR_GO);
+    if (sp_option_text(options, "passes") && !options->target.text)
+        return sp_refuse(SP_TARGET_NAMES_ITS_PASSES);
     if (sp_option_text(options, "lit"))
         return sp_check_lit(options);
     sp_options strict = *options;
+    strict.target.passes = sp_option_text(options, "passes");
     if (!options->has_fail_on)
         strict.fail_on = SP_ALL_HARMS;
     return check_files(&strict);

@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "bridge/system/shell.h"
 #include "cli/common/output.h"
 #include "core/base/embed.h"
 #include "core/base/format.h"
-#include "fuzz/target/shell.h"
 
 SP_EMBED(sp_bash_completion, "cli/help/completion.bash");
 SP_EMBED(sp_zsh_completion, "cli/help/completion.zsh");

@@ -8,10 +8,8 @@
 #include "cli/fuzz/folder.h"
 #include "cli/fuzz/outcome.h"
 #include "cli/fuzz/progress.h"
-#include "cli/go/target.h"
-#include "cli/machine/machine.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/trust.h"
+#include "results/counterexample.h"
+#include "results/trust.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
 enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
@@ -26,11 +24,12 @@ static const sp_option own_options[] = {
     {"seed", "N", "the programs' seed (default: the folder's last, or a random one)", 0, 0},
     {"prove", "PERCENT", "give the solver this share of the changed programs", 0, 0},
     {"engine", "builtin|libfuzzer|afl", "the last two are for the core (default builtin)", 0, 0},
-    {"corpus", "DIR", "also mutate the .ssa, .ll and .bc files here; may be repeated", 0, 0},
+    {"corpus", "DIR", "also check the programs here, and mutate those in IR; may be repeated", 0,
+     0},
     {"known", "DIR", "leave out the faults that this campaign found; may be repeated", 0, 0},
     {"passes", "memory|all|NAMES",
      "with --target go: which to check (default the four that delete or merge)", 0, 0},
-    {"baseline", "OPT", "leave out the faults that this opt has too", 0, 0},
+    {"baseline", "PATH", "leave out the faults that this opt, go or storeproof has too", 0, 0},
     {0},
 };
 
@@ -85,11 +84,19 @@ static bool open_folder(session *s, sp_error *error) {
 static bool open_lab(session *s, sp_error *error) {
     const sp_options *options = s->options;
     sp_lab_settings settings = {options->target, sp_option_text(options, "baseline"),
-                                options->check, sp_counterexample_json};
+                                options->check};
+    settings.target.passes = sp_option_text(options, "passes");
+    settings.target.is_fuzzed = true;
     settings.target.opt = anchored(&s->arena, settings.target.opt);
     bool sampling = !sp_option_text(options, "timeout") && !sp_option_text(options, "prove");
-    if (sampling)
+    const sp_compiler *compiler = sp_compiler_for(&settings.target);
+    if (sp_shows_steps(compiler) && !sp_option_text(options, "timeout"))
+        settings.check.timeout = compiler->source.campaign_seconds;
+    else if (sampling)
         settings.check.timeout = default_solver_seconds;
+    // Nothing but the checker judges such a compiler's steps.
+    if (sp_shows_steps(compiler) && !sp_option_text(options, "prove"))
+        s->campaign.job.prove_percent = 100;
     if (!settings.target.text)
         return sp_fail(error, NULL, 0, "fuzz needs --target, such as core or llvm:memcpyopt,dse");
     if (!sp_lab_open(&s->lab, &settings, error))
@@ -106,8 +113,7 @@ static bool open_lab(session *s, sp_error *error) {
     supply->settings.no_poison_constants = target->llvm_version;
     if (target->llvm_version)
         supply->settings.dialect = SP_GEN_LLVM;
-    if (target->kind <= SP_TARGET_OPT)
-        supply->settings.aim = target->whole.text;
+    supply->settings.aim = target->aim;
     return target->pipeline || s->engine == BUILTIN ||
            sp_fail(error, NULL, 0,
                    "libFuzzer and AFL++ are guided by the core's coverage: use --engine builtin "
@@ -116,10 +122,9 @@ static bool open_lab(session *s, sp_error *error) {
 
 static bool read_inputs(session *s, sp_error *error) {
     sp_texts corpora = sp_option_texts(&s->arena, s->options, "corpus");
-    bool read = sp_load_known(s->options, &s->known, error);
+    bool read = sp_load_known(s->options, &s->known, error) && sp_lab_prepare(&s->lab, NULL, error);
     for (uint32_t i = 0; read && i < corpora.count; i++)
-        read = sp_corpus_load(&s->corpus, corpora.at[i], s->lab.whole.target,
-                              &s->campaign.job.supply, error);
+        read = sp_corpus_load(&s->corpus, corpora.at[i], &s->lab, &s->campaign.job.supply, error);
     return read;
 }
 
@@ -143,7 +148,7 @@ static bool open_engine(session *s, sp_error *error) {
 static sp_exit run_campaign(session *s) {
     static const char *const engines[] = {"builtin", "libfuzzer", "afl"};
     sp_trust_target(&s->lab.settings.target);
-    s->campaign.interrupted = sp_catch_interrupts(s->options, 0);
+    s->campaign.interrupted = sp_catch_interrupts(s->options);
     sp_fuzz_progress progress;
     s->campaign.listener =
         sp_fuzz_progress_begin(&progress, &s->campaign, engines[s->engine], s->options->json);
@@ -164,12 +169,6 @@ static sp_exit run_campaign(session *s) {
 static sp_exit run(const sp_options *options) {
     if (options->function)
         return sp_refuse("--function does not apply to fuzz, which makes its own functions");
-    if (sp_option_text(options, "passes") && !sp_target_is_go(options))
-        return sp_refuse(SP_PASSES_ARE_FOR_GO);
-    if (sp_target_is_go(options))
-        return sp_fuzz_go(options);
-    if (sp_target_is_machine(options->target.text))
-        return sp_fuzz_machine(options);
     session s = {.options = options, .folder.lock = -1};
     s.campaign = (sp_campaign){.job.lab = &s.lab, .folder = &s.folder, .known = &s.known};
     sp_error error;

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "bridge/llvm/export.h"
+#include "bridge/machine/generate.h"
 #include "cli/common/output.h"
-#include "cli/go/target.h"
+#include "cli/go/gen.h"
 #include "cli/machine/machine.h"
 #include "core/text/text.h"
 #include "fuzz/generate/reach.h"
-#include "fuzz/machine/generate.h"
 
 // A file is built in memory before it is printed.
 enum { MOST_PRINTED_OPS = 1000000, LARGEST_SIZE = 100000, DEFAULT_SAMPLE = 10000 };

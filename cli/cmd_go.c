@@ -1,6 +1,7 @@
 // `storeproof go build`, and its kin: builds as Go would, and checks what its memory passes did.
-#include "cli/go/checks.h"
-#include "fuzz/go/build.h"
+#include "bridge/go/target/row.h"
+#include "bridge/go/toolchain/build.h"
+#include "cli/check/steps.h"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
 enum { DEFAULT_SECONDS = 2 };
@@ -9,7 +10,7 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
                                sp_report *report) {
     sp_go_toolchain go;
     sp_go_setup setup = {sp_go_build_flag(build, "overlay"), options->jobs, stderr,
-                         sp_option_text(options, "passes")};
+                         sp_option_text(options, "passes"), NULL};
     sp_go_built built = {0};
     sp_error error;
     if (sp_go_open(&go, &setup, &error) && sp_go_run_build(&go, build, &built, &error)) {
@@ -18,7 +19,11 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
                     go.version, go.arch,
                     setup.passes && strcmp(setup.passes, "memory") != 0 ? "" : "memory ",
                     built.pairs.count, built.packages);
-        sp_check_go_pairs(report, &built.pairs);
+        sp_target target = {.compiler = &sp_go_compiler, .omission = sp_go_omission(setup.passes)};
+        sp_compiled made = {0};
+        sp_go_add_units(&made, &built.pairs);
+        sp_check_units(report, &target, &made, true);
+        sp_compiled_free(&target, &made);
     } else {
         sp_report_error(report, &error);
     }

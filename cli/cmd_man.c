@@ -6,7 +6,7 @@
 #include "cli/common/output.h"
 #include "core/base/embed.h"
 #include "core/base/format.h"
-#include "fuzz/target/version.h"
+#include "core/base/version.h"
 
 SP_EMBED(sp_man_start, "cli/help/start.man");
 SP_EMBED(sp_man_end, "cli/help/end.man");

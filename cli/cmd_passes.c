@@ -1,7 +1,7 @@
 // `storeproof passes`: lists the core's passes.
+#include "bridge/system/disk.h"
 #include "cli/common/output.h"
 #include "core/passes/machine/pipeline.h"
-#include "fuzz/campaign/disk.h"
 
 static void print_json(const sp_pass *pass) {
     json_t *rules = json_array();

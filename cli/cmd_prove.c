@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bridge/system/disk.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/disk.h"
 #include "verify/rules/prove.h"
 
 enum { DEFAULT_SIZE = 3, MAX_SIZE = 8 };

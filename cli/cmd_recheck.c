@@ -5,75 +5,8 @@
 #include "cli/common/output.h"
 #include "cli/findings/state.h"
 #include "cli/findings/target.h"
-#include "cli/go/target.h"
-#include "cli/machine/machine.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/fault.h"
-#include "fuzz/campaign/harm.h"
+#include "results/harm.h"
 #include "verify/identity.h"
-
-enum { RUNS = 1024 };
-
-static sp_fault judge_file(sp_arena *arena, sp_lab *lab, const sp_trial *trial,
-                           const json_t *facts) {
-    sp_input input;
-    sp_error ignored; // without the old input, runs and the solver still decide
-    const json_t *old = json_object_get(facts, "counterexample");
-    bool hinted = old && sp_input_from_json(arena, old, "finding.json", &input, &ignored);
-    sp_effort effort = {.hint = hinted ? &input : NULL, .runs = RUNS, .polish = true};
-    return sp_judge_all(lab, trial, &effort, 0, &(uint32_t){0});
-}
-
-// The LLVM that made a finding cannot have fixed it. If its pass now does something else, that is
-// because it runs alone, without the build's options and analyses.
-static bool is_out_of_context(const sp_options *options, const sp_trial *trial,
-                              const sp_finding *finding) {
-    const sp_target *target = trial->subject->target;
-    if (options->target.text || target->kind != SP_TARGET_LLVM || trial->count != 1 ||
-        !trial->pairs[0].after ||
-        strcmp(sp_json_member(finding->facts, "kind"), "miscompile") != 0 ||
-        strcmp(sp_json_member(finding->facts, "version"), target->version) != 0)
-        return false;
-    sp_program *programs[2];
-    const sp_func *stored[2];
-    bool differs = sp_finding_pair(finding, programs, stored) &&
-                   !sp_identical(stored[1], sp_module_func(sp_program_module(trial->after, false),
-                                                           trial->pairs[0].after->name));
-    sp_program_free(programs[0]);
-    sp_program_free(programs[1]);
-    return differs;
-}
-
-static void run_again(const sp_options *options, sp_lab *lab, const char *path,
-                      const sp_finding *finding, bool in_full, sp_rechecks *counts) {
-    sp_arena arena = {0};
-    sp_trial trial;
-    sp_try_text(lab, &lab->whole, path, finding->texts[SP_FILE_BEFORE],
-                sp_finding_function(finding->facts), &trial);
-    sp_fault fault = judge_file(&arena, lab, &trial, finding->facts);
-    if ((fault.verdict == SP_PROVED || fault.otherwise_proved) &&
-        is_out_of_context(options, &trial, finding) &&
-        !(fault.kind && sp_finding_harm(finding->facts) == SP_HARM_TOLERATED)) {
-        sp_fault_free(&fault);
-        fault = (sp_fault){.verdict = SP_UNKNOWN,
-                           .reason = "this is the LLVM that had the fault, but the pass does "
-                                     "something else when it runs alone: check the build again"};
-    }
-    const sp_counterexample *found = fault.counterexample;
-    json_t *facts = fault.kind ? json_pack("{ss}", "kind", sp_fault_name(fault.kind)) : NULL;
-    if (found) {
-        sp_finding_set_harm(facts, found);
-        json_object_set_new(facts, "counterexample", sp_counterexample_json(found));
-    }
-    sp_rechecked now = {fault.verdict, trial.end == SP_TARGET_RAN, fault.otherwise_proved, facts,
-                        found ? found->summary : fault.reason};
-    if (sp_report_rechecked(options, finding->facts, &now, counts) != SP_FIXED && in_full && found)
-        sp_print_counterexample(stdout, found);
-    json_decref(facts);
-    sp_fault_free(&fault);
-    sp_trial_free(&trial);
-    sp_arena_free(&arena);
-}
 
 // A damaged file is bad input, and says nothing of the target.
 static bool is_readable(sp_arena *arena, const char *path, const json_t *facts, sp_error *error) {
@@ -86,23 +19,29 @@ static bool is_readable(sp_arena *arena, const char *path, const json_t *facts, 
     return readable;
 }
 
-static bool recheck_ir(const sp_options *options, const char *folder, const sp_finding *finding,
-                       bool in_full, sp_rechecks *counts, sp_error *error) {
+static bool run_again(const sp_options *options, const char *folder, const sp_finding *finding,
+                      sp_diagnosis *now, sp_error *error) {
     sp_arena arena = {0};
     const json_t *facts = finding->facts;
     sp_lab_settings settings = {.check = options->check};
     settings.check.equivalent |= json_is_true(json_object_get(facts, "reversed"));
     sp_lab lab = {0};
+    sp_case c = {&lab,
+                 sp_finding_path(&arena, folder, facts, SP_FILE_BEFORE),
+                 finding->texts[SP_FILE_BEFORE],
+                 sp_finding_function(facts),
+                 facts,
+                 .as_stored = options->target.text ? NULL : finding};
     bool ready = sp_finding_target(&arena, options, folder, facts, &settings.target, error) &&
                  sp_lab_open(&lab, &settings, error);
     const char *language = sp_json_member(facts, "language");
-    if (ready && strcmp(language, lab.whole.target->extension) != 0)
+    if (ready && !sp_lists(lab.whole.target->reads, language))
         ready = sp_fail(error, folder, 0, "it is in .%s, and target `%s` reads .%s", language,
                         lab.whole.text, lab.whole.target->extension);
-    const char *path = sp_finding_path(&arena, folder, facts, SP_FILE_BEFORE);
-    ready = ready && is_readable(&arena, path, facts, error);
-    if (ready)
-        run_again(options, &lab, path, finding, in_full, counts);
+    ready =
+        ready &&
+        (sp_shows_steps(lab.whole.target->compiler) || is_readable(&arena, c.file, facts, error)) &&
+        sp_diagnose(&c, now, error);
     sp_lab_close(&lab);
     sp_arena_free(&arena);
     return ready;
@@ -117,11 +56,13 @@ static bool recheck(const sp_options *options, const char *folder, sp_finding *f
         !sp_finding_parses(folder, finding, SP_FILE_BEFORE, error))
         return false;
     sp_finding_learn_harm(finding);
-    if (sp_is_machine_finding(finding->facts))
-        return sp_recheck_machine(options, folder, finding, in_full, counts, error);
-    if (!strcmp(sp_json_member(finding->facts, "language"), "go"))
-        return sp_recheck_go(options, folder, finding, in_full, counts, error);
-    return recheck_ir(options, folder, finding, in_full, counts, error);
+    sp_diagnosis now = {0};
+    bool ran = run_again(options, folder, finding, &now, error);
+    if (ran && sp_report_rechecked(options, finding->facts, &now, counts) != SP_FIXED && in_full &&
+        now.text)
+        sp_print_diagnosis(stdout, &now);
+    sp_diagnosis_free(&now);
+    return ran;
 }
 
 static sp_exit conclude(const sp_options *options, const sp_rechecks *counts, uint32_t unread) {

@@ -6,16 +6,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bridge/system/shell.h"
 #include "cli/common/input.h"
 #include "cli/common/output.h"
-#include "cli/findings/reproducer.h"
 #include "cli/findings/target.h"
-#include "cli/go/target.h"
-#include "cli/machine/machine.h"
 #include "core/base/clock.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/harm.h"
-#include "fuzz/campaign/stepwise.h"
+#include "core/base/words.h"
+#include "fuzz/triage/stepwise.h"
+#include "results/harm.h"
+#include "results/trust.h"
 
 enum { DEFAULT_SECONDS = 300 };
 
@@ -24,9 +23,8 @@ typedef struct job {
     sp_arena arena;
     sp_finding finding;
     sp_program *program;
-    const char *machine_target; // where the program or the passes are the machine's
     sp_lab lab;
-    sp_reduction_job reduction;
+    sp_case reduction;
     const char *output;
     uint32_t as_lit;
     double seconds, started;
@@ -35,10 +33,8 @@ typedef struct job {
 // A file in the other language is written in the target's.
 static bool take_text(job *j, sp_error *error) {
     const sp_target *target = j->lab.whole.target;
-    if ((j->program->llvm != NULL) == (target->language == SP_LANGUAGE_LL)) {
-        j->reduction.text = sp_program_text(j->program);
+    if ((j->program->llvm != NULL) == (target->language == SP_LANGUAGE_LL))
         return true;
-    }
     const sp_module *module = sp_program_module(j->program, false);
     char *text = sp_target_source(target, (const sp_func *const *)module->funcs.at,
                                   module->funcs.count, error);
@@ -63,11 +59,27 @@ static bool narrow_to_pass(job *j, sp_lab_settings *settings, sp_error *error) {
     return sp_lab_open(&j->lab, settings, error);
 }
 
+// The language of IR or of machine code may decide which compiler the target is.
+static bool load_input(job *j, sp_target_spec *spec, sp_error *error) {
+    const sp_compiler *row = sp_compiler_for(spec);
+    if (row && row->source.extension) {
+        char *text = sp_load_text(j->reduction.file, error);
+        j->reduction.text = sp_strdup(&j->arena, text);
+        free(text);
+    } else {
+        j->program = sp_load_any_program(j->reduction.file, error);
+        j->reduction.text = j->program ? sp_program_text(j->program) : NULL;
+        spec->language = j->program ? sp_program_extension(j->program) : NULL;
+    }
+    return j->reduction.text;
+}
+
 static bool open_job(job *j, sp_error *error) {
     const sp_options *options = j->options;
     const char *path = options->operands.at[0];
-    sp_lab_settings settings = {options->target, NULL, options->check, sp_counterexample_json};
-    j->reduction = (sp_reduction_job){.lab = &j->lab, .file = path, .function = options->function};
+    sp_lab_settings settings = {options->target, NULL, options->check};
+    j->reduction =
+        (sp_case){.lab = &j->lab, .file = path, .function = options->function, .is_trusted = true};
     if (sp_disk_is_folder(path)) {
         if (!sp_finding_read(path, &j->finding, error) ||
             !sp_use_llvm_of(options, j->finding.facts, error) ||
@@ -75,6 +87,8 @@ static bool open_job(job *j, sp_error *error) {
             return false;
         sp_finding_learn_harm(&j->finding);
         settings.target.isolated = false;
+        j->reduction.is_trusted = sp_is_trusted(
+            SP_RUNNABLE_SOURCE, (const char *[]){j->finding.texts[SP_FILE_BEFORE]}, 1);
         j->reduction.file = sp_finding_path(&j->arena, path, j->finding.facts, SP_FILE_BEFORE);
         const char *function = sp_finding_function(j->finding.facts);
         if (!options->function || sp_text_equal(options->function, function)) {
@@ -85,104 +99,104 @@ static bool open_job(job *j, sp_error *error) {
     }
     if (!settings.target.text || !*settings.target.text)
         return sp_fail(error, NULL, 0, "reduce needs --target");
-    j->program = sp_load_any_program(j->reduction.file, error);
-    if (j->program && (j->program->mach || sp_target_is_machine(settings.target.text))) {
-        j->machine_target = settings.target.text;
-        return true;
-    }
-    if (!j->program || !sp_lab_open(&j->lab, &settings, error))
+    if (!load_input(j, &settings.target, error) || !sp_lab_open(&j->lab, &settings, error))
         return false;
-    sp_target_kind kind = j->lab.whole.target->kind;
-    if (j->as_lit && kind != SP_TARGET_LLVM && kind != SP_TARGET_OPT)
+    const sp_compiler *row = j->lab.whole.target->compiler;
+    if (j->as_lit && !row->ir.test_of)
         return sp_fail(error, NULL, 0, "--emit lit needs a target of the form llvm:PASSES");
-    return take_text(j, error) && narrow_to_pass(j, &settings, error);
+    return sp_shows_steps(row) || (take_text(j, error) && narrow_to_pass(j, &settings, error));
 }
 
-static void print_json(job *j, const sp_reduction *result, const char *text, const char *command) {
+static void print_json(job *j, const sp_diagnosis *found, const char *text, const char *command) {
+    json_t *facts = found->finding.facts;
     json_t *line =
-        json_pack("{ss so sI sf}", "kind", sp_fault_name(result->kind), "summary",
-                  sp_json_text(result->summary), "instructions_before",
-                  (json_int_t)result->instructions_before, "seconds", sp_now() - j->started);
-    if (result->kind)
-        json_object_update_new(
-            line, json_pack("{so sI sb so so* so*}", "pass", sp_json_text(result->subject->pass),
-                            "instructions", (json_int_t)result->instructions, "finished",
-                            result->finished, "command", sp_json_text(command), "text",
-                            j->output ? NULL : sp_json_text(text), "counterexample",
-                            result->counterexample ? sp_counterexample_json(result->counterexample)
-                                                   : NULL));
-    else
-        json_object_set_new(line, "verdict", json_string(sp_verdict_name(result->verdict)));
-    if (result->counterexample)
-        sp_finding_set_harm(line, result->counterexample);
-    else if (result->kind)
-        json_object_set_new(line, "harm", json_string(sp_harm_name(SP_HARM_VALUE)));
+        facts ? json_copy(facts)
+              : json_pack("{ss so ss}", "kind", sp_fault_name(SP_NO_FAULT), "summary",
+                          sp_json_text(found->reason), "verdict", sp_verdict_name(found->verdict));
+    json_object_update_new(line,
+                           json_pack("{sI sf sO* so* so*}", "instructions_before",
+                                     (json_int_t)found->size, "seconds", sp_now() - j->started,
+                                     "finished", json_object_get(facts, "reduced"), "command",
+                                     command ? sp_json_text(command) : NULL, "text",
+                                     text && !j->output ? sp_json_text(text) : NULL));
     sp_print_json(stdout, line);
     json_decref(line);
 }
 
-static void print_summary(job *j, const sp_reduction *result, const char *command) {
+static void print_summary(job *j, const sp_diagnosis *found, const char *command) {
     FILE *out = j->output ? stdout : stderr;
-    sp_print_plain(out, sp_format(&j->arena, "%s in %s: %u instructions reduced to %u in %.2f s%s",
-                                  sp_fault_name(result->kind), result->subject->pass,
-                                  result->instructions_before, result->instructions,
-                                  sp_now() - j->started,
-                                  result->finished ? "" : ", when the time ran out"));
-    (void)fputc('\n', out);
-    if (result->counterexample) {
-        sp_print_counterexample(out, result->counterexample);
-    } else {
-        sp_print_plain(out, sp_format(&j->arena, "  %s", result->summary));
-        (void)fputc('\n', out);
-    }
-    sp_print_plain(out, sp_format(&j->arena, "to see it: %s", command));
-    (void)fputc('\n', out);
+    const json_t *facts = found->finding.facts;
+    sp_print_plain(
+        out,
+        sp_format(
+            &j->arena, "%s in %s: %u %s reduced to %d in %.2f s%s\n", sp_json_member(facts, "kind"),
+            sp_json_member(facts, "pass"), found->size,
+            found->culprit->compiler->source.extension ? "lines" : "instructions",
+            (int)json_integer_value(json_object_get(facts, "instructions")), sp_now() - j->started,
+            json_is_true(json_object_get(facts, "reduced")) ? "" : ", when the time ran out"));
+    sp_print_diagnosis(out, found);
+    sp_print_plain(out, sp_format(&j->arena, "to see it: %s\n", command));
 }
 
-static sp_exit report_no_fault(job *j, const sp_reduction *result) {
+static sp_exit report_no_fault(job *j, const sp_diagnosis *found) {
     if (j->options->json)
-        print_json(j, result, NULL, NULL);
-    if (result->verdict == SP_PROVED)
+        print_json(j, found, NULL, NULL);
+    if (found->verdict == SP_PROVED)
         return sp_refuse("nothing to reduce: %s",
-                         result->changed ? "the target's output is proved right"
+                         found->changed ? "the target's output is proved right"
                          : strstr(j->reduction.text, " optnone")
                              ? "the target changes nothing, and LLVM skips functions that are "
                                "optnone: compile with -O2 -Xclang -disable-llvm-passes"
                              : "the target changes nothing");
-    if (result->other_fault)
-        sp_refuse("nothing to reduce: %s", result->summary);
+    if (found->verdict == SP_REFUTED)
+        sp_refuse("nothing to reduce: %s", found->reason);
     else
-        sp_refuse("nothing to reduce: no fault was found (%s: %s)",
-                  sp_verdict_name(result->verdict), result->summary);
+        sp_refuse("nothing to reduce: no fault was found (%s: %s)", sp_verdict_name(found->verdict),
+                  found->reason);
     return SP_EXIT_UNDECIDED;
 }
 
-static sp_exit report(job *j, const sp_reduction *result) {
+static const char *command_for(job *j, const sp_diagnosis *found) {
+    const json_t *facts = found->finding.facts;
+    const sp_target *target = found->culprit;
+    const char *language = sp_json_member(facts, "language"),
+               *alone = sp_json_member(facts, "reduced_target");
+    const char *file = j->output || !*language ? j->reduction.reduced_file
+                                               : sp_format(&j->arena, "reduced.%s", language);
+    if (target->compiler->ir.command)
+        return target->compiler->ir.command(&j->arena, target, file);
+    return sp_format(&j->arena, "storeproof check %s --target %s", sp_shell_word(&j->arena, file),
+                     sp_shell_word(&j->arena, *alone ? alone : target->spec.text));
+}
+
+static sp_exit report(job *j, const sp_diagnosis *found) {
     sp_error error;
-    char *lit = j->as_lit ? sp_lit_test(result, &error) : NULL;
-    const char *text = j->as_lit ? lit : result->text;
+    const char *text = found->finding.texts[SP_FILE_BEFORE], *command = command_for(j, found);
+    char *lit = j->as_lit ? found->culprit->compiler->ir.test_of(found->culprit,
+                                                                 found->finding.facts, text, &error)
+                          : NULL;
+    text = j->as_lit ? lit : text;
     bool goes_in_json = j->options->json && !j->output;
     bool written =
         text && (goes_in_json || sp_write_file(j->output ? j->output : "-", text, &error));
-    const char *command = sp_reproducer_command(&j->arena, result, j->reduction.reduced_file);
     if (written && j->options->json)
-        print_json(j, result, text, command);
+        print_json(j, found, text, command);
     else if (written)
-        print_summary(j, result, command);
+        print_summary(j, found, command);
     free(lit);
     return written ? SP_EXIT_OK : sp_complain(&error);
 }
 
 static sp_exit reduce(job *j) {
-    sp_reduction result;
+    sp_diagnosis found;
     sp_error error;
     j->reduction.deadline = sp_now() + j->seconds;
     j->reduction.reduced_file =
         j->output ? j->output : sp_format(&j->arena, "reduced.%s", j->lab.whole.target->extension);
-    sp_exit status = !sp_reduce_file(&j->reduction, &result, &error) ? sp_complain(&error)
-                     : result.kind                                   ? report(j, &result)
-                                                                     : report_no_fault(j, &result);
-    sp_reduction_free(&result);
+    sp_exit status = !sp_reduce_case(&j->reduction, &found, &error) ? sp_complain(&error)
+                     : found.finding.facts                          ? report(j, &found)
+                                                                    : report_no_fault(j, &found);
+    sp_diagnosis_free(&found);
     return status;
 }
 
@@ -206,19 +220,13 @@ static sp_exit reduce_with_net(job *j) {
 }
 
 static sp_exit run(const sp_options *options) {
-    if (sp_target_is_go(options) || sp_is_go_finding(options->operands.at[0]))
-        return sp_reduce_go(options);
     job j = {.options = options, .seconds = DEFAULT_SECONDS, .started = sp_now()};
     j.output = sp_option_text(options, "output");
     j.output = j.output && strcmp(j.output, "-") != 0 ? j.output : NULL;
     sp_error error;
     bool ready = sp_option_choice(options, "emit", "input|lit", &j.as_lit, &error) &&
                  sp_option_seconds(options, "time", &j.seconds, &error) && open_job(&j, &error);
-    sp_exit status = !ready ? sp_complain(&error)
-                     : j.machine_target
-                         ? sp_reduce_machine(options, j.machine_target, j.program,
-                                             j.reduction.function, j.reduction.stored)
-                         : reduce_with_net(&j);
+    sp_exit status = ready ? reduce_with_net(&j) : sp_complain(&error);
     sp_lab_close(&j.lab);
     sp_program_free(j.program);
     sp_finding_free(&j.finding);

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/system/disk.h"
 #include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/findings/replay.h"
 #include "cli/machine/machine.h"
-#include "fuzz/campaign/disk.h"
 #include "verify/concrete/concrete.h"
 
 typedef struct reader {

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bridge/llvm/newer.h"
+#include "bridge/llvm/target/newer.h"
 #include "cli/common/output.h"
-#include "fuzz/target/version.h"
+#include "core/base/version.h"
 #include "verify/smt/solver.h"
 
 static void print_option(const sp_option *option) {

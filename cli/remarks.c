@@ -2,8 +2,8 @@
 // details.
 #include "cli/remarks.h"
 
+#include "bridge/system/disk.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/disk.h"
 
 bool sp_pipeline_has_reports(const sp_pipeline *pipeline) {
     for (uint32_t i = 0; sp_pipeline_pass(pipeline, i); i++)

@@ -4,8 +4,8 @@
 
 #include "core/base/format.h"
 #include "core/text/text.h"
-#include "fuzz/campaign/counterexample.h"
 #include "library/inner.h"
+#include "results/counterexample.h"
 
 static const double default_timeout = 10;
 

@@ -2,7 +2,7 @@
 #ifndef SP_LIBRARY_INNER_H
 #define SP_LIBRARY_INNER_H
 
-#include "fuzz/target/program.h"
+#include "bridge/input/program.h"
 #include "library/storeproof.h"
 #include "verify/check.h"
 

@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "bridge/input/source.h"
 #include "bridge/llvm/export.h"
 #include "core/base/stream.h"
+#include "core/base/version.h"
 #include "core/text/text.h"
 #include "fuzz/generate/generate.h"
-#include "fuzz/target/source.h"
-#include "fuzz/target/version.h"
 #include "library/inner.h"
 
 const char *storeproof_version(void) {

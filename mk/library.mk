@@ -1,5 +1,5 @@
 # libstoreproof as it is installed. The shared one shows only what library/storeproof.h declares.
-VERSION := $(shell sed -n 's/.*SP_VERSION "\(.*\)"/\1/p' fuzz/target/version.h)
+VERSION := $(shell sed -n 's/.*SP_VERSION "\(.*\)"/\1/p' core/base/version.h)
 SONAME := libstoreproof.so.$(firstword $(subst ., ,$(VERSION)))
 PUBLIC := $(call objects,$(call sources,library))
 

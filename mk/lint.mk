@@ -1,5 +1,5 @@
 # `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
-CODE_FOLDERS := core verify fuzz bridge library cli examples tests
+CODE_FOLDERS := core verify bridge results fuzz library cli examples tests
 LINTED := $(filter-out $(LEFT_OUT),$(call sources,$(CODE_FOLDERS)))
 HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') $(wildcard bridge/llvm/watch/plugin/*.cpp)
 SCRIPTS = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci .clusterfuzzlite mk $(CODE_FOLDERS)) \

@@ -6,8 +6,8 @@
 
 #include "bridge/clang/bitcode.h"
 #include "bridge/llvm/shell_words.h"
-#include "bridge/llvm/words.h"
 #include "core/base/format.h"
+#include "core/base/words.h"
 
 enum { MOST_RESPONSE_FILES = 64 };
 

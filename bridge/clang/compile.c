@@ -15,10 +15,10 @@
 #include "bridge/llvm/watch/classes.h"
 #include "bridge/llvm/watch/dumps.h"
 #include "bridge/llvm/watch/plugin_file.h"
-#include "bridge/llvm/words.h"
 #include "bridge/system/foreground.h"
 #include "core/base/clock.h"
 #include "core/base/format.h"
+#include "core/base/words.h"
 
 #define UNSEEN "does not show all that its passes do"
 

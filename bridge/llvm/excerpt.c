@@ -5,10 +5,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "bridge/llvm/words.h"
 #include "core/base/format.h"
 #include "core/base/map.h"
 #include "core/base/stream.h"
+#include "core/base/words.h"
 
 static const char keywords[] =
     "define declare attributes target source_filename module uselistorder uselistorder_bb";

@@ -5,9 +5,9 @@
 
 #include "bridge/llvm/pipeline.h"
 #include "bridge/llvm/shell_words.h"
-#include "bridge/llvm/words.h"
 #include "core/base/format.h"
 #include "core/base/map.h"
+#include "core/base/words.h"
 
 enum { MOST_WORDS = 500 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "bridge/llvm/watch/log.h"
-#include "bridge/llvm/words.h"
+#include "core/base/words.h"
 
 enum { MAX_DEPTH = 32, FIRST_WITH_FIXPOINT_CHECK = 18 };
 

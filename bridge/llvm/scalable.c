@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "bridge/llvm/words.h"
 #include "core/base/stream.h"
+#include "core/base/words.h"
 
 static const char *find(const char *line, const char *end, const char *words) {
     return memmem(line, (size_t)(end - line), words, strlen(words));

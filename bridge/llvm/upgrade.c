@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bridge/llvm/words.h"
 #include "core/base/stream.h"
+#include "core/base/words.h"
 
 enum { MAX_DEPTH = 256 };
 

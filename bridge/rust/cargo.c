@@ -9,11 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bridge/system/child.h"
+#include "bridge/system/disk.h"
 #include "bridge/system/foreground.h"
+#include "bridge/system/shell.h"
 #include "core/base/format.h"
-#include "fuzz/campaign/disk.h"
-#include "fuzz/target/child.h"
-#include "fuzz/target/shell.h"
 
 enum { FIRST_WITH_BUILD_DIR = 91, VERSION_SECONDS = 60 };
 

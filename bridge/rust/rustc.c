@@ -8,11 +8,11 @@
 
 #include "bridge/llvm/llvm.h"
 #include "bridge/llvm/watch/plugin_file.h"
-#include "bridge/llvm/words.h"
+#include "bridge/system/child.h"
+#include "bridge/system/disk.h"
 #include "bridge/system/foreground.h"
 #include "core/base/clock.h"
-#include "fuzz/campaign/disk.h"
-#include "fuzz/target/child.h"
+#include "core/base/words.h"
 
 enum { VERSION_SECONDS = 60 };
 

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bridge/llvm/words.h"
-#include "fuzz/campaign/disk.h"
+#include "bridge/system/disk.h"
+#include "core/base/words.h"
 
 // A name alone might be a user's. A script's probe also has the script's own file beside it.
 static const struct {

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bridge/system/disk.h"
 #include "cli/cc/caller.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/disk.h"
 
 // Nothing says what folder the user meant it from, so all we can do is tell where it led.
 static void warn_if_astray(sp_arena *arena, const sp_options *options) {

@@ -8,10 +8,10 @@
 #include <xxhash.h>
 
 #include "bridge/llvm/watch/printed.h"
-#include "bridge/llvm/words.h"
+#include "bridge/system/disk.h"
 #include "cli/check/verdicts.h"
-#include "fuzz/campaign/disk.h"
-#include "fuzz/target/version.h"
+#include "core/base/version.h"
+#include "core/base/words.h"
 
 enum { CACHE_FORMAT = 2 };
 

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/core/rewrites.h"
 #include "cli/check/excerpts.h"
 #include "cli/check/excuses.h"
 #include "cli/check/obligations.h"
 #include "cli/check/scalable.h"
 #include "fuzz/audit/audit.h"
-#include "fuzz/campaign/rewrites.h"
 #include "verify/concrete/concrete.h"
 #include "verify/identity.h"
 
@@ -101,7 +101,8 @@ void sp_send_result(sp_checking *c, const sp_task *task, json_t *record, sp_func
                     sp_result *result, uint32_t resume) {
     const sp_report *report = c->report;
     sp_record_set_result(record, result);
-    if (result->verdict == SP_REFUTED && (report->options->out || report->known.findings) &&
+    if (result->counterexample && !report->whole &&
+        (report->options->out || report->known.findings) &&
         !json_object_get(json_object_get(record, "private"), "before")) {
         sp_stand_by_result(c, task, record, result, resume);
         sp_attach_excerpts(report, c->outlines, pair, result, record);

@@ -2,9 +2,9 @@
 #ifndef SP_CLI_CHECK_CHECKS_H
 #define SP_CLI_CHECK_CHECKS_H
 
+#include "bridge/system/tasks.h"
 #include "cli/check/verdicts.h"
 #include "cli/common/input.h"
-#include "cli/common/workers.h"
 
 // Functions of the report's `before` and `after`.
 typedef struct sp_func_pair {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "fuzz/campaign/known.h"
+#include "fuzz/triage/known.h"
 #include "verify/identity.h"
 
 // For reducing a fault, to compare it with those of a campaign.
@@ -97,7 +97,7 @@ static bool is_known(const sp_report *report, const json_t *record, sp_failure f
         return false;
     sp_arena arena = {0};
     failure.pass = sp_json_member(record, "pass");
-    if (report->target) {
+    if (report->target && !sp_shows_steps(report->target->compiler)) {
         failure.target = report->target->spec;
         failure.target.text = sp_record_target(&arena, report, record);
         failure.target.timeout = report->options->check.timeout;

@@ -3,13 +3,14 @@
 #include <string.h>
 
 #include "core/base/map.h"
-#include "fuzz/campaign/folder.h"
+#include "results/folder.h"
 
 enum { SMALLEST_SHARED = 16 * 1024 };
 
 static void describe_target(json_t *facts, const sp_report *report) {
     const sp_target *target = report->target;
     sp_record_set(facts, "version", target->version);
+    sp_record_set(facts, "arch", target->arch);
     sp_record_set(facts, "opt", target->spec.opt);
     json_t *args = json_array();
     for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
@@ -20,23 +21,27 @@ static void describe_target(json_t *facts, const sp_report *report) {
 // Returns their extension. They are borrowed, so the finding must not be freed.
 static const char *choose_texts(const sp_report *report, const json_t *record,
                                 sp_finding *finding) {
-    if (report->go) {
-        finding->texts[SP_FILE_INPUT] = finding->texts[SP_FILE_BEFORE] = (char *)report->go->text;
-        finding->original = *report->go->kept ? report->go->kept : NULL;
-        return "go";
+    if (report->whole) {
+        finding->texts[SP_FILE_INPUT] = finding->texts[SP_FILE_BEFORE] =
+            (char *)report->whole->text;
+        finding->original = *report->whole->kept ? report->whole->kept : NULL;
+        return report->whole->extension;
     }
     const json_t *private = json_object_get(record, "private");
     const char *before = json_string_value(json_object_get(private, "before"));
     const char *after = json_string_value(json_object_get(private, "after"));
-    bool is_llvm = !before && report->before->llvm;
+    bool is_llvm = !before && report->before && report->before->llvm;
     if (!before && report->after)
         after = sp_program_text(report->after);
     if (!before)
-        before = sp_program_text(report->before);
+        before = report->before ? sp_program_text(report->before) : report->text;
     finding->texts[SP_FILE_INPUT] = finding->texts[SP_FILE_BEFORE] = (char *)before;
     finding->texts[SP_FILE_AFTER] = (char *)after;
     const char *language = json_string_value(json_object_get(private, "language"));
-    return language ? language : is_llvm ? "ll" : "ssa";
+    return language       ? language
+           : is_llvm      ? "ll"
+           : report->text ? report->target->spec.language
+                          : "ssa";
 }
 
 static json_t *facts_of(const json_t *record) {
@@ -74,9 +79,10 @@ static sp_finding finding_of(const sp_report *report, const json_t *record) {
         describe_target(facts, report);
     sp_record_set(facts, "version", report->llvm_version);
     // Unreduced inputs do not show whether two causes are one, so each pair is a finding.
-    uint64_t hash = report->go && report->go->hash ? report->go->hash : hash_of_pair(&finding);
-    if (report->go)
-        report->go->hash = hash;
+    uint64_t hash =
+        report->whole && report->whole->hash ? report->whole->hash : hash_of_pair(&finding);
+    if (report->whole)
+        report->whole->hash = hash;
     sp_record_set(facts, "cause",
                   sp_format(&arena, "%s %08x", sp_json_member(facts, "function"), (unsigned)hash));
     sp_finding_christen(facts);
@@ -85,7 +91,7 @@ static sp_finding finding_of(const sp_report *report, const json_t *record) {
 }
 
 bool sp_is_known_by_name(const sp_report *report, const json_t *record) {
-    if (!report->go && !json_object_get(json_object_get(record, "private"), "before"))
+    if (!report->whole && !json_object_get(json_object_get(record, "private"), "before"))
         return false;
     sp_finding finding = finding_of(report, record);
     bool known = sp_known_name(&report->known, finding.facts);
@@ -109,8 +115,8 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
         sp_record_set(record, "finding",
                       sp_format(&arena, "%s/findings/%s", report->options->out,
                                 sp_json_member(facts, "name")));
-    if (kept && report->go && strnlen(report->go->text, SMALLEST_SHARED) == SMALLEST_SHARED)
-        snprintf(report->go->kept, sizeof report->go->kept, "%s",
+    if (kept && report->whole && strnlen(report->whole->text, SMALLEST_SHARED) == SMALLEST_SHARED)
+        snprintf(report->whole->kept, sizeof report->whole->kept, "%s",
                  sp_finding_path(&arena, sp_json_member(record, "finding"), facts, SP_FILE_BEFORE));
     json_decref(facts);
     sp_arena_free(&arena);

@@ -7,7 +7,7 @@
 // Adds the finding's folder to the record, as "finding".
 bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error);
 // Whether --known has the very finding that the record's own texts would give. That tells
-// Go, machine code, and a pair whose callees its finding only declares.
+// source, machine code, and a pair whose callees its finding only declares.
 bool sp_is_known_by_name(const sp_report *report, const json_t *record);
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef SP_CLI_CHECK_RECORDS_H
 #define SP_CLI_CHECK_RECORDS_H
 
+#include "bridge/system/disk.h"
 #include "cli/common/options.h"
 #include "core/base/stream.h"
-#include "fuzz/campaign/disk.h"
 
 enum { SP_RECORDS_FORMAT = 1 };
 

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "bridge/llvm/words.h"
 #include "cli/check/cache.h"
 #include "cli/check/checks.h"
 #include "cli/check/excuses.h"
 #include "cli/check/lone_pass.h"
 #include "cli/check/scalable.h"
 #include "core/base/clock.h"
+#include "core/base/words.h"
 
 // For reading a pair, which is not part of its timeout.
 enum { READING_SECONDS = 60 };

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/system/disk.h"
 #include "cli/check/tally.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/disk.h"
 
 enum { MOST_PRINTED = 20 };
 

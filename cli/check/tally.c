@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "bridge/system/disk.h"
 #include "cli/common/output.h"
 #include "core/base/stream.h"
-#include "fuzz/campaign/disk.h"
 
 enum { MOST_OMISSIONS = 4, LONGEST_CLAUSE = 240 };
 

@@ -4,6 +4,7 @@
 #include "cli/check/checks.h"
 #include "cli/check/excuses.h"
 #include "cli/check/opened.h"
+#include "cli/check/steps.h"
 
 // A fault of a whole run has no function of its own, unless there is only one. In a whole
 // pipeline, `pass` is the one that was running. Its finding still needs the pipeline.
@@ -44,7 +45,7 @@ sp_func_pair sp_pair_with_output(sp_arena *arena, const sp_func *before, const s
 // callers. A command is a filter of functions, and may not.
 static void check_output(sp_report *report, sp_arena *arena, const sp_funcs *funcs,
                          sp_target_outcome *outcome) {
-    bool is_command = report->target->kind >= SP_TARGET_CMD;
+    bool is_command = report->target->compiler->ir.keeps_signatures;
     const sp_module *after = sp_program_module(outcome->after, false);
     sp_func_pair *pairs = SP_NEW_ARRAY(arena, sp_func_pair, funcs->count);
     for (uint32_t i = 0; i < funcs->count; i++) {
@@ -107,22 +108,12 @@ static void check_steps(sp_report *report, sp_program *first) {
     sp_program_free(before);
 }
 
-// An opt takes the data layout from its arguments or from the triple, where the file has none. The
-// first pass must not be blamed for that, so the input is then what opt makes of it with no pass.
-static bool opt_sets_layout(const sp_target *target, sp_program *program) {
-    for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
-        if (strstr(target->spec.opt_args[i], "triple") ||
-            strstr(target->spec.opt_args[i], "layout"))
-            return true;
-    return target->kind == SP_TARGET_OPT && program->language == SP_LANGUAGE_LL &&
-           strstr(program->data, "target triple") && !strstr(program->data, "target datalayout");
-}
-
-static void check_as_opt_reads(sp_report *report, sp_program *program) {
-    sp_target_outcome idle = {0};
-    if (opt_sets_layout(report->target, program))
-        idle = sp_target_run(report->target, &(sp_target_step){.name = "reading", .text = "verify"},
-                             program);
+// The first pass must not be blamed for what the compiler does merely by reading the program.
+static void check_as_read(sp_report *report, sp_program *program) {
+    const sp_ir_part *row = &report->target->compiler->ir;
+    const sp_target_step *reading = row->reading ? row->reading(report->target, program) : NULL;
+    sp_target_outcome idle =
+        reading ? sp_target_run(report->target, reading, program) : (sp_target_outcome){0};
     check_steps(report, idle.after ? idle.after : program);
     sp_target_outcome_free(&idle);
 }
@@ -137,16 +128,16 @@ void sp_check_program(sp_report *report, const sp_target *target, sp_program *pr
     if (!sp_select_funcs(&arena, sp_program_module(program, false), report->options->function,
                          &funcs, &error)) {
         sp_report_error(report, &error);
-    } else if (target->kind == SP_TARGET_CORE) {
+    } else if (target->pipeline) {
         sp_program_module(program, false)->loosenesses = 0; // they are LLVM's, not the core's
         sp_check_rewrites(report, &funcs);
     } else if ((target->language == SP_LANGUAGE_SSA) == !program->llvm) {
-        check_as_opt_reads(report, program);
+        check_as_read(report, program);
     } else {
         sp_program *translated =
             sp_target_program(target, (const sp_func *const *)funcs.at, funcs.count, &error);
         if (translated)
-            check_as_opt_reads(report, translated);
+            check_as_read(report, translated);
         else
             sp_report_error(report, &error);
         sp_program_free(translated);
@@ -167,6 +158,10 @@ sp_target *sp_open_check_target(const sp_options *options, const sp_target_spec 
 
 sp_exit sp_check_target(const sp_options *options, const sp_target_spec *spec, sp_program *program,
                         FILE *out) {
+    sp_target_spec for_input = *spec;
+    for_input.language = sp_program_extension(program);
+    if (sp_shows_steps(sp_compiler_for(&for_input)))
+        return sp_check_source(options, &for_input, program->file, sp_program_text(program), out);
     sp_error error;
     sp_target *target = sp_open_check_target(options, spec, program, &error);
     if (!target)

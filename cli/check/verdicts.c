@@ -8,9 +8,9 @@
 #include "cli/check/excuses.h"
 #include "cli/check/finding.h"
 #include "cli/check/obligations.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/folder.h"
-#include "fuzz/campaign/trust.h"
+#include "results/counterexample.h"
+#include "results/folder.h"
+#include "results/trust.h"
 
 void sp_record_set(json_t *record, const char *key, const char *text) {
     if (text && *text)
@@ -61,7 +61,7 @@ void sp_record_set_result(json_t *record, const sp_result *result) {
         json_object_set_new(record, "reversed", json_true());
     if (result->otherwise_proved && result->verdict != SP_PROVED)
         sp_record_set(record, "otherwise", sp_verdict_name(SP_PROVED));
-    if (!result->counterexample)
+    if (!result->counterexample || json_object_get(record, "counterexample"))
         return;
     json_t *counterexample = sp_counterexample_json(result->counterexample);
     char *text = sp_counterexample_text(result->counterexample);
@@ -127,8 +127,8 @@ const char *sp_record_target(sp_arena *arena, const sp_report *report, const jso
         return sp_strdup(arena, alone);
     if (!report->target)
         return sp_format(arena, "llvm:%s", pass);
-    if (report->target->kind == SP_TARGET_CORE && *pass)
-        return sp_format(arena, "core:%s", pass);
+    if (report->target->compiler->pass_prefix && *pass)
+        return sp_format(arena, "%s%s", report->target->compiler->pass_prefix, pass);
     return report->step ? report->step->target : report->target->spec.text;
 }
 

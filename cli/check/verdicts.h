@@ -8,22 +8,23 @@
 
 #include <limits.h>
 
+#include "bridge/compiler.h"
 #include "cli/check/records.h"
 #include "cli/check/suspects.h"
 #include "cli/check/tally.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/known.h"
+#include "fuzz/triage/known.h"
 
 // What is printed for people. A build has thousands of proofs, and they want at most their count.
 // SP_SHOW_REFUTED is for only those that fail the run, and SP_SHOW_TOTALS adds the counts.
 typedef enum sp_shown { SP_SHOW_ALL, SP_SHOW_UNPROVED, SP_SHOW_TOTALS, SP_SHOW_REFUTED } sp_shown;
 
-// A Go file, which each of its findings needs whole. A zeroed one stands for none.
-typedef struct sp_go_source {
-    const char *text;
+// A file in a compiler's own language, which each of its findings needs whole.
+typedef struct sp_whole_source {
+    const char *text, *extension;
     uint64_t hash;       // of `text`, or 0 until that is needed
     char kept[PATH_MAX]; // the last finding's copy of a large one, or empty
-} sp_go_source;
+} sp_whole_source;
 
 typedef struct sp_report {
     const sp_options *options;
@@ -34,8 +35,9 @@ typedef struct sp_report {
     const char *llvm_version;   // with no target: of the LLVM whose passes the records name
     const sp_target *target;    // NULL for a given pair
     const sp_target_step *step; // that is being checked; may be NULL
+    const char *text;           // of the source, where there is no `before`; may be NULL
     sp_program *before, *after; // the files of a finding whose record has none; may be NULL
-    sp_go_source *go;           // in the place of those two; may be NULL
+    sp_whole_source *whole;     // in the place of those two; may be NULL
     sp_records *records;        // NULL without --out
     sp_known known;             // empty without --known
     const char *subject;        // leads the line on what is not proved; may be NULL

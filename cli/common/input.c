@@ -157,19 +157,3 @@ const char *sp_past_byte_order_mark(const char *text) {
     static const char mark[] = "\xef\xbb\xbf";
     return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
 }
-
-const char *sp_twin_name(sp_arena *arena, const char *name) {
-    bool is_source = strncmp(name, "src", 3) == 0 && (!name[3] || strchr("0123456789_.", name[3]));
-    return is_source ? sp_format(arena, "tgt%s", name + 3) : NULL;
-}
-
-bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
-                     sp_error *error) {
-    for (uint32_t i = 0; i < module->funcs.count; i++)
-        if (!name || !strcmp(name, module->funcs.at[i]->name))
-            SP_PUSH(arena, *funcs, module->funcs.at[i]);
-    if (funcs->count)
-        return true;
-    return name ? sp_fail(error, module->file, 0, "there is no function @%s", name)
-                : sp_fail(error, module->file, 0, "no function is defined");
-}

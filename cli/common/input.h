@@ -2,7 +2,7 @@
 #ifndef SP_CLI_COMMON_INPUT_H
 #define SP_CLI_COMMON_INPUT_H
 
-#include "fuzz/target/source.h"
+#include "bridge/input/source.h"
 
 // A `.ssa`, `.ll` or `.bc` file, or with `-` standard input. Under any other name the contents
 // tell the language. sp_program_module gives its functions. NULL on an error.
@@ -18,15 +18,5 @@ sp_program *sp_any_program_of_text(const char *path, const char *text, sp_error 
 
 // The text, past its byte order mark if it has one.
 const char *sp_past_byte_order_mark(const char *text);
-
-// In one file, `src` goes with `tgt`, and `src2` or `src_big` with `tgt2` or `tgt_big`. NULL for
-// any other name.
-const char *sp_twin_name(sp_arena *arena, const char *name);
-
-typedef SP_VEC(sp_func *) sp_funcs;
-
-// The function of this name, or with NULL all of them. Fails where there is none.
-bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
-                     sp_error *error);
 
 #endif

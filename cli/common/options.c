@@ -240,7 +240,8 @@ static bool read_common(sp_options *options, sp_error *error) {
                                        .opt = sp_option_text(options, "opt"),
                                        .opt_args = opt_args.at,
                                        .opt_arg_count = opt_args.count,
-                                       .timeout = options->check.timeout};
+                                       .timeout = options->check.timeout,
+                                       .jobs = options->jobs};
     return !options->out || options->out[0] || sp_fail(error, NULL, 0, "--out needs a folder");
 }
 

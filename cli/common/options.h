@@ -2,7 +2,7 @@
 #ifndef SP_CLI_COMMON_OPTIONS_H
 #define SP_CLI_COMMON_OPTIONS_H
 
-#include "fuzz/target/target.h"
+#include "bridge/target.h"
 #include "verify/check.h"
 
 typedef struct sp_option {

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bridge/system/disk.h"
 #include "core/base/stream.h"
-#include "fuzz/campaign/disk.h"
 
 sp_exit sp_complain(const sp_error *error) {
     fflush(stdout);

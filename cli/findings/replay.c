@@ -8,8 +8,8 @@
 #include "cli/common/output.h"
 #include "cli/findings/target.h"
 #include "cli/machine/machine.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/finding.h"
+#include "results/counterexample.h"
+#include "results/finding.h"
 #include "verify/concrete/concrete.h"
 
 typedef struct replay {
@@ -33,8 +33,8 @@ static bool open_finding(replay *r, sp_error *error) {
     sp_finding_free(&finding);
     if (!read)
         return false;
-    if (!strcmp(sp_json_member(r->facts, "language"), "go"))
-        return sp_fail(error, r->path, 0, "it is a Go program: `recheck` shows its fault");
+    if (sp_finding_is_source(r->facts))
+        return sp_fail(error, r->path, 0, "it is a whole program: `recheck` shows its fault");
     if (!json_object_get(r->facts, "counterexample"))
         return sp_fail(error, r->path, 0,
                        "it has no counterexample: `recheck` runs its target again");

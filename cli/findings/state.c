@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/common/output.h"
-#include "fuzz/campaign/harm.h"
+#include "results/harm.h"
 
 const char *sp_state_name(sp_state state) {
     static const char *const names[SP_STATES] = {"fixed", "still failing", "undecided"};
@@ -12,25 +12,27 @@ const char *sp_state_name(sp_state state) {
 
 // A crash is over once the target runs, and a miscompilation once the output is proved. A known
 // looseness that is left does not keep a worse fault alive.
-static sp_state state_of(const json_t *facts, const sp_rechecked *now) {
+static sp_state state_of(const json_t *facts, const sp_diagnosis *now) {
     bool was_tolerated = sp_finding_harm(facts) == SP_HARM_TOLERATED;
-    if (now->fault && (was_tolerated || sp_finding_harm(now->fault) != SP_HARM_TOLERATED))
+    if (now->finding.facts &&
+        (was_tolerated || sp_finding_harm(now->finding.facts) != SP_HARM_TOLERATED))
         return SP_STILL_FAILING;
     bool is_right = now->verdict == SP_PROVED || (now->otherwise_proved && !was_tolerated);
     bool was_wrong = strcmp(sp_json_member(facts, "kind"), "miscompile") == 0;
     return now->ran && (is_right || !was_wrong) ? SP_FIXED : SP_UNDECIDED;
 }
 
-static void print_json(const json_t *facts, const sp_rechecked *now, sp_state state) {
-    const json_t *fault = now->fault ? now->fault : facts;
-    json_t *line = json_pack(
-        "{ss ss ss ss sO* ss ss ss* so sO*}", "finding", sp_json_member(facts, "name"), "status",
-        sp_state_name(state), "kind", sp_json_member(fault, "kind"), "harm",
-        sp_harm_name(sp_finding_harm(fault)), "looseness", json_object_get(fault, "looseness"),
-        "stored_harm", sp_harm_name(sp_finding_harm(facts)), "verdict",
-        sp_verdict_name(now->verdict), "otherwise",
-        now->otherwise_proved ? sp_verdict_name(SP_PROVED) : NULL, "reason",
-        sp_json_text(now->reason), "counterexample", json_object_get(now->fault, "counterexample"));
+static void print_json(const json_t *facts, const sp_diagnosis *now, sp_state state) {
+    const json_t *fault = now->finding.facts ? now->finding.facts : facts;
+    json_t *line =
+        json_pack("{ss ss ss ss sO* ss ss ss* so sO*}", "finding", sp_json_member(facts, "name"),
+                  "status", sp_state_name(state), "kind", sp_json_member(fault, "kind"), "harm",
+                  sp_harm_name(sp_finding_harm(fault)), "looseness",
+                  json_object_get(fault, "looseness"), "stored_harm",
+                  sp_harm_name(sp_finding_harm(facts)), "verdict", sp_verdict_name(now->verdict),
+                  "otherwise", now->otherwise_proved ? sp_verdict_name(SP_PROVED) : NULL, "reason",
+                  sp_json_text(now->reason), "counterexample",
+                  json_object_get(now->finding.facts, "counterexample"));
     sp_print_json(stdout, line);
     json_decref(line);
 }
@@ -43,31 +45,33 @@ static const char *fault_words(sp_arena *arena, const json_t *facts, const json_
                      was == is ? "" : ", was ", was == is ? "" : sp_harm_name(was));
 }
 
-static void print_line(const json_t *facts, const sp_rechecked *now, sp_state state) {
+static void print_line(const json_t *facts, const sp_diagnosis *now, sp_state state) {
     sp_arena arena = {0};
     printf("%s: ", sp_json_member(facts, "name"));
     sp_print_coloured(stdout, sp_state_name(state), 0);
-    if (state == SP_FIXED && now->fault)
+    if (state == SP_FIXED && now->finding.facts)
         sp_print_plain(stdout, sp_format(&arena, " (what is left is tolerated: %s)",
-                                         sp_json_member(now->fault, "looseness")));
+                                         sp_json_member(now->finding.facts, "looseness")));
     else if (state != SP_FIXED)
-        sp_print_plain(stdout, sp_format(&arena, " (%s)%s%.*s",
-                                         now->fault ? fault_words(&arena, facts, now->fault)
+        sp_print_plain(stdout,
+                       sp_format(&arena, " (%s)%s%.*s",
+                                 now->finding.facts ? fault_words(&arena, facts, now->finding.facts)
                                                     : sp_verdict_name(now->verdict),
-                                         *now->reason ? ": " : "", (int)strcspn(now->reason, "\n"),
-                                         now->reason));
+                                 *now->reason ? ": " : "", (int)strcspn(now->reason, "\n"),
+                                 now->reason));
     putchar('\n');
     sp_arena_free(&arena);
 }
 
 sp_state sp_report_rechecked(const sp_options *options, const json_t *facts,
-                             const sp_rechecked *now, sp_rechecks *counts) {
+                             const sp_diagnosis *now, sp_rechecks *counts) {
     sp_state state = state_of(facts, now);
     (options->json ? print_json : print_line)(facts, now, state);
     counts->states[state]++;
     // A milder fault that still shows does not tell that the stored one is gone.
-    counts->failing += state == SP_STILL_FAILING &&
-                       (!options->has_fail_on || sp_finding_fails(now->fault, options->fail_on) ||
-                        sp_finding_fails(facts, options->fail_on));
+    counts->failing +=
+        state == SP_STILL_FAILING &&
+        (!options->has_fail_on || sp_finding_fails(now->finding.facts, options->fail_on) ||
+         sp_finding_fails(facts, options->fail_on));
     return state;
 }

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
-#include "fuzz/campaign/harm.h"
-#include "fuzz/campaign/trust.h"
-#include "fuzz/target/shell.h"
+#include "bridge/compiler.h"
+#include "bridge/system/shell.h"
+#include "core/base/plain.h"
+#include "core/base/words.h"
+#include "results/harm.h"
+#include "results/trust.h"
 
 static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json_t *facts) {
     bool is_whole = spec.text && !spec.opt && !spec.opt_arg_count;
@@ -12,6 +15,13 @@ static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json
     if (!spec.text)
         spec.text = sp_json_member(
             facts, json_object_get(facts, "reduced_target") ? "reduced_target" : "target");
+    spec.language = sp_json_member(facts, "language");
+    spec.culprit = sp_json_member(facts, "pass");
+    spec.arch = json_string_value(json_object_get(facts, "arch"));
+    // `check --out` once left out the target of a whole program, whose language tells it.
+    for (const sp_compiler *const *row = sp_compilers; !*spec.text && *row; row++)
+        if (sp_text_equal((*row)->source.extension, spec.language))
+            spec.text = (*row)->forms;
     if (is_whole)
         return spec;
     if (!spec.opt)
@@ -31,7 +41,8 @@ static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json
 static const char *untrusted_options(sp_arena *arena, const sp_target_spec *given,
                                      const sp_target_spec *spec) {
     const char *words = "";
-    if (!given->text && sp_is_command(spec->text) &&
+    const sp_compiler *row = sp_compiler_for(spec);
+    if (!given->text && row && row->is_command &&
         !sp_is_trusted(SP_RUNNABLE_COMMAND, &spec->text, 1))
         words = sp_format(arena, " --target %s", sp_shell_word(arena, spec->text));
     if (!given->opt && spec->opt && !sp_is_trusted(SP_RUNNABLE_OPT, &spec->opt, 1))
@@ -66,13 +77,23 @@ const char *sp_finding_function(const json_t *facts) {
     return *name && strcmp(name, "*") != 0 ? name : NULL;
 }
 
-bool sp_is_other_fault(const json_t *stored, const char *kind, sp_harm harm, sp_error *why) {
-    if (!stored ||
-        (strcmp(sp_json_member(stored, "kind"), kind) == 0 && sp_finding_harm(stored) == harm))
-        return false;
-    sp_fail(why, NULL, 0,
-            "the finding's own fault no longer shows. There is another (%s, %s): to reduce that, "
-            "name the file and --target",
-            kind, sp_harm_name(harm));
-    return true;
+static void print_member(FILE *out, const char *lead, const json_t *facts, const char *key) {
+    const char *text = sp_json_member(facts, key);
+    if (!*text)
+        return;
+    fputs(lead, out);
+    sp_print_plain(out, text);
+    if (text[strlen(text) - 1] != '\n')
+        fputc('\n', out);
+}
+
+void sp_print_diagnosis(FILE *out, const sp_diagnosis *found) {
+    const json_t *facts = found->finding.facts;
+    if (found->text)
+        sp_print_plain(out, found->text);
+    else
+        print_member(out, "  ", facts, "summary");
+    print_member(out, "  When run, ", facts, "run");
+    print_member(out, "  It prints:  ", facts, "output");
+    print_member(out, "  and should: ", facts, "right_output");
 }

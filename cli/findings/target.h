@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "cli/common/options.h"
+#include "fuzz/triage/diagnosis.h"
 
 // What the command line leaves out comes from the finding's facts, which must outlive the result.
 // Fails where neither names a target, or where a command, an opt or its arguments would come from
@@ -15,8 +16,7 @@ bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *f
 bool sp_use_llvm_of(const sp_options *options, const json_t *facts, sp_error *error);
 // The function that the finding is about, or NULL where that is its whole file.
 const char *sp_finding_function(const json_t *facts);
-// Whether the fault that the target now has is not the stored one, as `why` then says. `stored` may
-// be NULL.
-bool sp_is_other_fault(const json_t *stored, const char *kind, sp_harm harm, sp_error *why);
+// Prints what a diagnosis tells of its fault.
+void sp_print_diagnosis(FILE *out, const sp_diagnosis *found);
 
 #endif

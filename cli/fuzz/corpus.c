@@ -5,15 +5,18 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bridge/input/source.h"
+#include "bridge/system/disk.h"
 #include "cli/common/input.h"
 #include "cli/common/output.h"
-#include "fuzz/campaign/disk.h"
 
 enum { MAX_SKIP_WARNINGS = 5 };
 
 typedef struct loader {
     sp_corpus *corpus;
+    const sp_lab *lab;
     const sp_target *target;
+    const char *extensions;
     sp_supply *supply;
     uint32_t skipped;
     uint32_t left_out; // functions of the files that are used
@@ -35,7 +38,24 @@ static bool can_serve(const sp_target *target, const sp_func *func, sp_error *wh
     return text != NULL;
 }
 
-static void load_file(loader *l, const char *path) {
+static void load_source(loader *l, const char *path) {
+    sp_error error;
+    bool is_own = l->target->compiler->source.extension;
+    char *text = is_own ? sp_load_text(path, &error) : NULL;
+    sp_program *program = is_own ? NULL : sp_load_any_program(path, &error);
+    sp_seed_file file = {
+        .count = 1,
+        .path = path,
+        .text = sp_strdup(&l->corpus->arena, program ? sp_program_text(program) : text)};
+    if (file.text && sp_lab_prepare(l->lab, file.text, &error))
+        SP_PUSH(&l->corpus->arena, l->supply->corpus, file);
+    else
+        skip(l, path, error.cause);
+    sp_program_free(program);
+    free(text);
+}
+
+static void load_functions(loader *l, const char *path) {
     sp_error error = {.cause = "it holds no function"}, unread;
     sp_program *program = sp_load_program(path, &unread);
     if (!program) {
@@ -63,9 +83,15 @@ static void load_file(loader *l, const char *path) {
         skip(l, path, error.cause);
 }
 
-static bool is_program_name(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot && (!strcasecmp(dot, ".ssa") || !strcasecmp(dot, ".ll") || !strcasecmp(dot, ".bc"));
+static void load_file(loader *l, const char *path) {
+    (sp_shows_steps(l->target->compiler) ? load_source : load_functions)(l, path);
+}
+
+static bool is_program_name(const loader *l, const char *name) {
+    for (char *rest = sp_strdup(&l->corpus->arena, l->extensions); rest;)
+        if (sp_has_extension(name, strsep(&rest, ",")))
+            return true;
+    return false;
 }
 
 // Links to folders are not followed, as they can form a cycle.
@@ -77,15 +103,17 @@ static bool load_folder(loader *l, const char *folder, sp_error *error) {
         struct stat status;
         if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
             listed = load_folder(l, path, error);
-        else if (is_program_name(names.at[i]))
+        else if (is_program_name(l, names.at[i]))
             load_file(l, path);
     }
     return listed;
 }
 
-bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_target *target, sp_supply *supply,
+bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_lab *lab, sp_supply *supply,
                     sp_error *error) {
-    loader l = {.corpus = corpus, .target = target, .supply = supply};
+    const sp_target *target = lab->whole.target;
+    loader l = {corpus, lab, target, sp_shows_steps(target->compiler) ? target->reads : "ssa,ll,bc",
+                .supply = supply};
     uint32_t earlier = supply->corpus.count;
     if (sp_disk_exists(path) && !sp_disk_is_folder(path))
         load_file(&l, path);
@@ -98,7 +126,8 @@ bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_target *target
         sp_warn("%u more function%s not used as seeds (the last: %s)", l.left_out,
                 l.left_out == 1 ? " is" : "s are", l.why_left_out.cause);
     return supply->corpus.count > earlier ||
-           sp_fail(error, path, 0, "no .ssa, .ll or .bc file here has a function for this target");
+           sp_fail(error, path, 0, "no file here (%s) has a function for this target",
+                   l.extensions);
 }
 
 void sp_corpus_free(sp_corpus *corpus) {

@@ -2,8 +2,9 @@
 #ifndef SP_CLI_FUZZ_CORPUS_H
 #define SP_CLI_FUZZ_CORPUS_H
 
+#include "bridge/target.h"
 #include "fuzz/campaign/supply.h"
-#include "fuzz/target/target.h"
+#include "fuzz/triage/lab.h"
 
 // Holds what a supply's corpus points to. A zeroed one is empty.
 typedef struct sp_corpus {
@@ -11,9 +12,9 @@ typedef struct sp_corpus {
     SP_VEC(sp_module *) modules;
 } sp_corpus;
 
-// Adds to the supply the functions that the target can take, from a file or from all `.ssa`, `.ll`
-// and `.bc` files under a folder. Warns of the files that it skips, and fails where all are.
-bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_target *target, sp_supply *supply,
+// Adds to the supply the functions that the target can take, from a file or from all of its
+// kind under a folder. Warns of the files that it skips, and fails where all are.
+bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_lab *lab, sp_supply *supply,
                     sp_error *error);
 void sp_corpus_free(sp_corpus *corpus);
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/campaign/disk.h"
-#include "fuzz/target/child.h"
+#include "bridge/system/child.h"
+#include "bridge/system/disk.h"
 
 enum { BUILD_SECONDS = 1800, TREE_DEPTH = 3 };
 

@@ -3,7 +3,7 @@
 #define SP_CLI_FUZZ_FOLDER_H
 
 #include "cli/common/options.h"
-#include "fuzz/campaign/folder.h"
+#include "results/folder.h"
 
 // Opens --out, or without it a new temporary folder, whose path goes in `temporary`. Refuses the
 // campaign of another target. Without --seed, `seed` becomes the folder's last, or a random one.

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "fuzz/campaign/harm.h"
+#include "results/harm.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -17,8 +17,8 @@ static void carry_on(int signal) {
     (void)signal;
 }
 
-const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options, int flags) {
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = flags}, hangup;
+const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options) {
+    struct sigaction action = {.sa_handler = interrupt}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup

@@ -4,12 +4,12 @@
 #define SP_CLI_FUZZ_OUTCOME_H
 
 #include "cli/common/output.h"
-#include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/standing.h"
+#include "results/folder.h"
 
 // Returns the flag that Ctrl-C and its kin set from now on. A reader that closes its pipe stops
-// only a campaign that has no other end. `flags` are sigaction's.
-const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options, int flags);
+// only a campaign that has no other end.
+const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options);
 // Loads each --known.
 bool sp_load_known(const sp_options *options, sp_known *known, sp_error *error);
 

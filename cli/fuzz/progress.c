@@ -68,8 +68,8 @@ sp_listener sp_fuzz_progress_begin(sp_fuzz_progress *progress, const sp_campaign
     uint64_t earlier = sp_ledger_counts(campaign->folder->ledger).programs;
     fputs("fuzzing ", stderr);
     sp_print_plain(stderr, subject->text);
-    if (subject->target->llvm_version && subject->target->version[0])
-        fprintf(stderr, " (LLVM %s)", subject->target->version);
+    if (subject->target->title)
+        fprintf(stderr, " (%s)", subject->target->title);
     fprintf(stderr, " with seed %" PRIu64 ", engine %s, %u job%s", campaign->job.supply.seed,
             engine, campaign->jobs, campaign->jobs == 1 ? "" : "s");
     if (earlier)
@@ -189,7 +189,7 @@ static void print_counts(const sp_campaign *campaign, const sp_counts *c) {
 
 static void print_text(const sp_campaign *campaign, const sp_standing *standing,
                        const sp_counts *c) {
-    if (!campaign->engine)
+    if (!campaign->engine && !sp_shows_steps(campaign->job.lab->whole.target->compiler))
         print_speed(&standing->counts);
     print_counts(campaign, c);
     sp_print_findings(campaign->folder, campaign->known);

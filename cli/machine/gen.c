@@ -1,8 +1,9 @@
 // `storeproof gen --emit mach`: random machine functions, or how often each peephole fires on them.
 #include <inttypes.h>
 
+#include "bridge/machine/generate.h"
 #include "cli/machine/machine.h"
-#include "fuzz/machine/generate.h"
+#include "core/base/format.h"
 
 enum { LARGEST_SIZE = SP_MAX_INSTRUCTIONS - 1024 };
 

@@ -1,6 +1,7 @@
 // `storeproof opt` where the result is machine code.
 #include <stdlib.h>
 
+#include "cli/check/checks.h"
 #include "cli/machine/machine.h"
 
 static void log_line(const char *file, uint32_t line, const char *func, const char *pass,
@@ -75,12 +76,13 @@ sp_exit sp_opt_machine(const sp_options *options, const char *passes, sp_program
         return sp_refuse("--json prints the verdicts of --check, so give that too");
     sp_arena arena = {0};
     sp_error error;
-    const char *target = passes ? sp_format(&arena, "core:%s", passes) : "core";
-    sp_mach_pipeline *pipeline = sp_open_machine_target(target, program, &error);
-    sp_exit status = !pipeline ? sp_complain(&error)
-                     : checks  ? sp_check_machine_target(options, target, program,
-                                                         options->json ? stdout : stderr)
-                               : SP_EXIT_OK;
+    sp_target_spec spec = options->target;
+    spec.text = passes ? sp_format(&arena, "core:%s", passes) : "core";
+    sp_mach_pipeline *pipeline = sp_mach_pipeline_parse(passes, &error);
+    sp_exit status =
+        !pipeline || !sp_mach_pipeline_takes(pipeline, program, &error) ? sp_complain(&error)
+        : checks ? sp_check_target(options, &spec, program, options->json ? stdout : stderr)
+                 : SP_EXIT_OK;
     if (pipeline && status != SP_EXIT_USAGE) {
         sp_exit printed = print_optimized(options, pipeline, program);
         status = printed ? printed : status;

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/system/disk.h"
 #include "cli/findings/replay.h"
 #include "cli/machine/machine.h"
+#include "core/base/format.h"
 
 enum { DEFAULT_STEPS = 1 << 21 };
 

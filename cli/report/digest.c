@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cli/report/facts.h"
-#include "fuzz/campaign/cause.h"
+#include "results/cause.h"
 
 sp_digest_row *sp_digest_row_for(sp_digest *digest, sp_digest_table *table, const char *key,
                                  const char *name) {

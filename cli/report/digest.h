@@ -8,8 +8,8 @@
 
 #include "cli/check/suspects.h"
 #include "cli/common/options.h"
-#include "fuzz/campaign/finding.h"
-#include "fuzz/campaign/ledger.h"
+#include "results/finding.h"
+#include "results/ledger.h"
 
 // The counts of one pass, source file or reason.
 typedef struct sp_digest_row {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/campaign/harm.h"
-#include "fuzz/machine/stages.h"
+#include "bridge/machine/stages.h"
+#include "results/harm.h"
 
 uint32_t sp_json_line(const json_t *object) {
     json_int_t line = json_integer_value(json_object_get(object, "line"));
@@ -159,7 +159,7 @@ sp_finding_file sp_finding_fault_side(const sp_digest_finding *finding) {
 
 uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file file) {
     const json_t *facts = finding->kept.facts;
-    if (!strcmp(sp_json_member(facts, "language"), "go"))
+    if (sp_finding_is_source(facts))
         return file == SP_FILE_BEFORE ? sp_json_line(facts) : 0;
     const json_t *fault = sp_finding_fault(finding);
     if (sp_is_mach_counterexample(json_object_get(facts, "counterexample")))

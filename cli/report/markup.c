@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/campaign/disk.h"
+#include "bridge/system/disk.h"
 
 // XML has no way to write most control characters, nor U+FFFE and U+FFFF.
 static void put_escaped(FILE *out, const char *text) {

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "core/base/embed.h"
-#include "fuzz/target/version.h"
+#include "core/base/version.h"
 
 SP_EMBED(sp_page_style, "cli/report/page.css");
 

@@ -1,9 +1,9 @@
 // A finding on the page: what went wrong, the two versions side by side, and the commands.
 #include <string.h>
 
+#include "bridge/system/shell.h"
 #include "cli/report/diff.h"
 #include "cli/report/page.h"
-#include "fuzz/target/shell.h"
 
 enum { OPEN_AT_FIRST = 3, CONTEXT = 4, SHORT_LISTING = 30, MOST_ROWS = 200, LONGEST_LINE = 600 };
 
@@ -198,7 +198,7 @@ static void write_summary(sp_page *page, const sp_digest_finding *finding) {
     json_int_t size = json_integer_value(json_object_get(facts, "instructions"));
     if (source.file)
         sp_markup(page->out, source.line ? "%s:%u" : "%s", source.file, source.line);
-    else if (size > 0 && strcmp(sp_json_member(facts, "language"), "go") != 0)
+    else if (size > 0 && !sp_finding_is_source(facts))
         sp_markup(page->out, "%s", sp_count_of(&page->scratch, (uint64_t)size, "instruction"));
     fputs("</span></summary>\n", page->out);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/report/facts.h"
-#include "fuzz/campaign/harm.h"
+#include "results/harm.h"
 
 // A browser cannot cope with thousands of listings, so the later findings of a harm go without.
 enum { MOST_DRAWN = 250 };

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/machine/stages.h"
+#include "bridge/system/tasks.h"
 #include "cli/common/input.h"
-#include "cli/common/workers.h"
 #include "cli/report/facts.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/harm.h"
-#include "fuzz/machine/stages.h"
+#include "results/counterexample.h"
+#include "results/harm.h"
 #include "verify/concrete/picture.h"
 
 static const double REPLAY_SECONDS = 10;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/report/facts.h"
-#include "fuzz/target/version.h"
+#include "core/base/version.h"
 
 static const struct rule {
     const char *id, *name, *meaning;

@@ -2,29 +2,51 @@
 // that program's finding is on the disk: so after any kill, resuming finds again what was not kept.
 #include "fuzz/campaign/campaign.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "bridge/system/pool.h"
+#include "bridge/system/stopwatch.h"
 #include "core/base/clock.h"
-#include "fuzz/campaign/crew.h"
-#include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/worker.h"
+#include "results/harm.h"
+#include "results/trust.h"
 
-enum { MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50, MAX_REFUSALS = 3 * SP_MAX_GROUP };
-static const double TICK_SECONDS = 0.1, SAVE_SECONDS = 2;
+enum {
+    TICK_MILLISECONDS = 100,
+    MAX_WARNINGS = 10,
+    MAX_DEATHS_IN_A_ROW = 50,
+    MAX_REFUSALS = 3 * SP_MAX_GROUP
+};
+static const double SAVE_SECONDS = 2;
 // How long the end waits for a run of the target, and an interrupt for the failures in hand. The
 // first is longer than the default timeout, so that a hang is seen to be one.
 static const double GRACE_SECONDS = 12, HURRY_SECONDS = 3;
+
+// Nearly all activities end sooner, and are not worth a look at /proc.
+static const double UNWATCHED_SECONDS = 0.1;
+
+// A slot of the pool.
+typedef struct worker_slot {
+    bool busy;
+    sp_order order;
+    sp_desk *desk; // shared with the process, and handed on to the next
+    sp_stopwatch watch;
+    double watched; // the start of the activity that the watch is on
+} worker_slot;
 
 typedef struct supervisor {
     const sp_campaign *plan;
     sp_job job;
     sp_arena arena;
-    sp_worker *workers;
+    worker_slot *workers;
     uint32_t worker_count;
-    struct pollfd *sockets;
+    sp_pool *pool;
+    sp_worker_age age; // in a worker
     sp_sitting sitting;
     sp_reach *reach;               // of all workers, as last added up
     uint64_t next;                 // the first program of the supply that is not handed out
@@ -33,7 +55,7 @@ typedef struct supervisor {
     uint64_t corpus_left;
     uint64_t handed_out;
     uint32_t warnings, deaths_in_a_row;
-    double started, saved, weighed;
+    double started, saved;
     json_t *known_met; // a set of names
     uint64_t unsettled;
     bool found, stopping, target_gone;
@@ -86,7 +108,7 @@ static bool save(supervisor *s) {
     s->sitting.seconds = standing.seconds;
     s->sitting.next = s->next < s->first_undone ? s->next : s->first_undone;
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        const sp_worker *worker = &s->workers[i];
+        const worker_slot *worker = &s->workers[i];
         if (worker->busy && worker->order.kind == SP_ORDER_SUPPLY &&
             worker->order.first < s->sitting.next)
             s->sitting.next = worker->order.first;
@@ -156,6 +178,8 @@ static bool keep(supervisor *s, const sp_finding *finding) {
     bool is_new = !json_object_get(kept, name);
     if (is_new && sp_finding_among(facts, kept))
         return true;
+    if (json_object_get(facts, "shown"))
+        sp_trust(SP_RUNNABLE_SOURCE, (const char *[]){finding->texts[SP_FILE_BEFORE]}, 1);
     if (!sp_folder_keep(s->plan->folder, finding, s->error))
         return false;
     if (is_new) {
@@ -167,7 +191,7 @@ static bool keep(supervisor *s, const sp_finding *finding) {
 }
 
 // Resuming goes back to what the order has left undone, from its nth program on.
-static void close_order(supervisor *s, sp_worker *worker, uint32_t done) {
+static void close_order(supervisor *s, worker_slot *worker, uint32_t done) {
     const sp_order *order = &worker->order;
     if (order->kind == SP_ORDER_SUPPLY && done < order->count &&
         order->first + done < s->first_undone)
@@ -190,10 +214,26 @@ static void warn_of_death(supervisor *s, const sp_order *order, int signal) {
     s->plan->listener.warn(s->plan->listener.context, message);
 }
 
+static bool give(supervisor *s, uint32_t slot, const sp_order *order) {
+    worker_slot *worker = &s->workers[slot];
+    worker->order = *order;
+    worker->busy = true;
+    worker->desk->done = 0;
+    sp_pulse_set(&worker->desk->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
+    return sp_pool_give(s->pool, slot, order, s->error);
+}
+
+static bool serve(void *context, uint32_t slot, void *order, int channel) {
+    supervisor *s = context;
+    return sp_carry_out(&s->job, s->workers[slot].desk, order, channel, &s->age);
+}
+
 // Where the target took the worker down, the next one does the rest with the target in a process of
 // its own, and so makes a finding of it. Otherwise the solver overran, or the fault is ours.
-static bool replace_dead(supervisor *s, sp_worker *worker) {
-    int signal = sp_worker_stop(worker);
+static bool replace_dead(void *context, uint32_t slot, sp_loss loss, int signal) {
+    supervisor *s = context;
+    worker_slot *worker = &s->workers[slot];
+    signal = loss == SP_LOST_CRASH && signal != SIGKILL ? signal : 0;
     sp_desk *desk = worker->desk;
     sp_order rest = worker->order;
     rest.first += desk->done;
@@ -216,21 +256,20 @@ static bool replace_dead(supervisor *s, sp_worker *worker) {
     // What is left of the order is a new one, unless the campaign is ending.
     worker->order.count -= s->stopping ? 0 : rest.count;
     close_order(s, worker, s->stopping ? desk->done : worker->order.count);
-    return !rest.count || s->stopping || sp_worker_give(worker, &rest, &s->job, s->error);
+    return !rest.count || s->stopping || give(s, slot, &rest);
 }
 
-static bool hear(supervisor *s, sp_worker *worker) {
-    sp_finding finding = {0};
-    sp_news news = sp_worker_hear(worker, &finding);
-    if (news == SP_NEWS_DIED)
-        return replace_dead(s, worker);
-    if (news == SP_NEWS_FINDING) {
-        bool kept = keep(s, &finding);
-        sp_finding_free(&finding);
-        return kept;
-    }
-    if (news == SP_NEWS_RETIRED)
-        sp_worker_stop(worker);
+static bool hear(void *context, uint32_t slot, json_t *message) {
+    (void)slot;
+    sp_finding finding = sp_finding_of_message(message);
+    bool kept = keep(context, &finding);
+    sp_finding_free(&finding);
+    return kept;
+}
+
+static bool finish_order(void *context, uint32_t slot) {
+    supervisor *s = context;
+    worker_slot *worker = &s->workers[slot];
     const sp_desk *desk = worker->desk;
     bool never_ran = desk->counts.rejected == desk->counts.programs;
     s->target_gone |= desk->refusals >= MAX_REFUSALS;
@@ -244,44 +283,32 @@ static bool hear(supervisor *s, sp_worker *worker) {
 static bool hand_out(supervisor *s, uint32_t *busy) {
     *busy = 0;
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        sp_worker *worker = &s->workers[i];
+        worker_slot *worker = &s->workers[i];
         sp_order order;
-        if (!worker->busy && next_order(s, &order) &&
-            !sp_worker_give(worker, &order, &s->job, s->error))
+        if (!worker->busy && next_order(s, &order) && !give(s, i, &order))
             return false;
         worker->desk->stop = s->stopping && !s->plan->engine;
-        s->sockets[i] = (struct pollfd){worker->busy ? worker->socket : -1, POLLIN, 0};
         *busy += worker->busy;
     }
     return true;
 }
 
-static bool is_runaway(const supervisor *s, sp_worker *worker, bool weigh) {
+static bool is_late(void *context, uint32_t slot) {
+    const supervisor *s = context;
+    worker_slot *worker = &s->workers[slot];
     const sp_pulse *pulse = &worker->desk->pulse;
-    double limit = pulse->seconds;
+    double limit = pulse->seconds, since = pulse->since;
     if (s->stopping && pulse->activity == SP_IN_TARGET && !worker->desk->reducing &&
         limit > GRACE_SECONDS)
         limit = GRACE_SECONDS;
-    return weigh &&
-           (sp_worker_lingered(worker) > limit ||
-            sp_resident_bytes(worker->pid) > sp_resident_bytes(getpid()) + s->plan->memory);
-}
-
-static bool wait_for_news(supervisor *s) {
-    double asked = sp_now();
-    if (poll(s->sockets, s->worker_count, (int)(TICK_SECONDS * 1000)) < 0)
-        return true;
-    bool weigh = asked - s->weighed > TICK_SECONDS / 2;
-    s->weighed = weigh ? asked : s->weighed;
-    for (uint32_t i = 0; i < s->worker_count; i++) {
-        sp_worker *worker = &s->workers[i];
-        if (s->sockets[i].revents && !hear(s, worker))
-            return false;
-        if (!s->sockets[i].revents && worker->busy && is_runaway(s, worker, weigh) &&
-            !replace_dead(s, worker))
-            return false;
+    if (sp_now() - since < UNWATCHED_SECONDS)
+        return false;
+    if (since != worker->watched) {
+        worker->watched = since;
+        worker->watch = sp_stopwatch_start(sp_pool_pid(s->pool, slot), 0);
+        worker->watch.used_before = sp_stopwatch_read(&worker->watch);
     }
-    return true;
+    return sp_stopwatch_is_due(&worker->watch) && sp_stopwatch_read(&worker->watch) > limit;
 }
 
 static bool tend_engine(supervisor *s, const sp_standing *standing) {
@@ -298,14 +325,13 @@ static bool collect(supervisor *s) {
     for (double end = sp_now() + HURRY_SECONDS; sp_now() < end;) {
         bool awaited = false;
         for (uint32_t i = 0; i < s->worker_count; i++) {
-            const sp_worker *worker = &s->workers[i];
+            const worker_slot *worker = &s->workers[i];
             worker->desk->stop = worker->desk->pulse.hurry = true;
             awaited |= worker->busy && worker->desk->reducing;
-            s->sockets[i] = (struct pollfd){worker->busy ? worker->socket : -1, POLLIN, 0};
         }
-        if (!awaited && poll(s->sockets, s->worker_count, 0) == 0)
+        if (!awaited && !sp_pool_has_news(s->pool))
             return true;
-        if (!wait_for_news(s))
+        if (!sp_pool_wait(s->pool, TICK_MILLISECONDS))
             return false;
     }
     for (uint32_t i = 0; i < s->worker_count; i++)
@@ -328,7 +354,8 @@ static bool supervise(supervisor *s) {
             return false;
         if (!busy && (!plan->engine || s->stopping))
             return true;
-        if (!wait_for_news(s) || (sp_now() - s->saved > SAVE_SECONDS && !save(s)))
+        if (!sp_pool_wait(s->pool, TICK_MILLISECONDS) ||
+            (sp_now() - s->saved > SAVE_SECONDS && !save(s)))
             return false;
     }
     return collect(s);
@@ -343,7 +370,8 @@ static bool set_up(supervisor *s) {
                               .target = subject->text,
                               .version = subject->target->version};
     // An engine reports only its totals.
-    s->sitting.history = plan->engine        ? sp_history_new(NULL, "inputs in the engine's corpus")
+    s->sitting.history = plan->engine ? sp_history_new(NULL, "inputs in the engine's corpus")
+                         : sp_shows_steps(subject->target->compiler) ? sp_history_new("steps", NULL)
                          : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
                                              : sp_history_new("programs", "kinds of change");
     s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->sitting.seed);
@@ -353,16 +381,23 @@ static bool set_up(supervisor *s) {
         if (sp_known_name(plan->known, facts))
             json_object_set_new(s->known_met, sp_known_name(plan->known, facts), json_true());
     }
+    s->job.known = plan->known;
+    s->job.kept = plan->folder->findings;
     s->job.has_known = json_object_size(plan->known->findings) > 0;
     for (uint32_t i = 0; i < s->job.supply.corpus.count; i++)
         s->corpus_left += s->job.supply.corpus.at[i].count;
     // An engine runs its own processes, and one worker examines its crash files.
     uint32_t wanted = plan->engine ? 1 : plan->jobs;
-    s->workers = SP_NEW_ARRAY(&s->arena, sp_worker, wanted);
-    s->sockets = SP_NEW_ARRAY(&s->arena, struct pollfd, wanted);
-    for (; s->worker_count < wanted; s->worker_count++)
-        if (!sp_worker_init(&s->workers[s->worker_count], s->error))
-            return false;
+    s->workers = SP_NEW_ARRAY(&s->arena, worker_slot, wanted);
+    s->pool = sp_pool_new(&(sp_pool_plan){wanted, sizeof(sp_order), plan->memory, s, serve, hear,
+                                          finish_order, is_late, replace_dead});
+    for (; s->worker_count < wanted; s->worker_count++) {
+        void *desk =
+            mmap(NULL, sizeof(sp_desk), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (desk == MAP_FAILED)
+            return sp_fail(s->error, NULL, 0, "cannot start a worker: %s", strerror(errno));
+        s->workers[s->worker_count].desk = desk;
+    }
     return true;
 }
 
@@ -378,13 +413,12 @@ bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reac
     bool ran = set_up(&s) && save(&s) && supervise(&s);
     if (campaign->engine)
         sp_engine_stop(campaign->engine);
-    for (uint32_t i = 0; i < s.worker_count; i++)
-        sp_worker_stop(&s.workers[i]);
+    sp_pool_free(s.pool);
     ran = ran && save(&s);
     *standing = standing_of(&s);
     note_history(&s, standing);
     for (uint32_t i = 0; i < s.worker_count; i++)
-        sp_worker_free(&s.workers[i]);
+        munmap(s.workers[i].desk, sizeof(sp_desk));
     sp_history_free(s.sitting.history);
     json_decref(s.known_met);
     sp_arena_free(&s.arena);

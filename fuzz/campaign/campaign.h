@@ -6,8 +6,8 @@
 
 #include "fuzz/campaign/engine.h"
 #include "fuzz/campaign/examine.h"
-#include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/standing.h"
+#include "results/folder.h"
 
 typedef struct sp_listener {
     void (*progress)(void *context, const sp_standing *standing); // several times a second

@@ -13,11 +13,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bridge/system/disk.h"
+#include "bridge/system/pool.h"
 #include "core/base/clock.h"
+#include "core/base/format.h"
 #include "core/base/stream.h"
 #include "core/ir/edit.h"
 #include "core/text/text.h"
-#include "fuzz/campaign/crew.h"
 #include "fuzz/campaign/scoreboard.h"
 
 enum { LONGEST_INPUT = 16384, EXEC_FAILED = 127, MAX_IDLE_STARTS = 3 };

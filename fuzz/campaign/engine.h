@@ -2,8 +2,8 @@
 #ifndef SP_FUZZ_CAMPAIGN_ENGINE_H
 #define SP_FUZZ_CAMPAIGN_ENGINE_H
 
-#include "fuzz/campaign/counts.h"
 #include "fuzz/campaign/supply.h"
+#include "results/counts.h"
 
 #include "core/base/error.h"
 

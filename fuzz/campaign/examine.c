@@ -7,13 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/system/stopwatch.h"
 #include "core/base/clock.h"
-#include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
-#include "fuzz/campaign/harm.h"
-#include "fuzz/campaign/stepwise.h"
-#include "fuzz/campaign/write_up.h"
+#include "fuzz/campaign/supply.h"
 #include "fuzz/reduce/reduce.h"
+#include "fuzz/triage/stepwise.h"
+#include "fuzz/triage/write_up.h"
+#include "results/cause.h"
+#include "results/harm.h"
 #include "verify/identity.h"
 
 enum {
@@ -59,6 +61,11 @@ static uint64_t current_index(const shift *s) {
     return s->first + s->desk->done;
 }
 
+bool sp_is_sampled(const sp_job *job, uint64_t index) {
+    uint64_t lot = sp_hash_mix(sp_hash_mix(1, job->supply.seed), index) % 1000000;
+    return (double)lot < job->prove_percent * 10000;
+}
+
 static bool should_prove(const shift *s) {
     const sp_job *job = s->examiner->job;
     const sp_counts *counts = &s->desk->counts;
@@ -67,8 +74,7 @@ static bool should_prove(const shift *s) {
     if (job->prove_percent < 0)
         return counts->solver_microseconds <
                share_of_time(counts, SOLVER_PERCENT) + HEAD_START_MICROSECONDS;
-    uint64_t lot = sp_hash_mix(sp_hash_mix(1, job->supply.seed), current_index(s)) % 1000000;
-    return (double)lot < job->prove_percent * 10000;
+    return sp_is_sampled(job, current_index(s));
 }
 
 static bool fails_campaign(const shift *s, const sp_fault *fault) {
@@ -92,21 +98,24 @@ static bool should_reduce(const shift *s, const sp_symptom *symptom, const sp_fu
                                share_of_time(&desk->counts, REDUCE_PERCENT));
 }
 
-static double reduction_deadline(const shift *s, const sp_fault *fault) {
-    const sp_job *job = s->examiner->job;
+double sp_reduction_deadline(const sp_job *job, bool must_finish) {
     double deadline = sp_now() + REDUCE_SECONDS, end = job->deadline + OVERTIME_SECONDS;
-    bool must_finish = job->has_known && fault->kind == SP_MISCOMPILE && fails_campaign(s, fault);
-    return job->deadline > 0 && end < deadline && !must_finish ? end : deadline;
+    return job->deadline > 0 && end < deadline && !(must_finish && job->has_known) ? end : deadline;
+}
+
+void sp_report_finding(const sp_examiner *examiner, sp_finding *finding, uint64_t index,
+                       const char *source) {
+    json_t *facts = finding->facts;
+    json_object_set_new(facts, "seed", json_integer((json_int_t)examiner->job->supply.seed));
+    json_object_set_new(facts, "program", json_integer((json_int_t)index));
+    if (source)
+        json_object_set_new(facts, "source", sp_json_text(source));
+    examiner->found(examiner->context, finding);
 }
 
 static void report(void *context, sp_finding *finding) {
     const shift *s = context;
-    json_t *facts = finding->facts;
-    json_object_set_new(facts, "seed", json_integer((json_int_t)s->examiner->job->supply.seed));
-    json_object_set_new(facts, "program", json_integer((json_int_t)current_index(s)));
-    if (s->source)
-        json_object_set_new(facts, "source", sp_json_text(s->source));
-    s->examiner->found(s->examiner->context, finding);
+    sp_report_finding(s->examiner, finding, current_index(s), s->source);
 }
 
 // Once the time is up, a hang of a single pass is kept as it is: each further run would wait for
@@ -137,8 +146,9 @@ static bool pursue(shift *s, const sp_func *func, sp_trial *trial, const sp_faul
         return false;
     uint32_t needs = UINT32_MAX;
     // A fault that another hides in a generated program will show alone in a later one.
-    sp_triage_plan plan = {reduction_deadline(s, fault), .needs = &needs,
-                           .also = s->source ? report : NULL, .context = s};
+    sp_triage_plan plan = {
+        sp_reduction_deadline(s->examiner->job, fails && fault->kind == SP_MISCOMPILE),
+        .needs = &needs, .also = s->source ? report : NULL, .context = s};
     sp_finding finding;
     s->desk->reducing = fails;
     sp_triage_end outcome = sp_triage(s->lab, func, fault, &plan, &finding);

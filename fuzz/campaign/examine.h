@@ -3,10 +3,12 @@
 #ifndef SP_FUZZ_CAMPAIGN_EXAMINE_H
 #define SP_FUZZ_CAMPAIGN_EXAMINE_H
 
-#include "fuzz/campaign/counts.h"
 #include "fuzz/campaign/reach.h"
+#include "fuzz/campaign/supply.h"
 #include "fuzz/campaign/symptom.h"
-#include "fuzz/campaign/triage.h"
+#include "fuzz/triage/known.h"
+#include "fuzz/triage/triage.h"
+#include "results/counts.h"
 
 // A worker's state, in memory that it shares with the supervisor.
 typedef struct sp_desk {
@@ -20,6 +22,12 @@ typedef struct sp_desk {
     sp_reach reach;
     sp_tally tally;
     sp_symptoms symptoms[2]; // of harms that fail the campaign, and of the others
+    // For a compiler that shows its steps: how often each cause was reduced, by the hash of its
+    // name.
+    struct sp_tried_cause {
+        uint64_t hash;
+        uint32_t times;
+    } causes[SP_SYMPTOM_SLOTS];
 } sp_desk;
 
 #define SP_PROVE_BY_TIME (-1.0)
@@ -32,8 +40,10 @@ typedef struct sp_job {
     double proof_seconds; // the solver's limit for a program of the supply; 0 for the lab's
     double deadline;      // a reading of sp_now(); 0 for none
     sp_harms fail_on;
-    bool has_known;  // so a failure must be reduced to the end, to tell whether it is new
-    bool repeatable; // let time decide as little as can be afforded
+    const sp_known *known;
+    const json_t *kept; // the folder's findings, as they were when the worker started
+    bool has_known;     // so a failure must be reduced to the end, to tell whether it is new
+    bool repeatable;    // let time decide as little as can be afforded
 } sp_job;
 
 typedef struct sp_examiner {
@@ -47,5 +57,16 @@ typedef struct sp_examiner {
 void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count);
 void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count);
 void sp_examine_crash_file(sp_examiner *examiner, const char *path);
+// The first two, for a compiler that shows its steps.
+void sp_examine_generated(sp_examiner *examiner, uint64_t first, uint32_t count);
+void sp_examine_source(sp_examiner *examiner, const sp_seed_file *file);
+
+// What both kinds share.
+bool sp_is_sampled(const sp_job *job, uint64_t index);
+// Adds its seed, its index and its `source`, which may be NULL.
+void sp_report_finding(const sp_examiner *examiner, sp_finding *finding, uint64_t index,
+                       const char *source);
+// When a reduction that begins now must end. One that `must_finish` outlasts the campaign.
+double sp_reduction_deadline(const sp_job *job, bool must_finish);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef SP_FUZZ_CAMPAIGN_REACH_H
 #define SP_FUZZ_CAMPAIGN_REACH_H
 
-#include "fuzz/campaign/rewrites.h"
-#include "fuzz/campaign/tally.h"
+#include "bridge/core/rewrites.h"
 #include "fuzz/generate/generate.h"
+#include "results/tally.h"
 
 enum { SP_SITUATION_SLOTS = 1 << 15 };
 

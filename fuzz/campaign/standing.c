@@ -1,7 +1,7 @@
 // Counts a folder's findings by harm.
 #include "fuzz/campaign/standing.h"
 
-#include "fuzz/campaign/harm.h"
+#include "results/harm.h"
 
 void sp_count_findings(sp_standing *standing, json_t *findings, const sp_known *known,
                        sp_harms fail_on) {

@@ -2,8 +2,8 @@
 #ifndef SP_FUZZ_CAMPAIGN_STANDING_H
 #define SP_FUZZ_CAMPAIGN_STANDING_H
 
-#include "fuzz/campaign/counts.h"
-#include "fuzz/campaign/known.h"
+#include "fuzz/triage/known.h"
+#include "results/counts.h"
 
 typedef struct sp_standing {
     sp_counts counts; // of this sitting

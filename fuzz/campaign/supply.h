@@ -6,8 +6,13 @@
 
 enum { SP_MAX_GROUP = 128 };
 
-// The functions of one corpus file that can serve as seeds. There is at least one.
-typedef SP_VEC(const sp_func *) sp_seed_file;
+// The functions of one corpus file that can serve as seeds, of which there is at least one. For a
+// compiler that shows its steps, the whole file is one program instead, and is not mutated.
+typedef struct sp_seed_file {
+    const sp_func **at;
+    uint32_t count, capacity;
+    const char *path, *text;
+} sp_seed_file;
 
 typedef struct sp_supply {
     sp_gen_settings settings;

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "fuzz/campaign/cause.h"
-#include "fuzz/campaign/family.h"
+#include "results/cause.h"
+#include "results/family.h"
 
 static uint64_t mix_text(uint64_t hash, const char *text) {
     return text ? sp_hash_mix(hash, sp_hash_bytes(text, strlen(text))) : hash;

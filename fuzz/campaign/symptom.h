@@ -3,7 +3,7 @@
 #ifndef SP_FUZZ_CAMPAIGN_SYMPTOM_H
 #define SP_FUZZ_CAMPAIGN_SYMPTOM_H
 
-#include "fuzz/campaign/fault.h"
+#include "fuzz/triage/fault.h"
 
 enum { SP_SYMPTOM_SLOTS = 512, SP_SYMPTOM_CAUSES = 16 };
 

@@ -10,6 +10,8 @@ typedef struct sp_text_oracle {
     bool (*fails)(void *context, const char *text);
     void *context;
     double deadline; // a reading of sp_now(); 0 for none
+    // What the compiler said of the last candidate, if it refused that. May be NULL.
+    const char *(*complaint)(void *context);
 } sp_text_oracle;
 
 // `text` must have the fault. The caller frees the result.

@@ -11,7 +11,7 @@ LLVM_CONFIG ?= llvm-config-22
 
 objects = $(patsubst %.c,$(WORK)/%.o,$(sort $(shell find $1 -name '*.c')))
 LIBC_ONLY := $(call objects,core verify/concrete fuzz/generate fuzz/mutate \
-             fuzz/campaign/encoding.c fuzz/campaign/rewrites.c fuzz/targets/harness.c)
+             fuzz/campaign/encoding.c bridge/core/rewrites.c fuzz/targets/harness.c)
 CHECKER := $(filter-out $(LIBC_ONLY) $(WORK)/verify/rules/%,$(call objects,verify))
 LINK = mkdir -p $(@D) && $(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LIB_FUZZING_ENGINE)
 
@@ -33,7 +33,7 @@ $(OUT)/afl_mutator.so: $(WORK)/fuzz/targets/afl_mutator.o $(WORK)/base.a
 $(WORK)/core/rules/texts.o: $(wildcard core/rules/*.rules)
 $(WORK)/base.a: $(LIBC_ONLY)
 $(WORK)/checker.a: $(CHECKER)
-$(WORK)/readers.a: $(call objects,bridge/llvm bridge/go fuzz/target fuzz/campaign)
+$(WORK)/readers.a: $(call objects,bridge/llvm bridge/go bridge/input bridge/system results)
 $(WORK)/%.a:
 	@rm -f $@ && $(AR) rcs $@ $^
 

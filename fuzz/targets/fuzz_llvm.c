@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/input/program.h"
 #include "bridge/llvm/lit.h"
 #include "core/text/text.h"
-#include "fuzz/target/program.h"
 #include "fuzz/targets/harness.h"
 #include "verify/identity.h"
 

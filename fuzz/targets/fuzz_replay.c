@@ -6,8 +6,8 @@
 
 #include "core/base/stream.h"
 #include "core/text/text.h"
-#include "fuzz/campaign/counterexample.h"
 #include "fuzz/targets/harness.h"
+#include "results/counterexample.h"
 #include "verify/check.h"
 #include "verify/concrete/concrete.h"
 

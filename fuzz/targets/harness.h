@@ -2,7 +2,7 @@
 #ifndef SP_FUZZ_TARGETS_HARNESS_H
 #define SP_FUZZ_TARGETS_HARNESS_H
 
-#include "fuzz/campaign/rewrites.h"
+#include "bridge/core/rewrites.h"
 #include "fuzz/campaign/scoreboard.h"
 #include "fuzz/targets/engines.h"
 #include "verify/concrete/counterexample.h"

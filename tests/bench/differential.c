@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #include "bridge/llvm/export.h"
+#include "bridge/system/child.h"
 #include "core/base/clock.h"
-#include "fuzz/target/child.h"
 #include "tests/support/pairs.h"
 #include "verify/check.h"
 

@@ -7,42 +7,33 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "fuzz/campaign/counts.h"
+#include "bridge/system/stopwatch.h"
 
 enum { LEAST_A_SECOND = 300, MOST_MEGABYTES = 200 };
 
-static sp_mach_lab open_lab(const char *passes) {
+static machine_bench open_lab(const char *passes) {
     sp_error error;
-    sp_mach_lab lab = {sp_mach_pipeline_parse(passes, &error), .check.timeout = 1};
+    machine_bench lab = {.pipeline = sp_mach_pipeline_parse(passes, &error)};
     if (!lab.pipeline)
         abort();
     return lab;
 }
 
-static void close_lab(sp_mach_lab *lab) {
+static void close_lab(machine_bench *lab) {
     sp_mach_checker_close(&lab->checker);
     sp_mach_pipeline_free((sp_mach_pipeline *)lab->pipeline);
 }
 
 static bool measure_proofs(const char *passes, uint64_t programs) {
-    sp_mach_lab lab = open_lab(passes);
-    uint64_t began = sp_cpu_microseconds(), proved = 0, steps = 0, faults = 0;
-    for (uint64_t index = 0; index < programs; index++) {
-        sp_drawn_func drawn = sp_draw_func_for(lab.pipeline, passes, 0, index);
-        sp_mach_outcome outcome = sp_examine_mach(&lab, drawn.func);
-        proved += outcome.steps && outcome.verdict == SP_PROVED;
-        steps += outcome.steps;
-        faults += outcome.finding.facts != NULL;
-        sp_mach_outcome_free(&outcome);
-        sp_drawn_func_free(&drawn);
-    }
+    uint64_t began = sp_cpu_microseconds(), steps = 0, verdicts[SP_VERDICTS] = {0};
+    examine_generated(passes, 0, programs, 1, &steps, verdicts);
+    uint64_t proved = verdicts[SP_PROVED], faults = verdicts[SP_REFUTED];
     double rate = 1e6 * (double)proved / (double)(sp_cpu_microseconds() - began);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("%s: %" PRIu64 " of %" PRIu64 " programs changed and proved, in %" PRIu64
            " runs of passes; %" PRIu64 " faults; %.0f proved a second; peak memory %ld MB\n",
            passes, proved, programs, steps, faults, rate, usage.ru_maxrss / 1000);
-    close_lab(&lab);
     return !faults && rate >= (double)LEAST_A_SECOND && usage.ru_maxrss / 1000 < MOST_MEGABYTES;
 }
 
@@ -60,7 +51,7 @@ static bool measure_agreement(bool big_endian, uint64_t programs) {
 }
 
 static bool measure_mutants(const char *passes, uint64_t programs) {
-    sp_mach_lab lab = open_lab(passes);
+    machine_bench lab = open_lab(passes);
     mutants counts = {0};
     for (uint64_t index = 0; index < programs; index++)
         check_mutant(&lab, passes, index, &counts);

@@ -222,3 +222,13 @@ GO
     PATH=$PWD:$PATH run -2 storeproof go build .
     says 'this Go (go1.28-devel) is too new'
 }
+
+@test "a campaign checks a corpus, and leaves out what the baseline's Go does too" {
+    needs_go_1_26_3
+    mkdir corpus
+    cp "$CASES/wide-load.go" corpus
+    run -1 storeproof fuzz --target go --runs 1 --corpus corpus --out c
+    output=$(jq -c . c/findings/*/finding.json) json_holds 'map([.pass, .source]) == [["memcombine", "corpus/wide-load.go"]]'
+    run --separate-stderr -0 storeproof fuzz --json --target go --runs 1 --corpus corpus --baseline go
+    json_holds '.[0] | .inherited == 1 and .findings == 0'
+}

@@ -5,7 +5,7 @@
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     local root=$BATS_TEST_DIRNAME/../..
-    mkdir -p mk docs core verify fuzz bridge library cli examples
+    mkdir -p mk docs core verify bridge results fuzz library cli examples
     cp "$root"/mk/{check-layers,layers.awk} mk
     cp "$root/docs/architecture.md" docs
 }

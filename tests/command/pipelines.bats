@@ -144,8 +144,11 @@ END
 
 @test "the baseline's pass gets the parameters that it has in the baseline's pipeline" {
     # No attribute is inferred for a weak function, so the older opt can read each step's input.
+    # The call that returns twice keeps the pair undecided.
     cat >merge.ll <<'END'
+declare void @jump()
 define weak void @f(ptr noundef %p, i1 noundef %c, ptr noundef %q) {
+  call void @jump() returns_twice
   br i1 %c, label %one, label %other
 one:
   store i64 0, ptr %p
@@ -158,7 +161,7 @@ join:
 }
 END
     needs_program opt-19
-    run -0 storeproof check --json merge.ll --target llvm:memory --baseline opt-19 --timeout 0.000001
+    run -0 storeproof check --json merge.ll --target llvm:memory --baseline opt-19
     json_holds 'map([.pass, .inherited]) == [["simplifycfg", true]]'
 }
 

@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
+#include "bridge/machine/generate.h"
 #include "core/ir/edit.h"
 #include "core/ir/validate.h"
-#include "fuzz/machine/generate.h"
+#include "fuzz/triage/step_faults.h"
 #include "verify/machine/lift.h"
 
 enum { MOST_STEPS = 5000, RUNS_AGAINST_A_PROOF = 24 };
@@ -154,7 +155,7 @@ static void damage(sp_instr *instr, sp_choices *choices) {
 }
 
 typedef struct mutation {
-    sp_mach_lab *lab;
+    machine_bench *lab;
     sp_choices choices;
     mutants *counts;
 } mutation;
@@ -186,9 +187,37 @@ static bool check_damaged(void *context, const sp_stage_step *step) {
     return false;
 }
 
-void check_mutant(sp_mach_lab *lab, const char *passes, uint64_t index, mutants *counts) {
+void check_mutant(machine_bench *lab, const char *passes, uint64_t index, mutants *counts) {
     sp_drawn_func drawn = sp_draw_func_for(lab->pipeline, passes, 0, index);
     mutation m = {lab, sp_choices_of_seed(1, index), counts};
     sp_each_stage_step(&(sp_stage_walk){lab->pipeline, true, check_damaged, &m}, drawn.func);
     sp_drawn_func_free(&drawn);
+}
+
+uint64_t examine_generated(const char *passes, uint64_t seed, uint64_t programs, double seconds,
+                           uint64_t *steps, uint64_t verdicts[SP_VERDICTS]) {
+    char text[256];
+    snprintf(text, sizeof text, "core:%s", passes);
+    sp_lab lab;
+    if (!sp_lab_open(
+            &lab,
+            &(sp_lab_settings){.target = {text, .timeout = seconds}, .check.timeout = seconds},
+            &(sp_error){0}))
+        abort();
+    const sp_target *target = lab.whole.target;
+    uint64_t changed = 0;
+    for (uint64_t index = 0; index < programs; index++) {
+        sp_compiled made = {0};
+        target->compiler->source.draw(target, seed, index, &made);
+        sp_diagnosis found = sp_judge_units(&lab, target, &made, &(sp_step_search){0});
+        if (found.finding.facts)
+            printf("%s: %s\n%s", passes, found.reason, found.finding.texts[SP_FILE_BEFORE]);
+        changed += found.changed;
+        verdicts[found.finding.facts ? SP_REFUTED : found.verdict] += found.changed;
+        *steps += found.steps;
+        sp_diagnosis_free(&found);
+        sp_compiled_free(target, &made);
+    }
+    sp_lab_close(&lab);
+    return changed;
 }

@@ -3,7 +3,7 @@
 #ifndef SP_TESTS_SUPPORT_MACHINE_H
 #define SP_TESTS_SUPPORT_MACHINE_H
 
-#include "fuzz/machine/examine.h"
+#include "bridge/machine/inputs.h"
 #include "verify/concrete/concrete.h"
 
 typedef struct agreement {
@@ -20,8 +20,18 @@ typedef struct mutants {
     uint64_t wrong_proofs; // that runs then refute
 } mutants;
 
+typedef struct machine_bench {
+    const sp_mach_pipeline *pipeline;
+    sp_mach_checker checker;
+} machine_bench;
+
 // Damages one instruction of what the pipeline's first step makes of a generated function, and asks
 // the prover with no runs. Where it proves the mutant, runs try to refute it.
-void check_mutant(sp_mach_lab *lab, const char *passes, uint64_t index, mutants *counts);
+void check_mutant(machine_bench *lab, const char *passes, uint64_t index, mutants *counts);
+
+// Gives generated programs to the passes, as a campaign does. Returns how many they changed, and
+// counts their `steps` and their `verdicts`.
+uint64_t examine_generated(const char *passes, uint64_t seed, uint64_t programs, double seconds,
+                           uint64_t *steps, uint64_t verdicts[SP_VERDICTS]);
 
 #endif

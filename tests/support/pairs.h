@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "bridge/target.h"
 #include "fuzz/mutate/mutate.h"
-#include "fuzz/target/target.h"
 #include "verify/concrete/concrete.h"
 #include "verify/smt/solver.h"
 

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "core/text/text.h"
-#include "fuzz/campaign/cause.h"
 #include "fuzz/campaign/encoding.h"
-#include "fuzz/campaign/family.h"
-#include "fuzz/campaign/finding.h"
 #include "fuzz/campaign/supply.h"
+#include "results/cause.h"
+#include "results/family.h"
+#include "results/finding.h"
 #include "tests/support/support.h"
 #include "verify/identity.h"
 

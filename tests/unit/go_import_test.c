@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bridge/go/target/verdict.h"
 #include "core/base/clock.h"
-#include "fuzz/go/verdict.h"
 #include "tests/support/support.h"
 #include "verify/search/search.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/campaign/counterexample.h"
+#include "results/counterexample.h"
 #include "tests/support/support.h"
 #include "verify/concrete/concrete.h"
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "bridge/llvm/llvm.h"
-#include "bridge/llvm/words.h"
 #include "core/base/format.h"
+#include "core/base/words.h"
 #include "verify/identity.h"
 
 static const char *const attributes[] = {

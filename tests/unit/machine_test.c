@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/machine/generate.h"
+#include "bridge/system/disk.h"
 #include "core/base/format.h"
-#include "fuzz/machine/generate.h"
 #include "tests/support/support.h"
 
 // In a body, `|` starts a new line.
@@ -281,7 +282,7 @@ static void no_run_refutes_what_is_proved_of_damaged_code(void **state) {
         const char *passes = lowers ? "lower" : "peepholes";
         sp_error error;
         sp_mach_pipeline *pipeline = sp_mach_pipeline_parse(passes, &error);
-        sp_mach_lab lab = {.pipeline = pipeline};
+        machine_bench lab = {.pipeline = pipeline};
         mutants counts = {0};
         for (uint64_t index = 0; index < 60; index++)
             check_mutant(&lab, passes, index, &counts);

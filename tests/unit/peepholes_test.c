@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cli/common/input.h"
-#include "fuzz/machine/examine.h"
+#include "tests/support/machine.h"
 #include "tests/support/support.h"
 
 typedef struct tried {
@@ -113,25 +113,14 @@ static void each_peephole_tells_its_twins_apart(void **state) {
 
 static void generated_programs_are_changed_and_proved(void **state) {
     enum { PROGRAMS = 40 };
-    sp_mach_lab lab = {.check.timeout = 120};
     (void)state;
     for (uint32_t i = 0; i <= sp_mach_pass_count; i++) {
         const char *passes = i < sp_mach_pass_count ? sp_mach_passes[i].name : "lower,peepholes";
-        sp_mach_pipeline *pipeline = pipeline_or_fail(passes);
-        uint32_t changed = 0;
-        lab.pipeline = pipeline;
-        for (uint64_t index = 0; index < PROGRAMS; index++) {
-            sp_drawn_func drawn = sp_draw_func_for(pipeline, passes, 1, index);
-            sp_mach_outcome outcome = sp_examine_mach(&lab, drawn.func);
-            if (outcome.verdict != SP_PROVED)
-                fail_msg("%s: %s\n%s", passes, outcome.reason, sp_any_text(drawn.func, NULL));
-            changed += outcome.steps > 0;
-            sp_drawn_func_free(&drawn);
-        }
+        uint64_t verdicts[SP_VERDICTS] = {0};
+        uint64_t changed = examine_generated(passes, 1, PROGRAMS, 120, &(uint64_t){0}, verdicts);
+        assert_int_equal(verdicts[SP_PROVED], changed);
         assert_true(changed >= PROGRAMS / 4);
-        sp_mach_pipeline_free(pipeline);
     }
-    sp_mach_checker_close(&lab.checker);
 }
 
 static void lower_says_why_it_refuses(void **state) {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/random.h"
-#include "fuzz/campaign/counterexample.h"
+#include "results/counterexample.h"
 #include "tests/support/pairs.h"
 #include "tests/support/support.h"
 

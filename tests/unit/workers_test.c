@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/common/workers.h"
+#include "bridge/system/tasks.h"
 
 enum { MEMORY_LIMIT = 32 << 20 };
 

@@ -4,7 +4,7 @@
 #define SP_BRIDGE_LLVM_EXPORT_WRITER_H
 
 #include "bridge/llvm/export.h"
-#include "bridge/llvm/words.h"
+#include "core/base/words.h"
 #include "core/ir/cfg.h"
 
 typedef SP_VEC(const char *) sp_texts;

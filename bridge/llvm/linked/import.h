@@ -10,7 +10,7 @@
 
 #include "bridge/llvm/linked/module.h"
 #include "bridge/llvm/watch/log.h"
-#include "bridge/llvm/words.h"
+#include "core/base/words.h"
 #include "core/ir/cfg.h"
 #include "core/ir/edit.h"
 

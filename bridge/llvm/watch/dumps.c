@@ -6,9 +6,9 @@
 
 #include "bridge/llvm/watch/classes.h"
 #include "bridge/llvm/watch/printed.h"
-#include "bridge/llvm/words.h"
 #include "core/base/format.h"
 #include "core/base/stream.h"
+#include "core/base/words.h"
 
 typedef enum scope { FUNCTION, LOOP, CALL_GRAPH, MODULE } scope;
 

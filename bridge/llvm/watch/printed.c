@@ -5,9 +5,9 @@
 
 #include "bridge/llvm/excerpt.h"
 #include "bridge/llvm/llvm.h"
-#include "bridge/llvm/words.h"
 #include "core/base/format.h"
 #include "core/base/stream.h"
+#include "core/base/words.h"
 
 static const char *next_line(const char *line) {
     line = strchrnul(line, '\n');

@@ -5,16 +5,16 @@
 #include <stdlib.h>
 
 #include "bridge/go/schedule.h"
+#include "bridge/go/target/verdict.h"
 #include "core/base/random.h"
 #include "core/text/text.h"
-#include "fuzz/go/verdict.h"
 
 static int print_pair(const sp_go_index *index, const char *function, const char *pass) {
     sp_arena arena = {0};
     sp_error error;
     sp_go_pair *pair = NULL;
     for (uint32_t i = 0; !pair && i < index->count; i++)
-        if (sp_go_is_named(&arena, &index->at[i].head, function) &&
+        if (!strcmp(sp_go_function_name(&arena, &index->at[i].head), function) &&
             !strcmp(index->at[i].head.pass, pass))
             pair = sp_go_read_pair(&arena, &index->at[i], &error);
     sp_go_import import = pair ? sp_go_import_pair(&arena, pair)

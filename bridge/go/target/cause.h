@@ -1,0 +1,13 @@
+// Says in a few words what a pass did wrong, so that two showings of one fault get one name.
+#ifndef SP_BRIDGE_GO_TARGET_CAUSE_H
+#define SP_BRIDGE_GO_TARGET_CAUSE_H
+
+#include "bridge/go/dump.h"
+#include "verify/concrete/counterexample.h"
+
+// The pair must have been imported.
+const char *sp_go_cause(sp_arena *arena, const sp_go_pair *pair, const sp_counterexample *found);
+// The compiler's complaint, without its positions and numbers.
+const char *sp_go_crash_cause(sp_arena *arena, const char *errors);
+
+#endif

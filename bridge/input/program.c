@@ -1,0 +1,149 @@
+// Reads a program in any language, and imports or prints LLVM's only when asked.
+#include "bridge/input/program.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge/input/limits.h"
+#include "core/base/format.h"
+#include "core/base/words.h"
+#include "core/machine/machine.h"
+#include "core/text/text.h"
+
+static void *allocate(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static char *copy_of(const char *data, size_t size) {
+    return memcpy(allocate(size + 1), size ? data : "", size);
+}
+
+static sp_program *new_program(const char *file, sp_language language) {
+    sp_program *program = allocate(sizeof *program);
+    program->language = language;
+    program->file = copy_of(file, strlen(file));
+    return program;
+}
+
+sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
+                            sp_error *error) {
+    if (language == SP_LANGUAGE_MACH) {
+        sp_fail(error, file, 0, "it is machine code, and only SSA or LLVM's IR will do here");
+        return NULL;
+    }
+    sp_program *program = new_program(file, language);
+    program->data = copy_of(data, size);
+    program->size = size;
+    if (language != SP_LANGUAGE_BC && !sp_check_function_sizes(file, program->data, error)) {
+        sp_program_free(program);
+        return NULL;
+    }
+    if (language == SP_LANGUAGE_SSA)
+        program->modules[0] = sp_parse(file, program->data, size, error);
+    else if (language == SP_LANGUAGE_BC || sp_check_llvm_limits(file, program->data, error))
+        program->llvm = sp_llvm_read(file, program->data, size, error);
+    if (program->modules[0] || program->llvm)
+        return program;
+    sp_program_free(program);
+    return NULL;
+}
+
+sp_program *sp_program_of_mach(const char *file, const char *text, sp_error *error) {
+    sp_mach_module *module = sp_mach_parse(file, text, error);
+    if (!module)
+        return NULL;
+    sp_program *program = new_program(file, SP_LANGUAGE_MACH);
+    program->size = strlen(text);
+    program->data = copy_of(text, program->size);
+    program->mach = module;
+    return program;
+}
+
+sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm) {
+    sp_program *program = new_program(file, SP_LANGUAGE_LL);
+    program->llvm = llvm;
+    return program;
+}
+
+static void move_position(sp_position *position, const char *from, const char *to) {
+    if (position->file == from)
+        position->file = to;
+}
+
+static void rename_module(sp_module *module, const char *file) {
+    const char *old = module->file;
+    module->file = sp_strdup(&module->arena, file);
+    for (uint32_t i = 0; i < module->funcs.count; i++) {
+        move_position(&module->funcs.at[i]->position, old, module->file);
+        SP_EACH_BLOCK(block, module->funcs.at[i])
+            SP_EACH_VALUE(value, block)
+                move_position(&value->position, old, module->file);
+    }
+}
+
+const char *sp_program_extension(const sp_program *program) {
+    return program->mach ? "mach" : program->llvm ? "ll" : "ssa";
+}
+
+void sp_program_rename(sp_program *program, const char *file) {
+    free(program->file);
+    program->file = copy_of(file, strlen(file));
+    for (size_t i = 0; i < SP_COUNT_OF(program->modules); i++)
+        if (program->modules[i])
+            rename_module(program->modules[i], file);
+}
+
+void sp_program_free(sp_program *program) {
+    if (!program)
+        return;
+    sp_module_free(program->modules[0]);
+    sp_module_free(program->modules[1]);
+    sp_llvm_free(program->llvm);
+    sp_mach_module_free(program->mach);
+    free(program->printed);
+    free(program->data);
+    free(program->file);
+    free(program);
+}
+
+sp_module *sp_program_module(sp_program *program, bool bodies_used) {
+    sp_module **module = &program->modules[program->llvm && bodies_used];
+    if (!*module)
+        *module =
+            sp_llvm_import(program->llvm, &(sp_llvm_import_options){.bodies_used = bodies_used,
+                                                                    .file = program->file});
+    return *module;
+}
+
+const char *sp_program_text(sp_program *program) {
+    if (program->language == SP_LANGUAGE_BC) {
+        if (!program->printed)
+            program->printed = sp_llvm_print(program->llvm);
+        return program->printed;
+    }
+    if (!program->data) {
+        program->data = sp_llvm_print(program->llvm);
+        program->size = strlen(program->data);
+    }
+    return program->data;
+}
+
+const char *sp_twin_name(sp_arena *arena, const char *name) {
+    bool is_source = strncmp(name, "src", 3) == 0 && (!name[3] || strchr("0123456789_.", name[3]));
+    return is_source ? sp_format(arena, "tgt%s", name + 3) : NULL;
+}
+
+bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
+                     sp_error *error) {
+    for (uint32_t i = 0; i < module->funcs.count; i++)
+        if (!name || !strcmp(name, module->funcs.at[i]->name))
+            SP_PUSH(arena, *funcs, module->funcs.at[i]);
+    if (funcs->count)
+        return true;
+    return name ? sp_fail(error, module->file, 0, "there is no function @%s", name)
+                : sp_fail(error, module->file, 0, "no function is defined");
+}

@@ -1,0 +1,16 @@
+// The user's own build of LLVM's `opt`.
+#ifndef SP_BRIDGE_LLVM_TARGET_OPT_H
+#define SP_BRIDGE_LLVM_TARGET_OPT_H
+
+#include "bridge/system/child.h"
+#include "bridge/target.h"
+
+// Fills in the target's versions, and tries its passes on an empty module.
+bool sp_opt_probe(sp_target *target, sp_error *error);
+// The child's input is text or bitcode. `more` follows the user's own arguments.
+sp_child_result sp_opt_run(const sp_target *target, const char *passes, sp_words more,
+                           sp_child child);
+// The `-passes=` that runs them as this target does.
+const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const char *passes);
+
+#endif

@@ -1,0 +1,37 @@
+// What a campaign's worker does with an order. It sends what it finds. Its counts do not travel:
+// they are on its desk, where they survive a crash.
+#ifndef SP_FUZZ_CAMPAIGN_WORKER_H
+#define SP_FUZZ_CAMPAIGN_WORKER_H
+
+#include <limits.h>
+
+#include "fuzz/campaign/examine.h"
+
+typedef enum sp_order_kind {
+    SP_ORDER_SUPPLY,
+    SP_ORDER_SEED_FILE,
+    SP_ORDER_CRASH_FILE
+} sp_order_kind;
+
+typedef struct sp_order {
+    sp_order_kind kind;
+    uint64_t first; // among the supply's programs, or the file's functions
+    uint32_t count;
+    uint32_t file;       // in the supply's corpus
+    bool guarded;        // the target took the last worker down
+    char path[PATH_MAX]; // of an engine's crash file
+} sp_order;
+
+// A zeroed one is new.
+typedef struct sp_worker_age {
+    double born;
+    long settled_kilobytes;
+} sp_worker_age;
+
+// In the worker. Returns false once it is to be replaced.
+bool sp_carry_out(const sp_job *job, sp_desk *desk, const sp_order *order, int channel,
+                  sp_worker_age *age);
+// In the supervisor: the finding that a message holds. The caller frees it.
+sp_finding sp_finding_of_message(const json_t *message);
+
+#endif

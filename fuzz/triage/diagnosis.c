@@ -1,0 +1,76 @@
+#include "fuzz/triage/diagnosis.h"
+
+#include <stdlib.h>
+
+#include "fuzz/triage/step_faults.h"
+#include "results/harm.h"
+
+void sp_diagnosis_free(sp_diagnosis *found) {
+    sp_finding_free(&found->finding);
+    free(found->text);
+    found->text = NULL;
+}
+
+bool sp_drop_other_fault(const json_t *stored, sp_diagnosis *found) {
+    const json_t *facts = found->finding.facts;
+    const char *kind = sp_json_member(facts, "kind");
+    if (!stored || !facts ||
+        (!strcmp(sp_json_member(stored, "kind"), kind) &&
+         sp_finding_harm(stored) == sp_finding_harm(facts)))
+        return false;
+    snprintf(found->reason, sizeof found->reason,
+             "the finding's own fault no longer shows. There is another (%s, %s): to reduce that, "
+             "name the file and --target",
+             kind, sp_harm_name(sp_finding_harm(facts)));
+    found->verdict = SP_REFUTED;
+    sp_diagnosis_free(found);
+    return true;
+}
+
+static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found, sp_error *error) {
+    const sp_target *target = c->lab->whole.target;
+    sp_compiled made = {0};
+    sp_compile(c->lab, target, c->file, c->text, &made);
+    sp_step_search search = {.function = c->function, .like = like, .guarded = true};
+    bool is_there = false;
+    for (uint32_t i = 0; i < made.units.count; i++)
+        is_there |= sp_unit_is_named(&made.units.at[i], c->function);
+    // Where only the changes are listed, another compiler may have inlined it or named it
+    // otherwise.
+    if (!is_there && c->stored && !target->in_process)
+        search.function = NULL;
+    *found = sp_judge_units(c->lab, target, &made, &search);
+    bool taken = made.status != SP_TARGET_REJECTED;
+    if (!taken)
+        *error = made.error;
+    sp_compiled_free(target, &made);
+    return taken && (is_there || !c->function || !target->in_process ||
+                     sp_fail(error, c->file, 0, "there is no function @%s", c->function));
+}
+
+bool sp_diagnose(const sp_case *c, sp_diagnosis *found, sp_error *error) {
+    *found = (sp_diagnosis){0};
+    if (sp_shows_steps(c->lab->whole.target->compiler))
+        return sp_lab_prepare(c->lab, c->text, error) && judge_file(c, NULL, found, error);
+    sp_diagnose_ir(c, found);
+    return true;
+}
+
+bool sp_reduce_case(const sp_case *c, sp_diagnosis *found, sp_error *error) {
+    *found = (sp_diagnosis){0};
+    if (!sp_shows_steps(c->lab->whole.target->compiler))
+        return sp_reduce_ir(c, found, error);
+    json_t *like = json_pack("{sO*}", "harm", json_object_get(c->stored, "harm"));
+    bool taken = sp_lab_prepare(c->lab, c->text, error) && judge_file(c, like, found, error);
+    json_decref(like);
+    if (taken && !found->finding.facts && c->stored && found->verdict != SP_PROVED)
+        taken = judge_file(c, NULL, found, error);
+    if (!taken || !found->finding.facts || sp_drop_other_fault(c->stored, found))
+        return taken;
+    sp_step_reduction plan = {c->text, c->reduced_file, c->deadline, .is_trusted = c->is_trusted};
+    if (!sp_reduce_step_fault(c->lab, &plan, found)) {
+        found->verdict = SP_UNKNOWN;
+        snprintf(found->reason, sizeof found->reason, "the fault did not happen again");
+    }
+    return true;
+}

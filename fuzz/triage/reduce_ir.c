@@ -1,0 +1,243 @@
+// The failing function is reduced in our IR, as a campaign's findings are. Where it does not fail
+// the same way there, the file's text is reduced instead.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "fuzz/reduce/listing.h"
+#include "fuzz/reduce/text.h"
+#include "fuzz/triage/diagnosis.h"
+#include "fuzz/triage/triage.h"
+#include "results/cause.h"
+#include "results/counterexample.h"
+#include "results/family.h"
+#include "results/harm.h"
+
+enum { FIRST_RUNS = 2048, LEAST_RUNS = 96, RUNS_MARGIN = 4 };
+
+// A fault, by what must stay the same of it.
+typedef struct hunt {
+    const sp_case *job;
+    sp_lab *lab;
+    const sp_subject *subject;
+    const char *function; // of a miscompilation
+    sp_fault_kind kind;
+    sp_harm harm;
+    sp_looseness looseness;
+    const char *lost_event;
+    sp_cause complaint;
+    sp_effort effort;
+    sp_arena arena;
+} hunt;
+
+static const sp_module *module_of(const sp_trial *trial, sp_program *program) {
+    return sp_program_module(program, trial->subject->target->whole.sees_callees);
+}
+
+static bool is_same_fault(const hunt *h, const sp_trial *trial, const sp_fault *fault) {
+    const sp_counterexample *found = fault->counterexample;
+    if (fault->kind != h->kind)
+        return false;
+    if (!found)
+        return strcmp(sp_cause_of_message(trial->message).text, h->complaint.text) == 0;
+    return found->harm == h->harm &&
+           (h->harm != SP_HARM_TOLERATED || found->looseness == h->looseness) &&
+           sp_lost_event(fault->before, fault->after, found) == h->lost_event;
+}
+
+static void take_hint(hunt *h, const sp_fault *fault) {
+    if (!fault->counterexample)
+        return;
+    sp_input hint = sp_input_copy(&h->arena, &fault->counterexample->input);
+    h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
+}
+
+static bool text_fails(void *context, const char *text) {
+    hunt *h = context;
+    sp_trial trial;
+    sp_try_text(h->lab, h->subject, h->job->file, text, h->function, &trial);
+    sp_fault fault = h->kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN
+                         ? sp_judge(h->lab, &trial, 0, &h->effort)
+                         : (sp_fault){0};
+    bool fails = is_same_fault(h, &trial, &fault);
+    if (fails)
+        take_hint(h, &fault);
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return fails;
+}
+
+// A finding's own fault, and otherwise the worst of the file. The solver gets half of the time.
+static sp_fault find_fault(hunt *h, const sp_trial *trial) {
+    const json_t *stored = h->job->stored;
+    sp_input input;
+    sp_error ignored; // without the old input, runs and the solver still decide
+    const json_t *old = json_object_get(stored, "counterexample");
+    bool hinted = old && sp_input_from_json(&h->arena, old, "finding.json", &input, &ignored);
+    sp_effort effort = {.hint = hinted ? &input : NULL,
+                        .runs = FIRST_RUNS,
+                        .sought = old ? 1U << sp_finding_harm(stored) : 0};
+    uint32_t index;
+    sp_fault fault =
+        sp_judge_all(h->lab, trial, &effort, (sp_now() + h->job->deadline) / 2, &index);
+    if (fault.kind == SP_MISCOMPILE)
+        h->function = sp_strdup(&h->arena, trial->pairs[index].before->name);
+    return fault;
+}
+
+static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
+    const sp_counterexample *found = fault->counterexample;
+    h->kind = fault->kind;
+    h->harm = sp_fault_harm(fault);
+    h->complaint = sp_cause_of_message(trial->message);
+    h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs,
+                            .sought = 1U << h->harm,
+                            .solver = !fault->runs};
+    h->lab->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
+    if (found) {
+        h->looseness = found->looseness;
+        h->lost_event = sp_lost_event(fault->before, fault->after, found);
+    }
+    take_hint(h, fault);
+}
+
+static const sp_subject *subject_named(const sp_lab *lab, const char *text) {
+    for (uint32_t i = 0; i < lab->passes.count; i++)
+        if (strcmp(lab->passes.at[i].text, text) == 0)
+            return &lab->passes.at[i];
+    return &lab->whole;
+}
+
+static char *reduce_func(hunt *h, const sp_func *func) {
+    sp_trial trial;
+    sp_try(h->lab, &h->lab->whole, &func, 1, NULL, &trial);
+    sp_effort effort = h->kind == SP_MISCOMPILE ? h->effort : (sp_effort){0};
+    sp_fault fault = sp_judge(h->lab, &trial, 0, &effort);
+    sp_finding finding = {0};
+    char *text = NULL;
+    fault.runs = h->effort.solver ? fault.runs : h->effort.runs / RUNS_MARGIN;
+    sp_triage_plan plan = {h->job->deadline, .keeps_harm = true};
+    if (is_same_fault(h, &trial, &fault) &&
+        sp_triage(h->lab, func, &fault, &plan, &finding) == SP_TRIAGE_FOUND) {
+        h->subject = subject_named(h->lab, sp_json_member(finding.facts, "reduced_target"));
+        h->function = NULL;
+        sp_input *hint = SP_NEW(&h->arena, sp_input);
+        const json_t *found = json_object_get(finding.facts, "counterexample");
+        bool hinted = found && sp_input_from_json(&h->arena, found, NULL, hint, &(sp_error){0});
+        h->effort.hint = hinted ? hint : NULL;
+        text = strdup(finding.texts[SP_FILE_BEFORE]);
+    }
+    sp_finding_free(&finding);
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return text;
+}
+
+static char *reduce_some_func(hunt *h, const sp_module *module) {
+    const char *wanted = h->function ? h->function : h->job->function;
+    char *text = NULL;
+    for (uint32_t i = 0; !text && i < module->funcs.count && sp_now() < h->job->deadline; i++)
+        if (!wanted || strcmp(module->funcs.at[i]->name, wanted) == 0)
+            text = reduce_func(h, module->funcs.at[i]);
+    return text;
+}
+
+// Runs the passes one at a time, and returns the input of the first to have the fault.
+static const char *narrow_text(hunt *h, const char *original) {
+    const char *text = original;
+    for (uint32_t i = 0; text && i < h->lab->passes.count; i++) {
+        h->subject = &h->lab->passes.at[i];
+        if (text_fails(h, text))
+            return text;
+        sp_trial trial;
+        sp_try_text(h->lab, h->subject, h->job->file, text, NULL, &trial);
+        text = trial.end == SP_TARGET_RAN ? sp_strdup(&h->arena, sp_trial_output(&trial)) : NULL;
+        sp_trial_free(&trial);
+    }
+    h->subject = &h->lab->whole;
+    return original;
+}
+
+static char *reduce_text(hunt *h) {
+    if (h->lab->whole.target->language != SP_LANGUAGE_LL)
+        return strdup(h->job->text);
+    return sp_reduce_text(narrow_text(h, h->job->text),
+                          &(sp_text_oracle){text_fails, h, h->job->deadline, NULL});
+}
+
+static uint32_t count_instructions(const sp_trial *trial, const char *text) {
+    uint32_t count = 0;
+    if (trial->before && !trial->before->llvm) {
+        const sp_module *module = module_of(trial, trial->before);
+        for (uint32_t i = 0; i < module->funcs.count; i++)
+            count += sp_count_instructions(module->funcs.at[i]);
+        return count;
+    }
+    sp_arena arena = {0};
+    sp_listing lines = sp_listing_of(&arena, text);
+    for (uint32_t i = 0; i < lines.count; i++)
+        if (sp_begins(lines.at[i], "define "))
+            for (uint32_t end = sp_function_end(lines, i); ++i < end;)
+                count += !sp_is_label(lines.at[i]);
+    sp_arena_free(&arena);
+    return count;
+}
+
+// From the reduced text itself, so that the lines are its own.
+static void describe(hunt *h, char *text, sp_diagnosis *found) {
+    bool finished = sp_now() < h->job->deadline;
+    sp_trial trial;
+    sp_try_text(h->lab, h->subject, h->job->reduced_file, text, h->function, &trial);
+    h->effort = (sp_effort){.hint = h->effort.hint,
+                            .runs = FIRST_RUNS,
+                            .sought = h->effort.sought,
+                            .solver = true,
+                            .polish = true};
+    sp_fault fault = sp_judge(h->lab, &trial, 0, &h->effort);
+    const char *summary = fault.counterexample ? fault.counterexample->summary
+                          : h->kind == SP_HANG ? "it does not end"
+                                               : trial.message;
+    fault.kind = h->kind;
+    sp_take_ir_fault(&fault, found);
+    found->culprit = h->subject->target;
+    found->finding.texts[SP_FILE_BEFORE] = text;
+    json_object_update_new(
+        found->finding.facts,
+        json_pack("{so so sI sb}", "pass", sp_json_text(h->subject->pass), "summary",
+                  sp_json_text(sp_strndup(&h->arena, summary, strcspn(summary, "\n"))),
+                  "instructions", (json_int_t)count_instructions(&trial, text), "reduced",
+                  finished));
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+}
+
+static void reduce_trial(hunt *h, sp_trial *trial, sp_diagnosis *found) {
+    sp_fault fault = find_fault(h, trial);
+    sp_take_ir_fault(&fault, found);
+    found->size = count_instructions(trial, h->job->text);
+    for (uint32_t i = 0; i < trial->count; i++)
+        found->changed |= trial->pairs[i].changed;
+    settle(h, trial, &fault);
+    sp_fault_free(&fault);
+    if (!found->finding.facts || sp_drop_other_fault(h->job->stored, found))
+        return;
+    char *text = reduce_some_func(h, module_of(trial, trial->before));
+    describe(h, text ? text : reduce_text(h), found);
+}
+
+bool sp_reduce_ir(const sp_case *job, sp_diagnosis *found, sp_error *error) {
+    hunt h = {.job = job, .lab = job->lab, .subject = &job->lab->whole};
+    sp_trial trial;
+    bool guarded = h.lab->guarded;
+    h.lab->guarded = true;
+    sp_try_text(h.lab, h.subject, job->file, job->text, job->function, &trial);
+    h.lab->guarded = guarded;
+    bool runs =
+        trial.end != SP_TARGET_REJECTED || sp_fail(error, job->file, 0, "%s", trial.message);
+    if (runs)
+        reduce_trial(&h, &trial, found);
+    sp_trial_free(&trial);
+    sp_arena_free(&h.arena);
+    return runs;
+}

@@ -1,0 +1,186 @@
+// Reduction keeps the checker's verdict and cause. Running then tells whether the fault reaches the
+// program's output, as later passes may yet hide it.
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/base/format.h"
+#include "core/base/stream.h"
+#include "core/base/words.h"
+#include "fuzz/triage/step_faults.h"
+
+enum { LONGEST_OUTPUT = 2000, RUN_SECONDS = 600 };
+
+typedef struct reduction {
+    sp_lab *lab;
+    const sp_step_reduction *plan;
+    const sp_target *target;
+    const sp_source_part *row;
+    sp_arena arena;
+    const char *file;
+    sp_step_search search;
+    bool is_part, must_show;
+    char complaint[256];
+} reduction;
+
+static sp_diagnosis judge_text(reduction *r, const char *text) {
+    sp_compiled made = {0};
+    sp_compile(r->lab, r->target, r->file, text, &made);
+    snprintf(r->complaint, sizeof r->complaint, "%s",
+             made.errors && !r->is_part ? made.errors : "");
+    sp_diagnosis found = sp_judge_units(r->lab, r->target, &made, &r->search);
+    sp_compiled_free(r->target, &made);
+    return found;
+}
+
+static sp_shown_run run(const reduction *r, sp_arena *arena, const char *text) {
+    if (!r->plan->is_trusted)
+        return (sp_shown_run){.obstacle =
+                                  sp_format(arena,
+                                            "no run of yours has recorded it. If you trust it, "
+                                            "reduce the finding's before.%s with --target %s",
+                                            r->row->extension, r->lab->whole.text)};
+    sp_pulse_set(r->lab->pulse, SP_CHECKING, RUN_SECONDS);
+    return r->row->run(r->target, arena, text);
+}
+
+static bool is_hurried(const reduction *r) {
+    return r->lab->pulse && r->lab->pulse->hurry;
+}
+
+static bool keeps_fault(void *context, const char *text) {
+    reduction *r = context;
+    if (is_hurried(r))
+        return false;
+    sp_arena arena = {0};
+    text = r->is_part ? r->row->assemble(&arena, &text, 1) : text;
+    sp_diagnosis found = judge_text(r, text);
+    bool keeps = found.finding.facts && (!r->must_show || run(r, &arena, text).differ);
+    sp_diagnosis_free(&found);
+    sp_arena_free(&arena);
+    return keeps;
+}
+
+static const char *complaint(void *context) {
+    return ((reduction *)context)->complaint;
+}
+
+// The solver is left out of it, unless the fault needs that.
+static const char *shrink(reduction *r, const char *text) {
+    r->search.quick = true;
+    r->search.quick = keeps_fault(r, text);
+    char *small =
+        r->search.quick || keeps_fault(r, text)
+            ? r->row->reduce(text, &(sp_text_oracle){keeps_fault, r, r->plan->deadline, complaint})
+            : NULL;
+    text = small ? sp_strdup(&r->arena, small) : text;
+    free(small);
+    r->search.quick = false;
+    return text;
+}
+
+static uint32_t count_lines(const char *text) {
+    uint32_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static void describe_run(reduction *r, sp_diagnosis *found, const char *text) {
+    sp_arena *arena = &r->arena;
+    sp_shown_run shown = run(r, arena, text);
+    json_t *facts = found->finding.facts;
+    const char *words =
+        shown.obstacle ? sp_format(arena, "the program was not run: %s", shown.obstacle)
+        : shown.differ
+            ? sp_format(arena, "its output differs from that under %s", shown.plain_flags)
+            : sp_format(arena,
+                        "its output is the same as under %s: later passes hide the fault, or it "
+                        "takes an input that was not tried",
+                        shown.plain_flags);
+    json_object_update_new(facts,
+                           json_pack("{sb so}", "shown", shown.differ, "run", sp_json_text(words)));
+    if (shown.differ)
+        json_object_update_new(
+            facts,
+            json_pack("{so so}", "output",
+                      sp_json_text(sp_format(arena, "%.*s", LONGEST_OUTPUT, shown.optimized)),
+                      "right_output",
+                      sp_json_text(sp_format(arena, "%.*s", LONGEST_OUTPUT, shown.plain))));
+}
+
+static const char *reduce_text(reduction *r, json_t *like, const char *text, const char **input) {
+    bool is_wrong = json_object_get(like, "counterexample");
+    r->must_show =
+        r->row->run && is_wrong && !r->plan->is_generated && run(r, &r->arena, text).differ;
+    text = shrink(r, text);
+    if (!r->is_part)
+        return text;
+    // The cause is surer once the other changes are gone, so now only the pass and the harm must
+    // stay.
+    if (is_wrong) {
+        json_object_del(like, "cause");
+        text = shrink(r, text);
+    }
+    sp_pulse_set(r->lab->pulse, SP_CHECKING, RUN_SECONDS);
+    r->row->complete(r->target, &r->arena, &text, input);
+    return text;
+}
+
+// The result is judged from its own text, so that the facts are about its lines.
+static bool reduce(reduction *r, sp_diagnosis *found) {
+    const sp_step_reduction *plan = r->plan;
+    double began = sp_now();
+    json_t *like = json_copy(found->finding.facts);
+    const char *language = sp_json_member(like, "language"),
+               *side = found->finding.texts[SP_FILE_BEFORE];
+    const char *text = side ? side : plan->text;
+    const char *input = plan->is_generated && !strcmp(language, r->lab->whole.target->extension)
+                            ? plan->text
+                            : text;
+    r->file = plan->reduced_file && r->row->extension ? plan->reduced_file
+                                                      : sp_format(&r->arena, "before.%s", language);
+    r->search = (sp_step_search){
+        .function = r->is_part ? NULL : json_string_value(json_object_get(like, "function")),
+        .like = like,
+        .guarded = !side};
+    uint32_t size = side ? (uint32_t)json_integer_value(json_object_get(like, "instructions"))
+                         : count_lines(text);
+    input = sp_strdup(&r->arena, input);
+    text = reduce_text(r, like, text, &input);
+    bool finished = sp_now() < plan->deadline && !is_hurried(r);
+    sp_diagnosis last = judge_text(r, text);
+    bool shows = last.finding.facts;
+    json_decref(like);
+    if (shows || !side) {
+        sp_diagnosis_free(found);
+        *found = last;
+    }
+    json_t *facts = found->finding.facts;
+    if (!facts)
+        return false;
+    found->size = size;
+    found->culprit = r->lab->whole.target;
+    found->finding.texts[SP_FILE_INPUT] = strdup(input);
+    if (!found->finding.texts[SP_FILE_BEFORE]) {
+        found->finding.texts[SP_FILE_BEFORE] = strdup(text);
+        json_object_set_new(facts, "instructions", json_integer(count_lines(text)));
+    }
+    if (r->row->run && json_object_get(facts, "counterexample"))
+        describe_run(r, found, text);
+    json_object_update_new(facts, json_pack("{sb sf}", "reduced", shows && finished,
+                                            "reduce_seconds", sp_now() - began));
+    return true;
+}
+
+bool sp_reduce_step_fault(sp_lab *lab, const sp_step_reduction *plan, sp_diagnosis *found) {
+    const sp_target *whole = lab->whole.target;
+    reduction r = {lab, plan, whole, .row = &whole->compiler->source};
+    sp_target_spec spec = {sp_strdup(&r.arena, found->alone), .timeout = whole->spec.timeout};
+    sp_target *alone = *spec.text ? sp_target_open(&spec, &(sp_error){0}) : NULL;
+    r.target = alone ? alone : whole;
+    r.is_part = plan->is_generated && r.row->assemble;
+    bool happens = reduce(&r, found);
+    sp_target_close(alone);
+    sp_arena_free(&r.arena);
+    return happens;
+}

@@ -1,0 +1,354 @@
+// The passes are run one at a time, each on the last one's output, and the first to do the worst
+// harm is at fault. Its input is then reduced under that pass alone. A candidate keeps the fault
+// where it does the same harm and the baseline does not; a counterexample shows that it is still
+// defined.
+#include "fuzz/triage/triage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "fuzz/reduce/reduce.h"
+#include "fuzz/triage/write_up.h"
+#include "results/cause.h"
+#include "results/family.h"
+
+enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9, FURTHER_FAULTS = 3 };
+static const double CANDIDATE_SECONDS = 0.25;
+
+typedef struct triage {
+    sp_lab *lab;
+    const sp_subject *subject; // at fault; NULL until that is known
+    sp_effort effort;
+    sp_arena hints;
+    const sp_triage_plan *plan;
+    sp_fault_kind kind;
+    sp_harm harm;
+    sp_looseness looseness;
+    // What the first failure under one pass tells, and each smaller one must keep:
+    const char *rule, *lost_event;
+    sp_cause complaint;
+    bool otherwise_proved;
+    const sp_func *input; // as it was found
+    sp_func *reduced;     // by the last reduction
+} triage;
+
+static void take_hint(triage *t, const sp_counterexample *counterexample) {
+    if (!counterexample)
+        return;
+    sp_arena_free(&t->hints);
+    sp_input hint = sp_input_copy(&t->hints, &counterexample->input);
+    t->effort.hint = sp_memdup(&t->hints, &hint, sizeof hint);
+}
+
+static bool has_harm(const triage *t, const sp_fault *fault) {
+    return fault->kind == t->kind && sp_fault_harm(fault) == t->harm &&
+           (t->harm != SP_HARM_TOLERATED || fault->counterexample->looseness == t->looseness);
+}
+
+static bool has_worse_harm(const triage *t, const sp_fault *fault) {
+    return !t->plan->keeps_harm && fault->kind == t->kind && sp_fault_harm(fault) < t->harm;
+}
+
+static const char *lost_event_of(const sp_fault *fault) {
+    return fault->counterexample ? sp_lost_event(fault->before, fault->after, fault->counterexample)
+                                 : NULL;
+}
+
+static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault *fault) {
+    if (!has_harm(t, fault))
+        return false;
+    if (fault->kind != SP_MISCOMPILE)
+        return strcmp(sp_cause_of_message(trial->message).text, t->complaint.text) == 0;
+    return fault->rule == t->rule && lost_event_of(fault) == t->lost_event;
+}
+
+static void take_harm(triage *t, const sp_fault *fault) {
+    t->harm = sp_fault_harm(fault);
+    if (fault->counterexample)
+        t->looseness = fault->counterexample->looseness;
+    take_hint(t, fault->counterexample);
+}
+
+static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
+    t->effort.solver |= fault->kind == SP_MISCOMPILE && !fault->runs;
+    t->rule = fault->rule;
+    t->lost_event = lost_event_of(fault);
+    t->complaint = sp_cause_of_message(trial->message);
+    take_harm(t, fault);
+}
+
+static bool baseline_shares(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func,
+                            const sp_fault *fault) {
+    if (!trial->subject->baseline)
+        return false;
+    sp_trial theirs;
+    sp_try(t->lab, trial->subject->baseline, &func, 1, NULL, &theirs);
+    bool shared = sp_baseline_shares(t->lab, trial, index, fault, &theirs, 0);
+    sp_trial_free(&theirs);
+    return shared;
+}
+
+static sp_fault judge_candidate(triage *t, const sp_trial *trial, uint32_t index) {
+    sp_effort effort = t->effort;
+    effort.sought = 1U << t->harm;
+    return sp_judge(t->lab, trial, index, &effort);
+}
+
+static bool keeps_fault(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func) {
+    sp_fault fault = judge_candidate(t, trial, index);
+    bool keeps = is_same_fault(t, trial, &fault) && !baseline_shares(t, trial, index, func, &fault);
+    if (keeps)
+        take_hint(t, fault.counterexample);
+    sp_fault_free(&fault);
+    return keeps;
+}
+
+static bool is_hurried(const triage *t) {
+    return t->lab->pulse && t->lab->pulse->hurry;
+}
+
+static uint32_t first_failing(void *context, const sp_func *const *candidates, uint32_t count) {
+    triage *t = context;
+    if (is_hurried(t))
+        return count;
+    sp_trial trial;
+    sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
+    bool spoilt = trial.end != SP_TARGET_RAN && count > 1;
+    uint32_t first = 0;
+    while (!spoilt && first < count && !keeps_fault(t, &trial, first, candidates[first]))
+        first++;
+    sp_trial_free(&trial);
+    if (!spoilt)
+        return first;
+    uint32_t half = count / 2;
+    first = first_failing(t, candidates, half);
+    return first < half ? first : half + first_failing(t, candidates + half, count - half);
+}
+
+// It leaves the baseline to first_failing, and marks all of a batch that fails as a whole.
+static void screen(void *context, const sp_func *const *candidates, uint32_t count, bool *marks) {
+    triage *t = context;
+    if (is_hurried(t))
+        return;
+    sp_trial trial;
+    sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
+    for (uint32_t i = 0; i < count; i++) {
+        sp_fault fault = judge_candidate(t, &trial, i);
+        marks[i] = trial.end != SP_TARGET_RAN || is_same_fault(t, &trial, &fault);
+        sp_fault_free(&fault);
+    }
+    sp_trial_free(&trial);
+}
+
+// The function is tried once more, from its text, so that the finding's lines are those of its
+// files. False where it no longer fails.
+static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
+    char *text = sp_source_alone(t->subject, func);
+    if (!text)
+        return false;
+    sp_arena arena = {0};
+    const char *file = sp_format(&arena, "before.%s", t->subject->target->extension);
+    sp_trial trial;
+    sp_try_text(t->lab, t->subject, file, text, NULL, &trial);
+    sp_effort effort = t->effort;
+    effort.polish = true;
+    effort.sought = 1U << t->harm;
+    effort.runs = MOST_RUNS;
+    sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
+    bool fails = has_harm(t, &fault);
+    if (fails)
+        *finding = sp_write_up(t->lab, &trial, &fault, sp_count_instructions(func));
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    sp_arena_free(&arena);
+    free(text);
+    return fails;
+}
+
+static sp_func *reduce_further(sp_func *func, const sp_oracle *oracle) {
+    sp_func *smaller = sp_reduce(func, oracle);
+    sp_func_free(func);
+    return smaller;
+}
+
+// A fault that few inputs show stalls a cheap oracle, so what stays large gets a dearer one. Runs
+// go first even where the fault took the solver, which then has little to read.
+static sp_func *reduce_in_stages(triage *t, const sp_func *func, double deadline) {
+    bool batches = !t->subject->target->in_process && t->kind == SP_MISCOMPILE;
+    sp_oracle oracle = {first_failing, batches ? screen : NULL, t, deadline};
+    sp_effort first = t->effort;
+    t->effort.solver = false;
+    sp_func *reduced = sp_reduce(func, &oracle);
+    if (t->kind != SP_MISCOMPILE)
+        return reduced;
+    t->effort.runs = MOST_RUNS;
+    if (sp_count_instructions(reduced) > SMALL)
+        reduced = reduce_further(reduced, &oracle);
+    t->effort.runs = first.runs;
+    t->effort.solver = true;
+    t->effort.seconds = CANDIDATE_SECONDS;
+    if (first.solver || sp_count_instructions(reduced) > 2 * SMALL)
+        reduced = reduce_further(reduced, &oracle);
+    t->effort.seconds = first.seconds;
+    return reduced;
+}
+
+// A small function can be searched to the end, which may show that it does worse harm.
+static bool shows_worse(triage *t, const sp_func *func) {
+    if (t->plan->keeps_harm || t->harm == SP_HARM_VALUE || is_hurried(t))
+        return false;
+    sp_trial trial;
+    sp_try(t->lab, t->subject, &func, 1, NULL, &trial);
+    sp_effort effort = {.hint = t->effort.hint, .runs = MOST_RUNS, .solver = true, .blame = true};
+    sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
+    bool worse = has_worse_harm(t, &fault) && !baseline_shares(t, &trial, 0, func, &fault);
+    t->otherwise_proved = fault.otherwise_proved;
+    if (worse)
+        settle(t, &trial, &fault);
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return worse;
+}
+
+static sp_triage_end reduce(triage *t, const sp_func *func, sp_finding *finding) {
+    double started = sp_now();
+    sp_func *reduced = reduce_in_stages(t, func, t->plan->deadline);
+    while (shows_worse(t, reduced)) {
+        sp_func *smaller = reduce_in_stages(t, reduced, t->plan->deadline);
+        sp_func_free(reduced);
+        reduced = smaller;
+    }
+    bool finished = sp_now() <= t->plan->deadline && !is_hurried(t);
+    reduced->name = "f";
+    bool written = write_up(t, reduced, finding);
+    sp_func_free(t->reduced);
+    t->reduced = reduced;
+    if (!written && !write_up(t, func, finding))
+        return SP_TRIAGE_GONE;
+    finding->texts[SP_FILE_INPUT] = sp_source_alone(&t->lab->whole, t->input);
+    if (written && t->harm == SP_HARM_TOLERATED && t->otherwise_proved)
+        json_object_set_new(finding->facts, "otherwise", json_string(sp_verdict_name(SP_PROVED)));
+    json_object_set_new(finding->facts, "reduced", json_boolean(finished && written));
+    json_object_set_new(finding->facts, "reduce_seconds", json_real(sp_now() - started));
+    return SP_TRIAGE_FOUND;
+}
+
+static bool still_fails(triage *t, const sp_func *func) {
+    sp_trial trial;
+    sp_try(t->lab, t->subject, &func, 1, NULL, &trial);
+    sp_fault fault = sp_judge(t->lab, &trial, 0, &(sp_effort){.runs = MOST_RUNS, .blame = true});
+    bool fails = fault.kind == SP_MISCOMPILE && sp_fault_harm(&fault) != SP_HARM_TOLERATED &&
+                 !baseline_shares(t, &trial, 0, func, &fault);
+    if (fails) {
+        t->effort.runs = MOST_RUNS / 2;
+        settle(t, &trial, &fault);
+    }
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    return fails;
+}
+
+// The function without an op on memory that the last fault needed, if it fails even so. The
+// caller frees it.
+static sp_func *failing_rest(triage *t, const sp_func *func) {
+    for (uint32_t b = t->reduced->blocks.count; b--;) {
+        SP_EACH_VALUE_BACKWARDS(op, t->reduced->blocks.at[b]) {
+            sp_func *rest = op->mem && op->next && op->op != SP_OP_PHI && !is_hurried(t) &&
+                                    sp_now() < t->plan->deadline
+                                ? sp_without_op(func, op->id)
+                                : NULL;
+            if (rest && still_fails(t, rest))
+                return rest;
+            sp_func_free(rest);
+        }
+    }
+    return NULL;
+}
+
+static void look_behind(triage *t, const sp_func *func) {
+    sp_func *rest = failing_rest(t, func);
+    for (int round = 1; rest; round++) {
+        sp_finding finding = {0};
+        if (reduce(t, rest, &finding) == SP_TRIAGE_FOUND &&
+            json_is_true(json_object_get(finding.facts, "reduced")))
+            t->plan->also(t->plan->context, &finding);
+        sp_finding_free(&finding);
+        sp_func *next = round < FURTHER_FAULTS ? failing_rest(t, rest) : NULL;
+        sp_func_free(rest);
+        rest = next;
+    }
+}
+
+// Blames the trial's subject, if it does worse harm than is known, or is the first to do that.
+static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *input) {
+    sp_fault fault =
+        t->plan->keeps_harm ? judge_candidate(t, trial, 0) : sp_judge(t->lab, trial, 0, &t->effort);
+    bool counts = has_worse_harm(t, &fault) || (!t->subject && has_harm(t, &fault));
+    sp_triage_end end = !counts                                       ? SP_TRIAGE_GONE
+                        : baseline_shares(t, trial, 0, input, &fault) ? SP_TRIAGE_INHERITED
+                                                                      : SP_TRIAGE_FOUND;
+    if (end == SP_TRIAGE_FOUND) {
+        t->subject = trial->subject;
+        settle(t, trial, &fault);
+    }
+    sp_fault_free(&fault);
+    return end;
+}
+
+// Leaves the trials for the caller to free, as each pass's input lives in the trial before.
+static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial *trials) {
+    bool inherited = false;
+    const sp_func *input = *func;
+    for (uint32_t i = 0; input && i < t->lab->passes.count; i++) {
+        sp_try(t->lab, &t->lab->passes.at[i], &input, 1, NULL, &trials[i]);
+        sp_triage_end step = blame(t, &trials[i], input);
+        inherited |= step == SP_TRIAGE_INHERITED;
+        *func = step == SP_TRIAGE_FOUND ? input : *func;
+        if (t->subject && (t->harm == SP_HARM_VALUE || t->plan->keeps_harm))
+            break;
+        input = trials[i].end == SP_TARGET_RAN ? trials[i].pairs[0].after : NULL;
+    }
+    if (t->subject || inherited)
+        return t->subject ? SP_TRIAGE_FOUND : SP_TRIAGE_INHERITED;
+    sp_trial *whole = &trials[t->lab->passes.count];
+    sp_try(t->lab, &t->lab->whole, func, 1, NULL, whole);
+    return blame(t, whole, *func);
+}
+
+// Candidates get a few times the runs that the fault took, and the solver only if it took that.
+static sp_effort effort_for(const sp_fault *fault) {
+    if (fault->kind != SP_MISCOMPILE)
+        return (sp_effort){0};
+    uint32_t runs = fault->runs ? fault->runs * RUNS_MARGIN : MOST_RUNS / 2;
+    runs = runs < LEAST_RUNS ? LEAST_RUNS : runs > MOST_RUNS ? MOST_RUNS : runs;
+    return (sp_effort){.runs = runs, .solver = !fault->runs, .blame = true};
+}
+
+sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
+                        const sp_triage_plan *plan, sp_finding *finding) {
+    triage t = {
+        .lab = lab, .plan = plan, .kind = fault->kind, .effort = effort_for(fault), .input = func};
+    take_harm(&t, fault);
+    *finding = (sp_finding){0};
+    bool guarded = lab->guarded;
+    lab->guarded |= fault->kind == SP_CRASH || fault->kind == SP_HANG;
+    sp_arena arena = {0};
+    sp_trial *trials = SP_NEW_ARRAY(&arena, sp_trial, lab->passes.count + 1);
+    const sp_func *culprit = func;
+    sp_triage_end end = narrow(&t, &culprit, trials);
+    if (end == SP_TRIAGE_FOUND)
+        end = reduce(&t, culprit, finding);
+    if (end == SP_TRIAGE_FOUND && plan->needs)
+        *plan->needs = sp_needs_of(t.reduced);
+    if (end == SP_TRIAGE_FOUND && plan->also && t.kind == SP_MISCOMPILE &&
+        t.harm != SP_HARM_TOLERATED)
+        look_behind(&t, culprit);
+    sp_func_free(t.reduced);
+    for (uint32_t i = lab->passes.count + 1; i--;)
+        sp_trial_free(&trials[i]);
+    sp_arena_free(&arena);
+    sp_arena_free(&t.hints);
+    lab->guarded = guarded;
+    return end;
+}

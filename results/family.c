@@ -1,0 +1,105 @@
+// Each mistake is told from a census of the two functions. The reducer has left only what the fault
+// needs, so a volatile load or a call that is still there has a part in it.
+#include "results/family.h"
+
+typedef struct census {
+    int ordered[SP_OP_COUNT];
+    int reading_calls, writing_calls;
+    int volatile_loads, pointer_stores, pointer_comparisons;
+    int writes, leavers;             // the second are ops that may not return
+    int writes_ahead, writes_behind; // summed over the leavers
+} census;
+
+bool sp_is_write(const sp_value *value) {
+    return value->op == SP_OP_STORE || value->op == SP_OP_FILL || value->op == SP_OP_MEMCPY ||
+           value->op == SP_OP_MEMMOVE || value->op == SP_OP_MASKED_STORE;
+}
+
+static bool is_pointer(const sp_value *value) {
+    return value->type->kind == SP_TYPE_PTR;
+}
+
+static bool only_reads(const sp_value *call) {
+    return (sp_call_effects(call)->flags & SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
+}
+
+static bool may_not_return(const sp_value *value) {
+    uint32_t returns = SP_FN_NOUNWIND | SP_FN_WILLRETURN;
+    if (value->op == SP_OP_CALL)
+        return (sp_call_effects(value)->flags & returns) != returns;
+    return sp_is_write(value) && (value->flags & SP_VOLATILE);
+}
+
+static census census_of(const sp_func *func) {
+    census found = {0};
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            found.ordered[value->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : value->op] +=
+                sp_is_ordered(value);
+            found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
+            if (value->op == SP_OP_CALL && !sp_call_effects(value)->heap)
+                ++*(only_reads(value) ? &found.reading_calls : &found.writing_calls);
+            found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
+            found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
+            found.writes_ahead += may_not_return(value) ? found.writes : 0;
+            found.writes_behind += sp_is_write(value) ? found.leavers : 0;
+            found.writes += sp_is_write(value);
+            found.leavers += may_not_return(value);
+        }
+    }
+    return found;
+}
+
+static const char *lost_event(const census *before, const census *after) {
+    static const struct {
+        sp_op op;
+        const char *text;
+    } events[] = {{SP_OP_STORE, "drops a volatile or atomic store"},
+                  {SP_OP_LOAD, "drops a volatile or atomic load"},
+                  {SP_OP_FILL, "drops a volatile fill"},
+                  {SP_OP_MEMCPY, "drops a volatile copy"}};
+    for (size_t i = 0; i < SP_COUNT_OF(events); i++)
+        if (after->ordered[events[i].op] < before->ordered[events[i].op])
+            return events[i].text;
+    return NULL;
+}
+
+const char *sp_lost_event(const sp_func *before, const sp_func *after,
+                          const sp_counterexample *counterexample) {
+    if (counterexample->kind != SP_DIFFERENT_EVENT)
+        return NULL;
+    census old = census_of(before), new = census_of(after);
+    return lost_event(&old, &new);
+}
+
+bool sp_has_unwinding_call(const sp_counterexample *counterexample) {
+    for (uint32_t i = 0; i < counterexample->input.scripts.count; i++)
+        if (counterexample->input.scripts.at[i].ending == SP_UNWINDS)
+            return true;
+    return false;
+}
+
+bool sp_is_undef_turned_poison(const sp_counterexample *found) {
+    return sp_text_equal(found->before.value, "uninitialised") &&
+           sp_text_equal(found->after.value, "poison");
+}
+
+const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
+                                 const sp_counterexample *counterexample) {
+    census old = census_of(before), new = census_of(after);
+    const char *lost = lost_event(&old, &new);
+    if (lost)
+        return lost;
+    if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
+        return "takes pointers that compare equal for the same";
+    if (new.writes_ahead > old.writes_ahead && new.writes_behind < old.writes_behind)
+        return "moves a write ahead of an op that may not return";
+    if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
+        return "drops or delays a write ahead of a call that unwinds";
+    // Where undef turns to poison, any load or call would have done.
+    if (sp_is_undef_turned_poison(counterexample))
+        return NULL;
+    if (new.reading_calls && new.writes + new.writing_calls < old.writes + old.writing_calls)
+        return "drops a write ahead of a call that only reads";
+    return new.volatile_loads ? "looks past a volatile load" : NULL;
+}
