@@ -60,6 +60,8 @@ typedef struct sp_source_part {
     // The rest may be NULL. Before any fork: readies it for this file, or for generated ones.
     bool (*prepare)(const sp_target *target, const char *text, sp_error *error);
     void (*release)(sp_compiled *made);
+    // All that decides the step's verdict, by which a build remembers its proof. It may give NULL.
+    const char *(*text_of_step)(sp_arena *arena, const sp_step *step);
     // A quicker way to compile what `generate` gives.
     void (*draw)(const sp_target *target, uint64_t seed, uint64_t index, sp_compiled *made);
     // Makes one file of many generated parts, whose units then tell their `program`.

@@ -22,7 +22,7 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
         sp_target target = {.compiler = &sp_go_compiler, .omission = sp_go_omission(setup.passes)};
         sp_compiled made = {0};
         sp_go_add_units(&made, &built.pairs);
-        sp_check_units(report, &target, &made, true);
+        sp_check_units(report, &target, &made, go.folder);
         sp_compiled_free(&target, &made);
     } else {
         sp_report_error(report, &error);

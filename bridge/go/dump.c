@@ -242,16 +242,21 @@ static sp_go_pair *parse_pair(sp_arena *arena, const sp_go_entry *entry, char *t
     return r.damaged ? NULL : r.pair;
 }
 
-sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error *error) {
+char *sp_go_pair_text(sp_arena *arena, const sp_go_entry *entry) {
     char *text = sp_alloc(arena, entry->size + 1, 1);
     FILE *in = fopen(entry->path, "re");
     bool whole = in && !fseeko(in, (off_t)entry->start, SEEK_SET) &&
                  fread(text, 1, entry->size, in) == entry->size;
     if (in)
         fclose(in);
-    if (!whole)
+    return whole ? text : NULL;
+}
+
+sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error *error) {
+    char *text = sp_go_pair_text(arena, entry);
+    if (!text)
         sp_fail(error, entry->path, 0, "cannot read the pair for %s", entry->head.function);
-    return whole ? parse_pair(arena, entry, text, error) : NULL;
+    return text ? parse_pair(arena, entry, text, error) : NULL;
 }
 
 static bool index_lines(sp_arena *arena, FILE *in, const char *path, sp_go_index *index) {

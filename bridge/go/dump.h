@@ -135,6 +135,8 @@ typedef SP_VEC(sp_go_entry) sp_go_index;
 
 // Appends the file's pairs. Fails on a file that is cut short, or of another version.
 bool sp_go_index_file(sp_arena *arena, const char *path, sp_go_index *index, sp_error *error);
+// As the exporter wrote it. NULL where it cannot be read.
+char *sp_go_pair_text(sp_arena *arena, const sp_go_entry *entry);
 // NULL on an error.
 sp_go_pair *sp_go_read_pair(sp_arena *arena, const sp_go_entry *entry, sp_error *error);
 

@@ -66,6 +66,12 @@ static bool is_proof(const sp_options *options, const json_t *entry) {
                                         !sp_harms_have(options->fail_on, SP_HARM_TOLERATED));
 }
 
+static bool is_undecided(const json_t *entry) {
+    const char *verdict = sp_json_member(entry, "verdict");
+    return !strcmp(verdict, sp_verdict_name(SP_UNKNOWN)) ||
+           !strcmp(verdict, sp_verdict_name(SP_BOUNDED));
+}
+
 static void copy_verdict(json_t *to, const json_t *from) {
     for (size_t i = 0; i < SP_COUNT_OF(kept_members); i++)
         if (json_object_get(from, kept_members[i]))
@@ -77,7 +83,8 @@ static const char *folder_of(sp_arena *arena, const sp_options *options, const c
     return sp_format(arena, "%s/cache/%.2s", options->out, key);
 }
 
-bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, json_t *record) {
+bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, double limit,
+                       json_t *record) {
     if (!options->out)
         return false;
     sp_arena arena = {0};
@@ -85,12 +92,15 @@ bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, json_t
     sp_error error;
     json_t *entry = sp_disk_read_json(
         sp_format(&arena, "%s/%s", folder_of(&arena, options, key), key), CACHE_FORMAT, &error);
-    bool known = is_proof(options, entry);
+    bool known =
+        is_proof(options, entry) || (limit > 0 && is_undecided(entry) &&
+                                     json_number_value(json_object_get(entry, "limit")) >= limit);
     if (known) {
         copy_verdict(record, entry);
         json_object_set_new(record, "cached", json_true());
         sp_position place = {0};
-        place.file = sp_printed_position(&arena, run->before, run->function, &place.line);
+        if (!json_object_get(record, "line"))
+            place.file = sp_printed_position(&arena, run->before, run->function, &place.line);
         sp_record_set_position(record, place);
     }
     json_decref(entry);
@@ -99,13 +109,14 @@ bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, json_t
 }
 
 // It is not flushed to the disk, which would take longer than most proofs.
-void sp_remember_verdict(const sp_options *options, const sp_pass_run *run, const json_t *record) {
-    if (!options->out || !is_proof(options, record))
+void sp_remember_verdict(const sp_options *options, const sp_pass_run *run, double limit,
+                         const json_t *record) {
+    if (!options->out || !(is_proof(options, record) || (limit > 0 && is_undecided(record))))
         return;
     sp_arena arena = {0};
     const char *key = key_of(&arena, options, run);
     sp_error error;
-    json_t *entry = json_pack("{si}", "format", CACHE_FORMAT);
+    json_t *entry = json_pack("{si sf}", "format", CACHE_FORMAT, "limit", limit);
     copy_verdict(entry, record);
     const char *folder = folder_of(&arena, options, key);
     const char *aside = sp_format(&arena, "%s/.%d.tmp", folder, (int)getpid());

@@ -11,12 +11,14 @@
 #include "bridge/llvm/watch/runs.h"
 #include "cli/common/options.h"
 
-// Puts a known proof in the record.
-bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, json_t *record);
-// Only a proof is kept, outright or with the loosenesses granted. What is undecided may have lacked
-// only time or memory, and a refutation is found again, with the positions of the source as it is
-// then.
-void sp_remember_verdict(const sp_options *options, const sp_pass_run *run, const json_t *record);
+// Puts a known verdict in the record.
+bool sp_recall_verdict(const sp_options *options, const sp_pass_run *run, double limit,
+                       json_t *record);
+// A proof is kept, outright or with the loosenesses granted. What is undecided is kept only with a
+// `limit`, the seconds that it had, and is tried again under a longer one. A refutation is found
+// again, with the positions of the source as it is then.
+void sp_remember_verdict(const sp_options *options, const sp_pass_run *run, double limit,
+                         const json_t *record);
 // Differs for another build of storeproof, which must not trust this one's verdicts.
 const char *sp_build_stamp(sp_arena *arena);
 

@@ -256,7 +256,7 @@ static json_t *known_record(const sp_report *report, const sp_pass_run *run) {
     if (!run->before) {
         sp_record_set(record, "reason", "the compiler does not show what this pass changed");
     } else if (!report->options->command->is_compiler ||
-               !sp_recall_verdict(report->options, run, record)) {
+               !sp_recall_verdict(report->options, run, 0, record)) {
         json_decref(record);
         return NULL;
     }
@@ -267,7 +267,7 @@ static json_t *known_record(const sp_report *report, const sp_pass_run *run) {
 static void report_held(sp_report *report, const item *it) {
     if (report->options->command->is_compiler) {
         if (it->run->before && !json_object_get(it->record, "cached"))
-            sp_remember_verdict(report->options, it->run, it->record);
+            sp_remember_verdict(report->options, it->run, 0, it->record);
         if (sp_record_fails(report->options, it->record))
             print_diagnostic(it->record);
     }

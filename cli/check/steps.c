@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cli/check/cache.h"
 #include "cli/common/output.h"
 
 // For reading and importing a step, which is not part of its timeout.
@@ -12,6 +13,7 @@ typedef struct work {
     const sp_target *target;
     SP_VEC(const sp_unit *) units;
     bool hurries;
+    sp_options cached; // the options, with the folder of a build's proofs as `out`
 } work;
 
 typedef struct progress {
@@ -42,6 +44,31 @@ static void add_fault(json_t *record, const sp_judged *judged) {
     sp_record_set_private(record, "language", judged->language);
 }
 
+static void send_verdict(const progress *p, const sp_step *step, const sp_judging *judging,
+                         json_t *record, uint32_t resume) {
+    const work *all = p->checking->items;
+    const sp_source_part *row = &all->target->compiler->source;
+    sp_arena arena = {0};
+    sp_pass_run run = {
+        .function = step->function,
+        .after = "",
+        .before = all->cached.out && row->text_of_step ? row->text_of_step(&arena, step) : NULL};
+    if (run.before && sp_recall_verdict(&all->cached, &run, judging->check.timeout, record)) {
+        sp_task_record(p->task, record);
+    } else {
+        sp_judged judged = row->judge(all->target, step, judging);
+        if (judged.facts)
+            add_fault(record, &judged);
+        sp_record_set_result(record, &judged.result);
+        if (run.before)
+            sp_remember_verdict(&all->cached, &run, judging->check.timeout, record);
+        sp_func_pair pair = {judged.src, judged.tgt, judged.src ? NULL : "it is not in our IR"};
+        sp_send_result(p->checking, p->task, record, pair, &judged.result, resume);
+        sp_judged_free(&judged);
+    }
+    sp_arena_free(&arena);
+}
+
 // The steps of a function share its time. Each may take half of what is left.
 static bool check_step(void *context, const sp_step *step) {
     progress *p = context;
@@ -65,12 +92,7 @@ static bool check_step(void *context, const sp_step *step) {
     uint32_t resume = p->unit->is_step ? 0 : p->seen;
     sp_begin_risk(p->task, record,
                   fmax(limits->timeout, 0) + (p->unit->is_step ? IMPORT_SECONDS : 0), resume);
-    sp_judged judged = all->target->compiler->source.judge(all->target, step, &judging);
-    if (judged.facts)
-        add_fault(record, &judged);
-    sp_func_pair pair = {judged.src, judged.tgt, judged.src ? NULL : "it is not in our IR"};
-    sp_send_result(c, p->task, record, pair, &judged.result, resume);
-    sp_judged_free(&judged);
+    send_verdict(p, step, &judging, record, resume);
     if (!p->unit->is_step)
         risk_passes(p);
     return limits->timeout > 0;
@@ -91,10 +113,12 @@ static void check_unit(void *context, sp_task *task) {
 }
 
 void sp_check_units(sp_report *report, const sp_target *target, const sp_compiled *made,
-                    bool in_build) {
+                    const char *cache) {
     const char *function = report->options->function;
     sp_arena arena = {0};
-    work all = {target, .hurries = in_build && !sp_option_text(report->options, "timeout")};
+    work all = {target, .hurries = cache && !sp_option_text(report->options, "timeout"),
+                .cached = *report->options};
+    all.cached.out = cache;
     for (uint32_t i = 0; i < made->units.count; i++)
         if (sp_unit_is_named(&made->units.at[i], function))
             SP_PUSH(&arena, all.units, &made->units.at[i]);
@@ -126,7 +150,7 @@ static void check_text(sp_report *report, const sp_target *target, const char *t
         sp_report_add(report, record);
         json_decref(record);
     } else if (made.status == SP_TARGET_RAN) {
-        sp_check_units(report, target, &made, false);
+        sp_check_units(report, target, &made, NULL);
     } else {
         sp_report_error(report, &made.error);
     }

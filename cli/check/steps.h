@@ -4,10 +4,11 @@
 
 #include "cli/check/checks.h"
 
-// With --function, only that function's steps, and it is an error that there is none. `in_build`
-// gives routine steps less time, unless --timeout is given.
+// With --function, only that function's steps, and it is an error that there is none. A build
+// gives the folder of its `cache` of proofs, and routine steps then get less time without
+// --timeout.
 void sp_check_units(sp_report *report, const sp_target *target, const sp_compiled *made,
-                    bool in_build);
+                    const char *cache);
 // All of `check FILE --target T` for such a compiler, printing to `out`.
 sp_exit sp_check_source(const sp_options *options, const sp_target_spec *spec, const char *file,
                         const char *text, FILE *out);

@@ -38,7 +38,7 @@ sp_exit sp_check_machine_pairs(const sp_options *options, sp_program *before, sp
     } else if (sp_report_open(&report, options, stdout)) {
         report.source = before->file;
         report.before = before;
-        sp_check_units(&report, target, &pairs, false);
+        sp_check_units(&report, target, &pairs, NULL);
         status = sp_report_close(&report);
     }
     sp_target_close(target);

@@ -4,8 +4,8 @@
 #
 # A project is built by its configure script, else by CMake, else by make alone. CMAKE_ARGS and
 # MAKE_ARGS are further words for those two. RESULTS names a folder in which to keep the results.
-# REBUILD=no leaves out the third build. STOREPROOF_PASSES and STOREPROOF_CLANG are as for `cc`. A Rust
-# crate with no dependencies goes through rustc's front end, and Clang compiles the IR.
+# REBUILD=no leaves out the third build. STOREPROOF_PASSES and STOREPROOF_CLANG are as for `cc`. A folder
+# with a Cargo.toml is built by cargo, and what it leaves in target/release counts as its objects.
 set -euo pipefail
 
 [[ -n ${PROJECTS:-} ]] || { echo "skipped: PROJECTS names no folder" && exit; }
@@ -22,9 +22,7 @@ configure_and_make() {
     elif [[ -f CMakeLists.txt ]]; then
         cmake -B built -DCMAKE_BUILD_TYPE=RelWithDebInfo "${cmake_args[@]}" && make -C built "${make_args[@]}"
     elif [[ -f Cargo.toml ]]; then
-        edition=$(sed -n 's/^edition *= *"\(.*\)"/\1/p' Cargo.toml)
-        rustc --crate-type lib --edition "${edition:-2015}" --cfg 'feature="std"' -C opt-level=2 \
-            -C codegen-units=1 -C no-prepopulate-passes --emit llvm-bc src/lib.rs && $CC -O2 -c lib.bc
+        ${CHECKER:-} cargo build --release --offline
     else
         make CC="$CC" CXX="$CXX" "${make_args[@]}"
     fi
@@ -40,7 +38,8 @@ build() (
         tail -n 30 "../$2.log" >&2
         exit 1
     }
-    find . -name '*.o' -print0 | sort -z | xargs -0 sha256sum >"../$2.sums"
+    find . -type f \( -path './target/release/*/*' -prune -o -name '*.o' -print0 -o \
+        -path './target/release/[!.]*' ! -name '*.d' -print0 \) | sort -z | xargs -0 sha256sum >"../$2.sums"
     awk '{ print $1 + $2 }' ../time
 )
 
@@ -61,14 +60,14 @@ for project in $PROJECTS; do
     export STOREPROOF_OUT STOREPROOF_KEEP_GOING=1
     [[ ! -e $STOREPROOF_OUT ]] || { echo "$STOREPROOF_OUT is there already" >&2 && exit 2; }
     plain=$(build "$project" plain "${STOREPROOF_CLANG:-clang-22}" "${STOREPROOF_CLANG:-clang-22} --driver-mode=g++")
-    checked=$(build "$project" checked 'storeproof cc' 'storeproof c++')
+    checked=$(CHECKER=storeproof build "$project" checked 'storeproof cc' 'storeproof c++')
     same=identical
     cmp -s "$scratch/plain.sums" "$scratch/checked.sums" || same=DIFFERENT status=1
     echo "$(basename "$project"): $(wc -l <"$scratch/plain.sums") objects, $same"
     tally
-    awk -v a="$plain" -v b="$checked" 'BEGIN { printf "  Clang %.1f s, checked %.1f s (%.2f times)\n", a, b, b / a }'
+    awk -v a="$plain" -v b="$checked" 'BEGIN { printf "  alone %.1f s, checked %.1f s (%.2f times)\n", a, b, b / a }'
     [[ ${REBUILD:-yes} == yes ]] || continue
-    again=$(build "$project" again 'storeproof cc' 'storeproof c++')
+    again=$(CHECKER=storeproof build "$project" again 'storeproof cc' 'storeproof c++')
     awk -v a="$plain" -v b="$again" 'BEGIN { printf "  rebuilt %.1f s (%.2f times)\n", b, b / a }'
 done
 exit $status

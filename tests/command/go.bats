@@ -70,6 +70,7 @@ GO
         cmp stock ours
         [[ $stderr != *warning* && $stderr != *changes* ]]
     done
+    json_holds '.[0].cached'
     run -0 storeproof --out kept --timeout 60 --passes memcombine --function main.put go build -o ours .
     output=$(cat kept/records/*.jsonl) json_holds 'any(.verdict == "proved" and .time)'
     run -0 storeproof report kept
@@ -231,4 +232,14 @@ GO
     output=$(jq -c . c/findings/*/finding.json) json_holds 'map([.pass, .source]) == [["memcombine", "corpus/wide-load.go"]]'
     run --separate-stderr -0 storeproof fuzz --json --target go --runs 1 --corpus corpus --baseline go
     json_holds '.[0] | .inherited == 1 and .findings == 0'
+}
+
+@test "go build tries again what was undecided only when it is given more time" {
+    needs_go
+    write_module
+    cp "$STOREPROOF" fresh # another build, which remembers nothing
+    for expected in '0.000001 all(.cached | not)' '0.000001 all(.cached)' '0.000002 all(.cached | not)'; do
+        run -0 ./fresh --json --timeout "${expected%% *}" --passes dse go build -o ours .
+        json_holds "map(select(.verdict == \"unknown\")) | length > 0 and ${expected#* }"
+    done
 }

@@ -1,32 +1,46 @@
 #!/usr/bin/env bats
-# Each input in docs/llvm-faults.md has the fault that the page says, in the release that it names.
+# Each input in docs/llvm-faults.md has its fault in the versions that the page names, and in no other.
 
 load ../support/common
 
-# Writes the inputs under the page's headings that start with $1 to 1.ll, 2.ll and so on.
+# Writes each input to a file whose name lists its versions, such as 3-19-22.ll.
 extract() {
-    awk -v heading="## $1" '
-        /^## / { wanted = index($0, heading) == 1 }
+    awk '
+        /^##/ { versions = "" }
+        /^In LLVM .*\.$/ { versions = $0; gsub(/[^0-9]+/, "-", versions) }
         /^```$/ { file = "" }
         file { print > file }
-        wanted && /^```llvm$/ { file = ++count ".ll" }
+        versions && /^```llvm$/ { file = "input" ++count versions ".ll" }
     ' "$ROOT/docs/llvm-faults.md"
 }
 
-@test "LLVM 22.1.8 miscompiles each of its listed inputs" {
-    storeproof --version | grep -q 'LLVM 22\.1\.8' || skip "not built with LLVM 22.1.8"
-    extract 'LLVM 22'
-    for input in *.ll; do
-        run -1 storeproof check "$input" --target llvm:memcpyopt,dse
+# holds_for VERSION OPTION...
+holds_for() {
+    for input in input*.ll; do
+        run storeproof check "$input" --target llvm:memcpyopt,dse "${@:2}"
+        expected=0
+        [[ $input != *-$1-* ]] || expected=1
+        ((status == expected)) || { echo "$input: $output" && false; }
     done
 }
 
-@test "LLVM 16 miscompiles each of its listed inputs, and LLVM 22 none" {
+@test "LLVM 22.1.8 miscompiles just the inputs that are listed for it" {
+    storeproof --version | grep -q 'LLVM 22\.1\.8' || skip "not built with LLVM 22.1.8"
+    extract
+    holds_for 22
+}
+
+@test "so does LLVM 23.1.3" {
+    needs_llvm
+    [[ $(clang-23 -dumpversion 2>/dev/null) == 23.1.3 ]] || skip "Clang 23.1.3 is not installed"
+    extract
+    holds_for 23 --llvm "$(llvm_library_of clang-23)"
+}
+
+@test "LLVM 16 miscompiles the inputs that only older versions do" {
     needs_llvm
     needs_program opt-16
-    extract 'LLVM 16'
-    for input in *.ll; do
-        run -1 storeproof check "$input" --target llvm:memcpyopt,dse --opt opt-16
-        run -0 storeproof check "$input" --target llvm:memcpyopt,dse
-    done
+    extract
+    rm ./*-22-*.ll
+    holds_for 16 --opt opt-16
 }

@@ -11,7 +11,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     unset MAKELEVEL MAKEFLAGS
     export XDG_CACHE_HOME=$PWD/cache
-    LIBRARY=$(ldd "$(command -v clang-23)" | awk '$1 ~ /^libLLVM/ { print $3 }')
+    LIBRARY=$(llvm_library_of clang-23)
 }
 
 # gives STATUS SIGNATURE BEFORE AFTER

@@ -45,3 +45,7 @@ needs_llvm() {
 needs_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
+
+llvm_library_of() {
+    ldd "$(command -v "$1")" | awk '$1 ~ /^libLLVM/ { print $3 }'
+}

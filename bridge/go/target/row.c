@@ -177,6 +177,10 @@ static sp_judged judge(const sp_target *target, const sp_step *step, const sp_ju
     return judged;
 }
 
+static const char *text_of_step(sp_arena *arena, const sp_step *step) {
+    return sp_go_pair_text(arena, step->own);
+}
+
 static const char *generate(const sp_target *target, sp_arena *arena, uint64_t seed,
                             uint64_t index) {
     (void)target;
@@ -229,8 +233,9 @@ const sp_compiler sp_go_compiler = {
     close_go,
     baseline,
     .takes_passes = true,
-    .source = {compile, each_step, judge, generate, reduce, prepare, release, .assemble = assemble,
-               .complete = complete, .run = run, .extension = "go", .culprit = "compile",
+    .source = {compile, each_step, judge, generate, reduce, prepare, release, text_of_step,
+               .assemble = assemble, .complete = complete, .run = run, .extension = "go",
+               .culprit = "compile",
                // Many quick proofs find more than a few slow ones.
                .campaign_seconds = 0.25},
 };
