@@ -143,6 +143,16 @@ static void normalize(sp_terms *t, formula *f) {
     }
 }
 
+// The operand that the op gives back, but for the bits of a NaN; or NULL.
+static const lane *kept_operand(const formula *f) {
+    double other;
+    for (uint32_t i = 0; i < 2 && is(f, " fadd fmul "); i++)
+        if (decode(f->operands[!i], &other) &&
+            (is(f, " fmul ") ? other == 1 : other == 0 && signbit(other)))
+            return &f->operands[i];
+    return NULL;
+}
+
 static sp_term name_of(context *c, const formula *f) {
     sp_term token = SP_T_CALL(c->t, "formula", TOKEN_BITS, sp_e_name(c, f->name),
                               sp_e_name(c, f->rest), sp_t_const(c->t, TOKEN_BITS, f->predicate));
@@ -167,6 +177,11 @@ static sp_term broken_flags(step *s, const formula *f) {
     return poison;
 }
 
+// A subnormal operand may then lose its sign ("denormal-fp-math").
+static bool may_flush_to_positive(const char *attributes) {
+    return attributes && (strstr(attributes, "positive") || strstr(attributes, "dynamic"));
+}
+
 static lane compute(step *s, formula f, const sp_type *type) {
     context *c = s->c;
     sp_terms *t = c->t;
@@ -178,16 +193,24 @@ static lane compute(step *s, formula f, const sp_type *type) {
     // A pair of doubles has two signs.
     bool has_sign = !strstr(f.rest, "ppc"), is_exact = !sp_e_makes_choice(c, f.rest, &sp_void_type);
     f.negated = sp_t_const(t, 1, 0);
-    if (has_sign)
+    if (has_sign && !may_flush_to_positive(s->frame->func->abi) &&
+        !may_flush_to_positive(s->frame->func->kept))
         normalize(t, &f);
     sp_term folded = is_exact ? fold(t, &f, type->bits) : NULL, token = name_of(c, &f);
+    sp_term gives_nan = SP_T_CALL(t, "gives a NaN", SP_BOOL, token);
     if (!folded && sp_e_makes_choice(c, s->op->text, type))
-        token = sp_e_pair(c, token, sp_c_choose(s, token));
+        token = sp_t_ite(t, is_exact ? gives_nan : sp_t_bool(t, true),
+                         sp_e_pair(c, token, sp_c_choose(s, token)), token);
+    if (!folded && strstr(s->op->text, " nnan"))
+        poison = sp_t_or(t, poison, gives_nan);
     lane result = folded ? sp_e_defined(c, folded) : *sp_e_unknown_result(s, token, type, varies);
-    if (is(&f, " fneg ") && has_sign && is_exact && f.operands->bits->width == type->bits) {
-        result = f.operands[0];
+    const lane *kept = is(&f, " fneg ")                           ? f.operands
+                       : sp_grants(c->granted, SP_LOOSE_NAN_BITS) ? kept_operand(&f)
+                                                                  : NULL;
+    if (kept && has_sign && is_exact && kept->bits->width == type->bits) {
+        result = *kept;
         result.bytes = NULL;
-        f.negated = sp_t_ones(t, 1);
+        f.negated = is(&f, " fneg ") ? sp_t_ones(t, 1) : f.negated;
     }
     result.bits = with_sign(t, result.bits, sp_t_xor(t, f.negated, sign_of(t, result.bits)));
     result.poison =
