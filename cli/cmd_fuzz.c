@@ -38,7 +38,7 @@ typedef struct session {
     sp_arena arena;
     sp_campaign campaign;
     uint32_t engine;
-    sp_lab lab;
+    sp_context ctx;
     sp_folder folder;
     sp_corpus corpus;
     sp_known known;
@@ -77,14 +77,14 @@ static const char *anchored(sp_arena *arena, const char *program) {
 }
 
 static bool open_folder(session *s, sp_error *error) {
-    return sp_open_campaign_folder(&s->arena, s->options, s->lab.whole.text, &s->folder,
+    return sp_open_campaign_folder(&s->arena, s->options, s->ctx.whole.text, &s->folder,
                                    &s->temporary, &s->campaign.job.supply.seed, error);
 }
 
-static bool open_lab(session *s, sp_error *error) {
+static bool open_context(session *s, sp_error *error) {
     const sp_options *options = s->options;
-    sp_lab_settings settings = {options->target, sp_option_text(options, "baseline"),
-                                options->check};
+    sp_context_settings settings = {options->target, sp_option_text(options, "baseline"),
+                                    options->check};
     settings.target.passes = sp_option_text(options, "passes");
     settings.target.is_fuzzed = true;
     settings.target.opt = anchored(&s->arena, settings.target.opt);
@@ -99,9 +99,9 @@ static bool open_lab(session *s, sp_error *error) {
         s->campaign.job.prove_percent = 100;
     if (!settings.target.text)
         return sp_fail(error, NULL, 0, "fuzz needs --target, such as core or llvm:memcpyopt,dse");
-    if (!sp_lab_open(&s->lab, &settings, error))
+    if (!sp_context_open(&s->ctx, &settings, error))
         return false;
-    const sp_target *target = s->lab.whole.target;
+    const sp_target *target = s->ctx.whole.target;
     s->campaign.job.proof_seconds = sampling && !target->pipeline ? sample_seconds : 0;
     sp_supply *supply = &s->campaign.job.supply;
     supply->group_size = target->pipeline     ? 1
@@ -122,9 +122,10 @@ static bool open_lab(session *s, sp_error *error) {
 
 static bool read_inputs(session *s, sp_error *error) {
     sp_texts corpora = sp_option_texts(&s->arena, s->options, "corpus");
-    bool read = sp_load_known(s->options, &s->known, error) && sp_lab_prepare(&s->lab, NULL, error);
+    bool read =
+        sp_load_known(s->options, &s->known, error) && sp_context_prepare(&s->ctx, NULL, error);
     for (uint32_t i = 0; read && i < corpora.count; i++)
-        read = sp_corpus_load(&s->corpus, corpora.at[i], &s->lab, &s->campaign.job.supply, error);
+        read = sp_corpus_load(&s->corpus, corpora.at[i], &s->ctx, &s->campaign.job.supply, error);
     return read;
 }
 
@@ -134,7 +135,7 @@ static bool open_engine(session *s, sp_error *error) {
     sp_campaign *campaign = &s->campaign;
     sp_engine_plan plan = {.kind = s->engine == AFL ? SP_ENGINE_AFL : SP_ENGINE_LIBFUZZER,
                            .folder = s->folder.path,
-                           .passes = s->lab.whole.target->whole.text,
+                           .passes = s->ctx.whole.target->whole.text,
                            .supply = &campaign->job.supply,
                            .prove_percent = campaign->job.prove_percent,
                            .timeout = s->options->target.timeout,
@@ -147,7 +148,7 @@ static bool open_engine(session *s, sp_error *error) {
 
 static sp_exit run_campaign(session *s) {
     static const char *const engines[] = {"builtin", "libfuzzer", "afl"};
-    sp_trust_target(&s->lab.settings.target);
+    sp_trust_target(&s->ctx.settings.target);
     s->campaign.interrupted = sp_catch_interrupts(s->options);
     sp_fuzz_progress progress;
     s->campaign.listener =
@@ -170,16 +171,16 @@ static sp_exit run(const sp_options *options) {
     if (options->function)
         return sp_refuse("--function does not apply to fuzz, which makes its own functions");
     session s = {.options = options, .folder.lock = -1};
-    s.campaign = (sp_campaign){.job.lab = &s.lab, .folder = &s.folder, .known = &s.known};
+    s.campaign = (sp_campaign){.job.ctx = &s.ctx, .folder = &s.folder, .known = &s.known};
     sp_error error;
-    bool ready = read_limits(&s, &error) && open_lab(&s, &error) && read_inputs(&s, &error) &&
+    bool ready = read_limits(&s, &error) && open_context(&s, &error) && read_inputs(&s, &error) &&
                  open_folder(&s, &error) && open_engine(&s, &error);
     sp_exit status = ready ? run_campaign(&s) : sp_complain(&error);
     sp_engine_free(s.campaign.engine);
     if (s.temporary && status != SP_EXIT_USAGE && !json_object_size(s.folder.findings))
         sp_disk_remove(s.temporary);
     sp_folder_close(&s.folder);
-    sp_lab_close(&s.lab);
+    sp_context_close(&s.ctx);
     sp_corpus_free(&s.corpus);
     sp_known_free(&s.known);
     sp_arena_free(&s.arena);

@@ -23,26 +23,26 @@ static bool run_again(const sp_options *options, const char *folder, const sp_fi
                       sp_diagnosis *now, sp_error *error) {
     sp_arena arena = {0};
     const json_t *facts = finding->facts;
-    sp_lab_settings settings = {.check = options->check};
+    sp_context_settings settings = {.check = options->check};
     settings.check.equivalent |= json_is_true(json_object_get(facts, "reversed"));
-    sp_lab lab = {0};
-    sp_case c = {&lab,
+    sp_context ctx = {0};
+    sp_case c = {&ctx,
                  sp_finding_path(&arena, folder, facts, SP_FILE_BEFORE),
                  finding->texts[SP_FILE_BEFORE],
                  sp_finding_function(facts),
                  facts,
                  .as_stored = options->target.text ? NULL : finding};
     bool ready = sp_finding_target(&arena, options, folder, facts, &settings.target, error) &&
-                 sp_lab_open(&lab, &settings, error);
+                 sp_context_open(&ctx, &settings, error);
     const char *language = sp_json_member(facts, "language");
-    if (ready && !sp_lists(lab.whole.target->reads, language))
+    if (ready && !sp_lists(ctx.whole.target->reads, language))
         ready = sp_fail(error, folder, 0, "it is in .%s, and target `%s` reads .%s", language,
-                        lab.whole.text, lab.whole.target->extension);
+                        ctx.whole.text, ctx.whole.target->extension);
     ready =
         ready &&
-        (sp_shows_steps(lab.whole.target->compiler) || is_readable(&arena, c.file, facts, error)) &&
+        (sp_shows_steps(ctx.whole.target->compiler) || is_readable(&arena, c.file, facts, error)) &&
         sp_diagnose(&c, now, error);
-    sp_lab_close(&lab);
+    sp_context_close(&ctx);
     sp_arena_free(&arena);
     return ready;
 }

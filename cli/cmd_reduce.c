@@ -23,7 +23,7 @@ typedef struct job {
     sp_arena arena;
     sp_finding finding;
     sp_program *program;
-    sp_lab lab;
+    sp_context ctx;
     sp_case reduction;
     const char *output;
     uint32_t as_lit;
@@ -32,7 +32,7 @@ typedef struct job {
 
 // A file in the other language is written in the target's.
 static bool take_text(job *j, sp_error *error) {
-    const sp_target *target = j->lab.whole.target;
+    const sp_target *target = j->ctx.whole.target;
     if ((j->program->llvm != NULL) == (target->language == SP_LANGUAGE_LL))
         return true;
     const sp_module *module = sp_program_module(j->program, false);
@@ -45,18 +45,18 @@ static bool take_text(job *j, sp_error *error) {
 
 // In a whole pipeline, the fault may show only on what earlier passes have made of several
 // functions.
-static bool narrow_to_pass(job *j, sp_lab_settings *settings, sp_error *error) {
+static bool narrow_to_pass(job *j, sp_context_settings *settings, sp_error *error) {
     const char *input;
     const sp_subject *pass =
         j->reduction.stored
             ? NULL
-            : sp_locate_fault(&j->lab, j->program, j->reduction.function, &j->arena, &input);
+            : sp_locate_fault(&j->ctx, j->program, j->reduction.function, &j->arena, &input);
     if (!pass)
         return true;
     settings->target.text = sp_strdup(&j->arena, pass->text);
     j->reduction.text = input;
-    sp_lab_close(&j->lab);
-    return sp_lab_open(&j->lab, settings, error);
+    sp_context_close(&j->ctx);
+    return sp_context_open(&j->ctx, settings, error);
 }
 
 // The language of IR or of machine code may decide which compiler the target is.
@@ -77,9 +77,9 @@ static bool load_input(job *j, sp_target_spec *spec, sp_error *error) {
 static bool open_job(job *j, sp_error *error) {
     const sp_options *options = j->options;
     const char *path = options->operands.at[0];
-    sp_lab_settings settings = {options->target, NULL, options->check};
+    sp_context_settings settings = {options->target, NULL, options->check};
     j->reduction =
-        (sp_case){.lab = &j->lab, .file = path, .function = options->function, .is_trusted = true};
+        (sp_case){.ctx = &j->ctx, .file = path, .function = options->function, .is_trusted = true};
     if (sp_disk_is_folder(path)) {
         if (!sp_finding_read(path, &j->finding, error) ||
             !sp_use_llvm_of(options, j->finding.facts, error) ||
@@ -99,9 +99,9 @@ static bool open_job(job *j, sp_error *error) {
     }
     if (!settings.target.text || !*settings.target.text)
         return sp_fail(error, NULL, 0, "reduce needs --target");
-    if (!load_input(j, &settings.target, error) || !sp_lab_open(&j->lab, &settings, error))
+    if (!load_input(j, &settings.target, error) || !sp_context_open(&j->ctx, &settings, error))
         return false;
-    const sp_compiler *row = j->lab.whole.target->compiler;
+    const sp_compiler *row = j->ctx.whole.target->compiler;
     if (j->as_lit && !row->ir.test_of)
         return sp_fail(error, NULL, 0, "--emit lit needs a target of the form llvm:PASSES");
     return sp_shows_steps(row) || (take_text(j, error) && narrow_to_pass(j, &settings, error));
@@ -192,7 +192,7 @@ static sp_exit reduce(job *j) {
     sp_error error;
     j->reduction.deadline = sp_now() + j->seconds;
     j->reduction.reduced_file =
-        j->output ? j->output : sp_format(&j->arena, "reduced.%s", j->lab.whole.target->extension);
+        j->output ? j->output : sp_format(&j->arena, "reduced.%s", j->ctx.whole.target->extension);
     sp_exit status = !sp_reduce_case(&j->reduction, &found, &error) ? sp_complain(&error)
                      : found.finding.facts                          ? report(j, &found)
                                                                     : report_no_fault(j, &found);
@@ -203,7 +203,7 @@ static sp_exit reduce(job *j) {
 // A target in this process is fast, but a candidate may crash it or hang it. So a child goes first,
 // and if that dies the work is done again with a process for each candidate.
 static sp_exit reduce_with_net(job *j) {
-    pid_t child = j->lab.whole.target->in_process ? fork() : -1;
+    pid_t child = j->ctx.whole.target->in_process ? fork() : -1;
     if (!child) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         (void)signal(SIGALRM, SIG_DFL);
@@ -215,7 +215,7 @@ static sp_exit reduce_with_net(job *j) {
     int status = 0;
     if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status))
         return (sp_exit)WEXITSTATUS(status);
-    j->lab.guarded = j->lab.whole.target->in_process;
+    j->ctx.guarded = j->ctx.whole.target->in_process;
     return reduce(j);
 }
 
@@ -227,7 +227,7 @@ static sp_exit run(const sp_options *options) {
     bool ready = sp_option_choice(options, "emit", "input|lit", &j.as_lit, &error) &&
                  sp_option_seconds(options, "time", &j.seconds, &error) && open_job(&j, &error);
     sp_exit status = ready ? reduce_with_net(&j) : sp_complain(&error);
-    sp_lab_close(&j.lab);
+    sp_context_close(&j.ctx);
     sp_program_free(j.program);
     sp_finding_free(&j.finding);
     sp_arena_free(&j.arena);

@@ -1,4 +1,4 @@
-// However long a sitting runs, its entry stays small: a full list of samples loses every other one,
+// However long a run runs, its entry stays small: a full list of samples loses every other one,
 // and is then filled half as fast.
 #include "results/history.h"
 

@@ -1,4 +1,4 @@
-// What one sitting keeps for `storeproof report`: how it grew, when it found each fault, and its
+// What one run keeps for `storeproof report`: how it grew, when it found each fault, and its
 // tally. docs/json.md gives the members that it adds to the ledger.
 #ifndef SP_RESULTS_HISTORY_H
 #define SP_RESULTS_HISTORY_H

@@ -11,14 +11,14 @@ json_t *sp_ledger_entries(const json_t *ledger) {
     return json_object_get(ledger, "sittings");
 }
 
-sp_sitting sp_sitting_of(const json_t *entry) {
-    return (sp_sitting){.id = strtoull(sp_json_member(entry, "id"), NULL, 16),
-                        .seed = strtoull(sp_json_member(entry, "seed"), NULL, 10),
-                        .next = (uint64_t)json_integer_value(json_object_get(entry, "next")),
-                        .seconds = json_number_value(json_object_get(entry, "seconds")),
-                        .target = json_string_value(json_object_get(entry, "target")),
-                        .version = sp_json_member(entry, "version"),
-                        .counts = sp_counts_from_json(json_object_get(entry, "counts"))};
+sp_fuzz_run sp_fuzz_run_of(const json_t *entry) {
+    return (sp_fuzz_run){.id = strtoull(sp_json_member(entry, "id"), NULL, 16),
+                         .seed = strtoull(sp_json_member(entry, "seed"), NULL, 10),
+                         .next = (uint64_t)json_integer_value(json_object_get(entry, "next")),
+                         .seconds = json_number_value(json_object_get(entry, "seconds")),
+                         .target = json_string_value(json_object_get(entry, "target")),
+                         .version = sp_json_member(entry, "version"),
+                         .counts = sp_counts_from_json(json_object_get(entry, "counts"))};
 }
 
 json_t *sp_ledger_new(void) {
@@ -34,7 +34,7 @@ static bool is_count(const json_t *number) {
     return json_is_integer(number) && (uint64_t)json_integer_value(number) >> 56 == 0;
 }
 
-// The name of a member whose value no sitting could have, or NULL.
+// The name of a member whose value no run could have, or NULL.
 static const char *impossible_member(const json_t *entry) {
     if (!is_number(sp_json_member(entry, "id"), "0123456789abcdef"))
         return "id";
@@ -77,7 +77,7 @@ json_t *sp_ledger_read(const char *path, sp_error *error) {
 }
 
 // `next` stands still while an engine or a corpus runs.
-static bool is_later(sp_sitting a, sp_sitting b) {
+static bool is_later(sp_fuzz_run a, sp_fuzz_run b) {
     return a.next != b.next ? a.next > b.next : a.seconds > b.seconds;
 }
 
@@ -88,7 +88,7 @@ static void put(json_t *ledger, json_t *entry) {
         const json_t *old = json_array_get(entries, i);
         if (!json_equal(json_object_get(old, "id"), json_object_get(entry, "id")))
             continue;
-        if (!is_later(sp_sitting_of(old), sp_sitting_of(entry)))
+        if (!is_later(sp_fuzz_run_of(old), sp_fuzz_run_of(entry)))
             json_array_set(entries, i, entry);
         json_decref(entry);
         return;
@@ -96,16 +96,16 @@ static void put(json_t *ledger, json_t *entry) {
     json_array_append_new(entries, entry);
 }
 
-void sp_ledger_record(json_t *ledger, const sp_sitting *sitting) {
+void sp_ledger_record(json_t *ledger, const sp_fuzz_run *run) {
     json_t *counts = json_object();
-    sp_counts_to_json(&sitting->counts, counts);
+    sp_counts_to_json(&run->counts, counts);
     json_t *entry =
-        json_pack("{so so so so sI sf so}", "id", json_sprintf("%016" PRIx64, sitting->id),
-                  "target", sp_json_text(sitting->target), "version",
-                  sp_json_text(sitting->version), "seed", json_sprintf("%" PRIu64, sitting->seed),
-                  "next", (json_int_t)sitting->next, "seconds", sitting->seconds, "counts", counts);
-    if (sitting->history)
-        sp_history_to_json(sitting->history, entry);
+        json_pack("{so so so so sI sf so}", "id", json_sprintf("%016" PRIx64, run->id), "target",
+                  sp_json_text(run->target), "version", sp_json_text(run->version), "seed",
+                  json_sprintf("%" PRIu64, run->seed), "next", (json_int_t)run->next, "seconds",
+                  run->seconds, "counts", counts);
+    if (run->history)
+        sp_history_to_json(run->history, entry);
     put(ledger, entry);
 }
 
@@ -117,31 +117,32 @@ void sp_ledger_merge(json_t *ledger, const json_t *other) {
 sp_counts sp_ledger_counts(const json_t *ledger) {
     sp_counts total = {0};
     for (size_t i = 0; i < json_array_size(sp_ledger_entries(ledger)); i++) {
-        sp_sitting sitting = sp_sitting_of(json_array_get(sp_ledger_entries(ledger), i));
-        sp_counts_add(&total, &sitting.counts);
+        sp_fuzz_run run = sp_fuzz_run_of(json_array_get(sp_ledger_entries(ledger), i));
+        sp_counts_add(&total, &run.counts);
     }
     return total;
 }
 
 bool sp_ledger_has_target(const json_t *ledger, const char *target) {
     for (size_t i = 0; i < json_array_size(sp_ledger_entries(ledger)); i++)
-        if (strcmp(sp_sitting_of(json_array_get(sp_ledger_entries(ledger), i)).target, target) == 0)
+        if (strcmp(sp_fuzz_run_of(json_array_get(sp_ledger_entries(ledger), i)).target, target) ==
+            0)
             return true;
     return false;
 }
 
-sp_sitting sp_ledger_last(const json_t *ledger) {
+sp_fuzz_run sp_ledger_last(const json_t *ledger) {
     size_t count = json_array_size(sp_ledger_entries(ledger));
-    return count ? sp_sitting_of(json_array_get(sp_ledger_entries(ledger), count - 1))
-                 : (sp_sitting){0};
+    return count ? sp_fuzz_run_of(json_array_get(sp_ledger_entries(ledger), count - 1))
+                 : (sp_fuzz_run){0};
 }
 
 uint64_t sp_ledger_next(const json_t *ledger, const char *target, uint64_t seed) {
     uint64_t next = 0;
     for (size_t i = 0; i < json_array_size(sp_ledger_entries(ledger)); i++) {
-        sp_sitting sitting = sp_sitting_of(json_array_get(sp_ledger_entries(ledger), i));
-        if (sitting.seed == seed && strcmp(sitting.target, target) == 0 && sitting.next > next)
-            next = sitting.next;
+        sp_fuzz_run run = sp_fuzz_run_of(json_array_get(sp_ledger_entries(ledger), i));
+        if (run.seed == seed && strcmp(run.target, target) == 0 && run.next > next)
+            next = run.next;
     }
     return next;
 }

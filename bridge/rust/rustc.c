@@ -70,8 +70,10 @@ static void add_argument(sp_rustc *rustc, const char *word) {
     char *lines = *word == '@' ? sp_disk_read(word + 1, &(sp_error){0}) : NULL;
     if (!lines)
         SP_PUSH(arena, rustc->arguments, word);
-    for (char *rest = sp_strdup(arena, lines); rest && *rest;)
-        SP_PUSH(arena, rustc->arguments, strsep(&rest, "\n"));
+    for (char *rest = sp_strdup(arena, lines); rest && *rest;) {
+        char *line = strsep(&rest, "\n");
+        SP_PUSH(arena, rustc->arguments, sp_strndup(arena, line, strcspn(line, "\r")));
+    }
     free(lines);
 }
 
@@ -80,13 +82,15 @@ sp_rustc sp_rustc_read(const char *program, sp_words arguments) {
     sp_arena *arena = &rustc.runs.arena;
     for (uint32_t i = 0; i < arguments.count; i++)
         add_argument(&rustc, arguments.at[i]);
-    bool names_kinds = false, makes_code = false;
+    bool names_kinds = false, makes_code = false, only_prints = false;
     option o;
     for (uint32_t i = is_wrapped(&rustc); i < rustc.arguments.count; i += o.words) {
         o = option_at(arena, rustc.arguments, i);
         const char *level = is(o, "-O") ? "3" : codegen(o, "opt-level");
         rustc.optimizes = level ? strcmp(level, "0") != 0 : rustc.optimizes;
         rustc.defers_to_linker |= codegen(o, "linker-plugin-lto") != NULL;
+        only_prints |= is(o, "--print") && !sp_among_words(" link-args native-static-libs ",
+                                                           o.value, strcspn(o.value, "="));
         names_kinds |= is(o, "--emit");
         makes_code |= is(o, "--emit") && emits_code(arena, o.value);
         if (!o.name && *o.value != '+')
@@ -96,7 +100,7 @@ sp_rustc sp_rustc_read(const char *program, sp_words arguments) {
     }
     // Cargo says so of each library whose code rustc itself will link, and watch, later.
     rustc.defers_to_linker &= !getenv("CARGO_CRATE_NAME");
-    rustc.optimizes &= rustc.sources.count && (makes_code || !names_kinds);
+    rustc.optimizes &= rustc.sources.count && !only_prints && (makes_code || !names_kinds);
     return rustc;
 }
 

@@ -9,9 +9,11 @@
 // For reducing a fault, to compare it with those of a campaign.
 static const double REDUCE_SECONDS = 60;
 
-static bool open_lab(sp_lab *lab, const sp_options *options, sp_target_spec spec, sp_error *error) {
-    return sp_lab_open(
-        lab, &(sp_lab_settings){.target = spec, .baseline = sp_option_text(options, "baseline")},
+static bool open_context(sp_context *ctx, const sp_options *options, sp_target_spec spec,
+                         sp_error *error) {
+    return sp_context_open(
+        ctx,
+        &(sp_context_settings){.target = spec, .baseline = sp_option_text(options, "baseline")},
         error);
 }
 
@@ -25,20 +27,20 @@ bool sp_load_excuses(sp_report *report, sp_error *error) {
     sp_arena_free(&arena);
     if (!loaded || !sp_option_text(options, "baseline"))
         return loaded;
-    sp_lab lab;
-    if (!open_lab(&lab, options,
-                  (sp_target_spec){.text = "llvm:verify", .timeout = options->check.timeout},
-                  error))
+    sp_context ctx;
+    if (!open_context(&ctx, options,
+                      (sp_target_spec){.text = "llvm:verify", .timeout = options->check.timeout},
+                      error))
         return false;
-    sp_lab_close(&lab);
+    sp_context_close(&ctx);
     return true;
 }
 
 // The pass of LLVM's own pipeline has its twin in the baseline's, with that version's parameters.
-static const sp_subject *pass_in(const sp_lab *lab, const char *text) {
-    for (uint32_t i = 0; i < lab->passes.count; i++)
-        if (!strcmp(lab->passes.at[i].text, text))
-            return &lab->passes.at[i];
+static const sp_subject *pass_in(const sp_context *ctx, const char *text) {
+    for (uint32_t i = 0; i < ctx->passes.count; i++)
+        if (!strcmp(ctx->passes.at[i].text, text))
+            return &ctx->passes.at[i];
     return NULL;
 }
 
@@ -57,15 +59,15 @@ static const sp_target_outcome *run_baseline(const sp_report *report, sp_baselin
     sp_target_spec spec = report->target->spec;
     bool is_part = is_spelt_out(report->target, report->step);
     spec.text = is_part ? spec.text : report->step->target;
-    sp_lab lab;
+    sp_context ctx;
     sp_error ignored; // what the baseline cannot do excuses nothing
-    if (!run->tried && open_lab(&lab, report->options, spec, &ignored)) {
-        const sp_subject *ours = is_part ? pass_in(&lab, report->step->target) : &lab.whole;
+    if (!run->tried && open_context(&ctx, report->options, spec, &ignored)) {
+        const sp_subject *ours = is_part ? pass_in(&ctx, report->step->target) : &ctx.whole;
         const sp_target *theirs = ours && ours->baseline ? ours->baseline->target : NULL;
         run->ran = theirs;
         if (theirs)
             run->outcome = sp_target_run(theirs, &theirs->whole, report->before);
-        sp_lab_close(&lab);
+        sp_context_close(&ctx);
     }
     run->tried = true;
     return run->ran ? &run->outcome : NULL;

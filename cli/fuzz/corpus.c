@@ -14,7 +14,7 @@ enum { MAX_SKIP_WARNINGS = 5 };
 
 typedef struct loader {
     sp_corpus *corpus;
-    const sp_lab *lab;
+    const sp_context *ctx;
     const sp_target *target;
     const char *extensions;
     sp_supply *supply;
@@ -47,7 +47,7 @@ static void load_source(loader *l, const char *path) {
         .count = 1,
         .path = path,
         .text = sp_strdup(&l->corpus->arena, program ? sp_program_text(program) : text)};
-    if (file.text && sp_lab_prepare(l->lab, file.text, &error))
+    if (file.text && sp_context_prepare(l->ctx, file.text, &error))
         SP_PUSH(&l->corpus->arena, l->supply->corpus, file);
     else
         skip(l, path, error.cause);
@@ -109,10 +109,10 @@ static bool load_folder(loader *l, const char *folder, sp_error *error) {
     return listed;
 }
 
-bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_lab *lab, sp_supply *supply,
+bool sp_corpus_load(sp_corpus *corpus, const char *path, const sp_context *ctx, sp_supply *supply,
                     sp_error *error) {
-    const sp_target *target = lab->whole.target;
-    loader l = {corpus, lab, target, sp_shows_steps(target->compiler) ? target->reads : "ssa,ll,bc",
+    const sp_target *target = ctx->whole.target;
+    loader l = {corpus, ctx, target, sp_shows_steps(target->compiler) ? target->reads : "ssa,ll,bc",
                 .supply = supply};
     uint32_t earlier = supply->corpus.count;
     if (sp_disk_exists(path) && !sp_disk_is_folder(path))

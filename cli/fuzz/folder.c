@@ -16,7 +16,7 @@ bool sp_open_campaign_folder(sp_arena *arena, const sp_options *options, const c
         return false;
     if (!sp_folder_open(folder, path, error))
         return false;
-    sp_sitting last = sp_ledger_last(folder->ledger);
+    sp_fuzz_run last = sp_ledger_last(folder->ledger);
     if (last.target && !sp_ledger_has_target(folder->ledger, target))
         return sp_fail(error, path, 0,
                        "this campaign's target is `%s`: use another folder for `%s`", last.target,

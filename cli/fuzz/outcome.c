@@ -1,4 +1,4 @@
-// The exit status rests on this sitting's counts: what an earlier one checked says nothing of the
+// The exit status rests on this run's counts: what an earlier one checked says nothing of the
 // target as it is now.
 #include "cli/fuzz/outcome.h"
 
@@ -79,7 +79,7 @@ void sp_print_harms(const sp_standing *standing) {
         putchar('\n');
 }
 
-// Why the sitting shows nothing of the target, or NULL.
+// Why the run shows nothing of the target, or NULL.
 static const char *failure_of(const sp_standing *standing) {
     const sp_counts *c = &standing->counts;
     if (c->programs && c->rejected == c->programs)

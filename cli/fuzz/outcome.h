@@ -18,7 +18,7 @@ void sp_print_finding(FILE *out, const sp_folder *folder, const json_t *facts);
 void sp_print_findings(const sp_folder *folder, const sp_known *known);
 // Such as "findings by harm: 1 value, 2 tolerated", where there are any.
 void sp_print_harms(const sp_standing *standing);
-// Says in one line what the sitting has not proved, and why, and returns the exit status.
+// Says in one line what the run has not proved, and why, and returns the exit status.
 sp_exit sp_conclude_campaign(const sp_standing *standing);
 
 #endif

@@ -64,7 +64,7 @@ sp_listener sp_fuzz_progress_begin(sp_fuzz_progress *progress, const sp_campaign
     bool terminal = sp_is_terminal(stderr);
     *progress =
         (sp_fuzz_progress){campaign, engine, json, terminal, 0, terminal ? 0.2 : LOG_SECONDS};
-    const sp_subject *subject = &campaign->job.lab->whole;
+    const sp_subject *subject = &campaign->job.ctx->whole;
     uint64_t earlier = sp_ledger_counts(campaign->folder->ledger).programs;
     fputs("fuzzing ", stderr);
     sp_print_plain(stderr, subject->text);
@@ -101,15 +101,15 @@ static json_t *reach_json(const sp_reach *reach) {
 static void print_json(const sp_fuzz_progress *progress, const sp_standing *standing,
                        const sp_counts *total, json_t *reach) {
     const sp_campaign *campaign = progress->campaign;
-    json_t *line = json_pack("{so ss sI si}", "target", sp_json_text(campaign->job.lab->whole.text),
+    json_t *line = json_pack("{so ss sI si}", "target", sp_json_text(campaign->job.ctx->whole.text),
                              "engine", progress->engine, "seed",
                              (json_int_t)campaign->job.supply.seed, "known", (int)standing->known);
     sp_findings_to_json(standing, line);
     sp_counts_to_json(total, line);
-    json_t *sitting = json_object();
-    sp_counts_to_json(&standing->counts, sitting);
+    json_t *run = json_object();
+    sp_counts_to_json(&standing->counts, run);
     json_object_set_new(line, "seconds", json_real(standing->seconds));
-    json_object_set_new(line, "this_run", sitting);
+    json_object_set_new(line, "this_run", run);
     json_object_set(line, "reached", reach);
     sp_print_json(stdout, line);
     json_decref(line);
@@ -165,7 +165,7 @@ static void print_counts(const sp_campaign *campaign, const sp_counts *c) {
         snprintf(proved, sizeof proved,
                  "proved right for every input, a rewrite at a time (%" PRIu64 " rewrites proved)",
                  c->rewrites_proved);
-    print_count(c->changed, campaign->job.lab->settings.baseline
+    print_count(c->changed, campaign->job.ctx->settings.baseline
                                 ? "programs rewritten otherwise than by the baseline:"
                                 : "programs rewritten:");
     print_count(c->proved, proved);
@@ -189,7 +189,7 @@ static void print_counts(const sp_campaign *campaign, const sp_counts *c) {
 
 static void print_text(const sp_campaign *campaign, const sp_standing *standing,
                        const sp_counts *c) {
-    if (!campaign->engine && !sp_shows_steps(campaign->job.lab->whole.target->compiler))
+    if (!campaign->engine && !sp_shows_steps(campaign->job.ctx->whole.target->compiler))
         print_speed(&standing->counts);
     print_counts(campaign, c);
     sp_print_findings(campaign->folder, campaign->known);

@@ -1,4 +1,4 @@
-// Digests a campaign's ledger. Its sittings are laid end to end in time. One that has no history,
+// Digests a campaign's ledger. Its runs are laid end to end in time. One that has no history,
 // having been run by an older storeproof, gives only its totals.
 #include "cli/report/digest.h"
 
@@ -27,13 +27,12 @@ static sp_digest_row *pass_row(sp_digest *digest, const char *pass, const char *
 }
 
 static void count_sitting(sp_digest *digest, const json_t *entry) {
-    sp_sitting sitting = sp_sitting_of(entry);
-    const char *subject =
-        *sitting.version && strcmp(sitting.target, "core") != 0
-            ? sp_format(&digest->arena, "%s (%s)", sitting.target, sitting.version)
-            : sitting.target;
+    sp_fuzz_run run = sp_fuzz_run_of(entry);
+    const char *subject = *run.version && strcmp(run.target, "core") != 0
+                              ? sp_format(&digest->arena, "%s (%s)", run.target, run.version)
+                              : run.target;
     sp_digest_row_for(digest, &digest->subjects, subject, subject);
-    count_totals(&digest->totals, &sitting.counts);
+    count_totals(&digest->totals, &run.counts);
     const char *text;
     const json_t *value;
     json_object_foreach(json_object_get(entry, "passes"), text, value) {
@@ -48,18 +47,18 @@ static void count_sitting(sp_digest *digest, const json_t *entry) {
     }
     if (json_object_get(entry, "passes"))
         return;
-    const char *colon = strchr(sitting.target, ':');
-    count_totals(pass_row(digest, colon ? colon + 1 : sitting.target, "programs"), &sitting.counts);
-    if (sitting.counts.bounded + sitting.counts.unknown)
+    const char *colon = strchr(run.target, ':');
+    count_totals(pass_row(digest, colon ? colon + 1 : run.target, "programs"), &run.counts);
+    if (run.counts.bounded + run.counts.unknown)
         sp_digest_reason(digest, "(this run of the campaign kept no reasons)",
-                         sitting.counts.bounded + sitting.counts.unknown);
+                         run.counts.bounded + run.counts.unknown);
 }
 
 static double column(const json_t *sample, size_t index) {
     return json_number_value(json_array_get(sample, index));
 }
 
-// `base` holds the totals of the sittings before this one.
+// `base` holds the totals of the runs before this one.
 static void plot_sample(sp_digest *digest, const double base[COVERAGE], double seconds,
                         double programs, double changed) {
     seconds += base[SECONDS];
@@ -68,7 +67,7 @@ static void plot_sample(sp_digest *digest, const double base[COVERAGE], double s
 }
 
 static void plot_sitting(sp_digest *digest, const json_t *entry, double base[COVERAGE]) {
-    sp_sitting sitting = sp_sitting_of(entry);
+    sp_fuzz_run run = sp_fuzz_run_of(entry);
     sp_series *coverage = &digest->plots[SP_PLOT_COVERAGE].series[0];
     const char *measure = sp_json_member(entry, "coverage"), *name;
     if (*measure && !coverage->name)
@@ -88,9 +87,9 @@ static void plot_sitting(sp_digest *digest, const json_t *entry, double base[COV
             json_object_set_new(digest->found_at, name,
                                 json_real(base[SECONDS] + json_number_value(seconds)));
     }
-    base[SECONDS] += sitting.seconds;
-    base[PROGRAMS] += (double)sitting.counts.programs;
-    base[CHANGED] += (double)sitting.counts.changed;
+    base[SECONDS] += run.seconds;
+    base[PROGRAMS] += (double)run.counts.programs;
+    base[CHANGED] += (double)run.counts.changed;
     plot_sample(digest, base, 0, 0, 0);
 }
 
@@ -105,9 +104,9 @@ static void plot_decided(sp_digest *digest) {
     size_t at;
     const json_t *entry;
     json_array_foreach(sp_ledger_entries(digest->ledger), at, entry) {
-        sp_sitting sitting = sp_sitting_of(entry);
-        point.seconds += sitting.seconds;
-        point.value += (double)(sitting.counts.proved + sitting.counts.refuted);
+        sp_fuzz_run run = sp_fuzz_run_of(entry);
+        point.seconds += run.seconds;
+        point.value += (double)(run.counts.proved + run.counts.refuted);
         sp_digest_point(digest, SP_PLOT_COVERAGE, 0, point);
     }
 }
@@ -136,7 +135,7 @@ bool sp_digest_campaign(sp_digest *digest, const char *ledger_path, sp_error *er
     return true;
 }
 
-// As if the sitting that had the finding's program went at an even pace. Failing that, the end.
+// As if the run that had the finding's program went at an even pace. Failing that, the end.
 static double estimate_time(const sp_digest *digest, const json_t *facts) {
     uint64_t seed = (uint64_t)json_integer_value(json_object_get(facts, "seed"));
     uint64_t program = (uint64_t)json_integer_value(json_object_get(facts, "program"));
@@ -144,12 +143,12 @@ static double estimate_time(const sp_digest *digest, const json_t *facts) {
     size_t at;
     const json_t *entry;
     json_array_foreach(sp_ledger_entries(digest->ledger), at, entry) {
-        sp_sitting sitting = sp_sitting_of(entry);
-        uint64_t programs = sitting.counts.programs;
-        uint64_t first = sitting.next > programs ? sitting.next - programs : 0;
-        if (sitting.seed == seed && program - first < programs)
-            return start + sitting.seconds * (double)(program - first) / (double)programs;
-        start += sitting.seconds;
+        sp_fuzz_run run = sp_fuzz_run_of(entry);
+        uint64_t programs = run.counts.programs;
+        uint64_t first = run.next > programs ? run.next - programs : 0;
+        if (run.seed == seed && program - first < programs)
+            return start + run.seconds * (double)(program - first) / (double)programs;
+        start += run.seconds;
     }
     return start;
 }

@@ -34,7 +34,7 @@ static const double UNWATCHED_SECONDS = 0.1;
 typedef struct worker_slot {
     bool busy;
     sp_order order;
-    sp_desk *desk; // shared with the process, and handed on to the next
+    sp_worker_state *state; // shared with the process, and handed on to the next
     sp_stopwatch watch;
     double watched; // the start of the activity that the watch is on
 } worker_slot;
@@ -47,7 +47,7 @@ typedef struct supervisor {
     uint32_t worker_count;
     sp_pool *pool;
     sp_worker_age age; // in a worker
-    sp_sitting sitting;
+    sp_fuzz_run run;
     sp_reach *reach;               // of all workers, as last added up
     uint64_t next;                 // the first program of the supply that is not handed out
     uint32_t next_file, next_func; // likewise, of the corpus
@@ -76,10 +76,10 @@ static sp_standing standing_of(const supervisor *s) {
                             .untried = s->corpus_left,
                             .target_gone = s->target_gone};
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        const sp_desk *desk = s->workers[i].desk;
-        sp_counts_add(&standing.counts, &desk->counts);
-        if (desk->counts.rejected)
-            memcpy(standing.refusal, desk->refusal, sizeof standing.refusal - 1);
+        const sp_worker_state *state = s->workers[i].state;
+        sp_counts_add(&standing.counts, &state->counts);
+        if (state->counts.rejected)
+            memcpy(standing.refusal, state->refusal, sizeof standing.refusal - 1);
     }
     if (s->plan->engine)
         sp_engine_add_counts(s->plan->engine, &standing.counts);
@@ -88,12 +88,12 @@ static sp_standing standing_of(const supervisor *s) {
 }
 
 static void note_history(supervisor *s, const sp_standing *standing) {
-    sp_history *history = s->sitting.history;
+    sp_history *history = s->run.history;
     *s->reach = (sp_reach){0};
     history->tally = (sp_tally){0};
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        sp_reach_add(s->reach, &s->workers[i].desk->reach);
-        sp_tally_add(&history->tally, &s->workers[i].desk->tally);
+        sp_reach_add(s->reach, &s->workers[i].state->reach);
+        sp_tally_add(&history->tally, &s->workers[i].state->tally);
     }
     sp_reach_tally_rest(s->reach, &history->tally);
     sp_history_sample(history, standing->seconds, &standing->counts,
@@ -104,17 +104,17 @@ static void note_history(supervisor *s, const sp_standing *standing) {
 static bool save(supervisor *s) {
     sp_standing standing = standing_of(s);
     note_history(s, &standing);
-    s->sitting.counts = standing.counts;
-    s->sitting.seconds = standing.seconds;
-    s->sitting.next = s->next < s->first_undone ? s->next : s->first_undone;
+    s->run.counts = standing.counts;
+    s->run.seconds = standing.seconds;
+    s->run.next = s->next < s->first_undone ? s->next : s->first_undone;
     for (uint32_t i = 0; i < s->worker_count; i++) {
         const worker_slot *worker = &s->workers[i];
         if (worker->busy && worker->order.kind == SP_ORDER_SUPPLY &&
-            worker->order.first < s->sitting.next)
-            s->sitting.next = worker->order.first;
+            worker->order.first < s->run.next)
+            s->run.next = worker->order.first;
     }
     s->saved = sp_now();
-    sp_ledger_record(s->plan->folder->ledger, &s->sitting);
+    sp_ledger_record(s->plan->folder->ledger, &s->run);
     return sp_folder_save_ledger(s->plan->folder, s->error);
 }
 
@@ -183,7 +183,7 @@ static bool keep(supervisor *s, const sp_finding *finding) {
     if (!sp_folder_keep(s->plan->folder, finding, s->error))
         return false;
     if (is_new) {
-        sp_history_found(s->sitting.history, name, sp_now() - s->started);
+        sp_history_found(s->run.history, name, sp_now() - s->started);
         s->plan->listener.found(s->plan->listener.context, facts);
     }
     s->found |= is_new && fails;
@@ -218,14 +218,14 @@ static bool give(supervisor *s, uint32_t slot, const sp_order *order) {
     worker_slot *worker = &s->workers[slot];
     worker->order = *order;
     worker->busy = true;
-    worker->desk->done = 0;
-    sp_pulse_set(&worker->desk->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
+    worker->state->done = 0;
+    sp_pulse_set(&worker->state->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
     return sp_pool_give(s->pool, slot, order, s->error);
 }
 
 static bool serve(void *context, uint32_t slot, void *order, int channel) {
     supervisor *s = context;
-    return sp_carry_out(&s->job, s->workers[slot].desk, order, channel, &s->age);
+    return sp_carry_out(&s->job, s->workers[slot].state, order, channel, &s->age);
 }
 
 // Where the target took the worker down, the next one does the rest with the target in a process of
@@ -234,28 +234,28 @@ static bool replace_dead(void *context, uint32_t slot, sp_loss loss, int signal)
     supervisor *s = context;
     worker_slot *worker = &s->workers[slot];
     signal = loss == SP_LOST_CRASH && signal != SIGKILL ? signal : 0;
-    sp_desk *desk = worker->desk;
+    sp_worker_state *state = worker->state;
     sp_order rest = worker->order;
-    rest.first += desk->done;
-    rest.count -= at_most(desk->done, rest.count);
-    s->deaths_in_a_row = desk->done ? 0 : s->deaths_in_a_row + 1;
+    rest.first += state->done;
+    rest.count -= at_most(state->done, rest.count);
+    s->deaths_in_a_row = state->done ? 0 : s->deaths_in_a_row + 1;
     if (s->deaths_in_a_row > MAX_DEATHS_IN_A_ROW)
         return sp_fail(s->error, NULL, 0, "workers keep dying before they finish a program (%s)",
                        signal ? strsignal(signal) : "killed, or out of time");
-    bool in_target = desk->pulse.activity == SP_IN_TARGET, retries = in_target && !rest.guarded;
-    s->unsettled += (in_target || desk->reducing) && (s->stopping || !retries);
-    desk->reducing = false;
+    bool in_target = state->pulse.activity == SP_IN_TARGET, retries = in_target && !rest.guarded;
+    s->unsettled += (in_target || state->reducing) && (s->stopping || !retries);
+    state->reducing = false;
     if (retries || s->stopping) {
         rest.guarded = true;
     } else if (rest.count) {
         if (signal)
             warn_of_death(s, &rest, signal);
-        desk->counts.programs++, desk->counts.changed++, desk->counts.unknown++;
+        state->counts.programs++, state->counts.changed++, state->counts.unknown++;
         rest.first++, rest.count--;
     }
     // What is left of the order is a new one, unless the campaign is ending.
     worker->order.count -= s->stopping ? 0 : rest.count;
-    close_order(s, worker, s->stopping ? desk->done : worker->order.count);
+    close_order(s, worker, s->stopping ? state->done : worker->order.count);
     return !rest.count || s->stopping || give(s, slot, &rest);
 }
 
@@ -270,11 +270,11 @@ static bool hear(void *context, uint32_t slot, json_t *message) {
 static bool finish_order(void *context, uint32_t slot) {
     supervisor *s = context;
     worker_slot *worker = &s->workers[slot];
-    const sp_desk *desk = worker->desk;
-    bool never_ran = desk->counts.rejected == desk->counts.programs;
-    s->target_gone |= desk->refusals >= MAX_REFUSALS;
+    const sp_worker_state *state = worker->state;
+    bool never_ran = state->counts.rejected == state->counts.programs;
+    s->target_gone |= state->refusals >= MAX_REFUSALS;
     s->stopping |= s->target_gone;
-    close_order(s, worker, never_ran && worker->order.kind == SP_ORDER_SUPPLY ? 0 : desk->done);
+    close_order(s, worker, never_ran && worker->order.kind == SP_ORDER_SUPPLY ? 0 : state->done);
     s->deaths_in_a_row = 0;
     return true;
 }
@@ -287,7 +287,7 @@ static bool hand_out(supervisor *s, uint32_t *busy) {
         sp_order order;
         if (!worker->busy && next_order(s, &order) && !give(s, i, &order))
             return false;
-        worker->desk->stop = s->stopping && !s->plan->engine;
+        worker->state->stop = s->stopping && !s->plan->engine;
         *busy += worker->busy;
     }
     return true;
@@ -296,9 +296,9 @@ static bool hand_out(supervisor *s, uint32_t *busy) {
 static bool is_late(void *context, uint32_t slot) {
     const supervisor *s = context;
     worker_slot *worker = &s->workers[slot];
-    const sp_pulse *pulse = &worker->desk->pulse;
+    const sp_pulse *pulse = &worker->state->pulse;
     double limit = pulse->seconds, since = pulse->since;
-    if (s->stopping && pulse->activity == SP_IN_TARGET && !worker->desk->reducing &&
+    if (s->stopping && pulse->activity == SP_IN_TARGET && !worker->state->reducing &&
         limit > GRACE_SECONDS)
         limit = GRACE_SECONDS;
     if (sp_now() - since < UNWATCHED_SECONDS)
@@ -326,8 +326,8 @@ static bool collect(supervisor *s) {
         bool awaited = false;
         for (uint32_t i = 0; i < s->worker_count; i++) {
             const worker_slot *worker = &s->workers[i];
-            worker->desk->stop = worker->desk->pulse.hurry = true;
-            awaited |= worker->busy && worker->desk->reducing;
+            worker->state->stop = worker->state->pulse.hurry = true;
+            awaited |= worker->busy && worker->state->reducing;
         }
         if (!awaited && !sp_pool_has_news(s->pool))
             return true;
@@ -335,7 +335,7 @@ static bool collect(supervisor *s) {
             return false;
     }
     for (uint32_t i = 0; i < s->worker_count; i++)
-        s->unsettled += s->workers[i].desk->reducing;
+        s->unsettled += s->workers[i].state->reducing;
     return true;
 }
 
@@ -344,7 +344,7 @@ static bool supervise(supervisor *s) {
     while (!*plan->interrupted) {
         sp_standing standing = standing_of(s);
         plan->listener.progress(plan->listener.context, &standing);
-        if (sp_history_is_due(s->sitting.history, standing.seconds))
+        if (sp_history_is_due(s->run.history, standing.seconds))
             note_history(s, &standing);
         s->stopping |= s->job.deadline > 0 && sp_now() >= s->job.deadline;
         if (plan->stop_at_first && s->found)
@@ -363,18 +363,18 @@ static bool supervise(supervisor *s) {
 
 static bool set_up(supervisor *s) {
     const sp_campaign *plan = s->plan;
-    const sp_subject *subject = &plan->job.lab->whole;
+    const sp_subject *subject = &plan->job.ctx->whole;
     s->job.deadline = plan->seconds > 0 ? s->started + plan->seconds : 0;
-    s->sitting = (sp_sitting){.id = sp_fresh_number(),
-                              .seed = s->job.supply.seed,
-                              .target = subject->text,
-                              .version = subject->target->version};
+    s->run = (sp_fuzz_run){.id = sp_fresh_number(),
+                           .seed = s->job.supply.seed,
+                           .target = subject->text,
+                           .version = subject->target->version};
     // An engine reports only its totals.
-    s->sitting.history = plan->engine ? sp_history_new(NULL, "inputs in the engine's corpus")
-                         : sp_shows_steps(subject->target->compiler) ? sp_history_new("steps", NULL)
-                         : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
-                                             : sp_history_new("programs", "kinds of change");
-    s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->sitting.seed);
+    s->run.history = plan->engine ? sp_history_new(NULL, "inputs in the engine's corpus")
+                     : sp_shows_steps(subject->target->compiler) ? sp_history_new("steps", NULL)
+                     : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
+                                         : sp_history_new("programs", "kinds of change");
+    s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->run.seed);
     const char *name;
     const json_t *facts;
     json_object_foreach(plan->folder->findings, name, facts) {
@@ -392,11 +392,11 @@ static bool set_up(supervisor *s) {
     s->pool = sp_pool_new(&(sp_pool_plan){wanted, sizeof(sp_order), plan->memory, s, serve, hear,
                                           finish_order, is_late, replace_dead});
     for (; s->worker_count < wanted; s->worker_count++) {
-        void *desk =
-            mmap(NULL, sizeof(sp_desk), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        if (desk == MAP_FAILED)
+        void *state = mmap(NULL, sizeof(sp_worker_state), PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (state == MAP_FAILED)
             return sp_fail(s->error, NULL, 0, "cannot start a worker: %s", strerror(errno));
-        s->workers[s->worker_count].desk = desk;
+        s->workers[s->worker_count].state = state;
     }
     return true;
 }
@@ -418,8 +418,8 @@ bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reac
     *standing = standing_of(&s);
     note_history(&s, standing);
     for (uint32_t i = 0; i < s.worker_count; i++)
-        munmap(s.workers[i].desk, sizeof(sp_desk));
-    sp_history_free(s.sitting.history);
+        munmap(s.workers[i].state, sizeof(sp_worker_state));
+    sp_history_free(s.run.history);
     json_decref(s.known_met);
     sp_arena_free(&s.arena);
     return ran;

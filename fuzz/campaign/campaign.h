@@ -1,4 +1,4 @@
-// One sitting of a campaign: hands out programs, keeps findings, and survives its workers.
+// One run of a campaign: hands out programs, keeps findings, and survives its workers.
 #ifndef SP_FUZZ_CAMPAIGN_CAMPAIGN_H
 #define SP_FUZZ_CAMPAIGN_CAMPAIGN_H
 

@@ -1,5 +1,5 @@
 // libFuzzer ends at each crash and is started again; AFL++ goes on by itself. Either way the crash
-// files stay in the folder, and each sitting examines them all, so none is lost to a kill.
+// files stay in the folder, and each run examines them all, so none is lost to a kill.
 #include "fuzz/campaign/engine.h"
 
 #include <errno.h>

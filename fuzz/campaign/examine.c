@@ -35,18 +35,18 @@ enum {
 static const double REDUCE_SECONDS = 30, OVERTIME_SECONDS = 3;
 
 // One order's work.
-typedef struct shift {
+typedef struct batch {
     sp_examiner *examiner;
-    sp_lab *lab;
-    sp_desk *desk;
+    sp_context *ctx;
+    sp_worker_state *state;
     uint64_t first;     // the index of its first program
     const char *source; // of the programs, where they are not the supply's
     bool thorough;      // an engine says that they fail
     bool tracing;       // a batch has crashed, and the function at fault is yet to be found
     uint64_t booked;    // the processor time up to which the counts reach
-} shift;
+} batch;
 
-static void book(shift *s, uint64_t *account) {
+static void book(batch *s, uint64_t *account) {
     uint64_t now = sp_cpu_microseconds();
     *account += now - s->booked;
     s->booked = now;
@@ -57,8 +57,8 @@ static uint64_t share_of_time(const sp_counts *counts, uint64_t percent) {
            percent / 100;
 }
 
-static uint64_t current_index(const shift *s) {
-    return s->first + s->desk->done;
+static uint64_t current_index(const batch *s) {
+    return s->first + s->state->done;
 }
 
 bool sp_is_sampled(const sp_job *job, uint64_t index) {
@@ -66,9 +66,9 @@ bool sp_is_sampled(const sp_job *job, uint64_t index) {
     return (double)lot < job->prove_percent * 10000;
 }
 
-static bool should_prove(const shift *s) {
+static bool should_prove(const batch *s) {
     const sp_job *job = s->examiner->job;
-    const sp_counts *counts = &s->desk->counts;
+    const sp_counts *counts = &s->state->counts;
     if (s->thorough)
         return true;
     if (job->prove_percent < 0)
@@ -77,25 +77,25 @@ static bool should_prove(const shift *s) {
     return sp_is_sampled(job, current_index(s));
 }
 
-static bool fails_campaign(const shift *s, const sp_fault *fault) {
+static bool fails_campaign(const batch *s, const sp_fault *fault) {
     return fault->kind != SP_MISCOMPILE ||
            sp_harms_have(s->examiner->job->fail_on, sp_fault_harm(fault));
 }
 
-static bool should_reduce(const shift *s, const sp_symptom *symptom, const sp_func *func,
+static bool should_reduce(const batch *s, const sp_symptom *symptom, const sp_func *func,
                           const sp_fault *fault) {
-    const sp_desk *desk = s->desk;
+    const sp_worker_state *state = s->state;
     bool repeatable = s->examiner->job->repeatable;
-    bool cheap = s->lab->whole.target->in_process && fault->runs && repeatable;
+    bool cheap = s->ctx->whole.target->in_process && fault->runs && repeatable;
     if (!fails_campaign(s, fault))
         return symptom->reductions < (cheap ? CHEAP_TOLERATED_REDUCTIONS : SURE_REDUCTIONS) ||
                (!repeatable &&
-                sp_symptom_has_time(&desk->symptoms[1], symptom,
-                                    share_of_time(&desk->counts, TOLERATED_PERCENT)));
+                sp_symptom_has_time(&state->symptoms[1], symptom,
+                                    share_of_time(&state->counts, TOLERATED_PERCENT)));
     return s->source || symptom->reductions < (cheap ? CHEAP_REDUCTIONS : SURE_REDUCTIONS) ||
            !sp_could_be_repeat(symptom, sp_needs_of(func)) ||
-           sp_symptom_has_time(&desk->symptoms[0], symptom,
-                               share_of_time(&desk->counts, REDUCE_PERCENT));
+           sp_symptom_has_time(&state->symptoms[0], symptom,
+                               share_of_time(&state->counts, REDUCE_PERCENT));
 }
 
 double sp_reduction_deadline(const sp_job *job, bool must_finish) {
@@ -114,16 +114,16 @@ void sp_report_finding(const sp_examiner *examiner, sp_finding *finding, uint64_
 }
 
 static void report(void *context, sp_finding *finding) {
-    const shift *s = context;
+    const batch *s = context;
     sp_report_finding(s->examiner, finding, current_index(s), s->source);
 }
 
 // Once the time is up, a hang of a single pass is kept as it is: each further run would wait for
 // it.
-static bool keep_late_hang(shift *s, const sp_func *func, sp_trial *trial, const sp_fault *fault) {
-    if (fault->kind != SP_HANG || !s->desk->stop || s->lab->passes.count > 1 || !trial->before)
+static bool keep_late_hang(batch *s, const sp_func *func, sp_trial *trial, const sp_fault *fault) {
+    if (fault->kind != SP_HANG || !s->state->stop || s->ctx->passes.count > 1 || !trial->before)
         return false;
-    sp_finding finding = sp_write_up(s->lab, trial, fault, sp_count_instructions(func));
+    sp_finding finding = sp_write_up(s->ctx, trial, fault, sp_count_instructions(func));
     finding.texts[SP_FILE_INPUT] = sp_source_alone(trial->subject, func);
     json_object_set_new(finding.facts, "reduced", json_false());
     report(s, &finding);
@@ -132,11 +132,11 @@ static bool keep_late_hang(shift *s, const sp_func *func, sp_trial *trial, const
 }
 
 // Returns whether the baseline turned out to share the fault. `harm` may become a worse one.
-static bool pursue(shift *s, const sp_func *func, sp_trial *trial, const sp_fault *fault,
+static bool pursue(batch *s, const sp_func *func, sp_trial *trial, const sp_fault *fault,
                    sp_harm *harm) {
-    sp_counts *counts = &s->desk->counts;
+    sp_counts *counts = &s->state->counts;
     bool fails = fails_campaign(s, fault);
-    sp_symptom *symptom = sp_symptom_of(&s->desk->symptoms[!fails], trial, fault);
+    sp_symptom *symptom = sp_symptom_of(&s->state->symptoms[!fails], trial, fault);
     book(s, &counts->run_microseconds);
     if (!should_reduce(s, symptom, func, fault)) {
         counts->unreduced++;
@@ -150,13 +150,13 @@ static bool pursue(shift *s, const sp_func *func, sp_trial *trial, const sp_faul
         sp_reduction_deadline(s->examiner->job, fails && fault->kind == SP_MISCOMPILE),
         .needs = &needs, .also = s->source ? report : NULL, .context = s};
     sp_finding finding;
-    s->desk->reducing = fails;
-    sp_triage_end outcome = sp_triage(s->lab, func, fault, &plan, &finding);
+    s->state->reducing = fails;
+    sp_triage_end outcome = sp_triage(s->ctx, func, fault, &plan, &finding);
     if (outcome == SP_TRIAGE_FOUND) {
         *harm = sp_finding_harm(finding.facts);
         report(s, &finding);
     }
-    s->desk->reducing = false;
+    s->state->reducing = false;
     sp_finding_free(&finding);
     counts->unrepeatable += outcome == SP_TRIAGE_GONE;
     // A busy machine can make a hang, but nothing else.
@@ -179,10 +179,10 @@ static uint64_t *count_for(sp_counts *counts, const sp_fault *fault, bool solved
                        : &counts->tested;
 }
 
-static bool is_as_baseline(const shift *s, const sp_trial *trial, const sp_trial *baseline,
+static bool is_as_baseline(const batch *s, const sp_trial *trial, const sp_trial *baseline,
                            uint32_t index) {
     const sp_func *ours = trial->pairs[index].after;
-    if (!s->lab->settings.baseline || !baseline->subject || baseline->end != SP_TARGET_RAN)
+    if (!s->ctx->settings.baseline || !baseline->subject || baseline->end != SP_TARGET_RAN)
         return false;
     const sp_func *theirs = baseline->pairs[index].after;
     return ours && theirs && sp_identical(ours, theirs);
@@ -190,54 +190,55 @@ static bool is_as_baseline(const shift *s, const sp_trial *trial, const sp_trial
 
 // The core's rewrites are tallied as they are judged. Runs judge a whole pipeline, so a fault that
 // they find is traced to its rewrite here.
-static void tally(shift *s, const sp_trial *trial, uint32_t index, const sp_fault *fault,
+static void tally(batch *s, const sp_trial *trial, uint32_t index, const sp_fault *fault,
                   bool solved) {
     const sp_subject *subject = trial->subject;
     if (fault->kind > SP_MISCOMPILE)
         return;
     if (!subject->pipeline) {
-        sp_tally_note(&s->desk->tally, subject->pass,
+        sp_tally_note(&s->state->tally, subject->pass,
                       solved || fault->kind ? fault->verdict : SP_ONLY_TESTED, fault->reason);
         if (trial->end == SP_TARGET_RAN && trial->pairs[index].after)
-            sp_reach_change(&s->desk->reach, trial->pairs[index].before, trial->pairs[index].after);
+            sp_reach_change(&s->state->reach, trial->pairs[index].before,
+                            trial->pairs[index].after);
     } else if (fault->kind && !solved) {
         sp_effort effort = {.hint = &fault->counterexample->input, .runs = RUNS, .blame = true};
-        sp_fault blamed = sp_judge(s->lab, trial, index, &effort);
-        sp_tally_note(&s->desk->tally, blamed.pass ? blamed.pass : subject->pass, SP_REFUTED, "");
+        sp_fault blamed = sp_judge(s->ctx, trial, index, &effort);
+        sp_tally_note(&s->state->tally, blamed.pass ? blamed.pass : subject->pass, SP_REFUTED, "");
         sp_fault_free(&blamed);
     }
 }
 
 // Returns the worse of what the runs have found, which it takes over, and what the solver finds.
-static sp_fault solve(shift *s, const sp_func *func, const sp_trial *trial, uint32_t index,
+static sp_fault solve(batch *s, const sp_func *func, const sp_trial *trial, uint32_t index,
                       sp_fault found) {
-    book(s, &s->desk->counts.run_microseconds);
+    book(s, &s->state->counts.run_microseconds);
     double seconds = s->thorough ? 0 : s->examiner->job->proof_seconds;
     sp_effort effort = {
-        .solver = true, .seconds = seconds, .quick = seconds > 0, .tally = &s->desk->tally};
+        .solver = true, .seconds = seconds, .quick = seconds > 0, .tally = &s->state->tally};
     bool proved =
-        !found.kind && sp_can_prove_stepwise(s->lab) && sp_prove_stepwise(s->lab, func, &effort);
+        !found.kind && sp_can_prove_stepwise(s->ctx) && sp_prove_stepwise(s->ctx, func, &effort);
     sp_fault solved =
-        proved ? (sp_fault){.verdict = SP_PROVED} : sp_judge(s->lab, trial, index, &effort);
-    book(s, &s->desk->counts.solver_microseconds);
+        proved ? (sp_fault){.verdict = SP_PROVED} : sp_judge(s->ctx, trial, index, &effort);
+    book(s, &s->state->counts.solver_microseconds);
     bool stands = found.kind && !sp_fault_is_worse(&solved, &found);
     sp_fault_free(stands ? &solved : &found);
     return stands ? found : solved;
 }
 
-static void examine_one(shift *s, const sp_func *func, sp_trial *trial, const sp_trial *baseline,
+static void examine_one(batch *s, const sp_func *func, sp_trial *trial, const sp_trial *baseline,
                         uint32_t index) {
-    sp_counts *counts = &s->desk->counts;
+    sp_counts *counts = &s->state->counts;
     bool ran = trial->end == SP_TARGET_RAN, solved = !ran || !trial->pairs[index].after;
     sp_effort effort = {.runs = s->thorough ? CRASH_FILE_RUNS : RUNS, .seed = current_index(s)};
-    sp_fault fault = sp_judge(s->lab, trial, index, &effort);
+    sp_fault fault = sp_judge(s->ctx, trial, index, &effort);
     if (!solved && (!fault.kind || !fails_campaign(s, &fault)) && should_prove(s)) {
         fault = solve(s, func, trial, index, fault);
         solved = true;
     }
     sp_harm harm = sp_fault_harm(&fault);
     bool inherited =
-        fault.kind && (sp_baseline_shares(s->lab, trial, index, &fault, baseline, index) ||
+        fault.kind && (sp_baseline_shares(s->ctx, trial, index, &fault, baseline, index) ||
                        pursue(s, func, trial, &fault, &harm));
     *(inherited ? &counts->inherited : count_for(counts, &fault, solved)) += 1;
     *sp_counts_of_harm(counts, harm) += !inherited && fault.kind == SP_MISCOMPILE;
@@ -250,14 +251,14 @@ static void examine_one(shift *s, const sp_func *func, sp_trial *trial, const sp
 }
 
 // The end of the campaign waits for a crash to be traced to its function.
-static bool is_stopped(const shift *s) {
-    return s->desk->stop && !s->tracing;
+static bool is_stopped(const batch *s) {
+    return s->state->stop && !s->tracing;
 }
 
-static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count, sp_trial *trial,
+static void examine_trial(batch *s, const sp_func *const *funcs, uint32_t count, sp_trial *trial,
                           const sp_trial *baseline) {
-    sp_desk *desk = s->desk;
-    sp_counts *counts = &desk->counts;
+    sp_worker_state *state = s->state;
+    sp_counts *counts = &state->counts;
     bool ran = trial->end == SP_TARGET_RAN, refused = trial->end == SP_TARGET_REJECTED;
     for (uint32_t i = 0; i < count && (!ran || !is_stopped(s)); i++) {
         if (refused)
@@ -267,12 +268,12 @@ static void examine_trial(shift *s, const sp_func *const *funcs, uint32_t count,
         else if (!ran || trial->pairs[i].changed)
             examine_one(s, funcs[i], trial, baseline, i);
         counts->programs++;
-        desk->done++;
+        state->done++;
     }
     s->tracing &= ran;
-    desk->refusals = refused && !s->source ? desk->refusals + count : 0;
+    state->refusals = refused && !s->source ? state->refusals + count : 0;
     if (refused)
-        snprintf(desk->refusal, sizeof desk->refusal, "%.*s", (int)strcspn(trial->message, "\n"),
+        snprintf(state->refusal, sizeof state->refusal, "%.*s", (int)strcspn(trial->message, "\n"),
                  trial->message);
 }
 
@@ -280,12 +281,12 @@ static uint64_t failures(const sp_counts *counts) {
     return counts->crashes + counts->hangs + counts->invalid + counts->inherited;
 }
 
-static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count);
+static void examine_funcs(batch *s, const sp_func *const *funcs, uint32_t count);
 
 // Splits a batch that has failed as a whole, until the function at fault is alone.
-static void examine_parts(shift *s, const sp_func *const *funcs, uint32_t count,
+static void examine_parts(batch *s, const sp_func *const *funcs, uint32_t count,
                           sp_target_status end, bool hung) {
-    sp_counts *counts = &s->desk->counts;
+    sp_counts *counts = &s->state->counts;
     uint64_t earlier = failures(counts);
     bool was_tracing = s->tracing;
     s->tracing |= end == SP_TARGET_CRASHED || end == SP_TARGET_INVALID;
@@ -300,15 +301,15 @@ static void examine_parts(shift *s, const sp_func *const *funcs, uint32_t count,
     counts->unsettled += end == SP_TARGET_HUNG && is_stopped(s) && failures(counts) == earlier;
 }
 
-static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count) {
+static void examine_funcs(batch *s, const sp_func *const *funcs, uint32_t count) {
     if (is_stopped(s))
         return;
-    const sp_subject *subject = &s->lab->whole;
+    const sp_subject *subject = &s->ctx->whole;
     sp_trial trial, baseline = {0};
-    sp_trial_options options = {.visit = sp_reach_rewrite, .context = &s->desk->reach};
-    sp_try(s->lab, subject, funcs, count, &options, &trial);
+    sp_trial_options options = {.visit = sp_reach_rewrite, .context = &s->state->reach};
+    sp_try(s->ctx, subject, funcs, count, &options, &trial);
     if (subject->baseline && (trial.end == SP_TARGET_RAN || count == 1))
-        sp_try(s->lab, subject->baseline, funcs, count, NULL, &baseline);
+        sp_try(s->ctx, subject->baseline, funcs, count, NULL, &baseline);
     sp_target_status end = trial.end;
     bool spoilt = count > 1 && (end != SP_TARGET_RAN || baseline.end != SP_TARGET_RAN);
     bool hung = end == SP_TARGET_HUNG || baseline.end == SP_TARGET_HUNG;
@@ -320,34 +321,34 @@ static void examine_funcs(shift *s, const sp_func *const *funcs, uint32_t count)
         examine_parts(s, funcs, count, end, hung);
 }
 
-static shift begin(sp_examiner *examiner, uint64_t first) {
-    return (shift){.examiner = examiner,
-                   .lab = examiner->job->lab,
-                   .desk = examiner->desk,
+static batch begin(sp_examiner *examiner, uint64_t first) {
+    return (batch){.examiner = examiner,
+                   .ctx = examiner->job->ctx,
+                   .state = examiner->state,
                    .first = first,
                    .booked = sp_cpu_microseconds()};
 }
 
 void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count) {
-    shift s = begin(examiner, first);
-    while (s.desk->done < count && !s.desk->stop) {
+    batch s = begin(examiner, first);
+    while (s.state->done < count && !s.state->stop) {
         sp_group group;
-        sp_pulse_set(s.lab->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
-        sp_supply_group(&examiner->job->supply, current_index(&s), count - s.desk->done, &group,
-                        &s.desk->reach.generator);
+        sp_pulse_set(s.ctx->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
+        sp_supply_group(&examiner->job->supply, current_index(&s), count - s.state->done, &group,
+                        &s.state->reach.generator);
         examine_funcs(&s, (const sp_func *const *)group.funcs, group.count);
         sp_group_free(&group);
     }
-    book(&s, &s.desk->counts.run_microseconds);
+    book(&s, &s.state->counts.run_microseconds);
 }
 
 void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count) {
-    shift s = begin(examiner, first);
+    batch s = begin(examiner, first);
     const sp_func *const *funcs = examiner->job->supply.corpus.at[file].at + first;
     s.source = funcs[0]->module->file ? funcs[0]->module->file : "the corpus";
     s.thorough = true;
     examine_funcs(&s, funcs, count);
-    book(&s, &s.desk->counts.run_microseconds);
+    book(&s, &s.state->counts.run_microseconds);
 }
 
 void sp_examine_crash_file(sp_examiner *examiner, const char *path) {
@@ -358,12 +359,12 @@ void sp_examine_crash_file(sp_examiner *examiner, const char *path) {
     uint8_t *data = sp_alloc(&arena, MAX_CRASH_FILE, 1);
     sp_module *module = sp_decode_program(data, fread(data, 1, MAX_CRASH_FILE, in));
     fclose(in);
-    shift s = begin(examiner, 0);
+    batch s = begin(examiner, 0);
     s.source = path;
     s.thorough = true;
     for (uint32_t i = 0; i < module->funcs.count; i++)
         examine_funcs(&s, (const sp_func *const *)&module->funcs.at[i], 1);
-    book(&s, &s.desk->counts.run_microseconds);
+    book(&s, &s.state->counts.run_microseconds);
     sp_module_free(module);
     sp_arena_free(&arena);
 }

@@ -11,7 +11,7 @@
 #include "results/counts.h"
 
 // A worker's state, in memory that it shares with the supervisor.
-typedef struct sp_desk {
+typedef struct sp_worker_state {
     sp_pulse pulse;
     _Atomic bool stop;
     _Atomic bool reducing;       // a failure that would fail the campaign
@@ -28,16 +28,16 @@ typedef struct sp_desk {
         uint64_t hash;
         uint32_t times;
     } causes[SP_SYMPTOM_SLOTS];
-} sp_desk;
+} sp_worker_state;
 
 #define SP_PROVE_BY_TIME (-1.0)
 
 // What all workers are to do.
 typedef struct sp_job {
-    sp_lab *lab;
+    sp_context *ctx;
     sp_supply supply;
     double prove_percent; // of changed programs, or SP_PROVE_BY_TIME
-    double proof_seconds; // the solver's limit for a program of the supply; 0 for the lab's
+    double proof_seconds; // the solver's limit for a program of the supply; 0 for the context's
     double deadline;      // a reading of sp_now(); 0 for none
     sp_harms fail_on;
     const sp_known *known;
@@ -48,12 +48,12 @@ typedef struct sp_job {
 
 typedef struct sp_examiner {
     const sp_job *job;
-    sp_desk *desk;
+    sp_worker_state *state;
     void (*found)(void *context, const sp_finding *finding);
     void *context;
 } sp_examiner;
 
-// Each adds to the desk, and returns early when that says stop.
+// Each adds to the worker's state, and returns early when that says stop.
 void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count);
 void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count);
 void sp_examine_crash_file(sp_examiner *examiner, const char *path);

@@ -21,10 +21,10 @@ static bool is_settled(const json_t *facts) {
 }
 
 // Once the table is full, every new cause shares its last row, and so is always reduced.
-static uint32_t *times_tried(sp_desk *desk, const json_t *facts) {
+static uint32_t *times_tried(sp_worker_state *state, const json_t *facts) {
     const char *name = sp_json_member(facts, "name");
     uint64_t hash = sp_hash_bytes(name, strlen(name));
-    struct sp_tried_cause *row = desk->causes, *last = row + SP_COUNT_OF(desk->causes) - 1;
+    struct sp_tried_cause *row = state->causes, *last = row + SP_COUNT_OF(state->causes) - 1;
     while (row < last && row->times && row->hash != hash)
         row++;
     if (row->hash != hash)
@@ -34,26 +34,26 @@ static uint32_t *times_tried(sp_desk *desk, const json_t *facts) {
 
 static void reduce(sp_examiner *examiner, const program *p, const char *text, sp_diagnosis *found) {
     const sp_job *job = examiner->job;
-    sp_desk *desk = examiner->desk;
+    sp_worker_state *state = examiner->state;
     const json_t *facts = found->finding.facts;
-    uint32_t *times = times_tried(desk, facts);
+    uint32_t *times = times_tried(state, facts);
     if (sp_known_name(job->known, facts) ||
         (!p->source &&
          (is_settled(sp_finding_among(facts, job->kept)) || *times >= TRIES_A_CAUSE))) {
-        desk->counts.unreduced++;
+        state->counts.unreduced++;
         return;
     }
-    bool fails = desk->reducing = sp_finding_fails(facts, job->fail_on);
+    bool fails = state->reducing = sp_finding_fails(facts, job->fail_on);
     ++*times;
     sp_step_reduction plan = {text, NULL, sp_reduction_deadline(job, fails), !p->source, true};
-    if (sp_reduce_step_fault(job->lab, &plan, found)) {
+    if (sp_reduce_step_fault(job->ctx, &plan, found)) {
         *times = is_settled(found->finding.facts) ? TRIES_A_CAUSE : *times;
         sp_report_finding(examiner, &found->finding, p->index, p->source);
     } else {
-        desk->counts.unrepeatable++;
-        desk->counts.unsettled += fails;
+        state->counts.unrepeatable++;
+        state->counts.unsettled += fails;
     }
-    desk->reducing = false;
+    state->reducing = false;
 }
 
 static void count_outcome(sp_counts *counts, const sp_diagnosis *found, bool only_runs) {
@@ -80,56 +80,56 @@ static void count_outcome(sp_counts *counts, const sp_diagnosis *found, bool onl
 
 static void examine_program(sp_examiner *examiner, const sp_compiled *made, const program *p) {
     const sp_job *job = examiner->job;
-    const sp_target *target = job->lab->whole.target;
+    const sp_target *target = job->ctx->whole.target;
     const sp_source_part *row = &target->compiler->source;
-    sp_desk *desk = examiner->desk;
+    sp_worker_state *state = examiner->state;
     sp_step_search search = {.in_one_program = !p->source,
                              .program = p->place,
-                             .tally = &desk->tally,
+                             .tally = &state->tally,
                              .only_runs = !p->source && !sp_is_sampled(job, p->index)};
-    sp_diagnosis found = sp_judge_units(job->lab, target, made, &search);
+    sp_diagnosis found = sp_judge_units(job->ctx, target, made, &search);
     if (made->status == SP_TARGET_REJECTED)
-        snprintf(desk->refusal, sizeof desk->refusal, "%.*s", (int)strcspn(made->error.cause, "\n"),
-                 made->error.cause);
+        snprintf(state->refusal, sizeof state->refusal, "%.*s",
+                 (int)strcspn(made->error.cause, "\n"), made->error.cause);
     if (!found.finding.facts) {
-        count_outcome(&desk->counts, &found, search.only_runs);
+        count_outcome(&state->counts, &found, search.only_runs);
     } else {
         sp_arena arena = {0};
         uint64_t began = sp_cpu_microseconds();
         const char *text =
             p->text ? p->text : row->generate(target, &arena, job->supply.seed, p->index);
-        if (sp_baseline_has(job->lab,
+        if (sp_baseline_has(job->ctx,
                             row->assemble && !p->source ? row->assemble(&arena, &text, 1) : text,
                             found.finding.facts)) {
-            desk->counts.inherited++;
+            state->counts.inherited++;
         } else {
-            count_outcome(&desk->counts, &found, false);
+            count_outcome(&state->counts, &found, false);
             reduce(examiner, p, text, &found);
         }
-        desk->counts.reduce_microseconds += sp_cpu_microseconds() - began;
+        state->counts.reduce_microseconds += sp_cpu_microseconds() - began;
         sp_arena_free(&arena);
     }
     sp_diagnosis_free(&found);
-    desk->counts.programs++;
-    desk->done++;
+    state->counts.programs++;
+    state->done++;
 }
 
 // A file that fails is halved until the programs at fault stand alone.
 static void examine_file(sp_examiner *examiner, const char *const *parts, uint64_t first,
                          uint32_t count) {
-    sp_lab *lab = examiner->job->lab;
-    const sp_target *target = lab->whole.target;
+    sp_context *ctx = examiner->job->ctx;
+    const sp_target *target = ctx->whole.target;
     const sp_source_part *row = &target->compiler->source;
     sp_arena arena = {0};
     sp_compiled made = {0};
-    if (examiner->desk->stop)
+    if (examiner->state->stop)
         return;
     uint64_t began = sp_cpu_microseconds();
-    sp_compile(lab, target, "before", row->assemble ? row->assemble(&arena, parts, count) : *parts,
+    sp_compile(ctx, target, "before", row->assemble ? row->assemble(&arena, parts, count) : *parts,
                &made);
-    examiner->desk->counts.run_microseconds += sp_cpu_microseconds() - began;
+    examiner->state->counts.run_microseconds += sp_cpu_microseconds() - began;
     bool is_spoilt = made.status != SP_TARGET_RAN && count > 1;
-    for (uint32_t i = 0; !is_spoilt && i < count && !(i && examiner->desk->stop); i++)
+    for (uint32_t i = 0; !is_spoilt && i < count && !(i && examiner->state->stop); i++)
         examine_program(examiner, &made, &(program){first + i, parts[i], .place = i});
     sp_compiled_free(target, &made);
     sp_arena_free(&arena);
@@ -144,13 +144,13 @@ static uint64_t unbooked(const sp_counts *counts) {
 }
 
 void sp_examine_generated(sp_examiner *examiner, uint64_t first, uint32_t count) {
-    const sp_target *target = examiner->job->lab->whole.target;
+    const sp_target *target = examiner->job->ctx->whole.target;
     const sp_source_part *row = &target->compiler->source;
-    sp_desk *desk = examiner->desk;
-    uint64_t seed = examiner->job->supply.seed, began = unbooked(&desk->counts);
+    sp_worker_state *state = examiner->state;
+    uint64_t seed = examiner->job->supply.seed, began = unbooked(&state->counts);
     sp_arena arena = {0};
     const char *parts[SP_MAX_GROUP];
-    for (uint32_t i = 0; i < count && !desk->stop; i++) {
+    for (uint32_t i = 0; i < count && !state->stop; i++) {
         if (row->draw) {
             sp_compiled made = {0};
             row->draw(target, seed, first + i, &made);
@@ -164,14 +164,14 @@ void sp_examine_generated(sp_examiner *examiner, uint64_t first, uint32_t count)
         else if (i + 1 == count)
             examine_file(examiner, parts, first, count);
     }
-    desk->counts.solver_microseconds += unbooked(&desk->counts) - began;
+    state->counts.solver_microseconds += unbooked(&state->counts) - began;
     sp_arena_free(&arena);
 }
 
 void sp_examine_source(sp_examiner *examiner, const sp_seed_file *file) {
-    const sp_target *target = examiner->job->lab->whole.target;
+    const sp_target *target = examiner->job->ctx->whole.target;
     sp_compiled made = {0};
-    sp_compile(examiner->job->lab, target, file->path, file->text, &made);
+    sp_compile(examiner->job->ctx, target, file->path, file->text, &made);
     examine_program(examiner, &made, &(program){.text = file->text, .source = file->path});
     sp_compiled_free(target, &made);
 }

@@ -35,23 +35,23 @@ static long peak_kilobytes(void) {
     return usage.ru_maxrss;
 }
 
-bool sp_carry_out(const sp_job *job, sp_desk *desk, const sp_order *order, int channel,
+bool sp_carry_out(const sp_job *job, sp_worker_state *state, const sp_order *order, int channel,
                   sp_worker_age *age) {
     if (!age->settled_kilobytes) {
         age->born = sp_now();
         setpgid(0, 0); // what the terminal sends is for the supervisor
         sp_silence_errors();
     }
-    sp_examiner examiner = {job, desk, send_finding, &channel};
-    job->lab->pulse = &desk->pulse;
-    job->lab->guarded = order->guarded;
+    sp_examiner examiner = {job, state, send_finding, &channel};
+    job->ctx->pulse = &state->pulse;
+    job->ctx->guarded = order->guarded;
     if (order->kind == SP_ORDER_CRASH_FILE)
         sp_examine_crash_file(&examiner, order->path);
     else if (order->kind == SP_ORDER_SEED_FILE && job->supply.corpus.at[order->file].text)
         sp_examine_source(&examiner, &job->supply.corpus.at[order->file]);
     else if (order->kind == SP_ORDER_SEED_FILE)
         sp_examine_seeds(&examiner, order->file, (uint32_t)order->first, order->count);
-    else if (sp_shows_steps(job->lab->whole.target->compiler))
+    else if (sp_shows_steps(job->ctx->whole.target->compiler))
         sp_examine_generated(&examiner, order->first, order->count);
     else
         sp_examine_supply(&examiner, order->first, order->count);

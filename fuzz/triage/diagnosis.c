@@ -28,9 +28,9 @@ bool sp_drop_other_fault(const json_t *stored, sp_diagnosis *found) {
 }
 
 static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found, sp_error *error) {
-    const sp_target *target = c->lab->whole.target;
+    const sp_target *target = c->ctx->whole.target;
     sp_compiled made = {0};
-    sp_compile(c->lab, target, c->file, c->text, &made);
+    sp_compile(c->ctx, target, c->file, c->text, &made);
     sp_step_search search = {.function = c->function, .like = like, .guarded = true};
     bool is_there = false;
     for (uint32_t i = 0; i < made.units.count; i++)
@@ -39,7 +39,7 @@ static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found
     // otherwise.
     if (!is_there && c->stored && !target->in_process)
         search.function = NULL;
-    *found = sp_judge_units(c->lab, target, &made, &search);
+    *found = sp_judge_units(c->ctx, target, &made, &search);
     bool taken = made.status != SP_TARGET_REJECTED;
     if (!taken)
         *error = made.error;
@@ -50,25 +50,25 @@ static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found
 
 bool sp_diagnose(const sp_case *c, sp_diagnosis *found, sp_error *error) {
     *found = (sp_diagnosis){0};
-    if (sp_shows_steps(c->lab->whole.target->compiler))
-        return sp_lab_prepare(c->lab, c->text, error) && judge_file(c, NULL, found, error);
+    if (sp_shows_steps(c->ctx->whole.target->compiler))
+        return sp_context_prepare(c->ctx, c->text, error) && judge_file(c, NULL, found, error);
     sp_diagnose_ir(c, found);
     return true;
 }
 
 bool sp_reduce_case(const sp_case *c, sp_diagnosis *found, sp_error *error) {
     *found = (sp_diagnosis){0};
-    if (!sp_shows_steps(c->lab->whole.target->compiler))
+    if (!sp_shows_steps(c->ctx->whole.target->compiler))
         return sp_reduce_ir(c, found, error);
     json_t *like = json_pack("{sO*}", "harm", json_object_get(c->stored, "harm"));
-    bool taken = sp_lab_prepare(c->lab, c->text, error) && judge_file(c, like, found, error);
+    bool taken = sp_context_prepare(c->ctx, c->text, error) && judge_file(c, like, found, error);
     json_decref(like);
     if (taken && !found->finding.facts && c->stored && found->verdict != SP_PROVED)
         taken = judge_file(c, NULL, found, error);
     if (!taken || !found->finding.facts || sp_drop_other_fault(c->stored, found))
         return taken;
     sp_step_reduction plan = {c->text, c->reduced_file, c->deadline, .is_trusted = c->is_trusted};
-    if (!sp_reduce_step_fault(c->lab, &plan, found)) {
+    if (!sp_reduce_step_fault(c->ctx, &plan, found)) {
         found->verdict = SP_UNKNOWN;
         snprintf(found->reason, sizeof found->reason, "the fault did not happen again");
     }

@@ -7,7 +7,7 @@
 #include "results/finding.h"
 
 typedef struct sp_case {
-    sp_lab *lab;
+    sp_context *ctx;
     const char *file, *text;
     const char *function;        // may be NULL
     const json_t *stored;        // the facts of the finding that it is; may be NULL

@@ -30,7 +30,7 @@ static bool ends_search(const sp_effort *effort, const sp_fault *fault) {
 }
 
 typedef struct judge {
-    sp_lab *lab;
+    sp_context *ctx;
     sp_effort effort;
     sp_fault fault;
     // What is being judged. `rewrite` is NULL for a whole pair.
@@ -63,12 +63,12 @@ static void offer(judge *j, sp_counterexample *found, uint32_t runs, bool revers
 static bool hint_ends(const judge *j, const sp_func *func) {
     sp_run_options options = {.cautious = true, .steps = HINT_STEPS + 4 * func->value_limit};
     return func->blocks.count == 1 || j->effort.polish ||
-           sp_run_func(j->lab->runner, func, j->effort.hint, &options).end != SP_RUN_TOO_LONG;
+           sp_run_func(j->ctx->runner, func, j->effort.hint, &options).end != SP_RUN_TOO_LONG;
 }
 
 static void run_pair(judge *j) {
     if (j->effort.hint && hint_ends(j, j->before))
-        offer(j, sp_replay(j->lab->runner, j->before, j->after, j->effort.hint).counterexample, 1,
+        offer(j, sp_replay(j->ctx->runner, j->before, j->after, j->effort.hint).counterexample, 1,
               false);
     if (ends_search(&j->effort, &j->fault) || !j->effort.runs)
         return;
@@ -79,19 +79,19 @@ static void run_pair(judge *j) {
                                             : j->fault.kind
                                                 ? sp_harms_up_to(sp_fault_harm(&j->fault))
                                                 : 0};
-    sp_comparison found = sp_search(j->lab->runner, j->before, j->after, &options);
+    sp_comparison found = sp_search(j->ctx->runner, j->before, j->after, &options);
     offer(j, found.counterexample, found.found_at ? found.found_at : 1, false);
 }
 
 static void solve_pair(judge *j) {
-    sp_lab *lab = j->lab;
-    if (!lab->checker)
-        lab->checker = sp_checker_new();
-    sp_check_options options = lab->settings.check;
+    sp_context *ctx = j->ctx;
+    if (!ctx->checker)
+        ctx->checker = sp_checker_new();
+    sp_check_options options = ctx->settings.check;
     options.timeout = j->effort.seconds > 0 ? j->effort.seconds : options.timeout;
     options.no_vacuity_check = true;
     options.quick = j->effort.quick;
-    sp_result result = sp_check(lab->checker, j->before, j->after, &options);
+    sp_result result = sp_check(ctx->checker, j->before, j->after, &options);
     if (j->rewrite)
         sp_tally_note(j->effort.tally, j->rewrite->pass->name, result.verdict, result.reason);
     if (result.verdict < j->fault.verdict) {
@@ -110,8 +110,8 @@ static bool judge_pair(void *context, const sp_func *before, const sp_func *afte
                        const sp_rewrite *rewrite) {
     judge *j = context;
     j->before = before, j->after = after, j->rewrite = rewrite;
-    double seconds = j->effort.solver ? j->lab->settings.check.timeout : 0;
-    sp_pulse_set(j->lab->pulse, SP_CHECKING, seconds + SP_PATIENCE_SECONDS);
+    double seconds = j->effort.solver ? j->ctx->settings.check.timeout : 0;
+    sp_pulse_set(j->ctx->pulse, SP_CHECKING, seconds + SP_PATIENCE_SECONDS);
     run_pair(j);
     if (j->effort.solver && !ends_search(&j->effort, &j->fault))
         solve_pair(j);
@@ -130,7 +130,7 @@ static sp_fault fault_of_end(const sp_trial *trial) {
     return fault;
 }
 
-sp_fault sp_judge(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_effort *effort) {
+sp_fault sp_judge(sp_context *ctx, const sp_trial *trial, uint32_t index, const sp_effort *effort) {
     if (trial->end != SP_TARGET_RAN)
         return fault_of_end(trial);
     const sp_pair *pair = &trial->pairs[index];
@@ -139,7 +139,7 @@ sp_fault sp_judge(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_e
     if (!pair->after)
         return (sp_fault){.verdict = SP_UNKNOWN,
                           .reason = "the target removed the function, or changed its signature"};
-    judge j = {.lab = lab,
+    judge j = {.ctx = ctx,
                .effort = *effort,
                .fault = {.verdict = effort->solver ? SP_PROVED : SP_UNKNOWN,
                          .otherwise_proved = effort->solver}};
@@ -160,8 +160,8 @@ static bool is_settled(const sp_fault *fault) {
     return fault->verdict == SP_PROVED || fault->otherwise_proved;
 }
 
-sp_fault sp_judge_all(sp_lab *lab, const sp_trial *trial, const sp_effort *effort, double deadline,
-                      uint32_t *index) {
+sp_fault sp_judge_all(sp_context *ctx, const sp_trial *trial, const sp_effort *effort,
+                      double deadline, uint32_t *index) {
     *index = 0;
     if (trial->end != SP_TARGET_RAN)
         return fault_of_end(trial);
@@ -174,7 +174,7 @@ sp_fault sp_judge_all(sp_lab *lab, const sp_trial *trial, const sp_effort *effor
         now.solver = solves && (deadline <= 0 || sp_now() < deadline);
         now.runs = solves ? 0 : effort->runs;
         now.hint = solves ? NULL : effort->hint;
-        sp_fault fault = sp_judge(lab, trial, i, &now);
+        sp_fault fault = sp_judge(ctx, trial, i, &now);
         all_settled &= !solves || is_settled(&fault);
         if (ends_search(effort, &fault) || sp_fault_is_worse(&fault, &worst) ||
             (solves && !worst.kind && fault.verdict < worst.verdict)) {
@@ -243,8 +243,8 @@ bool sp_shares_miscompile(sp_runner *runner, const sp_func *before, const sp_fun
     return !has_own;
 }
 
-bool sp_baseline_shares(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_fault *fault,
-                        const sp_trial *baseline, uint32_t baseline_index) {
+bool sp_baseline_shares(sp_context *ctx, const sp_trial *trial, uint32_t index,
+                        const sp_fault *fault, const sp_trial *baseline, uint32_t baseline_index) {
     if (!baseline->subject || baseline->end != trial->end)
         return false;
     if (fault->kind != SP_MISCOMPILE)
@@ -252,11 +252,11 @@ bool sp_baseline_shares(sp_lab *lab, const sp_trial *trial, uint32_t index, cons
     const sp_pair *ours = &trial->pairs[index];
     const sp_func *theirs = baseline->pairs[baseline_index].after;
     if (!fault->reversed)
-        return sp_shares_miscompile(lab->runner, ours->before, ours->after, theirs,
+        return sp_shares_miscompile(ctx->runner, ours->before, ours->after, theirs,
                                     fault->counterexample);
     sp_error ignored;
     return theirs && sp_comparable(theirs, ours->before, &ignored) &&
-           does_harm_of(sp_replay(lab->runner, theirs, ours->before, &fault->counterexample->input)
+           does_harm_of(sp_replay(ctx->runner, theirs, ours->before, &fault->counterexample->input)
                             .counterexample,
                         fault->counterexample);
 }

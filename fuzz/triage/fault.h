@@ -12,7 +12,7 @@ typedef struct sp_effort {
     uint64_t seed;
     sp_harms sought; // a difference with one of these will do; otherwise the worst is looked for
     bool solver;     // where the runs leave it open
-    double seconds;  // the solver's limit; 0 for the lab's
+    double seconds;  // the solver's limit; 0 for the context's
     bool quick;      // as in sp_check_options
     bool polish;     // simplify the counterexample
     bool blame;      // for the core: judge each rewrite alone, as the solver always does
@@ -34,7 +34,7 @@ typedef struct sp_fault {
     sp_func *before, *after; // the pair that the counterexample is for
 } sp_fault;
 
-sp_fault sp_judge(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_effort *effort);
+sp_fault sp_judge(sp_context *ctx, const sp_trial *trial, uint32_t index, const sp_effort *effort);
 void sp_fault_free(sp_fault *fault);
 
 // A crash, a hang and invalid output count as `value`.
@@ -43,8 +43,8 @@ sp_harm sp_fault_harm(const sp_fault *fault);
 bool sp_fault_is_worse(const sp_fault *a, const sp_fault *b);
 // The worst of the trial's functions, whose index goes in `index`. Runs on all come before the
 // solver on any, which stops at `deadline`, a reading of sp_now(), unless that is 0.
-sp_fault sp_judge_all(sp_lab *lab, const sp_trial *trial, const sp_effort *effort, double deadline,
-                      uint32_t *index);
+sp_fault sp_judge_all(sp_context *ctx, const sp_trial *trial, const sp_effort *effort,
+                      double deadline, uint32_t *index);
 
 // Whether two failures of this kind, which is no miscompilation, have the same cause.
 bool sp_same_complaint(sp_fault_kind kind, const char *message, const char *other);
@@ -53,7 +53,7 @@ bool sp_same_complaint(sp_fault_kind kind, const char *message, const char *othe
 bool sp_shares_miscompile(sp_runner *runner, const sp_func *before, const sp_func *after,
                           const sp_func *theirs, const sp_counterexample *found);
 // Whether the baseline, given the same function as `trial`, has its fault too. False without one.
-bool sp_baseline_shares(sp_lab *lab, const sp_trial *trial, uint32_t index, const sp_fault *fault,
-                        const sp_trial *baseline, uint32_t baseline_index);
+bool sp_baseline_shares(sp_context *ctx, const sp_trial *trial, uint32_t index,
+                        const sp_fault *fault, const sp_trial *baseline, uint32_t baseline_index);
 
 #endif

@@ -78,13 +78,13 @@ static void note_further(void *context, sp_finding *finding) {
 
 static bool reduces_to_known(const sp_known *known, const json_t *facts, const sp_failure *failure,
                              double deadline) {
-    sp_lab_settings settings = {
+    sp_context_settings settings = {
         .target = failure->target,
         .check.timeout = failure->target.timeout,
     };
-    sp_lab lab;
+    sp_context ctx;
     sp_error ignored; // what cannot be told is not known
-    if (!sp_lab_open(&lab, &settings, &ignored))
+    if (!sp_context_open(&ctx, &settings, &ignored))
         return false;
     sp_fault fault = {.kind = SP_MISCOMPILE,
                       .counterexample = (sp_counterexample *)failure->counterexample,
@@ -92,11 +92,11 @@ static bool reduces_to_known(const sp_known *known, const json_t *facts, const s
     sp_finding finding;
     further behind = {known, false};
     sp_triage_plan plan = {deadline, .keeps_harm = true, .also = note_further, .context = &behind};
-    bool is_known = sp_triage(&lab, failure->before, &fault, &plan, &finding) == SP_TRIAGE_FOUND &&
+    bool is_known = sp_triage(&ctx, failure->before, &fault, &plan, &finding) == SP_TRIAGE_FOUND &&
                     sp_findings_are_alike(facts, finding.facts) &&
                     sp_known_name(known, finding.facts) && !behind.has_new;
     sp_finding_free(&finding);
-    sp_lab_close(&lab);
+    sp_context_close(&ctx);
     return is_known;
 }
 

@@ -7,14 +7,14 @@
 
 enum { RUNS = 1024 };
 
-static sp_fault judge_file(sp_arena *arena, sp_lab *lab, const sp_trial *trial,
+static sp_fault judge_file(sp_arena *arena, sp_context *ctx, const sp_trial *trial,
                            const json_t *facts) {
     sp_input input;
     sp_error ignored; // without the old input, runs and the solver still decide
     const json_t *old = json_object_get(facts, "counterexample");
     bool hinted = old && sp_input_from_json(arena, old, "finding.json", &input, &ignored);
     sp_effort effort = {.hint = hinted ? &input : NULL, .runs = RUNS, .polish = true};
-    return sp_judge_all(lab, trial, &effort, 0, &(uint32_t){0});
+    return sp_judge_all(ctx, trial, &effort, 0, &(uint32_t){0});
 }
 
 // The LLVM that made a finding cannot have fixed it. If its pass now does something else, that is
@@ -55,8 +55,8 @@ void sp_take_ir_fault(const sp_fault *fault, sp_diagnosis *found) {
 void sp_diagnose_ir(const sp_case *c, sp_diagnosis *found) {
     sp_arena arena = {0};
     sp_trial trial;
-    sp_try_text(c->lab, &c->lab->whole, c->file, c->text, c->function, &trial);
-    sp_fault fault = judge_file(&arena, c->lab, &trial, c->stored);
+    sp_try_text(c->ctx, &c->ctx->whole, c->file, c->text, c->function, &trial);
+    sp_fault fault = judge_file(&arena, c->ctx, &trial, c->stored);
     if ((fault.verdict == SP_PROVED || fault.otherwise_proved) && is_out_of_context(c, &trial) &&
         !(fault.kind && sp_finding_harm(c->stored) == SP_HARM_TOLERATED)) {
         sp_fault_free(&fault);

@@ -19,7 +19,7 @@ enum { FIRST_RUNS = 2048, LEAST_RUNS = 96, RUNS_MARGIN = 4 };
 // A fault, by what must stay the same of it.
 typedef struct hunt {
     const sp_case *job;
-    sp_lab *lab;
+    sp_context *ctx;
     const sp_subject *subject;
     const char *function; // of a miscompilation
     sp_fault_kind kind;
@@ -56,9 +56,9 @@ static void take_hint(hunt *h, const sp_fault *fault) {
 static bool text_fails(void *context, const char *text) {
     hunt *h = context;
     sp_trial trial;
-    sp_try_text(h->lab, h->subject, h->job->file, text, h->function, &trial);
+    sp_try_text(h->ctx, h->subject, h->job->file, text, h->function, &trial);
     sp_fault fault = h->kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN
-                         ? sp_judge(h->lab, &trial, 0, &h->effort)
+                         ? sp_judge(h->ctx, &trial, 0, &h->effort)
                          : (sp_fault){0};
     bool fails = is_same_fault(h, &trial, &fault);
     if (fails)
@@ -80,7 +80,7 @@ static sp_fault find_fault(hunt *h, const sp_trial *trial) {
                         .sought = old ? 1U << sp_finding_harm(stored) : 0};
     uint32_t index;
     sp_fault fault =
-        sp_judge_all(h->lab, trial, &effort, (sp_now() + h->job->deadline) / 2, &index);
+        sp_judge_all(h->ctx, trial, &effort, (sp_now() + h->job->deadline) / 2, &index);
     if (fault.kind == SP_MISCOMPILE)
         h->function = sp_strdup(&h->arena, trial->pairs[index].before->name);
     return fault;
@@ -94,7 +94,7 @@ static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
     h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs,
                             .sought = 1U << h->harm,
                             .solver = !fault->runs};
-    h->lab->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
+    h->ctx->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
     if (found) {
         h->looseness = found->looseness;
         h->lost_event = sp_lost_event(fault->before, fault->after, found);
@@ -102,25 +102,25 @@ static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
     take_hint(h, fault);
 }
 
-static const sp_subject *subject_named(const sp_lab *lab, const char *text) {
-    for (uint32_t i = 0; i < lab->passes.count; i++)
-        if (strcmp(lab->passes.at[i].text, text) == 0)
-            return &lab->passes.at[i];
-    return &lab->whole;
+static const sp_subject *subject_named(const sp_context *ctx, const char *text) {
+    for (uint32_t i = 0; i < ctx->passes.count; i++)
+        if (strcmp(ctx->passes.at[i].text, text) == 0)
+            return &ctx->passes.at[i];
+    return &ctx->whole;
 }
 
 static char *reduce_func(hunt *h, const sp_func *func) {
     sp_trial trial;
-    sp_try(h->lab, &h->lab->whole, &func, 1, NULL, &trial);
+    sp_try(h->ctx, &h->ctx->whole, &func, 1, NULL, &trial);
     sp_effort effort = h->kind == SP_MISCOMPILE ? h->effort : (sp_effort){0};
-    sp_fault fault = sp_judge(h->lab, &trial, 0, &effort);
+    sp_fault fault = sp_judge(h->ctx, &trial, 0, &effort);
     sp_finding finding = {0};
     char *text = NULL;
     fault.runs = h->effort.solver ? fault.runs : h->effort.runs / RUNS_MARGIN;
     sp_triage_plan plan = {h->job->deadline, .keeps_harm = true};
     if (is_same_fault(h, &trial, &fault) &&
-        sp_triage(h->lab, func, &fault, &plan, &finding) == SP_TRIAGE_FOUND) {
-        h->subject = subject_named(h->lab, sp_json_member(finding.facts, "reduced_target"));
+        sp_triage(h->ctx, func, &fault, &plan, &finding) == SP_TRIAGE_FOUND) {
+        h->subject = subject_named(h->ctx, sp_json_member(finding.facts, "reduced_target"));
         h->function = NULL;
         sp_input *hint = SP_NEW(&h->arena, sp_input);
         const json_t *found = json_object_get(finding.facts, "counterexample");
@@ -146,21 +146,21 @@ static char *reduce_some_func(hunt *h, const sp_module *module) {
 // Runs the passes one at a time, and returns the input of the first to have the fault.
 static const char *narrow_text(hunt *h, const char *original) {
     const char *text = original;
-    for (uint32_t i = 0; text && i < h->lab->passes.count; i++) {
-        h->subject = &h->lab->passes.at[i];
+    for (uint32_t i = 0; text && i < h->ctx->passes.count; i++) {
+        h->subject = &h->ctx->passes.at[i];
         if (text_fails(h, text))
             return text;
         sp_trial trial;
-        sp_try_text(h->lab, h->subject, h->job->file, text, NULL, &trial);
+        sp_try_text(h->ctx, h->subject, h->job->file, text, NULL, &trial);
         text = trial.end == SP_TARGET_RAN ? sp_strdup(&h->arena, sp_trial_output(&trial)) : NULL;
         sp_trial_free(&trial);
     }
-    h->subject = &h->lab->whole;
+    h->subject = &h->ctx->whole;
     return original;
 }
 
 static char *reduce_text(hunt *h) {
-    if (h->lab->whole.target->language != SP_LANGUAGE_LL)
+    if (h->ctx->whole.target->language != SP_LANGUAGE_LL)
         return strdup(h->job->text);
     return sp_reduce_text(narrow_text(h, h->job->text),
                           &(sp_text_oracle){text_fails, h, h->job->deadline, NULL});
@@ -188,13 +188,13 @@ static uint32_t count_instructions(const sp_trial *trial, const char *text) {
 static void describe(hunt *h, char *text, sp_diagnosis *found) {
     bool finished = sp_now() < h->job->deadline;
     sp_trial trial;
-    sp_try_text(h->lab, h->subject, h->job->reduced_file, text, h->function, &trial);
+    sp_try_text(h->ctx, h->subject, h->job->reduced_file, text, h->function, &trial);
     h->effort = (sp_effort){.hint = h->effort.hint,
                             .runs = FIRST_RUNS,
                             .sought = h->effort.sought,
                             .solver = true,
                             .polish = true};
-    sp_fault fault = sp_judge(h->lab, &trial, 0, &h->effort);
+    sp_fault fault = sp_judge(h->ctx, &trial, 0, &h->effort);
     const char *summary = fault.counterexample ? fault.counterexample->summary
                           : h->kind == SP_HANG ? "it does not end"
                                                : trial.message;
@@ -227,12 +227,12 @@ static void reduce_trial(hunt *h, sp_trial *trial, sp_diagnosis *found) {
 }
 
 bool sp_reduce_ir(const sp_case *job, sp_diagnosis *found, sp_error *error) {
-    hunt h = {.job = job, .lab = job->lab, .subject = &job->lab->whole};
+    hunt h = {.job = job, .ctx = job->ctx, .subject = &job->ctx->whole};
     sp_trial trial;
-    bool guarded = h.lab->guarded;
-    h.lab->guarded = true;
-    sp_try_text(h.lab, h.subject, job->file, job->text, job->function, &trial);
-    h.lab->guarded = guarded;
+    bool guarded = h.ctx->guarded;
+    h.ctx->guarded = true;
+    sp_try_text(h.ctx, h.subject, job->file, job->text, job->function, &trial);
+    h.ctx->guarded = guarded;
     bool runs =
         trial.end != SP_TARGET_REJECTED || sp_fail(error, job->file, 0, "%s", trial.message);
     if (runs)

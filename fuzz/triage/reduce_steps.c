@@ -11,7 +11,7 @@
 enum { LONGEST_OUTPUT = 2000, RUN_SECONDS = 600 };
 
 typedef struct reduction {
-    sp_lab *lab;
+    sp_context *ctx;
     const sp_step_reduction *plan;
     const sp_target *target;
     const sp_source_part *row;
@@ -24,10 +24,10 @@ typedef struct reduction {
 
 static sp_diagnosis judge_text(reduction *r, const char *text) {
     sp_compiled made = {0};
-    sp_compile(r->lab, r->target, r->file, text, &made);
+    sp_compile(r->ctx, r->target, r->file, text, &made);
     snprintf(r->complaint, sizeof r->complaint, "%s",
              made.errors && !r->is_part ? made.errors : "");
-    sp_diagnosis found = sp_judge_units(r->lab, r->target, &made, &r->search);
+    sp_diagnosis found = sp_judge_units(r->ctx, r->target, &made, &r->search);
     sp_compiled_free(r->target, &made);
     return found;
 }
@@ -38,13 +38,13 @@ static sp_shown_run run(const reduction *r, sp_arena *arena, const char *text) {
                                   sp_format(arena,
                                             "no run of yours has recorded it. If you trust it, "
                                             "reduce the finding's before.%s with --target %s",
-                                            r->row->extension, r->lab->whole.text)};
-    sp_pulse_set(r->lab->pulse, SP_CHECKING, RUN_SECONDS);
+                                            r->row->extension, r->ctx->whole.text)};
+    sp_pulse_set(r->ctx->pulse, SP_CHECKING, RUN_SECONDS);
     return r->row->run(r->target, arena, text);
 }
 
 static bool is_hurried(const reduction *r) {
-    return r->lab->pulse && r->lab->pulse->hurry;
+    return r->ctx->pulse && r->ctx->pulse->hurry;
 }
 
 static bool keeps_fault(void *context, const char *text) {
@@ -121,7 +121,7 @@ static const char *reduce_text(reduction *r, json_t *like, const char *text, con
         json_object_del(like, "cause");
         text = shrink(r, text);
     }
-    sp_pulse_set(r->lab->pulse, SP_CHECKING, RUN_SECONDS);
+    sp_pulse_set(r->ctx->pulse, SP_CHECKING, RUN_SECONDS);
     r->row->complete(r->target, &r->arena, &text, input);
     return text;
 }
@@ -134,7 +134,7 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
     const char *language = sp_json_member(like, "language"),
                *side = found->finding.texts[SP_FILE_BEFORE];
     const char *text = side ? side : plan->text;
-    const char *input = plan->is_generated && !strcmp(language, r->lab->whole.target->extension)
+    const char *input = plan->is_generated && !strcmp(language, r->ctx->whole.target->extension)
                             ? plan->text
                             : text;
     r->file = plan->reduced_file && r->row->extension ? plan->reduced_file
@@ -159,7 +159,7 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
     if (!facts)
         return false;
     found->size = size;
-    found->culprit = r->lab->whole.target;
+    found->culprit = r->ctx->whole.target;
     found->finding.texts[SP_FILE_INPUT] = strdup(input);
     if (!found->finding.texts[SP_FILE_BEFORE]) {
         found->finding.texts[SP_FILE_BEFORE] = strdup(text);
@@ -172,9 +172,9 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
     return true;
 }
 
-bool sp_reduce_step_fault(sp_lab *lab, const sp_step_reduction *plan, sp_diagnosis *found) {
-    const sp_target *whole = lab->whole.target;
-    reduction r = {lab, plan, whole, .row = &whole->compiler->source};
+bool sp_reduce_step_fault(sp_context *ctx, const sp_step_reduction *plan, sp_diagnosis *found) {
+    const sp_target *whole = ctx->whole.target;
+    reduction r = {ctx, plan, whole, .row = &whole->compiler->source};
     sp_target_spec spec = {sp_strdup(&r.arena, found->alone), .timeout = whole->spec.timeout};
     sp_target *alone = *spec.text ? sp_target_open(&spec, &(sp_error){0}) : NULL;
     r.target = alone ? alone : whole;

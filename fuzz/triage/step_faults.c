@@ -10,16 +10,16 @@
 static const double COMPILE_SECONDS = 300;
 
 typedef struct examination {
-    sp_lab *lab;
+    sp_context *ctx;
     const sp_target *target;
     const sp_step_search *search;
     sp_diagnosis found;
     bool doubts_step; // the last was coarse, and is not proved
 } examination;
 
-void sp_compile(sp_lab *lab, const sp_target *target, const char *file, const char *text,
+void sp_compile(sp_context *ctx, const sp_target *target, const char *file, const char *text,
                 sp_compiled *made) {
-    sp_pulse_set(lab->pulse, SP_IN_TARGET, COMPILE_SECONDS);
+    sp_pulse_set(ctx->pulse, SP_IN_TARGET, COMPILE_SECONDS);
     target->compiler->source.compile(target, file, text, made);
 }
 
@@ -52,7 +52,7 @@ static void take_fault(examination *e, json_t *facts, const char *language) {
     e->found.alone[0] = 0;
     json_object_update_new(facts, json_pack("{si ss so so ss*}", "format", SP_FINDING_FORMAT,
                                             "language", language, "target",
-                                            sp_json_text(e->lab->whole.text), "version",
+                                            sp_json_text(e->ctx->whole.text), "version",
                                             sp_json_text(target->version), "arch", target->arch));
     sp_finding_christen(facts);
     snprintf(e->found.reason, sizeof e->found.reason, "%s", sp_json_member(facts, "summary"));
@@ -89,12 +89,12 @@ static bool examine_step(void *context, const sp_step *step) {
     const sp_source_part *row = &e->target->compiler->source;
     if (!fits(search->like, "pass", step->pass))
         return true;
-    sp_judging judging = {&e->lab->checker, e->lab->settings.check, search->only_runs, true,
+    sp_judging judging = {&e->ctx->checker, e->ctx->settings.check, search->only_runs, true,
                           !row->extension};
     judging.check.quick = search->quick || step->is_coarse;
     judging.check.no_solver = search->only_runs;
     judging.check.no_vacuity_check = true;
-    sp_pulse_set(e->lab->pulse, SP_CHECKING, judging.check.timeout + SP_PATIENCE_SECONDS);
+    sp_pulse_set(e->ctx->pulse, SP_CHECKING, judging.check.timeout + SP_PATIENCE_SECONDS);
     sp_judged judged = row->judge(e->target, step, &judging);
     sp_verdict said = judged.result.verdict;
     bool only_tested = search->only_runs && said != SP_PROVED && !judged.facts;
@@ -112,7 +112,7 @@ static bool examine_step(void *context, const sp_step *step) {
         memcpy(e->found.reason, judged.result.reason, sizeof e->found.reason);
     }
     sp_judged_free(&judged);
-    sp_pulse_set(e->lab->pulse, SP_IN_TARGET, e->target->spec.timeout);
+    sp_pulse_set(e->ctx->pulse, SP_IN_TARGET, e->target->spec.timeout);
     return !is_final(e) && !e->doubts_step;
 }
 
@@ -143,7 +143,7 @@ static void take_failure(examination *e, const sp_compiled *made) {
 
 static bool survives(examination *e, const sp_unit *unit) {
     double seconds = e->target->spec.timeout;
-    sp_pulse_set(e->lab->pulse, SP_IN_TARGET, seconds + SP_PATIENCE_SECONDS);
+    sp_pulse_set(e->ctx->pulse, SP_IN_TARGET, seconds + SP_PATIENCE_SECONDS);
     sp_child_result child = sp_child_run(&(sp_child){
         .body = rehearse, .context = &(rehearsal){e->target, unit}, .timeout = seconds});
     free(child.output);
@@ -158,11 +158,11 @@ static bool survives(examination *e, const sp_unit *unit) {
 
 static void examine_unit(examination *e, const sp_unit *unit) {
     const sp_source_part *row = &e->target->compiler->source;
-    if (e->target->in_process && (e->search->guarded || e->lab->guarded) && !survives(e, unit))
+    if (e->target->in_process && (e->search->guarded || e->ctx->guarded) && !survives(e, unit))
         return;
-    examination coarse = {e->lab, e->target, e->search, .found = {SP_PROVED, .ran = true}},
+    examination coarse = {e->ctx, e->target, e->search, .found = {SP_PROVED, .ran = true}},
                 fine = coarse;
-    sp_pulse_set(e->lab->pulse, SP_IN_TARGET, e->target->spec.timeout);
+    sp_pulse_set(e->ctx->pulse, SP_IN_TARGET, e->target->spec.timeout);
     row->each_step(unit, true, examine_step, &coarse);
     if (coarse.doubts_step)
         row->each_step(unit, false, examine_step, &fine);
@@ -179,9 +179,9 @@ static void examine_unit(examination *e, const sp_unit *unit) {
     sp_diagnosis_free(is_worse ? &sum : &now);
 }
 
-sp_diagnosis sp_judge_units(sp_lab *lab, const sp_target *target, const sp_compiled *made,
+sp_diagnosis sp_judge_units(sp_context *ctx, const sp_target *target, const sp_compiled *made,
                             const sp_step_search *search) {
-    examination e = {lab, target, search,
+    examination e = {ctx, target, search,
                      .found = {SP_PROVED, .ran = made->status == SP_TARGET_RAN}};
     if (!e.found.ran)
         take_failure(&e, made);
@@ -191,15 +191,15 @@ sp_diagnosis sp_judge_units(sp_lab *lab, const sp_target *target, const sp_compi
             sp_unit_is_named(unit, search->function))
             examine_unit(&e, unit);
     }
-    sp_pulse_set(lab->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
+    sp_pulse_set(ctx->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
     e.found.changed = e.found.steps;
     return e.found;
 }
 
-static bool other_build_has(const sp_lab *lab, const char *text, const json_t *facts) {
-    const char *argv[] = {lab->settings.baseline, "check", "--json", "--jobs=1", "--target",
-                          lab->whole.text,        "-",     NULL};
-    sp_pulse_set(lab->pulse, SP_CHECKING, COMPILE_SECONDS + SP_PATIENCE_SECONDS);
+static bool other_build_has(const sp_context *ctx, const char *text, const json_t *facts) {
+    const char *argv[] = {ctx->settings.baseline, "check", "--json", "--jobs=1", "--target",
+                          ctx->whole.text,        "-",     NULL};
+    sp_pulse_set(ctx->pulse, SP_CHECKING, COMPILE_SECONDS + SP_PATIENCE_SECONDS);
     sp_child_result said = sp_child_run(
         &(sp_child){argv, .input = text, .input_size = strlen(text), .timeout = COMPILE_SECONDS});
     bool has = false;
@@ -218,13 +218,13 @@ static bool other_build_has(const sp_lab *lab, const char *text, const json_t *f
     return has;
 }
 
-bool sp_baseline_has(sp_lab *lab, const char *text, const json_t *facts) {
-    if (!lab->whole.baseline)
-        return lab->settings.baseline && other_build_has(lab, text, facts);
-    const sp_target *theirs = lab->whole.baseline->target;
+bool sp_baseline_has(sp_context *ctx, const char *text, const json_t *facts) {
+    if (!ctx->whole.baseline)
+        return ctx->settings.baseline && other_build_has(ctx, text, facts);
+    const sp_target *theirs = ctx->whole.baseline->target;
     sp_compiled made = {0};
-    sp_compile(lab, theirs, "before", text, &made);
-    sp_diagnosis found = sp_judge_units(lab, theirs, &made, &(sp_step_search){.like = facts});
+    sp_compile(ctx, theirs, "before", text, &made);
+    sp_diagnosis found = sp_judge_units(ctx, theirs, &made, &(sp_step_search){.like = facts});
     bool has = found.finding.facts;
     sp_diagnosis_free(&found);
     sp_compiled_free(theirs, &made);

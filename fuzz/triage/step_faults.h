@@ -5,7 +5,7 @@
 #include "fuzz/triage/diagnosis.h"
 #include "results/tally.h"
 
-void sp_compile(sp_lab *lab, const sp_target *target, const char *file, const char *text,
+void sp_compile(sp_context *ctx, const sp_target *target, const char *file, const char *text,
                 sp_compiled *made);
 
 typedef struct sp_step_search {
@@ -18,11 +18,11 @@ typedef struct sp_step_search {
     sp_tally *tally; // gets the verdict of each step; may be NULL
 } sp_step_search;
 
-sp_diagnosis sp_judge_units(sp_lab *lab, const sp_target *target, const sp_compiled *made,
+sp_diagnosis sp_judge_units(sp_context *ctx, const sp_target *target, const sp_compiled *made,
                             const sp_step_search *search);
 
-// Whether the lab has a baseline, with the same fault on this file.
-bool sp_baseline_has(sp_lab *lab, const char *text, const json_t *facts);
+// Whether the context has a baseline, with the same fault on this file.
+bool sp_baseline_has(sp_context *ctx, const char *text, const json_t *facts);
 
 typedef struct sp_step_reduction {
     const char *text;         // in which the fault was found
@@ -35,6 +35,6 @@ typedef struct sp_step_reduction {
 // Completes the finding, around the smallest input that keeps its fault. If running the program
 // shows the fault, running the result does. Fails, and drops the fault, if that does not happen
 // again.
-bool sp_reduce_step_fault(sp_lab *lab, const sp_step_reduction *plan, sp_diagnosis *found);
+bool sp_reduce_step_fault(sp_context *ctx, const sp_step_reduction *plan, sp_diagnosis *found);
 
 #endif

@@ -1,11 +1,11 @@
 #include "fuzz/triage/stepwise.h"
 
-bool sp_can_prove_stepwise(const sp_lab *lab) {
-    const sp_target *target = lab->whole.target;
+bool sp_can_prove_stepwise(const sp_context *ctx) {
+    const sp_target *target = ctx->whole.target;
     return target->takes_plugin && target->steps.count == 1 && target->steps.at[0].watched;
 }
 
-static bool proves_programs(sp_lab *lab, sp_program *const sides[2], const char *name,
+static bool proves_programs(sp_context *ctx, sp_program *const sides[2], const char *name,
                             const sp_check_options *limits) {
     sp_llvm_adopt_facts(sides[0]->llvm, sides[1]->llvm);
     const sp_func *before = sp_module_func(sp_program_module(sides[0], false), name);
@@ -13,14 +13,14 @@ static bool proves_programs(sp_lab *lab, sp_program *const sides[2], const char 
     sp_error ignored;
     if (!before || !after || !sp_comparable(before, after, &ignored))
         return false;
-    if (!lab->checker)
-        lab->checker = sp_checker_new();
-    sp_result result = sp_check(lab->checker, before, after, limits);
+    if (!ctx->checker)
+        ctx->checker = sp_checker_new();
+    sp_result result = sp_check(ctx->checker, before, after, limits);
     sp_result_free(&result);
     return result.verdict == SP_PROVED;
 }
 
-static bool proves_run(sp_lab *lab, const sp_pass_run *run, const char *name,
+static bool proves_run(sp_context *ctx, const sp_pass_run *run, const char *name,
                        const sp_check_options *limits) {
     const char *const texts[] = {run->before, run->after};
     sp_program *sides[2] = {0};
@@ -28,31 +28,31 @@ static bool proves_run(sp_lab *lab, const sp_pass_run *run, const char *name,
     for (int i = 0; i < 2 && texts[i]; i++)
         sides[i] = sp_program_read(i ? "after.ll" : "before.ll", texts[i], strlen(texts[i]),
                                    SP_LANGUAGE_LL, &ignored);
-    bool proved = sides[0] && sides[1] && proves_programs(lab, sides, name, limits);
+    bool proved = sides[0] && sides[1] && proves_programs(ctx, sides, name, limits);
     sp_program_free(sides[0]);
     sp_program_free(sides[1]);
     return proved;
 }
 
-bool sp_prove_stepwise(sp_lab *lab, const sp_func *func, const sp_effort *effort) {
-    const sp_target *target = lab->whole.target;
-    sp_check_options limits = lab->settings.check;
+bool sp_prove_stepwise(sp_context *ctx, const sp_func *func, const sp_effort *effort) {
+    const sp_target *target = ctx->whole.target;
+    sp_check_options limits = ctx->settings.check;
     limits.timeout = effort->seconds > 0 ? effort->seconds : limits.timeout;
     limits.quick = effort->quick;
     limits.no_vacuity_check = true;
     sp_error ignored;
     sp_pass_runs runs = {0};
     sp_program *program = sp_target_program(target, &func, 1, &ignored);
-    sp_pulse_set(lab->pulse, SP_IN_TARGET, 2 * target->spec.timeout + SP_PATIENCE_SECONDS);
+    sp_pulse_set(ctx->pulse, SP_IN_TARGET, 2 * target->spec.timeout + SP_PATIENCE_SECONDS);
     sp_target_outcome outcome = program
                                     ? sp_target_watch(target, &target->steps.at[0], program, &runs)
                                     : (sp_target_outcome){0};
     bool proved = outcome.after && runs.pipelines;
     for (uint32_t i = 0; i < runs.pairs.count && proved; i++) {
-        sp_pulse_set(lab->pulse, SP_CHECKING, limits.timeout + SP_PATIENCE_SECONDS);
-        proved = proves_run(lab, &runs.pairs.at[i], func->name, &limits);
+        sp_pulse_set(ctx->pulse, SP_CHECKING, limits.timeout + SP_PATIENCE_SECONDS);
+        proved = proves_run(ctx, &runs.pairs.at[i], func->name, &limits);
     }
-    sp_pulse_set(lab->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
+    sp_pulse_set(ctx->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
     sp_target_outcome_free(&outcome);
     sp_program_free(program);
     sp_arena_free(&runs.arena);
@@ -60,12 +60,12 @@ bool sp_prove_stepwise(sp_lab *lab, const sp_func *func, const sp_effort *effort
 }
 
 // SP_HARMS where runs show none.
-static uint32_t harm_alone(sp_lab *lab, const sp_subject *pass, const sp_pass_run *run) {
+static uint32_t harm_alone(sp_context *ctx, const sp_subject *pass, const sp_pass_run *run) {
     enum { RUNS = 256 };
     sp_trial trial;
-    sp_try_text(lab, pass, "before.ll", run->before, run->function, &trial);
+    sp_try_text(ctx, pass, "before.ll", run->before, run->function, &trial);
     sp_fault fault = trial.end == SP_TARGET_RAN
-                         ? sp_judge(lab, &trial, 0, &(sp_effort){.runs = RUNS})
+                         ? sp_judge(ctx, &trial, 0, &(sp_effort){.runs = RUNS})
                          : (sp_fault){0};
     uint32_t harm = fault.kind ? sp_fault_harm(&fault) : SP_HARMS;
     sp_fault_free(&fault);
@@ -73,16 +73,16 @@ static uint32_t harm_alone(sp_lab *lab, const sp_subject *pass, const sp_pass_ru
     return harm;
 }
 
-static bool comes_again(const sp_lab *lab, uint32_t index) {
-    for (uint32_t i = index + 1; i < lab->passes.count; i++)
-        if (!strcmp(lab->passes.at[i].text, lab->passes.at[index].text))
+static bool comes_again(const sp_context *ctx, uint32_t index) {
+    for (uint32_t i = index + 1; i < ctx->passes.count; i++)
+        if (!strcmp(ctx->passes.at[i].text, ctx->passes.at[index].text))
             return true;
     return false;
 }
 
-const sp_subject *sp_locate_fault(sp_lab *lab, sp_program *program, const char *function,
+const sp_subject *sp_locate_fault(sp_context *ctx, sp_program *program, const char *function,
                                   sp_arena *arena, const char **input) {
-    const sp_target *target = lab->whole.target;
+    const sp_target *target = ctx->whole.target;
     if (!program->llvm || target->steps.count != 1 || !target->steps.at[0].watched)
         return NULL;
     sp_pass_runs runs = {0};
@@ -94,11 +94,11 @@ const sp_subject *sp_locate_fault(sp_lab *lab, sp_program *program, const char *
         if (!run->function || !run->before || run->on_call_graph ||
             (function && strcmp(function, run->function) != 0))
             continue;
-        for (uint32_t j = 0; j < lab->passes.count; j++) {
-            const sp_subject *pass = &lab->passes.at[j];
-            uint32_t harm = strcmp(pass->pass, run->pass) != 0 || comes_again(lab, j)
+        for (uint32_t j = 0; j < ctx->passes.count; j++) {
+            const sp_subject *pass = &ctx->passes.at[j];
+            uint32_t harm = strcmp(pass->pass, run->pass) != 0 || comes_again(ctx, j)
                                 ? SP_HARMS
-                                : harm_alone(lab, pass, run);
+                                : harm_alone(ctx, pass, run);
             if (harm >= worst)
                 continue;
             worst = harm;

@@ -17,7 +17,7 @@ enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9, FURTHER_FA
 static const double CANDIDATE_SECONDS = 0.25;
 
 typedef struct triage {
-    sp_lab *lab;
+    sp_context *ctx;
     const sp_subject *subject; // at fault; NULL until that is known
     sp_effort effort;
     sp_arena hints;
@@ -83,8 +83,8 @@ static bool baseline_shares(triage *t, const sp_trial *trial, uint32_t index, co
     if (!trial->subject->baseline)
         return false;
     sp_trial theirs;
-    sp_try(t->lab, trial->subject->baseline, &func, 1, NULL, &theirs);
-    bool shared = sp_baseline_shares(t->lab, trial, index, fault, &theirs, 0);
+    sp_try(t->ctx, trial->subject->baseline, &func, 1, NULL, &theirs);
+    bool shared = sp_baseline_shares(t->ctx, trial, index, fault, &theirs, 0);
     sp_trial_free(&theirs);
     return shared;
 }
@@ -92,7 +92,7 @@ static bool baseline_shares(triage *t, const sp_trial *trial, uint32_t index, co
 static sp_fault judge_candidate(triage *t, const sp_trial *trial, uint32_t index) {
     sp_effort effort = t->effort;
     effort.sought = 1U << t->harm;
-    return sp_judge(t->lab, trial, index, &effort);
+    return sp_judge(t->ctx, trial, index, &effort);
 }
 
 static bool keeps_fault(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func) {
@@ -105,7 +105,7 @@ static bool keeps_fault(triage *t, const sp_trial *trial, uint32_t index, const 
 }
 
 static bool is_hurried(const triage *t) {
-    return t->lab->pulse && t->lab->pulse->hurry;
+    return t->ctx->pulse && t->ctx->pulse->hurry;
 }
 
 static uint32_t first_failing(void *context, const sp_func *const *candidates, uint32_t count) {
@@ -113,7 +113,7 @@ static uint32_t first_failing(void *context, const sp_func *const *candidates, u
     if (is_hurried(t))
         return count;
     sp_trial trial;
-    sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
+    sp_try(t->ctx, t->subject, candidates, count, NULL, &trial);
     bool spoilt = trial.end != SP_TARGET_RAN && count > 1;
     uint32_t first = 0;
     while (!spoilt && first < count && !keeps_fault(t, &trial, first, candidates[first]))
@@ -132,7 +132,7 @@ static void screen(void *context, const sp_func *const *candidates, uint32_t cou
     if (is_hurried(t))
         return;
     sp_trial trial;
-    sp_try(t->lab, t->subject, candidates, count, NULL, &trial);
+    sp_try(t->ctx, t->subject, candidates, count, NULL, &trial);
     for (uint32_t i = 0; i < count; i++) {
         sp_fault fault = judge_candidate(t, &trial, i);
         marks[i] = trial.end != SP_TARGET_RAN || is_same_fault(t, &trial, &fault);
@@ -150,15 +150,15 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     sp_arena arena = {0};
     const char *file = sp_format(&arena, "before.%s", t->subject->target->extension);
     sp_trial trial;
-    sp_try_text(t->lab, t->subject, file, text, NULL, &trial);
+    sp_try_text(t->ctx, t->subject, file, text, NULL, &trial);
     sp_effort effort = t->effort;
     effort.polish = true;
     effort.sought = 1U << t->harm;
     effort.runs = MOST_RUNS;
-    sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
+    sp_fault fault = sp_judge(t->ctx, &trial, 0, &effort);
     bool fails = has_harm(t, &fault);
     if (fails)
-        *finding = sp_write_up(t->lab, &trial, &fault, sp_count_instructions(func));
+        *finding = sp_write_up(t->ctx, &trial, &fault, sp_count_instructions(func));
     sp_fault_free(&fault);
     sp_trial_free(&trial);
     sp_arena_free(&arena);
@@ -199,9 +199,9 @@ static bool shows_worse(triage *t, const sp_func *func) {
     if (t->plan->keeps_harm || t->harm == SP_HARM_VALUE || is_hurried(t))
         return false;
     sp_trial trial;
-    sp_try(t->lab, t->subject, &func, 1, NULL, &trial);
+    sp_try(t->ctx, t->subject, &func, 1, NULL, &trial);
     sp_effort effort = {.hint = t->effort.hint, .runs = MOST_RUNS, .solver = true, .blame = true};
-    sp_fault fault = sp_judge(t->lab, &trial, 0, &effort);
+    sp_fault fault = sp_judge(t->ctx, &trial, 0, &effort);
     bool worse = has_worse_harm(t, &fault) && !baseline_shares(t, &trial, 0, func, &fault);
     t->otherwise_proved = fault.otherwise_proved;
     if (worse)
@@ -226,7 +226,7 @@ static sp_triage_end reduce(triage *t, const sp_func *func, sp_finding *finding)
     t->reduced = reduced;
     if (!written && !write_up(t, func, finding))
         return SP_TRIAGE_GONE;
-    finding->texts[SP_FILE_INPUT] = sp_source_alone(&t->lab->whole, t->input);
+    finding->texts[SP_FILE_INPUT] = sp_source_alone(&t->ctx->whole, t->input);
     if (written && t->harm == SP_HARM_TOLERATED && t->otherwise_proved)
         json_object_set_new(finding->facts, "otherwise", json_string(sp_verdict_name(SP_PROVED)));
     json_object_set_new(finding->facts, "reduced", json_boolean(finished && written));
@@ -236,8 +236,8 @@ static sp_triage_end reduce(triage *t, const sp_func *func, sp_finding *finding)
 
 static bool still_fails(triage *t, const sp_func *func) {
     sp_trial trial;
-    sp_try(t->lab, t->subject, &func, 1, NULL, &trial);
-    sp_fault fault = sp_judge(t->lab, &trial, 0, &(sp_effort){.runs = MOST_RUNS, .blame = true});
+    sp_try(t->ctx, t->subject, &func, 1, NULL, &trial);
+    sp_fault fault = sp_judge(t->ctx, &trial, 0, &(sp_effort){.runs = MOST_RUNS, .blame = true});
     bool fails = fault.kind == SP_MISCOMPILE && sp_fault_harm(&fault) != SP_HARM_TOLERATED &&
                  !baseline_shares(t, &trial, 0, func, &fault);
     if (fails) {
@@ -283,7 +283,7 @@ static void look_behind(triage *t, const sp_func *func) {
 // Blames the trial's subject, if it does worse harm than is known, or is the first to do that.
 static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *input) {
     sp_fault fault =
-        t->plan->keeps_harm ? judge_candidate(t, trial, 0) : sp_judge(t->lab, trial, 0, &t->effort);
+        t->plan->keeps_harm ? judge_candidate(t, trial, 0) : sp_judge(t->ctx, trial, 0, &t->effort);
     bool counts = has_worse_harm(t, &fault) || (!t->subject && has_harm(t, &fault));
     sp_triage_end end = !counts                                       ? SP_TRIAGE_GONE
                         : baseline_shares(t, trial, 0, input, &fault) ? SP_TRIAGE_INHERITED
@@ -300,8 +300,8 @@ static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *inpu
 static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial *trials) {
     bool inherited = false;
     const sp_func *input = *func;
-    for (uint32_t i = 0; input && i < t->lab->passes.count; i++) {
-        sp_try(t->lab, &t->lab->passes.at[i], &input, 1, NULL, &trials[i]);
+    for (uint32_t i = 0; input && i < t->ctx->passes.count; i++) {
+        sp_try(t->ctx, &t->ctx->passes.at[i], &input, 1, NULL, &trials[i]);
         sp_triage_end step = blame(t, &trials[i], input);
         inherited |= step == SP_TRIAGE_INHERITED;
         *func = step == SP_TRIAGE_FOUND ? input : *func;
@@ -311,8 +311,8 @@ static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial *trials) {
     }
     if (t->subject || inherited)
         return t->subject ? SP_TRIAGE_FOUND : SP_TRIAGE_INHERITED;
-    sp_trial *whole = &trials[t->lab->passes.count];
-    sp_try(t->lab, &t->lab->whole, func, 1, NULL, whole);
+    sp_trial *whole = &trials[t->ctx->passes.count];
+    sp_try(t->ctx, &t->ctx->whole, func, 1, NULL, whole);
     return blame(t, whole, *func);
 }
 
@@ -325,16 +325,16 @@ static sp_effort effort_for(const sp_fault *fault) {
     return (sp_effort){.runs = runs, .solver = !fault->runs, .blame = true};
 }
 
-sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
+sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
                         const sp_triage_plan *plan, sp_finding *finding) {
     triage t = {
-        .lab = lab, .plan = plan, .kind = fault->kind, .effort = effort_for(fault), .input = func};
+        .ctx = ctx, .plan = plan, .kind = fault->kind, .effort = effort_for(fault), .input = func};
     take_harm(&t, fault);
     *finding = (sp_finding){0};
-    bool guarded = lab->guarded;
-    lab->guarded |= fault->kind == SP_CRASH || fault->kind == SP_HANG;
+    bool guarded = ctx->guarded;
+    ctx->guarded |= fault->kind == SP_CRASH || fault->kind == SP_HANG;
     sp_arena arena = {0};
-    sp_trial *trials = SP_NEW_ARRAY(&arena, sp_trial, lab->passes.count + 1);
+    sp_trial *trials = SP_NEW_ARRAY(&arena, sp_trial, ctx->passes.count + 1);
     const sp_func *culprit = func;
     sp_triage_end end = narrow(&t, &culprit, trials);
     if (end == SP_TRIAGE_FOUND)
@@ -345,10 +345,10 @@ sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
         t.harm != SP_HARM_TOLERATED)
         look_behind(&t, culprit);
     sp_func_free(t.reduced);
-    for (uint32_t i = lab->passes.count + 1; i--;)
+    for (uint32_t i = ctx->passes.count + 1; i--;)
         sp_trial_free(&trials[i]);
     sp_arena_free(&arena);
     sp_arena_free(&t.hints);
-    lab->guarded = guarded;
+    ctx->guarded = guarded;
     return end;
 }

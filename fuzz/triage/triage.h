@@ -23,7 +23,7 @@ typedef struct sp_triage_plan {
 
 // `fault` is what sp_judge found in `func` under the whole target. The finding never has a milder
 // harm. The caller frees it, and it lacks only its seed and its command.
-sp_triage_end sp_triage(sp_lab *lab, const sp_func *func, const sp_fault *fault,
+sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
                         const sp_triage_plan *plan, sp_finding *finding);
 
 #endif

@@ -39,15 +39,15 @@ static void end_with(sp_trial *trial, sp_target_status status, const char *messa
     snprintf(trial->message, sizeof trial->message, "%.*s", SP_MESSAGE_SIZE - 1, message);
 }
 
-static void run_target(sp_lab *lab, sp_trial *trial) {
+static void run_target(sp_context *ctx, sp_trial *trial) {
     sp_target target = *trial->subject->target;
-    target.in_process &= !lab->guarded;
+    target.in_process &= !ctx->guarded;
     // A child's timeout is kept here, and it may be run twice; our own is kept by the supervisor.
     double timeout = target.spec.timeout;
-    sp_pulse_set(lab->pulse, SP_IN_TARGET,
+    sp_pulse_set(ctx->pulse, SP_IN_TARGET,
                  target.in_process ? timeout : 2 * timeout + SP_PATIENCE_SECONDS);
     sp_target_outcome outcome = sp_target_run(&target, &target.whole, trial->before);
-    sp_pulse_set(lab->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
+    sp_pulse_set(ctx->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
     end_with(trial, outcome.status, outcome.message);
     trial->after = outcome.after;
     trial->output = outcome.output;
@@ -63,9 +63,9 @@ static bool watch(void *context, const sp_func *func, const sp_rewrite *rewrite)
     return w->options->visit(w->options->context, w->original, func, rewrite);
 }
 
-static void run_core(sp_lab *lab, const sp_func *const *funcs, uint32_t count,
+static void run_core(sp_context *ctx, const sp_func *const *funcs, uint32_t count,
                      const sp_trial_options *options, sp_trial *trial) {
-    sp_pulse_set(lab->pulse, SP_IN_TARGET, trial->subject->target->spec.timeout);
+    sp_pulse_set(ctx->pulse, SP_IN_TARGET, trial->subject->target->spec.timeout);
     for (uint32_t i = 0; i < count && trial->end == SP_TARGET_RAN; i++) {
         sp_func *after = sp_func_clone(funcs[i]);
         sp_observer observer = {.rewrote = watch, .context = &(watcher){options, funcs[i]}};
@@ -79,7 +79,7 @@ static void run_core(sp_lab *lab, const sp_func *const *funcs, uint32_t count,
         trial->pairs[trial->count++] =
             (sp_pair){funcs[i], after, made.rewrites || made.reports, made.rewrites};
     }
-    sp_pulse_set(lab->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
+    sp_pulse_set(ctx->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
 }
 
 static void pair_up(sp_trial *trial, const sp_func *before) {
@@ -97,20 +97,20 @@ static const sp_module *input_module(const sp_trial *trial) {
     return sp_program_module(trial->before, trial->subject->target->whole.sees_callees);
 }
 
-void sp_try(sp_lab *lab, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
+void sp_try(sp_context *ctx, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
             const sp_trial_options *options, sp_trial *trial) {
     begin(trial, subject);
     make_room(trial, count);
-    if (!subject->pipeline || lab->guarded) {
+    if (!subject->pipeline || ctx->guarded) {
         sp_error error;
         trial->before = sp_target_program(subject->target, funcs, count, &error);
         if (trial->before)
-            run_target(lab, trial);
+            run_target(ctx, trial);
         else
             end_with(trial, SP_TARGET_REJECTED, error.cause);
     }
     if (trial->end == SP_TARGET_RAN && subject->pipeline)
-        run_core(lab, funcs, count, options, trial);
+        run_core(ctx, funcs, count, options, trial);
     for (uint32_t i = 0; !subject->pipeline && trial->end == SP_TARGET_RAN && i < count; i++) {
         const sp_func *before = sp_module_func(input_module(trial), funcs[i]->name);
         if (before)
@@ -120,7 +120,7 @@ void sp_try(sp_lab *lab, const sp_subject *subject, const sp_func *const *funcs,
     }
 }
 
-void sp_try_text(sp_lab *lab, const sp_subject *subject, const char *file, const char *text,
+void sp_try_text(sp_context *ctx, const sp_subject *subject, const char *file, const char *text,
                  const char *function, sp_trial *trial) {
     begin(trial, subject);
     sp_error error;
@@ -139,11 +139,11 @@ void sp_try_text(sp_lab *lab, const sp_subject *subject, const char *file, const
     const sp_func *const *funcs = named ? &named : (const sp_func *const *)module->funcs.at;
     uint32_t count = named ? 1 : module->funcs.count;
     make_room(trial, count);
-    run_target(lab, trial);
+    run_target(ctx, trial);
     if (trial->end == SP_TARGET_RAN && !count)
         end_with(trial, SP_TARGET_REJECTED, "it holds no function");
     if (trial->end == SP_TARGET_RAN && subject->pipeline)
-        run_core(lab, funcs, count, NULL, trial);
+        run_core(ctx, funcs, count, NULL, trial);
     for (uint32_t i = 0; !subject->pipeline && trial->end == SP_TARGET_RAN && i < count; i++)
         pair_up(trial, funcs[i]);
 }

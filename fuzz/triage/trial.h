@@ -3,7 +3,7 @@
 #define SP_FUZZ_TRIAGE_TRIAL_H
 
 #include "bridge/core/rewrites.h"
-#include "fuzz/triage/lab.h"
+#include "fuzz/triage/context.h"
 
 enum { SP_MESSAGE_SIZE = 2048 };
 
@@ -31,11 +31,11 @@ typedef struct sp_trial_options {
 } sp_trial_options;
 
 // The functions are of one module, and must outlive the trial. `options` may be NULL.
-void sp_try(sp_lab *lab, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
+void sp_try(sp_context *ctx, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
             const sp_trial_options *options, sp_trial *trial);
 // The same for a file in the target's language, all of which the target gets. With `function`, only
 // that one is paired up, and a file without it is rejected.
-void sp_try_text(sp_lab *lab, const sp_subject *subject, const char *file, const char *text,
+void sp_try_text(sp_context *ctx, const sp_subject *subject, const char *file, const char *text,
                  const char *function, sp_trial *trial);
 // What the target printed, or NULL.
 const char *sp_trial_output(sp_trial *trial);

@@ -9,10 +9,10 @@
 #include "results/family.h"
 #include "results/harm.h"
 
-static json_t *target_facts(const sp_lab *lab, const sp_subject *subject) {
-    const sp_target_spec *spec = &lab->settings.target;
+static json_t *target_facts(const sp_context *ctx, const sp_subject *subject) {
+    const sp_target_spec *spec = &ctx->settings.target;
     json_t *facts = json_pack("{so so so so ss}", "pass", sp_json_text(subject->pass), "target",
-                              sp_json_text(lab->whole.text), "version",
+                              sp_json_text(ctx->whole.text), "version",
                               sp_json_text(subject->target->version), "reduced_target",
                               sp_json_text(subject->text), "language", subject->target->extension);
     sp_finding_note_llvm(facts);
@@ -96,7 +96,7 @@ static void describe_failure(const sp_trial *trial, const sp_fault *fault, sp_fi
     json_object_set_new(finding->facts, "errors", sp_json_text(trial->message));
 }
 
-sp_finding sp_write_up(const sp_lab *lab, sp_trial *trial, const sp_fault *fault,
+sp_finding sp_write_up(const sp_context *ctx, sp_trial *trial, const sp_fault *fault,
                        uint32_t instructions) {
     const char *output = fault->rule ? NULL : sp_trial_output(trial);
     sp_finding finding = {.facts = json_pack("{si ss si}", "format", SP_FINDING_FORMAT, "kind",
@@ -104,7 +104,7 @@ sp_finding sp_write_up(const sp_lab *lab, sp_trial *trial, const sp_fault *fault
                                              (int)instructions),
                           {[SP_FILE_BEFORE] = strdup(sp_program_text(trial->before)),
                            [SP_FILE_AFTER] = output ? strdup(output) : NULL}};
-    json_object_update_new(finding.facts, target_facts(lab, trial->subject));
+    json_object_update_new(finding.facts, target_facts(ctx, trial->subject));
     if (fault->kind == SP_MISCOMPILE)
         describe_miscompile(trial->subject, fault, &finding);
     else

@@ -9,7 +9,7 @@
 // needs. The caller frees it. NULL where that language cannot express it.
 char *sp_source_alone(const sp_subject *subject, const sp_func *func);
 // The trial is of such a text. The finding has its name, and lacks its input. The caller frees it.
-sp_finding sp_write_up(const sp_lab *lab, sp_trial *trial, const sp_fault *fault,
+sp_finding sp_write_up(const sp_context *ctx, sp_trial *trial, const sp_fault *fault,
                        uint32_t instructions);
 
 #endif

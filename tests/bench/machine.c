@@ -11,17 +11,17 @@
 
 enum { LEAST_A_SECOND = 300, MOST_MEGABYTES = 200 };
 
-static machine_bench open_lab(const char *passes) {
+static machine_bench open_context(const char *passes) {
     sp_error error;
-    machine_bench lab = {.pipeline = sp_mach_pipeline_parse(passes, &error)};
-    if (!lab.pipeline)
+    machine_bench ctx = {.pipeline = sp_mach_pipeline_parse(passes, &error)};
+    if (!ctx.pipeline)
         abort();
-    return lab;
+    return ctx;
 }
 
-static void close_lab(machine_bench *lab) {
-    sp_mach_checker_close(&lab->checker);
-    sp_mach_pipeline_free((sp_mach_pipeline *)lab->pipeline);
+static void close_context(machine_bench *ctx) {
+    sp_mach_checker_close(&ctx->checker);
+    sp_mach_pipeline_free((sp_mach_pipeline *)ctx->pipeline);
 }
 
 static bool measure_proofs(const char *passes, uint64_t programs) {
@@ -51,15 +51,15 @@ static bool measure_agreement(bool big_endian, uint64_t programs) {
 }
 
 static bool measure_mutants(const char *passes, uint64_t programs) {
-    machine_bench lab = open_lab(passes);
+    machine_bench ctx = open_context(passes);
     mutants counts = {0};
     for (uint64_t index = 0; index < programs; index++)
-        check_mutant(&lab, passes, index, &counts);
+        check_mutant(&ctx, passes, index, &counts);
     printf("damaged after %s: %" PRIu64 " refuted by runs, of which the prover proves %" PRIu64
            "; %" PRIu64 " harmless and proved; %" PRIu64 " neither\n",
            passes, counts.verdicts[SP_REFUTED], counts.wrong_proofs, counts.verdicts[SP_PROVED],
            counts.verdicts[SP_UNKNOWN]);
-    close_lab(&lab);
+    close_context(&ctx);
     return !counts.wrong_proofs;
 }
 

@@ -69,9 +69,11 @@ END
 
 @test "rustc alone leaves no output of a miscompilation, and takes its arguments from a file too" {
     write_main 1
-    printf '%s\n' --codegen opt_level=2 >arguments
+    printf '%s\r\n' --codegen opt_level=2 >arguments
     run -1 storeproof rustc @arguments src/main.rs -o program
     [[ ! -e program ]]
+    run --separate-stderr -0 storeproof rustc -O - --print=file-names </dev/null
+    [[ -z $stderr ]]
 }
 
 @test "a rustc with another LLVM compiles, and says that it is not checked" {

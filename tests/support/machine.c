@@ -155,7 +155,7 @@ static void damage(sp_instr *instr, sp_choices *choices) {
 }
 
 typedef struct mutation {
-    machine_bench *lab;
+    machine_bench *ctx;
     sp_choices choices;
     mutants *counts;
 } mutation;
@@ -171,8 +171,8 @@ static bool check_damaged(void *context, const sp_stage_step *step) {
     damage(&mutant.code.at[sp_choose(&m->choices, mutant.code.count)], &m->choices);
     if (sp_mach_validate(&mutant, &(sp_error){0})) {
         sp_check_options options = {.timeout = 10, .no_runs = true, .quick = true};
-        sp_verdict said = sp_judge_step(&m->lab->checker, &damaged, &options).plain.verdict;
-        sp_step_verdict runs = sp_test_step(&m->lab->checker, &damaged, RUNS_AGAINST_A_PROOF);
+        sp_verdict said = sp_judge_step(&m->ctx->checker, &damaged, &options).plain.verdict;
+        sp_step_verdict runs = sp_test_step(&m->ctx->checker, &damaged, RUNS_AGAINST_A_PROOF);
         m->counts->verdicts[runs.counterexample ? SP_REFUTED : said]++;
         if (said == SP_PROVED && runs.counterexample && m->counts->wrong_proofs++ < 2) {
             char *before = sp_any_text(step->before, "src"),
@@ -187,10 +187,10 @@ static bool check_damaged(void *context, const sp_stage_step *step) {
     return false;
 }
 
-void check_mutant(machine_bench *lab, const char *passes, uint64_t index, mutants *counts) {
-    sp_drawn_func drawn = sp_draw_func_for(lab->pipeline, passes, 0, index);
-    mutation m = {lab, sp_choices_of_seed(1, index), counts};
-    sp_each_stage_step(&(sp_stage_walk){lab->pipeline, true, check_damaged, &m}, drawn.func);
+void check_mutant(machine_bench *ctx, const char *passes, uint64_t index, mutants *counts) {
+    sp_drawn_func drawn = sp_draw_func_for(ctx->pipeline, passes, 0, index);
+    mutation m = {ctx, sp_choices_of_seed(1, index), counts};
+    sp_each_stage_step(&(sp_stage_walk){ctx->pipeline, true, check_damaged, &m}, drawn.func);
     sp_drawn_func_free(&drawn);
 }
 
@@ -198,18 +198,18 @@ uint64_t examine_generated(const char *passes, uint64_t seed, uint64_t programs,
                            uint64_t *steps, uint64_t verdicts[SP_VERDICTS]) {
     char text[256];
     snprintf(text, sizeof text, "core:%s", passes);
-    sp_lab lab;
-    if (!sp_lab_open(
-            &lab,
-            &(sp_lab_settings){.target = {text, .timeout = seconds}, .check.timeout = seconds},
+    sp_context ctx;
+    if (!sp_context_open(
+            &ctx,
+            &(sp_context_settings){.target = {text, .timeout = seconds}, .check.timeout = seconds},
             &(sp_error){0}))
         abort();
-    const sp_target *target = lab.whole.target;
+    const sp_target *target = ctx.whole.target;
     uint64_t changed = 0;
     for (uint64_t index = 0; index < programs; index++) {
         sp_compiled made = {0};
         target->compiler->source.draw(target, seed, index, &made);
-        sp_diagnosis found = sp_judge_units(&lab, target, &made, &(sp_step_search){0});
+        sp_diagnosis found = sp_judge_units(&ctx, target, &made, &(sp_step_search){0});
         if (found.finding.facts)
             printf("%s: %s\n%s", passes, found.reason, found.finding.texts[SP_FILE_BEFORE]);
         changed += found.changed;
@@ -218,6 +218,6 @@ uint64_t examine_generated(const char *passes, uint64_t seed, uint64_t programs,
         sp_diagnosis_free(&found);
         sp_compiled_free(target, &made);
     }
-    sp_lab_close(&lab);
+    sp_context_close(&ctx);
     return changed;
 }

@@ -27,7 +27,7 @@ typedef struct machine_bench {
 
 // Damages one instruction of what the pipeline's first step makes of a generated function, and asks
 // the prover with no runs. Where it proves the mutant, runs try to refute it.
-void check_mutant(machine_bench *lab, const char *passes, uint64_t index, mutants *counts);
+void check_mutant(machine_bench *ctx, const char *passes, uint64_t index, mutants *counts);
 
 // Gives generated programs to the passes, as a campaign does. Returns how many they changed, and
 // counts their `steps` and their `verdicts`.

@@ -282,13 +282,13 @@ static void no_run_refutes_what_is_proved_of_damaged_code(void **state) {
         const char *passes = lowers ? "lower" : "peepholes";
         sp_error error;
         sp_mach_pipeline *pipeline = sp_mach_pipeline_parse(passes, &error);
-        machine_bench lab = {.pipeline = pipeline};
+        machine_bench ctx = {.pipeline = pipeline};
         mutants counts = {0};
         for (uint64_t index = 0; index < 60; index++)
-            check_mutant(&lab, passes, index, &counts);
+            check_mutant(&ctx, passes, index, &counts);
         assert_int_equal(counts.wrong_proofs, 0);
         assert_true(counts.verdicts[SP_REFUTED] > 0 && counts.verdicts[SP_PROVED] > 0);
-        sp_mach_checker_close(&lab.checker);
+        sp_mach_checker_close(&ctx.checker);
         sp_mach_pipeline_free(pipeline);
     }
 }

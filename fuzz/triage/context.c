@@ -1,5 +1,5 @@
 // Opens a target, each of its passes, and their twins in the baseline.
-#include "fuzz/triage/lab.h"
+#include "fuzz/triage/context.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,35 +35,35 @@ static bool open_subject(sp_subject *subject, sp_target_spec spec, const char *t
     return true;
 }
 
-static bool open_passes(sp_lab *lab, sp_error *error) {
-    const sp_target *target = lab->whole.target;
+static bool open_passes(sp_context *ctx, sp_error *error) {
+    const sp_target *target = ctx->whole.target;
     for (uint32_t i = 0; target->passes.count > 1 && i < target->passes.count; i++)
-        SP_PUSH(&lab->arena, lab->passes,
+        SP_PUSH(&ctx->arena, ctx->passes,
                 subject_of(sp_target_narrow(target, &target->passes.at[i])));
     for (uint32_t i = 0; i < target->parts.count; i++) {
         sp_subject pass;
         if (!open_subject(&pass, target->spec, target->parts.at[i], error))
             return false;
-        SP_PUSH(&lab->arena, lab->passes, pass);
+        SP_PUSH(&ctx->arena, ctx->passes, pass);
     }
     return true;
 }
 
-static sp_subject *open_twin(sp_lab *lab, const sp_target_spec *spec, const char *text) {
+static sp_subject *open_twin(sp_context *ctx, const sp_target_spec *spec, const char *text) {
     sp_subject twin;
     sp_error lacking;
-    return open_subject(&twin, *spec, text, &lacking) ? sp_memdup(&lab->arena, &twin, sizeof twin)
+    return open_subject(&twin, *spec, text, &lacking) ? sp_memdup(&ctx->arena, &twin, sizeof twin)
                                                       : NULL;
 }
 
 // Another version of LLVM spells the parameters of its own pipelines in another way, so a pass's
 // twin is the one of that name which has come as often.
-static sp_subject *known_twin(sp_lab *lab, uint32_t index) {
-    const sp_subject *theirs = lab->whole.baseline;
-    const char *name = lab->passes.at[index].pass;
+static sp_subject *known_twin(sp_context *ctx, uint32_t index) {
+    const sp_subject *theirs = ctx->whole.baseline;
+    const char *name = ctx->passes.at[index].pass;
     uint32_t earlier = 0;
     for (uint32_t i = 0; i < index; i++)
-        earlier += !strcmp(lab->passes.at[i].pass, name);
+        earlier += !strcmp(ctx->passes.at[i].pass, name);
     const sp_target_step *found = NULL;
     for (uint32_t i = 0, seen = 0; theirs && i < theirs->target->passes.count && seen <= earlier;
          i++) {
@@ -75,7 +75,7 @@ static sp_subject *known_twin(sp_lab *lab, uint32_t index) {
     if (!found)
         return NULL;
     sp_subject twin = subject_of(sp_target_narrow(theirs->target, found));
-    return sp_memdup(&lab->arena, &twin, sizeof twin);
+    return sp_memdup(&ctx->arena, &twin, sizeof twin);
 }
 
 static bool unusable(sp_error *error) {
@@ -92,52 +92,52 @@ static bool is_storeproof(const char *path, sp_error *error) {
     return fits || sp_fail(error, NULL, 0, "%s is no build of storeproof", path);
 }
 
-static bool open_baseline(sp_lab *lab, sp_error *error) {
-    const sp_compiler *row = lab->whole.target->compiler;
-    const char *path = lab->settings.baseline;
+static bool open_baseline(sp_context *ctx, sp_error *error) {
+    const sp_compiler *row = ctx->whole.target->compiler;
+    const char *path = ctx->settings.baseline;
     if (!row->baseline && !sp_shows_steps(row))
         return sp_fail(error, NULL, 0, "--baseline needs a target of the form llvm:PASSES");
     if (!row->baseline)
         return is_storeproof(path, error) || unusable(error);
-    sp_target_spec spec = lab->settings.target;
-    if (!row->baseline(&lab->arena, path, &spec, error))
+    sp_target_spec spec = ctx->settings.target;
+    if (!row->baseline(&ctx->arena, path, &spec, error))
         return unusable(error);
     if (sp_shows_steps(row)) {
-        lab->whole.baseline = SP_NEW(&lab->arena, sp_subject);
-        return open_subject(lab->whole.baseline, spec, spec.text, error) || unusable(error);
+        ctx->whole.baseline = SP_NEW(&ctx->arena, sp_subject);
+        return open_subject(ctx->whole.baseline, spec, spec.text, error) || unusable(error);
     }
-    lab->whole.baseline = open_twin(lab, &spec, lab->whole.text);
+    ctx->whole.baseline = open_twin(ctx, &spec, ctx->whole.text);
     const char *shared = NULL;
-    for (uint32_t i = 0; i < lab->passes.count; i++) {
-        sp_subject *pass = &lab->passes.at[i];
-        pass->baseline = known_twin(lab, i);
+    for (uint32_t i = 0; i < ctx->passes.count; i++) {
+        sp_subject *pass = &ctx->passes.at[i];
+        pass->baseline = known_twin(ctx, i);
         if (!pass->baseline)
-            pass->baseline = open_twin(lab, &spec, pass->text);
+            pass->baseline = open_twin(ctx, &spec, pass->text);
         if (pass->baseline)
-            shared = shared ? sp_format(&lab->arena, "%s,%s", shared, pass->target->whole.text)
+            shared = shared ? sp_format(&ctx->arena, "%s,%s", shared, pass->target->whole.text)
                             : pass->text;
     }
-    if (!lab->whole.baseline && shared)
-        lab->whole.baseline = open_twin(lab, &spec, shared);
+    if (!ctx->whole.baseline && shared)
+        ctx->whole.baseline = open_twin(ctx, &spec, shared);
     return true;
 }
 
-static bool open_subjects(sp_lab *lab, sp_error *error) {
-    const sp_target_spec *spec = &lab->settings.target;
-    return open_subject(&lab->whole, *spec, spec->text, error) && open_passes(lab, error) &&
-           (!lab->settings.baseline || open_baseline(lab, error));
+static bool open_subjects(sp_context *ctx, sp_error *error) {
+    const sp_target_spec *spec = &ctx->settings.target;
+    return open_subject(&ctx->whole, *spec, spec->text, error) && open_passes(ctx, error) &&
+           (!ctx->settings.baseline || open_baseline(ctx, error));
 }
 
-bool sp_lab_open(sp_lab *lab, const sp_lab_settings *settings, sp_error *error) {
-    *lab = (sp_lab){.settings = *settings, .runner = sp_runner_new()};
-    if (open_subjects(lab, error))
+bool sp_context_open(sp_context *ctx, const sp_context_settings *settings, sp_error *error) {
+    *ctx = (sp_context){.settings = *settings, .runner = sp_runner_new()};
+    if (open_subjects(ctx, error))
         return true;
-    sp_lab_close(lab);
+    sp_context_close(ctx);
     return false;
 }
 
-bool sp_lab_prepare(const sp_lab *lab, const char *text, sp_error *error) {
-    const sp_subject *whole = &lab->whole;
+bool sp_context_prepare(const sp_context *ctx, const char *text, sp_error *error) {
+    const sp_subject *whole = &ctx->whole;
     const sp_source_part *row = &whole->target->compiler->source;
     return !row->prepare ||
            (row->prepare(whole->target, text, error) &&
@@ -150,13 +150,13 @@ static void close_subject(const sp_subject *subject) {
         sp_target_close(subject->baseline->target);
 }
 
-void sp_lab_close(sp_lab *lab) {
-    for (uint32_t i = 0; i < lab->passes.count; i++)
-        close_subject(&lab->passes.at[i]);
-    close_subject(&lab->whole);
-    sp_runner_free(lab->runner);
-    if (lab->checker)
-        sp_checker_free(lab->checker);
-    sp_arena_free(&lab->arena);
-    *lab = (sp_lab){0};
+void sp_context_close(sp_context *ctx) {
+    for (uint32_t i = 0; i < ctx->passes.count; i++)
+        close_subject(&ctx->passes.at[i]);
+    close_subject(&ctx->whole);
+    sp_runner_free(ctx->runner);
+    if (ctx->checker)
+        sp_checker_free(ctx->checker);
+    sp_arena_free(&ctx->arena);
+    *ctx = (sp_context){0};
 }

@@ -1,7 +1,7 @@
 // A target made ready for trials: the whole of it, each of its passes alone, and its baseline,
-// with the interpreter and the checker that judge them. A lab is for one thread.
-#ifndef SP_FUZZ_TRIAGE_LAB_H
-#define SP_FUZZ_TRIAGE_LAB_H
+// with the interpreter and the checker that judge them. A context is for one thread.
+#ifndef SP_FUZZ_TRIAGE_CONTEXT_H
+#define SP_FUZZ_TRIAGE_CONTEXT_H
 
 #include <jansson.h>
 
@@ -35,14 +35,14 @@ typedef struct sp_subject {
     struct sp_subject *baseline;
 } sp_subject;
 
-typedef struct sp_lab_settings {
+typedef struct sp_context_settings {
     sp_target_spec target;
     const char *baseline;   // the unpatched compiler, or NULL
     sp_check_options check; // for the solver
-} sp_lab_settings;
+} sp_context_settings;
 
-typedef struct sp_lab {
-    sp_lab_settings settings;
+typedef struct sp_context {
+    sp_context_settings settings;
     sp_arena arena;
     sp_subject whole;
     SP_VEC(sp_subject) passes; // empty where there is only one
@@ -50,13 +50,13 @@ typedef struct sp_lab {
     sp_checker *checker; // made at its first use, so after any fork
     bool guarded;        // try a target that runs in process in a child process first
     sp_pulse *pulse;     // may be NULL
-} sp_lab;
+} sp_context;
 
-// The settings' strings are not copied. On an error, the lab needs no closing.
-bool sp_lab_open(sp_lab *lab, const sp_lab_settings *settings, sp_error *error);
+// The settings' strings are not copied. On an error, the context needs no closing.
+bool sp_context_open(sp_context *ctx, const sp_context_settings *settings, sp_error *error);
 // Before any fork: readies a compiler for a file in its own language, or with NULL for generated
 // ones.
-bool sp_lab_prepare(const sp_lab *lab, const char *text, sp_error *error);
-void sp_lab_close(sp_lab *lab);
+bool sp_context_prepare(const sp_context *ctx, const char *text, sp_error *error);
+void sp_context_close(sp_context *ctx);
 
 #endif
