@@ -41,5 +41,5 @@ export GOFLAGS=-overlay=$folder/planted/overlay.json
 for fault in $faults; do
     PLANTED=$fault timed "$fault" "$STOREPROOF" fuzz --target go --jobs 1 --seed 1 --time 120 --first \
         --known "$folder/stock" --out "$folder/$fault"
-    grep 'found a new' "$folder/errors"
+    jq --raw-output '"  function \(.program): \(.cause)"' "$folder/$fault"/findings/*/finding.json
 done
