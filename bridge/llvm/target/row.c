@@ -154,16 +154,18 @@ static bool opt_refuses(const sp_filter_job *job, const sp_child_result *result)
     return again.end == SP_CHILD_EXITED && again.code;
 }
 
-// An opt takes the data layout from its arguments or from the triple, where the file has none. The
-// first pass must not be blamed for that.
+// An opt takes the data layout from its arguments or from the triple, where the file has none, and
+// gives functions the features that its arguments name. The first pass must not be blamed for that.
 static const sp_target_step *opt_reading(const sp_target *target, sp_program *program) {
-    bool sets_layout = program->language == SP_LANGUAGE_LL &&
-                       strstr(program->data, "target triple") &&
-                       !strstr(program->data, "target datalayout");
+    static const char *const settings[] = {"triple", "layout", "-mattr", "-mcpu"};
     for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
-        sets_layout |= strstr(target->spec.opt_args[i], "triple") ||
-                       strstr(target->spec.opt_args[i], "layout");
-    return sets_layout ? &no_pass : NULL;
+        for (size_t j = 0; j < SP_COUNT_OF(settings); j++)
+            if (strstr(target->spec.opt_args[i], settings[j]))
+                return &no_pass;
+    bool lacks_layout = program->language == SP_LANGUAGE_LL &&
+                        strstr(program->data, "target triple") &&
+                        !strstr(program->data, "target datalayout");
+    return lacks_layout ? &no_pass : NULL;
 }
 
 // Watching takes time, and its dumps crowd out an error. So only a run without it shows a failure.
