@@ -8,10 +8,8 @@
 #include "cli/fuzz/folder.h"
 #include "cli/fuzz/outcome.h"
 #include "cli/fuzz/progress.h"
-#include "cli/go/target.h"
-#include "cli/machine/machine.h"
-#include "fuzz/campaign/counterexample.h"
-#include "fuzz/campaign/trust.h"
+#include "results/counterexample.h"
+#include "results/trust.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
 enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
@@ -26,11 +24,12 @@ static const sp_option own_options[] = {
     {"seed", "N", "the programs' seed (default: the folder's last, or a random one)", 0, 0},
     {"prove", "PERCENT", "give the solver this share of the changed programs", 0, 0},
     {"engine", "builtin|libfuzzer|afl", "the last two are for the core (default builtin)", 0, 0},
-    {"corpus", "DIR", "also mutate the .ssa, .ll and .bc files here; may be repeated", 0, 0},
+    {"corpus", "DIR", "also check the programs here, and mutate those in IR; may be repeated", 0,
+     0},
     {"known", "DIR", "leave out the faults that this campaign found; may be repeated", 0, 0},
     {"passes", "memory|all|NAMES",
      "with --target go: which to check (default the four that delete or merge)", 0, 0},
-    {"baseline", "OPT", "leave out the faults that this opt has too", 0, 0},
+    {"baseline", "PATH", "leave out the faults that this opt, go or storeproof has too", 0, 0},
     {0},
 };
 
@@ -39,7 +38,7 @@ typedef struct session {
     sp_arena arena;
     sp_campaign campaign;
     uint32_t engine;
-    sp_lab lab;
+    sp_context ctx;
     sp_folder folder;
     sp_corpus corpus;
     sp_known known;
@@ -78,23 +77,31 @@ static const char *anchored(sp_arena *arena, const char *program) {
 }
 
 static bool open_folder(session *s, sp_error *error) {
-    return sp_open_campaign_folder(&s->arena, s->options, s->lab.whole.text, &s->folder,
+    return sp_open_campaign_folder(&s->arena, s->options, s->ctx.whole.text, &s->folder,
                                    &s->temporary, &s->campaign.job.supply.seed, error);
 }
 
-static bool open_lab(session *s, sp_error *error) {
+static bool open_context(session *s, sp_error *error) {
     const sp_options *options = s->options;
-    sp_lab_settings settings = {options->target, sp_option_text(options, "baseline"),
-                                options->check, sp_counterexample_json};
+    sp_context_settings settings = {options->target, sp_option_text(options, "baseline"),
+                                    options->check};
+    settings.target.passes = sp_option_text(options, "passes");
+    settings.target.is_fuzzed = true;
     settings.target.opt = anchored(&s->arena, settings.target.opt);
     bool sampling = !sp_option_text(options, "timeout") && !sp_option_text(options, "prove");
-    if (sampling)
+    const sp_compiler *compiler = sp_compiler_for(&settings.target);
+    if (sp_shows_steps(compiler) && !sp_option_text(options, "timeout"))
+        settings.check.timeout = compiler->source.campaign_seconds;
+    else if (sampling)
         settings.check.timeout = default_solver_seconds;
+    // Nothing but the checker judges such a compiler's steps.
+    if (sp_shows_steps(compiler) && !sp_option_text(options, "prove"))
+        s->campaign.job.prove_percent = 100;
     if (!settings.target.text)
         return sp_fail(error, NULL, 0, "fuzz needs --target, such as core or llvm:memcpyopt,dse");
-    if (!sp_lab_open(&s->lab, &settings, error))
+    if (!sp_context_open(&s->ctx, &settings, error))
         return false;
-    const sp_target *target = s->lab.whole.target;
+    const sp_target *target = s->ctx.whole.target;
     s->campaign.job.proof_seconds = sampling && !target->pipeline ? sample_seconds : 0;
     sp_supply *supply = &s->campaign.job.supply;
     supply->group_size = target->pipeline     ? 1
@@ -106,8 +113,7 @@ static bool open_lab(session *s, sp_error *error) {
     supply->settings.no_poison_constants = target->llvm_version;
     if (target->llvm_version)
         supply->settings.dialect = SP_GEN_LLVM;
-    if (target->kind <= SP_TARGET_OPT)
-        supply->settings.aim = target->whole.text;
+    supply->settings.aim = target->aim;
     return target->pipeline || s->engine == BUILTIN ||
            sp_fail(error, NULL, 0,
                    "libFuzzer and AFL++ are guided by the core's coverage: use --engine builtin "
@@ -116,10 +122,10 @@ static bool open_lab(session *s, sp_error *error) {
 
 static bool read_inputs(session *s, sp_error *error) {
     sp_texts corpora = sp_option_texts(&s->arena, s->options, "corpus");
-    bool read = sp_load_known(s->options, &s->known, error);
+    bool read =
+        sp_load_known(s->options, &s->known, error) && sp_context_prepare(&s->ctx, NULL, error);
     for (uint32_t i = 0; read && i < corpora.count; i++)
-        read = sp_corpus_load(&s->corpus, corpora.at[i], s->lab.whole.target,
-                              &s->campaign.job.supply, error);
+        read = sp_corpus_load(&s->corpus, corpora.at[i], &s->ctx, &s->campaign.job.supply, error);
     return read;
 }
 
@@ -129,7 +135,7 @@ static bool open_engine(session *s, sp_error *error) {
     sp_campaign *campaign = &s->campaign;
     sp_engine_plan plan = {.kind = s->engine == AFL ? SP_ENGINE_AFL : SP_ENGINE_LIBFUZZER,
                            .folder = s->folder.path,
-                           .passes = s->lab.whole.target->whole.text,
+                           .passes = s->ctx.whole.target->whole.text,
                            .supply = &campaign->job.supply,
                            .prove_percent = campaign->job.prove_percent,
                            .timeout = s->options->target.timeout,
@@ -142,8 +148,8 @@ static bool open_engine(session *s, sp_error *error) {
 
 static sp_exit run_campaign(session *s) {
     static const char *const engines[] = {"builtin", "libfuzzer", "afl"};
-    sp_trust_target(&s->lab.settings.target);
-    s->campaign.interrupted = sp_catch_interrupts(s->options, 0);
+    sp_trust_target(&s->ctx.settings.target);
+    s->campaign.interrupted = sp_catch_interrupts(s->options);
     sp_fuzz_progress progress;
     s->campaign.listener =
         sp_fuzz_progress_begin(&progress, &s->campaign, engines[s->engine], s->options->json);
@@ -164,23 +170,17 @@ static sp_exit run_campaign(session *s) {
 static sp_exit run(const sp_options *options) {
     if (options->function)
         return sp_refuse("--function does not apply to fuzz, which makes its own functions");
-    if (sp_option_text(options, "passes") && !sp_target_is_go(options))
-        return sp_refuse(SP_PASSES_ARE_FOR_GO);
-    if (sp_target_is_go(options))
-        return sp_fuzz_go(options);
-    if (sp_target_is_machine(options->target.text))
-        return sp_fuzz_machine(options);
     session s = {.options = options, .folder.lock = -1};
-    s.campaign = (sp_campaign){.job.lab = &s.lab, .folder = &s.folder, .known = &s.known};
+    s.campaign = (sp_campaign){.job.ctx = &s.ctx, .folder = &s.folder, .known = &s.known};
     sp_error error;
-    bool ready = read_limits(&s, &error) && open_lab(&s, &error) && read_inputs(&s, &error) &&
+    bool ready = read_limits(&s, &error) && open_context(&s, &error) && read_inputs(&s, &error) &&
                  open_folder(&s, &error) && open_engine(&s, &error);
     sp_exit status = ready ? run_campaign(&s) : sp_complain(&error);
     sp_engine_free(s.campaign.engine);
     if (s.temporary && status != SP_EXIT_USAGE && !json_object_size(s.folder.findings))
         sp_disk_remove(s.temporary);
     sp_folder_close(&s.folder);
-    sp_lab_close(&s.lab);
+    sp_context_close(&s.ctx);
     sp_corpus_free(&s.corpus);
     sp_known_free(&s.known);
     sp_arena_free(&s.arena);

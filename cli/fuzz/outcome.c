@@ -1,10 +1,10 @@
-// The exit status rests on this sitting's counts: what an earlier one checked says nothing of the
+// The exit status rests on this run's counts: what an earlier one checked says nothing of the
 // target as it is now.
 #include "cli/fuzz/outcome.h"
 
 #include <inttypes.h>
 
-#include "fuzz/campaign/harm.h"
+#include "results/harm.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -17,8 +17,8 @@ static void carry_on(int signal) {
     (void)signal;
 }
 
-const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options, int flags) {
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = flags}, hangup;
+const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options) {
+    struct sigaction action = {.sa_handler = interrupt}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
@@ -79,7 +79,7 @@ void sp_print_harms(const sp_standing *standing) {
         putchar('\n');
 }
 
-// Why the sitting shows nothing of the target, or NULL.
+// Why the run shows nothing of the target, or NULL.
 static const char *failure_of(const sp_standing *standing) {
     const sp_counts *c = &standing->counts;
     if (c->programs && c->rejected == c->programs)

@@ -2,30 +2,52 @@
 // that program's finding is on the disk: so after any kill, resuming finds again what was not kept.
 #include "fuzz/campaign/campaign.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "bridge/system/pool.h"
+#include "bridge/system/stopwatch.h"
 #include "core/base/clock.h"
-#include "fuzz/campaign/crew.h"
-#include "fuzz/campaign/harm.h"
+#include "fuzz/campaign/worker.h"
+#include "results/harm.h"
+#include "results/trust.h"
 
-enum { MAX_WARNINGS = 10, MAX_DEATHS_IN_A_ROW = 50, MAX_REFUSALS = 3 * SP_MAX_GROUP };
-static const double TICK_SECONDS = 0.1, SAVE_SECONDS = 2;
+enum {
+    TICK_MILLISECONDS = 100,
+    MAX_WARNINGS = 10,
+    MAX_DEATHS_IN_A_ROW = 50,
+    MAX_REFUSALS = 3 * SP_MAX_GROUP
+};
+static const double SAVE_SECONDS = 2;
 // How long the end waits for a run of the target, and an interrupt for the failures in hand. The
 // first is longer than the default timeout, so that a hang is seen to be one.
 static const double GRACE_SECONDS = 12, HURRY_SECONDS = 3;
+
+// Nearly all activities end sooner, and are not worth a look at /proc.
+static const double UNWATCHED_SECONDS = 0.1;
+
+// A slot of the pool.
+typedef struct worker_slot {
+    bool busy;
+    sp_order order;
+    sp_worker_state *state; // shared with the process, and handed on to the next
+    sp_stopwatch watch;
+    double watched; // the start of the activity that the watch is on
+} worker_slot;
 
 typedef struct supervisor {
     const sp_campaign *plan;
     sp_job job;
     sp_arena arena;
-    sp_worker *workers;
+    worker_slot *workers;
     uint32_t worker_count;
-    struct pollfd *sockets;
-    sp_sitting sitting;
+    sp_pool *pool;
+    sp_worker_age age; // in a worker
+    sp_fuzz_run run;
     sp_reach *reach;               // of all workers, as last added up
     uint64_t next;                 // the first program of the supply that is not handed out
     uint32_t next_file, next_func; // likewise, of the corpus
@@ -33,7 +55,7 @@ typedef struct supervisor {
     uint64_t corpus_left;
     uint64_t handed_out;
     uint32_t warnings, deaths_in_a_row;
-    double started, saved, weighed;
+    double started, saved;
     json_t *known_met; // a set of names
     uint64_t unsettled;
     bool found, stopping, target_gone;
@@ -54,10 +76,10 @@ static sp_standing standing_of(const supervisor *s) {
                             .untried = s->corpus_left,
                             .target_gone = s->target_gone};
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        const sp_desk *desk = s->workers[i].desk;
-        sp_counts_add(&standing.counts, &desk->counts);
-        if (desk->counts.rejected)
-            memcpy(standing.refusal, desk->refusal, sizeof standing.refusal - 1);
+        const sp_worker_state *state = s->workers[i].state;
+        sp_counts_add(&standing.counts, &state->counts);
+        if (state->counts.rejected)
+            memcpy(standing.refusal, state->refusal, sizeof standing.refusal - 1);
     }
     if (s->plan->engine)
         sp_engine_add_counts(s->plan->engine, &standing.counts);
@@ -66,12 +88,12 @@ static sp_standing standing_of(const supervisor *s) {
 }
 
 static void note_history(supervisor *s, const sp_standing *standing) {
-    sp_history *history = s->sitting.history;
+    sp_history *history = s->run.history;
     *s->reach = (sp_reach){0};
     history->tally = (sp_tally){0};
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        sp_reach_add(s->reach, &s->workers[i].desk->reach);
-        sp_tally_add(&history->tally, &s->workers[i].desk->tally);
+        sp_reach_add(s->reach, &s->workers[i].state->reach);
+        sp_tally_add(&history->tally, &s->workers[i].state->tally);
     }
     sp_reach_tally_rest(s->reach, &history->tally);
     sp_history_sample(history, standing->seconds, &standing->counts,
@@ -82,17 +104,17 @@ static void note_history(supervisor *s, const sp_standing *standing) {
 static bool save(supervisor *s) {
     sp_standing standing = standing_of(s);
     note_history(s, &standing);
-    s->sitting.counts = standing.counts;
-    s->sitting.seconds = standing.seconds;
-    s->sitting.next = s->next < s->first_undone ? s->next : s->first_undone;
+    s->run.counts = standing.counts;
+    s->run.seconds = standing.seconds;
+    s->run.next = s->next < s->first_undone ? s->next : s->first_undone;
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        const sp_worker *worker = &s->workers[i];
+        const worker_slot *worker = &s->workers[i];
         if (worker->busy && worker->order.kind == SP_ORDER_SUPPLY &&
-            worker->order.first < s->sitting.next)
-            s->sitting.next = worker->order.first;
+            worker->order.first < s->run.next)
+            s->run.next = worker->order.first;
     }
     s->saved = sp_now();
-    sp_ledger_record(s->plan->folder->ledger, &s->sitting);
+    sp_ledger_record(s->plan->folder->ledger, &s->run);
     return sp_folder_save_ledger(s->plan->folder, s->error);
 }
 
@@ -156,10 +178,12 @@ static bool keep(supervisor *s, const sp_finding *finding) {
     bool is_new = !json_object_get(kept, name);
     if (is_new && sp_finding_among(facts, kept))
         return true;
+    if (json_object_get(facts, "shown"))
+        sp_trust(SP_RUNNABLE_SOURCE, (const char *[]){finding->texts[SP_FILE_BEFORE]}, 1);
     if (!sp_folder_keep(s->plan->folder, finding, s->error))
         return false;
     if (is_new) {
-        sp_history_found(s->sitting.history, name, sp_now() - s->started);
+        sp_history_found(s->run.history, name, sp_now() - s->started);
         s->plan->listener.found(s->plan->listener.context, facts);
     }
     s->found |= is_new && fails;
@@ -167,7 +191,7 @@ static bool keep(supervisor *s, const sp_finding *finding) {
 }
 
 // Resuming goes back to what the order has left undone, from its nth program on.
-static void close_order(supervisor *s, sp_worker *worker, uint32_t done) {
+static void close_order(supervisor *s, worker_slot *worker, uint32_t done) {
     const sp_order *order = &worker->order;
     if (order->kind == SP_ORDER_SUPPLY && done < order->count &&
         order->first + done < s->first_undone)
@@ -190,52 +214,67 @@ static void warn_of_death(supervisor *s, const sp_order *order, int signal) {
     s->plan->listener.warn(s->plan->listener.context, message);
 }
 
+static bool give(supervisor *s, uint32_t slot, const sp_order *order) {
+    worker_slot *worker = &s->workers[slot];
+    worker->order = *order;
+    worker->busy = true;
+    worker->state->done = 0;
+    sp_pulse_set(&worker->state->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
+    return sp_pool_give(s->pool, slot, order, s->error);
+}
+
+static bool serve(void *context, uint32_t slot, void *order, int channel) {
+    supervisor *s = context;
+    return sp_carry_out(&s->job, s->workers[slot].state, order, channel, &s->age);
+}
+
 // Where the target took the worker down, the next one does the rest with the target in a process of
 // its own, and so makes a finding of it. Otherwise the solver overran, or the fault is ours.
-static bool replace_dead(supervisor *s, sp_worker *worker) {
-    int signal = sp_worker_stop(worker);
-    sp_desk *desk = worker->desk;
+static bool replace_dead(void *context, uint32_t slot, sp_loss loss, int signal) {
+    supervisor *s = context;
+    worker_slot *worker = &s->workers[slot];
+    signal = loss == SP_LOST_CRASH && signal != SIGKILL ? signal : 0;
+    sp_worker_state *state = worker->state;
     sp_order rest = worker->order;
-    rest.first += desk->done;
-    rest.count -= at_most(desk->done, rest.count);
-    s->deaths_in_a_row = desk->done ? 0 : s->deaths_in_a_row + 1;
+    rest.first += state->done;
+    rest.count -= at_most(state->done, rest.count);
+    s->deaths_in_a_row = state->done ? 0 : s->deaths_in_a_row + 1;
     if (s->deaths_in_a_row > MAX_DEATHS_IN_A_ROW)
         return sp_fail(s->error, NULL, 0, "workers keep dying before they finish a program (%s)",
                        signal ? strsignal(signal) : "killed, or out of time");
-    bool in_target = desk->pulse.activity == SP_IN_TARGET, retries = in_target && !rest.guarded;
-    s->unsettled += (in_target || desk->reducing) && (s->stopping || !retries);
-    desk->reducing = false;
+    bool in_target = state->pulse.activity == SP_IN_TARGET, retries = in_target && !rest.guarded;
+    s->unsettled += (in_target || state->reducing) && (s->stopping || !retries);
+    state->reducing = false;
     if (retries || s->stopping) {
         rest.guarded = true;
     } else if (rest.count) {
         if (signal)
             warn_of_death(s, &rest, signal);
-        desk->counts.programs++, desk->counts.changed++, desk->counts.unknown++;
+        state->counts.programs++, state->counts.changed++, state->counts.unknown++;
         rest.first++, rest.count--;
     }
     // What is left of the order is a new one, unless the campaign is ending.
     worker->order.count -= s->stopping ? 0 : rest.count;
-    close_order(s, worker, s->stopping ? desk->done : worker->order.count);
-    return !rest.count || s->stopping || sp_worker_give(worker, &rest, &s->job, s->error);
+    close_order(s, worker, s->stopping ? state->done : worker->order.count);
+    return !rest.count || s->stopping || give(s, slot, &rest);
 }
 
-static bool hear(supervisor *s, sp_worker *worker) {
-    sp_finding finding = {0};
-    sp_news news = sp_worker_hear(worker, &finding);
-    if (news == SP_NEWS_DIED)
-        return replace_dead(s, worker);
-    if (news == SP_NEWS_FINDING) {
-        bool kept = keep(s, &finding);
-        sp_finding_free(&finding);
-        return kept;
-    }
-    if (news == SP_NEWS_RETIRED)
-        sp_worker_stop(worker);
-    const sp_desk *desk = worker->desk;
-    bool never_ran = desk->counts.rejected == desk->counts.programs;
-    s->target_gone |= desk->refusals >= MAX_REFUSALS;
+static bool hear(void *context, uint32_t slot, json_t *message) {
+    (void)slot;
+    sp_finding finding = sp_finding_of_message(message);
+    bool kept = keep(context, &finding);
+    sp_finding_free(&finding);
+    return kept;
+}
+
+static bool finish_order(void *context, uint32_t slot) {
+    supervisor *s = context;
+    worker_slot *worker = &s->workers[slot];
+    const sp_worker_state *state = worker->state;
+    bool never_ran = state->counts.rejected == state->counts.programs;
+    s->target_gone |= state->refusals >= MAX_REFUSALS;
     s->stopping |= s->target_gone;
-    close_order(s, worker, never_ran && worker->order.kind == SP_ORDER_SUPPLY ? 0 : desk->done);
+    close_order(s, worker, never_ran && worker->order.kind == SP_ORDER_SUPPLY ? 0 : state->done);
     s->deaths_in_a_row = 0;
     return true;
 }
@@ -244,44 +283,32 @@ static bool hear(supervisor *s, sp_worker *worker) {
 static bool hand_out(supervisor *s, uint32_t *busy) {
     *busy = 0;
     for (uint32_t i = 0; i < s->worker_count; i++) {
-        sp_worker *worker = &s->workers[i];
+        worker_slot *worker = &s->workers[i];
         sp_order order;
-        if (!worker->busy && next_order(s, &order) &&
-            !sp_worker_give(worker, &order, &s->job, s->error))
+        if (!worker->busy && next_order(s, &order) && !give(s, i, &order))
             return false;
-        worker->desk->stop = s->stopping && !s->plan->engine;
-        s->sockets[i] = (struct pollfd){worker->busy ? worker->socket : -1, POLLIN, 0};
+        worker->state->stop = s->stopping && !s->plan->engine;
         *busy += worker->busy;
     }
     return true;
 }
 
-static bool is_runaway(const supervisor *s, sp_worker *worker, bool weigh) {
-    const sp_pulse *pulse = &worker->desk->pulse;
-    double limit = pulse->seconds;
-    if (s->stopping && pulse->activity == SP_IN_TARGET && !worker->desk->reducing &&
+static bool is_late(void *context, uint32_t slot) {
+    const supervisor *s = context;
+    worker_slot *worker = &s->workers[slot];
+    const sp_pulse *pulse = &worker->state->pulse;
+    double limit = pulse->seconds, since = pulse->since;
+    if (s->stopping && pulse->activity == SP_IN_TARGET && !worker->state->reducing &&
         limit > GRACE_SECONDS)
         limit = GRACE_SECONDS;
-    return weigh &&
-           (sp_worker_lingered(worker) > limit ||
-            sp_resident_bytes(worker->pid) > sp_resident_bytes(getpid()) + s->plan->memory);
-}
-
-static bool wait_for_news(supervisor *s) {
-    double asked = sp_now();
-    if (poll(s->sockets, s->worker_count, (int)(TICK_SECONDS * 1000)) < 0)
-        return true;
-    bool weigh = asked - s->weighed > TICK_SECONDS / 2;
-    s->weighed = weigh ? asked : s->weighed;
-    for (uint32_t i = 0; i < s->worker_count; i++) {
-        sp_worker *worker = &s->workers[i];
-        if (s->sockets[i].revents && !hear(s, worker))
-            return false;
-        if (!s->sockets[i].revents && worker->busy && is_runaway(s, worker, weigh) &&
-            !replace_dead(s, worker))
-            return false;
+    if (sp_now() - since < UNWATCHED_SECONDS)
+        return false;
+    if (since != worker->watched) {
+        worker->watched = since;
+        worker->watch = sp_stopwatch_start(sp_pool_pid(s->pool, slot), 0);
+        worker->watch.used_before = sp_stopwatch_read(&worker->watch);
     }
-    return true;
+    return sp_stopwatch_is_due(&worker->watch) && sp_stopwatch_read(&worker->watch) > limit;
 }
 
 static bool tend_engine(supervisor *s, const sp_standing *standing) {
@@ -298,18 +325,17 @@ static bool collect(supervisor *s) {
     for (double end = sp_now() + HURRY_SECONDS; sp_now() < end;) {
         bool awaited = false;
         for (uint32_t i = 0; i < s->worker_count; i++) {
-            const sp_worker *worker = &s->workers[i];
-            worker->desk->stop = worker->desk->pulse.hurry = true;
-            awaited |= worker->busy && worker->desk->reducing;
-            s->sockets[i] = (struct pollfd){worker->busy ? worker->socket : -1, POLLIN, 0};
+            const worker_slot *worker = &s->workers[i];
+            worker->state->stop = worker->state->pulse.hurry = true;
+            awaited |= worker->busy && worker->state->reducing;
         }
-        if (!awaited && poll(s->sockets, s->worker_count, 0) == 0)
+        if (!awaited && !sp_pool_has_news(s->pool))
             return true;
-        if (!wait_for_news(s))
+        if (!sp_pool_wait(s->pool, TICK_MILLISECONDS))
             return false;
     }
     for (uint32_t i = 0; i < s->worker_count; i++)
-        s->unsettled += s->workers[i].desk->reducing;
+        s->unsettled += s->workers[i].state->reducing;
     return true;
 }
 
@@ -318,7 +344,7 @@ static bool supervise(supervisor *s) {
     while (!*plan->interrupted) {
         sp_standing standing = standing_of(s);
         plan->listener.progress(plan->listener.context, &standing);
-        if (sp_history_is_due(s->sitting.history, standing.seconds))
+        if (sp_history_is_due(s->run.history, standing.seconds))
             note_history(s, &standing);
         s->stopping |= s->job.deadline > 0 && sp_now() >= s->job.deadline;
         if (plan->stop_at_first && s->found)
@@ -328,7 +354,8 @@ static bool supervise(supervisor *s) {
             return false;
         if (!busy && (!plan->engine || s->stopping))
             return true;
-        if (!wait_for_news(s) || (sp_now() - s->saved > SAVE_SECONDS && !save(s)))
+        if (!sp_pool_wait(s->pool, TICK_MILLISECONDS) ||
+            (sp_now() - s->saved > SAVE_SECONDS && !save(s)))
             return false;
     }
     return collect(s);
@@ -336,33 +363,41 @@ static bool supervise(supervisor *s) {
 
 static bool set_up(supervisor *s) {
     const sp_campaign *plan = s->plan;
-    const sp_subject *subject = &plan->job.lab->whole;
+    const sp_subject *subject = &plan->job.ctx->whole;
     s->job.deadline = plan->seconds > 0 ? s->started + plan->seconds : 0;
-    s->sitting = (sp_sitting){.id = sp_fresh_number(),
-                              .seed = s->job.supply.seed,
-                              .target = subject->text,
-                              .version = subject->target->version};
+    s->run = (sp_fuzz_run){.id = sp_fresh_number(),
+                           .seed = s->job.supply.seed,
+                           .target = subject->text,
+                           .version = subject->target->version};
     // An engine reports only its totals.
-    s->sitting.history = plan->engine        ? sp_history_new(NULL, "inputs in the engine's corpus")
-                         : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
-                                             : sp_history_new("programs", "kinds of change");
-    s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->sitting.seed);
+    s->run.history = plan->engine ? sp_history_new(NULL, "inputs in the engine's corpus")
+                     : sp_shows_steps(subject->target->compiler) ? sp_history_new("steps", NULL)
+                     : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
+                                         : sp_history_new("programs", "kinds of change");
+    s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->run.seed);
     const char *name;
     const json_t *facts;
     json_object_foreach(plan->folder->findings, name, facts) {
         if (sp_known_name(plan->known, facts))
             json_object_set_new(s->known_met, sp_known_name(plan->known, facts), json_true());
     }
+    s->job.known = plan->known;
+    s->job.kept = plan->folder->findings;
     s->job.has_known = json_object_size(plan->known->findings) > 0;
     for (uint32_t i = 0; i < s->job.supply.corpus.count; i++)
         s->corpus_left += s->job.supply.corpus.at[i].count;
     // An engine runs its own processes, and one worker examines its crash files.
     uint32_t wanted = plan->engine ? 1 : plan->jobs;
-    s->workers = SP_NEW_ARRAY(&s->arena, sp_worker, wanted);
-    s->sockets = SP_NEW_ARRAY(&s->arena, struct pollfd, wanted);
-    for (; s->worker_count < wanted; s->worker_count++)
-        if (!sp_worker_init(&s->workers[s->worker_count], s->error))
-            return false;
+    s->workers = SP_NEW_ARRAY(&s->arena, worker_slot, wanted);
+    s->pool = sp_pool_new(&(sp_pool_plan){wanted, sizeof(sp_order), plan->memory, s, serve, hear,
+                                          finish_order, is_late, replace_dead});
+    for (; s->worker_count < wanted; s->worker_count++) {
+        void *state = mmap(NULL, sizeof(sp_worker_state), PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (state == MAP_FAILED)
+            return sp_fail(s->error, NULL, 0, "cannot start a worker: %s", strerror(errno));
+        s->workers[s->worker_count].state = state;
+    }
     return true;
 }
 
@@ -378,14 +413,13 @@ bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reac
     bool ran = set_up(&s) && save(&s) && supervise(&s);
     if (campaign->engine)
         sp_engine_stop(campaign->engine);
-    for (uint32_t i = 0; i < s.worker_count; i++)
-        sp_worker_stop(&s.workers[i]);
+    sp_pool_free(s.pool);
     ran = ran && save(&s);
     *standing = standing_of(&s);
     note_history(&s, standing);
     for (uint32_t i = 0; i < s.worker_count; i++)
-        sp_worker_free(&s.workers[i]);
-    sp_history_free(s.sitting.history);
+        munmap(s.workers[i].state, sizeof(sp_worker_state));
+    sp_history_free(s.run.history);
     json_decref(s.known_met);
     sp_arena_free(&s.arena);
     return ran;

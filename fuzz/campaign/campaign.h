@@ -1,4 +1,4 @@
-// One sitting of a campaign: hands out programs, keeps findings, and survives its workers.
+// One run of a campaign: hands out programs, keeps findings, and survives its workers.
 #ifndef SP_FUZZ_CAMPAIGN_CAMPAIGN_H
 #define SP_FUZZ_CAMPAIGN_CAMPAIGN_H
 
@@ -6,8 +6,8 @@
 
 #include "fuzz/campaign/engine.h"
 #include "fuzz/campaign/examine.h"
-#include "fuzz/campaign/folder.h"
 #include "fuzz/campaign/standing.h"
+#include "results/folder.h"
 
 typedef struct sp_listener {
     void (*progress)(void *context, const sp_standing *standing); // several times a second

@@ -70,6 +70,7 @@ GO
         cmp stock ours
         [[ $stderr != *warning* && $stderr != *changes* ]]
     done
+    json_holds '.[0].cached'
     run -0 storeproof --out kept --timeout 60 --passes memcombine --function main.put go build -o ours .
     output=$(cat kept/records/*.jsonl) json_holds 'any(.verdict == "proved" and .time)'
     run -0 storeproof report kept
@@ -221,4 +222,24 @@ GO
     chmod +x go
     PATH=$PWD:$PATH run -2 storeproof go build .
     says 'this Go (go1.28-devel) is too new'
+}
+
+@test "a campaign checks a corpus, and leaves out what the baseline's Go does too" {
+    needs_go_1_26_3
+    mkdir corpus
+    cp "$CASES/wide-load.go" corpus
+    run -1 storeproof fuzz --target go --runs 1 --corpus corpus --out c
+    output=$(jq -c . c/findings/*/finding.json) json_holds 'map([.pass, .source]) == [["memcombine", "corpus/wide-load.go"]]'
+    run --separate-stderr -0 storeproof fuzz --json --target go --runs 1 --corpus corpus --baseline go
+    json_holds '.[0] | .inherited == 1 and .findings == 0'
+}
+
+@test "go build tries again what was undecided only when it is given more time" {
+    needs_go
+    write_module
+    cp "$STOREPROOF" fresh # another build, which remembers nothing
+    for expected in '0.000001 all(.cached | not)' '0.000001 all(.cached)' '0.000002 all(.cached | not)'; do
+        run -0 ./fresh --json --timeout "${expected%% *}" --passes dse go build -o ours .
+        json_holds "map(select(.verdict == \"unknown\")) | length > 0 and ${expected#* }"
+    done
 }

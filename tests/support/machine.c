@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
+#include "bridge/machine/generate.h"
 #include "core/ir/edit.h"
 #include "core/ir/validate.h"
-#include "fuzz/machine/generate.h"
+#include "fuzz/triage/step_faults.h"
 #include "verify/machine/lift.h"
 
 enum { MOST_STEPS = 5000, RUNS_AGAINST_A_PROOF = 24 };
@@ -154,7 +155,7 @@ static void damage(sp_instr *instr, sp_choices *choices) {
 }
 
 typedef struct mutation {
-    sp_mach_lab *lab;
+    machine_bench *ctx;
     sp_choices choices;
     mutants *counts;
 } mutation;
@@ -170,8 +171,8 @@ static bool check_damaged(void *context, const sp_stage_step *step) {
     damage(&mutant.code.at[sp_choose(&m->choices, mutant.code.count)], &m->choices);
     if (sp_mach_validate(&mutant, &(sp_error){0})) {
         sp_check_options options = {.timeout = 10, .no_runs = true, .quick = true};
-        sp_verdict said = sp_judge_step(&m->lab->checker, &damaged, &options).plain.verdict;
-        sp_step_verdict runs = sp_test_step(&m->lab->checker, &damaged, RUNS_AGAINST_A_PROOF);
+        sp_verdict said = sp_judge_step(&m->ctx->checker, &damaged, &options).plain.verdict;
+        sp_step_verdict runs = sp_test_step(&m->ctx->checker, &damaged, RUNS_AGAINST_A_PROOF);
         m->counts->verdicts[runs.counterexample ? SP_REFUTED : said]++;
         if (said == SP_PROVED && runs.counterexample && m->counts->wrong_proofs++ < 2) {
             char *before = sp_any_text(step->before, "src"),
@@ -186,9 +187,37 @@ static bool check_damaged(void *context, const sp_stage_step *step) {
     return false;
 }
 
-void check_mutant(sp_mach_lab *lab, const char *passes, uint64_t index, mutants *counts) {
-    sp_drawn_func drawn = sp_draw_func_for(lab->pipeline, passes, 0, index);
-    mutation m = {lab, sp_choices_of_seed(1, index), counts};
-    sp_each_stage_step(&(sp_stage_walk){lab->pipeline, true, check_damaged, &m}, drawn.func);
+void check_mutant(machine_bench *ctx, const char *passes, uint64_t index, mutants *counts) {
+    sp_drawn_func drawn = sp_draw_func_for(ctx->pipeline, passes, 0, index);
+    mutation m = {ctx, sp_choices_of_seed(1, index), counts};
+    sp_each_stage_step(&(sp_stage_walk){ctx->pipeline, true, check_damaged, &m}, drawn.func);
     sp_drawn_func_free(&drawn);
+}
+
+uint64_t examine_generated(const char *passes, uint64_t seed, uint64_t programs, double seconds,
+                           uint64_t *steps, uint64_t verdicts[SP_VERDICTS]) {
+    char text[256];
+    snprintf(text, sizeof text, "core:%s", passes);
+    sp_context ctx;
+    if (!sp_context_open(
+            &ctx,
+            &(sp_context_settings){.target = {text, .timeout = seconds}, .check.timeout = seconds},
+            &(sp_error){0}))
+        abort();
+    const sp_target *target = ctx.whole.target;
+    uint64_t changed = 0;
+    for (uint64_t index = 0; index < programs; index++) {
+        sp_compiled made = {0};
+        target->compiler->source.draw(target, seed, index, &made);
+        sp_diagnosis found = sp_judge_units(&ctx, target, &made, &(sp_step_search){0});
+        if (found.finding.facts)
+            printf("%s: %s\n%s", passes, found.reason, found.finding.texts[SP_FILE_BEFORE]);
+        changed += found.changed;
+        verdicts[found.finding.facts ? SP_REFUTED : found.verdict] += found.changed;
+        *steps += found.steps;
+        sp_diagnosis_free(&found);
+        sp_compiled_free(target, &made);
+    }
+    sp_context_close(&ctx);
+    return changed;
 }
