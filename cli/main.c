@@ -91,6 +91,8 @@ static void hold_closed_streams(void) {
 
 int main(int argc, char **argv) {
     hold_closed_streams();
+    // The compilers of a parallel build share it, and must not mix their lines.
+    setlinebuf(stderr);
     // If it stayed ignored, as a caller may leave it, children would vanish without a status.
     signal(SIGCHLD, SIG_DFL);
     sp_options options;

@@ -95,6 +95,22 @@ static const char *joined_stores(sp_arena *arena, const sp_go_pair *pair, const 
                   : "joins stores of shifts wrongly";
 }
 
+// What is odd about the loads and shifts that a value is joined from, or NULL.
+static const char *load_oddity(const sp_go_value *value, const sp_go_value **memory, int depth) {
+    if (sp_go_is(value, "Load") && value->args.count == 2) {
+        *memory = *memory ? *memory : value->args.at[1];
+        return *memory == value->args.at[1] ? NULL : "of different memory states";
+    }
+    bool shifts = !strncmp(value->op, "Lsh", 3) && value->args.count == 2 && !value->is_tuple;
+    if (shifts && (strncmp(value->args.at[1]->op, "Const", 5) != 0 ||
+                   (uint64_t)value->args.at[1]->aux_int >= 8 * (uint64_t)value->shapes.at[0].size))
+        return "though one shifts by a variable, or by the width or more";
+    const char *oddity = NULL;
+    for (uint32_t i = 0; depth && !oddity && !sp_go_is(value, "Phi") && i < value->args.count; i++)
+        oddity = load_oddity(value->args.at[i], memory, depth - 1);
+    return oddity;
+}
+
 const char *sp_go_cause(sp_arena *arena, const sp_go_pair *pair, const sp_counterexample *found) {
     const sp_go_value *old = culprit(pair, found);
     if (found->after.at.op && strstr(found->after.at.op, "collector"))
@@ -103,8 +119,10 @@ const char *sp_go_cause(sp_arena *arena, const sp_go_pair *pair, const sp_counte
         return "widens an access past what is known to exist";
     if (!old)
         return sp_format(arena, "changes the %s", sp_difference_name(found->kind));
-    if (!sp_go_is_memory(old))
-        return "joins loads wrongly";
+    if (!sp_go_is_memory(old)) {
+        const char *oddity = load_oddity(old, &(const sp_go_value *){NULL}, DEEPEST);
+        return sp_format(arena, "joins loads %s", oddity ? oddity : "wrongly");
+    }
     if (!is_gone(sp_go_value_at(&pair->sides[SP_GO_AFTER], old->id)))
         return sp_go_is(old, "Store") ? joined_stores(arena, pair, old)
                                       : sp_format(arena, "changes a %s", old->op);
