@@ -10,7 +10,7 @@
 enum { DEFAULT_SECONDS = 2 };
 // A compilation is to take at most four times as long as the compiler alone, and the last check
 // overruns.
-static const double BUDGET_FACTOR = 3.5;
+static const double BUDGET_FACTOR = 3.3;
 
 static void describe_unit(sp_arena *arena, const sp_compilation *c, sp_records *records) {
     sp_texts files = {0};

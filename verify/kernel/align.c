@@ -65,8 +65,17 @@ static content further(content of, int64_t by) {
     return of;
 }
 
+// `initializes`: tgt must write such bytes too, even if they hold the same.
+static bool is_unwritten(kernel *k, const state *at, region place, piece tgt) {
+    int64_t distance;
+    return sp_origins_meet(place.origins, k->frames[TGT].initialized) &&
+           tgt.content.kind == IN_MEMORY && sp_k_descends(at->memory[SRC], tgt.content.memory) &&
+           (!place.address || (sp_k_distance(place, tgt.content.from, &distance) &&
+                               distance + tgt.content.offset == tgt.start));
+}
+
 // The pieces of src's that tgt's are not shown to refine. With `all` false it stops at the first.
-static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, sp_term length,
+static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, region place,
                            bool all) {
     pieces left = {0};
     for (uint32_t i = 0, j = 0; i < src.count && j < tgt.count && (all || !left.count);) {
@@ -76,9 +85,9 @@ static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, s
         piece part = {start, a.size == ANY_SIZE ? ANY_SIZE : end - start,
                       further(a.content, start - a.start), NULL};
         // Others can tell which type the bytes were last written as.
-        if ((all && !sp_e_type_implies(a.labels, b.labels)) ||
+        if ((all && (!sp_e_type_implies(a.labels, b.labels) || is_unwritten(k, at, place, b))) ||
             !sp_k_contents_agree(k, at, part.content, further(b.content, start - b.start),
-                                 a.size == ANY_SIZE ? length
+                                 a.size == ANY_SIZE ? place.length
                                                     : sp_e_word(&k->c, (uint64_t)part.size))) {
             piece *last = left.count ? &left.at[left.count - 1] : NULL;
             if (last && last->start + last->size == start &&
@@ -97,7 +106,7 @@ bool sp_k_agree(kernel *k, const state *at, const record *src, region of_src, co
                 region of_tgt) {
     return of_src.length && of_src.length == of_tgt.length &&
            !disagreement(k, at, sp_k_read(k, at, src, of_src, NULL),
-                         sp_k_read(k, at, tgt, of_tgt, NULL), of_src.length, false)
+                         sp_k_read(k, at, tgt, of_tgt, NULL), of_src, false)
                 .count;
 }
 
@@ -221,19 +230,6 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
     return true;
 }
 
-// `initializes`: tgt must write such bytes too, even if they hold the same.
-static bool is_unwritten(kernel *k, const state *at, region place, pieces tgt) {
-    int64_t distance;
-    for (const piece *it = tgt.at;
-         it < tgt.at + tgt.count && sp_origins_meet(place.origins, k->frames[TGT].initialized);
-         it++)
-        if (it->content.kind == IN_MEMORY && sp_k_descends(at->memory[SRC], it->content.memory) &&
-            (!place.address || (sp_k_distance(place, it->content.from, &distance) &&
-                                distance + it->content.offset == it->start)))
-            return true;
-    return false;
-}
-
 void sp_k_align(kernel *k, state *at) {
     const record *memory = at->memory[TGT];
     if (at->memory[SRC] == at->aligned[SRC] && memory == at->aligned[TGT] &&
@@ -254,8 +250,7 @@ void sp_k_align(kernel *k, state *at) {
         }
         pieces left = sp_k_read(k, at, at->memory[SRC], place, it.found_with),
                tgt = sp_k_read(k, at, at->memory[TGT], place, it.found_with);
-        if (!is_unwritten(k, at, place, tgt))
-            left = disagreement(k, at, left, tgt, place.length, true);
+        left = disagreement(k, at, left, tgt, place, true);
         int64_t differing = 0;
         for (uint32_t j = 0; j < left.count; j++)
             differing += left.at[j].size;

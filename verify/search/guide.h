@@ -136,6 +136,8 @@ void sp_s_find_dead_locals(search *s);
 void sp_s_write_off(search *s, const state *at);
 
 // matching.c
+// The name, unless it is a number, which a pass may give to another.
+const char *sp_s_lasting(const char *name);
 void sp_s_match(guide *g);
 // Equal for ops that could stand for each other.
 uint64_t sp_s_kind_of(const sp_value *op);

@@ -18,12 +18,12 @@ static uint64_t hash_text(const char *text) {
 }
 
 // Numbers stand in for names, and shift when a value goes.
-static const char *lasting(const char *name) {
+const char *sp_s_lasting(const char *name) {
     return name && name[strspn(name, "0123456789")] ? name : NULL;
 }
 
 static const char *own_name(const sp_value *op) {
-    return lasting(op->name);
+    return sp_s_lasting(op->name);
 }
 
 uint64_t sp_s_kind_of(const sp_value *op) {
@@ -214,7 +214,7 @@ static uint32_t *pair_blocks(guide *g) {
         if (a->succs.count != b->succs.count || a->preds.count != b->preds.count)
             return NULL;
         // A branch may have been turned round.
-        bool turned = a->succs.count == 2 && lasting(a->succs.at[0]->name) &&
+        bool turned = a->succs.count == 2 && sp_s_lasting(a->succs.at[0]->name) &&
                       sp_text_equal(a->succs.at[0]->name, b->succs.at[1]->name);
         for (uint32_t i = 0; i < a->succs.count; i++) {
             uint32_t *known = &ranks[src->rank[a->succs.at[i]->id]];
@@ -264,6 +264,11 @@ static void match_ops(guide *g) {
     for (uint32_t i = 0; ranks && i < g->shapes[SRC].cfg.count; i++)
         match(g, lists, (range){{src[i], tgt[ranks[i]]}, {src[i + 1], tgt[ranks[i] + 1]}}, EXACTLY,
               LEVELS);
+    // Blocks without names are known by their place in the graph.
+    for (uint32_t i = 0; ranks && i < g->shapes[SRC].cfg.count; i++) {
+        g->shapes[SRC].namesakes[i] = g->shapes[TGT].cfg.order[ranks[i]];
+        g->shapes[TGT].namesakes[ranks[i]] = g->shapes[SRC].cfg.order[i];
+    }
     g->reshaped = !ranks;
     for (side which = SRC; which <= TGT; which++) {
         for (uint32_t i = 0; i < lists[which].ops.count; i++) {
@@ -306,7 +311,7 @@ static void find_blocks_by_name(guide *g) {
     for (shape *of = src; of <= tgt; of++) {
         for (uint32_t rank = 0; rank < of->cfg.count; rank++) {
             const sp_block *block = of->cfg.order[rank];
-            void **first = lasting(block->name)
+            void **first = sp_s_lasting(block->name)
                                ? sp_map_slot(&g->arena, &named, block->name, strlen(block->name))
                                : NULL;
             if (first && of == src)

@@ -324,7 +324,7 @@ static bool is_out_of_step(loop src) {
     const sp_block *namesake = shape_of(src)->namesakes[src.header];
     loop tgt = {src.guide, TGT, namesake ? of->cfg.rank[namesake->id] : 0};
     if (!namesake || !of->is_header[tgt.header])
-        return src.guide->has_names && !survives(src);
+        return src.guide->has_names && sp_s_lasting(header_of(src)->name) && !survives(src);
     int64_t stored[] = {sp_s_turn_work(src, BYTES_STORED), sp_s_turn_work(tgt, BYTES_STORED)};
     return (least_step(src) && least_step(tgt) > least_step(src) &&
             sp_s_own_ops(&src.guide->arena, tgt).count >

@@ -490,7 +490,8 @@ static void compute(search *s, runner *r, side which) {
         (like && like->op == op->op))
         return;
     // What cannot be negative is widened with zeros, under a new name.
-    uint32_t key[] = {sp_k_value(s->k, r->state, which, op->args[0])->bits->id, op->type->bits};
+    value narrow = sp_k_value(s->k, r->state, which, op->args[0]);
+    uint32_t key[] = {narrow->bits->id, narrow->poison->id, narrow->undef->id, op->type->bits};
     void **widened = sp_map_slot(s->arena, &s->widenings, key, sizeof key);
     if (which == TGT)
         *widened = (void *)op;
