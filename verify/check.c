@@ -23,6 +23,7 @@ enum {
     MOST_SHORT_RUNS = 400,
     SHORT_SEARCH_VALUES = 40000, // runs times the function's size
     RUNS_FOR_EACH_SECOND = 5000,
+    LARGEST_RUN_FIRST = 8000,
     LARGEST_SMALL = 120,
     LARGEST_ENCODED = 400,
     LARGEST_BOUND = 8,
@@ -258,8 +259,10 @@ static void prove_short_runs(job *j) {
 
 static void decide(job *j) {
     bool quick = j->options->quick;
-    if (search_refutes(j, FIRST_RUNS) ||
-        (!proves(j, false, 0) && !quick && short_search_refutes(j)))
+    // One run of a huge function can take longer than its proof.
+    bool runs_first = j->before->value_limit <= LARGEST_RUN_FIRST;
+    if ((runs_first && search_refutes(j, FIRST_RUNS)) ||
+        (!proves(j, false, 0) && !quick && runs_first && short_search_refutes(j)))
         return;
     if (j->result.verdict != SP_PROVED)
         prove_thoroughly(j);

@@ -44,8 +44,8 @@ for shape in ${SHAPES:-dead dead-across dead-at-end merges one-memset call-slots
         opt-22 -S -passes=memcpyopt,dse -dse-memoryssa-{scanlimit,walklimit,defs-per-block-limit}=1000000 \
             "$scratch/before.ll" -o "$scratch/after.ll"
         /usr/bin/time --quiet -f '%U %S %M' -o "$scratch/time" \
-            "$STOREPROOF" check --json --jobs 1 --timeout 60 "$scratch"/{before,after}.ll >"$scratch/out" || status=1
-        awk -v name="$shape" -v count=$count -v verdict="$(jq -r 'if .changed then .verdict else "unchanged" end' "$scratch/out")" \
+            "$STOREPROOF" check --json --jobs 1 --timeout 60 --fail-on value,undefined,race "$scratch"/{before,after}.ll >"$scratch/out" || status=1
+        awk -v name="$shape" -v count=$count -v verdict="$(jq -r 'if .otherwise then "otherwise" elif .changed then .verdict else "unchanged" end' "$scratch/out")" \
             '{ printf "%-12s %5d: %s in %.2f s, %d MB\n", name, count, verdict, $1 + $2, $3 / 1024 }' "$scratch/time"
     done
 done

@@ -463,6 +463,9 @@ bool sp_k_lone_event(kernel *k, state *at, side which) {
     for (const way *it = e.ways.at; which == SRC && it < e.ways.at + e.ways.count; it++)
         if (it->how & WRITES && it->operand != NO_OPERAND)
             at->memory[SRC] = sp_k_push(k, at->memory[SRC], havoc(at, it));
+    // To synchronise is progress.
+    if (which == SRC && e.syncs)
+        at->strayed = at->cut;
     sp_e_enter_event(&s, &e, token);
     sp_e_leave_event(&s, &e, sp_e_event_result(&s, &e, token, true));
     sp_k_go(&s, sp_e_event_outcome(&s, RETURNS));

@@ -333,6 +333,7 @@ const labels *sp_k_labels_of(kernel *k, const state *at, region bytes);
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
                int64_t *high);
 // Whether a barrier of these kinds lies on the way from one to the other.
+bool sp_k_changes_type(kernel *k, const state *at, const claim *made);
 bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
                  uint32_t kinds, const labels *with);
 

@@ -143,8 +143,8 @@ bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *w
     if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || sp_k_owes_tags(at))
         return false;
     const sp_tags *a = &by->labels->tags, *b = &with->tags;
-    return (sp_types_exclude(a, b) &&
-            !sp_k_barred(k, by->since, at->barriers, by->region.origins, RETYPES, NULL)) ||
+    return (sp_types_exclude(a, b) && !sp_k_barred(k, by->since, at->barriers, by->region.origins,
+                                                   RETYPES | REWRITES, NULL)) ||
            (sp_scopes_exclude(a, b) &&
             !sp_k_barred(k, by->since, at->barriers, k->c.none, RESCOPES, with));
 }

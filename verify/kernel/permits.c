@@ -72,6 +72,19 @@ const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
     return NULL;
 }
 
+// Tags do not bind accesses that plainly overlap.
+bool sp_k_changes_type(kernel *k, const state *at, const claim *made) {
+    int64_t distance;
+    const entry *e = made->right != MAY_READ && made->labels
+                         ? permits_at(k, made->region.address, &distance)->newest
+                         : NULL;
+    for (uint32_t i = 0; i < MOST_MISSES && (e = sp_k_find(at, e)); i++, e = e->namesake)
+        if (e->permit->labels && sp_types_exclude(&e->permit->labels->tags, &made->labels->tags) &&
+            !sp_k_apart(k, at, e->permit->region, made->region))
+            return true;
+    return e;
+}
+
 bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
                  uint32_t kinds, const labels *with) {
     for (const barrier *it = to; it != from; it = (const barrier *)it->link.older) {

@@ -100,6 +100,8 @@ void sp_c_know(step *s, sp_term fact) {
 void sp_c_claim(step *s, claim claimed) {
     kernel *k = s->kernel;
     if (s->frame->side == SRC) {
+        if (sp_k_changes_type(k, s->state, &claimed))
+            sp_c_barrier(s, claimed.region.origins, REWRITES, NULL);
         sp_k_permit(k, s->state, claimed);
         return;
     }

@@ -110,6 +110,7 @@ typedef struct search {
     SP_VEC(death) deaths;
     age start;
     uint64_t steps, most_steps, dice;
+    uint32_t failed_meetings;
     bool failed, out_of_time, gave_up;
     const char *why;
     const sp_value *where;

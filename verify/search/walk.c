@@ -2,7 +2,7 @@
 #include "verify/search/walk.h"
 #include "core/base/clock.h"
 
-enum { FEW_HOLES = 24, FEW_DEBTS = 8 };
+enum { FEW_HOLES = 24, FEW_DEBTS = 8, MOST_FAILED_MEETINGS = 50 };
 
 bool sp_s_fail(search *s) {
     if (!s->failed) {
@@ -369,6 +369,9 @@ void sp_s_take_event(search *s, runner *r) {
             why = k->why;
             where = k->where;
         }
+        // A diff may pair the wrong calls, but seldom many. To go on would pile up holes.
+        if (*move == BOTH && ++s->failed_meetings > MOST_FAILED_MEETINGS)
+            break;
     }
     r->state = sp_k_fork(k, from);
     // The other side may yet come to a like event.

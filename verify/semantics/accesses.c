@@ -48,8 +48,9 @@ static void use_bytes(step *s, lane pointer, claim how) {
         sp_c_require(
             s, SP_T_CALL(s->t, "read back", SP_BOOL, bytes.object, bytes.address, bytes.length));
     // A write with no type tag, or with `char`'s, may give its bytes any type.
+    const origin *known = sp_e_known_object(s->c, pointer.origins);
     if (how.right != MAY_READ && s->frame->side == SRC && s->frame->has_types &&
-        !sp_e_names_type(how.labels) && !sp_e_is_private(s, pointer.origins))
+        !sp_e_names_type(how.labels) && !(known && known->local[SRC] && !known->local[TGT]))
         sp_c_barrier(s, pointer.origins,
                      how.labels && how.labels->tags.access ? REWRITES_AS_CHAR : REWRITES, NULL);
 }

@@ -393,8 +393,9 @@ static uint64_t promised_effects(const step *s, bool is_total) {
     uint64_t flags = op->op == SP_OP_CALL
                          ? (sp_call_effects(op)->flags | effects_of(op)) & ~(uint32_t)SP_FN_LIBRARY
                          : 0;
-    // Of the function, "other" memory is only the caller's.
-    return flags | (own & ~(uint32_t)NO_OTHER) | ((own | flags) & NO_OTHER) << 32;
+    // What the function says of "other" memory and of freeing is only of the caller's memory.
+    const uint64_t weaker = NO_OTHER | SP_FN_NOFREE;
+    return flags | (own & ~weaker) | ((own | flags) & weaker) << 32;
 }
 
 // What the callee reads of the variable arguments lies on the stack too.
@@ -412,7 +413,7 @@ static uint32_t promised_of_operand(const step *s, const event *e, uint32_t oper
     if (!operand || !sp_type_has_pointer(e->types[operand]))
         return flags;
     if (flags & SP_ATTR_BYVAL)
-        return 0;
+        return flags & (SP_ATTR_NO_READ | SP_ATTR_NO_WRITE | SP_ATTR_RETURNED);
     if (flags & SP_ATTR_NOALIAS && s->frame->side == TGT && is_only_way(s, e, operand))
         return (flags | operand_promises(s->op, operand)) & ~(uint32_t)SP_ATTR_NOALIAS;
     return flags | operand_promises(s->op, operand);
@@ -497,9 +498,13 @@ static void raise_barriers(step *s, const event *e) {
         bool frees = !(effects_of(op) & SP_FN_NOFREE) &&
                      (is_world || !(operand_promises(op, it->operand) & SP_ATTR_NOFREE));
         // A call with a type tag is as a store with it.
-        uint32_t kinds =
-            (it->labels && it->labels->tags.access ? 0 : RETYPES) | (frees ? FREES : 0);
-        if (is_call && it->how & WRITES && kinds)
+        uint32_t kinds = (!it->labels || !it->labels->tags.access ? RETYPES
+                          : sp_e_names_type(it->labels)           ? 0
+                                                                  : REWRITES_AS_CHAR) |
+                         (frees ? FREES : 0);
+        if (!is_call && !is_world && op->op != SP_OP_LOAD && !sp_e_names_type(e->labels))
+            sp_c_barrier(s, it->region.origins, REWRITES, NULL);
+        else if (is_call && it->how & WRITES && kinds)
             sp_c_barrier(s, it->region.origins, kinds, NULL);
         else if (!is_call && is_world && it->how & READS)
             sp_c_barrier(s, it->region.origins, RELEASES | FREES | RETYPES, NULL);

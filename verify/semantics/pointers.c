@@ -126,7 +126,8 @@ static uint32_t promises_against(const step *s, uint32_t index, use how) {
     static const uint32_t effects[USES] = {[USE_READ] = SP_FN_NO_READ_OTHER | SP_FN_NO_READ_ERRNO,
                                            [USE_WRITE] =
                                                SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_ERRNO};
-    return index == OUTSIDE                  ? s->frame->func->effects.flags & effects[how]
+    return index == OUTSIDE || s->c->origins.at[index].global
+               ? s->frame->func->effects.flags & effects[how]
            : effects[how] || how == USE_FREE ? 0
                                              : s->c->origins.at[index].captures[s->frame->side];
 }

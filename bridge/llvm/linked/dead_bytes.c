@@ -15,10 +15,11 @@ static bool promises(LLVMValueRef call, const char *attribute) {
 }
 
 // A callee may write anywhere. But one that may not return is an event, which both sides must have.
-static bool call_stays_within(LLVMValueRef call, LLVMValueRef pointer, int64_t offset,
-                              uint64_t size) {
+static bool call_stays_within(sp_importer *im, LLVMValueRef call, LLVMValueRef pointer,
+                              int64_t offset, uint64_t size) {
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
     if (!LLVMIsAMemIntrinsic(call))
-        return !promises(call, "willreturn") &&
+        return !promises(call, "willreturn") && !(callee && sp_li_has_library_name(im, callee)) &&
                (!LLVMGetFirstUse(call) || LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMIntegerTypeKind);
     LLVMValueRef length = LLVMIsAConstantInt(LLVMGetOperand(call, 2));
     return LLVMGetOperand(call, 0) != pointer ||
@@ -59,7 +60,7 @@ static bool use_stays_within(sp_importer *im, LLVMValueRef user, LLVMValueRef po
                stays_within(im, user, offset, size, depth + 1);
     case LLVMCall:
     case LLVMInvoke:
-        return call_stays_within(user, pointer, offset, size);
+        return call_stays_within(im, user, pointer, offset, size);
     default:
         return false;
     }
