@@ -150,8 +150,8 @@ static void add_suspect(kernel *k, const state *at, suspects *list, const record
         added.like = (record){.region.origins = k->written_off};
     else if (!it->region.length && known && known->exact_size)
         added.like.region = sp_e_region(*known->pointer, known->size);
-    else if (it->region.bounded && !it->maybe && !it->guard && it->since == at->barriers &&
-             !sp_k_owes_tags(at))
+    else if (it->region.bounded && !it->maybe && !it->guard &&
+             sp_k_same_era(it->since, at->barriers) && !sp_k_owes_tags(at))
         added.found_with = it->labels;
     region place = added.like.region;
     sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;
@@ -224,7 +224,7 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
     place->bounded &= other.bounded;
     into->found_with = !same ? NULL : into->found_with ? into->found_with : next->found_with;
     if (labelled && (!same || !into->like.labels || !next->like.labels ||
-                     into->like.since != next->like.since ||
+                     !sp_k_same_era(into->like.since, next->like.since) ||
                      !sp_e_labels_imply(next->like.labels, into->like.labels)))
         into->like.labels = NULL;
     return true;

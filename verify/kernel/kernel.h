@@ -36,7 +36,13 @@ typedef struct barrier {
     const origins *origins;
     uint32_t kinds;
     const labels *scopes;
+    const struct barrier *era; // the latest that is more than a write; may be NULL
 } barrier;
+
+// Whether only writes lie between. A read through memory meets those by itself.
+static inline bool sp_k_same_era(const barrier *a, const barrier *b) {
+    return (a ? a->era : NULL) == (b ? b->era : NULL);
+}
 
 typedef struct entry {
     link link;

@@ -142,9 +142,11 @@ bool sp_k_owes_tags(const state *at) {
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with) {
     if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || sp_k_owes_tags(at))
         return false;
+    // A write of src's that changed no byte has left no record, but may have changed their type.
+    uint32_t retyping = RETYPES | (sp_k_descends(at->memory[TGT], by) ? REWRITES : 0);
     const sp_tags *a = &by->labels->tags, *b = &with->tags;
-    return (sp_types_exclude(a, b) && !sp_k_barred(k, by->since, at->barriers, by->region.origins,
-                                                   RETYPES | REWRITES, NULL)) ||
+    return (sp_types_exclude(a, b) &&
+            !sp_k_barred(k, by->since, at->barriers, by->region.origins, retyping, NULL)) ||
            (sp_scopes_exclude(a, b) &&
             !sp_k_barred(k, by->since, at->barriers, k->c.none, RESCOPES, with));
 }

@@ -140,6 +140,9 @@ void sp_c_barrier(step *s, const origins *of, uint32_t kinds, const labels *scop
     barrier *made = sp_memdup(
         s->c->arena, &(barrier){.origins = of, .kinds = kinds, .scopes = scopes}, sizeof *made);
     sp_k_link(&made->link, (const link *)s->state->barriers);
+    made->era = kinds & ~(uint32_t)(REWRITES | REWRITES_AS_CHAR) ? made
+                : s->state->barriers                             ? s->state->barriers->era
+                                                                 : NULL;
     s->state->barriers = made;
     s->kernel->kills |= kinds & KILLS;
 }
