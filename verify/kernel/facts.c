@@ -15,7 +15,7 @@ static truth opposite(truth of) {
 
 static truth stated(kernel *k, const state *at, sp_term atom) {
     const slot *about = atom->id < k->about.count ? k->about.at[atom->id] : NULL;
-    const entry *found = about ? sp_k_find(at, about->newest) : NULL;
+    const entry *found = about ? sp_k_find_recent(at, about->newest) : NULL;
     if (found && k->transcript)
         SP_PUSH(k->c.arena, k->transcript->used, found);
     return !found ? UNSURE : found->fact == atom ? IS_TRUE : IS_FALSE;

@@ -49,6 +49,15 @@ const entry *sp_k_find(const state *at, const entry *first) {
     return first;
 }
 
+// Each of a thousand branches may have an entry of its own. To miss a fact or a permit is safe.
+const entry *sp_k_find_recent(const state *at, const entry *first) {
+    enum { LATEST = 64 };
+    for (uint32_t i = 0; first && i < LATEST; i++, first = first->namesake)
+        if (sp_k_descends(at->history, first))
+            return first;
+    return NULL;
+}
+
 slot *sp_k_slot(kernel *k, sp_term about) {
     while (k->about.count <= about->id)
         SP_PUSH(k->c.arena, k->about, NULL);

@@ -289,6 +289,7 @@ bool sp_k_descends(const void *list, const void *tail);
 const void *sp_k_common(const void *a, const void *b);
 entry *sp_k_add(kernel *k, state *at, slot *about, entry added);
 // The newest entry from `first` on that is in the state's history.
+const entry *sp_k_find_recent(const state *at, const entry *first);
 const entry *sp_k_find(const state *at, const entry *first);
 slot *sp_k_slot(kernel *k, sp_term about);
 slot *sp_k_register(kernel *k, side which, const sp_value *op);

@@ -19,7 +19,7 @@ static void add_permit(kernel *k, state *at, claim made, bool lies_in_object) {
                    .since = at->barriers,
                    .low = INT64_MAX,
                    .high = INT64_MIN};
-    const entry *last = sp_k_find(at, about->newest);
+    const entry *last = sp_k_find_recent(at, about->newest);
     if (last && last->permit->region.object == made.region.object) {
         added.low = last->low;
         added.high = last->high;
@@ -51,7 +51,7 @@ void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address) {
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
                int64_t *high) {
     int64_t offset;
-    const entry *last = sp_k_find(at, permits_at(k, address, &offset)->newest);
+    const entry *last = sp_k_find_recent(at, permits_at(k, address, &offset)->newest);
     if (!last || last->low > last->high || (object && last->permit->region.object != object))
         return false;
     *low = last->low - offset;

@@ -71,7 +71,7 @@ void sp_k_note_range(kernel *k, state *at, sp_term fact) {
 truth sp_k_in_range(kernel *k, const state *at, sp_term atom) {
     enum { LATEST = 4 };
     range asked = range_of(k, atom);
-    const entry *e = asked.about ? sp_k_find(at, asked.about->newest) : NULL;
+    const entry *e = asked.about ? sp_k_find_recent(at, asked.about->newest) : NULL;
     for (uint32_t i = 0; e && i < LATEST; i++, e = sp_k_find(at, e->namesake)) {
         range known = {.first = (uint64_t)e->low, .last = (uint64_t)e->high};
         if (!includes(asked, known) && !includes(complement(asked), known))
