@@ -476,6 +476,11 @@ void sp_e_promise_total(step *s) {
     sp_e_promise_bits(s, callee, 0, effects_of(s->op));
 }
 
+// A call with a type tag is as a store with it.
+static uint32_t retyping_by(const labels *with) {
+    return !with || !with->tags.access ? RETYPES : sp_e_names_type(with) ? 0 : REWRITES_AS_CHAR;
+}
+
 static void raise_barriers(step *s, const event *e) {
     context *c = s->c;
     const sp_value *op = s->op;
@@ -497,11 +502,7 @@ static void raise_barriers(step *s, const event *e) {
             continue;
         bool frees = !(effects_of(op) & SP_FN_NOFREE) &&
                      (is_world || !(operand_promises(op, it->operand) & SP_ATTR_NOFREE));
-        // A call with a type tag is as a store with it.
-        uint32_t kinds = (!it->labels || !it->labels->tags.access ? RETYPES
-                          : sp_e_names_type(it->labels)           ? 0
-                                                                  : REWRITES_AS_CHAR) |
-                         (frees ? FREES : 0);
+        uint32_t kinds = retyping_by(it->labels) | (frees ? FREES : 0);
         if (!is_call && !is_world && op->op != SP_OP_LOAD && !sp_e_names_type(e->labels))
             sp_c_barrier(s, it->region.origins, REWRITES, NULL);
         else if (is_call && it->how & WRITES && kinds)
