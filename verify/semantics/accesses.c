@@ -36,23 +36,26 @@ void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align
 }
 
 // `writeonly` lets a function read back what it has written, so one such read excuses no other.
-static void use_bytes(step *s, lane pointer, claim how) {
+static void use_to_read(step *s, lane pointer, region bytes) {
     const origins *const *forbidden = s->frame->forbidden;
     const origins *unread = sp_origins_and(&s->c->sets, pointer.origins, forbidden[USE_READ]);
-    region bytes = how.region;
-    if (how.right == MAY_READ &&
-        (!unread->count || (s->frame->side == TGT && sp_c_has_written(s, bytes))))
+    if (!unread->count || (s->frame->side == TGT && sp_c_has_written(s, bytes)))
         return;
-    sp_e_use(s, pointer, how.right == MAY_READ ? USE_READ : USE_WRITE, false);
-    if (how.right == MAY_READ && !sp_origins_within(unread, forbidden[USE_WRITE]))
+    sp_e_use(s, pointer, USE_READ, false);
+    if (!sp_origins_within(unread, forbidden[USE_WRITE]))
         sp_c_require(
             s, SP_T_CALL(s->t, "read back", SP_BOOL, bytes.object, bytes.address, bytes.length));
-    // A write with no type tag, or with `char`'s, may give its bytes any type.
+}
+
+// A write with no type tag, or with `char`'s, may give its bytes any type.
+static void use_to_write(step *s, lane pointer, const labels *with) {
+    sp_e_use(s, pointer, USE_WRITE, false);
+    if (s->frame->side == TGT || !s->frame->has_types || sp_e_names_type(with))
+        return;
     const origin *known = sp_e_known_object(s->c, pointer.origins);
-    if (how.right != MAY_READ && s->frame->side == SRC && s->frame->has_types &&
-        !sp_e_names_type(how.labels) && !(known && known->local[SRC] && !known->local[TGT]))
-        sp_c_barrier(s, pointer.origins,
-                     how.labels && how.labels->tags.access ? REWRITES_AS_CHAR : REWRITES, NULL);
+    if (!known || !known->local[SRC] || known->local[TGT])
+        sp_c_barrier(s, pointer.origins, with && with->tags.access ? REWRITES_AS_CHAR : REWRITES,
+                     NULL);
 }
 
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
@@ -71,7 +74,10 @@ region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim 
         return how.region;
     if (s->frame->side == SRC && !sp_t_is_const(length) && !c->null_may_be_valid)
         sp_c_know(s, sp_t_implies(t, touches, sp_t_nonzero(t, pointer.bits)));
-    use_bytes(s, pointer, how);
+    if (how.right == MAY_READ)
+        use_to_read(s, pointer, how.region);
+    else
+        use_to_write(s, pointer, how.labels);
     bool is_read_only = sp_origins_within(pointer.origins, c->immutable) ||
                         sp_origins_within(pointer.origins, s->frame->read_only);
     if ((how.right != MAY_READ && is_read_only) ||

@@ -160,8 +160,10 @@ void sp_e_look_at(step *s, lane pointer, bool exposes) {
         may = sp_origins_within(
             sp_origins_and(&s->c->sets, pointer.origins, s->frame->forbidden[how]),
             s->c->promised[how]);
-    EACH_ORIGIN(index, pointer.origins)
-    may &= !(s->c->origins.at[index].captures[TGT] & ~s->c->origins.at[index].captures[SRC]);
+    EACH_ORIGIN(index, pointer.origins) {
+        const uint32_t *captures = s->c->origins.at[index].captures;
+        may &= !(captures[TGT] & ~captures[SRC]);
+    }
     if (!may && !exposes)
         sp_e_use(s, pointer, USE_ADDRESS, false);
     if (exposes && !(may && sp_origins_within(pointer.origins, s->c->outer)))
