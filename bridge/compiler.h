@@ -12,6 +12,7 @@
 #include "bridge/steps.h"
 #include "bridge/system/child.h"
 #include "bridge/target.h"
+#include "bridge/tools.h"
 #include "fuzz/reduce/text.h"
 
 // One run of a filter of IR.
@@ -23,6 +24,13 @@ typedef struct sp_filter_job {
     char output_name[128];
 } sp_filter_job;
 
+typedef struct sp_rewritten {
+    sp_target_status status;
+    sp_func *after; // which the caller frees; may be NULL unless it ran
+    bool changed;
+    uint64_t rewrites; // where they are counted
+} sp_rewritten;
+
 typedef struct sp_ir_part {
     // One of these two. The first runs in this process, and with `in_place` may change `before`.
     sp_target_outcome (*apply)(const sp_filter_job *job, bool in_place);
@@ -31,6 +39,11 @@ typedef struct sp_ir_part {
     bool (*refuses)(const sp_filter_job *job, const sp_child_result *result);
     // The rest may be NULL. This is sp_target_watch, for a row whose steps can be `watched`.
     sp_target_outcome (*watch)(sp_filter_job job, sp_pass_runs *runs);
+    // For passes on our own IR, which need no text. Their `apply` is sp_filter_rewrite.
+    sp_rewritten (*rewrite)(const sp_target *target, const sp_func *func,
+                            const sp_observer *observer, sp_error *error);
+    // For passes that name each rewrite: a unit that the row's `each_step` and `judge` take.
+    sp_unit (*unit_of)(const sp_target *target, sp_arena *arena, const sp_func *func);
     // A step that must come first, since the compiler changes this program merely by reading it.
     const sp_target_step *(*reading)(const sp_target *target, sp_program *program);
     // The shell command that runs the target on a file, without storeproof.
@@ -77,6 +90,12 @@ typedef struct sp_source_part {
     const char *extension;
     const char *culprit;     // the pass that a crash or a hang is blamed on
     double campaign_seconds; // for a step, by default
+
+    // These may be left out too. With the first, a file of this extension is told of the target.
+    const char *language; // such as "Go"
+    // What `gen --emit EXTENSION` prints: so many generated parts, as one program that can be run.
+    const char *(*sample)(sp_arena *arena, uint64_t seed, uint32_t count);
+    bool has_own_prover; // whose obligations cannot be written down
 } sp_source_part;
 
 typedef struct sp_compiler {
@@ -92,6 +111,7 @@ typedef struct sp_compiler {
     bool is_command;              // its target is one, which a finding alone must not get run
     sp_ir_part ir;
     sp_source_part source;
+    const sp_tools *tools; // of one that is built in
 } sp_compiler;
 
 #define SP_COMPILER(name) extern const sp_compiler sp_##name##_compiler;
@@ -109,6 +129,7 @@ static inline bool sp_shows_steps(const sp_compiler *compiler) {
 
 // For the rows of filters. The first takes over the text.
 sp_target_outcome sp_filter_read(const sp_filter_job *job, char *text, size_t size);
+sp_target_outcome sp_filter_rewrite(const sp_filter_job *job, bool in_place);
 sp_target_outcome sp_filter_run_in_child(const sp_filter_job *job);
 __attribute__((format(printf, 2, 3))) sp_target_outcome sp_filter_failure(sp_target_status status,
                                                                           const char *format, ...);

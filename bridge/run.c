@@ -37,6 +37,28 @@ sp_target_outcome sp_filter_read(const sp_filter_job *job, char *text, size_t si
     return outcome;
 }
 
+sp_target_outcome sp_filter_rewrite(const sp_filter_job *job, bool in_place) {
+    (void)in_place;
+    const sp_target *target = job->target;
+    const sp_module *module = sp_program_module(job->before, false);
+    sp_arena arena = {0};
+    sp_funcs funcs = {0};
+    sp_error error;
+    sp_rewritten made = {0};
+    while (!made.status && funcs.count < module->funcs.count) {
+        made = target->compiler->ir.rewrite(target, module->funcs.at[funcs.count], NULL, &error);
+        SP_PUSH(&arena, funcs, made.after);
+    }
+    char *text = made.status ? NULL
+                             : sp_target_source(target, (const sp_func *const *)funcs.at,
+                                                funcs.count, &error);
+    for (uint32_t i = 0; i < funcs.count; i++)
+        sp_func_free(funcs.at[i]);
+    sp_arena_free(&arena);
+    return text ? sp_filter_read(job, text, strlen(text))
+                : sp_filter_failure(made.status, "%s", error.cause);
+}
+
 // Runs in a fork, which has its own copy of the module to change.
 static int run_and_print(void *context) {
     const sp_filter_job *job = context;

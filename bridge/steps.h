@@ -35,6 +35,7 @@ typedef struct sp_step {
     bool is_routine; // its pass changes nearly every function, so a build gives it less time
     bool is_coarse;  // it stands for several, which are worth a look if it is not proved
     const void *own;
+    bool is_last; // of its unit, where that is known, so it may take all the time that is left
 } sp_step;
 
 typedef bool sp_step_visitor(void *context, const sp_step *step);

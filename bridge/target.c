@@ -12,10 +12,29 @@
 #include "results/trust.h"
 
 const sp_compiler *sp_compiler_for(const sp_target_spec *spec) {
+    if (spec->row)
+        return spec->row;
     const sp_compiler *const *row = sp_compilers;
     while (*row && !(spec->text && (*row)->claims(spec)))
         row++;
     return *row;
+}
+
+sp_target_spec sp_built_in(sp_arena *arena, const char *passes, const char *language) {
+    return (sp_target_spec){passes ? sp_format(arena, "core:%s", passes) : "core",
+                            .language = language};
+}
+
+const sp_tools *sp_tools_for(const char *passes, const char *language) {
+    sp_arena arena = {0};
+    sp_target_spec spec = sp_built_in(&arena, passes, language);
+    const sp_tools *tools = sp_compiler_for(&spec)->tools;
+    sp_arena_free(&arena);
+    return tools;
+}
+
+const char *sp_language_of_pair(sp_program *const programs[2]) {
+    return sp_program_extension(programs[sp_program_is_ir(programs[0])]);
 }
 
 static bool open_row(sp_target *target, sp_error *error) {
@@ -35,14 +54,14 @@ static bool open_row(sp_target *target, sp_error *error) {
         return sp_fail(error, NULL, 0, "--opt needs a target of the form llvm:PASSES");
     if (spec->passes && !row->takes_passes)
         return sp_fail(error, NULL, 0, SP_TARGET_NAMES_ITS_PASSES);
-    return row->open(target, error);
+    return !row->open || row->open(target, error);
 }
 
 sp_target *sp_target_open(const sp_target_spec *spec, sp_error *error) {
     sp_arena arena = {0};
     sp_target *target = SP_NEW(&arena, sp_target);
-    *target =
-        (sp_target){arena, *spec, sp_compiler_for(spec), .version = "", .whole.target = spec->text};
+    *target = (sp_target){arena,     *spec,         sp_compiler_for(spec),
+                          spec->own, .version = "", .whole.target = spec->text};
     if (!open_row(target, error)) {
         sp_target_close(target);
         return NULL;

@@ -22,6 +22,9 @@ typedef struct sp_target_spec {
     uint32_t jobs;
     bool is_written_for; // storeproof will write its input, and must know what it can read
     bool is_fuzzed;
+    // Of a compiler that is not in the table, such as a pass of the library's caller.
+    const struct sp_compiler *row;
+    void *own;
 } sp_target_spec;
 
 // One pass of an LLVM pipeline. The core's pipeline and a command are each one step.

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/fuzz/corpus.h"
 #include "cli/fuzz/engines.h"

@@ -2,22 +2,18 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "bridge/compiler.h"
 #include "bridge/llvm/export.h"
-#include "bridge/machine/generate.h"
 #include "cli/common/output.h"
-#include "cli/go/gen.h"
-#include "cli/machine/machine.h"
-#include "core/text/text.h"
-#include "fuzz/generate/reach.h"
+#include "core/base/words.h"
+
+#define LANGUAGES "ssa|llvm|go|mach"
 
 // A file is built in memory before it is printed.
 enum { MOST_PRINTED_OPS = 1000000, LARGEST_SIZE = 100000, DEFAULT_SAMPLE = 10000 };
 
-typedef struct request {
-    sp_gen_settings settings;
-    uint64_t seed, count;
-    bool stats, llvm, mach;
-} request;
+// Of source, which a compiler is to take.
+enum { MOST_FUNCTIONS = 10000 };
 
 static bool add_feature(const char *name, size_t length, sp_features *set, sp_error *error) {
     for (sp_feature feature = 0; feature < SP_FEATURE_COUNT; feature++) {
@@ -47,153 +43,116 @@ static bool read_features(const sp_options *options, const char *option, sp_feat
     return known;
 }
 
-static bool read_machine(const sp_options *options, request *wanted, sp_error *error) {
-    uint32_t emit = 0, dialect = 0, order = 0, bits = 0;
-    uint64_t version = 0;
-    if (!sp_option_choice(options, "emit", "ssa|llvm|go|mach", &emit, error) ||
-        !sp_option_choice(options, "dialect", "either|llvm|go", &dialect, error) ||
+static bool read_machine(const sp_options *options, sp_gen_request *sample, sp_error *error) {
+    uint32_t dialect = 0, order = 0, bits = 0;
+    uint64_t version = sp_text_equal(sample->language, "llvm") ? SP_LLVM_NEWEST : 0;
+    if (!sp_option_choice(options, "dialect", "either|llvm|go", &dialect, error) ||
         !sp_option_choice(options, "byte-order", "either|little|big", &order, error) ||
         !sp_option_choice(options, "pointer-bits", "either|32|64", &bits, error) ||
         !sp_option_number(options, "llvm-version", SP_LLVM_OLDEST, SP_LLVM_NEWEST, &version, error))
         return false;
-    const char *aim = wanted->settings.aim;
-    wanted->llvm = emit == 1;
-    wanted->mach = emit == 3 || (!sp_option_text(options, "emit") && sp_names_mach_pass(aim) &&
-                                 !sp_names_pass(aim, SP_LOWER->name));
-    wanted->settings.dialect = dialect;
-    wanted->settings.order = order;
-    wanted->settings.pointer_bits = 32 * bits;
-    wanted->settings.llvm_version = wanted->llvm && !version ? SP_LLVM_NEWEST : (uint32_t)version;
-    if (wanted->settings.llvm_version && dialect == SP_GEN_GO)
-        return sp_fail(error, NULL, 0, "LLVM cannot express the go dialect");
-    return true;
+    sample->settings.dialect = dialect;
+    sample->settings.order = order;
+    sample->settings.pointer_bits = 32 * bits;
+    sample->settings.llvm_version = (uint32_t)version;
+    return !version || dialect != SP_GEN_GO ||
+           sp_fail(error, NULL, 0, "LLVM cannot express the go dialect");
 }
 
-static bool read_request(const sp_options *options, request *wanted, sp_error *error) {
-    sp_gen_settings *settings = &wanted->settings;
+static bool read_settings(const sp_options *options, bool stats, sp_gen_request *sample,
+                          sp_error *error) {
+    sp_gen_settings *settings = &sample->settings;
     uint64_t size = SP_DEFAULT_SIZE;
-    wanted->stats = sp_option_text(options, "stats") != NULL;
-    wanted->count = wanted->stats ? DEFAULT_SAMPLE : 1;
     settings->aim = sp_option_text(options, "passes");
-    if (!sp_option_number(options, "seed", 0, UINT64_MAX, &wanted->seed, error) ||
-        !sp_option_number(options, "count", 1, UINT32_MAX, &wanted->count, error) ||
-        !sp_option_number(options, "size", 1, LARGEST_SIZE, &size, error) ||
+    if (!sp_option_number(options, "size", 1, LARGEST_SIZE, &size, error) ||
         !read_features(options, "with", &settings->required, error) ||
         !read_features(options, "without", &settings->banned, error) ||
-        !read_machine(options, wanted, error))
+        !read_machine(options, sample, error))
         return false;
     settings->size = (uint32_t)size;
     sp_features both = settings->required & settings->banned;
     if (both)
         return sp_fail(error, NULL, 0, "--with and --without both name %s",
                        sp_feature_name((sp_feature)__builtin_ctz(both)));
-    if (!wanted->stats && wanted->count * size > MOST_PRINTED_OPS)
+    if (!stats && sample->count * size > MOST_PRINTED_OPS)
         return sp_fail(error, NULL, 0, "--count times --size is at most %d for one file",
                        MOST_PRINTED_OPS);
-    if (!wanted->stats && options->json)
-        return sp_fail(error, NULL, 0, "--json needs --stats");
-    return true;
+    return stats || !options->json || sp_fail(error, NULL, 0, "--json needs --stats");
 }
 
-static sp_exit print_programs(const request *wanted) {
-    sp_choices choices = sp_choices_of_seed(wanted->seed, 0);
-    sp_module *module = sp_gen_module(&wanted->settings, &choices);
-    for (uint64_t index = 0; index < wanted->count; index++) {
-        char name[32] = "f";
-        if (index) {
-            snprintf(name, sizeof name, "f%" PRIu64, index);
-            choices = sp_choices_of_seed(wanted->seed, index);
-        }
-        if (wanted->settings.aim && sp_names_pass(wanted->settings.aim, SP_LOWER->name))
-            sp_gen_lowerable(module, name, &wanted->settings, &choices);
-        else
-            sp_gen_func(module, name, &wanted->settings, &choices, NULL);
-    }
-    sp_error error;
-    bool printed = true;
-    if (wanted->llvm)
-        printed = sp_llvm_export(stdout, module, wanted->settings.llvm_version, &error);
+static void print_share(const sp_share *row, uint64_t total, bool json) {
+    json_t *line = json_pack("{ss ss* sI sI}", row->kind, row->name, "rule", row->rule, "programs",
+                             (json_int_t)row->programs, "of", (json_int_t)total);
+    if (json)
+        sp_print_json(stdout, line);
     else
-        sp_print_module(stdout, module);
-    sp_module_free(module);
-    return printed ? SP_EXIT_OK : sp_complain(&error);
+        printf("%-8s%6.2f%%  %s%s%s\n", row->rule ? "rule" : row->kind,
+               100.0 * (double)row->programs / (double)total, row->name, row->rule ? " " : "",
+               row->rule ? row->rule : "");
+    json_decref(line);
 }
 
-typedef struct table {
-    uint64_t total;
-    bool json;
-} table;
-
-// `rule` may be NULL.
-static void print_row(table rows, const char *kind, const char *name, const char *rule,
-                      uint64_t programs) {
-    if (!rows.json) {
-        printf("%-8s%6.2f%%  %s%s%s\n", rule ? "rule" : kind,
-               100.0 * (double)programs / (double)rows.total, name, rule ? " " : "",
-               rule ? rule : "");
-        return;
-    }
-    json_t *row = json_pack("{ss ss* sI sI}", kind, name, "rule", rule, "programs",
-                            (json_int_t)programs, "of", (json_int_t)rows.total);
-    sp_print_json(stdout, row);
-    json_decref(row);
+static bool print_stats(const sp_tools *tools, const sp_gen_request *sample, bool json,
+                        sp_error *error) {
+    sp_shares shares = {0};
+    bool measured = tools->measure(sample, &shares, error);
+    if (measured && shares.memory_ops && !json)
+        printf("%" PRIu64 " programs, with %.1f memory ops on average\n", sample->count,
+               (double)shares.memory_ops / (double)sample->count);
+    for (uint32_t i = 0; measured && i < shares.rows.count; i++)
+        print_share(&shares.rows.at[i], sample->count, json);
+    sp_arena_free(&shares.arena);
+    return measured;
 }
 
-static bool lists_pass(const char *passes, const char *name) {
-    return sp_names_pass(passes, name) ||
-           (sp_names_pass(passes, "default") && sp_names_pass(SP_DEFAULT_PIPELINE, name));
-}
-
-static void print_reach(const sp_pass_reach *reach, const char *passes, bool json) {
-    const sp_gen_stats *stats = &reach->generated;
-    table rows = {stats->programs, json};
-    if (!json)
-        printf("%" PRIu64 " programs, with %.1f memory ops on average\n", stats->programs,
-               (double)stats->memory_ops / (double)stats->programs);
-    for (sp_feature i = 0; i < SP_FEATURE_COUNT; i++)
-        print_row(rows, "feature", sp_feature_name(i), NULL, stats->features[i]);
-    for (uint32_t i = 0; sp_shape_name(i); i++)
-        print_row(rows, "shape", sp_shape_name(i), NULL, stats->shapes[i]);
-    for (uint32_t i = 0; i < sp_pass_count; i++) {
-        const sp_pass *pass = &sp_passes[i];
-        if (!lists_pass(passes ? passes : "default", pass->name))
-            continue;
-        print_row(rows, "pass", pass->name, NULL, reach->passes[i]);
-        for (uint32_t rule = 0; pass->rules[rule]; rule++)
-            print_row(rows, "pass", pass->name, pass->rules[rule], reach->rules[i][rule]);
-    }
-}
-
-static sp_exit print_stats(const request *wanted, bool json) {
-    sp_error error;
-    sp_pass_reach reach = {0};
-    sp_pipeline *pipeline = sp_pipeline_parse(wanted->settings.aim, &error);
-    bool measured = pipeline && sp_measure_reach(&wanted->settings, pipeline, wanted->seed,
-                                                 wanted->count, &reach, &error);
-    sp_pipeline_free(pipeline);
-    if (!measured)
-        return sp_complain(&error);
-    print_reach(&reach, wanted->settings.aim, json);
+static sp_exit print_source(const sp_options *options, const sp_source_part *row,
+                            const sp_gen_request *sample) {
+    static const char *const for_ir[] = {"size",    "passes",     "with",         "without",
+                                         "dialect", "byte-order", "pointer-bits", "llvm-version",
+                                         "stats",   "json"};
+    for (size_t i = 0; i < SP_COUNT_OF(for_ir); i++)
+        if (sp_option_text(options, for_ir[i]))
+            return sp_refuse("--%s does not apply to --emit %s", for_ir[i], sample->language);
+    sp_arena arena = {0};
+    fputs(row->sample(&arena, sample->seed, (uint32_t)sample->count), stdout);
+    sp_arena_free(&arena);
     return SP_EXIT_OK;
 }
 
+// NULL where the language is none of a compiler's own.
+static const sp_source_part *row_that_writes(const char *language) {
+    for (const sp_compiler *const *row = sp_compilers; *row; row++)
+        if ((*row)->source.sample && sp_text_equal(language, (*row)->source.extension))
+            return &(*row)->source;
+    return NULL;
+}
+
 static sp_exit run(const sp_options *options) {
-    if (sp_text_equal(sp_option_text(options, "emit"), "go"))
-        return sp_gen_go(options);
-    request wanted = {0};
+    bool stats = sp_option_text(options, "stats");
+    sp_gen_request sample = {.count = stats ? DEFAULT_SAMPLE : 1,
+                             .language = sp_option_text(options, "emit")};
+    const sp_source_part *row = row_that_writes(sample.language);
     sp_error error;
-    if (!read_request(options, &wanted, &error))
+    if (!sp_option_number(options, "seed", 0, UINT64_MAX, &sample.seed, &error) ||
+        !sp_option_number(options, "count", 1, row ? MOST_FUNCTIONS : UINT32_MAX, &sample.count,
+                          &error))
         return sp_complain(&error);
-    if (wanted.mach || (wanted.stats && sp_names_mach_pass(wanted.settings.aim)))
-        return sp_gen_machine(options, &wanted.settings, wanted.seed, wanted.count);
-    return wanted.stats ? print_stats(&wanted, options->json) : print_programs(&wanted);
+    if (row)
+        return print_source(options, row, &sample);
+    if (!sp_option_choice(options, "emit", LANGUAGES, &(uint32_t){0}, &error) ||
+        !read_settings(options, stats, &sample, &error))
+        return sp_complain(&error);
+    const sp_tools *tools = sp_tools_for(sample.settings.aim, sample.language);
+    bool printed = stats ? print_stats(tools, &sample, options->json, &error)
+                         : tools->print(&sample, stdout, &error);
+    return printed ? SP_EXIT_OK : sp_complain(&error);
 }
 
 static const sp_option own_options[] = {
     {.name = "seed", .value = "N", .help = "the same seed gives the same functions (default 0)"},
     {.name = "count", .value = "N", .help = "how many functions (default 1; 10000 with --stats)"},
     {.name = "size", .value = "N", .help = "about how many memory ops each has (default 20)"},
-    {.name = "emit", .value = "ssa|llvm|go|mach", .help = "the language to print (default ssa)"},
+    {.name = "emit", .value = LANGUAGES, .help = "the language to print (default ssa)"},
     {.name = "passes", .value = "A,B", .help = "favour the shapes that these passes rewrite"},
     {.name = "with", .value = "FEATURES", .help = "turn these on in every function"},
     {.name = "without", .value = "FEATURES", .help = "never turn these on"},
@@ -208,7 +167,7 @@ static const sp_option own_options[] = {
 const sp_command sp_command_gen = {
     .name = "gen",
     .summary = "print random functions",
-    .usage = "[--seed N] [--count N] [--emit ssa|llvm|go|mach]\n--stats [--passes A,B]",
+    .usage = "[--seed N] [--count N] [--emit " LANGUAGES "]\n--stats [--passes A,B]",
     .details = "The functions are valid, mostly defined, and dense in overlapping stores.\n"
                "With --stats they go through the core's passes instead of being printed.\n",
     .options = own_options,

@@ -3,108 +3,59 @@
 
 #include "cli/check/checks.h"
 #include "cli/common/output.h"
-#include "cli/machine/machine.h"
 #include "cli/remarks.h"
-#include "core/text/text.h"
 
-static bool log_rewrite(void *context, const sp_func *func, const sp_rewrite *rewrite) {
-    FILE *out = stderr;
-    (void)context;
-    sp_print_plain(out, rewrite->position.file ? rewrite->position.file : "?");
-    fprintf(out, ":%u: @", rewrite->position.line);
-    sp_print_plain(out, func->name);
-    fprintf(out, ": %s: %s\n", rewrite->pass->name, rewrite->rule);
-    return true;
-}
-
-static bool print_result(const sp_options *options, const sp_module *module, const sp_funcs *funcs,
-                         sp_error *error) {
+// A function that the passes refuse is bad input, and an invalid result is a fault of theirs.
+static sp_exit optimize(const sp_options *options, const sp_target *target, sp_program *program) {
     const char *path = sp_option_text(options, "output");
+    bool prints = path || !target->pipeline || !sp_pipeline_only_reports(target->pipeline);
+    sp_remarks remarks = {stdout, options->json, prints && !path, false};
+    sp_optimizing how = {options->function, sp_option_text(options, "log") ? stderr : NULL,
+                         target->pipeline ? sp_print_remark : NULL, &remarks};
     char *text = NULL;
-    size_t size;
-    if (options->json && !path)
-        return true;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return sp_fail(error, NULL, 0, "out of memory");
-    if (options->function)
-        sp_print_funcs(out, (const sp_func *const *)funcs->at, funcs->count);
-    else
-        sp_print_module(out, module);
-    fclose(out);
-    bool written = sp_write_file(path ? path : "-", text, error);
+    sp_error error;
+    sp_target_status end = target->compiler->tools->optimize(target, program, &how, &text, &error);
+    bool writes = !end && !remarks.refused && prints && (path || !options->json);
+    bool failed = end || (writes && !sp_write_file(path ? path : "-", text, &error));
     free(text);
-    return written;
-}
-
-static sp_exit optimize(const sp_options *options, const sp_pipeline *pipeline,
-                        sp_program *program) {
-    bool prints = sp_option_text(options, "output") || !sp_pipeline_only_reports(pipeline);
-    sp_remarks remarks = {stdout, options->json, prints && !sp_option_text(options, "output"),
-                          false};
-    const sp_observer observer = {sp_option_text(options, "log") ? log_rewrite : NULL, &remarks,
-                                  sp_print_remark};
-    sp_module *module = sp_program_module(program, false);
-    sp_arena arena = {0};
-    sp_funcs funcs = {0};
-    sp_error error;
-    sp_exit status = SP_EXIT_OK;
-    if (!sp_select_funcs(&arena, module, options->function, &funcs, &error))
-        status = sp_complain(&error);
-    for (uint32_t i = 0; i < funcs.count && !status; i++) {
-        if (sp_pipeline_run(pipeline, funcs.at[i], &observer, NULL, &error))
-            continue;
+    if (failed)
         sp_complain(&error);
-        status = SP_EXIT_FOUND;
-    }
-    status = remarks.refused ? SP_EXIT_USAGE : status;
-    if (!status && prints && !print_result(options, module, &funcs, &error))
-        status = sp_complain(&error);
-    sp_arena_free(&arena);
-    return status;
+    if (end == SP_TARGET_INVALID && !remarks.refused)
+        return SP_EXIT_FOUND;
+    return failed || remarks.refused ? SP_EXIT_USAGE : SP_EXIT_OK;
 }
 
-// Standard output is the program's, unless the verdicts are wanted as JSON.
-static sp_exit check_rewrites(const sp_options *options, const char *passes, sp_program *program) {
-    sp_arena arena = {0};
-    sp_target_spec spec = options->target;
-    spec.text = passes ? sp_format(&arena, "core:%s", passes) : "core";
-    sp_exit status = sp_check_target(options, &spec, program, options->json ? stdout : stderr);
-    sp_arena_free(&arena);
-    return status;
-}
-
-static sp_exit opt_ssa(const sp_options *options, const char *passes, sp_program *program) {
-    bool checks = sp_option_text(options, "check") != NULL;
-    sp_error error;
-    sp_pipeline *pipeline = sp_pipeline_parse(passes, &error);
-    if (pipeline && options->json && !checks && !sp_pipeline_has_reports(pipeline)) {
-        sp_pipeline_free(pipeline);
+static sp_exit check_and_optimize(const sp_options *options, const sp_target *target,
+                                  sp_program *program) {
+    bool checks = sp_option_text(options, "check");
+    if (options->json && !checks &&
+        !(target->pipeline && sp_pipeline_has_reports(target->pipeline)))
         return sp_refuse("--json prints the verdicts of --check, or an analysis's reports, so give "
                          "one of those too");
-    }
-    sp_exit status = !pipeline ? sp_complain(&error)
-                     : checks  ? check_rewrites(options, passes, program)
-                               : SP_EXIT_OK;
-    if (status != SP_EXIT_USAGE) {
-        sp_exit printed = optimize(options, pipeline, program);
-        status = printed ? printed : status;
-    }
-    sp_pipeline_free(pipeline);
-    return status;
+    // Standard output is the program's, unless the verdicts are wanted as JSON.
+    sp_exit checked =
+        checks ? sp_check_target(options, &target->spec, program, options->json ? stdout : stderr)
+               : SP_EXIT_OK;
+    sp_exit printed = checked == SP_EXIT_USAGE ? checked : optimize(options, target, program);
+    return printed ? printed : checked;
 }
 
 static sp_exit run_opt(const sp_options *options) {
-    const char *passes = sp_option_text(options, "passes");
     if (options->target.text)
         return sp_refuse("opt runs the core's passes: choose with --passes, or use check --target");
     sp_error error;
     sp_program *program = sp_load_any_program(options->operands.at[0], &error);
     if (!program)
         return sp_complain(&error);
-    sp_exit status = (program->mach || sp_names_mach_pass(passes) ? sp_opt_machine : opt_ssa)(
-        options, passes, program);
+    sp_arena arena = {0};
+    sp_target_spec spec =
+        sp_built_in(&arena, sp_option_text(options, "passes"), sp_program_extension(program));
+    spec.timeout = options->target.timeout;
+    sp_target *target = sp_target_open(&spec, &error);
+    sp_exit status = target ? check_and_optimize(options, target, program) : sp_complain(&error);
+    sp_target_close(target);
     sp_program_free(program);
+    sp_arena_free(&arena);
     return status;
 }
 

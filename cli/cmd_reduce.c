@@ -59,19 +59,12 @@ static bool narrow_to_pass(job *j, sp_context_settings *settings, sp_error *erro
     return sp_context_open(&j->ctx, settings, error);
 }
 
-// The language of IR or of machine code may decide which compiler the target is.
+// The language of the file may decide which compiler the target is.
 static bool load_input(job *j, sp_target_spec *spec, sp_error *error) {
-    const sp_compiler *row = sp_compiler_for(spec);
-    if (row && row->source.extension) {
-        char *text = sp_load_text(j->reduction.file, error);
-        j->reduction.text = sp_strdup(&j->arena, text);
-        free(text);
-    } else {
-        j->program = sp_load_any_program(j->reduction.file, error);
-        j->reduction.text = j->program ? sp_program_text(j->program) : NULL;
-        spec->language = j->program ? sp_program_extension(j->program) : NULL;
-    }
-    return j->reduction.text;
+    bool loaded = sp_load_input(&j->arena, j->reduction.file, sp_compiler_for(spec), &j->program,
+                                &j->reduction.text, error);
+    spec->language = j->program ? sp_program_extension(j->program) : spec->language;
+    return loaded;
 }
 
 static bool open_job(job *j, sp_error *error) {

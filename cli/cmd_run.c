@@ -1,186 +1,36 @@
 // `storeproof run`: interprets one function on arguments from the command line, or with --replay
 // hands over to findings/replay.c.
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "bridge/system/disk.h"
 #include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/findings/replay.h"
-#include "cli/machine/machine.h"
-#include "verify/concrete/concrete.h"
 
-typedef struct reader {
-    sp_arena *arena;
-    const sp_func *func;
-    sp_input input;
-    sp_texts names; // of the input's objects
-} reader;
+enum { DEFAULT_STEPS = 1 << 21 };
 
-// Decimal, or hexadecimal after `0x`, with a sign or without. It must fit in `width` bits.
-static bool read_integer(const char *text, uint32_t width, sp_u128 *bits) {
-    bool negative = *text == '-';
-    text += negative || *text == '+';
-    unsigned base = strncmp(text, "0x", 2) == 0 ? 16 : 10;
-    text += base == 16 ? 2 : 0;
-    sp_u128 most = negative ? sp_low_bits(width - 1) + 1 : sp_low_bits(width);
-    sp_u128 number = 0;
-    for (const char *at = text; *at; at++) {
-        int letter = tolower((unsigned char)*at);
-        unsigned digit = (unsigned)(isdigit(letter) ? letter - '0' : letter - 'a' + 10);
-        if (!isxdigit(letter) || digit >= base || digit > most || number > (most - digit) / base)
-            return false;
-        number = number * base + digit;
-    }
-    *bits = (negative ? -number : number) & sp_low_bits(width);
-    return *text;
-}
-
-static bool read_float(const char *text, uint32_t width, sp_u128 *bits) {
-    if (strncmp(text, "0x", 2) == 0)
-        return read_integer(text, width, bits);
-    char *end;
-    union {
-        float narrow;
-        double wide;
-        uint32_t narrow_bits;
-        uint64_t wide_bits;
-    } number;
-    if (width == 32)
-        number.narrow = strtof(text, &end);
-    else
-        number.wide = strtod(text, &end);
-    *bits = width == 32 ? number.narrow_bits : number.wide_bits;
-    return (width == 32 || width == 64) && *text && !*end;
-}
-
-// Pairs of hexadecimal digits.
-static bool read_bytes(reader *r, const char *text, sp_pieces *pieces) {
-    pieces->count = 0;
-    for (; text[0] && text[1]; text += 2) {
-        sp_piece piece = {.offset = pieces->count, .size = 1};
-        if (!read_integer((char[]){'0', 'x', text[0], text[1], 0}, 8, &piece.value.bits))
-            return false;
-        SP_PUSH(r->arena, *pieces, piece);
-    }
-    return !*text;
-}
-
-// NAME or @GLOBAL, then maybe +OFFSET or -OFFSET, then maybe =BYTES.
-static bool read_pointer(reader *r, const char *text, sp_input_lane *lane) {
-    size_t length = strcspn(text, "+-=");
-    const char *name = sp_strndup(r->arena, text, length);
-    const char *global = *name == '@' ? name + 1 : NULL;
-    if (global ? !sp_module_global(r->func->module, global) : !isalpha((unsigned char)*name))
+static bool choose_function(sp_arena *arena, sp_program *program, const char **name,
+                            sp_error *error) {
+    sp_names names = {0};
+    if (!sp_select_names(arena, program, *name, &names, error))
         return false;
-    *lane = (sp_input_lane){.kind = SP_LANE_OBJECT};
-    while (lane->index < r->names.count && strcmp(r->names.at[lane->index], name) != 0)
-        lane->index++;
-    if (lane->index == r->names.count) {
-        SP_PUSH(r->arena, r->names, name);
-        SP_PUSH(r->arena, r->input.objects, (sp_input_object){.global = global, .fitted = true});
-    }
-    text += length;
-    length = strcspn(text, "=");
-    if (length && !read_integer(sp_strndup(r->arena, text, length), 64, &lane->bits))
-        return false;
-    return !text[length] ||
-           read_bytes(r, text + length + 1, &r->input.objects.at[lane->index].bytes);
+    *name = names.count == 1 ? names.at[0] : "main";
+    return sp_select_names(arena, program, *name, &(sp_names){0}, error) ||
+           sp_fail(error, program->file, 0, "it has %u functions: choose one with --function",
+                   names.count);
 }
 
-static bool read_lane(reader *r, const char *text, const sp_type *type, sp_input_lane *lane) {
-    if (strcmp(text, "poison") == 0 || strcmp(text, "undef") == 0) {
-        lane->kind = *text == 'p' ? SP_LANE_POISON : SP_LANE_UNDEF;
-        return r->func->module->dialect == SP_DIALECT_LLVM;
-    }
-    if (type->kind == SP_TYPE_PTR)
-        return strcmp(text, "null") == 0 || read_pointer(r, text, lane);
-    return type->kind == SP_TYPE_FLOAT ? read_float(text, type->bits, &lane->bits)
-                                       : read_integer(text, type->bits, &lane->bits);
-}
-
-static bool read_argument(reader *r, uint32_t index, const char *text, sp_error *error) {
-    const sp_type *type = r->func->params.at[index]->type;
-    char *rest = sp_strdup(r->arena, text);
-    for (uint32_t i = 0; i < type->lane_count; i++) {
-        const char *part = strsep(&rest, ",");
-        const sp_type *scalar = type->lanes[i].type;
-        sp_input_lane lane = {0};
-        if (!part || (rest && i + 1 == type->lane_count))
-            return sp_fail(error, NULL, 0, "argument %u needs %u value%s", index + 1,
-                           type->lane_count, type->lane_count == 1 ? "" : "s, with commas between");
-        if (!read_lane(r, part, scalar, &lane))
-            return sp_fail(error, NULL, 0, "argument %u: `%s` is not %s of %u bits", index + 1,
-                           part,
-                           scalar->kind == SP_TYPE_PTR     ? "a pointer"
-                           : scalar->kind == SP_TYPE_FLOAT ? "a float"
-                                                           : "an integer",
-                           scalar->bits);
-        SP_PUSH(r->arena, r->input.args, lane);
-    }
-    return true;
-}
-
-static bool read_input(reader *r, const sp_options *options, sp_error *error) {
-    uint32_t given = options->operands.count - 1;
-    if (given > r->func->params.count)
-        return sp_fail(error, NULL, 0, "@%s takes %u argument%s, not %u", r->func->name,
-                       r->func->params.count, r->func->params.count == 1 ? "" : "s", given);
-    for (uint32_t i = 0; i < given; i++)
-        if (!read_argument(r, i, options->operands.at[i + 1], error))
-            return false;
-    return sp_option_number(options, "seed", 0, UINT64_MAX, &r->input.seed, error);
-}
-
-static const sp_func *choose_func(sp_arena *arena, sp_program *program, const char *name,
-                                  sp_error *error) {
-    const sp_module *module = sp_program_module(program, false);
-    sp_funcs funcs = {0};
-    if (!sp_select_funcs(arena, module, name, &funcs, error))
-        return NULL;
-    const sp_func *func = funcs.count == 1 ? funcs.at[0] : sp_module_func(module, "main");
-    if (!func)
-        sp_fail(error, program->file, 0, "it has %u functions: choose one with --function",
-                funcs.count);
-    return func;
-}
-
-static json_t *run_json(sp_arena *arena, const sp_func *func, const sp_run *run) {
-    static const char *const ends[] = {"returned",  "unwound", "panicked", "halted",
-                                       "undefined", "unsure",  "too long"};
-    json_t *result = json_array();
-    for (uint32_t i = 0; i < run->result_count; i++) {
-        const sp_observed *lane = &run->result[i];
-        json_array_append_new(
-            result,
-            json_string(lane->poison    ? "poison"
-                        : lane->unknown ? "unknown"
-                                        : sp_number_words(arena, lane->bits,
-                                                          func->result->lanes[i].type->bits)));
-    }
-    return json_pack("{so ss so* sI sI so}", "function", sp_json_text(func->name), "end",
-                     ends[run->end], "reason", run->why ? sp_json_text(run->why) : NULL, "line",
-                     (json_int_t)run->at->position.line, "steps", (json_int_t)run->steps, "result",
-                     result);
-}
-
-static sp_exit interpret(reader *r, const sp_options *options, uint64_t steps) {
-    sp_runner *runner = sp_runner_new();
-    FILE *trace = !sp_option_text(options, "trace") ? NULL : options->json ? stderr : stdout;
-    sp_run run =
-        sp_run_func(runner, r->func, &r->input, &(sp_run_options){.steps = steps, .trace = trace});
-    if (options->json) {
-        json_t *line = run_json(r->arena, r->func, &run);
-        sp_print_json(stdout, line);
-        json_decref(line);
-    } else {
-        sp_print_run(runner, stdout);
-    }
-    sp_runner_free(runner);
-    return run.end < SP_RUN_UNDEFINED    ? SP_EXIT_OK
-           : run.end == SP_RUN_UNDEFINED ? SP_EXIT_FOUND
-                                         : SP_EXIT_UNDECIDED;
+static json_t *interpret(sp_arena *arena, const sp_options *options, sp_program *program,
+                         sp_error *error) {
+    sp_interpreting how = {options->function,
+                           {options->operands.at + 1, options->operands.count - 1, 0},
+                           .steps = DEFAULT_STEPS,
+                           .out = options->json ? NULL : stdout};
+    if (sp_option_text(options, "trace"))
+        how.trace = options->json ? stderr : stdout;
+    bool ready = choose_function(arena, program, &how.function, error) &&
+                 sp_option_number(options, "seed", 0, UINT64_MAX, &how.seed, error) &&
+                 sp_option_number(options, "steps", 1, (uint64_t)1 << 31, &how.steps, error);
+    return ready
+               ? sp_tools_for(NULL, sp_program_extension(program))->interpret(program, &how, error)
+               : NULL;
 }
 
 static sp_exit run(const sp_options *options) {
@@ -191,18 +41,16 @@ static sp_exit run(const sp_options *options) {
         return sp_refuse("run needs a FILE, or --replay FINDING");
     sp_arena arena = {0};
     sp_error error;
-    uint64_t steps = 0;
     sp_program *program = sp_load_any_program(options->operands.at[0], &error);
-    if (program && program->mach) {
-        sp_exit status = sp_run_machine(options, program);
-        sp_program_free(program);
-        return status;
-    }
-    reader r = {.arena = &arena,
-                .func = program ? choose_func(&arena, program, options->function, &error) : NULL};
-    bool ready = r.func && read_input(&r, options, &error) &&
-                 sp_option_number(options, "steps", 1, (uint64_t)1 << 31, &steps, &error);
-    sp_exit status = ready ? interpret(&r, options, steps) : sp_complain(&error);
+    json_t *outcome = program ? interpret(&arena, options, program, &error) : NULL;
+    if (outcome && options->json)
+        sp_print_json(stdout, outcome);
+    const char *end = sp_json_member(outcome, "end");
+    sp_exit status = !outcome                           ? sp_complain(&error)
+                     : !strcmp(end, "undefined")        ? SP_EXIT_FOUND
+                     : sp_lists("unsure,too long", end) ? SP_EXIT_UNDECIDED
+                                                        : SP_EXIT_OK;
+    json_decref(outcome);
     sp_program_free(program);
     sp_arena_free(&arena);
     return status;

@@ -22,7 +22,7 @@ typedef struct owned_result {
     sp_arena arena;
 } owned_result;
 
-storeproof_verdict sp_public_verdict(sp_verdict verdict) {
+static storeproof_verdict public_verdict(sp_verdict verdict) {
     switch (verdict) {
     case SP_PROVED:
         return STOREPROOF_PROVED;
@@ -107,7 +107,7 @@ void storeproof_result_free(storeproof_result *result) {
 
 storeproof_result *sp_public_result(sp_result *outcome, const sp_func *before,
                                     const sp_func *after) {
-    owned_result *owned = new_result(sp_public_verdict(outcome->verdict), outcome->reason);
+    owned_result *owned = new_result(public_verdict(outcome->verdict), outcome->reason);
     storeproof_result *result = &owned->result;
     result->changed = outcome->changed;
     result->seconds = outcome->seconds;
@@ -127,8 +127,8 @@ storeproof_result *sp_public_result(sp_result *outcome, const sp_func *before,
     return result;
 }
 
-storeproof_result *sp_invalid_result(const sp_func *before, const sp_error *error) {
-    owned_result *owned = new_result(STOREPROOF_INVALID, error->cause);
+storeproof_result *sp_invalid_result(const sp_func *before, const char *cause) {
+    owned_result *owned = new_result(STOREPROOF_INVALID, cause);
     owned->result.before = take_text(owned, sp_func_text_as(before, before->name));
     return &owned->result;
 }
@@ -193,7 +193,7 @@ storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof
         return not_run(before);
     sp_func *after = sp_apply_pass(pass, before, &fault);
     if (!after)
-        return sp_invalid_result(before, &fault);
+        return sp_invalid_result(before, fault.cause);
     sp_result outcome = check_granting(checker, before, after, checker->granted);
     storeproof_result *result = sp_public_result(&outcome, before, after);
     sp_func_free(after);

@@ -3,6 +3,7 @@
 #define SP_LIBRARY_INNER_H
 
 #include "bridge/input/program.h"
+#include "fuzz/generate/generate.h"
 #include "library/storeproof.h"
 #include "verify/check.h"
 
@@ -18,7 +19,9 @@ struct storeproof_checker {
     sp_harms fail_on;
 };
 
-// module.c. The first returns NULL, for `return sp_give_error(...)`.
+// module.c
+extern const sp_gen_settings sp_public_generator;
+// It returns NULL, for `return sp_give_error(...)`.
 void *sp_give_error(storeproof_error *given, const sp_error *error);
 storeproof_module *sp_module_from_stream(const char *name, FILE *in, storeproof_error *error);
 
@@ -26,10 +29,9 @@ storeproof_module *sp_module_from_stream(const char *name, FILE *in, storeproof_
 sp_func *sp_apply_pass(storeproof_pass pass, const sp_func *func, sp_error *error);
 
 // check.c
-storeproof_verdict sp_public_verdict(sp_verdict verdict);
 // Frees what `outcome` holds.
 storeproof_result *sp_public_result(sp_result *outcome, const sp_func *before,
                                     const sp_func *after);
-storeproof_result *sp_invalid_result(const sp_func *before, const sp_error *error);
+storeproof_result *sp_invalid_result(const sp_func *before, const char *cause);
 
 #endif

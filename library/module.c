@@ -36,11 +36,12 @@ storeproof_module *storeproof_parse(const char *name, const char *data, size_t s
     sp_arena arena = {0};
     sp_error fault;
     sp_program *program = NULL;
-    sp_source source;
     if (size > SP_MAX_INPUT_BYTES)
         sp_fail(&fault, name, 0, "larger than the limit, %d MiB", SP_MAX_INPUT_BYTES >> 20);
-    else if (sp_source_of(name, sp_strndup(&arena, size ? data : "", size), size, &source, &fault))
-        program = sp_program_read(name, source.data, source.size, source.language, &fault);
+    else
+        program = sp_only_ir(
+            sp_program_parse(name, sp_strndup(&arena, size ? data : "", size), size, &fault),
+            &fault);
     sp_arena_free(&arena);
     return program ? module_of(program, sp_program_module(program, false))
                    : sp_give_error(error, &fault);
@@ -68,10 +69,12 @@ storeproof_module *storeproof_read(const char *path, storeproof_error *error) {
     return module;
 }
 
+const sp_gen_settings sp_public_generator = {.dialect = SP_GEN_LLVM,
+                                             .llvm_version = SP_LLVM_NEWEST};
+
 storeproof_module *storeproof_generate(uint64_t seed, uint64_t index) {
     sp_choices choices = sp_choices_of_seed(seed, index);
-    sp_gen_settings settings = {.dialect = SP_GEN_LLVM, .llvm_version = SP_LLVM_NEWEST};
-    return module_of(NULL, sp_generate(&settings, &choices, NULL));
+    return module_of(NULL, sp_generate(&sp_public_generator, &choices, NULL));
 }
 
 void storeproof_module_free(storeproof_module *module) {

@@ -230,17 +230,12 @@ bool sp_finding_read(const char *folder, sp_finding *finding, sp_error *error) {
 
 // Source is left to its compiler, and LLVM's text to a build that has LLVM.
 static bool parses(const char *path, const char *text, sp_error *error) {
-    bool is_ssa = sp_has_extension(path, "ssa"), is_mach = sp_has_extension(path, "mach");
-    if (!is_ssa && !is_mach && !(sp_has_extension(path, "ll") && sp_llvm_available(error)))
+    if (!sp_has_extension(path, "ssa") && !sp_has_extension(path, "mach") &&
+        !(sp_has_extension(path, "ll") && sp_llvm_available(error)))
         return true;
     if (!text)
         return sp_fail(error, path, 0, "the file is missing");
-    if (!sp_check_text(path, text, strlen(text), error))
-        return false;
-    sp_program *program = is_mach
-                              ? sp_program_of_mach(path, text, error)
-                              : sp_program_read(path, text, strlen(text),
-                                                is_ssa ? SP_LANGUAGE_SSA : SP_LANGUAGE_LL, error);
+    sp_program *program = sp_program_parse(path, text, strlen(text), error);
     bool parsed = program;
     sp_program_free(program);
     return parsed;

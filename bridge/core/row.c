@@ -1,8 +1,13 @@
 // storeproof's own passes, which name each of their rewrites.
+#include <inttypes.h>
+
 #include "bridge/compiler.h"
+#include "bridge/core/rewrites.h"
+#include "bridge/core/tools.h"
 #include "core/base/format.h"
 #include "core/base/version.h"
 #include "core/base/words.h"
+#include "fuzz/audit/audit.h"
 
 #define PREFIX "core:"
 
@@ -27,27 +32,84 @@ static void close_core(sp_target *target) {
     sp_pipeline_free(target->pipeline);
 }
 
-static sp_target_outcome apply(const sp_filter_job *job, bool in_place) {
-    (void)in_place;
-    const sp_module *module = sp_program_module(job->before, false);
-    uint32_t count = module->funcs.count;
-    sp_arena arena = {0};
-    sp_func **funcs = SP_NEW_ARRAY(&arena, sp_func *, count);
-    sp_error error;
-    bool valid = true;
-    for (uint32_t i = 0; valid && i < count; i++) {
-        funcs[i] = sp_func_clone(module->funcs.at[i]);
-        valid = sp_pipeline_run(job->target->pipeline, funcs[i], NULL, NULL, &error);
-    }
-    char *text =
-        valid ? sp_target_source(job->target, (const sp_func *const *)funcs, count, &error) : NULL;
-    for (uint32_t i = 0; i < count; i++)
-        sp_func_free(funcs[i]);
-    sp_arena_free(&arena);
-    return text ? sp_filter_read(job, text, strlen(text))
-                : sp_filter_failure(SP_TARGET_INVALID, "%s", error.cause);
+static sp_rewritten rewrite(const sp_target *target, const sp_func *func,
+                            const sp_observer *observer, sp_error *error) {
+    static const sp_target_status statuses[] = {[SP_CORE_REFUSED] = SP_TARGET_REJECTED,
+                                                [SP_CORE_FAILED] = SP_TARGET_INVALID};
+    sp_func *after = sp_func_clone(func);
+    sp_core_counts made = {0};
+    sp_core_end end = sp_run_audited(target->pipeline, after, observer, &made, error);
+    return (sp_rewritten){statuses[end], after, made.rewrites || made.reports, made.rewrites};
 }
 
+// A function on its way through the passes: its unit, and each of its steps.
+typedef struct walk {
+    const sp_target *target;
+    const sp_func *before, *after;
+    sp_rewritten trial; // of a first run, which tells a fault of the passes from the checker's
+    sp_error error;
+    uint64_t left; // rewrites after this one
+    sp_step_visitor *visit;
+    void *context;
+} walk;
+
+static sp_unit unit_of(const sp_target *target, sp_arena *arena, const sp_func *func) {
+    return (sp_unit){func->name,
+                     .own = sp_memdup(arena, &(walk){target, .before = func}, sizeof(walk))};
+}
+
+static bool show_rewrite(void *context, const sp_func *before, const sp_func *after,
+                         const sp_rewrite *made) {
+    walk *w = context;
+    w->before = before, w->after = after;
+    return w->visit(w->context,
+                    &(sp_step){before->name, made->pass->name, made->rule,
+                               .position = made->position, .own = w, .is_last = !--w->left});
+}
+
+static void each_step(const sp_unit *unit, bool coarse, sp_step_visitor *visit, void *context) {
+    (void)coarse;
+    walk w = *(const walk *)unit->own;
+    w.visit = visit, w.context = context;
+    w.trial = rewrite(w.target, w.before, NULL, &w.error);
+    w.left = w.trial.rewrites;
+    sp_func_free(w.trial.after);
+    if (w.trial.status)
+        visit(context,
+              &(sp_step){unit->function, .position = {w.error.file, w.error.line}, .own = &w});
+    else if (w.left)
+        sp_each_rewrite(w.target->pipeline, w.before, show_rewrite, &w, &w.error);
+}
+
+static sp_judged judge(const sp_target *target, const sp_step *step, const sp_judging *judging) {
+    (void)target;
+    const walk *w = step->own;
+    sp_judging plain = *judging;
+    plain.wants_sides = false; // they would hold all of the module's globals
+    if (!w->trial.status && judging->check.timeout > 0)
+        return sp_judge_pair(NULL, w->before, w->after, step, &plain);
+    sp_judged judged = {.result = {SP_UNKNOWN, .changed = true}};
+    char *reason = judged.result.reason;
+    if (w->trial.status)
+        snprintf(reason, sizeof judged.result.reason, "%.255s", w->error.cause);
+    else
+        snprintf(reason, sizeof judged.result.reason,
+                 "time ran out with %" PRIu64 " more rewrites to check", w->left + 1);
+    if (sp_target_fault(w->trial.status))
+        judged.facts = json_pack("{ss}", "kind", sp_target_fault(w->trial.status));
+    return judged;
+}
+
+static const sp_tools tools = {sp_core_print, sp_core_measure, sp_core_optimize, sp_core_interpret,
+                               .replay = sp_core_replay};
+
 const sp_compiler sp_core_compiler = {
-    "core, core:PASSES", claims, open_core, close_core, .pass_prefix = PREFIX, .ir.apply = apply,
+    "core, core:PASSES",
+    claims,
+    open_core,
+    close_core,
+    .pass_prefix = PREFIX,
+    .ir = {sp_filter_rewrite, .rewrite = rewrite, .unit_of = unit_of},
+    .source = {.each_step = each_step, .judge = judge},
+    .tools = &tools,
 };

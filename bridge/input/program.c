@@ -29,38 +29,40 @@ static sp_program *new_program(const char *file, sp_language language) {
     return program;
 }
 
+static void parse_ir(sp_program *program, sp_error *error) {
+    if (program->language == SP_LANGUAGE_SSA)
+        program->modules[0] = sp_parse(program->file, program->data, program->size, error);
+    else if (sp_check_llvm_limits(program->file, program->data, error))
+        program->llvm = sp_llvm_read(program->file, program->data, program->size, error);
+}
+
 sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
                             sp_error *error) {
-    if (language == SP_LANGUAGE_MACH) {
-        sp_fail(error, file, 0, "it is machine code, and only SSA or LLVM's IR will do here");
-        return NULL;
-    }
     sp_program *program = new_program(file, language);
     program->data = copy_of(data, size);
     program->size = size;
-    if (language != SP_LANGUAGE_BC && !sp_check_function_sizes(file, program->data, error)) {
-        sp_program_free(program);
-        return NULL;
-    }
-    if (language == SP_LANGUAGE_SSA)
-        program->modules[0] = sp_parse(file, program->data, size, error);
-    else if (language == SP_LANGUAGE_BC || sp_check_llvm_limits(file, program->data, error))
+    if (language == SP_LANGUAGE_MACH)
+        program->mach = sp_mach_parse(file, program->data, error);
+    else if (language == SP_LANGUAGE_BC)
         program->llvm = sp_llvm_read(file, program->data, size, error);
-    if (program->modules[0] || program->llvm)
+    else if (sp_check_function_sizes(file, program->data, error))
+        parse_ir(program, error);
+    if (program->modules[0] || program->llvm || program->mach)
         return program;
     sp_program_free(program);
     return NULL;
 }
 
-sp_program *sp_program_of_mach(const char *file, const char *text, sp_error *error) {
-    sp_mach_module *module = sp_mach_parse(file, text, error);
-    if (!module)
-        return NULL;
-    sp_program *program = new_program(file, SP_LANGUAGE_MACH);
-    program->size = strlen(text);
-    program->data = copy_of(text, program->size);
-    program->mach = module;
-    return program;
+bool sp_program_is_ir(const sp_program *program) {
+    return !program->mach;
+}
+
+sp_program *sp_only_ir(sp_program *program, sp_error *error) {
+    if (!program || sp_program_is_ir(program))
+        return program;
+    sp_fail(error, program->file, 0, "it is machine code, and only SSA or LLVM's IR will do here");
+    sp_program_free(program);
+    return NULL;
 }
 
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm) {
@@ -137,13 +139,26 @@ const char *sp_twin_name(sp_arena *arena, const char *name) {
     return is_source ? sp_format(arena, "tgt%s", name + 3) : NULL;
 }
 
+static bool lacks(const char *file, const char *name, sp_error *error) {
+    return name ? sp_fail(error, file, 0, "there is no function @%s", name)
+                : sp_fail(error, file, 0, "no function is defined");
+}
+
 bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
                      sp_error *error) {
     for (uint32_t i = 0; i < module->funcs.count; i++)
         if (!name || !strcmp(name, module->funcs.at[i]->name))
             SP_PUSH(arena, *funcs, module->funcs.at[i]);
-    if (funcs->count)
-        return true;
-    return name ? sp_fail(error, module->file, 0, "there is no function @%s", name)
-                : sp_fail(error, module->file, 0, "no function is defined");
+    return funcs->count || lacks(module->file, name, error);
+}
+
+bool sp_select_names(sp_arena *arena, sp_program *program, const char *name, sp_names *names,
+                     sp_error *error) {
+    const sp_module *ir = program->mach ? NULL : sp_program_module(program, false);
+    for (uint32_t i = 0; i < (ir ? ir->funcs.count : program->mach->funcs.count); i++) {
+        const char *own = ir ? ir->funcs.at[i]->name : program->mach->funcs.at[i]->name;
+        if (!name || !strcmp(name, own))
+            SP_PUSH(arena, *names, own);
+    }
+    return names->count || lacks(program->file, name, error);
 }

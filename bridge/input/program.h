@@ -4,6 +4,7 @@
 #define SP_BRIDGE_INPUT_PROGRAM_H
 
 #include "bridge/llvm/llvm.h"
+#include "bridge/system/disk.h"
 #include "bridge/system/text.h"
 
 typedef enum sp_language {
@@ -28,8 +29,10 @@ typedef struct sp_program {
 // Parses and validates. The name and the data are copied. NULL on an error.
 sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_language language,
                             sp_error *error);
-// The same for machine code, which sp_program_read refuses. The text is terminated.
-sp_program *sp_program_of_mach(const char *file, const char *text, sp_error *error);
+// Whether it has functions in our IR, which sp_program_module gives.
+bool sp_program_is_ir(const sp_program *program);
+// Passes on a program that has, and frees any other. NULL stays NULL.
+sp_program *sp_only_ir(sp_program *program, sp_error *error);
 // Takes over the LLVM module.
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm);
 // "ssa", "ll" or "mach", for its text.
@@ -51,6 +54,9 @@ typedef SP_VEC(sp_func *) sp_funcs;
 
 // The function of this name, or with NULL all of them. Fails where there is none.
 bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name, sp_funcs *funcs,
+                     sp_error *error);
+// The same for their names, in any language.
+bool sp_select_names(sp_arena *arena, sp_program *program, const char *name, sp_names *names,
                      sp_error *error);
 
 #endif

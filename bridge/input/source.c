@@ -39,3 +39,10 @@ bool sp_source_of(const char *name, const char *data, size_t size, sp_source *so
     source->language = language_of(name, source->data);
     return sp_check_text(name, source->data, source->size, error);
 }
+
+sp_program *sp_program_parse(const char *name, const char *data, size_t size, sp_error *error) {
+    sp_source source;
+    return sp_source_of(name, data, size, &source, error)
+               ? sp_program_read(name, source.data, source.size, source.language, error)
+               : NULL;
+}

@@ -18,5 +18,7 @@ typedef struct sp_source {
 // The data is terminated.
 bool sp_source_of(const char *name, const char *data, size_t size, sp_source *source,
                   sp_error *error);
+// Both that and sp_program_read.
+sp_program *sp_program_parse(const char *name, const char *data, size_t size, sp_error *error);
 
 #endif

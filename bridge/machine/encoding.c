@@ -73,10 +73,6 @@ char *sp_mach_difference_text(const sp_mach_difference *d) {
     return sp_text_close(&stream);
 }
 
-bool sp_is_mach_counterexample(const json_t *counterexample) {
-    return json_object_get(json_object_get(counterexample, "input"), "registers") != NULL;
-}
-
 static bool read_word(const char *text, uint64_t *word) {
     return text && sp_read_word(text, strlen(text), word);
 }

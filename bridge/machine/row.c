@@ -5,9 +5,8 @@
 
 #include "bridge/compiler.h"
 #include "bridge/input/source.h"
-#include "bridge/machine/inputs.h"
 #include "bridge/machine/shrink.h"
-#include "bridge/system/disk.h"
+#include "bridge/machine/tools.h"
 #include "core/base/format.h"
 #include "core/base/version.h"
 #include "core/base/words.h"
@@ -18,10 +17,11 @@
 
 enum { RUNS_BESIDE_A_PROOF = 1, RUNS_FOR_A_TEST = 8 };
 
-typedef struct machine {
-    sp_mach_pipeline *pipeline;
-    sp_mach_checker checker;
-} machine;
+// What a unit points to: a step that is given, or only the `before` of the first.
+typedef struct own_unit {
+    const sp_mach_pipeline *pipeline;
+    sp_stage_step step;
+} own_unit;
 
 // What a compilation's units point to.
 typedef struct input {
@@ -42,7 +42,7 @@ static bool open_machine(sp_target *target, sp_error *error) {
     if (!passes_of(text) && strcmp(text, "core") != 0)
         return sp_fail(error, NULL, 0, "only the core's peepholes take machine code, not `%s`",
                        text);
-    machine *m = target->own = SP_NEW(&target->arena, machine);
+    sp_mach_target *m = target->own = SP_NEW(&target->arena, sp_mach_target);
     m->pipeline = sp_mach_pipeline_parse(passes_of(text), error);
     if (!m->pipeline)
         return false;
@@ -55,7 +55,7 @@ static bool open_machine(sp_target *target, sp_error *error) {
 }
 
 static void close_machine(sp_target *target) {
-    machine *m = target->own;
+    sp_mach_target *m = target->own;
     if (!m)
         return;
     sp_mach_checker_close(&m->checker);
@@ -63,28 +63,25 @@ static void close_machine(sp_target *target) {
 }
 
 static void add_unit(const sp_target *target, sp_any_func func, sp_compiled *made) {
-    sp_mach_unit own = {((machine *)target->own)->pipeline, {.before = func}};
+    own_unit own = {((sp_mach_target *)target->own)->pipeline, {.before = func}};
     sp_unit unit = {sp_any_name(func), .own = sp_memdup(&made->arena, &own, sizeof own)};
     SP_PUSH(&made->arena, made->units, unit);
 }
 
-static sp_program *read_any(const char *file, const char *text, sp_error *error) {
-    sp_source source;
-    if (!sp_source_of(file, text, strlen(text), &source, error))
-        return NULL;
-    return source.language == SP_LANGUAGE_MACH
-               ? sp_program_of_mach(file, source.data, error)
-               : sp_program_read(file, source.data, source.size, source.language, error);
+static bool add_step(sp_compiled *made, const sp_named_pair *pair, sp_error *error) {
+    own_unit *own = SP_NEW(&made->arena, own_unit);
+    SP_PUSH(&made->arena, made->units, (sp_unit){pair->names[0], .is_step = true, .own = own});
+    return sp_pair_with_machine(pair, &own->step, error);
 }
 
 static void compile(const sp_target *target, const char *file, const char *text,
                     sp_compiled *made) {
     input *in = made->own = SP_NEW(&made->arena, input);
     sp_any_funcs funcs = {0};
-    in->program = read_any(file, text, &made->error);
+    in->program = sp_program_parse(file, text, strlen(text), &made->error);
     if (!in->program ||
-        !sp_mach_pipeline_takes(((machine *)target->own)->pipeline, in->program, &made->error) ||
-        !sp_select_any_funcs(&made->arena, in->program, NULL, &funcs, &made->error))
+        !sp_select_any_funcs(&made->arena, ((sp_mach_target *)target->own)->pipeline, in->program,
+                             NULL, &funcs, &made->error))
         made->status = SP_TARGET_REJECTED;
     else if (!in->program->mach)
         sp_program_module(in->program, false)->loosenesses = 0; // they are LLVM's, not the core's
@@ -93,8 +90,8 @@ static void compile(const sp_target *target, const char *file, const char *text,
 }
 
 static sp_drawn_func drawn_for(const sp_target *target, uint64_t seed, uint64_t index) {
-    return sp_draw_func_for(((machine *)target->own)->pipeline, passes_of(target->spec.text), seed,
-                            index);
+    return sp_draw_func_for(((sp_mach_target *)target->own)->pipeline, passes_of(target->spec.text),
+                            seed, index);
 }
 
 static void draw(const sp_target *target, uint64_t seed, uint64_t index, sp_compiled *made) {
@@ -135,7 +132,7 @@ static bool show_step(void *context, const sp_stage_step *step) {
 }
 
 static void each_step(const sp_unit *unit, bool coarse, sp_step_visitor *visit, void *context) {
-    const sp_mach_unit *own = unit->own;
+    const own_unit *own = unit->own;
     walk w = {visit, context};
     if (unit->is_step)
         show_step(&w, &own->step);
@@ -167,7 +164,7 @@ static const char *cause_of(sp_arena *arena, const sp_stage_step *step,
 
 static sp_judged judge(const sp_target *target, const sp_step *shown, const sp_judging *judging) {
     const sp_stage_step *step = shown->own;
-    sp_step_verdict verdict = verdict_on(&((machine *)target->own)->checker, step, judging);
+    sp_step_verdict verdict = verdict_on(&((sp_mach_target *)target->own)->checker, step, judging);
     sp_judged judged = {verdict.plain, step->obstacle, .text = verdict.text};
     if (!verdict.counterexample && !verdict.invalid)
         return judged;
@@ -205,7 +202,7 @@ static uint32_t first_failing(void *oracle, const sp_func *const *candidates, ui
 }
 
 static char *reduce(const char *text, const sp_text_oracle *oracle) {
-    sp_program *program = read_any("before", text, &(sp_error){0});
+    sp_program *program = sp_program_parse("before", text, strlen(text), &(sp_error){0});
     if (!program)
         return strdup(text);
     sp_arena arena = {0};
@@ -224,6 +221,9 @@ static char *reduce(const char *text, const sp_text_oracle *oracle) {
     return reduced;
 }
 
+static const sp_tools tools = {sp_machine_print,     sp_machine_measure, sp_machine_optimize,
+                               sp_machine_interpret, sp_machine_replay,  add_step};
+
 const sp_compiler sp_machine_compiler = {
     NULL,
     claims,
@@ -231,5 +231,6 @@ const sp_compiler sp_machine_compiler = {
     close_machine,
     .pass_prefix = PREFIX,
     .source = {compile, each_step, judge, generate, reduce, .release = release, .draw = draw,
-               .culprit = "core", .campaign_seconds = 1},
+               .culprit = "core", .campaign_seconds = 1, .has_own_prover = true},
+    .tools = &tools,
 };

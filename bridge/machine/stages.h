@@ -56,7 +56,6 @@ void sp_step_verdict_free(sp_step_verdict *verdict);
 json_t *sp_mach_difference_json(const sp_mach_difference *difference);
 // Lines for people. The caller frees them.
 char *sp_mach_difference_text(const sp_mach_difference *difference);
-bool sp_is_mach_counterexample(const json_t *counterexample);
 bool sp_mach_input_from_json(sp_arena *arena, const json_t *counterexample, const char *file,
                              sp_mach_input *input, sp_error *error);
 

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bridge/core/rewrites.h"
 #include "cli/check/excerpts.h"
 #include "cli/check/excuses.h"
 #include "cli/check/obligations.h"
 #include "cli/check/scalable.h"
-#include "fuzz/audit/audit.h"
 #include "verify/concrete/concrete.h"
 #include "verify/identity.h"
 
@@ -184,22 +182,14 @@ sp_result sp_check_pair(sp_checking *c, const sp_task *task, json_t *record, sp_
     return result;
 }
 
-static json_t *record_for(const sp_report *report, const sp_func *func, const char *pass,
-                          const char *rule) {
-    json_t *record = sp_record_new(func->name, pass, rule);
-    if (report->records) {
-        sp_record_set(sp_record_stored(record), "source", report->source);
-        sp_record_set_position(sp_record_stored(record), func->position);
-    }
-    return record;
-}
-
 static void check_listed_pair(void *context, sp_task *task) {
     sp_checking *c = context;
     const pair_list *pairs = c->items;
     const sp_target_step *step = c->report->step;
     sp_func_pair pair = pairs->at[task->index];
-    json_t *record = record_for(c->report, pair.before, step ? step->name : NULL, NULL);
+    json_t *record = sp_record_new(pair.before->name, step ? step->name : NULL, NULL);
+    if (c->report->records)
+        sp_record_set_position(sp_record_stored(record), pair.before->position);
     sp_result result = sp_check_pair(c, task, record, pair, pairs->files);
     sp_send_result(c, task, record, pair, &result, 0);
 }
@@ -231,73 +221,4 @@ void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count
     if (!report->options->function && !report->failed && report->before != report->after &&
         report->before->llvm && report->after->llvm)
         report_module_changes(report);
-}
-
-typedef struct rewriting {
-    sp_checking *checking;
-    const sp_task *task;
-    uint32_t seen, total;
-} rewriting;
-
-// The rewrites of a function share its time. Each but the last may take half of what is left, so
-// one that is too hard does not cost the others their verdicts.
-static bool check_rewrite(void *context, const sp_func *before, const sp_func *after,
-                          const sp_rewrite *rewrite) {
-    rewriting *r = context;
-    if (++r->seen <= r->task->resume)
-        return true;
-    double seconds = r->checking->report->options->check.timeout - sp_task_seconds(r->task);
-    if (r->seen < r->total)
-        seconds /= 2;
-    json_t *record = record_for(r->checking->report, before, rewrite->pass->name, rewrite->rule);
-    sp_record_set_position(record, rewrite->position);
-    sp_begin_risk(r->task, record, seconds > 0 ? seconds : 0, r->seen);
-    sp_result result = check_within(r->checking, before, after, seconds);
-    sp_send_result(r->checking, r->task, record, (sp_func_pair){before, after, NULL}, &result,
-                   r->seen);
-    if (seconds > 0 || r->seen == r->total)
-        return true;
-    char reason[80];
-    snprintf(reason, sizeof reason, "time ran out with %u more rewrites to check",
-             r->total - r->seen);
-    record = sp_record_new(before->name, NULL, NULL);
-    sp_record_set(record, "reason", reason);
-    sp_task_record(r->task, record);
-    return false;
-}
-
-static void check_func_rewrites(void *context, sp_task *task) {
-    sp_checking *c = context;
-    const sp_pipeline *pipeline = c->report->target->pipeline;
-    const sp_func *func = ((const sp_funcs *)c->items)->at[task->index];
-    // A first run, with no checks, tells a fault of the core from one of the checker.
-    json_t *record = record_for(c->report, func, NULL, NULL);
-    sp_record_set_private(record, "target", "running");
-    sp_begin_risk(task, record, c->report->options->check.timeout, 0);
-    sp_func *copy = sp_func_clone(func);
-    sp_core_counts made = {0};
-    sp_error error;
-    sp_core_end end = sp_run_audited(pipeline, copy, NULL, &made, &error);
-    sp_func_free(copy);
-    if (end == SP_CORE_RAN && made.rewrites) {
-        json_decref(record);
-        rewriting r = {c, task, 0, (uint32_t)made.rewrites};
-        sp_each_rewrite(pipeline, func, check_rewrite, &r, &error);
-        return;
-    }
-    if (end == SP_CORE_RAN) {
-        sp_record_set_result(record, &(sp_result){.verdict = SP_PROVED});
-    } else if (end == SP_CORE_REFUSED) {
-        sp_record_set_position(record, (sp_position){error.file, error.line});
-        sp_record_set(record, "reason", error.cause);
-    } else {
-        sp_record_set(record, "kind", sp_target_fault(SP_TARGET_INVALID));
-        sp_record_set(record, "reason", error.cause);
-    }
-    sp_task_record(task, record);
-}
-
-void sp_check_rewrites(sp_report *report, const sp_funcs *funcs) {
-    sp_run_checks(&(sp_checking){.report = report, .items = funcs}, funcs->count,
-                  check_func_rewrites);
 }

@@ -21,8 +21,6 @@ bool sp_is_skipped_as_optnone(sp_func_pair pair);
 // `sees_callees`: the optimizer may have looked into the bodies of callees.
 void sp_check_pairs(sp_report *report, const sp_func_pair *pairs, uint32_t count,
                     bool sees_callees);
-// Each rewrite that the report's target, the core, makes in these functions.
-void sp_check_rewrites(sp_report *report, const sp_funcs *funcs);
 
 // The files that a pair comes from.
 typedef struct sp_pair_files {

@@ -19,12 +19,7 @@ static bool open_context(sp_context *ctx, const sp_options *options, sp_target_s
 
 bool sp_load_excuses(sp_report *report, sp_error *error) {
     const sp_options *options = report->options;
-    sp_arena arena = {0};
-    sp_texts folders = sp_option_texts(&arena, options, "known");
-    bool loaded = true;
-    for (uint32_t i = 0; loaded && i < folders.count; i++)
-        loaded = sp_known_add(&report->known, folders.at[i], error);
-    sp_arena_free(&arena);
+    bool loaded = sp_load_known(options, &report->known, error);
     if (!loaded || !sp_option_text(options, "baseline"))
         return loaded;
     sp_context ctx;
@@ -121,10 +116,7 @@ void sp_excuse_result(const sp_report *report, sp_baseline_run *baseline, sp_fun
 }
 
 void sp_excuse_failure(const sp_report *report, const sp_target_outcome *outcome, json_t *record) {
-    sp_fault_kind kind = outcome->status == SP_TARGET_CRASHED   ? SP_CRASH
-                         : outcome->status == SP_TARGET_HUNG    ? SP_HANG
-                         : outcome->status == SP_TARGET_INVALID ? SP_INVALID
-                                                                : SP_NO_FAULT;
+    sp_fault_kind kind = sp_fault_of_status(outcome->status);
     if (!kind)
         return;
     sp_baseline_run run = {0};

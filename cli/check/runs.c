@@ -129,9 +129,7 @@ static sp_program *read_before(session *s, const sp_pass_run *run, sp_error *err
 static json_t *record_for(const sp_report *report, const sp_pass_run *run) {
     json_t *record = sp_record_new(run->function, run->pass, NULL);
     sp_record_set(record, "demangled", run->demangled);
-    if (report->source)
-        sp_record_set(sp_record_stored(record), "source", report->source);
-    else
+    if (!report->source)
         sp_record_set(record, "source", run->source);
     if (run->changes_memory)
         json_object_set_new(record, "memory", json_true());

@@ -69,7 +69,7 @@ static void send_verdict(const progress *p, const sp_step *step, const sp_judgin
     sp_arena_free(&arena);
 }
 
-// The steps of a function share its time. Each may take half of what is left.
+// The steps of a function share its time. Each but the last may take half of what is left.
 static bool check_step(void *context, const sp_step *step) {
     progress *p = context;
     sp_checking *c = p->checking;
@@ -79,7 +79,7 @@ static bool check_step(void *context, const sp_step *step) {
     sp_judging judging = {&c->checker, c->report->options->check, .wants_sides = !c->report->whole};
     sp_check_options *limits = &judging.check;
     if (!p->unit->is_step)
-        limits->timeout = (limits->timeout - sp_task_seconds(p->task)) / 2;
+        limits->timeout = (limits->timeout - sp_task_seconds(p->task)) / (step->is_last ? 1 : 2);
     if (all->hurries && step->is_routine) {
         limits->timeout = ROUTINE_SECONDS;
         limits->no_vacuity_check = true;

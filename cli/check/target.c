@@ -128,9 +128,12 @@ void sp_check_program(sp_report *report, const sp_target *target, sp_program *pr
     if (!sp_select_funcs(&arena, sp_program_module(program, false), report->options->function,
                          &funcs, &error)) {
         sp_report_error(report, &error);
-    } else if (target->pipeline) {
-        sp_program_module(program, false)->loosenesses = 0; // they are LLVM's, not the core's
-        sp_check_rewrites(report, &funcs);
+    } else if (target->compiler->ir.unit_of) {
+        sp_program_module(program, false)->loosenesses = 0; // they are LLVM's, not this target's
+        sp_compiled made = {0};
+        for (uint32_t i = 0; i < funcs.count; i++)
+            SP_PUSH(&arena, made.units, target->compiler->ir.unit_of(target, &arena, funcs.at[i]));
+        sp_check_units(report, target, &made, NULL);
     } else if ((target->language == SP_LANGUAGE_SSA) == !program->llvm) {
         check_as_read(report, program);
     } else {

@@ -210,6 +210,8 @@ bool sp_report_add(sp_report *report, json_t *record) {
     sp_check_tally_add(&report->tally, report->options, record);
     const char *package = sp_json_member(record, "package");
     sp_suspects_add(&report->suspects, record, *package ? package : NULL);
+    if (report->records)
+        sp_record_set(sp_record_stored(record), "source", report->source);
     // A report names the row of a check that has no pass after its target.
     if (report->records && report->target && !json_object_get(record, "pass"))
         sp_record_set(sp_record_stored(record), "target", report->target->spec.text);
@@ -230,7 +232,6 @@ void sp_report_unchecked(sp_report *report, const char *pass, const char *reason
     if (inherited)
         json_object_set_new(record, "inherited", json_true());
     sp_record_set(record, "reason", reason);
-    sp_record_set(sp_record_stored(record), "source", report->source);
     sp_report_add(report, record);
     json_decref(record);
 }

@@ -70,57 +70,42 @@ static sp_program *read_guarded(const char *name, const char *data, size_t size,
 static void explain_source_code(const char *path, sp_error *error) {
     static const struct {
         const char *extension, *advice;
-    } advice[] = {{"go", "it is Go source, which needs --target go"},
-                  {"c", "it is C source: check it with `storeproof cc -O2 -c`"},
+    } advice[] = {{"c", "it is C source: check it with `storeproof cc -O2 -c`"},
                   {"cc", CXX_ADVICE},
                   {"cpp", CXX_ADVICE},
                   {"cxx", CXX_ADVICE},
                   {"rs", "it is Rust source: check it with `storeproof rustc -O`"}};
+    for (const sp_compiler *const *row = sp_compilers; *row; row++)
+        if ((*row)->source.language && sp_has_extension(path, (*row)->source.extension))
+            sp_fail(error, path, 0, "it is %s source, which needs --target %s",
+                    (*row)->source.language, (*row)->forms);
     for (size_t i = 0; i < SP_COUNT_OF(advice); i++)
         if (sp_has_extension(path, advice[i].extension))
             sp_fail(error, path, 0, "%s", advice[i].advice);
-}
-
-static sp_program *parse_source(const char *path, const sp_source *source, sp_error *error) {
-    sp_program *program = (source->language == SP_LANGUAGE_SSA ? sp_program_read : read_guarded)(
-        name_of(path), source->data, source->size, source->language, error);
-    if (!program)
-        explain_source_code(path, error);
-    return program;
 }
 
 static sp_program *parse(const char *path, const char *data, size_t size, sp_error *error) {
     sp_source source;
     if (!sp_source_of(name_of(path), data, size, &source, error))
         return NULL;
-    return parse_source(path, &source, error);
+    bool is_llvm = source.language == SP_LANGUAGE_LL || source.language == SP_LANGUAGE_BC;
+    sp_program *program = (is_llvm ? read_guarded : sp_program_read)(
+        name_of(path), source.data, source.size, source.language, error);
+    if (!program)
+        explain_source_code(path, error);
+    return program;
 }
 
-static sp_program *parse_any(const char *path, const char *data, size_t size, sp_error *error) {
-    sp_source source;
-    if (!sp_source_of(name_of(path), data, size, &source, error))
-        return NULL;
-    return source.language == SP_LANGUAGE_MACH
-               ? sp_program_of_mach(name_of(path), source.data, error)
-               : parse_source(path, &source, error);
-}
-
-typedef sp_program *parser(const char *path, const char *data, size_t size, sp_error *error);
-
-static sp_program *load(const char *path, parser *parse_data, sp_error *error) {
+sp_program *sp_load_any_program(const char *path, sp_error *error) {
     size_t size = 0;
     char *data = read_file(path, &size, error);
-    sp_program *program = data ? parse_data(path, data, size, error) : NULL;
+    sp_program *program = data ? parse(path, data, size, error) : NULL;
     free(data);
     return program;
 }
 
 sp_program *sp_load_program(const char *path, sp_error *error) {
-    return load(path, parse, error);
-}
-
-sp_program *sp_load_any_program(const char *path, sp_error *error) {
-    return load(path, parse_any, error);
+    return sp_only_ir(sp_load_any_program(path, error), error);
 }
 
 char *sp_load_text(const char *path, sp_error *error) {
@@ -146,14 +131,27 @@ static bool reader_survives(const char *path, const char *text, sp_error *error)
 }
 
 sp_program *sp_program_of_text(const char *path, const char *text, sp_error *error) {
-    return reader_survives(path, text, error) ? parse(path, text, strlen(text), error) : NULL;
+    return reader_survives(path, text, error)
+               ? sp_only_ir(parse(path, text, strlen(text), error), error)
+               : NULL;
 }
 
-sp_program *sp_any_program_of_text(const char *path, const char *text, sp_error *error) {
-    return parse_any(path, text, strlen(text), error);
+bool sp_load_input(sp_arena *arena, const char *path, const sp_compiler *row, sp_program **program,
+                   const char **text, sp_error *error) {
+    bool is_own = row && row->source.extension;
+    char *own = is_own ? sp_load_text(path, error) : NULL;
+    *program = is_own ? NULL : sp_load_any_program(path, error);
+    *text = *program ? sp_program_text(*program) : sp_strdup(arena, own);
+    free(own);
+    return *text;
 }
 
-const char *sp_past_byte_order_mark(const char *text) {
-    static const char mark[] = "\xef\xbb\xbf";
-    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+bool sp_load_known(const sp_options *options, sp_known *known, sp_error *error) {
+    sp_arena arena = {0};
+    sp_texts paths = sp_option_texts(&arena, options, "known");
+    bool read = true;
+    for (uint32_t i = 0; read && i < paths.count; i++)
+        read = sp_known_add(known, paths.at[i], error);
+    sp_arena_free(&arena);
+    return read;
 }

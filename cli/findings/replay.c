@@ -7,19 +7,14 @@
 #include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/findings/target.h"
-#include "cli/machine/machine.h"
-#include "results/counterexample.h"
 #include "results/finding.h"
-#include "verify/concrete/concrete.h"
 
 typedef struct replay {
     sp_arena arena;
     const char *path;
     json_t *facts;
     const char *files[2]; // without a second, the first has `src` and `tgt`
-    sp_program *programs[2];
-    const sp_func *funcs[2];
-    sp_input input;
+    sp_named_pair pair;
 } replay;
 
 static bool open_finding(replay *r, sp_error *error) {
@@ -57,7 +52,7 @@ static uint32_t line_at(const char *text, const char *at) {
 
 // Takes the first result with a counterexample. One may span lines, as `jq` prints it.
 static bool find_result(replay *r, const char *text, const char *function, sp_error *error) {
-    const char *at = sp_past_byte_order_mark(text);
+    const char *at = text + sp_byte_order_mark(text);
     for (json_error_t fault; at[strspn(at, " \t\r\n")]; at += fault.position) {
         json_decref(r->facts);
         r->facts = json_loads(at, JSON_DISABLE_EOF_CHECK, &fault);
@@ -79,68 +74,48 @@ static bool open_results(replay *r, const sp_options *options, sp_error *error) 
     return found;
 }
 
-const char *sp_replayed_twin(sp_arena *arena, const char *const files[2], const char *name,
-                             sp_error *error) {
-    const char *twin = files[1] ? name : sp_twin_name(arena, name);
-    if (!twin)
-        sp_fail(error, files[0], 0,
-                "it has only one side of @%s: name the optimized file too, or replay the finding "
-                "that `check --out` keeps",
-                name);
-    return twin;
-}
-
-static bool load_side(replay *r, int side, const char *name, sp_error *error) {
-    if (r->files[side])
-        r->programs[side] = sp_load_program(r->files[side], error);
-    sp_program *program = r->programs[r->files[side] ? side : 0];
-    sp_funcs funcs = {0};
-    if (!program ||
-        !sp_select_funcs(&r->arena, sp_program_module(program, false), name, &funcs, error))
-        return false;
-    r->funcs[side] = funcs.at[0];
-    return true;
-}
-
 static bool load(replay *r, sp_error *error) {
+    sp_program **programs = r->pair.programs;
     const char *name = json_string_value(json_object_get(r->facts, "function"));
-    if (!load_side(r, 0, name || r->files[1] ? name : "src", error))
+    sp_names names = {0};
+    programs[0] = sp_load_any_program(r->files[0], error);
+    if (!programs[0] ||
+        !sp_select_names(&r->arena, programs[0], name || r->files[1] ? name : "src", &names, error))
         return false;
-    const char *twin = sp_replayed_twin(&r->arena, r->files, r->funcs[0]->name, error);
-    return twin && load_side(r, 1, twin, error) && sp_comparable(r->funcs[0], r->funcs[1], error) &&
-           sp_input_from_json(&r->arena, json_object_get(r->facts, "counterexample"), r->path,
-                              &r->input, error);
+    r->pair.names[0] = r->pair.names[1] = names.at[0];
+    if (r->files[1])
+        return (programs[1] = sp_load_any_program(r->files[1], error));
+    programs[1] = programs[0];
+    r->pair.names[1] = sp_twin_name(&r->arena, names.at[0]);
+    return r->pair.names[1] ||
+           sp_fail(
+               error, r->files[0], 0,
+               "it has only one side of @%s: name the optimized file too, or replay the finding "
+               "that `check --out` keeps",
+               names.at[0]);
 }
 
-static void print_outcome(const replay *r, const sp_comparison *outcome, bool as_json) {
-    const sp_counterexample *found = outcome->counterexample;
-    if (as_json) {
-        json_t *line = json_pack("{so ss so so*}", "function", sp_json_text(r->funcs[0]->name),
-                                 "verdict", sp_verdict_name(found ? SP_REFUTED : SP_UNKNOWN),
-                                 "reason", sp_json_text(found ? found->summary : outcome->why_not),
-                                 "counterexample", found ? sp_counterexample_json(found) : NULL);
+static sp_exit run_aloud(const replay *r, const sp_options *options) {
+    sp_error error;
+    sp_replaying how = {r->pair, r->facts, r->path, &options->check,
+                        .trace = options->json ? stderr : stdout};
+    json_t *shown = sp_tools_for(NULL, sp_language_of_pair(r->pair.programs))->replay(&how, &error);
+    if (!shown)
+        return sp_complain(&error);
+    json_t *found = json_object_get(shown, "counterexample");
+    json_t *line = json_pack("{so ss sO sO*}", "function", sp_json_text(r->pair.names[0]),
+                             "verdict", sp_verdict_name(found ? SP_REFUTED : SP_UNKNOWN), "reason",
+                             json_object_get(shown, "reason"), "counterexample", found);
+    if (options->json) {
         sp_print_json(stdout, line);
-        json_decref(line);
-    } else if (found) {
-        puts("refuted:");
-        sp_print_counterexample(stdout, found);
     } else {
-        printf("no difference: ");
-        sp_print_plain(stdout, outcome->why_not);
-        putchar('\n');
+        fputs(found ? "refuted:\n" : "no difference: ", stdout);
+        sp_print_plain(stdout, sp_json_member(shown, found ? "text" : "reason"));
+        fputs(found ? "" : "\n", stdout);
     }
-}
-
-static sp_exit run_aloud(const replay *r, bool as_json) {
-    bool reversed = json_is_true(json_object_get(r->facts, "reversed"));
-    sp_runner *runner = sp_runner_new();
-    sp_comparison outcome = sp_replay_aloud(runner, r->funcs[reversed], r->funcs[!reversed],
-                                            &r->input, as_json ? stderr : stdout);
-    print_outcome(r, &outcome, as_json);
-    sp_exit status = outcome.counterexample ? SP_EXIT_FOUND : SP_EXIT_UNDECIDED;
-    sp_counterexample_free(outcome.counterexample);
-    sp_runner_free(runner);
-    return status;
+    json_decref(line);
+    json_decref(shown);
+    return found ? SP_EXIT_FOUND : SP_EXIT_UNDECIDED;
 }
 
 sp_exit sp_replay_command(const sp_options *options, const char *path) {
@@ -151,13 +126,10 @@ sp_exit sp_replay_command(const sp_options *options, const char *path) {
     bool opened = options->operands.count
                       ? open_results(&r, options, &error)
                       : open_finding(&r, &error) && sp_use_llvm_of(options, r.facts, &error);
-    sp_exit status;
-    if (opened && sp_is_mach_counterexample(json_object_get(r.facts, "counterexample")))
-        status = sp_replay_machine(options, r.facts, path, r.files);
-    else
-        status = opened && load(&r, &error) ? run_aloud(&r, options->json) : sp_complain(&error);
-    sp_program_free(r.programs[0]);
-    sp_program_free(r.programs[1]);
+    sp_exit status = opened && load(&r, &error) ? run_aloud(&r, options) : sp_complain(&error);
+    if (r.files[1])
+        sp_program_free(r.pair.programs[1]);
+    sp_program_free(r.pair.programs[0]);
     json_decref(r.facts);
     sp_arena_free(&r.arena);
     return status;

@@ -7,9 +7,5 @@
 // `path` is a finding's folder; or, where the options have operands, the output of `check --json`
 // for those files.
 sp_exit sp_replay_command(const sp_options *options, const char *path);
-// The name of the function that `name` was checked against. `files[1]` is NULL where one file has
-// both. NULL on an error.
-const char *sp_replayed_twin(sp_arena *arena, const char *const files[2], const char *name,
-                             sp_error *error);
 
 #endif

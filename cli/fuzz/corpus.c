@@ -40,19 +40,16 @@ static bool can_serve(const sp_target *target, const sp_func *func, sp_error *wh
 
 static void load_source(loader *l, const char *path) {
     sp_error error;
-    bool is_own = l->target->compiler->source.extension;
-    char *text = is_own ? sp_load_text(path, &error) : NULL;
-    sp_program *program = is_own ? NULL : sp_load_any_program(path, &error);
-    sp_seed_file file = {
-        .count = 1,
-        .path = path,
-        .text = sp_strdup(&l->corpus->arena, program ? sp_program_text(program) : text)};
-    if (file.text && sp_context_prepare(l->ctx, file.text, &error))
-        SP_PUSH(&l->corpus->arena, l->supply->corpus, file);
+    sp_arena *arena = &l->corpus->arena;
+    sp_program *program;
+    const char *text;
+    sp_load_input(arena, path, l->target->compiler, &program, &text, &error);
+    sp_seed_file file = {.count = 1, .path = path, .text = sp_strdup(arena, text)};
+    if (text && sp_context_prepare(l->ctx, text, &error))
+        SP_PUSH(arena, l->supply->corpus, file);
     else
         skip(l, path, error.cause);
     sp_program_free(program);
-    free(text);
 }
 
 static void load_functions(loader *l, const char *path) {

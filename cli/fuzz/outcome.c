@@ -30,16 +30,6 @@ const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options) {
     return &interrupted;
 }
 
-bool sp_load_known(const sp_options *options, sp_known *known, sp_error *error) {
-    sp_arena arena = {0};
-    sp_texts paths = sp_option_texts(&arena, options, "known");
-    bool read = true;
-    for (uint32_t i = 0; read && i < paths.count; i++)
-        read = sp_known_add(known, paths.at[i], error);
-    sp_arena_free(&arena);
-    return read;
-}
-
 void sp_print_finding(FILE *out, const sp_folder *folder, const json_t *facts) {
     sp_arena arena = {0};
     const char *change = sp_json_member(facts, "change");

@@ -10,8 +10,6 @@
 // Returns the flag that Ctrl-C and its kin set from now on. A reader that closes its pipe stops
 // only a campaign that has no other end.
 const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options);
-// Loads each --known.
-bool sp_load_known(const sp_options *options, sp_known *known, sp_error *error);
 
 void sp_print_finding(FILE *out, const sp_folder *folder, const json_t *facts);
 // Those that are not known, the worst first.

@@ -131,7 +131,7 @@ static bool take_line(reader *r, const char *line) {
 static bool read_unit(sp_digest *digest, const char *path, sp_error *error) {
     reader r = {.digest = digest, .path = path, .error = error};
     char *text = sp_load_text(path, error);
-    char *rest = text ? (char *)sp_past_byte_order_mark(text) : NULL;
+    char *rest = text ? text + sp_byte_order_mark(text) : NULL;
     bool read = text;
     while (read && rest) {
         r.line++;

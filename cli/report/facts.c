@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bridge/machine/stages.h"
 #include "results/harm.h"
 
 uint32_t sp_json_line(const json_t *object) {
@@ -87,7 +86,7 @@ sp_position sp_finding_source(const sp_digest_finding *finding) {
     const json_t *at = json_object_get(json_object_get(facts, "counterexample"), "fault");
     if (sp_facts_are_generated(facts))
         return (sp_position){0};
-    // Go's counterexample may name a temporary copy of the file.
+    // The counterexample of a compiler that builds packages may name a temporary copy of the file.
     if (is_made_up(sp_json_member(at, "file")) || json_object_get(facts, "package"))
         at = facts;
     if (!is_made_up(sp_json_member(at, "file")))
@@ -136,21 +135,6 @@ const json_t *sp_finding_fault(const sp_digest_finding *finding) {
     return json_object_get(json_object_get(holder, "counterexample"), "fault");
 }
 
-// A stored line may be the one that the instruction had before it moved, so its text decides.
-static uint32_t line_of_instruction(const char *text, const json_t *fault) {
-    const char *op = sp_json_member(fault, "op");
-    long wanted = sp_json_line(fault), best = 0;
-    for (long line = 1; *op && text && *text; line++) {
-        text += strspn(text, " \t");
-        if (strcspn(text, "\r\n") == strlen(op) && !strncmp(text, op, strlen(op)) &&
-            (!best || labs(line - wanted) < labs(best - wanted)))
-            best = line;
-        text = strchrnul(text, '\n');
-        text += *text == '\n';
-    }
-    return (uint32_t)best;
-}
-
 sp_finding_file sp_finding_fault_side(const sp_digest_finding *finding) {
     bool in_after = !strcmp(sp_json_member(sp_finding_fault(finding), "side"), "after");
     bool reversed = json_is_true(json_object_get(finding->kept.facts, "reversed"));
@@ -162,15 +146,11 @@ uint32_t sp_finding_fault_line(const sp_digest_finding *finding, sp_finding_file
     if (sp_finding_is_source(facts))
         return file == SP_FILE_BEFORE ? sp_json_line(facts) : 0;
     const json_t *fault = sp_finding_fault(finding);
-    if (sp_is_mach_counterexample(json_object_get(facts, "counterexample")))
-        return file == sp_finding_fault_side(finding)
-                   ? line_of_instruction(finding->kept.texts[file], fault)
-                   : 0;
     // With debug information, the position is in some other file.
-    const char *stem = file == SP_FILE_BEFORE ? "before." : "after.";
-    const char *name = sp_json_member(fault, "file");
-    bool is_ours = !strncmp(name, stem, strlen(stem)) &&
-                   !strcmp(name + strlen(stem), sp_json_member(facts, "language"));
+    sp_arena arena = {0};
+    bool is_ours =
+        !strcmp(sp_json_member(fault, "file"), sp_finding_file_name(&arena, facts, file));
+    sp_arena_free(&arena);
     return is_ours ? sp_json_line(fault) : 0;
 }
 
@@ -183,39 +163,11 @@ static const char *add_lines(sp_arena *arena, const char *text, const char *labe
                      more[strlen(more) - 1] == '\n' ? "" : "\n");
 }
 
-static const char *add_values(sp_arena *arena, const char *text, const char *open,
-                              const char *close, json_t *values) {
-    enum { MOST_SHOWN = 48 };
-    const char *key;
-    const json_t *value;
-    size_t shown = 0;
-    json_object_foreach(values, key, value) {
-        if (shown++ == MOST_SHOWN)
-            return sp_format(arena, "%s  and %zu more\n", text,
-                             json_object_size(values) - MOST_SHOWN);
-        text = sp_format(arena, "%s  %s%s%s = %s\n", text, open, key, close,
-                         json_is_string(value) ? json_string_value(value) : "?");
-    }
-    return text;
-}
-
-// A fault of `lower` is not replayed for the report, so its input is given as it is stored.
-static const char *add_machine_input(sp_arena *arena, const char *text, const json_t *input) {
-    if (!json_object_get(input, "registers"))
-        return text;
-    text = sp_format(arena, "%sinput (what is not listed is zero, or drawn from a seed):\n", text);
-    text = add_values(arena, text, "", "", json_object_get(input, "registers"));
-    return add_values(arena, text, "[", "]", json_object_get(input, "bytes"));
-}
-
 const char *sp_finding_details(sp_arena *arena, const sp_digest_finding *finding) {
     const json_t *facts = finding->kept.facts;
     // The first line is the summary, which every format gives already.
     const char *text = strchrnul(sp_json_member(finding->replayed, "text"), '\n');
     text += *text == '\n';
-    if (!finding->replayed)
-        text = add_machine_input(
-            arena, text, json_object_get(json_object_get(facts, "counterexample"), "input"));
     text = add_lines(arena, text, "", facts, "errors");
     text = add_lines(arena, text, "run as a program: ", facts, "run");
     text = add_lines(arena, text, "it should print: ", facts, "right_output");

@@ -191,7 +191,7 @@ static bool keep(supervisor *s, const sp_finding *finding) {
 }
 
 // Resuming goes back to what the order has left undone, from its nth program on.
-static void close_order(supervisor *s, worker_slot *worker, uint32_t done) {
+static void close_order(supervisor *s, worker_slot *worker, uint64_t done) {
     const sp_order *order = &worker->order;
     if (order->kind == SP_ORDER_SUPPLY && done < order->count &&
         order->first + done < s->first_undone)

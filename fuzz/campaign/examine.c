@@ -87,6 +87,8 @@ static bool should_reduce(const batch *s, const sp_symptom *symptom, const sp_fu
     const sp_worker_state *state = s->state;
     bool repeatable = s->examiner->job->repeatable;
     bool cheap = s->ctx->whole.target->in_process && fault->runs && repeatable;
+    if (!fails_campaign(s, fault) && s->examiner->job->only_failing)
+        return false;
     if (!fails_campaign(s, fault))
         return symptom->reductions < (cheap ? CHEAP_TOLERATED_REDUCTIONS : SURE_REDUCTIONS) ||
                (!repeatable &&
@@ -148,7 +150,8 @@ static bool pursue(batch *s, const sp_func *func, sp_trial *trial, const sp_faul
     // A fault that another hides in a generated program will show alone in a later one.
     sp_triage_plan plan = {
         sp_reduction_deadline(s->examiner->job, fails && fault->kind == SP_MISCOMPILE),
-        .needs = &needs, .also = s->source ? report : NULL, .context = s};
+        s->examiner->job->only_failing, .needs = &needs, .also = s->source ? report : NULL,
+        .context = s};
     sp_finding finding;
     s->state->reducing = fails;
     sp_triage_end outcome = sp_triage(s->ctx, func, fault, &plan, &finding);
@@ -222,6 +225,7 @@ static sp_fault solve(batch *s, const sp_func *func, const sp_trial *trial, uint
         proved ? (sp_fault){.verdict = SP_PROVED} : sp_judge(s->ctx, trial, index, &effort);
     book(s, &s->state->counts.solver_microseconds);
     bool stands = found.kind && !sp_fault_is_worse(&solved, &found);
+    found.otherwise_proved = solved.otherwise_proved;
     sp_fault_free(stands ? &solved : &found);
     return stands ? found : solved;
 }
@@ -245,6 +249,7 @@ static void examine_one(batch *s, const sp_func *func, sp_trial *trial, const sp
     if (!inherited)
         tally(s, trial, index, &fault, solved);
     counts->changed += !inherited && fault.kind <= SP_MISCOMPILE;
+    s->state->otherwise += fault.otherwise_proved;
     counts->rewrites += ran ? trial->pairs[index].rewrites : 0;
     counts->rewrites_proved += fault.rewrites_proved;
     sp_fault_free(&fault);
@@ -329,9 +334,10 @@ static batch begin(sp_examiner *examiner, uint64_t first) {
                    .booked = sp_cpu_microseconds()};
 }
 
-void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count) {
+void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint64_t count) {
     batch s = begin(examiner, first);
-    while (s.state->done < count && !s.state->stop) {
+    double deadline = examiner->job->deadline;
+    while (s.state->done < count && !s.state->stop && (deadline <= 0 || sp_now() < deadline)) {
         sp_group group;
         sp_pulse_set(s.ctx->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
         sp_supply_group(&examiner->job->supply, current_index(&s), count - s.state->done, &group,

@@ -15,10 +15,11 @@ typedef struct sp_worker_state {
     sp_pulse pulse;
     _Atomic bool stop;
     _Atomic bool reducing;       // a failure that would fail the campaign
-    uint32_t done;               // programs of the current order
+    uint64_t done;               // programs of the current order
     uint32_t refusals;           // the supply's programs that the target has refused in a row
     char refusal[SP_TALLY_TEXT]; // the last reason
     sp_counts counts;
+    uint64_t otherwise; // programs that are proved only once the known loosenesses are granted
     sp_reach reach;
     sp_tally tally;
     sp_symptoms symptoms[2]; // of harms that fail the campaign, and of the others
@@ -44,6 +45,7 @@ typedef struct sp_job {
     const json_t *kept; // the folder's findings, as they were when the worker started
     bool has_known;     // so a failure must be reduced to the end, to tell whether it is new
     bool repeatable;    // let time decide as little as can be afforded
+    bool only_failing;  // reduce only the harms of `fail_on`, and trade none for a worse one
 } sp_job;
 
 typedef struct sp_examiner {
@@ -54,7 +56,7 @@ typedef struct sp_examiner {
 } sp_examiner;
 
 // Each adds to the worker's state, and returns early when that says stop.
-void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint32_t count);
+void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint64_t count);
 void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count);
 void sp_examine_crash_file(sp_examiner *examiner, const char *path);
 // The first two, for a compiler that shows its steps.

@@ -25,7 +25,7 @@ static sp_func *mutant_of(const sp_supply *supply, const sp_seed_file *file, sp_
     return mutant;
 }
 
-void sp_supply_group(const sp_supply *supply, uint64_t first, uint32_t count, sp_group *group,
+void sp_supply_group(const sp_supply *supply, uint64_t first, uint64_t count, sp_group *group,
                      sp_gen_stats *stats) {
     uint64_t base = first - first % supply->group_size;
     sp_choices choices = sp_choices_of_seed(supply->seed, base);
@@ -34,8 +34,8 @@ void sp_supply_group(const sp_supply *supply, uint64_t first, uint32_t count, sp
     group->module = mutate ? NULL : sp_gen_module(&supply->settings, &choices);
     group->count = 0;
     // Earlier programs of the group are made too, as later ones may use their globals.
-    for (uint64_t index = base; index < first + count && index < base + supply->group_size;
-         index++) {
+    for (uint64_t index = base;
+         (index < first || index - first < count) && index < base + supply->group_size; index++) {
         char *name = group->names[group->count];
         snprintf(name, sizeof group->names[0], "f%" PRIu64, index);
         sp_func *func = mutate ? mutant_of(supply, file, &choices)

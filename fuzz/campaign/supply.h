@@ -31,7 +31,7 @@ typedef struct sp_group {
 
 // Makes the programs from `first` on, up to `count` of them or to the end of their group. With a
 // corpus, every other group is of its mutants.
-void sp_supply_group(const sp_supply *supply, uint64_t first, uint32_t count, sp_group *group,
+void sp_supply_group(const sp_supply *supply, uint64_t first, uint64_t count, sp_group *group,
                      sp_gen_stats *stats);
 void sp_group_free(sp_group *group);
 

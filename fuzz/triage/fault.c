@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "results/cause.h"
+#include "results/counterexample.h"
+#include "results/family.h"
 #include "verify/identity.h"
 
 enum { BASELINE_RUNS = 512, HINT_STEPS = 20000 };
@@ -120,12 +121,16 @@ static bool judge_pair(void *context, const sp_func *before, const sp_func *afte
     return !ends_search(&j->effort, &j->fault);
 }
 
+sp_fault_kind sp_fault_of_status(sp_target_status status) {
+    static const sp_fault_kind kinds[SP_TARGET_REJECTED + 1] = {[SP_TARGET_CRASHED] = SP_CRASH,
+                                                                [SP_TARGET_HUNG] = SP_HANG,
+                                                                [SP_TARGET_INVALID] = SP_INVALID};
+    return kinds[status];
+}
+
 static sp_fault fault_of_end(const sp_trial *trial) {
     sp_fault fault = {.verdict = SP_UNKNOWN};
-    fault.kind = trial->end == SP_TARGET_CRASHED   ? SP_CRASH
-                 : trial->end == SP_TARGET_HUNG    ? SP_HANG
-                 : trial->end == SP_TARGET_INVALID ? SP_INVALID
-                                                   : SP_NO_FAULT;
+    fault.kind = sp_fault_of_status(trial->end);
     snprintf(fault.reason, sizeof fault.reason, "%.255s", trial->message);
     return fault;
 }
@@ -189,6 +194,45 @@ sp_fault sp_judge_all(sp_context *ctx, const sp_trial *trial, const sp_effort *e
                              !ends_search(effort, &worst) &&
                              (!worst.kind || sp_fault_harm(&worst) == SP_HARM_TOLERATED);
     return worst;
+}
+
+sp_likeness sp_likeness_of(const sp_trial *trial, const sp_fault *fault) {
+    const sp_counterexample *found = fault->counterexample;
+    sp_likeness like = {fault->kind, sp_fault_harm(fault), .rule = fault->rule};
+    if (like.harm == SP_HARM_TOLERATED)
+        like.looseness = found->looseness;
+    if (trial && found)
+        like.lost_event = sp_lost_event(fault->before, fault->after, found);
+    else if (trial)
+        like.complaint = sp_cause_of_message(trial->message);
+    return like;
+}
+
+bool sp_has_like_harm(const sp_likeness *like, const sp_fault *fault) {
+    sp_likeness own = sp_likeness_of(NULL, fault);
+    return own.kind == like->kind && own.harm == like->harm && own.looseness == like->looseness;
+}
+
+bool sp_is_like(const sp_likeness *like, const sp_trial *trial, const sp_fault *fault) {
+    if (!sp_has_like_harm(like, fault))
+        return false;
+    sp_likeness own = sp_likeness_of(trial, fault);
+    return (!like->rule || own.rule == like->rule) && own.lost_event == like->lost_event &&
+           !strcmp(own.complaint.text, like->complaint.text);
+}
+
+void sp_take_hint(sp_effort *effort, sp_arena *hints, const sp_fault *fault) {
+    if (!fault->counterexample)
+        return;
+    sp_arena_free(hints);
+    sp_input hint = sp_input_copy(hints, &fault->counterexample->input);
+    effort->hint = sp_memdup(hints, &hint, sizeof hint);
+}
+
+const sp_input *sp_stored_input(sp_arena *arena, const json_t *facts) {
+    const json_t *found = json_object_get(facts, "counterexample");
+    sp_input *input = SP_NEW(arena, sp_input);
+    return found && sp_input_from_json(arena, found, NULL, input, &(sp_error){0}) ? input : NULL;
 }
 
 bool sp_same_complaint(sp_fault_kind kind, const char *message, const char *other) {

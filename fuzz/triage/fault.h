@@ -3,6 +3,7 @@
 #define SP_FUZZ_TRIAGE_FAULT_H
 
 #include "fuzz/triage/trial.h"
+#include "results/cause.h"
 #include "results/finding.h"
 #include "results/tally.h"
 
@@ -37,6 +38,7 @@ typedef struct sp_fault {
 sp_fault sp_judge(sp_context *ctx, const sp_trial *trial, uint32_t index, const sp_effort *effort);
 void sp_fault_free(sp_fault *fault);
 
+sp_fault_kind sp_fault_of_status(sp_target_status status);
 // A crash, a hang and invalid output count as `value`.
 sp_harm sp_fault_harm(const sp_fault *fault);
 // Whether `a` is a fault, and `b` is none or a milder one.
@@ -45,6 +47,25 @@ bool sp_fault_is_worse(const sp_fault *a, const sp_fault *b);
 // solver on any, which stops at `deadline`, a reading of sp_now(), unless that is 0.
 sp_fault sp_judge_all(sp_context *ctx, const sp_trial *trial, const sp_effort *effort,
                       double deadline, uint32_t *index);
+
+// What a smaller input must keep of a fault.
+typedef struct sp_likeness {
+    sp_fault_kind kind;
+    sp_harm harm;
+    sp_looseness looseness;
+    const char *rule; // NULL for any
+    const char *lost_event;
+    sp_cause complaint;
+} sp_likeness;
+
+// `trial` may be NULL, where only the harm is to be compared.
+sp_likeness sp_likeness_of(const sp_trial *trial, const sp_fault *fault);
+bool sp_has_like_harm(const sp_likeness *like, const sp_fault *fault);
+bool sp_is_like(const sp_likeness *like, const sp_trial *trial, const sp_fault *fault);
+// Makes the input of the fault's counterexample, if it has one, the hint. The arena has only that.
+void sp_take_hint(sp_effort *effort, sp_arena *hints, const sp_fault *fault);
+// The input of a finding's counterexample, or NULL where it has none that can be read.
+const sp_input *sp_stored_input(sp_arena *arena, const json_t *facts);
 
 // Whether two failures of this kind, which is no miscompilation, have the same cause.
 bool sp_same_complaint(sp_fault_kind kind, const char *message, const char *other);

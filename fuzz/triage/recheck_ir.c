@@ -7,16 +7,6 @@
 
 enum { RUNS = 1024 };
 
-static sp_fault judge_file(sp_arena *arena, sp_context *ctx, const sp_trial *trial,
-                           const json_t *facts) {
-    sp_input input;
-    sp_error ignored; // without the old input, runs and the solver still decide
-    const json_t *old = json_object_get(facts, "counterexample");
-    bool hinted = old && sp_input_from_json(arena, old, "finding.json", &input, &ignored);
-    sp_effort effort = {.hint = hinted ? &input : NULL, .runs = RUNS, .polish = true};
-    return sp_judge_all(ctx, trial, &effort, 0, &(uint32_t){0});
-}
-
 // The LLVM that made a finding cannot have fixed it. If its pass now does something else, that is
 // because it runs alone, without the build's options and analyses.
 static bool is_out_of_context(const sp_case *c, const sp_trial *trial) {
@@ -56,7 +46,8 @@ void sp_diagnose_ir(const sp_case *c, sp_diagnosis *found) {
     sp_arena arena = {0};
     sp_trial trial;
     sp_try_text(c->ctx, &c->ctx->whole, c->file, c->text, c->function, &trial);
-    sp_fault fault = judge_file(&arena, c->ctx, &trial, c->stored);
+    sp_effort effort = {sp_stored_input(&arena, c->stored), RUNS, .polish = true};
+    sp_fault fault = sp_judge_all(c->ctx, &trial, &effort, 0, &(uint32_t){0});
     if ((fault.verdict == SP_PROVED || fault.otherwise_proved) && is_out_of_context(c, &trial) &&
         !(fault.kind && sp_finding_harm(c->stored) == SP_HARM_TOLERATED)) {
         sp_fault_free(&fault);

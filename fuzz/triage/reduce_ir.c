@@ -9,9 +9,6 @@
 #include "fuzz/reduce/text.h"
 #include "fuzz/triage/diagnosis.h"
 #include "fuzz/triage/triage.h"
-#include "results/cause.h"
-#include "results/counterexample.h"
-#include "results/family.h"
 #include "results/harm.h"
 
 enum { FIRST_RUNS = 2048, LEAST_RUNS = 96, RUNS_MARGIN = 4 };
@@ -22,47 +19,25 @@ typedef struct hunt {
     sp_context *ctx;
     const sp_subject *subject;
     const char *function; // of a miscompilation
-    sp_fault_kind kind;
-    sp_harm harm;
-    sp_looseness looseness;
-    const char *lost_event;
-    sp_cause complaint;
+    sp_likeness like;
     sp_effort effort;
-    sp_arena arena;
+    sp_arena arena, hints;
 } hunt;
 
 static const sp_module *module_of(const sp_trial *trial, sp_program *program) {
     return sp_program_module(program, trial->subject->target->whole.sees_callees);
 }
 
-static bool is_same_fault(const hunt *h, const sp_trial *trial, const sp_fault *fault) {
-    const sp_counterexample *found = fault->counterexample;
-    if (fault->kind != h->kind)
-        return false;
-    if (!found)
-        return strcmp(sp_cause_of_message(trial->message).text, h->complaint.text) == 0;
-    return found->harm == h->harm &&
-           (h->harm != SP_HARM_TOLERATED || found->looseness == h->looseness) &&
-           sp_lost_event(fault->before, fault->after, found) == h->lost_event;
-}
-
-static void take_hint(hunt *h, const sp_fault *fault) {
-    if (!fault->counterexample)
-        return;
-    sp_input hint = sp_input_copy(&h->arena, &fault->counterexample->input);
-    h->effort.hint = sp_memdup(&h->arena, &hint, sizeof hint);
-}
-
 static bool text_fails(void *context, const char *text) {
     hunt *h = context;
     sp_trial trial;
     sp_try_text(h->ctx, h->subject, h->job->file, text, h->function, &trial);
-    sp_fault fault = h->kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN
+    sp_fault fault = h->like.kind == SP_MISCOMPILE || trial.end != SP_TARGET_RAN
                          ? sp_judge(h->ctx, &trial, 0, &h->effort)
                          : (sp_fault){0};
-    bool fails = is_same_fault(h, &trial, &fault);
+    bool fails = sp_is_like(&h->like, &trial, &fault);
     if (fails)
-        take_hint(h, &fault);
+        sp_take_hint(&h->effort, &h->hints, &fault);
     sp_fault_free(&fault);
     sp_trial_free(&trial);
     return fails;
@@ -71,13 +46,9 @@ static bool text_fails(void *context, const char *text) {
 // A finding's own fault, and otherwise the worst of the file. The solver gets half of the time.
 static sp_fault find_fault(hunt *h, const sp_trial *trial) {
     const json_t *stored = h->job->stored;
-    sp_input input;
-    sp_error ignored; // without the old input, runs and the solver still decide
-    const json_t *old = json_object_get(stored, "counterexample");
-    bool hinted = old && sp_input_from_json(&h->arena, old, "finding.json", &input, &ignored);
-    sp_effort effort = {.hint = hinted ? &input : NULL,
-                        .runs = FIRST_RUNS,
-                        .sought = old ? 1U << sp_finding_harm(stored) : 0};
+    bool is_wrong = json_object_get(stored, "counterexample");
+    sp_effort effort = {sp_stored_input(&h->arena, stored), FIRST_RUNS,
+                        .sought = is_wrong ? 1U << sp_finding_harm(stored) : 0};
     uint32_t index;
     sp_fault fault =
         sp_judge_all(h->ctx, trial, &effort, (sp_now() + h->job->deadline) / 2, &index);
@@ -87,19 +58,13 @@ static sp_fault find_fault(hunt *h, const sp_trial *trial) {
 }
 
 static void settle(hunt *h, const sp_trial *trial, const sp_fault *fault) {
-    const sp_counterexample *found = fault->counterexample;
-    h->kind = fault->kind;
-    h->harm = sp_fault_harm(fault);
-    h->complaint = sp_cause_of_message(trial->message);
+    h->like = sp_likeness_of(trial, fault);
+    h->like.rule = NULL; // runs alone blame none
     h->effort = (sp_effort){.runs = LEAST_RUNS + RUNS_MARGIN * fault->runs,
-                            .sought = 1U << h->harm,
+                            .sought = 1U << h->like.harm,
                             .solver = !fault->runs};
-    h->ctx->guarded |= h->kind == SP_CRASH || h->kind == SP_HANG;
-    if (found) {
-        h->looseness = found->looseness;
-        h->lost_event = sp_lost_event(fault->before, fault->after, found);
-    }
-    take_hint(h, fault);
+    h->ctx->guarded |= h->like.kind == SP_CRASH || h->like.kind == SP_HANG;
+    sp_take_hint(&h->effort, &h->hints, fault);
 }
 
 static const sp_subject *subject_named(const sp_context *ctx, const char *text) {
@@ -112,20 +77,17 @@ static const sp_subject *subject_named(const sp_context *ctx, const char *text) 
 static char *reduce_func(hunt *h, const sp_func *func) {
     sp_trial trial;
     sp_try(h->ctx, &h->ctx->whole, &func, 1, NULL, &trial);
-    sp_effort effort = h->kind == SP_MISCOMPILE ? h->effort : (sp_effort){0};
+    sp_effort effort = h->like.kind == SP_MISCOMPILE ? h->effort : (sp_effort){0};
     sp_fault fault = sp_judge(h->ctx, &trial, 0, &effort);
     sp_finding finding = {0};
     char *text = NULL;
     fault.runs = h->effort.solver ? fault.runs : h->effort.runs / RUNS_MARGIN;
     sp_triage_plan plan = {h->job->deadline, .keeps_harm = true};
-    if (is_same_fault(h, &trial, &fault) &&
+    if (sp_is_like(&h->like, &trial, &fault) &&
         sp_triage(h->ctx, func, &fault, &plan, &finding) == SP_TRIAGE_FOUND) {
         h->subject = subject_named(h->ctx, sp_json_member(finding.facts, "reduced_target"));
         h->function = NULL;
-        sp_input *hint = SP_NEW(&h->arena, sp_input);
-        const json_t *found = json_object_get(finding.facts, "counterexample");
-        bool hinted = found && sp_input_from_json(&h->arena, found, NULL, hint, &(sp_error){0});
-        h->effort.hint = hinted ? hint : NULL;
+        h->effort.hint = sp_stored_input(&h->arena, finding.facts);
         text = strdup(finding.texts[SP_FILE_BEFORE]);
     }
     sp_finding_free(&finding);
@@ -195,10 +157,10 @@ static void describe(hunt *h, char *text, sp_diagnosis *found) {
                             .solver = true,
                             .polish = true};
     sp_fault fault = sp_judge(h->ctx, &trial, 0, &h->effort);
-    const char *summary = fault.counterexample ? fault.counterexample->summary
-                          : h->kind == SP_HANG ? "it does not end"
-                                               : trial.message;
-    fault.kind = h->kind;
+    const char *summary = fault.counterexample      ? fault.counterexample->summary
+                          : h->like.kind == SP_HANG ? "it does not end"
+                                                    : trial.message;
+    fault.kind = h->like.kind;
     sp_take_ir_fault(&fault, found);
     found->culprit = h->subject->target;
     found->finding.texts[SP_FILE_BEFORE] = text;
@@ -238,6 +200,7 @@ bool sp_reduce_ir(const sp_case *job, sp_diagnosis *found, sp_error *error) {
     if (runs)
         reduce_trial(&h, &trial, found);
     sp_trial_free(&trial);
+    sp_arena_free(&h.hints);
     sp_arena_free(&h.arena);
     return runs;
 }

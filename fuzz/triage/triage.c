@@ -11,7 +11,6 @@
 #include "fuzz/reduce/reduce.h"
 #include "fuzz/triage/write_up.h"
 #include "results/cause.h"
-#include "results/family.h"
 
 enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9, FURTHER_FAULTS = 3 };
 static const double CANDIDATE_SECONDS = 0.25;
@@ -22,60 +21,21 @@ typedef struct triage {
     sp_effort effort;
     sp_arena hints;
     const sp_triage_plan *plan;
-    sp_fault_kind kind;
-    sp_harm harm;
-    sp_looseness looseness;
-    // What the first failure under one pass tells, and each smaller one must keep:
-    const char *rule, *lost_event;
-    sp_cause complaint;
+    sp_likeness like; // of the first failure under one pass; until then, only its harm
     bool otherwise_proved;
     const sp_func *input; // as it was found
     sp_func *reduced;     // by the last reduction
 } triage;
 
-static void take_hint(triage *t, const sp_counterexample *counterexample) {
-    if (!counterexample)
-        return;
-    sp_arena_free(&t->hints);
-    sp_input hint = sp_input_copy(&t->hints, &counterexample->input);
-    t->effort.hint = sp_memdup(&t->hints, &hint, sizeof hint);
-}
-
-static bool has_harm(const triage *t, const sp_fault *fault) {
-    return fault->kind == t->kind && sp_fault_harm(fault) == t->harm &&
-           (t->harm != SP_HARM_TOLERATED || fault->counterexample->looseness == t->looseness);
-}
-
 static bool has_worse_harm(const triage *t, const sp_fault *fault) {
-    return !t->plan->keeps_harm && fault->kind == t->kind && sp_fault_harm(fault) < t->harm;
-}
-
-static const char *lost_event_of(const sp_fault *fault) {
-    return fault->counterexample ? sp_lost_event(fault->before, fault->after, fault->counterexample)
-                                 : NULL;
-}
-
-static bool is_same_fault(const triage *t, const sp_trial *trial, const sp_fault *fault) {
-    if (!has_harm(t, fault))
-        return false;
-    if (fault->kind != SP_MISCOMPILE)
-        return strcmp(sp_cause_of_message(trial->message).text, t->complaint.text) == 0;
-    return fault->rule == t->rule && lost_event_of(fault) == t->lost_event;
-}
-
-static void take_harm(triage *t, const sp_fault *fault) {
-    t->harm = sp_fault_harm(fault);
-    if (fault->counterexample)
-        t->looseness = fault->counterexample->looseness;
-    take_hint(t, fault->counterexample);
+    return !t->plan->keeps_harm && fault->kind == t->like.kind &&
+           sp_fault_harm(fault) < t->like.harm;
 }
 
 static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
     t->effort.solver |= fault->kind == SP_MISCOMPILE && !fault->runs;
-    t->rule = fault->rule;
-    t->lost_event = lost_event_of(fault);
-    t->complaint = sp_cause_of_message(trial->message);
-    take_harm(t, fault);
+    t->like = sp_likeness_of(trial, fault);
+    sp_take_hint(&t->effort, &t->hints, fault);
 }
 
 static bool baseline_shares(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func,
@@ -91,15 +51,16 @@ static bool baseline_shares(triage *t, const sp_trial *trial, uint32_t index, co
 
 static sp_fault judge_candidate(triage *t, const sp_trial *trial, uint32_t index) {
     sp_effort effort = t->effort;
-    effort.sought = 1U << t->harm;
+    effort.sought = 1U << t->like.harm;
     return sp_judge(t->ctx, trial, index, &effort);
 }
 
 static bool keeps_fault(triage *t, const sp_trial *trial, uint32_t index, const sp_func *func) {
     sp_fault fault = judge_candidate(t, trial, index);
-    bool keeps = is_same_fault(t, trial, &fault) && !baseline_shares(t, trial, index, func, &fault);
+    bool keeps =
+        sp_is_like(&t->like, trial, &fault) && !baseline_shares(t, trial, index, func, &fault);
     if (keeps)
-        take_hint(t, fault.counterexample);
+        sp_take_hint(&t->effort, &t->hints, &fault);
     sp_fault_free(&fault);
     return keeps;
 }
@@ -135,7 +96,7 @@ static void screen(void *context, const sp_func *const *candidates, uint32_t cou
     sp_try(t->ctx, t->subject, candidates, count, NULL, &trial);
     for (uint32_t i = 0; i < count; i++) {
         sp_fault fault = judge_candidate(t, &trial, i);
-        marks[i] = trial.end != SP_TARGET_RAN || is_same_fault(t, &trial, &fault);
+        marks[i] = trial.end != SP_TARGET_RAN || sp_is_like(&t->like, &trial, &fault);
         sp_fault_free(&fault);
     }
     sp_trial_free(&trial);
@@ -153,10 +114,10 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     sp_try_text(t->ctx, t->subject, file, text, NULL, &trial);
     sp_effort effort = t->effort;
     effort.polish = true;
-    effort.sought = 1U << t->harm;
+    effort.sought = 1U << t->like.harm;
     effort.runs = MOST_RUNS;
     sp_fault fault = sp_judge(t->ctx, &trial, 0, &effort);
-    bool fails = has_harm(t, &fault);
+    bool fails = sp_has_like_harm(&t->like, &fault);
     if (fails)
         *finding = sp_write_up(t->ctx, &trial, &fault, sp_count_instructions(func));
     sp_fault_free(&fault);
@@ -175,12 +136,12 @@ static sp_func *reduce_further(sp_func *func, const sp_oracle *oracle) {
 // A fault that few inputs show stalls a cheap oracle, so what stays large gets a dearer one. Runs
 // go first even where the fault took the solver, which then has little to read.
 static sp_func *reduce_in_stages(triage *t, const sp_func *func, double deadline) {
-    bool batches = !t->subject->target->in_process && t->kind == SP_MISCOMPILE;
+    bool batches = !t->subject->target->in_process && t->like.kind == SP_MISCOMPILE;
     sp_oracle oracle = {first_failing, batches ? screen : NULL, t, deadline};
     sp_effort first = t->effort;
     t->effort.solver = false;
     sp_func *reduced = sp_reduce(func, &oracle);
-    if (t->kind != SP_MISCOMPILE)
+    if (t->like.kind != SP_MISCOMPILE)
         return reduced;
     t->effort.runs = MOST_RUNS;
     if (sp_count_instructions(reduced) > SMALL)
@@ -196,7 +157,7 @@ static sp_func *reduce_in_stages(triage *t, const sp_func *func, double deadline
 
 // A small function can be searched to the end, which may show that it does worse harm.
 static bool shows_worse(triage *t, const sp_func *func) {
-    if (t->plan->keeps_harm || t->harm == SP_HARM_VALUE || is_hurried(t))
+    if (t->plan->keeps_harm || t->like.harm == SP_HARM_VALUE || is_hurried(t))
         return false;
     sp_trial trial;
     sp_try(t->ctx, t->subject, &func, 1, NULL, &trial);
@@ -227,7 +188,7 @@ static sp_triage_end reduce(triage *t, const sp_func *func, sp_finding *finding)
     if (!written && !write_up(t, func, finding))
         return SP_TRIAGE_GONE;
     finding->texts[SP_FILE_INPUT] = sp_source_alone(&t->ctx->whole, t->input);
-    if (written && t->harm == SP_HARM_TOLERATED && t->otherwise_proved)
+    if (written && t->like.harm == SP_HARM_TOLERATED && t->otherwise_proved)
         json_object_set_new(finding->facts, "otherwise", json_string(sp_verdict_name(SP_PROVED)));
     json_object_set_new(finding->facts, "reduced", json_boolean(finished && written));
     json_object_set_new(finding->facts, "reduce_seconds", json_real(sp_now() - started));
@@ -284,7 +245,7 @@ static void look_behind(triage *t, const sp_func *func) {
 static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *input) {
     sp_fault fault =
         t->plan->keeps_harm ? judge_candidate(t, trial, 0) : sp_judge(t->ctx, trial, 0, &t->effort);
-    bool counts = has_worse_harm(t, &fault) || (!t->subject && has_harm(t, &fault));
+    bool counts = has_worse_harm(t, &fault) || (!t->subject && sp_has_like_harm(&t->like, &fault));
     sp_triage_end end = !counts                                       ? SP_TRIAGE_GONE
                         : baseline_shares(t, trial, 0, input, &fault) ? SP_TRIAGE_INHERITED
                                                                       : SP_TRIAGE_FOUND;
@@ -305,7 +266,7 @@ static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial *trials) {
         sp_triage_end step = blame(t, &trials[i], input);
         inherited |= step == SP_TRIAGE_INHERITED;
         *func = step == SP_TRIAGE_FOUND ? input : *func;
-        if (t->subject && (t->harm == SP_HARM_VALUE || t->plan->keeps_harm))
+        if (t->subject && (t->like.harm == SP_HARM_VALUE || t->plan->keeps_harm))
             break;
         input = trials[i].end == SP_TARGET_RAN ? trials[i].pairs[0].after : NULL;
     }
@@ -327,9 +288,12 @@ static sp_effort effort_for(const sp_fault *fault) {
 
 sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
                         const sp_triage_plan *plan, sp_finding *finding) {
-    triage t = {
-        .ctx = ctx, .plan = plan, .kind = fault->kind, .effort = effort_for(fault), .input = func};
-    take_harm(&t, fault);
+    triage t = {.ctx = ctx,
+                .plan = plan,
+                .like = sp_likeness_of(NULL, fault),
+                .effort = effort_for(fault),
+                .input = func};
+    sp_take_hint(&t.effort, &t.hints, fault);
     *finding = (sp_finding){0};
     bool guarded = ctx->guarded;
     ctx->guarded |= fault->kind == SP_CRASH || fault->kind == SP_HANG;
@@ -341,8 +305,8 @@ sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fa
         end = reduce(&t, culprit, finding);
     if (end == SP_TRIAGE_FOUND && plan->needs)
         *plan->needs = sp_needs_of(t.reduced);
-    if (end == SP_TRIAGE_FOUND && plan->also && t.kind == SP_MISCOMPILE &&
-        t.harm != SP_HARM_TOLERATED)
+    if (end == SP_TRIAGE_FOUND && plan->also && t.like.kind == SP_MISCOMPILE &&
+        t.like.harm != SP_HARM_TOLERATED)
         look_behind(&t, culprit);
     sp_func_free(t.reduced);
     for (uint32_t i = ctx->passes.count + 1; i--;)

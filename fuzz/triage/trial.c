@@ -1,5 +1,5 @@
-// The core rewrites clones directly, with no text in between. Every other target is given one file
-// with all the functions, and they are compared as that file reads.
+// Passes on our own IR rewrite clones directly, with no text in between. Every other target is
+// given one file with all the functions, and they are compared as that file reads.
 #include "fuzz/triage/trial.h"
 
 #include <fcntl.h>
@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "fuzz/audit/audit.h"
 #include "verify/identity.h"
 
 void sp_silence_errors(void) {
@@ -63,23 +62,22 @@ static bool watch(void *context, const sp_func *func, const sp_rewrite *rewrite)
     return w->options->visit(w->options->context, w->original, func, rewrite);
 }
 
-static void run_core(sp_context *ctx, const sp_func *const *funcs, uint32_t count,
-                     const sp_trial_options *options, sp_trial *trial) {
-    sp_pulse_set(ctx->pulse, SP_IN_TARGET, trial->subject->target->spec.timeout);
-    for (uint32_t i = 0; i < count && trial->end == SP_TARGET_RAN; i++) {
-        sp_func *after = sp_func_clone(funcs[i]);
-        sp_observer observer = {.rewrote = watch, .context = &(watcher){options, funcs[i]}};
-        sp_core_counts made = {0};
-        sp_error error;
-        sp_core_end end = sp_run_audited(trial->subject->pipeline, after,
-                                         options ? &observer : NULL, &made, &error);
-        if (end != SP_CORE_RAN)
-            end_with(trial, end == SP_CORE_REFUSED ? SP_TARGET_REJECTED : SP_TARGET_INVALID,
-                     error.cause);
-        trial->pairs[trial->count++] =
-            (sp_pair){funcs[i], after, made.rewrites || made.reports, made.rewrites};
-    }
+static bool needs_no_text(const sp_trial *trial) {
+    return trial->subject->target->compiler->ir.rewrite;
+}
+
+static void rewrite(sp_context *ctx, const sp_func *func, const sp_trial_options *options,
+                    sp_trial *trial) {
+    const sp_target *target = trial->subject->target;
+    sp_observer observer = {.rewrote = watch, .context = &(watcher){options, func}};
+    sp_error error;
+    sp_pulse_set(ctx->pulse, SP_IN_TARGET, target->spec.timeout);
+    sp_rewritten made =
+        target->compiler->ir.rewrite(target, func, options ? &observer : NULL, &error);
     sp_pulse_set(ctx->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
+    if (made.status)
+        end_with(trial, made.status, error.cause);
+    trial->pairs[trial->count++] = (sp_pair){func, made.after, made.changed, made.rewrites};
 }
 
 static void pair_up(sp_trial *trial, const sp_func *before) {
@@ -97,11 +95,24 @@ static const sp_module *input_module(const sp_trial *trial) {
     return sp_program_module(trial->before, trial->subject->target->whole.sees_callees);
 }
 
+static void collect(sp_context *ctx, const sp_func *const *funcs, uint32_t count,
+                    const sp_trial_options *options, sp_trial *trial) {
+    for (uint32_t i = 0; i < count && trial->end == SP_TARGET_RAN; i++) {
+        const sp_func *before;
+        if (needs_no_text(trial))
+            rewrite(ctx, funcs[i], options, trial);
+        else if ((before = sp_module_func(input_module(trial), funcs[i]->name)))
+            pair_up(trial, before);
+        else
+            end_with(trial, SP_TARGET_REJECTED, "a function is missing from the target's input");
+    }
+}
+
 void sp_try(sp_context *ctx, const sp_subject *subject, const sp_func *const *funcs, uint32_t count,
             const sp_trial_options *options, sp_trial *trial) {
     begin(trial, subject);
     make_room(trial, count);
-    if (!subject->pipeline || ctx->guarded) {
+    if (!needs_no_text(trial) || ctx->guarded) {
         sp_error error;
         trial->before = sp_target_program(subject->target, funcs, count, &error);
         if (trial->before)
@@ -109,15 +120,7 @@ void sp_try(sp_context *ctx, const sp_subject *subject, const sp_func *const *fu
         else
             end_with(trial, SP_TARGET_REJECTED, error.cause);
     }
-    if (trial->end == SP_TARGET_RAN && subject->pipeline)
-        run_core(ctx, funcs, count, options, trial);
-    for (uint32_t i = 0; !subject->pipeline && trial->end == SP_TARGET_RAN && i < count; i++) {
-        const sp_func *before = sp_module_func(input_module(trial), funcs[i]->name);
-        if (before)
-            pair_up(trial, before);
-        else
-            end_with(trial, SP_TARGET_REJECTED, "a function is missing from the target's input");
-    }
+    collect(ctx, funcs, count, options, trial);
 }
 
 void sp_try_text(sp_context *ctx, const sp_subject *subject, const char *file, const char *text,
@@ -142,10 +145,7 @@ void sp_try_text(sp_context *ctx, const sp_subject *subject, const char *file, c
     run_target(ctx, trial);
     if (trial->end == SP_TARGET_RAN && !count)
         end_with(trial, SP_TARGET_REJECTED, "it holds no function");
-    if (trial->end == SP_TARGET_RAN && subject->pipeline)
-        run_core(ctx, funcs, count, NULL, trial);
-    for (uint32_t i = 0; !subject->pipeline && trial->end == SP_TARGET_RAN && i < count; i++)
-        pair_up(trial, funcs[i]);
+    collect(ctx, funcs, count, NULL, trial);
 }
 
 const char *sp_trial_output(sp_trial *trial) {
@@ -153,7 +153,7 @@ const char *sp_trial_output(sp_trial *trial) {
 }
 
 void sp_trial_free(sp_trial *trial) {
-    for (uint32_t i = 0; i < trial->count && trial->subject->pipeline; i++)
+    for (uint32_t i = 0; i < trial->count && needs_no_text(trial); i++)
         sp_func_free((sp_func *)trial->pairs[i].after);
     sp_program_free(trial->before);
     sp_program_free(trial->after);

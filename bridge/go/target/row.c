@@ -17,7 +17,7 @@
 #include "core/base/stream.h"
 #include "fuzz/reduce/lines.h"
 
-enum { MOST_SHOWN = 12, INPUTS_TRIED = 200 };
+enum { MOST_SHOWN = 12, INPUTS_TRIED = 200, INPUTS_OF_A_SAMPLE = 4 };
 
 static bool claims(const sp_target_spec *spec) {
     return !strcmp(spec->text, "go");
@@ -198,6 +198,13 @@ static const char *assemble(sp_arena *arena, const char *const *parts, uint32_t 
     return text_of(arena, (sp_go_program){.bodies = parts, .count = count});
 }
 
+static const char *sample(sp_arena *arena, uint64_t seed, uint32_t count) {
+    const char **bodies = SP_NEW_ARRAY(arena, const char *, count);
+    for (uint32_t i = 0; i < count; i++)
+        bodies[i] = sp_go_generate(arena, seed, i);
+    return text_of(arena, (sp_go_program){bodies, count, 0, INPUTS_OF_A_SAMPLE});
+}
+
 static sp_shown_run run(const sp_target *target, sp_arena *arena, const char *text) {
     return sp_go_run_both(arena, target->own, text);
 }
@@ -235,7 +242,7 @@ const sp_compiler sp_go_compiler = {
     .takes_passes = true,
     .source = {compile, each_step, judge, generate, reduce, prepare, release, text_of_step,
                .assemble = assemble, .complete = complete, .run = run, .extension = "go",
-               .culprit = "compile",
+               .culprit = "compile", .language = "Go", .sample = sample,
                // Many quick proofs find more than a few slow ones.
                .campaign_seconds = 0.25},
 };
