@@ -111,7 +111,7 @@ static void write_shape(writer *w) {
 }
 
 const char *sp_go_generate(sp_arena *arena, uint64_t seed, uint64_t index) {
-    writer *w = &(writer){arena, {sp_hash_mix(sp_hash_mix(0, seed), index)}, .body = ""};
+    writer *w = &(writer){arena, sp_random_of_program(seed, index), .body = ""};
     w->noise = chance(w, 50) ? 0 : 5 + below(w, 30);
     if (chance(w, 8))
         sp_go_line(w, ONE_OF("defer func() { recover() }()", "defer look(&u)", "defer take(u)",

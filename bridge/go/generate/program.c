@@ -1,12 +1,12 @@
 // One table has the names that a body may use, and another the helpers that it may call.
 #include "bridge/go/generate/program.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/source/text.h"
 #include "core/base/arena.h"
 #include "core/base/random.h"
 
@@ -103,26 +103,9 @@ static const struct {
     {"Mix", "type Mix struct {\n\ta, b uint8\n\tc    uint16\n\td    uint32\n}"},
 };
 
-static bool is_letter(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-// The next use of the name at or after `from`, but as a field.
-static const char *find_name(const char *text, const char *from, const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = from; (at = strstr(at, name)); at++)
-        if (!is_letter(at[length]) && (at == text || !(is_letter(at[-1]) || at[-1] == '.')))
-            return at;
-    return NULL;
-}
-
-static bool uses(const char *text, const char *name) {
-    return find_name(text, text, name);
-}
-
 // Go refuses a local that is only ever assigned.
 static bool reads(const char *body, const char *name) {
-    for (const char *at = body; (at = find_name(body, at, name)); at++)
+    for (const char *at = body; (at = sp_source_find(body, at, name)); at++)
         if (strncmp(at + strlen(name), " = ", 3) != 0 || (at > body && at[-1] == '*'))
             return true;
     return false;
@@ -130,8 +113,8 @@ static bool reads(const char *body, const char *name) {
 
 static bool calls_helper_that_uses(const char *body, const char *name) {
     for (size_t i = 0; i < SP_COUNT_OF(helpers); i++)
-        if (!strncmp(helpers[i].text, "//go:noinline", 13) && uses(body, helpers[i].name) &&
-            uses(helpers[i].text, name))
+        if (!strncmp(helpers[i].text, "//go:noinline", 13) &&
+            sp_source_uses(body, helpers[i].name) && sp_source_uses(helpers[i].text, name))
             return true;
     return false;
 }
@@ -139,7 +122,8 @@ static bool calls_helper_that_uses(const char *body, const char *name) {
 static bool needs(const char *body, const struct name *name) {
     if (name->role == GLOBAL && calls_helper_that_uses(body, name->name))
         return true;
-    return uses(body, name->name) || (!strcmp(name->name, "p") && uses(body, "q"));
+    return sp_source_uses(body, name->name) ||
+           (!strcmp(name->name, "p") && sp_source_uses(body, "q"));
 }
 
 #define EACH_NEEDED(item, body)                                                                    \
@@ -157,20 +141,8 @@ static int print_list(FILE *out, const char *body, role wanted, bool with_types)
     return count;
 }
 
-static void print_indented(FILE *out, const char *body) {
-    int depth = 1;
-    for (const char *line = body, *end; (end = strchr(line, '\n')); line = end + 1) {
-        bool is_label = !strncmp(line, "case ", 5) || !strncmp(line, "default:", 8);
-        depth -= *line == '}';
-        for (int i = is_label; i < depth; i++)
-            fputc('\t', out);
-        fwrite(line, 1, (size_t)(end + 1 - line), out);
-        depth += end > line && end[-1] == '{';
-    }
-}
-
 static void print_function(FILE *out, const char *body, const char *suffix) {
-    bool has_results = uses(body, "r") || uses(body, "out");
+    bool has_results = sp_source_uses(body, "r") || sp_source_uses(body, "out");
     fprintf(out, "\n//go:noinline\nfunc f%s(", suffix);
     print_list(out, body, PARAMETER, true);
     fputs(has_results ? ") (" : "", out);
@@ -182,7 +154,7 @@ static void print_function(FILE *out, const char *body, const char *suffix) {
         if (name->role == LOCAL && !reads(body, name->name))
             fprintf(out, "\t_ = %s\n", name->name);
     }
-    print_indented(out, body);
+    sp_source_indent(out, body, 1, "\t");
     fputs(has_results ? "\treturn\n}\n" : "}\n", out);
 }
 
@@ -261,7 +233,7 @@ static void print_declarations(FILE *out, char *const *text, const sp_go_program
     if (program->inputs)
         print_main(out, program);
     for (size_t i = 0; i < SP_COUNT_OF(helpers); i++)
-        if (!fflush(out) && uses(*text, helpers[i].name))
+        if (!fflush(out) && sp_source_uses(*text, helpers[i].name))
             fprintf(out, "\n%s\n", helpers[i].text);
 }
 
@@ -277,7 +249,7 @@ char *sp_go_program_text(const sp_go_program *program) {
     const char *gap = "\n";
     for (const char *const *path = sp_go_imports; *path; path++) {
         const char *slash = strrchr(*path, '/');
-        if (uses(rest, slash ? slash + 1 : *path)) {
+        if (sp_source_uses(rest, slash ? slash + 1 : *path)) {
             fprintf(out, "%simport \"%s\"\n", gap, *path);
             gap = "";
         }

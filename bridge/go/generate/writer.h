@@ -1,12 +1,9 @@
 // What the parts of the Go generator share. The names that they may use are listed in program.c.
-//
-// C leaves the order of a call's arguments open, so no call may have two that draw random numbers.
 #ifndef SP_BRIDGE_GO_GENERATE_WRITER_H
 #define SP_BRIDGE_GO_GENERATE_WRITER_H
 
 #include "bridge/go/dump.h"
-#include "core/base/format.h"
-#include "core/base/random.h"
+#include "bridge/source/drawing.h"
 
 typedef struct writer {
     sp_arena *arena;
@@ -23,19 +20,7 @@ typedef struct row {
     bool is_fixed;             // an array with constant indices, so unsafe code may overlay it
 } row;
 
-#define TEXT(...) sp_format(w->arena, __VA_ARGS__)
 #define LINE(...) sp_go_line(w, TEXT(__VA_ARGS__))
-#define ONE_OF(...)                                                                                \
-    ((const char *const[]){                                                                        \
-        __VA_ARGS__})[below(w, SP_COUNT_OF(((const char *const[]){__VA_ARGS__})))]
-
-static inline uint32_t below(writer *w, uint32_t limit) {
-    return sp_random_below(&w->random, limit);
-}
-
-static inline bool chance(writer *w, uint32_t percent) {
-    return sp_random_percent(&w->random, percent);
-}
 
 // generate.c
 void sp_go_line(writer *w, const char *text);

@@ -11,6 +11,7 @@
 #include "bridge/go/target/cause.h"
 #include "bridge/go/target/verdict.h"
 #include "bridge/go/toolchain/bench.h"
+#include "bridge/source/running.h"
 #include "bridge/system/disk.h"
 #include "core/base/format.h"
 #include "core/base/plain.h"
@@ -214,9 +215,7 @@ static void complete(const sp_target *target, sp_arena *arena, const char **redu
                      const char **input) {
     sp_shown_run all =
         run(target, arena, text_of(arena, (sp_go_program){reduced, 1, 0, INPUTS_TRIED}));
-    uint32_t telling = 0;
-    for (size_t i = 0; all.differ && all.plain[i] == all.optimized[i]; i++)
-        telling += all.plain[i] == '\n';
+    uint32_t telling = sp_telling_line(&all);
     *reduced = text_of(arena, (sp_go_program){reduced, 1, telling, 1});
     *input = text_of(arena, (sp_go_program){input, 1, telling, 1});
 }

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "bridge/go/passes.h"
-#include "bridge/system/child.h"
+#include "bridge/source/running.h"
 
 enum { LIST_SECONDS = 1800, TOOL_SECONDS = 120, RUN_SECONDS = 10 };
 
@@ -194,32 +194,43 @@ sp_go_compilation sp_go_compile(sp_arena *arena, sp_go_bench *bench, const char 
                                .errors = sp_format(arena, "%s: %s", error.file, error.cause)};
 }
 
-static bool build(sp_arena *arena, const sp_go_bench *bench, const char *folder, bool plain) {
-    const char *const argv[] = {
-        bench->go.program, "tool",   "link", "-importcfg=../importcfg", "-s", "-w",
-        "-o=main",         "main.a", NULL};
-    return compile(arena, bench, folder, plain).succeeded &&
-           run(arena, (command){.folder = folder, .argv = argv}, TOOL_SECONDS).succeeded;
+typedef struct trial {
+    sp_arena *arena;
+    const sp_go_bench *bench;
+    const char *folder; // NULL if it could not be made
+} trial;
+
+static bool build(const void *context, bool plain) {
+    const trial *t = context;
+    const char *const argv[] = {t->bench->go.program,
+                                "tool",
+                                "link",
+                                "-importcfg=../importcfg",
+                                "-s",
+                                "-w",
+                                "-o=main",
+                                "main.a",
+                                NULL};
+    return t->folder && compile(t->arena, t->bench, t->folder, plain).succeeded &&
+           run(t->arena, (command){.folder = t->folder, .argv = argv}, TOOL_SECONDS).succeeded;
 }
 
-// What it prints and how it ends, without the addresses in a crash. NULL if it does not end.
-static const char *behaviour(sp_arena *arena, const char *folder) {
+// Without the addresses in a crash.
+static const char *behaviour(const void *context) {
+    const trial *t = context;
     const char *const argv[] = {"./main", NULL};
-    outcome ran = run(arena, (command){folder, argv, "GOTRACEBACK", "none", true}, RUN_SECONDS);
-    if (ran.child.end != SP_CHILD_EXITED && ran.child.end != SP_CHILD_SIGNALLED)
-        return NULL;
+    outcome ran =
+        run(t->arena, (command){t->folder, argv, "GOTRACEBACK", "none", true}, RUN_SECONDS);
     static const char *const marks[] = {"[signal ", "unexpected fault address", "\ngoroutine "};
-    bool fatal = strstr(ran.output, "fatal error: fault");
+    bool fatal = !ran.succeeded && strstr(ran.output, "fatal error: fault");
     for (size_t i = 0; !ran.succeeded && i < SP_COUNT_OF(marks); i++) {
         char *mark = strstr(ran.output, marks[i]);
         if (mark)
             *mark = '\0';
     }
-    return ran.succeeded
-               ? ran.output
-               : sp_format(arena, "%s%s(%s %d)\n", ran.output, fatal ? "fatal error: fault " : "",
-                           ran.child.end == SP_CHILD_EXITED ? "exit status" : "signal",
-                           ran.child.code);
+    return sp_behaviour(t->arena,
+                        sp_format(t->arena, "%s%s", ran.output, fatal ? "fatal error: fault " : ""),
+                        &ran.child);
 }
 
 sp_shown_run sp_go_run_both(sp_arena *arena, const sp_go_bench *bench, const char *source) {
@@ -227,17 +238,6 @@ sp_shown_run sp_go_run_both(sp_arena *arena, const sp_go_bench *bench, const cha
     if (strcmp(go->arch, go->host_arch) != 0 || strcmp(go->os, go->host_os) != 0)
         return (sp_shown_run){.obstacle = "it is compiled for another machine"};
     sp_error error;
-    const char *folder = lay_out(arena, bench, source, &error);
-    if (!folder || !build(arena, bench, folder, true))
-        return (sp_shown_run){.obstacle = "it does not build into a program"};
-    const char *plain = behaviour(arena, folder), *again = plain ? behaviour(arena, folder) : NULL;
-    if (!again || strcmp(plain, again) != 0)
-        return (sp_shown_run){.obstacle =
-                                  plain ? "its output changes from run to run" : "it does not end"};
-    if (!build(arena, bench, folder, false))
-        return (sp_shown_run){.obstacle = "it does not build with optimization"};
-    const char *optimized = behaviour(arena, folder);
-    optimized = optimized ? optimized : "(it does not end)\n";
-    return (sp_shown_run){NULL, optimized, plain, "-gcflags='-N -l'",
-                          strcmp(optimized, plain) != 0};
+trial t = {arena, bench, lay_out(arena, bench, source, &error)};
+    return sp_compare_builds(&(sp_two_builds){build, behaviour, &t, "-gcflags='-N -l'"});
 }

@@ -1,0 +1,114 @@
+#include "bridge/c/run.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bridge/c/program.h"
+#include "bridge/source/running.h"
+#include "bridge/system/disk.h"
+
+enum { BUILD_SECONDS = 120, RUN_SECONDS = 10, INPUTS_TRIED = 100 };
+
+typedef struct trial {
+    sp_arena *arena;
+    const sp_c_compiler *compiler;
+    const char *text, *folder;
+} trial;
+
+// `more` ends with NULL.
+static bool build_with(const trial *t, const char *program, const char *const *more) {
+    const char *const rest[] = {
+        "-w", "-o", sp_format(t->arena, "%s/program", t->folder), "-x", "c", "-", "-lm", NULL};
+    sp_names argv = {0};
+    SP_PUSH(t->arena, argv, program);
+    for (uint32_t i = 0; i < t->compiler->flag_count; i++)
+        SP_PUSH(t->arena, argv, t->compiler->flags[i]);
+    for (; *more; more++)
+        SP_PUSH(t->arena, argv, *more);
+    for (size_t i = 0; i < SP_COUNT_OF(rest); i++)
+        SP_PUSH(t->arena, argv, rest[i]);
+    sp_child_result built = sp_child_run(&(sp_child){
+        argv.at, .input = t->text, .input_size = strlen(t->text), .timeout = BUILD_SECONDS});
+    free(built.output);
+    return built.end == SP_CHILD_EXITED && !built.code;
+}
+
+static int exec_program(void *folder) {
+    setenv("ASAN_OPTIONS", "detect_leaks=0:symbolize=0", 1);
+    unsetenv("UBSAN_OPTIONS");
+    if (!chdir(folder))
+        execl("./program", "./program", (char *)NULL);
+    return 127;
+}
+
+static sp_child_result start(const trial *t) {
+    return sp_child_run(
+        &(sp_child){.body = exec_program, .context = (void *)t->folder, .timeout = RUN_SECONDS});
+}
+
+static bool build(const void *context, bool plain) {
+    const trial *t = context;
+    return build_with(t, t->compiler->program, (const char *const[]){plain ? "-O0" : NULL, NULL});
+}
+
+static const char *behaviour(const void *context) {
+    const trial *t = context;
+    sp_child_result ran = start(t);
+    for (size_t i = 0; i < ran.output_size; i++)
+        ran.output[i] = ran.output[i] ? ran.output[i] : '?';
+    const char *text = sp_behaviour(t->arena, ran.output, &ran);
+    free(ran.output);
+    return text;
+}
+
+static const char *report_in(sp_arena *arena, const char *errors) {
+    static const char *const marks[] = {"runtime error: ", "ERROR: AddressSanitizer: "};
+    for (size_t i = 0; i < SP_COUNT_OF(marks); i++) {
+        const char *mark = strstr(errors, marks[i]);
+        if (!mark)
+            continue;
+        const char *words = mark + strlen(marks[i]);
+        return sp_format(arena, "a sanitizer shows it to be undefined: %.*s",
+                         (int)strcspn(words, i ? " :\n" : "\n"), words);
+    }
+    return NULL;
+}
+
+static const char *sanitizer_report(const trial *t) {
+    static const char *const flags[] = {"-O0", "-fsanitize=undefined,address",
+                                        "-fno-sanitize-recover=all", NULL};
+    if (!build_with(t, t->compiler->program, flags) && !build_with(t, "cc", flags))
+        return NULL;
+    sp_child_result ran = start(t);
+    free(ran.output);
+    return report_in(t->arena, ran.errors);
+}
+
+static sp_shown_run run_both(sp_arena *arena, const sp_c_compiler *compiler, const char *text,
+                             bool doubts) {
+    sp_error error;
+    trial t = {arena, compiler, text, sp_disk_temporary(arena, "storeproof-c", &error)};
+    if (!t.folder)
+        return (sp_shown_run){.obstacle = sp_strdup(arena, error.cause)};
+    sp_shown_run shown = sp_compare_builds(&(sp_two_builds){build, behaviour, &t, "-O0"});
+    const char *report = shown.differ && doubts ? sanitizer_report(&t) : NULL;
+    sp_disk_remove(t.folder);
+    return report ? (sp_shown_run){.obstacle = report} : shown;
+}
+
+sp_shown_run sp_c_run_both(sp_arena *arena, const sp_c_compiler *compiler, const char *text) {
+    return run_both(arena, compiler, text, true);
+}
+
+static const char *called_on(sp_arena *arena, const char *part, uint32_t first, uint32_t inputs) {
+    return sp_c_program_text(arena, &(sp_c_program){&part, 1, first, .inputs = inputs});
+}
+
+void sp_c_complete(sp_arena *arena, const sp_c_compiler *compiler, const char **reduced,
+                   const char **input) {
+    sp_shown_run all =
+        run_both(arena, compiler, called_on(arena, *reduced, 0, INPUTS_TRIED), false);
+    uint32_t telling = sp_telling_line(&all);
+    *reduced = called_on(arena, *reduced, telling, 1);
+    *input = called_on(arena, *input, telling, 1);
+}

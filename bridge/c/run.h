@@ -1,0 +1,24 @@
+// Shows a fault of a C compiler by running: a program is built with and without optimization.
+#ifndef SP_BRIDGE_C_RUN_H
+#define SP_BRIDGE_C_RUN_H
+
+#include "bridge/steps.h"
+
+// A driver that takes GCC's options.
+typedef struct sp_c_compiler {
+    const char *program;
+    const char *const *flags; // such as -O2. The plain build has -O0 after them
+    uint32_t flag_count;
+} sp_c_compiler;
+
+// Compares what the two builds of a program with `main` print, and how they end. Where they differ
+// it is run under UBSan and ASan as well, if this compiler or `cc` has those, and a report of
+// theirs is an obstacle.
+sp_shown_run sp_c_run_both(sp_arena *arena, const sp_c_compiler *compiler, const char *text);
+
+// A row's `complete`: turns a reduced part, and the part that it came from, into programs whose
+// `main` makes one call. That is on the first input that shows the fault, if any does.
+void sp_c_complete(sp_arena *arena, const sp_c_compiler *compiler, const char **reduced,
+                   const char **input);
+
+#endif
