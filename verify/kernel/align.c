@@ -133,26 +133,23 @@ bool sp_k_contains(kernel *k, const state *at, region whole, region part) {
 // A region that one side has written since their memories parted.
 typedef struct suspect {
     record like;
-    const labels *found_with; // that are true of just its bytes now; may be NULL
-    uint32_t base;            // its id, for sorting
+    bool is_tagged;
+    uint32_t base; // its id, for sorting
     int64_t start, size;
 } suspect;
 
 typedef SP_VEC(suspect) suspects;
 
-static void add_suspect(kernel *k, const state *at, suspects *list, const record *it, side by) {
-    suspect added = {.like = {.region = it->region,
-                              .labels = by == SRC ? it->labels : NULL,
-                              .since = it->since}};
+static void add_suspect(kernel *k, suspects *list, const record *it, side by) {
+    suspect added = {
+        .like = {.region = it->region, .labels = by == SRC ? it->labels : NULL, .since = it->since},
+        .is_tagged = it->labels};
     const origin *known = sp_e_known_object(&k->c, it->region.origins);
     if (k->written_off && it->region.origins->count &&
         sp_origins_within(it->region.origins, k->written_off))
         added.like = (record){.region.origins = k->written_off};
     else if (!it->region.length && known && known->exact_size)
         added.like.region = sp_e_region(*known->pointer, known->size);
-    else if (it->region.bounded && !it->maybe && !it->guard &&
-             sp_k_same_era(it->since, at->barriers) && !sp_k_owes_tags(at))
-        added.found_with = it->labels;
     region place = added.like.region;
     sp_term base = place.address ? sp_e_base(&k->c, place.address, &added.start) : place.object;
     added.base = base ? base->id : 0;
@@ -186,10 +183,10 @@ static suspects list_suspects(kernel *k, const state *at) {
         if (tgt != common && writes_alike(k, at, src, tgt))
             tgt = (const record *)tgt->link.older;
         else
-            add_suspect(k, at, &list, src, SRC);
+            add_suspect(k, &list, src, SRC);
     }
     for (; tgt != common; tgt = (const record *)tgt->link.older)
-        add_suspect(k, at, &list, tgt, TGT);
+        add_suspect(k, &list, tgt, TGT);
     k->effort = allowed;
     return list;
 }
@@ -209,23 +206,20 @@ static int in_order(const void *a, const void *b) {
 static bool absorb(kernel *k, suspect *into, const suspect *next) {
     region *place = &into->like.region, other = next->like.region;
     bool same = place->address == other.address && place->length == other.length;
-    bool labelled = into->like.labels || next->like.labels;
-    bool is_found_apart =
-        !same && into->found_with && next->found_with && next->start >= into->start + into->size;
-    if (is_found_apart || into->base != next->base ||
-        (!place->object && place->origins != other.origins) || place->object != other.object ||
+    bool is_tagged = into->is_tagged || next->is_tagged;
+    if (into->base != next->base || (!place->object && place->origins != other.origins) ||
+        place->object != other.object ||
         (!same &&
-         (into->size < 0 || next->size < 0 || next->start > into->start + into->size - labelled)))
+         (into->size < 0 || next->size < 0 || next->start > into->start + into->size - is_tagged)))
         return false;
     if (!same && next->start + next->size > into->start + into->size)
         place->length =
             sp_e_word(&k->c, (uint64_t)(into->size = next->start + next->size - into->start));
     place->origins = sp_origins_or(&k->c.sets, place->origins, other.origins);
     place->bounded &= other.bounded;
-    into->found_with = !same ? NULL : into->found_with ? into->found_with : next->found_with;
-    if (labelled && (!same || !into->like.labels || !next->like.labels ||
-                     !sp_k_same_era(into->like.since, next->like.since) ||
-                     !sp_e_labels_imply(next->like.labels, into->like.labels)))
+    into->is_tagged = is_tagged;
+    into->like.since = sp_k_common(into->like.since, next->like.since);
+    if (!same || !next->like.labels || !sp_e_labels_imply(next->like.labels, into->like.labels))
         into->like.labels = NULL;
     return true;
 }
@@ -248,8 +242,9 @@ void sp_k_align(kernel *k, state *at) {
             memory = sp_k_push(k, memory, it.like);
             continue;
         }
-        pieces left = sp_k_read(k, at, at->memory[SRC], place, it.found_with),
-               tgt = sp_k_read(k, at, at->memory[TGT], place, it.found_with);
+        const labels *with = it.is_tagged ? sp_k_labels_of(k, at, place) : NULL;
+        pieces left = sp_k_read(k, at, at->memory[SRC], place, with),
+               tgt = sp_k_read(k, at, at->memory[TGT], place, with);
         left = disagreement(k, at, left, tgt, place, true);
         int64_t differing = 0;
         for (uint32_t j = 0; j < left.count; j++)

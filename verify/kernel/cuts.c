@@ -82,13 +82,12 @@ state *sp_k_seal(kernel *k, cut *of) {
     at->is_cut = true;
     at->cut = of->number = ++k->cuts;
     at->escapes = inv->escapes;
-    at->owed = inv->owed;
+    sp_k_set_debts(at, inv->owed);
     at->strayed = inv->strayed < of->number ? inv->strayed : of->number;
     for (side which = SRC; which <= TGT; which++)
         at->moved[which] = inv->moved[which] < of->number ? inv->moved[which] : 0;
     step s = sp_k_step_of(k, at, SRC);
-    if (inv->barrier_kinds)
-        sp_c_barrier(&s, inv->barred, inv->barrier_kinds, NULL);
+    sp_c_barrier(&s, inv->barred, inv->barrier_kinds, NULL);
     for (const binding *it = inv->bindings.at; it < inv->bindings.at + inv->bindings.count; it++)
         sp_k_bind(k, at, it->slot, it->value);
     for (uint32_t i = 0; i < inv->facts.count; i++)

@@ -286,13 +286,14 @@ static void share(meeting *m, const record *memory) {
     while (holes.count) {
         record again = *holes.at[--holes.count];
         // Src keeps its own bytes where nothing is written, or only by an end of a race on them.
-        if (!sp_k_descends(
-                at->memory[TGT],
-                sp_k_writer(k, at, changes, again.region,
-                            sp_k_same_era(again.since, at->barriers) ? again.labels : NULL)) &&
+        const labels *with = again.labels ? sp_k_labels_of(k, at, again.region) : NULL;
+        if (!sp_k_descends(at->memory[TGT], sp_k_writer(k, at, changes, again.region, with)) &&
             !(m->events[SRC].order == ACQUIRES && is_apart_from_operands(m, again.region) &&
               sp_c_owns(&m->steps[SRC], again.region)))
-            again = (record){.region = again.region, .maybe = true};
+            again = (record){.region = again.region,
+                             .maybe = true,
+                             .labels = again.labels,
+                             .since = again.since};
         memory = sp_k_push(k, memory, again);
     }
     at->aligned[SRC] = at->memory[SRC] = memory;

@@ -34,15 +34,9 @@ typedef struct slot {
 typedef struct barrier {
     link link;
     const origins *origins;
-    uint32_t kinds;
+    uint64_t kinds;
     const labels *scopes;
-    const struct barrier *era; // the latest that is more than a write; may be NULL
 } barrier;
-
-// Whether only writes lie between. A read through memory meets those by itself.
-static inline bool sp_k_same_era(const barrier *a, const barrier *b) {
-    return (a ? a->era : NULL) == (b ? b->era : NULL);
-}
 
 typedef struct entry {
     link link;
@@ -75,7 +69,7 @@ typedef struct record {
     bool is_cell;  // it writes nothing, but says what a load of just these bytes with such labels
                    // gives
     change change;
-    const labels *labels;
+    const labels *labels; // of a hole: those of src's latest write of each byte that differs
     const barrier *since;
     uint32_t number;
     extent spanned; // of the records from this one up to its skip
@@ -106,6 +100,7 @@ typedef struct state {
     effort aligned_by;
     const barrier *barriers;
     debts owed;
+    bool owes_tags; // of more than a load
     escapes escapes;
     uint32_t cut;      // the number of the latest cut point
     uint32_t moved[2]; // and of the latest ahead of each side's last step
@@ -192,7 +187,7 @@ typedef struct invariant {
     SP_VEC(hole) cells;   // what loads of it give, each OF_VALUE
     SP_VEC(hole) holes;
     const origins *barred; // by barriers since, of these kinds
-    uint32_t barrier_kinds;
+    uint64_t barrier_kinds;
     escapes escapes;
     debts owed;
     uint32_t moved[2], strayed;
@@ -255,6 +250,9 @@ bool sp_k_cross(kernel *k, state *at);
 bool sp_k_reopen(kernel *k, state *at);
 state *sp_k_branch(kernel *k, state *from);
 void sp_k_go(step *s, outcome to);
+
+// statements.c
+void sp_k_set_debts(state *at, debts owed);
 
 // events.c
 bool sp_k_both_events(kernel *k, state *at);
@@ -333,16 +331,18 @@ void sp_k_permit(kernel *k, state *at, claim made);
 // Notes that the address lies in the object, or at its end.
 void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address);
 bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since);
-// Those of src's latest access of just these bytes, if no barrier has come since; or NULL.
+// Those of src's latest access of just these bytes, if they are true still; or NULL.
 const labels *sp_k_labels_of(kernel *k, const state *at, region bytes);
 // The offsets from the address that surely lie in the object, or at its end. False if none is
 // known.
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
                int64_t *high);
 // Whether a barrier of these kinds lies on the way from one to the other.
-bool sp_k_changes_type(kernel *k, const state *at, const claim *made);
 bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
-                 uint32_t kinds, const labels *with);
+                 uint64_t kinds, const labels *with);
+// Whether labels that are true of some bytes at one moment are so at the other.
+bool sp_k_labels_last(kernel *k, const barrier *a, const barrier *b, const origins *of,
+                      const labels *with);
 
 // memory.c
 const record *sp_k_push(kernel *k, const record *memory, record added);
@@ -359,7 +359,6 @@ enum { GROWN_PARTS = 3 };
 bool sp_k_has_grown(kernel *k, const state *at, region whole, region middle,
                     region parts[GROWN_PARTS]);
 bool sp_k_apart(kernel *k, const state *at, region a, region b);
-bool sp_k_owes_tags(const state *at);
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with);
 // The newest record that may have written any of the region.
 const record *sp_k_writer(kernel *k, const state *at, const record *memory, region of,

@@ -132,21 +132,15 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
 }
 
 // Src reads through tgt's records. With a false tag it could seem undefined, and nothing be paid.
-bool sp_k_owes_tags(const state *at) {
-    for (const debt *const *it = at->owed.at; it < at->owed.at + at->owed.count; it++)
-        if ((*it)->claim && (*it)->claim->labels && (*it)->op->op != SP_OP_LOAD)
-            return true;
-    return false;
-}
-
+// A write of src's may have ended the type of such a record, and have left none of its own.
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with) {
-    if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || sp_k_owes_tags(at))
+    if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || at->owes_tags)
         return false;
-    // A write of src's that changed no byte has left no record, but may have changed their type.
-    uint32_t retyping = RETYPES | (sp_k_descends(at->memory[TGT], by) ? REWRITES : 0);
     const sp_tags *a = &by->labels->tags, *b = &with->tags;
     return (sp_types_exclude(a, b) &&
-            !sp_k_barred(k, by->since, at->barriers, by->region.origins, retyping, NULL)) ||
+            (!sp_k_descends(at->memory[TGT], by) ||
+             !sp_k_barred(k, by->since, at->barriers, by->region.origins,
+                          sp_e_ends_of(&k->c, by->labels) & RETYPES, NULL))) ||
            (sp_scopes_exclude(a, b) &&
             !sp_k_barred(k, by->since, at->barriers, k->c.none, RESCOPES, with));
 }
@@ -165,8 +159,7 @@ static bool passes(kernel *k, const state *at, const record *it, region of, cons
     if (it->is_cell)
         return it->region.object != of.object || it->region.address != of.address ||
                it->region.length != of.length || !sp_e_labels_imply(with, it->labels) ||
-               (it->labels && sp_k_barred(k, it->since, at->barriers, of.origins,
-                                          RETYPES | RESCOPES, it->labels));
+               !sp_k_labels_last(k, it->since, at->barriers, of.origins, it->labels);
     if (sp_k_apart(k, at, it->region, of) ||
         (it->guard && sp_k_truth(k, at, it->guard) == IS_FALSE))
         return true;

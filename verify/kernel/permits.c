@@ -59,41 +59,39 @@ bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int6
     return true;
 }
 
-const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
-    int64_t offset;
-    const entry *e = permits_at(k, bytes.address, &offset)->newest;
-    for (uint32_t i = 0; i < MOST_PERMITS && (e = sp_k_find(at, e)) && e->since == at->barriers;
-         i++, e = e->namesake) {
-        region given = e->permit->region;
-        if (given.object == bytes.object && given.address == bytes.address &&
-            given.length == bytes.length && !e->permit->guard)
-            return e->permit->labels;
-    }
-    return NULL;
-}
-
-// Tags do not bind accesses that plainly overlap.
-bool sp_k_changes_type(kernel *k, const state *at, const claim *made) {
-    int64_t distance;
-    const entry *e = made->right != MAY_READ && made->labels
-                         ? permits_at(k, made->region.address, &distance)->newest
-                         : NULL;
-    for (uint32_t i = 0; i < MOST_MISSES && (e = sp_k_find(at, e)); i++, e = e->namesake)
-        if (e->permit->labels && sp_types_exclude(&e->permit->labels->tags, &made->labels->tags) &&
-            !sp_k_apart(k, at, e->permit->region, made->region))
-            return true;
-    return e;
-}
-
 bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
-                 uint32_t kinds, const labels *with) {
+                 uint64_t kinds, const labels *with) {
     for (const barrier *it = to; it != from; it = (const barrier *)it->link.older) {
         if (it->kinds & kinds & RESCOPES && with && sp_e_labels_mention(with, it->scopes))
             return true;
-        if (it->kinds & kinds & ~(uint32_t)RESCOPES && sp_e_may_alias(&k->c, it->origins, of))
+        if (it->kinds & kinds & ~(uint64_t)RESCOPES && sp_e_may_alias(&k->c, it->origins, of))
             return true;
     }
     return false;
+}
+
+bool sp_k_labels_last(kernel *k, const barrier *a, const barrier *b, const origins *of,
+                      const labels *with) {
+    if (!with || a == b)
+        return true;
+    const barrier *common = sp_k_common(a, b);
+    uint64_t ends = sp_e_ends_of(&k->c, with);
+    return !sp_k_barred(k, common, a, of, ends, with) && !sp_k_barred(k, common, b, of, ends, with);
+}
+
+const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
+    int64_t offset;
+    const entry *e = bytes.length ? permits_at(k, bytes.address, &offset)->newest : NULL;
+    for (uint32_t i = 0; i < MOST_PERMITS && (e = sp_k_find(at, e)); i++, e = e->namesake) {
+        const claim *given = e->permit;
+        if (given->region.object != bytes.object || given->region.address != bytes.address ||
+            given->region.length != bytes.length || given->guard)
+            continue;
+        const origins *of = sp_origins_or(&k->c.sets, bytes.origins, given->region.origins);
+        return sp_k_labels_last(k, e->since, at->barriers, of, given->labels) ? given->labels
+                                                                              : NULL;
+    }
+    return NULL;
 }
 
 // Whether what was true at the permit's moment is true at the need's, which may be earlier.
@@ -110,15 +108,13 @@ static bool carries(kernel *k, const entry *permit, const claim *needed, const b
         return !k->kills || sp_origins_within(of, k->c.timeless) ||
                !sp_k_barred(k, sp_k_common(permit->since, since), since, of, KILLS, NULL);
     bool writes = needed->right != MAY_READ;
-    uint32_t either = !with ? 0 : RESCOPES | (with->tags.access || with->promise ? RETYPES : 0);
-    either |=
-        (with && with->tags.access ? REWRITES : 0) | (sp_e_names_type(with) ? REWRITES_AS_CHAR : 0);
     uint32_t ended = (sp_origins_within(of, k->c.timeless) ? 0 : FREES) | (writes ? RELEASES : 0);
     // A callee that can free memory can also map what a cast integer points to.
-    either |= sp_origins_meet(of, k->c.origins.at[OUTSIDE].alone) ? FREES : 0;
+    uint32_t either = sp_origins_meet(of, k->c.origins.at[OUTSIDE].alone) ? FREES : 0;
     const barrier *common = sp_k_common(permit->since, since);
-    return !sp_k_barred(k, common, since, of, either | ended, with) &&
-           !sp_k_barred(k, common, permit->since, of, either | (writes ? ACQUIRES : 0), with);
+    return !sp_k_barred(k, common, since, of, either | ended, NULL) &&
+           !sp_k_barred(k, common, permit->since, of, either | (writes ? ACQUIRES : 0), NULL) &&
+           sp_k_labels_last(k, permit->since, since, of, with);
 }
 
 static bool guard_holds(kernel *k, const state *at, const claim *given, const claim *needed) {

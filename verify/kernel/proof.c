@@ -157,19 +157,19 @@ void sp_k_split(kernel *k, state *at, sp_term condition) {
 bool sp_k_settle(kernel *k, state *at) {
     debts owed = at->owed;
     const debt **left = owed.count ? SP_NEW_ARRAY(k->c.arena, const debt *, owed.count) : NULL;
-    at->owed = (debts){0, left};
+    uint32_t count = 0;
     for (uint32_t i = 0; i < owed.count; i++) {
         const debt *it = owed.at[i];
         if (!(it->claim ? sp_k_permitted(k, at, it->claim, it->since)
                         : sp_k_holds(k, at, it->condition)))
-            left[at->owed.count++] = it;
+            left[count++] = it;
     }
-    return !at->owed.count ||
-           sp_k_fail(k, left[0]->op,
-                     !left[0]->claim ? "it is not shown to be defined"
-                     : left[0]->claim->labels
-                         ? "src makes no access of the same bytes with such alias tags"
-                         : "it is not shown that those bytes may be accessed");
+    sp_k_set_debts(at, (debts){count, left});
+    return !count || sp_k_fail(k, left[0]->op,
+                               !left[0]->claim ? "it is not shown to be defined"
+                               : left[0]->claim->labels
+                                   ? "src makes no access of the same bytes with such alias tags"
+                                   : "it is not shown that those bytes may be accessed");
 }
 
 static bool name_scopes(kernel *k, const correspondence *names) {

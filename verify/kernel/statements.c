@@ -71,8 +71,15 @@ void sp_c_set_alive(step *s, uint32_t index, bool now) {
     set_life(s, which, index, !now ? DEAD : is_awaited ? NEWBORN : ALIVE);
 }
 
+void sp_k_set_debts(state *at, debts owed) {
+    at->owed = owed;
+    at->owes_tags = false;
+    for (const debt *const *it = owed.at; it < owed.at + owed.count; it++)
+        at->owes_tags |= (*it)->claim && (*it)->claim->labels && (*it)->op->op != SP_OP_LOAD;
+}
+
 static void owe(step *s, debt added) {
-    debts *owed = &s->state->owed;
+    const debts *owed = &s->state->owed;
     const debt **list = SP_NEW_ARRAY(s->c->arena, const debt *, owed->count + 1);
     for (uint32_t i = 0; i < owed->count; i++)
         list[i] = owed->at[i];
@@ -80,7 +87,7 @@ static void owe(step *s, debt added) {
     added.age = s->t->count;
     added.since = s->state->barriers;
     list[owed->count] = sp_memdup(s->c->arena, &added, sizeof added);
-    *owed = (debts){owed->count + 1, list};
+    sp_k_set_debts(s->state, (debts){owed->count + 1, list});
 }
 
 void sp_c_require(step *s, sp_term condition) {
@@ -100,8 +107,6 @@ void sp_c_know(step *s, sp_term fact) {
 void sp_c_claim(step *s, claim claimed) {
     kernel *k = s->kernel;
     if (s->frame->side == SRC) {
-        if (sp_k_changes_type(k, s->state, &claimed))
-            sp_c_barrier(s, claimed.region.origins, REWRITES, NULL);
         sp_k_permit(k, s->state, claimed);
         return;
     }
@@ -136,13 +141,12 @@ sp_term sp_c_choose(step *s, sp_term key) {
     return made[0].bits;
 }
 
-void sp_c_barrier(step *s, const origins *of, uint32_t kinds, const labels *scopes) {
+void sp_c_barrier(step *s, const origins *of, uint64_t kinds, const labels *scopes) {
+    if (!kinds)
+        return;
     barrier *made = sp_memdup(
         s->c->arena, &(barrier){.origins = of, .kinds = kinds, .scopes = scopes}, sizeof *made);
     sp_k_link(&made->link, (const link *)s->state->barriers);
-    made->era = kinds & ~(uint32_t)(REWRITES | REWRITES_AS_CHAR) ? made
-                : s->state->barriers                             ? s->state->barriers->era
-                                                                 : NULL;
     s->state->barriers = made;
     s->kernel->kills |= kinds & KILLS;
 }

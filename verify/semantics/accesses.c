@@ -36,26 +36,21 @@ void sp_e_require_address(step *s, lane pointer, sp_term touches, uint64_t align
 }
 
 // `writeonly` lets a function read back what it has written, so one such read excuses no other.
+// `readnone` does not.
 static void use_to_read(step *s, lane pointer, region bytes) {
     const origins *const *forbidden = s->frame->forbidden;
     const origins *unread = sp_origins_and(&s->c->sets, pointer.origins, forbidden[USE_READ]);
     if (!unread->count || (s->frame->side == TGT && sp_c_has_written(s, bytes)))
         return;
     sp_e_use(s, pointer, USE_READ, false);
-    if (!sp_origins_within(unread, forbidden[USE_WRITE]))
-        sp_c_require(
-            s, SP_T_CALL(s->t, "read back", SP_BOOL, bytes.object, bytes.address, bytes.length));
-}
-
-// A write with no type tag, or with `char`'s, may give its bytes any type.
-static void use_to_write(step *s, lane pointer, const labels *with) {
-    sp_e_use(s, pointer, USE_WRITE, false);
-    if (s->frame->side == TGT || !s->frame->has_types || sp_e_names_type(with))
-        return;
-    const origin *known = sp_e_known_object(s->c, pointer.origins);
-    if (!known || !known->local[SRC] || known->local[TGT])
-        sp_c_barrier(s, pointer.origins, with && with->tags.access ? REWRITES_AS_CHAR : REWRITES,
-                     NULL);
+    EACH_ORIGIN(index, unread) {
+        const origins *alone = s->c->origins.at[index].alone;
+        sp_term which = sp_t_const(s->t, TOKEN_BITS, index);
+        sp_c_require(s, sp_origins_meet(alone, forbidden[USE_WRITE])
+                            ? SP_T_CALL(s->t, "not based on", SP_BOOL, which, bytes.object)
+                            : SP_T_CALL(s->t, "read back", SP_BOOL, bytes.object, bytes.address,
+                                        bytes.length));
+    }
 }
 
 region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim how) {
@@ -74,10 +69,12 @@ region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim 
         return how.region;
     if (s->frame->side == SRC && !sp_t_is_const(length) && !c->null_may_be_valid)
         sp_c_know(s, sp_t_implies(t, touches, sp_t_nonzero(t, pointer.bits)));
-    if (how.right == MAY_READ)
+    if (how.right == MAY_READ) {
         use_to_read(s, pointer, how.region);
-    else
-        use_to_write(s, pointer, how.labels);
+    } else {
+        sp_e_use(s, pointer, USE_WRITE, false);
+        sp_c_barrier(s, pointer.origins, sp_e_retyped_by(s, how.labels), NULL);
+    }
     bool is_read_only = sp_origins_within(pointer.origins, c->immutable) ||
                         sp_origins_within(pointer.origins, s->frame->read_only);
     if ((how.right != MAY_READ && is_read_only) ||
@@ -356,5 +353,5 @@ value sp_e_run_access(step *s, const value *args) {
 void sp_e_renew(step *s, lane pointer, const sp_sym_byte *fill_with, uint32_t barrier) {
     sp_c_write(s, (region){pointer.origins, pointer.object, NULL, NULL, false},
                (content){.kind = FILLED, .byte = fill_with}, NULL, NULL);
-    sp_c_barrier(s, pointer.origins, barrier | RETYPES, NULL);
+    sp_c_barrier(s, pointer.origins, barrier | RETYPES | OUTDATES, NULL);
 }

@@ -48,9 +48,12 @@ bool sp_e_merge(step *s) {
     if (op->op == SP_OP_FENCE)
         return !(order & ~order_of_fence(next)) ||
                (!(order & ~order_of_fence(last)) && order != order_of_fence(last));
-    if (op->op == SP_OP_STORE)
-        return next && next->op == SP_OP_STORE && same_location(op, next) &&
-               !(order & ~sp_e_order(next));
+    if (op->op == SP_OP_STORE && next && next->op == SP_OP_STORE && same_location(op, next) &&
+        !(order & ~sp_e_order(next))) {
+        sp_c_barrier(s, sp_c_get(s, op->args[0])->origins, sp_e_retyped_by(s, sp_e_labels(s, NULL)),
+                     NULL);
+        return true;
+    }
     if (op->op != SP_OP_LOAD || !last ||
         (last->op != SP_OP_STORE &&
          (last->op != SP_OP_LOAD || !sp_attrs_imply(sp_result_attrs(op), sp_result_attrs(last)))) ||

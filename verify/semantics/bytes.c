@@ -59,6 +59,9 @@ value sp_e_from_bytes(context *c, const sp_type *type, const sp_sym_byte *bytes,
         sp_sym_lane it = read[i];
         lanes[i] = (lane){it.bits, it.undef, sp_t_nonzero(t, it.undef), it.poison, NULL, NULL,
                           false,   NULL};
+        // As a constant `undef`, it is no input's.
+        lanes[i].mixed =
+            sp_t_is_true(lanes[i].varies) && sp_grants(c->granted, SP_LOOSE_UNDEF_USED_TWICE);
         lanes[i] = sp_e_keep_bytes(c, lanes[i], &type->lanes[i], bytes + type->lanes[i].offset);
         if (!it.provenance)
             continue;

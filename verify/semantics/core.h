@@ -69,10 +69,10 @@ typedef struct claim {
 } claim;
 
 // What may end or begin the truth of claims about some objects. KILLS is a free of the function's
-// own.
-enum { FREES = 1, RELEASES = 2, ACQUIRES = 4, RETYPES = 8, RESCOPES = 16, KILLS = 32 };
-// A write with no type tag, and one with `char`'s, which says nothing against that tag.
-enum { REWRITES = 64, REWRITES_AS_CHAR = 128 };
+// own. OUTDATES is a change by other code, or a new life, which no unmodelled promise outlasts.
+enum { FREES = 1, RELEASES = 2, ACQUIRES = 4, OUTDATES = 8, RESCOPES = 16, KILLS = 32 };
+// Each of these bits ends some type tags (retyping.c).
+#define RETYPES (~UINT64_C(0xff))
 // With RELEASES and ACQUIRES, it makes up an ordering.
 enum { IN_TOTAL_ORDER = 64 };
 
@@ -135,8 +135,8 @@ content sp_c_contents(step *s, region from);
 void sp_c_write(step *s, region to, content written, const labels *with, sp_term guard);
 // Gives the origins of the pointers that it surely copies, or NULL where it may copy any.
 const origins *sp_c_copy(step *s, region to, region from, const labels *with);
-// `scopes` says which begin anew.
-void sp_c_barrier(step *s, const origins *of, uint32_t kinds, const labels *scopes);
+// `scopes` says which begin anew. With no kinds it does nothing.
+void sp_c_barrier(step *s, const origins *of, uint64_t kinds, const labels *scopes);
 
 // What the world may do to a byte that it writes.
 typedef enum change {

@@ -107,9 +107,12 @@ static uint32_t operand_promises(const sp_value *op, uint32_t operand) {
         flags |= SP_ATTR_NOCAPTURE;
     if (moves_block(op) && operand == sp_call_effects(op)->freed_arg)
         return SP_ATTR_NOCAPTURE;
-    if (effects & SP_FN_NO_READ_ARG)
+    // 'memory': a pointer within an aggregate is no pointer argument, so it may count as "other".
+    sp_type_kind kind = op->args[operand]->type->kind;
+    uint32_t others = kind == SP_TYPE_STRUCT || kind == SP_TYPE_ARRAY ? ~effects : 0;
+    if (effects & SP_FN_NO_READ_ARG && !(others & SP_FN_NO_READ_OTHER))
         flags |= SP_ATTR_NO_READ;
-    if (effects & SP_FN_NO_WRITE_ARG)
+    if (effects & SP_FN_NO_WRITE_ARG && !(others & SP_FN_NO_WRITE_OTHER))
         flags |= SP_ATTR_NO_WRITE;
     if (effects & SP_FN_NOFREE || flags & SP_ATTR_NO_WRITE)
         flags |= SP_ATTR_NOFREE;
@@ -476,11 +479,6 @@ void sp_e_promise_total(step *s) {
     sp_e_promise_bits(s, callee, 0, effects_of(s->op));
 }
 
-// A call with a type tag is as a store with it.
-static uint32_t retyping_by(const labels *with) {
-    return !with || !with->tags.access ? RETYPES : sp_e_names_type(with) ? 0 : REWRITES_AS_CHAR;
-}
-
 static void raise_barriers(step *s, const event *e) {
     context *c = s->c;
     const sp_value *op = s->op;
@@ -494,21 +492,20 @@ static void raise_barriers(step *s, const event *e) {
         sp_c_barrier(s, c->all, RELEASES, NULL);
     // Another thread may free what it is given, whatever the callee promises.
     if (syncs)
-        sp_c_barrier(s, s->escapes->readable, syncs | RETYPES | (syncs & RELEASES ? FREES : 0),
-                     NULL);
+        sp_c_barrier(s, s->escapes->readable,
+                     syncs | RETYPES | OUTDATES | (syncs & RELEASES ? FREES : 0), NULL);
     for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
         bool is_world = it->operand == NO_OPERAND;
         if (it->region.origins == c->origins.at[HIDDEN].alone || (is_world && syncs & RELEASES))
             continue;
         bool frees = !(effects_of(op) & SP_FN_NOFREE) &&
                      (is_world || !(operand_promises(op, it->operand) & SP_ATTR_NOFREE));
-        uint32_t kinds = retyping_by(it->labels) | (frees ? FREES : 0);
-        if (!is_call && !is_world && op->op != SP_OP_LOAD && !sp_e_names_type(e->labels))
-            sp_c_barrier(s, it->region.origins, REWRITES, NULL);
-        else if (is_call && it->how & WRITES && kinds)
-            sp_c_barrier(s, it->region.origins, kinds, NULL);
-        else if (!is_call && is_world && it->how & READS)
-            sp_c_barrier(s, it->region.origins, RELEASES | FREES | RETYPES, NULL);
+        uint64_t kinds = 0;
+        if (is_world && !is_call)
+            kinds = it->how & READS ? RELEASES | FREES | RETYPES | OUTDATES : 0;
+        else if (it->how & WRITES && (is_call || op->op != SP_OP_LOAD))
+            kinds = sp_e_retyped_by(s, it->labels) | (is_call ? OUTDATES : 0) | (frees ? FREES : 0);
+        sp_c_barrier(s, it->region.origins, kinds, NULL);
     }
 }
 

@@ -325,6 +325,7 @@ static void read_ahead(step *s) {
             if (!sp_e_is_known(op))
                 sp_c_stop(s, "it has a flag or attribute that is not modelled");
             sp_e_promise_total(s);
+            sp_e_note_types(s);
         }
     }
 }

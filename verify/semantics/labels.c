@@ -1,6 +1,6 @@
 // Alias tags ('tbaa', 'alias.scope' and 'noalias' Metadata). Two accesses whose tags exclude each
-// other, one of them a write, do not overlap, unless a callee or a new lifetime may have given the
-// bytes another type in between, or a scope has begun anew.
+// other, one of them a write, do not overlap, unless the bytes may have got another type in between
+// (retyping.c), or a scope has begun anew.
 #include <string.h>
 
 #include "verify/semantics/semantics.h"
@@ -86,12 +86,6 @@ static bool lists(const sp_scope *scopes, uint32_t count, sp_scope wanted, bool 
         if (scopes[i].domain == wanted.domain && (by_domain || scopes[i].id == wanted.id))
             return true;
     return false;
-}
-
-// `char` lies just below the root.
-bool sp_e_names_type(const labels *with) {
-    const sp_alias_type *type = with ? with->tags.access : NULL;
-    return type && type->member_count && type->members->type->member_count;
 }
 
 // A scalar type's tag excludes no more than that of a type below it.

@@ -51,7 +51,8 @@ typedef struct context {
     const origins *timeless;        // they can be read for as long as the function runs
     const origins *const *promised; // src's `forbidden`
 
-    sp_map globals, names, alias_types, labels;
+    sp_map globals, names, alias_types, type_names;
+    SP_VEC(const struct type_tag *) type_tags; // that either function has
     const sp_sym_byte *undef_byte, *poison_byte, *zero_byte;
 } context;
 
@@ -74,6 +75,7 @@ typedef struct frame {
     const uint32_t *finite_parts;
     sp_map scope_names; // for each scope's number, the sp_scope that it is called in labels
     sp_map scopes_used;
+    sp_map types_at;    // the type tags that it uses at each constant offset from a value
     sp_map total_calls; // one for each speculatable callee
 } frame;
 
@@ -167,7 +169,6 @@ sp_term sp_e_passing(context *c, sp_term name, const sp_attrs *attrs);
 // labels.c
 const labels *sp_e_labels(step *s, sp_term place);
 const labels *sp_e_field_labels(step *s, const sp_tagged_field *field);
-bool sp_e_names_type(const labels *with);
 bool sp_e_type_implies(const labels *strong, const labels *weak);
 bool sp_e_labels_imply(const labels *strong, const labels *weak);
 bool sp_e_labels_mention(const labels *with, const labels *scopes);
@@ -175,6 +176,14 @@ bool sp_e_is_invariant(const sp_value *op);
 // Notes the scopes that the op's tags name.
 void sp_e_note_scopes(context *c, frame *f, const sp_value *op);
 bool sp_e_scopes_are_used(const frame *by, const labels *scopes);
+
+// retyping.c
+void sp_e_note_types(step *s);
+// The kinds of barrier that a write by the op raises. Tags are true or not of src's run, so one of
+// tgt's raises none.
+uint64_t sp_e_retyped_by(const step *s, const labels *with);
+// The kinds of barrier that the labels do not last past.
+uint64_t sp_e_ends_of(const context *c, const labels *with);
 
 // accesses.c
 region sp_e_region(lane pointer, sp_term length);

@@ -1,0 +1,29 @@
+; p == q, *p == 0: src returns 0, tgt 5. The store that ends the int is merged into the next (with k = 1311768490282839793)
+
+define i32 @src(ptr noundef %p, ptr noundef %q, ptr noundef %r, i64 noundef %k) {
+e:
+  %h1 = mul i64 %k, -7046029254386353131
+  %h2 = lshr i64 %h1, 29
+  %h3 = xor i64 %h1, %h2
+  %h4 = mul i64 %h3, %k
+  %hg = icmp eq i64 %h4, -3222944039192359226
+  call void @llvm.assume(i1 %hg)
+  %a = load i32, ptr %p, !tbaa !4
+  store atomic i32 4, ptr %q monotonic, align 4
+  store atomic i32 5, ptr %q monotonic, align 4, !tbaa !5
+  ret i32 %a
+}
+
+define i32 @tgt(ptr noundef %p, ptr noundef %q, ptr noundef %r, i64 noundef %k) {
+e:
+  store atomic i32 5, ptr %q monotonic, align 4, !tbaa !5
+  %a = load i32, ptr %p, !tbaa !4
+  ret i32 %a
+}
+
+!0 = !{!"root"}
+!1 = !{!"char", !0, i64 0}
+!2 = !{!"int", !1, i64 0}
+!3 = !{!"float", !1, i64 0}
+!4 = !{!2, !2, i64 0}
+!5 = !{!3, !3, i64 0}
