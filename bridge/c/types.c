@@ -81,7 +81,8 @@ static uint32_t traits_of(const sp_c_type *record) {
 }
 
 void sp_c_add_member(sp_arena *arena, sp_c_type *record, sp_c_member member) {
-    uint32_t align = record->is_packed ? 1 : member.type->align, unit = 8 * align;
+    uint32_t align = record->is_packed || !member.type->align ? 1 : member.type->align,
+             unit = 8 * align;
     member.offset = record->kind == SP_C_STRUCT ? record->end : 0;
     if (!member.width || (!record->is_packed && member.offset % unit + member.width > unit))
         member.offset = rounded_up(member.offset, unit);

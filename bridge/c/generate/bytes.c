@@ -2,13 +2,15 @@
 // copied from the same offset of the same type, and are never read.
 #include "bridge/c/generate/writer.h"
 
+enum { MOST_LETTERS = 32 };
+
 typedef struct window {
     place in;
     uint32_t offset, size;
 } window;
 
 static bool has_any_bits(const sp_c_type *type) {
-    return !(type->traits & (SP_C_HAS_BAD_BITS | SP_C_HAS_REVERSED));
+    return !(type->traits & SP_C_HAS_BAD_BITS);
 }
 
 static const char *filler(writer *w, const sp_c_type *type) {
@@ -25,25 +27,30 @@ void sp_cg_copy_bytes(writer *w, place to, place from) {
     LINE("%s(%s, %s, %s);", function, address, source, sp_cg_size(w, to.spot->type));
 }
 
+bool sp_cg_write_letters(writer *w, place to) {
+    const sp_c_type *type = to.spot->type;
+    if (type->kind != SP_C_ARRAY || type->element->kind != SP_C_INTEGER ||
+        type->element->size > 1 || type->size > MOST_LETTERS)
+        return false;
+    const char *address = sp_cg_address(w, to);
+    LINE("__builtin_memcpy(%s, %s, %u);", address,
+         sp_cg_letters(w, type->size - (sp_c_is_string(type) || chance(w, 50))), type->size);
+    return true;
+}
+
 void sp_cg_write_all_bytes(writer *w, place to) {
     const sp_c_type *type = to.spot->type;
     place from = sp_cg_twin(w, to, false);
     if (from.spot->has_bytes && chance(w, 40)) {
         sp_cg_copy_bytes(w, to, from);
-        return;
-    }
-    const char *address = sp_cg_address(w, to);
-    if (type->element && type->element->kind == SP_C_INTEGER && type->element->size == 1 &&
-        chance(w, 60))
-        LINE("__builtin_memcpy(%s, %s, %u);", address, sp_cg_letters(w, type->size - 1),
-             type->size);
-    else
+    } else if (chance(w, 40) || !sp_cg_write_letters(w, to)) {
+        const char *address = sp_cg_address(w, to);
         LINE("__builtin_memset(%s, %s, %s);", address, filler(w, type), sp_cg_size(w, type));
+    }
 }
 
-// Clang has no reversed order, so bytes of such a type would mean something else there.
 static bool has_windows(const sp_c_spot *spot) {
-    return spot->has_bytes && spot->type->size > 1 && !(spot->type->traits & SP_C_HAS_REVERSED);
+    return spot->has_bytes && spot->type->size > 1;
 }
 
 static bool has_dense_windows(const sp_c_spot *spot) {
@@ -74,10 +81,19 @@ static const char *length_of(writer *w, window of) {
                                  : TEXT("d ? %u : %u", of.size, below(w, of.size));
 }
 
+// NULL where there is none. GCC forbids reaching one number in both byte orders.
 static const char *overlay(writer *w, window of) {
-    if (of.size > 8 || of.size & (of.size - 1))
+    if (of.size > (of.in.spot->type->traits & SP_C_HAS_REVERSED ? 1 : 8) || of.size & (of.size - 1))
         return NULL;
     return TEXT("*(any%u *)(%s)", 8 * of.size, start_of(w, of));
+}
+
+// A call that is trimmed must still return its first argument.
+static void write_call(writer *w, const char *start, const char *call) {
+    if (chance(w, 8))
+        sp_cg_use(w, TEXT("(keep(%s) == %s)", call, start));
+    else
+        LINE("%s;", call);
 }
 
 static void copy_window(writer *w, window to) {
@@ -89,7 +105,7 @@ static void copy_window(writer *w, window to) {
     from.in = from.in.spot->has_bytes ? from.in : to.in;
     const char *function = copier(w, to.in, from.in), *start = start_of(w, to);
     const char *source = start_of(w, from);
-    LINE("%s(%s, %s, %s);", function, start, source, length_of(w, from));
+    write_call(w, start, TEXT("%s(%s, %s, %s)", function, start, source, length_of(w, from)));
 }
 
 static void store_window(writer *w, window to) {
@@ -98,7 +114,7 @@ static void store_window(writer *w, window to) {
         LINE("%s = %s;", name, chance(w, 50) ? sp_cg_word(w) : sp_cg_constant(w, 8 * to.size));
     else if (to.size <= 8 && chance(w, 50))
         LINE("__builtin_memcpy(%s, &(u64){%s}, %u);", start, sp_cg_word(w), to.size);
-    else if (to.size <= 32 && chance(w, 70))
+    else if (to.size <= MOST_LETTERS && chance(w, 70))
         LINE("__builtin_memcpy(%s, %s, %u);", start, sp_cg_letters(w, to.size), to.size);
     else
         LINE("__builtin_strncpy((char *)(%s), %s, %u);", start, sp_cg_letters(w, below(w, 9)),
@@ -116,7 +132,7 @@ bool sp_cg_write_bytes(writer *w) {
         copy_window(w, to);
     } else {
         const char *start = start_of(w, to), *byte = filler(w, in.spot->type);
-        LINE("__builtin_memset(%s, %s, %s);", start, byte, length_of(w, to));
+        write_call(w, start, TEXT("__builtin_memset(%s, %s, %s)", start, byte, length_of(w, to)));
     }
     return true;
 }

@@ -61,6 +61,7 @@ static void write_body(writer *w, helper *made, void (*shape)(writer *w)) {
     w->body = "";
     w->scope = made->inner;
     shape(w);
+    sp_cg_close(w, made->inner, NULL);
     place returned =
         made->result.spot ? sp_cg_pick(w, (wish){.type = made->result.spot->type}) : made->result;
     made->result = returned.spot ? made->result : returned;
@@ -72,8 +73,16 @@ static void write_body(writer *w, helper *made, void (*shape)(writer *w)) {
     w->scope = outer;
 }
 
+const char *sp_cg_define(writer *w, const char *type, const char *parameters, const char *body) {
+    const char *name = TEXT("%s$", sp_cg_fresh(w, "help"));
+    w->declarations =
+        TEXT("%s@static %s static %s%s%s(%s) {%s\n", w->declarations, name,
+             chance(w, 70) ? "__attribute__((noinline)) " : "", type, name, parameters, body);
+    return name;
+}
+
 static void define_and_call(writer *w, const helper *made) {
-    const char *name = TEXT("%s$", sp_cg_fresh(w, "help")), *list = "", *arguments = "";
+    const char *list = "", *arguments = "";
     for (const parameter *at = made->parameters; at < made->parameters + 2; at++) {
         if (!at->name || !sp_source_uses(made->body, at->name))
             continue;
@@ -89,9 +98,7 @@ static void define_and_call(writer *w, const helper *made) {
     }
     bool has_r = sp_source_uses(made->body, "r");
     const char *type = made->result.spot ? made->result.spot->type->name : has_r ? "u64" : "void";
-    w->declarations = TEXT("%s@static %s static %s%s %s(%s) {%s\n", w->declarations, name,
-                           chance(w, 70) ? "__attribute__((noinline)) " : "", type, name,
-                           *list ? list + 2 : "void", made->body);
+    const char *name = sp_cg_define(w, TEXT("%s ", type), *list ? list + 2 : "void", made->body);
     const char *call = TEXT("%s(%s)", name, *arguments ? arguments + 2 : "");
     if (made->result.spot)
         LINE("%s = %s;", sp_cg_name(w, made->result), call);
@@ -116,7 +123,6 @@ void sp_cg_outline(writer *w, void (*shape)(writer *w)) {
 }
 
 static void helper_shape(writer *w) {
-    scope outer = w->scope;
     uint32_t form = below(w, 10);
     if (form < 4)
         sp_cg_store_run(w);
@@ -124,7 +130,6 @@ static void helper_shape(writer *w) {
         sp_cg_shape(w);
     for (uint32_t left = form < 7 ? 0 : 1 + below(w, 2); left; left--)
         sp_cg_access(w);
-    sp_cg_close(w, outer, NULL);
 }
 
 // What the helper may read, may write and must write decides the accesses on either side.

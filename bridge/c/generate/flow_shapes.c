@@ -21,6 +21,31 @@ void sp_cg_overwrites(writer *w) {
         sp_cg_read(w);
 }
 
+// One place is written twice. What comes between may read it, though that is hard to see.
+void sp_cg_liveness(writer *w) {
+    place twice = sp_cg_pick(w, (wish){chance(w, 70) ? sp_cg_is_scalar : NULL, .is_written = true});
+    uint32_t variation = w->variation, form = below(w, 4);
+    sp_cg_store(w, twice);
+    w->variation = 80;
+    if (form == 0) {
+        sp_cg_outline(w, sp_cg_read);
+    } else {
+        scope outer = form == 1 ? sp_cg_open(w, TEXT("if (%s) {", sp_cg_condition(w)))
+                                : sp_cg_open_loop(w, 2 + below(w, 5));
+        if (chance(w, 30))
+            sp_cg_carrier(w);
+        if (twice.spot && chance(w, 60))
+            sp_cg_load(w, twice);
+        else
+            sp_cg_read(w);
+        if (chance(w, 40))
+            sp_cg_store(w, twice);
+        sp_cg_close(w, outer, "}");
+    }
+    w->variation = variation;
+    sp_cg_store(w, twice);
+}
+
 void sp_cg_forwarding(writer *w) {
     for (uint32_t left = 1 + below(w, 3); left; left--) {
         sp_cg_write(w);

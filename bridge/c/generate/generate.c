@@ -4,9 +4,10 @@
 #include "bridge/c/generate/generate.h"
 
 #include "bridge/c/generate/writer.h"
+#include "bridge/c/program.h"
 #include "core/base/words.h"
 
-enum { AIM_FACTOR = 5 };
+enum { AIM_FACTOR = 5, INPUTS_OF_A_SAMPLE = 4 };
 
 typedef struct shape {
     void (*write)(writer *w);
@@ -19,12 +20,13 @@ static const shape shapes[] = {
     {sp_cg_store_run, 22, {FIELDS, FIELDS, SORTS}, "store-merging memcpyopt"},
     {sp_cg_load_tree, 4, {ROW, ROW, SORTS}, "store-merging bswap aggressive-instcombine"},
     {sp_cg_overwrites, 12, {ROW, SORTS, SORTS}, "dse"},
+    {sp_cg_liveness, 5, {ROW, INNER_ROW, SORTS}, "dse sink"},
     {sp_cg_forwarding, 8, {FIELDS, PUN, SORTS}, "fre pre gvn early-cse"},
     {sp_cg_copy_chain, 12, {VARIANT, INNER, SORTS}, "sra esra sroa dse memcpyopt"},
     {sp_cg_branches, 6, {SCALAR, SORTS, SORTS}, "pre sink cselim mldst-motion simplifycfg"},
     {sp_cg_invariant_loop, 5, {SCALAR, SORTS, SORTS}, "lim licm"},
     {sp_cg_sweep, 5, {ROW, ROW, INNER_ROW}, "ldist loop-idiom"},
-    {sp_cg_strings, 7, {STRING, STRING, STRING}, "strlen instcombine"},
+    {sp_cg_strings, 10, {STRING, STRING, STRING}, "strlen instcombine"},
     {sp_cg_retyping, 6, {SCALAR, SCALAR, SCALAR}, "fre pre dse lim sink gvn"},
     {sp_cg_summary, 10, {FIELDS, INNER, SORTS}, "dse fre store-merging"},
     {sp_cg_nested_shape, 5, {SORTS, VARIANT, SORTS}, ""},
@@ -84,7 +86,7 @@ static void declare_objects(writer *w) {
             (root){.type = type, .objects = is_restricted ? own : shared, *name == 'p' ? 8 : 2});
     }
     if (chance(w, 8) && !(w->type->traits & SP_C_HAS_VARIANT)) {
-        const char *value = sp_cg_initializer(w, w->type, true);
+        const char *value = sp_cg_long_initializer(w, w->type, true);
         w->declarations = TEXT("%s@static table$ static const %s = %s;\n", w->declarations,
                                sp_c_declarator(w->arena, w->type, "table$"), value);
         sp_cg_add_root(w, (root){"table$", NULL, w->type, sp_cg_fresh_object(w), 8,
@@ -98,6 +100,8 @@ const char *sp_c_generate_for(sp_arena *arena, const char *aim, uint64_t seed, u
                           .body = "", .scope.exit = "return r;"};
     const shape *first = any_shape(w);
     w->type = sp_cg_any_type(w, first->likes[below(w, SP_COUNT_OF(first->likes))]);
+    w->usual_bits = chance(w, 50) ? 0 : sp_random_next(&w->random);
+    w->usual_length = 1 + below(w, 6);
     w->restricts = chance(w, 20);
     w->noise = chance(w, 50) ? 0 : 5 + below(w, 30);
     w->variation = chance(w, 60) ? 0 : 10 + below(w, 40);
@@ -120,4 +124,11 @@ const char *sp_c_generate_for(sp_arena *arena, const char *aim, uint64_t seed, u
 
 const char *sp_c_generate(sp_arena *arena, uint64_t seed, uint64_t index) {
     return sp_c_generate_for(arena, NULL, seed, index);
+}
+
+const char *sp_c_sample(sp_arena *arena, uint64_t seed, uint32_t count) {
+    const char **parts = SP_NEW_ARRAY(arena, const char *, count);
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = sp_c_generate(arena, seed, i);
+    return sp_c_program_text(arena, &(sp_c_program){parts, count, .inputs = INPUTS_OF_A_SAMPLE});
 }

@@ -11,4 +11,7 @@ const char *sp_c_generate(sp_arena *arena, uint64_t seed, uint64_t index);
 // them, with commas between. It may be NULL, and other names are ignored.
 const char *sp_c_generate_for(sp_arena *arena, const char *aim, uint64_t seed, uint64_t index);
 
+// A program of so many parts, whose `main` calls each on a few inputs: a row's `sample`.
+const char *sp_c_sample(sp_arena *arena, uint64_t seed, uint32_t count);
+
 #endif

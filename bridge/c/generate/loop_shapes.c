@@ -12,9 +12,11 @@ scope sp_cg_open_loop(writer *w, uint32_t count) {
         bound = TEXT("%u * n", turns / SP_C_MOST_N);
     else
         bound = turns == SP_C_MOST_N ? "n" : TEXT("n + %u", turns - SP_C_MOST_N);
+    const char *type = chance(w, 65) ? "int" : ONE_OF("long", "short", "__int128");
     scope outer = sp_cg_open(
-        w, chance(w, 75) ? TEXT("for (int %s = 0; %s < %s; %s++) {", name, name, bound, name)
-                         : TEXT("for (int %s = %s - 1; %s >= 0; %s--) {", name, bound, name, name));
+        w, chance(w, 70)
+               ? TEXT("for (%s %s = 0; %s < %s; %s++) {", type, name, name, bound, name)
+               : TEXT("for (%s %s = %s - 1; %s >= 0; %s--) {", type, name, bound, name, name));
     w->scope.counters[1] = w->scope.counters[0];
     w->scope.counters[0] = (counter){name, turns - 1};
     return outer;
@@ -82,7 +84,9 @@ static void sweep_step(writer *w, place array) {
         return;
     }
     const char *to = swept(w, array);
-    if (chance(w, 55))
+    if (chance(w, 15)) // one side stands still
+        LINE("%s = %s;", sp_cg_name(w, sp_cg_twin(w, first, true)), to);
+    else if (chance(w, 55))
         LINE("%s = %s;", to, swept(w, chance(w, 25) ? array : sp_cg_twin(w, array, false)));
     else if (sp_cg_is_scalar(first.spot) && chance(w, 50))
         LINE("%s = %s;", to, ONE_OF("0", "0", "-1"));
@@ -103,6 +107,23 @@ static void search(writer *w, place array) {
     sp_cg_use(w, name);
 }
 
+// Its pointer is a root, and so nothing in the loop changes that.
+static void walk(writer *w, place array) {
+    const sp_c_type *type = array.spot->type;
+    const char *name = sp_cg_fresh(w, "t"), *start = sp_cg_address(w, array);
+    uint32_t count = sp_c_usable_count(type);
+    const char *bound =
+        count < SP_C_MOST_N ? TEXT("%u", count) : TEXT("n + %u", count - SP_C_MOST_N);
+    scope outer = sp_cg_open(w, TEXT("for (%s *%s = %s; %s < %s + (%s); %s++) {",
+                                     type->element->name, name, start, name, start, bound, name));
+    const root *each = sp_cg_add_root(
+        w, (root){TEXT("*%s", name), NULL, type->element, array.root->objects, .weight = 16});
+    sp_cg_store(w, sp_cg_pick(w, (wish){.in = each}));
+    if (chance(w, 40))
+        sp_cg_access(w);
+    sp_cg_close(w, outer, "}");
+}
+
 void sp_cg_sweep(writer *w) {
     place array = sp_cg_pick(w, (wish){is_long_array, .is_written = true});
     if (!array.spot) {
@@ -113,7 +134,11 @@ void sp_cg_sweep(writer *w) {
         search(w, array);
         return;
     }
-    bool is_nested = chance(w, 20);
+    if (sp_cg_can_be_passed(array.spot) && chance(w, 12)) {
+        walk(w, array);
+        return;
+    }
+    bool is_nested = chance(w, 25);
     scope outermost = is_nested ? sp_cg_open_loop(w, 2 + below(w, 3)) : w->scope;
     if (is_nested && chance(w, 60))
         sweep_step(w, array);

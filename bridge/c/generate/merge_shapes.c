@@ -124,7 +124,7 @@ static plan any_plan(writer *w) {
                                        COPIES,    COPIES,    COPIES,    ANYTHING, ANYTHING};
     plan made = {.filling = fillings[below(w, SP_COUNT_OF(fillings))]};
     uint32_t length = any_length(w);
-    made.to = any_run(w, true, length, made.filling == PIECES || made.filling == COPIES ? 0 : 35);
+    made.to = any_run(w, true, length, made.filling == PIECES || made.filling == COPIES ? 0 : 50);
     made.is_big_endian = chance(w, 50);
     made.word = made.filling == PIECES ? word_to_split(w) : NULL;
     if (made.filling != COPIES || !made.to.count)
@@ -149,10 +149,10 @@ void sp_cg_store_run(writer *w) {
     for (uint32_t i = 0; i < by.to.count; i++) {
         place to = by.to.at[order[i]];
         w->variation = 0;
-        if (!values[order[i]])
-            sp_cg_store(w, to);
-        else if (!chance(w, 4))
+        if (values[order[i]] && !chance(w, 4))
             LINE("%s = %s;", sp_cg_name(w, to), values[order[i]]);
+        else if (by.filling != CONSTANTS || !sp_cg_write_letters(w, to))
+            sp_cg_store(w, to);
         w->variation = variation;
         sp_cg_noise(w);
     }

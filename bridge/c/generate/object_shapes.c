@@ -1,24 +1,37 @@
 // New roots: locals, allocated objects, and pointers that reach an object by some way round.
 #include "bridge/c/generate/writer.h"
 
-enum { NEW_ROOT_WEIGHT = 16, MOST_SET_ONE_BY_ONE = 8 };
+enum { NEW_ROOT_WEIGHT = 16, MOST_SPOTS_SET = 14 };
 
-// Unlike an initializer, this leaves the padding unset. NULL where it would take too much. There
-// must be a place of the type, for values to come from.
-static const char *set_one_by_one(writer *w, const char *name, const sp_c_type *type) {
-    const root made = {name, .type = type, .spots = sp_c_spots_of(w->arena, type)};
-    const char *text = "";
-    if (made.spots.count > MOST_SET_ONE_BY_ONE)
-        return NULL;
-    for (const sp_c_spot *spot = made.spots.at; spot < made.spots.at + made.spots.count; spot++) {
-        if (spot->in_union || sp_c_is_string(spot->type))
-            return NULL;
-        place to = {&made, spot};
-        if (!sp_cg_is_scalar(spot))
-            continue;
+static const char *settings(writer *w, place to);
+
+static const char *settings_by_case(writer *w, place to) {
+    const sp_c_spot *unless = to.spot + 1;
+    sp_c_when known = w->scope.when;
+    w->scope.when = SP_C_IF_C;
+    const char *one = settings(w, (place){to.root, unless + unless->inner + 1});
+    w->scope.when = SP_C_UNLESS_C;
+    const char *other = settings(w, (place){to.root, unless});
+    w->scope.when = known;
+    return TEXT("\tif (c) {%s\t} else {%s\t}", one, other);
+}
+
+// Stores that give an unset place its value piece by piece. Unlike an initializer, they leave its
+// padding unset. There must be another place of its type, for values to come from.
+static const char *settings(writer *w, place to) {
+    const sp_c_type *type = to.spot->type;
+    if (type->kind == SP_C_VARIANT)
+        return settings_by_case(w, to);
+    if (sp_cg_is_scalar(to.spot) || type->kind == SP_C_UNION ||
+        (to.spot->up && type->name && chance(w, 45))) {
         const char *value = sp_cg_value(w, to);
-        text = TEXT("%s\t%s = %s;", text, sp_cg_exact_name(w, to), value);
+        return TEXT("\t%s = %s;", sp_cg_exact_name(w, to), value);
     }
+    const char *text =
+        sp_c_is_string(type) ? TEXT("\t%s[%u] = 0;", sp_cg_exact_name(w, to), type->count - 1) : "";
+    for (const sp_c_spot *inner = to.spot + 1; inner <= to.spot + to.spot->inner;
+         inner += inner->inner + 1)
+        text = TEXT("%s%s", text, settings(w, (place){to.root, inner}));
     return text;
 }
 
@@ -26,10 +39,10 @@ static const char *set_one_by_one(writer *w, const char *name, const sp_c_type *
 static const char *first_value(writer *w, const char *name, const sp_c_type *type) {
     place from = sp_cg_pick(w, (wish){.type = type});
     bool has_variant = type->traits & SP_C_HAS_VARIANT;
-    const char *size = sp_cg_size(w, type),
-               *steps = from.spot && chance(w, 20) ? set_one_by_one(w, name, type) : NULL;
-    if (steps)
-        return TEXT(";%s", steps);
+    const char *size = sp_cg_size(w, type);
+    const root made = {name, .type = type, .spots = sp_c_spots_of(w->arena, type)};
+    if (from.spot && made.spots.count <= MOST_SPOTS_SET && chance(w, has_variant ? 60 : 15))
+        return TEXT(";%s", settings(w, (place){&made, made.spots.at}));
     if (from.spot && chance(w, has_variant ? 85 : 50)) {
         if (type->name && (!from.spot->has_bytes || chance(w, 85)))
             return TEXT(" = %s;", sp_cg_name(w, from));
@@ -39,7 +52,7 @@ static const char *first_value(writer *w, const char *name, const sp_c_type *typ
         return TEXT(";\t__builtin_memset(&%s, 0, %s);", name, size);
     return TEXT(" = %s;", chance(w, 40) && type->kind > SP_C_COMPLEX
                               ? "{}"
-                              : sp_cg_initializer(w, type, chance(w, 50)));
+                              : sp_cg_long_initializer(w, type, chance(w, 50)));
 }
 
 static const root *allocated(writer *w, const sp_c_type *type) {
@@ -59,6 +72,13 @@ static const root *allocated(writer *w, const sp_c_type *type) {
 const root *sp_cg_local(writer *w, const sp_c_type *type) {
     if (chance(w, 6))
         return allocated(w, type);
+    sp_c_spots spots = sp_c_spots_of(w->arena, type);
+    const sp_c_spot *piece = &spots.at[below(w, spots.count)];
+    while (piece->up && piece->type->kind < SP_C_STRUCT)
+        piece -= piece->up;
+    if (piece->up &&
+        chance(w, type->traits & SP_C_HAS_VARIANT ? 70 : 20)) // which it may be made from
+        sp_cg_local(w, piece->type);
     const char *name = sp_cg_fresh(w, "u"), *rest = first_value(w, name, type);
     LINE("%s%s", sp_c_declarator(w->arena, type, name), rest);
     return sp_cg_add_root(
@@ -88,7 +108,7 @@ static void shifted_array(writer *w, place array) {
 
 static void declare_carrier(writer *w, const char *type, const char *name, const char *one,
                             const char *other) {
-    switch (below(w, 8)) {
+    switch (below(w, 11)) {
     case 0:
         LINE("%s *%s_of[] = {%s, %s}, *%s = %s_of[d];", type, name, one, other, name, name);
         break;
@@ -106,6 +126,16 @@ static void declare_carrier(writer *w, const char *type, const char *name, const
         break;
     case 4:
         LINE("%s *%s = keep(%s);", type, name, one);
+        break;
+    case 5:
+        LINE("%s *%s = %s(%s, %s, d);", type, name,
+             sp_cg_define(w, "void *", "void *a, void *b, _Bool d", "\treturn d ? a : b;\t}"), one,
+             other);
+        break;
+    case 6:
+        LINE("void *%s_slot;\t%s(&%s_slot, %s);\t%s *%s = %s_slot;", name,
+             sp_cg_define(w, "void ", "void **to, void *a", "\t*to = a;\t}"), name, one, type, name,
+             name);
         break;
     default:
         LINE("%s *%s = %s ? %s : %s;", type, name, sp_cg_condition(w), one, other);

@@ -14,7 +14,7 @@ bool sp_cg_is_aggregate(const sp_c_spot *spot) {
 }
 
 bool sp_cg_is_dense(const sp_c_spot *spot) {
-    return spot->has_bytes && !spot->type->traits;
+    return spot->has_bytes && !(spot->type->traits & ~(uint32_t)SP_C_HAS_REVERSED);
 }
 
 // Nothing can be done with an array as a whole but by its address.
@@ -76,7 +76,7 @@ place sp_cg_twin(writer *w, place of, bool is_written) {
             !(is_written && in->is_constant) && below(w, total += in->weight) < in->weight)
             chosen = (place){in, in->spots.at + (of.spot - of.root->spots.at)};
     }
-    if (!chosen.spot || chance(w, 20))
+    if (!chosen.spot || chance(w, sp_cg_is_scalar(of.spot) ? 20 : 45))
         chosen = sp_cg_pick(w, (wish){.is_written = is_written, .type = of.spot->type});
     return chosen.spot ? chosen : of;
 }

@@ -18,8 +18,12 @@ const sp_c_type *sp_cg_any_integer(writer *w) {
 }
 
 static const sp_c_type *any_scalar(writer *w) {
-    return chance(w, 85) ? sp_cg_any_integer(w)
+    return chance(w, 82) ? sp_cg_any_integer(w)
                          : sp_c_basic_type(ONE_OF("_Bool", "_Bool", "float", "double"));
+}
+
+static const sp_c_type *any_complex(writer *w) {
+    return sp_c_basic_type(ONE_OF("_Complex int", "_Complex float", "_Complex double"));
 }
 
 static sp_c_type *new_record(writer *w, sp_c_kind kind) {
@@ -87,6 +91,14 @@ const sp_c_type *sp_cg_dense_type(writer *w, uint32_t size, bool is_struct) {
     return made;
 }
 
+const sp_c_type *sp_cg_row_type(writer *w, uint32_t size) {
+    sp_c_type *made = new_record(w, SP_C_STRUCT);
+    const sp_c_type *element = integer_of(w, size % 8 ? 4 : 8U >> below(w, 3));
+    add(w, made, sp_c_array_of(w->arena, element, size / element->size), 0);
+    sp_cg_pin(w, finished(w, made));
+    return made;
+}
+
 static const sp_c_type *any_pun(writer *w) {
     sp_c_type *made = new_record(w, SP_C_UNION);
     uint32_t size = 4U << below(w, 3);
@@ -109,8 +121,10 @@ static const sp_c_type *any_struct(writer *w, sort wanted, bool is_inner);
 
 static const sp_c_type *any_variant(writer *w) {
     sp_c_type *made = new_record(w, SP_C_VARIANT);
+    w->in_variant = true;
     for (int i = 0; i < 2; i++)
-        add(w, made, chance(w, 85) ? any_struct(w, SCALAR, true) : any_scalar(w), 0);
+        add(w, made, chance(w, 90) ? any_struct(w, SCALAR, chance(w, 75)) : any_scalar(w), 0);
+    w->in_variant = false;
     return finished(w, made);
 }
 
@@ -139,10 +153,11 @@ static const sp_c_type *of_sort(writer *w, sort wanted, bool is_inner) {
     case VARIANT:
         return any_variant(w);
     case EXOTIC:
-        return sp_c_basic_type(ONE_OF("_Complex int", "_Complex float", "_Complex double", "v4qi",
-                                      "v8qi", "v4hi", "v4si", "v2di", "v4sf"));
+        return chance(w, 40)
+                   ? any_complex(w)
+                   : sp_c_basic_type(ONE_OF("v4qi", "v8qi", "v4hi", "v4si", "v2di", "v4sf"));
     default:
-        return any_scalar(w);
+        return chance(w, 4) ? any_complex(w) : any_scalar(w);
     }
 }
 
@@ -158,8 +173,9 @@ static const sp_c_type *any_struct(writer *w, sort wanted, bool is_inner) {
     for (uint32_t i = wanted != SORTS; i < SP_COUNT_OF(sorts); i++)
         sorts[i] = any_sort(w, is_inner);
     made->is_packed = chance(w, 15);
-    made->is_reversed = chance(w, 8);
-    for (size_t i = 0; i < SP_COUNT_OF(sorts); i++) // GCC keeps the others in the usual order
+    made->is_reversed = chance(w, 10);
+    made->is_reversed &= !w->in_variant;
+    for (size_t i = 0; i < SP_COUNT_OF(sorts); i++) // GCC has no unions or vectors in that order
         made->is_reversed &= sorts[i] <= INNER_ROW;
     uint32_t count = is_inner ? 1 + below(w, 3) : 2 + below(w, 4), sure = below(w, count);
     const sp_c_type *last = NULL;
@@ -167,6 +183,8 @@ static const sp_c_type *any_struct(writer *w, sort wanted, bool is_inner) {
         sort next = sorts[i == sure ? 0 : below(w, SP_COUNT_OF(sorts))];
         if (next == FIELDS) {
             add_fields(w, made);
+            if (chance(w, 15)) // such as a record's name among its flags
+                add(w, made, sp_c_array_of(w->arena, integer_of(w, 1), 2 + below(w, 5)), 0);
             continue;
         }
         last = last && i != sure && chance(w, 30) ? last : of_sort(w, next, is_inner);

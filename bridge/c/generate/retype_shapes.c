@@ -45,6 +45,8 @@ static const char *value_for(writer *w, const heap *of, const sp_c_type *type) {
     const char *value = chance(w, 70) ? of->usual : ONE_OF("0", "1", "2", "(int)y");
     if (type->kind != SP_C_STRUCT)
         return value;
+    if (chance(w, 25))
+        return TEXT("(%s)%s", type->name, sp_cg_initializer(w, type, true));
     return TEXT("(%s){%s}", type->name, *value == '0' ? "" : value);
 }
 
@@ -78,6 +80,21 @@ static void store_by_cases(writer *w, heap *in) {
         LINE("if (c) %s\telse %s", one, two);
     else
         LINE("if (!c) %s\telse %s", two, one);
+}
+
+// One line clears the memory as a larger type, and then fills the cells that loads may read.
+static void recycle(writer *w, heap *in) {
+    cell to = in->witnesses[below(w, in->count)].cell;
+    const char *wide = sp_cg_row_type(w, to.type->size * (2 + below(w, 3)))->name;
+    const char *line = TEXT("*(%s *)%c = (%s){};", wide, to.base, wide);
+    for (to.index = 0; to.index < ANY_INDEX; to.index++) {
+        note_store(in, to, EITHER_WAY);
+        const char *value = to.type->kind == SP_C_STRUCT
+                                ? TEXT("(%s)%s", to.type->name, sp_cg_initializer(w, to.type, true))
+                                : sp_cg_constant(w, 8 * to.type->size);
+        line = TEXT("%s\t*%s = %s;", line, pointer_to(w, to), value);
+    }
+    sp_cg_line(w, line);
 }
 
 static const char *loaded(writer *w, const witness *from) {
@@ -117,11 +134,14 @@ static void some_stores(writer *w, heap *in) {
 }
 
 static void stores_of_helper(writer *w) {
-    some_stores(w, w->heap);
+    if (chance(w, 50))
+        recycle(w, w->heap);
+    else
+        some_stores(w, w->heap);
 }
 
 static void step(writer *w, heap *in) {
-    uint32_t form = below(w, 10);
+    uint32_t form = below(w, 12);
     cell to = any_cell(w, in);
     if (form < 2) {
         witnessed_store(w, in, to, value_for(w, in, to.type));
@@ -131,11 +151,13 @@ static void step(writer *w, heap *in) {
         scope outer = sp_cg_open_loop(w, 0);
         some_stores(w, in);
         sp_cg_close(w, outer, "}");
-    } else if (form == 6) {
+    } else if (form < 8) {
         w->heap = in;
         sp_cg_outline(w, stores_of_helper);
         w->heap = NULL;
-    } else if (form == 7) {
+    } else if (form == 8) {
+        recycle(w, in);
+    } else if (form == 9) {
         sp_cg_line(w, store_text(w, in, to, EITHER_WAY));
     } else {
         load(w, in);

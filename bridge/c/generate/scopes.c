@@ -1,5 +1,6 @@
 // Lines, names and blocks. No name is used twice, so a line that is lost uncovers no other.
 #include "bridge/c/generate/writer.h"
+#include "bridge/source/text.h"
 
 void sp_cg_line(writer *w, const char *text) {
     w->body = TEXT("%s%s\n", w->body, text);
@@ -45,8 +46,12 @@ void sp_cg_close(writer *w, scope outer, const char *line) {
             sp_cg_line(w, last->ending);
         w->scope.roots.count--;
     }
-    if (w->scope.values.count > outer.values.count)
-        sp_cg_use(w, w->scope.values.at[w->scope.values.count - 1]);
+    for (uint32_t i = outer.values.count; i < w->scope.values.count; i++) {
+        const char *name = w->scope.values.at[i],
+                   *declared = sp_source_find(w->body, w->body, name);
+        if (declared && !sp_source_find(w->body, declared + 1, name))
+            sp_cg_use(w, name);
+    }
     if (line)
         sp_cg_line(w, line);
     w->scope = outer;

@@ -7,8 +7,19 @@
 
 const char *sp_cg_constant(writer *w, uint32_t bits) {
     uint64_t any = sp_random_next(&w->random), all = UINT64_MAX >> (bits < 64 ? 64 - bits : 0);
-    const uint64_t choices[] = {any, any,     any, 0,           0,
-                                1,   any % 8, all, all / 2 + 1, (any & 0xff) * (UINT64_MAX / 0xff)};
+    uint64_t byte = any & 0xff;
+    const uint64_t choices[] = {any,
+                                any,
+                                any,
+                                w->usual_bits,
+                                w->usual_bits,
+                                0,
+                                1,
+                                any % 8,
+                                all,
+                                all / 2 + 1,
+                                byte * (UINT64_MAX / 0xff),
+                                byte << (any >> 8) % ((bits < 64 ? bits + 7 : 64) / 8) * 8};
     uint64_t value = choices[below(w, SP_COUNT_OF(choices))] & all;
     if (bits > 1 && chance(w, 8))
         return ONE_OF("-1", "-1", "-2");
@@ -18,10 +29,15 @@ const char *sp_cg_constant(writer *w, uint32_t bits) {
     return TEXT(value > 9 ? "%#" PRIx64 : "%" PRIu64, value);
 }
 
+uint32_t sp_cg_length(writer *w, uint32_t most) {
+    uint32_t length = chance(w, 50) ? w->usual_length : w->usual_length + below(w, 3) - 1;
+    return length <= most && chance(w, 70) ? length : below(w, most + 1);
+}
+
 const char *sp_cg_letters(writer *w, uint32_t count) {
     const char *text = "";
     for (; count; count--)
-        text = TEXT("%s%s", text, chance(w, 5) ? "\\0" : ONE_OF("a", "a", "b", "b", "e", "z"));
+        text = TEXT("%s%s", text, chance(w, 4) ? "\\0" : ONE_OF("a", "a", "b", "b", "e", "z"));
     return TEXT("\"%s\"", text);
 }
 
@@ -90,9 +106,9 @@ static const char *initial(writer *w, const sp_c_type *type, uint32_t width, boo
     return value ? value : sp_cg_initializer(w, type, is_constant);
 }
 
-const char *sp_cg_initializer(writer *w, const sp_c_type *type, bool is_constant) {
+static const char *initializer(writer *w, const sp_c_type *type, bool is_constant, bool is_long) {
     if (sp_c_is_string(type))
-        return sp_cg_letters(w, below(w, type->count));
+        return sp_cg_letters(w, sp_cg_length(w, type->count - 1));
     if (type->kind <= SP_C_COMPLEX)
         return TEXT("{%s}", initial(w, type, 0, is_constant));
     const char *list = "";
@@ -102,10 +118,18 @@ const char *sp_cg_initializer(writer *w, const sp_c_type *type, bool is_constant
     for (uint32_t i = 0; i < type->members.count; i++) {
         const sp_c_member *member = &type->members.at[i];
         if (member->name && (type->kind == SP_C_UNION ? i == only : chance(w, share)))
-            list = TEXT("%s, .%s = %s", list, member->name,
+            list = TEXT("%s,%c.%s = %s", list, is_long ? '\n' : ' ', member->name,
                         initial(w, member->type, member->width, is_constant));
     }
-    return TEXT("{%s}", *list ? list + 2 : "");
+    return strchr(list, '\n') ? TEXT("{%s,\n}", list + 1) : TEXT("{%s}", *list ? list + 2 : "");
+}
+
+const char *sp_cg_initializer(writer *w, const sp_c_type *type, bool is_constant) {
+    return initializer(w, type, is_constant, false);
+}
+
+const char *sp_cg_long_initializer(writer *w, const sp_c_type *type, bool is_constant) {
+    return initializer(w, type, is_constant, true);
 }
 
 const char *sp_cg_value(writer *w, place to) {

@@ -25,7 +25,7 @@ typedef struct place {
     const sp_c_spot *spot; // NULL for no place
 } place;
 
-// An int that is never negative.
+// A variable that is never negative.
 typedef struct counter {
     const char *name;
     uint32_t most;
@@ -55,7 +55,10 @@ typedef struct writer {
     uint32_t names, objects;
     const sp_c_type *type; // of most roots
     uint32_t focus;        // the bit of that type around which accesses crowd
+    uint64_t usual_bits;   // of many constants, so that a store may change nothing
+    uint32_t usual_length; // of many strings, copies and offsets, so that they meet at their ends
     bool restricts;        // pointers may be restricted, and so are never compared
+    bool in_variant;       // while the type of one is drawn
     struct heap *heap;     // for a helper of sp_cg_retyping
     // How often, in percent: something comes between the lines of a shape; an index is not a
     // constant; an access goes through a pointer of its own.
@@ -87,6 +90,8 @@ const sp_c_type *sp_cg_any_integer(writer *w);
 const sp_c_type *sp_cg_any_type(writer *w, sort wanted);
 // A struct or a number of this size, with no padding and no bad bits.
 const sp_c_type *sp_cg_dense_type(writer *w, uint32_t size, bool is_struct);
+// A struct that holds just an array of integers, of this size in all.
+const sp_c_type *sp_cg_row_type(writer *w, uint32_t size);
 void sp_cg_pin(writer *w, const sp_c_type *type);
 const char *sp_cg_record_declarations(writer *w);
 
@@ -99,7 +104,7 @@ const root *sp_cg_add_root(writer *w, root made);
 scope sp_cg_open(writer *w, const char *line);
 // The same for a block in which `c` has this value.
 scope sp_cg_open_case(writer *w, bool c);
-// Gives the scope's locals a use, and writes the line, unless that is NULL.
+// Gives the scope's locals and values a use, and writes the line, unless that is NULL.
 void sp_cg_close(writer *w, scope outer, const char *line);
 
 // places.c
@@ -133,6 +138,8 @@ const char *sp_cg_index(writer *w, uint32_t count, uint32_t usual);
 
 // values.c
 const char *sp_cg_constant(writer *w, uint32_t bits);
+// From 0 to `most`.
+uint32_t sp_cg_length(writer *w, uint32_t most);
 // A string literal with this many letters.
 const char *sp_cg_letters(writer *w, uint32_t count);
 // A u64 that is no constant.
@@ -143,6 +150,8 @@ const char *sp_cg_operand(writer *w, place from, const sp_c_spot *to);
 const char *sp_cg_value(writer *w, place to);
 // In braces. The type has no variant.
 const char *sp_cg_initializer(writer *w, const sp_c_type *type, bool is_constant);
+// The same, with a line for each member that a reducer may take. A statement may have only one.
+const char *sp_cg_long_initializer(writer *w, const sp_c_type *type, bool is_constant);
 const char *sp_cg_condition(writer *w);
 
 // accesses.c
@@ -163,6 +172,8 @@ void sp_cg_noise(writer *w);
 
 // bytes.c
 void sp_cg_write_all_bytes(writer *w, place to);
+// Of an array of bytes. Returns false for any other place.
+bool sp_cg_write_letters(writer *w, place to);
 void sp_cg_copy_bytes(writer *w, place to, place from);
 // Both return false where there is no place for it.
 bool sp_cg_write_bytes(writer *w);
@@ -174,6 +185,7 @@ void sp_cg_load_tree(writer *w);
 
 // flow_shapes.c
 void sp_cg_overwrites(writer *w);
+void sp_cg_liveness(writer *w);
 void sp_cg_forwarding(writer *w);
 void sp_cg_branches(writer *w);
 void sp_cg_nested_shape(writer *w);
@@ -192,6 +204,9 @@ void sp_cg_carrier(writer *w);
 void sp_cg_copy_chain(writer *w);
 
 // call_shapes.c
+// Returns the new helper's name. `type` ends with a space or a star, and `body` with the last
+// brace.
+const char *sp_cg_define(writer *w, const char *type, const char *parameters, const char *body);
 // Writes a helper whose body `shape` writes, and a call of it.
 void sp_cg_outline(writer *w, void (*shape)(writer *w));
 void sp_cg_summary(writer *w);
