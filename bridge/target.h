@@ -3,6 +3,7 @@
 #define SP_BRIDGE_TARGET_H
 
 #include "bridge/input/program.h"
+#include "bridge/lineup.h"
 #include "bridge/llvm/watch/runs.h"
 #include "core/passes/passes.h"
 
@@ -63,7 +64,8 @@ typedef struct sp_target {
     sp_target_steps passes;
     sp_words
         parts; // where it has no such steps: a target for each of its passes, if it has several
-    bool takes_plugin; // so a step is watched by that, and not through what `opt` prints
+    const sp_lineups *lineups; // of one that stands for many pipelines in a campaign; else NULL
+    bool takes_plugin;         // so a step is watched by that, and not through what `opt` prints
 } sp_target;
 
 #define SP_TARGET_NAMES_ITS_PASSES                                                                 \

@@ -108,13 +108,7 @@ static bool open_context(session *s, sp_error *error) {
     supply->group_size = target->pipeline     ? 1
                          : target->in_process ? IN_PROCESS_GROUP
                                               : SP_MAX_GROUP;
-    supply->settings.llvm_version = target->llvm_version;
-    // LLVM spreads a poison constant as it does an input's poison, and only the second is
-    // tolerated.
-    supply->settings.no_poison_constants = target->llvm_version;
-    if (target->llvm_version)
-        supply->settings.dialect = SP_GEN_LLVM;
-    supply->settings.aim = target->aim;
+    supply->settings = sp_settings_for(target);
     return target->pipeline || s->engine == BUILTIN ||
            sp_fail(error, NULL, 0,
                    "libFuzzer and AFL++ are guided by the core's coverage: use --engine builtin "

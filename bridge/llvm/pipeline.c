@@ -22,7 +22,8 @@ static const char idle_passes[] =
 static const char function_passes[] =
     " adce aggressive-instcombine alignment-from-assumptions bdce break-crit-edges"
     " callsite-splitting consthoist constraint-elimination dce"
-    " dfa-jump-threading div-rem-pairs dse early-cse fix-irreducible flatten-cfg float2int gvn"
+    " dfa-jump-threading div-rem-pairs dse early-cse expand-memcmp fix-irreducible flatten-cfg "
+    "float2int gvn"
     " gvn-hoist gvn-sink indvars infer-alignment instcombine instnamer instsimplify invalidate irce"
     " jump-threading lcssa licm lnicm load-store-vectorizer loop-deletion loop-distribute"
     " loop-flatten loop-fusion loop-idiom loop-instsimplify loop-interchange loop-load-elim"
@@ -30,7 +31,8 @@ static const char function_passes[] =
     " loop-unroll-and-jam loop-unroll-full loop-vectorize loop-versioning lower-expect"
     " lower-invoke lower-switch mem2reg memcpyopt mergeicmps mergereturn mldst-motion"
     " move-auto-init nary-reassociate newgvn no-op-function no-op-loop no-op-module reassociate"
-    " reg2mem scalarizer separate-const-offset-from-gep simple-loop-unswitch simplifycfg"
+    " reg2mem scalarize-masked-mem-intrin scalarizer separate-const-offset-from-gep "
+    "simple-loop-unswitch simplifycfg"
     " sink slp-vectorizer slsr speculative-execution sroa vector-combine verify ";
 
 typedef struct {

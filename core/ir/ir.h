@@ -164,6 +164,9 @@ struct sp_module {
     sp_loosenesses loosenesses; // of the compiler whose IR this is; those of after's module count
     bool big_endian;
     uint32_t pointer_bits; // in address space 0
+    // The machine whose costs an optimizer is to go by, as LLVM names it, and its extensions. They
+    // are no part of the meaning, and either may be NULL.
+    const char *triple, *features;
     SP_VEC(sp_global *) globals;
     SP_VEC(sp_func *) funcs;
     sp_map globals_by_name, funcs_by_name, scalar_types;

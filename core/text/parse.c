@@ -39,6 +39,10 @@ static void read_header(sp_reader *reader) {
             module->big_endian = true;
         else if (sp_accept_key(reader, "ptr"))
             module->pointer_bits = (uint32_t)sp_read_number(reader, 64);
+        else if (sp_accept_key(reader, "triple"))
+            module->triple = sp_keep(reader, sp_expect(reader, SP_TOKEN_STRING, "a string"));
+        else if (sp_accept_key(reader, "features"))
+            module->features = sp_keep(reader, sp_expect(reader, SP_TOKEN_STRING, "a string"));
         else if (!sp_accept_word(reader, "llvm") && !sp_accept_word(reader, "little"))
             sp_expected(reader, "`llvm`, `go`, `little`, `big` or `ptr=`");
     }

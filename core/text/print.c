@@ -333,13 +333,23 @@ static void print_alias_types(printer *p) {
     }
 }
 
+static void print_setting(FILE *out, const char *key, const char *text) {
+    if (!text)
+        return;
+    fprintf(out, " %s=", key);
+    sp_print_string(out, text);
+}
+
 static void print_file(FILE *out, const sp_module *module, const sp_func *const *funcs,
                        uint32_t count, bool with_memory) {
     // Implied types are looked up in the module's table of scalars, which may grow.
     printer p = {.out = out, .module = (sp_module *)module, .with_memory = with_memory};
-    fprintf(out, "ssa %d %s %s ptr=%u\n", SP_TEXT_VERSION,
+    fprintf(out, "ssa %d %s %s ptr=%u", SP_TEXT_VERSION,
             module->dialect == SP_DIALECT_GO ? "go" : "llvm", module->big_endian ? "big" : "little",
             module->pointer_bits);
+    print_setting(out, "triple", module->triple);
+    print_setting(out, "features", module->features);
+    fputc('\n', out);
     for (uint32_t i = 0; i < module->globals.count; i++) {
         sp_print_global(out, module->globals.at[i]);
         fputc('\n', out);

@@ -11,6 +11,7 @@
 #include "core/base/clock.h"
 #include "fuzz/campaign/encoding.h"
 #include "fuzz/campaign/supply.h"
+#include "fuzz/campaign/turn.h"
 #include "fuzz/reduce/reduce.h"
 #include "fuzz/triage/stepwise.h"
 #include "fuzz/triage/write_up.h"
@@ -133,12 +134,11 @@ static bool keep_late_hang(batch *s, const sp_func *func, sp_trial *trial, const
     return true;
 }
 
-// Returns whether the baseline turned out to share the fault. `harm` may become a worse one.
-static bool pursue(batch *s, const sp_func *func, sp_trial *trial, const sp_fault *fault,
-                   sp_harm *harm) {
+static bool reduce(batch *s, const sp_func *func, sp_trial *trial, const sp_fault *fault,
+                   const char *culprit, sp_harm *harm) {
     sp_counts *counts = &s->state->counts;
     bool fails = fails_campaign(s, fault);
-    sp_symptom *symptom = sp_symptom_of(&s->state->symptoms[!fails], trial, fault);
+    sp_symptom *symptom = sp_symptom_of(&s->state->symptoms[!fails], trial, fault, culprit);
     book(s, &counts->run_microseconds);
     if (!should_reduce(s, symptom, func, fault)) {
         counts->unreduced++;
@@ -168,6 +168,32 @@ static bool pursue(batch *s, const sp_func *func, sp_trial *trial, const sp_faul
     book(s, &counts->reduce_microseconds);
     sp_symptom_note(symptom, needs & sp_needs_of(func), counts->reduce_microseconds - before);
     return outcome == SP_TRIAGE_INHERITED;
+}
+
+// Returns whether the baseline turned out to share the fault. `harm` may become a worse one.
+//
+// Among lineups, one pass's common fault would have the symptoms of another's rare one, so the pass
+// is named first. A fault that takes several is cut down to those, or each order would be a cause.
+static bool pursue(batch *s, const sp_func *func, sp_trial *trial, const sp_fault *fault,
+                   sp_harm *harm) {
+    sp_context *ctx = s->ctx;
+    if (!s->examiner->job->ctx->whole.target->lineups)
+        return reduce(s, func, trial, fault, NULL, harm);
+    const sp_subject *culprit = ctx->passes.count ? sp_culprit_of(ctx, func, fault) : &ctx->whole;
+    bool is_drawn = ctx != s->examiner->job->ctx;
+    for (uint32_t i = 0; is_drawn && culprit == &ctx->whole && i < ctx->passes.count; i++) {
+        sp_turn fewer;
+        if (!sp_turn_without(&fewer, ctx, i))
+            continue;
+        s->ctx = fewer.ctx;
+        bool fails = sp_culprit_of(s->ctx, func, fault);
+        bool inherited = fails && pursue(s, func, trial, fault, harm);
+        s->ctx = ctx;
+        sp_turn_end(&fewer);
+        if (fails)
+            return inherited;
+    }
+    return reduce(s, func, trial, fault, culprit ? culprit->pass : NULL, harm);
 }
 
 static uint64_t *count_for(sp_counts *counts, const sp_fault *fault, bool solved) {
@@ -326,6 +352,14 @@ static void examine_funcs(batch *s, const sp_func *const *funcs, uint32_t count)
         examine_parts(s, funcs, count, end, hung);
 }
 
+// Ends the turn.
+static void examine_in_turn(batch *s, sp_turn *turn, const sp_func *const *funcs, uint32_t count) {
+    s->ctx = turn->ctx;
+    examine_funcs(s, funcs, count);
+    s->ctx = turn->base;
+    sp_turn_end(turn);
+}
+
 static batch begin(sp_examiner *examiner, uint64_t first) {
     return (batch){.examiner = examiner,
                    .ctx = examiner->job->ctx,
@@ -338,11 +372,20 @@ void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint64_t count) {
     batch s = begin(examiner, first);
     double deadline = examiner->job->deadline;
     while (s.state->done < count && !s.state->stop && (deadline <= 0 || sp_now() < deadline)) {
+        sp_supply supply = examiner->job->supply;
+        sp_turn turn;
+        sp_turn_begin(
+            &turn, s.ctx,
+            sp_hash_mix(sp_hash_mix(2, supply.seed), current_index(&s) / supply.group_size));
+        if (*turn.lineup.aim) {
+            supply.settings.aim = turn.lineup.aim;
+            supply.settings.size = turn.lineup.size;
+        }
         sp_group group;
         sp_pulse_set(s.ctx->pulse, SP_MAKING, SP_PATIENCE_SECONDS);
-        sp_supply_group(&examiner->job->supply, current_index(&s), count - s.state->done, &group,
+        sp_supply_group(&supply, current_index(&s), count - s.state->done, &group,
                         &s.state->reach.generator);
-        examine_funcs(&s, (const sp_func *const *)group.funcs, group.count);
+        examine_in_turn(&s, &turn, (const sp_func *const *)group.funcs, group.count);
         sp_group_free(&group);
     }
     book(&s, &s.state->counts.run_microseconds);
@@ -354,6 +397,16 @@ void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint
     s.source = funcs[0]->module->file ? funcs[0]->module->file : "the corpus";
     s.thorough = true;
     examine_funcs(&s, funcs, count);
+    const sp_lineups *lineups = s.ctx->whole.target->lineups;
+    for (uint32_t number = 1; lineups && number <= lineups->pass_count && !s.state->stop;
+         number++) {
+        sp_turn turn;
+        sp_turn_begin(&turn, s.ctx, number);
+        if (turn.ctx == s.ctx)
+            continue;
+        s.state->done = 0;
+        examine_in_turn(&s, &turn, funcs, count);
+    }
     book(&s, &s.state->counts.run_microseconds);
 }
 

@@ -23,8 +23,9 @@ static uint64_t hash_of(const sp_trial *trial, const sp_fault *fault) {
     return op ? sp_hash_mix(hash, sp_hash_bytes(op, strcspn(op, "@"))) : hash;
 }
 
-sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault) {
-    return &symptoms->at[hash_of(trial, fault) % SP_SYMPTOM_SLOTS];
+sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault,
+                          const char *pass) {
+    return &symptoms->at[mix_text(hash_of(trial, fault), pass) % SP_SYMPTOM_SLOTS];
 }
 
 bool sp_could_be_repeat(const sp_symptom *symptom, uint32_t needs) {

@@ -18,7 +18,9 @@ typedef struct sp_symptoms {
     sp_symptom at[SP_SYMPTOM_SLOTS];
 } sp_symptoms;
 
-sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault);
+// `pass` is the one at fault, and may be NULL.
+sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault,
+                          const char *pass);
 void sp_symptom_note(sp_symptom *symptom, uint32_t needs, uint64_t microseconds);
 // Whether a function with these needs has all that an earlier failure with the symptom needed.
 bool sp_could_be_repeat(const sp_symptom *symptom, uint32_t needs);

@@ -38,6 +38,8 @@ sp_value *sp_gen_load(sp_gen *g, sp_span span, const sp_type *type) {
     if (sp_type_is_scalar(type) && sp_span_is_written(span) && !SP_HAS(g, POISON) &&
         SP_MAY(g, ATTRIBUTES, 5))
         load->attrs = &noundef;
+    else if (g->for_llvm_passes && SP_MAY(g, ATTRIBUTES, g->oddity / 2))
+        load->attrs = sp_gen_value_promises(g, type);
     sp_gen_touch(g, span, SP_TO_READ);
     return load;
 }

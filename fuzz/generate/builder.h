@@ -12,7 +12,7 @@
 #include "core/ir/edit.h"
 #include "fuzz/generate/generate.h"
 
-enum { SP_MAX_SPAN = 32, SP_POINTEE_SIZE = 8, SP_MAX_NESTING = 3 };
+enum { SP_MAX_SPAN = 32, SP_POINTEE_SIZE = 8, SP_MAX_NESTING = 3, SP_MOST_PARAMS = 8 };
 
 enum {
     SP_REGION_READ_ONLY = 1 << 0,
@@ -62,8 +62,9 @@ typedef struct sp_gen {
     sp_features features;
     uint32_t llvm_version;
     bool no_poison_constants;
-    bool fixed_frame;   // the function was there before: its signature stays
-    bool whole_atomics; // a volatile load or store is of a scalar that is aligned to its size
+    bool fixed_frame;     // the function was there before: its signature stays
+    bool whole_atomics;   // a volatile load or store is of a scalar that is aligned to its size
+    bool for_llvm_passes; // it is aimed at a pass that has shapes only for LLVM
 
     uint32_t reach;     // most spans lie within this many bytes of their window's start
     uint32_t noise;     // percent of the gaps within shapes that are filled
@@ -85,7 +86,7 @@ typedef struct sp_gen {
     const sp_type *ints[SP_WORD_BITS + 1];
     const sp_type *pointer, *offset;
     uint16_t weights[SP_MAX_SHAPES], gap_weights[SP_MAX_SHAPES]; // running sums
-    bool used[SP_MAX_SHAPES];
+    bool aimed[SP_MAX_SHAPES], used[SP_MAX_SHAPES];
 } sp_gen;
 
 #define SP_HAS(g, feature) (((g)->features & SP_WITH(feature)) != 0)
@@ -143,6 +144,8 @@ sp_value *sp_gen_value(sp_gen *g, const sp_type *type);
 sp_value *sp_gen_resize(sp_gen *g, sp_value *integer, const sp_type *type);
 sp_value *sp_gen_with_number(sp_gen *g, sp_op op, sp_value *left, sp_u128 right);
 sp_value *sp_gen_arithmetic(sp_gen *g, const sp_type *type);
+// Some op on two integers that loses little of either.
+sp_value *sp_gen_combine(sp_gen *g, sp_value *left, sp_value *right);
 sp_value *sp_gen_compare(sp_gen *g, sp_predicate predicate, sp_value *left, sp_value *right);
 sp_value *sp_gen_condition(sp_gen *g);
 // An offset that the caller decides, from 0 to `most`.
@@ -157,6 +160,12 @@ void sp_gen_first_regions(sp_gen *g);
 // A new local, uninitialised.
 sp_region *sp_gen_local(sp_gen *g, uint32_t size);
 sp_region *sp_gen_constant_region(sp_gen *g, uint32_t size);
+// A constant with a zero at its end, and sometimes one before.
+sp_region *sp_gen_string_region(sp_gen *g, uint32_t size);
+// These two are of a new object of `size` bytes, however many of them the window holds. The first
+// is a parameter that may be `noalias`, or NULL where there can be no more.
+sp_region *sp_gen_array_param(sp_gen *g, uint32_t size);
+sp_region *sp_gen_variable(sp_gen *g, uint32_t size);
 sp_region *sp_gen_slots(sp_gen *g);
 sp_global *sp_gen_callee_global(sp_gen *g);
 sp_value *sp_gen_global_address(sp_gen *g, const sp_global *global);
@@ -175,6 +184,8 @@ sp_span sp_gen_span_apart(sp_gen *g, sp_span other, uint32_t size, sp_intent int
 sp_span sp_gen_span_near(sp_gen *g, sp_span other, uint32_t size);
 // A part of `outer`, of at most `size` bytes.
 sp_span sp_gen_span_inside(sp_gen *g, sp_span outer, uint32_t size);
+// The bytes behind a pointer that is the address of one of two spans of one size.
+sp_span sp_gen_either_span(sp_gen *g, sp_value *pointer, const sp_span spans[2]);
 bool sp_spans_overlap(sp_span a, sp_span b);
 uint32_t sp_span_align(sp_span span);
 bool sp_span_is_written(sp_span span);
@@ -184,6 +195,11 @@ sp_value *sp_gen_address(sp_gen *g, sp_span span);
 // promises.c
 const sp_attrs *sp_gen_param_attrs(sp_gen *g, sp_region *region);
 const sp_tags *sp_gen_tags(sp_gen *g);
+// The span for an access that only some paths make. It may have other tags there, as a member of a
+// union has.
+sp_span sp_gen_on_path(sp_gen *g, sp_span span);
+// What a front end may know of a loaded value, from its type. May be NULL.
+const sp_attrs *sp_gen_value_promises(sp_gen *g, const sp_type *type);
 // For a call, fill or copy that touches these spans, each of which may have no region.
 uint32_t sp_gen_tail_flag(sp_gen *g, sp_span first, sp_span second);
 sp_attrs sp_gen_pointer_attrs(sp_gen *g, sp_span span);
@@ -213,6 +229,9 @@ typedef enum sp_call_role {
 } sp_call_role;
 // A span with no region passes no pointer.
 sp_value *sp_gen_call(sp_gen *g, sp_call_role role, sp_span span);
+// Of a function that touches only its arguments. The first of `args` is set to the callee.
+sp_value *sp_gen_library_call(sp_gen *g, const char *name, bool writes, const sp_type *result,
+                              uint32_t count, sp_value **args);
 sp_region *sp_gen_allocate(sp_gen *g, uint32_t size, bool zeroed);
 void sp_gen_free(sp_gen *g, const sp_region *region);
 
@@ -229,16 +248,26 @@ void sp_gen_close_to(sp_gen *g, const sp_construct *outer);
 void sp_gen_catch(sp_gen *g);
 void sp_gen_return(sp_gen *g);
 
+// machines.c
+// An empty module for a real machine, or NULL where no pass that is aimed at asks for one.
+sp_module *sp_gen_real_machine(const sp_gen_settings *settings, sp_choices *choices);
+
 // shapes.c
-void sp_gen_weigh_shapes(sp_gen *g, const char *aim);
-// The features that the shapes for these passes need.
-sp_features sp_gen_aimed_features(const char *aim);
+// Whether `aim`, which may be NULL, names one of the passes, which have spaces between them.
+bool sp_gen_aims_at(const char *passes, const char *aim);
+void sp_gen_weigh_shapes(sp_gen *g);
+// Marks the shapes for these passes, and returns the features that they need.
+sp_features sp_gen_take_aim(sp_gen *g, const char *aim);
+// The features of one marked shape, of which there must be some.
+sp_features sp_gen_lead_features(sp_gen *g);
 // Adds one shape.
 void sp_gen_statement(sp_gen *g);
 // Adds at most one small shape near the span.
 void sp_gen_small_statement(sp_gen *g, sp_span span);
 // Between two steps of a shape: sometimes adds what may come in the way of a rewrite of the span.
 void sp_gen_gap(sp_gen *g, sp_span span);
+// The same, but it leaves no branch or loop open.
+void sp_gen_obstacle(sp_gen *g, sp_span span);
 
 #define SP_SHAPE(name, ...) void sp_shape_##name(sp_gen *g);
 #include "fuzz/generate/shapes.def"

@@ -193,6 +193,20 @@ static sp_value *library_function(sp_gen *g, const char *name) {
     return sp_gen_global_address(g, global);
 }
 
+sp_value *sp_gen_library_call(sp_gen *g, const char *name, bool writes, const sp_type *result,
+                              uint32_t count, sp_value **args) {
+    enum { KNOWN = SP_FN_LIBRARY | SP_FN_NOFREE | SP_FN_NOUNWIND | ONLY_ARGS };
+    static const sp_effects kinds[] = {{.flags = KNOWN | SP_FN_NO_WRITE | RETURNS},
+                                       {.flags = KNOWN | RETURNS},
+                                       {.flags = SP_FN_LIBRARY | SP_FN_NOUNWIND}};
+    args[0] = library_function(g, name);
+    sp_value *call = sp_emit(g->place, SP_OP_CALL, result, count, args);
+    // A checked function, whose name is reserved, may end the program.
+    call->effects = &kinds[*name == '_' ? 2 : writes];
+    g->ops += 2;
+    return call;
+}
+
 enum { ALLOCATES = SP_FN_LIBRARY | RETURNS | ONLY_HIDDEN };
 
 sp_region *sp_gen_allocate(sp_gen *g, uint32_t size, bool zeroed) {

@@ -47,7 +47,7 @@ void sp_shape_synchronise(sp_gen *g) {
 static void check_for_nil(sp_gen *g, const sp_region *region) {
     bool own = !sp_gen_chance(g, 50);
     sp_value *pointer = region->base;
-    if (!own && !g->fixed_frame && g->func->params.count < 8)
+    if (!own && !g->fixed_frame && g->func->params.count < SP_MOST_PARAMS)
         pointer = sp_add_param(g->func, NULL, g->pointer, NULL);
     sp_value *checked = SP_EMIT(g->place, SP_OP_NILCHECK, g->pointer, pointer);
     g->ops++;

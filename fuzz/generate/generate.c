@@ -19,6 +19,9 @@ const char *sp_feature_name(sp_feature feature) {
 }
 
 sp_module *sp_gen_module(const sp_gen_settings *settings, sp_choices *choices) {
+    sp_module *real = sp_gen_real_machine(settings, choices);
+    if (real)
+        return real;
     bool go = settings->dialect == SP_GEN_GO;
     if (settings->dialect == SP_GEN_EITHER_DIALECT && !settings->llvm_version)
         go = sp_chance(choices, 30);
@@ -42,11 +45,17 @@ sp_features sp_allowed_features(const sp_module *module, const sp_gen_settings *
 
 // The fewer features an aim needs, the likelier each is.
 static sp_features draw_features(sp_gen *g, const sp_gen_settings *settings) {
-    sp_features drawn = settings->required, aimed = sp_gen_aimed_features(settings->aim);
+    sp_features drawn = settings->required, aimed = sp_gen_take_aim(g, settings->aim);
+    if (g->for_llvm_passes) {
+        // Few of LLVM's tests have these, and any of its shapes can.
+        aimed |= SP_WITH(TAGS) | SP_WITH(ODD_WIDTHS);
+        drawn |= sp_gen_lead_features(g);
+    }
     for (uint32_t i = 0; i < SP_FEATURE_COUNT; i++) {
         uint32_t percent = features[i].percent;
         if (aimed >> i & 1)
-            percent += (100 - percent) / (uint32_t)(2 + __builtin_popcount(aimed) / 3);
+            percent += (100 - percent) /
+                       (uint32_t)((g->for_llvm_passes ? 4 : 2) + __builtin_popcount(aimed) / 3);
         drawn |= (sp_features)sp_gen_chance(g, percent) << i;
     }
     return drawn & sp_allowed_features(g->module, settings);
@@ -80,7 +89,7 @@ sp_func *sp_gen_func(sp_module *module, const char *name, const sp_gen_settings 
                      sp_choices *choices, sp_gen_stats *stats) {
     sp_gen state, *g = &state;
     sp_gen_begin(g, module, settings, choices);
-    sp_gen_weigh_shapes(g, settings->aim);
+    sp_gen_weigh_shapes(g);
     const sp_type *result = sp_gen_chance(g, 30) ? &sp_void_type : sp_gen_int(g, 64);
     g->func = sp_module_add_func(module, name, result);
     g->place = (sp_place){sp_add_block(g->func, NULL), NULL};

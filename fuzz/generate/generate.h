@@ -32,7 +32,7 @@ typedef struct sp_gen_settings {
     const char *aim; // passes, with commas between them, whose shapes to favour; may be NULL
 } sp_gen_settings;
 
-enum { SP_DEFAULT_SIZE = 20, SP_MAX_SHAPES = 96 };
+enum { SP_DEFAULT_SIZE = 20, SP_MAX_SHAPES = 112 };
 
 // Each count is of programs.
 typedef struct sp_gen_stats {

@@ -37,6 +37,45 @@ const sp_tags *sp_gen_tags(sp_gen *g) {
     return &g->tag_sets[SP_PICK(g, 1, 2, 1, 2, 3, 4, 8, 4, 8, 5, 10, 6)];
 }
 
+// As a field of a struct, or as another type.
+static const sp_tags *other_tags(sp_gen *g, const sp_tags *usual) {
+    static const sp_alias_member fields[] = {{&int_type, 0}, {&int_type, 4}, {&real_type, 8}};
+    static const sp_alias_type record = {"record", SP_COUNT_OF(fields), fields};
+    if (sp_gen_chance(g, 60))
+        return sp_gen_chance(g, 15) ? NULL : sp_gen_tags(g);
+    const sp_alias_member *field = &fields[usual->access == &real_type ? 2 : sp_gen_below(g, 2)];
+    sp_tags tags = {.base = &record, .access = field->type, .offset = field->offset};
+    return sp_memdup(&g->module->arena, &tags, sizeof tags);
+}
+
+sp_span sp_gen_on_path(sp_gen *g, sp_span span) {
+    if (g->fixed_frame || !span.region->tags || !sp_gen_chance(g, 35))
+        return span;
+    sp_region same = {.base = sp_gen_address(g, span),
+                      .size = span.size,
+                      .align = sp_span_align(span),
+                      .traits = span.region->traits &
+                                (SP_REGION_READ_ONLY | SP_REGION_NO_CAPTURE | SP_REGION_FAR),
+                      .fresh = sp_span_is_written(span) ? 0 : UINT64_MAX};
+    same.traits |= SP_REGION_DERIVED;
+    same.tags = other_tags(g, span.region->tags);
+    return sp_whole(sp_gen_add_region(g, same));
+}
+
+const sp_attrs *sp_gen_value_promises(sp_gen *g, const sp_type *type) {
+    static const sp_attrs nonnull = {.flags = SP_ATTR_NONNULL};
+    if (type->kind == SP_TYPE_PTR)
+        return &nonnull;
+    if (type->kind != SP_TYPE_INT || type->bits < 8 || type->bits > 64)
+        return NULL;
+    sp_u128 half = (sp_u128)1 << (type->bits - 1);
+    sp_value_range range = SP_ONE_OF(g->choices, sp_value_range, {0, half}, {1, 0}, {0, 2},
+                                     {half + 1, half}, {half / 2 * 3, half});
+    sp_attrs attrs = {.range_count = 1,
+                      .ranges = sp_memdup(&g->module->arena, &range, sizeof range)};
+    return sp_memdup(&g->module->arena, &attrs, sizeof attrs);
+}
+
 uint64_t sp_gen_claimed_align(sp_gen *g, sp_span span) {
     if (!SP_HAS(g, ALIGNMENT))
         return 1;

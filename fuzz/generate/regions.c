@@ -74,6 +74,22 @@ static sp_region region_of_global(sp_gen *g, const sp_global *global) {
                        .align = (uint32_t)global->align};
 }
 
+static sp_region *constant_region(sp_gen *g, sp_global *global, const uint8_t *data) {
+    global->flags = SP_GLOBAL_CONSTANT;
+    global->contents =
+        sp_memdup(&g->module->arena, &(sp_contents){.data = data}, sizeof(sp_contents));
+    sp_region region = region_of_global(g, global);
+    region.traits = SP_REGION_READ_ONLY;
+    return sp_gen_add_region(g, region);
+}
+
+sp_region *sp_gen_string_region(sp_gen *g, uint32_t size) {
+    uint8_t *data = SP_NEW_ARRAY(&g->module->arena, uint8_t, size);
+    for (uint32_t i = 0; i + 1 < size; i++)
+        data[i] = (uint8_t)(sp_gen_chance(g, 10) ? SP_PICK(g, 0, 0xFF, 1) : SP_PICK(g, 'a', 'b'));
+    return constant_region(g, add_global(g, "text", size, 1), data);
+}
+
 sp_region *sp_gen_constant_region(sp_gen *g, uint32_t size) {
     sp_global *global = add_global(g, "table", size, region_align(g));
     uint8_t *data = SP_NEW_ARRAY(&g->module->arena, uint8_t, size);
@@ -83,11 +99,26 @@ sp_region *sp_gen_constant_region(sp_gen *g, uint32_t size) {
         data[i] = (uint8_t)(first + i * step);
     if (sp_gen_chance(g, 20))
         data[sp_gen_below(g, size)] ^= 1;
-    global->flags = SP_GLOBAL_CONSTANT;
-    global->contents =
-        sp_memdup(&g->module->arena, &(sp_contents){.data = data}, sizeof(sp_contents));
-    sp_region region = region_of_global(g, global);
-    region.traits = SP_REGION_READ_ONLY;
+    return constant_region(g, global, data);
+}
+
+sp_region *sp_gen_variable(sp_gen *g, uint32_t size) {
+    sp_region region = region_of_global(g, add_global(g, "g", size, region_align(g)));
+    region.size = sp_smaller(size, SP_MAX_SPAN);
+    region.tags = sp_gen_tags(g);
+    return sp_gen_add_region(g, region);
+}
+
+sp_region *sp_gen_array_param(sp_gen *g, uint32_t size) {
+    if (g->fixed_frame || g->func->params.count >= SP_MOST_PARAMS)
+        return NULL;
+    sp_region region = {.size = SP_MAX_SPAN, .align = region_align(g), .traits = SP_REGION_FOREIGN};
+    region.tags = sp_gen_tags(g);
+    sp_attrs *attrs = SP_NEW(&g->module->arena, sp_attrs);
+    attrs->flags = sp_gen_chance(g, 50) ? SP_ATTR_NOALIAS : 0;
+    attrs->dereferenceable = sp_gen_chance(g, size > SP_MAX_SPAN ? 35 : 75) ? size : 0;
+    attrs->align = region.align > 1 && sp_gen_chance(g, 60) ? region.align : 0;
+    region.base = sp_add_param(g->func, NULL, g->pointer, attrs);
     return sp_gen_add_region(g, region);
 }
 
@@ -131,12 +162,8 @@ void sp_gen_first_regions(sp_gen *g) {
     for (uint32_t i = 0; i < params; i++)
         add_param_region(g, names[i], i ? SP_PICK(g, 32, 16, 32) : SP_MAX_SPAN);
     g->focus = (sp_span){g->regions.at[0], 0, 4};
-    if (SP_HAS(g, GLOBALS)) {
-        uint32_t size = SP_PICK(g, 8, 16, 32);
-        sp_region region = region_of_global(g, add_global(g, "g", size, region_align(g)));
-        region.tags = sp_gen_tags(g);
-        sp_gen_add_region(g, region);
-    }
+    if (SP_HAS(g, GLOBALS))
+        sp_gen_variable(g, SP_PICK(g, 8, 16, 32));
     for (uint32_t i = SP_HAS(g, LOCALS) ? SP_PICK(g, 1, 0, 1, 2) : 0; i--;) {
         sp_region *local = sp_gen_local(g, SP_PICK(g, 8, 4, 8, 16, 16));
         if (sp_gen_chance(g, 70))

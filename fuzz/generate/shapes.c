@@ -14,7 +14,10 @@ typedef struct shape {
 
 #define SP_IF_AIMED ((sp_features)1 << 31)
 #define SP_NOT_FOR_LLVM ((sp_features)1 << 30)
-_Static_assert(SP_FEATURE_COUNT <= 30, "a feature has the bit of another need");
+#define ONLY_FOR_LLVM ((sp_features)1 << 29)
+#define SP_FOR_LLVM (SP_IF_AIMED | ONLY_FOR_LLVM)
+#define FEATURES_OF(shape) ((shape)->needs & (ONLY_FOR_LLVM - 1))
+_Static_assert(SP_FEATURE_COUNT <= 29, "a feature has the bit of another need");
 
 static const shape shapes[] = {
 #define SP_SHAPE(name, ...) {#name, sp_shape_##name, __VA_ARGS__},
@@ -45,8 +48,7 @@ bool sp_names_pass(const char *pipeline, const char *name) {
     return names(pipeline, name, strlen(name));
 }
 
-// Whether `aim`, which may be NULL, names one of the passes.
-static bool aimed_at(const char *passes, const char *aim) {
+bool sp_gen_aims_at(const char *passes, const char *aim) {
     while (aim && *passes) {
         size_t length = strcspn(passes, " ");
         if (names(aim, passes, length))
@@ -56,28 +58,46 @@ static bool aimed_at(const char *passes, const char *aim) {
     return false;
 }
 
-sp_features sp_gen_aimed_features(const char *aim) {
+// LLVM's whole pipelines are aimed at by all of its shapes.
+static bool is_aimed(const sp_gen *g, const shape *s, const char *aim) {
+    if (!(s->needs & ONLY_FOR_LLVM))
+        return sp_gen_aims_at(s->passes, aim);
+    return g->llvm_version &&
+           (sp_gen_aims_at(s->passes, aim) || sp_gen_aims_at("memory default", aim));
+}
+
+sp_features sp_gen_take_aim(sp_gen *g, const char *aim) {
     sp_features needed = 0;
-    for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++)
-        if (aimed_at(shapes[i].passes, aim))
-            needed |= shapes[i].needs;
-    return needed & ~(SP_IF_AIMED | SP_NOT_FOR_LLVM);
+    for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++) {
+        g->aimed[i] = is_aimed(g, &shapes[i], aim);
+        needed |= g->aimed[i] ? FEATURES_OF(&shapes[i]) : 0;
+        g->for_llvm_passes |= g->aimed[i] && (shapes[i].needs & ONLY_FOR_LLVM);
+    }
+    g->whole_atomics = sp_gen_aims_at("lower-atomics late", aim);
+    return needed;
+}
+
+sp_features sp_gen_lead_features(sp_gen *g) {
+    uint32_t sum = 0, index = 0;
+    for (uint32_t i = 0; i < SHAPE_COUNT; i++)
+        sum += g->aimed[i] ? shapes[i].weight : 0;
+    for (uint32_t drawn = sp_gen_below(g, sum); !g->aimed[index] || drawn >= shapes[index].weight;
+         index++)
+        drawn -= g->aimed[index] ? shapes[index].weight : 0;
+    return FEATURES_OF(&shapes[index]);
 }
 
 static bool is_allowed(const sp_gen *g, const shape *s, bool aimed) {
     return !(s->needs &
-             ~(g->features | (aimed ? SP_IF_AIMED : 0) | (g->llvm_version ? 0 : SP_NOT_FOR_LLVM)));
+             ~(g->features | (aimed ? SP_FOR_LLVM : 0) | (g->llvm_version ? 0 : SP_NOT_FOR_LLVM)));
 }
 
 // The shapes that are aimed at share about two thirds of the weight.
-void sp_gen_weigh_shapes(sp_gen *g, const char *aim) {
-    bool aimed[SHAPE_COUNT] = {0};
+void sp_gen_weigh_shapes(sp_gen *g) {
+    const bool *aimed = g->aimed;
     uint32_t totals[2] = {0}, sum = 0, gap_sum = 0;
-    for (uint32_t i = 0; aim && i < SHAPE_COUNT; i++) {
-        aimed[i] = is_allowed(g, &shapes[i], true) && aimed_at(shapes[i].passes, aim);
+    for (uint32_t i = 0; i < SHAPE_COUNT; i++)
         totals[aimed[i]] += is_allowed(g, &shapes[i], aimed[i]) ? shapes[i].weight : 0;
-    }
-    g->whole_atomics = aimed_at("lower-atomics late", aim);
     uint32_t favour = totals[1] ? sp_smaller(1 + 2 * totals[0] / totals[1], MOST_FAVOUR) : 1;
     for (uint32_t i = 0; i < SHAPE_COUNT; i++) {
         if (is_allowed(g, &shapes[i], aimed[i])) {
@@ -129,5 +149,10 @@ void sp_gen_gap(sp_gen *g, sp_span span) {
     else if (SP_MAY(g, LOOPS, 8))
         sp_gen_open_loop(g);
     else
+        sp_gen_small_statement(g, span);
+}
+
+void sp_gen_obstacle(sp_gen *g, sp_span span) {
+    if (sp_gen_chance(g, g->noise))
         sp_gen_small_statement(g, span);
 }

@@ -71,6 +71,18 @@ sp_span sp_gen_span_apart(sp_gen *g, sp_span other, uint32_t size, sp_intent int
     return span;
 }
 
+sp_span sp_gen_either_span(sp_gen *g, sp_value *pointer, const sp_span spans[2]) {
+    const sp_region *a = spans[0].region, *b = spans[1].region;
+    uint32_t kept = SP_REGION_READ_ONLY | SP_REGION_NO_CAPTURE | SP_REGION_FAR;
+    sp_region region = {.base = pointer,
+                        .size = spans[0].size,
+                        .align = sp_smaller(sp_span_align(spans[0]), sp_span_align(spans[1])),
+                        .traits = SP_REGION_DERIVED | ((a->traits | b->traits) & kept),
+                        .fresh = a->fresh || b->fresh ? UINT64_MAX : 0,
+                        .tags = a->tags == b->tags ? a->tags : NULL};
+    return sp_whole(sp_gen_add_region(g, region));
+}
+
 uint32_t sp_span_align(sp_span span) {
     uint32_t both = span.region->align | span.offset;
     return both & -both;

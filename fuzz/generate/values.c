@@ -2,8 +2,6 @@
 // arithmetic. What is loaded goes into the result, so that a wrong load shows.
 #include "fuzz/generate/builder.h"
 
-enum { MOST_PARAMS = 8 };
-
 static sp_u128 repeated(uint32_t byte) {
     return ~(sp_u128)0 / 0xFF * byte;
 }
@@ -76,7 +74,7 @@ sp_value *sp_gen_resize(sp_gen *g, sp_value *integer, const sp_type *type) {
 sp_value *sp_gen_input(sp_gen *g, const sp_type *type) {
     static const sp_attrs noundef = {.flags = SP_ATTR_NOUNDEF};
     sp_func *func = g->func;
-    bool may_add = !g->fixed_frame && func->params.count < MOST_PARAMS;
+    bool may_add = !g->fixed_frame && func->params.count < SP_MOST_PARAMS;
     sp_value *param = find(g, func->params.at, func->params.count, type, true);
     if (may_add && (!param || sp_gen_chance(g, 25)))
         return sp_add_param(func, NULL, type, SP_MAY(g, ATTRIBUTES, 40) ? &noundef : NULL);
@@ -141,6 +139,15 @@ sp_value *sp_gen_arithmetic(sp_gen *g, const sp_type *type) {
         result->flags = sp_ops[result->op].flags & sp_gen_below(g, 2 * SP_DISJOINT) &
                         (sp_gen_since(g, 18) ? ~0U : ~(uint32_t)SP_DISJOINT);
     SP_PUSH(&g->scratch, g->values, result);
+    return result;
+}
+
+sp_value *sp_gen_combine(sp_gen *g, sp_value *left, sp_value *right) {
+    sp_op op = SP_PICK(g, SP_OP_ADD, SP_OP_ADD, SP_OP_ADD, SP_OP_XOR, SP_OP_SUB, SP_OP_MUL,
+                       SP_OP_OR, SP_OP_SMAX);
+    sp_value *result = SP_EMIT(g->place, op, left->type, left, right);
+    if (SP_MAY(g, POISON, 40))
+        result->flags = sp_ops[op].flags & SP_PICK(g, SP_NSW, SP_NUW);
     return result;
 }
 

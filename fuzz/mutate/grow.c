@@ -72,7 +72,7 @@ static bool grow(sp_mutator *m, bool small) {
     // share.
     g->features &= ~(SP_WITH(UNWINDING) | SP_WITH(HEAP));
     g->goal = NEW_OPS;
-    sp_gen_weigh_shapes(g, NULL);
+    sp_gen_weigh_shapes(g);
     sp_mut_resume_at(m, anchor);
     sp_block *head = anchor->block, *tail = NULL;
     if (SP_HAS(g, BRANCHES) || SP_HAS(g, LOOPS)) {

@@ -12,8 +12,8 @@ typedef enum sp_mutation_kind {
 } sp_mutation_kind;
 
 // Applies one mutation of the given kinds to a listed function or a clone. Returns its name, or
-// NULL if none applied. Of the settings, only `llvm_version`, `banned` and `no_poison_constants`
-// count.
+// NULL if none applied. Of the settings, only `llvm_version`, `banned`, `no_poison_constants` and
+// for LLVM `aim` count.
 const char *sp_mutate(sp_func *func, uint32_t kinds, const sp_gen_settings *settings,
                       sp_choices *choices);
 // Copies a run of the donor's memory ops into `func`, onto the values that it has there. The donor

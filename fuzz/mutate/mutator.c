@@ -19,7 +19,8 @@ void sp_mutator_begin(sp_mutator *m, sp_func *func, const sp_gen_settings *setti
     *m = (sp_mutator){0};
     sp_gen_settings own = {.banned = settings->banned,
                            .llvm_version = settings->llvm_version,
-                           .no_poison_constants = settings->no_poison_constants};
+                           .no_poison_constants = settings->no_poison_constants,
+                           .aim = settings->llvm_version ? settings->aim : NULL};
     sp_gen_begin(&m->g, func->module, &own, choices);
     m->g.func = func;
     m->g.fixed_frame = true;

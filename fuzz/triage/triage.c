@@ -25,6 +25,9 @@ typedef struct triage {
     bool otherwise_proved;
     const sp_func *input; // as it was found
     sp_func *reduced;     // by the last reduction
+    sp_arena arena;
+    sp_trial *trials; // kept to the end, as each pass's input lives in the trial before
+    bool was_guarded;
 } triage;
 
 static bool has_worse_harm(const triage *t, const sp_fault *fault) {
@@ -257,8 +260,8 @@ static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *inpu
     return end;
 }
 
-// Leaves the trials for the caller to free, as each pass's input lives in the trial before.
-static sp_triage_end narrow(triage *t, const sp_func **func, sp_trial *trials) {
+static sp_triage_end narrow(triage *t, const sp_func **func) {
+    sp_trial *trials = t->trials;
     bool inherited = false;
     const sp_func *input = *func;
     for (uint32_t i = 0; input && i < t->ctx->passes.count; i++) {
@@ -286,21 +289,43 @@ static sp_effort effort_for(const sp_fault *fault) {
     return (sp_effort){.runs = runs, .solver = !fault->runs, .blame = true};
 }
 
-sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
-                        const sp_triage_plan *plan, sp_finding *finding) {
+static triage begin(sp_context *ctx, const sp_func *func, const sp_fault *fault,
+                    const sp_triage_plan *plan) {
     triage t = {.ctx = ctx,
                 .plan = plan,
                 .like = sp_likeness_of(NULL, fault),
                 .effort = effort_for(fault),
-                .input = func};
+                .input = func,
+                .was_guarded = ctx->guarded};
     sp_take_hint(&t.effort, &t.hints, fault);
-    *finding = (sp_finding){0};
-    bool guarded = ctx->guarded;
     ctx->guarded |= fault->kind == SP_CRASH || fault->kind == SP_HANG;
-    sp_arena arena = {0};
-    sp_trial *trials = SP_NEW_ARRAY(&arena, sp_trial, ctx->passes.count + 1);
+    t.trials = SP_NEW_ARRAY(&t.arena, sp_trial, ctx->passes.count + 1);
+    return t;
+}
+
+static void finish(triage *t) {
+    sp_func_free(t->reduced);
+    for (uint32_t i = t->ctx->passes.count + 1; i--;)
+        sp_trial_free(&t->trials[i]);
+    sp_arena_free(&t->arena);
+    sp_arena_free(&t->hints);
+    t->ctx->guarded = t->was_guarded;
+}
+
+const sp_subject *sp_culprit_of(sp_context *ctx, const sp_func *func, const sp_fault *fault) {
+    triage t = begin(ctx, func, fault, &(sp_triage_plan){.keeps_harm = true});
+    t.effort.runs = fault->runs;
+    narrow(&t, &func);
+    finish(&t);
+    return t.subject;
+}
+
+sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
+                        const sp_triage_plan *plan, sp_finding *finding) {
+    triage t = begin(ctx, func, fault, plan);
+    *finding = (sp_finding){0};
     const sp_func *culprit = func;
-    sp_triage_end end = narrow(&t, &culprit, trials);
+    sp_triage_end end = narrow(&t, &culprit);
     if (end == SP_TRIAGE_FOUND)
         end = reduce(&t, culprit, finding);
     if (end == SP_TRIAGE_FOUND && plan->needs)
@@ -308,11 +333,6 @@ sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fa
     if (end == SP_TRIAGE_FOUND && plan->also && t.like.kind == SP_MISCOMPILE &&
         t.like.harm != SP_HARM_TOLERATED)
         look_behind(&t, culprit);
-    sp_func_free(t.reduced);
-    for (uint32_t i = ctx->passes.count + 1; i--;)
-        sp_trial_free(&trials[i]);
-    sp_arena_free(&arena);
-    sp_arena_free(&t.hints);
-    ctx->guarded = guarded;
+    finish(&t);
     return end;
 }

@@ -25,5 +25,8 @@ typedef struct sp_triage_plan {
 // harm. The caller frees it, and it lacks only its seed and its command.
 sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
                         const sp_triage_plan *plan, sp_finding *finding);
+// Only names the pass, or the whole target where no pass has the fault alone. NULL where the fault
+// does not show again, or is the baseline's too.
+const sp_subject *sp_culprit_of(sp_context *ctx, const sp_func *func, const sp_fault *fault);
 
 #endif

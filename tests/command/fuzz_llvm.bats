@@ -93,3 +93,22 @@ LL
     fuzz -1 --target llvm:trigger-crash-function --runs 3 --out c
     json_holds '.[0] | .programs == 3 and .crashes == 3 and .findings == 1'
 }
+
+@test "llvm:memory runs many passes, and gives a seed to each of them" {
+    needs_llvm
+    fuzz -0 --target llvm:memory --fail-on race --runs 256 --out c
+    json_holds '.[0] | .programs == 256 and .rejected == 0 and .changed > 128'
+    rm -r c
+    write_corpus
+    fuzz -1 --target llvm:memory --corpus corpus --runs 1 --out c
+    json_holds '.[0].programs > 20'
+    finding_holds 'any(.pass == "dse" and .harm == "value")'
+    run -1 storeproof recheck c
+}
+
+@test "LLVM 16 reads the programs for its memory passes" {
+    needs_llvm
+    needs_program opt-16
+    storeproof gen --emit llvm --llvm-version 16 --passes memory --count 200 >all.ll
+    opt-16 -passes=verify -disable-output all.ll
+}

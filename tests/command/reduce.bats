@@ -120,8 +120,9 @@ END
 @test "a fault that needs what our IR drops is reduced as text" {
     needs_llvm
     padded_ll
+    sed -i s/x86_64/mips64el/ big.ll
     # shellcheck disable=SC2016 # the target's own shell expands it
-    local target='cmd-ll:text=$(cat); case $text in *x86_64*) echo "$text" | sed /volatile/d;; *) echo "$text";; esac'
+    local target='cmd-ll:text=$(cat); case $text in *mips64el*) echo "$text" | sed /volatile/d;; *) echo "$text";; esac'
     run -0 storeproof reduce big.ll --target "$target" -o small.ll --json
     json_holds '.[0].instructions == 2'
     grep -q 'target triple' small.ll

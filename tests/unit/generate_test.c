@@ -7,6 +7,7 @@
 #include "tests/support/support.h"
 
 static const sp_gen_settings defaults = {0};
+static const sp_gen_settings for_llvm = {.llvm_version = 22, .aim = "memory"};
 
 static sp_module *program(const sp_gen_settings *settings, uint64_t seed, uint64_t index) {
     sp_choices choices = sp_choices_of_seed(seed, index);
@@ -40,6 +41,15 @@ static void programs_are_valid_and_use_every_shape(void **state) {
         assert_valid(module->funcs.at[0]);
         sp_module_free(module);
     }
+    for (uint64_t i = 0; i < 3000; i++) {
+        sp_choices choices = sp_choices_of_seed(1, i);
+        sp_module *module = sp_generate(&for_llvm, &choices, &stats);
+        assert_valid(module->funcs.at[0]);
+        for (uint32_t j = 0; i % 4 == 0 && j < 3; j++)
+            sp_mutate(module->funcs.at[0], SP_MUTATE_GROW, &for_llvm, &choices);
+        assert_valid(module->funcs.at[0]);
+        sp_module_free(module);
+    }
     for (uint32_t i = 0; sp_shape_name(i); i++)
         if (stats.shapes[i] < 10)
             fail_msg("%s is hardly ever drawn", sp_shape_name(i));
@@ -67,11 +77,14 @@ static void every_string_of_bytes_is_a_program(void **state) {
         size_t size = i < 256 ? sizeof bytes : sp_random_below(&random, sizeof bytes);
         for (size_t j = 0; j < size; j++)
             bytes[j] = (uint8_t)(i < 256 ? i : sp_random_next(&random));
-        sp_choices choices = sp_choices_of_bytes(bytes, size);
-        sp_module *module = sp_generate(&defaults, &choices, NULL);
-        assert_valid(module->funcs.at[0]);
-        assert_in_range(module->funcs.at[0]->value_limit, 2, 3000);
-        sp_module_free(module);
+        sp_choices choices = sp_choices_of_bytes(bytes, size), again = choices;
+        sp_module *modules[] = {sp_generate(&defaults, &choices, NULL),
+                                sp_generate(&for_llvm, &again, NULL)};
+        for (size_t j = 0; j < SP_COUNT_OF(modules); j++) {
+            assert_valid(modules[j]->funcs.at[0]);
+            assert_in_range(modules[j]->funcs.at[0]->value_limit, 2, 3000);
+            sp_module_free(modules[j]);
+        }
     }
 }
 
@@ -92,7 +105,8 @@ static void banned_features_stay_out_of_programs_and_mutants(void **state) {
                                 .order = SP_GEN_BIG,
                                 .pointer_bits = 32,
                                 .llvm_version = 16};
-    for (uint64_t i = 0; i < 300; i++) {
+    for (uint64_t i = 0; i < 600; i++) {
+        settings.aim = i % 2 ? "memory" : NULL;
         sp_choices choices = sp_choices_of_seed(5, i);
         sp_module *module = sp_generate(&settings, &choices, NULL);
         assert_true(module->big_endian && module->pointer_bits == 32);
@@ -119,6 +133,23 @@ static void functions_share_a_module_at_any_size(void **state) {
     sp_module_free(parse_or_fail(text));
     free(text);
     sp_module_free(module);
+}
+
+static void a_real_machine_is_named_only_where_a_pass_asks_for_one(void **state) {
+    (void)state;
+    sp_module *plain = program(&(sp_gen_settings){.llvm_version = 22, .aim = "licm"}, 1, 0);
+    assert_null(plain->triple);
+    sp_module_free(plain);
+    for (uint64_t i = 0; i < 20; i++) {
+        sp_module *module = program(&for_llvm, 1, i);
+        char *text = module_text(module);
+        sp_module *read = parse_or_fail(text);
+        assert_string_equal(read->triple, module->triple);
+        assert_true(sp_text_equal(read->features, module->features));
+        sp_module_free(read);
+        free(text);
+        sp_module_free(module);
+    }
 }
 
 static void a_pass_is_aimed_at_by_its_whole_name(void **state) {
@@ -220,6 +251,7 @@ int main(void) {
         cmocka_unit_test(every_string_of_bytes_is_a_program),
         cmocka_unit_test(banned_features_stay_out_of_programs_and_mutants),
         cmocka_unit_test(functions_share_a_module_at_any_size),
+        cmocka_unit_test(a_real_machine_is_named_only_where_a_pass_asks_for_one),
         cmocka_unit_test(a_pass_is_aimed_at_by_its_whole_name),
         cmocka_unit_test(mutants_are_valid_and_leave_the_original_alone),
         cmocka_unit_test(an_empty_function_can_only_grow),

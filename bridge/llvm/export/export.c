@@ -53,7 +53,7 @@ static const sp_value *write_landing_pad(sp_exporter *ex, const sp_block *block)
 static void write_op(sp_exporter *ex, const sp_value *op) {
     ex->position = op->position;
     if (op->type->kind == SP_TYPE_MEMORY || op->op == SP_OP_START || op->op == SP_OP_CAUGHT ||
-        (sp_le_is_inline(op) && !op->unmodelled))
+        (sp_le_is_inline(op) && !op->unmodelled) || sp_le_is_scaled_index(ex, op))
         return;
     const char *text = sp_le_op(ex, op), *metadata = sp_le_metadata(ex, op);
     if (op->type->kind == SP_TYPE_VOID)
@@ -86,6 +86,13 @@ static const char *personality_of(sp_exporter *ex, const sp_func *func) {
     return sp_le_text(ex, " personality ptr %s", symbol);
 }
 
+static const char *features_of(sp_exporter *ex) {
+    const char *features = sp_le_triple(ex->module) ? ex->module->features : NULL;
+    return features ? sp_le_text(ex, " \"target-features\"=%s",
+                                 sp_le_quoted(ex, features, strlen(features)))
+                    : "";
+}
+
 static const char *heading(sp_exporter *ex, const sp_func *func) {
     sp_texts params = {0};
     for (uint32_t i = 0; i < func->params.count; i++) {
@@ -99,12 +106,12 @@ static const char *heading(sp_exporter *ex, const sp_func *func) {
     if (sp_among_words(func->abi, "variadic", strlen("variadic")))
         SP_PUSH(&ex->arena, params, "...");
     const char *convention = sp_le_detail(ex, func->abi, "cc");
-    return sp_le_text(ex, "define%s%s%s %s %s(%s)%s%s%s {", convention ? " cc " : "",
+    return sp_le_text(ex, "define%s%s%s %s %s(%s)%s%s%s%s {", convention ? " cc " : "",
                       convention ? convention : "",
                       sp_le_attrs(ex, &func->result_attrs, func->result, SP_ON_RESULT),
                       sp_le_type(ex, func->result), sp_le_symbol(ex, func->name),
                       sp_le_join(ex, &params, ", "), sp_le_effects(ex, &func->effects, func->abi),
-                      func->null_is_valid ? " null_pointer_is_valid" : "",
+                      func->null_is_valid ? " null_pointer_is_valid" : "", features_of(ex),
                       personality_of(ex, func));
 }
 
@@ -116,6 +123,7 @@ static void write_func(sp_exporter *ex, const sp_func *func) {
     ex->operands = SP_NEW_ARRAY(&ex->arena, const char *, func->value_limit);
     ex->labels = SP_NEW_ARRAY(&ex->arena, const char *, func->block_limit);
     ex->local_names = (sp_map){0};
+    sp_le_survey(ex, func);
     SP_PUSH(&ex->arena, ex->lines, heading(ex, func));
     sp_cfg cfg = sp_cfg_of(&ex->arena, func);
     SP_EACH_BLOCK(block, func) {
@@ -150,11 +158,19 @@ static void write_file(sp_exporter *ex, FILE *out, const sp_func *const *funcs, 
     }
     if (ex->refused)
         return;
-    (void)fprintf(out, "target datalayout = \"%s\"\n\n", sp_le_layout(ex));
+    const char *triple = sp_le_triple(ex->module);
+    (void)fprintf(out, "target datalayout = \"%s\"\n", sp_le_layout(ex));
+    if (triple)
+        (void)fprintf(out, "target triple = %s\n", sp_le_quoted(ex, triple, strlen(triple)));
+    (void)fputc('\n', out);
     write_section(out, &globals, "\n");
     write_section(out, &ex->lines, "");
     write_section(out, &ex->declarations, ex->nodes.count ? "\n" : "");
     write_section(out, &ex->nodes, "");
+    // Passes know the library's wide strings only by this, which Clang always writes.
+    if (triple)
+        (void)fprintf(out, "!llvm.module.flags = !{!%u}\n!%u = !{i32 1, !\"wchar_size\", i32 4}\n",
+                      ex->nodes.count, ex->nodes.count);
 }
 
 static bool export(FILE *out, const sp_module *module, const sp_func *const *funcs, uint32_t count,

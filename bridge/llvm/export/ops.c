@@ -171,7 +171,7 @@ static const char *instruction(sp_exporter *ex, const sp_value *op) {
     switch (op->op) {
     case SP_OP_LOCAL:
         return sp_le_text(
-            ex, "alloca [%" PRIu64 " x i8]%s%s, align %" PRIu64 "%s", op->aux,
+            ex, "alloca %s%s%s, align %" PRIu64 "%s", sp_le_local_type(ex, op),
             op->arg_count ? ", " : "", typed_operands(ex, op), op->align ? op->align : 1,
             op->type->space ? sp_le_text(ex, ", addrspace(%u)", op->type->space) : "");
     case SP_OP_PHI:
@@ -180,7 +180,7 @@ static const char *instruction(sp_exporter *ex, const sp_value *op) {
     case SP_OP_FREEZE:
         return sp_le_text(ex, "%s %s", sp_ops[op->op].name, typed_operands(ex, op));
     case SP_OP_PTRADD:
-        return sp_le_text(ex, "getelementptr%s i8, %s", flags_of(ex, op), typed_operands(ex, op));
+        return sp_le_text(ex, "getelementptr%s %s", flags_of(ex, op), sp_le_indexed(ex, op));
     case SP_OP_BUILD:
         return build(ex, op);
     case SP_OP_EXTRACT:

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-// It names no target, and aligns each scalar to its size, up to 16 bytes.
+// Whatever the triple, it aligns each scalar to its size, up to 16 bytes.
 const char *sp_le_layout(sp_exporter *ex) {
     uint32_t bits = ex->module->pointer_bits;
     return sp_le_text(ex, "%c-p:%u:%u-i64:64-i128:128-f80:128-n8:16:32%s-S128",
@@ -40,6 +40,10 @@ static uint64_t alignment(const sp_type *type) {
     return align;
 }
 
+uint64_t sp_le_stride(const sp_type *type) {
+    return round_up(type->size, alignment(type));
+}
+
 static const char *in_brackets(sp_exporter *ex, const sp_type *type, const sp_texts *members) {
     const char *list = sp_le_join(ex, members, ", ");
     if (type->kind != SP_TYPE_STRUCT)
@@ -73,7 +77,7 @@ const char *sp_le_type(sp_exporter *ex, const sp_type *type) {
     case SP_TYPE_VECTOR:
         return sp_le_text(ex, "<%u x %s>", type->count, sp_le_type(ex, type->element));
     case SP_TYPE_ARRAY:
-        if (type->size != type->count * round_up(type->element->size, alignment(type->element)))
+        if (type->size != type->count * sp_le_stride(type->element))
             return sp_le_refuse(ex, "this array's stride");
         return sp_le_text(ex, "[%u x %s]", type->count, sp_le_type(ex, type->element));
     case SP_TYPE_STRUCT:

@@ -26,6 +26,8 @@ typedef struct sp_exporter {
     // Of the function at hand.
     const char **operands, **labels; // by id
     sp_map local_names;
+    const sp_type **held; // by id: the one type that a local is accessed as, or sp_void_type
+    uint32_t *uses;       // by id
 } sp_exporter;
 
 // text.c
@@ -60,6 +62,21 @@ const char *sp_le_typed(sp_exporter *ex, const sp_value *value);
 const char *sp_le_use_global(sp_exporter *ex, const sp_global *global);
 // NULL for a function that is declared already.
 const char *sp_le_global(sp_exporter *ex, const sp_global *global);
+
+// Bytes from one element of this type to the next.
+uint64_t sp_le_stride(const sp_type *type);
+
+// idioms.c
+
+// Comes before the rest of these, for each function.
+void sp_le_survey(sp_exporter *ex, const sp_func *func);
+// Whether it is a product that the address after it spells as a typed index, and so has no line.
+bool sp_le_is_scaled_index(const sp_exporter *ex, const sp_value *op);
+// Such as "i32, ptr %p, i64 %i".
+const char *sp_le_indexed(sp_exporter *ex, const sp_value *ptradd);
+const char *sp_le_local_type(sp_exporter *ex, const sp_value *local);
+// NULL where the module names none that takes our data layout.
+const char *sp_le_triple(const sp_module *module);
 
 // promises.c. Each text is empty, or begins with what parts it from the text before.
 

@@ -87,6 +87,17 @@ static void make_unsupported(sp_importer *im, uint32_t definition) {
     sp_li_hash_source(im, definition, func->source_hash);
 }
 
+// The first function that names features speaks for the module.
+static void import_features(sp_importer *im, LLVMValueRef source) {
+    static const char key[] = "target-features";
+    LLVMAttributeRef found = LLVMGetStringAttributeAtIndex(
+        source, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    unsigned length = 0;
+    const char *features = found ? LLVMGetStringAttributeValue(found, &length) : NULL;
+    if (length && im->module->triple && !im->module->features)
+        im->module->features = sp_li_text(im, features, length);
+}
+
 static void import_function(sp_importer *im, LLVMValueRef source, uint32_t definition,
                             const sp_defined_lines *lines) {
     const char *file = im->module->file;
@@ -95,6 +106,7 @@ static void import_function(sp_importer *im, LLVMValueRef source, uint32_t defin
     f.func = sp_module_add_func(im->module, sp_li_global_name(im, source), &sp_void_type);
     f.func->position = sp_li_debug_position(im, source, (sp_position){file, lines->line});
     f.func->optnone = sp_li_attribute(source, LLVMAttributeFunctionIndex, "optnone");
+    import_features(im, source);
     if (!try_import(im, lines, file))
         make_unsupported(im, definition);
     sp_arena_free(&f.arena);
@@ -125,6 +137,8 @@ sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *opt
     im.module = sp_module_new(SP_DIALECT_LLVM, LLVMByteOrder(im.layout) == LLVMBigEndian,
                               pointer_bits < 64 ? pointer_bits : 64);
     im.module->loosenesses = SP_LLVM_LOOSENESSES;
+    const char *triple = LLVMGetTarget(llvm->module);
+    im.module->triple = *triple ? sp_strdup(&im.module->arena, triple) : NULL;
     im.module->file =
         sp_li_format(&im, "%s%s", im.options.file ? im.options.file : llvm->source->file,
                      llvm->optimized ? " (optimized)" : "");

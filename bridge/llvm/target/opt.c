@@ -62,7 +62,9 @@ static bool find_version(sp_target *target, sp_error *error) {
 bool sp_opt_probe(sp_target *target, sp_error *error) {
     if (!find_version(target, error))
         return false;
-    sp_child child = {.timeout = target->spec.timeout + 1};
+    sp_child child = {.input = SP_PROBE_MODULE,
+                      .input_size = strlen(SP_PROBE_MODULE),
+                      .timeout = target->spec.timeout + 1};
     sp_child_result result = sp_opt_run(target, target->whole.text, (sp_words){0}, child);
     free(result.output);
     // A crash or a hang is a fault to report with a real input, and no reason to refuse.

@@ -13,4 +13,7 @@ sp_child_result sp_opt_run(const sp_target *target, const char *passes, sp_words
 // The `-passes=` that runs them as this target does.
 const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const char *passes);
 
+// A module to try a pipeline on. Some passes refuse to run for no machine.
+#define SP_PROBE_MODULE "target triple = \"x86_64-unknown-linux-gnu\"\n"
+
 #endif

@@ -4,6 +4,7 @@
 #include "bridge/compiler.h"
 #include "bridge/llvm/export.h"
 #include "bridge/llvm/pipeline.h"
+#include "bridge/llvm/target/lineups.h"
 #include "bridge/llvm/target/opt.h"
 #include "bridge/llvm/target/reproducer.h"
 #include "bridge/llvm/target/watch.h"
@@ -31,7 +32,7 @@ static bool claims_opt(const sp_target_spec *spec) {
 static bool probe_own_llvm(sp_target *target, sp_error *error) {
     target->version = sp_llvm_version();
     target->llvm_version = SP_LLVM_NEWEST;
-    sp_llvm *empty = sp_llvm_read("", "\n", 1, error);
+    sp_llvm *empty = sp_llvm_read("", SP_PROBE_MODULE, strlen(SP_PROBE_MODULE), error);
     bool known = empty && sp_llvm_run(empty, target->whole.text, error) != SP_LLVM_BAD_PIPELINE;
     sp_llvm_free(empty);
     return known;
@@ -82,6 +83,7 @@ static bool open_llvm(sp_target *target, sp_error *error) {
     }
     target->whole.name = pipeline.count == 1 ? pipeline.at[0].name : passes;
     target->aim = target->whole.text = passes;
+    target->lineups = strcmp(passes, SP_WATCH_MEMORY) ? NULL : &sp_llvm_memory_lineups;
     if (!(target->spec.opt ? sp_opt_probe : probe_own_llvm)(target, error))
         return false;
     target->title = sp_format(&target->arena, "LLVM %s", target->version);
