@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 
+#include "bridge/demo.h"
 #include "bridge/steps.h"
 #include "bridge/system/child.h"
 #include "bridge/target.h"
@@ -109,6 +110,8 @@ typedef struct sp_compiler {
     const char *pass_prefix; // with a pass's name it makes a target that runs that alone; or NULL
     bool takes_opt, takes_passes; // --opt and --opt-arg; --passes
     bool is_command;              // its target is one, which a finding alone must not get run
+    // Says how one of its findings is shown without storeproof. May be NULL.
+    void (*demonstrate)(sp_demo *demo);
     sp_ir_part ir;
     sp_source_part source;
     const sp_tools *tools; // of one that is built in

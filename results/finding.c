@@ -17,6 +17,7 @@
 enum { MAX_SLUG = 56, HASH_MASK = 0xFFFFFF };
 
 static const char *const file_stems[SP_FINDING_FILES] = {"input", "before", "after"};
+const char *const sp_paper_names[SP_PAPERS] = {"report.md", "reproduce.sh"};
 
 const char *sp_fault_name(sp_fault_kind kind) {
     static const char *const names[] = {"none", "miscompile", "crash", "hang", "invalid"};
@@ -27,6 +28,8 @@ void sp_finding_free(sp_finding *finding) {
     json_decref(finding->facts);
     for (int file = 0; file < SP_FINDING_FILES; file++)
         free(finding->texts[file]);
+    for (int paper = 0; paper < SP_PAPERS; paper++)
+        free(finding->papers[paper]);
     *finding = (sp_finding){0};
 }
 
@@ -187,6 +190,10 @@ static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding,
         if (!text || (file == SP_FILE_BEFORE && !sp_check_text(path, text, strlen(text), error)))
             return false;
     }
+    // Nothing rests on these, so one that cannot be read is as good as none.
+    for (sp_paper paper = 0; paper < SP_PAPERS; paper++)
+        finding->papers[paper] =
+            sp_disk_read(sp_format(arena, "%s/%s", folder, sp_paper_names[paper]), &(sp_error){0});
     return true;
 }
 
@@ -274,6 +281,16 @@ bool sp_finding_pair(const sp_finding *finding, sp_program *programs[2], const s
     return funcs[0] && funcs[1];
 }
 
+// Whoever may read the script may run it.
+static bool write_paper(const char *path, const char *text, sp_paper paper, sp_error *error) {
+    struct stat status;
+    if (!sp_disk_write(path, text, error))
+        return false;
+    if (paper == SP_PAPER_SCRIPT && !stat(path, &status))
+        chmod(path, status.st_mode | (status.st_mode & 0444) >> 2);
+    return true;
+}
+
 bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *error) {
     sp_arena arena = {0};
     bool written = sp_disk_make_folder(folder, error);
@@ -283,6 +300,10 @@ bool sp_finding_write(const char *folder, const sp_finding *finding, sp_error *e
             written = (finding->original && sp_disk_share(finding->original, path)) ||
                       sp_disk_write(path, finding->texts[file], error);
         }
+    for (sp_paper paper = 0; written && paper < SP_PAPERS; paper++)
+        if (finding->papers[paper])
+            written = write_paper(sp_format(&arena, "%s/%s", folder, sp_paper_names[paper]),
+                                  finding->papers[paper], paper, error);
     written = written && sp_disk_write_json(sp_format(&arena, "%s/finding.json", folder),
                                             finding->facts, error);
     sp_arena_free(&arena);

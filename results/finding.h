@@ -27,6 +27,11 @@ typedef enum sp_finding_file {
     SP_FINDING_FILES
 } sp_finding_file;
 
+// What is written for the compiler's maintainers: report.md, and reproduce.sh.
+typedef enum sp_paper { SP_PAPER_REPORT, SP_PAPER_SCRIPT, SP_PAPERS } sp_paper;
+
+extern const char *const sp_paper_names[SP_PAPERS];
+
 // It owns its members. A zeroed one is empty.
 typedef struct sp_finding {
     json_t *facts;                 // finding.json
@@ -34,6 +39,7 @@ typedef struct sp_finding {
     // A file that has each of the texts, and is linked in their place. May be NULL, and is
     // borrowed.
     const char *original;
+    char *papers[SP_PAPERS]; // NULL where there is none
 } sp_finding;
 
 void sp_finding_free(sp_finding *finding);
@@ -53,7 +59,7 @@ void sp_finding_adopt_name(json_t *facts, const json_t *stored);
 // The path of one of the finding's files, in its folder.
 char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
                       sp_finding_file file);
-// Whether it holds a program in a compiler's own language, and not the two sides of a step.
+// Whether it holds a whole program for a compiler, and not the two sides of a step.
 bool sp_finding_is_source(const json_t *facts);
 // The shell command that shows the finding in this folder.
 char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts);

@@ -86,8 +86,8 @@ static void set_replay(sp_arena *arena, const char *path, json_t *facts) {
 
 // A finding that takes the place of another takes over the files that the user has put there.
 static void carry_over(sp_arena *arena, const char *old, const char *home, const json_t *facts) {
-    const char *own = sp_format(arena, "@(.|..|@(input|before|after).@(ssa|ll|mach|%s))",
-                                sp_json_member(facts, "language"));
+    const char *own = sp_format(arena, "@(.|..|%s|@(input|before|after).@(ssa|ll|mach|%s))",
+                                sp_paper_names[SP_PAPER_SCRIPT], sp_json_member(facts, "language"));
     struct dirent **entries;
     int count = scandir(old, &entries, NULL, NULL);
     for (int i = 0; i < count; i++) {

@@ -64,7 +64,7 @@ void sp_trust(sp_runnable what, const char *const *words, uint32_t count) {
     sp_arena_free(&arena);
 }
 
-static bool names_file_from_here(sp_arena *arena, const char *const *words, uint32_t count) {
+bool sp_names_file_from_here(sp_arena *arena, const char *const *words, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         char *rest = sp_strdup(arena, words[i]);
         if (*rest != '/' && sp_disk_exists(rest))
@@ -79,7 +79,7 @@ static bool names_file_from_here(sp_arena *arena, const char *const *words, uint
 bool sp_is_trusted(sp_runnable what, const char *const *words, uint32_t count) {
     sp_arena arena = {0};
     const char *folder = records_folder(&arena);
-    bool only_here = what != SP_RUNNABLE_SOURCE && names_file_from_here(&arena, words, count);
+    bool only_here = what != SP_RUNNABLE_SOURCE && sp_names_file_from_here(&arena, words, count);
     bool trusted =
         folder && is_recorded(&arena, folder, record_of(&arena, what, words, count, only_here));
     sp_arena_free(&arena);

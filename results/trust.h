@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/base/arena.h"
+
 typedef enum sp_runnable {
     SP_RUNNABLE_COMMAND,   // a whole `cmd:` or `cmd-ll:` target
     SP_RUNNABLE_OPT,       // its path
@@ -17,4 +19,7 @@ typedef enum sp_runnable {
 // Where the record cannot be written, the words are not trusted later, and no more.
 void sp_trust(sp_runnable what, const char *const *words, uint32_t count);
 bool sp_is_trusted(sp_runnable what, const char *const *words, uint32_t count);
+// Whether one of the words, or a part of one, is the relative path of a file that exists.
+bool sp_names_file_from_here(sp_arena *arena, const char *const *words, uint32_t count);
+
 #endif

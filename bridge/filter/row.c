@@ -1,6 +1,7 @@
 // A shell command that filters `.ssa` or `.ll` from standard input to standard output.
 #include "bridge/compiler.h"
 #include "bridge/llvm/export.h"
+#include "bridge/llvm/stage/filter.h"
 #include "core/base/words.h"
 
 // What a shell exits with.
@@ -66,10 +67,27 @@ static bool refuses(const sp_filter_job *job, const sp_child_result *result) {
     return result->code == CANNOT_RUN || result->code == NOT_FOUND;
 }
 
+static void demonstrate(sp_demo *demo) {
+    sp_arena *arena = &demo->arena;
+    const char *command = strchr(demo->spec.text, ':') + 1;
+    const char *language = sp_json_member(demo->finding->facts, "language");
+    sp_words argv = SP_WORDS("sh", "-c", command);
+    demo->words[SP_DEMO_FAULTY] = sp_demo_words(demo, argv);
+    demo->words[SP_DEMO_OFF] = "cat";
+    demo->command = sp_format(arena, "%s <before.%s", demo->words[SP_DEMO_FAULTY], language);
+    demo->compile = sp_format(arena, "%s\"$@\" <before.%s >after.%s", sp_demo_from_here(demo, argv),
+                              language, language);
+    if (!strcmp(language, "ll"))
+        sp_stage_filter(demo, argv, NULL, false);
+    else
+        demo->obstacle = "only storeproof can run its output";
+}
+
 const sp_compiler sp_filter_compiler = {
     "cmd:COMMAND, cmd-ll:COMMAND",
     claims,
     open_filter,
     .is_command = true,
+    .demonstrate = demonstrate,
     .ir = {.start = start, .refuses = refuses, .keeps_signatures = true},
 };

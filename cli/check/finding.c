@@ -108,6 +108,7 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     sp_record_set(facts, "records", sp_records_name(&arena, report->records, report->options));
     json_object_set_new(facts, "time", sp_json_time());
     sp_finding_note_llvm(facts);
+    sp_file(&report->filer, &finding);
     sigset_t usual = sp_hold_interrupts();
     bool kept = sp_folder_add(report->options->out, &finding, error);
     sp_release_interrupts(&usual);
@@ -118,7 +119,8 @@ bool sp_keep_check_finding(sp_report *report, json_t *record, sp_error *error) {
     if (kept && report->whole && strnlen(report->whole->text, SMALLEST_SHARED) == SMALLEST_SHARED)
         snprintf(report->whole->kept, sizeof report->whole->kept, "%s",
                  sp_finding_path(&arena, sp_json_member(record, "finding"), facts, SP_FILE_BEFORE));
-    json_decref(facts);
+    memset(finding.texts, 0, sizeof finding.texts); // they are borrowed
+    sp_finding_free(&finding);
     sp_arena_free(&arena);
     return kept;
 }

@@ -9,6 +9,7 @@
 #include <limits.h>
 
 #include "bridge/compiler.h"
+#include "bridge/filing/filing.h"
 #include "cli/check/records.h"
 #include "cli/check/suspects.h"
 #include "cli/check/tally.h"
@@ -44,6 +45,7 @@ typedef struct sp_report {
     bool hushed;                // that line is left out
     sp_check_tally tally;       // its counts outlast sp_report_close
     sp_suspects suspects;
+    sp_filer filer;
     bool failed; // an error has been printed, and the run is cut short
     bool lost;   // something could not be written to --out
 } sp_report;

@@ -33,12 +33,13 @@ const volatile sig_atomic_t *sp_catch_interrupts(const sp_options *options) {
 void sp_print_finding(FILE *out, const sp_folder *folder, const json_t *facts) {
     sp_arena arena = {0};
     const char *change = sp_json_member(facts, "change");
+    // Only a compiler's own findings have a `run`.
+    bool is_unshown = sp_finding_harm(facts) == SP_HARM_VALUE && json_object_get(facts, "run") &&
+                      !json_is_true(json_object_get(facts, "shown"));
     const char *harm =
         json_object_get(facts, "counterexample")
             ? sp_format(&arena, " (%s%s%s%s)", sp_harm_name(sp_finding_harm(facts)),
-                        *change ? "; " : "", change,
-                        json_is_false(json_object_get(facts, "shown")) ? "; not shown by running"
-                                                                       : "")
+                        *change ? "; " : "", change, is_unshown ? "; not shown by running" : "")
             : "";
     sp_print_coloured(out, sp_json_member(facts, "kind"), 0);
     sp_print_plain(out, sp_format(&arena, " in %s: %s%s\n    %s/findings/%s\n",

@@ -9,6 +9,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "bridge/filing/filing.h"
 #include "bridge/system/pool.h"
 #include "bridge/system/stopwatch.h"
 #include "core/base/clock.h"
@@ -57,6 +58,7 @@ typedef struct supervisor {
     uint32_t warnings, deaths_in_a_row;
     double started, saved;
     json_t *known_met; // a set of names
+    sp_filer filer;
     uint64_t unsettled;
     bool found, stopping, target_gone;
     sp_error *error;
@@ -160,7 +162,7 @@ static bool has_alike(const json_t *findings, const json_t *facts) {
     return false;
 }
 
-static bool keep(supervisor *s, const sp_finding *finding) {
+static bool keep(supervisor *s, sp_finding *finding) {
     json_t *facts = finding->facts, *kept = s->plan->folder->findings;
     const char *known = sp_known_name(s->plan->known, facts);
     if (known)
@@ -180,6 +182,8 @@ static bool keep(supervisor *s, const sp_finding *finding) {
         return true;
     if (json_object_get(facts, "shown"))
         sp_trust(SP_RUNNABLE_SOURCE, (const char *[]){finding->texts[SP_FILE_BEFORE]}, 1);
+    if (!sp_file_if_better(&s->filer, finding, json_object_get(kept, name)))
+        return true;
     if (!sp_folder_keep(s->plan->folder, finding, s->error))
         return false;
     if (is_new) {

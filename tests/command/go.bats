@@ -180,6 +180,9 @@ GO
     says "still failing"
     output=$(jq -c . c/findings/*/finding.json) json_holds 'all(.harm)'
     shown=$(dirname "$(grep -l '"shown": true' c/findings/*/finding.json | head -1)")
+    run -1 sh "$shown/reproduce.sh"
+    run -0 sh "$shown/reproduce.sh" off
+    grep -q 'go build before.go' "$shown/report.md"
     XDG_STATE_HOME=$PWD/stranger run --separate-stderr -0 storeproof reduce --json --time 0.01 "$shown"
     json_holds '.[0] | (.shown | not) and (.run | contains("no run of yours"))'
 }

@@ -31,6 +31,8 @@ with_examples() {
 @test "reducing a bug" {
     with_examples
     follow_guide docs/reducing.md
+    rm -r bug
+    follow_guide docs/filing.md
 }
 
 @test "the library's example, outside the tree, against an installation" {

@@ -239,6 +239,8 @@ void sp_note_escapes(sp_machine *machine, const sp_call *call);
 sp_act *sp_begin_act(sp_machine *machine, const sp_value *op);
 void sp_script_call(sp_machine *machine, sp_call *call);
 void sp_script_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act);
+// The local or heap block that before has made there, or NULL.
+sp_object *sp_made_at(const sp_machine *machine, sp_site site);
 bool sp_perform(sp_machine *machine, const sp_call *call);
 // Sends the call's exception to its landing, or out of the function.
 bool sp_unwind(sp_machine *machine, const sp_call *call);

@@ -13,7 +13,7 @@ static bool refuse(sp_machine *machine, const sp_act *act, const char *why) {
     return sp_stop(machine, owns(machine, act) ? SP_RUN_UNSURE : SP_RUN_UNDEFINED, why);
 }
 
-static sp_object *made_at(const sp_machine *machine, sp_site site) {
+sp_object *sp_made_at(const sp_machine *machine, sp_site site) {
     const sp_machine *maker = machine->before ? machine->before : machine;
     for (uint32_t i = 0; i < maker->made.count; i++) {
         sp_object *object = maker->made.at[i];
@@ -47,7 +47,7 @@ static bool lane_scalar(sp_machine *machine, const sp_call *call, const sp_input
                         uint32_t width, sp_scalar *scalar) {
     sp_world *world = machine->world;
     if (lane->kind == SP_LANE_MADE)
-        return kept_pointer(machine, call, made_at(machine, lane->made), (int64_t)lane->bits,
+        return kept_pointer(machine, call, sp_made_at(machine, lane->made), (int64_t)lane->bits,
                             scalar);
     if (lane->kind == SP_LANE_OPERAND) {
         if (!call || lane->index >= call->op->arg_count ||

@@ -462,8 +462,7 @@ bool sp_arguments_differ(sp_view *view) {
     return false;
 }
 
-// What the function writes through such a parameter is poison on this way out.
-static bool is_discarded(const sp_machine *machine, const sp_object *object) {
+bool sp_is_discarded(const sp_machine *machine, const sp_object *object) {
     uint32_t dead = SP_ATTR_DEAD_ON_RETURN;
     if (machine->end == SP_RUN_UNWOUND)
         dead |= SP_ATTR_DEAD_ON_UNWIND;
@@ -496,7 +495,7 @@ bool sp_shared_memory_differs(sp_view *view) {
     const sp_machine *left = view->machine[0];
     const sp_world *world = left->world;
     for (uint32_t i = 0; !view->call[0] && i < world->objects.count; i++)
-        if (is_discarded(left, world->objects.at[i]))
+        if (sp_is_discarded(left, world->objects.at[i]))
             world->objects.at[i]->visit = view->visit;
     for (uint32_t i = 0; i < world->objects.count; i++) {
         sp_object *object = world->objects.at[i];

@@ -30,6 +30,9 @@ bool sp_bytes_differ(sp_view *view, const sp_scalar *left, const sp_scalar *righ
 // The globals, the caller's memory, and all that has escaped.
 bool sp_shared_memory_differs(sp_view *view);
 
+// Whether a parameter makes what the function has written to the object poison on this way out.
+bool sp_is_discarded(const sp_machine *machine, const sp_object *object);
+
 // overlap.c: of two calls in different runs.
 bool sp_ways_merge(const sp_view *view);
 

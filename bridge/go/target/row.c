@@ -13,6 +13,7 @@
 #include "bridge/go/toolchain/bench.h"
 #include "bridge/source/running.h"
 #include "bridge/system/disk.h"
+#include "bridge/system/shell.h"
 #include "core/base/format.h"
 #include "core/base/plain.h"
 #include "core/base/stream.h"
@@ -232,6 +233,30 @@ static char *reduce(const char *text, const sp_text_oracle *oracle) {
     return sp_reduce_lines_of(&(sp_line_syntax){"//go:", unused_line}, text, oracle);
 }
 
+static void demonstrate(sp_demo *demo) {
+    const json_t *facts = demo->finding->facts;
+    const char *text = demo->finding->texts[SP_FILE_BEFORE];
+    const char *arch = sp_shell_word(&demo->arena, sp_json_member(facts, "arch"));
+    if (!sp_finding_is_source(facts)) {
+        demo->obstacle = "it holds one step of a build, and no program";
+        return;
+    }
+    sp_demo_tool(demo, "GO", "go");
+    demo->namesakes = "@(go|go1.*)";
+    demo->version_word = "version";
+    demo->whole = "the optimizer";
+    demo->words[SP_DEMO_FAULTY] = "";
+    demo->words[SP_DEMO_OFF] = "-gcflags='-N -l'";
+    demo->command = sp_format(&demo->arena, "GOARCH=%s go build before.go", arch);
+    demo->compile =
+        sp_format(&demo->arena,
+                  "env GOARCH=%s CGO_ENABLED=0 \"$GO\" build \"$@\" -o program before.go", arch);
+    demo->run = "env GOTRACEBACK=none ./program";
+    demo->filter = "sed '/^\\[signal /d; /^unexpected fault address/d; /^goroutine /q'";
+    if (!strstr(text, "package main") || !strstr(text, "func main()"))
+        demo->obstacle = "it is no whole program";
+}
+
 const sp_compiler sp_go_compiler = {
     "go",
     claims,
@@ -239,6 +264,7 @@ const sp_compiler sp_go_compiler = {
     close_go,
     baseline,
     .takes_passes = true,
+    .demonstrate = demonstrate,
     .source = {compile, each_step, judge, generate, reduce, prepare, release, text_of_step,
                .assemble = assemble, .complete = complete, .run = run, .extension = "go",
                .culprit = "compile", .language = "Go", .sample = sample,

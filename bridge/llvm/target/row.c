@@ -4,6 +4,7 @@
 #include "bridge/compiler.h"
 #include "bridge/llvm/export.h"
 #include "bridge/llvm/pipeline.h"
+#include "bridge/llvm/target/demo.h"
 #include "bridge/llvm/target/lineups.h"
 #include "bridge/llvm/target/opt.h"
 #include "bridge/llvm/target/reproducer.h"
@@ -200,7 +201,12 @@ static sp_target_outcome watch(sp_filter_job job, sp_pass_runs *runs) {
     .watch = watch, .command = sp_opt_command, .test_of = sp_lit_test, .verifies_output = true
 
 const sp_compiler sp_llvm_compiler = {
-    "llvm:PASSES", claims_linked, open_llvm, .baseline = baseline, .ir = {.apply = apply, SHARED},
+    "llvm:PASSES",
+    claims_linked,
+    open_llvm,
+    .baseline = baseline,
+    .demonstrate = sp_opt_demonstrate,
+    .ir = {.apply = apply, SHARED},
 };
 
 const sp_compiler sp_opt_compiler = {
@@ -209,5 +215,6 @@ const sp_compiler sp_opt_compiler = {
     open_llvm,
     .baseline = baseline,
     .takes_opt = true,
+    .demonstrate = sp_opt_demonstrate,
     .ir = {.start = start_opt, .refuses = opt_refuses, .reading = opt_reading, SHARED},
 };

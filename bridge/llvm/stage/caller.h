@@ -1,0 +1,34 @@
+// Writes a scene as a program in C: a caller, the callees, and the globals that the function uses.
+// The program prints the scene's sight, or where it has none, the events and the way out.
+#ifndef SP_BRIDGE_LLVM_STAGE_CALLER_H
+#define SP_BRIDGE_LLVM_STAGE_CALLER_H
+
+#include "verify/concrete/scene.h"
+
+// Compiled code is to call this at each volatile access: after a store, and ahead of any other. Its
+// i32 is the index in SP_VOLATILE_KINDS.
+#define SP_VOLATILE_HOOK "storeproof_volatile"
+#define SP_VOLATILE_KINDS {"load", "store", "access"}
+
+// For a program that is to run on guarded memory, with bridge/llvm/stage/runtime in the place of a
+// C library. Its objects lie at the scene's addresses.
+typedef struct sp_staging {
+    const char *setup, *check; // statements ahead of the call, and behind it
+    const char *expected;      // what the second should print
+} sp_staging;
+
+typedef struct sp_caller {
+    const char *obstacle; // or NULL, and then:
+    const char *text;
+    const char *glue; // in LLVM's IR, for what C cannot say; or NULL
+    const char *expected;
+    bool hooks_volatile;
+    bool needs_cxx_library;
+} sp_caller;
+
+// The scene has at most one sight, and no stop past it matters. `staging` may be NULL.
+sp_caller sp_write_caller(sp_arena *arena, const sp_scene *scene, const sp_staging *staging);
+// The name that a pointer's base has in that program, and the pointer as an expression.
+const char *sp_caller_pointer(sp_arena *arena, const sp_scene *scene, sp_datum pointer);
+
+#endif
