@@ -1,9 +1,8 @@
 // Clang 22 loads our plugin, and runs once.
 //
-// Any other Clang is asked to print the IR instead: once to learn which functions change, and once
-// more for their modules. Those runs are silent and come first, so that the last run, with the
-// user's words alone, makes every output and diagnostic. The plugin gets such a run too where the
-// command line would show in the output.
+// Any other Clang is asked to print the IR instead, in runs that are silent and come first. So the
+// last run, with the user's words alone, makes every output and diagnostic. The plugin gets such a
+// run too where the command line would show in the output.
 #include "bridge/clang/compile.h"
 
 #include <errno.h>
@@ -11,9 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bridge/clang/printing.h"
 #include "bridge/llvm/llvm.h"
-#include "bridge/llvm/watch/classes.h"
-#include "bridge/llvm/watch/dumps.h"
 #include "bridge/llvm/watch/plugin_file.h"
 #include "bridge/system/foreground.h"
 #include "core/base/clock.h"
@@ -21,9 +19,6 @@
 #include "core/base/words.h"
 
 #define UNSEEN "does not show all that its passes do"
-
-// Each run of a pass makes Clang print the whole module twice. This many are a dozen functions'.
-enum { MOST_DUMPED_RUNS = 2000 };
 
 typedef struct compilation {
     const sp_clang *clang;
@@ -115,62 +110,16 @@ static bool takes_plugin(compilation *c) {
            sp_plugin_was_heard(&c->plugin);
 }
 
-static void add_for_llvm(compilation *c, sp_words *words, sp_words options) {
-    for (uint32_t i = 0; i < options.count; i++)
-        add(c, words, SP_WORDS("-mllvm", options.at[i]));
-}
-
-// `watched` is as for sp_dumps_open.
-static bool run_with_dumps(compilation *c, sp_words options, const char *watched,
-                           sp_dump_counts *counts) {
+static bool run_printing(void *context, sp_words options, const char *last, FILE *errors) {
+    compilation *c = context;
     sp_words ours = {0};
     add(c, &ours, SP_WORDS("-w", "-Xclang", "-fdebug-pass-manager"));
-    add_for_llvm(c, &ours, options);
-    FILE *dumps = tmpfile();
-    bool ran = dumps && run_silently(c, command(c, ours, c->arguments->given), NULL, dumps);
-    sp_dump_reader *reader = sp_dumps_open(&c->result->runs, watched);
-    char buffer[1 << 16];
-    for (size_t size; ran && (size = fread(buffer, 1, sizeof buffer, dumps));)
-        sp_dumps_feed(reader, buffer, size);
-    *counts = sp_dumps_close(reader, NULL);
-    close_file(dumps);
-    return ran;
-}
-
-// Returns whether it saw a pipeline, and every change that it heard of.
-static bool watch_by_dumps(compilation *c) {
-    sp_pass_runs *runs = &c->result->runs;
-    const char *watched = c->clang->passes;
-    bool is_wide = sp_watches_any_pass(watched);
-    const char *filter =
-        sp_format(c->arena, "-filter-passes=%s",
-                  sp_passes_and_classes(c->arena, is_wide ? SP_WATCH_MEMORY_PASSES : watched));
-    sp_dump_counts survey, dumped = {0};
-    if (!run_with_dumps(c, SP_WORDS("-print-changed=quiet", filter), NULL, &survey))
-        return false;
-    // Nothing is asked at `-O0`, unless a wrapper has made that another level.
-    if (!c->arguments->optimizes && runs->passes.count &&
-        !sp_has_name(&runs->passes, "simplifycfg")) {
-        *runs = (sp_pass_runs){.arena = runs->arena, .pipelines = c->arguments->sources.count};
-        return true;
-    }
-    if (is_wide && c->clang->may_narrow && survey.runs > MOST_DUMPED_RUNS) {
-        watched = c->result->narrowed = SP_WATCH_MEMORY_PASSES;
-        is_wide = false;
-    }
-    sp_words options = {0};
-    add(c, &options, SP_WORDS(SP_DUMP_OPTIONS));
-    if (!is_wide)
-        add(c, &options, SP_WORDS(filter));
-    for (uint32_t i = 0; !is_wide && i < survey.changed.count; i++)
-        add(c, &options,
-            SP_WORDS(sp_format(c->arena, "-filter-print-funcs=%s", survey.changed.at[i])));
-    bool has_work = is_wide ? runs->functions.count > runs->optnone.count : survey.changes;
-    if (!runs->passes.count || (has_work && !run_with_dumps(c, options, watched, &dumped)) ||
-        dumped.changes < survey.changes)
-        return false;
-    runs->pipelines = c->arguments->sources.count;
-    return true;
+    // Numbers change with every pass, and names tell a proof which values belong together.
+    add(c, &ours, SP_WORDS("-fno-discard-value-names"));
+    for (uint32_t i = 0; i < options.count; i++)
+        add(c, &ours, SP_WORDS("-mllvm", options.at[i]));
+    add(c, &ours, c->arguments->given);
+    return run_silently(c, command(c, ours, last ? SP_WORDS(last) : (sp_words){0}), NULL, errors);
 }
 
 static bool copy_input(compilation *c) {
@@ -188,9 +137,10 @@ static const char *watch_silently(compilation *c, bool has_plugin) {
         return "is given -cc1";
     if (arguments->uses_pipe)
         return "would have to run twice, and the command names a pipe";
+    sp_printing_clang printing = {c->clang, arguments, c->result, run_printing, c};
     bool watched = (!arguments->reads_input || copy_input(c)) &&
                    (has_plugin ? run_silently(c, with_plugin(c, arguments->given), NULL, NULL)
-                               : watch_by_dumps(c));
+                               : sp_watch_by_dumps(&printing));
     return watched ? NULL : UNSEEN;
 }
 

@@ -28,7 +28,7 @@ typedef struct token {
 typedef struct entity {
     const char *start, *end;
     token name;
-    bool has_body, is_internal, is_constant, is_alias, is_unit;
+    bool has_body, is_hollow, is_internal, is_constant, is_alias, is_unit;
 } entity;
 
 struct sp_llvm_outline {
@@ -119,6 +119,7 @@ static entity read_entity(token *t) {
             e.is_unit |= is(*t, "!DICompileUnit");
         }
         depth += nesting(*t);
+        e.is_hollow = e.has_body && *t->at == '}' && e.end[-1] == '{';
         e.end = t->at + t->length;
         *t = next(*t);
     } while (t->length && (depth > 0 || !starts_entity(*t)));
@@ -160,7 +161,7 @@ typedef struct cutter {
 static void include(cutter *c, const entity *e, bool whole) {
     if (!e)
         return;
-    whole = whole || !e->has_body || c->with_callees;
+    whole = whole || !e->has_body || (c->with_callees && !e->is_hollow);
     void **slot = sp_map_slot(&c->arena, &c->parts_by_entity, &e->start, sizeof e->start);
     part *p = *slot;
     if (p && (p->whole || !whole))
@@ -214,6 +215,8 @@ static void write_whole(cutter *c, FILE *out, const part *p) {
             t = next(next(field));
         } else {
             fwrite(written, 1, (size_t)(t.at - written), out);
+            if (p->entity->is_hollow && t.at + t.length == p->entity->end)
+                fputs("  unreachable\n", out); // an alias needs a definition
             write_token(c, out, p, t);
         }
         written = t.at + t.length;

@@ -20,8 +20,8 @@ typedef struct sp_llvm_excerpt {
     bool is_closed;
 } sp_llvm_excerpt;
 
-// The function is named `as` there. Other functions are only declared, unless `with_callees`. It
-// takes time in proportion to its size.
+// The function is named `as` there. Other functions are only declared, unless `with_callees` and
+// their bodies are not empty. It takes time in proportion to its size.
 sp_llvm_excerpt sp_llvm_excerpt_of(const sp_llvm_outline *outline, const char *function,
                                    const char *as, bool with_callees);
 

@@ -48,7 +48,7 @@ bool sp_check_compilation(const sp_options *given, const sp_compilation *c) {
     double budget = 0;
     if (!sp_option_text(&options, "timeout")) {
         options.check.timeout = DEFAULT_SECONDS;
-        budget = (BUDGET_FACTOR - c->compiles_again) * fmax(c->seconds, 0.001);
+        budget = (BUDGET_FACTOR - c->compiles_again) * fmax(c->seconds, 0.001) + runs->dump_seconds;
     }
     if (!sp_option_text(&options, "jobs"))
         options.jobs = 1; // the build tool runs the compilers side by side

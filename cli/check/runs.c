@@ -11,6 +11,8 @@
 #include "core/base/clock.h"
 #include "core/base/words.h"
 
+#define UNREADABLE "the compiler's IR cannot be read"
+
 // For reading a pair, which is not part of its timeout.
 enum { READING_SECONDS = 60 };
 // Most looks end long before their limit, so each may take this many times its share of the
@@ -151,7 +153,7 @@ static void run_task(void *context, sp_task *task) {
         check_files(c, task, it, files, record);
     } else {
         char reason[sizeof error.cause + 64];
-        snprintf(reason, sizeof reason, "the compiler's IR cannot be read: %s", error.cause);
+        snprintf(reason, sizeof reason, UNREADABLE ": %s", error.cause);
         sp_record_set(record, "reason", reason);
         sp_task_record(task, record);
     }
@@ -225,8 +227,9 @@ static int by_size(const void *a, const void *b) {
 }
 
 static void blame_budget(json_t *record) {
-    if (sp_record_verdict(record) != SP_UNKNOWN ||
-        sp_starts_with(sp_json_member(record, "reason"), "not modelled"))
+    const char *reason = sp_json_member(record, "reason");
+    if (sp_record_verdict(record) != SP_UNKNOWN || sp_starts_with(reason, "not modelled") ||
+        sp_starts_with(reason, UNREADABLE))
         return;
     sp_record_set(record, "reason", "the build's time for checks ran out: give --timeout for more");
 }

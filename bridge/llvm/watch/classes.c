@@ -28,6 +28,7 @@ static const struct {
     {"dse", "DSEPass"},
     {"early-cse", "EarlyCSEPass"},
     {"elim-avail-extern", "EliminateAvailableExternallyPass"},
+    {"expand-memcmp", "ExpandMemCmpPass"},
     {"float2int", "Float2IntPass"},
     {"function-attrs", "PostOrderFunctionAttrsPass"},
     {"globaldce", "GlobalDCEPass"},

@@ -10,6 +10,8 @@
 #include "core/base/stream.h"
 #include "core/base/words.h"
 
+#define OF_A_LOOP " in function "
+
 typedef enum scope { FUNCTION, LOOP, CALL_GRAPH, MODULE } scope;
 
 typedef struct pass_run {
@@ -17,6 +19,13 @@ typedef struct pass_run {
     scope scope;
     const char *unit; // a function, a loop's function, or a list of functions with ", "
 } pass_run;
+
+// The last change to a function that was wanted.
+typedef struct kept_change {
+    const char *function;
+    uint64_t change;     // as `changes` counted it
+    const char *excerpt; // of its result, for as long as that is the last dump
+} kept_change;
 
 struct sp_dump_reader {
     sp_pass_runs *runs;
@@ -34,6 +43,9 @@ struct sp_dump_reader {
     pass_run dumped;
     char *last;                // the module in the last dump
     SP_VEC(pass_run) undumped; // since then
+    kept_change latest;
+    bool is_survey, is_numbered;
+    sp_numbered_run numbered; // the last to begin
 };
 
 static const char *kept(sp_dump_reader *r, const char *name, size_t length) {
@@ -63,26 +75,49 @@ static sp_pass_run new_run(sp_dump_reader *r, const pass_run *run, const char *f
                          .on_call_graph = run->scope == CALL_GRAPH};
 }
 
+// The bodies are those of the function before and after the run.
+static bool is_wanted(const sp_dump_reader *r, const pass_run *run, const char *const bodies[2],
+                      bool *changes_memory) {
+    *changes_memory = run->scope <= LOOP &&
+                      (sp_lists(SP_WATCH_MEMORY_PASSES, sp_pass_of_class(run->class_name)) ||
+                       sp_printed_accesses(bodies[0]) != sp_printed_accesses(bodies[1]));
+    return *changes_memory || is_named(r, run) || sp_lists(r->watched, SP_WATCH_ALL) ||
+           sp_lists(r->watched, SP_WATCH_PIPELINE);
+}
+
 static void add_function(sp_dump_reader *r, const pass_run *run, const char *function,
                          const char *after) {
+    sp_arena *arena = &r->runs->arena;
     sp_pass_run made = new_run(r, run, function);
     const char *bodies[] = {sp_printed_body(r->last, function), sp_printed_body(after, function)};
     if (!bodies[0] || !bodies[1]) {
         if (run->scope != CALL_GRAPH) // which may delete it
-            SP_PUSH(&r->runs->arena, r->runs->pairs, made);
+            SP_PUSH(arena, r->runs->pairs, made);
         return;
     }
-    made.changes_memory =
-        run->scope <= LOOP && (sp_lists(SP_WATCH_MEMORY_PASSES, made.pass) ||
-                               sp_printed_accesses(bodies[0]) != sp_printed_accesses(bodies[1]));
-    if (!made.is_named && !made.changes_memory && !sp_lists(r->watched, SP_WATCH_ALL) &&
-        !sp_lists(r->watched, SP_WATCH_PIPELINE))
+    if (!is_wanted(r, run, bodies, &made.changes_memory))
         return;
-    made.before = sp_printed_excerpt(&r->runs->arena, r->last, function);
-    made.after = sp_printed_excerpt(&r->runs->arena, after, function);
+    bool follows = r->is_numbered && r->latest.excerpt && r->latest.function == function &&
+                   r->latest.change + 1 == r->counts.changes;
+    made.before = follows ? r->latest.excerpt
+                          : sp_printed_excerpt(arena, r->last, function, made.on_call_graph);
+    made.after = sp_printed_excerpt(arena, after, function, made.on_call_graph);
     if (!made.before || !made.after)
         made.before = made.after = NULL;
-    SP_PUSH(&r->runs->arena, r->runs->pairs, made);
+    r->latest = (kept_change){function, r->counts.changes, made.after};
+    SP_PUSH(arena, r->runs->pairs, made);
+}
+
+// `after` is NULL where the run has no dump.
+static void survey_change(sp_dump_reader *r, const pass_run *run, const char *after) {
+    const char *bodies[] = {sp_printed_body(r->last ? r->last : "", run->unit),
+                            sp_printed_body(after ? after : "", run->unit)};
+    if (bodies[0] && bodies[1] && !is_wanted(r, run, bodies, &(bool){0}))
+        return;
+    r->numbered.follows =
+        after && r->latest.function == run->unit && r->latest.change + 1 == r->counts.changes;
+    r->latest = (kept_change){after ? run->unit : NULL, r->counts.changes, NULL};
+    SP_PUSH(&r->runs->arena, r->counts.wanted, r->numbered);
 }
 
 static void add_change(sp_dump_reader *r, const pass_run *run, const char *after) {
@@ -119,10 +154,15 @@ static void end_dump(sp_dump_reader *r) {
         return;
     char *text = sp_text_close(&r->dump);
     r->dump.out = NULL;
+    if (r->dumped.scope == MODULE)
+        r->numbered.module_size = r->dump.size;
+    r->latest.excerpt = r->is_after ? r->latest.excerpt : NULL;
     if (!r->is_after)
         settle_undumped(r, text);
+    else if (r->is_numbered && r->last && !strcmp(r->last, text))
+        r->counts.changes--; // a run that is asked for by its number is dumped in any case
     else if (is_watched(r, &r->dumped))
-        add_change(r, &r->dumped, text);
+        (r->is_survey ? survey_change : add_change)(r, &r->dumped, text);
     free(r->last);
     r->last = text;
 }
@@ -130,6 +170,11 @@ static void end_dump(sp_dump_reader *r) {
 static void note_undumped(sp_dump_reader *r) {
     if (!r->watched || !r->running.unit || !is_watched(r, &r->running))
         return;
+    if (r->is_survey) {
+        survey_change(r, &r->running, NULL);
+        r->running.unit = NULL; // the passes around it say the same
+        return;
+    }
     for (uint32_t i = 0; i < r->undumped.count; i++)
         if (r->undumped.at[i].unit == r->running.unit)
             return; // the first takes the blame for both
@@ -152,6 +197,11 @@ static bool read_run(sp_dump_reader *r, const char *text, const char *ending, pa
                    sp_starts_with(unit, "<unnamed loop>") ||
                    (r->counts_instructions && !is_counted && !strcmp(ending, " ("));
     run->scope = *unit == '[' ? MODULE : *unit == '(' ? CALL_GRAPH : is_loop ? LOOP : FUNCTION;
+    const char *owner = is_loop ? strstr(unit, OF_A_LOOP) : NULL;
+    if (owner && owner < unit + length) {
+        owner += strlen(OF_A_LOOP);
+        r->last_function = kept(r, owner, (size_t)(unit + length - owner));
+    }
     run->unit = run->scope == LOOP         ? r->last_function
                 : run->scope == CALL_GRAPH ? kept(r, unit + 1, strcspn(unit + 1, ")\n"))
                                            : kept(r, unit, length);
@@ -185,8 +235,12 @@ static void take_skipping(sp_dump_reader *r, const char *text) {
 // A pass that runs others itself ends after them, so the last to begin need not be the one.
 static void begin_dump(sp_dump_reader *r, const char *text, bool is_after) {
     pass_run headed;
+    const char *ending = strstr(text, " (invalidated) ***") ? " (invalidated) ***" : " ***";
+    size_t digits = strspn(text, "0123456789"); // of a run that was asked for by its number
+    r->is_numbered |= digits;
+    text += digits ? digits + 1 : 0;
     // The code generator's passes are dumped too, but are no part of the pipeline.
-    if (!read_run(r, text, " ***", &headed) ||
+    if (!read_run(r, text, ending, &headed) ||
         !sp_has_name(&r->runs->passes, sp_pass_of_class(headed.class_name)))
         return;
     r->dumped = strcmp(headed.class_name, r->running.class_name) ? headed : r->running;
@@ -226,6 +280,9 @@ static void take_line(sp_dump_reader *r, const char *line) {
     } else if (skips(&line, "Running pass: ")) {
         end_dump(r);
         take_running(r, line);
+    } else if (skips(&line, " Running pass ")) {
+        end_dump(r);
+        r->numbered.number = strtoull(line, NULL, 10);
     } else if (skips(&line, "Skipping pass ")) {
         take_skipping(r, line);
     } else if (r->dump.out && sp_printed_keeps(&r->state, line)) {
@@ -236,6 +293,12 @@ static void take_line(sp_dump_reader *r, const char *line) {
 sp_dump_reader *sp_dumps_open(sp_pass_runs *runs, const char *watched) {
     sp_dump_reader *reader = SP_NEW(&runs->arena, sp_dump_reader);
     *reader = (sp_dump_reader){.runs = runs, .watched = watched};
+    return reader;
+}
+
+sp_dump_reader *sp_dumps_survey(sp_pass_runs *runs, const char *watched) {
+    sp_dump_reader *reader = sp_dumps_open(runs, watched);
+    reader->is_survey = true;
     return reader;
 }
 

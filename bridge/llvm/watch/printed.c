@@ -1,5 +1,7 @@
 #include "bridge/llvm/watch/printed.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,8 @@
 #include "core/base/format.h"
 #include "core/base/stream.h"
 #include "core/base/words.h"
+
+#define INTERNAL "define internal "
 
 static const char *next_line(const char *line) {
     line = strchrnul(line, '\n');
@@ -102,7 +106,7 @@ static uint64_t hash_without_names(uint64_t hash, const char *at, const char *en
 uint64_t sp_printed_accesses(const char *body) {
     static const char *const accesses[] = {" load ",  " store ",   " atomicrmw ",   " cmpxchg ",
                                            " fence ", "@llvm.mem", "@llvm.masked.", "@llvm.vp."};
-    uint64_t sum = 0, block = 0, calls = 0;
+    uint64_t sum = 0, block = 0, label = 0, calls = 0;
     for (const char *line = next_line(body), *end; *line && *line != '}'; line = end) {
         end = next_line(line);
         bool is_access = false;
@@ -111,8 +115,11 @@ uint64_t sp_printed_accesses(const char *body) {
         if (*line != ' ') {
             sum += block;
             block = calls = 0;
+            label = isdigit((unsigned char)*line) ? 0 : sp_hash_bytes(line, strcspn(line, ":\n"));
         } else if (is_access) {
-            block = hash_without_names(sp_hash_mix(block + 1, calls), line, end);
+            line += strspn(line, " ");
+            line += sp_starts_with(line, "tail ") ? strlen("tail ") : 0;
+            block = hash_without_names(sp_hash_mix(block + label + 1, calls), line, end);
         } else {
             calls += has(line, end, " call ") && !has(line, end, "@llvm.");
         }
@@ -120,34 +127,92 @@ uint64_t sp_printed_accesses(const char *body) {
     return sum + block;
 }
 
+enum { READS = 1, WRITES = 2 };
+
+// Of each group of attributes, by its number: what it rules out.
+typedef SP_VEC(uint8_t) attribute_groups;
+
+static attribute_groups read_groups(sp_arena *arena, const char *module) {
+    static const char lead[] = "\nattributes #";
+    attribute_groups groups = {0};
+    for (const char *at = module; (at = strstr(at, lead));) {
+        at += strlen(lead);
+        const char *effects = field_of(at, " memory(");
+        const char *end = effects ? strchrnul(effects, ')') : NULL;
+        if (strtoul(at, NULL, 10) != groups.count)
+            break;
+        SP_PUSH(arena, groups,
+                (uint8_t)(!effects ? 0
+                                   : (has(effects, end, "read") ? 0 : READS) |
+                                         (has(effects, end, "write") ? 0 : WRITES)));
+    }
+    return groups;
+}
+
+static unsigned plain_effects(const char *line, const char *end) {
+    if (has(line, end, " @llvm.memcpy.") || has(line, end, " @llvm.memmove."))
+        return READS | WRITES;
+    if (sp_starts_with(line, "  store ") || has(line, end, " @llvm.memset."))
+        return WRITES;
+    return has(line, end, " = load ") ? READS : 0;
+}
+
+// A function pass learns from another body only whether that reads or writes at all, and which
+// internal variables. No callee of an excerpt touches those. So the attributes say it all, if the
+// body plainly does whatever they allow. Returns where they stand in the `define`, or else NULL.
+static const char *sufficient_attributes(const attribute_groups *groups, const char *define) {
+    const char *line = next_line(define), *group = memrchr(define, '#', (size_t)(line - define));
+    unsigned long number = group && group[-1] == ' ' ? strtoul(group + 1, NULL, 10) : ULONG_MAX;
+    if (number >= groups->count)
+        return NULL;
+    unsigned known = groups->at[number];
+    for (const char *end; *line && *line != '}' && known != (READS | WRITES); line = end)
+        known |= plain_effects(line, end = next_line(line));
+    return known == (READS | WRITES) ? group : NULL;
+}
+
+// Returns the line after the function. One that is internal must not pass for the library's.
+static const char *write_stub(FILE *out, const char *define, const char *attributes) {
+    const char *body = next_line(define), *split = attributes ? attributes : body;
+    fwrite(define, 1, (size_t)(split - define), out);
+    if (attributes &&
+        (sp_starts_with(define, INTERNAL) || sp_starts_with(define, "define private ")))
+        fputs("nobuiltin ", out);
+    fwrite(split, 1, (size_t)(body - split), out);
+    fputs(attributes ? "}\n" : "  unreachable\n}\n", out);
+    const char *end = strstr(body - 1, "\n}");
+    return end ? next_line(end + 1) : strchr(body, 0);
+}
+
 // A pass on one function knows nothing of its callers, so it need not stay internal. Where a global
 // holds the address of a block, no body can go.
-static char *without_other_bodies(const char *module, const char *function) {
-    static const char internal[] = "define internal ";
+static char *without_other_bodies(sp_arena *arena, const char *module, const char *function,
+                                  bool sees_bodies) {
+    attribute_groups groups = sees_bodies ? (attribute_groups){0} : read_groups(arena, module);
     sp_text_stream stream;
     FILE *out = sp_text_open(&stream);
-    bool has_labels = false, dropping = false;
+    bool has_labels = false;
     for (const char *line = module, *end; *line; line = end) {
-        end = next_line(line);
         bool own = defines(line, function);
-        has_labels |= *line == '@' && has(line, end, "blockaddress(");
-        if (own && sp_starts_with(line, internal)) {
-            fputs("define ", out);
-            line += strlen(internal);
+        if (!own && !has_labels && sp_starts_with(line, "define ")) {
+            end = write_stub(out, line, sufficient_attributes(&groups, line));
+            continue;
         }
-        if (dropping && *line == '}')
-            fputs("  unreachable\n", out);
-        dropping &= *line != '}';
-        if (!dropping)
-            fwrite(line, 1, (size_t)(end - line), out);
-        dropping |= !own && !has_labels && sp_starts_with(line, "define ");
+        end = next_line(line);
+        has_labels |= *line == '@' && has(line, end, "blockaddress(");
+        if (own && sp_starts_with(line, INTERNAL)) {
+            fputs("define ", out);
+            line += strlen(INTERNAL);
+        }
+        fwrite(line, 1, (size_t)(end - line), out);
     }
     return sp_text_close(&stream);
 }
 
-const char *sp_printed_excerpt(sp_arena *arena, const char *module, const char *function) {
+const char *sp_printed_excerpt(sp_arena *arena, const char *module, const char *function,
+                               bool sees_bodies) {
     sp_arena scratch = {0};
-    char *stubbed = without_other_bodies(module, function);
+    char *stubbed = without_other_bodies(&scratch, module, function, sees_bodies);
     char *cut =
         sp_llvm_excerpt_of(sp_llvm_outline_of(&scratch, stubbed), function, function, true).text;
     const char *text = cut ? sp_format(arena, "%s!" SP_LLVM_EXCERPT " = !{}\n", cut) : NULL;

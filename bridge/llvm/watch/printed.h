@@ -20,8 +20,10 @@ const char *sp_printed_position(sp_arena *arena, const char *module, const char 
                                 uint32_t *line);
 // A hash of the body's loads and stores, and of their places among blocks and calls.
 uint64_t sp_printed_accesses(const char *body);
-// The function with what it refers to, marked as SP_LLVM_EXCERPT. Other functions that the module
-// defines get a body that stands for theirs. NULL where it cannot be cut out.
-const char *sp_printed_excerpt(sp_arena *arena, const char *module, const char *function);
+// The function with what it refers to, marked as SP_LLVM_EXCERPT. Another function that the module
+// defines gets a body that stands for its own, if the pass may have learnt more from that than its
+// attributes say. NULL where it cannot be cut out.
+const char *sp_printed_excerpt(sp_arena *arena, const char *module, const char *function,
+                               bool sees_bodies);
 
 #endif

@@ -41,6 +41,7 @@ typedef struct sp_pass_runs {
     bool has_loops;         // some loop pass ran
     const char *last_begun; // the pass to blame for a crash, where that is known; or NULL
     double plugin_seconds;  // of the host's processor time
+    double dump_seconds;    // that it took to have the IR printed, and to read it
 } sp_pass_runs;
 
 static inline bool sp_has_name(const sp_map *set, const char *name) {
