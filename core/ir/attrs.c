@@ -26,6 +26,7 @@ bool sp_attrs_imply(const sp_attrs *strong, const sp_attrs *weak) {
         return false;
     return (weak->align <= 1 || weak->align <= strong->align) &&
            weak->dereferenceable <= strong->dereferenceable &&
+           weak->dead_bytes <= strong->dead_bytes &&
            (weak->dereferenceable_or_null <= strong->dereferenceable_or_null ||
             weak->dereferenceable_or_null <= strong->dereferenceable) &&
            (!weak->extent_arg || weak->extent_arg == strong->extent_arg) &&

@@ -50,6 +50,7 @@ typedef struct sp_attrs {
     uint64_t dereferenceable;
     uint64_t dereferenceable_or_null;
     uint64_t pointee_size; // of byval and sret
+    uint64_t dead_bytes;   // as both of the dead flags, for only this many bytes
     uint32_t range_count, initializes_count;
     const sp_value_range *ranges; // each lane lies in one of them
     const sp_byte_range *initializes;

@@ -263,6 +263,8 @@ const char *sp_attrs_fault(const sp_attrs *attrs, const sp_type *type) {
     if (attrs->range_count && lane_of(type)->kind != SP_TYPE_INT)
         return "only an integer can have a range";
     bool has_pointee = (attrs->flags & (SP_ATTR_BYVAL | SP_ATTR_SRET)) || attrs->initializes_count;
+    if (attrs->dead_bytes && type->kind != SP_TYPE_PTR)
+        return "only a pointer can have dead bytes";
     return unless(!has_pointee || type->kind == SP_TYPE_PTR,
                   "only a pointer can be byval or sret, or initialize bytes");
 }

@@ -70,6 +70,7 @@ const sp_property sp_attrs_properties[] = {
     FIELD(U64, align),
     FIELD(U64, dereferenceable),
     FIELD(U64, dereferenceable_or_null),
+    FIELD(U64, dead_bytes),
     FIELD(U32, extent_arg),
     FIELD(TEXT, abi),
     FIELD(TEXT, unmodelled),

@@ -5,7 +5,7 @@
 enum { FLAG_BITS = 18, OPERANDS = 5 };
 
 // Parts of a set of attributes: all at once, each field, and then each flag.
-enum { ALL_ATTRS, ALIGN, DEREFERENCEABLE, RANGES, INITIALIZES, CAPTURES, FIRST_FLAG };
+enum { ALL_ATTRS, ALIGN, DEREFERENCEABLE, RANGES, INITIALIZES, DEAD_BYTES, CAPTURES, FIRST_FLAG };
 enum { ATTR_PARTS = FIRST_FLAG + FLAG_BITS };
 
 static bool clear_bits(uint32_t *flags, uint32_t bits) {
@@ -69,6 +69,8 @@ static bool drop_attr(sp_attrs *attrs, uint32_t part) {
         attrs->range_count = 0;
     else if (part == INITIALIZES)
         attrs->initializes_count = 0;
+    else if (part == DEAD_BYTES)
+        attrs->dead_bytes = 0;
     else if (part == CAPTURES)
         clear_bits(&attrs->flags, SP_ATTR_NOCAPTURE);
     else

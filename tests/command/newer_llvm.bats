@@ -23,7 +23,10 @@ gives() {
 
 @test "cc reads Clang 23's IR with its own library, and makes the same object" {
     cat >new.cpp <<'END'
-struct Pair { int a, b; ~Pair(); };
+struct Pair { int a, b; virtual ~Pair(); };
+struct Triple : Pair { int c; Triple(); ~Triple(); };
+Triple::Triple() { c = 0; }
+Triple::~Triple() {}
 void note(int *);
 Pair::~Pair() { note(&a); a = 0; b = 0; }
 int deref(int **p) { return **p; }
@@ -36,6 +39,27 @@ END
         json_holds 'all(.verdict == "proved") and any(.pass == "dse" and (.function | contains("Pair")))'
         cmp plain.o new.o
     done
+}
+
+@test "cc watches every pass of Clang 23, however many functions there are" {
+    for i in {1..20}; do
+        echo "void fill$i(char *p, int n) { for (int i = 0; i < 4; i++) p[2 * i] = n; p[$i] = 1; }"
+    done >many.c
+    run --separate-stderr -0 storeproof --clang clang-23 --timeout 10 --json cc -O2 -c many.c
+    [[ $stderr != *"not checked"* ]]
+    json_holds 'map(select(.pass == "sroa" and .verdict == "proved")) | length == 20'
+    json_holds 'map(select(.pass == "loop-unroll-full")) | length == 20'
+}
+
+@test "under Clang 23, an access that only moves to another block is a change to memory" {
+    echo 'int g(int) __attribute__((const)); int f(int *p, int n) { int s = 0; do s = g(s + *p); while (--n); return s; }' >hoist.c
+    run -0 storeproof --clang clang-23 --json cc -O2 -c hoist.c
+    json_holds 'any(.pass == "licm" and .memory)'
+}
+
+@test "a counterexample under Clang 23 may run through a function of the same file" {
+    run -1 storeproof --clang clang-23 cc -O2 -c "$ROOT/examples/tally.c"
+    says 'memcpyopt miscompiles total'
 }
 
 @test "an opt and a baseline of LLVM 23 are read with their own library" {
@@ -70,12 +94,70 @@ END
     says 'the type b8'
 }
 
+@test "bytes go through phis, selects, vectors and constants" {
+    signature='void @(ptr noundef %p, ptr noundef %q, i1 noundef %c)'
+    loads='%a = load b16, ptr %p  %b = load b16, ptr %q'
+    branches="br i1 %c, label %x, label %y
+        x: br label %y
+        y: %v = phi b16 [%a, %x], [%b, %0]  store b16 %v, ptr %p  ret void"
+    stores='br i1 %c, label %x, label %y  x: store b16 %a, ptr %p  ret void  y: store b16 %b, ptr %p  ret void'
+    gives 0 "$signature" "$loads  $branches" "$loads  $stores"
+    gives 1 "$signature" "$loads  $branches" "$loads  ${stores/b16 %b/b16 %a}"
+    chosen='%v = select i1 %c, b16 %a, b16 %b  store b16 %v, ptr %p  ret void'
+    gives 0 "$signature" "$loads  store i8 0, ptr %p  $chosen" "$loads  $chosen"
+    gives 1 "$signature" "$loads  ${chosen/b16 %b/b16 7}" "$loads  $stores"
+    gives 3 "${signature/i1 noundef/i1}" "$loads  $chosen" "$loads  $stores"
+    lanes='%w = bitcast b16 %b to <2 x b8>  store <2 x b8> %w, ptr %p  ret void'
+    gives 0 "$signature" "$loads  store b16 %b, ptr %p  ret void" "$loads  $lanes"
+    gives 1 "$signature" "$loads  store b16 %a, ptr %p  ret void" "$loads  $lanes"
+    gives 0 "$signature" 'store i16 513, ptr %p  ret void' 'store <2 x b8> <b8 1, b8 2>, ptr %p  ret void'
+    gives 1 "$signature" 'store i16 258, ptr %p  ret void' 'store <2 x b8> <b8 1, b8 2>, ptr %p  ret void'
+}
+
+@test "two phis of the byte type swap their values" {
+    signature='void @(ptr noundef %p)'
+    loop="br label %l
+        l: %a = phi b8 [1, %0], [%b, %l]  %b = phi b8 [2, %0], [%a, %l]  %again = phi i1 [true, %0], [false, %l]
+        br i1 %again, label %l, label %end
+        end: store b8 %b, ptr %p  ret void"
+    gives 1 "$signature" "$loop" 'store i8 2, ptr %p  ret void'
+    says 'as 0x01 before'
+}
+
+@test "the type tags of the byte type make nothing undefined" {
+    cat >pair.ll <<'END'
+define void @src(ptr %p, ptr %q, i1 %c) {
+  br i1 %c, label %copy, label %end
+copy:
+  %v = load b32, ptr %q, !tbaa !3
+  store b32 %v, ptr %p, !tbaa !4
+  br label %end
+end:
+  ret void
+}
+define void @tgt(ptr %p, ptr %q, i1 %c) {
+  ret void
+}
+!0 = !{!"root"}
+!1 = !{!"int", !0, i64 0}
+!2 = !{!"float", !0, i64 0}
+!3 = !{!1, !1, i64 0}
+!4 = !{!2, !2, i64 0}
+END
+    run -3 storeproof --llvm "$LIBRARY" check pair.ll
+}
+
 @test "only the bytes that dead_on_return counts are dead" {
     signature='void @(ptr noundef dead_on_return(4) %p)'
     first='store i32 1, ptr %p' second='%q = getelementptr i8, ptr %p, i64 4  store i32 1, ptr %q'
     gives 0 "$signature" "call void @see(ptr %p)  $first  ret void" 'call void @see(ptr %p)  ret void'
     gives 1 "$signature" "$first  call void @see(ptr %p)  ret void" 'call void @see(ptr %p)  ret void'
-    gives 3 "$signature" "$second  ret void" 'ret void'
+    gives 1 "$signature" "$second  ret void" 'ret void'
+    gives 0 "$signature" "$first  $second  ret void" "$second  ret void"
+    gives 0 "${signature/4/8}" "$second  ret void" 'ret void'
+    at_call='call void @see(ptr dead_on_return(4) %p)  ret void'
+    gives 0 'void @(ptr %p)' "$first  $first  $at_call" "$first  $at_call"
+    gives 3 'void @(ptr %p)' "$at_call" "${at_call/4/8}"
     gives 0 'void @(ptr noundef dead_on_return %p)' "$second  ret void" 'ret void'
 }
 

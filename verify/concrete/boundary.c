@@ -71,8 +71,8 @@ bool sp_keep_result_promises(sp_machine *machine, const sp_value *op) {
     if (!sp_keep_promises(machine, lanes, op->type, op->attrs))
         return false;
     uint32_t about_object = SP_ATTR_NOALIAS | SP_ATTR_DEAD_ON_RETURN | SP_ATTR_DEAD_ON_UNWIND;
-    machine->has_bare_promise |=
-        (op->attrs->flags & about_object) && op->type->kind == SP_TYPE_PTR && !lanes->object;
+    machine->has_bare_promise |= ((op->attrs->flags & about_object) || op->attrs->dead_bytes) &&
+                                 op->type->kind == SP_TYPE_PTR && !lanes->object;
     bool allocates = op->op == SP_OP_CALL && sp_call_effects(op)->heap;
     if ((sp_attrs_dereferenceable(op->attrs) || op->attrs->dereferenceable_or_null) &&
         op->type->kind == SP_TYPE_PTR && lanes->object && !allocates)
@@ -254,6 +254,14 @@ static bool check_return(sp_machine *machine, sp_scalar *result) {
     return !result || check_result(machine, result);
 }
 
+// No counterexample may rest on what the caller finds there.
+static void discard_dead_bytes(sp_machine *machine) {
+    for (uint32_t i = 0; i < machine->func->params.count; i++) {
+        const sp_value *param = machine->func->params.at[i];
+        sp_discard_bytes(machine, sp_lanes_of(machine, param), sp_result_attrs(param)->dead_bytes);
+    }
+}
+
 void sp_leave(sp_machine *machine, sp_run_end end, const sp_value *op) {
     uint32_t promises = machine->func->effects.flags;
     sp_scalar *result = NULL;
@@ -274,5 +282,7 @@ void sp_leave(sp_machine *machine, sp_run_end end, const sp_value *op) {
         sp_stop_undefined(machine, "a `willreturn` function never returns");
     else if (end != SP_RUN_HALTED && leaves_uncaptured_pointer(machine))
         sp_stop_undefined(machine, "it stores a pointer that it must not capture");
+    else if (machine->side == SP_BEFORE && (end == SP_RUN_RETURNED || end == SP_RUN_UNWOUND))
+        discard_dead_bytes(machine);
     sp_stop(machine, end, NULL);
 }

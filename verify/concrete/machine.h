@@ -108,6 +108,8 @@ sp_entry *sp_log_write(sp_machine *machine, sp_object *object, int64_t start, ui
                        sp_entry_kind kind);
 void sp_write_fill(sp_machine *machine, sp_object *object, int64_t start, uint64_t size,
                    sp_cell cell);
+// Makes up to `size` bytes poison, if the pointer has an object.
+void sp_discard_bytes(sp_machine *machine, const sp_scalar *pointer, uint64_t size);
 void sp_write_copy(sp_machine *machine, sp_object *to, int64_t start, sp_object *from,
                    int64_t from_start, uint64_t size);
 void sp_write_scalar(sp_machine *machine, sp_object *object, int64_t start, const sp_scalar *scalar,

@@ -319,6 +319,12 @@ void sp_write_fill(sp_machine *machine, sp_object *object, int64_t start, uint64
     sp_log_write(machine, object, start, size, SP_ENTRY_FILL)->fill = cell;
 }
 
+void sp_discard_bytes(sp_machine *machine, const sp_scalar *pointer, uint64_t size) {
+    if (size && sp_points_inside(pointer, true))
+        sp_write_fill(machine, pointer->object, sp_offset_of(pointer),
+                      size < SP_FAR ? size : SP_FAR, sp_poison_cell());
+}
+
 void sp_write_copy(sp_machine *machine, sp_object *to, int64_t start, sp_object *from,
                    int64_t from_start, uint64_t size) {
     sp_entry *entry = sp_log_write(machine, to, start, size, SP_ENTRY_COPY);

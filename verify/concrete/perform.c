@@ -119,9 +119,9 @@ static void discard_dead_arguments(sp_machine *machine, const sp_call *call) {
     if (call->act->ending != SP_RETURNS)
         dead |= SP_ATTR_DEAD_ON_UNWIND;
     for (uint32_t i = 1; call->op->arg_attrs && i < call->op->arg_count; i++)
-        if ((call->op->arg_attrs[i].flags & dead) && sp_points_inside(call->args[i], true))
-            sp_write_fill(machine, call->args[i]->object, sp_offset_of(call->args[i]), SP_FAR,
-                          sp_poison_cell());
+        sp_discard_bytes(machine, call->args[i],
+                         call->op->arg_attrs[i].flags & dead ? SP_FAR
+                                                             : call->op->arg_attrs[i].dead_bytes);
 }
 
 static bool do_deed(sp_machine *machine, const sp_call *call, sp_deed *deed) {

@@ -187,12 +187,20 @@ static bool is_early(meeting *m, region bytes) {
            sp_c_has_written(&m->steps[TGT], bytes) && !sp_c_owns(&m->steps[SRC], bytes);
 }
 
+static bool is_discarded(meeting *m, region bytes) {
+    const event *src = &m->events[SRC];
+    for (uint32_t i = 0; i < src->discarded.count; i++)
+        if (sp_k_contains(m->k, m->at, src->discarded.at[i], bytes))
+            return true;
+    return sp_origins_within(bytes.origins, src->unseen);
+}
+
 static bool holes_are_hidden(meeting *m, bool may_retain) {
     const event *src = &m->events[SRC];
     const state *at = m->at;
     for (const record *gap = at->memory[SRC]; gap != at->memory[TGT];
          gap = (const record *)gap->link.older) {
-        if (sp_origins_within(gap->region.origins, src->unseen))
+        if (is_discarded(m, gap->region))
             continue;
         for (const way *it = src->ways.at; it < src->ways.at + src->ways.count; it++) {
             if (!sees(m, it, gap))

@@ -263,7 +263,7 @@ static void promise_operand(step *s, const value *args, uint32_t operand) {
                                                 (is_written ? SP_ATTR_NO_READ : SP_ATTR_NO_WRITE));
     if (op->op == SP_OP_MEMCPY)
         flags &= ~(uint32_t)SP_ATTR_NOALIAS;
-    if (!flags && !attrs->initializes_count && !attrs->extent_arg)
+    if (!flags && !sp_e_counts_bytes(attrs))
         return;
     sp_term token = sp_t_const(c->t, TOKEN_BITS, op->op);
     for (uint32_t i = 0; i < op->arg_count; i++)

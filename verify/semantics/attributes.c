@@ -103,13 +103,20 @@ void sp_e_promise_bits(step *s, sp_term token, uint32_t which, uint64_t bits) {
     sp_c_require(s, sp_t_eq(t, sp_t_and(t, kept, wanted), wanted));
 }
 
+bool sp_e_counts_bytes(const sp_attrs *attrs) {
+    return attrs->initializes_count || attrs->extent_arg || attrs->dead_bytes;
+}
+
 void sp_e_promise_pointer(step *s, sp_term token, uint32_t which, const sp_attrs *attrs,
                           uint32_t flags) {
     context *c = s->c;
     sp_e_promise_bits(s, token, which, flags & ~(uint32_t)(SP_ATTR_NOUNDEF | SP_ATTR_NONNULL));
-    if (!attrs->initializes_count && !attrs->extent_arg)
+    if (!sp_e_counts_bytes(attrs))
         return;
     token = sp_e_pair(c, token, sp_t_const(c->t, TOKEN_BITS, which));
+    if (attrs->dead_bytes)
+        sp_c_require(s, sp_t_ule(c->t, sp_t_const(c->t, 64, attrs->dead_bytes),
+                                 SP_T_CALL(c->t, "dead bytes", 64, token)));
     if (attrs->extent_arg)
         sp_e_promise_bits(s, token, attrs->extent_arg, 1);
     for (uint32_t i = 0; i < attrs->initializes_count; i++) {

@@ -32,6 +32,8 @@ typedef struct region {
     bool bounded; // it is accessed, so it is no longer than an object
 } region;
 
+typedef SP_VEC(region) regions;
+
 // A string of bytes, from `offset` on.
 typedef struct content {
     enum { FILLED, OF_VALUE, OF_CONSTANT, IN_MEMORY } kind;
@@ -170,6 +172,7 @@ typedef struct event {
     SP_VEC(way) ways;
     sp_term size;          // of the object that it makes
     const origins *unseen; // what is written through these does not show
+    regions discarded;     // nor does what is written here
     const origins *shared; // what other threads could reach before it
     const labels *labels;  // that the op has
     const char *catches;   // which exceptions come back to this function, where not all do

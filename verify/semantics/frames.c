@@ -282,6 +282,11 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const *locals, uint
         for (frame *f = frames; f < frames + 2; f++) {
             const sp_attrs *attrs = sp_result_attrs(f->func->params.at[i]);
             note_parameter(c, f, attrs, from);
+            // A larger size would wrap round to the bytes ahead of the pointer.
+            if (attrs->dead_bytes && type->bits == c->width &&
+                !(attrs->dead_bytes >> (c->width - 1)))
+                SP_PUSH(c->arena, f->dead_bytes,
+                        sp_e_region(*(*inputs)[i], sp_e_word(c, attrs->dead_bytes)));
             c->origins.at[sp_only_origin(from)].captures[f->side] =
                 attrs->flags & SP_ATTR_NOCAPTURE;
         }
@@ -415,7 +420,8 @@ event sp_e_exit(step *s) {
                .operands = operands,
                .types = types,
                .result = &sp_void_type,
-               .unseen = returns || unwinds ? s->frame->dead_on[unwinds] : c->none};
+               .unseen = returns || unwinds ? s->frame->dead_on[unwinds] : c->none,
+               .discarded = returns || unwinds ? s->frame->dead_bytes : (regions){0}};
     for (uint32_t i = 0; i < op->arg_count; i++) {
         types[i] = op->args[i]->type;
         operands[i] = sp_c_get(s, op->args[i]);

@@ -6,7 +6,7 @@
 // A field that is added changes a size. The numbers are of 64-bit machines.
 _Static_assert(
     sizeof(void *) != 8 ||
-        (sizeof(sp_value) == 168 && sizeof(sp_attrs) == 80 && sizeof(sp_effects) == 32 &&
+        (sizeof(sp_value) == 168 && sizeof(sp_attrs) == 88 && sizeof(sp_effects) == 32 &&
          sizeof(sp_tags) == 64 && sizeof(sp_global) == 72),
     "give the new field its meaning here and in verify/identity.c, and then update the size");
 

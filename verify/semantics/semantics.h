@@ -69,6 +69,7 @@ typedef struct frame {
     const uint32_t *rank; // by a block's id, in reverse postorder
     const origins *forbidden[USES];
     const origins *dead_on[2]; // return, unwind
+    regions dead_bytes;        // on both of those ways out
     const origins *initialized, *read_only;
     bool has_invariant_loads, has_releases, has_types;
     bool publishes; // an atomic may write an address with no release of its own
@@ -162,6 +163,8 @@ value sp_e_promised(step *s, const sp_type *type, value given, const sp_attrs *a
 void sp_e_promise_bits(step *s, sp_term token, uint32_t which, uint64_t bits);
 void sp_e_promise_pointer(step *s, sp_term token, uint32_t which, const sp_attrs *attrs,
                           uint32_t flags);
+// Whether a pointer's attributes promise something of certain bytes behind it.
+bool sp_e_counts_bytes(const sp_attrs *attrs);
 
 void sp_e_promise_role(step *s, sp_term token, const sp_effects *effects);
 sp_term sp_e_passing(context *c, sp_term name, const sp_attrs *attrs);

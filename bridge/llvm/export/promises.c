@@ -69,6 +69,8 @@ static void add_pointee_promises(sp_exporter *ex, sp_texts *words, const sp_attr
         add(ex, words, "dead_on_return");
     else if ((flags & SP_ATTR_DEAD_ON_UNWIND) && ex->version >= 18)
         add(ex, words, "dead_on_unwind");
+    if (attrs->dead_bytes && !(flags & SP_ATTR_DEAD_ON_RETURN) && ex->version >= 23)
+        add(ex, words, sp_le_text(ex, "dead_on_return(%" PRIu64 ")", attrs->dead_bytes));
     add(ex, words, flags & SP_ATTR_NOFREE ? "nofree" : NULL);
     add(ex, words, captures(ex, flags));
     add(ex, words, initializes(ex, attrs));

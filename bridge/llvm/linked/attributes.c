@@ -141,9 +141,7 @@ static void add_to_value(sp_importer *im, sp_signature *signature, LLVMValueRef 
         if (!number || number == UINT64_MAX)
             attrs->flags |= SP_ATTR_DEAD_ON_RETURN | SP_ATTR_DEAD_ON_UNWIND;
         else
-            sp_li_add_dead_bytes(
-                im, attrs, signature->is_definition ? LLVMGetParam(holder, operand - 1) : NULL,
-                number);
+            raise_to(&attrs->dead_bytes, number);
         break;
     case CAPTURES:
         add_captures(im, attrs, number, signature->may_return_pointer);

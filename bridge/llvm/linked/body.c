@@ -245,7 +245,8 @@ void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file
         }
     }
     for (uint32_t i = 0; i < f->phis.count; i++)
-        fill_phi(im, f->phis.at[i]);
+        (sp_li_moves_bytes(im, f->phis.at[i], LLVMPHI) ? sp_li_fill_byte_phi
+                                                       : fill_phi)(im, f->phis.at[i]);
     if (sp_li_callers_may_be_known(im, f->source))
         assume_hidden_fact(im, "what the callers of an internal function pass and use");
     sp_unlink(f->constants_end);

@@ -41,7 +41,6 @@ static void import_signature(sp_importer *im) {
     if (LLVMHasPrologueData(f->source))
         sp_li_unsupported(im, "prologue data");
     sp_signature signature = sp_li_signature(im, LLVMCountParams(f->source));
-    signature.is_definition = true;
     sp_li_add_attributes(im, &signature, f->source);
     sp_li_settle_heap_role(im, &signature);
     func->result = sp_li_type(im, LLVMGetReturnType(LLVMGlobalGetValueType(f->source)));

@@ -187,7 +187,6 @@ bool sp_li_callers_may_be_known(sp_importer *im, LLVMValueRef function);
 
 // The attributes of a function, or of a call together with its callee's.
 typedef struct sp_signature {
-    bool is_definition; // of the function that is being imported
     sp_attrs result;
     sp_attrs *operands; // 0 is the callee: its `abi` lists what must stay but has no meaning here
     uint32_t operand_count;
@@ -234,14 +233,11 @@ void sp_li_add_spanning_facts(sp_importer *im);
 
 // bytes.c
 
-// Whether it is a load, a store or a bitcast of the byte type, which sp_li_bytes imports.
+// Whether it is a load, store, bitcast, phi or select of the byte type, which sp_li_bytes imports.
 bool sp_li_moves_bytes(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
 sp_value *sp_li_bytes(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
-
-// dead_bytes.c
-
-// `parameter` is NULL unless it is one of the function that is being imported.
-void sp_li_add_dead_bytes(sp_importer *im, sp_attrs *attrs, LLVMValueRef parameter, uint64_t size);
+// Once all blocks are imported.
+void sp_li_fill_byte_phi(sp_importer *im, LLVMValueRef phi);
 
 // newer.c
 
