@@ -7,7 +7,7 @@
 #include "cli/common/output.h"
 #include "core/base/words.h"
 
-#define LANGUAGES "ssa|llvm|go|mach"
+#define LANGUAGES "ssa|llvm|go|c|mach"
 
 // A file is built in memory before it is printed.
 enum { MOST_PRINTED_OPS = 1000000, LARGEST_SIZE = 100000, DEFAULT_SAMPLE = 10000 };

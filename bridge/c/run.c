@@ -12,21 +12,23 @@ enum { BUILD_SECONDS = 120, RUN_SECONDS = 10, INPUTS_TRIED = 100 };
 typedef struct trial {
     sp_arena *arena;
     const sp_c_compiler *compiler;
-    const char *text, *folder;
+    const char *text, *folder, *path; // the last of the program
 } trial;
 
-// `more` ends with NULL.
-static bool build_with(const trial *t, const char *program, const char *const *more) {
-    const char *const rest[] = {
-        "-w", "-o", sp_format(t->arena, "%s/program", t->folder), "-x", "c", "-", "-lm", NULL};
-    sp_names argv = {0};
-    SP_PUSH(t->arena, argv, program);
-    for (uint32_t i = 0; i < t->compiler->flag_count; i++)
-        SP_PUSH(t->arena, argv, t->compiler->flags[i]);
-    for (; *more; more++)
-        SP_PUSH(t->arena, argv, *more);
-    for (size_t i = 0; i < SP_COUNT_OF(rest); i++)
-        SP_PUSH(t->arena, argv, rest[i]);
+sp_words sp_c_command(sp_arena *arena, const sp_c_compiler *compiler, sp_words more) {
+    const sp_words lists[] = {SP_WORDS(compiler->program),
+                              {(const char **)compiler->flags, compiler->flag_count, 0},
+                              more,
+                              SP_WORDS("-w", "-x", "c", "-", "-lm", NULL)};
+    sp_words argv = {0};
+    for (size_t i = 0; i < SP_COUNT_OF(lists); i++)
+        for (uint32_t j = 0; j < lists[i].count; j++)
+            SP_PUSH(arena, argv, lists[i].at[j]);
+    return argv;
+}
+
+static bool build_with(const trial *t, const sp_c_compiler *compiler, sp_words more) {
+    sp_words argv = sp_c_command(t->arena, compiler, more);
     sp_child_result built = sp_child_run(&(sp_child){
         argv.at, .input = t->text, .input_size = strlen(t->text), .timeout = BUILD_SECONDS});
     free(built.output);
@@ -48,7 +50,8 @@ static sp_child_result start(const trial *t) {
 
 static bool build(const void *context, bool plain) {
     const trial *t = context;
-    return build_with(t, t->compiler->program, (const char *const[]){plain ? "-O0" : NULL, NULL});
+    return build_with(t, t->compiler,
+                      plain ? SP_WORDS("-O0", "-o", t->path) : SP_WORDS("-o", t->path));
 }
 
 static const char *behaviour(const void *context) {
@@ -75,9 +78,11 @@ static const char *report_in(sp_arena *arena, const char *errors) {
 }
 
 static const char *sanitizer_report(const trial *t) {
-    static const char *const flags[] = {"-O0", "-fsanitize=undefined,address",
-                                        "-fno-sanitize-recover=all", NULL};
-    if (!build_with(t, t->compiler->program, flags) && !build_with(t, "cc", flags))
+    sp_words flags =
+        SP_WORDS("-O0", "-fsanitize=undefined,address", "-fno-sanitize-recover=all", "-o", t->path);
+    sp_c_compiler usual = *t->compiler;
+    usual.program = "cc";
+    if (!build_with(t, t->compiler, flags) && !build_with(t, &usual, flags))
         return NULL;
     sp_child_result ran = start(t);
     free(ran.output);
@@ -87,9 +92,10 @@ static const char *sanitizer_report(const trial *t) {
 static sp_shown_run run_both(sp_arena *arena, const sp_c_compiler *compiler, const char *text,
                              bool doubts) {
     sp_error error;
-    trial t = {arena, compiler, text, sp_disk_temporary(arena, "storeproof-c", &error)};
+    trial t = {arena, compiler, text, .folder = sp_disk_temporary(arena, "storeproof-c", &error)};
     if (!t.folder)
         return (sp_shown_run){.obstacle = sp_strdup(arena, error.cause)};
+    t.path = sp_format(arena, "%s/program", t.folder);
     sp_shown_run shown = sp_compare_builds(&(sp_two_builds){build, behaviour, &t, "-O0"});
     const char *report = shown.differ && doubts ? sanitizer_report(&t) : NULL;
     sp_disk_remove(t.folder);

@@ -11,6 +11,9 @@ typedef struct sp_c_compiler {
     uint32_t flag_count;
 } sp_c_compiler;
 
+// The command that compiles standard input, with more options after the flags. It ends with NULL.
+sp_words sp_c_command(sp_arena *arena, const sp_c_compiler *compiler, sp_words more);
+
 // Compares what the two builds of a program with `main` print, and how they end. Where they differ
 // it is run under UBSan and ASan as well, if this compiler or `cc` has those, and a report of
 // theirs is an obstacle.

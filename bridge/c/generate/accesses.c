@@ -31,7 +31,7 @@ void sp_cg_store(writer *w, place to) {
 }
 
 void sp_cg_use(writer *w, const char *value) {
-    LINE("r = r * 3 + (u64)%s;", value);
+    LINE("r += (u64)%s;", value);
 }
 
 const char *sp_cg_hold(writer *w, const char *type, const char *value) {
