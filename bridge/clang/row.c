@@ -89,12 +89,12 @@ static bool find_passes(const clang *own, sp_error *error) {
 }
 
 static const char *passes_for(const sp_target_spec *spec) {
-const char *colon = strchr(spec->text, ':');
-if (colon)
-return colon + 1;
-if (spec->culprit && sp_lists(CAMPAIGN_PASSES, spec->culprit))
-return spec->culprit;
-return spec->is_fuzzed ? CAMPAIGN_PASSES : SP_WATCH_MEMORY;
+    const char *colon = strchr(spec->text, ':');
+    if (colon)
+        return colon + 1;
+    if (spec->culprit && sp_lists(CAMPAIGN_PASSES, spec->culprit))
+        return spec->culprit;
+    return spec->is_fuzzed ? CAMPAIGN_PASSES : SP_WATCH_MEMORY;
 }
 
 static bool open_clang(sp_target *target, sp_error *error) {
@@ -106,8 +106,7 @@ static bool open_clang(sp_target *target, sp_error *error) {
     const char *program =
         spec->opt ? spec->opt : sp_format(&target->arena, NAME "-%u", sp_llvm_built_for());
     clang *own = target->own = SP_NEW(&target->arena, clang);
-    *own =
-        (clang){{program, flags.at, flags.count}, .watched = passes_for(spec)};
+    *own = (clang){{program, flags.at, flags.count}, .watched = passes_for(spec)};
     target->aim = own->watched;
     return sp_llvm_available(error) && ask_version(target, program, error) &&
            find_passes(own, error);
@@ -228,5 +227,5 @@ const sp_compiler sp_clang_compiler = {
     .takes_opt = true,
     .source = {compile, each_step, judge, generate, sp_reduce_lines, .assemble = sp_c_assemble,
                .complete = complete, .run = run, .extension = "c", .culprit = NAME,
-               .campaign_seconds = 0.25, .language = "C", .sample = sp_c_sample},
+               .campaign_seconds = 0.25, .sample = sp_c_sample},
 };

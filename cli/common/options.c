@@ -17,7 +17,7 @@ enum { DEFAULT_TIMEOUT = 10, DEFAULT_MEMORY_MIB = 2048, MAX_JOBS = 256, MAX_SECO
 enum { FIRST_LONG = 256 };
 
 const sp_option sp_common_options[] = {
-    {"target", "T", "core, core:PASSES, llvm:PASSES, go, cmd:COMMAND or cmd-ll:COMMAND", 0,
+    {"target", "T", "core, core:PASSES, llvm:PASSES, go, clang, cmd:COMMAND or cmd-ll:COMMAND", 0,
      SP_USES_TARGET},
     {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later", 0, SP_USES_TARGET},
     {"opt-arg", "ARG", "give that opt an argument; may be repeated", 0, SP_USES_TARGET},

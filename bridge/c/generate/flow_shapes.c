@@ -60,9 +60,9 @@ void sp_cg_forwarding(writer *w) {
 // Each arm is likely to access one place, as is the code on either side.
 static void arm(writer *w, place shared) {
     sp_cg_noise(w);
-    if (chance(w, 30))
+    if (chance(w, 20))
         sp_cg_access(w);
-    if (chance(w, 75))
+    if (chance(w, 80))
         sp_cg_store(w, shared);
     else
         sp_cg_load(w, shared);

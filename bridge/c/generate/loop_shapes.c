@@ -6,8 +6,10 @@ scope sp_cg_open_loop(writer *w, uint32_t count) {
     const char *name = sp_cg_fresh(w, "j"), *bound;
     uint32_t turns = count ? count : SP_C_MOST_N + 2 * below(w, 2);
     turns -= turns > SP_C_MOST_N + 1 ? below(w, 3) : 0;
-    if (turns < SP_C_MOST_N || chance(w, 15))
+    if (chance(w, 15))
         bound = TEXT("%u", turns);
+    else if (turns < SP_C_MOST_N)
+        bound = turns == 3 ? "i" : TEXT("d + %u", turns - 1);
     else if (turns >= 2 * SP_C_MOST_N && chance(w, 50))
         bound = TEXT("%u * n", turns / SP_C_MOST_N);
     else
@@ -72,6 +74,28 @@ static const char *swept(writer *w, place array) {
     return sp_cg_element(w, array, sp_cg_index(w, count, below(w, count)));
 }
 
+// What becomes a call of memset, memcpy or memmove, if the compiler can tell how the two overlap.
+static void fill_or_copy(writer *w, place array) {
+    const sp_c_type *type = array.spot->type;
+    place other = sp_cg_pick(w, (wish){.type = type, .apart_from = array});
+    uint32_t shift = sp_c_usable_count(type) > SP_C_MOST_N ? below(w, 2) : 0;
+    scope outer = sp_cg_open_loop(w, sp_c_usable_count(type) - shift);
+    const char *name = w->scope.counters[0].name, *shifted = shift ? TEXT("%s + 1", name) : name;
+    bool is_forward = chance(w, 50);
+    const char *to = sp_cg_element(w, array, is_forward ? name : shifted);
+    if (sp_cg_is_scalar(array.spot + 1) && chance(w, 45))
+        LINE("%s = %s;", to,
+             type->element->size == 1 ? sp_cg_word(w) : ONE_OF("0", "0", "-1", "-0.0"));
+    else
+        LINE("%s = %s;", to,
+             sp_cg_element(w, other.spot && chance(w, 70) ? other : array,
+                           is_forward ? shifted : name));
+    sp_cg_noise(w);
+    if (chance(w, 20))
+        sp_cg_access(w);
+    sp_cg_close(w, outer, "}");
+}
+
 static void sweep_step(writer *w, place array) {
     const sp_c_type *element = array.spot->type->element;
     place first = {array.root, array.spot + 1};
@@ -124,33 +148,37 @@ static void walk(writer *w, place array) {
     sp_cg_close(w, outer, "}");
 }
 
+static void several_steps(writer *w, place array) {
+    scope outer = sp_cg_open_loop(w, sp_c_usable_count(array.spot->type));
+    for (uint32_t left = 1 + below(w, 3); left; left--) {
+        sweep_step(w, array);
+        sp_cg_noise(w);
+        array = sp_cg_pick(w, (wish){is_long_array, .is_written = true});
+    }
+    sp_cg_close(w, outer, "}");
+}
+
 void sp_cg_sweep(writer *w) {
     place array = sp_cg_pick(w, (wish){is_long_array, .is_written = true});
     if (!array.spot) {
         invariant_accesses(w);
         return;
     }
-    if (sp_cg_is_integer(array.spot + 1) && chance(w, 10)) {
-        search(w, array);
-        return;
-    }
-    if (sp_cg_can_be_passed(array.spot) && chance(w, 12)) {
-        walk(w, array);
-        return;
-    }
-    bool is_nested = chance(w, 25);
-    scope outermost = is_nested ? sp_cg_open_loop(w, 2 + below(w, 3)) : w->scope;
+    bool is_nested = chance(w, 20);
+    scope outer = is_nested ? sp_cg_open_loop(w, 2 + below(w, 3)) : w->scope;
     if (is_nested && chance(w, 60))
         sweep_step(w, array);
-    scope outer = sp_cg_open_loop(w, sp_c_usable_count(array.spot->type));
-    for (uint32_t left = chance(w, 55) ? 1 : 2 + below(w, 2); left; left--) {
-        sweep_step(w, array);
-        sp_cg_noise(w);
-        array = sp_cg_pick(w, (wish){is_long_array, .is_written = true});
-    }
-    sp_cg_close(w, outer, "}");
+    uint32_t form = below(w, 12);
+    if (form == 0 && sp_cg_is_integer(array.spot + 1))
+        search(w, array);
+    else if (form == 1 && sp_cg_can_be_passed(array.spot))
+        walk(w, array);
+    else if (form < 8 && array.spot->type->element->name)
+        fill_or_copy(w, array);
+    else
+        several_steps(w, array);
     if (is_nested)
-        sp_cg_close(w, outermost, "}");
+        sp_cg_close(w, outer, "}");
     if (chance(w, 30))
         sp_cg_access(w);
 }

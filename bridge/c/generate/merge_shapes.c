@@ -30,7 +30,10 @@ static run any_run(writer *w, bool is_written, uint32_t count, uint32_t wholes) 
         return (run){.count = 0};
     uint32_t before = (uint32_t)(first.spot - first.root->spots.at), back = below(w, count + 1);
     first.spot -= back < before ? back : before;
-    return run_from(w, first, count, wholes);
+    run made = run_from(w, first, count, wholes);
+    for (; made.count < count && first.spot->up; made = run_from(w, first, count, wholes))
+        first.spot--;
+    return made;
 }
 
 static uint32_t any_length(writer *w) {

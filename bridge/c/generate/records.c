@@ -119,21 +119,37 @@ static const sp_c_type *any_pun(writer *w) {
 
 static const sp_c_type *any_struct(writer *w, sort wanted, bool is_inner);
 
+// One case of a tagged union: the tag, and then a little data, often beyond a gap.
+static const sp_c_type *tagged_case(writer *w, const sp_c_type *tag) {
+    sp_c_type *made = new_record(w, SP_C_STRUCT);
+    add(w, made, tag, 0);
+    for (uint32_t left = chance(w, 70) ? 1 : 2; left; left--) {
+        uint32_t size = 4U << below(w, 2);
+        add(w, made, sp_cg_dense_type(w, size, chance(w, 45)), 0);
+    }
+    return finished(w, made);
+}
+
 static const sp_c_type *any_variant(writer *w) {
     sp_c_type *made = new_record(w, SP_C_VARIANT);
+    const sp_c_type *tag = chance(w, 45) ? integer_of(w, 1U << below(w, 2)) : NULL;
     w->in_variant = true;
     for (int i = 0; i < 2; i++)
-        add(w, made, chance(w, 90) ? any_struct(w, SCALAR, chance(w, 75)) : any_scalar(w), 0);
+        add(w, made,
+            tag             ? tagged_case(w, tag)
+            : chance(w, 90) ? any_struct(w, SCALAR, chance(w, 75))
+                            : any_scalar(w),
+            0);
     w->in_variant = false;
     return finished(w, made);
 }
 
 static const sp_c_type *any_row(writer *w, bool is_inner) {
-    const sp_c_type *element = any_scalar(w);
+    const sp_c_type *element = chance(w, 25) ? integer_of(w, 1) : any_scalar(w);
     if (!is_inner && chance(w, 3)) // beyond the sizes that passes track
         return sp_c_array_of(w->arena, element, 256 / element->size + below(w, 9));
     return sp_c_array_of(w->arena, element,
-                         is_inner ? 1 + below(w, 4) : 2 + below(w, element->size < 4 ? 15 : 7));
+                         is_inner ? 1 + below(w, 4) : 3 + below(w, element->size < 4 ? 14 : 6));
 }
 
 static const sp_c_type *of_sort(writer *w, sort wanted, bool is_inner) {
@@ -198,6 +214,11 @@ const sp_c_type *sp_cg_any_type(writer *w, sort wanted) {
     if (wanted == INNER_ROW && chance(w, 40)) {
         const sp_c_type *element = any_struct(w, SORTS, true);
         return sp_c_array_of(w->arena, element, 4 + below(w, 3));
+    }
+    if (stands_alone && chance(w, 15)) { // a mere wrapper
+        sp_c_type *made = new_record(w, SP_C_STRUCT);
+        add(w, made, of_sort(w, wanted, false), 0);
+        return finished(w, made);
     }
     return stands_alone && chance(w, 40) ? of_sort(w, wanted, false) : any_struct(w, wanted, false);
 }
