@@ -35,6 +35,19 @@ END
     ((${#lines[@]} == 80))
 }
 
+# GCC evaluates a call's arguments from the right, and Clang from the left.
+@test "the generator gives the same C whichever compiler has built it" {
+    needs_program clang-22
+    cat >main.c <<'END'
+#include <stdio.h>
+#include "bridge/c/generate/generate.h"
+int main(void) { fputs(sp_c_sample(&(sp_arena){0}, 5, 2000), stdout); }
+END
+    clang-22 -D_GNU_SOURCE -I"$ROOT" main.c "$ROOT"/core/base/{arena,format}.c \
+        "$ROOT"/bridge/{source/text,c/{types,part,program,driver,inputs,generate/*}}.c
+    storeproof gen --emit c --seed 5 --count 2000 | cmp - <(./a.out)
+}
+
 @test "each of GCC's memory passes changes a fair share of the functions" {
     storeproof gen --emit c --seed 1 --count 500 >a.c
     run -0 "$ROOT/tests/support/gcc-firings" gcc <a.c

@@ -55,6 +55,12 @@ static place pick_in(writer *w, const wish *wanted, const root *in) {
     return at;
 }
 
+// Of the roots that are put to it in turn, the last that it accepts is drawn by weight.
+static bool takes_over(writer *w, const root *in, uint32_t *total) {
+    *total += in->weight;
+    return below(w, *total) < in->weight;
+}
+
 place sp_cg_pick(writer *w, wish wanted) {
     place chosen = {0};
     for (uint32_t i = 0, total = 0; i < w->scope.roots.count; i++) {
@@ -62,7 +68,7 @@ place sp_cg_pick(writer *w, wish wanted) {
         if ((wanted.in && in != wanted.in) || (wanted.is_written && in->is_constant))
             continue;
         place at = pick_in(w, &wanted, in);
-        if (at.spot && below(w, total += in->weight) < in->weight)
+        if (at.spot && takes_over(w, in, &total))
             chosen = at;
     }
     return chosen;
@@ -73,7 +79,7 @@ place sp_cg_twin(writer *w, place of, bool is_written) {
     for (uint32_t i = 0, total = 0; i < w->scope.roots.count; i++) {
         const root *in = w->scope.roots.at[i];
         if (in != of.root && sp_c_same_type(in->type, of.root->type) &&
-            !(is_written && in->is_constant) && below(w, total += in->weight) < in->weight)
+            !(is_written && in->is_constant) && takes_over(w, in, &total))
             chosen = (place){in, in->spots.at + (of.spot - of.root->spots.at)};
     }
     if (!chosen.spot || chance(w, sp_cg_is_scalar(of.spot) ? 20 : 45))

@@ -199,8 +199,9 @@ static const sp_c_type *any_struct(writer *w, sort wanted, bool is_inner) {
         sort next = sorts[i == sure ? 0 : below(w, SP_COUNT_OF(sorts))];
         if (next == FIELDS) {
             add_fields(w, made);
-            if (chance(w, 15)) // such as a record's name among its flags
-                add(w, made, sp_c_array_of(w->arena, integer_of(w, 1), 2 + below(w, 5)), 0);
+            uint32_t letters = chance(w, 15) ? 2 + below(w, 5) : 0; // such as a name among flags
+            if (letters)
+                add(w, made, sp_c_array_of(w->arena, integer_of(w, 1), letters), 0);
             continue;
         }
         last = last && i != sure && chance(w, 30) ? last : of_sort(w, next, is_inner);
