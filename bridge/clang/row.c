@@ -2,6 +2,7 @@
 // The programs are those of bridge/c.
 #include <stdlib.h>
 
+#include "bridge/c/demo.h"
 #include "bridge/c/generate/generate.h"
 #include "bridge/c/program.h"
 #include "bridge/c/run.h"
@@ -97,18 +98,22 @@ static const char *passes_for(const sp_target_spec *spec) {
     return spec->is_fuzzed ? CAMPAIGN_PASSES : SP_WATCH_MEMORY;
 }
 
-static bool open_clang(sp_target *target, sp_error *error) {
-    const sp_target_spec *spec = &target->spec;
+static sp_c_compiler compiler_for(sp_arena *arena, const sp_target_spec *spec) {
     sp_words flags = {0};
-    SP_PUSH(&target->arena, flags, "-O2");
+    SP_PUSH(arena, flags, "-O2");
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
-        SP_PUSH(&target->arena, flags, spec->opt_args[i]);
-    const char *program =
-        spec->opt ? spec->opt : sp_format(&target->arena, NAME "-%u", sp_llvm_built_for());
+        SP_PUSH(arena, flags, spec->opt_args[i]);
+    return (sp_c_compiler){spec->opt ? spec->opt
+                                     : sp_format(arena, NAME "-%u", sp_llvm_built_for()),
+                           flags.at, flags.count};
+}
+
+static bool open_clang(sp_target *target, sp_error *error) {
     clang *own = target->own = SP_NEW(&target->arena, clang);
-    *own = (clang){{program, flags.at, flags.count}, .watched = passes_for(spec)};
+    *own =
+        (clang){compiler_for(&target->arena, &target->spec), .watched = passes_for(&target->spec)};
     target->aim = own->watched;
-    return sp_llvm_available(error) && ask_version(target, program, error) &&
+    return sp_llvm_available(error) && ask_version(target, own->compiler.program, error) &&
            find_passes(own, error);
 }
 
@@ -219,12 +224,20 @@ static sp_shown_run run(const sp_target *target, sp_arena *arena, const char *te
     return sp_c_run_both(arena, &((const clang *)target->own)->compiler, text);
 }
 
+static void demonstrate(sp_demo *demo) {
+    sp_c_compiler compiler = compiler_for(&demo->arena, &demo->spec);
+    sp_c_demonstrate(demo, &compiler);
+    demo->title = "Clang";
+    demo->namesakes = NAME "?(-+([0-9]))";
+}
+
 const sp_compiler sp_clang_compiler = {
     NAME "[:PASSES]",
     claims,
     open_clang,
     close_clang,
     .takes_opt = true,
+    .demonstrate = demonstrate,
     .source = {compile, each_step, judge, generate, sp_reduce_lines, .assemble = sp_c_assemble,
                .complete = complete, .run = run, .extension = "c", .culprit = NAME,
                .campaign_seconds = 0.25, .sample = sp_c_sample},

@@ -19,7 +19,8 @@ enum { FIRST_LONG = 256 };
 const sp_option sp_common_options[] = {
     {"target", "T", "core, core:PASSES, llvm:PASSES, go, clang, cmd:COMMAND or cmd-ll:COMMAND", 0,
      SP_USES_TARGET},
-    {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later", 0, SP_USES_TARGET},
+    {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later; or use this Clang", 0,
+     SP_USES_TARGET},
     {"opt-arg", "ARG", "give that opt an argument; may be repeated", 0, SP_USES_TARGET},
     {"llvm", "LIBRARY", "read IR and run llvm:PASSES with this libLLVM, of 22 or later", 0,
      SP_USES_LLVM},

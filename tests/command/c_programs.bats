@@ -98,6 +98,9 @@ END
         --runs 40 --corpus corpus --out c
     json_holds '.[0] | .programs >= 40 and .proved >= 5 and .rejected == 0'
     output=$(jq -c . c/findings/memcpyopt-*/finding.json) json_holds 'any(.shown and .harm == "value")'
+    shown=$(dirname "$(grep -l '"shown": true' c/findings/*/finding.json | head -1)")
+    run -1 sh "$shown/reproduce.sh"
+    run -0 sh "$shown/reproduce.sh" off
     run -1 storeproof recheck c
     says "still failing"
 }
