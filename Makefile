@@ -81,7 +81,7 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/storeproof: $(COMMAND) $(BUILD)/libstoreproof.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--dynamic-list=fuzz/targets/coverage.list -o $@ $^ $(LIBS)
 	@echo "built $@"
 
 $(BUILD)/libstoreproof.a: $(LIBRARY)

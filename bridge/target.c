@@ -48,7 +48,7 @@ static bool open_row(sp_target *target, sp_error *error) {
                     sp_format(&target->arena, "%s%s%s", forms, *forms ? ", " : "", (*at)->forms);
         return sp_fail(error, NULL, 0, "unknown target `%s`: use %s", spec->text, forms);
     }
-    if (spec->opt_arg_count && !spec->opt)
+    if (spec->opt_arg_count && !spec->opt && !row->takes_opt)
         return sp_fail(error, NULL, 0, "--opt-arg needs --opt");
     if (spec->opt && !row->takes_opt)
         return sp_fail(error, NULL, 0, "--opt needs a target of the form llvm:PASSES or clang");

@@ -13,7 +13,7 @@
 #include "results/trust.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
-enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
+enum { FIXED_PROVE_PERCENT = 10, GUIDED_LLVM_PROVE_PERCENT = 1, IN_PROCESS_GROUP = 32 };
 // Most proofs take a few milliseconds, and most of the rest would take seconds. The core's are all
 // quick, and failures and seeds deserve more.
 static const double sample_seconds = 0.025, default_solver_seconds = 1;
@@ -24,7 +24,8 @@ static const sp_option own_options[] = {
     {"first", NULL, "stop at the first new finding that fails the campaign", 0, 0},
     {"seed", "N", "the programs' seed (default: the folder's last, or a random one)", 0, 0},
     {"prove", "PERCENT", "give the solver this share of the changed programs", 0, 0},
-    {"engine", "builtin|libfuzzer|afl", "the last two are for the core (default builtin)", 0, 0},
+    {"engine", "builtin|libfuzzer|afl", "the last two are for the core and LLVM (default builtin)",
+     0, 0},
     {"corpus", "DIR", "also check the programs here, and mutate those in IR; may be repeated", 0,
      0},
     {"known", "DIR", "leave out the faults that this campaign found; may be repeated", 0, 0},
@@ -108,11 +109,10 @@ static bool open_context(session *s, sp_error *error) {
     supply->group_size = target->pipeline     ? 1
                          : target->in_process ? IN_PROCESS_GROUP
                                               : SP_MAX_GROUP;
-    supply->settings = sp_settings_for(target);
-    return target->pipeline || s->engine == BUILTIN ||
-           sp_fail(error, NULL, 0,
-                   "libFuzzer and AFL++ are guided by the core's coverage: use --engine builtin "
-                   "for other targets");
+    supply->settings = sp_settings_for(target->llvm_version, target->aim);
+    if (s->engine != BUILTIN && !target->pipeline && !sp_option_text(options, "prove"))
+        s->campaign.job.prove_percent = GUIDED_LLVM_PROVE_PERCENT;
+    return s->engine == BUILTIN || sp_engine_target(target, 0, error);
 }
 
 static bool read_inputs(session *s, sp_error *error) {
@@ -130,13 +130,13 @@ static bool open_engine(session *s, sp_error *error) {
     sp_campaign *campaign = &s->campaign;
     sp_engine_plan plan = {.kind = s->engine == AFL ? SP_ENGINE_AFL : SP_ENGINE_LIBFUZZER,
                            .folder = s->folder.path,
-                           .passes = s->ctx.whole.target->whole.text,
+                           .target = s->ctx.whole.target,
                            .supply = &campaign->job.supply,
                            .prove_percent = campaign->job.prove_percent,
                            .timeout = s->options->target.timeout,
                            .jobs = campaign->jobs};
-    plan.binaries =
-        sp_engine_binaries(&s->arena, plan.kind, sp_engine_target(plan.prove_percent), error);
+    plan.binaries = sp_engine_binaries(
+        &s->arena, plan.kind, sp_engine_target(plan.target, plan.prove_percent, error), error);
     campaign->engine = plan.binaries ? sp_engine_new(&plan, error) : NULL;
     return campaign->engine != NULL;
 }

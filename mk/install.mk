@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 # The engines to install: by default, those whose compilers are there.
 INSTALL_ENGINES ?= $(ENGINES)
-PACKAGED_TARGETS := fuzz_passes fuzz_proofs
+PACKAGED_TARGETS = fuzz_passes fuzz_proofs $(LLVM_TARGET)
 
 # The scripts get their settings from the environment, where no path needs quoting.
 PLACING := install uninstall place deb package

@@ -56,9 +56,9 @@ sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) 
     return SP_LLVM_BAD_PIPELINE;
 }
 
-sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const char *plugin,
-                                    sp_error *error) {
-    (void)plugin;
+sp_llvm_outcome sp_llvm_run_hosted(sp_llvm *llvm, const char *passes, const sp_llvm_host *host,
+                                   sp_error *error) {
+    (void)host;
     return sp_llvm_run(llvm, passes, error);
 }
 

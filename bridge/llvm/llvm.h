@@ -46,9 +46,15 @@ typedef enum sp_llvm_outcome {
 // From then on, positions without debug information are lines of what sp_llvm_print gives.
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error);
 
-// The same in the plugin at this path, which watches them. It stays loaded, so this is for a child.
-sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const char *plugin,
-                                    sp_error *error);
+// Our own plugin can run passes in LLVM's stead.
+typedef struct sp_llvm_host {
+    void *run;                  // its SP_PLUGIN_RUN; with NULL, LLVM runs them
+    bool watches;               // as its file says
+    const char *const *plugins; // the paths of the user's, ending with NULL; may be NULL
+} sp_llvm_host;
+
+sp_llvm_outcome sp_llvm_run_hosted(sp_llvm *llvm, const char *passes, const sp_llvm_host *host,
+                                   sp_error *error);
 
 // Named metadata that marks one function cut out around a function pass. The rest of its module may
 // do anything with its variables, and the pass knew only whether their addresses escape.

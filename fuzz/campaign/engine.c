@@ -18,6 +18,7 @@
 #include "core/base/clock.h"
 #include "core/base/format.h"
 #include "core/base/stream.h"
+#include "core/base/words.h"
 #include "core/ir/edit.h"
 #include "core/text/text.h"
 #include "fuzz/campaign/scoreboard.h"
@@ -41,8 +42,21 @@ const char *sp_engine_name(sp_engine_kind kind) {
     return kind == SP_ENGINE_AFL ? "afl" : "libfuzzer";
 }
 
-const char *sp_engine_target(double prove_percent) {
-    return prove_percent > 0 ? "fuzz_proofs" : "fuzz_passes";
+const char *sp_engine_target(const sp_target *target, double prove_percent, sp_error *error) {
+    if (target->pipeline)
+        return prove_percent > 0 ? "fuzz_proofs" : "fuzz_passes";
+    if (!sp_starts_with(target->spec.text, "llvm:"))
+        sp_fail(error, NULL, 0,
+                "libFuzzer and AFL++ run the core and LLVM's library: use --engine builtin for "
+                "other targets");
+    else if (!sp_text_equal(target->version, sp_llvm_version()))
+        sp_fail(error, NULL, 0,
+                "libFuzzer and AFL++ run LLVM in process, and this opt is not of the library, "
+                "which is %s: leave out --opt, and give --llvm for another",
+                sp_llvm_version());
+    else
+        return "fuzz_opt";
+    return NULL;
 }
 
 static char *seed_path(sp_arena *arena, const sp_engine *engine, const char *text, size_t size) {
@@ -162,6 +176,16 @@ static char *log_path(sp_engine *engine, uint32_t job) {
     return sp_format(&engine->arena, "%s/job%u.log", engine->home, job);
 }
 
+static void describe_llvm(sp_engine *engine) {
+    const sp_target_spec *spec = &engine->plan.target->spec;
+    const char *arguments = "";
+    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
+        arguments = sp_format(&engine->arena, "%s%s\n", arguments, spec->opt_args[i]);
+    setenv(SP_ARGUMENTS_VARIABLE, arguments, 1);
+    setenv(SP_LIBRARY_VARIABLE, sp_llvm_chosen() ? sp_llvm_chosen() : "", 1);
+    setenv(SP_CRASHES_VARIABLE, sp_format(&engine->arena, "%s/work", engine->home), 1);
+}
+
 // In the child.
 static void become_engine(sp_engine *engine, uint32_t job) {
     const sp_engine_plan *plan = &engine->plan;
@@ -170,10 +194,14 @@ static void become_engine(sp_engine *engine, uint32_t job) {
     int log = open(log_path(engine, job), O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         return;
-    setenv(SP_PASSES_VARIABLE, plan->passes, 1);
+    const sp_target *target = plan->target;
+    setenv(SP_PASSES_VARIABLE, target->pipeline ? target->whole.text : target->spec.text, 1);
+    if (!target->pipeline)
+        describe_llvm(engine);
     setenv(SP_PROVE_VARIABLE, sp_format(arena, "%g", plan->prove_percent), 1);
     setenv(SP_SCOREBOARD_VARIABLE, sp_format(arena, "%s/scoreboard", engine->home), 1);
-    char *binary = sp_format(arena, "%s/%s", plan->binaries, sp_engine_target(plan->prove_percent));
+    char *binary = sp_format(arena, "%s/%s", plan->binaries,
+                             sp_engine_target(target, plan->prove_percent, &(sp_error){0}));
     // For libFuzzer, 0 is no seed.
     unsigned seed = (unsigned)(sp_hash_mix(plan->supply->seed, engine->starts) >> 33) | 1;
     if (plan->kind == SP_ENGINE_AFL)
@@ -298,8 +326,12 @@ void sp_engine_add_counts(const sp_engine *engine, sp_counts *counts) {
                       .proved = scores->proved,
                       .bounded = scores->bounded,
                       .unknown = scores->unknown,
+                      .rejected = scores->rejected,
                       .rewrites = scores->rewrites};
-    more.changed = more.tested + more.proved + more.bounded + more.unknown;
-    more.programs = more.changed + scores->unchanged;
+    for (sp_harm harm = 0; harm < SP_HARMS; harm++)
+        more.refuted += *sp_counts_of_harm(&more, harm) = scores->repeats[harm];
+    more.unreduced = more.refuted;
+    more.changed = more.tested + more.proved + more.bounded + more.unknown + more.refuted;
+    more.programs = more.changed + more.rejected + scores->unchanged;
     sp_counts_add(counts, &more);
 }

@@ -1,7 +1,8 @@
-// Runs libFuzzer or AFL++ on the core's fuzz targets, with its state in the campaign's folder.
+// Runs libFuzzer or AFL++ on the core or on LLVM, with its state in the campaign's folder.
 #ifndef SP_FUZZ_CAMPAIGN_ENGINE_H
 #define SP_FUZZ_CAMPAIGN_ENGINE_H
 
+#include "bridge/target.h"
 #include "fuzz/campaign/supply.h"
 #include "results/counts.h"
 
@@ -13,7 +14,7 @@ typedef struct sp_engine_plan {
     sp_engine_kind kind;
     const char *binaries; // the folder with the engine's builds of the fuzz targets
     const char *folder;   // the campaign's
-    const char *passes;   // the core's pipeline
+    const sp_target *target;
     const sp_supply *supply;
     double prove_percent;
     double timeout; // seconds for an input
@@ -24,8 +25,8 @@ typedef struct sp_engine sp_engine;
 
 // "libfuzzer" or "afl": the engine's make target, and the name of its folders.
 const char *sp_engine_name(sp_engine_kind kind);
-// The fuzz target that a campaign runs.
-const char *sp_engine_target(double prove_percent);
+// The fuzz target that a campaign runs. NULL, with the reason, where an engine cannot run this one.
+const char *sp_engine_target(const sp_target *target, double prove_percent, sp_error *error);
 
 // Writes the seeds, but starts nothing. The plan's strings are not copied. NULL on an error.
 sp_engine *sp_engine_new(const sp_engine_plan *plan, sp_error *error);

@@ -416,13 +416,20 @@ void sp_examine_crash_file(sp_examiner *examiner, const char *path) {
         return;
     sp_arena arena = {0};
     uint8_t *data = sp_alloc(&arena, MAX_CRASH_FILE, 1);
-    sp_module *module = sp_decode_program(data, fread(data, 1, MAX_CRASH_FILE, in));
+    const sp_target *target = examiner->job->ctx->whole.target;
+    sp_coding encoding = {0};
+    if (target->llvm_version)
+        encoding = (sp_coding){examiner->job->supply.settings, target->lineups};
+    sp_module *module = sp_decode_program(&encoding, data, fread(data, 1, MAX_CRASH_FILE, in));
     fclose(in);
     batch s = begin(examiner, 0);
     s.source = path;
     s.thorough = true;
-    for (uint32_t i = 0; i < module->funcs.count; i++)
-        examine_funcs(&s, (const sp_func *const *)&module->funcs.at[i], 1);
+    for (uint32_t i = 0; i < module->funcs.count; i++) {
+        sp_turn turn;
+        sp_turn_begin(&turn, s.ctx, sp_lineup_of(&encoding, module->funcs.at[i]));
+        examine_in_turn(&s, &turn, (const sp_func *const *)&module->funcs.at[i], 1);
+    }
     book(&s, &s.state->counts.run_microseconds);
     sp_module_free(module);
     sp_arena_free(&arena);

@@ -2,7 +2,6 @@
 #ifndef SP_FUZZ_CAMPAIGN_SUPPLY_H
 #define SP_FUZZ_CAMPAIGN_SUPPLY_H
 
-#include "bridge/target.h"
 #include "fuzz/generate/generate.h"
 
 enum { SP_MAX_GROUP = 128 };
@@ -30,13 +29,14 @@ typedef struct sp_group {
     char names[SP_MAX_GROUP][24];
 } sp_group;
 
-static inline sp_gen_settings sp_settings_for(const sp_target *target) {
+// `llvm_version` is 0 for a target that reads `.ssa`.
+static inline sp_gen_settings sp_settings_for(uint32_t llvm_version, const char *aim) {
     // LLVM spreads a poison constant as it does an input's poison, and only the second is
     // tolerated.
-    return (sp_gen_settings){.dialect = target->llvm_version ? SP_GEN_LLVM : SP_GEN_EITHER_DIALECT,
-                             .llvm_version = target->llvm_version,
-                             .no_poison_constants = target->llvm_version,
-                             .aim = target->aim};
+    return (sp_gen_settings){.dialect = llvm_version ? SP_GEN_LLVM : SP_GEN_EITHER_DIALECT,
+                             .llvm_version = llvm_version,
+                             .no_poison_constants = llvm_version,
+                             .aim = aim};
 }
 
 // Makes the programs from `first` on, up to `count` of them or to the end of their group. With a

@@ -23,9 +23,13 @@ static uint64_t hash_of(const sp_trial *trial, const sp_fault *fault) {
     return op ? sp_hash_mix(hash, sp_hash_bytes(op, strcspn(op, "@"))) : hash;
 }
 
+uint64_t sp_symptom_hash(const sp_trial *trial, const sp_fault *fault, const char *pass) {
+    return mix_text(hash_of(trial, fault), pass);
+}
+
 sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault,
                           const char *pass) {
-    return &symptoms->at[mix_text(hash_of(trial, fault), pass) % SP_SYMPTOM_SLOTS];
+    return &symptoms->at[sp_symptom_hash(trial, fault, pass) % SP_SYMPTOM_SLOTS];
 }
 
 bool sp_could_be_repeat(const sp_symptom *symptom, uint32_t needs) {

@@ -19,6 +19,7 @@ typedef struct sp_symptoms {
 } sp_symptoms;
 
 // `pass` is the one at fault, and may be NULL.
+uint64_t sp_symptom_hash(const sp_trial *trial, const sp_fault *fault, const char *pass);
 sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault,
                           const char *pass);
 void sp_symptom_note(sp_symptom *symptom, uint32_t needs, uint64_t microseconds);

@@ -25,6 +25,9 @@ void sp_turn_begin(sp_turn *turn, sp_context *base, uint64_t number) {
     if (!target->lineups)
         return;
     turn->lineup = target->lineups->numbered(number, target->llvm_version);
+    // Where the target's own passes cannot be listed, none could be blamed for its faults.
+    while (number > target->lineups->pass_count && !*turn->lineup.target && !base->passes.count)
+        turn->lineup = target->lineups->numbered(++number, target->llvm_version);
     open_lineup(turn);
 }
 

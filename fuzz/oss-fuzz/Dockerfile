@@ -13,7 +13,12 @@
 # limitations under the License.
 
 FROM gcr.io/oss-fuzz-base/base-builder:ubuntu-24-04
-RUN apt-get update && apt-get install -y --no-install-recommends libxxhash-dev libz3-dev make zip
+# Ubuntu 24.04 has no LLVM 22 of its own.
+ADD https://apt.llvm.org/llvm-snapshot.gpg.key /etc/apt/trusted.gpg.d/llvm.asc
+RUN chmod 644 /etc/apt/trusted.gpg.d/llvm.asc && \
+    echo 'deb https://apt.llvm.org/noble/ llvm-toolchain-noble-22 main' >/etc/apt/sources.list.d/llvm.list
+RUN apt-get update && apt-get install -y --no-install-recommends \
+    libjansson-dev libxxhash-dev libz3-dev llvm-22-dev make zip
 # The same as main_repo in project.yaml.
 ARG REPOSITORY=https://example.com/storeproof.git
 RUN git clone --depth 1 "$REPOSITORY" storeproof

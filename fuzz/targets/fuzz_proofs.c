@@ -1,6 +1,4 @@
 // Fuzz target: the core's passes against Z3, a rewrite at a time.
-#include <stdlib.h>
-
 #include "fuzz/targets/harness.h"
 #include "verify/check.h"
 
@@ -32,23 +30,9 @@ static bool prove_rewrite(void *context, const sp_func *before, const sp_func *a
     return true;
 }
 
-// The choice depends only on the program, so that a crash file fails again.
-static bool is_chosen(const sp_func *func) {
-    const char *percent = getenv(SP_PROVE_VARIABLE);
-    uint64_t hash = 0;
-    SP_EACH_BLOCK(block, func) {
-        SP_EACH_VALUE(value, block) {
-            uint64_t detail =
-                value->op == SP_OP_CONST ? (uint64_t)sp_const_bits(value) : value->type->size;
-            hash = sp_hash_mix(sp_hash_mix(hash, value->op), detail);
-        }
-    }
-    return !percent || (double)(hash % 100) < strtod(percent, NULL);
-}
-
 static atomic_ullong *prove(const sp_pipeline *pipeline, const sp_func *func,
                             sp_scoreboard *scores) {
-    if (!is_chosen(func))
+    if (!sp_harness_proves(func, 100))
         return &scores->tested;
     if (!checker)
         checker = sp_checker_new();

@@ -2,38 +2,19 @@
 // only libc. An engine calls a plain function, so what is kept between calls is global here.
 #include "fuzz/targets/harness.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "core/text/text.h"
-#include "fuzz/campaign/encoding.h"
 #include "verify/concrete/concrete.h"
 
-enum { SITUATIONS = 4096, RUNS = 8, BLAME_RUNS = 256, NAME_SIZE = 32 };
-
-__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t situations[SITUATIONS];
-// Where AFL++'s runtime is linked: this sets a byte of its coverage map.
-extern void afl_mark(uint8_t value, uint32_t index) __asm__("__afl_coverage_interesting")
-    __attribute__((weak));
-extern uint32_t afl_map_size __asm__("__afl_map_size") __attribute__((weak));
+enum { RUNS = 8, BLAME_RUNS = 256, NAME_SIZE = 32 };
 
 static sp_pipeline *pipelines[SP_MAX_PASSES];
 static uint32_t pipeline_count;
 static const sp_pipeline *pipeline; // for the current function
 static sp_runner *runner;
-static sp_scoreboard unwatched, *scores = &unwatched;
-
-void sp_harness_fail(const char *where, const char *what) {
-    uint64_t hash =
-        sp_hash_mix(sp_hash_bytes(where, strlen(where)), sp_hash_bytes(what, strlen(what)));
-    // ClusterFuzz reads this as a failed check. A failed assertion it would file as a security bug.
-    fprintf(stderr, "[FATAL:storeproof] Check failed: %s: %s FuzzerHash=%08x\n", where, what,
-            (unsigned)hash);
-    abort();
-}
+static sp_scoreboard *scores;
 
 void sp_harness_refuted(const sp_func *before, const sp_func *after, const sp_rewrite *rewrite,
                         const sp_counterexample *found) {
@@ -70,22 +51,12 @@ static void set_up(void) {
     for (uint32_t first = 0; !passes && first < sp_pass_count; first++)
         add_rotation(first);
     runner = sp_runner_new();
-    const char *path = getenv(SP_SCOREBOARD_VARIABLE);
-    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return;
-    void *shared = mmap(NULL, sizeof *scores, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (shared != MAP_FAILED)
-        scores = shared;
-    close(fd);
+    scores = sp_harness_scoreboard();
 }
 
 static bool cover(void *original, const sp_func *func, const sp_rewrite *rewrite) {
     (void)func;
-    uint64_t situation = sp_situation(original, rewrite) % SITUATIONS;
-    situations[situation] = 1;
-    if (afl_mark && &afl_map_size)
-        afl_mark(1, (uint32_t)(situation % afl_map_size));
+    sp_harness_cover(sp_situation(original, rewrite));
     return true;
 }
 
@@ -134,7 +105,7 @@ static void run_func(sp_func *func, sp_harness_prover *prove) {
 void sp_harness_run(const uint8_t *data, size_t size, sp_harness_prover *prove) {
     if (!runner)
         set_up();
-    sp_module *module = sp_decode_program(data, size);
+    sp_module *module = sp_decode_program(&sp_harness_encoding, data, size);
     for (uint32_t i = 0; i < module->funcs.count; i++)
         run_func(module->funcs.at[i], prove);
     sp_module_free(module);

@@ -1,10 +1,9 @@
-// What the fuzz targets share: running the core's passes on an input, and reporting a fault.
+// What the core's fuzz targets share: running its passes on an input, and reporting a fault.
 #ifndef SP_FUZZ_TARGETS_HARNESS_H
 #define SP_FUZZ_TARGETS_HARNESS_H
 
 #include "bridge/core/rewrites.h"
-#include "fuzz/campaign/scoreboard.h"
-#include "fuzz/targets/engines.h"
+#include "fuzz/targets/signals.h"
 #include "verify/concrete/counterexample.h"
 
 // Gives a verdict on a function that the pipeline changed, and whose concrete runs agreed.
@@ -16,7 +15,5 @@ void sp_harness_run(const uint8_t *data, size_t size, sp_harness_prover *prove);
 // Prints the wrong rewrite, and aborts.
 _Noreturn void sp_harness_refuted(const sp_func *before, const sp_func *after,
                                   const sp_rewrite *rewrite, const sp_counterexample *found);
-// Aborts with a line by which ClusterFuzz groups crashes.
-_Noreturn void sp_harness_fail(const char *where, const char *what);
 
 #endif

@@ -16,12 +16,13 @@ static json_t *target_facts(const sp_context *ctx, const sp_subject *subject) {
                               sp_json_text(subject->target->version), "reduced_target",
                               sp_json_text(subject->text), "language", subject->target->extension);
     sp_finding_note_llvm(facts);
-    if (!spec->opt)
+    if (!spec->opt && !spec->opt_arg_count)
         return facts;
     json_t *args = json_array();
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
         json_array_append_new(args, sp_json_text(spec->opt_args[i]));
-    json_object_set_new(facts, "opt", sp_json_text(spec->opt));
+    if (spec->opt)
+        json_object_set_new(facts, "opt", sp_json_text(spec->opt));
     json_object_set_new(facts, "opt_args", args);
     return facts;
 }

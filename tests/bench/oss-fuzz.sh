@@ -29,6 +29,14 @@ quietly() {
     "$@" >"$work/log" 2>&1 || { tail -n 80 "$work/log" && return 1; }
 }
 
+# show_llvm_fault ENGINE CRASH_FILE: it must fail again, in the LLVM that lies beside the target.
+show_llvm_fault() {
+    LD_DEBUG=files "$work/$1/fuzz_opt-memcpyopt" "$2" >"$work/log" 2>&1 || true
+    grep -q "calling init: $work/$1/lib/libLLVM.so" "$work/log"
+    echo "$1 fuzz_opt-memcpyopt: $(grep -o 'Check failed: memcpyopt.*' "$work/log")"
+    grep -q 'Check failed: memcpyopt' "$work/log"
+}
+
 build libfuzzer clang clang++ \
     '-fsanitize=address,fuzzer-no-link -fprofile-instr-generate -fcoverage-mapping' -fsanitize=fuzzer
 for target in fuzz_passes fuzz_proofs fuzz_parser; do
@@ -43,6 +51,15 @@ llvm-profdata merge -o "$path.profile" "$path.profraw"
 llvm-cov export -summary-only -instr-profile "$path.profile" "$path" core/passes |
     jq -r '.data[0].totals.lines | "fuzz_passes reaches \(.covered) of the \(.count) lines of core/passes"'
 
+if [[ -f $work/libfuzzer/fuzz_opt ]]; then
+    export ASAN_OPTIONS=detect_leaks=0
+    "$work/libfuzzer/fuzz_opt-memcpyopt" -seed=1 -max_len=16384 -max_total_time=60 \
+        -exact_artifact_path="$work/crash" >/dev/null 2>&1 || true
+    show_llvm_fault libfuzzer "$work/crash"
+    quietly "$work/libfuzzer/fuzz_opt" -seed=1337 -runs=4
+    unset ASAN_OPTIONS
+fi
+
 build afl afl-clang-fast afl-clang-fast++ -fsanitize=address "${AFL_DRIVER:-/usr/lib/afl/libAFLDriver.a}"
 export AFL_NO_UI=1 AFL_SKIP_CPUFREQ=1 AFL_NO_AFFINITY=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
 for target in fuzz_passes fuzz_proofs fuzz_parser; do
@@ -51,3 +68,9 @@ for target in fuzz_passes fuzz_proofs fuzz_parser; do
     echo "afl $target: $(awk '/^execs_done/ { print $3 }' "$path.out/default/fuzzer_stats") runs"
     ! compgen -G "$path.out/default/crashes/id*" || { cp -r "$path.out/default/crashes" "$BUILD" && exit 1; }
 done
+if [[ -f $work/afl/fuzz_opt ]]; then
+    mkdir "$work/start" && echo start >"$work/start/seed"
+    AFL_BENCH_UNTIL_CRASH=1 quietly afl-fuzz -i "$work/start" -o "$work/opt.out" -t 25000 -V 60 -- \
+        "$work/afl/fuzz_opt-memcpyopt"
+    show_llvm_fault afl "$(compgen -G "$work/opt.out/default/crashes/id*" | head -1)"
+fi

@@ -3,6 +3,7 @@
 //
 //   overwritten  removes a store that the next access overwrites. faulty.so forgets the sizes
 //   trap-on-fill, break-on-fill  crash, or leave invalid IR at a memset
+//   under-fill   removes a store that a memset overwrites, in the builds that have deep.c
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -12,6 +13,7 @@ using namespace llvm;
 
 // Defined in fault.c, so that this slow file is compiled once for both builds.
 extern "C" const int compares_sizes;
+extern "C" __attribute__((weak)) void remove_store_under_fill(LLVMValueRef instruction);
 
 namespace {
 
@@ -49,6 +51,11 @@ void breakOnFill(Instruction &at) {
         new UnreachableInst(at.getContext(), at.getIterator());
 }
 
+void removeUnderFill(Instruction &at) {
+    if (remove_store_under_fill)
+        remove_store_under_fill(wrap(&at));
+}
+
 struct EachInstruction : PassInfoMixin<EachInstruction> {
     void (*visit)(Instruction &);
 
@@ -63,6 +70,7 @@ bool addPass(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::
     auto *visit = name == "overwritten"     ? removeOverwritten
                   : name == "trap-on-fill"  ? trapOnFill
                   : name == "break-on-fill" ? breakOnFill
+                  : name == "under-fill"    ? removeUnderFill
                                             : nullptr;
     if (visit)
         passes.addPass(EachInstruction{{}, visit});

@@ -104,8 +104,8 @@ static void measure_rest(const sp_lineup *lineup, uint64_t seed, uint32_t progra
     sp_target *target = sp_target_open(&spec, &(sp_error){0});
     if (!target)
         abort();
-    sp_supply supply = {sp_settings_for(target), seed, .group_size = LLVM_REACH_GROUP};
-    supply.settings.aim = lineup->aim;
+    sp_supply supply = {sp_settings_for(target->llvm_version, lineup->aim), seed,
+                        .group_size = LLVM_REACH_GROUP};
     supply.settings.size = lineup->size;
     meter m = {target, .runner = sp_runner_new()};
     alarm(SECONDS);

@@ -12,9 +12,10 @@
 #include "verify/identity.h"
 
 enum { ROOM = 16384 };
+static const sp_coding for_core = {0};
 
 static char *decoded_text(const uint8_t *data, size_t size) {
-    sp_module *module = sp_decode_program(data, size);
+    sp_module *module = sp_decode_program(&for_core, data, size);
     assert_true(module->funcs.count > 0);
     assert_valid(module->funcs.at[0]);
     char *text = module_text(module);
@@ -49,9 +50,10 @@ static void mutants_fit_and_repeat_for_a_seed(void **state) {
     for (uint64_t seed = 0; seed < 100; seed++) {
         size_t room = seed % 10 ? ROOM : 7;
         sp_bytes donor = {seed % 4 ? NULL : (const uint8_t *)"donor", 5};
-        size_t got = sp_mutate_encoded((sp_bytes){input, size}, donor, seed, once, room);
+        size_t got = sp_mutate_encoded(&for_core, (sp_bytes){input, size}, donor, seed, once, room);
         assert_in_range(got, 1, room);
-        assert_int_equal(got, sp_mutate_encoded((sp_bytes){input, size}, donor, seed, twice, room));
+        assert_int_equal(
+            got, sp_mutate_encoded(&for_core, (sp_bytes){input, size}, donor, seed, twice, room));
         assert_memory_equal(once, twice, got);
         sp_error error;
         sp_module *module = sp_parse("mutant", (const char *)once, got, &error);

@@ -103,7 +103,13 @@ static sp_scalar run_memcmp(text *t) {
         if (!reach(t, operand, 0, &access))
             return sp_vague();
     }
-    return compare(t, size, false);
+    bool was_stopped = t->machine->stopped;
+    sp_scalar result = compare(t, size, false);
+    // C lets it compare indeterminate bytes, and the LangRef does not say what it makes of poison.
+    if (t->machine->end == SP_RUN_UNDEFINED && t->machine->stopped && !was_stopped &&
+        !t->machine->cautious)
+        t->machine->end = SP_RUN_UNSURE;
+    return result;
 }
 
 static sp_scalar run_bcmp(text *t) {

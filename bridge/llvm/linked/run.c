@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "bridge/llvm/pipeline.h"
-#include "bridge/llvm/watch/plugin_file.h"
 
 // Each build of LLVM has its own choice of targets.
 static void register_targets(void) {
@@ -40,8 +39,8 @@ static LLVMTargetMachineRef machine_for(LLVMModuleRef module) {
                                    LLVMCodeModelDefault);
 }
 
-static bool run_unwatched(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
-                          sp_error *error) {
+static bool run_plainly(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                        sp_error *error) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef failure = LLVMRunPasses(module, passes, machine, options);
     LLVMDisposePassBuilderOptions(options);
@@ -53,27 +52,31 @@ static bool run_unwatched(LLVMModuleRef module, const char *passes, LLVMTargetMa
     return false;
 }
 
-static bool run_in_plugin(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
-                          const char *plugin, sp_error *error) {
-    int (*run)(LLVMModuleRef, const char *, LLVMTargetMachineRef);
-    *(void **)&run = sp_plugin_function(plugin, SP_PLUGIN_RUN);
-    return (run && !run(module, passes, machine)) ||
-           sp_fail(error, NULL, 0, "the passes cannot be watched");
+static bool run_in_host(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                        const sp_llvm_host *host, sp_error *error) {
+    int (*run)(LLVMModuleRef, const char *, LLVMTargetMachineRef, const char *const *, int, char *,
+               size_t);
+    *(void **)&run = host->run;
+    char cause[sizeof error->cause];
+    const char *const none[] = {NULL};
+    return !run(module, passes, machine, host->plugins ? host->plugins : none, host->watches, cause,
+                sizeof cause) ||
+           sp_fail(error, NULL, 0, "%s", cause);
 }
 
 sp_llvm_outcome sp_llvm_run(sp_llvm *llvm, const char *passes, sp_error *error) {
-    return sp_llvm_run_watched(llvm, passes, NULL, error);
+    return sp_llvm_run_hosted(llvm, passes, &(sp_llvm_host){0}, error);
 }
 
-sp_llvm_outcome sp_llvm_run_watched(sp_llvm *llvm, const char *passes, const char *plugin,
-                                    sp_error *error) {
+sp_llvm_outcome sp_llvm_run_hosted(sp_llvm *llvm, const char *passes, const sp_llvm_host *host,
+                                   sp_error *error) {
     sp_llvm_source *source = llvm->source;
     source->reported[0] = '\0';
     LLVMTargetMachineRef machine = machine_for(llvm->module);
     sp_arena arena = {0};
     passes = sp_llvm_pipeline_to_run(&arena, passes, sp_llvm_major());
-    bool ran = plugin ? run_in_plugin(llvm->module, passes, machine, plugin, error)
-                      : run_unwatched(llvm->module, passes, machine, error);
+    bool ran = host->run ? run_in_host(llvm->module, passes, machine, host, error)
+                         : run_plainly(llvm->module, passes, machine, error);
     sp_arena_free(&arena);
     if (machine)
         LLVMDisposeTargetMachine(machine);

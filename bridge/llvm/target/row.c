@@ -5,6 +5,7 @@
 #include "bridge/llvm/export.h"
 #include "bridge/llvm/pipeline.h"
 #include "bridge/llvm/target/demo.h"
+#include "bridge/llvm/target/host.h"
 #include "bridge/llvm/target/lineups.h"
 #include "bridge/llvm/target/opt.h"
 #include "bridge/llvm/target/reproducer.h"
@@ -33,8 +34,11 @@ static bool claims_opt(const sp_target_spec *spec) {
 static bool probe_own_llvm(sp_target *target, sp_error *error) {
     target->version = sp_llvm_version();
     target->llvm_version = SP_LLVM_NEWEST;
+    if (!(target->own = sp_open_host(&target->arena, &target->spec, error)))
+        return false;
     sp_llvm *empty = sp_llvm_read("", SP_PROBE_MODULE, strlen(SP_PROBE_MODULE), error);
-    bool known = empty && sp_llvm_run(empty, target->whole.text, error) != SP_LLVM_BAD_PIPELINE;
+    bool known = empty && sp_llvm_run_hosted(empty, target->whole.text, target->own, error) !=
+                              SP_LLVM_BAD_PIPELINE;
     sp_llvm_free(empty);
     return known;
 }
@@ -117,7 +121,11 @@ static sp_target_outcome apply(const sp_filter_job *job, bool in_place) {
     const watcher *w = job->watcher;
     sp_llvm *llvm = in_place ? job->before->llvm : sp_llvm_clone(job->before->llvm);
     sp_error error;
-    sp_llvm_outcome ran = sp_llvm_run_watched(llvm, job->step->text, w ? w->plugin : NULL, &error);
+    sp_llvm_host host = *(const sp_llvm_host *)job->target->own;
+    host.watches = w && w->plugin;
+    if (host.watches)
+        host.run = sp_plugin_function(w->plugin, SP_PLUGIN_RUN);
+    sp_llvm_outcome ran = sp_llvm_run_hosted(llvm, job->step->text, &host, &error);
     if (ran == SP_LLVM_RAN)
         return (sp_target_outcome){.after = sp_program_of_llvm(job->output_name, llvm)};
     sp_llvm_free(llvm);
@@ -205,6 +213,7 @@ const sp_compiler sp_llvm_compiler = {
     claims_linked,
     open_llvm,
     .baseline = baseline,
+    .takes_opt = true,
     .demonstrate = sp_opt_demonstrate,
     .ir = {.apply = apply, SHARED},
 };

@@ -43,9 +43,11 @@
 // microseconds of processor time that watching took.
 #define SP_LOG_END "end"
 
-// What the plugin offers to a process that has LLVM, but neither Clang nor `opt`. Both return zero,
-// or write an error to standard error.
-// int (LLVMModuleRef, const char *passes, LLVMTargetMachineRef): runs the passes, and watches.
+// What the plugin offers to a process that has LLVM, but neither Clang nor `opt`. Both return zero
+// where they succeed.
+// int (LLVMModuleRef, const char *passes, LLVMTargetMachineRef, const char *const *plugins,
+// int watches, char *error, size_t room): runs the passes, with the user's plugins of a list that
+// ends with NULL.
 #define SP_PLUGIN_RUN "sp_plugin_run"
 // int (const char *passes): prints the pipeline, with `default<O2>` and its kin spelt out.
 #define SP_PLUGIN_SPELL "sp_plugin_spell"
