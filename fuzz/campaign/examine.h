@@ -23,8 +23,7 @@ typedef struct sp_worker_state {
     sp_reach reach;
     sp_tally tally;
     sp_symptoms symptoms[2]; // of harms that fail the campaign, and of the others
-    // For a compiler that shows its steps: how often each cause was reduced, by the hash of its
-    // name.
+    // For a compiler that shows its steps: how often each cause was reduced, by its hash.
     struct sp_tried_cause {
         uint64_t hash;
         uint32_t times;

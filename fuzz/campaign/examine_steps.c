@@ -1,5 +1,6 @@
 // Each step of a program is proved. A fault is reduced while its cause is new, or has no program
-// yet that shows it when run.
+// yet that shows it when run. A cause with a "change" is a general one, and only the reduced
+// program tells which of its faults this is.
 #include "bridge/system/stopwatch.h"
 #include "core/base/format.h"
 #include "fuzz/campaign/examine.h"
@@ -7,7 +8,7 @@
 #include "fuzz/triage/step_faults.h"
 #include "results/harm.h"
 
-enum { TRIES_A_CAUSE = 6 };
+enum { TRIES_A_CAUSE = 6, TRIES_A_GENERAL_CAUSE = 24 };
 
 // One program. One that is generated has no `text` until that is needed.
 typedef struct program {
@@ -22,8 +23,12 @@ static bool is_settled(const json_t *facts) {
 
 // Once the table is full, every new cause shares its last row, and so is always reduced.
 static uint32_t *times_tried(sp_worker_state *state, const json_t *facts) {
-    const char *name = sp_json_member(facts, "name");
-    uint64_t hash = sp_hash_bytes(name, strlen(name));
+    static const char *const keys[] = {"kind", "pass", "harm", "cause"};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < SP_COUNT_OF(keys); i++) {
+        const char *text = sp_json_member(facts, keys[i]);
+        hash = sp_hash_mix(hash, sp_hash_bytes(text, strlen(text)));
+    }
     struct sp_tried_cause *row = state->causes, *last = row + SP_COUNT_OF(state->causes) - 1;
     while (row < last && row->times && row->hash != hash)
         row++;
@@ -37,9 +42,11 @@ static void reduce(sp_examiner *examiner, const program *p, const char *text, sp
     sp_worker_state *state = examiner->state;
     const json_t *facts = found->finding.facts;
     uint32_t *times = times_tried(state, facts);
-    if (sp_known_name(job->known, facts) ||
-        (!p->source &&
-         (is_settled(sp_finding_among(facts, job->kept)) || *times >= TRIES_A_CAUSE))) {
+    bool is_general = json_object_get(facts, "change");
+    bool is_repeat =
+        is_general ? *times >= TRIES_A_GENERAL_CAUSE
+                   : is_settled(sp_finding_among(facts, job->kept)) || *times >= TRIES_A_CAUSE;
+    if ((!is_general && sp_known_name(job->known, facts)) || (!p->source && is_repeat)) {
         state->counts.unreduced++;
         return;
     }
@@ -47,7 +54,10 @@ static void reduce(sp_examiner *examiner, const program *p, const char *text, sp
     ++*times;
     sp_step_reduction plan = {text, NULL, sp_reduction_deadline(job, fails), !p->source, true};
     if (sp_reduce_step_fault(job->ctx, &plan, found)) {
-        *times = is_settled(found->finding.facts) ? TRIES_A_CAUSE : *times;
+        if (is_general) // a known fault must not use up the tries of the others
+            *times -= sp_known_name(job->known, found->finding.facts) != NULL;
+        else if (is_settled(found->finding.facts))
+            *times = TRIES_A_CAUSE;
         sp_report_finding(examiner, &found->finding, p->index, p->source);
     } else {
         state->counts.unrepeatable++;

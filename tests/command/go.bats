@@ -111,7 +111,7 @@ GO
 
 @test "each listed fault is refuted, and a fixed one is not" {
     needs_go_1_26_3
-    for name in wide-load chosen-address compared-address variable-shift late-shift wrapped-shift; do
+    for name in wide-load chosen-address compared-address variable-shift late-shift wrapped-shift wrapped-low-shift; do
         run --separate-stderr -1 storeproof check --json --target go "$CASES/$name.go"
         json_holds "map(select(.verdict == \"refuted\")) | length == 1 and
             (.[0] | .file == \"$CASES/$name.go\" and .harm and .counterexample and (.values | length > 0))"
@@ -158,6 +158,25 @@ GO
     [[ ${#copies[@]} == 2 && ${copies[0]} -ef ${copies[1]} ]]
     cmp large.go "${copies[1]}"
     run -0 storeproof check --target go large.go --known kept
+}
+
+@test "both joins with a wrapped shift count have one cause, which is no general one" {
+    needs_go_1_26_3
+    for name in wrapped-shift wrapped-low-shift; do
+        run --separate-stderr -0 storeproof reduce --json --time 0.01 --target go "$CASES/$name.go"
+        json_holds '.[0] | .cause == "joins loads though a shift count has wrapped round" and (.change | not)'
+    done
+}
+
+@test "a known finding with a general cause excuses only a fault among the same ops" {
+    needs_go_1_26_3
+    mkdir seeds && cp "$CASES/shape-alias.go" seeds
+    campaign=(storeproof fuzz --target go --passes middle-opt --corpus seeds --runs 1 --jobs 1)
+    run -1 "${campaign[@]}" --out first
+    run -0 "${campaign[@]}" --known first
+    finding=$(echo first/findings/*/finding.json)
+    jq '.change += ", Atomic"' "$finding" >other && mv other "$finding"
+    run -1 "${campaign[@]}" --known first
 }
 
 @test "reduce leaves a program whose output is wrong" {

@@ -146,9 +146,11 @@ static void print_values(FILE *out, const json_t *values) {
 static void describe(sp_arena *arena, const sp_go_pair *pair, sp_judged *judged) {
     sp_position position = sp_go_fault_position(pair, &judged->result);
     json_t *values = sp_go_changed_values(pair, position);
-    const char *cause = sp_go_cause(arena, pair, judged->result.counterexample);
+    sp_go_cause cause = sp_go_cause_of(arena, pair, judged->result.counterexample);
     json_object_update_new(judged->facts,
-                           json_pack("{so so}", "cause", sp_json_text(cause), "values", values));
+                           json_pack("{so ss* so}", "cause", sp_json_text(cause.words), "change",
+                                     cause.is_general ? sp_go_setting(arena, pair) : NULL, "values",
+                                     values));
     judged->position = position;
     sp_text_stream stream;
     FILE *out = sp_text_open(&stream);
