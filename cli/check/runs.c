@@ -20,7 +20,7 @@ enum { READING_SECONDS = 60 };
 static const double OVERBOOKING = 3, LEAST_QUICK_SECONDS = 0.01, LEAST_CLOSER_SECONDS = 0.04;
 // A few small runs are somebody's test, and no build: they get up to these seconds, and the fewer
 // the more their text exceeds these bytes.
-static const double SMALL_SECONDS = 1, SMALL_BYTES = 25000;
+static const double SMALL_SECONDS = 0.25, SMALL_BYTES = 100000;
 
 typedef struct item {
     const sp_pass_run *run;

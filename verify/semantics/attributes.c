@@ -99,8 +99,9 @@ void sp_e_promise_bits(step *s, sp_term token, uint32_t which, uint64_t bits) {
     if (!bits)
         return;
     sp_term kept = SP_T_CALL(t, "keeps", 64, token, sp_t_const(t, TOKEN_BITS, which));
-    sp_term wanted = sp_t_const(t, 64, bits);
-    sp_c_require(s, sp_t_eq(t, sp_t_and(t, kept, wanted), wanted));
+    // One at a time, so that tgt needs no solver to promise less than src.
+    for (; bits; bits &= bits - 1)
+        sp_c_require(s, sp_t_nonzero(t, sp_t_extract(t, kept, (uint32_t)__builtin_ctzll(bits), 1)));
 }
 
 bool sp_e_counts_bytes(const sp_attrs *attrs) {

@@ -352,8 +352,7 @@ void sp_e_enter(step *s, const value *inputs) {
     uint32_t endless = cfg.has_cycle ? SP_FN_WILLRETURN | SP_FN_MUSTPROGRESS : 0;
     uint64_t flags = effects->flags | (effects->flags & SP_FN_WILLRETURN ? SP_FN_MUSTPROGRESS : 0);
     flags &= s->frame->side == SRC ? UINT32_MAX : SP_FN_SPECULATABLE | endless;
-    for (flags |= (uint64_t)!func->null_is_valid << 32; flags; flags &= flags - 1)
-        sp_e_promise_bits(s, caller, 0, flags & -flags);
+    sp_e_promise_bits(s, caller, 0, flags | (uint64_t)!func->null_is_valid << 32);
     sp_e_promise_role(s, caller, effects);
     sp_e_promise_pointer(s, caller, 1, &func->result_attrs,
                          func->result_attrs.flags & TAKEN_ON_TRUST);
