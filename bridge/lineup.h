@@ -5,9 +5,9 @@
 #include <stdint.h>
 
 typedef struct sp_lineup {
-    char target[640]; // opens it; empty for the target as `check` runs it
-    char aim[128];    // the passes that its programs are to set off
-    uint32_t size;    // of those programs, in memory ops
+    char target[1024]; // opens it; empty for the target as `check` runs it
+    char aim[128];     // the passes that its programs are to set off
+    uint32_t size;     // of those programs, in memory ops
 } sp_lineup;
 
 typedef struct sp_lineups {

@@ -62,7 +62,7 @@ bool sp_mutate_split_block(sp_mutator *m) {
     if (!anchor)
         return false;
     sp_block *head = anchor->block;
-    sp_add_edge(head, sp_mut_split_ahead_of(anchor));
+    sp_add_edge(head, sp_split_ahead_of(anchor));
     sp_emit((sp_place){head, NULL}, SP_OP_JUMP, &sp_void_type, 0, NULL);
     return true;
 }

@@ -76,7 +76,7 @@ static bool grow(sp_mutator *m, bool small) {
     sp_mut_resume_at(m, anchor);
     sp_block *head = anchor->block, *tail = NULL;
     if (SP_HAS(g, BRANCHES) || SP_HAS(g, LOOPS)) {
-        tail = sp_mut_split_ahead_of(anchor);
+        tail = sp_split_ahead_of(anchor);
         g->place = (sp_place){head, NULL};
     }
     for (uint32_t left = NEW_OPS; left && !g->ops; left--) {

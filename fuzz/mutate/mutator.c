@@ -182,21 +182,3 @@ sp_value *sp_mut_offset_by(sp_mutator *m, sp_value *pointer, int64_t distance) {
     sp_value *offset = sp_gen_number(&m->g, type, (sp_u128)distance);
     return SP_EMIT(m->g.place, SP_OP_PTRADD, pointer->type, pointer, offset);
 }
-
-sp_block *sp_mut_split_ahead_of(sp_value *value) {
-    sp_block *head = value->block, *tail = sp_add_block(head->func, NULL);
-    for (sp_value *next; value; value = next) {
-        next = value->next;
-        sp_unlink(value);
-        sp_insert((sp_place){tail, NULL}, value);
-    }
-    for (uint32_t i = 0; i < head->succs.count; i++) {
-        sp_block *succ = head->succs.at[i];
-        SP_PUSH(&head->func->arena, tail->succs, succ);
-        for (uint32_t j = 0; j < succ->preds.count; j++)
-            if (succ->preds.at[j] == head)
-                succ->preds.at[j] = tail;
-    }
-    head->succs.count = 0;
-    return tail;
-}

@@ -5,6 +5,7 @@
 #define SP_FUZZ_MUTATE_MUTATOR_H
 
 #include "core/ir/cfg.h"
+#include "core/ir/split.h"
 #include "fuzz/generate/grow.h"
 #include "fuzz/mutate/mutate.h"
 
@@ -58,8 +59,6 @@ bool sp_mut_try_on(sp_mutator *m, sp_mut_value_test *test,
                    bool (*rewrite)(sp_mutator *, sp_value *));
 // Removes a write, and gives its alignment and volatility to the one that takes its place.
 sp_value *sp_mut_replace(sp_value *old, sp_value *replacement);
-// Moves `value` and all after it to a new block, which takes over the successors.
-sp_block *sp_mut_split_ahead_of(sp_value *value);
 // Fills the generator's pools with what can be used at `anchor`, where its code then goes.
 void sp_mut_resume_at(sp_mutator *m, sp_value *anchor);
 

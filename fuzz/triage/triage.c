@@ -123,6 +123,8 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     bool fails = sp_has_like_harm(&t->like, &fault);
     if (fails)
         *finding = sp_write_up(t->ctx, &trial, &fault, sp_count_instructions(func));
+    if (fails && trial.count > 1)
+        json_object_set_new(finding->facts, "function", sp_json_text(func->name));
     sp_fault_free(&fault);
     sp_trial_free(&trial);
     sp_arena_free(&arena);

@@ -140,3 +140,23 @@ END
     write '' ''
     run -3 storeproof check "$BATS_TEST_TMPDIR/opaque.ssa"
 }
+
+# write_helper_pair ATTRIBUTES RESULT: before calls a helper that loads, and after returns RESULT.
+write_helper_pair() {
+    local helper="define internal i8 @get(ptr $1 %p) {"$'\n  %v = load i8, ptr %p\n  ret i8 %v\n}'
+    local start=$'define i8 @f(ptr %p) {\n  store i8 7, ptr %p'
+    printf '%s\n%s\n  %%r = call i8 @get(ptr %%p)\n  ret i8 %%r\n}\n' "$helper" "$start" >before.ll
+    printf '%s\n%s\n  ret i8 %s\n}\n' "$helper" "$start" "$2" >after.ll
+}
+
+@test "runs go through an internal callee that promises nothing" {
+    needs_llvm
+    write_helper_pair '' 8
+    run -1 storeproof check before.ll after.ll --function f --out kept
+    says 'the result is 7 before, but 8 after'
+    run -1 storeproof run --replay kept/findings/*
+    write_helper_pair '' 7
+    run -3 storeproof check before.ll after.ll --function f
+    write_helper_pair 'align 2' 8
+    run -3 storeproof check before.ll after.ll --function f
+}

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "verify/concrete/bodies.h"
+
 enum { FIRST_BUFFER = 64 << 10, LARGEST_BUFFER = 8 << 20 };
 
 static sp_arena *empty_pool(sp_pool *pool) {
@@ -30,9 +32,17 @@ sp_runner *sp_runner_new(void) {
     return runner;
 }
 
+static void free_inlined(sp_runner *runner) {
+    for (int side = 0; side < 2; side++) {
+        sp_func_free(runner->inlined[side]);
+        runner->inlined[side] = NULL;
+    }
+}
+
 void sp_runner_free(sp_runner *runner) {
     if (!runner)
         return;
+    free_inlined(runner);
     free_pool(&runner->pair_pool);
     free_pool(&runner->trial_pool);
     free(runner);
@@ -41,6 +51,11 @@ void sp_runner_free(sp_runner *runner) {
 void sp_runner_load(sp_runner *runner, const sp_func *before, const sp_func *after) {
     sp_arena *arena = empty_pool(&runner->pair_pool);
     runner->changes_marked = false;
+    free_inlined(runner);
+    if (after)
+        sp_inline_bodies((const sp_func *[]){before, after}, runner->inlined);
+    if (runner->inlined[SP_BEFORE])
+        before = runner->inlined[SP_BEFORE], after = runner->inlined[SP_AFTER];
     sp_plan_func(arena, &runner->plans[SP_BEFORE], before, false);
     if (!after)
         return;

@@ -14,6 +14,7 @@ typedef struct sp_pool {
 struct sp_runner {
     sp_pool pair_pool, trial_pool;
     sp_plan plans[2];
+    sp_func *inlined[2]; // what those are of, where the pair calls internal functions; else NULL
     bool changes_marked;
     sp_world world;
     sp_machine machines[2];

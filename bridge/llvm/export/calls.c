@@ -193,6 +193,11 @@ static void declare_callee(sp_exporter *ex, const sp_value *call, const char *co
     const sp_value *callee = call->args[0];
     if (callee->op != SP_OP_GLOBAL || !(callee->global->flags & SP_GLOBAL_FUNCTION))
         return;
+    const sp_func *helper = sp_internal_callee(call);
+    if (helper && !sp_map_get(&ex->declared, helper->name, strlen(helper->name))) {
+        sp_le_declare(ex, helper->name, NULL);
+        SP_PUSH(&ex->arena, ex->helpers, helper);
+    }
     sp_le_declare(
         ex, callee->global->name,
         sp_le_text(ex, "declare%s%s%s %s %s(%s)%s",

@@ -53,7 +53,8 @@ static const sp_value *write_landing_pad(sp_exporter *ex, const sp_block *block)
 static void write_op(sp_exporter *ex, const sp_value *op) {
     ex->position = op->position;
     if (op->type->kind == SP_TYPE_MEMORY || op->op == SP_OP_START || op->op == SP_OP_CAUGHT ||
-        (sp_le_is_inline(op) && !op->unmodelled) || sp_le_is_scaled_index(ex, op))
+        (sp_le_is_inline(op) && !op->unmodelled) || sp_le_is_scaled_index(ex, op) ||
+        (ex->in_helper && sp_is_about_callers(op)))
         return;
     const char *text = sp_le_op(ex, op), *metadata = sp_le_metadata(ex, op);
     if (op->type->kind == SP_TYPE_VOID)
@@ -106,8 +107,8 @@ static const char *heading(sp_exporter *ex, const sp_func *func) {
     if (sp_among_words(func->abi, "variadic", strlen("variadic")))
         SP_PUSH(&ex->arena, params, "...");
     const char *convention = sp_le_detail(ex, func->abi, "cc");
-    return sp_le_text(ex, "define%s%s%s %s %s(%s)%s%s%s%s {", convention ? " cc " : "",
-                      convention ? convention : "",
+    return sp_le_text(ex, "define%s%s%s%s %s %s(%s)%s%s%s%s {", ex->in_helper ? " internal" : "",
+                      convention ? " cc " : "", convention ? convention : "",
                       sp_le_attrs(ex, &func->result_attrs, func->result, SP_ON_RESULT),
                       sp_le_type(ex, func->result), sp_le_symbol(ex, func->name),
                       sp_le_join(ex, &params, ", "), sp_le_effects(ex, &func->effects, func->abi),
@@ -150,6 +151,9 @@ static void write_file(sp_exporter *ex, FILE *out, const sp_func *const *funcs, 
         sp_le_declare(ex, funcs[i]->name, NULL);
     for (uint32_t i = 0; i < count && !ex->refused; i++)
         write_func(ex, funcs[i]);
+    ex->in_helper = true;
+    for (uint32_t i = 0; i < ex->helpers.count && !ex->refused; i++) // each may add more
+        write_func(ex, ex->helpers.at[i]);
     sp_texts globals = {0};
     for (uint32_t i = 0; i < ex->globals.count; i++) { // a constant may add more
         const char *line = sp_le_global(ex, ex->globals.at[i]);

@@ -205,7 +205,9 @@ static const char *instruction(sp_exporter *ex, const sp_value *op) {
 
 const char *sp_le_op(sp_exporter *ex, const sp_value *op) {
     // Metadata, which begins with a '!', is only ever a promise.
-    if (op->unmodelled && op->unmodelled[0] != '!' && !sp_starts_with(op->unmodelled, "syncscope("))
+    if (op->unmodelled && op->unmodelled[0] != '!' &&
+        !sp_starts_with(op->unmodelled, "syncscope(") &&
+        !(sp_internal_callee(op) && !strcmp(op->unmodelled, SP_CALLEES_BODY)))
         return sp_le_refuse(ex, sp_le_text(ex, "what is not modelled: %s", op->unmodelled));
     const char *text = sp_le_intrinsic_op(ex, op);
     return text ? text : instruction(ex, op);

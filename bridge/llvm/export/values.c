@@ -190,7 +190,7 @@ static const char *byte_constant(sp_exporter *ex, const sp_contents *contents, u
 
 // The type, and then the value.
 static const char *initializer(sp_exporter *ex, const sp_global *global) {
-    const sp_contents *contents = global->contents;
+    const sp_contents *contents = global->contents ? global->contents : global->initial;
     if (!contents->relocation_count && !contents->undef && !contents->poison)
         return sp_le_text(ex, "[%" PRIu64 " x i8] %s%s", global->size, contents->data ? "c" : "",
                           contents->data ? sp_le_quoted(ex, contents->data, global->size)
@@ -218,11 +218,15 @@ const char *sp_le_global(sp_exporter *ex, const sp_global *global) {
     if (global->flags & SP_GLOBAL_FUNCTION)
         return sp_le_text(ex, "declare %svoid %s()", weak ? "extern_weak " : "", name);
     bool external = !global->contents && (weak || constant || (global->flags & SP_GLOBAL_EXTERNAL));
-    const char *value = global->contents ? initializer(ex, global)
-                                         : sp_le_text(ex, "[%" PRIu64 " x i8]%s", global->size,
-                                                      external ? "" : " zeroinitializer");
-    const char *linkage = weak ? "extern_weak " : "external ";
-    return sp_le_text(ex, "%s = %s%s%s %s, align %" PRIu64, name, external ? linkage : "",
+    const char *value = global->contents || global->initial
+                            ? initializer(ex, global)
+                            : sp_le_text(ex, "[%" PRIu64 " x i8]%s", global->size,
+                                         external ? "" : " zeroinitializer");
+    const char *linkage = weak && external                     ? "extern_weak "
+                          : external                           ? "external "
+                          : global->flags & SP_GLOBAL_INTERNAL ? "internal "
+                                                               : "";
+    return sp_le_text(ex, "%s = %s%s%s %s, align %" PRIu64, name, linkage,
                       global->space ? sp_le_text(ex, "addrspace(%u) ", global->space) : "",
                       constant ? "constant" : "global", value, global->align ? global->align : 1);
 }

@@ -6,6 +6,7 @@
 #include "bridge/llvm/export.h"
 #include "core/base/words.h"
 #include "core/ir/cfg.h"
+#include "core/ir/internal.h"
 
 typedef SP_VEC(const char *) sp_texts;
 
@@ -22,8 +23,10 @@ typedef struct sp_exporter {
     sp_map node_names;                 // by content
     SP_VEC(const sp_global *) globals; // in the order of their first use
     sp_map used_globals;
+    SP_VEC(const sp_func *) helpers; // internal functions that are called, and so written too
 
     // Of the function at hand.
+    bool in_helper;
     const char **operands, **labels; // by id
     sp_map local_names;
     const sp_type **held; // by id: the one type that a local is accessed as, or sp_void_type

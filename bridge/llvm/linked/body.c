@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "core/ir/internal.h"
+
 static const char *name_of(sp_importer *im, LLVMValueRef value) {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);
@@ -248,6 +250,6 @@ void sp_li_body(sp_importer *im, const sp_defined_lines *lines, const char *file
         (sp_li_moves_bytes(im, f->phis.at[i], LLVMPHI) ? sp_li_fill_byte_phi
                                                        : fill_phi)(im, f->phis.at[i]);
     if (sp_li_callers_may_be_known(im, f->source))
-        assume_hidden_fact(im, "what the callers of an internal function pass and use");
+        assume_hidden_fact(im, SP_KNOWN_CALLERS);
     sp_unlink(f->constants_end);
 }

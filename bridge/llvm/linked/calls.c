@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "core/ir/internal.h"
+
 bool sp_li_is_intrinsic(const char *name, const char *stem) {
     size_t length = strlen(stem);
     if (strncmp(name, stem, length) != 0)
@@ -87,12 +89,12 @@ static const char *unmodelled_callee(sp_importer *im, LLVMValueRef call) {
     bool may_see_body = im->options.bodies_used && LLVMIsAGlobalValue(callee) &&
                         !LLVMIsDeclaration(callee) && !sp_li_is_interposable(callee);
     if (!LLVMIsAFunction(callee))
-        return may_see_body ? "the callee's body" : NULL;
+        return may_see_body ? SP_CALLEES_BODY : NULL;
     if (!declared_callee(call) ||
         LLVMGetFunctionCallConv(callee) != LLVMGetInstructionCallConv(call))
         return "a call that does not match its callee";
     if (may_see_body)
-        return sp_li_waits_for_threads(callee) ? "a callee that waits" : "the callee's body";
+        return sp_li_waits_for_threads(callee) ? "a callee that waits" : SP_CALLEES_BODY;
     const char *name = sp_li_global_name(im, callee);
     if (!sp_starts_with(name, "llvm.") || !strcmp(name, "llvm.trap"))
         return NULL;

@@ -79,7 +79,8 @@ static void describe_variable(sp_importer *im, LLVMValueRef source, sp_global *g
 // least.
 static void describe_function(sp_importer *im, LLVMValueRef source, sp_global *global) {
     global->flags |= SP_GLOBAL_FUNCTION | SP_GLOBAL_CONSTANT |
-                     (LLVMIsDeclaration(source) ? SP_GLOBAL_EXTERNAL : 0U);
+                     (LLVMIsDeclaration(source) ? SP_GLOBAL_EXTERNAL : 0U) |
+                     (sp_li_is_internal(source) ? SP_GLOBAL_INTERNAL : 0U);
     const char *entry = strchr(LLVMGetDataLayoutStr(im->source), 'F');
     uint64_t least = entry ? strtoull(entry + 2, NULL, 10) / 8 : 1;
     uint64_t own = entry && entry[1] == 'i' ? 0 : LLVMGetAlignment(source);
