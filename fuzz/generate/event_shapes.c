@@ -43,6 +43,27 @@ void sp_shape_synchronise(sp_gen *g) {
         sp_gen_observe(g, old, true);
 }
 
+// An atomic update whose operand or unused result lets it become a load, a store or an exchange.
+void sp_shape_idle_update(sp_gen *g) {
+    sp_span span = sp_gen_span(g, SP_PICK(g, 1, 2, 4), SP_TO_WRITE);
+    if (sp_span_align(span) < span.size || !sp_span_is_written(span))
+        return;
+    const sp_type *type = sp_gen_int(g, 8 * span.size);
+    sp_u128 top = (sp_u128)1 << (type->bits - 1);
+    sp_value *operand =
+        sp_gen_number(g, type, SP_ONE_OF(g->choices, sp_u128, 0, 0, ~(sp_u128)0, top, top - 1));
+    sp_value *address = sp_gen_address(g, span);
+    sp_value *update = SP_EMIT(g->place, SP_OP_RMW, type, address, operand);
+    update->text = SP_ONE_OF(g->choices, const char *, "xchg", "add", "sub", "and", "nand", "or",
+                             "xor", "max", "min", "umax", "umin");
+    update->ordering = SP_PICK(g, SP_MONOTONIC, SP_ACQUIRE, SP_RELEASE, SP_ACQ_REL, SP_SEQ_CST);
+    update->flags = SP_MAY(g, VOLATILE, 30) ? SP_VOLATILE : 0;
+    update->align = span.size;
+    sp_gen_touch(g, span, SP_TO_WRITE);
+    if (sp_gen_chance(g, 50))
+        sp_gen_observe(g, update, true);
+}
+
 // Checks a pointer that may well be null, and sometimes goes on through the checked one.
 static void check_for_nil(sp_gen *g, const sp_region *region) {
     bool own = !sp_gen_chance(g, 50);

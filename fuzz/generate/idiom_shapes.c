@@ -50,6 +50,33 @@ void sp_shape_filled_array(sp_gen *g) {
     use_afterwards(g, array);
 }
 
+// Rows of a length that only the caller knows, each filled by a call or by an inner loop.
+void sp_shape_filled_rows(sp_gen *g) {
+    sp_bounds rows = sp_gen_bounds(g, false), columns = sp_gen_bounds(g, false);
+    if (columns.wraps)
+        columns =
+            (sp_bounds){sp_gen_number(g, g->offset, 0), sp_gen_number(g, g->offset, 3), .limit = 3};
+    uint32_t unit = SP_PICK(g, 1, 1, 2, 4);
+    sp_value *length = sp_gen_resize(g, columns.end, g->offset), *value = filler(g, unit, 0);
+    sp_value *pitch = sp_gen_chance(g, 20) ? sp_gen_with_number(g, SP_OP_OR, length, 1) : length;
+    sp_array array = sp_gen_array(g, (rows.limit + 1) * (columns.limit + 1), unit);
+    sp_sweep outer = sp_gen_open_sweep(g, rows);
+    sp_value *first = SP_EMIT(g->place, SP_OP_MUL, g->offset, outer.index, pitch);
+    first->flags = SP_PICK(g, 0, SP_NSW, SP_NSW | SP_NUW);
+    sp_value *row = sp_gen_scaled(g, array.region->base, first, unit);
+    if (unit == 1 && SP_MAY(g, FILLS, 70)) {
+        sp_gen_fill(g, sp_gen_element(g, array, row, 1), sp_gen_value(g, sp_gen_int(g, 8)), length);
+    } else {
+        sp_sweep inner = sp_gen_open_sweep(g, columns);
+        sp_value *address = sp_gen_scaled(g, row, inner.index, unit);
+        sp_gen_store(g, sp_gen_element(g, array, address, unit), value);
+        sp_gen_close_sweep(g, &inner);
+    }
+    sp_gen_obstacle(g, sp_part(sp_whole(array.region), 0, 4));
+    sp_gen_close_sweep(g, &outer);
+    use_afterwards(g, array);
+}
+
 // Between two arrays, or along one in either direction.
 void sp_shape_copied_array(sp_gen *g) {
     uint32_t size = sp_gen_access_size(g), stride = stride_for(g, size);

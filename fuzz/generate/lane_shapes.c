@@ -11,8 +11,9 @@ typedef struct lanes {
 
 static lanes draw_lanes(sp_gen *g) {
     lanes l = {.unit = SP_PICK(g, 4, 4, 4, 8, 2, 1)};
+    l.unit = SP_MAY(g, ODD_WIDTHS, 10) ? 3 : l.unit;
     l.count = sp_smaller(SP_PICK(g, 4, 4, 4, 2, 3, MOST_LANES), SP_MAX_SPAN / l.unit);
-    l.type = sp_gen_int(g, 8 * l.unit - (SP_MAY(g, ODD_WIDTHS, 15) ? SP_PICK(g, 1, 7) : 0));
+    l.type = sp_gen_int(g, 8 * l.unit - (SP_MAY(g, ODD_WIDTHS, 15) ? SP_PICK(g, 1, 4, 7) : 0));
     return l;
 }
 
@@ -104,6 +105,28 @@ void sp_shape_parallel_lanes(sp_gen *g) {
     }
     if (sum || sp_gen_chance(g, 20))
         sp_gen_observe(g, sum ? sum : values[gap], false);
+}
+
+// Neighbours of any one type, such as pointers or structs, that are only moved or set.
+void sp_shape_moved_lanes(sp_gen *g) {
+    lanes l = draw_lanes(g);
+    l.type = sp_gen_type(g, l.unit);
+    sp_span to = sp_gen_span(g, l.unit * l.count, SP_TO_WRITE), from = source_row(g, to);
+    sp_value *values[MOST_LANES] = {0};
+    bool loads = sp_gen_chance(g, 75);
+    uint32_t order = draw_order(g), gap = sp_gen_below(g, 2 * l.count);
+    for (uint32_t i = 0; i < l.count; i++) {
+        if (i == gap)
+            sp_gen_obstacle(g, from);
+        const sp_type *type = sp_gen_chance(g, 10) ? sp_gen_type(g, l.unit) : l.type;
+        values[i] =
+            loads ? sp_gen_load(g, element(g, l, from, i, order), type) : sp_gen_value(g, type);
+    }
+    for (uint32_t i = 0; i < l.count; i++) {
+        if (l.count + i == gap)
+            sp_gen_obstacle(g, to);
+        sp_gen_store(g, element(g, l, to, i, 0), values[i]);
+    }
 }
 
 static sp_value *with_lane(sp_gen *g, sp_value *vector, sp_value *value, uint32_t lane) {

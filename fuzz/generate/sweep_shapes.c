@@ -22,9 +22,14 @@ static uint32_t draw_way(sp_gen *g, const kernel *k) {
 
 static kernel draw_kernel(sp_gen *g, uint32_t elements) {
     kernel k = {.unit = SP_PICK(g, 4, 4, 4, 8, 2, 1), .fields = SP_PICK(g, 1, 1, 1, 1, 2, 3, 4)};
+    if (SP_MAY(g, ODD_WIDTHS, 15))
+        k.unit = SP_PICK(g, 3, 6);
     k.plain = SP_PICK(g, 0, 0, 70);
     k.fields = sp_smaller(k.fields, SP_MAX_SPAN / 2 / k.unit);
     k.type = sp_gen_int(g, 8 * k.unit - (SP_MAY(g, ODD_WIDTHS, 20) ? SP_PICK(g, 1, 7) : 0));
+    // An odd integer's slot in an array is larger than its bytes.
+    if (!sp_is_power_of_two(k.unit) && sp_gen_chance(g, 50))
+        k.unit += k.unit / 3;
     k.array_count = SP_PICK(g, 1, 2, 2, 2, MOST_ARRAYS);
     for (uint32_t i = 0; i < k.array_count; i++)
         k.arrays[i] = sp_gen_array(g, elements, k.unit * (sp_gen_chance(g, 80) ? k.fields : 1));

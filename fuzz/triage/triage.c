@@ -314,6 +314,28 @@ static void finish(triage *t) {
     t->ctx->guarded = t->was_guarded;
 }
 
+// What hid the pass at fault may be gone from the reduced function, such as an op that could not be
+// written for the next pass.
+static void narrow_again(triage *t, sp_finding *finding) {
+    sp_func *small = t->reduced;
+    const sp_func *culprit = small;
+    for (uint32_t i = t->ctx->passes.count + 1; i--;)
+        sp_trial_free(&t->trials[i]);
+    t->subject = NULL;
+    t->reduced = NULL;
+    sp_finding alone = {0};
+    if (narrow(t, &culprit) == SP_TRIAGE_FOUND && t->subject != &t->ctx->whole &&
+        reduce(t, culprit, &alone) == SP_TRIAGE_FOUND) {
+        sp_finding_free(finding);
+        *finding = alone;
+        sp_func_free(small);
+        return;
+    }
+    sp_func_free(t->reduced);
+    t->subject = &t->ctx->whole;
+    t->reduced = small;
+}
+
 const sp_subject *sp_culprit_of(sp_context *ctx, const sp_func *func, const sp_fault *fault) {
     triage t = begin(ctx, func, fault, &(sp_triage_plan){.keeps_harm = true});
     t.effort.runs = fault->runs;
@@ -330,6 +352,8 @@ sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fa
     sp_triage_end end = narrow(&t, &culprit);
     if (end == SP_TRIAGE_FOUND)
         end = reduce(&t, culprit, finding);
+    if (end == SP_TRIAGE_FOUND && t.subject == &ctx->whole && ctx->passes.count && !is_hurried(&t))
+        narrow_again(&t, finding);
     if (end == SP_TRIAGE_FOUND && plan->needs)
         *plan->needs = sp_needs_of(t.reduced);
     if (end == SP_TRIAGE_FOUND && plan->also && t.like.kind == SP_MISCOMPILE &&
