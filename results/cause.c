@@ -97,6 +97,28 @@ static uint64_t bytes_in_block_ops(const sp_func *func) {
     return sum;
 }
 
+static uint32_t count_loops(const sp_func *func) {
+    sp_arena scratch = {0};
+    sp_cfg cfg = sp_cfg_of(&scratch, func);
+    uint32_t count = 0;
+    for (uint32_t rank = 0; rank < cfg.count; rank++) {
+        bool is_head = false;
+        for (uint32_t i = 0; i < cfg.order[rank]->preds.count; i++) {
+            uint32_t from = cfg.rank[cfg.order[rank]->preds.at[i]->id];
+            is_head |= from != SP_UNREACHED && from >= rank;
+        }
+        count += is_head;
+    }
+    sp_arena_free(&scratch);
+    return count;
+}
+
+// What a pass does to the ops of a loop that it copies or joins varies with all but its fault.
+static const char *change_of_loops(const sp_func *before, const sp_func *after) {
+    uint32_t old = count_loops(before), new = count_loops(after);
+    return new > old && old ? "copies a loop" : new && new < old ? "joins loops" : NULL;
+}
+
 // Only the first kind of op that changes in number is named: the others tend to follow from it.
 static void describe_change(sp_cause *cause, const sp_func *before, const sp_func *after) {
     int gained[ROLES] = {0}, role = 0;
@@ -107,7 +129,10 @@ static void describe_change(sp_cause *cause, const sp_func *before, const sp_fun
         gained[WRITE] = -1;
     while (role < OTHER_MEMORY_OP && !gained[role])
         role++;
-    if (!gained[CALL] && !gained[LOCAL] && call_operands(before) != call_operands(after)) {
+    const char *of_loops = change_of_loops(before, after);
+    if (of_loops) {
+        append(cause, "", of_loops);
+    } else if (!gained[CALL] && !gained[LOCAL] && call_operands(before) != call_operands(after)) {
         append(cause, "", redirects);
     } else if (role < OTHER_MEMORY_OP) {
         append(cause, "", gained[role] < 0 ? "drops a" : "adds a");
@@ -220,6 +245,9 @@ static bool is_incidental(const sp_value *value) {
     case SP_OP_PTRTOINT:
     case SP_OP_INTTOPTR:
     case SP_OP_PTRADD:
+    case SP_OP_BUILD:
+    case SP_OP_EXTRACT:
+    case SP_OP_INSERT:
     case SP_OP_LIFE_START:
     case SP_OP_LIFE_END:
         return true;
@@ -251,7 +279,7 @@ static json_t *change_of(const int gained[SP_OP_COUNT], const char *op_at_fault)
 
 void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *after,
                            const sp_counterexample *counterexample) {
-    if (counterexample->harm != SP_HARM_VALUE ||
+    if (counterexample->harm != SP_HARM_VALUE || change_of_loops(before, after) ||
         sp_family_of_rewrite(before, after, counterexample))
         return;
     int gained[SP_OP_COUNT] = {0};

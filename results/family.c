@@ -2,10 +2,14 @@
 // needs, so a volatile load or a call that is still there has a part in it.
 #include "results/family.h"
 
+#include <string.h>
+
 typedef struct census {
     int ordered[SP_OP_COUNT];
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
+    int odd_vectors, odd_stores;     // accesses of lanes of no usual size; stores with spare bits
+    int idle_lives;                  // markers of a local that nothing else uses
     int writes, leavers;             // the second are ops that may not return
     int writes_ahead, writes_behind; // summed over the leavers
 } census;
@@ -30,6 +34,29 @@ static bool may_not_return(const sp_value *value) {
     return sp_is_write(value) && (value->flags & SP_VOLATILE);
 }
 
+static const sp_type *accessed_type(const sp_value *value) {
+    return value->op == SP_OP_LOAD    ? value->type
+           : value->op == SP_OP_STORE ? value->args[1]->type
+                                      : &sp_void_type;
+}
+
+static bool is_odd_vector(const sp_type *type) {
+    uint32_t bits = type->kind == SP_TYPE_VECTOR ? type->element->bits : 8;
+    return bits < 8 || (bits & (bits - 1));
+}
+
+static bool is_idle_life(const sp_value *marker) {
+    if (marker->op != SP_OP_LIFE_START)
+        return false;
+    SP_EACH_BLOCK(block, marker->block->func)
+        SP_EACH_VALUE(user, block)
+            for (uint32_t i = 0; i < user->arg_count; i++)
+                if (user->args[i] == marker->args[0] && user->op != SP_OP_LIFE_START &&
+                    user->op != SP_OP_LIFE_END)
+                    return false;
+    return true;
+}
+
 static census census_of(const sp_func *func) {
     census found = {0};
     SP_EACH_BLOCK(block, func) {
@@ -41,6 +68,9 @@ static census census_of(const sp_func *func) {
                 ++*(only_reads(value) ? &found.reading_calls : &found.writing_calls);
             found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
+            found.odd_vectors += is_odd_vector(accessed_type(value));
+            found.odd_stores += value->op == SP_OP_STORE && accessed_type(value)->bits % 8;
+            found.idle_lives += is_idle_life(value);
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
             found.writes_behind += sp_is_write(value) ? found.leavers : 0;
             found.writes += sp_is_write(value);
@@ -96,6 +126,13 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a write ahead of an op that may not return";
     if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
         return "drops or delays a write ahead of a call that unwinds";
+    if (old.idle_lives)
+        return "lets the life of one local bear on other memory";
+    const char *got = counterexample->after.value;
+    if (old.odd_stores && new.odd_stores && got && strstr(got, "uninitialised"))
+        return "adds a store that spoils spare bits";
+    if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))
+        return "splits a vector whose lanes have an odd size";
     // Where undef turns to poison, any load or call would have done.
     if (sp_is_undef_turned_poison(counterexample))
         return NULL;

@@ -144,6 +144,16 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }
 
+static void odd_lanes_and_idle_lives_are_families(void **state) {
+    (void)state;
+    const char *split = family_of("store %p, <2 x i24> zero", "store %p, i24 0");
+    assert_non_null(split);
+    assert_ptr_equal(split, family_of("%v: <8 x i1> = load %p", "%v: i8 = load %p"));
+    assert_null(family_of("store %p, <2 x i16> zero", "store %p, i16 0"));
+    assert_non_null(family_of("%l = local size=1\nlife.start %l\nstore %p, i8 1", ""));
+    assert_null(family_of("%l = local size=1\nlife.start %l\nstore %l, i8 1", ""));
+}
+
 static void a_finding_stored_under_its_trigger_is_still_known(void **state) {
     (void)state;
     const char *shape = "{ss ss ss ss*}", *trigger = "drops a write; with volatile";
@@ -200,6 +210,7 @@ int main(void) {
         cmocka_unit_test(only_names_and_lines_are_no_change),
         cmocka_unit_test(sizes_do_not_split_a_cause_and_needs_do),
         cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
+        cmocka_unit_test(odd_lanes_and_idle_lives_are_families),
         cmocka_unit_test(a_finding_stored_under_its_trigger_is_still_known),
         cmocka_unit_test(a_crash_is_known_by_its_assertion),
         cmocka_unit_test(any_cause_gives_a_plain_name),

@@ -155,11 +155,24 @@ static bool find_hoisted(sp_machine *after, uint32_t first, const sp_call *found
     return true;
 }
 
+// Whether it is one that after was taken to have dropped, and has only made later.
+static bool is_delayed(const sp_machine *after, const sp_call *found) {
+    for (uint32_t i = after->events.count; i--;) {
+        const sp_call *dropped = after->before->events.at[i];
+        if (after->events.at[i]->op == dropped->op && refines(found, dropped))
+            return true;
+    }
+    return false;
+}
+
 bool sp_line_up_atomic(sp_machine *after, const sp_call *found) {
     const sp_machine *before = after->before;
     uint32_t first = after->events.count, index = next_needed(after, found);
     if (index < before->events.count && refines(found, before->events.at[index]))
         return drop_until(after, index);
+    if (found->op->op == SP_OP_LOAD && after->events.count <= before->events.count &&
+        is_delayed(after, found))
+        return sp_stop_unsure(after, "after reorders atomics in a way that may be allowed");
     for (uint32_t i = first; i <= index && i < before->events.count; i++) {
         const sp_call *expected = before->events.at[i];
         bool may_be_added = is_fence(found) && after->plan->fence_count > before->plan->fence_count;

@@ -105,6 +105,11 @@ static void run_masked(sp_machine *machine, const sp_value *op) {
         sp_stop_doubtful(machine, "a masked access is not of whole bytes");
         return;
     }
+    // The LangRef does not say whether the alignment is needed with every lane off.
+    if (machine->cautious && base->object && !sp_is_aligned(machine, base, op->align)) {
+        sp_stop_doubtful(machine, "the address is not aligned as claimed");
+        return;
+    }
     for (uint32_t i = 0; i < type->lane_count; i++) {
         sp_scalar on =
             sp_use(machine, op, sp_lanes_of(machine, mask)[mask->type->lane_count > 1 ? i : 0], i);
