@@ -10,7 +10,7 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 read -ra libs <<<"-lcmocka -lz3 -ljansson -lxxhash -lm $("${LLVM_CONFIG:-llvm-config-22}" --ldflags --libs | xargs)"
-make -s INSTALL=no BUILD="$BUILD" "$BUILD"/tests/unit/{soundness,elaboration}_test
+make -s INSTALL=no BUILD="$BUILD" "$BUILD"/tests/unit/{cuts,soundness,elaboration}_test
 
 # The linker takes the faulty object in place of the library's.
 run_test() {
@@ -30,7 +30,7 @@ try() {
     if [[ $1 == search/* ]]; then
         ORACLE_SCALE=${SEARCH_SCALE:-0.25} run_test soundness && echo harmless && return
     else
-        run_test soundness && run_test elaboration && echo missed && return
+        run_test cuts && run_test soundness && run_test elaboration && echo missed && return
     fi
     local outcome=failed
     ! grep -qE '^A wrong proof|outcomes are proved$' <(tail -n 200 "$work/log" | grep -v '^#') || outcome=caught
@@ -38,7 +38,7 @@ try() {
 }
 
 # A test that fails anyway would seem to catch every fault.
-for test in soundness elaboration; do
+for test in cuts soundness elaboration; do
     [[ -n ${FAULTS:-} ]] || "$BUILD/tests/unit/${test}_test" >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
 done
 

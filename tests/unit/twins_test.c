@@ -164,7 +164,7 @@ static void a_zeroed_result_is_unknown(void **state) {
     assert_string_equal(sp_verdict_name((sp_result){0}.verdict), "unknown");
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     enum { OTHER_TESTS = 4, MOST_FILES = 100 };
     struct CMUnitTest tests[OTHER_TESTS + MOST_FILES] = {
         cmocka_unit_test(a_lesser_harm_hides_no_worse_one),
@@ -177,6 +177,8 @@ int main(void) {
     for (size_t i = 0; i < files.gl_pathc; i++)
         tests[OTHER_TESTS + i] = (struct CMUnitTest){files.gl_pathv[i], twins_get_their_verdicts,
                                                      .initial_state = files.gl_pathv[i]};
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     solver = sp_solver_new();
     checker = sp_checker_new();
     runner = sp_runner_new();

@@ -136,46 +136,16 @@ static pieces read_pieces(step *s, region from, const labels *with) {
                      known ? known : with);
 }
 
-static bool is_aligned(step *s, region bytes, uint64_t size) {
-    return !(size & (size - 1)) &&
-           sp_k_truth(s->kernel, s->state, sp_e_aligned(s->c, bytes.address, size)) == IS_TRUE;
-}
-
-// An aligned store of the same size misses the bytes or replaces them all. So if it stores what
-// they held, they hold that still. NULL where it is no such store.
-static value stored_again(step *s, region from, const labels *with, const sp_type *type,
-                          const record *by) {
-    const content *stored = &by->content;
-    enum { DEEPEST = 3 };
-    if (s->kernel->rereads == DEEPEST || !by->link.older || by->maybe || by->is_cell ||
-        stored->kind != OF_VALUE || stored->offset || type->lane_count != 1 || type->bits % 8 ||
-        !sp_type_equal(stored->type, type) || by->region.length != from.length ||
-        !is_aligned(s, from, type->size) || !is_aligned(s, by->region, type->size))
-        return NULL;
-    state before = *s->state;
-    before.memory[s->frame->side] = (const record *)by->link.older;
-    s->kernel->rereads++;
-    lane a = *stored->value, b = *sp_k_peek(s->kernel, &before, s->frame->side, from, with, type);
-    s->kernel->rereads--;
-    return a.bits == b.bits && a.undef == b.undef && a.poison == b.poison && a.object == b.object
-               ? stored->value
-               : NULL;
-}
-
 const sp_sym_byte *sp_c_read(step *s, region from, const labels *with, const sp_type *type,
                              value *whole) {
     kernel *k = s->kernel;
     pieces parts = read_pieces(s, from, with);
     content first = parts.count ? parts.at->content : (content){0};
     if (parts.count == 1 && first.kind == OF_VALUE && !first.offset &&
-        sp_type_equal(first.type, type))
+        sp_type_equal(first.type, type)) {
         *whole = first.value;
-    else if (parts.count == 1 && first.kind == IN_MEMORY && first.from.address == from.address &&
-             first.from.object == from.object && !first.offset &&
-             sp_k_descends(s->state->memory[s->frame->side], first.memory))
-        *whole = stored_again(s, from, with, type, first.memory);
-    if (*whole)
         return NULL;
+    }
     sp_sym_byte *bytes = SP_NEW_ARRAY(s->c->arena, sp_sym_byte, type->size);
     for (const piece *it = parts.at; it < parts.at + parts.count; it++)
         for (int64_t i = 0; i < it->size; i++)

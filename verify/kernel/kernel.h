@@ -156,7 +156,7 @@ typedef struct kernel {
     SP_VEC(slot *) about; // by a term's id
     sp_map choices, lazy_bytes;
     SP_VEC(struct note) notes; // by a term's id
-    uint32_t records, cuts, marks, stamp, rereads;
+    uint32_t records, cuts, marks, stamp;
     bool kills; // some barrier does
     jmp_buf *stop;
 

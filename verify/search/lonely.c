@@ -53,11 +53,11 @@ static const labels *labels_of(const sight *v, const sp_value *load) {
 }
 
 // What the load would give.
-static value peek(const sight *v, const state *at, const sp_value *load) {
+static value peek(const sight *v, const state *at, const sp_value *load, const labels *with) {
     kernel *k = v->m->k;
     value pointer = foresee(v, sp_k_copy(k, at), load->args[0]);
     return pointer && pointer->bits->width == k->c.width
-               ? sp_k_peek(k, at, TGT, sp_e_region(*pointer, NULL), labels_of(v, load), load->type)
+               ? sp_k_peek(k, at, TGT, sp_e_region(*pointer, NULL), with, load->type)
                : NULL;
 }
 
@@ -65,7 +65,7 @@ static bool is_always(const sight *v, const sp_value *op, const slot *in) {
     merging *m = v->m;
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
         value own = sp_k_bound(a->state, in),
-              other = op->op == SP_OP_LOAD ? peek(v, a->state, op)
+              other = op->op == SP_OP_LOAD ? peek(v, a->state, op, labels_of(v, op))
                                            : foresee(v, sp_k_copy(m->k, a->state), op);
         m->k->effort = m->s->tactic.guessed;
         if (!other ||
@@ -79,12 +79,13 @@ static bool is_always(const sight *v, const sp_value *op, const slot *in) {
 }
 
 // Tgt makes after the cut point the load that src has made on each path to it.
-static void allow_load(merging *m, const sp_value *load, lane pointer, hole cell) {
+static void allow_load(merging *m, const sp_value *load, lane pointer, const labels *with) {
     context *c = &m->k->c;
     m->k->effort = m->s->tactic.guessed;
     sp_s_try_fact(m, sp_t_not(c->t, sp_e_ill_defined(c, pointer)));
     sp_s_try_fact(m, sp_e_aligned(c, pointer.bits, load->align));
-    sp_s_try_permit(m, (claim){.region = cell.region, .labels = cell.labels});
+    sp_s_try_permit(
+        m, (claim){.region = sp_e_region(pointer, sp_e_word(c, load->type->size)), .labels = with});
 }
 
 static bool keep_in_cell(const sight *v, const sp_value *load, binding *held) {
@@ -94,8 +95,12 @@ static bool keep_in_cell(const sight *v, const sp_value *load, binding *held) {
         return false;
     lane it = *held->value;
     it.bytes = NULL;
+    // A cell with tags ends with them, so it has them only if it must.
+    const labels *with = labels_of(v, load), *needed = NULL;
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
-        value found = peek(v, a->state, load);
+        value found = peek(v, a->state, load, with);
+        if (with && peek(v, a->state, load, NULL)->bits != found->bits)
+            needed = with;
         it.mixed |= found->mixed;
         if (it.object)
             it.origins = sp_origins_or(&m->k->c.sets, it.origins, found->origins);
@@ -105,9 +110,9 @@ static bool keep_in_cell(const sight *v, const sp_value *load, binding *held) {
     SP_PUSH(m->s->arena, m->inv->cells,
             (hole){.region = sp_e_region(*pointer, sp_e_word(&m->k->c, load->type->size)),
                    .content = sp_memdup(m->s->arena, &bytes, sizeof bytes),
-                   .labels = labels_of(v, load)});
+                   .labels = needed});
     if (v->side == TGT)
-        allow_load(m, load, *pointer, m->inv->cells.at[m->inv->cells.count - 1]);
+        allow_load(m, load, *pointer, with);
     return true;
 }
 
@@ -169,10 +174,10 @@ static void keep_unwritten(merging *m) {
             !is_foreseeable(&v, op->args[0], DEEPEST))
             continue;
         tried++;
-        binding held = {.value = peek(&v, entered, op)};
+        binding held = {.value = peek(&v, entered, op, labels_of(&v, op))};
         bool holds = held.value;
         for (const arrival *a = m->list.at + 1; holds && a < m->list.at + m->list.count; a++) {
-            value found = a->stale ? held.value : peek(&v, a->state, op);
+            value found = a->stale ? held.value : peek(&v, a->state, op, labels_of(&v, op));
             m->k->effort = m->s->tactic.needed;
             holds = found && sp_k_refines(m->k, a->state, op->type, found, held.value) &&
                     sp_k_refines(m->k, a->state, op->type, held.value, found);

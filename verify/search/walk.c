@@ -187,6 +187,29 @@ static bool is_only_frozen(const search *s, const sp_value *frozen) {
     return true;
 }
 
+// The value of the last store that a load of src's may meet, where the load's bytes held it before.
+static value stored_again(search *s, const state *at, const sp_value *load) {
+    enum { MOST_STORES = 3 };
+    kernel *k = s->k;
+    value pointer = sp_k_value(k, at, SRC, load->args[0]), stored = NULL;
+    region from = sp_e_region(*pointer, sp_e_word(&k->c, load->type->size));
+    const labels *with = sp_k_labels_of(k, at, from);
+    state before = *at;
+    k->effort = BY_FOLDING;
+    for (int i = 0; i < MOST_STORES; i++) {
+        const record *by = sp_k_writer(k, at, before.memory[SRC], from, with);
+        if (!by->link.older || by->maybe || by->is_cell || by->region.address == from.address ||
+            by->content.kind != OF_VALUE || !sp_type_equal(by->content.type, load->type) ||
+            (stored && !same_terms(load->type, stored, by->content.value)))
+            return NULL;
+        stored = by->content.value;
+        before.memory[SRC] = (const record *)by->link.older;
+        if (same_terms(load->type, stored, sp_k_peek(k, &before, SRC, from, with, load->type)))
+            return stored;
+    }
+    return NULL;
+}
+
 static bool step_side(search *s, runner *r, side which) {
     s->k->effort = s->tactic.guessed;
     const sp_value *op = r->state->at[which];
@@ -202,6 +225,13 @@ static bool step_side(search *s, runner *r, side which) {
         pick_member(s, r->state, op->args[0]);
     if (!sp_k_step(s->k, r->state, which))
         return sp_s_fail(s);
+    bool is_dropped = which == SRC && op->op == SP_OP_LOAD && !partner_of(s, SRC, op);
+    value kept = is_dropped && s->tactic.guessed && r->state->status == OPEN
+                     ? stored_again(s, r->state, op)
+                     : NULL;
+    s->k->effort = kept ? BY_ANY_QUERY : s->tactic.guessed;
+    if (kept)
+        sp_k_narrow(s->k, r->state, op, kept);
     const sp_value *thawed = freezes && which == TGT ? counterpart_of(s, TGT, op->args[0]) : NULL;
     if (thawed && r->state->status == OPEN && !try_to_equate(s, r->state, thawed, op) &&
         s->tactic.guessed && is_only_frozen(s, op) && sp_type_equal(thawed->type, op->type)) {
