@@ -1,4 +1,4 @@
-// The states that are under way, as walk.c and loops.c share them.
+// The states that are under way, as the files that run them share them.
 #ifndef SP_VERIFY_SEARCH_WALK_H
 #define SP_VERIFY_SEARCH_WALK_H
 
@@ -41,8 +41,7 @@ typedef struct stage {
 // walk.c
 bool sp_s_is_at_header(const search *s, const state *at, side which);
 bool sp_s_may_go_on(search *s);
-void sp_s_decide_branch(search *s, state *at, side which);
-void sp_s_take_event(search *s, runner *r);
+bool sp_s_must_wait(const search *s, const runner *r, side which);
 runner sp_s_released(state *at);
 // Runs the state until each that comes of it is closed, waits, or has left the loop.
 void sp_s_run(stage *in, runner first);
@@ -52,6 +51,15 @@ void sp_s_finish(stage *in);
 uint32_t sp_s_loop_cut_at(const search *s, const state *at, side which);
 // Where the other side is at a loop: the like place, if this side has yet to get there.
 const sp_value *sp_s_awaited_cut(const search *s, const state *at, side which);
+
+// moves.c
+// Makes one move. False where the state is to wait.
+bool sp_s_move(stage *in, runner *r);
+void sp_s_decide_branch(search *s, state *at, side which);
+void sp_s_take_event(search *s, runner *r);
+bool sp_s_runs_alone(const sp_value *op);
+// Whether jumps alone lead the side on to the namesake of the other's block.
+bool sp_s_is_on_way_to(const search *s, const state *at, side which);
 
 // joins.c
 bool sp_s_enter(search *s, state *at, const junction *j);

@@ -308,6 +308,9 @@ static void copy(step *s, const value *args) {
     context *c = s->c;
     sp_terms *t = s->t;
     const sp_value *op = s->op;
+    // What it reads would be claimed to have its type after the write, which may overlap it.
+    if (op->op == SP_OP_MEMMOVE && op->tags && op->tags->field_count)
+        sp_c_stop(s, "a memmove with type tags for its fields is not modelled");
     const labels *with = sp_e_labels(s, args[0]->bits);
     region from = sp_e_access(s, *args[1], args[2]->bits, op->source_align,
                               (claim){.right = MAY_READ, .labels = sp_e_labels(s, args[1]->bits)});

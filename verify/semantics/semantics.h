@@ -212,14 +212,20 @@ void sp_e_describe_ordered(step *s, event *e);
 bool sp_e_merge(step *s);
 bool sp_e_relax(step *s);
 
+// effects.c
+bool sp_e_is_event(const sp_value *op);
+
 // events.c
 void sp_e_add_way(step *s, event *e, way it);
 void sp_e_add_world(step *s, event *e, const origins *of, uint32_t how, change to);
-bool sp_e_is_event(const sp_value *op);
-void sp_e_promise_total(step *s);
 event sp_e_event(step *s);
+
+// promises.c
+void sp_e_promise_total(step *s);
 // What the op promises of the event that `token` names, and what that does to the objects' state.
 void sp_e_enter_event(step *s, const event *e, sp_term token);
+
+// results.c
 // `alone` says that the other function has no such event.
 value sp_e_event_result(step *s, const event *e, sp_term token, bool alone);
 void sp_e_leave_event(step *s, const event *e, value result);
