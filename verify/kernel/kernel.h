@@ -35,6 +35,7 @@ typedef struct barrier {
     link link;
     const origins *origins;
     uint64_t kinds;
+    uint64_t spanned; // the kinds from this one up to its skip
     const labels *scopes;
 } barrier;
 

@@ -61,11 +61,17 @@ bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int6
 
 bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
                  uint64_t kinds, const labels *with) {
-    for (const barrier *it = to; it != from; it = (const barrier *)it->link.older) {
+    for (const barrier *it = to; it != from;) {
+        const link *skip = it->link.skip;
+        if (!(it->spanned & kinds) && (!from || (skip && skip->depth >= from->link.depth))) {
+            it = (const barrier *)skip;
+            continue;
+        }
         if (it->kinds & kinds & RESCOPES && with && sp_e_labels_mention(with, it->scopes))
             return true;
         if (it->kinds & kinds & ~(uint64_t)RESCOPES && sp_e_may_alias(&k->c, it->origins, of))
             return true;
+        it = (const barrier *)it->link.older;
     }
     return false;
 }

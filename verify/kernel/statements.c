@@ -146,7 +146,11 @@ void sp_c_barrier(step *s, const origins *of, uint64_t kinds, const labels *scop
         return;
     barrier *made = sp_memdup(
         s->c->arena, &(barrier){.origins = of, .kinds = kinds, .scopes = scopes}, sizeof *made);
-    sp_k_link(&made->link, (const link *)s->state->barriers);
+    const barrier *older = s->state->barriers;
+    sp_k_link(&made->link, (const link *)older);
+    made->spanned = kinds;
+    if (older && made->link.skip != &older->link)
+        made->spanned |= older->spanned | ((const barrier *)older->link.skip)->spanned;
     s->state->barriers = made;
     s->kernel->kills |= kinds & KILLS;
 }
