@@ -78,6 +78,7 @@ state *sp_k_seal(kernel *k, cut *of) {
     FREEZE(k, inv->changed);
     FREEZE(k, inv->cells);
     FREEZE(k, inv->holes);
+    FREEZE(k, inv->barriers);
     state *at = of->state = sp_k_copy(k, &of->past);
     at->is_cut = true;
     at->cut = of->number = ++k->cuts;
@@ -87,7 +88,8 @@ state *sp_k_seal(kernel *k, cut *of) {
     for (side which = SRC; which <= TGT; which++)
         at->moved[which] = inv->moved[which] < of->number ? inv->moved[which] : 0;
     step s = sp_k_step_of(k, at, SRC);
-    sp_c_barrier(&s, inv->barred, inv->barrier_kinds, NULL);
+    for (uint32_t i = 0; i < inv->barriers.count; i++)
+        sp_c_barrier(&s, inv->barriers.at[i].origins, inv->barriers.at[i].kinds, NULL);
     for (const binding *it = inv->bindings.at; it < inv->bindings.at + inv->bindings.count; it++)
         sp_k_bind(k, at, it->slot, it->value);
     for (uint32_t i = 0; i < inv->facts.count; i++)
@@ -363,6 +365,13 @@ static bool memory_fits(entering *e) {
                              "memory is not shown to be as it was taken to be where paths meet");
 }
 
+static bool is_listed(const invariant *inv, const barrier *passed) {
+    for (const barrier *it = inv->barriers.at; it < inv->barriers.at + inv->barriers.count; it++)
+        if (!(passed->kinds & ~it->kinds) && sp_origins_within(passed->origins, it->origins))
+            return true;
+    return false;
+}
+
 static bool ghosts_fit(entering *e) {
     kernel *k = e->k;
     state *at = e->at;
@@ -377,7 +386,7 @@ static bool ghosts_fit(entering *e) {
                 (!sp_origins_meet(inv->escapes.readable, at->escapes.holders) ||
                  sp_origins_within(at->escapes.stored, inv->escapes.writable));
     for (const barrier *it = at->barriers; fits && it != past; it = (const barrier *)it->link.older)
-        fits = !(it->kinds & ~inv->barrier_kinds) && sp_origins_within(it->origins, inv->barred);
+        fits = is_listed(inv, it);
     for (uint32_t i = 0; fits && i < inv->facts.count; i++)
         fits = sp_k_holds(k, at, instance(e, inv->facts.at[i]));
     for (uint32_t i = 0; fits && i < inv->permits.count; i++) {

@@ -187,8 +187,7 @@ typedef struct invariant {
     SP_VEC(hole) changed; // what tgt may have written since
     SP_VEC(hole) cells;   // what loads of it give, each OF_VALUE
     SP_VEC(hole) holes;
-    const origins *barred; // by barriers since, of these kinds
-    uint64_t barrier_kinds;
+    SP_VEC(barrier) barriers; // each that has passed since has no more origins or kinds than one
     escapes escapes;
     debts owed;
     uint32_t moved[2], strayed;

@@ -131,16 +131,21 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
     return a.object != b.object && (is_larger(k, at, a, b) || is_larger(k, at, b, a));
 }
 
+static bool type_lasts(kernel *k, const state *at, const record *from, const labels *with) {
+    return !sp_k_barred(k, from->since, at->barriers, from->region.origins,
+                        sp_e_ends_of(&k->c, with) & RETYPES, NULL);
+}
+
 // Src reads through tgt's records. With a false tag it could seem undefined, and nothing be paid.
-// A write of src's may have ended the type of such a record, and have left none of its own.
+// A write of src's may have changed the type of such a record's bytes, and have left none of its
+// own. So both type tags must be true at once, be that then or now.
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with) {
     if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || at->owes_tags)
         return false;
     const sp_tags *a = &by->labels->tags, *b = &with->tags;
     return (sp_types_exclude(a, b) &&
-            (!sp_k_descends(at->memory[TGT], by) ||
-             !sp_k_barred(k, by->since, at->barriers, by->region.origins,
-                          sp_e_ends_of(&k->c, by->labels) & RETYPES, NULL))) ||
+            (!sp_k_descends(at->memory[TGT], by) || type_lasts(k, at, by, by->labels) ||
+             type_lasts(k, at, by, with))) ||
            (sp_scopes_exclude(a, b) &&
             !sp_k_barred(k, by->since, at->barriers, k->c.none, RESCOPES, with));
 }

@@ -348,7 +348,9 @@ static void guess_ghosts(merging *m) {
     origin_sets *sets = &m->k->c.sets;
     invariant *inv = m->inv;
     inv->escapes = m->list.at->state->escapes;
-    inv->barred = m->k->c.none;
+    // What is done to the stack is kept apart, so that it ends no claim about other memory.
+    for (int i = 0; i < 2; i++)
+        SP_PUSH(m->s->arena, inv->barriers, (barrier){.origins = m->k->c.none});
     inv->moved[SRC] = inv->moved[TGT] = UINT32_MAX;
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
         const state *at = a->state;
@@ -358,8 +360,9 @@ static void guess_ghosts(merging *m) {
                                  sp_origins_or(sets, inv->escapes.holders, at->escapes.holders)};
         const barrier *end = a->past ? a->past->barriers : m->j.cut->past.barriers;
         for (const barrier *it = at->barriers; it != end; it = (const barrier *)it->link.older) {
-            inv->barrier_kinds |= it->kinds;
-            inv->barred = sp_origins_or(sets, inv->barred, it->origins);
+            barrier *all = &inv->barriers.at[sp_origins_within(it->origins, m->k->c.stack)];
+            all->kinds |= it->kinds;
+            all->origins = sp_origins_or(sets, all->origins, it->origins);
         }
         for (side which = SRC; which <= TGT && !a->stale; which++)
             inv->moved[which] =
@@ -377,7 +380,7 @@ static void guess_ghosts(merging *m) {
     if (sp_s_errs(m->s))
         inv->escapes = m->list.at->state->escapes;
     if (sp_s_errs(m->s))
-        inv->barrier_kinds = 0;
+        inv->barriers.count = 0;
     if (sp_s_errs(m->s))
         inv->owed.count = 0;
 }
