@@ -118,6 +118,18 @@ void sp_e_promise_total(step *s) {
     sp_e_promise_bits(s, callee, 0, sp_e_effects(s->op));
 }
 
+static uint64_t barrier_of(const step *s, const way *it, bool is_call) {
+    const sp_value *op = s->op;
+    bool is_world = it->operand == NO_OPERAND;
+    if (is_world && !is_call)
+        return it->how & READS ? RELEASES | FREES | RETYPES | OUTDATES : 0;
+    if (!(it->how & WRITES) || (!is_call && op->op == SP_OP_LOAD))
+        return 0;
+    bool frees = !(sp_e_effects(op) & SP_FN_NOFREE) &&
+                 (is_world || !(sp_e_operand_promises(op, it->operand) & SP_ATTR_NOFREE));
+    return sp_e_retyped_by(s, it->labels) | (is_call ? OUTDATES : 0) | (frees ? FREES : 0);
+}
+
 static void raise_barriers(step *s, const event *e) {
     context *c = s->c;
     const sp_value *op = s->op;
@@ -133,19 +145,10 @@ static void raise_barriers(step *s, const event *e) {
     if (syncs)
         sp_c_barrier(s, s->escapes->readable,
                      syncs | RETYPES | OUTDATES | (syncs & RELEASES ? FREES : 0), NULL);
-    for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++) {
-        bool is_world = it->operand == NO_OPERAND;
-        if (it->region.origins == c->origins.at[HIDDEN].alone || (is_world && syncs & RELEASES))
-            continue;
-        bool frees = !(sp_e_effects(op) & SP_FN_NOFREE) &&
-                     (is_world || !(sp_e_operand_promises(op, it->operand) & SP_ATTR_NOFREE));
-        uint64_t kinds = 0;
-        if (is_world && !is_call)
-            kinds = it->how & READS ? RELEASES | FREES | RETYPES | OUTDATES : 0;
-        else if (it->how & WRITES && (is_call || op->op != SP_OP_LOAD))
-            kinds = sp_e_retyped_by(s, it->labels) | (is_call ? OUTDATES : 0) | (frees ? FREES : 0);
-        sp_c_barrier(s, it->region.origins, kinds, NULL);
-    }
+    for (const way *it = e->ways.at; it < e->ways.at + e->ways.count; it++)
+        if (it->region.origins != c->origins.at[HIDDEN].alone &&
+            (it->operand != NO_OPERAND || !(syncs & RELEASES)))
+            sp_c_barrier(s, it->region.origins, barrier_of(s, it, is_call), NULL);
 }
 
 void sp_e_enter_event(step *s, const event *e, sp_term token) {
