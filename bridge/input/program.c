@@ -154,9 +154,10 @@ bool sp_select_funcs(sp_arena *arena, const sp_module *module, const char *name,
 
 bool sp_select_names(sp_arena *arena, sp_program *program, const char *name, sp_names *names,
                      sp_error *error) {
-    const sp_module *ir = program->mach ? NULL : sp_program_module(program, false);
-    for (uint32_t i = 0; i < (ir ? ir->funcs.count : program->mach->funcs.count); i++) {
-        const char *own = ir ? ir->funcs.at[i]->name : program->mach->funcs.at[i]->name;
+    const sp_mach_module *mach = program->mach;
+    const sp_module *ir = mach ? NULL : sp_program_module(program, false);
+    for (uint32_t i = 0; i < (mach ? mach->funcs.count : ir->funcs.count); i++) {
+        const char *own = mach ? mach->funcs.at[i]->name : ir->funcs.at[i]->name;
         if (!name || !strcmp(name, own))
             SP_PUSH(arena, *names, own);
     }

@@ -98,10 +98,12 @@ static const sp_module *input_module(const sp_trial *trial) {
 static void collect(sp_context *ctx, const sp_func *const *funcs, uint32_t count,
                     const sp_trial_options *options, sp_trial *trial) {
     for (uint32_t i = 0; i < count && trial->end == SP_TARGET_RAN; i++) {
-        const sp_func *before;
-        if (needs_no_text(trial))
+        if (needs_no_text(trial)) {
             rewrite(ctx, funcs[i], options, trial);
-        else if ((before = sp_module_func(input_module(trial), funcs[i]->name)))
+            continue;
+        }
+        const sp_func *before = sp_module_func(input_module(trial), funcs[i]->name);
+        if (before)
             pair_up(trial, before);
         else
             end_with(trial, SP_TARGET_REJECTED, "a function is missing from the target's input");
