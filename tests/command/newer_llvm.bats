@@ -72,8 +72,8 @@ END
 }
 
 @test "a campaign runs the passes of another library, and its findings remember that" {
-    run --separate-stderr -1 storeproof --llvm "$LIBRARY" fuzz --json --target llvm:memcpyopt,dse --runs 128 \
-        --seed 1 --prove 0 --jobs 1 --fail-on tolerated --out c
+    run --separate-stderr -1 storeproof --llvm "$LIBRARY" fuzz --json --target llvm:memcpyopt,dse --runs 20000 \
+        --first --seed 1 --prove 0 --jobs 1 --fail-on tolerated --out c
     json_holds '.[0] | .changed > 0 and .unknown + .invalid + .rejected == 0'
     output=$(jq -c . c/findings/*/finding.json) json_holds 'all(.version | startswith("23."))'
     run -1 storeproof recheck c
