@@ -72,3 +72,12 @@ bool sp_foreground_run(const sp_foreground *process, int *status, sp_error *erro
     return !cause ||
            sp_fail(error, NULL, 0, "cannot run %s: %s", process->argv[0], strerror(cause));
 }
+
+const char *const *sp_without_ccache(sp_arena *arena) {
+    SP_VEC(const char *) variables = {0};
+    SP_PUSH(arena, variables, "CCACHE_DISABLE=1");
+    for (char **variable = environ; *variable; variable++)
+        SP_PUSH(arena, variables, *variable);
+    SP_PUSH(arena, variables, NULL);
+    return variables.at;
+}

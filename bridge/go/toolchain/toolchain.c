@@ -5,10 +5,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +14,7 @@
 #include "bridge/go/exporter.h"
 #include "bridge/go/passes.h"
 #include "bridge/system/child.h"
+#include "bridge/system/tool_cache.h"
 #include "core/base/map.h"
 
 enum { OLDEST_MINOR = 21, QUERY_SECONDS = 300, PACKAGES_A_REPORT = 20 };
@@ -122,18 +121,9 @@ static uint64_t source_key(sp_go_toolchain *go, json_t *replace) {
 }
 
 static bool choose_folder(sp_go_toolchain *go, uint64_t key, sp_error *error) {
-    const char *own = getenv("STOREPROOF_CACHE"), *shared = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    const char *cache = own && *own         ? own
-                        : shared && *shared ? sp_format(&go->arena, "%s/storeproof", shared)
-                        : home && *home     ? sp_format(&go->arena, "%s/.cache/storeproof", home)
-                                            : NULL;
-    if (!cache)
-        return sp_fail(error, NULL, 0, "set STOREPROOF_CACHE to a folder for Go's exporter");
-    const char *folder = sp_format(&go->arena, "%s/go-%016" PRIx64, cache, key);
-    if (!sp_disk_make_folder(folder, error))
+    go->folder = sp_tool_folder(&go->arena, "go", key, error);
+    if (!go->folder)
         return false;
-    go->folder = resolved(&go->arena, folder);
     go->compiler = sp_format(&go->arena, "%s/compile", go->folder);
     return true;
 }
@@ -217,14 +207,9 @@ static bool build_once(sp_go_toolchain *go, const sp_go_setup *setup, json_t *re
                        sp_error *error) {
     if (sp_disk_exists(go->compiler))
         return true;
-    int lock = open(go->folder, O_RDONLY | O_CLOEXEC);
+    int lock = sp_tool_lock(go->folder, "the exporter", setup->progress, error);
     if (lock < 0)
-        return sp_fail(error, go->folder, 0, "cannot open: %s", strerror(errno));
-    if (flock(lock, LOCK_EX | LOCK_NB)) {
-        fputs("storeproof: waiting for another process, which is building the exporter\n",
-              setup->progress);
-        flock(lock, LOCK_EX);
-    }
+        return false;
     bool built = sp_disk_exists(go->compiler) || build(go, setup, replace, error);
     close(lock);
     return built;
