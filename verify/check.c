@@ -167,7 +167,7 @@ static bool proves(job *j, bool thorough, sp_loosenesses granted) {
                                 .no_cache = j->options->no_cache,
                                 .thorough = thorough,
                                 .no_solver = j->options->no_solver,
-                                .granted = granted,
+                                .granted = granted | sp_properties_of(j->after->module)->inherent,
                                 .scripts = j->scripts};
     sp_proof proof = {.proved = j->restated.proved && !sp_unmodelled_change(j->before, j->after)};
     if (!proof.proved)

@@ -88,7 +88,7 @@ static bool read_pointer(reader *r, const char *text, sp_input_lane *lane) {
 static bool read_lane(reader *r, const char *text, const sp_type *type, sp_input_lane *lane) {
     if (strcmp(text, "poison") == 0 || strcmp(text, "undef") == 0) {
         lane->kind = *text == 'p' ? SP_LANE_POISON : SP_LANE_UNDEF;
-        return r->func->module->dialect == SP_DIALECT_LLVM;
+        return sp_properties_of(r->func->module)->has_vague_inputs;
     }
     if (type->kind == SP_TYPE_PTR)
         return strcmp(text, "null") == 0 || read_pointer(r, text, lane);

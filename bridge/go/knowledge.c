@@ -253,7 +253,8 @@ void sp_go_tag_access(importer *m, sp_value *access, const sp_go_value *value) {
         return;
     static const sp_alias_type root = {.name = "Go"};
     static const sp_alias_member in_root = {&root, 0};
-    static const sp_alias_type kinds[] = {{"no pointers", 1, &in_root}, {"a pointer", 1, &in_root}};
+    static const sp_alias_type kinds[] = {{"no pointers", 1, .members = &in_root},
+                                          {"a pointer", 1, .members = &in_root}};
     static const sp_tags tags[] = {{.base = &kinds[0], .access = &kinds[0]},
                                    {.base = &kinds[1], .access = &kinds[1]}};
     access->tags = &tags[mark == 'P'];

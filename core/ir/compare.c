@@ -29,7 +29,8 @@ static bool same_type(sp_arena *arena, sp_like_types *like, const sp_alias_type 
     const sp_alias_type *key[] = {x, y};
     if (sp_map_get(like, (const void *)key, sizeof key))
         return true;
-    bool same = sp_text_equal(x->name, y->name) && x->member_count == y->member_count;
+    bool same = sp_text_equal(x->name, y->name) && x->member_count == y->member_count &&
+                x->is_path == y->is_path;
     for (uint32_t i = 0; same && i < x->member_count; i++)
         same = x->members[i].offset == y->members[i].offset &&
                same_type(arena, like, x->members[i].type, y->members[i].type, depth + 1);
@@ -48,7 +49,8 @@ bool sp_scopes_equal(const sp_scope *x, uint32_t x_count, const sp_scope *y, uin
 bool sp_tags_equal(sp_arena *arena, sp_like_types *like, const sp_tags *x, const sp_tags *y) {
     if (x == y || !x || !y)
         return x == y;
-    bool same = x->field_count == y->field_count;
+    bool same =
+        x->field_count == y->field_count && sp_tags_equal(arena, like, x->source, y->source);
     for (size_t i = 0; same && i < x->field_count; i++) {
         const sp_tagged_field *a = &x->fields[i], *b = &y->fields[i];
         same = a->start == b->start && a->size == b->size && a->offset == b->offset &&

@@ -9,7 +9,7 @@
 
 #include "core/base/map.h"
 #include "core/ir/attrs.h"
-#include "core/ir/harm.h"
+#include "core/ir/dialect.h"
 #include "core/ir/ops.h"
 #include "core/ir/tags.h"
 #include "core/ir/type.h"
@@ -155,8 +155,6 @@ struct sp_func {
     sp_position position;
 };
 
-typedef enum sp_dialect { SP_DIALECT_LLVM, SP_DIALECT_GO } sp_dialect;
-
 struct sp_module {
     sp_arena arena;
     const char *file; // that it was read from; may be NULL
@@ -204,6 +202,10 @@ sp_func *sp_func_clone(const sp_func *func);
 void sp_func_free(sp_func *func);
 // Gives a listed function the body of its clone, and frees the clone.
 void sp_func_replace(sp_func *func, sp_func *clone);
+
+static inline const sp_properties *sp_properties_of(const sp_module *module) {
+    return &sp_dialects[module->dialect];
+}
 
 static inline bool sp_has_trait(const sp_value *value, uint32_t traits) {
     return sp_ops[value->op].traits & traits;

@@ -227,7 +227,7 @@ static const char *payload_fault(const sp_value *value) {
     case SP_OP_CONST:
         return unless(words_fit(value), "its bits do not fit its type");
     case SP_OP_POISON:
-        return unless(func->module->dialect != SP_DIALECT_GO, "the go dialect has none");
+        return unless(sp_properties_of(func->module)->has_poison, "the go dialect has none");
     case SP_OP_GLOBAL:
         return unless(value->global != NULL, "it names no global");
     case SP_OP_LOCAL:
@@ -279,6 +279,11 @@ static const char *property_fault(const sp_value *value) {
         return "only an access or a fence can be atomic";
     if (value->tags && !value->tags->base != !value->tags->access)
         return "its type tag needs both a base and an access";
+    if (value->tags && value->tags->source &&
+        ((plain != SP_OP_MEMCPY && plain != SP_OP_MEMMOVE) || sp_is_ordered(value) ||
+         value->unmodelled || value->tags->field_count || value->tags->source->field_count ||
+         !sp_properties_of(value->block->func->module)->stores_set_types))
+        return "only a plain copy in the gcc dialect can have a type and scopes for its source";
     const char *fault = value->attrs ? sp_attrs_fault(value->attrs, value->type) : NULL;
     for (uint32_t i = 0; !fault && value->arg_attrs && i < value->arg_count; i++)
         fault = value->arg_attrs[i].extent_arg < value->arg_count

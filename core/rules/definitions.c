@@ -64,7 +64,7 @@ sp_rules sp_rules_for(const sp_definitions *definitions, const sp_module *module
     sp_rules rules = {.definitions = definitions,
                       .machine = {.mask = (uint64_t)sp_low_bits(module->pointer_bits),
                                   .big_endian = module->big_endian,
-                                  .has_poison = module->dialect == SP_DIALECT_LLVM}};
+                                  .has_poison = sp_properties_of(module)->has_poison}};
     for (size_t i = 0; i < SP_COUNT_OF(widths); i++)
         if (widths[i] == module->pointer_bits)
             rules.pointer_bits = widths[i];

@@ -35,6 +35,8 @@ static void read_header(sp_reader *reader) {
     while (!sp_at_line_end(reader)) {
         if (sp_accept_word(reader, "go"))
             module->dialect = SP_DIALECT_GO;
+        else if (sp_accept_word(reader, "gcc"))
+            module->dialect = SP_DIALECT_GCC;
         else if (sp_accept_word(reader, "big"))
             module->big_endian = true;
         else if (sp_accept_key(reader, "ptr"))
@@ -44,7 +46,7 @@ static void read_header(sp_reader *reader) {
         else if (sp_accept_key(reader, "features"))
             module->features = sp_keep(reader, sp_expect(reader, SP_TOKEN_STRING, "a string"));
         else if (!sp_accept_word(reader, "llvm") && !sp_accept_word(reader, "little"))
-            sp_expected(reader, "`llvm`, `go`, `little`, `big` or `ptr=`");
+            sp_expected(reader, "`llvm`, `go`, `gcc`, `little`, `big` or `ptr=`");
     }
     if (!module->pointer_bits || module->pointer_bits % 8)
         sp_reject(reader, line, "a pointer must be whole bytes");
@@ -128,12 +130,16 @@ static void read_alias(sp_reader *reader, declarations *seen) {
     if (reader->token.kind == SP_TOKEN_STRING)
         node.type.name = sp_keep(reader, sp_take(reader));
     SP_VEC(sp_alias_member) members = {0};
+    node.type.is_path = sp_accept_word(reader, "path");
     bool has_members = reader->token.kind == '(';
     while (has_members && sp_next_item(reader, members.count)) {
         sp_alias_member member = {.type = sp_read_alias_type(reader)};
         if (sp_accept(reader, ':'))
             member.offset = sp_read_number(reader, UINT64_MAX);
-        if (members.count && member.offset < members.at[members.count - 1].offset)
+        else if (node.type.is_path)
+            member.offset = sp_accept_word(reader, "held") ? SP_PATH_HOLDS : SP_PATH_ANYWHERE;
+        if (!node.type.is_path && members.count &&
+            member.offset < members.at[members.count - 1].offset)
             sp_reject(reader, name.line, "members must be in order of offset");
         if (!reader->failed && ((const alias_node *)member.type)->depth >= node.depth)
             node.depth = ((const alias_node *)member.type)->depth + 1;
@@ -143,7 +149,8 @@ static void read_alias(sp_reader *reader, declarations *seen) {
         sp_reject(reader, name.line, "alias types nest deeper than the limit, %d", SP_MAX_NESTING);
     node.type.member_count = members.count;
     // With the name as a last member, the list is a key that equal nodes share.
-    SP_PUSH(&reader->module->arena, members, (sp_alias_member){NULL, (uintptr_t)node.type.name});
+    SP_PUSH(&reader->module->arena, members,
+            (sp_alias_member){NULL, (uintptr_t)node.type.name * 2 + node.type.is_path});
     node.type.members = members.at;
     void **shared = sp_map_slot(&reader->scratch, &seen->alias_nodes, members.at,
                                 members.count * sizeof *members.at);

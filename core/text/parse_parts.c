@@ -311,7 +311,7 @@ static void read_tagged_fields(sp_reader *reader, sp_tags *tags) {
     tags->field_count = fields.count;
 }
 
-bool sp_read_tag(sp_reader *reader, sp_tags *tags) {
+static bool read_own_tag(sp_reader *reader, sp_tags *tags) {
     if (sp_accept_key(reader, "scopes"))
         tags->scopes = read_scopes(reader, &tags->scope_count);
     else if (sp_accept_key(reader, "noalias"))
@@ -322,6 +322,18 @@ bool sp_read_tag(sp_reader *reader, sp_tags *tags) {
         read_tagged_fields(reader, tags);
     else
         return false;
+    return true;
+}
+
+bool sp_read_tag(sp_reader *reader, sp_tags *tags) {
+    if (!sp_accept_key(reader, "source"))
+        return read_own_tag(reader, tags);
+    sp_tags *source = SP_NEW(&reader->module->arena, sp_tags);
+    sp_expect_mark(reader, '(');
+    while (!reader->failed && read_own_tag(reader, source)) {
+    }
+    sp_expect_mark(reader, ')');
+    tags->source = source;
     return true;
 }
 

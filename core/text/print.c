@@ -99,9 +99,11 @@ static uint32_t alias_number(printer *p, const sp_alias_type *type) {
 static void number_alias_types(printer *p, const sp_func *func) {
     SP_EACH_BLOCK(block, func) {
         SP_EACH_VALUE(value, block) {
-            if (value->tags && value->tags->access) {
-                alias_number(p, value->tags->access);
-                alias_number(p, value->tags->base);
+            for (const sp_tags *tags = value->tags; tags; tags = tags->source) {
+                if (tags->access) {
+                    alias_number(p, tags->access);
+                    alias_number(p, tags->base);
+                }
             }
             for (size_t i = 0; value->tags && i < value->tags->field_count; i++) {
                 alias_number(p, value->tags->fields[i].access);
@@ -229,6 +231,11 @@ static void print_tags(printer *p, const sp_tags *tags) {
         fputc(')', p->out);
     print_scopes(p->out, " scopes=(", tags->scopes, tags->scope_count);
     print_scopes(p->out, " noalias=(", tags->noalias, tags->noalias_count);
+    if (tags->source) {
+        fputs(" source=(", p->out);
+        print_tags(p, tags->source);
+        fputs(" )", p->out);
+    }
 }
 
 // A position in the module's own file is left out: the parser gives the op its new line.
@@ -326,9 +333,15 @@ static void print_alias_types(printer *p) {
         fprintf(p->out, "alias !%u%s", i, type->name ? " " : "");
         if (type->name)
             sp_print_string(p->out, type->name);
-        for (uint32_t j = 0; j < type->member_count; j++)
-            fprintf(p->out, "%s!%u:%" PRIu64, j ? ", " : " (",
-                    alias_number(p, type->members[j].type), type->members[j].offset);
+        fputs(type->is_path ? " path" : "", p->out);
+        for (uint32_t j = 0; j < type->member_count; j++) {
+            uint64_t offset = type->members[j].offset;
+            fprintf(p->out, "%s!%u", j ? ", " : " (", alias_number(p, type->members[j].type));
+            if (!type->is_path || offset < SP_PATH_ANYWHERE)
+                fprintf(p->out, ":%" PRIu64, offset);
+            else if (offset != SP_PATH_ANYWHERE)
+                fputs(" held", p->out);
+        }
         fputs(type->member_count ? ")\n" : "\n", p->out);
     }
 }
@@ -344,9 +357,8 @@ static void print_file(FILE *out, const sp_module *module, const sp_func *const 
                        uint32_t count, bool with_memory) {
     // Implied types are looked up in the module's table of scalars, which may grow.
     printer p = {.out = out, .module = (sp_module *)module, .with_memory = with_memory};
-    fprintf(out, "ssa %d %s %s ptr=%u", SP_TEXT_VERSION,
-            module->dialect == SP_DIALECT_GO ? "go" : "llvm", module->big_endian ? "big" : "little",
-            module->pointer_bits);
+    fprintf(out, "ssa %d %s %s ptr=%u", SP_TEXT_VERSION, sp_properties_of(module)->name,
+            module->big_endian ? "big" : "little", module->pointer_bits);
     print_setting(out, "triple", module->triple);
     print_setting(out, "features", module->features);
     fputc('\n', out);

@@ -7,10 +7,11 @@
 enum { TAG_TYPES = 4, TAG_SIDES = 3, TAG_SETS = TAG_TYPES * TAG_SIDES };
 
 // Static, so that each is one object in every module.
-static const sp_alias_type root = {"types", 0, NULL};
-static const sp_alias_type any_type = {"char", 1, &(const sp_alias_member){&root, 0}};
+static const sp_alias_type root = {.name = "types"};
+static const sp_alias_type any_type = {"char", 1, .members = &(const sp_alias_member){&root, 0}};
 static const sp_alias_member under_any = {&any_type, 0};
-static const sp_alias_type int_type = {"int", 1, &under_any}, real_type = {"real", 1, &under_any};
+static const sp_alias_type int_type = {"int", 1, .members = &under_any},
+                           real_type = {"real", 1, .members = &under_any};
 static const sp_scope sides[] = {{1, 1}, {2, 1}};
 
 static const sp_tags *make_tag_sets(sp_arena *arena) {
@@ -40,7 +41,7 @@ const sp_tags *sp_gen_tags(sp_gen *g) {
 // As a field of a struct, or as another type.
 static const sp_tags *other_tags(sp_gen *g, const sp_tags *usual) {
     static const sp_alias_member fields[] = {{&int_type, 0}, {&int_type, 4}, {&real_type, 8}};
-    static const sp_alias_type record = {"record", SP_COUNT_OF(fields), fields};
+    static const sp_alias_type record = {"record", SP_COUNT_OF(fields), .members = fields};
     if (sp_gen_chance(g, 60))
         return sp_gen_chance(g, 15) ? NULL : sp_gen_tags(g);
     const sp_alias_member *field = &fields[usual->access == &real_type ? 2 : sp_gen_below(g, 2)];

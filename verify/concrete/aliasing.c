@@ -3,7 +3,7 @@
 #include "core/ir/compare.h"
 #include "verify/concrete/machine.h"
 
-enum { TOUCHES_PER_STEP = 32, DEEPEST_TYPE = 8 };
+enum { TOUCHES_PER_STEP = 32, DEEPEST_TYPE = 8, LONGEST_COMPARED = 4096 };
 
 static bool lists_scope(const sp_scope *scopes, uint32_t count, uint32_t id) {
     for (uint32_t i = 0; i < count; i++)
@@ -58,8 +58,27 @@ static bool is_retyped(sp_machine *machine, sp_object *object, const sp_touch *o
     return entry && entry->time > old->time && entry->end >= end;
 }
 
+static const sp_value *last_writer(const sp_object_state *state, int64_t offset) {
+    const sp_entry *entry = sp_earlier_write(state, offset, &(uint32_t){state->log.count});
+    return entry ? entry->writer : NULL;
+}
+
+// Where stores set types, only a read can be wrong.
+static bool reads_other_type(sp_machine *machine, const sp_object *object, const sp_touch *old,
+                             const sp_touch *touch) {
+    if (touch->writes || !sp_types_exclude(old->tags, touch->tags))
+        return false;
+    bool found = false;
+    for (int64_t at = old->start > touch->start ? old->start : touch->start;
+         at < old->end && at < touch->end && !found; at++)
+        found = last_writer(&object->state[machine->side], at) == old->op;
+    return found;
+}
+
 static bool types_clash(sp_machine *machine, sp_object *object, const sp_touch *old,
                         const sp_touch *touch) {
+    if (sp_properties_of(machine->func->module)->stores_set_types)
+        return !machine->before && reads_other_type(machine, object, old, touch);
     if (!sp_types_exclude(old->tags, touch->tags) ||
         (machine->before && machine->before->has_retyped))
         return false;
@@ -108,7 +127,7 @@ static bool absorbs(sp_touch *old, const sp_touch *touch) {
     return true;
 }
 
-bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *access) {
+bool sp_check_aliasing(sp_machine *machine, uint16_t param, sp_access *access) {
     const sp_plan *plan = machine->plan;
     sp_object_state *state = &access->object->state[machine->side];
     bool may_vouch = !machine->before && plan->rival && plan->rival->has_type_tags &&
@@ -133,6 +152,11 @@ bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *acc
         const char *why = clash(machine, access->object, &state->touches.at[i], &touch);
         if (why)
             return sp_stop_undefined(machine, why);
+        // GCC hoists a load to where it may be of the wrong type, if its value is not used there.
+        access->gives_poison |=
+            sp_properties_of(machine->func->module)->stores_set_types &&
+            machine->at->op == SP_OP_LOAD &&
+            reads_other_type(machine, access->object, &state->touches.at[i], &touch);
     }
     for (uint32_t i = state->touches.count; i--;)
         if (absorbs(&state->touches.at[i], &touch))
@@ -225,6 +249,19 @@ static bool has_stronger_tag(judge *j, const sp_object *object, const sp_touch *
     return is_shared;
 }
 
+// The caller may read the bytes as before last wrote them.
+static bool leaves_other_type(sp_machine *after, sp_object *object, const sp_touch *touch) {
+    for (int64_t at = touch->start;
+         touch->writes && at < touch->end && at < touch->start + LONGEST_COMPARED; at++) {
+        const sp_value *own = last_writer(&object->state[SP_BEFORE], at);
+        if (own && last_writer(&object->state[SP_AFTER], at) == touch->op &&
+            sp_types_exclude(own->tags, touch->tags) && !object->state[SP_BEFORE].dead &&
+            sp_read_cell(after->before, object, at, after->before->time).unknown != UINT8_MAX)
+            return true;
+    }
+    return false;
+}
+
 static bool changes_invariant(sp_machine *after, sp_object *object, const sp_touch *touch) {
     if (!touch->is_invariant || object->state[SP_AFTER].was_dead)
         return false;
@@ -254,13 +291,17 @@ static bool tags_a_call(sp_machine *after) {
 
 bool sp_breaks_lasting_promise(sp_machine *after) {
     judge j = {.arena = after->arena};
+    bool sets_types = sp_properties_of(after->func->module)->stores_set_types;
     for (uint32_t i = 0; i < after->world->objects.count; i++) {
         sp_object *object = after->world->objects.at[i];
         const sp_object_state *state = &object->state[SP_AFTER];
         for (uint32_t k = 0;
              !object->is_private && !sp_is_constant(object) && k < state->touches.count; k++) {
             const sp_touch *touch = &state->touches.at[k];
-            if (has_stronger_tag(&j, object, touch))
+            if (sets_types && leaves_other_type(after, object, touch))
+                return blame(after, touch->op,
+                             "it leaves the bytes with another type than before does");
+            if (!sets_types && has_stronger_tag(&j, object, touch))
                 return blame(after, touch->op,
                              "its type tag excludes accesses by the caller that before allows");
             if (changes_invariant(after, object, touch))

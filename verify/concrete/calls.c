@@ -196,7 +196,7 @@ void sp_run_call(sp_machine *machine, const sp_value *op) {
     // Only a direct call carries the attributes of its callee's declaration.
     machine->lacks_declaration |= op->args[0]->op != SP_OP_GLOBAL &&
                                   call->args[0]->object->global &&
-                                  machine->func->module->dialect == SP_DIALECT_LLVM;
+                                  sp_properties_of(machine->func->module)->callees_are_declared;
     if (effects->heap)
         sp_run_heap_call(machine, call);
     else if ((effects->flags & SP_FN_LIBRARY) && !sp_is_scripted_library(machine, call))

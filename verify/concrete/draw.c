@@ -206,7 +206,7 @@ sp_input_lane sp_draw_lane(sp_world *world, uint64_t key, const sp_need *need) {
     bool must_point = sp_attrs_dereferenceable(attrs);
     if (sp_random_percent(&random, world->style->poison * (draws_undef(world, need) ? 2U : 1U)) &&
         !need->no_poison && !must_point && !(attrs->flags & SP_ATTR_NOUNDEF) &&
-        world->module->dialect == SP_DIALECT_LLVM &&
+        sp_properties_of(world->module)->has_vague_inputs &&
         (need->type->kind != SP_TYPE_PTR || sp_random_percent(&random, 20)))
         return draws_undef(world, need) ? undef_lane(world, &random, need)
                                         : (sp_input_lane){.kind = SP_LANE_POISON};

@@ -214,6 +214,7 @@ static void run_copy(sp_machine *machine, const sp_value *op) {
     sp_access to = access_of(op, (uint64_t)args[2].bits, true);
     sp_access from = access_of(op, to.size, false);
     from.align = op->source_align;
+    from.tags = sp_source_tags(op->tags);
     if (!sp_check_access(machine, &args[1], &from) || !begin_access(machine, op, &to) ||
         !check_fields(machine, op->tags, args[1].param, from) ||
         !check_fields(machine, op->tags, args[0].param, to))

@@ -8,13 +8,15 @@
 #include "verify/concrete/runner.h"
 
 sp_terms sp_terms_for(const sp_runner *runner, sp_harm harm) {
-    sp_loosenesses known = runner->plans[SP_AFTER].func->module->loosenesses;
+    const sp_module *module = runner->plans[SP_AFTER].func->module;
+    sp_loosenesses known = module->loosenesses;
     // What rests on a choice that after is free to make is no wrong value, granted or not.
     if (harm == SP_HARM_VALUE)
         known |= 1U << SP_LOOSE_UNDEF_USED_TWICE | 1U << SP_LOOSE_NAN_BITS;
     return (sp_terms){.values_only = harm == SP_HARM_VALUE,
                       .alone = harm < SP_HARM_RACE,
-                      .granted = harm == SP_HARM_TOLERATED ? 0 : known};
+                      .granted = (harm == SP_HARM_TOLERATED ? 0 : known) |
+                                 sp_properties_of(module)->inherent};
 }
 
 static bool differs_granting(sp_runner *runner, sp_attempt trial, sp_loosenesses granted) {
@@ -35,7 +37,7 @@ static sp_looseness name_looseness(sp_runner *runner, sp_attempt trial, sp_loose
 }
 
 static bool is_tolerated(sp_runner *runner, sp_attempt trial) {
-    sp_loosenesses known = sp_terms_for(runner, SP_HARM_RACE).granted;
+    sp_loosenesses known = runner->plans[SP_AFTER].func->module->loosenesses;
     trial.terms = (sp_terms){.alone = true};
     if (!known)
         return false;

@@ -86,7 +86,7 @@ static sp_u128 shifted(sp_op op, sp_u128 a, sp_u128 by, uint32_t width) {
 static sp_scalar shift(const sp_machine *machine, const sp_value *op, sp_u128 a, sp_u128 by,
                        uint32_t width) {
     sp_u128 bits = shifted(op->op, a, by, width);
-    if ((by >= width && machine->func->module->dialect == SP_DIALECT_LLVM) ||
+    if ((by >= width && sp_properties_of(machine->func->module)->has_poison) ||
         ((op->flags & SP_NUW) && shifted(SP_OP_LSHR, bits, by, width) != a) ||
         ((op->flags & SP_NSW) && shifted(SP_OP_ASHR, bits, by, width) != a) ||
         ((op->flags & SP_EXACT) && shifted(SP_OP_SHL, bits, by, width) != a))
@@ -248,7 +248,7 @@ static bool check_division(sp_machine *machine, const sp_value *op, const sp_sca
     if (!sp_is_known(&args[0]))
         return sp_stop_doubtful(machine, "the division may overflow");
     return args[0].bits != (sp_u128)1 << (width - 1) ||
-           machine->func->module->dialect == SP_DIALECT_GO ||
+           sp_properties_of(machine->func->module)->quotient_wraps ||
            sp_stop_undefined(machine, "the division overflows");
 }
 

@@ -171,7 +171,7 @@ bool sp_func_may_touch(const sp_machine *machine, const sp_object *object, uint1
                        bool writes);
 
 // aliasing.c
-bool sp_check_aliasing(sp_machine *machine, uint16_t param, const sp_access *access);
+bool sp_check_aliasing(sp_machine *machine, uint16_t param, sp_access *access);
 void sp_check_group(sp_machine *machine, const sp_value *op, const sp_scalar *value, uint64_t size);
 // At the end of after's run: whether its tags or invariant loads are false of what the caller and
 // the callees may do. It fills in the mismatch if so.

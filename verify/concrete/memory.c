@@ -171,7 +171,7 @@ static void read_cells(sp_machine *machine, sp_object *object, int64_t start, in
 // Whether bits beyond the loaded type show that no store of that type has left the bytes. The
 // LangRef gives such a load no value. After answers for it only where before has no such loads.
 static bool is_foreign(const sp_machine *machine, sp_u128 spare_bits) {
-    return spare_bits && machine->func->module->dialect == SP_DIALECT_LLVM &&
+    return spare_bits && sp_properties_of(machine->func->module)->odd_loads_are_typed &&
            (machine->before ? !machine->before->plan->has_odd_loads : machine->cautious);
 }
 

@@ -56,6 +56,13 @@ static bool has_only_brought_poison(const sp_scalar *args) {
            !sp_is_own_poison(args[2].flags);
 }
 
+static void break_flag(sp_machine *machine, bool is_certain) {
+    if (is_certain)
+        sp_break_promise(machine, "it overflows");
+    else
+        sp_stop_doubtful(machine, "it may overflow");
+}
+
 static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *result) {
     uint32_t count = op->type->lane_count;
     for (uint32_t lane = 0; lane < count; lane++) {
@@ -70,6 +77,9 @@ static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *res
         }
         uint16_t flags = args[0].flags | args[1].flags | args[2].flags;
         result[lane] = apply(machine, op, args);
+        if (op->flags && (result[lane].flags & SP_IS_UNUSABLE) && !(flags & SP_IS_UNUSABLE) &&
+            sp_properties_of(machine->func->module)->overflow_is_undefined)
+            break_flag(machine, result[lane].flags & SP_IS_POISON);
         if ((flags & SP_IS_BROUGHT) && (result[lane].flags & SP_IS_POISON) &&
             has_only_brought_poison(args) && op->op != SP_OP_PTRTOINT && op->op != SP_OP_INTTOPTR)
             result[lane] = flags & SP_IS_VAGUE ? sp_vague() : sp_confine_poison(machine, op, args);

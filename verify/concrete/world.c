@@ -272,9 +272,9 @@ const sp_known_piece *sp_supply_piece(sp_world *world, sp_supply *supply, int64_
 sp_scalar sp_public_scalar(sp_world *world, const sp_input_lane *lane, uint32_t width) {
     if (lane->kind == SP_LANE_DATA)
         return (sp_scalar){.bits = lane->bits & sp_low_bits(width)};
-    if (lane->kind == SP_LANE_POISON && world->module->dialect == SP_DIALECT_LLVM)
+    if (lane->kind == SP_LANE_POISON && sp_properties_of(world->module)->has_vague_inputs)
         return (sp_scalar){.flags = SP_IS_POISON};
-    if (lane->kind == SP_LANE_UNDEF && world->module->dialect == SP_DIALECT_LLVM)
+    if (lane->kind == SP_LANE_UNDEF && sp_properties_of(world->module)->has_vague_inputs)
         return (sp_scalar){.bits = lane->bits & sp_low_bits(width),
                            .unknown = sp_low_bits(width),
                            .flags = SP_IS_UNDEF | SP_IS_INPUT};

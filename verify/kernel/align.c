@@ -25,7 +25,7 @@ static bool values_agree(kernel *k, const state *at, content src, content tgt) {
 bool sp_k_contents_agree(kernel *k, const state *at, content src, content tgt, sp_term length) {
     context *c = &k->c;
     if (sp_k_same_content(src, tgt) ||
-        (src.kind == FILLED && src.byte == c->poison_byte && c->is_llvm) ||
+        (src.kind == FILLED && src.byte == c->poison_byte && c->rules->has_poison) ||
         values_agree(k, at, src, tgt))
         return true;
     int64_t size = sp_k_size((region){.length = length});
@@ -37,7 +37,8 @@ bool sp_k_contents_agree(kernel *k, const state *at, content src, content tgt, s
         // All of an object: any byte will do in place of undef, where there is no poison.
         bool is_free =
             src.kind == FILLED && (src.byte == c->undef_byte || src.byte == c->poison_byte);
-        return is_free && (!c->is_llvm || sp_grants(c->granted, SP_LOOSE_UNINIT_TO_POISON));
+        return is_free &&
+               (!c->rules->has_poison || sp_grants(c->granted, SP_LOOSE_UNINIT_TO_POISON));
     }
     if (size == ANY_SIZE || size > (tabled ? MOST_CONSTANT_BYTES : MOST_BYTES) ||
         (!tabled && size > 1 && src.kind != OF_VALUE && tgt.kind != OF_VALUE)) {
@@ -74,6 +75,19 @@ static bool is_unwritten(kernel *k, const state *at, region place, piece tgt) {
                                distance + tgt.content.offset == tgt.start));
 }
 
+// Others can tell which type the bytes were last written as. Where stores set types, that holds for
+// one that changes no bit as well.
+static bool keeps_type(kernel *k, const state *at, region place, piece src, piece tgt) {
+    bool only_src_writes = (src.labels || src.content.kind != IN_MEMORY) && !tgt.labels &&
+                           tgt.content.kind == IN_MEMORY && tgt.content.from.address &&
+                           tgt.content.from.object == place.object &&
+                           sp_k_distance(place, tgt.content.from, &(int64_t){0});
+    if (!k->c.rules->stores_set_types || !only_src_writes)
+        return sp_e_type_implies(src.labels, tgt.labels);
+    return (src.content.kind == FILLED && !sp_t_is_false(src.content.byte->undef)) ||
+           sp_k_was_read_as(k, at, sp_k_part(k, place, src.start, src.size), src.labels);
+}
+
 // The pieces of src's that tgt's are not shown to refine. With `all` false it stops at the first.
 static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, region place,
                            bool all) {
@@ -84,8 +98,7 @@ static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, r
         int64_t end = a.start + a.size < b.start + b.size ? a.start + a.size : b.start + b.size;
         piece part = {start, a.size == ANY_SIZE ? ANY_SIZE : end - start,
                       further(a.content, start - a.start), NULL};
-        // Others can tell which type the bytes were last written as.
-        if ((all && (!sp_e_type_implies(a.labels, b.labels) || is_unwritten(k, at, place, b))) ||
+        if ((all && (!keeps_type(k, at, place, a, b) || is_unwritten(k, at, place, b))) ||
             !sp_k_contents_agree(k, at, part.content, further(b.content, start - b.start),
                                  a.size == ANY_SIZE ? place.length
                                                     : sp_e_word(&k->c, (uint64_t)part.size))) {
@@ -242,7 +255,8 @@ void sp_k_align(kernel *k, state *at) {
             memory = sp_k_push(k, memory, it.like);
             continue;
         }
-        const labels *with = it.is_tagged ? sp_k_labels_of(k, at, place) : NULL;
+        const labels *with =
+            it.is_tagged ? sp_e_binding_writes(&k->c, sp_k_labels_of(k, at, place)) : NULL;
         pieces left = sp_k_read(k, at, at->memory[SRC], place, with),
                tgt = sp_k_read(k, at, at->memory[TGT], place, with);
         left = disagreement(k, at, left, tgt, place, true);

@@ -111,7 +111,7 @@ sp_term sp_k_define_byte(kernel *k, const state *at, sp_term packed) {
                         sp_e_packs_byte(c, packed, sp_k_byte(k, at, it->content, index)), is_old);
     // A race leaves a byte less defined, and its end leaves it more so.
     sp_sym_byte now = sp_e_unpack_byte(c, packed);
-    if (c->is_llvm && it->change != TO_ANYTHING)
+    if (c->rules->has_vague_inputs && it->change != TO_ANYTHING)
         written = sp_t_and(t, written,
                            it->change == TO_UNDEF ? sp_e_byte_refines(c, now, old)
                                                   : sp_e_byte_refines(c, old, now));
@@ -129,11 +129,23 @@ sp_term sp_k_relate_bytes(kernel *k, sp_term a, sp_term b) {
     return sp_t_implies(k->c.t, sp_t_eq(k->c.t, a->args[2], b->args[2]), sp_t_eq(k->c.t, a, b));
 }
 
+// Where stores set types, a tag is true of tgt's bytes only if they have src's last writer.
+static bool has_types_of_src(kernel *k, const state *at, region bytes, const labels *with) {
+    return !k->c.rules->stores_set_types || at->memory[SRC] == at->memory[TGT] ||
+           (sp_k_descends(at->memory[SRC], at->memory[TGT]) &&
+            sp_k_descends(at->memory[TGT], sp_k_writer(k, at, at->memory[SRC], bytes, with)));
+}
+
 // Where src has just accessed the same bytes, its tags tell tgt's read what lies elsewhere too.
 static pieces read_pieces(step *s, region from, const labels *with) {
-    const labels *known = s->frame->side == TGT ? sp_k_labels_of(s->kernel, s->state, from) : NULL;
-    return sp_k_read(s->kernel, s->state, s->state->memory[s->frame->side], from,
-                     known ? known : with);
+    if (s->frame->side == TGT) {
+        const labels *known = sp_k_labels_of(s->kernel, s->state, from);
+        with = known && (!s->c->rules->stores_set_types || sp_e_type_implies(known, with)) ? known
+                                                                                           : with;
+        if (with && !has_types_of_src(s->kernel, s->state, from, with))
+            with = sp_e_binding_writes(s->c, with);
+    }
+    return sp_k_read(s->kernel, s->state, s->state->memory[s->frame->side], from, with);
 }
 
 const sp_sym_byte *sp_c_read(step *s, region from, const labels *with, const sp_type *type,
@@ -193,12 +205,13 @@ void sp_c_write(step *s, region to, content written, const labels *with, sp_term
                                  .guard = guard && !sp_t_is_true(guard) ? guard : NULL});
 }
 
-const origins *sp_c_copy(step *s, region to, region from, const labels *with) {
+const origins *sp_c_copy(step *s, region to, region from, const labels *written,
+                         const labels *read) {
     const record **memory = &s->state->memory[s->frame->side];
-    pieces parts = read_pieces(s, from, with);
-    *memory = sp_k_write_pieces(s->kernel, *memory,
-                                (record){.region = to, .labels = with, .since = s->state->barriers},
-                                parts);
+    pieces parts = read_pieces(s, from, read);
+    *memory = sp_k_write_pieces(
+        s->kernel, *memory, (record){.region = to, .labels = written, .since = s->state->barriers},
+        parts);
     const origins *copied = s->c->none;
     for (const piece *it = parts.at; it < parts.at + parts.count; it++) {
         content held = it->content;

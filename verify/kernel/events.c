@@ -295,8 +295,9 @@ static void share(meeting *m, const record *memory) {
     while (holes.count) {
         record again = *holes.at[--holes.count];
         // Src keeps its own bytes where nothing is written, or only by an end of a race on them.
-        const labels *with = again.labels ? sp_k_labels_of(k, at, again.region) : NULL;
-        with = sp_e_ends_of(&k->c, with) & retyped ? NULL : with;
+        const labels *with =
+            again.labels ? sp_e_binding_writes(&k->c, sp_k_labels_of(k, at, again.region)) : NULL;
+        with = sp_e_ends_of(&k->c, with, true) & retyped ? NULL : with;
         if (!sp_k_descends(at->memory[TGT], sp_k_writer(k, at, changes, again.region, with)) &&
             !(m->events[SRC].order == ACQUIRES && is_apart_from_operands(m, again.region) &&
               sp_c_owns(&m->steps[SRC], again.region)))

@@ -333,6 +333,8 @@ void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address);
 bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since);
 // Those of src's latest access of just these bytes, if they are true still; or NULL.
 const labels *sp_k_labels_of(kernel *k, const state *at, region bytes);
+// Whether src's latest read of the bytes found them fit for this type.
+bool sp_k_was_read_as(kernel *k, const state *at, region bytes, const labels *with);
 // The offsets from the address that surely lie in the object, or at its end. False if none is
 // known.
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
@@ -341,7 +343,7 @@ bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int6
 bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origins *of,
                  uint64_t kinds, const labels *with);
 // Whether labels that are true of some bytes at one moment are so at the other.
-bool sp_k_labels_last(kernel *k, const barrier *a, const barrier *b, const origins *of,
+bool sp_k_labels_last(kernel *k, const barrier *known, const barrier *wanted, const origins *of,
                       const labels *with);
 
 // memory.c

@@ -132,8 +132,9 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
 }
 
 static bool type_lasts(kernel *k, const state *at, const record *from, const labels *with) {
-    return !sp_k_barred(k, from->since, at->barriers, from->region.origins,
-                        sp_e_ends_of(&k->c, with) & RETYPES, NULL);
+    uint64_t ends =
+        k->c.rules->stores_set_types ? OUTDATES : sp_e_ends_of(&k->c, with, true) & RETYPES;
+    return !sp_k_barred(k, from->since, at->barriers, from->region.origins, ends, NULL);
 }
 
 // Src reads through tgt's records. With a false tag it could seem undefined, and nothing be paid.
@@ -164,7 +165,7 @@ static bool passes(kernel *k, const state *at, const record *it, region of, cons
     if (it->is_cell)
         return it->region.object != of.object || it->region.address != of.address ||
                it->region.length != of.length || !sp_e_labels_imply(with, it->labels) ||
-               !sp_k_labels_last(k, it->since, at->barriers, of.origins, it->labels);
+               !sp_k_labels_last(k, at->barriers, it->since, of.origins, it->labels);
     if (sp_k_apart(k, at, it->region, of) ||
         (it->guard && sp_k_truth(k, at, it->guard) == IS_FALSE))
         return true;

@@ -76,13 +76,13 @@ bool sp_k_barred(kernel *k, const barrier *from, const barrier *to, const origin
     return false;
 }
 
-bool sp_k_labels_last(kernel *k, const barrier *a, const barrier *b, const origins *of,
+bool sp_k_labels_last(kernel *k, const barrier *known, const barrier *wanted, const origins *of,
                       const labels *with) {
-    if (!with || a == b)
+    if (!with || known == wanted)
         return true;
-    const barrier *common = sp_k_common(a, b);
-    uint64_t ends = sp_e_ends_of(&k->c, with);
-    return !sp_k_barred(k, common, a, of, ends, with) && !sp_k_barred(k, common, b, of, ends, with);
+    const barrier *common = sp_k_common(known, wanted);
+    return !sp_k_barred(k, common, known, of, sp_e_ends_of(&k->c, with, false), with) &&
+           !sp_k_barred(k, common, wanted, of, sp_e_ends_of(&k->c, with, true), with);
 }
 
 const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
@@ -98,6 +98,19 @@ const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
                                                                               : NULL;
     }
     return NULL;
+}
+
+bool sp_k_was_read_as(kernel *k, const state *at, region bytes, const labels *with) {
+    int64_t offset;
+    const entry *e = bytes.length ? permits_at(k, bytes.address, &offset)->newest : NULL;
+    for (uint32_t i = 0; i < MOST_MISSES && (e = sp_k_find(at, e)); i++, e = e->namesake) {
+        const claim *given = e->permit;
+        bool is_typed = given->labels && given->labels->tags.access;
+        if (given->right == MAY_READ && !sp_k_apart(k, at, given->region, bytes))
+            return sp_e_type_implies(given->labels, with) &&
+                   is_typed == (with && with->tags.access);
+    }
+    return false;
 }
 
 // Whether what was true at the permit's moment is true at the need's, which may be earlier.

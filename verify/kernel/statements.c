@@ -75,7 +75,9 @@ void sp_k_set_debts(state *at, debts owed) {
     at->owed = owed;
     at->owes_tags = false;
     for (const debt *const *it = owed.at; it < owed.at + owed.count; it++)
-        at->owes_tags |= (*it)->claim && (*it)->claim->labels && (*it)->op->op != SP_OP_LOAD;
+        at->owes_tags |= (*it)->claim && (*it)->claim->labels && (*it)->op->op != SP_OP_LOAD &&
+                         ((*it)->claim->right != MAY_READ || !(*it)->op->block ||
+                          !sp_properties_of((*it)->op->block->func->module)->stores_set_types);
 }
 
 static void owe(step *s, debt added) {

@@ -195,7 +195,8 @@ sp_term sp_m_traps(sp_symbolic *s, const sp_value *op, const sp_sym_value *args)
         uint32_t width = args[1][i].bits->width;
         any = sp_t_or(t, any, can_be(s, args[1][i], sp_t_const(t, width, 0)));
         // In Go the one quotient that overflows wraps.
-        if ((op->op != SP_OP_SDIV && op->op != SP_OP_SREM) || s->module->dialect == SP_DIALECT_GO)
+        if ((op->op != SP_OP_SDIV && op->op != SP_OP_SREM) ||
+            sp_properties_of(s->module)->quotient_wraps)
             continue;
         sp_term lowest =
             sp_t_arith(t, SP_T_SHL, sp_t_const(t, width, 1), sp_t_const(t, width, width - 1));

@@ -348,6 +348,6 @@ void sp_s_match(guide *g) {
     find_namesakes(g);
     find_blocks_by_name(g);
     match_ops(g);
-    g->reshaped = g->reshaped ||
-                  (g->shapes[SRC].func->module->dialect == SP_DIALECT_LLVM && computes_anew(g));
+    g->reshaped = g->reshaped || (sp_properties_of(g->shapes[SRC].func->module)->has_vague_inputs &&
+                                  computes_anew(g));
 }

@@ -236,7 +236,11 @@ static void step_pair(search *s, runner *r) {
         r->state = with_defined_address(s, r->state);
     state *at = r->state;
     // Tgt's choice is made first, and its local must be alive first.
-    side first = src->op == SP_OP_LIFE_START || (src->ordering && src->op == SP_OP_LOAD) ||
+    // So is its copy, where src's own write would end the type that its read has found.
+    bool copies =
+        (src->op == SP_OP_MEMCPY || src->op == SP_OP_MEMMOVE) && s->k->c.rules->stores_set_types;
+    side first = copies || src->op == SP_OP_LIFE_START ||
+                         (src->ordering && src->op == SP_OP_LOAD) ||
                          !sp_has_trait(src, SP_TAKES_MEMORY)
                      ? TGT
                      : SRC;

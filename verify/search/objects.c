@@ -160,6 +160,8 @@ static void pair_scopes(guide *g) {
             else if (round != BY_SAME_LISTS || op->op == SP_OP_SCOPE ||
                      (a->scope_count == b->scope_count && a->noalias_count == b->noalias_count))
                 name_alike(g, &n, a, b);
+            if (round == BY_NUMBERS)
+                name_alike(g, &n, sp_source_tags(a), sp_source_tags(b));
         }
     }
 }

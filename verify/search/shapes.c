@@ -126,7 +126,7 @@ static bool has_float(const sp_type *type) {
 
 bool sp_s_acts(const sp_value *op) {
     if (op->op == SP_OP_OPAQUE)
-        return has_float(op->type) && op->block->func->module->dialect == SP_DIALECT_LLVM;
+        return has_float(op->type) && sp_properties_of(op->block->func->module)->floats_choose;
     return op->op == SP_OP_FREEZE || (op->op == SP_OP_LOCAL && !sp_e_is_fixed(op)) ||
            (sp_has_trait(op, SP_TAKES_MEMORY) && !sp_has_trait(op, SP_ENDS_BLOCK) &&
             op->op != SP_OP_LANDING && op->op != SP_OP_VARDEF && op->op != SP_OP_KEEPALIVE);

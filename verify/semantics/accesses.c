@@ -74,6 +74,7 @@ region sp_e_access(step *s, lane pointer, sp_term length, uint64_t align, claim 
     } else {
         sp_e_use(s, pointer, USE_WRITE, false);
         sp_c_barrier(s, pointer.origins, sp_e_retyped_by(s, how.labels), NULL);
+        how.labels = sp_e_binding_writes(c, how.labels);
     }
     bool is_read_only = sp_origins_within(pointer.origins, c->immutable) ||
                         sp_origins_within(pointer.origins, s->frame->read_only);
@@ -115,7 +116,7 @@ static value read_value(step *s, region from, const labels *with, const sp_type 
     const sp_sym_byte *bytes = sp_c_read(s, from, with, type, &whole);
     if (whole)
         return whole;
-    if (s->c->is_llvm)
+    if (s->c->rules->odd_loads_are_typed)
         require_own_type(s, type, bytes);
     // A pointer that is read as an integer may be made a pointer again.
     for (uint64_t i = 0; type->kind != SP_TYPE_PTR && i < type->size; i++)
@@ -141,7 +142,7 @@ static value read_unordered(step *s, region from, const sp_type *type, value pla
     value written = sp_e_unknown(c, "unordered", sp_c_choose(s, key), type, s->escapes->readable);
     lane *lanes = sp_e_new_value(c, type);
     for (uint32_t i = 0; i < type->lane_count; i++) {
-        if (c->is_llvm)
+        if (c->rules->has_vague_inputs)
             sp_c_know(
                 s, sp_t_implies(c->t, races(s, from, key),
                                 SP_T_ALL(c->t, plain[i].varies,
@@ -312,8 +313,9 @@ static void copy(step *s, const value *args) {
     if (op->op == SP_OP_MEMMOVE && op->tags && op->tags->field_count)
         sp_c_stop(s, "a memmove with type tags for its fields is not modelled");
     const labels *with = sp_e_labels(s, args[0]->bits);
+    const labels *read = sp_e_labels_with(s, sp_source_tags(op->tags), args[1]->bits);
     region from = sp_e_access(s, *args[1], args[2]->bits, op->source_align,
-                              (claim){.right = MAY_READ, .labels = sp_e_labels(s, args[1]->bits)});
+                              (claim){.right = MAY_READ, .labels = read});
     content bytes = sp_c_contents(s, from);
     region to = sp_e_access(s, *args[0], args[2]->bits, op->align,
                             (claim){.right = MAY_WRITE,
@@ -326,7 +328,7 @@ static void copy(step *s, const value *args) {
         sp_c_require(s, sp_t_or(t, sp_t_is_zero(t, sp_t_sub(t, to.address, from.address)),
                                 sp_e_disjoint(c, from, to)));
     }
-    const origins *copied = sp_c_copy(s, to, from, with);
+    const origins *copied = sp_c_copy(s, to, from, with, read);
     use_fields(s, to, &bytes);
     if (sp_origins_meet(from.origins, s->escapes->holders))
         sp_e_hold(s, to.origins, copied ? copied : s->escapes->stored);

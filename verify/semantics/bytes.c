@@ -45,7 +45,8 @@ sp_sym_byte sp_e_byte_of(context *c, const sp_type *type, value stored, uint64_t
     }
     sp_sym_byte byte = sp_sym_byte_of(&c->symbolic, type, lanes, offset);
     // 'load' of a width such as i1 needs a store of that type, so no plain data can stand for one.
-    if (c->is_llvm && type->lanes->unit_bits % BYTE && offset * BYTE < type->lanes->unit_bits)
+    if (c->rules->odd_loads_are_typed && type->lanes->unit_bits % BYTE &&
+        offset * BYTE < type->lanes->unit_bits)
         byte.provenance = sp_t_const(c->t, SP_PROVENANCE_BITS, type->lanes->unit_bits);
     return byte;
 }
@@ -83,7 +84,7 @@ static sp_sym_byte fields_of(sp_terms *t, sp_term packed) {
 
 sp_sym_byte sp_e_unpack_byte(context *c, sp_term packed) {
     sp_sym_byte byte = fields_of(c->t, packed);
-    if (!c->is_llvm)
+    if (!c->rules->has_vague_inputs)
         byte.undef = byte.poison = c->zero_byte->undef;
     return byte;
 }
@@ -91,6 +92,13 @@ sp_sym_byte sp_e_unpack_byte(context *c, sp_term packed) {
 sp_term sp_e_packs_byte(context *c, sp_term packed, sp_sym_byte byte) {
     sp_terms *t = c->t;
     sp_sym_byte own = fields_of(t, packed);
+    // An unpacked byte has no masks then, so it may have any bits in their place.
+    if (!c->rules->has_vague_inputs) {
+        sp_term open = sp_t_or(t, byte.undef, byte.poison);
+        byte.data =
+            sp_t_or(t, sp_t_and(t, byte.data, sp_t_not(t, open)), sp_t_and(t, own.data, open));
+        own.undef = own.poison = byte.undef = byte.poison = open;
+    }
     return SP_T_ALL(t, sp_t_eq(t, own.data, byte.data), sp_t_eq(t, own.undef, byte.undef),
                     sp_t_eq(t, own.poison, byte.poison),
                     sp_t_eq(t, own.provenance, byte.provenance), sp_t_eq(t, own.part, byte.part));

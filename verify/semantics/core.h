@@ -73,6 +73,8 @@ typedef struct claim {
 // What may end or begin the truth of claims about some objects. KILLS is a free of the function's
 // own. OUTDATES is a change by other code, or a new life, which no unmodelled promise outlasts.
 enum { FREES = 1, RELEASES = 2, ACQUIRES = 4, OUTDATES = 8, RESCOPES = 16, KILLS = 32 };
+// Where stores set types, any write may give its bytes one that an earlier load did not find.
+enum { SETS_TYPES = 128 };
 // Each of these bits ends some type tags (retyping.c).
 #define RETYPES (~UINT64_C(0xff))
 // With RELEASES and ACQUIRES, it makes up an ordering.
@@ -136,7 +138,8 @@ content sp_c_contents(step *s, region from);
 // `guard` may be NULL.
 void sp_c_write(step *s, region to, content written, const labels *with, sp_term guard);
 // Gives the origins of the pointers that it surely copies, or NULL where it may copy any.
-const origins *sp_c_copy(step *s, region to, region from, const labels *with);
+const origins *sp_c_copy(step *s, region to, region from, const labels *written,
+                         const labels *read);
 // `scopes` says which begin anew. With no kinds it does nothing.
 void sp_c_barrier(step *s, const origins *of, uint64_t kinds, const labels *scopes);
 

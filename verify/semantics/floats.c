@@ -222,8 +222,8 @@ static lane compute(step *s, formula f, const sp_type *type) {
 
 value sp_e_lane_by_lane(step *s, const value *args) {
     const sp_value *op = s->op;
-    bool fits = s->c->is_llvm && op->op == SP_OP_OPAQUE && !op->unmodelled && op->text &&
-                op->arg_count <= MOST_OPERANDS && !sp_type_has_pointer(op->type);
+    bool fits = s->c->rules->floats_are_named && op->op == SP_OP_OPAQUE && !op->unmodelled &&
+                op->text && op->arg_count <= MOST_OPERANDS && !sp_type_has_pointer(op->type);
     for (uint32_t i = 0; fits && i < op->arg_count; i++)
         fits = op->args[i]->type->lane_count == op->type->lane_count &&
                !sp_type_has_pointer(op->args[i]->type);

@@ -255,7 +255,7 @@ bool sp_e_begin(context *c, frame frames[2], const sp_value *const *locals, uint
     c->symbolic =
         (sp_symbolic){.t = c->t, .module = src->module, .null_is_valid = src->null_is_valid};
     c->width = src->module->pointer_bits;
-    c->is_llvm = src->module->dialect == SP_DIALECT_LLVM;
+    c->rules = sp_properties_of(src->module);
     c->undef_byte = keep_byte(c, sp_sym_undef_byte(&c->symbolic));
     c->poison_byte = keep_byte(c, sp_sym_poison_byte(&c->symbolic));
     c->zero_byte = keep_byte(c, sp_sym_data_byte(&c->symbolic, sp_t_const(c->t, 8, 0)));

@@ -23,11 +23,12 @@ static const sp_alias_type *shared_type(step *s, const sp_alias_type *type, uint
     for (uint32_t i = 0; i < type->member_count; i++)
         members[i] = (sp_alias_member){shared_type(s, type->members[i].type, depth + 1),
                                        type->members[i].offset};
-    members[type->member_count].offset = sp_e_name(c, type->name)->id;
+    members[type->member_count].offset = sp_e_name(c, type->name)->id * UINT64_C(2) + type->is_path;
     void **slot =
         sp_map_slot(c->arena, &c->alias_types, members, (type->member_count + 1) * sizeof *members);
     if (!*slot)
-        *slot = sp_memdup(c->arena, &(sp_alias_type){type->name, type->member_count, members},
+        *slot = sp_memdup(c->arena,
+                          &(sp_alias_type){type->name, type->member_count, type->is_path, members},
                           sizeof *type);
     void *shared = *slot;
     return *sp_map_slot(c->arena, &c->alias_types, (const void *)&type, sizeof(void *)) = shared;
@@ -50,19 +51,18 @@ static const sp_scope *shared_scopes(step *s, const sp_scope *scopes, uint32_t c
 }
 
 // `place` is where the op's bytes start, which the layout of a struct's copy is counted from.
-const labels *sp_e_labels(step *s, sp_term place) {
+const labels *sp_e_labels_with(step *s, const sp_tags *tags, sp_term place) {
     context *c = s->c;
     const sp_value *op = s->op;
     bool promises = op->unmodelled && sp_is_only_promise(op->unmodelled);
-    if (!op->tags && !promises)
+    if (!tags && !promises)
         return NULL;
     // Its claim would be true of it alone, and of no second access to the same bytes.
-    if (op->tags && op->op != SP_OP_LOAD && sp_scopes_exclude(op->tags, op->tags))
+    if (op->op != SP_OP_LOAD && sp_scopes_exclude(tags, tags))
         sp_c_stop(s, "a write whose alias scopes exclude itself is not modelled");
     labels *made = SP_NEW(c->arena, labels);
     if (promises)
         made->promise = sp_e_pair(c, sp_e_name(c, op->unmodelled), place);
-    const sp_tags *tags = op->tags;
     if (tags)
         made->tags = (sp_tags){.base = shared_type(s, tags->base, 0),
                                .access = shared_type(s, tags->access, 0),
@@ -72,6 +72,10 @@ const labels *sp_e_labels(step *s, sp_term place) {
                                .scopes = shared_scopes(s, tags->scopes, tags->scope_count),
                                .noalias = shared_scopes(s, tags->noalias, tags->noalias_count)};
     return made;
+}
+
+const labels *sp_e_labels(step *s, sp_term place) {
+    return sp_e_labels_with(s, s->op->tags, place);
 }
 
 const labels *sp_e_field_labels(step *s, const sp_tagged_field *field) {
@@ -95,6 +99,9 @@ bool sp_e_type_implies(const labels *of_strong, const labels *of_weak) {
     if (!weak->access || (strong->base == weak->base && strong->access == weak->access &&
                           strong->offset == weak->offset))
         return true;
+    if (weak->access->is_path || (strong->access && strong->access->is_path))
+        return strong->access && strong->access->is_path && weak->access->is_path &&
+               sp_path_implies(strong->access, weak->access);
     for (const sp_alias_type *type = strong->access; type && weak->base == weak->access;
          type = type->member_count == 1 ? type->members[0].type : NULL)
         if (type == weak->access)
@@ -140,10 +147,10 @@ static void note(context *c, frame *f, const sp_scope *scopes, uint32_t count, u
 }
 
 void sp_e_note_scopes(context *c, frame *f, const sp_value *op) {
-    if (!op->tags || op->op == SP_OP_SCOPE)
-        return;
-    note(c, f, op->tags->scopes, op->tags->scope_count, IN_SCOPE);
-    note(c, f, op->tags->noalias, op->tags->noalias_count, AVOIDS_SCOPE);
+    for (const sp_tags *tags = op->tags; tags && op->op != SP_OP_SCOPE; tags = tags->source) {
+        note(c, f, tags->scopes, tags->scope_count, IN_SCOPE);
+        note(c, f, tags->noalias, tags->noalias_count, AVOIDS_SCOPE);
+    }
 }
 
 bool sp_e_scopes_are_used(const frame *by, const labels *scopes) {

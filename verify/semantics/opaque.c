@@ -22,7 +22,7 @@ static bool has_one_of(const char *name, const char *list) {
 }
 
 bool sp_e_makes_choice(const context *c, const char *name, const sp_type *type) {
-    if (!c->is_llvm || sp_e_is_listed(name, strcspn(name, " "), " fcmp "))
+    if (!c->rules->floats_choose || sp_e_is_listed(name, strcspn(name, " "), " fcmp "))
         return false;
     bool gives_float = false;
     for (uint32_t i = 0; i < type->lane_count; i++)

@@ -7,7 +7,7 @@
 _Static_assert(
     sizeof(void *) != 8 ||
         (sizeof(sp_value) == 168 && sizeof(sp_attrs) == 88 && sizeof(sp_effects) == 32 &&
-         sizeof(sp_tags) == 64 && sizeof(sp_global) == 72),
+         sizeof(sp_tags) == 72 && sizeof(sp_global) == 72),
     "give the new field its meaning here and in verify/identity.c, and then update the size");
 
 static bool has_only(uint32_t flags, uint32_t last_known) {

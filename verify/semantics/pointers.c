@@ -25,7 +25,8 @@ sp_term sp_e_base(context *c, sp_term address, int64_t *offset) {
 
 sp_term sp_e_owner(context *c, sp_term address, bool is_cast) {
     return sp_t_ite(c->t, sp_t_is_zero(c->t, address), sp_t_const(c->t, SP_PROVENANCE_BITS, 0),
-                    SP_T_CALL(c->t, is_cast && c->is_llvm ? "exposed owner" : "owner",
+                    SP_T_CALL(c->t,
+                              is_cast && c->rules->casts_pick_objects ? "exposed owner" : "owner",
                               SP_PROVENANCE_BITS, address));
 }
 

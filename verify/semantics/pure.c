@@ -187,7 +187,7 @@ static void carry_undef(context *c, const sp_value *op, const lane *args, sp_ter
     // Another member may break a flag, or shift too far.
     bool shifts = op->op == SP_OP_SHL || op->op == SP_OP_LSHR || op->op == SP_OP_ASHR;
     uint32_t flags = op->flags | (shifts && !sp_t_is_false(args[1].varies) ? SP_WEAK : 0);
-    for (; flags && c->is_llvm && !same_picks; flags &= flags - 1) {
+    for (; flags && c->rules->has_poison && !same_picks; flags &= flags - 1) {
         sp_term breaks = SP_T_CALL(
             t, "a member breaks", SP_BOOL, set,
             sp_t_const(t, 128, ((sp_u128)width << 32 | args->bits->width) << 32 | (flags & -flags)),
@@ -205,13 +205,11 @@ static sp_term may_be(context *c, lane it, sp_term bits) {
     return SP_T_ANY(t, it.poison, sp_t_eq(t, it.bits, bits), sp_t_and(t, elsewhere, fixed_alike));
 }
 
-// In Go the one quotient that overflows wraps.
 static void require_divisible(step *s, const lane *args) {
     sp_terms *t = s->t;
     uint32_t width = args[1].bits->width;
     sp_c_require(s, sp_t_not(t, may_be(s->c, args[1], sp_t_const(t, width, 0))));
-    if ((s->op->op != SP_OP_SDIV && s->op->op != SP_OP_SREM) ||
-        s->frame->func->module->dialect == SP_DIALECT_GO)
+    if ((s->op->op != SP_OP_SDIV && s->op->op != SP_OP_SREM) || s->c->rules->quotient_wraps)
         return;
     sp_term lowest =
         sp_t_arith(t, SP_T_SHL, sp_t_const(t, width, 1), sp_t_const(t, width, width - 1));
@@ -253,6 +251,10 @@ static lane lanewise(step *s, lane *args) {
     if (!sp_t_is_false(any))
         carry_undef(c, op, args, any, &result);
     sp_term own_poison = result.poison;
+    if (c->rules->overflow_is_undefined && op->flags) {
+        sp_c_require(s, sp_t_implies(c->t, own_poison, poison));
+        own_poison = poison;
+    }
     result.poison = sp_t_or(c->t, poison, own_poison);
     // A cast of src's may reach any exposed object, so the pointer that it came from is no match.
     if (op->op != SP_OP_INTTOPTR || s->frame->side == TGT)

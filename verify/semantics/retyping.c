@@ -7,6 +7,10 @@
 // Any other write ends T. So of two tags that are true of a byte at once, each is implied by every
 // write of that byte since its own access, or up to it. If they excluded each other and one was a
 // write's, two such accesses would follow each other with no write in between, which is undefined.
+//
+// Where stores set types, as in GIMPLE, W may meet any bytes, and a load is undefined if T excludes
+// the last write of one of its own. Then T holds on past no write. It holds back past a W that it
+// excludes, since that was not the last, and any write that came over it ends T too.
 #include "verify/semantics/semantics.h"
 
 enum { FIRST_TYPE_BIT = 8, TYPE_BITS = 64 - FIRST_TYPE_BIT };
@@ -73,6 +77,9 @@ void sp_e_note_types(step *s) {
     const sp_tags *tags = s->op->tags;
     if (tags && tags->access)
         note_tag(s, (sp_tagged_field){0, 0, tags->base, tags->access, tags->offset});
+    if (tags && tags->source && tags->source->access)
+        note_tag(s, (sp_tagged_field){0, 0, tags->source->base, tags->source->access,
+                                      tags->source->offset});
     for (size_t i = 0; tags && i < tags->field_count; i++)
         if (tags->fields[i].access)
             note_tag(s, tags->fields[i]);
@@ -92,22 +99,37 @@ uint64_t sp_e_retyped_by(const step *s, const labels *with) {
     if (s->frame->side == TGT || !c->type_tags.count)
         return 0;
     type_tag *own = find_tag(c, with);
-    if (!own || s->op->tags->field_count || plainly_reuses(s, with))
-        return RETYPES;
+    bool sets = c->rules->stores_set_types;
+    // To make bytes indeterminate needs no record of tgt's, so it can hide which write was last.
+    uint64_t hides =
+        sets && s->op->op == SP_OP_FILL && s->op->args[1]->op == SP_OP_UNDEF ? OUTDATES : 0;
+    if (!own || s->op->tags->field_count || (!sets && plainly_reuses(s, with)))
+        return RETYPES | hides;
     for (uint32_t i = 0; !own->is_weighed && i < c->type_tags.count; i++) {
         const type_tag *other = c->type_tags.at[i];
-        if (!sp_e_type_implies(with, other->labels) &&
+        if ((sets || !sp_e_type_implies(with, other->labels)) &&
             !sp_types_exclude(&with->tags, &other->labels->tags))
             own->ended |= other->kind;
     }
     own->is_weighed = true;
-    return own->ended;
+    return own->ended | hides | (sets ? SETS_TYPES : 0);
 }
 
-uint64_t sp_e_ends_of(const context *c, const labels *with) {
+uint64_t sp_e_ends_of(const context *c, const labels *with, bool onwards) {
     if (!with)
         return 0;
     const type_tag *own = find_tag(c, with);
     uint64_t of_type = own ? own->kind : with->tags.access ? RETYPES : 0;
-    return of_type | RESCOPES | (with->promise ? OUTDATES : 0);
+    return of_type | (of_type && onwards ? SETS_TYPES : 0) | RESCOPES |
+           (with->promise ? OUTDATES : 0);
+}
+
+const labels *sp_e_binding_writes(context *c, const labels *with) {
+    if (!with || !c->rules->stores_set_types)
+        return with;
+    if (!with->promise && !with->tags.scope_count && !with->tags.noalias_count)
+        return NULL;
+    labels *rest = sp_memdup(c->arena, with, sizeof *with);
+    rest->tags.base = rest->tags.access = NULL;
+    return rest;
 }

@@ -32,7 +32,7 @@ typedef struct context {
     sp_symbolic symbolic;
     uint32_t width; // of pointers
     sp_loosenesses granted;
-    bool is_llvm;           // else no input is poison or undef, and no op gives poison
+    const sp_properties *rules;
     bool resizes;           // some call is a `realloc`
     bool null_may_be_valid; // in some address space that is used
 
@@ -171,6 +171,7 @@ sp_term sp_e_passing(context *c, sp_term name, const sp_attrs *attrs);
 
 // labels.c
 const labels *sp_e_labels(step *s, sp_term place);
+const labels *sp_e_labels_with(step *s, const sp_tags *tags, sp_term place);
 const labels *sp_e_field_labels(step *s, const sp_tagged_field *field);
 bool sp_e_type_implies(const labels *strong, const labels *weak);
 bool sp_e_labels_imply(const labels *strong, const labels *weak);
@@ -185,8 +186,10 @@ void sp_e_note_types(step *s);
 // The kinds of barrier that a write by the op raises. Tags are true or not of src's run, so one of
 // tgt's raises none.
 uint64_t sp_e_retyped_by(const step *s, const labels *with);
-// The kinds of barrier that the labels do not last past.
-uint64_t sp_e_ends_of(const context *c, const labels *with);
+// The kinds of barrier that the labels do not last past, to a later moment or to an earlier one.
+uint64_t sp_e_ends_of(const context *c, const labels *with, bool onwards);
+// What of the labels says anything of writes. NULL where nothing does.
+const labels *sp_e_binding_writes(context *c, const labels *with);
 
 // accesses.c
 region sp_e_region(lane pointer, sp_term length);

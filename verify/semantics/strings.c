@@ -61,7 +61,7 @@ static value copy(const call *it, bool gives_end) {
     if (!whole)
         return NULL;
     sp_c_copy(s, sp_e_access(s, *it->args[1], whole, 1, (claim){.right = MAY_WRITE}),
-              sp_e_access(s, *it->args[2], whole, 1, (claim){.right = MAY_READ}), NULL);
+              sp_e_access(s, *it->args[2], whole, 1, (claim){.right = MAY_READ}), NULL, NULL);
     lane *result = sp_memdup(s->c->arena, it->args[1], sizeof *result);
     result->bits = gives_end ? sp_t_add(s->t, result->bits, length) : result->bits;
     result->bytes = NULL;

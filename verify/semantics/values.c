@@ -46,7 +46,7 @@ value sp_e_unknown(context *c, const char *name, sp_term token, const sp_type *t
                   ? sp_e_pointer(c, bits, SP_T_CALL(t, "object", SP_PROVENANCE_BITS, token, index),
                                  from)
                   : sp_e_defined(c, bits);
-        if (c->is_llvm) {
+        if (c->rules->has_vague_inputs) {
             it->poison = SP_T_CALL(t, "poison", SP_BOOL, token, index);
             it->undef = SP_T_CALL(t, "undef", scalar->bits, token, index);
             it->varies = sp_t_nonzero(t, it->undef);

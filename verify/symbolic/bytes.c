@@ -26,7 +26,7 @@ sp_sym_byte sp_sym_undef_byte(sp_symbolic *s) {
 
 sp_sym_byte sp_sym_poison_byte(sp_symbolic *s) {
     sp_sym_byte byte = sp_sym_undef_byte(s);
-    if (s->module->dialect == SP_DIALECT_LLVM)
+    if (sp_properties_of(s->module)->has_poison)
         byte = (sp_sym_byte){byte.data, byte.poison, byte.undef, byte.provenance, byte.part};
     return byte;
 }

@@ -203,7 +203,7 @@ sp_sym_lane sp_sym_compute(sp_symbolic *s, const sp_value *op, const sp_sym_lane
     else if (op->op == SP_OP_INTTOPTR)
         lane.provenance = sp_t_const(t, SP_PROVENANCE_BITS, 0);
     bool shifts = op->op == SP_OP_SHL || op->op == SP_OP_LSHR || op->op == SP_OP_ASHR;
-    if (shifts && s->module->dialect == SP_DIALECT_LLVM)
+    if (shifts && sp_properties_of(s->module)->has_poison)
         lane.poison = sp_t_ule(t, sp_t_const(t, lane.bits->width, lane.bits->width), args[1].bits);
     for (uint32_t flags = op->flags; flags; flags &= flags - 1)
         lane.poison = sp_t_or(t, lane.poison, breaks_flag(s, op, flags & -flags, args, lane.bits));

@@ -188,7 +188,7 @@ static const sp_alias_type *alias_type(sp_importer *im, LLVMValueRef node, uint3
         return NULL;
     sp_alias_type *type = SP_NEW(&im->module->arena, sp_alias_type);
     sp_alias_member *members = SP_NEW_ARRAY(&im->module->arena, sp_alias_member, list.count / 2);
-    *type = (sp_alias_type){name ? name : "", list.count / 2, members};
+    *type = (sp_alias_type){name ? name : "", list.count / 2, .members = members};
     for (uint32_t i = 1; i < list.count; i += 2) {
         members[i / 2].type = alias_type(im, list.at[i], depth + 1);
         if (!members[i / 2].type || (i + 1 < list.count && !is_number(list.at[i + 1])))
