@@ -109,7 +109,8 @@ typedef struct sp_compiler {
     bool (*baseline)(sp_arena *arena, const char *path, sp_target_spec *spec, sp_error *error);
     const char *pass_prefix; // with a pass's name it makes a target that runs that alone; or NULL
     bool takes_opt, takes_passes; // --opt and --opt-arg; --passes
-    bool is_command;              // its target is one, which a finding alone must not get run
+    const char *option; // that names its program as --opt does, for one that has a default; or NULL
+    bool is_command;    // its target is one, which a finding alone must not get run
     // Says how one of its findings is shown without storeproof. May be NULL.
     void (*demonstrate)(sp_demo *demo);
     sp_ir_part ir;

@@ -59,7 +59,8 @@ typedef struct sp_judged {
     // Of a fault, where they are wanted: its two sides as files, and the extension of the first.
     char *sides[2];
     const char *language;
-    const char *alone; // a target that takes the first side, and has the fault too; may be NULL
+    const char *alone;   // a target that takes the first side, and has the fault too; may be NULL
+    const char *assumes; // what a proof rests on that is not checked; may be NULL
     // Where the step was imported to our IR.
     sp_module *module;
     const sp_func *src, *tgt; // the first is NULL where they cannot be compared

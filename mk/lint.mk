@@ -1,10 +1,10 @@
 # `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
 CODE_FOLDERS := core verify bridge results fuzz library cli examples tests
 LINTED := $(filter-out $(LEFT_OUT),$(call sources,$(CODE_FOLDERS)))
-HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') $(wildcard bridge/llvm/watch/plugin/*.cpp)
+HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') $(shell find bridge -name '*.cpp')
 SCRIPTS = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci .clusterfuzzlite mk $(CODE_FOLDERS)) \
           $(shell find cli tests -name '*.bash' -o -name '*.bats')
-LINTS := lint-format lint-shell lint-layers lint-warnings lint-tidy
+LINTS := lint-format lint-shell lint-layers lint-warnings lint-tidy lint-gcc
 
 lint:
 	$(call install,build lint)

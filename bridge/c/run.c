@@ -27,6 +27,39 @@ sp_words sp_c_command(sp_arena *arena, const sp_c_compiler *compiler, sp_words m
     return argv;
 }
 
+// As a string literal of C.
+static const char *quoted(sp_arena *arena, const char *text) {
+    char *literal = sp_alloc(arena, 4 * strlen(text) + 3, 1), *end = stpcpy(literal, "\"");
+    for (; *text; text++)
+        end += sprintf(end, *text < ' ' || strchr("\"\\", *text) ? "\\%03o" : "%c", *text & 0xff);
+    *end = '"';
+    return literal;
+}
+
+sp_c_compiler sp_c_compiler_for(sp_arena *arena, const sp_target_spec *spec, const char *usual) {
+    sp_words flags = {0};
+    SP_PUSH(arena, flags, "-O2");
+    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
+        SP_PUSH(arena, flags, spec->opt_args[i]);
+    return (sp_c_compiler){spec->opt ? spec->opt : usual, flags.at, flags.count};
+}
+
+sp_child_result sp_c_compile_as(sp_arena *arena, const sp_c_compiler *compiler, sp_words more,
+                                const char *file, const char *text) {
+    sp_words words = {0};
+    for (uint32_t i = 0; i < more.count; i++)
+        SP_PUSH(arena, words, more.at[i]);
+    SP_PUSH(arena, words, sp_format(arena, "-iquote%.*s.", (int)(basename(file) - file), file));
+    SP_PUSH(arena, words, "-o/dev/null");
+    const char *source = sp_format(arena, "#line 1 %s\n%s", quoted(arena, file), text);
+    sp_child_result ran =
+        sp_child_run(&(sp_child){sp_c_command(arena, compiler, words).at, .input = source,
+                                 .input_size = strlen(source), .timeout = BUILD_SECONDS});
+    free(ran.output);
+    ran.output = NULL;
+    return ran;
+}
+
 static bool build_with(const trial *t, const sp_c_compiler *compiler, sp_words more) {
     sp_words argv = sp_c_command(t->arena, compiler, more);
     sp_child_result built = sp_child_run(&(sp_child){

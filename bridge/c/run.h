@@ -3,6 +3,7 @@
 #define SP_BRIDGE_C_RUN_H
 
 #include "bridge/steps.h"
+#include "bridge/system/child.h"
 
 // A driver that takes GCC's options.
 typedef struct sp_c_compiler {
@@ -10,6 +11,13 @@ typedef struct sp_c_compiler {
     const char *const *flags; // such as -O2. The plain build has -O0 after them
     uint32_t flag_count;
 } sp_c_compiler;
+
+// The target's own program, or else `usual`, at -O2 and with the target's arguments.
+sp_c_compiler sp_c_compiler_for(sp_arena *arena, const sp_target_spec *spec, const char *usual);
+
+// Compiles `text` as if it were what `file` holds, and drops the output.
+sp_child_result sp_c_compile_as(sp_arena *arena, const sp_c_compiler *compiler, sp_words more,
+                                const char *file, const char *text);
 
 // The command that compiles standard input, with more options after the flags. It ends with NULL.
 sp_words sp_c_command(sp_arena *arena, const sp_c_compiler *compiler, sp_words more);

@@ -185,6 +185,7 @@ sp_clang_arguments sp_clang_read_arguments(sp_arena *arena, sp_words given) {
     bool links = !s.ending && !s.stops_early, at_zero = s.level && !strcmp(s.level, "0");
     s.found.optimizes = s.level && !at_zero;
     s.found.has_lto &= !at_zero && !s.stops_early;
+    s.found.links = links;
     s.found.links_objects &= links;
     s.found.links_bitcode &= links && !at_zero;
     return s.found;

@@ -13,6 +13,7 @@ typedef struct sp_clang_arguments {
     bool optimizes;     // its last `-O` is not `-O0`
     bool emits_llvm;    // its outputs are meant to be IR
     bool has_lto;       // it says `-flto`, and is not at `-O0`
+    bool links;         // and does not stop at objects
     bool links_objects; // it links more than its sources
     bool links_bitcode; // some of that is left for the linker to optimize
     bool loads_plugin;  // it may have passes that LLVM lacks

@@ -69,13 +69,7 @@ static void close_file(FILE *file) {
 static bool prepare_plugin(compilation *c) {
     if (!sp_plugin_open(&c->plugin, c->clang->passes))
         return false;
-    // The program may be ccache under Clang's name, and an object from its cache leaves no log.
-    sp_words variables = {0};
-    SP_PUSH(c->arena, variables, "CCACHE_DISABLE=1");
-    for (char **variable = environ; *variable; variable++)
-        SP_PUSH(c->arena, variables, *variable);
-    SP_PUSH(c->arena, variables, NULL);
-    c->environment = variables.at;
+    c->environment = sp_without_ccache(c->arena);
     return true;
 }
 

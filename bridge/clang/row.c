@@ -29,15 +29,6 @@ static bool claims(const sp_target_spec *spec) {
     return !strcmp(spec->text, NAME) || sp_starts_with(spec->text, NAME ":");
 }
 
-// As a string literal of C.
-static const char *quoted(sp_arena *arena, const char *text) {
-    char *literal = sp_alloc(arena, 4 * strlen(text) + 3, 1), *end = stpcpy(literal, "\"");
-    for (; *text; text++)
-        end += sprintf(end, *text < ' ' || strchr("\"\\", *text) ? "\\%03o" : "%c", *text & 0xff);
-    *end = '"';
-    return literal;
-}
-
 // It stops before the back end, whose passes are not watched.
 static sp_child_result watch(const clang *own, const char *file, const char *text,
                              sp_pass_runs *runs) {
@@ -45,16 +36,11 @@ static sp_child_result watch(const clang *own, const char *file, const char *tex
     sp_plugin plugin;
     if (!sp_plugin_open(&plugin, sp_format(arena, "%s," SP_WATCH_BLAME, own->watched)))
         return (sp_child_result){SP_CHILD_NOT_STARTED, .errors = "this build has no plugin for it"};
-    const char *folder = sp_format(arena, "%.*s.", (int)(basename(file) - file), file);
-    const char *source = sp_format(arena, "#line 1 %s\n%s", quoted(arena, file), text);
-    sp_words argv = sp_c_command(arena, &own->compiler,
-                                 SP_WORDS(sp_format(arena, "-fpass-plugin=%s", plugin.path),
-                                          "-fno-crash-diagnostics", "-gline-tables-only", "-iquote",
-                                          folder, "-c", "-emit-llvm", "-o", "/dev/null"));
-    sp_child_result ran = sp_child_run(&(sp_child){
-        argv.at, .input = source, .input_size = strlen(source), .timeout = COMPILE_SECONDS});
-    free(ran.output);
-    ran.output = NULL;
+    sp_child_result ran = sp_c_compile_as(
+        arena, &own->compiler,
+        SP_WORDS(sp_format(arena, "-fpass-plugin=%s", plugin.path), "-fno-crash-diagnostics",
+                 "-gline-tables-only", "-c", "-emit-llvm"),
+        file, text);
     sp_plugin_read_log(&plugin, runs);
     sp_plugin_close(&plugin);
     return ran;
@@ -99,13 +85,7 @@ static const char *passes_for(const sp_target_spec *spec) {
 }
 
 static sp_c_compiler compiler_for(sp_arena *arena, const sp_target_spec *spec) {
-    sp_words flags = {0};
-    SP_PUSH(arena, flags, "-O2");
-    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
-        SP_PUSH(arena, flags, spec->opt_args[i]);
-    return (sp_c_compiler){spec->opt ? spec->opt
-                                     : sp_format(arena, NAME "-%u", sp_llvm_built_for()),
-                           flags.at, flags.count};
+    return sp_c_compiler_for(arena, spec, sp_format(arena, NAME "-%u", sp_llvm_built_for()));
 }
 
 static bool open_clang(sp_target *target, sp_error *error) {

@@ -108,6 +108,31 @@ bool sp_find_gaps(sp_arena *arena, const sp_options *options, const sp_clang_arg
            (runs->functions.count <= runs->optnone.count || find_idle_passes(&q, error));
 }
 
+// A link with -flto is watched as a compilation is.
+bool sp_find_gcc_gaps(sp_arena *arena, const sp_options *options,
+                      const sp_clang_arguments *arguments, const sp_pass_runs *runs, sp_gaps *gaps,
+                      sp_error *error) {
+    const inquiry q = {arena, options, "GCC", false, runs, gaps};
+    if (!arguments->compiles || !arguments->optimizes)
+        return true;
+    if (runs->pipelines < arguments->sources.count) {
+        add_gap(&q, SP_WHOLE_UNIT, "GCC does not show all that its passes do");
+        return true;
+    }
+    if (arguments->has_lto && !arguments->links)
+        add_gap(
+            &q, SP_WHOLE_UNIT,
+            "the passes that -flto leaves to the linker, unless storeproof links with -flto too");
+    for (char *rest = sp_strdup(arena, sp_option_text(options, "passes")); rest;) {
+        const char *name = strsep(&rest, ",");
+        if (runs->functions.count && !sp_watches_any_pass(name) &&
+            !sp_has_name(&runs->passes, name))
+            add_gap(&q, SP_WHOLE_UNIT,
+                    sp_format(arena, "`%s` was not seen in GCC's pipeline", name));
+    }
+    return find_missing_function(&q, error);
+}
+
 bool sp_find_rustc_gaps(sp_arena *arena, const sp_options *options, const sp_rustc *rustc,
                         sp_gaps *gaps, sp_error *error) {
     const inquiry q = {arena, options, "rustc", false, &rustc->runs, gaps};

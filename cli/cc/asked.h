@@ -19,6 +19,9 @@ bool sp_are_known_passes(sp_arena *arena, const sp_options *options, sp_error *e
 // After it has succeeded. Fails where --passes or --function has turned out to name nothing.
 bool sp_find_gaps(sp_arena *arena, const sp_options *options, const sp_clang_arguments *arguments,
                   const sp_clang_result *result, sp_gaps *gaps, sp_error *error);
+bool sp_find_gcc_gaps(sp_arena *arena, const sp_options *options,
+                      const sp_clang_arguments *arguments, const sp_pass_runs *runs, sp_gaps *gaps,
+                      sp_error *error);
 bool sp_find_rustc_gaps(sp_arena *arena, const sp_options *options, const sp_rustc *rustc,
                         sp_gaps *gaps, sp_error *error);
 

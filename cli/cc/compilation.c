@@ -5,6 +5,7 @@
 
 #include "cli/cc/folder.h"
 #include "cli/check/runs.h"
+#include "cli/check/steps.h"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
 enum { DEFAULT_SECONDS = 2 };
@@ -40,7 +41,7 @@ static void report_gaps(const sp_gaps *gaps, sp_report *report) {
 
 bool sp_check_compilation(const sp_options *given, const sp_compilation *c) {
     const sp_pass_runs *runs = c->runs;
-    if (!runs->pipelines && !runs->pairs.count && !c->gaps.count)
+    if (!runs->pipelines && !sp_has_changes(c) && !c->gaps.count)
         return false;
     sp_arena arena = {0};
     sp_options options = *given;
@@ -59,11 +60,14 @@ bool sp_check_compilation(const sp_options *given, const sp_compilation *c) {
     sp_report_open_shared(&report, &options, options.json ? stdout : stderr);
     report.shown = sp_option_text(&options, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_REFUTED;
     report.subject = sp_join(&arena, (sp_texts){c->files.at, c->files.count, 0});
-    report.llvm_version = c->version ? c->version : sp_llvm_version();
+    report.llvm_version = c->row ? NULL : c->version ? c->version : sp_llvm_version();
     report.tally.idle = runs->unchanged;
     if (report.records)
         describe_unit(&arena, c, report.records);
-    sp_check_runs(&report, runs->pairs.at, runs->pairs.count, budget);
+    if (c->row)
+        sp_check_units(&report, &(sp_target){.compiler = c->row}, c->steps, options.out);
+    else
+        sp_check_runs(&report, runs->pairs.at, runs->pairs.count, budget);
     report_gaps(&c->gaps, &report);
     sp_report_close(&report);
     sp_arena_free(&arena);

@@ -2,6 +2,7 @@
 #ifndef SP_CLI_CC_COMPILATION_H
 #define SP_CLI_CC_COMPILATION_H
 
+#include "bridge/compiler.h"
 #include "cli/cc/asked.h"
 
 typedef struct sp_compilation {
@@ -12,7 +13,14 @@ typedef struct sp_compilation {
     sp_gaps gaps;
     double seconds;      // that the compiler takes unwatched
     bool compiles_again; // after the checks, which then get less time
+    // Of a compiler that shows its steps, in the place of the pairs in `runs`. Else NULL.
+    const sp_compiler *row;
+    const sp_compiled *steps;
 } sp_compilation;
+
+static inline bool sp_has_changes(const sp_compilation *compilation) {
+    return compilation->steps ? compilation->steps->units.count : compilation->runs->pairs.count;
+}
 
 // Returns whether a refutation fails the build.
 bool sp_check_compilation(const sp_options *options, const sp_compilation *compilation);

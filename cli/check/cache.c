@@ -15,7 +15,7 @@
 
 enum { CACHE_FORMAT = 2 };
 
-static const char *const kept_members[] = {"verdict", "changed", "reason", "otherwise"};
+static const char *const kept_members[] = {"verdict", "changed", "reason", "otherwise", "assumes"};
 
 // Such a line is `!7 = !DILocation(...)` or `!7 = distinct !DISubprogram(...)`.
 static bool is_debug_node(const char *line) {

@@ -162,17 +162,6 @@ static void run_task(void *context, sp_task *task) {
     s->last_text = it->run->after;
 }
 
-// In the form that editors and CI systems pick out of a build's log.
-static void print_diagnostic(const json_t *record) {
-    sp_error error;
-    const char *file = sp_json_member(record, "file"), *name = sp_json_member(record, "demangled");
-    sp_fail(&error, *file ? file : sp_json_member(record, "source"),
-            (uint32_t)json_integer_value(json_object_get(record, "line")),
-            "%s miscompiles %.900s [storeproof]", sp_json_member(record, "pass"),
-            *name ? name : sp_json_member(record, "function"));
-    sp_complain(&error);
-}
-
 static bool is_settled(const sp_options *options, const json_t *record) {
     return sp_record_verdict(record) == SP_PROVED ||
            (sp_record_verdict(record) == SP_REFUTED &&
@@ -270,7 +259,7 @@ static void report_held(sp_report *report, const item *it) {
         if (it->run->before && !json_object_get(it->record, "cached"))
             sp_remember_verdict(report->options, it->run, 0, it->record);
         if (sp_record_fails(report->options, it->record))
-            print_diagnostic(it->record);
+            sp_print_diagnostic(it->record);
     }
     sp_report_add(report, it->record);
 }

@@ -60,6 +60,7 @@ static void send_verdict(const progress *p, const sp_step *step, const sp_judgin
         if (judged.facts)
             add_fault(record, &judged);
         sp_record_set_result(record, &judged.result);
+        sp_record_set(record, "assumes", judged.assumes);
         if (run.before)
             sp_remember_verdict(&all->cached, &run, judging->check.timeout, record);
         sp_func_pair pair = {judged.src, judged.tgt, judged.src ? NULL : "it is not in our IR"};
@@ -112,11 +113,21 @@ static void check_unit(void *context, sp_task *task) {
     sp_task_record(task, record);
 }
 
+static bool deliver_in_build(void *context, json_t *record) {
+    sp_report *report = ((sp_checking *)context)->report;
+    sp_record_set(record, "source", report->subject);
+    if (sp_record_fails(report->options, record))
+        sp_print_diagnostic(record);
+    return sp_report_add(report, record);
+}
+
 void sp_check_units(sp_report *report, const sp_target *target, const sp_compiled *made,
                     const char *cache) {
     const char *function = report->options->function;
     sp_arena arena = {0};
-    work all = {target, .hurries = cache && !sp_option_text(report->options, "timeout"),
+    bool is_compiler = report->options->command->is_compiler;
+    work all = {target,
+                .hurries = (cache || is_compiler) && !sp_option_text(report->options, "timeout"),
                 .cached = *report->options};
     all.cached.out = cache;
     for (uint32_t i = 0; i < made->units.count; i++)
@@ -125,8 +136,11 @@ void sp_check_units(sp_report *report, const sp_target *target, const sp_compile
     if (target->omission)
         sp_report_omit(report, "%s", target->omission);
     sp_error error;
-    if (all.units.count) {
-        sp_run_checks(&(sp_checking){.report = report, .items = &all}, all.units.count, check_unit);
+    // One file of a build cannot know that no other has the function.
+    if (all.units.count || is_compiler) {
+        sp_run_checks(
+            &(sp_checking){report, &all, .deliver = is_compiler ? deliver_in_build : NULL},
+            all.units.count, check_unit);
     } else if (function) {
         sp_fail(&error, target->in_process ? report->source : NULL, 0,
                 target->in_process ? "there is no function @%s"

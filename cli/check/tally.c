@@ -80,12 +80,15 @@ void sp_check_tally_add(sp_check_tally *tally, const sp_options *options, const 
         tally->verdicts[verdict]++;
     if (verdict != SP_PROVED)
         add_unproved(tally, options, record);
+    else if (json_object_get(record, "assumes"))
+        count_clause(&tally->assumptions, sp_json_member(record, "assumes"));
 }
 
 void sp_check_tally_free(sp_check_tally *tally) {
     json_decref(tally->reasons);
     json_decref(tally->omissions);
-    tally->reasons = tally->omissions = NULL;
+    json_decref(tally->assumptions);
+    tally->reasons = tally->omissions = tally->assumptions = NULL;
 }
 
 static uint64_t count_refuted(const sp_check_tally *tally) {
@@ -195,6 +198,10 @@ void sp_warn_of_unproved(const sp_check_tally *tally, const char *subject) {
     FILE *out = sp_text_open(&stream);
     bool counted = print_unproved(out, tally);
     print_omissions(out, counted ? "; not checked: " : "not checked: ", tally->omissions);
+    print_omissions(out,
+                    counted || tally->omissions ? "; a proof takes on trust: "
+                                                : "a proof takes on trust: ",
+                    tally->assumptions);
     char *text = sp_text_close(&stream);
     if (*text)
         sp_warn("%.400s%s%s", subject ? subject : "", subject ? ": " : "", text);

@@ -18,9 +18,10 @@ typedef struct sp_check_tally {
     uint64_t failing; // records that fail the run
     // What is not proved, even with the loosenesses that the run tolerates, is in one of these.
     uint64_t refuted[SP_HARMS], undecided, broken, known, inherited;
-    uint64_t otherwise; // proved only with those loosenesses
-    json_t *reasons;    // how many are undecided for each reason
-    json_t *omissions;  // as keys: what was asked for, and not checked
+    uint64_t otherwise;  // proved only with those loosenesses
+    json_t *reasons;     // how many are undecided for each reason
+    json_t *omissions;   // as keys: what was asked for, and not checked
+    json_t *assumptions; // likewise: what proofs rest on that is not checked
 } sp_check_tally;
 
 sp_verdict sp_record_verdict(const json_t *record);

@@ -185,7 +185,8 @@ static bool is_shown(const sp_report *report, const json_t *record) {
     bool proved = sp_record_verdict(record) == SP_PROVED;
     if (report->shown == SP_SHOW_ALL)
         return !proved || !report->target || !json_is_false(json_object_get(record, "changed"));
-    return report->shown == SP_SHOW_UNPROVED ? !proved : sp_record_fails(report->options, record);
+    return report->shown == SP_SHOW_UNPROVED ? !proved || json_object_get(record, "assumes")
+                                             : sp_record_fails(report->options, record);
 }
 
 void sp_report_keep(sp_report *report, json_t *record) {
@@ -257,4 +258,14 @@ sp_exit sp_report_close(sp_report *report) {
     sp_exit status = sp_check_tally_status(&report->tally);
     sp_check_tally_free(&report->tally);
     return (report->failed || report->lost) && status != SP_EXIT_FOUND ? SP_EXIT_USAGE : status;
+}
+
+void sp_print_diagnostic(const json_t *record) {
+    sp_error error;
+    const char *file = sp_json_member(record, "file"), *name = sp_json_member(record, "demangled");
+    sp_fail(&error, *file ? file : sp_json_member(record, "source"),
+            (uint32_t)json_integer_value(json_object_get(record, "line")),
+            "%s miscompiles %.900s [storeproof]", sp_json_member(record, "pass"),
+            *name ? name : sp_json_member(record, "function"));
+    sp_complain(&error);
 }

@@ -71,6 +71,9 @@ void sp_report_error(sp_report *report, const sp_error *error);
 // Saves the records, and prints the totals and the line on what is not proved.
 sp_exit sp_report_close(sp_report *report);
 
+// Of a refutation, in the form that editors and CI systems pick out of a build's log.
+void sp_print_diagnostic(const json_t *record);
+
 // An `unknown` with no reason yet. `pass` and `rule` may be NULL.
 json_t *sp_record_new(const char *function, const char *pass, const char *rule);
 void sp_record_set(json_t *record, const char *key, const char *text);

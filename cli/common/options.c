@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/compiler.h"
 #include "cli/command.h"
 #include "core/base/format.h"
 
@@ -17,11 +18,12 @@ enum { DEFAULT_TIMEOUT = 10, DEFAULT_MEMORY_MIB = 2048, MAX_JOBS = 256, MAX_SECO
 enum { FIRST_LONG = 256 };
 
 const sp_option sp_common_options[] = {
-    {"target", "T", "core, core:PASSES, llvm:PASSES, go, clang, cmd:COMMAND or cmd-ll:COMMAND", 0,
+    {"target", "T", "core[:PASSES], llvm:PASSES, go, clang, gcc, cmd:COMMAND or cmd-ll:COMMAND", 0,
      SP_USES_TARGET},
     {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later; or use this Clang", 0,
      SP_USES_TARGET},
-    {"opt-arg", "ARG", "give that opt an argument, or LLVM a plugin; may be repeated", 0,
+    {"gcc", "PATH", "run the target gcc with this GCC, 12 or later", 0, SP_USES_TARGET},
+    {"opt-arg", "ARG", "give that compiler an argument, or LLVM a plugin; may be repeated", 0,
      SP_USES_TARGET},
     {"llvm", "LIBRARY", "read IR and run llvm:PASSES with this libLLVM, of 22 or later", 0,
      SP_USES_LLVM},
@@ -244,6 +246,14 @@ static bool read_common(sp_options *options, sp_error *error) {
                                        .opt_arg_count = opt_args.count,
                                        .timeout = options->check.timeout,
                                        .jobs = options->jobs};
+    const sp_compiler *row = options->target.text ? sp_compiler_for(&options->target) : NULL;
+    for (const sp_compiler *const *each = sp_compilers; *each; each++) {
+        const char *named = (*each)->option ? sp_option_text(options, (*each)->option) : NULL;
+        if (named && row && row != *each)
+            return sp_fail(error, NULL, 0, "--%s needs the target %s", (*each)->option,
+                           (*each)->forms);
+        options->target.opt = named && !options->command->is_compiler ? named : options->target.opt;
+    }
     return !options->out || options->out[0] || sp_fail(error, NULL, 0, "--out needs a folder");
 }
 

@@ -1,0 +1,153 @@
+// Most runs are right by their statements alone. The others get more of what GCC knew, first what
+// can be checked and last what has to be believed. A counterexample counts only once it holds up
+// against all of that.
+#include "bridge/gcc/target/verdict.h"
+
+#include <string.h>
+
+#include "bridge/gcc/import.h"
+#include "core/base/clock.h"
+#include "core/base/format.h"
+#include "verify/concrete/counterexample.h"
+
+typedef struct attempt {
+    sp_gcc_import import;
+    sp_result result;
+} attempt;
+
+typedef struct trial {
+    sp_arena *arena;
+    const sp_gcc_node *pair;
+    const sp_step *step;
+    const sp_judging *judging;
+    double deadline;
+    uint32_t queries;
+    attempt best;
+    bool is_suspect, is_cleared; // some reading has a counterexample; but not the one that counts
+    const char *assumes;
+} trial;
+
+static void discard(attempt *it) {
+    sp_result_free(&it->result);
+    sp_module_free(it->import.module);
+    it->import.module = NULL;
+}
+
+static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
+    attempt made = {sp_gcc_import_pair(t->arena, t->pair, t->step->position, reading),
+                    {SP_UNKNOWN, .changed = true}};
+    sp_check_options options = t->judging->check;
+    double left = t->deadline - sp_cpu_now(), least = options.timeout / 20;
+    options.timeout = left * share > least ? left * share : least;
+    options.no_vacuity_check |= reading.to_refute;
+    sp_error error;
+    if (sp_comparable(made.import.before, made.import.after, &error))
+        made.result = sp_check(sp_judging_checker(t->judging), made.import.before,
+                               made.import.after, &options);
+    else
+        snprintf(made.result.reason, sizeof made.result.reason, "the pass changed the signature");
+    t->queries += made.result.queries;
+    return made;
+}
+
+static void keep(trial *t, attempt better) {
+    discard(&t->best);
+    t->best = better;
+}
+
+static void doubt(trial *t, const char *why) {
+    sp_result_free(&t->best.result);
+    t->best.result.verdict = SP_UNKNOWN;
+    snprintf(t->best.result.reason, sizeof t->best.result.reason, "%s", why);
+}
+
+static bool is_refuted(trial *t) {
+    if (!t->is_suspect || t->is_cleared)
+        return false;
+    attempt made = check_as(t, (sp_gcc_reading){.bodies = true, .to_refute = true}, 0.5);
+    const sp_counterexample *found = made.result.counterexample;
+    const char *why = made.import.doubt;
+    if (found && found->harm == SP_HARM_RACE && made.import.may_race)
+        why = "it adds a store, as -fallow-store-data-races lets it";
+    t->is_cleared = !found || why;
+    if (!t->is_cleared) {
+        keep(t, made);
+        return true;
+    }
+    discard(&made);
+    if (t->best.result.counterexample || (found && why))
+        doubt(t, why ? why : "it differs only on inputs that GCC may have ruled out");
+    return false;
+}
+
+// Returns whether the pair is decided.
+static bool try_reading(trial *t, sp_gcc_reading reading, double share) {
+    attempt made = check_as(t, reading, share);
+    t->is_suspect |= made.result.counterexample != NULL;
+    if (!t->best.import.module || made.result.verdict == SP_PROVED)
+        keep(t, made);
+    else
+        discard(&made);
+    return t->best.result.verdict == SP_PROVED || is_refuted(t);
+}
+
+static const char *believed(trial *t) {
+    const sp_gcc_import *import = &t->best.import;
+    return import->summarized
+               ? sp_format(t->arena, "GCC's summary of the callee %s", import->summarized)
+               : sp_format(t->arena, "GCC's points-to set for the restrict parameter %s",
+                           import->restricted);
+}
+
+static bool decide(trial *t, sp_gcc_reading *reading) {
+    if (try_reading(t, *reading, 0.5))
+        return true;
+    sp_gcc_import first = t->best.import;
+    if (first.before->unsupported || first.after->unsupported)
+        return false;
+    reading->bodies = first.has_bodies;
+    if (reading->bodies && try_reading(t, *reading, 0.5))
+        return true;
+    if (first.has_facts && try_reading(t, (sp_gcc_reading){.facts = true}, 0.5)) {
+        reading->facts = true;
+        return true;
+    }
+    *reading = (sp_gcc_reading){.summaries = true};
+    if ((!first.summarized && !first.restricted) || !try_reading(t, *reading, 1))
+        return false;
+    t->assumes = t->best.result.verdict == SP_PROVED ? believed(t) : NULL;
+    return true;
+}
+
+// A range that after adds is a promise, which later passes will use.
+static void check_new_facts(trial *t, sp_gcc_reading reading) {
+    const char *name = sp_gcc_new_fact(t->arena, t->pair);
+    if (!name || reading.facts || t->assumes)
+        return;
+    reading.facts = true;
+    attempt made = check_as(t, reading, 1);
+    if (made.result.verdict != SP_PROVED)
+        t->assumes = sp_format(t->arena, "the range that the pass gave to %s", name);
+    discard(&made);
+}
+
+sp_judged sp_gcc_judge(sp_arena *arena, const sp_gcc_node *pair, const sp_step *step,
+                       const sp_judging *judging) {
+    double start = sp_cpu_now();
+    trial t = {arena, pair, step, judging, .deadline = start + judging->check.timeout};
+    sp_gcc_reading reading = {0};
+    if (decide(&t, &reading) && t.best.result.verdict == SP_PROVED)
+        check_new_facts(&t, reading);
+    sp_result result = t.best.result;
+    result.seconds = sp_cpu_now() - start;
+    result.queries = t.queries;
+    result.changed = true;
+    if (t.assumes)
+        snprintf(result.reason, sizeof result.reason, "it rests on %s, which is not checked",
+                 t.assumes);
+    const sp_gcc_import *import = &t.best.import;
+    sp_judged judged =
+        sp_judged_pair(import->module, import->before, import->after, step, judging, result);
+    judged.assumes = t.assumes;
+    return judged;
+}
