@@ -36,7 +36,7 @@ check pair.ssa --timeout 0|--timeout needs seconds
 check pair.ssa --timeout nan|--timeout needs seconds
 check pair.ssa --jobs -1|--jobs needs a whole number
 check pair.ssa --encoding slow|one of fast
-check pair.ssa --target gcc|unknown target `gcc`
+check pair.ssa --target tcc|unknown target `tcc`
 check pair.ssa --target core:nothing|nothing
 check pair.ssa --target cmd:|needs a command
 check pair.ssa --target core --opt opt|--opt needs
