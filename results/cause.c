@@ -113,9 +113,20 @@ static uint32_t count_loops(const sp_func *func) {
     return count;
 }
 
-// What a pass does to the ops of a loop that it copies or joins varies with all but its fault.
+static bool has_vector(const sp_func *func) {
+    SP_EACH_BLOCK(block, func)
+        SP_EACH_VALUE(value, block)
+            if (value->type->kind == SP_TYPE_VECTOR)
+                return true;
+    return false;
+}
+
+// What a pass does to the ops of a loop that it widens, copies or joins varies with all but its
+// fault.
 static const char *change_of_loops(const sp_func *before, const sp_func *after) {
     uint32_t old = count_loops(before), new = count_loops(after);
+    if (old && !has_vector(before) && has_vector(after))
+        return "widens a loop";
     return new > old && old ? "copies a loop" : new && new < old ? "joins loops" : NULL;
 }
 

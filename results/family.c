@@ -45,6 +45,14 @@ static bool is_odd_vector(const sp_type *type) {
     return bits < 8 || (bits & (bits - 1));
 }
 
+// Whether a store of it leaves some of its bytes' bits uninitialised.
+static bool has_spare_bits(const sp_type *type) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        bits += type->lanes[i].type->bits;
+    return bits < 8 * type->size;
+}
+
 static bool is_idle_life(const sp_value *marker) {
     if (marker->op != SP_OP_LIFE_START)
         return false;
@@ -69,7 +77,7 @@ static census census_of(const sp_func *func) {
             found.pointer_stores += value->op == SP_OP_STORE && is_pointer(value->args[1]);
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
             found.odd_vectors += is_odd_vector(accessed_type(value));
-            found.odd_stores += value->op == SP_OP_STORE && accessed_type(value)->bits % 8;
+            found.odd_stores += value->op == SP_OP_STORE && has_spare_bits(accessed_type(value));
             found.idle_lives += is_idle_life(value);
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
             found.writes_behind += sp_is_write(value) ? found.leavers : 0;
@@ -114,6 +122,14 @@ bool sp_is_undef_turned_poison(const sp_counterexample *found) {
            sp_text_equal(found->after.value, "poison");
 }
 
+// Whether other bits are uninitialised in after than in before.
+static bool has_lost_bits(const sp_counterexample *found) {
+    const char *had = found->before.value, *got = found->after.value;
+    return had && got && strstr(got, "uninitialised") &&
+           (!strstr(had, "uninitialised") ||
+            !sp_text_equal(strstr(had, " with bits"), strstr(got, " with bits")));
+}
+
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample) {
     census old = census_of(before), new = census_of(after);
@@ -128,8 +144,7 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "drops or delays a write ahead of a call that unwinds";
     if (old.idle_lives)
         return "lets the life of one local bear on other memory";
-    const char *got = counterexample->after.value;
-    if (old.odd_stores && new.odd_stores && got && strstr(got, "uninitialised"))
+    if (old.odd_stores && new.odd_stores && has_lost_bits(counterexample))
         return "adds a store that spoils spare bits";
     if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))
         return "splits a vector whose lanes have an odd size";

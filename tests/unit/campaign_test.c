@@ -154,6 +154,36 @@ static void odd_lanes_and_idle_lives_are_families(void **state) {
     assert_null(family_of("%l = local size=1\nlife.start %l\nstore %l, i8 1", ""));
 }
 
+#define LOOP(op) "jump loop\nloop:\n" op "\n%more = cmp eq %p, %q\nbranch %more, loop, done\ndone:"
+
+static void a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not(void **state) {
+    (void)state;
+    const char *scalar = LOOP("store %p, i8 0");
+    sp_cause kept = cause_of(scalar, LOOP("store %p, <2 x i8> zero"));
+    assert_string_equal(kept.text,
+                        cause_of(scalar, "store %p, <2 x i8> zero\nstore %q, i8 0").text);
+    assert_string_not_equal(kept.text, cause_of(scalar, LOOP("store %p, i16 0")).text);
+}
+
+static bool spoils(const char *type, const char *had, const char *got) {
+    char body[64];
+    snprintf(body, sizeof body, "store %%p, %s zero", type);
+    sp_module *module = with_body(body);
+    sp_counterexample found = {.before.value = had, .after.value = got};
+    const char *family = sp_family_of_rewrite(module->funcs.at[0], module->funcs.at[0], &found);
+    sp_module_free(module);
+    return family;
+}
+
+static void only_bits_that_after_loses_are_spoilt(void **state) {
+    (void)state;
+    const char *some = "0x00 with bits 0xf0 uninitialised";
+    assert_true(spoils("<2 x i2>", "0x00", some));
+    assert_true(spoils("<2 x i2>", some, "uninitialised"));
+    assert_false(spoils("<2 x i4>", "0x00", some));
+    assert_false(spoils("<2 x i2>", some, "0x01 with bits 0xf0 uninitialised"));
+}
+
 static void a_finding_stored_under_its_trigger_is_still_known(void **state) {
     (void)state;
     const char *shape = "{ss ss ss ss*}", *trigger = "drops a write; with volatile";
@@ -211,6 +241,8 @@ int main(void) {
         cmocka_unit_test(sizes_do_not_split_a_cause_and_needs_do),
         cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
         cmocka_unit_test(odd_lanes_and_idle_lives_are_families),
+        cmocka_unit_test(a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not),
+        cmocka_unit_test(only_bits_that_after_loses_are_spoilt),
         cmocka_unit_test(a_finding_stored_under_its_trigger_is_still_known),
         cmocka_unit_test(a_crash_is_known_by_its_assertion),
         cmocka_unit_test(any_cause_gives_a_plain_name),

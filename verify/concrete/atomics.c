@@ -170,6 +170,8 @@ bool sp_line_up_atomic(sp_machine *after, const sp_call *found) {
     uint32_t first = after->events.count, index = next_needed(after, found);
     if (index < before->events.count && refines(found, before->events.at[index]))
         return drop_until(after, index);
+    if (sp_repeated_blind_call(after->before, index))
+        return sp_stop_unsure(after, "after may have merged calls of a callee that reads nothing");
     if (found->op->op == SP_OP_LOAD && after->events.count <= before->events.count &&
         is_delayed(after, found))
         return sp_stop_unsure(after, "after reorders atomics in a way that may be allowed");

@@ -50,6 +50,16 @@ static bool follow_script(sp_machine *machine, const sp_call *call) {
     return sp_perform(machine, call);
 }
 
+static bool owe_the_same_writes(const sp_value *x, const sp_value *y) {
+    for (uint32_t i = 1; i < x->arg_count && i < y->arg_count; i++) {
+        const sp_attrs *a = sp_arg_attrs(x, i), *b = sp_arg_attrs(y, i);
+        if ((a->initializes_count || b->initializes_count) &&
+            !(sp_attrs_imply(a, b) && sp_attrs_imply(b, a)))
+            return false;
+    }
+    return true;
+}
+
 static bool run_event(sp_machine *machine, sp_call *call) {
     const sp_machine *before = machine->before;
     if (before &&
@@ -69,21 +79,15 @@ static bool run_event(sp_machine *machine, sp_call *call) {
         call->act = expected->act;
     } else {
         sp_note_escapes(machine, call);
-        sp_script_call(machine, call);
+        const sp_call *same = sp_repeated_blind_call(machine, index);
+        if (same && owe_the_same_writes(same->op, call->op))
+            call->act = same->act;
+        else
+            sp_script_call(machine, call);
     }
     follow_script(machine, call);
     sp_pass_event(machine, before ? before->events.at[index] : call);
     return !machine->stopped;
-}
-
-static bool owe_the_same_writes(const sp_value *x, const sp_value *y) {
-    for (uint32_t i = 1; i < x->arg_count && i < y->arg_count; i++) {
-        const sp_attrs *a = sp_arg_attrs(x, i), *b = sp_arg_attrs(y, i);
-        if ((a->initializes_count || b->initializes_count) &&
-            !(sp_attrs_imply(a, b) && sp_attrs_imply(b, a)))
-            return false;
-    }
-    return true;
 }
 
 // Takes the script of the calls of `other` that might be the same. They must share one.

@@ -4,19 +4,17 @@
 
 enum { EVENTS_SEARCHED = 32 };
 
-// A callee that reads nothing does the same each time, so compilers merge its calls, and hoist
-// them out of loops.
-static bool repeats_blind_call(sp_machine *before, uint32_t index) {
-    const sp_call *call = before->events.at[index];
-    if ((call->flags & SP_FN_NO_READ) != SP_FN_NO_READ)
-        return false;
+const sp_call *sp_repeated_blind_call(sp_machine *before, uint32_t index) {
+    const sp_call *call = index < before->events.count ? before->events.at[index] : NULL;
+    if (!call || call->op->op != SP_OP_CALL || (call->flags & SP_FN_NO_READ) != SP_FN_NO_READ)
+        return NULL;
     for (uint32_t back = 1; back <= index && back <= EVENTS_SEARCHED; back++) {
         const sp_call *earlier = before->events.at[index - back];
         if (sp_same_callee(earlier, call) &&
             !sp_calls_differ(before, earlier, before, call, &(sp_mismatch){0}))
-            return true;
+            return earlier;
     }
-    return false;
+    return NULL;
 }
 
 // An atomic that no other thread can reach or change, or a fence next to another.
@@ -45,8 +43,7 @@ static bool may_have_dropped(const sp_machine *after, uint32_t matched) {
         if ((has_fewer || repeats || i == matched) && is_idle_atomic(before, i))
             return true;
     }
-    return matched < before->events.count && before->events.at[matched]->op->op == SP_OP_CALL &&
-           repeats_blind_call(before, matched);
+    return sp_repeated_blind_call(before, matched);
 }
 
 // Whether after may have run a fence of its own, which the run has taken for a later one of

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "verify/concrete/bodies.h"
+#include "verify/concrete/threads.h"
 
 enum { FIRST_BUFFER = 64 << 10, LARGEST_BUFFER = 8 << 20 };
 
@@ -103,7 +104,8 @@ bool sp_halt_early(sp_runner *runner) {
         const sp_call *call = before->events.at[i];
         bool needs_threads =
             runner->world.terms.alone && (before->plan->marks[call->op->id] & SP_MARK_WAITS);
-        if (call->act && sp_may_halt(call) && !needs_threads) {
+        if (call->act && sp_may_halt(call) && !needs_threads &&
+            !sp_repeated_blind_call(before, i)) {
             call->act->ending = SP_NEVER_RETURNS;
             before->events.count = i + 1;
             before->end = SP_RUN_HALTED;

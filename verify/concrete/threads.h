@@ -36,6 +36,9 @@ bool sp_atomic_may_overtake(const sp_call *first, const sp_call *second);
 // leeway.c: the same for any two, and for the event at `index` and all from `first` up to it.
 bool sp_may_overtake(const sp_machine *before, const sp_call *first, const sp_call *second);
 bool sp_may_hoist(const sp_machine *before, uint32_t first, uint32_t index);
+// A callee that reads nothing does the same each time, so compilers merge its calls, and hoist
+// them out of loops. Returns the earlier call that this event repeats, or NULL.
+const sp_call *sp_repeated_blind_call(sp_machine *before, uint32_t index);
 
 // races.c
 void sp_hold(sp_machine *machine, const sp_access *access, bool plainly);
