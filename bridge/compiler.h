@@ -86,6 +86,9 @@ typedef struct sp_source_part {
     // Builds the program with and without optimization, and runs it.
     sp_shown_run (*run)(const sp_target *target, sp_arena *arena, const char *text);
 
+    // Once a fault is reduced: refines its "pass" and "cause", where that is too slow for `judge`.
+    void (*blame)(const sp_target *target, const char *text, json_t *facts);
+
     // Of its language, where a finding holds the whole source. NULL where that holds a step's
     // sides.
     const char *extension;
@@ -110,6 +113,7 @@ typedef struct sp_compiler {
     const char *pass_prefix; // with a pass's name it makes a target that runs that alone; or NULL
     bool takes_opt, takes_passes; // --opt and --opt-arg; --passes
     const char *option; // that names its program as --opt does, for one that has a default; or NULL
+    bool runs_input;    // as real code, which a finding alone must not get done
     bool is_command;    // its target is one, which a finding alone must not get run
     // Says how one of its findings is shown without storeproof. May be NULL.
     void (*demonstrate)(sp_demo *demo);

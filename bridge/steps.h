@@ -51,6 +51,7 @@ typedef struct sp_judging {
 // It owns its members.
 typedef struct sp_judged {
     sp_result result; // it lacks its counterexample where that is not of our IR
+    bool is_tested;   // it has been run, which is all that can be done
     bool is_refused;  // the pass cannot take the function
     // NULL unless it is a fault: its "kind" and "cause", and any "counterexample", "harm" and more.
     json_t *facts;

@@ -51,7 +51,8 @@ static bool open_row(sp_target *target, sp_error *error) {
     if (spec->opt_arg_count && !spec->opt && !row->takes_opt)
         return sp_fail(error, NULL, 0, "--opt-arg needs --opt");
     if (spec->opt && !row->takes_opt)
-        return sp_fail(error, NULL, 0, "--opt needs a target of the form llvm:PASSES or clang");
+        return sp_fail(error, NULL, 0,
+                       "--opt needs a target of the form llvm:PASSES, llc:TRIPLE or clang");
     if (spec->passes && !row->takes_passes)
         return sp_fail(error, NULL, 0, SP_TARGET_NAMES_ITS_PASSES);
     return !row->open || row->open(target, error);

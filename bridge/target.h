@@ -44,20 +44,21 @@ typedef struct sp_target {
     sp_arena arena;
     sp_target_spec spec;
     const struct sp_compiler *compiler;
-    void *own;             // the row's
-    const char *title;     // for people, such as "LLVM 19.1.7"; may be NULL
-    const char *arch;      // that it compiles for, where that matters; may be NULL
-    const char *omission;  // what of --passes it cannot show; may be NULL
-    const char *aim;       // the passes that generated programs are to set off; may be NULL
-    const char *reads;     // the extensions of the files that it takes as they are, with commas
-    bool is_one_way;       // its output is in another language, so --equivalent has no meaning
-    sp_language language;  // that it writes
-    const char *extension; // such as "ssa" or "ll"
-    const char *version;   // such as "19.1.7"; "" for a command
-    uint32_t llvm_version; // the major version to write `.ll` for; 0 where it reads `.ssa`
-    bool in_process;       // so its crash or hang is the caller's
-    sp_pipeline *pipeline; // of the core
-    sp_target_step whole;  // all of the steps in one run
+    void *own;                 // the row's
+    const char *title;         // for people, such as "LLVM 19.1.7"; may be NULL
+    const char *arch;          // that it compiles for, where that matters; may be NULL
+    const char *omission;      // what of --passes it cannot show; may be NULL
+    const char *aim;           // the passes that generated programs are to set off; may be NULL
+    const char *reads;         // the extensions of the files that it takes as they are, with commas
+    bool is_one_way;           // its output is in another language, so --equivalent has no meaning
+    bool lists_every_function; // as a unit, though it runs in a process of its own
+    sp_language language;      // that it writes
+    const char *extension;     // such as "ssa" or "ll"
+    const char *version;       // such as "19.1.7"; "" for a command
+    uint32_t llvm_version;     // the major version to write `.ll` for; 0 where it reads `.ssa`
+    bool in_process;           // so its crash or hang is the caller's
+    sp_pipeline *pipeline;     // of the core
+    sp_target_step whole;      // all of the steps in one run
     sp_target_steps steps;
     // The same, with `default<O2>` and its kin spelt out. Run one by one, these do nearly what the
     // real pipeline does, which finishes each function before it inlines it.

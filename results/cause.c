@@ -197,10 +197,7 @@ uint32_t sp_needs_of(const sp_func *func) {
     return bits;
 }
 
-static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
-    uint32_t needs = sp_needs_of(func) | (uint32_t)sp_has_unwinding_call(found) << UNWINDING;
-    if (strcmp(cause->text, redirects) == 0)
-        needs &= ~(1U << SRET);
+static void name_needs(sp_cause *cause, uint32_t needs) {
     const char *separator = "; with ";
     for (int n = 0; n < NEEDS; n++) {
         if (!(needs >> n & 1))
@@ -208,6 +205,18 @@ static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counte
         append(cause, separator, need_names[n]);
         separator = ", ";
     }
+}
+
+static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
+    uint32_t needs = sp_needs_of(func) | (uint32_t)sp_has_unwinding_call(found) << UNWINDING;
+    name_needs(cause, strcmp(cause->text, redirects) == 0 ? needs & ~(1U << SRET) : needs);
+}
+
+sp_cause sp_cause_with_needs(const char *what, const sp_func *func) {
+    sp_cause cause = {0};
+    append(&cause, "", what);
+    name_needs(&cause, sp_needs_of(func));
+    return cause;
 }
 
 static bool writes_undef(const sp_func *func) {

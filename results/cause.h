@@ -19,6 +19,8 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
 // apart by the op that the target added, dropped or altered.
 void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *after,
                            const sp_counterexample *counterexample);
+// The same where the output is no IR, so that the caller has to say what was done.
+sp_cause sp_cause_with_needs(const char *what, const sp_func *func);
 // A bit for each unusual thing in the function that a cause can name.
 uint32_t sp_needs_of(const sp_func *func);
 // The line of a crash report or a verifier's complaint that tells most, without numbers and names.

@@ -139,7 +139,9 @@ char *sp_finding_path(sp_arena *arena, const char *folder, const json_t *facts,
 
 bool sp_finding_is_source(const json_t *facts) {
     const char *language = sp_json_member(facts, "language");
-    return !sp_among_words(" ssa ll mach ", language, strlen(language));
+    // IR that is compiled for a machine has no second side.
+    return !sp_among_words(" ssa ll mach ", language, strlen(language)) ||
+           (!strcmp(language, "ll") && json_object_get(facts, "arch"));
 }
 
 char *sp_finding_replay(sp_arena *arena, const char *folder, const json_t *facts) {

@@ -185,7 +185,8 @@ bool sp_folder_save_ledger(sp_folder *folder, sp_error *error) {
 
 // A damaged finding must not take the place of a whole one.
 static bool is_whole(const char *path, const sp_finding *finding, sp_error *error) {
-    bool has_pair = strcmp(sp_json_member(finding->facts, "kind"), "miscompile") == 0;
+    bool has_pair = strcmp(sp_json_member(finding->facts, "kind"), "miscompile") == 0 &&
+                    !sp_finding_is_source(finding->facts);
     return sp_finding_parses(path, finding, SP_FILE_BEFORE, error) &&
            (!has_pair || sp_finding_parses(path, finding, SP_FILE_AFTER, error));
 }

@@ -9,6 +9,7 @@
 #include "bridge/compiler.h"
 #include "bridge/filing/papers.h"
 #include "results/harm.h"
+#include "results/trust.h"
 
 enum { MOST_SURVEYED = 10, MOST_RUN = 100, MOST_ATTEMPTS = 5, MOST_TRIES = 4 };
 
@@ -92,6 +93,8 @@ static void file(sp_finding *finding, effort most) {
     json_t *facts = finding->facts;
     sp_demo demo = demo_of(finding, 0);
     const sp_compiler *row = sp_compiler_for(&demo.spec);
+    if (row && row->runs_input)
+        sp_trust(SP_RUNNABLE_SOURCE, (const char *[]){finding->texts[SP_FILE_BEFORE]}, 1);
     demo.only_words = most == ONLY_WRITE;
     while (row && row->demonstrate) {
         row->demonstrate(&demo);

@@ -142,9 +142,10 @@ void sp_check_units(sp_report *report, const sp_target *target, const sp_compile
             &(sp_checking){report, &all, .deliver = is_compiler ? deliver_in_build : NULL},
             all.units.count, check_unit);
     } else if (function) {
-        sp_fail(&error, target->in_process ? report->source : NULL, 0,
-                target->in_process ? "there is no function @%s"
-                                   : "the memory passes changed no function named %s",
+        bool is_absent = target->in_process || target->lists_every_function;
+        sp_fail(&error, is_absent ? report->source : NULL, 0,
+                is_absent ? "there is no function @%s"
+                          : "the memory passes changed no function named %s",
                 function);
         sp_report_error(report, &error);
     } else {
@@ -176,7 +177,7 @@ static bool can_check(const sp_options *options, const sp_target *target, const 
                       sp_error *error) {
     const sp_source_part *row = &target->compiler->source;
     if (target->is_one_way && options->check.equivalent)
-        return sp_fail(error, NULL, 0, "--equivalent does not apply to `lower`");
+        return sp_fail(error, NULL, 0, "--equivalent does not apply to `lower` or llc");
     return !row->prepare || row->prepare(target, text, error);
 }
 

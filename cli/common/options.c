@@ -18,10 +18,11 @@ enum { DEFAULT_TIMEOUT = 10, DEFAULT_MEMORY_MIB = 2048, MAX_JOBS = 256, MAX_SECO
 enum { FIRST_LONG = 256 };
 
 const sp_option sp_common_options[] = {
-    {"target", "T", "core[:PASSES], llvm:PASSES, go, clang, gcc, cmd:COMMAND or cmd-ll:COMMAND", 0,
+    {"target", "T",
+     "core[:PASSES], llvm:PASSES, llc:TRIPLE, go, clang, gcc, cmd:COMMAND or cmd-ll:COMMAND", 0,
      SP_USES_TARGET},
-    {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later; or use this Clang", 0,
-     SP_USES_TARGET},
+    {"opt", "PATH", "run llvm:PASSES with this opt, of LLVM 16 or later; or use this llc or Clang",
+     0, SP_USES_TARGET},
     {"gcc", "PATH", "run the target gcc with this GCC, 12 or later", 0, SP_USES_TARGET},
     {"opt-arg", "ARG", "give that compiler an argument, or LLVM a plugin; may be repeated", 0,
      SP_USES_TARGET},

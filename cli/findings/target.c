@@ -1,5 +1,6 @@
 #include "cli/findings/target.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "bridge/compiler.h"
@@ -20,7 +21,7 @@ static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json
     spec.arch = json_string_value(json_object_get(facts, "arch"));
     // `check --out` once left out the target of a whole program, whose language tells it.
     for (const sp_compiler *const *row = sp_compilers; !*spec.text && *row; row++)
-        if (sp_text_equal((*row)->source.extension, spec.language))
+        if (sp_finding_is_source(facts) && sp_text_equal((*row)->source.extension, spec.language))
             spec.text = (*row)->forms;
     if (is_whole)
         return spec;
@@ -37,18 +38,27 @@ static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json
     return spec;
 }
 
+static bool is_own_input(const char *path) {
+    char *text = sp_disk_read(path, &(sp_error){0});
+    bool is_own = text && sp_is_trusted(SP_RUNNABLE_SOURCE, (const char *[]){text}, 1);
+    free(text);
+    return is_own;
+}
+
 // The options that would give again what is not trusted; "" where all is.
 static const char *untrusted_options(sp_arena *arena, const sp_target_spec *given,
-                                     const sp_target_spec *spec) {
+                                     const sp_target_spec *spec, const char *before) {
     const char *words = "";
     const sp_compiler *row = sp_compiler_for(spec);
-    if (!given->text && row && row->is_command &&
-        !sp_is_trusted(SP_RUNNABLE_COMMAND, &spec->text, 1))
+    // With --target, the finding's own program and arguments count for nothing.
+    bool needs_all = !given->text && row && row->runs_input && !is_own_input(before);
+    if (needs_all || (!given->text && row && row->is_command &&
+                      !sp_is_trusted(SP_RUNNABLE_COMMAND, &spec->text, 1)))
         words = sp_format(arena, " --target %s", sp_shell_word(arena, spec->text));
-    if (!given->opt && spec->opt && !sp_is_trusted(SP_RUNNABLE_OPT, &spec->opt, 1))
+    if (!given->opt && spec->opt && (needs_all || !sp_is_trusted(SP_RUNNABLE_OPT, &spec->opt, 1)))
         words = sp_format(arena, "%s --opt %s", words, sp_shell_word(arena, spec->opt));
     if (given->opt_arg_count || !spec->opt_arg_count ||
-        sp_is_trusted(SP_RUNNABLE_ARGUMENTS, spec->opt_args, spec->opt_arg_count))
+        (!needs_all && sp_is_trusted(SP_RUNNABLE_ARGUMENTS, spec->opt_args, spec->opt_arg_count)))
         return words;
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
         words = sp_format(arena, "%s --opt-arg %s", words, sp_shell_word(arena, spec->opt_args[i]));
@@ -65,7 +75,8 @@ bool sp_finding_target(sp_arena *arena, const sp_options *options, const char *f
     *spec = completed(arena, options->target, facts);
     if (!*spec->text)
         return sp_fail(error, folder, 0, "it names no target: give one with --target");
-    const char *words = untrusted_options(arena, &options->target, spec);
+    const char *words = untrusted_options(arena, &options->target, spec,
+                                          sp_finding_path(arena, folder, facts, SP_FILE_BEFORE));
     return !*words || sp_fail(error, folder, 0,
                               "it names a command that no run of yours has recorded, so that was "
                               "not run. If you trust it, add:%s",

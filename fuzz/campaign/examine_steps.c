@@ -8,7 +8,7 @@
 #include "fuzz/triage/step_faults.h"
 #include "results/harm.h"
 
-enum { TRIES_A_CAUSE = 6, TRIES_A_GENERAL_CAUSE = 24 };
+enum { SURE_TRIES = 3, RUN_SHARE = 4, TRIES_A_CAUSE = 6, TRIES_A_GENERAL_CAUSE = 24 };
 
 // One program. One that is generated has no `text` until that is needed.
 typedef struct program {
@@ -46,6 +46,13 @@ static void reduce(sp_examiner *examiner, const program *p, const char *text, sp
     bool is_repeat =
         is_general ? *times >= TRIES_A_GENERAL_CAUSE
                    : is_settled(sp_finding_among(facts, job->kept)) || *times >= TRIES_A_CAUSE;
+    // Only a reduction tells such a compiler's faults apart, so they get a share of the time.
+    if (job->ctx->whole.target->compiler->source.blame) {
+        const sp_counts *counts = &state->counts;
+        is_general = true;
+        is_repeat = *times >= SURE_TRIES &&
+                    counts->reduce_microseconds * RUN_SHARE > counts->run_microseconds;
+    }
     if ((!is_general && sp_known_name(job->known, facts)) || (!p->source && is_repeat)) {
         state->counts.unreduced++;
         return;
@@ -102,7 +109,7 @@ static void examine_program(sp_examiner *examiner, const sp_compiled *made, cons
         snprintf(state->refusal, sizeof state->refusal, "%.*s",
                  (int)strcspn(made->error.cause, "\n"), made->error.cause);
     if (!found.finding.facts) {
-        count_outcome(&state->counts, &found, search.only_runs);
+        count_outcome(&state->counts, &found, search.only_runs || found.tested == found.steps);
     } else {
         sp_arena arena = {0};
         uint64_t began = sp_cpu_microseconds();

@@ -37,14 +37,16 @@ static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found
         is_there |= sp_unit_is_named(&made.units.at[i], c->function);
     // Where only the changes are listed, another compiler may have inlined it or named it
     // otherwise.
-    if (!is_there && c->stored && !target->in_process)
+    bool lists_all = target->in_process || target->lists_every_function;
+    if (!is_there && c->stored && !lists_all)
         search.function = NULL;
     *found = sp_judge_units(c->ctx, target, &made, &search);
     bool taken = made.status != SP_TARGET_REJECTED;
     if (!taken)
         *error = made.error;
+    bool has_run = made.status == SP_TARGET_RAN;
     sp_compiled_free(target, &made);
-    return taken && (is_there || !c->function || !target->in_process ||
+    return taken && (is_there || !c->function || !lists_all || !has_run ||
                      sp_fail(error, c->file, 0, "there is no function @%s", c->function));
 }
 

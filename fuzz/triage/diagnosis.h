@@ -31,7 +31,7 @@ typedef struct sp_diagnosis {
     char alone[128];          // a target that has the fault on the finding's `before`; or empty
     const sp_target *culprit; // of a reduction: runs the pass at fault
     uint32_t size;            // of the input, before a reduction
-    uint32_t steps, proved;
+    uint32_t steps, proved, tested;
 } sp_diagnosis;
 
 // These two fail where the target refuses the file, or the file lacks the function. The second

@@ -125,7 +125,7 @@ static char *reduce_text(hunt *h) {
     if (h->ctx->whole.target->language != SP_LANGUAGE_LL)
         return strdup(h->job->text);
     return sp_reduce_text(narrow_text(h, h->job->text),
-                          &(sp_text_oracle){text_fails, h, h->job->deadline, NULL});
+                          &(sp_text_oracle){text_fails, h, .deadline = h->job->deadline});
 }
 
 static uint32_t count_instructions(const sp_trial *trial, const char *text) {

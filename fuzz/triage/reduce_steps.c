@@ -64,14 +64,30 @@ static const char *complaint(void *context) {
     return ((reduction *)context)->complaint;
 }
 
+static void screen(void *context, const char *text, const char *const *functions, uint32_t count,
+                   bool *marks) {
+    reduction *r = context;
+    sp_compiled made = {0};
+    sp_step_search search = r->search;
+    if (!is_hurried(r))
+        sp_compile(r->ctx, r->target, r->file, text, &made);
+    for (uint32_t i = 0; i < count; i++) {
+        search.function = functions[i];
+        sp_diagnosis found = sp_judge_units(r->ctx, r->target, &made, &search);
+        marks[i] = found.finding.facts || made.status != SP_TARGET_RAN;
+        sp_diagnosis_free(&found);
+    }
+    sp_compiled_free(r->target, &made);
+}
+
 // The solver is left out of it, unless the fault needs that.
 static const char *shrink(reduction *r, const char *text) {
     r->search.quick = true;
     r->search.quick = keeps_fault(r, text);
-    char *small =
-        r->search.quick || keeps_fault(r, text)
-            ? r->row->reduce(text, &(sp_text_oracle){keeps_fault, r, r->plan->deadline, complaint})
-            : NULL;
+    // A crash is the whole file's, and so tells nothing of one function among many.
+    sp_text_oracle oracle = {keeps_fault, r, r->plan->deadline, complaint,
+                             json_object_get(r->search.like, "counterexample") ? screen : NULL};
+    char *small = r->search.quick || keeps_fault(r, text) ? r->row->reduce(text, &oracle) : NULL;
     text = small ? sp_strdup(&r->arena, small) : text;
     free(small);
     r->search.quick = false;
@@ -117,7 +133,7 @@ static const char *reduce_text(reduction *r, json_t *like, const char *text, con
         return text;
     // The cause is surer once the other changes are gone, so now only the pass and the harm must
     // stay.
-    if (is_wrong) {
+    if (is_wrong && !r->row->blame) {
         json_object_del(like, "cause");
         text = shrink(r, text);
     }
@@ -164,6 +180,11 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
     if (!found->finding.texts[SP_FILE_BEFORE]) {
         found->finding.texts[SP_FILE_BEFORE] = strdup(text);
         json_object_set_new(facts, "instructions", json_integer(count_lines(text)));
+    }
+    if (r->row->blame && !is_hurried(r)) {
+        sp_pulse_set(r->ctx->pulse, SP_CHECKING, RUN_SECONDS);
+        r->row->blame(r->target, text, facts);
+        sp_finding_christen(facts);
     }
     if (r->row->run && json_object_get(facts, "counterexample"))
         describe_run(r, found, text);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/format.h"
+#include "fuzz/triage/write_up.h"
 #include "results/harm.h"
 
 // A compiler in a process of its own has its own limit, which is shorter.
@@ -54,6 +55,7 @@ static void take_fault(examination *e, json_t *facts, const char *language) {
                                             "language", language, "target",
                                             sp_json_text(e->ctx->whole.text), "version",
                                             sp_json_text(target->version), "arch", target->arch));
+    sp_note_opt(facts, &target->spec);
     sp_finding_christen(facts);
     snprintf(e->found.reason, sizeof e->found.reason, "%s", sp_json_member(facts, "summary"));
 }
@@ -97,9 +99,11 @@ static bool examine_step(void *context, const sp_step *step) {
     sp_pulse_set(e->ctx->pulse, SP_CHECKING, judging.check.timeout + SP_PATIENCE_SECONDS);
     sp_judged judged = row->judge(e->target, step, &judging);
     sp_verdict said = judged.result.verdict;
-    bool only_tested = search->only_runs && said != SP_PROVED && !judged.facts;
+    bool only_tested =
+        (search->only_runs || judged.is_tested) && said != SP_PROVED && !judged.facts;
     e->found.steps++;
     e->found.proved += said == SP_PROVED;
+    e->found.tested += judged.is_tested;
     e->found.ran &= !judged.is_refused;
     e->doubts_step = step->is_coarse && said != SP_PROVED && !only_tested;
     if (!e->doubts_step)
@@ -175,6 +179,7 @@ static void examine_unit(examination *e, const sp_unit *unit) {
     e->found = is_worse ? now : sum;
     e->found.steps = sum.steps + now.steps;
     e->found.proved = sum.proved + now.proved;
+    e->found.tested = sum.tested + now.tested;
     e->found.ran = sum.ran && now.ran;
     sp_diagnosis_free(is_worse ? &sum : &now);
 }

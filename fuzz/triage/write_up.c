@@ -9,21 +9,24 @@
 #include "results/family.h"
 #include "results/harm.h"
 
-static json_t *target_facts(const sp_context *ctx, const sp_subject *subject) {
-    const sp_target_spec *spec = &ctx->settings.target;
-    json_t *facts = json_pack("{so so so so ss}", "pass", sp_json_text(subject->pass), "target",
-                              sp_json_text(ctx->whole.text), "version",
-                              sp_json_text(subject->target->version), "reduced_target",
-                              sp_json_text(subject->text), "language", subject->target->extension);
-    sp_finding_note_llvm(facts);
+void sp_note_opt(json_t *facts, const sp_target_spec *spec) {
     if (!spec->opt && !spec->opt_arg_count)
-        return facts;
+        return;
     json_t *args = json_array();
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
         json_array_append_new(args, sp_json_text(spec->opt_args[i]));
     if (spec->opt)
         json_object_set_new(facts, "opt", sp_json_text(spec->opt));
     json_object_set_new(facts, "opt_args", args);
+}
+
+static json_t *target_facts(const sp_context *ctx, const sp_subject *subject) {
+    json_t *facts = json_pack("{so so so so ss}", "pass", sp_json_text(subject->pass), "target",
+                              sp_json_text(ctx->whole.text), "version",
+                              sp_json_text(subject->target->version), "reduced_target",
+                              sp_json_text(subject->text), "language", subject->target->extension);
+    sp_finding_note_llvm(facts);
+    sp_note_opt(facts, &ctx->settings.target);
     return facts;
 }
 

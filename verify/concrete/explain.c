@@ -1,6 +1,7 @@
 // Turns a difference between two runs into a counterexample that a person can read.
 #include <string.h>
 
+#include "verify/concrete/scene.h"
 #include "verify/concrete/show.h"
 
 typedef struct explainer {
@@ -193,10 +194,27 @@ static sp_account account(const explainer *e, int side) {
                         mention(e->arena, e->mismatch->writer[side])};
 }
 
-sp_counterexample *sp_explain(sp_runner *runner) {
+static sp_counterexample *begin(void) {
     sp_arena first = {0};
     sp_counterexample *out = SP_NEW(&first, sp_counterexample);
     out->arena = first;
+    return out;
+}
+
+static sp_counterexample *with_input(const explainer *e) {
+    note_arguments(e);
+    name_things(e);
+    e->out->input = sp_world_export(e->arena, e->world);
+    return e->out;
+}
+
+sp_counterexample *sp_scene_input(sp_runner *runner) {
+    sp_counterexample *out = begin();
+    return with_input(&(explainer){runner, &runner->world, NULL, out, &out->arena});
+}
+
+sp_counterexample *sp_explain(sp_runner *runner) {
+    sp_counterexample *out = begin();
     const sp_machine *after = &runner->machines[SP_AFTER];
     // A quiet call that sees other bytes is the root of whatever follows from it.
     const sp_mismatch *mismatch = after->cause.found ? &after->cause : &after->mismatch;
@@ -214,8 +232,5 @@ sp_counterexample *sp_explain(sp_runner *runner) {
     int side = SP_BEFORE;
     out->fault = mention(e.arena, find_fault(&e, &side));
     out->fault_in_after = side == SP_AFTER;
-    note_arguments(&e);
-    name_things(&e);
-    out->input = sp_world_export(e.arena, e.world);
-    return out;
+    return with_input(&e);
 }

@@ -256,9 +256,9 @@ static void add_stop(sp_teller *t, const sp_call *call) {
     SP_PUSH(t->arena, t->calls, call);
     if (call) {
         const sp_scalar *at = call->args[0];
-        stop = (sp_stop_point){call->op, sp_op_words(t->arena, call->op), .size = call->size,
+        stop = (sp_stop_point){call->op, sp_op_words(t->arena, call->op),
                                .is_event = call->is_event, .ending = call->act->ending};
-        if (at->object && !sp_is_made(at->object))
+        if (call->op->op == SP_OP_CALL)
             stop.at = sp_tell_place(t, 0, at->object, sp_offset_of(at));
     } else if (t->machine->end != SP_RUN_RETURNED) {
         stop.ending = t->machine->end == SP_RUN_UNWOUND ? SP_UNWINDS : SP_NEVER_RETURNS;

@@ -52,8 +52,7 @@ typedef SP_VEC(sp_bytes) sp_bytes_list;
 typedef struct sp_stop_point {
     const sp_value *op; // NULL for the end
     const char *name;   // such as "call @g"
-    sp_datum at;        // the callee, or the place that is accessed
-    uint64_t size;      // of an access
+    sp_datum at;        // the callee
     bool is_event;
     sp_ending ending;
     sp_bytes_list writes;
@@ -68,6 +67,14 @@ typedef struct sp_sight {
     bool is_other; // it should be anything but that pointer
 } sp_sight;
 
+// One that the function makes of an object, or that a call does.
+typedef struct sp_scene_access {
+    const sp_value *op;
+    sp_datum at;
+    uint64_t size;
+    bool writes;
+} sp_scene_access;
+
 typedef struct sp_scene {
     const sp_func *func;
     SP_VEC(sp_base) bases; // the first stands for none
@@ -75,7 +82,10 @@ typedef struct sp_scene {
     sp_bytes_list entry; // all that is read of the objects
     SP_VEC(sp_stop_point) stops;
     SP_VEC(sp_sight) sights; // in the order of their stops
-    const char *obstacle;    // why real code cannot be put through it, or NULL
+    // These two are only of a whole run.
+    SP_VEC(sp_scene_access) accesses;
+    uint64_t made_size;   // of all its locals and heap blocks
+    const char *obstacle; // why real code cannot be put through it, or NULL
 } sp_scene;
 
 // Before's run, up to the wrong value that the input shows in after. That is its one sight. It has
@@ -86,6 +96,9 @@ sp_scene sp_scene_of_difference(sp_arena *arena, sp_runner *runner, const sp_fun
 // has a sight, if only one of which no bit is known.
 sp_scene sp_scene_of_run(sp_arena *arena, sp_runner *runner, const sp_func *func,
                          const sp_input *input);
+// After that: a counterexample that has the run's input, and is yet to say what differs. The caller
+// frees it.
+sp_counterexample *sp_scene_input(sp_runner *runner);
 
 uint32_t sp_word_count(const sp_type *type);
 // Such as "%p+3".

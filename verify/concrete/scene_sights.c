@@ -2,6 +2,7 @@
 // to show.
 #include "verify/concrete/scene_teller.h"
 #include "verify/concrete/sight.h"
+#include "verify/concrete/watch.h"
 
 enum { RUN_STEPS = 20000, LARGEST_OBJECT = 1 << 14, MOST_SIGHTS = 1 << 15 };
 
@@ -211,11 +212,65 @@ static void look_from_call(sp_teller *t, uint32_t stop) {
     }
 }
 
+typedef struct access_log {
+    sp_arena *arena;
+    SP_VEC(sp_watched_access) accesses;
+    bool is_doubtful;
+} access_log;
+
+static bool has_spare_bits(const sp_type *type) {
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        if (type->lanes[i].unit_bits % 8)
+            return true;
+    return false;
+}
+
+// A back end takes the spare bits of an `i1` or an `i20` to be as its own store leaves them. The
+// interpreter sees to that only for a scalar that the input brings.
+static void note_access(void *context, sp_machine *machine, const sp_watched_access *access) {
+    access_log *log = context;
+    const sp_value *op = access->op;
+    for (uint64_t i = 0; op->op == SP_OP_LOAD && has_spare_bits(op->type) && i < access->size;
+         i++) {
+        int64_t offset = sp_offset_in(access->object, access->address + i);
+        sp_span span = sp_find_span(machine, access->object, offset, machine->time);
+        log->is_doubtful |=
+            span.writer ? span.writer->op != SP_OP_STORE ||
+                              !sp_type_equal(span.writer->args[1]->type, op->type) ||
+                              (sp_type_is_scalar(op->type) ? span.index != (int64_t)i
+                                                           : span.writer->args[0] != op->args[0])
+                        : !span.supply || !sp_type_is_scalar(op->type);
+    }
+    if (!sp_is_made(access->object))
+        SP_PUSH(log->arena, log->accesses, *access);
+}
+
+static void ignore_edge(void *context, sp_machine *machine, const sp_block *block, uint32_t succ) {
+    (void)context, (void)machine, (void)block, (void)succ;
+}
+
+static void tell_accesses(sp_teller *t, const access_log *log) {
+    if (log->is_doubtful)
+        sp_tell_obstacle(t, "it loads an odd width from bytes that were not stored as one");
+    for (uint32_t i = 0; i < log->accesses.count && !t->scene.obstacle; i++) {
+        const sp_watched_access *access = &log->accesses.at[i];
+        sp_datum at =
+            sp_tell_place(t, 0, access->object, sp_offset_in(access->object, access->address));
+        SP_PUSH(t->arena, t->scene.accesses,
+                (sp_scene_access){access->op, at, access->size, access->writes});
+    }
+    for (uint32_t i = 0; i < t->machine->made.count; i++)
+        t->scene.made_size += (uint64_t)t->machine->made.at[i]->end;
+}
+
 sp_scene sp_scene_of_run(sp_arena *arena, sp_runner *runner, const sp_func *func,
                          const sp_input *input) {
     sp_runner_load(runner, func, NULL);
-    sp_attempt trial = {
-        .input = input, .steps = RUN_STEPS + (uint64_t)func->value_limit, .terms.alone = true};
+    access_log log = {.arena = arena};
+    sp_attempt trial = {.input = input,
+                        .steps = RUN_STEPS + (uint64_t)func->value_limit,
+                        .terms.alone = true,
+                        .watcher = &(sp_watcher){note_access, ignore_edge, NULL, &log}};
     sp_run_before(runner, &trial);
     sp_machine *machine = &runner->machines[SP_BEFORE];
     sp_world *world = &runner->world;
@@ -227,6 +282,7 @@ sp_scene sp_scene_of_run(sp_arena *arena, sp_runner *runner, const sp_func *func
                                                               : "it does not return"};
     sp_teller t;
     sp_tell_stops(&t, arena, runner, NULL);
+    tell_accesses(&t, &log);
     uint32_t end = t.calls.count - 1;
     for (uint32_t stop = 0; stop < end && !t.scene.obstacle; stop++)
         if (t.calls.at[stop]->op->op == SP_OP_CALL)

@@ -304,7 +304,8 @@ static void declare_function(writer *w, uint32_t index) {
     bool is_given = base->is_library || is_own_function(w, base);
     if (base->call && is_own_function(w, base))
         refuse(w, "it calls itself");
-    w->made.needs_cxx_library |= base->is_library && !strncmp(base->global->name, "_Z", 2);
+    w->made.needs_cxx_library |=
+        base->global && base->is_library && !strncmp(base->global->name, "_Z", 2);
     if (is_in_c) {
         fprintf(w->out, "%s%s;\n#define %s ((unsigned char *)%s)", prototype(w, &signature, body),
                 label(w, base->global), name, body);
@@ -395,7 +396,7 @@ static void write_callee(writer *w, uint32_t index) {
         return;
     fprintf(w->out, "%s {\n",
             is_in_c ? prototype(w, &signature, body) : text(w, "void %s(void)", body));
-    if (!w->sight && !w->staging && are_events)
+    if (!w->sight && are_events)
         fprintf(w->out, "    say(%s);\n", string(w, text(w, "it calls %s", base->name)));
     write_turns(w, index, is_in_c ? &signature : NULL, are_events);
 }
@@ -515,8 +516,8 @@ static void write_main(writer *w, const char *call, const sp_signature *signatur
 
 static void expect_events(writer *w) {
     const sp_stop_point *end = &w->scene->stops.at[w->stop_count - 1];
-    for (const sp_stop_point *stop = w->scene->stops.at; stop < end && !w->staging; stop++)
-        if (stop->is_event)
+    for (const sp_stop_point *stop = w->scene->stops.at; stop < end; stop++)
+        if (stop->is_event && !(w->staging && is_access(stop)))
             expect(w, event_words(w, stop));
     if (end->ending != SP_NEVER_RETURNS)
         expect(w, end->ending == SP_RETURNS ? "it returns" : "it unwinds");
@@ -564,7 +565,7 @@ sp_caller sp_write_caller(sp_arena *arena, const sp_scene *scene, const sp_stagi
                 sight ? sight->stop + 1 : scene->stops.count,
                 sp_module_new(SP_DIALECT_LLVM, scene->func->module->big_endian, 64),
                 "",
-                {.expected = staging && staging->expected ? staging->expected : ""}};
+                {.expected = ""}};
     write_program(&w);
     char *body = sp_text_close(&stream);
     bool is_glued = w.glue->funcs.count;

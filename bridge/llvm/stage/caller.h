@@ -10,11 +10,10 @@
 #define SP_VOLATILE_HOOK "storeproof_volatile"
 #define SP_VOLATILE_KINDS {"load", "store", "access"}
 
-// For a program that is to run on guarded memory, with bridge/llvm/stage/runtime in the place of a
+// For a program that is to run on guarded memory, with `stage.c` in the place of a
 // C library. Its objects lie at the scene's addresses.
 typedef struct sp_staging {
     const char *setup, *check; // statements ahead of the call, and behind it
-    const char *expected;      // what the second should print
 } sp_staging;
 
 typedef struct sp_caller {
@@ -28,7 +27,7 @@ typedef struct sp_caller {
 
 // The scene has at most one sight, and no stop past it matters. `staging` may be NULL.
 sp_caller sp_write_caller(sp_arena *arena, const sp_scene *scene, const sp_staging *staging);
-// The name that a pointer's base has in that program, and the pointer as an expression.
+// The pointer as an expression of that program.
 const char *sp_caller_pointer(sp_arena *arena, const sp_scene *scene, sp_datum pointer);
 
 #endif

@@ -111,8 +111,8 @@ const char *sp_with_layout(sp_arena *arena, const char *text, const char *layout
             line = NULL;
         }
         end = mempcpy(end, is_target ? next : text, is_target ? 0 : (size_t)(next - text));
-        end = mempcpy(end, next, *next == '\n');
-        next += *next == '\n';
+        if (*next)
+            *end++ = *next++;
     }
     return made;
 }

@@ -36,32 +36,33 @@ sp_child_result sp_opt_run(const sp_target *target, const char *passes, sp_words
     return result;
 }
 
-static bool find_version(sp_target *target, sp_error *error) {
+const char *sp_llvm_version_of(sp_arena *arena, const char *program, uint32_t oldest,
+                               sp_error *error) {
     static const char lead[] = "LLVM version ";
-    const char *opt = target->spec.opt;
-    sp_child_result result = sp_child_run(
-        &(sp_child){.argv = (const char *[]){opt, "--version", NULL}, .timeout = PROBE_SECONDS});
+    sp_child_result result = sp_child_run(&(sp_child){
+        .argv = (const char *[]){program, "--version", NULL}, .timeout = PROBE_SECONDS});
     const char *version = strstr(result.output, lead);
-    if (version) {
-        version += strlen(lead);
-        target->version = sp_strndup(&target->arena, version, strcspn(version, " \r\n"));
-    }
+    version = version ? version + strlen(lead) : "";
+    version = sp_strndup(arena, version, strcspn(version, " \r\n"));
     free(result.output);
-    unsigned long major = strtoul(target->version, NULL, 10);
+    unsigned long major = strtoul(version, NULL, 10);
     if (!major)
-        return sp_fail(error, NULL, 0, "--opt %s does not give an LLVM version%s%.*s", opt,
-                       result.errors[0] ? ": " : "", (int)strcspn(result.errors, "\n"),
-                       result.errors);
-    if (major < SP_LLVM_OLDEST)
-        return sp_fail(error, NULL, 0, "--opt %s is LLVM %s, and the oldest supported is %d", opt,
-                       target->version, SP_LLVM_OLDEST);
-    target->llvm_version = major < SP_LLVM_NEWEST ? (uint32_t)major : SP_LLVM_NEWEST;
-    return true;
+        sp_fail(error, NULL, 0, "--opt %s does not give an LLVM version%s%.*s", program,
+                result.errors[0] ? ": " : "", (int)strcspn(result.errors, "\n"), result.errors);
+    else if (major < oldest)
+        sp_fail(error, NULL, 0, "--opt %s is LLVM %s, and the oldest supported is %u", program,
+                version, oldest);
+    return major < oldest ? NULL : version;
 }
 
 bool sp_opt_probe(sp_target *target, sp_error *error) {
-    if (!find_version(target, error))
+    const char *version =
+        sp_llvm_version_of(&target->arena, target->spec.opt, SP_LLVM_OLDEST, error);
+    if (!version)
         return false;
+    unsigned long major = strtoul(version, NULL, 10);
+    target->version = version;
+    target->llvm_version = major < SP_LLVM_NEWEST ? (uint32_t)major : SP_LLVM_NEWEST;
     sp_child child = {.input = SP_PROBE_MODULE,
                       .input_size = strlen(SP_PROBE_MODULE),
                       .timeout = target->spec.timeout + 1};

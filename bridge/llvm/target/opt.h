@@ -5,6 +5,9 @@
 #include "bridge/system/child.h"
 #include "bridge/target.h"
 
+// Of any of LLVM's programs. NULL where it tells none, or one whose major version is too old.
+const char *sp_llvm_version_of(sp_arena *arena, const char *program, uint32_t oldest,
+                               sp_error *error);
 // Fills in the target's versions, and tries its passes on an empty module.
 bool sp_opt_probe(sp_target *target, sp_error *error);
 // The child's input is text or bitcode. `more` follows the user's own arguments.
