@@ -94,6 +94,7 @@ typedef struct sp_source_part {
     const char *extension;
     const char *culprit;     // the pass that a crash or a hang is blamed on
     double campaign_seconds; // for a step, by default
+    double campaign_percent; // of programs that a campaign gives to the solver; by default all
 
     // These may be left out too. With the first, a file of this extension is told of the target.
     const char *language; // such as "Go"

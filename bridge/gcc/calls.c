@@ -105,6 +105,9 @@ static void note_summary(importer *im, const node *call, const sp_value *callee)
 static const char *obstacle_to_runs(const importer *im, const node *call) {
     if (!im->reading.to_refute)
         return NULL;
+    const node *builtin = call_flag(call, "builtin");
+    if (builtin && im->reading.knows_formats && strstr(NTH(builtin, 0)->word, "printf"))
+        return "a formatted output";
     return list_has(call_flag(call, "summary"), "kills") ? "a callee that overwrites its operands"
            : sp_gcc_is(NTH(call, 3), "internal")         ? "an internal function"
                                                          : NULL;

@@ -85,6 +85,15 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
     return func;
 }
 
+// Passes claim a scalar's usual alignment wherever the machine does without it.
+static void forgive_alignment(sp_func *after) {
+    SP_EACH_BLOCK(each, after)
+        SP_EACH_VALUE(op, each)
+            if ((op->op == SP_OP_LOAD && op->type->kind != SP_TYPE_VECTOR) ||
+                (op->op == SP_OP_STORE && op->args[1]->type->kind != SP_TYPE_VECTOR))
+                op->align = 1;
+}
+
 // One that is unsupported has one `unreachable` for a body.
 static void finish(sp_func *func) {
     sp_error error;
@@ -140,6 +149,8 @@ sp_gcc_import sp_gcc_import_pair(sp_arena *arena, const node *pair, sp_position 
         sp_gcc_add_scopes(im);
         sp_gcc_end_lifetimes(im);
     }
+    if (reading.to_refute && !made->after->unsupported)
+        forgive_alignment(made->after);
     note_licences(im);
     finish(made->before);
     finish(made->after);

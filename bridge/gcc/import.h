@@ -12,6 +12,7 @@ typedef struct sp_gcc_reading {
     // Before promises all that GCC may have assumed, and more. So a counterexample to this pair is
     // one to GCC's, and a proof means nothing.
     bool to_refute;
+    bool knows_formats; // the pass works out what the printf functions write and return
 } sp_gcc_reading;
 
 typedef struct sp_gcc_import {

@@ -82,15 +82,17 @@ static void screen(void *context, const char *text, const char *const *functions
 
 // The solver is left out of it, unless the fault needs that.
 static const char *shrink(reduction *r, const char *text) {
+    r->search.only_runs = r->row->campaign_percent;
+    r->search.only_runs = r->search.only_runs && keeps_fault(r, text);
     r->search.quick = true;
-    r->search.quick = keeps_fault(r, text);
+    r->search.quick = r->search.only_runs || keeps_fault(r, text);
     // A crash is the whole file's, and so tells nothing of one function among many.
     sp_text_oracle oracle = {keeps_fault, r, r->plan->deadline, complaint,
                              json_object_get(r->search.like, "counterexample") ? screen : NULL};
     char *small = r->search.quick || keeps_fault(r, text) ? r->row->reduce(text, &oracle) : NULL;
     text = small ? sp_strdup(&r->arena, small) : text;
     free(small);
-    r->search.quick = false;
+    r->search.quick = r->search.only_runs = false;
     return text;
 }
 
@@ -164,7 +166,13 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
     input = sp_strdup(&r->arena, input);
     text = reduce_text(r, like, text, &input);
     bool finished = sp_now() < plan->deadline && !is_hurried(r);
+    // The solver may take up all the time that runs would have needed.
+    r->search.only_runs = r->row->campaign_percent;
     sp_diagnosis last = judge_text(r, text);
+    if (!last.finding.facts && r->search.only_runs) {
+        r->search.only_runs = false;
+        last = judge_text(r, text);
+    }
     bool shows = last.finding.facts;
     json_decref(like);
     if (shows || !side) {

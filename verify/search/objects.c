@@ -37,7 +37,7 @@ static bool is_local(const sp_value *op) {
     return op->op == SP_OP_LOCAL && sp_e_is_fixed(op);
 }
 
-// Operands that are computed alike are followed down to the locals in them.
+// Operands that are computed alike are followed down to the locals in them. A phi has its own vote.
 static void vote_on(guide *g, election *e, const sp_value *src, const sp_value *tgt,
                     uint64_t weight, uint32_t depth) {
     if (src->type->kind == SP_TYPE_PTR) {
@@ -46,7 +46,7 @@ static void vote_on(guide *g, election *e, const sp_value *src, const sp_value *
     }
     if (is_local(src) && is_local(tgt))
         cast(g, e, src, tgt, weight);
-    for (uint32_t i = 0; depth && src->op == tgt->op && src->arg_count == tgt->arg_count &&
+    for (uint32_t i = 0; depth && src->op == tgt->op && src->op != SP_OP_PHI && src->arg_count == tgt->arg_count &&
                          !sp_s_acts(src) && i < src->arg_count;
          i++)
         vote_on(g, e, src->args[i], tgt->args[i], weight, depth - 1);

@@ -184,6 +184,6 @@ const sp_compiler sp_gcc_compiler = {
     .option = "gcc",
     .source = {compile, each_step, judge, generate, sp_reduce_lines, .release = release,
                .text_of_step = text_of_step, .assemble = sp_c_assemble, .complete = complete,
-               .run = run, .extension = "c", .culprit = "cc1", .campaign_seconds = 0.1,
+               .run = run, .extension = "c", .culprit = "cc1", .campaign_seconds = 0.1, .campaign_percent = 2,
                .language = "C", .sample = sp_c_sample},
 };

@@ -23,6 +23,7 @@ typedef struct trial {
     double deadline;
     uint32_t queries;
     attempt best;
+    bool is_quick;
     bool is_suspect, is_cleared; // some reading has a counterexample; but not the one that counts
     const char *assumes;
 } trial;
@@ -40,6 +41,7 @@ static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
     double left = t->deadline - sp_cpu_now(), least = options.timeout / 20;
     options.timeout = left * share > least ? left * share : least;
     options.no_vacuity_check |= reading.to_refute;
+    options.quick |= reading.to_refute ? t->judging->only_runs : t->is_quick;
     sp_error error;
     if (sp_comparable(made.import.before, made.import.after, &error))
         made.result = sp_check(sp_judging_checker(t->judging), made.import.before,
@@ -48,6 +50,10 @@ static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
         snprintf(made.result.reason, sizeof made.result.reason, "the pass changed the signature");
     t->queries += made.result.queries;
     return made;
+}
+
+static bool has_time(const trial *t) {
+    return sp_cpu_now() < t->deadline;
 }
 
 static void keep(trial *t, attempt better) {
@@ -64,7 +70,8 @@ static void doubt(trial *t, const char *why) {
 static bool is_refuted(trial *t) {
     if (!t->is_suspect || t->is_cleared)
         return false;
-    attempt made = check_as(t, (sp_gcc_reading){.bodies = true, .to_refute = true}, 0.5);
+    sp_gcc_reading reading = {.bodies = true, .to_refute = true, .knows_formats = !strcmp(t->step->pass, "strlen")};
+    attempt made = check_as(t, reading, 0.5);
     const sp_counterexample *found = made.result.counterexample;
     const char *why = made.import.doubt;
     if (found && found->harm == SP_HARM_RACE && made.import.may_race)
@@ -84,7 +91,8 @@ static bool is_refuted(trial *t) {
 static bool try_reading(trial *t, sp_gcc_reading reading, double share) {
     attempt made = check_as(t, reading, share);
     t->is_suspect |= made.result.counterexample != NULL;
-    if (!t->best.import.module || made.result.verdict == SP_PROVED)
+    bool says_more = made.result.verdict == SP_BOUNDED && t->best.result.verdict == SP_UNKNOWN;
+    if (!t->best.import.module || made.result.verdict == SP_PROVED || says_more)
         keep(t, made);
     else
         discard(&made);
@@ -99,21 +107,32 @@ static const char *believed(trial *t) {
                            import->restricted);
 }
 
-static bool decide(trial *t, sp_gcc_reading *reading) {
-    if (try_reading(t, *reading, 0.5))
+static bool try_readings(trial *t, sp_gcc_reading *reading) {
+    *reading = (sp_gcc_reading){0};
+    if (try_reading(t, *reading, t->is_quick ? 1 : 0.5))
         return true;
     sp_gcc_import first = t->best.import;
-    if (first.before->unsupported || first.after->unsupported)
+    if (first.before->unsupported || first.after->unsupported || t->judging->only_runs)
         return false;
     reading->bodies = first.has_bodies;
-    if (reading->bodies && try_reading(t, *reading, 0.5))
+    if (reading->bodies && has_time(t) && try_reading(t, *reading, 0.5))
         return true;
-    if (first.has_facts && try_reading(t, (sp_gcc_reading){.facts = true}, 0.5)) {
-        reading->facts = true;
+    *reading = (sp_gcc_reading){.facts = true};
+    return first.has_facts && has_time(t) && try_reading(t, *reading, 0.5);
+}
+
+// The quick search decides most pairs, so each reading has its turn at that first.
+static bool decide(trial *t, sp_gcc_reading *reading) {
+    t->is_quick = true;
+    if (try_readings(t, reading))
         return true;
-    }
+    t->is_quick = t->judging->only_runs || t->judging->check.quick;
+    if (!t->is_quick && has_time(t) && try_readings(t, reading))
+        return true;
+    const sp_gcc_import *first = &t->best.import;
     *reading = (sp_gcc_reading){.summaries = true};
-    if ((!first.summarized && !first.restricted) || !try_reading(t, *reading, 1))
+    if (t->judging->only_runs || (!first->summarized && !first->restricted) ||
+        !try_reading(t, *reading, 1))
         return false;
     t->assumes = t->best.result.verdict == SP_PROVED ? believed(t) : NULL;
     return true;
@@ -122,7 +141,7 @@ static bool decide(trial *t, sp_gcc_reading *reading) {
 // A range that after adds is a promise, which later passes will use.
 static void check_new_facts(trial *t, sp_gcc_reading reading) {
     const char *name = sp_gcc_new_fact(t->arena, t->pair);
-    if (!name || reading.facts || t->assumes)
+    if (!name || reading.facts || t->assumes || t->judging->only_runs)
         return;
     reading.facts = true;
     attempt made = check_as(t, reading, 1);
