@@ -60,6 +60,9 @@ sp_tags *sp_gcc_tags(importer *im, place of) {
     const sp_value *root = of.pointer;
     while (root->op == SP_OP_PTRADD)
         root = root->args[0];
+    im->made->has_records |= path && root->op != SP_OP_LOCAL && root->op != SP_OP_GLOBAL &&
+                             (tags->access->member_count > 1 || number_at(path, 1) >= 0 ||
+                              !of.type.ir || promise_of(of.ref, "offset"));
     SP_PUSH(im->arena, im->accesses, (access){tags, of.ref, root, im->is_before, is_restricted});
     return tags;
 }

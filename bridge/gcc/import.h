@@ -22,6 +22,7 @@ typedef struct sp_gcc_import {
     const char *summarized;     // the first callee that is left with a summary; may be NULL
     const char *restricted;     // a `restrict` parameter; may be NULL
     const char *doubt;          // why no counterexample counts; may be NULL
+    bool has_records;           // it accesses structs by their types, through pointers
     bool may_race;              // GCC was allowed to invent stores
 } sp_gcc_import;
 

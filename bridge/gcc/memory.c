@@ -176,6 +176,13 @@ void sp_gcc_copy(importer *im, place to, place from) {
     }
 }
 
+// A store to a bit-field may be the first of a new object, and so must not fail for the type that
+// its neighbours have.
+static place as_neighbours(const importer *im, place field) {
+    field.ref = im->reading.to_refute && !im->is_before ? NULL : field.ref;
+    return field;
+}
+
 // An access to a bit-field may read, or rewrite, all of its neighbours.
 static void touch_region(importer *im, place field, bool writes) {
     const node *region = field.ref ? sp_gcc_find(NTH(field.ref, 3), "region") : NULL;
@@ -187,7 +194,7 @@ static void touch_region(importer *im, place field, bool writes) {
     const sp_type *bytes =
         sp_type_array(&im->module->arena, sp_int_type(im->module, BYTE), (uint32_t)size, 1);
     if (writes)
-        move_bytes(im, SP_OP_MEMMOVE, all, all);
+        move_bytes(im, SP_OP_MEMMOVE, all, as_neighbours(im, all));
     else
         marked(im, EMIT(im, SP_OP_LOAD, bytes, all.pointer), all);
 }
@@ -256,7 +263,7 @@ static void store_bits(importer *im, place to, sp_value *bits) {
         return;
     }
     if (container(im, to)->bits != to.bits)
-        bits = sp_gcc_splice(im, load_container(im, to), bits, shift_of(im, to));
+        bits = sp_gcc_splice(im, load_container(im, as_neighbours(im, to)), bits, shift_of(im, to));
     marked(im, EMIT(im, SP_OP_STORE, &sp_void_type, to.pointer, in_order(im, to, bits)), to);
 }
 

@@ -9,7 +9,7 @@ const sp_properties sp_dialects[SP_DIALECTS] = {
     // GIMPLE has one kind of indeterminate value, and an integer carries a pointer's provenance.
     [SP_DIALECT_GCC] = {"gcc", .has_poison = true, .overflow_is_undefined = true,
                         .floats_are_named = true, .callees_are_declared = true,
-                        .stores_set_types = true,
+                        .stores_set_types = true, .library_looks_ahead = true,
                         .inherent = 1 << SP_LOOSE_UNINIT_TO_POISON | 1 << SP_LOOSE_POISON_SPREADS |
                                     1 << SP_LOOSE_POINTER_AS_INTEGER | 1 << SP_LOOSE_NAN_BITS},
 };

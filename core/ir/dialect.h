@@ -19,6 +19,7 @@ typedef struct sp_properties {
     bool odd_loads_are_typed;   // a load of a width such as i12 needs a store of that type
     bool callees_are_declared;  // a direct call may carry promises that an indirect one lacks
     bool stores_set_types;      // any store may give its bytes a new type, so tags bind only loads
+    bool library_looks_ahead;   // its functions are known to touch nothing below their pointers
     sp_loosenesses inherent;    // what would be loose in LLVM is the rule
 } sp_properties;
 

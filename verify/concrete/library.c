@@ -333,6 +333,12 @@ static bool is_known_in_passing(const sp_value *op, const char *name) {
     for (size_t i = 0; i < SP_COUNT_OF(stems); i++)
         if (strstr(name, stems[i]))
             return true;
+    for (uint32_t i = 1; i < op->arg_count; i++)
+        if (sp_properties_of(op->block->func->module)->library_looks_ahead &&
+            op->args[i]->op == SP_OP_PTRADD &&
+            sp_arg_attrs(op, i)->flags & SP_ATTR_KEEPS_NO_ACCESS &&
+            sp_arg_attrs(op, i)->flags & (SP_ATTR_NO_READ | SP_ATTR_NO_WRITE))
+            return true;
     return strstr(name, "dup") && !(sp_result_attrs(op)->flags & SP_ATTR_NOALIAS);
 }
 

@@ -25,7 +25,7 @@ void Snapshot::base_address(tree base) {
     body.close();
 }
 
-// An array that ends its object may be longer than it is declared.
+// An array that ends its object may be longer than it is declared, but starts where it does.
 static HOST_WIDE_INT element_count(tree ref) {
     tree low = array_ref_low_bound(ref), high = array_ref_up_bound(ref);
 #if GCCPLUGIN_VERSION_MAJOR >= 13
@@ -33,8 +33,12 @@ static HOST_WIDE_INT element_count(tree ref) {
 #else
     bool is_flexible = array_at_struct_end_p(ref);
 #endif
+    tree array = TREE_OPERAND(ref, 0);
+    if (TREE_CODE(array) == VIEW_CONVERT_EXPR && VECTOR_TYPE_P(TREE_TYPE(TREE_OPERAND(array, 0))))
+        is_flexible = false;
     if (is_flexible || !high || !tree_fits_shwi_p(low) || !tree_fits_shwi_p(high))
-        return 0;
+        return wi::to_widest(TYPE_MAX_VALUE(ptrdiff_type_node)).to_shwi() /
+               MAX(int_size_in_bytes(TREE_TYPE(ref)), 1);
     return MAX(tree_to_shwi(high) - tree_to_shwi(low) + 1, 0);
 }
 
