@@ -249,14 +249,35 @@ static bool has_stronger_tag(judge *j, const sp_object *object, const sp_touch *
     return is_shared;
 }
 
+// Before's paths may be of another module, whose like types are other objects.
+static bool paths_exclude(judge *j, const sp_tags *own, const sp_tags *tags) {
+    if (!own || !tags || !own->access || !tags->access || same_type(j, own->access, tags->access))
+        return false;
+    sp_alias_type path = *tags->access;
+    sp_alias_member *members = SP_NEW_ARRAY(j->arena, sp_alias_member, path.member_count);
+    for (uint32_t i = 0; i < path.member_count; i++) {
+        members[i] = path.members[i];
+        for (uint32_t k = 0; k < own->access->member_count; k++)
+            if (same_type(j, own->access->members[k].type, path.members[i].type))
+                members[i].type = own->access->members[k].type;
+    }
+    path.members = members;
+    return path.is_path && sp_types_exclude(own, &(sp_tags){.base = &path, .access = &path});
+}
+
 // The caller may read the bytes as before last wrote them.
-static bool leaves_other_type(sp_machine *after, sp_object *object, const sp_touch *touch) {
+static bool leaves_other_type(judge *j, sp_machine *after, sp_object *object,
+                              const sp_touch *touch) {
+    const sp_value *fits = NULL;
     for (int64_t at = touch->start;
          touch->writes && at < touch->end && at < touch->start + LONGEST_COMPARED; at++) {
         const sp_value *own = last_writer(&object->state[SP_BEFORE], at);
-        if (own && last_writer(&object->state[SP_AFTER], at) == touch->op &&
-            sp_types_exclude(own->tags, touch->tags) && !object->state[SP_BEFORE].dead &&
-            sp_read_cell(after->before, object, at, after->before->time).unknown != UINT8_MAX)
+        if (!own || own == fits || last_writer(&object->state[SP_AFTER], at) != touch->op)
+            continue;
+        if (!paths_exclude(j, own->tags, touch->tags))
+            fits = own;
+        else if (!object->state[SP_BEFORE].dead &&
+                 sp_read_cell(after->before, object, at, after->before->time).unknown != UINT8_MAX)
             return true;
     }
     return false;
@@ -298,7 +319,7 @@ bool sp_breaks_lasting_promise(sp_machine *after) {
         for (uint32_t k = 0;
              !object->is_private && !sp_is_constant(object) && k < state->touches.count; k++) {
             const sp_touch *touch = &state->touches.at[k];
-            if (sets_types && leaves_other_type(after, object, touch))
+            if (sets_types && leaves_other_type(&j, after, object, touch))
                 return blame(after, touch->op,
                              "it leaves the bytes with another type than before does");
             if (!sets_types && has_stronger_tag(&j, object, touch))
