@@ -7,12 +7,16 @@
 
 enum { MARGIN = 3 };
 
-const char twin_declarations[] = "global @f function\nglobal @g function\n"
-                                 "global @data size=8 align=8\nglobal @flag size=4 align=4\n"
-                                 "global @sevens constant size=4 data=\"07070707\"\n"
-                                 "global @digits constant size=4 data=\"01020304\"\n"
-                                 "alias !0 \"root\"\nalias !1 \"a\" (!0)\nalias !2 \"b\" (!0)\n"
-                                 "alias !3 \"kind of a\" (!1)\nalias !4 \"pair\" (!1:0, !1:4)\n";
+const char twin_declarations[] =
+    "global @f function\nglobal @g function\n"
+    "global @data size=8 align=8\nglobal @flag size=4 align=4\n"
+    "global @sevens constant size=4 data=\"07070707\"\n"
+    "global @digits constant size=4 data=\"01020304\"\n"
+    "alias !0 \"root\"\nalias !1 \"a\" (!0)\nalias !2 \"b\" (!0)\n"
+    "alias !3 \"kind of a\" (!1)\nalias !4 \"pair\" (!1:0, !1:4)\n"
+    "alias !5 \"int\"\nalias !6 \"float\"\nalias !7 \"s\"\n"
+    "alias !int path (!5)\nalias !float path (!6)\nalias !s path (!7, !5 held)\n"
+    "alias !s.a path (!7:0, !5)\nalias !s.b path (!7:4, !5)\n";
 
 sp_module *twin_module(const twins *both, char twin, char side) {
     char *text;

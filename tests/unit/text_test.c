@@ -84,6 +84,35 @@ static void every_feature_round_trips(void **state) {
     assert_prints_as(everything, module_text, everything);
 }
 
+static void paths_and_a_copys_source_round_trip(void **state) {
+    (void)state;
+    static const char text[] = "ssa 1 gcc little ptr=64\n"
+                               "alias !0 \"s\"\n"
+                               "alias !1 \"int\"\n"
+                               "alias !2 path (!0:4, !1)\n"
+                               "alias !3 path (!0, !1 held)\n"
+                               "\n"
+                               "func @f(%p: ptr, %q: ptr) {\n"
+                               "entry:\n"
+                               "  memcpy %p, %q, 4 type=!2 source=( type=!3 scopes=(1:1) )\n"
+                               "  memmove %p, %q, 4 type=!3 source=( )\n"
+                               "  ret\n"
+                               "}\n";
+    assert_prints_as(text, module_text, text);
+    sp_module *module = parse_or_fail(text);
+    const sp_value *copy = func_or_fail(module, "f")->blocks.at[0]->first;
+    while (copy->op != SP_OP_MEMCPY)
+        copy = copy->next;
+    const sp_tags *tags = copy->tags;
+    assert_true(tags->access->is_path && tags->access->members[0].offset == 4);
+    assert_true(tags->access->members[1].offset == SP_PATH_ANYWHERE);
+    assert_true(tags->source->access->members[1].offset == SP_PATH_HOLDS);
+    sp_module_free(module);
+    sp_error error;
+    assert_null(try_parse("func @f(%p: ptr) {\n memcpy %p, %p, 1 source=()\n ret\n}\n", &error));
+    assert_contains(error.cause, "only a plain copy in the gcc dialect");
+}
+
 static void words_set_the_fields_that_they_name(void **state) {
     (void)state;
     sp_module *module = parse_or_fail(everything);
@@ -279,6 +308,7 @@ static void damaged_text_is_read_or_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_feature_round_trips),
+        cmocka_unit_test(paths_and_a_copys_source_round_trip),
         cmocka_unit_test(words_set_the_fields_that_they_name),
         cmocka_unit_test(short_forms_mean_the_long_ones),
         cmocka_unit_test(values_that_share_a_name_print_apart),

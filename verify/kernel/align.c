@@ -75,22 +75,16 @@ static bool is_unwritten(kernel *k, const state *at, region place, piece tgt) {
                                distance + tgt.content.offset == tgt.start));
 }
 
-// Others can tell which type the bytes were last written as. Where stores set types, that holds for
-// one that changes no bit as well.
-static bool keeps_type(kernel *k, const state *at, region place, piece src, piece tgt) {
-    bool only_src_writes = (src.labels || src.content.kind != IN_MEMORY) && !tgt.labels &&
-                           tgt.content.kind == IN_MEMORY && tgt.content.from.address &&
-                           tgt.content.from.object == place.object &&
-                           sp_k_distance(place, tgt.content.from, &(int64_t){0});
-    if (!k->c.rules->stores_set_types || !only_src_writes)
-        return sp_e_type_implies(src.labels, tgt.labels);
-    return (src.content.kind == FILLED && !sp_t_is_false(src.content.byte->undef)) ||
-           sp_k_was_read_as(k, at, sp_k_part(k, place, src.start, src.size), src.labels);
+// Others can tell which type the bytes were last written as.
+static bool keeps_type(kernel *k, const state *at, region bytes, const labels *with, piece src,
+                       piece tgt) {
+    return k->c.rules->stores_set_types ? sp_k_keeps_types(k, at, bytes, with)
+                                        : sp_e_type_implies(src.labels, tgt.labels);
 }
 
 // The pieces of src's that tgt's are not shown to refine. With `all` false it stops at the first.
 static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, region place,
-                           bool all) {
+                           const labels *with, bool all) {
     pieces left = {0};
     for (uint32_t i = 0, j = 0; i < src.count && j < tgt.count && (all || !left.count);) {
         piece a = src.at[i], b = tgt.at[j];
@@ -98,7 +92,8 @@ static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, r
         int64_t end = a.start + a.size < b.start + b.size ? a.start + a.size : b.start + b.size;
         piece part = {start, a.size == ANY_SIZE ? ANY_SIZE : end - start,
                       further(a.content, start - a.start), NULL};
-        if ((all && (!keeps_type(k, at, place, a, b) || is_unwritten(k, at, place, b))) ||
+        if ((all && (!keeps_type(k, at, sp_k_part(k, place, start, part.size), with, a, b) ||
+                     is_unwritten(k, at, place, b))) ||
             !sp_k_contents_agree(k, at, part.content, further(b.content, start - b.start),
                                  a.size == ANY_SIZE ? place.length
                                                     : sp_e_word(&k->c, (uint64_t)part.size))) {
@@ -119,7 +114,7 @@ bool sp_k_agree(kernel *k, const state *at, const record *src, region of_src, co
                 region of_tgt) {
     return of_src.length && of_src.length == of_tgt.length &&
            !disagreement(k, at, sp_k_read(k, at, src, of_src, NULL),
-                         sp_k_read(k, at, tgt, of_tgt, NULL), of_src, false)
+                         sp_k_read(k, at, tgt, of_tgt, NULL), of_src, NULL, false)
                 .count;
 }
 
@@ -177,7 +172,8 @@ static bool writes_alike(kernel *k, const state *at, const record *src, const re
     region to = src->region;
     if (src->maybe || tgt->maybe || src->guard != tgt->guard || !to.object ||
         to.object != tgt->region.object || to.address != tgt->region.address ||
-        to.length != tgt->region.length || !sp_e_type_implies(src->labels, tgt->labels))
+        to.length != tgt->region.length || !sp_e_type_implies(src->labels, tgt->labels) ||
+        (k->c.rules->stores_set_types && src->typing == SOME_BYTES))
         return false;
     if (a.kind != IN_MEMORY || b.kind != IN_MEMORY || a.offset || b.offset || !a.from.address ||
         !b.from.address)
@@ -259,7 +255,9 @@ void sp_k_align(kernel *k, state *at) {
             it.is_tagged ? sp_e_binding_writes(&k->c, sp_k_labels_of(k, at, place)) : NULL;
         pieces left = sp_k_read(k, at, at->memory[SRC], place, with),
                tgt = sp_k_read(k, at, at->memory[TGT], place, with);
-        left = disagreement(k, at, left, tgt, place, true);
+        left = disagreement(k, at, left, tgt, place, with, true);
+        if (left.count && sp_k_has_type(k, at, place, it.like.labels))
+            it.like.typing = ALL_BYTES;
         int64_t differing = 0;
         for (uint32_t j = 0; j < left.count; j++)
             differing += left.at[j].size;

@@ -139,6 +139,7 @@ static bool has_types_of_src(kernel *k, const state *at, region bytes, const lab
 // Where src has just accessed the same bytes, its tags tell tgt's read what lies elsewhere too.
 static pieces read_pieces(step *s, region from, const labels *with) {
     if (s->frame->side == TGT) {
+        sp_c_require(s, sp_t_bool(s->t, sp_k_fits_type(s->kernel, s->state, from, with)));
         const labels *known = sp_k_labels_of(s->kernel, s->state, from);
         with = known && (!s->c->rules->stores_set_types || sp_e_type_implies(known, with)) ? known
                                                                                            : with;
@@ -197,9 +198,11 @@ void sp_c_write(step *s, region to, content written, const labels *with, sp_term
     const record **memory = &s->state->memory[s->frame->side];
     if (!sp_k_size(to) || (guard && sp_t_is_false(guard)))
         return;
+    sp_k_note_written(s, to, written);
     *memory = sp_k_push(s->kernel, *memory,
                         (record){.region = to,
                                  .content = written,
+                                 .typing = AS_WRITTEN,
                                  .labels = with,
                                  .since = s->state->barriers,
                                  .guard = guard && !sp_t_is_true(guard) ? guard : NULL});
@@ -209,8 +212,12 @@ const origins *sp_c_copy(step *s, region to, region from, const labels *written,
                          const labels *read) {
     const record **memory = &s->state->memory[s->frame->side];
     pieces parts = read_pieces(s, from, read);
+    for (const piece *it = parts.at; it < parts.at + parts.count; it++)
+        sp_k_note_written(s, to, it->content);
     *memory = sp_k_write_pieces(
-        s->kernel, *memory, (record){.region = to, .labels = written, .since = s->state->barriers},
+        s->kernel, *memory,
+        (record){
+            .region = to, .typing = AS_WRITTEN, .labels = written, .since = s->state->barriers},
         parts);
     const origins *copied = s->c->none;
     for (const piece *it = parts.at; it < parts.at + parts.count; it++) {

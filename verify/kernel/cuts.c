@@ -78,6 +78,7 @@ state *sp_k_seal(kernel *k, cut *of) {
     FREEZE(k, inv->changed);
     FREEZE(k, inv->cells);
     FREEZE(k, inv->holes);
+    FREEZE(k, inv->typed);
     FREEZE(k, inv->barriers);
     state *at = of->state = sp_k_copy(k, &of->past);
     at->is_cut = true;
@@ -94,8 +95,6 @@ state *sp_k_seal(kernel *k, cut *of) {
         sp_k_bind(k, at, it->slot, it->value);
     for (uint32_t i = 0; i < inv->facts.count; i++)
         sp_k_assume(k, at, inv->facts.at[i]);
-    for (uint32_t i = 0; i < inv->permits.count; i++)
-        sp_k_permit(k, at, inv->permits.at[i]);
     const record *memory = at->memory[TGT];
     for (uint32_t i = 0; i < inv->changed.count; i++) {
         inv->changed.at[i] =
@@ -109,9 +108,17 @@ state *sp_k_seal(kernel *k, cut *of) {
         memory = sp_k_push(k, memory, made);
     }
     at->aligned[TGT] = at->memory[TGT] = memory;
-    for (uint32_t i = 0; i < inv->holes.count; i++)
-        memory = sp_k_push(k, memory, record_of(inv->holes.at[i], at->memory[TGT]));
+    for (uint32_t i = 0, typed = 0; i < inv->holes.count; i++) {
+        record made = record_of(inv->holes.at[i], at->memory[TGT]);
+        if (typed < inv->typed.count && inv->typed.at[typed] == i) {
+            made.typing = ALL_BYTES;
+            typed++;
+        }
+        memory = sp_k_push(k, memory, made);
+    }
     at->aligned[SRC] = at->memory[SRC] = memory;
+    for (uint32_t i = 0; i < inv->permits.count; i++)
+        sp_k_permit(k, at, inv->permits.at[i]);
     return at;
 }
 
@@ -361,6 +368,9 @@ static bool memory_fits(entering *e) {
         fits = cell_fits(e, it);
     for (const hole *it = inv->holes.at; fits && it < inv->holes.at + inv->holes.count; it++)
         fits = !it->content || holds_content(e, it);
+    for (const uint32_t *it = inv->typed.at; fits && it < inv->typed.at + inv->typed.count; it++)
+        fits = *it < inv->holes.count && sp_k_has_type(k, at, vouched(e, inv->holes.at[*it].region),
+                                                       inv->holes.at[*it].labels);
     return fits || sp_k_fail(k, at->at[TGT],
                              "memory is not shown to be as it was taken to be where paths meet");
 }

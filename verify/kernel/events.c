@@ -55,7 +55,8 @@ static bool move_operand(meeting *m, uint32_t operand) {
     int64_t offset = 0;
     uint64_t align = 1;
     if (!it->copied) {
-        if (is_out_of_reach(m, it, to.origins))
+        // Only the bits of the two ranges are compared, and not the types that stores have set.
+        if (is_out_of_reach(m, it, to.origins) || (it->how && sp_k_some_type(k)))
             return false;
         if (!known || !known->exact_size || known->pointer->object != from.object ||
             !sp_k_distance(sp_e_region(*known->pointer, NULL), sp_e_region(from, NULL), &offset))
@@ -170,7 +171,8 @@ static bool sees(meeting *m, const way *it, const record *gap) {
             sp_k_contains(k, m->at, overwritten_part(k, m, it, i, SRC), gap->region))
             return false;
     return !it->region.length || sp_origins_meet(gap->region.origins, k->frames[TGT].initialized) ||
-           !sp_k_agree(k, m->at, m->at->memory[SRC], it->region, m->at->memory[TGT], it->region);
+           !sp_k_agree(k, m->at, m->at->memory[SRC], it->region, m->at->memory[TGT], it->region) ||
+           !sp_k_keeps_types(k, m->at, it->region, NULL);
 }
 
 static bool is_apart_from_operands(const meeting *m, region bytes) {
@@ -330,8 +332,8 @@ static void write_both(meeting *m, region src, region tgt) {
         .kind = IN_MEMORY, .memory = sp_k_push(m->k, NULL, (record){.maybe = true}), .from = src};
     any.from.length = NULL;
     any.from.origins = m->k->c.origins.at[HIDDEN].alone;
-    sp_c_write(&m->steps[SRC], src, any, NULL, NULL);
-    sp_c_write(&m->steps[TGT], tgt, any, NULL, NULL);
+    sp_c_write(&m->steps[SRC], src, any, sp_k_some_type(m->k), NULL);
+    sp_c_write(&m->steps[TGT], tgt, any, sp_k_some_type(m->k), NULL);
 }
 
 static void go_on(kernel *k, state *at, side which, outcome to) {

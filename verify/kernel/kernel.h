@@ -44,11 +44,12 @@ typedef struct entry {
     const struct entry *namesake;
     slot *slot;
     enum { BINDING, FACT, RANGE, PERMIT } kind;
-    value value;          // of a binding; NULL where the register is forgotten
-    sp_term fact;         // which may be a negation
-    bool is_required;     // by an op, and no condition of the path
-    const claim *permit;  // a claim that src has made
-    const barrier *since; // the latest barrier when it was made
+    value value;                 // of a binding; NULL where the register is forgotten
+    sp_term fact;                // which may be a negation
+    bool is_required;            // by an op, and no condition of the path
+    const claim *permit;         // a claim that src has made
+    const barrier *since;        // the latest barrier when it was made
+    const struct record *memory; // and src's memory then
     int64_t low,
         high; // the offsets from its base that permits so far span in its object; or a range
 } entry;
@@ -60,6 +61,13 @@ typedef struct extent {
     int64_t low, high;
 } extent;
 
+// Where stores set types, which bytes of a record have the type in its labels.
+typedef enum typing {
+    SOME_BYTES, // those that it does write, or that differ, have it or a narrower one
+    ALL_BYTES,  // all of a hole's do
+    AS_WRITTEN, // it is a write of the function's, with just that type
+} typing;
+
 // A write. Memory is a list of them, over one that stands for the contents on entry.
 typedef struct record {
     link link;
@@ -70,6 +78,7 @@ typedef struct record {
     bool is_cell;  // it writes nothing, but says what a load of just these bytes with such labels
                    // gives
     change change;
+    typing typing;
     const labels *labels; // of a hole: those of src's latest write of each byte that differs
     const barrier *since;
     uint32_t number;
@@ -187,6 +196,7 @@ typedef struct invariant {
     SP_VEC(hole) changed; // what tgt may have written since
     SP_VEC(hole) cells;   // what loads of it give, each OF_VALUE
     SP_VEC(hole) holes;
+    SP_VEC(uint32_t) typed;   // which holes have their labels' type in all bytes; by rising index
     SP_VEC(barrier) barriers; // each that has passed since has no more origins or kinds than one
     escapes escapes;
     debts owed;
@@ -333,8 +343,6 @@ void sp_k_widen_span(kernel *k, state *at, sp_term object, sp_term address);
 bool sp_k_permitted(kernel *k, const state *at, const claim *needed, const barrier *since);
 // Those of src's latest access of just these bytes, if they are true still; or NULL.
 const labels *sp_k_labels_of(kernel *k, const state *at, region bytes);
-// Whether src's latest read of the bytes found them fit for this type.
-bool sp_k_was_read_as(kernel *k, const state *at, region bytes, const labels *with);
 // The offsets from the address that surely lie in the object, or at its end. False if none is
 // known.
 bool sp_k_span(kernel *k, const state *at, sp_term object, sp_term address, int64_t *low,
@@ -367,6 +375,18 @@ const record *sp_k_writer(kernel *k, const state *at, const record *memory, regi
                           const labels *with);
 pieces sp_k_read(kernel *k, const state *at, const record *memory, region of, const labels *with);
 const record *sp_k_write_pieces(kernel *k, const record *memory, record like, pieces parts);
+
+// types.c, for where stores set types
+// Whether tgt's bytes, whose bits refine src's, have no type that src's does not imply.
+bool sp_k_keeps_types(kernel *k, const state *at, region bytes, const labels *scopes);
+// Whether all of src's bytes have the type, or a narrower one.
+bool sp_k_has_type(kernel *k, const state *at, region bytes, const labels *with);
+// Whether tgt may read its bytes with the labels, provided that src may read its own so.
+bool sp_k_fits_type(kernel *k, const state *at, region bytes, const labels *with);
+// Comes ahead of each record of a write.
+void sp_k_note_written(step *s, region to, content written);
+// The labels of what a callee has surely written.
+const labels *sp_k_some_type(const kernel *k);
 
 // contents.c
 bool sp_k_same_content(content a, content b);

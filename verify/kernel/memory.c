@@ -131,6 +131,8 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
     return a.object != b.object && (is_larger(k, at, a, b) || is_larger(k, at, b, a));
 }
 
+// Where stores set types, tgt's record stands for a write of src's with as strong a type, until
+// src may have made the bytes indeterminate.
 static bool type_lasts(kernel *k, const state *at, const record *from, const labels *with) {
     uint64_t ends =
         k->c.rules->stores_set_types ? OUTDATES : sp_e_ends_of(&k->c, with, true) & RETYPES;

@@ -17,6 +17,7 @@ static void add_permit(kernel *k, state *at, claim made, bool lies_in_object) {
     entry added = {.kind = PERMIT,
                    .permit = sp_memdup(k->c.arena, &made, sizeof made),
                    .since = at->barriers,
+                   .memory = at->memory[SRC],
                    .low = INT64_MAX,
                    .high = INT64_MIN};
     const entry *last = sp_k_find_recent(at, about->newest);
@@ -98,19 +99,6 @@ const labels *sp_k_labels_of(kernel *k, const state *at, region bytes) {
                                                                               : NULL;
     }
     return NULL;
-}
-
-bool sp_k_was_read_as(kernel *k, const state *at, region bytes, const labels *with) {
-    int64_t offset;
-    const entry *e = bytes.length ? permits_at(k, bytes.address, &offset)->newest : NULL;
-    for (uint32_t i = 0; i < MOST_MISSES && (e = sp_k_find(at, e)); i++, e = e->namesake) {
-        const claim *given = e->permit;
-        bool is_typed = given->labels && given->labels->tags.access;
-        if (given->right == MAY_READ && !sp_k_apart(k, at, given->region, bytes))
-            return sp_e_type_implies(given->labels, with) &&
-                   is_typed == (with && with->tags.access);
-    }
-    return false;
 }
 
 // Whether what was true at the permit's moment is true at the need's, which may be earlier.

@@ -10,7 +10,8 @@
 //
 // Where stores set types, as in GIMPLE, W may meet any bytes, and a load is undefined if T excludes
 // the last write of one of its own. Then T holds on past no write. It holds back past a W that it
-// excludes, since that was not the last, and any write that came over it ends T too.
+// excludes, since that was not the last, and any write that came over it ends T too. Such a W
+// promises nothing, and verify/kernel/types.c compares the types that the two sides leave.
 #include "verify/semantics/semantics.h"
 
 enum { FIRST_TYPE_BIT = 8, TYPE_BITS = 64 - FIRST_TYPE_BIT };
@@ -100,11 +101,8 @@ uint64_t sp_e_retyped_by(const step *s, const labels *with) {
         return 0;
     type_tag *own = find_tag(c, with);
     bool sets = c->rules->stores_set_types;
-    // To make bytes indeterminate needs no record of tgt's, so it can hide which write was last.
-    uint64_t hides =
-        sets && s->op->op == SP_OP_FILL && s->op->args[1]->op == SP_OP_UNDEF ? OUTDATES : 0;
     if (!own || s->op->tags->field_count || (!sets && plainly_reuses(s, with)))
-        return RETYPES | hides;
+        return RETYPES;
     for (uint32_t i = 0; !own->is_weighed && i < c->type_tags.count; i++) {
         const type_tag *other = c->type_tags.at[i];
         if ((sets || !sp_e_type_implies(with, other->labels)) &&
@@ -112,7 +110,7 @@ uint64_t sp_e_retyped_by(const step *s, const labels *with) {
             own->ended |= other->kind;
     }
     own->is_weighed = true;
-    return own->ended | hides | (sets ? SETS_TYPES : 0);
+    return own->ended | (sets ? SETS_TYPES : 0);
 }
 
 uint64_t sp_e_ends_of(const context *c, const labels *with, bool onwards) {
