@@ -97,6 +97,22 @@ END
     shows 's/i16 7/i16 263/' 'at the volatile store, byte %p+1 is 0x1'
 }
 
+@test "bits that are left uninitialised are not right by chance" {
+    cat >in.ll <<'END'
+declare void @look(ptr)
+define void @f(ptr dereferenceable(8) %p) {
+  %local = alloca i32, align 4
+  call void @llvm.lifetime.start.p0(ptr %local)
+  store i32 0, ptr %local
+  ; here
+  call void @look(ptr %local)
+  ret void
+}
+END
+    shows 's/; here/call void @llvm.lifetime.start.p0(ptr %local)/' 'byte %local is 0xa5'
+    shows 's/; here/%old = load i63, ptr %p\nbr label %next\nnext:\nstore i63 %old, ptr %p/' 'byte %p+7 is 0x80'
+}
+
 @test "names stay text in the script and in the report" {
     name='a'\''b $(touch hit) `touch hit` ``` <b>@you</b> \22\0AEND\0A# x ??/ \5C'
     cat >in.ll <<END2

@@ -82,6 +82,7 @@ typedef struct sp_scene {
     sp_bytes_list entry; // all that is read of the objects
     SP_VEC(sp_stop_point) stops;
     SP_VEC(sp_sight) sights; // in the order of their stops
+    bool sees_uninitialised; // in after, at its one sight
     // These two are only of a whole run.
     SP_VEC(sp_scene_access) accesses;
     uint64_t made_size;   // of all its locals and heap blocks

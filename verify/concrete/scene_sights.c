@@ -110,10 +110,69 @@ static sp_sight sight_of_value(sp_teller *t, uint32_t stop, const sp_machine *af
     return sight;
 }
 
+typedef struct access_log {
+    sp_arena *arena;
+    SP_VEC(sp_watched_access) accesses;
+    bool is_doubtful;
+} access_log;
+
+static bool has_spare_bits(const sp_type *type) {
+    for (uint32_t i = 0; i < type->lane_count; i++)
+        if (type->lanes[i].unit_bits % 8)
+            return true;
+    return false;
+}
+
+// A back end takes the spare bits of an `i1` or an `i20` to be as its own store leaves them. The
+// interpreter sees to that only for a scalar that the input brings.
+static void note_access(void *context, sp_machine *machine, const sp_watched_access *access) {
+    access_log *log = context;
+    const sp_value *op = access->op;
+    for (uint64_t i = 0; op->op == SP_OP_LOAD && has_spare_bits(op->type) && i < access->size;
+         i++) {
+        int64_t offset = sp_offset_in(access->object, access->address + i);
+        sp_span span = sp_find_span(machine, access->object, offset, machine->time);
+        log->is_doubtful |=
+            span.writer ? span.writer->op != SP_OP_STORE ||
+                              !sp_type_equal(span.writer->args[1]->type, op->type) ||
+                              (sp_type_is_scalar(op->type) ? span.index != (int64_t)i
+                                                           : span.writer->args[0] != op->args[0])
+                        : !span.supply || !sp_type_is_scalar(op->type);
+    }
+    if (!sp_is_made(access->object))
+        SP_PUSH(log->arena, log->accesses, *access);
+}
+
+static void ignore_edge(void *context, sp_machine *machine, const sp_block *block, uint32_t succ) {
+    (void)context, (void)machine, (void)block, (void)succ;
+}
+
+// Real code mostly leaves zeros where after has uninitialised bits. If before never touches that
+// byte, the caller is free to have set them.
+static void set_loose_bits(sp_scene *scene, sp_arena *arena, const sp_mismatch *mismatch,
+                           const access_log *log) {
+    const sp_object *object = mismatch->object[SP_BEFORE];
+    sp_bytes *seen = &scene->sights.at->bytes;
+    if (scene->bases.at[seen->at.base].kind != SP_BASE_OBJECT || seen->size != 1 ||
+        mismatch->writer[SP_BEFORE] || sp_is_constant(object) ||
+        (object->first && !sp_global_starts_free(object->first)))
+        return;
+    uint64_t address = object->address + (uint64_t)mismatch->offset[SP_BEFORE];
+    for (uint32_t i = 0; i < log->accesses.count; i++)
+        if (address - log->accesses.at[i].address < log->accesses.at[i].size)
+            return;
+    seen->value.bits |= mismatch->cell[SP_AFTER].unknown;
+    SP_PUSH(arena, scene->entry, *seen);
+}
+
 sp_scene sp_scene_of_difference(sp_arena *arena, sp_runner *runner, const sp_func *before,
                                 const sp_func *after, const sp_input *input) {
     sp_runner_load(runner, before, after);
-    sp_attempt trial = {.input = input, .steps = SP_REPLAY_STEPS, .may_halt_early = true};
+    access_log log = {.arena = arena};
+    sp_attempt trial = {.input = input,
+                        .steps = SP_REPLAY_STEPS,
+                        .may_halt_early = true,
+                        .watcher = &(sp_watcher){note_access, ignore_edge, NULL, &log}};
     if (!sp_rank(runner, trial, SP_HARM_VALUE))
         return (sp_scene){before, .obstacle = "the input shows no wrong value"};
     const sp_machine *second = &runner->machines[SP_AFTER];
@@ -137,7 +196,12 @@ sp_scene sp_scene_of_difference(sp_arena *arena, sp_runner *runner, const sp_fun
             sp_tell_obstacle(&t, unseen);
         SP_PUSH(arena, t.scene.sights, sight);
     }
-    return sp_tell_rest(&t);
+    sp_scene scene = sp_tell_rest(&t);
+    scene.sees_uninitialised =
+        is_byte ? mismatch->cell[SP_AFTER].unknown : is_seen && mismatch->scalar[SP_AFTER].unknown;
+    if (is_byte && scene.sees_uninitialised && !scene.obstacle)
+        set_loose_bits(&scene, arena, mismatch, &log);
+    return scene;
 }
 
 // The bytes that the run writes at some time, as far as the stop may read them.
@@ -210,43 +274,6 @@ static void look_from_call(sp_teller *t, uint32_t stop) {
         if (escaped_at && escaped_at < call->number)
             look_at(t, stop, machine->made.at[i], 0);
     }
-}
-
-typedef struct access_log {
-    sp_arena *arena;
-    SP_VEC(sp_watched_access) accesses;
-    bool is_doubtful;
-} access_log;
-
-static bool has_spare_bits(const sp_type *type) {
-    for (uint32_t i = 0; i < type->lane_count; i++)
-        if (type->lanes[i].unit_bits % 8)
-            return true;
-    return false;
-}
-
-// A back end takes the spare bits of an `i1` or an `i20` to be as its own store leaves them. The
-// interpreter sees to that only for a scalar that the input brings.
-static void note_access(void *context, sp_machine *machine, const sp_watched_access *access) {
-    access_log *log = context;
-    const sp_value *op = access->op;
-    for (uint64_t i = 0; op->op == SP_OP_LOAD && has_spare_bits(op->type) && i < access->size;
-         i++) {
-        int64_t offset = sp_offset_in(access->object, access->address + i);
-        sp_span span = sp_find_span(machine, access->object, offset, machine->time);
-        log->is_doubtful |=
-            span.writer ? span.writer->op != SP_OP_STORE ||
-                              !sp_type_equal(span.writer->args[1]->type, op->type) ||
-                              (sp_type_is_scalar(op->type) ? span.index != (int64_t)i
-                                                           : span.writer->args[0] != op->args[0])
-                        : !span.supply || !sp_type_is_scalar(op->type);
-    }
-    if (!sp_is_made(access->object))
-        SP_PUSH(log->arena, log->accesses, *access);
-}
-
-static void ignore_edge(void *context, sp_machine *machine, const sp_block *block, uint32_t succ) {
-    (void)context, (void)machine, (void)block, (void)succ;
 }
 
 static void tell_accesses(sp_teller *t, const access_log *log) {

@@ -456,10 +456,10 @@ static void write_unwinding(writer *w) {
           w->out);
 }
 
-static bool has_locals(const sp_func *func) {
+static bool has_op(const sp_func *func, sp_op op) {
     SP_EACH_BLOCK(block, func)
         SP_EACH_VALUE(value, block)
-            if (value->op == SP_OP_LOCAL)
+            if (value->op == op)
                 return true;
     return false;
 }
@@ -496,11 +496,16 @@ static bool uses_name(const sp_scene *scene, const char *name) {
 }
 
 static void write_main(writer *w, const char *call, const sp_signature *signature) {
-    bool soils = has_locals(w->scene->func) && !w->staging;
+    bool soils = has_op(w->scene->func, SP_OP_LOCAL) && !w->staging;
     if (soils)
         fputs("// So that bytes which are left uninitialised are not right by chance.\n"
               "static void soil_stack(void) {\n    volatile unsigned char bytes[4096];\n"
               "    for (int i = 0; i < 4096; i++)\n        bytes[i] = 0xa5;\n}\n\n",
+              w->out);
+    w->made.hooks_lives = w->scene->sees_uninitialised && has_op(w->scene->func, SP_OP_LIFE_START);
+    if (w->made.hooks_lives)
+        fputs("void " SP_LIFE_HOOK
+              "(void *local, uint64_t size) {\n    memset(local, 0xa5, size);\n}\n\n",
               w->out);
     fputs(w->staging                    ? "void storeproof_main(void) {\n"
           : uses_name(w->scene, "main") ? "__attribute__((constructor)) static void play(void) {\n"

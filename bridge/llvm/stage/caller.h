@@ -10,6 +10,9 @@
 #define SP_VOLATILE_HOOK "storeproof_volatile"
 #define SP_VOLATILE_KINDS {"load", "store", "access"}
 
+// And this, with a local and its size, where the life of that starts.
+#define SP_LIFE_HOOK "storeproof_soil"
+
 // For a program that is to run on guarded memory, with `stage.c` in the place of a
 // C library. Its objects lie at the scene's addresses.
 typedef struct sp_staging {
@@ -21,7 +24,7 @@ typedef struct sp_caller {
     const char *text;
     const char *glue; // in LLVM's IR, for what C cannot say; or NULL
     const char *expected;
-    bool hooks_volatile;
+    bool hooks_volatile, hooks_lives;
     bool needs_cxx_library;
 } sp_caller;
 

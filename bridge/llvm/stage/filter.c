@@ -17,7 +17,13 @@
 #include "results/harm.h"
 #include "verify/check.h"
 
-enum { FILTER_SECONDS = 20, RUNS = 1024, SEEDS_AN_ATTEMPT = 4, INPUT_ATTEMPTS = 4 };
+enum {
+    FILTER_SECONDS = 20,
+    SOLVER_SECONDS = 2,
+    RUNS = 1024,
+    SEEDS_AN_ATTEMPT = 4,
+    INPUT_ATTEMPTS = 4
+};
 static const double SEARCH_SECONDS = 0.25;
 
 // At -O0 the back end leaves each access as it is, but does not say which are volatile.
@@ -30,7 +36,20 @@ static const char hook_volatile[] =
     "            $0 = kind == 1 ? $0 \"\\n\" hook : hook \"\\n\" $0\n"
     "        }\n"
     "        { print }\n"
-    "        END { print \"declare void @" SP_VOLATILE_HOOK "(i32)\" }' <alone.ll >hooked.ll";
+    "        END { print \"declare void @" SP_VOLATILE_HOOK "(i32)\" }'";
+
+// Nor does it put anything into a local whose life starts anew.
+static const char hook_lives[] =
+    "awk '$3 == \"alloca\" { t = $0; sub(/^[^=]*= alloca /, \"\", t); sub(/, align.*/, \"\", t); "
+    "type[$1] = t }\n"
+    "        { print }\n"
+    "        /^  call void @llvm[.]lifetime[.]start/ && match($0, /%[^ )]*[)]/) {\n"
+    "            name = substr($0, RSTART, RLENGTH - 1)\n"
+    "            size = \"ptrtoint (ptr getelementptr (\" type[name] \", ptr null, i32 1) to "
+    "i64)\"\n"
+    "            print \"  call void @" SP_LIFE_HOOK "(ptr \" name \", i64 \" size \")\"\n"
+    "        }\n"
+    "        END { print \"declare void @" SP_LIFE_HOOK "(ptr, i64)\" }'";
 
 const char *sp_llvm_tool(sp_arena *arena, const char *stem, const char *sibling,
                          const char *version) {
@@ -76,24 +95,50 @@ void sp_filtered_free(sp_filtered *filtered) {
     *filtered = (sp_filtered){0};
 }
 
-// Any seed but 0 leaves its input rough, since a plain one is often right by chance.
-sp_counterexample *sp_find_harm(const sp_demo *demo, sp_runner *runner, const sp_filtered *filtered,
-                                sp_harm harm, uint64_t seed) {
-    const sp_func *before = filtered->funcs[0], *after = filtered->funcs[1];
-    const json_t *stored = json_object_get(demo->finding->facts, "counterexample");
+static sp_counterexample *replayed(sp_runner *runner, const sp_filtered *filtered,
+                                   const json_t *counterexample, sp_harm harm) {
     sp_arena arena = {0};
     sp_input input;
     sp_counterexample *found =
-        !seed && sp_input_from_json(&arena, stored, NULL, &input, &(sp_error){0})
-            ? sp_replay(runner, before, after, &input).counterexample
+        counterexample && sp_input_from_json(&arena, counterexample, NULL, &input, &(sp_error){0})
+            ? sp_replay(runner, filtered->funcs[0], filtered->funcs[1], &input).counterexample
             : NULL;
     sp_arena_free(&arena);
     if (found && found->harm == harm)
         return found;
     sp_counterexample_free(found);
+    return NULL;
+}
+
+// Any seed but 0 leaves its input rough, since a plain one is often right by chance.
+sp_counterexample *sp_find_harm(const sp_demo *demo, sp_runner *runner, const sp_filtered *filtered,
+                                sp_harm harm, uint64_t seed) {
+    const json_t *stored = json_object_get(demo->finding->facts, "counterexample");
+    sp_counterexample *found = seed ? NULL : replayed(runner, filtered, stored, harm);
+    if (found)
+        return found;
     sp_search_options options = {RUNS, sp_cpu_now() + SEARCH_SECONDS, seed, seed != 0,
                                  SP_ALL_HARMS & ~(1U << harm)};
-    return sp_search(runner, before, after, &options).counterexample;
+    return sp_search(runner, filtered->funcs[0], filtered->funcs[1], &options).counterexample;
+}
+
+static int ask_solver(void *context) {
+    const sp_filtered *filtered = context;
+    sp_result result = sp_check(sp_checker_new(), filtered->funcs[0], filtered->funcs[1],
+                                &(sp_check_options){SOLVER_SECONDS, .no_vacuity_check = true});
+    return !result.counterexample ||
+           json_dumpf(sp_counterexample_json(result.counterexample), stdout, 0);
+}
+
+// For an input that runs do not hit on. It is asked in a child, since it may overrun its time.
+static sp_counterexample *solve(sp_runner *runner, const sp_filtered *filtered) {
+    sp_child_result said = sp_child_run(&(sp_child){
+        .body = ask_solver, .context = (void *)filtered, .timeout = 2 * SOLVER_SECONDS});
+    json_t *json = json_loads(said.output, 0, NULL);
+    sp_counterexample *found = replayed(runner, filtered, json, SP_HARM_VALUE);
+    json_decref(json);
+    free(said.output);
+    return found;
 }
 
 const char *sp_with_layout(sp_arena *arena, const char *text, const char *layout) {
@@ -123,7 +168,12 @@ static bool is_native(const sp_module *module) {
 
 // Few faults need the byte order or the pointers that they were found with.
 static const char *for_this_machine(sp_arena *arena, const char *text) {
-    return sp_with_layout(arena, text, "e-p:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128");
+    const char *made =
+        sp_with_layout(arena, text, "e-p:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128");
+    // Some passes do nothing without a triple.
+    return strstr(text, "target triple")
+               ? sp_format(arena, "target triple = \"x86_64-unknown-linux-gnu\"\n%s", made)
+               : made;
 }
 
 const char *sp_extraction(sp_demo *demo, const char *function, const char *from, const char *to) {
@@ -148,13 +198,21 @@ static void add_link(sp_demo *demo, const sp_caller *caller, const char *functio
         sp_demo_file(demo, "glue.ll", caller->glue);
     sp_demo_file(demo, "caller.c", caller->text);
     demo->expected = caller->expected;
+    const char *hooks[] = {caller->hooks_volatile ? hook_volatile : NULL,
+                           caller->hooks_lives ? hook_lives : NULL};
+    const char *link = sp_extraction(demo, function, "after.ll", "alone.ll");
+    for (size_t i = 0; i < SP_COUNT_OF(hooks); i++)
+        if (hooks[i])
+            link =
+                sp_format(arena, "%s &&\n    %s <alone.ll >hooked.ll &&\n    mv hooked.ll alone.ll",
+                          link, hooks[i]);
+    if (caller->hooks_lives)
+        demo->remark = sp_format(arena, "%s%sIt fills a local with junk where its life starts.",
+                                 demo->remark ? demo->remark : "", demo->remark ? " " : "");
     demo->link = sp_format(
         arena,
-        "%s &&\n    %s%s%s -o code.o %s &&\n    %s\"$CC\" -w -o program caller.c code.o%s -lm%s",
-        sp_extraction(demo, function, "after.ll", "alone.ll"),
-        caller->hooks_volatile ? hook_volatile : "", caller->hooks_volatile ? " &&\n    " : "", llc,
-        caller->hooks_volatile ? "hooked.ll" : "alone.ll",
-        caller->glue ? sp_format(arena, "%s -o glue.o glue.ll &&\n    ", llc) : "",
+        "%s &&\n    %s -o code.o alone.ll &&\n    %s\"$CC\" -w -o program caller.c code.o%s -lm%s",
+        link, llc, caller->glue ? sp_format(arena, "%s -o glue.o glue.ll &&\n    ", llc) : "",
         caller->glue ? " glue.o" : "", caller->needs_cxx_library ? " -lstdc++" : "");
 }
 
@@ -165,6 +223,8 @@ static sp_caller caller_for(sp_demo *demo, const sp_filtered *filtered) {
     for (uint32_t i = 0; caller.obstacle && is_found && i < SEEDS_AN_ATTEMPT; i++) {
         sp_counterexample *found = sp_find_harm(demo, runner, filtered, SP_HARM_VALUE,
                                                 (uint64_t)demo->attempt * SEEDS_AN_ATTEMPT + i);
+        if (!found && !demo->attempt && !i)
+            found = solve(runner, filtered);
         is_found = found;
         if (found) {
             sp_scene scene = sp_scene_of_difference(&demo->arena, runner, filtered->funcs[0],
