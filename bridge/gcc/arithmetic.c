@@ -225,6 +225,25 @@ static sp_value *choose(importer *im, const formula *f) {
     return EMIT(im, SP_OP_SELECT, f->result.ir, mask, f->args[1].value, f->args[2].value);
 }
 
+static sp_value *by_rule(importer *im, const node *expression, const formula *f);
+
+// GCC lowers these to the same op on each part. A product or a quotient may become a call.
+static sp_value *of_complex(importer *im, const node *expression, const formula *f) {
+    if (is(f, "paren_expr"))
+        return f->args->value;
+    if (!is(f, "plus_expr minus_expr negate_expr"))
+        return NULL;
+    sp_value *halves[2];
+    for (uint32_t half = 0; half < 2; half++) {
+        typed args[2];
+        for (uint32_t i = 0; i < f->count; i++)
+            args[i] = (typed){sp_gcc_member(im, f->args[i].value, half), f->args[i].kind, NULL};
+        formula part = {f->code, {args->value->type, f->result.kind, NULL}, args, f->count};
+        halves[half] = by_rule(im, expression, &part);
+    }
+    return EMIT(im, SP_OP_BUILD, f->result.ir, halves[0], halves[1]);
+}
+
 static sp_value *by_rule(importer *im, const node *expression, const formula *f) {
     sp_value *made = sp_gcc_rearrange(im, expression, f->result.ir, f->args, f->count);
     if (made || !f->count)
@@ -232,7 +251,7 @@ static sp_value *by_rule(importer *im, const node *expression, const formula *f)
     if (f->count == 3)
         return is(f, "cond_expr vec_cond_expr") ? choose(im, f) : NULL;
     if (f->args->value->type->kind == SP_TYPE_STRUCT)
-        return is(f, "paren_expr") ? f->args->value : NULL;
+        return f->count <= 2 ? of_complex(im, expression, f) : NULL;
     made = compare(im, f);
     return made ? made : f->count == 1 ? of_one(im, f) : f->count == 2 ? of_two(im, f) : NULL;
 }

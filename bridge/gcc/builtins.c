@@ -65,6 +65,13 @@ static sp_value *count_bits(importer *im, const builtin *b) {
     return sp_gcc_resize(im, (typed){count, 'u', NULL}, b->result.ir->bits);
 }
 
+static sp_value *sum_lanes(importer *im, sp_value *vector) {
+    sp_value *sum = sp_gcc_member(im, vector, 0);
+    for (uint32_t i = 1; i < vector->type->count; i++)
+        sum = EMIT(im, SP_OP_ADD, sum->type, sum, sp_gcc_member(im, vector, i));
+    return sum;
+}
+
 static sp_value *allocate(importer *im, const builtin *b) {
     enum { BIGGEST_ALIGNMENT = 16 };
     sp_value *made = EMIT(im, SP_OP_LOCAL, b->result.ir, b->args[0].value);
@@ -74,7 +81,10 @@ static sp_value *allocate(importer *im, const builtin *b) {
 }
 
 static sp_value *expand(importer *im, const node *call, const builtin *b) {
-    if (is_among(b->name, "memcpy memmove mempcpy memset __memcpy_chk __memmove_chk __mempcpy_chk "
+    if (!b->count)
+        return NULL;
+    if (b->count >= 3 &&
+        is_among(b->name, "memcpy memmove mempcpy memset __memcpy_chk __memmove_chk __mempcpy_chk "
                           "__memset_chk"))
         return move_memory(im, b);
     if (is_among(b->name, "expect expect_with_probability BUILTIN_EXPECT"))
@@ -84,15 +94,18 @@ static sp_value *expand(importer *im, const node *call, const builtin *b) {
     if (!b->result.ir->lane_count)
         return NULL;
     if (is_among(b->name, "bswap16 bswap32 bswap64 bswap128"))
-        return EMIT(im, SP_OP_BSWAP, b->result.ir, b->args[0].value);
+        return EMIT(im, SP_OP_BSWAP, b->result.ir,
+                    sp_gcc_resize(im, b->args[0], b->result.ir->bits)); // it may be promoted
     if (is_among(b->name, "popcount popcountl popcountll clz clzl clzll ctz ctzl ctzll"))
         return count_bits(im, b);
-    sp_value *made = is_among(b->name, "ADD_OVERFLOW SUB_OVERFLOW MUL_OVERFLOW") &&
+    if (is_among(b->name, "REDUC_PLUS") && b->result.ir->kind == SP_TYPE_INT)
+        return sum_lanes(im, b->args[0].value);
+    sp_value *made = is_among(b->name, "ADD_OVERFLOW SUB_OVERFLOW MUL_OVERFLOW") && b->count == 2 &&
                              b->result.ir->kind == SP_TYPE_STRUCT
                          ? with_overflow(im, b)
                          : NULL;
     bool computes = call_flag(call, "const") && call_flag(call, "nothrow") &&
-                    !call_flag(call, "looping") && b->result.kind != 'p' && b->count;
+                    !call_flag(call, "looping") && b->result.kind != 'p';
     for (uint32_t i = 0; i < b->count; i++)
         computes &= b->args[i].kind != 'p';
     if (made || !computes)
@@ -145,10 +158,40 @@ static void know_allocator(const node *call, sp_effects *effects) {
     }
 }
 
+static bool tests_for_zero(const node *list) {
+    return (sp_gcc_is(list, "eq_expr") || sp_gcc_is(list, "ne_expr")) &&
+           sp_gcc_is(NTH(list, 2), "const") && !sp_gcc_bits(NTH(NTH(list, 2), 1));
+}
+
+static bool is_only_tested(const node *list, const char *name) {
+    SP_GCC_EACH(it, list->first)
+    if (it->is_list ? !is_only_tested(it, name)
+                    : sp_gcc_is(it, name) && !sp_gcc_is(list, "def") && !tests_for_zero(list))
+        return false;
+    return true;
+}
+
+// Its result is zero just where memcmp's is. So the two are one where nothing else is asked of
+// that.
+static void know_memcmp_eq(importer *im, const node *call, sp_value *op) {
+    const node *result = NTH(call, 1);
+    if (op->args[0]->op != SP_OP_GLOBAL || !sp_gcc_is(result, "def") ||
+        !is_only_tested(im->frame->function, NTH(result, 0)->word))
+        return;
+    sp_global *plain = sp_module_global(im->module, "memcmp");
+    if (!plain) {
+        plain = sp_module_add_global(im->module, "memcmp", 0, 1);
+        plain->flags = op->args[0]->global->flags;
+    }
+    op->args[0]->global = plain;
+}
+
 void sp_gcc_know_library(importer *im, const node *call, sp_value *op, sp_effects *effects,
                          sp_attrs *attrs) {
     const char *name = name_of(call);
     know_allocator(call, effects);
+    if (!strcmp(name, "memcmp_eq"))
+        know_memcmp_eq(im, call, op);
     if (is_among(name, "strcpy stpcpy strncpy stpncpy strcat strncat bzero bcopy __strcpy_chk "
                        "__stpcpy_chk __strncpy_chk __stpncpy_chk __strcat_chk __strncat_chk"))
         effects->flags |= SP_FN_WILLRETURN | SP_FN_NO_READ_HIDDEN | SP_FN_NO_WRITE_HIDDEN |

@@ -115,7 +115,8 @@ static void add_record(sp_arena *arena, sp_gcc_log *log, const sp_gcc_node *head
 sp_gcc_log sp_gcc_read_log(sp_arena *arena, FILE *file) {
     sp_gcc_log log = {0};
     char *line = NULL;
-    rewind(file);
+    if (fseeko(file, 0, SEEK_SET))
+        return log;
     for (size_t room = 0; getline(&line, &room, file) > 0;) {
         const sp_gcc_node *head = sp_gcc_parse(arena, sp_strdup(arena, line));
         if (!head)

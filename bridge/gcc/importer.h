@@ -117,7 +117,7 @@ static inline bool is_signed(char kind) {
 
 // values.c
 _Noreturn void sp_gcc_refuse(importer *im, const char *what);
-sp_value *sp_gcc_emit(importer *im, sp_op op, const sp_type *type, uint32_t count,
+sp_value *sp_gcc_emit(importer *im, sp_op op, const sp_type *of, uint32_t count,
                       sp_value *const *args);
 type sp_gcc_type(importer *im, const node *of);
 const sp_type *sp_gcc_lane(const sp_type *of);
@@ -158,8 +158,8 @@ sp_value *sp_gcc_with_facts(importer *im, typed defined);
 void sp_gcc_declare(importer *im, const node *declarations);
 void sp_gcc_add_contents(importer *im, const node *declarations);
 // Of a local, a global or a literal.
-sp_value *sp_gcc_address_of(importer *im, const node *symbol);
-void sp_gcc_place_local(importer *im, const node *symbol, sp_value *pointer);
+sp_value *sp_gcc_address_of(importer *im, const node *name);
+void sp_gcc_place_local(importer *im, const node *name, sp_value *pointer);
 // A local of the importer's own. Those of one name and size are one.
 sp_value *sp_gcc_temporary(importer *im, const char *name, uint64_t size, uint64_t align);
 // A function of the importer's own.

@@ -92,11 +92,23 @@ static uint64_t alignment_at(uint64_t align, uint64_t offset) {
     return offset % align ? offset & -offset : align;
 }
 
+static bool promises_all(const importer *im) {
+    return im->reading.to_refute && im->is_before;
+}
+
+// The strlen pass turns a short memcmp into such a load, and leaves it the alignment of its type
+// wherever the machine does not mind.
+static bool is_untyped_word(const node *ref) {
+    return *NTH(ref, 0)->word == 'u' && number_at(ref, 2) * BYTE == number_at(ref, 3) &&
+           !list_has(ref, "path") && !list_has(ref, "offset") && !list_has(ref, "index");
+}
+
 // An access to a field promises that the whole struct is aligned.
 place sp_gcc_place(importer *im, const node *ref) {
     const node *steps = NTH(ref, 3)->next, *offset = sp_gcc_find(steps, "offset");
     sp_value *base = sp_gcc_value(im, NTH(ref, 1)).value;
     uint64_t align = number_at(ref, 2) > 0 ? (uint64_t)number_at(ref, 2) : 1;
+    align = is_untyped_word(ref) && !promises_all(im) ? 1 : align;
     place made = {.type = sp_gcc_type(im, NTH(ref, 0)),
                   .bit = offset ? (uint32_t)number_at(offset, 1) % BYTE : 0,
                   .bits = (uint64_t)number_at(ref, 3),
@@ -183,18 +195,23 @@ static place as_neighbours(const importer *im, place field) {
     return field;
 }
 
-// An access to a bit-field may read, or rewrite, all of its neighbours.
+// An access to a bit-field may read, or rewrite, all of its neighbours. A store gives them its
+// type, whichever they had.
 static void touch_region(importer *im, place field, bool writes) {
     const node *region = field.ref ? sp_gcc_find(NTH(field.ref, 3), "region") : NULL;
     uint64_t size = region ? (uint64_t)number_at(region, 1) : 0;
-    if (size <= (field.bit + field.bits + BYTE - 1) / BYTE || size > LARGEST_REGION ||
+    bool retypes =
+        writes && size * BYTE > field.bits && list_has(field.ref, "path") && !promises_all(im);
+    if ((size <= (field.bit + field.bits + BYTE - 1) / BYTE && !retypes) || size > LARGEST_REGION ||
         field.is_volatile)
         return;
     place all = part_of(im, field, (uint64_t)number_at(region, 0), size * BYTE);
+    place old = as_neighbours(im, all);
+    old.ref = retypes ? NULL : old.ref;
     const sp_type *bytes =
         sp_type_array(&im->module->arena, sp_int_type(im->module, BYTE), (uint32_t)size, 1);
     if (writes)
-        move_bytes(im, SP_OP_MEMMOVE, all, as_neighbours(im, all));
+        move_bytes(im, SP_OP_MEMMOVE, all, old);
     else
         marked(im, EMIT(im, SP_OP_LOAD, bytes, all.pointer), all);
 }
@@ -277,7 +294,7 @@ static bool is_plain(importer *im, place at) {
     if (fits && !at.bit && at.bits % BYTE == 0 && !at.is_reversed)
         return true;
     if (!sp_type_is_scalar(of) && at.is_reversed)
-        sp_gcc_refuse(im, "a vector or complex number in reverse storage order");
+        sp_gcc_refuse(im, "a vector in reverse storage order");
     return false;
 }
 
@@ -291,8 +308,24 @@ static void bound_padded(importer *im, sp_value *load, type of) {
     load->attrs = sp_memdup(&im->module->arena, &attrs, sizeof attrs);
 }
 
+// Each part of a complex number is reversed by itself.
+static bool is_reversed_complex(place at) {
+    return at.is_reversed && at.type.ir && at.type.ir->kind == SP_TYPE_STRUCT;
+}
+
+static place half_of(importer *im, place complex, uint32_t index) {
+    sp_field field = complex.type.ir->fields[index];
+    place half = part_of(im, complex, field.offset, complex.bits / 2);
+    half.type.ir = field.type;
+    return half;
+}
+
 sp_value *sp_gcc_load(importer *im, place from) {
     const sp_type *of = from.type.ir;
+    if (is_reversed_complex(from)) {
+        sp_value *real = sp_gcc_load(im, half_of(im, from, 0));
+        return EMIT(im, SP_OP_BUILD, of, real, sp_gcc_load(im, half_of(im, from, 1)));
+    }
     touch_region(im, from, false);
     if (is_plain(im, from))
         return marked(im, EMIT(im, SP_OP_LOAD, of, from.pointer), from);
@@ -308,6 +341,13 @@ void sp_gcc_store(importer *im, place to, sp_value *value) {
     if (!to.type.ir)
         to.type = (type){value->type, 'u', NULL};
     value = sp_gcc_reinterpret(im, value, to.type.ir);
+    if (is_reversed_complex(to)) {
+        for (uint32_t i = 0; i < 2; i++) {
+            sp_value *half = sp_gcc_member(im, value, i);
+            sp_gcc_store(im, half_of(im, to, i), half);
+        }
+        return;
+    }
     touch_region(im, to, true);
     if (!is_plain(im, to)) {
         if (value->type->kind != SP_TYPE_INT)

@@ -37,6 +37,27 @@ static sp_value *permute(importer *im, const sp_type *result, const typed *args)
     return list.count ? build(im, result, list) : NULL;
 }
 
+// Packs the lanes of two vectors of integers into one, or widens the low or high half of one.
+static sp_value *resize_lanes(importer *im, const node *expression, const sp_type *result,
+                              const typed *args, uint32_t count) {
+    const sp_type *from = args->value->type;
+    if (from->kind != SP_TYPE_VECTOR || result->kind != SP_TYPE_VECTOR ||
+        from->element->kind != SP_TYPE_INT || result->element->kind != SP_TYPE_INT ||
+        from->bits != result->bits)
+        return NULL;
+    bool is_high = sp_gcc_is(expression, "vec_unpack_hi_expr");
+    uint32_t first = count == 1 && is_high != im->module->big_endian ? result->count : 0;
+    parts lanes = {0}, list = {0};
+    for (uint32_t i = 0; i < count; i++)
+        add_lanes(im, &lanes, args[i].value);
+    if (lanes.count != (count == 1 ? 2 : 1) * result->count)
+        return NULL;
+    for (uint32_t i = first; i < first + result->count; i++)
+        add_lanes(im, &list,
+                  sp_gcc_resize(im, (typed){lanes.at[i], args->kind, NULL}, result->element->bits));
+    return build(im, result, list);
+}
+
 static uint32_t width_of(const sp_type *of) {
     return of->kind == SP_TYPE_STRUCT ? (uint32_t)of->size * 8 : of->bits;
 }
@@ -115,6 +136,10 @@ sp_value *sp_gcc_rearrange(importer *im, const node *expression, const sp_type *
     if (count == 1 &&
         (sp_gcc_is(expression, "realpart_expr") || sp_gcc_is(expression, "imagpart_expr")))
         return sp_gcc_member(im, args->value, *expression->word == 'i');
+    if ((count == 2 && sp_gcc_is(expression, "vec_pack_trunc_expr")) ||
+        (count == 1 && (sp_gcc_is(expression, "vec_unpack_lo_expr") ||
+                        sp_gcc_is(expression, "vec_unpack_hi_expr"))))
+        return resize_lanes(im, expression, result, args, count);
     if (count != 3)
         return NULL;
     if (sp_gcc_is(expression, "vec_perm_expr"))
