@@ -10,6 +10,8 @@
 const char *sp_gcc_driver(sp_arena *arena, const char *named, bool is_cxx) {
     char *program = sp_strdup(arena, named ? named : "gcc");
     char *name = strstr(basename(program), "gcc");
+    if (is_cxx && !strcmp(basename(program), "cc"))
+        return sp_format(arena, "%.*s++", (int)strlen(program) - 1, program);
     if (is_cxx && name)
         name[1] = name[2] = '+';
     return program;

@@ -14,7 +14,7 @@
 #include "core/base/embed.h"
 #include "core/base/map.h"
 
-enum { OLDEST = 12, QUERY_SECONDS = 60, BUILD_SECONDS = 600 };
+enum { OLDEST = 12, QUERY_SECONDS = 60, BUILD_SECONDS = 600, NOT_FOUND = 127 };
 
 SP_EMBED(sp_gcc_plugin_text, "bridge/gcc/plugin/plugin.cpp");
 SP_EMBED(sp_gcc_snapshot_text, "bridge/gcc/plugin/snapshot.h");
@@ -32,21 +32,30 @@ static const struct {
     {"references.h", sp_gcc_references_text}, {"calls.h", sp_gcc_calls_text},
     {"statements.h", sp_gcc_statements_text}};
 
+static bool has_not_started(const sp_child_result *ran) {
+    return ran->end == SP_CHILD_NOT_STARTED ||
+           (ran->end == SP_CHILD_EXITED && ran->code == NOT_FOUND);
+}
+
 // NULL where it fails, with errno set if it cannot be started.
 static char *ask(sp_arena *arena, const char *program, const char *option) {
     sp_child_result ran = sp_child_run(
         &(sp_child){(const char *[]){program, option, NULL}, .timeout = QUERY_SECONDS});
     char *answer = ran.end == SP_CHILD_EXITED && !ran.code ? sp_strdup(arena, ran.output) : NULL;
     free(ran.output);
-    errno = ran.end == SP_CHILD_NOT_STARTED ? ran.code : 0;
+    errno = has_not_started(&ran) ? ENOEXEC : 0;
     return answer;
 }
 
+// Every GNU program has that banner, and Clang too gives a version.
 bool sp_is_gcc(const char *program) {
     sp_arena arena = {0};
     const char *banner =
         strstr(basename(program), "clang") ? NULL : ask(&arena, program, "--version");
-    bool is_gcc = banner && strstr(banner, "Free Software Foundation");
+    const char *version = banner && strstr(banner, "Free Software Foundation")
+                              ? ask(&arena, program, "-dumpversion")
+                              : NULL;
+    bool is_gcc = version && strtol(version, NULL, 10) > 0;
     sp_arena_free(&arena);
     return is_gcc;
 }
@@ -88,9 +97,9 @@ static bool build(sp_arena *arena, const sp_gcc *gcc, const char *folder, const 
                           NULL};
     sp_child_result ran = sp_child_run(&(sp_child){argv, .timeout = BUILD_SECONDS});
     free(ran.output);
-    if (ran.end == SP_CHILD_NOT_STARTED)
-        return sp_fail(error, NULL, 0, "cannot run g++, which builds the plugin for GCC: %s",
-                       strerror(ran.code));
+    if (has_not_started(&ran))
+        return sp_fail(error, NULL, 0,
+                       "cannot run g++, which builds the plugin for GCC. Install it");
     if (ran.end != SP_CHILD_EXITED || ran.code)
         return sp_fail(error, NULL, 0,
                        "cannot build the plugin for GCC %s. It needs GMP's headers (Debian's "
@@ -124,10 +133,9 @@ bool sp_gcc_find_plugin(sp_arena *arena, sp_gcc *gcc, FILE *progress, sp_error *
     static const char lead[] = "basever[] = \"";
     char *folder = ask(arena, gcc->program, "-print-file-name=plugin");
     if (!folder && errno)
-        return sp_fail(
-            error, NULL, 0,
-            "cannot run `%s`: %s. Install it, or name another with --gcc or STOREPROOF_GCC",
-            gcc->program, strerror(errno));
+        return sp_fail(error, NULL, 0,
+                       "cannot run `%s`. Install it, or name another with --gcc or STOREPROOF_GCC",
+                       gcc->program);
     const char *headers = folder ? sp_format(arena, "%s/include", strsep(&folder, "\n")) : "";
     char *about = *headers == '/'
                       ? sp_disk_read(sp_format(arena, "%s/plugin-version.h", headers), error)
@@ -138,7 +146,8 @@ bool sp_gcc_find_plugin(sp_arena *arena, sp_gcc *gcc, FILE *progress, sp_error *
             sp_strndup(arena, version + strlen(lead), strcspn(version + strlen(lead), "\""));
     uint64_t key = about ? sp_hash_bytes(about, strlen(about)) : 0;
     free(about);
-    if (!version)
+    // Clang would find the headers of the system's GCC.
+    if (!version || !sp_is_gcc(gcc->program))
         return lacks_headers(arena, gcc->program, error);
     if (strtol(gcc->version, NULL, 10) < OLDEST)
         return sp_fail(error, NULL, 0, "GCC %s is too old: use GCC %d or later", gcc->version,
