@@ -6,6 +6,8 @@
 # MAKE_ARGS are further words for those two. RESULTS names a folder in which to keep the results.
 # REBUILD=no leaves out the third build. STOREPROOF_PASSES and STOREPROOF_CLANG are as for `cc`. A folder
 # with a Cargo.toml is built by cargo, and what it leaves in target/release counts as its objects.
+#
+# GCCS lists compilers to take in Clang's place, each in turn under `storeproof gcc` and `g++`.
 set -euo pipefail
 
 [[ -n ${PROJECTS:-} ]] || { echo "skipped: PROJECTS names no folder" && exit; }
@@ -16,6 +18,7 @@ read -ra make_args <<<"${MAKE_ARGS:-}"
 PATH=$(dirname "$STOREPROOF"):$PATH
 unset MAKEFLAGS MAKELEVEL
 
+# shellcheck disable=SC2317 # `time` has a shell of its own run it
 configure_and_make() {
     if [[ -x configure ]]; then
         ./configure && make "${make_args[@]}"
@@ -28,19 +31,20 @@ configure_and_make() {
     fi
 }
 
-# build PROJECT NAME CC CXX: prints the seconds. Objects hold their folder, so that is always the same.
+# build PROJECT NAME CC CXX: prints the seconds, and the megabytes of the largest process. Objects hold their folder, so that is always the same.
 build() (
     rm -rf "$scratch/tree"
     cp -a "$1" "$scratch/tree"
     cd "$scratch/tree"
-    TIMEFORMAT='%U %S'
-    { time CC=$3 CXX=$4 configure_and_make >"../$2.log" 2>&1; } 2>../time || {
+    CC=$3 CXX=$4 /usr/bin/time -o ../time -f '%U %S %M' bash -c \
+        "$(declare -p cmake_args make_args && declare -f configure_and_make); configure_and_make" \
+        >"../$2.log" 2>&1 || {
         tail -n 30 "../$2.log" >&2
         exit 1
     }
     find . -type f \( -path './target/release/*/*' -prune -o -name '*.o' -print0 -o \
         -path './target/release/[!.]*' ! -name '*.d' -print0 \) | sort -z | xargs -0 sha256sum >"../$2.sums"
-    awk '{ print $1 + $2 }' ../time
+    awk '{ print $1 + $2, int($3 / 1024) }' ../time
 )
 
 tally() {
@@ -51,23 +55,42 @@ tally() {
         + "\($checks | map(select(.otherwise)) | length) of them but for a looseness; "
         + "\($checks | map(select(.harm and .harm != "tolerated")) | length) with a harm that fails a build\n  "
         + ($checks | group_by(.verdict) | map("\(length) \(.[0].verdict)") | join(", "))
-        + "; \($idle) runs changed nothing"' "$STOREPROOF_OUT"/records/*.jsonl
+        + "; \($idle) runs changed nothing",
+        ($checks | map(select($is_gcc and (.pass == "dse" or .pass == "store-merging"))) | select(length > 0)
+            | "  dse and store-merging: \(map(select(.verdict == "proved")) | length) of \(length) proved"),
+        ($checks | map(select(.assumes)) | select(length > 0) | "  \(length) proofs assume what is not checked"),
+        ($checks[] | select(.harm and .harm != "tolerated") | "  refuted: \(.function), \(.pass)")' \
+        --argjson is_gcc "$1" "$STOREPROOF_OUT"/records/*.jsonl
 }
 
-status=0
-for project in $PROJECTS; do
-    STOREPROOF_OUT=$(realpath -m "${RESULTS:-$scratch}/$(basename "$project").results")
-    export STOREPROOF_OUT STOREPROOF_KEEP_GOING=1
+# measure PROJECT TITLE CC CXX STAND_IN_CC STAND_IN_CXX
+measure() {
+    local plain checked again same=identical
+    STOREPROOF_OUT=$(realpath -m "${RESULTS:-$scratch}/$2.results")
     [[ ! -e $STOREPROOF_OUT ]] || { echo "$STOREPROOF_OUT is there already" >&2 && exit 2; }
-    plain=$(build "$project" plain "${STOREPROOF_CLANG:-clang-22}" "${STOREPROOF_CLANG:-clang-22} --driver-mode=g++")
-    checked=$(CHECKER=storeproof build "$project" checked 'storeproof cc' 'storeproof c++')
-    same=identical
+    plain=$(build "$1" plain "$3" "$4")
+    checked=$(CHECKER=storeproof build "$1" checked "storeproof $5" "storeproof $6")
     cmp -s "$scratch/plain.sums" "$scratch/checked.sums" || same=DIFFERENT status=1
-    echo "$(basename "$project"): $(wc -l <"$scratch/plain.sums") objects, $same"
-    tally
-    awk -v a="$plain" -v b="$checked" 'BEGIN { printf "  alone %.1f s, checked %.1f s (%.2f times)\n", a, b, b / a }'
-    [[ ${REBUILD:-yes} == yes ]] || continue
-    again=$(CHECKER=storeproof build "$project" again 'storeproof cc' 'storeproof c++')
-    awk -v a="$plain" -v b="$again" 'BEGIN { printf "  rebuilt %.1f s (%.2f times)\n", b, b / a }'
+    echo "$2: $(wc -l <"$scratch/plain.sums") objects, $same"
+    tally "$([[ $5 == gcc ]] && echo true || echo false)"
+    awk '{ printf "  alone %.1f s and %d MB, checked %.1f s (%.2f times) and %d MB\n", $1, $2, $3, $3 / $1, $4 }' \
+        <<<"$plain $checked"
+    [[ ${REBUILD:-yes} == yes ]] || return 0
+    again=$(CHECKER=storeproof build "$1" again "storeproof $5" "storeproof $6")
+    awk '{ printf "  rebuilt %.1f s (%.2f times)\n", $3, $3 / $1 }' <<<"$plain $again"
+}
+
+status=0 clang=${STOREPROOF_CLANG:-clang-22}
+export STOREPROOF_OUT STOREPROOF_KEEP_GOING=1
+for project in $PROJECTS; do
+    [[ -n ${GCCS:-} ]] || measure "$project" "$(basename "$project")" "$clang" "$clang --driver-mode=g++" cc c++
+    for gcc in ${GCCS:-}; do
+        gcc=$(realpath --no-symlinks "$(command -v "$gcc")")
+        name=${gcc##*/}
+        # The plugin is built once for all projects, so that is not timed.
+        STOREPROOF_OUT=$scratch/first storeproof --gcc "$gcc" gcc -O2 -S -o /dev/null -x c - <<<'int x;'
+        STOREPROOF_GCC=$gcc measure "$project" "$(basename "$project")-gcc-$("$gcc" -dumpfullversion)" \
+            "$gcc" "${gcc%/*}/${name/gcc/g++}" gcc g++
+    done
 done
 exit $status
