@@ -11,7 +11,7 @@
 SP_EMBED(sp_bash_completion, "cli/help/completion.bash");
 SP_EMBED(sp_zsh_completion, "cli/help/completion.zsh");
 
-static const char targets[] = "core core: llvm: llc: go cmd: cmd-ll:";
+static const char targets[] = "core core: llvm: llc: go clang clang: gcc gcc: cmd: cmd-ll:";
 static const char llvm_passes[] =
     "memory dse memcpyopt gvn sroa licm early-cse mldst-motion instcombine "
     "simplifycfg jump-threading loop-idiom loop-vectorize slp-vectorizer";
