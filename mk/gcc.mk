@@ -6,4 +6,7 @@ lint-gcc:
 	@$(CXX) -fsyntax-only -fno-rtti -iquote . -Wall -Wextra -Wshadow=local -Werror \
 	    -isystem "$$(gcc -print-file-name=plugin)/include" bridge/gcc/plugin/plugin.cpp
 
+# tests/command/gcc.bats runs these two on a small scale.
+test-programs: $(call programs,tests/bench/gcc_*.c)
+
 .PHONY: lint-gcc

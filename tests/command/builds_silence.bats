@@ -77,8 +77,9 @@ is_outdated() {
 }
 
 @test "a compiler that cannot be watched gets its line" {
-    warns 'not checked: gcc does not show' storeproof --clang gcc cc -O2 -c reset.c
-    is_quiet storeproof --clang gcc cc -c reset.c
+    script other '[ "$1" = --version ] || exec gcc "$@"'
+    warns 'not checked: ./other does not show' storeproof --clang ./other cc -O2 -c reset.c
+    is_quiet storeproof --clang ./other cc -c reset.c
     mkdir path
     script path/clang-22 "shift 4; exec $(command -v clang-22) \"\$@\""
     PATH=$PWD/path:$PATH warns 'not checked: clang-22 does not show' storeproof cc -O2 -c reset.c
