@@ -3,6 +3,11 @@
 
 enum { MOST_LISTED = 16 }; // values of one case; a longer range is tested ahead of the switch
 
+enum {
+    READS_RUNTIME = ((SP_FN_NO_READ | SP_FN_NO_WRITE) & ~SP_FN_NO_READ_HIDDEN) | SP_FN_NOUNWIND |
+                    SP_FN_WILLRETURN | SP_FN_NOFREE | SP_FN_NOSYNC,
+};
+
 sp_block *sp_gcc_new_block(importer *im, const char *role) {
     return sp_add_block(im->func, sp_format(im->arena, "%sbb%d.%s", im->frame->prefix,
                                             (int)im->frame->label, role));
@@ -73,19 +78,21 @@ void sp_gcc_throw(importer *im, int64_t region) {
     im->at = NULL;
 }
 
+// A handler of the same function is told which region's exception it gets. No run can show that.
 static void resume(importer *im, const node *statement) {
     im->handler.is_forbidden |= list_has(statement, "terminates");
+    if (im->handler.frame && !im->handler.is_forbidden && !im->reading.to_refute)
+        call_routine(im, "resume", &sp_void_type, READS_RUNTIME & ~(uint32_t)SP_FN_NO_WRITE_HIDDEN,
+                     number_at(statement, 1));
     sp_gcc_throw(im, number_at(statement, 1));
 }
 
 static void dispatch(importer *im, const node *statement) {
-    uint32_t reads_runtime = ((SP_FN_NO_READ | SP_FN_NO_WRITE) & ~SP_FN_NO_READ_HIDDEN) |
-                             SP_FN_NOUNWIND | SP_FN_WILLRETURN | SP_FN_NOFREE | SP_FN_NOSYNC;
     SP_VEC(sp_value *) args = {0};
     SP_GCC_EACH(it, NTH(statement, 1)->next) {
         sp_value *arg = args.count ? sp_gcc_constant(im, args.at[0]->type, args.count)
                                    : call_routine(im, "dispatch", sp_int_type(im->module, 32),
-                                                  reads_runtime, number_at(statement, 1));
+                                                  READS_RUNTIME, number_at(statement, 1));
         SP_PUSH(im->arena, args, arg);
     }
     sp_gcc_emit(im, SP_OP_SWITCH, &sp_void_type, args.count, args.at);

@@ -11,11 +11,21 @@ static sp_value *in_range(importer *im, sp_value *value, const node *low) {
     return sp_gcc_compare(im, SP_ULE, value, sp_gcc_constant(im, value->type, last - first));
 }
 
-// NULL where it is not stated here. A pointer's alignment counts where that is used.
+// An unknown predicate, so after may keep such a fact but not add it. To compute a pointer's
+// alignment would let its object escape.
+static sp_value *unknown_fact(importer *im, sp_value *value, const node *fact) {
+    const char *name =
+        sp_format(im->arena, "%s %s %s", fact->word, NTH(fact, 0)->word, NTH(fact, 1)->word);
+    return sp_gcc_opaque(im, name, sp_int_type(im->module, 1), &(typed){value, 'u', NULL}, 1);
+}
+
+// NULL where it is not stated here. To refute, a pointer's alignment counts where that is used.
 static sp_value *holds(importer *im, sp_value *value, const node *fact) {
     const sp_type *of = value->type;
     sp_value *any = NULL;
-    if (sp_gcc_is(fact, "bits") && of->kind == SP_TYPE_INT) {
+    if (sp_gcc_is(fact, "other") || (sp_gcc_is(fact, "bits") && of->kind != SP_TYPE_INT))
+        return im->reading.to_refute ? NULL : unknown_fact(im, value, fact);
+    if (sp_gcc_is(fact, "bits")) {
         sp_value *mask = sp_gcc_constant(im, of, sp_gcc_bits(NTH(fact, 0)));
         sp_value *masked = EMIT(im, SP_OP_AND, of, value, mask);
         return sp_gcc_compare(im, SP_EQ, masked,

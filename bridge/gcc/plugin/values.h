@@ -188,6 +188,27 @@ void Snapshot::definition(tree name) {
     }
 }
 
+// Words that are equal only for equal ranges.
+static std::string other_range(tree name) {
+    std::string text;
+#if GCCPLUGIN_VERSION_MAJOR >= 13
+    frange range;
+    if (!frange::supports_p(TREE_TYPE(name)) ||
+        !get_global_range_query()->range_of_expr(range, name) || range.undefined_p())
+        return text;
+    text = {range.maybe_isnan(false) ? '+' : '.', range.maybe_isnan(true) ? '-' : '.'};
+    for (int i = 0; i < 2 && !range.known_isnan(); i++) {
+        char digits[64];
+        real_to_hexadecimal(digits, i ? &range.upper_bound() : &range.lower_bound(), sizeof digits,
+                            0, 1);
+        (text += ' ') += digits;
+    }
+#else
+    (void)name;
+#endif
+    return text;
+}
+
 // Points-to sets are left out: the prover works out for itself where a pointer may point.
 void Snapshot::facts(tree name) {
     tree of = TREE_TYPE(name), variable = SSA_NAME_VAR(name);
@@ -205,7 +226,7 @@ void Snapshot::facts(tree name) {
     if (!SSA_NAME_RANGE_INFO(name))
         return;
     if (!INTEGRAL_TYPE_P(of) || TYPE_PRECISION(of) > WIDEST_INTEGER) {
-        body.open("other").close();
+        body.open("other").name(other_range(name).c_str()).close();
         return;
     }
     int_range<MOST_RANGES> range;
