@@ -49,20 +49,24 @@ static const node *promise_of(const node *ref, const char *word) {
     return sp_gcc_find(NTH(ref, 3), word);
 }
 
+static bool is_variable(const sp_value *root) {
+    return root->op == SP_OP_GLOBAL || root->op == SP_OP_LOCAL;
+}
+
 // An inlined callee's `restrict` holds for one call of it, and so is left out.
 sp_tags *sp_gcc_tags(importer *im, place of) {
     const node *path = of.ref ? promise_of(of.ref, "path") : NULL;
     bool is_restricted = of.ref && !im->frame->caller && promise_of(of.ref, "restrict");
+    const sp_value *root = of.pointer;
+    while (root->op == SP_OP_PTRADD)
+        root = root->args[0];
+    im->made->has_records |=
+        of.ref && !is_variable(root) &&
+        (!of.type.ir || promise_of(of.ref, "offset") || promise_of(of.ref, "index"));
     if (!path && !is_restricted)
         return NULL;
     sp_tags *tags = SP_NEW(&im->module->arena, sp_tags);
     tags->base = tags->access = path ? sp_gcc_path(im, path) : NULL;
-    const sp_value *root = of.pointer;
-    while (root->op == SP_OP_PTRADD)
-        root = root->args[0];
-    im->made->has_records |= path && root->op != SP_OP_LOCAL && root->op != SP_OP_GLOBAL &&
-                             (tags->access->member_count > 1 || number_at(path, 1) >= 0 ||
-                              !of.type.ir || promise_of(of.ref, "offset"));
     SP_PUSH(im->arena, im->accesses, (access){tags, of.ref, root, im->is_before, is_restricted});
     return tags;
 }
@@ -110,10 +114,6 @@ static void add_restrictions(importer *im) {
 
 static bool same_root(const sp_value *a, const sp_value *b) {
     return a == b || (a->op == SP_OP_GLOBAL && b->op == SP_OP_GLOBAL && a->global == b->global);
-}
-
-static bool is_variable(const sp_value *root) {
-    return root->op == SP_OP_GLOBAL || root->op == SP_OP_LOCAL;
 }
 
 static bool is_component(const access *it) {

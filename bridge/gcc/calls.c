@@ -101,12 +101,14 @@ static void note_summary(importer *im, const node *call, const sp_value *callee)
         im->made->summarized = callee->global->name;
 }
 
-// What no run can stand in for: the bytes that a callee surely writes, and GCC's own functions.
+// What no run can stand in for: the text that the strlen pass works out, the bytes that a callee
+// surely writes, and GCC's own functions.
 static const char *obstacle_to_runs(const importer *im, const node *call) {
     if (!im->reading.to_refute)
         return NULL;
     const node *builtin = call_flag(call, "builtin");
-    if (builtin && im->reading.knows_formats && strstr(NTH(builtin, 0)->word, "printf"))
+    if (builtin && sp_text_equal(im->reading.pass, "strlen") &&
+        strstr(NTH(builtin, 0)->word, "printf"))
         return "a formatted output";
     return list_has(call_flag(call, "summary"), "kills") ? "a callee that overwrites its operands"
            : sp_gcc_is(NTH(call, 3), "internal")         ? "an internal function"

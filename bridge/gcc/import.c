@@ -85,13 +85,21 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
     return func;
 }
 
-// Passes claim a scalar's usual alignment wherever the machine does without it.
-static void forgive_alignment(sp_func *after) {
-    SP_EACH_BLOCK(each, after)
-        SP_EACH_VALUE(op, each)
+// Passes claim a scalar's usual alignment wherever the machine does without it. SRA names the
+// fields of a struct that was stored whole, which is wrong only if another overlaps that in part.
+static void forgive(sp_func *after, const char *pass) {
+    bool splits = sp_text_equal(pass, "sra") || sp_text_equal(pass, "esra");
+    SP_EACH_BLOCK(each, after) {
+        SP_EACH_VALUE(op, each) {
             if ((op->op == SP_OP_LOAD && op->type->kind != SP_TYPE_VECTOR) ||
                 (op->op == SP_OP_STORE && op->args[1]->type->kind != SP_TYPE_VECTOR))
                 op->align = 1;
+            if (splits && op->op == SP_OP_LOAD)
+                op->tags = NULL;
+            if (splits && op->op == SP_OP_MEMCPY && op->tags && op->tags->source)
+                *(sp_tags *)op->tags->source = (sp_tags){0};
+        }
+    }
 }
 
 // One that is unsupported has one `unreachable` for a body.
@@ -150,7 +158,7 @@ sp_gcc_import sp_gcc_import_pair(sp_arena *arena, const node *pair, sp_position 
         sp_gcc_end_lifetimes(im);
     }
     if (reading.to_refute && !made->after->unsupported)
-        forgive_alignment(made->after);
+        forgive(made->after, reading.pass);
     note_licences(im);
     finish(made->before);
     finish(made->after);

@@ -12,7 +12,7 @@ typedef struct sp_gcc_reading {
     // Before promises all that GCC may have assumed, and more. So a counterexample to this pair is
     // one to GCC's, and a proof means nothing.
     bool to_refute;
-    bool knows_formats; // the pass works out what the printf functions write and return
+    const char *pass; // which `to_refute` goes by for what only some passes know
 } sp_gcc_reading;
 
 typedef struct sp_gcc_import {
@@ -22,7 +22,7 @@ typedef struct sp_gcc_import {
     const char *summarized;     // the first callee that is left with a summary; may be NULL
     const char *restricted;     // a `restrict` parameter; may be NULL
     const char *doubt;          // why no counterexample counts; may be NULL
-    bool has_records;           // it accesses structs by their types, through pointers
+    bool has_records;           // it accesses structs or arrays through pointers
     bool may_race;              // GCC was allowed to invent stores
 } sp_gcc_import;
 

@@ -173,13 +173,14 @@ static void move_bytes(importer *im, sp_op kind, place to, place from) {
     }
 }
 
-// A copy need not carry padding over, which SRA relies on.
+// A copy need not carry padding over, which SRA relies on. FRE counts on it that it does.
 void sp_gcc_copy(importer *im, place to, place from) {
     to.bits = byte_size(im, from) < byte_size(im, to) ? from.bits : to.bits;
     if (to.bits)
         move_bytes(im, SP_OP_MEMCPY, to, from);
     to.is_volatile = false;
-    const node *gap = to.type.aggregate ? NTH(to.type.aggregate, 1)->next : NULL;
+    bool is_whole = !to.type.aggregate || (im->reading.to_refute && !im->is_before);
+    const node *gap = !is_whole ? NTH(to.type.aggregate, 1)->next : NULL;
     for (; gap && gap->next; gap = gap->next->next) {
         uint64_t start = (uint64_t)sp_gcc_number(gap), end = (uint64_t)sp_gcc_number(gap->next);
         end = end < to.bits / BYTE ? end : to.bits / BYTE;
@@ -303,7 +304,8 @@ static void bound_padded(importer *im, sp_value *load, type of) {
     sp_u128 span = (sp_u128)1 << of.ir->bits, low = is_signed(of.kind) ? -(span / 2) : 0;
     sp_u128 all = sp_low_bits(load->type->bits);
     sp_value_range range = {low & all, (low + span) & all};
-    sp_attrs attrs = {.range_count = 1,
+    sp_attrs attrs = {im->reading.to_refute && im->is_before ? SP_ATTR_NOUNDEF : 0,
+                      .range_count = 1,
                       .ranges = sp_memdup(&im->module->arena, &range, sizeof range)};
     load->attrs = sp_memdup(&im->module->arena, &attrs, sizeof attrs);
 }

@@ -113,13 +113,6 @@ static const sp_type *without_pointers(importer *im, const sp_type *of) {
                : of;
 }
 
-// Other bits make no `bool`.
-static sp_value *as_truth(importer *im, sp_value *bits) {
-    sp_value *fits = sp_gcc_compare(im, SP_ULE, bits, sp_gcc_constant(im, bits->type, 1));
-    return EMIT(im, SP_OP_SELECT, bits->type, fits, bits,
-                sp_gcc_emit(im, SP_OP_POISON, bits->type, 0, NULL));
-}
-
 // A complex number has the bits of a vector of its two parts.
 sp_value *sp_gcc_reinterpret(importer *im, sp_value *value, const sp_type *as) {
     const sp_type *from = value->type;
@@ -142,8 +135,9 @@ sp_value *sp_gcc_reinterpret(importer *im, sp_value *value, const sp_type *as) {
         value = EMIT(im, SP_OP_PTRTOINT, without_pointers(im, from), value);
     if (value->type->bits != plain->bits) {
         value = sp_gcc_reinterpret(im, value, sp_int_type(im->module, value->type->bits));
-        if (plain->bits == 1 && im->reading.to_refute && im->is_before)
-            value = as_truth(im, value);
+        if (plain->bits == 1 && im->reading.to_refute && im->is_before) // other bits make no `bool`
+            EMIT(im, SP_OP_ASSUME, &sp_void_type,
+                 sp_gcc_compare(im, SP_ULE, value, sp_gcc_constant(im, value->type, 1)));
         value = sp_gcc_resize(im, (typed){value, 'u', NULL}, plain->bits);
     }
     if (!sp_type_equal(value->type, plain))

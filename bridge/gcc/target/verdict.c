@@ -98,8 +98,7 @@ static bool overlaps_in_part(sp_arena *arena, const sp_input *input) {
 static bool is_refuted(trial *t) {
     if (!t->is_suspect || t->is_cleared)
         return false;
-    sp_gcc_reading reading = {
-        .bodies = true, .to_refute = true, .knows_formats = !strcmp(t->step->pass, "strlen")};
+    sp_gcc_reading reading = {.bodies = true, .to_refute = true, .pass = t->step->pass};
     attempt made = check_as(t, reading, 0.5);
     const sp_counterexample *found = made.result.counterexample;
     const char *why = made.import.doubt;
