@@ -82,7 +82,7 @@ static void screen(void *context, const char *text, const char *const *functions
 
 // The solver is left out of it, unless the fault needs that.
 static const char *shrink(reduction *r, const char *text) {
-    r->search.only_runs = r->row->campaign_percent;
+    r->search.only_runs = r->row->campaign_percent > 0;
     r->search.only_runs = r->search.only_runs && keeps_fault(r, text);
     r->search.quick = true;
     r->search.quick = r->search.only_runs || keeps_fault(r, text);
@@ -167,7 +167,7 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
     text = reduce_text(r, like, text, &input);
     bool finished = sp_now() < plan->deadline && !is_hurried(r);
     // The solver may take up all the time that runs would have needed.
-    r->search.only_runs = r->row->campaign_percent;
+    r->search.only_runs = r->row->campaign_percent > 0;
     sp_diagnosis last = judge_text(r, text);
     if (!last.finding.facts && r->search.only_runs) {
         r->search.only_runs = false;
