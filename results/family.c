@@ -8,10 +8,10 @@ typedef struct census {
     int ordered[SP_OP_COUNT];
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
-    int odd_vectors, odd_stores;     // accesses of lanes of no usual size; stores with spare bits
-    int idle_lives;                  // markers of a local that nothing else uses
-    int writes, leavers;             // the second are ops that may not return
-    int writes_ahead, writes_behind; // summed over the leavers
+    int odd_vectors, odd_stores; // accesses of lanes of no usual size; stores with spare bits
+    int idle_lives;              // markers of a local that nothing else uses
+    int loads, writes, leavers;  // the last are ops that may not return
+    int loads_ahead, writes_ahead, writes_behind; // summed over the leavers
 } census;
 
 bool sp_is_write(const sp_value *value) {
@@ -79,6 +79,8 @@ static census census_of(const sp_func *func) {
             found.odd_vectors += is_odd_vector(accessed_type(value));
             found.odd_stores += value->op == SP_OP_STORE && has_spare_bits(accessed_type(value));
             found.idle_lives += is_idle_life(value);
+            found.loads_ahead += may_not_return(value) ? found.loads : 0;
+            found.loads += value->op == SP_OP_LOAD;
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
             found.writes_behind += sp_is_write(value) ? found.leavers : 0;
             found.writes += sp_is_write(value);
@@ -110,11 +112,15 @@ const char *sp_lost_event(const sp_func *before, const sp_func *after,
     return lost_event(&old, &new);
 }
 
-bool sp_has_unwinding_call(const sp_counterexample *counterexample) {
+static bool has_ending(const sp_counterexample *counterexample, sp_ending ending) {
     for (uint32_t i = 0; i < counterexample->input.scripts.count; i++)
-        if (counterexample->input.scripts.at[i].ending == SP_UNWINDS)
+        if (counterexample->input.scripts.at[i].ending == ending)
             return true;
     return false;
+}
+
+bool sp_has_unwinding_call(const sp_counterexample *counterexample) {
+    return has_ending(counterexample, SP_UNWINDS);
 }
 
 bool sp_is_undef_turned_poison(const sp_counterexample *found) {
@@ -138,6 +144,9 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return lost;
     if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
         return "takes pointers that compare equal for the same";
+    if (new.loads_ahead > old.loads_ahead && counterexample->kind == SP_AFTER_UNDEFINED &&
+        (sp_has_unwinding_call(counterexample) || has_ending(counterexample, SP_NEVER_RETURNS)))
+        return "moves a load ahead of an op that may not return";
     if (new.writes_ahead > old.writes_ahead && new.writes_behind < old.writes_behind)
         return "moves a write ahead of an op that may not return";
     if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))

@@ -31,7 +31,7 @@ quietly() {
 
 # show_llvm_fault ENGINE CRASH_FILE: it must fail again, in the LLVM that lies beside the target.
 show_llvm_fault() {
-    LD_DEBUG=files "$work/$1/fuzz_opt-memcpyopt" "$2" >"$work/log" 2>&1 || true
+    { LD_DEBUG=files "$work/$1/fuzz_opt-memcpyopt" "$2"; } >"$work/log" 2>&1 || true
     grep -q "calling init: $work/$1/lib/libLLVM.so" "$work/log"
     echo "$1 fuzz_opt-memcpyopt: $(grep -o 'Check failed: memcpyopt.*' "$work/log")"
     grep -q 'Check failed: memcpyopt' "$work/log"

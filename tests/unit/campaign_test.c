@@ -165,6 +165,22 @@ static void a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not(void **sta
     assert_string_not_equal(kept.text, cause_of(scalar, LOOP("store %p, i16 0")).text);
 }
 
+static void a_load_that_is_made_too_early_is_a_family(void **state) {
+    (void)state;
+    sp_module *late = with_body("store %q, i8 1 volatile\n%v: i8 = load %p");
+    sp_module *early = with_body("%v: i8 = load %p\nstore %q, i8 1 volatile");
+    const sp_func *before = late->funcs.at[0], *after = early->funcs.at[0];
+    sp_script script = {.ending = SP_NEVER_RETURNS};
+    sp_counterexample found = {.kind = SP_AFTER_UNDEFINED,
+                               .input.scripts = {.at = &script, .count = 1}};
+    assert_non_null(sp_family_of_rewrite(before, after, &found));
+    assert_null(sp_family_of_rewrite(before, before, &found));
+    script.ending = SP_RETURNS;
+    assert_null(sp_family_of_rewrite(before, after, &found));
+    sp_module_free(late);
+    sp_module_free(early);
+}
+
 static bool spoils(const char *type, const char *had, const char *got) {
     char body[64];
     snprintf(body, sizeof body, "store %%p, %s zero", type);
@@ -242,6 +258,7 @@ int main(void) {
         cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
         cmocka_unit_test(odd_lanes_and_idle_lives_are_families),
         cmocka_unit_test(a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not),
+        cmocka_unit_test(a_load_that_is_made_too_early_is_a_family),
         cmocka_unit_test(only_bits_that_after_loses_are_spoilt),
         cmocka_unit_test(a_finding_stored_under_its_trigger_is_still_known),
         cmocka_unit_test(a_crash_is_known_by_its_assertion),
