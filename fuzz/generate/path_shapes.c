@@ -45,7 +45,7 @@ static void take_step(sp_gen *g, step *s, int arm) {
 
 void sp_shape_twin_arms(sp_gen *g) {
     enum { MOST_STEPS = 3 };
-    step steps[MOST_STEPS];
+    step steps[MOST_STEPS] = {0};
     uint32_t count = SP_PICK(g, 1, 1, 2, MOST_STEPS);
     for (uint32_t i = 0; i < count; i++)
         steps[i] = draw_step(g);
@@ -57,7 +57,7 @@ void sp_shape_twin_arms(sp_gen *g) {
         uint32_t gap = sp_gen_below(g, count + 1), first = sp_gen_chance(g, 10);
         for (uint32_t i = 0; i <= count; i++) {
             if (i == gap)
-                sp_gen_obstacle(g, steps[i % count].span);
+                sp_gen_obstacle(g, steps[i < count ? i : 0].span);
             if (i < count)
                 take_step(g, &steps[(first + i) % count], arm);
         }
@@ -84,7 +84,8 @@ static void make_available(sp_gen *g, sp_span span, const sp_type *type) {
 
 // The bytes that a load finds are known on one way to it, and its address may differ by the way.
 void sp_shape_partly_available(sp_gen *g) {
-    sp_span spans[2] = {sp_gen_span(g, sp_gen_access_size(g), SP_TO_WRITE)};
+    sp_span spans[2];
+    spans[0] = sp_gen_span(g, sp_gen_access_size(g), SP_TO_WRITE);
     bool chosen = SP_MAY(g, ALIASING, 35);
     spans[1] = chosen ? sp_gen_span_apart(g, spans[0], spans[0].size, SP_TO_WRITE) : spans[0];
     const sp_type *type = sp_gen_type(g, spans[0].size);

@@ -102,7 +102,8 @@ static void assign(sp_gen *g, const kernel *k) {
         sp_gen_store(g, way < 5 ? k->cell : indirect_element(g, k, operand(g, k)), value);
         return;
     }
-    sp_span element = any_element(g, k, sp_gen_chance(g, 85) ? 0 : k->array_count - 1);
+    bool is_first = sp_gen_chance(g, 85) || k->array_count < 2;
+    sp_span element = any_element(g, k, is_first ? 0 : k->array_count - 1);
     uint32_t fields = element.size / k->unit, first = sp_gen_below(g, fields);
     for (uint32_t i = 0, count = fields - sp_gen_chance(g, 30); !i || i < count; i++) {
         if (i)

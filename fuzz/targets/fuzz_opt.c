@@ -92,7 +92,7 @@ static uint64_t cover(const char *pass, const sp_pair *pair) {
         const sp_value *op = changes.at[i].op;
         const sp_type *type = op->op == SP_OP_STORE ? op->args[1]->type : op->type;
         uint64_t change = sp_hash_mix(sp_hash_mix(name, changes.at[i].kind), kind_of(op));
-        uint64_t form = sp_hash_mix(type->kind, (type->bits % 8 != 0) + 2 * (op->tags != NULL));
+        uint64_t form = sp_hash_mix(type->kind, (type->bits % 8 ? 1U : 0) | (op->tags ? 2U : 0));
         sp_harness_cover(sp_hash_mix(change, form));
         sp_harness_cover(sp_hash_mix(change + 1, kind_of(neighbour(op, false))));
         sp_harness_cover(sp_hash_mix(change + 2, kind_of(neighbour(op, true))));

@@ -36,10 +36,12 @@ static void note_comparison(uint64_t constant, uint64_t number, const void *call
     void sp_compared_##bytes(type constant, type number) {                                         \
         note_comparison(constant, number, __builtin_return_address(0));                            \
     }
+// NOLINTBEGIN(misc-use-internal-linkage): the linker needs them
 HOOK(1, uint8_t)
 HOOK(2, uint16_t)
 HOOK(4, uint32_t)
 HOOK(8, uint64_t)
+// NOLINTEND(misc-use-internal-linkage)
 
 // A comparison that few runs reach lies behind others.
 static double comparand(uint64_t number, sp_choices *choices, uint64_t *other) {

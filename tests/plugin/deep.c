@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): plugin.cpp calls it
 void remove_store_under_fill(LLVMValueRef store);
 
 static LLVMValueRef next_effect(LLVMValueRef at) {
@@ -20,8 +21,10 @@ static bool is_plain_fill(LLVMValueRef call) {
 }
 
 // They are kept apart, as a real pass's are by all that lies between them.
-__attribute__((noinline, optnone)) static bool is_special_case(LLVMValueRef value,
-                                                               LLVMValueRef fill) {
+#ifdef __clang__
+__attribute__((noinline, optnone))
+#endif
+static bool is_special_case(LLVMValueRef value, LLVMValueRef fill) {
     LLVMValueRef byte = LLVMGetOperand(fill, 1);
     if (LLVMGetIntTypeWidth(LLVMTypeOf(value)) != 64)
         return false;

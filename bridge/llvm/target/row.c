@@ -34,7 +34,8 @@ static bool claims_opt(const sp_target_spec *spec) {
 static bool probe_own_llvm(sp_target *target, sp_error *error) {
     target->version = sp_llvm_version();
     target->llvm_version = SP_LLVM_NEWEST;
-    if (!(target->own = sp_open_host(&target->arena, &target->spec, error)))
+    target->own = sp_open_host(&target->arena, &target->spec, error);
+    if (!target->own)
         return false;
     sp_llvm *empty = sp_llvm_read("", SP_PROBE_MODULE, strlen(SP_PROBE_MODULE), error);
     bool known = empty && sp_llvm_run_hosted(empty, target->whole.text, target->own, error) !=
