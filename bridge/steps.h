@@ -46,6 +46,8 @@ typedef struct sp_judging {
     bool only_runs;   // leave out the proof
     bool doubts;      // put a proof to a run as well, where that is cheap
     bool wants_sides; // of a fault
+    // In a build: what a step may take once the quick search has failed; 0 for all that is left.
+    double patience;
 } sp_judging;
 
 // It owns its members.

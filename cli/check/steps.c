@@ -81,6 +81,7 @@ static bool check_step(void *context, const sp_step *step) {
     sp_check_options *limits = &judging.check;
     if (!p->unit->is_step)
         limits->timeout = (limits->timeout - sp_task_seconds(p->task)) / (step->is_last ? 1 : 2);
+    judging.patience = all->hurries ? ROUTINE_SECONDS : 0;
     if (all->hurries && step->is_routine) {
         limits->timeout = ROUTINE_SECONDS;
         limits->no_vacuity_check = true;

@@ -92,7 +92,7 @@ static bool examine_step(void *context, const sp_step *step) {
     if (!fits(search->like, "pass", step->pass))
         return true;
     sp_judging judging = {&e->ctx->checker, e->ctx->settings.check, search->only_runs, true,
-                          !row->extension};
+                          .wants_sides = !row->extension};
     judging.check.quick = search->quick || step->is_coarse;
     judging.check.no_solver = search->only_runs;
     judging.check.no_vacuity_check = true;

@@ -39,11 +39,15 @@ entry *sp_k_add(kernel *k, state *at, slot *about, entry added) {
     sp_k_link(&made->link, (const link *)at->history);
     made->slot = about;
     made->namesake = about->newest;
+    if (!about->newest || made->link.depth < about->shallowest)
+        about->shallowest = made->link.depth;
     at->history = about->newest = made;
     return made;
 }
 
 const entry *sp_k_find(const state *at, const entry *first) {
+    if (first && first->slot->shallowest > depth_of((const link *)at->history))
+        return NULL;
     while (first && !sp_k_descends(at->history, first))
         first = first->namesake;
     return first;

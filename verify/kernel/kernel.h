@@ -28,6 +28,7 @@ typedef struct slot {
     const sp_type *type;
     side side;
     uint32_t mark;
+    uint32_t shallowest; // the least depth of its entries, which no shorter history can hold
 } slot;
 
 // What may end or begin the truth of claims.

@@ -99,13 +99,15 @@ static void keep_common(merging *m) {
 }
 
 void sp_s_guess_facts(merging *m) {
+    if (sp_s_is_blunt(m))
+        return;
     if (m->loop) {
         sp_s_guess_counters(m);
         sp_s_try_hopes(m);
         return;
     }
     sp_s_try_hopes(m);
-    if (m->s->guide->reshaped || m->s->tactic.facts)
+    if ((m->s->guide->reshaped && !m->s->tactic.blunt) || m->s->tactic.facts)
         keep_common(m);
     m->k->effort = BY_SMALL_QUERY;
     if (m->s->tactic.facts)

@@ -50,6 +50,7 @@ typedef struct guide {
     SP_VEC(mirror) mirrors;
 
     bool reshaped;    // tgt is more than src less some writes
+    bool keeps_reads; // it has loops, and each load that matters has a partner
     bool promotes;    // tgt has fewer locals
     bool has_names;   // blocks have kept theirs
     bool has_strides; // some loop is out of step
@@ -64,6 +65,7 @@ typedef struct tactic {
     bool unrolled;  // follow each path by itself, until each loop ends
     bool peeled;    // run each loop's first turn ahead of its cut point
     bool strided;   // let tgt lead from start to end, as it does in loops that are out of step
+    bool blunt;     // take a loop to change all that it can, alike on both sides
     bool in_step;   // take no loop to be out of step
 } tactic;
 
@@ -183,6 +185,10 @@ typedef struct merging {
     invariant *inv;
     const lane **values; // for each arrival; NULL for a stale one
 } merging;
+
+static inline bool sp_s_is_blunt(const merging *m) {
+    return m->loop && m->s->tactic.blunt;
+}
 
 bool sp_s_is_rigid(const merging *m, sp_term term);
 // holes.c

@@ -70,6 +70,12 @@ static const labels *lasting_labels(const merging *m, const labels *of) {
 
 static void guess_changes(merging *m) {
     holes list = {0};
+    if (sp_s_is_blunt(m)) {
+        context *c = &m->k->c;
+        const origins *all = sp_origins_or(&c->sets, c->all, c->origins.at[HIDDEN].alone);
+        SP_PUSH(m->s->arena, m->inv->changed, (hole){.region.origins = all});
+        return;
+    }
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
         const record *end = (a->past ? a->past : &m->j.cut->past)->memory[TGT];
         for (const record *it = a->state->memory[TGT]; it != end;

@@ -64,9 +64,14 @@ static value weakest(const merging *m, const item *it) {
     return weakened ? lanes : it->values[0];
 }
 
+static bool is_own_phi(const merging *m, const slot *in) {
+    return in->op && in->op->op == SP_OP_PHI &&
+           in->op->block == m->list.at->state->at[in->side]->block;
+}
+
 static void note_register(merging *m, slot *in, items *list) {
     item it = {in, SP_NEW_ARRAY(m->s->arena, value, m->list.count), NULL};
-    bool known = is_wanted(m, in), same = true;
+    bool known = is_wanted(m, in), same = !sp_s_is_blunt(m) || !is_own_phi(m, in);
     for (uint32_t i = 0; known && i < m->list.count; i++) {
         const arrival *a = &m->list.at[i];
         it.values[i] = sp_k_bound(a->state, in);
@@ -92,6 +97,13 @@ static items list_registers(merging *m) {
             e->slot->mark = mark;
             note_register(m, e->slot, &list);
         }
+    }
+    for (side which = SRC; which <= TGT && sp_s_is_blunt(m); which++) {
+        const sp_block *header = m->list.at->state->at[which]->block;
+        for (const sp_value *op = header ? header->first : NULL; op && op->op == SP_OP_PHI;
+             op = op->next)
+            if (op->type->lane_count && sp_k_register(m->k, which, op)->mark != mark)
+                note_register(m, sp_k_register(m->k, which, op), &list);
     }
     return list;
 }
@@ -148,8 +160,7 @@ static void add_member(merging *m, partition *p, uint32_t index, const item *it,
             to->origins = sp_origins_or(&m->k->c.sets, to->origins, it->values[i][at].origins);
     }
     *(it->slot->op && it->slot->side == SRC ? &to->has_src : &to->has_tgt) = true;
-    const sp_value *op = it->slot->op;
-    if (op && op->op == SP_OP_PHI && op->block == m->list.at->state->at[it->slot->side]->block)
+    if (is_own_phi(m, it->slot))
         to->phis[it->slot->side] = it->slot;
     SP_PUSH(m->s->arena, p->members, (member){&it->general[at], index});
 }
@@ -213,13 +224,19 @@ static uint32_t find_class(merging *m, partition *p, const item *it, uint32_t at
 // False where it would be a class of its own, and `may_found` is not set.
 static bool classify(merging *m, partition *p, const item *it, uint32_t at, bool may_found) {
     lane *values = SP_NEW_ARRAY(m->s->arena, lane, m->list.count);
-    sp_term *key = SP_NEW_ARRAY(m->s->arena, sp_term, 4 * m->list.count), *end = key;
+    sp_term *key = SP_NEW_ARRAY(m->s->arena, sp_term, 4 * m->list.count + 1), *end = key;
     for (uint32_t i = 0; i < m->list.count; i++) {
         values[i] = it->values[i][at];
         end = mempcpy(
             (void *)end,
             (sp_term[]){values[i].bits, values[i].undef, values[i].poison, values[i].object},
             4 * sizeof(sp_term));
+    }
+    // Phis that start alike need not stay so, unless they are partners.
+    if (sp_s_is_blunt(m) && is_own_phi(m, it->slot)) {
+        const sp_value *op = it->slot->op;
+        op = it->slot->side == SRC ? m->s->guide->shapes[SRC].partner[op->id] : op;
+        *end++ = sp_e_word(&m->k->c, op ? (uint64_t)op->id << 8 ^ at : UINT32_MAX);
     }
     size_t size = (size_t)(end - key) * sizeof(sp_term);
     const uint32_t *known = sp_map_get(&p->by_values, (const void *)key, size);
@@ -253,6 +270,10 @@ static void make_variable(merging *m, class *of) {
             like.object = NULL;
     }
     like.origins = of->origins;
+    if (sp_s_is_blunt(m)) {
+        like.poison = like.object = NULL;
+        like.origins = of->origins ? sp_origins_or(&k->c.sets, of->origins, k->c.outer) : NULL;
+    }
     like.mixed = of->mixed;
     of->variable = sp_k_variable(k, m->j.cut, of->source, like);
 }
@@ -351,6 +372,10 @@ static void guess_ghosts(merging *m) {
     // What is done to the stack is kept apart, so that it ends no claim about other memory.
     for (int i = 0; i < 2; i++)
         SP_PUSH(m->s->arena, inv->barriers, (barrier){.origins = m->k->c.none});
+    if (sp_s_is_blunt(m))
+        *inv->barriers.at =
+            (barrier){.origins = sp_origins_or(sets, m->k->c.all, m->k->c.origins.at[HIDDEN].alone),
+                      .kinds = ~(uint64_t)KILLS};
     inv->moved[SRC] = inv->moved[TGT] = UINT32_MAX;
     for (const arrival *a = m->list.at; a < m->list.at + m->list.count; a++) {
         const state *at = a->state;

@@ -77,9 +77,10 @@ states sp_s_join_alike(search *s, states list) {
         return list;
     junction j = generalize(s, list);
     bool at_loop = sp_s_loop_cut_at(s, list.at[0], SRC) || sp_s_loop_cut_at(s, list.at[0], TGT);
+    bool parts = (s->guide->reshaped && !s->tactic.blunt) || s->tactic.parted;
     SP_VEC(states *) groups = {0};
     sp_map by_signature = {0};
-    for (uint32_t i = 0; i < list.count && (s->guide->reshaped || s->tactic.parted); i++) {
+    for (uint32_t i = 0; i < list.count && parts; i++) {
         uint64_t key = signature(s, list.at[i], &j);
         for (side which = SRC; which <= TGT && !at_loop; which++)
             key = sp_hash_mix(key, destination(s, list.at[i], which));

@@ -44,7 +44,8 @@ runners sp_s_close_loop(search *s, state *entry_state, arrivals *lessons, bool o
             s->arena, all,
             (arrival){.state = lessons->at[i].state, .past = lessons->at[i].past, .stale = true});
     for (uint32_t tries = 0, measure = one_sided; !s->failed; tries++) {
-        junction j = all.count > 1 ? sp_s_generalize(s, all, &born, measure) : (junction){0};
+        junction j = all.count > 1 || s->tactic.blunt ? sp_s_generalize(s, all, &born, measure)
+                                                      : (junction){0};
         if (j.lonely.count && wants_peeling) {
             *wants_peeling = true;
             break;
@@ -110,9 +111,9 @@ void sp_s_run_loop(stage *outer, state *entry_state) {
     // What tgt has done ahead of the loop, src may do in its first turn.
     bool peels = !sp_k_settle(k, entry_state) || s->tactic.peeled || known->wants_peeling;
     if (!peels) {
-        runners left =
-            sp_s_close_loop(s, entry_state, &known->lessons, false,
-                            s->guide->reshaped ? &known->wants_peeling : NULL, run_round, &h);
+        runners left = sp_s_close_loop(
+            s, entry_state, &known->lessons, false,
+            s->guide->reshaped && !s->tactic.blunt ? &known->wants_peeling : NULL, run_round, &h);
         hand_back(outer, left);
         if (!known->wants_peeling)
             return;

@@ -344,10 +344,28 @@ static bool computes_anew(guide *g) {
     return false;
 }
 
+// Whether each load without a partner only feeds what has none either.
+static bool keeps_reads(guide *g, side which) {
+    const shape *of = &g->shapes[which];
+    bool *matters = SP_NEW_ARRAY(&g->arena, bool, of->func->value_limit);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = of->ops.count; i--;) {
+            const sp_value *op = of->ops.at[i];
+            if (op->op == SP_OP_LOAD && matters[op->id] && !of->partner[op->id])
+                return false;
+            for (uint32_t j = 0; j < op->arg_count; j++)
+                matters[op->args[j]->id] |=
+                    op->args[j]->type->lane_count && (matters[op->id] || of->partner[op->id]);
+        }
+    }
+    return true;
+}
+
 void sp_s_match(guide *g) {
     find_namesakes(g);
     find_blocks_by_name(g);
     match_ops(g);
+    g->keeps_reads = g->shapes[SRC].cfg.has_cycle && keeps_reads(g, SRC) && keeps_reads(g, TGT);
     g->reshaped = g->reshaped || (sp_properties_of(g->shapes[SRC].func->module)->has_vague_inputs &&
                                   computes_anew(g));
 }

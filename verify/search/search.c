@@ -11,7 +11,10 @@
 
 enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, MOST_PIECES = 16 };
 
+enum { QUICK_TACTICS = 2 };
+
 static const tactic tactics[] = {
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .blunt = true},
     {BY_SMALL_QUERY, .guessed = BY_FOLDING},
     {BY_SMALL_QUERY, .guessed = BY_FOLDING, .in_step = true},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true},
@@ -95,9 +98,12 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
 }
 
 static bool is_worth_trying(guide *g, tactic how) {
-    enum { MOST_UNJOINED = 600 };
+    enum { MOST_UNJOINED = 600, FEWEST_BLUNT = 200 };
     bool has_loop = g->shapes[SRC].cfg.has_cycle || g->shapes[TGT].cfg.has_cycle;
     bool has_branch = g->shapes[SRC].cfg.count > 1 || g->shapes[TGT].cfg.count > 1;
+    // Each wrong guess runs a loop again, with all the loops in it.
+    if (how.blunt)
+        return g->keeps_reads && g->shapes[SRC].ops.count >= FEWEST_BLUNT;
     if (how.in_step)
         return g->has_strides;
     if (how.strided)
@@ -112,8 +118,8 @@ sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt
     guide g = {0};
     sp_proof proof = {.may_try_harder = true};
     sp_s_survey(&g, src, tgt);
-    size_t end = options->thorough ? SP_COUNT_OF(tactics) : 1;
-    size_t first = options->unrolled ? end - 1 : options->thorough;
+    size_t end = options->thorough ? SP_COUNT_OF(tactics) : QUICK_TACTICS;
+    size_t first = options->unrolled ? end - 1 : options->thorough ? QUICK_TACTICS : 0;
     for (size_t i = first, unpaired = 0; i < end && proof.may_try_harder;) {
         const sp_value *local = is_worth_trying(&g, tactics[i])
                                     ? attempt(solver, &g, tactics[i], options, &proof)

@@ -3,6 +3,7 @@
 // against all of that.
 #include "bridge/gcc/target/verdict.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "bridge/gcc/import.h"
@@ -156,6 +157,8 @@ static bool decide(trial *t, sp_gcc_reading *reading) {
     t->is_quick = true;
     if (try_readings(t, reading))
         return true;
+    if (t->judging->patience)
+        t->deadline = fmin(t->deadline, sp_cpu_now() + t->judging->patience);
     t->is_quick = t->judging->only_runs || t->judging->check.quick;
     if (!t->is_quick && has_time(t) && try_readings(t, reading))
         return true;
