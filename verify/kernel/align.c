@@ -256,8 +256,8 @@ void sp_k_align(kernel *k, state *at) {
         pieces left = sp_k_read(k, at, at->memory[SRC], place, with),
                tgt = sp_k_read(k, at, at->memory[TGT], place, with);
         left = disagreement(k, at, left, tgt, place, with, true);
-        if (left.count && sp_k_has_type(k, at, place, it.like.labels))
-            it.like.typing = ALL_BYTES;
+        if (left.count)
+            it.like.typing = sp_k_typing(k, at, place, it.like.labels);
         int64_t differing = 0;
         for (uint32_t j = 0; j < left.count; j++)
             differing += left.at[j].size;

@@ -66,6 +66,7 @@ typedef struct extent {
 typedef enum typing {
     SOME_BYTES, // those that it does write, or that differ, have it or a narrower one
     ALL_BYTES,  // all of a hole's do
+    OWN_TYPE,   // all of a hole's have that very type
     AS_WRITTEN, // it is a write of the function's, with just that type
 } typing;
 
@@ -382,6 +383,8 @@ const record *sp_k_write_pieces(kernel *k, const record *memory, record like, pi
 bool sp_k_keeps_types(kernel *k, const state *at, region bytes, const labels *scopes);
 // Whether all of src's bytes have the type, or a narrower one.
 bool sp_k_has_type(kernel *k, const state *at, region bytes, const labels *with);
+// That of a hole with these bytes and labels.
+typing sp_k_typing(kernel *k, const state *at, region bytes, const labels *with);
 // Whether tgt may read its bytes with the labels, provided that src may read its own so.
 bool sp_k_fits_type(kernel *k, const state *at, region bytes, const labels *with);
 // Comes ahead of each record of a write.

@@ -69,7 +69,8 @@ static bool is_indeterminate(content it) {
 static bool may_keep_type(walk *w, const record *src, const record *tgt) {
     return w->bits_agree && sp_k_descends(src, tgt) &&
            ((src->typing == AS_WRITTEN && is_indeterminate(src->content)) ||
-            (!(is_last(w, tgt) && has_type(tgt->labels)) && was_read_as(w, tgt, src->labels)));
+            (src->typing >= OWN_TYPE && !(is_last(w, tgt) && has_type(tgt->labels)) &&
+             was_read_as(w, tgt, src->labels)));
 }
 
 // Whether the type of one record of src's implies all that tgt's bytes may have.
@@ -140,6 +141,16 @@ bool sp_k_keeps_types(kernel *k, const state *at, region bytes, const labels *sc
 
 bool sp_k_has_type(kernel *k, const state *at, region bytes, const labels *with) {
     return types_count(k) && all_imply(&(walk){k, at, .bytes = bytes}, at->memory[SRC], with);
+}
+
+typing sp_k_typing(kernel *k, const state *at, region bytes, const labels *with) {
+    if (!sp_k_has_type(k, at, bytes, with))
+        return SOME_BYTES;
+    walk w = {k, at, .bytes = bytes};
+    const record *by = writer(&w, at->memory[SRC]);
+    return by->typing >= OWN_TYPE && is_last(&w, by) && sp_e_type_implies(with, by->labels)
+               ? OWN_TYPE
+               : ALL_BYTES;
 }
 
 bool sp_k_fits_type(kernel *k, const state *at, region bytes, const labels *with) {
