@@ -256,14 +256,17 @@ void sp_k_align(kernel *k, state *at) {
         pieces left = sp_k_read(k, at, at->memory[SRC], place, with),
                tgt = sp_k_read(k, at, at->memory[TGT], place, with);
         left = disagreement(k, at, left, tgt, place, with, true);
-        if (left.count)
-            it.like.typing = sp_k_typing(k, at, place, it.like.labels);
         int64_t differing = 0;
         for (uint32_t j = 0; j < left.count; j++)
             differing += left.at[j].size;
         it.like.maybe = k->most_pieces && left.count > k->most_pieces && differing == it.size;
-        memory = it.like.maybe ? sp_k_push(k, memory, it.like)
-                               : sp_k_write_pieces(k, memory, it.like, left);
+        if (it.like.maybe)
+            memory = sp_k_push(k, memory, it.like);
+        for (piece *part = left.at; !it.like.maybe && part < left.at + left.count; part++) {
+            record like = it.like;
+            sp_k_type_hole(k, at, sp_k_part(k, place, part->start, part->size), &like);
+            memory = sp_k_write_pieces(k, memory, like, (pieces){.at = part, .count = 1});
+        }
     }
     at->aligned[SRC] = at->memory[SRC] = memory;
     at->aligned[TGT] = at->memory[TGT];

@@ -383,8 +383,8 @@ const record *sp_k_write_pieces(kernel *k, const record *memory, record like, pi
 bool sp_k_keeps_types(kernel *k, const state *at, region bytes, const labels *scopes);
 // Whether all of src's bytes have the type, or a narrower one.
 bool sp_k_has_type(kernel *k, const state *at, region bytes, const labels *with);
-// That of a hole with these bytes and labels.
-typing sp_k_typing(kernel *k, const state *at, region bytes, const labels *with);
+// Gives a hole for these bytes its typing, and their type if it has no labels.
+void sp_k_type_hole(kernel *k, const state *at, region bytes, record *made);
 // Whether tgt may read its bytes with the labels, provided that src may read its own so.
 bool sp_k_fits_type(kernel *k, const state *at, region bytes, const labels *with);
 // Comes ahead of each record of a write.

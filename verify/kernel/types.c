@@ -143,14 +143,21 @@ bool sp_k_has_type(kernel *k, const state *at, region bytes, const labels *with)
     return types_count(k) && all_imply(&(walk){k, at, .bytes = bytes}, at->memory[SRC], with);
 }
 
-typing sp_k_typing(kernel *k, const state *at, region bytes, const labels *with) {
-    if (!sp_k_has_type(k, at, bytes, with))
-        return SOME_BYTES;
+void sp_k_type_hole(kernel *k, const state *at, region bytes, record *made) {
+    if (!types_count(k))
+        return;
     walk w = {k, at, .bytes = bytes};
     const record *by = writer(&w, at->memory[SRC]);
-    return by->typing >= OWN_TYPE && is_last(&w, by) && sp_e_type_implies(with, by->labels)
-               ? OWN_TYPE
-               : ALL_BYTES;
+    if (!made->labels && has_type(by->labels) && all_imply(&w, by, by->labels)) {
+        sp_tags type = {by->labels->tags.base, by->labels->tags.access, by->labels->tags.offset,
+                        .scope_count = 0};
+        made->labels = sp_memdup(k->c.arena, &(labels){.tags = type}, sizeof(labels));
+    }
+    if (by->typing >= OWN_TYPE && is_last(&w, by) && sp_e_type_implies(made->labels, by->labels) &&
+        sp_e_type_implies(by->labels, made->labels))
+        made->typing = OWN_TYPE;
+    else if (all_imply(&w, by, made->labels))
+        made->typing = ALL_BYTES;
 }
 
 bool sp_k_fits_type(kernel *k, const state *at, region bytes, const labels *with) {
