@@ -110,6 +110,9 @@ static const char *obstacle_to_runs(const importer *im, const node *call) {
     if (builtin && sp_text_equal(im->reading.pass, "strlen") &&
         strstr(NTH(builtin, 0)->word, "printf"))
         return "a formatted output";
+    // The body was taken down before GCC knew all that it does now of this callee.
+    if (im->frame->caller && call_flag(call, "summary"))
+        return "a callee's callee";
     return list_has(call_flag(call, "summary"), "kills") ? "a callee that overwrites its operands"
            : sp_gcc_is(NTH(call, 3), "internal")         ? "an internal function"
                                                          : NULL;
@@ -165,8 +168,11 @@ static bool is_passed_as(importer *im, const node *param, const node *operand) {
     if (!wanted.ir || is_aggregate(operand))
         return !wanted.ir && is_aggregate(operand) &&
                number_at(wanted.aggregate, 0) == number_at(NTH(operand, 0), 0);
-    return !sp_gcc_is(operand, "ref") &&
-           sp_type_equal(wanted.ir, sp_gcc_value(im, operand).value->type);
+    const sp_type *given = sp_gcc_is(operand, "ref") ? NULL : sp_gcc_value(im, operand).value->type;
+    // C promotes a narrow integer to `int`.
+    return given && (sp_type_equal(wanted.ir, given) ||
+                     (wanted.ir->kind == SP_TYPE_INT && given->kind == SP_TYPE_INT &&
+                      given->bits > wanted.ir->bits));
 }
 
 static size_t statement_count(const node *function) {
@@ -186,9 +192,12 @@ static const node *callee_to_inline(importer *im, const node *call) {
         return NULL;
     im->made->has_bodies = true;
     const node *function = NTH(callee, 2), *operand = NTH(call, 4)->first;
-    if (!im->reading.bodies || list_has(NTH(function, 1), "variadic") ||
-        im->inlined + statement_count(function) > MOST_INLINED)
+    if (!im->reading.bodies || list_has(NTH(function, 1), "variadic"))
         return NULL;
+    if (im->inlined + statement_count(function) > MOST_INLINED) {
+        im->made->is_lopsided = true;
+        return NULL;
+    }
     uint32_t depth = 0;
     for (const frame *it = im->frame; it; it = it->caller)
         if (it->function == function || ++depth > DEEPEST)

@@ -4,6 +4,9 @@
 
 void sp_gcc_bind_parameter(importer *im, const node *param, sp_value *value) {
     const node *home = NTH(param, 2);
+    if (value->type->kind == SP_TYPE_INT)
+        value =
+            sp_gcc_resize(im, (typed){value, 'u', NULL}, sp_gcc_type(im, NTH(param, 1)).ir->bits);
     if (!sp_gcc_is(NTH(param, 1), "aggregate"))
         sp_gcc_assign(im, home, value);
     else if (im->frame->caller)
@@ -87,6 +90,7 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
 
 // Passes claim a scalar's usual alignment wherever the machine does without it. SRA names the
 // fields of a struct that was stored whole, which is wrong only if another overlaps that in part.
+// PRE takes it that a callee returns, where it moves arithmetic that may overflow.
 static void forgive(sp_func *after, const char *pass) {
     bool splits = sp_text_equal(pass, "sra") || sp_text_equal(pass, "esra");
     SP_EACH_BLOCK(each, after) {
@@ -94,6 +98,8 @@ static void forgive(sp_func *after, const char *pass) {
             if ((op->op == SP_OP_LOAD && op->type->kind != SP_TYPE_VECTOR) ||
                 (op->op == SP_OP_STORE && op->args[1]->type->kind != SP_TYPE_VECTOR))
                 op->align = 1;
+            if (sp_text_equal(pass, "pre") && sp_has_trait(op, SP_LANEWISE))
+                op->flags &= ~(uint32_t)SP_NSW;
             if (splits && op->op == SP_OP_LOAD)
                 op->tags = NULL;
             if (splits && op->op == SP_OP_MEMCPY && op->tags && op->tags->source)

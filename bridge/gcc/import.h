@@ -23,6 +23,7 @@ typedef struct sp_gcc_import {
     const char *restricted;     // a `restrict` parameter; may be NULL
     const char *doubt;          // why no counterexample counts; may be NULL
     bool has_records;           // it accesses structs or arrays through pointers
+    bool is_lopsided;           // not all bodies fit, so the two sides may have inlined other calls
     bool may_race;              // GCC was allowed to invent stores
 } sp_gcc_import;
 

@@ -38,6 +38,11 @@ static void discard(attempt *it) {
 static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
     attempt made = {sp_gcc_import_pair(t->arena, t->pair, t->step->position, reading),
                     {SP_UNKNOWN, .changed = true}};
+    if (made.import.is_lopsided && reading.to_refute) {
+        discard(&made);
+        reading.bodies = false;
+        return check_as(t, reading, share);
+    }
     sp_check_options options = t->judging->check;
     double left = t->deadline - sp_cpu_now(), least = options.timeout / 20;
     options.timeout = left * share > least ? left * share : least;
