@@ -213,6 +213,11 @@ static sp_value *of_two(importer *im, const formula *f) {
         sp_value *made = EMIT(im, binary[i].op[is_signed(f->result.kind)], to, a.value, b.value);
         made->flags =
             is(f, "exact_div_expr") && im->reading.to_refute && im->is_before ? SP_EXACT : 0;
+        if (is(f, "exact_div_expr") && !im->reading.to_refute && to->kind == SP_TYPE_INT) {
+            sp_value *fits = sp_gcc_opaque(im, "divides", sp_int_type(im->module, 1), f->args, 2);
+            made =
+                EMIT(im, SP_OP_SELECT, to, fits, made, sp_gcc_emit(im, SP_OP_POISON, to, 0, NULL));
+        }
         return binary[i].may_overflow ? overflowing(im, f, made) : made;
     }
     return NULL;

@@ -146,6 +146,8 @@ static void call_unknown(importer *im, const node *call) {
     sp_value *op = emit_call(im, &list, of.ir ? of.ir : &sp_void_type);
     op->effects = effects;
     op->unmodelled = obstacle_to_runs(im, call);
+    // An exception ends the program there, which after must keep.
+    op->text = call_flag(call, "terminates") && !im->reading.to_refute ? "terminates" : NULL;
     if (call_flag(call, "malloc") && op->type->kind == SP_TYPE_PTR)
         op->attrs = sp_memdup(kept, &(sp_attrs){.flags = SP_ATTR_NOALIAS}, sizeof attrs);
     sp_gcc_know_library(im, call, op, effects, list.attrs.at);
@@ -188,7 +190,7 @@ static const node *callee_to_inline(importer *im, const node *call) {
     const node *summary = call_flag(call, "summary");
     const char *uid = summary ? NTH(summary, 0)->word : "";
     const node *callee = sp_map_get(&im->callees, uid, strlen(uid));
-    if (!callee || list_has(NTH(callee, 1), "unsupported"))
+    if (!callee || list_has(summary, "replaceable") || list_has(NTH(callee, 1), "unsupported"))
         return NULL;
     im->made->has_bodies = true;
     const node *function = NTH(callee, 2), *operand = NTH(call, 4)->first;

@@ -89,6 +89,16 @@ sp_attrs sp_gcc_argument_attrs(importer *im, const node *call, uint32_t index, b
     return attrs;
 }
 
+// A leaf does not call back into this file, unless it is defined there. But where it synchronises,
+// another thread may.
+static bool stays_outside(const node *call) {
+    bool is_internal = sp_gcc_is(NTH(call, 3), "internal");
+    const node *known = is_internal ? NTH(call, 3) : call_flag(call, "builtin");
+    const char *name = known ? NTH(known, 0)->word : "";
+    return (is_internal || (call_flag(call, "leaf") && !call_flag(call, "summary"))) &&
+           !strcasestr(name, "atomic_") && !strstr(name, "__sync_") && !strstr(name, "GOMP_");
+}
+
 bool sp_gcc_static_attrs(importer *im, const node *call, const node *variable, sp_attrs *attrs) {
     const node *summary = call_flag(call, "summary");
     uint32_t effects = sp_gcc_effects(im, call).flags;
@@ -98,8 +108,7 @@ bool sp_gcc_static_attrs(importer *im, const node *call, const node *variable, s
     *attrs = (sp_attrs){.flags = SP_ATTR_NOCAPTURE | SP_ATTR_NOFREE |
                                  (effects & SP_FN_NO_READ_OTHER ? SP_ATTR_NO_READ : 0) |
                                  (effects & SP_FN_NO_WRITE_OTHER ? SP_ATTR_NO_WRITE : 0)};
-    // A leaf does not call back into this file.
-    return !call_flag(call, "leaf") && !sp_gcc_is(NTH(call, 3), "internal") &&
+    return !stays_outside(call) &&
            !(summary && (im->reading.to_refute || (im->reading.summaries && is_untouched))) &&
            (attrs->flags & (SP_ATTR_NO_READ | SP_ATTR_NO_WRITE)) !=
                (SP_ATTR_NO_READ | SP_ATTR_NO_WRITE);

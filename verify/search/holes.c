@@ -302,6 +302,16 @@ static void guess_contents(merging *m, region of) {
         guess_cells(m, count, of);
 }
 
+static bool is_always_typed(merging *m, const hole *it) {
+    if (!m->k->c.rules->stores_set_types || !it->content || !it->labels)
+        return false;
+    for (uint32_t i = 0; i < m->list.count; i++)
+        if (m->values[i] &&
+            !sp_k_has_type(m->k, m->list.at[i].state, sp_s_region_in(m, i, it->region), it->labels))
+            return sp_s_errs(m->s);
+    return true;
+}
+
 void sp_s_guess_memory(merging *m) {
     holes list = {0};
     guess_changes(m);
@@ -331,4 +341,7 @@ void sp_s_guess_memory(merging *m) {
         for (hole *it = m->inv->holes.at + first; it < m->inv->holes.at + m->inv->holes.count; it++)
             *it = (hole){it->region, it->content, list.at[i].labels, list.at[i].since};
     }
+    for (uint32_t i = 0; i < m->inv->holes.count; i++)
+        if (is_always_typed(m, &m->inv->holes.at[i]))
+            SP_PUSH(m->s->arena, m->inv->typed, i);
 }

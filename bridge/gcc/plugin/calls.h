@@ -65,6 +65,7 @@ void Snapshot::summary(gcall *call) {
             .flag(known->writes_errno, "errno")
             .flag(!known->side_effects, "ends")
             .flag(!known->kills.is_empty(), "kills");
+    body.flag(node->get_availability() <= AVAIL_INTERPOSABLE, "replaceable");
     for (unsigned i = 0; known && i < gimple_call_num_args(call); i++) {
         int flags = gimple_call_arg_flags(call, i);
         flags = flags & EAF_UNUSED ? -1 : flags;
@@ -133,6 +134,7 @@ void Snapshot::call(gcall *call) {
         .flag(flags & ECF_LEAF, "leaf")
         .flag(result & ERF_NOALIAS, "malloc")
         .flag(!stmt_could_throw_p(fun, call) || lookup_stmt_eh_lp_fn(fun, call) < 0, "nothrow")
+        .flag(stmt_could_throw_p(fun, call) && lookup_stmt_eh_lp_fn(fun, call) < 0, "terminates")
         .flag(callee && !is_builtin && fndecl_built_in_p(callee), "machine")
         .flag(is_operator && DECL_IS_OPERATOR_NEW_P(callee), "new")
         .flag(is_operator && DECL_IS_OPERATOR_DELETE_P(callee), "delete")

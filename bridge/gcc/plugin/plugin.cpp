@@ -80,9 +80,9 @@ void add_sets(Text &pair, const Sets &sets) {
     for (auto outer : sets) {
         pair.open("set").number(outer.first);
         for (auto inner : sets) {
-            bool fits = outer.first && (outer.second < 0 || inner.second <= outer.second);
-            if (fits && inner.first && inner.first != outer.first &&
-                alias_set_subset_of(inner.first, outer.first) && alias_sets_conflict_p(inner.first, outer.first))
+            if (outer.first && inner.first && inner.first != outer.first &&
+                alias_set_subset_of(inner.first, outer.first) &&
+                alias_sets_conflict_p(inner.first, outer.first))
                 pair.number(inner.first);
         }
         pair.close();

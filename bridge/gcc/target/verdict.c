@@ -36,6 +36,7 @@ static void discard(attempt *it) {
 }
 
 static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
+    reading.pass = t->step->pass;
     attempt made = {sp_gcc_import_pair(t->arena, t->pair, t->step->position, reading),
                     {SP_UNKNOWN, .changed = true}};
     if (made.import.is_lopsided && reading.to_refute) {
