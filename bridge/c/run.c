@@ -6,7 +6,7 @@
 #include "bridge/c/program.h"
 #include "bridge/source/running.h"
 #include "bridge/system/disk.h"
-#include "core/base/words.h"
+#include "bridge/system/text.h"
 
 enum { BUILD_SECONDS = 120, RUN_SECONDS = 10, INPUTS_TRIED = 100 };
 
@@ -52,8 +52,7 @@ sp_child_result sp_c_compile_as(sp_arena *arena, const sp_c_compiler *compiler, 
         SP_PUSH(arena, words, more.at[i]);
     SP_PUSH(arena, words, sp_format(arena, "-iquote%.*s.", (int)(basename(file) - file), file));
     SP_PUSH(arena, words, "-o/dev/null");
-    // A byte order mark may only stand first.
-    text += sp_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += sp_byte_order_mark(text);
     const char *source = sp_format(arena, "#line 1 %s\n%s", quoted(arena, file), text);
     sp_child_result ran =
         sp_child_run(&(sp_child){sp_c_command(arena, compiler, words).at, .input = source,

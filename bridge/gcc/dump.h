@@ -14,7 +14,7 @@
 //   operand   _5, an SSA name; l12 or g12, the address of a local or global; (const TYPE BITS);
 //             (address OPERAND STEP...); (TREE_CODE TYPE OPERAND...); or memory:
 //             (ref TYPE ADDRESS ITS_ALIGNMENT BITS STEP... PROMISE...)
-//   step      (offset BYTES BITS) or (index OPERAND LOW STRIDE COUNT)
+//   step      (offset BYTES BITS) or (index OPERAND LOW STRIDE COUNT LIKELY_COUNT)
 //
 // Each record of the log is a list on one line, whose last number counts the bytes that follow.
 #ifndef SP_BRIDGE_GCC_DUMP_H

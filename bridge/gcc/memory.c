@@ -10,7 +10,8 @@ sp_value *sp_gcc_offset(importer *im, sp_value *pointer, uint64_t bytes) {
 // An index stays within its own array, and not merely within the object.
 static sp_value *scaled_index(importer *im, const node *step) {
     typed index = sp_gcc_value(im, NTH(step, 0));
-    int64_t low = number_at(step, 1), stride = number_at(step, 2), count = number_at(step, 3);
+    int64_t low = number_at(step, 1), stride = number_at(step, 2);
+    int64_t count = number_at(step, im->reading.to_refute && im->is_before ? 4 : 3);
     uint32_t width = im->module->pointer_bits;
     if (index.kind == 'p')
         index.value = sp_gcc_reinterpret(im, index.value, sp_int_type(im->module, width));
@@ -175,6 +176,10 @@ static void move_bytes(importer *im, sp_op kind, place to, place from) {
 
 // A copy need not carry padding over, which SRA relies on. FRE counts on it that it does.
 void sp_gcc_copy(importer *im, place to, place from) {
+    // A copy onto itself is not taken to give the bytes a type.
+    if (im->reading.to_refute && to.ref && from.ref && !to.is_volatile &&
+        sp_gcc_same_nodes(to.ref->first, from.ref->first))
+        return;
     to.bits = byte_size(im, from) < byte_size(im, to) ? from.bits : to.bits;
     if (to.bits)
         move_bytes(im, SP_OP_MEMCPY, to, from);

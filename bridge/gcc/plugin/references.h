@@ -3,11 +3,12 @@
 
 enum { WHOLE = -1 }; // the position of an access that may be anywhere in its type
 
-// With a `count` of 0, the index has no bounds.
-void Snapshot::index(tree value, HOST_WIDE_INT low, HOST_WIDE_INT stride, HOST_WIDE_INT count) {
+// A `count` of 0 is no bound. GCC may go by the `likely` one, which is no promise.
+void Snapshot::index(tree value, HOST_WIDE_INT low, HOST_WIDE_INT stride, HOST_WIDE_INT count,
+                     HOST_WIDE_INT likely) {
     body.open("index");
     operand(value);
-    body.number(low).number(stride).number(count).close();
+    body.number(low).number(stride).number(count).number(likely).close();
 }
 
 void Snapshot::base_address(tree base) {
@@ -18,16 +19,23 @@ void Snapshot::base_address(tree base) {
     body.open("address");
     operand(TREE_OPERAND(base, 0));
     if (TREE_CODE(base) == TARGET_MEM_REF && TMR_INDEX(base))
-        index(TMR_INDEX(base), 0, TMR_STEP(base) ? TREE_INT_CST_LOW(TMR_STEP(base)) : 1, 0);
+        index(TMR_INDEX(base), 0, TMR_STEP(base) ? TREE_INT_CST_LOW(TMR_STEP(base)) : 1, 0, 0);
     if (TREE_CODE(base) == TARGET_MEM_REF && TMR_INDEX2(base))
-        index(TMR_INDEX2(base), 0, 1, 0);
+        index(TMR_INDEX2(base), 0, 1, 0, 0);
     offset(mem_ref_offset(base).coeffs[0] << LOG2_BITS_PER_UNIT);
     body.close();
 }
 
+// 0 where it is not known.
+static HOST_WIDE_INT declared_count(tree ref) {
+    tree low = array_ref_low_bound(ref), high = array_ref_up_bound(ref);
+    return high && tree_fits_shwi_p(low) && tree_fits_shwi_p(high)
+               ? MAX(tree_to_shwi(high) - tree_to_shwi(low) + 1, 0)
+               : 0;
+}
+
 // An array that ends its object may be longer than it is declared, but starts where it does.
 static HOST_WIDE_INT element_count(tree ref) {
-    tree low = array_ref_low_bound(ref), high = array_ref_up_bound(ref);
 #if GCCPLUGIN_VERSION_MAJOR >= 13
     bool is_flexible = array_ref_flexible_size_p(ref);
 #else
@@ -36,10 +44,16 @@ static HOST_WIDE_INT element_count(tree ref) {
     tree array = TREE_OPERAND(ref, 0);
     if (TREE_CODE(array) == VIEW_CONVERT_EXPR && VECTOR_TYPE_P(TREE_TYPE(TREE_OPERAND(array, 0))))
         is_flexible = false;
-    if (is_flexible || !high || !tree_fits_shwi_p(low) || !tree_fits_shwi_p(high))
+    if (is_flexible || !declared_count(ref))
         return wi::to_widest(TYPE_MAX_VALUE(ptrdiff_type_node)).to_shwi() /
                MAX(int_size_in_bytes(TREE_TYPE(ref)), 1);
-    return MAX(tree_to_shwi(high) - tree_to_shwi(low) + 1, 0);
+    return declared_count(ref);
+}
+
+// An address may be that of the end.
+static HOST_WIDE_INT likely_count(tree ref, bool is_access) {
+    return (declared_count(ref) > 1 ? declared_count(ref) : element_count(ref) - 1 + is_access) +
+           !is_access;
 }
 
 // Writes the indexes that are no constants, and returns the rest of the offset, in bits.
@@ -62,7 +76,8 @@ offset_int Snapshot::components(tree ref, bool is_access) {
             if (TREE_CODE(at) == INTEGER_CST)
                 bits += (wi::to_offset(at) - low) * stride << LOG2_BITS_PER_UNIT;
             else
-                index(at, low, stride, is_access && code == ARRAY_REF ? element_count(ref) : 0);
+                index(at, low, stride, is_access && code == ARRAY_REF ? element_count(ref) : 0,
+                      code == ARRAY_REF ? likely_count(ref, is_access) : 0);
         }
     }
     return bits;
@@ -107,6 +122,12 @@ void Snapshot::level(alias_set_type set, tree of, HOST_WIDE_INT position) {
 // the field that it goes on into. Arrays have their elements' set, and so make no level.
 void Snapshot::access_path(tree ref, tree base) {
     alias_set_type set = get_alias_set(base);
+    // A field keeps its own set in a struct that is storage for any type.
+    if (!set && get_alias_set(ref)) {
+        body.open("path");
+        level(get_alias_set(ref), void_type_node, WHOLE);
+        body.close();
+    }
     if (!set)
         return;
     std::vector<tree> steps;

@@ -139,7 +139,8 @@ class Snapshot {
                 Text &pointers);
 
     // references.h
-    void index(tree value, HOST_WIDE_INT low, HOST_WIDE_INT stride, HOST_WIDE_INT count);
+    void index(tree value, HOST_WIDE_INT low, HOST_WIDE_INT stride, HOST_WIDE_INT count,
+               HOST_WIDE_INT likely);
     void base_address(tree base);
     offset_int components(tree ref, bool is_access);
     void offset(const offset_int &bits);

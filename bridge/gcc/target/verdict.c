@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "bridge/gcc/import.h"
+#include "bridge/gcc/target/doubts.h"
 #include "core/base/clock.h"
 #include "core/base/format.h"
 #include "verify/concrete/counterexample.h"
@@ -74,52 +75,20 @@ static void doubt(trial *t, const char *why) {
     snprintf(t->best.result.reason, sizeof t->best.result.reason, "%s", why);
 }
 
-typedef SP_VEC(const sp_input_lane *) pointers;
-
-static bool is_shifted(sp_arena *arena, pointers *seen, const sp_input *input,
-                       const sp_input_lane *it) {
-    if (it->kind != SP_LANE_OBJECT)
-        return false;
-    for (uint32_t i = 0; i < seen->count; i++)
-        if (seen->at[i]->index == it->index)
-            return seen->at[i]->bits != it->bits;
-    SP_PUSH(arena, *seen, it);
-    return it->bits && input->objects.at[it->index].global;
-}
-
-// Two structs of one type are the same or lie apart, which type tags do not say.
-static bool overlaps_in_part(sp_arena *arena, const sp_input *input) {
-    pointers seen = {0};
-    bool found = false;
-    for (uint32_t i = 0; i < input->args.count; i++)
-        found |= is_shifted(arena, &seen, input, &input->args.at[i]);
-    for (uint32_t i = 0; i < input->objects.count; i++)
-        for (uint32_t j = 0; j < input->objects.at[i].bytes.count; j++)
-            found |= is_shifted(arena, &seen, input, &input->objects.at[i].bytes.at[j].value);
-    for (uint32_t i = 0; i < input->scripts.count; i++)
-        for (uint32_t j = 0; j < input->scripts.at[i].result.count; j++)
-            found |= is_shifted(arena, &seen, input, &input->scripts.at[i].result.at[j]);
-    return found;
-}
-
 static bool is_refuted(trial *t) {
     if (!t->is_suspect || t->is_cleared)
         return false;
     sp_gcc_reading reading = {.bodies = true, .to_refute = true, .pass = t->step->pass};
     attempt made = check_as(t, reading, 0.5);
     const sp_counterexample *found = made.result.counterexample;
-    const char *why = made.import.doubt;
-    if (found && found->harm == SP_HARM_RACE && made.import.may_race)
-        why = "it adds a store, as -fallow-store-data-races lets it";
-    if (found && made.import.has_records && overlaps_in_part(t->arena, &found->input))
-        why = "it differs where structs overlap in part, which GCC may have ruled out";
+    const char *why = found ? sp_gcc_doubt(t->arena, &made.import, t->step, found) : NULL;
     t->is_cleared = !found || why;
     if (!t->is_cleared) {
         keep(t, made);
         return true;
     }
     discard(&made);
-    if (t->best.result.counterexample || (found && why))
+    if (t->best.result.counterexample || why)
         doubt(t, why ? why : "it differs only on inputs that GCC may have ruled out");
     return false;
 }
