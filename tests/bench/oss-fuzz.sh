@@ -52,7 +52,7 @@ llvm-cov export -summary-only -instr-profile "$path.profile" "$path" core/passes
     jq -r '.data[0].totals.lines | "fuzz_passes reaches \(.covered) of the \(.count) lines of core/passes"'
 
 if [[ -f $work/libfuzzer/fuzz_opt ]]; then
-    export ASAN_OPTIONS=detect_leaks=0
+    export ASAN_OPTIONS=detect_leaks=0 LLVM_PROFILE_FILE=$work/unused.profraw
     "$work/libfuzzer/fuzz_opt-memcpyopt" -seed=1 -max_len=16384 -max_total_time=60 \
         -exact_artifact_path="$work/crash" >/dev/null 2>&1 || true
     show_llvm_fault libfuzzer "$work/crash"

@@ -17,10 +17,12 @@ extract() {
 # holds_for VERSION OPTION...
 holds_for() {
     for input in input*.ll; do
-        run storeproof check "$input" --target llvm:memcpyopt,dse "${@:2}"
-        expected=0
-        [[ $input != *-$1-* ]] || expected=1
-        ((status == expected)) || { echo "$input: $output" && false; }
+        target=$(sed -n '1s/^; //p' "$input")
+        # Not every right rewrite of the other passes is proved.
+        expected=0${target:+3} limit=${target:+--timeout=0.5}
+        [[ $input != *-$1-* ]] || expected=1 limit=
+        run storeproof check "$input" --target "${target:-llvm:memcpyopt,dse}" ${limit:+"$limit"} "${@:2}"
+        [[ $expected == *$status* ]] || { echo "$input: $output" && false; }
     done
 }
 
@@ -41,6 +43,6 @@ holds_for() {
     needs_llvm
     needs_program opt-16
     extract
-    rm ./*-22-*.ll
+    rm -f ./*-2[23]-*.ll
     holds_for 16 --opt opt-16
 }
