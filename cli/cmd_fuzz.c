@@ -98,7 +98,8 @@ static bool open_context(session *s, sp_error *error) {
         settings.check.timeout = default_solver_seconds;
     // Nothing but the checker judges such a compiler's steps.
     if (sp_shows_steps(compiler) && !sp_option_text(options, "prove"))
-        s->campaign.job.prove_percent = compiler->source.campaign_percent ? compiler->source.campaign_percent : 100;
+        s->campaign.job.prove_percent =
+            compiler->source.campaign_percent > 0 ? compiler->source.campaign_percent : 100;
     if (!settings.target.text)
         return sp_fail(error, NULL, 0, "fuzz needs --target, such as core or llvm:memcpyopt,dse");
     if (!sp_context_open(&s->ctx, &settings, error))

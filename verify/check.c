@@ -102,7 +102,8 @@ static sp_harms harms_found(const job *j) {
 
 // Keeps the worse of it and the one that stands. NULL is ignored.
 static void refute(job *j, sp_counterexample *found) {
-    if (!found || sp_harms_have(harms_found(j), found->harm)) {
+    if (!found || sp_harms_have(harms_found(j), found->harm) ||
+        (j->options->admits && !j->options->admits(j->options->context, found))) {
         sp_counterexample_free(found);
         return;
     }
@@ -115,8 +116,12 @@ static void refute(job *j, sp_counterexample *found) {
 static bool search_refutes(job *j, uint32_t runs) {
     if (j->options->no_runs)
         return false;
-    sp_search_options options = {runs, share_of_time(j, SEARCH_SHARE), .seed = j->searches++,
-                                 .ignored = harms_found(j)};
+    sp_search_options options = {runs,
+                                 share_of_time(j, SEARCH_SHARE),
+                                 .seed = j->searches++,
+                                 .ignored = harms_found(j),
+                                 .admits = j->options->admits,
+                                 .context = j->options->context};
     sp_comparison found = sp_search(j->checker->runner, j->before, j->after, &options);
     j->before_defined |= found.before_defined;
     refute(j, found.counterexample);

@@ -12,6 +12,8 @@ typedef enum sp_verdict { SP_UNKNOWN, SP_BOUNDED, SP_REFUTED, SP_PROVED } sp_ver
 enum { SP_VERDICTS = SP_PROVED + 1 };
 typedef enum sp_encoding { SP_ENCODING_FAST, SP_ENCODING_PLAIN } sp_encoding;
 
+struct sp_counterexample;
+
 typedef struct sp_check_options {
     double timeout;       // seconds of processor time
     sp_encoding encoding; // of machine code
@@ -23,6 +25,9 @@ typedef struct sp_check_options {
     // Do not look into whether a proof holds only because before is always undefined. That costs
     // far more than a proof, and a campaign reads no reasons.
     bool no_vacuity_check;
+    // Whether a counterexample counts, where more is known than the pair says. It may be NULL.
+    bool (*admits)(void *context, const struct sp_counterexample *found);
+    void *context;
 } sp_check_options;
 
 typedef struct sp_result {

@@ -39,6 +39,9 @@ typedef struct sp_search_options {
     uint64_t seed;
     bool rough;       // do not simplify the input that is found
     sp_harms ignored; // an input whose worst difference has one of these is passed over
+    // So is one that this says no to. It may be NULL.
+    bool (*admits)(void *context, const sp_counterexample *found);
+    void *context;
 } sp_search_options;
 
 // This harm and all lesser ones. A search that ignores them looks only for a worse.

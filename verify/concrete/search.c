@@ -35,7 +35,8 @@ static void keep_if_sought(search *s, const sp_attempt *trial) {
     if (!sp_rank(s->runner, *trial, least_sought(s)) || !sp_harms_have(s->sought, s->runner->harm))
         return;
     sp_counterexample *found = sp_confirm(s->runner, s->options->rough, s->options->deadline);
-    if (found && sp_harms_have(s->sought, found->harm)) {
+    if (found && sp_harms_have(s->sought, found->harm) &&
+        (!s->options->admits || s->options->admits(s->options->context, found))) {
         sp_counterexample_free(s->result.counterexample);
         s->result.counterexample = found;
         s->result.found_at = s->result.runs + 1;

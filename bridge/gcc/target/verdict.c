@@ -27,13 +27,21 @@ typedef struct trial {
     attempt best;
     bool is_quick;
     bool is_suspect, is_cleared; // some reading has a counterexample; but not the one that counts
-    const char *assumes;
+    const char *doubt, *assumes;
+    const sp_gcc_import *in_hand;
 } trial;
 
 static void discard(attempt *it) {
     sp_result_free(&it->result);
     sp_module_free(it->import.module);
     it->import.module = NULL;
+}
+
+static bool admits(void *context, const sp_counterexample *found) {
+    trial *t = context;
+    const char *why = sp_gcc_doubt(t->arena, t->in_hand, t->step, found);
+    t->doubt = why ? why : t->doubt;
+    return !why;
 }
 
 static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
@@ -50,12 +58,16 @@ static attempt check_as(trial *t, sp_gcc_reading reading, double share) {
     options.timeout = left * share > least ? left * share : least;
     options.no_vacuity_check |= reading.to_refute;
     options.quick |= reading.to_refute ? t->judging->only_runs : t->is_quick;
+    options.admits = reading.to_refute ? admits : NULL;
+    options.context = t;
+    t->in_hand = &made.import;
     sp_error error;
     if (sp_comparable(made.import.before, made.import.after, &error))
         made.result = sp_check(sp_judging_checker(t->judging), made.import.before,
                                made.import.after, &options);
     else
         snprintf(made.result.reason, sizeof made.result.reason, "the pass changed the signature");
+    t->in_hand = NULL;
     t->queries += made.result.queries;
     return made;
 }
@@ -79,17 +91,15 @@ static bool is_refuted(trial *t) {
     if (!t->is_suspect || t->is_cleared)
         return false;
     sp_gcc_reading reading = {.bodies = true, .to_refute = true, .pass = t->step->pass};
-    attempt made = check_as(t, reading, 0.5);
-    const sp_counterexample *found = made.result.counterexample;
-    const char *why = found ? sp_gcc_doubt(t->arena, &made.import, t->step, found) : NULL;
-    t->is_cleared = !found || why;
+    attempt made = check_as(t, reading, 0.8);
+    t->is_cleared = !made.result.counterexample;
     if (!t->is_cleared) {
         keep(t, made);
         return true;
     }
     discard(&made);
-    if (t->best.result.counterexample || why)
-        doubt(t, why ? why : "it differs only on inputs that GCC may have ruled out");
+    if (t->best.result.counterexample || t->doubt)
+        doubt(t, t->doubt ? t->doubt : "it differs only on inputs that GCC may have ruled out");
     return false;
 }
 

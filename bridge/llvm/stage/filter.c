@@ -118,7 +118,7 @@ sp_counterexample *sp_find_harm(const sp_demo *demo, sp_runner *runner, const sp
     if (found)
         return found;
     sp_search_options options = {RUNS, sp_cpu_now() + SEARCH_SECONDS, seed, seed != 0,
-                                 SP_ALL_HARMS & ~(1U << harm)};
+                                 .ignored = SP_ALL_HARMS & ~(1U << harm)};
     return sp_search(runner, filtered->funcs[0], filtered->funcs[1], &options).counterexample;
 }
 
