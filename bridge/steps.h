@@ -36,6 +36,7 @@ typedef struct sp_step {
     bool is_coarse;  // it stands for several, which are worth a look if it is not proved
     const void *own;
     bool is_last; // of its unit, where that is known, so it may take all the time that is left
+    const char *demangled; // the function; may be NULL
 } sp_step;
 
 typedef bool sp_step_visitor(void *context, const sp_step *step);

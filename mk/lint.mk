@@ -1,6 +1,7 @@
 # `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
 CODE_FOLDERS := core verify bridge results fuzz library cli examples tests
-LINTED := $(filter-out $(LEFT_OUT),$(call sources,$(CODE_FOLDERS)))
+# The cases are inputs, some in GCC's own dialect, so they are only formatted.
+LINTED := $(filter-out $(LEFT_OUT) tests/cases/%,$(call sources,$(CODE_FOLDERS)))
 HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') $(shell find bridge -name '*.cpp')
 SCRIPTS = $(shell grep -rlE '^\#!.*(sh|bats)$$' .ci .clusterfuzzlite mk $(CODE_FOLDERS)) \
           $(shell find cli tests -name '*.bash' -o -name '*.bats')

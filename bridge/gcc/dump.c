@@ -99,6 +99,7 @@ static void add_record(sp_arena *arena, sp_gcc_log *log, const sp_gcc_node *head
         add_names(arena, &log->functions, sp_gcc_nth(head, 3));
         return;
     }
+    const char *demangled = sp_gcc_bytes(arena, sp_gcc_nth(head, 6), NULL);
     sp_gcc_run run = {sp_gcc_bytes(arena, sp_gcc_nth(head, 0), NULL),
                       sp_gcc_nth(head, 1)->word,
                       sp_gcc_nth(head, 2)->word,
@@ -107,7 +108,8 @@ static void add_record(sp_arena *arena, sp_gcc_log *log, const sp_gcc_node *head
                       sp_gcc_number(sp_gcc_nth(head, 5)),
                       fileno(file),
                       ftello(file),
-                      (size_t)sp_gcc_number(sp_gcc_nth(head, 6))};
+                      (size_t)sp_gcc_number(sp_gcc_nth(head, 7)),
+                      .demangled = *demangled ? demangled : NULL};
     if (!fseeko(file, (off_t)run.size, SEEK_CUR))
         SP_PUSH(arena, log->runs, run);
 }

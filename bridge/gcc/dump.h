@@ -58,6 +58,7 @@ typedef struct sp_gcc_run {
     int file; // the log, and the pair's place in it
     int64_t offset;
     size_t size;
+    const char *demangled; // NULL unless it is of C++
 } sp_gcc_run;
 
 typedef struct sp_gcc_log {

@@ -89,6 +89,7 @@ static bool check_step(void *context, const sp_step *step) {
     json_t *record = sp_record_new(step->function, step->pass, step->rule);
     if (step->changes_memory)
         json_object_set_new(record, "memory", json_true());
+    sp_record_set(record, "demangled", step->demangled);
     sp_record_set(record, "package", step->package);
     sp_record_set_position(record, step->position);
     uint32_t resume = p->unit->is_step ? 0 : p->seen;

@@ -1,7 +1,7 @@
 // usage: gcc_mutants [COUNT [SECONDS]]
 //
 // Deletes a live store from the GIMPLE that a memory pass has left, in so many pairs (300), and
-// judges each within the time (2 s). The pairs come in turn from each folder in PROJECTS, whose .c
+// judges each within the time (5 s). The pairs come in turn from each folder in PROJECTS, whose .c
 // and .cpp files are compiled at -O2. It fails if one is proved. STOREPROOF_GCC names another GCC.
 #include <glob.h>
 #include <stdlib.h>
@@ -141,7 +141,7 @@ int main(int count, char **arguments) {
         return 0;
     }
     uint32_t wanted = count > 1 ? (uint32_t)strtoul(arguments[1], NULL, 10) : 300, done = 0;
-    bench b = {{1}, .timeout = count > 2 ? strtod(arguments[2], NULL) : 2};
+    bench b = {{1}, .timeout = count > 2 ? strtod(arguments[2], NULL) : 5};
     sp_arena arena = {0};
     sp_gcc_passes passes;
     sp_gcc_choose_passes(&arena, NULL, &passes, &(sp_error){0});

@@ -276,3 +276,69 @@ END
     PROJECTS=$PWD run -0 "$BENCH/gcc_mutants" 1
     says "1 of 1 refuted with a harm that is not tolerated, 0 proved"
 }
+
+@test "each fault of the manual is refuted in its pass where running shows it, and nowhere else" {
+    local name pass count=0
+    while IFS='|' read -r _ name pass _; do
+        name=$ROOT/tests/cases/gcc/${name//[\` ]/} pass=${pass//[\` ]/}
+        gcc -O0 -w "$name" -o plain && gcc -O2 -w "$name" -o optimized
+        run storeproof check --json --timeout 2 --target "gcc:$pass" "$name"
+        if [[ $(./plain) != "$(./optimized)" ]]; then
+            json_holds "any(.verdict == \"refuted\" and .pass == \"$pass\")"
+        else
+            json_holds 'all(.verdict != "refuted")'
+        fi
+        count=$((count + 1))
+    done < <(grep '^| `.*\.c` ' "$ROOT/docs/gcc-faults.md")
+    ((count == $(find "$ROOT/tests/cases/gcc" -name '*.c' | wc -l)))
+}
+
+@test "what GCC may rule out is no counterexample" {
+    printf '\xef\xbb\xbf' >right.c
+    cat >>right.c <<'END'
+struct two { signed char a; int b; };
+void overlapping(struct two *p, struct two *q) { struct two t = *q; *p = t; p->b = ~q->b; }
+
+struct row { signed char cells[4]; };
+int beyond(struct row *p, int n) {
+    int sum = 0;
+    for (int i = 0; i < n; i++) p[0].cells[i] = 0, sum += p[1].cells[i];
+    return sum;
+}
+
+struct flags { _Bool set[4]; } kept;
+void odd_bool(struct flags *p) { struct flags t = *p; t.set[3] ^= 0; kept = t; }
+
+int formatted(char *to) { return __builtin_snprintf(to, 1, "%s", "text"); }
+
+int below(void) {
+    char text[17] = "abbbee";
+    __builtin_strcpy(text, "");
+    return __builtin_strlen(text) + !__builtin_strncmp(text + 3, "ze", 5);
+}
+
+struct tree { struct tree *left, *right; int weight; };
+long state;
+static __attribute__((noinline)) void clear(struct tree *t) { if (t) clear(t->left), clear(t->right), t->weight = 0; }
+void recursive(struct tree *t) { state = 1; clear(t); state = 2; }
+END
+    run storeproof check --json --timeout 0.5 --target gcc right.c
+    json_holds 'all(.verdict != "refuted") and ([.[].function] | unique | length >= 5)'
+}
+
+@test "a campaign finds a fault of GCC 12.2, reduces it and shows it by running" {
+    needs_gcc_12_2
+    run -1 storeproof fuzz --target gcc:store-merging --seed 1 --runs 20000 --first --fail-on value --out found
+    local finding
+    finding=$(dirname "$(grep -l '"shown": true' found/findings/*/finding.json | head -n 1)")
+    (($(wc -l <"$finding/before.c") < $(wc -l <"$finding/input.c")))
+    run -1 sh "$finding/reproduce.sh"
+    run -1 storeproof recheck "$finding"
+    run -0 storeproof report found
+}
+
+@test "a record names a C++ function as its author does" {
+    echo 'namespace app { void twice(int *p) { *p = 1; *p = 2; } }' >twice.cpp
+    run -0 storeproof --json g++ -O2 -c twice.cpp
+    json_holds 'any(.function == "_ZN3app5twiceEPi" and .demangled == "app::twice(int*)")'
+}

@@ -116,6 +116,11 @@ void log_pair(Snapshot &after) {
         .name(at.file ? at.file : "")
         .number(at.line)
         .number(run.before.memory != after.memory);
+    const char *name = name_of(run.fun->decl);
+    char *demangled =
+        startswith(name, "_Z") ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
+    head.name(demangled ? demangled : "");
+    free(demangled);
     log(head, pair.close().bytes + "\n");
 }
 

@@ -4,6 +4,7 @@
 #define SP_BRIDGE_GCC_PLUGIN_SNAPSHOT_H
 
 #include <algorithm>
+#include <cxxabi.h>
 #include <map>
 #include <set>
 #include <string>

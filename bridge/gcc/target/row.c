@@ -105,7 +105,8 @@ static void each_step(const sp_unit *unit, bool coarse, sp_step_visitor *visit, 
     (void)coarse;
     visit(context, &(sp_step){run->function, run->pass, .position = run->position,
                               .changes_memory = run->changes_memory,
-                              .is_routine = sp_gcc_is_routine(run->pass), .own = run});
+                              .is_routine = sp_gcc_is_routine(run->pass), .own = run,
+                              .demangled = run->demangled});
 }
 
 static void describe(sp_arena *arena, const sp_gcc_run *run, const sp_gcc_node *pair,
@@ -184,6 +185,6 @@ const sp_compiler sp_gcc_compiler = {
     .option = "gcc",
     .source = {compile, each_step, judge, generate, sp_reduce_lines, .release = release,
                .text_of_step = text_of_step, .assemble = sp_c_assemble, .complete = complete,
-               .run = run, .extension = "c", .culprit = "cc1", .campaign_seconds = 0.1, .campaign_percent = 2,
-               .language = "C", .sample = sp_c_sample},
+               .run = run, .extension = "c", .culprit = "cc1", .campaign_seconds = 0.1,
+               .campaign_percent = 2, .language = "C", .sample = sp_c_sample},
 };
