@@ -88,7 +88,7 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
     return func;
 }
 
-// Passes claim a scalar's usual alignment wherever the machine does without it. SRA names the
+// Passes claim a type's usual alignment wherever the machine does without it. SRA names the
 // fields of a struct that was stored whole, which is wrong only if another overlaps that in part.
 // PRE takes it that a callee returns, where it moves arithmetic that may overflow.
 static void forgive(sp_func *after, const char *pass) {
@@ -98,6 +98,10 @@ static void forgive(sp_func *after, const char *pass) {
             if ((op->op == SP_OP_LOAD && op->type->kind != SP_TYPE_VECTOR) ||
                 (op->op == SP_OP_STORE && op->args[1]->type->kind != SP_TYPE_VECTOR))
                 op->align = 1;
+            if (op->op == SP_OP_FILL)
+                op->arg_attrs = NULL;
+            if (op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE)
+                op->align = op->source_align = 0;
             if (sp_text_equal(pass, "pre") && sp_has_trait(op, SP_LANEWISE))
                 op->flags &= ~(uint32_t)SP_NSW;
             if (splits && op->op == SP_OP_LOAD)
