@@ -90,6 +90,7 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
 
 // Passes claim a type's usual alignment wherever the machine does without it. SRA names the
 // fields of a struct that was stored whole, which is wrong only if another overlaps that in part.
+// Store merging loads bytes of any type, only to mask them out.
 // PRE takes it that a callee returns, where it moves arithmetic that may overflow.
 static void forgive(sp_func *after, const char *pass) {
     bool splits = sp_text_equal(pass, "sra") || sp_text_equal(pass, "esra");
@@ -104,7 +105,7 @@ static void forgive(sp_func *after, const char *pass) {
                 op->align = op->source_align = 0;
             if (sp_text_equal(pass, "pre") && sp_has_trait(op, SP_LANEWISE))
                 op->flags &= ~(uint32_t)SP_NSW;
-            if (splits && op->op == SP_OP_LOAD)
+            if ((splits || sp_text_equal(pass, "store-merging")) && op->op == SP_OP_LOAD)
                 op->tags = NULL;
             if (splits && op->op == SP_OP_MEMCPY && op->tags && op->tags->source)
                 *(sp_tags *)op->tags->source = (sp_tags){0};

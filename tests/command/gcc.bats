@@ -309,6 +309,17 @@ int beyond(struct row *p, int n) {
 struct flags { _Bool set[4]; } kept;
 void odd_bool(struct flags *p) { struct flags t = *p; t.set[3] ^= 0; kept = t; }
 
+struct mixed { long a; unsigned __int128 b; unsigned char c, d; };
+int hoisted(struct mixed *p, struct mixed *q, int c) {
+    int got = 0;
+    if (c) got = p->d, *p = (struct mixed){};
+    __builtin_memmove(&q->d, &p->d, 1);
+    return got;
+}
+
+struct bits { int low : 26, high : 6; };
+void masked(struct two *other, struct bits *p, int n) { other[1].a = 1, p[0] = (struct bits){n}, p[1] = (struct bits){1}; }
+
 int formatted(char *to) { return __builtin_snprintf(to, 1, "%s", "text"); }
 
 int below(void) {
