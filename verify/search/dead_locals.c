@@ -22,11 +22,11 @@ static bool only_writes(const shape *of, const sp_value *op, uint32_t operand) {
             op->op == SP_OP_PTRADD || op->op == SP_OP_COPY || op->op == SP_OP_NILCHECK);
 }
 
-// Whether the op reads through the operand, and keeps no pointer.
+// Whether the op reads through the operand, and keeps no pointer, as a volatile one may.
 static bool only_reads(const sp_value *op, uint32_t operand) {
     if (op->op == SP_OP_CALL)
         return (sp_arg_attrs(op, operand)->flags & SP_ATTR_NOCAPTURE) == SP_ATTR_NOCAPTURE;
-    return op->op == SP_OP_LOAD || is_copy(op);
+    return (op->op == SP_OP_LOAD || is_copy(op)) && !(op->flags & SP_VOLATILE);
 }
 
 // By rank: the place after the last op of the outermost loop around the block, or 0.

@@ -199,18 +199,34 @@ static void align_soon(search *s, runner *r) {
     r->unaligned = 0;
 }
 
-// Whether the load may meet a hole, but only at some offset.
-static bool is_doubtful(search *s, const state *at, const sp_value *load) {
+// The latest write that src's load may meet and tgt's memory has not, or NULL.
+static const record *hole_met(search *s, const state *at, const sp_value *load, region *from) {
     kernel *k = s->k;
     value pointer = sp_k_value(k, at, SRC, load->args[0]);
     if (!pointer || at->memory[SRC] == at->memory[TGT])
-        return false;
-    region from = sp_e_region(*pointer, sp_e_word(&k->c, load->type->size));
+        return NULL;
+    *from = sp_e_region(*pointer, sp_e_word(&k->c, load->type->size));
     k->effort = BY_FOLDING;
-    const record *writer = sp_k_writer(k, at, at->memory[SRC], from, NULL);
+    const record *writer = sp_k_writer(k, at, at->memory[SRC], *from, NULL);
+    return sp_k_descends(at->memory[TGT], writer) ? NULL : writer;
+}
+
+// Whether the load may meet a hole, but only at some offset.
+static bool is_doubtful(search *s, const state *at, const sp_value *load) {
+    region from;
+    const record *writer = hole_met(s, at, load, &from);
     int64_t distance;
-    return !sp_k_descends(at->memory[TGT], writer) && writer->region.object == from.object &&
-           writer->region.length && !sp_k_distance(from, writer->region, &distance);
+    return writer && writer->region.object == from.object && writer->region.length &&
+           !sp_k_distance(from, writer->region, &distance);
+}
+
+// A load that passes all that src has written alone needs no alignment, and an early one can lose
+// the proof: where src has stored back an integer, it would take the pointer that tgt has there
+// yet.
+static bool needs_alignment(search *s, const state *at, const sp_value *op) {
+    return at->memory[SRC] != at->memory[TGT] &&
+           (op->op != SP_OP_LOAD || !sp_k_descends(at->memory[SRC], at->memory[TGT]) ||
+            hole_met(s, at, op, &(region){0}));
 }
 
 // Src is about to require its address to be defined. That is best known ahead of comparing it.
@@ -250,7 +266,7 @@ static void step_pair(search *s, runner *r) {
         step_side(s, r, SRC);
         return;
     }
-    if (at->memory[SRC] != at->memory[TGT])
+    if (needs_alignment(s, at, src))
         align_soon(s, r);
     bool doubts = src->op == SP_OP_LOAD && is_doubtful(s, at, src);
     effort guessed = s->tactic.guessed;
