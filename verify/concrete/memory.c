@@ -19,8 +19,8 @@ static bool spans(int64_t start, int64_t end, int64_t offset, int64_t *length) {
 }
 
 // Narrows `length` to the bytes that no entry on the way has written, and counts its `looks`.
-static const sp_entry *walk_back(const sp_object_state *state, int64_t offset, uint32_t *place,
-                                 int64_t *length, uint32_t *looks) {
+static inline const sp_entry *walk_back(const sp_object_state *state, int64_t offset,
+                                        uint32_t *place, int64_t *length, uint32_t *looks) {
     while (*place) {
         const sp_entry *entry = &state->log.at[*place - 1];
         ++*looks;

@@ -5,18 +5,22 @@
 
 #include "verify/concrete/trail.h"
 
+static void use_in_place(sp_machine *machine, const sp_value *op, sp_scalar *scalar,
+                         uint32_t lane) {
+    machine->uses_undef |= (scalar->flags & SP_IS_UNDEF) != 0;
+    if (!scalar->unknown || machine->cautious || (scalar->flags & SP_IS_POISON))
+        return;
+    if (machine->before && (scalar->flags & SP_IS_UNDEF))
+        sp_note_undef_use(machine, op);
+    sp_u128 chosen =
+        (sp_picks_once(machine, scalar->flags) ? scalar->bits : sp_draw_choice(machine, op, lane)) &
+        scalar->unknown;
+    *scalar = (sp_scalar){.bits = (scalar->bits & ~scalar->unknown) | chosen,
+                          .flags = scalar->flags & SP_WAS_POINTER};
+}
+
 sp_scalar sp_use(sp_machine *machine, const sp_value *op, sp_scalar scalar, uint32_t lane) {
-    machine->uses_undef |= (scalar.flags & SP_IS_UNDEF) != 0;
-    if (scalar.unknown && !machine->cautious && !(scalar.flags & SP_IS_POISON)) {
-        if (machine->before && (scalar.flags & SP_IS_UNDEF))
-            sp_note_undef_use(machine, op);
-        sp_u128 chosen =
-            (sp_picks_once(machine, scalar.flags) ? scalar.bits
-                                                  : sp_draw_choice(machine, op, lane)) &
-            scalar.unknown;
-        return (sp_scalar){.bits = (scalar.bits & ~scalar.unknown) | chosen,
-                           .flags = scalar.flags & SP_WAS_POINTER};
-    }
+    use_in_place(machine, op, &scalar, lane);
     return scalar;
 }
 
@@ -73,7 +77,8 @@ static void run_lanewise(sp_machine *machine, const sp_value *op, sp_scalar *res
                 sp_pick_anew(machine, op, op->args[i]);
             const sp_scalar *operand = sp_operand(machine, op, i);
             operand += op->args[i]->type->lane_count == count ? lane : 0;
-            args[i] = sp_use(machine, op, *operand, i * count + lane);
+            args[i] = *operand;
+            use_in_place(machine, op, &args[i], i * count + lane);
         }
         uint16_t flags = args[0].flags | args[1].flags | args[2].flags;
         result[lane] = apply(machine, op, args);
@@ -158,17 +163,13 @@ static sp_scalar *copy_lanes(sp_scalar *to, const sp_scalar *from, const sp_type
     return to;
 }
 
-static sp_scalar uniform_lane(const sp_value *op, uint32_t width) {
-    switch (op->op) {
-    case SP_OP_CONST:
-        return (sp_scalar){.bits = sp_const_bits(op)};
-    case SP_OP_UNDEF:
-        return (sp_scalar){.unknown = sp_low_bits(width), .flags = SP_IS_UNDEF};
-    case SP_OP_POISON:
-        return sp_poison();
-    default:
-        return sp_vague();
-    }
+static void set_uniform_lane(sp_scalar *lane, const sp_value *op, uint32_t width) {
+    if (op->op == SP_OP_CONST)
+        *lane = (sp_scalar){.bits = sp_const_bits(op)};
+    else if (op->op == SP_OP_UNDEF)
+        *lane = (sp_scalar){.unknown = sp_low_bits(width), .flags = SP_IS_UNDEF};
+    else
+        *lane = op->op == SP_OP_POISON ? sp_poison() : sp_vague();
 }
 
 void sp_run_pure(sp_machine *machine, const sp_value *op) {
@@ -184,7 +185,7 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
     case SP_OP_UNDEF:
     case SP_OP_POISON:
         for (uint32_t i = 0; i < op->type->lane_count; i++)
-            result[i] = uniform_lane(op, op->type->lanes[i].type->bits);
+            set_uniform_lane(&result[i], op, op->type->lanes[i].type->bits);
         break;
     case SP_OP_YIELD_DUE:
         *result = sp_use(machine, op, (sp_scalar){.unknown = 1}, 0);

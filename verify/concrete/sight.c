@@ -362,16 +362,32 @@ bool sp_bytes_differ(sp_view *view, const sp_scalar *left, const sp_scalar *righ
     return range_differs(view, &pair, sp_offset_of(left), sp_offset_of(left) + (int64_t)size);
 }
 
+// Ranges that have been compared, by a hash of their start. Both sides write mostly the same ones,
+// and a loop writes them many times.
+typedef struct recent_ranges {
+    sp_byte_range at[16];
+} recent_ranges;
+
+static bool is_new_range(recent_ranges *recent, int64_t start, int64_t end) {
+    sp_byte_range *slot = &recent->at[sp_hash_mix(0, (uint64_t)start) % SP_COUNT_OF(recent->at)];
+    bool is_new = slot->start != start || slot->end != end;
+    if (is_new)
+        *slot = (sp_byte_range){start, end};
+    return is_new;
+}
+
 // Looks at the ranges that one side has written since `*done`, and moves that on.
-static bool writes_differ(sp_view *view, const pairing *pair, int side, uint32_t *done) {
+static bool writes_differ(sp_view *view, const pairing *pair, int side, uint32_t *done,
+                          recent_ranges *recent) {
     const sp_object_state *state =
         &(side ? pair->right : pair->left)->state[view->machine[side]->side];
     int64_t shift = side ? pair->shift : 0;
     uint32_t since = is_one_run(view) ? view->time[0] : 0;
     for (; *done < state->log.count && state->log.at[*done].time <= view->time[side]; ++*done) {
         const sp_entry *entry = &state->log.at[*done];
-        if (entry->time > since &&
-            range_differs(view, pair, entry->start - shift, entry->end - shift))
+        int64_t start = entry->start - shift, end = entry->end - shift;
+        if (entry->time > since && is_new_range(recent, start, end) &&
+            range_differs(view, pair, start, end))
             return true;
     }
     return false;
@@ -414,7 +430,9 @@ static bool object_differs(sp_view *view, const pairing *pair) {
         return true;
     if (!is_same && !resumes)
         return false;
-    return writes_differ(view, pair, 0, &done[0]) || writes_differ(view, pair, 1, &done[1]);
+    recent_ranges recent = {0};
+    return writes_differ(view, pair, 0, &done[0], &recent) ||
+           writes_differ(view, pair, 1, &done[1], &recent);
 }
 
 static bool pointer_argument_differs(sp_view *view, uint32_t operand) {
