@@ -1,7 +1,7 @@
 // The promises that tie one access to others: alias tags, `noalias` and invariance. Each object
 // keeps a list of the accesses that such a promise may be about.
 #include "core/ir/compare.h"
-#include "verify/concrete/machine.h"
+#include "verify/concrete/sight.h"
 
 enum { TOUCHES_PER_STEP = 32, DEEPEST_TYPE = 8, LONGEST_COMPARED = 4096 };
 
@@ -276,7 +276,7 @@ static bool leaves_other_type(judge *j, sp_machine *after, sp_object *object,
             continue;
         if (!paths_exclude(j, own->tags, touch->tags))
             fits = own;
-        else if (!object->state[SP_BEFORE].dead &&
+        else if (!object->state[SP_BEFORE].dead && !sp_is_discarded(after->before, object) &&
                  sp_read_cell(after->before, object, at, after->before->time).unknown != UINT8_MAX)
             return true;
     }
