@@ -154,6 +154,7 @@ typedef struct kernel {
     sp_query settings; // the deadline, and whether to cache
     effort effort;
     transcript *transcript;     // may be NULL
+    bool by_address;            // neither alias tags nor the sizes of objects set two regions apart
     const origins *written_off; // src's bytes in these are taken to be anything; may be NULL
 
     uint32_t most_pieces; // a hole of more is taken to hold anything; 0 for no limit

@@ -128,7 +128,8 @@ bool sp_k_apart(kernel *k, const state *at, region a, region b) {
         return distance >= sizes[0] || -distance >= sizes[1];
     if (sizes[0] < 0 ? borders(k, at, b, a) : sizes[1] < 0 && borders(k, at, a, b))
         return true;
-    return a.object != b.object && (is_larger(k, at, a, b) || is_larger(k, at, b, a));
+    return !k->by_address && a.object != b.object &&
+           (is_larger(k, at, a, b) || is_larger(k, at, b, a));
 }
 
 // Where stores set types, tgt's record stands for a write of src's with as strong a type, until
@@ -143,7 +144,8 @@ static bool type_lasts(kernel *k, const state *at, const record *from, const lab
 // A write of src's may have changed the type of such a record's bytes, and have left none of its
 // own. So both type tags must be true at once, be that then or now.
 bool sp_k_excluded(kernel *k, const state *at, const record *by, const labels *with) {
-    if (!with || !by->labels || !sp_k_descends(at->barriers, by->since) || at->owes_tags)
+    if (k->by_address || !with || !by->labels || !sp_k_descends(at->barriers, by->since) ||
+        at->owes_tags)
         return false;
     const sp_tags *a = &by->labels->tags, *b = &with->tags;
     return (sp_types_exclude(a, b) &&

@@ -58,15 +58,16 @@ typedef struct guide {
 
 // One way to go about it.
 typedef struct tactic {
-    effort needed;  // for what must be shown
-    effort guessed; // for what may help
-    bool facts;     // look for facts at cut points
-    bool parted;    // join late, even where tgt has only lost writes
-    bool unrolled;  // follow each path by itself, until each loop ends
-    bool peeled;    // run each loop's first turn ahead of its cut point
-    bool strided;   // let tgt lead from start to end, as it does in loops that are out of step
-    bool blunt;     // take a loop to change all that it can, alike on both sides
-    bool in_step;   // take no loop to be out of step
+    effort needed;   // for what must be shown
+    effort guessed;  // for what may help
+    bool facts;      // look for facts at cut points
+    bool parted;     // join late, even where tgt has only lost writes
+    bool unrolled;   // follow each path by itself, until each loop ends
+    bool peeled;     // run each loop's first turn ahead of its cut point
+    bool strided;    // let tgt lead from start to end, as it does in loops that are out of step
+    bool blunt;      // take a loop to change all that it can, alike on both sides
+    bool in_step;    // take no loop to be out of step
+    bool by_address; // so that neither side reads past a write at which the other must stop
 } tactic;
 
 typedef SP_VEC(state *) states;

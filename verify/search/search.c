@@ -16,6 +16,7 @@ enum { QUICK_TACTICS = 2 };
 static const tactic tactics[] = {
     {BY_SMALL_QUERY, .guessed = BY_FOLDING, .blunt = true},
     {BY_SMALL_QUERY, .guessed = BY_FOLDING},
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .by_address = true},
     {BY_SMALL_QUERY, .guessed = BY_FOLDING, .in_step = true},
     {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true},
     {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY, .facts = true},
@@ -62,6 +63,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                              .no_cache = options->no_cache,
                              .satisfy = sp_s_satisfy,
                              .context = &models},
+                .by_address = how.by_address,
                 .c.granted = options->granted,
                 .most_pieces = how.guessed || g->reshaped ? 0 : MOST_PIECES,
                 .terms.lists_folds = options->scripts,
@@ -104,6 +106,8 @@ static bool is_worth_trying(guide *g, tactic how) {
     // Each wrong guess runs a loop again, with all the loops in it.
     if (how.blunt)
         return g->keeps_reads && g->shapes[SRC].ops.count >= FEWEST_BLUNT;
+    if (how.by_address)
+        return g->shapes[SRC].ops.count < FEWEST_BLUNT;
     if (how.in_step)
         return g->has_strides;
     if (how.strided)
