@@ -26,6 +26,9 @@ static sp_value *move_memory(importer *im, const builtin *b) {
     sp_value *to = b->args[0].value, *size = b->args[2].value, *from = b->args[1].value;
     if (b->count > 3)
         EMIT(im, SP_OP_ASSUME, &sp_void_type, sp_gcc_compare(im, SP_ULE, size, b->args[3].value));
+    // A move onto itself is not taken to rid the bytes of their type.
+    if (strstr(b->name, "memmove") && im->reading.to_refute && im->is_before)
+        EMIT(im, SP_OP_ASSUME, &sp_void_type, sp_gcc_compare(im, SP_NE, to, from));
     if (strstr(b->name, "memset"))
         EMIT(im, SP_OP_FILL, &sp_void_type, to, sp_gcc_resize(im, b->args[1], 8), size);
     else

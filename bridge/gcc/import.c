@@ -92,13 +92,16 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
 // fields of a struct that was stored whole, which is wrong only if another overlaps that in part.
 // Store merging loads bytes of any type, only to mask them out.
 // PRE takes it that a callee returns, where it moves arithmetic that may overflow.
-static void forgive(sp_func *after, const char *pass) {
+static void forgive(sp_gcc_import *made, const char *pass) {
     bool splits = sp_text_equal(pass, "sra") || sp_text_equal(pass, "esra");
-    SP_EACH_BLOCK(each, after) {
+    SP_EACH_BLOCK(each, made->after) {
         SP_EACH_VALUE(op, each) {
             if ((op->op == SP_OP_LOAD && op->type->kind != SP_TYPE_VECTOR) ||
                 (op->op == SP_OP_STORE && op->args[1]->type->kind != SP_TYPE_VECTOR))
                 op->align = 1;
+            if (sp_text_equal(pass, "cselim") && op->op == SP_OP_LOAD && op->attrs &&
+                op->attrs->range_count)
+                made->doubt = "it stores a `bool` back, which GCC takes to keep any byte";
             if (op->op == SP_OP_FILL)
                 op->arg_attrs = NULL;
             if (op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE)
@@ -169,7 +172,7 @@ sp_gcc_import sp_gcc_import_pair(sp_arena *arena, const node *pair, sp_position 
         sp_gcc_end_lifetimes(im);
     }
     if (reading.to_refute && !made->after->unsupported)
-        forgive(made->after, reading.pass);
+        forgive(made, reading.pass);
     note_licences(im);
     finish(made->before);
     finish(made->after);

@@ -320,6 +320,16 @@ int hoisted(struct mixed *p, struct mixed *q, int c) {
 struct bits { int low : 26, high : 6; };
 void masked(struct two *other, struct bits *p, int n) { other[1].a = 1, p[0] = (struct bits){n}, p[1] = (struct bits){1}; }
 
+struct option { char value; _Bool set; } option;
+void maybe_set(struct option *to, int c, _Bool d) {
+    struct option t;
+    __builtin_memcpy(&t, &option, sizeof t);
+    if (!c) t.set = d;
+    *to = t;
+}
+
+void in_place(struct row *p, long *other) { *other = 1, __builtin_memmove(p, p, 14), p->cells[3]++; }
+
 int formatted(char *to) { return __builtin_snprintf(to, 1, "%s", "text"); }
 
 int below(void) {
