@@ -46,8 +46,8 @@ static void vote_on(guide *g, election *e, const sp_value *src, const sp_value *
     }
     if (is_local(src) && is_local(tgt))
         cast(g, e, src, tgt, weight);
-    for (uint32_t i = 0; depth && src->op == tgt->op && src->op != SP_OP_PHI && src->arg_count == tgt->arg_count &&
-                         !sp_s_acts(src) && i < src->arg_count;
+    for (uint32_t i = 0; depth && src->op == tgt->op && src->op != SP_OP_PHI &&
+                         src->arg_count == tgt->arg_count && !sp_s_acts(src) && i < src->arg_count;
          i++)
         vote_on(g, e, src->args[i], tgt->args[i], weight, depth - 1);
 }

@@ -142,7 +142,7 @@ static bool decide(trial *t, sp_gcc_reading *reading) {
     t->is_quick = true;
     if (try_readings(t, reading))
         return true;
-    if (t->judging->patience)
+    if (t->judging->patience > 0)
         t->deadline = fmin(t->deadline, sp_cpu_now() + t->judging->patience);
     t->is_quick = t->judging->only_runs || t->judging->check.quick;
     if (!t->is_quick && has_time(t) && try_readings(t, reading))

@@ -238,6 +238,6 @@ sp_shown_run sp_go_run_both(sp_arena *arena, const sp_go_bench *bench, const cha
     if (strcmp(go->arch, go->host_arch) != 0 || strcmp(go->os, go->host_os) != 0)
         return (sp_shown_run){.obstacle = "it is compiled for another machine"};
     sp_error error;
-trial t = {arena, bench, lay_out(arena, bench, source, &error)};
+    trial t = {arena, bench, lay_out(arena, bench, source, &error)};
     return sp_compare_builds(&(sp_two_builds){build, behaviour, &t, "-gcflags='-N -l'"});
 }
