@@ -61,8 +61,7 @@ sp_tags *sp_gcc_tags(importer *im, place of) {
     while (root->op == SP_OP_PTRADD)
         root = root->args[0];
     im->made->has_records |=
-        of.ref && !is_variable(root) &&
-        (!of.type.ir || promise_of(of.ref, "offset") || promise_of(of.ref, "index"));
+        of.ref && !is_variable(root) && (!of.type.ir || promise_of(of.ref, "member"));
     if (!path && !is_restricted)
         return NULL;
     sp_tags *tags = SP_NEW(&im->module->arena, sp_tags);

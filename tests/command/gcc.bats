@@ -330,6 +330,9 @@ void maybe_set(struct option *to, int c, _Bool d) {
 
 void in_place(struct row *p, long *other) { *other = 1, __builtin_memmove(p, p, 14), p->cells[3]++; }
 
+union cell { struct { short tag; long value; } full; } last;
+void inside(union cell *p, long x, int n) { while (n-- > 0) last.full.tag = p->full.tag, last.full.value = x; }
+
 int formatted(char *to) { return __builtin_snprintf(to, 1, "%s", "text"); }
 
 int below(void) {

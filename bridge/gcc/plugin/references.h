@@ -190,6 +190,7 @@ void Snapshot::reference(tree ref) {
             .number(MR_DEPENDENCE_BASE(base))
             .close();
     body.flag(TREE_THIS_VOLATILE(ref), "volatile")
+        .flag(handled_component_p(ref), "member")
         .flag(reverse_storage_order_for_component_p(ref) ||
                   (TREE_CODE(ref) == MEM_REF && REF_REVERSE_STORAGE_ORDER(ref) &&
                    !AGGREGATE_TYPE_P(TREE_TYPE(ref))),
