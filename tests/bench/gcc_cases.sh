@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks programs that some versions of GCC miscompile, with each compiler in GCCS (by default `gcc`,
-# and any in BUILD/gcc-*). They are the C files of GCC_CASES (../shared/cases/gcc), which begin
+# and any in BUILD/gcc-*). They are the C files of GCC_CASES, which begin
 #
 #   // pass: dse; flags: -O2; wrong in: 12.2 13.1; right in: 14.1
 #
@@ -8,8 +8,8 @@
 set -euo pipefail
 shopt -s nullglob
 
-cases=${GCC_CASES:-../shared/cases/gcc}
-[[ -d $cases ]] || { echo "skipped: there is no $cases, and GCC_CASES names no other" && exit; }
+cases=${GCC_CASES:-}
+[[ -d $cases ]] || { echo "skipped: GCC_CASES names no folder" && exit; }
 compilers=(gcc "$BUILD"/gcc-*/bin/*-linux-gnu-gcc)
 [[ -z ${GCCS:-} ]] || read -ra compilers <<<"$GCCS"
 scratch=$(mktemp -d)

@@ -90,7 +90,7 @@ static void doubt(trial *t, const char *why) {
 static bool is_refuted(trial *t) {
     if (!t->is_suspect || t->is_cleared)
         return false;
-    sp_gcc_reading reading = {.bodies = true, .to_refute = true, .pass = t->step->pass};
+    sp_gcc_reading reading = {.bodies = true, .to_refute = true};
     attempt made = check_as(t, reading, 0.8);
     t->is_cleared = !made.result.counterexample;
     if (!t->is_cleared) {
