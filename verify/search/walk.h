@@ -55,11 +55,15 @@ const sp_value *sp_s_awaited_cut(const search *s, const state *at, side which);
 // moves.c
 // Makes one move. False where the state is to wait.
 bool sp_s_move(stage *in, runner *r);
-void sp_s_decide_branch(search *s, state *at, side which);
-void sp_s_take_event(search *s, runner *r);
 bool sp_s_runs_alone(const sp_value *op);
 // Whether jumps alone lead the side on to the namesake of the other's block.
 bool sp_s_is_on_way_to(const search *s, const state *at, side which);
+
+// branches.c
+void sp_s_decide_branch(search *s, state *at, side which);
+
+// meetings.c
+void sp_s_take_event(search *s, runner *r);
 
 // joins.c
 bool sp_s_enter(search *s, state *at, const junction *j);
@@ -68,7 +72,7 @@ state *sp_s_join(search *s, states list);
 // Keeps apart those states of which a join would lose how the two sides stand to each other.
 states sp_s_join_alike(search *s, states list);
 
-// strides.c
+// stride_loops.c
 // Whether src is at the header of a loop that tgt takes in other strides.
 bool sp_s_is_out_of_step(const search *s, const state *at);
 // Whether it is there, or need only compute to get there.
