@@ -35,6 +35,11 @@ sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error 
     return NULL;
 }
 
+const char *sp_llvm_unstated_layout(const sp_llvm *llvm) {
+    (void)llvm;
+    return NULL;
+}
+
 sp_llvm *sp_llvm_clone(const sp_llvm *llvm) {
     (void)llvm;
     return NULL;

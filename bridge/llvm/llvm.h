@@ -30,6 +30,9 @@ const char *sp_llvm_chosen(void);
 
 // Reads text or bitcode, and runs LLVM's verifier. `file` names the data in errors and positions.
 sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error *error);
+// Where the data had no data layout: the one that it was read with. That is its triple's, or else
+// empty. NULL for any other module.
+const char *sp_llvm_unstated_layout(const sp_llvm *llvm);
 sp_llvm *sp_llvm_clone(const sp_llvm *llvm);
 // NULL is ignored.
 void sp_llvm_free(sp_llvm *llvm);

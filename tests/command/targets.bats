@@ -148,6 +148,43 @@ END
     says "does not run on this"
 }
 
+# Prints a module for the triple, whose function returns the first byte of a stored 0x0102.
+first_byte() {
+    printf '; "a\nsource_filename = "b;" /* c */ target triple = "%s"\n' "$1"
+    printf 'define i8 @f(ptr %%p) {\n  store i16 258, ptr %%p\n  %%v = load i8, ptr %%p\n  ret i8 %s\n}\n' "$2"
+}
+
+@test "a module without a data layout has its triple's, as in opt" {
+    needs_llvm
+    needs_program opt-22
+    for case in 's390x-linux-gnu 1 2' 'i386-linux-gnu 2 1' 'nosuch 2 1'; do
+        read -r triple right wrong <<<"$case"
+        first_byte "$triple" %v >in.ll
+        first_byte "$triple" "$right" >right.ll
+        first_byte "$triple" "$wrong" >wrong.ll
+        run -0 storeproof check in.ll right.ll
+        run -1 storeproof check in.ll wrong.ll
+        says 'wrong.ll:6'
+    done
+    # Here the layout gives an i64 that has no `align` one of 8, where the default is 4.
+    printf 'target triple = "x86_64-linux-gnu"\ntarget datalayout = ""\n' >in.ll
+    printf 'define void @f(ptr %%p) {\n  store i64 0, ptr %%p\n  ret void\n}\n' >>in.ll
+    opt-22 -S in.ll -o read.ll
+    run -0 storeproof check --json in.ll read.ll
+    json_holds 'map(.changed) == [false]'
+    first_byte s390x-linux-gnu %v | llvm-as-22 -o in.bc
+    run -0 storeproof check in.bc <(first_byte s390x-linux-gnu 1)
+}
+
+@test "an opt that takes no data layout from the triple is given it" {
+    needs_llvm
+    needs_program opt-16
+    first_byte s390x-linux-gnu %v | sed 's|/\* c \*/||' >in.ll
+    grep -v triple in.ll >bare.ll
+    run -0 storeproof check in.ll --target llvm:gvn --opt opt-16
+    run -0 storeproof check bare.ll --target llvm:gvn --opt opt-16 --opt-arg -mtriple=s390x-linux-gnu
+}
+
 @test "a wrong pass of an opt is named, and kept" {
     needs_llvm
     llvm_overwrite f >in.ll

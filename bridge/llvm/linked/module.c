@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "bridge/llvm/upgrade.h"
+#include "core/base/format.h"
+#include "core/base/words.h"
 
 // Without a handler, LLVM ends the process on an error.
 static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *data) {
@@ -40,6 +42,13 @@ static void make_context(sp_llvm_source *source) {
     LLVMContextSetDiagnosticHandler(source->context, keep_first_error, source);
 }
 
+// For a second try at reading, since the first has left its types' names behind.
+static void renew_context(sp_llvm *llvm) {
+    LLVMContextDispose(llvm->source->context); // with its module
+    llvm->module = NULL;
+    make_context(llvm->source);
+}
+
 static sp_llvm_source *new_source(const char *file, const char *data, size_t size) {
     sp_arena arena = {0};
     sp_llvm_source *source = SP_NEW(&arena, sp_llvm_source);
@@ -64,7 +73,7 @@ static void crash_on_fatal_error(const char *reason) {
     abort();
 }
 
-static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error) {
+static bool parse_as_written(sp_llvm *llvm, const char *data, size_t size, sp_error *error) {
     const sp_llvm_source *source = llvm->source;
     if (source->text && memchr(data, 0, size))
         return sp_fail(error, source->file, 1, "this is neither LLVM's text nor its bitcode");
@@ -84,6 +93,59 @@ static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error)
     return !failed;
 }
 
+static const char *layout_of_triple(sp_arena *arena, LLVMModuleRef module) {
+    LLVMTargetMachineRef machine = sp_llvm_machine_for(module);
+    if (!machine)
+        return "";
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    char *message = LLVMCopyStringRepOfTargetData(layout);
+    const char *text = sp_strdup(arena, message);
+    LLVMDisposeMessage(message);
+    LLVMDisposeTargetData(layout);
+    LLVMDisposeTargetMachine(machine);
+    return text;
+}
+
+// A valid module names its target and its source file ahead of all else.
+static const char *past_heading(const char *at) {
+    for (;;) {
+        at += strspn(at, " \t\r\n");
+        if (*at == ';')
+            at += strcspn(at, "\r\n");
+        else if (sp_starts_with(at, "/*"))
+            at = strstr(at + 2, "*/") + 2;
+        else if (*at == '"')
+            at = strchr(at + 1, '"') + 1;
+        else if (*at == '=')
+            at++;
+        else if (sp_among_words("target triple datalayout source_filename", at,
+                                strcspn(at, " \t\r\n;/=")))
+            at += strcspn(at, " \t\r\n;/=");
+        else
+            return at;
+    }
+}
+
+// As in `opt`, a module without a data layout gets its triple's. Text is then read again, since the
+// parser takes from the layout each alignment that is left out.
+static bool parse(sp_llvm *llvm, const char *data, size_t size, sp_error *error) {
+    sp_llvm_source *source = llvm->source;
+    if (!parse_as_written(llvm, data, size, error))
+        return false;
+    if (*LLVMGetDataLayoutStr(llvm->module))
+        return true;
+    const char *layout = source->unstated_layout = layout_of_triple(&source->arena, llvm->module);
+    if (!*layout || !source->text) {
+        LLVMSetDataLayout(llvm->module, layout);
+        return true;
+    }
+    const char *text = sp_strndup(&source->arena, data, size), *rest = past_heading(text);
+    text = sp_format(&source->arena, "%.*s%s target datalayout = \"%s\" %s", (int)(rest - text),
+                     text, *rest ? "" : "\n", layout, rest);
+    renew_context(llvm);
+    return parse_as_written(llvm, text, strlen(text), error);
+}
+
 // The error stands that comes later in the file, since what the upgrade mends was no fault.
 static bool parse_upgraded(sp_llvm *llvm, size_t size, sp_error *error) {
     sp_llvm_source *source = llvm->source;
@@ -91,9 +153,7 @@ static bool parse_upgraded(sp_llvm *llvm, size_t size, sp_error *error) {
     const char *text = is_text ? sp_llvm_upgrade_text(&source->arena, source->text) : NULL;
     if (!text)
         return false;
-    // The first try has left its types' names behind.
-    LLVMContextDispose(source->context);
-    make_context(source);
+    renew_context(llvm);
     sp_error second;
     if (parse(llvm, text, strlen(text), &second))
         return true;
@@ -199,6 +259,10 @@ sp_llvm *sp_llvm_read(const char *file, const char *data, size_t size, sp_error 
         return llvm;
     sp_llvm_free(llvm);
     return NULL;
+}
+
+const char *sp_llvm_unstated_layout(const sp_llvm *llvm) {
+    return llvm->optimized ? NULL : llvm->source->unstated_layout;
 }
 
 sp_llvm *sp_llvm_clone(const sp_llvm *llvm) {

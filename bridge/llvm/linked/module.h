@@ -11,8 +11,9 @@ typedef struct sp_llvm_source {
     sp_arena arena;
     LLVMContextRef context;
     const char *file;
-    const char *text;   // NULL for bitcode
-    char reported[512]; // the first error that LLVM has reported since this was emptied
+    const char *text;            // NULL for bitcode
+    const char *unstated_layout; // see sp_llvm_unstated_layout
+    char reported[512];          // the first error that LLVM has reported since this was emptied
 } sp_llvm_source;
 
 struct sp_llvm {
@@ -21,6 +22,8 @@ struct sp_llvm {
     bool optimized; // the source's text no longer describes it
 };
 
+// NULL where the module names no machine that this LLVM has. The caller disposes of it.
+LLVMTargetMachineRef sp_llvm_machine_for(LLVMModuleRef module);
 // Runs LLVM's verifier.
 bool sp_llvm_verify(const sp_llvm *llvm, sp_error *error);
 

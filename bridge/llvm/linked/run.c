@@ -25,8 +25,7 @@ static void register_targets(void) {
     }
 }
 
-// Passes ask the target what is cheap and what is legal. NULL where the module names none.
-static LLVMTargetMachineRef machine_for(LLVMModuleRef module) {
+LLVMTargetMachineRef sp_llvm_machine_for(LLVMModuleRef module) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const char *triple = LLVMGetTarget(module);
     if (!triple[0])
@@ -72,7 +71,8 @@ sp_llvm_outcome sp_llvm_run_hosted(sp_llvm *llvm, const char *passes, const sp_l
                                    sp_error *error) {
     sp_llvm_source *source = llvm->source;
     source->reported[0] = '\0';
-    LLVMTargetMachineRef machine = machine_for(llvm->module);
+    // Passes ask it what is cheap and what is legal.
+    LLVMTargetMachineRef machine = sp_llvm_machine_for(llvm->module);
     sp_arena arena = {0};
     passes = sp_llvm_pipeline_to_run(&arena, passes, sp_llvm_major());
     bool ran = host->run ? run_in_host(llvm->module, passes, machine, host, error)

@@ -8,6 +8,7 @@
 #include "bridge/llvm/export.h"
 #include "bridge/llvm/pipeline.h"
 #include "bridge/llvm/stage/filter.h"
+#include "bridge/llvm/target/opt.h"
 #include "bridge/system/path.h"
 #include "bridge/system/shell.h"
 #include "core/base/stream.h"
@@ -76,6 +77,12 @@ static sp_presence look(const sp_demo *demo, const char *program, const char *ve
     sp_words argv = command_for(&arena, demo, program, version, mode);
     if (major_of(version) < OPAQUE_POINTERS_SINCE)
         SP_PUSH(&arena, argv, "-opaque-pointers");
+    sp_program *input =
+        sp_program_read("before.ll", text, strlen(text), SP_LANGUAGE_LL, &(sp_error){0});
+    const char *layout = sp_opt_layout_flag(&arena, &demo->spec, major_of(version), input);
+    sp_program_free(input);
+    if (layout)
+        SP_PUSH(&arena, argv, layout);
     bool bodies_used = sees_callees(&arena, demo, mode);
     sp_filtered filtered = sp_run_filter(demo, argv, text, bodies_used);
     char *older = filtered.programs[0] ? NULL : respelt(text, major_of(version));

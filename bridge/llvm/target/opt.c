@@ -10,10 +10,27 @@
 
 // A debug build can take seconds just to start, whatever the timeout for a function.
 enum { PROBE_SECONDS = 30 };
+enum { INFERS_LAYOUT_SINCE = 18 };
 
 const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const char *passes) {
     return sp_format(arena, "-passes=%s",
                      sp_llvm_pipeline_to_run(arena, passes, target->llvm_version));
+}
+
+bool sp_opt_is_given(const sp_target_spec *spec, const char *setting) {
+    for (uint32_t i = 0; i < spec->opt_arg_count; i++)
+        if (strstr(spec->opt_args[i], setting))
+            return true;
+    return false;
+}
+
+const char *sp_opt_layout_flag(sp_arena *arena, const sp_target_spec *spec, uint32_t version,
+                               const sp_program *input) {
+    const char *layout = input && input->llvm ? sp_llvm_unstated_layout(input->llvm) : NULL;
+    if (!layout || version >= INFERS_LAYOUT_SINCE || sp_opt_is_given(spec, "layout") ||
+        !(*layout || sp_opt_is_given(spec, "triple")))
+        return NULL;
+    return sp_format(arena, "-data-layout=%s", *layout ? layout : "e");
 }
 
 sp_child_result sp_opt_run(const sp_target *target, const char *passes, sp_words more,

@@ -18,5 +18,11 @@ const char *sp_opt_passes_flag(sp_arena *arena, const sp_target *target, const c
 
 // A module to try a pipeline on. Some passes refuse to run for no machine.
 #define SP_PROBE_MODULE "target triple = \"x86_64-unknown-linux-gnu\"\n"
+// Whether one of the user's arguments has this in it.
+bool sp_opt_is_given(const sp_target_spec *spec, const char *setting);
+// An old `opt` takes no data layout from the triple, and so its output would be read with another
+// than it has used. This argument prevents that. NULL where none is needed.
+const char *sp_opt_layout_flag(sp_arena *arena, const sp_target_spec *spec, uint32_t version,
+                               const sp_program *input);
 
 #endif

@@ -143,16 +143,25 @@ static sp_child_result start_opt(const sp_filter_job *job, sp_child child) {
     sp_program *before = job->before;
     child.input = before->data ? before->data : sp_program_text(before);
     child.input_size = before->size;
+    const sp_target *target = job->target;
+    sp_arena arena = {0};
+    sp_words more = {0};
     if (w && w->dumps) {
         child.hear = hear_dumps;
         child.context = w->dumps;
-        return sp_opt_run(job->target, job->step->text,
-                          SP_WORDS("-debug-pass-manager", SP_DUMP_OPTIONS), child);
+        sp_words options = SP_WORDS("-debug-pass-manager", SP_DUMP_OPTIONS);
+        for (uint32_t i = 0; i < options.count; i++)
+            SP_PUSH(&arena, more, options.at[i]);
+    } else if (w && w->plugin) {
+        const char *load = sp_format(&arena, "-load-pass-plugin=%s", w->plugin);
+        SP_PUSH(&arena, more, load);
     }
-    char load[128];
-    snprintf(load, sizeof load, "-load-pass-plugin=%s", w && w->plugin ? w->plugin : "");
-    return sp_opt_run(job->target, job->step->text, w && w->plugin ? SP_WORDS(load) : (sp_words){0},
-                      child);
+    const char *layout = sp_opt_layout_flag(&arena, &target->spec, target->llvm_version, before);
+    if (layout)
+        SP_PUSH(&arena, more, layout);
+    sp_child_result result = sp_opt_run(target, job->step->text, more, child);
+    sp_arena_free(&arena);
+    return result;
 }
 
 static const sp_target_step no_pass = {.name = "reading", .text = "verify"};
@@ -170,14 +179,11 @@ static bool opt_refuses(const sp_filter_job *job, const sp_child_result *result)
 // gives functions the features that its arguments name. The first pass must not be blamed for that.
 static const sp_target_step *opt_reading(const sp_target *target, sp_program *program) {
     static const char *const settings[] = {"triple", "layout", "-mattr", "-mcpu"};
-    for (uint32_t i = 0; i < target->spec.opt_arg_count; i++)
-        for (size_t j = 0; j < SP_COUNT_OF(settings); j++)
-            if (strstr(target->spec.opt_args[i], settings[j]))
-                return &no_pass;
-    bool lacks_layout = program->language == SP_LANGUAGE_LL &&
-                        strstr(program->data, "target triple") &&
-                        !strstr(program->data, "target datalayout");
-    return lacks_layout ? &no_pass : NULL;
+    for (size_t i = 0; i < SP_COUNT_OF(settings); i++)
+        if (sp_opt_is_given(&target->spec, settings[i]))
+            return &no_pass;
+    const char *layout = program->llvm ? sp_llvm_unstated_layout(program->llvm) : NULL;
+    return layout && (*layout || sp_program_module(program, false)->triple) ? &no_pass : NULL;
 }
 
 // Watching takes time, and its dumps crowd out an error. So only a run without it shows a failure.
