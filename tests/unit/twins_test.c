@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/ir/edit.h"
 #include "tests/support/support.h"
 #include "tests/support/twins.h"
 #include "verify/check.h"
@@ -137,6 +138,39 @@ static void a_lesser_harm_hides_no_worse_one(void **state) {
     assert_int_not_equal(cases, 0);
 }
 
+// Adds sums of the last parameter, which nothing uses.
+static void enlarge(sp_func *func) {
+    enum { ADDED_OPS = 200 };
+    sp_value *param = func->params.at[func->params.count - 1], *sum = param;
+    for (int i = 0; i < ADDED_OPS; i++)
+        sum = SP_EMIT(sp_ahead_of(func->blocks.at[0]->last), SP_OP_ADD, sum->type, sum, param);
+    assert_valid(func);
+}
+
+static twin open_large_twin(const twins *both, char which) {
+    twin t = open_twin(both, which);
+    enlarge(t.src);
+    enlarge(t.tgt);
+    return t;
+}
+
+static void large_functions_get_their_verdicts_bluntly(void **state) {
+    (void)state;
+    FILE *in = open_twins("tests/cases/blunt.twins");
+    size_t cases = 0;
+    for (twins both; read_twins(in, &both); cases++) {
+        twin right = open_large_twin(&both, 'r'), wrong = open_large_twin(&both, 'w');
+        sp_proof proof = find_proof(&right, 0);
+        if (!proof.proved || strcmp(proof.tactic, "blunt") != 0)
+            fail_msg("%s: the search has gone on to the tactic `%s`", both.name, proof.tactic);
+        assert_true(right_twin_behaves(&right) && wrong_twin_behaves(&wrong));
+        close_twin(&right);
+        close_twin(&wrong);
+    }
+    fclose(in);
+    assert_int_not_equal(cases, 0);
+}
+
 static void a_flag_that_nobody_knows_is_refused(void **state) {
     (void)state;
     sp_module *module = parse_or_fail("ssa 1\nfunc @f(%p: ptr) {\n  store %p, i8 1\n  ret\n}\n");
@@ -165,9 +199,10 @@ static void a_zeroed_result_is_unknown(void **state) {
 }
 
 int main(int argc, char **argv) {
-    enum { OTHER_TESTS = 4, MOST_FILES = 100 };
+    enum { OTHER_TESTS = 5, MOST_FILES = 100 };
     struct CMUnitTest tests[OTHER_TESTS + MOST_FILES] = {
         cmocka_unit_test(a_lesser_harm_hides_no_worse_one),
+        cmocka_unit_test(large_functions_get_their_verdicts_bluntly),
         cmocka_unit_test(a_flag_that_nobody_knows_is_refused),
         cmocka_unit_test(functions_with_other_parameters_are_not_identical),
         cmocka_unit_test(a_zeroed_result_is_unknown)};

@@ -68,6 +68,7 @@ typedef struct tactic {
     bool blunt;      // take a loop to change all that it can, alike on both sides
     bool in_step;    // take no loop to be out of step
     bool by_address; // so that neither side reads past a write at which the other must stop
+    const char *name;
 } tactic;
 
 typedef SP_VEC(state *) states;

@@ -14,16 +14,16 @@ enum { STEPS_FOR_EACH_OP = 60, FEWEST_STEPS = 20000, MOST_UNPAIRED = 8, MOST_PIE
 enum { QUICK_TACTICS = 2 };
 
 static const tactic tactics[] = {
-    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .blunt = true},
-    {BY_SMALL_QUERY, .guessed = BY_FOLDING},
-    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .by_address = true},
-    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .in_step = true},
-    {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true},
-    {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY, .facts = true},
-    {BY_ANY_QUERY, BY_SMALL_QUERY, .parted = true},
-    {BY_ANY_QUERY, BY_ANY_QUERY, .facts = true},
-    {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .peeled = true},
-    {BY_ANY_QUERY, BY_SMALL_QUERY, .unrolled = true},
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .blunt = true, .name = "blunt"},
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .name = "plain"},
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .by_address = true, .name = "by address"},
+    {BY_SMALL_QUERY, .guessed = BY_FOLDING, .in_step = true, .name = "in step"},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .strided = true, .name = "strided"},
+    {BY_SMALL_QUERY, .guessed = BY_SMALL_QUERY, .facts = true, .name = "with facts"},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .parted = true, .name = "parted"},
+    {BY_ANY_QUERY, BY_ANY_QUERY, .facts = true, .name = "with any query"},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .facts = true, .peeled = true, .name = "peeled"},
+    {BY_ANY_QUERY, BY_SMALL_QUERY, .unrolled = true, .name = "unrolled"},
 };
 
 static void explain(const search *s, sp_proof *proof) {
@@ -86,6 +86,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
         sp_s_fail(&s);
     }
     proof->proved = sp_k_proved(&k);
+    proof->tactic = how.name;
     proof->may_try_harder = !proof->proved && first && !s.out_of_time;
     if (proof->proved)
         proof->reason[0] = 0;

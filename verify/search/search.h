@@ -22,6 +22,7 @@ typedef struct sp_proof_options {
 typedef struct sp_proof {
     bool proved; // only the kernel sets it
     bool may_try_harder;
+    const char *tactic; // the last that was tried, for tests
     char reason[256];
 } sp_proof;
 
