@@ -100,6 +100,38 @@ static bool starts_too_soon(const search *s, const state *at) {
     return false;
 }
 
+// The constants among the offsets from the underlying pointer.
+static int64_t fixed_offset(const sp_value *pointer) {
+    uint64_t sum = 0;
+    for (; pointer->op == SP_OP_PTRADD; pointer = pointer->args[0])
+        sum += pointer->args[1]->op == SP_OP_CONST ? (uint64_t)sp_const_bits(pointer->args[1]) : 0;
+    return (int64_t)sum;
+}
+
+// Whether tgt's load seems to read some of the bytes that src's copy does.
+static bool shares_source(const search *s, const sp_value *copy, const sp_value *load) {
+    const sp_value *own = sp_s_underlying(copy->args[1]), *other = sp_s_underlying(load->args[0]);
+    uint64_t distance =
+        (uint64_t)fixed_offset(load->args[0]) - (uint64_t)fixed_offset(copy->args[1]);
+    return (own->op == SP_OP_GLOBAL ? own->global == other->global
+                                    : sp_s_counterpart_of(s, TGT, other) == own) &&
+           (distance < sp_const_bits(copy->args[2]) || -distance < load->type->size);
+}
+
+// Whether src is about to rewrite bytes, as it does around a bit-field, that a new load of tgt's is
+// yet to read. What src's read finds of their type does not last past its write.
+static bool rewrites_too_soon(const search *s, const state *at) {
+    const sp_value *src = at->at[SRC];
+    if (!s->k->c.rules->stores_set_types || src->op != SP_OP_MEMMOVE || !src->tags ||
+        src->args[0] != src->args[1] || src->args[2]->op != SP_OP_CONST || partner_of(s, SRC, src))
+        return false;
+    for (const sp_value *op = at->at[TGT]; op && op->block && sp_s_runs_alone(op); op = op->next)
+        if (op->op == SP_OP_LOAD && op->tags && !partner_of(s, TGT, op) &&
+            shares_source(s, src, op))
+            return true;
+    return false;
+}
+
 // A pass that copies a block leaves a diff more than one op to choose from.
 static bool are_alike(search *s, const state *at) {
     const sp_value *src = at->at[SRC], *tgt = at->at[TGT];
@@ -139,7 +171,7 @@ static void act(search *s, runner *r) {
         sp_s_try_to_equate(s, at, src->args[0], tgt->args[0]);
     // Tgt moves as late as it can, so that src has shown what it needs.
     side which = paired || !sp_s_awaits(s, r, SRC) ? SRC : TGT;
-    if (starts_too_soon(s, at))
+    if (starts_too_soon(s, at) || rewrites_too_soon(s, at))
         which = TGT;
     // What tgt does in place of a library call is defined only by what that call requires.
     bool is_folded = src->op == SP_OP_CALL && sp_call_effects(src)->flags & SP_FN_LIBRARY &&

@@ -21,6 +21,8 @@ static inline const sp_value *partner_of(const search *s, side which, const sp_v
 bool sp_s_awaits(const search *s, const runner *r, side which);
 
 // steps.c
+// The other function's like value, or NULL.
+const sp_value *sp_s_counterpart_of(const search *s, side which, const sp_value *op);
 bool sp_s_try_to_equate(search *s, state *at, const sp_value *src, const sp_value *tgt);
 void sp_s_equate_operands(search *s, state *at);
 bool sp_s_step_side(search *s, runner *r, side which);

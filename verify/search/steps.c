@@ -27,7 +27,7 @@ void sp_s_equate_operands(search *s, state *at) {
         sp_s_try_to_equate(s, at, src->args[i], tgt->args[i]);
 }
 
-static const sp_value *counterpart_of(const search *s, side which, const sp_value *op) {
+const sp_value *sp_s_counterpart_of(const search *s, side which, const sp_value *op) {
     if (op->op == SP_OP_PARAM)
         return s->guide->shapes[!which].func->params.at[op->aux];
     return partner_of(s, which, op) ? partner_of(s, which, op) : s->guide->namesakes[which][op->id];
@@ -56,7 +56,7 @@ static bool is_only_frozen(const search *s, const sp_value *frozen) {
 
 bool sp_s_is_thawed(search *s, const state *at) {
     const sp_value *op = at->at[TGT], *own = op->op == SP_OP_FREEZE && !partner_of(s, TGT, op)
-                                                 ? counterpart_of(s, TGT, op->args[0])
+                                                 ? sp_s_counterpart_of(s, TGT, op->args[0])
                                                  : NULL;
     return own && at->at[SRC]->op != SP_OP_FREEZE && sp_k_value(s->k, at, SRC, own) &&
            is_only_frozen(s, op);
@@ -107,7 +107,8 @@ bool sp_s_step_side(search *s, runner *r, side which) {
     s->k->effort = kept ? BY_ANY_QUERY : s->tactic.guessed;
     if (kept)
         sp_k_narrow(s->k, r->state, op, kept);
-    const sp_value *thawed = freezes && which == TGT ? counterpart_of(s, TGT, op->args[0]) : NULL;
+    const sp_value *thawed =
+        freezes && which == TGT ? sp_s_counterpart_of(s, TGT, op->args[0]) : NULL;
     if (thawed && r->state->status == OPEN && !sp_s_try_to_equate(s, r->state, thawed, op) &&
         s->tactic.guessed && is_only_frozen(s, op) && sp_type_equal(thawed->type, op->type)) {
         s->k->effort = BY_SMALL_QUERY;
