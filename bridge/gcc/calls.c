@@ -101,13 +101,13 @@ static void note_summary(importer *im, const node *call, const sp_value *callee)
         im->made->summarized = callee->global->name;
 }
 
-// What no run can stand in for: the text that the strlen pass works out, the bytes that a callee
+// What no run can stand in for: the text that a pass works out, the bytes that a callee
 // surely writes, and GCC's own functions.
 static const char *obstacle_to_runs(const importer *im, const node *call) {
     if (!im->reading.to_refute)
         return NULL;
     const node *builtin = call_flag(call, "builtin");
-    if (builtin && sp_text_equal(im->reading.pass, "strlen") &&
+    if (builtin && sp_gcc_has_habit(im->reading.pass, SP_GCC_WORKS_OUT_TEXT) &&
         strstr(NTH(builtin, 0)->word, "printf"))
         return "a formatted output";
     // The body was taken down before GCC knew all that it does now of this callee.

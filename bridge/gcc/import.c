@@ -88,29 +88,27 @@ static sp_func *import_side(importer *im, const node *side, const char *name) {
     return func;
 }
 
-// Passes claim a type's usual alignment wherever the machine does without it. SRA names the
-// fields of a struct that was stored whole, which is wrong only if another overlaps that in part.
-// Store merging loads bytes of any type, only to mask them out.
-// PRE takes it that a callee returns, where it moves arithmetic that may overflow.
+// Passes claim a type's usual alignment wherever the machine does without it.
 static void forgive(sp_gcc_import *made, const char *pass) {
-    bool splits = sp_text_equal(pass, "sra") || sp_text_equal(pass, "esra");
     SP_EACH_BLOCK(each, made->after) {
         SP_EACH_VALUE(op, each) {
             if ((op->op == SP_OP_LOAD && op->type->kind != SP_TYPE_VECTOR) ||
                 (op->op == SP_OP_STORE && op->args[1]->type->kind != SP_TYPE_VECTOR))
                 op->align = 1;
-            if (sp_text_equal(pass, "cselim") && op->op == SP_OP_LOAD && op->attrs &&
-                op->attrs->range_count)
+            if (op->op == SP_OP_LOAD && op->attrs && op->attrs->range_count &&
+                sp_gcc_has_habit(pass, SP_GCC_STORES_BOOLS_BACK))
                 made->doubt = "it stores a `bool` back, which GCC takes to keep any byte";
             if (op->op == SP_OP_FILL)
                 op->arg_attrs = NULL;
             if (op->op == SP_OP_FILL || op->op == SP_OP_MEMCPY || op->op == SP_OP_MEMMOVE)
                 op->align = op->source_align = 0;
-            if (sp_text_equal(pass, "pre") && sp_has_trait(op, SP_LANEWISE))
+            if (op->flags & SP_NSW && sp_has_trait(op, SP_LANEWISE) &&
+                sp_gcc_has_habit(pass, SP_GCC_HOISTS_OVERFLOW))
                 op->flags &= ~(uint32_t)SP_NSW;
-            if ((splits || sp_text_equal(pass, "store-merging")) && op->op == SP_OP_LOAD)
+            if (op->op == SP_OP_LOAD && sp_gcc_has_habit(pass, SP_GCC_LOADS_ANY_TYPE))
                 op->tags = NULL;
-            if (splits && op->op == SP_OP_MEMCPY && op->tags && op->tags->source)
+            if (op->op == SP_OP_MEMCPY && op->tags && op->tags->source &&
+                sp_gcc_has_habit(pass, SP_GCC_COPIES_ANY_TYPE))
                 *(sp_tags *)op->tags->source = (sp_tags){0};
         }
     }

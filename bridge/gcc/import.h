@@ -12,7 +12,7 @@ typedef struct sp_gcc_reading {
     // Before promises all that GCC may have assumed, and more. So a counterexample to this pair is
     // one to GCC's, and a proof means nothing.
     bool to_refute;
-    const char *pass; // for what only some passes know; may be NULL
+    const char *pass; // for its habits; may be NULL
 } sp_gcc_reading;
 
 typedef struct sp_gcc_import {

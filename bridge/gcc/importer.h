@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "bridge/gcc/habits.h"
 #include "bridge/gcc/import.h"
 #include "core/base/format.h"
 #include "core/ir/edit.h"

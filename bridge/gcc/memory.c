@@ -206,8 +206,8 @@ static place as_neighbours(const importer *im, place field) {
 static void touch_region(importer *im, place field, bool writes) {
     const node *region = field.ref ? sp_gcc_find(NTH(field.ref, 3), "region") : NULL;
     uint64_t size = region ? (uint64_t)number_at(region, 1) : 0;
-    // Store merging loads the neighbours with the field's type, as if that could not be new.
-    bool is_merged = !im->reading.to_refute && sp_text_equal(im->reading.pass, "store-merging");
+    bool is_merged =
+        !im->reading.to_refute && sp_gcc_has_habit(im->reading.pass, SP_GCC_LOADS_NEIGHBOURS);
     bool retypes = !is_merged && writes && size * BYTE > field.bits &&
                    list_has(field.ref, "path") && !promises_all(im);
     if ((size <= (field.bit + field.bits + BYTE - 1) / BYTE && !retypes) || size > LARGEST_REGION ||

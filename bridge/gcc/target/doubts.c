@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "bridge/gcc/habits.h"
+
 typedef SP_VEC(const sp_input_lane *) pointers;
 
 static bool is_shifted(sp_arena *arena, pointers *seen, const sp_input *input,
@@ -45,8 +47,7 @@ const char *sp_gcc_doubt(sp_arena *arena, const sp_gcc_import *import, const sp_
         return "it differs where structs overlap in part, which GCC may have ruled out";
     if (found->kind == SP_AFTER_UNDEFINED && stops_at_volatile(&found->input))
         return "it differs where a volatile access never ends, which GCC rules out";
-    if (strstr(step->function, ".constprop") &&
-        (!strcmp(step->pass, "fre") || !strcmp(step->pass, "pre")))
+    if (strstr(step->function, ".constprop") && sp_gcc_has_habit(step->pass, SP_GCC_KNOWS_CALLERS))
         return "GCC may know what the callers of this clone have in memory";
     return import->doubt;
 }
