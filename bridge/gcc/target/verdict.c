@@ -156,16 +156,23 @@ static bool decide(trial *t, sp_gcc_reading *reading) {
     return true;
 }
 
-// A range that after adds is a promise, which later passes will use.
+// A range that after adds is a promise, which later passes will use. It is taken on trust only
+// once the solver has had its try.
 static void check_new_facts(trial *t, sp_gcc_reading reading) {
     const char *name = sp_gcc_new_fact(t->arena, t->pair);
-    if (!name || reading.facts || t->assumes || t->judging->only_runs)
+    if (!name || reading.facts || t->assumes)
         return;
     reading.facts = true;
     attempt made = check_as(t, reading, 1);
-    if (made.result.verdict != SP_PROVED)
-        t->assumes = sp_format(t->arena, "the range that the pass gave to %s", name);
+    bool holds = made.result.verdict == SP_PROVED;
     discard(&made);
+    if (holds)
+        return;
+    const char *range = sp_format(t->arena, "the range that the pass gave to %s", name);
+    if (t->judging->only_runs)
+        doubt(t, sp_format(t->arena, "%s is not shown to hold", range));
+    else
+        t->assumes = range;
 }
 
 sp_judged sp_gcc_judge(sp_arena *arena, const sp_gcc_node *pair, const sp_step *step,
