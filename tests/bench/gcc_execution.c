@@ -7,7 +7,8 @@
 // undefined.
 //
 // GCC miscompiles a few of the functions. Where the interpreter agrees with the optimized program
-// instead, that is counted apart. STOREPROOF_GCC names another GCC, and the flags follow -O2.
+// instead, that is counted apart. One that a pass has made undefined differs, even if the machine
+// code is right. STOREPROOF_GCC names another GCC, and the flags follow -O2.
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
