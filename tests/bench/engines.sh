@@ -5,29 +5,21 @@
 # By default every eighth fault is tried, for at most 20 s. EVERY=1 LIMIT=60 is the full measure.
 # ENGINES and FAULTS (a pattern for "NAME PASS") narrow it.
 set -euo pipefail
+source tests/support/bench.bash
 
-engines=${ENGINES:-builtin libfuzzer afl}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-# Outside the source tree, the command takes the engines that lie beside it.
-cp "$BUILD/storeproof-faults" "$work/storeproof"
-for engine in $engines; do
-    [[ $engine == builtin ]] || cp -r "$BUILD/planted/$engine" "$work"
-done
+install_engines "$BUILD/storeproof-faults"
 
 # Prints the seconds and programs that it took, or "missed". The target is the fault's own pass
 # and then the default pipeline, so that a pass outside that pipeline runs too.
 hunt() {
-    local TIMEFORMAT='%U %S' status=0 prove=()
+    local prove=()
     [[ $3 == builtin ]] || prove=(--prove 0)
-    rm -rf "$work/out"
-    { time STOREPROOF_FAULT=$1 "$work/storeproof" fuzz --json --target "core:$2,default" --first \
-        --engine "$3" "${prove[@]}" --jobs 1 --seed "${SEED:-1}" --time "${LIMIT:-20}" \
-        --out "$work/out" >"$work/summary" 2>"$work/log" || status=$?; } 2>"$work/time"
-    ((status < 2)) || { cat "$work/log" >&2 && exit 1; }
-    ((status == 1)) || { echo missed && return; }
-    awk -v programs="$(jq .programs "$work/summary")" '{ print $1 + $2, programs }' "$work/time"
+    if STOREPROOF_FAULT=$1 finds_fault --target "core:$2,default" --engine "$3" "${prove[@]}" \
+        --seed "${SEED:-1}" --time "${LIMIT:-20}"; then
+        echo "$(seconds %g) $(jq .programs "$work/summary")"
+    else
+        echo missed
+    fi
 }
 
 # The peepholes' faults are for machine_faults.sh, as the engines take only SSA.

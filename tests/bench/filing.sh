@@ -3,11 +3,8 @@
 # pass is off: those of a campaign on LLVM, and unreduced ones with a planted fault.
 # RUNS is the number of programs for the first, and PLANTED for the second.
 set -u
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source tests/support/bench.bash
 cd "$work" || exit
-export XDG_STATE_HOME=$work/state
-TIMEFORMAT='%U %S'
 
 # Fails below nine in ten.
 count_shown() {
@@ -22,24 +19,25 @@ count_shown() {
         fi
     done < <(jq --raw-output 'select(.harm == "value") | input_filename | rtrimstr("/finding.json")' \
         "$1"/findings/*/finding.json)
-    echo "$2: $shown of $all shown; found and filed in $(awk '{ printf "%.1f s", $1 + $2 }' seconds)"
+    echo "$2: $shown of $all shown; found and filed in $(seconds %.1f) s"
     ((all > 0 && 10 * shown >= 9 * all))
 }
 
+# shellcheck disable=SC2317 # `timed` runs it
 plant() {
     local seed scripts=('/^  store /d' '/^  store [^,]*, ptr %v/d; /call void @llvm.mem/d' 's/ volatile / /; s/ = xor / = or /')
     for ((seed = 1; seed <= ${PLANTED:-90}; seed++)); do
-        "$STOREPROOF" gen --emit llvm --seed $seed --size 6 --with calls,volatile >program.ll
+        "$STOREPROOF" gen --emit llvm --seed "$seed" --size 6 --with calls,volatile >program.ll
         "$STOREPROOF" check program.ll --timeout 0.3 --target "cmd-ll:sed '${scripts[seed % 3]}'" --out planted
     done
 }
 
 status=0
 if ((${RUNS:-20000})); then
-    { time "$STOREPROOF" fuzz --target llvm:memory --runs "${RUNS:-20000}" --seed "${SEED:-1}" --jobs 1 --prove 0 \
-        --out campaign &>/dev/null; } 2>seconds
+    timed "$STOREPROOF" fuzz --target llvm:memory --runs "${RUNS:-20000}" --seed "${SEED:-1}" --jobs 1 --prove 0 \
+        --out campaign &>/dev/null
     count_shown campaign "a campaign on llvm:memory" || status=1
 fi
-{ time plant &>/dev/null; } 2>seconds
+timed plant &>/dev/null
 count_shown planted "planted faults, unreduced" || status=1
 exit $status

@@ -3,20 +3,17 @@
 # found in them. LLC names the program, RUNS the number of functions natively, and SEED their seed.
 # It fails unless the native campaign does 500 a second and finds two causes.
 set -u
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source tests/support/bench.bash
 cd "$work" || exit
-export XDG_STATE_HOME=$work/state
-TIMEFORMAT='%U %S'
 
 # campaign NAME RUNS OPTION...
 campaign() {
-    { time "$STOREPROOF" fuzz --json --opt "${LLC:-llc-16}" --seed "${SEED:-1}" --jobs 1 --runs "$2" --out "$1" \
-        "${@:3}" >"$1.json" 2>/dev/null; } 2>seconds
-    jq --raw-output --arg name "$1" --arg seconds "$(awk '{ printf "%.0f", $1 + $2 }' seconds)" '
+    timed "$STOREPROOF" fuzz --json --opt "${LLC:-llc-16}" --seed "${SEED:-1}" --jobs 1 --runs "$2" --out "$1" \
+        "${@:3}" >"$1.json" 2>/dev/null
+    jq --raw-output --arg name "$1" --arg seconds "$(seconds %.0f)" '
         "\($name): \(.programs * 1e6 / (.run_microseconds + .solver_microseconds) | floor) functions a second; " +
         "\(.tested + .refuted) of \(.programs) run, \(.findings) findings, \($seconds) s in all"' "$1.json"
-    jq --raw-output '"  \(.pass): \(.cause)\(if .shown then "" else " (not shown)" end)"' "$1"/findings/*/finding.json 2>/dev/null
+    list_findings "$1"
 }
 
 runs=${RUNS:-20000}

@@ -11,25 +11,13 @@ if [[ " ${BENCH:-} " != *" llvm_engines "* ]]; then
     echo "skipped, as it takes minutes: run it with BENCH=llvm_engines"
     exit
 fi
-engines=${ENGINES:-builtin libfuzzer afl}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-# Outside the source tree, the command takes the engines that lie beside it.
-cp "$STOREPROOF" "$work"
-for engine in $engines; do
-    [[ $engine == builtin ]] || cp -r "$BUILD/planted/$engine" "$work"
-done
+source tests/support/bench.bash
+install_engines "$STOREPROOF"
 
 # Prints the seconds, with a > ahead of them for a miss.
 hunt() {
-    local TIMEFORMAT='%U %S' status=0
-    [[ $2 != afl ]] || TIMEFORMAT=%R
-    rm -rf "$work/out"
-    { time "$work/storeproof" fuzz --json --first --fail-on value --jobs 1 --time "${LIMIT:-30}" \
-        --out "$work/out" "$@" >"$work/summary" 2>"$work/log" || status=$?; } 2>"$work/time"
-    ((status < 2)) || { cat "$work/log" >&2 && exit 1; }
-    awk -v found=$status '{ printf "%s%.1f\n", found ? "" : ">", $1 + $2 }' "$work/time"
+    finds_fault --fail-on value --time "${LIMIT:-30}" "$@" || printf '>'
+    if [[ $2 == afl ]]; then clock_seconds %.1f; else seconds %.1f; fi
 }
 
 # row NAME ENGINE OPTION...
