@@ -210,6 +210,18 @@ END
     json_holds 'length == 2 and all(.verdict == "proved")'
 }
 
+@test "merged stores to bit-fields are proved" {
+    cat >bits.c <<'END'
+struct narrow { unsigned a : 3, b : 9, c : 7, d : 13; short s; char t; };
+struct wide { unsigned long a : 20, b : 24, c : 20; };
+void leading(struct narrow *p, int v) { p->a = v, p->b = 5, p->c = 2; }
+void trailing(struct narrow *p) { p->b = 1, p->c = 5, p->d = 3, p->s = 1, p->t = 2; }
+void straddling(struct wide *p, int v) { p->b = v, p->c = 7; }
+END
+    run -0 storeproof check --json --target gcc:store-merging bits.c
+    json_holds 'length == 3 and all(.verdict == "proved" and .assumes == null)'
+}
+
 @test "GCC's own failure, and an option that names nothing, are exit 2" {
     echo 'int f(void) { return missing; }' >bad.c
     run -2 storeproof gcc -O2 -c bad.c
