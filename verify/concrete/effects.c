@@ -172,7 +172,7 @@ static bool check_fields(sp_machine *machine, const sp_tags *tags, uint16_t para
                          sp_access whole) {
     for (size_t i = 0; tags && i < tags->field_count; i++) {
         const sp_tagged_field *field = &tags->fields[i];
-        if (field->start >= whole.size || field->size > whole.size - field->start)
+        if (field->start >= whole.size)
             continue;
         void **slot = sp_map_slot(machine->arena, &machine->field_tags, (const void *)&field,
                                   sizeof(const void *));
@@ -183,7 +183,8 @@ static bool check_fields(sp_machine *machine, const sp_tags *tags, uint16_t para
                 sizeof(sp_tags));
         sp_access part = whole;
         part.start += (int64_t)field->start;
-        part.size = field->size;
+        part.size =
+            field->size < whole.size - field->start ? field->size : whole.size - field->start;
         part.tags = *slot;
         if (!sp_check_aliasing(machine, param, &part))
             return false;

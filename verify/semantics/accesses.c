@@ -167,7 +167,7 @@ static const labels *labels_of(step *s, region bytes, value stored) {
                           SP_T_CALL(c->t, "scope", TOKEN_BITS, bytes.address, bytes.length,
                                     sp_c_version(s, bytes), sp_e_name(c, s->op->text)),
                           s->op->op, 1);
-    return sp_e_labels(s, place);
+    return sp_e_access_labels(s, 0, place);
 }
 
 value sp_e_load(step *s, lane pointer, const sp_type *type, uint64_t align, sp_term guard) {
@@ -274,7 +274,7 @@ static void promise_operand(step *s, const value *args, uint32_t operand) {
 
 static void fill(step *s, const value *args) {
     context *c = s->c;
-    const labels *with = sp_e_labels(s, args[0]->bits);
+    const labels *with = sp_e_access_labels(s, 0, args[0]->bits);
     sp_sym_byte byte = sp_e_byte_of(c, s->op->args[1]->type, args[1], 0);
     content bytes = {.kind = FILLED, .byte = sp_memdup(c->arena, &byte, sizeof byte)};
     region to = sp_e_access(s, *args[0], args[2]->bits, s->op->align,
@@ -284,25 +284,30 @@ static void fill(step *s, const value *args) {
     sp_c_write(s, to, bytes, with, NULL);
 }
 
-// 'tbaa.struct' Metadata: each field of a copy has a type tag of its own.
-static void use_fields(step *s, region bytes, const content *written) {
-    const sp_tags *tags = s->op->tags;
-    for (size_t i = 0; tags && i < tags->field_count && sp_t_is_const(bytes.length); i++) {
-        const sp_tagged_field *field = &tags->fields[i];
-        if (field->start > bytes.length->value || field->size > bytes.length->value - field->start)
-            continue;
+// 'tbaa.struct' Metadata: each field of a copy has a type tag of its own. The bytes between them
+// need not be copied, which is a promise that those of the destination are of no use.
+// Returns whether there are fields. Their writes and the padding's then make up all of the copy.
+static bool use_fields(step *s, region bytes, const content *written, const labels *of_whole) {
+    if (!sp_t_is_const(bytes.length) || sp_e_is_closed(s, !written))
+        return false;
+    layout parts = sp_e_layout(s->c, s->op->tags, (uint64_t)bytes.length->value);
+    for (uint32_t i = 0; i < parts.count; i++) {
+        const sp_tagged_field *field = &parts.at[i];
         region part = {bytes.origins, bytes.object,
                        sp_t_offset(s->t, bytes.address, (int64_t)field->start),
                        sp_e_word(s->c, field->size), true};
         const labels *with = sp_e_field_labels(s, field);
-        sp_c_claim(
-            s, (claim){.region = part, .right = written ? MAY_WRITE : MAY_READ, .labels = with});
+        if (field->access || written)
+            sp_c_claim(
+                s,
+                (claim){.region = part, .right = written ? MAY_WRITE : MAY_READ, .labels = with});
         if (!written)
             continue;
         content own = *written;
         own.offset = (int64_t)field->start;
-        sp_c_write(s, part, own, with, NULL);
+        sp_c_write(s, part, own, field->access ? with : of_whole, NULL);
     }
+    return parts.count;
 }
 
 static void copy(step *s, const value *args) {
@@ -312,8 +317,10 @@ static void copy(step *s, const value *args) {
     // What it reads would be claimed to have its type after the write, which may overlap it.
     if (op->op == SP_OP_MEMMOVE && op->tags && op->tags->field_count)
         sp_c_stop(s, "a memmove with type tags for its fields is not modelled");
-    const labels *with = sp_e_labels(s, args[0]->bits);
-    const labels *read = sp_e_labels_with(s, sp_source_tags(op->tags), args[1]->bits);
+    if (c->rules->stores_set_types && op->tags && op->tags->field_count)
+        sp_c_stop(s, "type tags for a copy's fields are not modelled in this dialect");
+    const labels *with = sp_e_access_labels(s, 0, args[0]->bits);
+    const labels *read = sp_e_access_labels(s, 1, args[1]->bits);
     region from = sp_e_access(s, *args[1], args[2]->bits, op->source_align,
                               (claim){.right = MAY_READ, .labels = read});
     content bytes = sp_c_contents(s, from);
@@ -321,15 +328,15 @@ static void copy(step *s, const value *args) {
                             (claim){.right = MAY_WRITE,
                                     .labels = with,
                                     .contents = sp_memdup(c->arena, &bytes, sizeof bytes)});
-    use_fields(s, from, NULL);
+    use_fields(s, from, NULL, read);
     // 'llvm.memcpy': the ranges are apart, or the same.
     if (op->op == SP_OP_MEMCPY && sp_e_may_alias(c, to.origins, from.origins) &&
         !sp_origins_within(from.origins, c->immutable)) {
         sp_c_require(s, sp_t_or(t, sp_t_is_zero(t, sp_t_sub(t, to.address, from.address)),
                                 sp_e_disjoint(c, from, to)));
     }
-    const origins *copied = sp_c_copy(s, to, from, with, read);
-    use_fields(s, to, &bytes);
+    const origins *copied =
+        use_fields(s, to, &bytes, with) ? NULL : sp_c_copy(s, to, from, with, read);
     if (sp_origins_meet(from.origins, s->escapes->holders))
         sp_e_hold(s, to.origins, copied ? copied : s->escapes->stored);
 }

@@ -331,6 +331,7 @@ static void read_ahead(step *s) {
                 sp_c_stop(s, "it has a flag or attribute that is not modelled");
             sp_e_promise_total(s);
             sp_e_note_types(s);
+            sp_e_note_local_uses(s);
         }
     }
 }

@@ -51,7 +51,7 @@ static const sp_scope *shared_scopes(step *s, const sp_scope *scopes, uint32_t c
 }
 
 // `place` is where the op's bytes start, which the layout of a struct's copy is counted from.
-const labels *sp_e_labels_with(step *s, const sp_tags *tags, sp_term place) {
+static labels *labels_with(step *s, const sp_tags *tags, sp_term place) {
     context *c = s->c;
     const sp_value *op = s->op;
     bool promises = op->unmodelled && sp_is_only_promise(op->unmodelled);
@@ -75,13 +75,27 @@ const labels *sp_e_labels_with(step *s, const sp_tags *tags, sp_term place) {
 }
 
 const labels *sp_e_labels(step *s, sp_term place) {
-    return sp_e_labels_with(s, s->op->tags, place);
+    return labels_with(s, s->op->tags, place);
+}
+
+const labels *sp_e_access_labels(step *s, uint32_t operand, sp_term place) {
+    labels *made = labels_with(s, operand ? sp_source_tags(s->op->tags) : s->op->tags, place);
+    if (!made || s->frame->side == SRC)
+        return made;
+    // A layout is claimed part by part.
+    if (made->promise && sp_e_layout_says_all(s->op))
+        made->promise = NULL;
+    if (sp_e_is_closed(s, operand))
+        made->tags.base = made->tags.access = NULL;
+    const sp_tags *tags = &made->tags;
+    return made->promise || tags->access || tags->scope_count || tags->noalias_count ? made : NULL;
 }
 
 const labels *sp_e_field_labels(step *s, const sp_tagged_field *field) {
     labels made = {.tags = {.base = shared_type(s, field->base, 0),
                             .access = shared_type(s, field->access, 0),
-                            .offset = field->offset}};
+                            .offset = field->offset},
+                   .promise = field->access ? NULL : sp_e_name(s->c, "padding")};
     return sp_memdup(s->c->arena, &made, sizeof made);
 }
 

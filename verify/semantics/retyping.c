@@ -39,11 +39,16 @@ static type_tag *find_tag(const context *c, const labels *with) {
     return name.of ? sp_map_get(&c->type_names, &name, sizeof name) : NULL;
 }
 
+const sp_value *sp_e_constant_base(const sp_value *pointer, uint64_t *offset) {
+    const sp_value *at = pointer;
+    for (; at->op == SP_OP_PTRADD && at->args[1]->op == SP_OP_CONST; at = at->args[0])
+        *offset += (uint64_t)sp_sign_extend(sp_const_bits(at->args[1]), at->args[1]->type->bits);
+    return at;
+}
+
 // An access's first byte, as a constant offset from one of the function's values.
 static key place_of(const sp_value *access, uint64_t offset) {
-    const sp_value *base = access->args[0];
-    for (; base->op == SP_OP_PTRADD && base->args[1]->op == SP_OP_CONST; base = base->args[0])
-        offset += (uint64_t)sp_sign_extend(sp_const_bits(base->args[1]), base->args[1]->type->bits);
+    const sp_value *base = sp_e_constant_base(access->args[0], &offset);
     return (key){base->op == SP_OP_GLOBAL ? (const void *)base->global : base, NULL, offset};
 }
 

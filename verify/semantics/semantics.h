@@ -77,6 +77,7 @@ typedef struct frame {
     sp_map scope_names; // for each scope's number, the sp_scope that it is called in labels
     sp_map scopes_used;
     sp_map types_at;    // the type tags that it uses at each constant offset from a value
+    sp_map local_uses;  // by a local's id: see layouts.c
     sp_map total_calls; // one for each speculatable callee
 } frame;
 
@@ -171,7 +172,8 @@ sp_term sp_e_passing(context *c, sp_term name, const sp_attrs *attrs);
 
 // labels.c
 const labels *sp_e_labels(step *s, sp_term place);
-const labels *sp_e_labels_with(step *s, const sp_tags *tags, sp_term place);
+// Those that it claims of the bytes at its operand, which is 1 for what a copy reads.
+const labels *sp_e_access_labels(step *s, uint32_t operand, sp_term place);
 const labels *sp_e_field_labels(step *s, const sp_tagged_field *field);
 bool sp_e_type_implies(const labels *strong, const labels *weak);
 bool sp_e_labels_imply(const labels *strong, const labels *weak);
@@ -181,7 +183,20 @@ bool sp_e_is_invariant(const sp_value *op);
 void sp_e_note_scopes(context *c, frame *f, const sp_value *op);
 bool sp_e_scopes_are_used(const frame *by, const labels *scopes);
 
+// layouts.c
+typedef SP_VEC(sp_tagged_field) layout;
+// The fields in a copy's first `length` bytes, and as fields without a type the padding there. It
+// is empty where the tags, which may be NULL, list no fields.
+layout sp_e_layout(context *c, const sp_tags *tags, uint64_t length);
+// Whether the op's `unmodelled`, which is not NULL, promises no more than its layout.
+bool sp_e_layout_says_all(const sp_value *op);
+void sp_e_note_local_uses(step *s);
+// Whether the operand is in a local of which all type tags and padding are evidently true.
+bool sp_e_is_closed(const step *s, uint32_t operand);
+
 // retyping.c
+// The value that a pointer is a constant offset from. Adds that to `offset`.
+const sp_value *sp_e_constant_base(const sp_value *pointer, uint64_t *offset);
 void sp_e_note_types(step *s);
 // The kinds of barrier that a write by the op raises. Tags are true or not of src's run, so one of
 // tgt's raises none.
