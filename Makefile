@@ -42,7 +42,7 @@ LEFT_OUT := bridge/llvm/linked/%
 endif
 LIBS := -Wl,--as-needed -lz3 -ljansson -lxxhash -lm
 
-LIBRARY := $(call objects,$(filter-out fuzz/targets/% $(LEFT_OUT),$(call sources,core verify bridge results fuzz library)))
+LIBRARY := $(call objects,$(filter-out fuzz/targets/% $(LEFT_OUT),$(call sources,core verify bridge results fuzz checks library)))
 COMMAND := $(call objects,$(call sources,cli))
 SUPPORT := $(call objects,$(call sources,tests/support))
 UNIT_TESTS := $(call programs,tests/unit/*_test.c)
@@ -105,7 +105,7 @@ $(BUILD)/%.o: %.c $(BUILD)/settings
 	@$(CCACHE) $(CC) $(SP_CFLAGS) $(LLVM_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 include $(sort $(wildcard mk/*.mk))
--include $(patsubst %.c,$(BUILD)/%.d,$(call sources,core verify bridge results fuzz library cli tests))
+-include $(patsubst %.c,$(BUILD)/%.d,$(call sources,core verify bridge results fuzz checks library cli tests))
 
 .PHONY: all run test bench test-programs bench-programs clean FORCE
 .SECONDARY:

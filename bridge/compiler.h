@@ -32,6 +32,14 @@ typedef struct sp_rewritten {
     uint64_t rewrites; // where they are counted
 } sp_rewritten;
 
+// How libFuzzer and AFL++ run a target.
+typedef struct sp_engine_fit {
+    const char *testing, *proving; // the fuzz targets without the solver, and with it
+    const char *passes;            // as those take them
+    const char *library;           // that they are to load, or NULL
+    double prove_percent;          // by default; 0 for that of any campaign
+} sp_engine_fit;
+
 typedef struct sp_ir_part {
     // One of these two. The first runs in this process, and with `in_place` may change `before`.
     sp_target_outcome (*apply)(const sp_filter_job *job, bool in_place);
@@ -45,6 +53,11 @@ typedef struct sp_ir_part {
                             const sp_observer *observer, sp_error *error);
     // For passes that name each rewrite: a unit that the row's `each_step` and `judge` take.
     sp_unit (*unit_of)(const sp_target *target, sp_arena *arena, const sp_func *func);
+    // And the same rewrites one at a time, up to the first for which the visitor returns false.
+    bool (*each_rewrite)(const sp_target *target, const sp_func *func, sp_rewrite_visitor *visit,
+                         void *context, sp_error *error);
+    // Fails where libFuzzer and AFL++ cannot run this target after all.
+    bool (*fits_engines)(const sp_target *target, sp_engine_fit *fit, sp_error *error);
     // A step that must come first, since the compiler changes this program merely by reading it.
     const sp_target_step *(*reading)(const sp_target *target, sp_program *program);
     // The shell command that runs the target on a file, without storeproof.
@@ -100,7 +113,12 @@ typedef struct sp_source_part {
     const char *language; // such as "Go"
     // What `gen --emit EXTENSION` prints: so many generated parts, as one program that can be run.
     const char *(*sample)(sp_arena *arena, uint64_t seed, uint32_t count);
-    bool has_own_prover; // whose obligations cannot be written down
+    bool has_own_prover;    // whose obligations cannot be written down
+    bool keeps_only_proofs; // in a build's cache, since what is undecided had only a share of the
+                            // time
+    bool times_itself;      // its `judge` begins with sp_allow
+    // Once a verdict that is no proof stands: adds the `sides` and `alone`, where that takes time.
+    void (*follow_up)(const sp_step *step, const sp_judging *judging, sp_judged *judged);
 } sp_source_part;
 
 typedef struct sp_compiler {
@@ -134,6 +152,10 @@ const sp_compiler *sp_compiler_for(const sp_target_spec *spec);
 
 static inline bool sp_shows_steps(const sp_compiler *compiler) {
     return compiler && compiler->source.compile;
+}
+
+static inline bool sp_names_rewrites(const sp_target *target) {
+    return target->compiler->ir.each_rewrite;
 }
 
 // For the rows of filters. The first takes over the text.

@@ -1,9 +1,11 @@
 #include "bridge/steps.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "bridge/compiler.h"
 #include "core/base/words.h"
+#include "core/text/alone.h"
 #include "core/text/text.h"
 #include "results/counterexample.h"
 #include "results/harm.h"
@@ -12,6 +14,20 @@ sp_checker *sp_judging_checker(const sp_judging *judging) {
     if (!*judging->checker)
         *judging->checker = sp_checker_new();
     return *judging->checker;
+}
+
+void sp_allow(const sp_judging *judging, double seconds) {
+    if (judging->allow)
+        judging->allow(judging->context, seconds > 0 ? seconds : 0);
+}
+
+sp_result sp_undecided(const char *format, ...) {
+    sp_result result = {SP_UNKNOWN, .changed = true};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(result.reason, sizeof result.reason, format, args);
+    va_end(args);
+    return result;
 }
 
 sp_judged sp_judged_pair(sp_module *module, const sp_func *src, const sp_func *tgt,
@@ -39,6 +55,12 @@ sp_judged sp_judge_pair(sp_module *module, const sp_func *src, const sp_func *tg
                           sp_check(sp_judging_checker(judging), src, tgt, &judging->check));
 }
 
+void sp_set_sides_alone(sp_judged *judged) {
+    judged->sides[0] = sp_func_text_alone(judged->src, judged->src->name);
+    judged->sides[1] = sp_func_text_alone(judged->tgt, judged->src->name);
+    judged->language = "ssa";
+}
+
 void sp_judged_free(sp_judged *judged) {
     sp_result_free(&judged->result);
     json_decref(judged->facts);
@@ -51,8 +73,9 @@ void sp_judged_free(sp_judged *judged) {
 }
 
 void sp_compiled_free(const sp_target *target, sp_compiled *made) {
-    if (target->compiler->source.release)
-        target->compiler->source.release(made);
+    const sp_source_part *part = made->part ? made->part : &target->compiler->source;
+    if (part->release)
+        part->release(made);
     sp_arena_free(&made->arena);
     *made = (sp_compiled){0};
 }

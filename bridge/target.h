@@ -57,8 +57,8 @@ typedef struct sp_target {
     const char *version;       // such as "19.1.7"; "" for a command
     uint32_t llvm_version;     // the major version to write `.ll` for; 0 where it reads `.ssa`
     bool in_process;           // so its crash or hang is the caller's
-    sp_pipeline *pipeline;     // of the core
-    sp_target_step whole;      // all of the steps in one run
+    bool has_reports, only_reports; // of analyses among its passes
+    sp_target_step whole;           // all of the steps in one run
     sp_target_steps steps;
     // The same, with `default<O2>` and its kin spelt out. Run one by one, these do nearly what the
     // real pipeline does, which finishes each function before it inlines it.

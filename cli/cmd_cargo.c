@@ -1,12 +1,13 @@
 // `storeproof cargo`: runs cargo, with `storeproof rustc` in the place of rustc.
 #include <stdlib.h>
 
+#include "bridge/llvm/runs/names.h"
 #include "bridge/rust/cargo.h"
 #include "cli/cc/compilation.h"
 #include "cli/cc/folder.h"
-#include "cli/check/cache.h"
 #include "cli/common/output.h"
 #include "core/base/format.h"
+#include "results/cache.h"
 
 static const char *full_path(sp_arena *arena, const char *path) {
     char *whole = path ? realpath(path, NULL) : NULL;
@@ -33,7 +34,7 @@ static sp_exit run_cargo(sp_arena *arena, const sp_options *options) {
     sp_error error;
     if (options->target.text || options->target.opt)
         return sp_refuse("cargo checks rustc's own pipeline: choose with --passes");
-    if (!sp_are_known_passes(arena, options, &error))
+    if (!sp_are_known_passes(arena, sp_option_text(options, "passes"), &error))
         return sp_complain(&error);
     const char *out = full_path(arena, sp_results_folder(arena, options));
     if (!out)
@@ -43,7 +44,7 @@ static sp_exit run_cargo(sp_arena *arena, const sp_options *options) {
                       checker,
                       sp_format(arena, "%s/cache", out),
                       sp_format(arena, "%s %s", sp_build_stamp(arena),
-                                sp_join(arena, (sp_texts){checker.at, checker.count, 0}))};
+                                sp_join(arena, (sp_words){checker.at, checker.count, 0}))};
     sp_cargo_end end;
     if (!sp_cargo_run(&cargo, &end, &error))
         return sp_complain(&error);

@@ -1,6 +1,8 @@
 // `storeproof cc` and `storeproof c++`: compile as Clang would, and check what its memory passes
 // did.
+#include "bridge/clang/gaps.h"
 #include "bridge/gcc/target/toolchain.h"
+#include "bridge/llvm/runs/names.h"
 #include "bridge/llvm/target/newer.h"
 #include "cli/cc/stand_in.h"
 #include "cli/common/output.h"
@@ -24,7 +26,7 @@ static bool prepare(sp_stand_in *it, sp_error *error) {
     if (passes && strcmp(passes, SP_WATCH_MEMORY) != 0 && strcmp(passes, SP_WATCH_ALL) != 0)
         follow_clang(it); // to look up their names
     return (sp_llvm_version() || sp_llvm_available(error)) &&
-           sp_are_known_passes(&it->arena, it->options, error);
+           sp_are_known_passes(&it->arena, passes, error);
 }
 
 static bool compile(sp_stand_in *it, sp_error *error) {
@@ -41,8 +43,8 @@ static bool compile(sp_stand_in *it, sp_error *error) {
 }
 
 static bool find_gaps(sp_stand_in *it, sp_error *error) {
-    return sp_find_gaps(&it->arena, it->options, &it->arguments, &((compilation *)it->own)->result,
-                        &it->seen.gaps, error);
+    return sp_clang_find_gaps(&it->seen.asked, &it->arguments, &((compilation *)it->own)->result,
+                              error);
 }
 
 static void before_checks(sp_stand_in *it) {

@@ -63,7 +63,7 @@ static void put_bash_rows(sp_arena *arena, const sp_command *command) {
 }
 
 static const char *harm_names(sp_arena *arena) {
-    sp_texts names = {0};
+    sp_words names = {0};
     for (sp_harm harm = 0; harm < SP_HARMS; harm++)
         SP_PUSH(arena, names, sp_harm_name(harm));
     return sp_join(arena, names);

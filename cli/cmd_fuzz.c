@@ -13,7 +13,7 @@
 #include "results/trust.h"
 
 enum { BUILTIN, LIBFUZZER, AFL };
-enum { FIXED_PROVE_PERCENT = 10, GUIDED_LLVM_PROVE_PERCENT = 1, IN_PROCESS_GROUP = 32 };
+enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
 // Most proofs take a few milliseconds, and most of the rest would take seconds. The core's are all
 // quick, and failures and seeds deserve more.
 static const double sample_seconds = 0.025, default_solver_seconds = 1;
@@ -40,6 +40,7 @@ typedef struct session {
     sp_arena arena;
     sp_campaign campaign;
     uint32_t engine;
+    sp_engine_fit fit;
     sp_context ctx;
     sp_folder folder;
     sp_corpus corpus;
@@ -105,19 +106,21 @@ static bool open_context(session *s, sp_error *error) {
     if (!sp_context_open(&s->ctx, &settings, error))
         return false;
     const sp_target *target = s->ctx.whole.target;
-    s->campaign.job.proof_seconds = sampling && !target->pipeline ? sample_seconds : 0;
+    s->campaign.job.proof_seconds = sampling && !sp_names_rewrites(target) ? sample_seconds : 0;
     sp_supply *supply = &s->campaign.job.supply;
-    supply->group_size = target->pipeline     ? 1
+    supply->group_size = compiler->ir.rewrite ? 1
                          : target->in_process ? IN_PROCESS_GROUP
                                               : SP_MAX_GROUP;
     supply->settings = sp_settings_for(target->llvm_version, target->aim);
-    if (s->engine != BUILTIN && !target->pipeline && !sp_option_text(options, "prove"))
-        s->campaign.job.prove_percent = GUIDED_LLVM_PROVE_PERCENT;
-    return s->engine == BUILTIN || sp_engine_target(target, 0, error);
+    if (s->engine != BUILTIN && !sp_engine_fit_of(target, &s->fit, error))
+        return false;
+    if (s->fit.prove_percent > 0 && !sp_option_text(options, "prove"))
+        s->campaign.job.prove_percent = s->fit.prove_percent;
+    return true;
 }
 
 static bool read_inputs(session *s, sp_error *error) {
-    sp_texts corpora = sp_option_texts(&s->arena, s->options, "corpus");
+    sp_words corpora = sp_option_texts(&s->arena, s->options, "corpus");
     bool read =
         sp_load_known(s->options, &s->known, error) && sp_context_prepare(&s->ctx, NULL, error);
     for (uint32_t i = 0; read && i < corpora.count; i++)
@@ -132,12 +135,12 @@ static bool open_engine(session *s, sp_error *error) {
     sp_engine_plan plan = {.kind = s->engine == AFL ? SP_ENGINE_AFL : SP_ENGINE_LIBFUZZER,
                            .folder = s->folder.path,
                            .target = s->ctx.whole.target,
+                           .fit = s->fit,
                            .supply = &campaign->job.supply,
                            .prove_percent = campaign->job.prove_percent,
                            .timeout = s->options->target.timeout,
                            .jobs = campaign->jobs};
-    plan.binaries = sp_engine_binaries(
-        &s->arena, plan.kind, sp_engine_target(plan.target, plan.prove_percent, error), error);
+    plan.binaries = sp_engine_binaries(&s->arena, plan.kind, sp_engine_target(&plan), error);
     campaign->engine = plan.binaries ? sp_engine_new(&plan, error) : NULL;
     return campaign->engine != NULL;
 }

@@ -1,6 +1,7 @@
 // `storeproof gcc` and `storeproof g++`: compile as GCC would, and check what its memory passes
 // did.
 #include "bridge/gcc/target/build.h"
+#include "bridge/gcc/target/gaps.h"
 #include "cli/cc/stand_in.h"
 
 static bool prepare(sp_stand_in *it, sp_error *error) {
@@ -28,8 +29,7 @@ static bool compile(sp_stand_in *it, sp_error *error) {
 }
 
 static bool find_gaps(sp_stand_in *it, sp_error *error) {
-    return sp_find_gcc_gaps(&it->arena, it->options, &it->arguments, it->seen.runs, &it->seen.gaps,
-                            error);
+    return sp_gcc_find_gaps(&it->seen.asked, &it->arguments, it->seen.runs, error);
 }
 
 sp_exit sp_stand_in_for_gcc(const sp_options *options, const char *program, bool is_cxx) {

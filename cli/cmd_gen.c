@@ -30,7 +30,7 @@ static bool add_feature(const char *name, size_t length, sp_features *set, sp_er
 static bool read_features(const sp_options *options, const char *option, sp_features *set,
                           sp_error *error) {
     sp_arena arena = {0};
-    sp_texts lists = sp_option_texts(&arena, options, option);
+    sp_words lists = sp_option_texts(&arena, options, option);
     bool known = true;
     for (uint32_t i = 0; i < lists.count; i++) {
         for (const char *name = lists.at[i]; known && name;) {

@@ -1,7 +1,8 @@
 // `storeproof go build`, and its kin: builds as Go would, and checks what its memory passes did.
 #include "bridge/go/target/row.h"
 #include "bridge/go/toolchain/build.h"
-#include "cli/check/steps.h"
+#include "checks/target.h"
+#include "cli/check/target.h"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
 enum { DEFAULT_SECONDS = 2 };
@@ -22,10 +23,13 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
         sp_target target = {.compiler = &sp_go_compiler, .omission = sp_go_omission(setup.passes)};
         sp_compiled made = {0};
         sp_go_add_units(&made, &built.pairs);
-        sp_check_units(report, &target, &made, go.folder);
+        report->checks.plan.cache = go.folder;
+        report->checks.plan.hurries = !sp_option_text(options, "timeout");
+        if (!sp_check_compiled(&report->checks, &target, &made) && !report->checks.failed)
+            sp_warn(SP_NOTHING_CHANGED);
         sp_compiled_free(&target, &made);
     } else {
-        sp_report_error(report, &error);
+        sp_checks_fail(&report->checks, &error);
     }
     sp_go_close(&go);
     sp_exit status = sp_report_close(report);
@@ -35,7 +39,7 @@ static sp_exit build_and_check(const sp_options *options, const sp_go_build *bui
 }
 
 static sp_exit run(const sp_options *options) {
-    const sp_texts *words = &options->operands;
+    const sp_words *words = &options->operands;
     const char *verb = words->at[0];
     if (strchr(verb, ',') || !sp_lists("build,install,run,test", verb))
         return sp_refuse("`go %s` is not supported: use build, install, run or test", verb);

@@ -40,7 +40,7 @@ static void print_summary(const sp_folder *folder, size_t earlier, bool json) {
 }
 
 static sp_exit run(const sp_options *options) {
-    const sp_texts *paths = &options->operands;
+    const sp_words *paths = &options->operands;
     sp_error error;
     for (uint32_t i = 1; i < paths->count; i++)
         if (!check_source(paths->at[i], &error))

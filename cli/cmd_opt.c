@@ -1,17 +1,18 @@
 // `storeproof opt`: runs the core's passes, and prints the result.
 #include <stdlib.h>
 
-#include "cli/check/checks.h"
+#include "cli/check/target.h"
+#include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/remarks.h"
 
 // A function that the passes refuse is bad input, and an invalid result is a fault of theirs.
 static sp_exit optimize(const sp_options *options, const sp_target *target, sp_program *program) {
     const char *path = sp_option_text(options, "output");
-    bool prints = path || !target->pipeline || !sp_pipeline_only_reports(target->pipeline);
+    bool prints = path || !target->only_reports;
     sp_remarks remarks = {stdout, options->json, prints && !path, false};
     sp_optimizing how = {options->function, sp_option_text(options, "log") ? stderr : NULL,
-                         target->pipeline ? sp_print_remark : NULL, &remarks};
+                         sp_print_remark, &remarks};
     char *text = NULL;
     sp_error error;
     sp_target_status end = target->compiler->tools->optimize(target, program, &how, &text, &error);
@@ -28,8 +29,7 @@ static sp_exit optimize(const sp_options *options, const sp_target *target, sp_p
 static sp_exit check_and_optimize(const sp_options *options, const sp_target *target,
                                   sp_program *program) {
     bool checks = sp_option_text(options, "check");
-    if (options->json && !checks &&
-        !(target->pipeline && sp_pipeline_has_reports(target->pipeline)))
+    if (options->json && !checks && !target->has_reports)
         return sp_refuse("--json prints the verdicts of --check, or an analysis's reports, so give "
                          "one of those too");
     // Standard output is the program's, unless the verdicts are wanted as JSON.

@@ -2,16 +2,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bridge/llvm/runs/names.h"
+#include "bridge/rust/rustc.h"
 #include "bridge/system/foreground.h"
 #include "cli/cc/compilation.h"
 #include "cli/common/output.h"
 
 static sp_exit check(const sp_options *options, sp_rustc *rustc) {
-    sp_compilation compilation = {
-        rustc->program, rustc->llvm_version,       rustc->sources,        rustc->outputs,
-        &rustc->runs,   .seconds = rustc->seconds, .compiles_again = true};
+    sp_compilation compilation = {rustc->program,
+                                  rustc->llvm_version,
+                                  rustc->sources,
+                                  rustc->outputs,
+                                  &rustc->runs,
+                                  sp_asked_by(&rustc->runs.arena, options),
+                                  .seconds = rustc->seconds,
+                                  .compiles_again = true};
     sp_error error;
-    if (!sp_find_rustc_gaps(&rustc->runs.arena, options, rustc, &compilation.gaps, &error))
+    if (!sp_rustc_find_gaps(&compilation.asked, rustc, &error))
         return sp_complain(&error);
     return sp_check_compilation(options, &compilation) ? SP_EXIT_FOUND : SP_EXIT_OK;
 }
@@ -40,7 +47,7 @@ static sp_exit check_and_compile(const sp_options *options, sp_rustc *rustc) {
     sp_error error;
     if (!rustc->optimizes)
         return compile(options, rustc);
-    if (!sp_llvm_available(&error) || !sp_are_known_passes(&rustc->runs.arena, options, &error))
+    if (!sp_llvm_available(&error) || !sp_are_known_passes(&rustc->runs.arena, passes, &error))
         return sp_complain(&error);
     sp_rustc_watch(rustc, passes ? passes : SP_WATCH_MEMORY);
     sp_exit status = (rustc->missed ? compile : check)(options, rustc);

@@ -5,20 +5,6 @@
 #include "bridge/system/disk.h"
 #include "cli/common/output.h"
 
-bool sp_pipeline_has_reports(const sp_pipeline *pipeline) {
-    for (uint32_t i = 0; sp_pipeline_pass(pipeline, i); i++)
-        if (sp_stage_reports(pipeline, i))
-            return true;
-    return false;
-}
-
-bool sp_pipeline_only_reports(const sp_pipeline *pipeline) {
-    for (uint32_t i = 0; sp_pipeline_pass(pipeline, i); i++)
-        if (!sp_stage_reports(pipeline, i))
-            return false;
-    return true;
-}
-
 static json_t *detail_json(const sp_detail *detail) {
     if (detail->kind == SP_DETAIL_NUMBER)
         return json_integer((json_int_t)detail->number);

@@ -13,9 +13,6 @@ typedef struct sp_remarks {
     bool refused;     // an error has been printed
 } sp_remarks;
 
-// Whether any pass of the pipeline reports, and whether all do and so no program is printed.
-bool sp_pipeline_has_reports(const sp_pipeline *pipeline);
-bool sp_pipeline_only_reports(const sp_pipeline *pipeline);
 // For an observer whose context is an sp_remarks.
 void sp_print_remark(void *remarks, const sp_func *func, const sp_remark *remark);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bridge/pairs/pairs.h"
 #include "core/base/format.h"
 #include "core/text/text.h"
 #include "library/inner.h"
@@ -133,44 +134,35 @@ storeproof_result *sp_invalid_result(const sp_func *before, const char *cause) {
     return &owned->result;
 }
 
-static const sp_func *find(storeproof_module *module, bool bodies_used, const char *name,
-                           sp_error *error) {
-    const sp_module *ir =
-        module->program ? sp_program_module(module->program, bodies_used) : module->ir;
+static const sp_func *find(const storeproof_module *module, const char *name, sp_error *error) {
+    const sp_module *ir = module->ir;
     const sp_func *func = sp_module_func(ir, name);
     if (!func)
         sp_fail(error, ir->file, 0, "there is no function @%s", name);
     return func;
 }
 
-// The module is the caller's, and the next check of it may grant others.
-static sp_result check_granting(storeproof_checker *checker, const sp_func *before,
-                                const sp_func *after, sp_loosenesses granted) {
-    sp_loosenesses own = after->module->loosenesses;
-    after->module->loosenesses = granted;
-    sp_result outcome = sp_check(checker->checker, before, after, &checker->options);
-    after->module->loosenesses = own;
-    return outcome;
+static storeproof_result *check_pair(storeproof_checker *checker, sp_func_pair pair) {
+    sp_pair_files *files = pair.files;
+    files->granted = checker->granted;
+    sp_judged judged =
+        sp_judge_in_files(&pair, &(sp_judging){&checker->checker, .check = checker->options});
+    storeproof_result *result = sp_public_result(&judged.result, files->shown[0], files->shown[1]);
+    sp_judged_free(&judged);
+    sp_pair_files_free(files);
+    return result;
 }
 
 storeproof_result *storeproof_check(storeproof_checker *checker, storeproof_module *before,
                                     storeproof_module *after, const char *function,
                                     storeproof_error *error) {
     sp_error fault;
-    const sp_func *first = find(before, false, function, &fault);
-    const sp_func *second = first ? find(after, false, function, &fault) : NULL;
+    const sp_func *first = find(before, function, &fault);
+    const sp_func *second = first ? find(after, function, &fault) : NULL;
     if (!second || !sp_comparable(first, second, &fault))
         return sp_give_error(error, &fault);
-    sp_loosenesses granted = checker->granted | second->module->loosenesses;
-    sp_result outcome = check_granting(checker, first, second, granted);
-    // The optimizer may have used a callee's body, so a counterexample must do without such calls.
-    if (outcome.verdict == SP_REFUTED && before->program && before->program->llvm) {
-        sp_result_free(&outcome);
-        first = find(before, true, function, &fault);
-        second = find(after, true, function, &fault);
-        outcome = check_granting(checker, first, second, granted);
-    }
-    return sp_public_result(&outcome, first, second);
+    sp_pair_files files = {before->program, after->program, .sees_callees = true};
+    return check_pair(checker, (sp_func_pair){first, second, NULL, &files});
 }
 
 // The function has no ops to show to a pass, and a proof would say nothing of that pass.
@@ -186,7 +178,7 @@ storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof
                                          storeproof_module *module, const char *function,
                                          storeproof_error *error) {
     sp_error fault;
-    const sp_func *before = find(module, false, function, &fault);
+    const sp_func *before = find(module, function, &fault);
     if (!before)
         return sp_give_error(error, &fault);
     if (before->unsupported)
@@ -194,8 +186,11 @@ storeproof_result *storeproof_check_pass(storeproof_checker *checker, storeproof
     sp_func *after = sp_apply_pass(pass, before, &fault);
     if (!after)
         return sp_invalid_result(before, fault.cause);
-    sp_result outcome = check_granting(checker, before, after, checker->granted);
-    storeproof_result *result = sp_public_result(&outcome, before, after);
+    sp_loosenesses own = after->module->loosenesses;
+    after->module->loosenesses = 0; // they are LLVM's, not this pass's
+    storeproof_result *result =
+        check_pair(checker, (sp_func_pair){before, after, NULL, &(sp_pair_files){0}});
+    after->module->loosenesses = own;
     sp_func_free(after);
     return result;
 }

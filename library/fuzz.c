@@ -85,8 +85,9 @@ storeproof_fuzz_result storeproof_fuzz(storeproof_checker *checker, storeproof_p
                   .repeatable = true,
                   .only_failing = true};
     h->ctx.checker = checker->checker;
-    sp_examine_supply(&(sp_examiner){&job, &h->state, take_finding, h}, 0,
-                      options->programs ? options->programs : UINT64_MAX);
+    sp_examine(
+        &(sp_examiner){&job, &h->state, take_finding, h},
+        &(sp_order){SP_ORDER_SUPPLY, .count = options->programs ? options->programs : UINT64_MAX});
     h->ctx.checker = NULL;
     storeproof_fuzz_result totals = totals_of(h, job.fail_on);
     sp_context_close(&h->ctx);

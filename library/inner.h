@@ -8,8 +8,8 @@
 #include "verify/check.h"
 
 struct storeproof_module {
-    sp_program *program; // NULL for one that was generated
-    sp_module *ir;
+    sp_program *program;
+    sp_module *ir; // the program's
 };
 
 struct storeproof_checker {

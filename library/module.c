@@ -23,11 +23,11 @@ void *sp_give_error(storeproof_error *given, const sp_error *error) {
     return NULL;
 }
 
-static storeproof_module *module_of(sp_program *program, sp_module *ir) {
+static storeproof_module *module_of(sp_program *program) {
     storeproof_module *module = malloc(sizeof *module);
     if (!module)
         abort();
-    *module = (storeproof_module){program, ir};
+    *module = (storeproof_module){program, sp_program_module(program, false)};
     return module;
 }
 
@@ -43,8 +43,7 @@ storeproof_module *storeproof_parse(const char *name, const char *data, size_t s
             sp_program_parse(name, sp_strndup(&arena, size ? data : "", size), size, &fault),
             &fault);
     sp_arena_free(&arena);
-    return program ? module_of(program, sp_program_module(program, false))
-                   : sp_give_error(error, &fault);
+    return program ? module_of(program) : sp_give_error(error, &fault);
 }
 
 storeproof_module *sp_module_from_stream(const char *name, FILE *in, storeproof_error *error) {
@@ -74,14 +73,12 @@ const sp_gen_settings sp_public_generator = {.dialect = SP_GEN_LLVM,
 
 storeproof_module *storeproof_generate(uint64_t seed, uint64_t index) {
     sp_choices choices = sp_choices_of_seed(seed, index);
-    return module_of(NULL, sp_generate(&sp_public_generator, &choices, NULL));
+    return module_of(sp_program_of_module(sp_generate(&sp_public_generator, &choices, NULL)));
 }
 
 void storeproof_module_free(storeproof_module *module) {
-    if (module && module->program)
+    if (module)
         sp_program_free(module->program);
-    else if (module)
-        sp_module_free(module->ir);
     free(module);
 }
 

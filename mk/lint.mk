@@ -1,5 +1,5 @@
 # `make lint` checks all C and shell code, tests included. Each check is also a goal of its own.
-CODE_FOLDERS := core verify bridge results fuzz library cli examples tests
+CODE_FOLDERS := core verify bridge results fuzz checks library cli examples tests
 # The cases are inputs, some in GCC's own dialect, so they are only formatted.
 LINTED := $(filter-out $(LEFT_OUT) tests/cases/%,$(call sources,$(CODE_FOLDERS)))
 HEADERS = $(shell find $(CODE_FOLDERS) -name '*.h') $(shell find bridge -name '*.cpp')

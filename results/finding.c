@@ -166,11 +166,11 @@ static bool is_plain_name(const char *name) {
     return length && !name[length] && *name != '.';
 }
 
-static bool is_kind(const char *kind) {
-    for (sp_fault_kind known = SP_MISCOMPILE; known <= SP_INVALID; known++)
-        if (strcmp(kind, sp_fault_name(known)) == 0)
-            return true;
-    return false;
+sp_fault_kind sp_finding_kind(const json_t *facts) {
+    sp_fault_kind kind = SP_INVALID;
+    while (kind && strcmp(sp_json_member(facts, "kind"), sp_fault_name(kind)) != 0)
+        kind--;
+    return kind;
 }
 
 static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding, sp_error *error) {
@@ -182,7 +182,7 @@ static bool read_parts(sp_arena *arena, const char *folder, sp_finding *finding,
     for (size_t i = 0; i < SP_COUNT_OF(names); i++)
         if (!is_plain_name(sp_json_member(finding->facts, names[i])))
             return sp_fail(error, path, 0, "\"%s\" is missing, or is not a plain word", names[i]);
-    if (!is_kind(sp_json_member(finding->facts, "kind")))
+    if (!sp_finding_kind(finding->facts))
         return sp_fail(error, path, 0, "\"kind\" is not miscompile, crash, hang or invalid");
     for (sp_finding_file file = 0; file < SP_FINDING_FILES; file++) {
         path = sp_finding_path(arena, folder, finding->facts, file);

@@ -19,6 +19,9 @@ typedef enum sp_fault_kind {
 // As in finding.json.
 const char *sp_fault_name(sp_fault_kind kind);
 
+// SP_NO_FAULT for NULL, and for facts with no such "kind".
+sp_fault_kind sp_finding_kind(const json_t *facts);
+
 // The input as found, the reduced input, and what the target makes of that.
 typedef enum sp_finding_file {
     SP_FILE_INPUT,

@@ -134,7 +134,7 @@ static void compile(const sp_target *target, const char *file, const char *text,
         run->source = sp_strdup(arena, file);
         run->function = run->function ? run->function : "";
         SP_PUSH(arena, made->units,
-                (sp_unit){run->function, NULL, true, sp_c_part_of(run->function), run});
+                (sp_unit){run->function, NULL, true, sp_c_part_of(run->function), .own = run});
     }
 }
 

@@ -4,10 +4,6 @@
 
 #include "core/passes/passes.h"
 
-// Returning false ends the run.
-typedef bool sp_rewrite_visitor(void *context, const sp_func *before, const sp_func *after,
-                                const sp_rewrite *rewrite);
-
 // Runs the pipeline on a clone of `func`, and shows each rewrite as a pair of functions. Fails
 // where a pass leaves the function invalid.
 bool sp_each_rewrite(const sp_pipeline *pipeline, const sp_func *func, sp_rewrite_visitor *visit,

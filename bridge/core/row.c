@@ -24,12 +24,17 @@ static bool open_core(sp_target *target, sp_error *error) {
         const char *part = sp_format(&target->arena, PREFIX "%s", strsep(&rest, ","));
         SP_PUSH(&target->arena, target->parts, part);
     }
-    target->pipeline = sp_pipeline_parse(passes, error);
-    return target->pipeline;
+    target->own = sp_pipeline_parse(passes, error);
+    target->only_reports = true;
+    for (uint32_t i = 0; target->own && sp_pipeline_pass(target->own, i); i++) {
+        target->has_reports |= sp_stage_reports(target->own, i);
+        target->only_reports &= sp_stage_reports(target->own, i);
+    }
+    return target->own;
 }
 
 static void close_core(sp_target *target) {
-    sp_pipeline_free(target->pipeline);
+    sp_pipeline_free(target->own);
 }
 
 static sp_rewritten rewrite(const sp_target *target, const sp_func *func,
@@ -38,8 +43,19 @@ static sp_rewritten rewrite(const sp_target *target, const sp_func *func,
                                                 [SP_CORE_FAILED] = SP_TARGET_INVALID};
     sp_func *after = sp_func_clone(func);
     sp_core_counts made = {0};
-    sp_core_end end = sp_run_audited(target->pipeline, after, observer, &made, error);
+    sp_core_end end = sp_run_audited(target->own, after, observer, &made, error);
     return (sp_rewritten){statuses[end], after, made.rewrites || made.reports, made.rewrites};
+}
+
+static bool each_rewrite(const sp_target *target, const sp_func *func, sp_rewrite_visitor *visit,
+                         void *context, sp_error *error) {
+    return sp_each_rewrite(target->own, func, visit, context, error);
+}
+
+static bool fits_engines(const sp_target *target, sp_engine_fit *fit, sp_error *error) {
+    (void)error;
+    *fit = (sp_engine_fit){"fuzz_passes", "fuzz_proofs", .passes = target->whole.text};
+    return true;
 }
 
 // A function on its way through the passes: its unit, and each of its steps.
@@ -78,7 +94,7 @@ static void each_step(const sp_unit *unit, bool coarse, sp_step_visitor *visit, 
         visit(context,
               &(sp_step){unit->function, .position = {w.error.file, w.error.line}, .own = &w});
     else if (w.left)
-        sp_each_rewrite(w.target->pipeline, w.before, show_rewrite, &w, &w.error);
+        sp_each_rewrite(w.target->own, w.before, show_rewrite, &w, &w.error);
 }
 
 static sp_judged judge(const sp_target *target, const sp_step *step, const sp_judging *judging) {
@@ -86,15 +102,16 @@ static sp_judged judge(const sp_target *target, const sp_step *step, const sp_ju
     const walk *w = step->own;
     sp_judging plain = *judging;
     plain.wants_sides = false; // they would hold all of the module's globals
-    if (!w->trial.status && judging->check.timeout > 0)
-        return sp_judge_pair(NULL, w->before, w->after, step, &plain);
-    sp_judged judged = {.result = {SP_UNKNOWN, .changed = true}};
-    char *reason = judged.result.reason;
-    if (w->trial.status)
-        snprintf(reason, sizeof judged.result.reason, "%.255s", w->error.cause);
-    else
-        snprintf(reason, sizeof judged.result.reason,
-                 "time ran out with %" PRIu64 " more rewrites to check", w->left + 1);
+    if (!w->trial.status && judging->check.timeout > 0) {
+        sp_judged judged = sp_judge_pair(NULL, w->before, w->after, step, &plain);
+        if (judged.facts && judging->wants_sides)
+            sp_set_sides_alone(&judged);
+        return judged;
+    }
+    sp_judged judged = {.result = w->trial.status ? sp_undecided("%s", w->error.cause)
+                                                  : sp_undecided("time ran out with %" PRIu64
+                                                                 " more rewrites to check",
+                                                                 w->left + 1)};
     if (sp_target_fault(w->trial.status))
         judged.facts = json_pack("{ss}", "kind", sp_target_fault(w->trial.status));
     return judged;
@@ -109,7 +126,8 @@ const sp_compiler sp_core_compiler = {
     open_core,
     close_core,
     .pass_prefix = PREFIX,
-    .ir = {sp_filter_rewrite, .rewrite = rewrite, .unit_of = unit_of},
+    .ir = {sp_filter_rewrite, .rewrite = rewrite, .unit_of = unit_of, .each_rewrite = each_rewrite,
+           .fits_engines = fits_engines},
     .source = {.each_step = each_step, .judge = judge},
     .tools = &tools,
 };

@@ -109,7 +109,7 @@ sp_target_status sp_core_optimize(const sp_target *target, sp_program *program,
     if (!sp_select_funcs(&arena, module, how->function, &funcs, error))
         status = SP_TARGET_REJECTED;
     for (uint32_t i = 0; i < funcs.count && !status; i++)
-        if (!sp_optimize_func(target->pipeline, funcs.at[i], how, error))
+        if (!sp_optimize_func(target->own, funcs.at[i], how, error))
             status = SP_TARGET_INVALID;
     if (!status && how->function) {
         *text = sp_target_source(target, (const sp_func *const *)funcs.at, funcs.count, error);

@@ -65,6 +65,12 @@ sp_program *sp_only_ir(sp_program *program, sp_error *error) {
     return NULL;
 }
 
+sp_program *sp_program_of_module(sp_module *module) {
+    sp_program *program = new_program("", SP_LANGUAGE_SSA);
+    program->modules[0] = module;
+    return program;
+}
+
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm) {
     sp_program *program = new_program(file, SP_LANGUAGE_LL);
     program->llvm = llvm;

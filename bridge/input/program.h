@@ -33,7 +33,8 @@ sp_program *sp_program_read(const char *file, const char *data, size_t size, sp_
 bool sp_program_is_ir(const sp_program *program);
 // Passes on a program that has, and frees any other. NULL stays NULL.
 sp_program *sp_only_ir(sp_program *program, sp_error *error);
-// Takes over the LLVM module.
+// These two take over the module. The first has no text.
+sp_program *sp_program_of_module(sp_module *module);
 sp_program *sp_program_of_llvm(const char *file, sp_llvm *llvm);
 // "ssa", "ll" or "mach", for its text.
 const char *sp_program_extension(const sp_program *program);

@@ -82,9 +82,9 @@ static void compile(const sp_target *target, const char *file, const char *text,
     for (uint32_t i = 0; made->status == SP_TARGET_RAN && i < trial->tried.count; i++) {
         const char *name = trial->tried.at[i].func->name;
         unit own = {trial, &trial->tried.at[i]};
-        SP_PUSH(
-            arena, made->units,
-            (sp_unit){name, NULL, true, sp_llc_part_of(name), sp_memdup(arena, &own, sizeof own)});
+        SP_PUSH(arena, made->units,
+                (sp_unit){name, NULL, true, sp_llc_part_of(name),
+                          .own = sp_memdup(arena, &own, sizeof own)});
     }
 }
 

@@ -29,4 +29,7 @@ const char *sp_llvm_pipeline_to_run(sp_arena *arena, const char *text, uint32_t 
 // Whether it is one of LLVM's passes that are known to look at one function at a time.
 bool sp_llvm_is_function_pass(const char *name);
 
+// A target whose one pass changes nothing.
+#define SP_LLVM_IDLE_TARGET "llvm:verify"
+
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bridge/llvm/llvm.h"
+#include "bridge/llvm/runs/names.h"
 #include "bridge/llvm/watch/plugin_file.h"
 #include "bridge/system/child.h"
 #include "bridge/system/disk.h"
@@ -197,4 +198,15 @@ void sp_rustc_watch(sp_rustc *rustc, const char *passes) {
     if (folder)
         sp_disk_remove(folder);
     sp_plugin_close(&plugin);
+}
+
+bool sp_rustc_find_gaps(sp_asked *asked, const sp_rustc *rustc, sp_error *error) {
+    const sp_pass_runs *runs = &rustc->runs;
+    if (rustc->defers_to_linker)
+        sp_add_gap(asked, "the passes that linker-plugin-lto leaves to the linker");
+    if (rustc->missed)
+        sp_add_gap(asked, "%s", rustc->missed);
+    return rustc->missed ||
+           (sp_find_missing_function(asked, runs, error) &&
+            (!runs->functions.count || sp_find_idle_passes(asked, runs, "rustc", false, error)));
 }

@@ -2,6 +2,7 @@
 #ifndef SP_BRIDGE_RUST_RUSTC_H
 #define SP_BRIDGE_RUST_RUSTC_H
 
+#include "bridge/gaps.h"
 #include "bridge/llvm/watch/runs.h"
 
 // Free the arena of its runs, which holds all of it.
@@ -22,5 +23,8 @@ typedef struct sp_rustc {
 sp_rustc sp_rustc_read(const char *program, sp_words arguments);
 // Compiles in silence, and keeps no output. `passes` is as bridge/llvm/watch/log.h says.
 void sp_rustc_watch(sp_rustc *rustc, const char *passes);
+
+// Once it has been watched. Fails where what was asked for has turned out to name nothing.
+bool sp_rustc_find_gaps(sp_asked *asked, const sp_rustc *rustc, sp_error *error);
 
 #endif

@@ -201,3 +201,47 @@ const char *sp_disk_temporary(sp_arena *arena, const char *stem, sp_error *error
     free(whole);
     return folder;
 }
+
+sigset_t sp_hold_interrupts(void) {
+    sigset_t held, usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    return usual;
+}
+
+void sp_release_interrupts(const sigset_t *usual) {
+    sigprocmask(SIG_SETMASK, usual, NULL);
+}
+
+// For a device or a pipe, which cannot be replaced.
+static bool write_in_place(const char *path, const char *text, sp_error *error) {
+    FILE *out = fopen(path, "we");
+    bool written = out && fputs(text, out) >= 0;
+    if (out && fclose(out))
+        written = false;
+    return written || sp_fail(error, path, 0, "cannot write: %s", strerror(errno));
+}
+
+bool sp_disk_replace(const char *path, const char *text, sp_error *error) {
+    struct stat old;
+    if (!stat(path, &old) && !S_ISREG(old.st_mode))
+        return write_in_place(path, text, error);
+    // Follow a link, so that it stays one.
+    char *real = realpath(path, NULL);
+    sp_arena arena = {0};
+    const char *aside = sp_format(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
+    sigset_t usual = sp_hold_interrupts();
+    bool written =
+        sp_disk_write(aside, text, error) && sp_disk_publish(aside, real ? real : path, error);
+    if (!written) {
+        unlink(aside);
+        sp_fail(error, path, 0, "%s", error->cause);
+    }
+    sp_release_interrupts(&usual);
+    sp_arena_free(&arena);
+    free(real);
+    return written;
+}

@@ -3,6 +3,7 @@
 #define SP_BRIDGE_SYSTEM_DISK_H
 
 #include <jansson.h>
+#include <signal.h>
 
 #include "core/base/arena.h"
 #include "core/base/error.h"
@@ -31,6 +32,11 @@ bool sp_disk_share(const char *original, const char *path);
 bool sp_disk_move(const char *from, const char *to, sp_error *error);
 // The same, through to the disk, which takes milliseconds for each file.
 bool sp_disk_publish(const char *from, const char *to, sp_error *error);
+// Writes the file aside and publishes it, so that a failure leaves the old one.
+bool sp_disk_replace(const char *path, const char *text, sp_error *error);
+// Between these two, Ctrl-C and its kin wait, so that a file is not left half written.
+sigset_t sp_hold_interrupts(void);
+void sp_release_interrupts(const sigset_t *usual);
 
 // The text of a file, without a byte order mark. The caller frees it. NULL on an error, which a
 // zero byte is.

@@ -3,9 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bridge/llvm/runs/units.h"
+#include "checks/units.h"
+#include "cli/cc/caller.h"
 #include "cli/cc/folder.h"
-#include "cli/check/runs.h"
-#include "cli/check/steps.h"
+#include "cli/check/report.h"
 
 // Nearly every pair takes milliseconds, and the rest should not cost more than the build.
 enum { DEFAULT_SECONDS = 2 };
@@ -13,8 +15,14 @@ enum { DEFAULT_SECONDS = 2 };
 // overruns.
 static const double BUDGET_FACTOR = 3.3;
 
+sp_asked sp_asked_by(sp_arena *arena, const sp_options *options) {
+    return (sp_asked){arena, sp_option_text(options, "passes"), options->function,
+                      .is_one_of_many =
+                          sp_is_from_environment(options, "function") || sp_is_under_build_tool()};
+}
+
 static void describe_unit(sp_arena *arena, const sp_compilation *c, sp_records *records) {
-    sp_texts files = {0};
+    sp_words files = {0};
     for (uint32_t i = 0; i < c->files.count; i++) {
         char *whole = realpath(c->files.at[i], NULL);
         SP_PUSH(arena, files, sp_strdup(arena, whole ? whole : c->files.at[i]));
@@ -28,20 +36,20 @@ static void describe_unit(sp_arena *arena, const sp_compilation *c, sp_records *
         SP_PUSH(arena, records->identity, c->outputs.at[i]);
 }
 
-static void report_gaps(const sp_gaps *gaps, sp_report *report) {
+static void report_gaps(const sp_gaps *gaps, sp_checks *checks) {
     for (uint32_t i = 0; i < gaps->count; i++) {
-        json_t *record = sp_record_new(gaps->at[i].function, NULL, NULL);
+        const char *function = gaps->at[i].function;
+        json_t *record = sp_record_new(function ? function : SP_WHOLE_UNIT, NULL, NULL);
         sp_record_set(record, "reason", gaps->at[i].reason);
-        sp_record_set(record, "source", report->subject);
+        sp_record_set(record, "source", checks->subject);
         sp_record_set(sp_record_stored(record), "target", "(not checked)");
-        sp_report_add(report, record);
-        json_decref(record);
+        sp_checks_add(checks, record);
     }
 }
 
 bool sp_check_compilation(const sp_options *given, const sp_compilation *c) {
     const sp_pass_runs *runs = c->runs;
-    if (!runs->pipelines && !sp_has_changes(c) && !c->gaps.count)
+    if (!runs->pipelines && !sp_has_changes(c) && !c->asked.gaps.count)
         return false;
     sp_arena arena = {0};
     sp_options options = *given;
@@ -59,16 +67,24 @@ bool sp_check_compilation(const sp_options *given, const sp_compilation *c) {
     sp_report report;
     sp_report_open_shared(&report, &options, options.json ? stdout : stderr);
     report.shown = sp_option_text(&options, "summary") ? SP_SHOW_UNPROVED : SP_SHOW_REFUTED;
-    report.subject = sp_join(&arena, (sp_texts){c->files.at, c->files.count, 0});
-    report.llvm_version = c->row ? NULL : c->version ? c->version : sp_llvm_version();
     report.tally.idle = runs->unchanged;
-    if (report.records)
-        describe_unit(&arena, c, report.records);
-    if (c->row)
-        sp_check_units(&report, &(sp_target){.compiler = c->row}, c->steps, options.out);
-    else
-        sp_check_runs(&report, runs->pairs.at, runs->pairs.count, budget);
-    report_gaps(&c->gaps, &report);
+    sp_checks *checks = &report.checks;
+    checks->subject = sp_join(&arena, c->files);
+    checks->plan.cache = options.out;
+    checks->plan.hurries = budget > 0;
+    if (checks->records)
+        describe_unit(&arena, c, checks->records);
+    if (c->row) {
+        sp_check_units(checks, &(sp_target){.compiler = c->row}, c->steps);
+    } else {
+        sp_compiled made = {0};
+        sp_add_runs(&made, NULL, runs->pairs.at, runs->pairs.count);
+        checks->llvm_version = c->version ? c->version : sp_llvm_version();
+        checks->plan.budget = budget;
+        sp_check_units(checks, NULL, &made);
+        sp_compiled_free(NULL, &made);
+    }
+    report_gaps(&c->asked.gaps, checks);
     sp_report_close(&report);
     sp_arena_free(&arena);
     return report.tally.failing && !sp_option_text(given, "keep-going");

@@ -3,14 +3,15 @@
 #define SP_CLI_CC_COMPILATION_H
 
 #include "bridge/compiler.h"
-#include "cli/cc/asked.h"
+#include "bridge/gaps.h"
+#include "cli/common/options.h"
 
 typedef struct sp_compilation {
     const char *program;
     const char *version; // of its LLVM; NULL where that is ours
     sp_words files, outputs;
     const sp_pass_runs *runs;
-    sp_gaps gaps;
+    sp_asked asked;
     double seconds;      // that the compiler takes unwatched
     bool compiles_again; // after the checks, which then get less time
     // Of a compiler that shows its steps, in the place of the pairs in `runs`. Else NULL.
@@ -22,6 +23,7 @@ static inline bool sp_has_changes(const sp_compilation *compilation) {
     return compilation->steps ? compilation->steps->units.count : compilation->runs->pairs.count;
 }
 
+sp_asked sp_asked_by(sp_arena *arena, const sp_options *options);
 // Returns whether a refutation fails the build.
 bool sp_check_compilation(const sp_options *options, const sp_compilation *compilation);
 

@@ -47,6 +47,7 @@ static sp_exit conclude(const sp_driver *driver, sp_stand_in *it) {
         return SP_EXIT_OK;
     }
     sp_error error;
+    it->seen.asked = sp_asked_by(&it->arena, it->options);
     if (!driver->find_gaps(it, &error))
         return sp_complain(&error);
     return check_runs(driver, it) ? SP_EXIT_FOUND : SP_EXIT_OK;

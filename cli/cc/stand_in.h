@@ -2,6 +2,7 @@
 #ifndef SP_CLI_CC_STAND_IN_H
 #define SP_CLI_CC_STAND_IN_H
 
+#include "bridge/clang/arguments.h"
 #include "cli/cc/compilation.h"
 #include "cli/command.h"
 

@@ -7,7 +7,9 @@
 #include <sys/stat.h>
 
 #include "bridge/llvm/lit.h"
-#include "cli/check/checks.h"
+#include "checks/target.h"
+#include "cli/check/report.h"
+#include "cli/common/input.h"
 
 // For the options that the linked LLVM cannot be given.
 #define USUAL_OPT "opt-22"
@@ -18,11 +20,12 @@ typedef struct suite {
 } suite;
 
 static void announce(sp_report *report, sp_arena *arena, const char *name, const sp_lit_run *run) {
-    json_decref(report->shared);
-    report->shared = json_pack("{so si}", "source", sp_json_text(name), "run", (int)run->line);
+    json_decref(report->checks.shared);
+    report->checks.shared =
+        json_pack("{so si}", "source", sp_json_text(name), "run", (int)run->line);
     if (report->options->json)
         return;
-    sp_texts arguments = {run->arguments.at, run->arguments.count, 0};
+    sp_words arguments = {run->arguments.at, run->arguments.count, 0};
     sp_print_plain(report->out, sp_format(arena, "%s:%u: %s%s%s\n", name, run->line,
                                           run->passes ? run->passes : "opt",
                                           arguments.count ? " " : "", sp_join(arena, arguments)));
@@ -32,7 +35,7 @@ static void check_run(sp_report *report, sp_program *program, const sp_lit_run *
     sp_arena arena = {0};
     announce(report, &arena, program->file, run);
     sp_target_spec spec = report->options->target;
-    sp_texts arguments = sp_option_texts(&arena, report->options, "opt-arg");
+    sp_words arguments = sp_option_texts(&arena, report->options, "opt-arg");
     for (uint32_t i = 0; i < run->arguments.count; i++)
         SP_PUSH(&arena, arguments, run->arguments.at[i]);
     spec.text = sp_format(&arena, "llvm:%s", run->passes ? run->passes : "");
@@ -41,11 +44,13 @@ static void check_run(sp_report *report, sp_program *program, const sp_lit_run *
     spec.opt_arg_count = arguments.count;
     sp_error error;
     sp_target *target =
-        run->obstacle ? NULL : sp_open_check_target(report->options, &spec, program, &error);
+        run->obstacle ? NULL
+                      : sp_open_check_target(&spec, report->options->function, program, &error);
     if (target)
-        sp_check_program(report, target, program);
+        sp_check_program(&report->checks, target, program);
     else
-        sp_report_unchecked(report, NULL, run->obstacle ? run->obstacle : error.cause, false);
+        sp_checks_add_unchecked(&report->checks, NULL, run->obstacle ? run->obstacle : error.cause,
+                                false);
     sp_target_close(target);
     sp_arena_free(&arena);
 }
@@ -64,21 +69,21 @@ static void check_test(suite *s, const char *path, bool named) {
     sp_lit_runs runs = text ? sp_lit_read(&arena, text) : (sp_lit_runs){0};
     sp_program *program = runs.count ? sp_program_of_text(path, text, &error) : NULL;
     if (!text || (runs.count && !program)) {
-        sp_report_error(report, &error);
+        sp_checks_fail(&report->checks, &error);
     } else if (!program || !has_work(report->options, program)) {
         s->skipped++;
         // In a folder, a test for another tool asks for nothing, nor one without --function's.
         if (named || (program && !report->options->function))
-            sp_report_omit(report, "%s, since %s", path,
+            sp_checks_omit(&report->checks, "%s, since %s", path,
                            program ? "it has no function to check"
                                    : "no RUN line has opt optimize it");
     } else {
         s->tests++;
-        for (uint32_t i = 0; i < runs.count && !report->failed; i++)
+        for (uint32_t i = 0; i < runs.count && !report->checks.failed; i++)
             check_run(report, program, &runs.at[i]);
     }
-    s->bad += report->failed;
-    report->failed = false;
+    s->bad += report->checks.failed;
+    report->checks.failed = false;
     sp_program_free(program);
     free(text);
     sp_arena_free(&arena);
@@ -128,11 +133,11 @@ sp_exit sp_check_lit(const sp_options *options) {
         sp_fail(&error, options->operands.at[0], 0,
                 "there is no lit test to check: no RUN line has opt optimize %s%s",
                 options->function ? "@" : "a function", options->function ? options->function : "");
-        sp_report_error(&s.report, &error);
+        sp_checks_fail(&s.report.checks, &error);
     }
-    s.report.failed |= !s.tests;
+    s.report.checks.failed |= !s.tests;
     if (s.tests && s.bad)
-        sp_report_omit(&s.report, "%u of the tests, for the errors above", s.bad);
+        sp_checks_omit(&s.report.checks, "%u of the tests, for the errors above", s.bad);
     if (!options->json && s.tests)
         printf("tests: %u checked, %u skipped, %u bad\n", s.tests, s.skipped, s.bad);
     sp_exit status = sp_report_close(&s.report);

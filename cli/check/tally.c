@@ -9,31 +9,6 @@
 
 enum { MOST_OMISSIONS = 4, LONGEST_CLAUSE = 240 };
 
-sp_verdict sp_record_verdict(const json_t *record) {
-    sp_verdict verdict = SP_PROVED;
-    while (verdict != SP_UNKNOWN &&
-           strcmp(sp_verdict_name(verdict), sp_json_member(record, "verdict")) != 0)
-        verdict--;
-    return verdict;
-}
-
-sp_harm sp_record_harm(const json_t *record) {
-    sp_harm harm = SP_HARM_VALUE;
-    sp_harm_named(sp_json_member(record, "harm"), &harm);
-    return harm;
-}
-
-bool sp_record_is_finding(const json_t *record) {
-    return (json_object_get(record, "kind") || sp_record_verdict(record) == SP_REFUTED) &&
-           !json_object_get(record, "known") && !json_object_get(record, "inherited");
-}
-
-bool sp_record_fails(const sp_options *options, const json_t *record) {
-    return sp_record_is_finding(record) &&
-           (json_object_get(record, "kind") ||
-            sp_harms_have(options->fail_on, sp_record_harm(record)));
-}
-
 static void count_clause(json_t **counts, const char *text) {
     if (!*counts)
         *counts = json_object();
@@ -49,10 +24,9 @@ void sp_check_tally_omit(sp_check_tally *tally, const char *clause) {
 }
 
 static void add_unproved(sp_check_tally *tally, const sp_options *options, const json_t *record) {
-    bool fails = sp_record_fails(options, record);
+    bool fails = sp_record_fails(record, options->fail_on);
     tally->failing += fails;
-    if (!fails && json_object_get(record, "otherwise") &&
-        !sp_harms_have(options->fail_on, SP_HARM_TOLERATED)) {
+    if (!fails && sp_record_is_proof(record, options->fail_on)) {
         tally->otherwise++;
     } else if (json_object_get(record, "inherited")) {
         tally->inherited++;

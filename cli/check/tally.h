@@ -7,9 +7,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-
-// The function of a record that is about no single one.
-#define SP_WHOLE_UNIT "*"
+#include "results/record.h"
 
 // A zeroed one is empty.
 typedef struct sp_check_tally {
@@ -23,14 +21,6 @@ typedef struct sp_check_tally {
     json_t *omissions;   // as keys: what was asked for, and not checked
     json_t *assumptions; // likewise: what proofs rest on that is not checked
 } sp_check_tally;
-
-sp_verdict sp_record_verdict(const json_t *record);
-// Of a record or its counterexample. One that does not say has the worst.
-sp_harm sp_record_harm(const json_t *record);
-// A refutation or a failure of the target, and neither known nor inherited.
-bool sp_record_is_finding(const json_t *record);
-// A finding, but for a refutation whose harm is not one of --fail-on.
-bool sp_record_fails(const sp_options *options, const json_t *record);
 
 void sp_check_tally_add(sp_check_tally *tally, const sp_options *options, const json_t *record);
 void sp_check_tally_omit(sp_check_tally *tally, const char *clause);

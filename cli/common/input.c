@@ -148,7 +148,7 @@ bool sp_load_input(sp_arena *arena, const char *path, const sp_compiler *row, sp
 
 bool sp_load_known(const sp_options *options, sp_known *known, sp_error *error) {
     sp_arena arena = {0};
-    sp_texts paths = sp_option_texts(&arena, options, "known");
+    sp_words paths = sp_option_texts(&arena, options, "known");
     bool read = true;
     for (uint32_t i = 0; read && i < paths.count; i++)
         read = sp_known_add(known, paths.at[i], error);

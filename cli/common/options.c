@@ -240,7 +240,7 @@ static bool read_common(sp_options *options, sp_error *error) {
     options->function = sp_option_text(options, "function");
     if (options->function && options->function[0] == '@')
         options->function++;
-    sp_texts opt_args = sp_option_texts(&options->arena, options, "opt-arg");
+    sp_words opt_args = sp_option_texts(&options->arena, options, "opt-arg");
     options->target = (sp_target_spec){.text = sp_option_text(options, "target"),
                                        .opt = sp_option_text(options, "opt"),
                                        .opt_args = opt_args.at,
@@ -286,22 +286,12 @@ const char *sp_option_text(const sp_options *options, const char *name) {
     return NULL;
 }
 
-sp_texts sp_option_texts(sp_arena *arena, const sp_options *options, const char *name) {
-    sp_texts texts = {0};
+sp_words sp_option_texts(sp_arena *arena, const sp_options *options, const char *name) {
+    sp_words texts = {0};
     for (uint32_t i = 0; i < options->settings.count; i++)
         if (!strcmp(options->settings.at[i].name, name))
             SP_PUSH(arena, texts, options->settings.at[i].value);
     return texts;
-}
-
-const char *sp_join(sp_arena *arena, sp_texts texts) {
-    size_t size = 1;
-    for (uint32_t i = 0; i < texts.count; i++)
-        size += strlen(texts.at[i]) + 1;
-    char *joined = sp_alloc(arena, 1, size), *end = joined;
-    for (uint32_t i = 0; i < texts.count; i++)
-        end = stpcpy(stpcpy(end, i ? " " : ""), texts.at[i]);
-    return joined;
 }
 
 bool sp_option_number(const sp_options *options, const char *name, uint64_t min, uint64_t max,

@@ -28,11 +28,6 @@ enum {
 
 extern const sp_option sp_common_options[];
 
-typedef SP_VEC(const char *) sp_texts;
-
-// With a space between them.
-const char *sp_join(sp_arena *arena, sp_texts texts);
-
 typedef struct sp_setting {
     const char *name, *value;
     const char *variable; // of the environment, where it came from there
@@ -41,7 +36,7 @@ typedef struct sp_setting {
 typedef struct sp_options {
     sp_arena arena;
     const struct sp_command *command; // NULL only with --help or --version
-    sp_texts operands;
+    sp_words operands;
     SP_VEC(sp_setting) settings; // every option given, in order
     sp_check_options check;
     sp_target_spec target;      // `text` is NULL without --target
@@ -60,7 +55,7 @@ bool sp_parse_options(int argc, char **argv, const struct sp_command *const *com
 // The last value of an option, common or not: "" if it takes none, and NULL if it was not given.
 const char *sp_option_text(const sp_options *options, const char *name);
 // Every value of an option that may be repeated.
-sp_texts sp_option_texts(sp_arena *arena, const sp_options *options, const char *name);
+sp_words sp_option_texts(sp_arena *arena, const sp_options *options, const char *name);
 // These leave the result alone where the option was not given.
 bool sp_option_number(const sp_options *options, const char *name, uint64_t min, uint64_t max,
                       uint64_t *number, sp_error *error);

@@ -1,11 +1,9 @@
 #include "cli/common/output.h"
 
-#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "bridge/system/disk.h"
 #include "core/base/stream.h"
@@ -65,54 +63,14 @@ bool sp_has_lost_reader(void) {
     return lost_reader;
 }
 
-sigset_t sp_hold_interrupts(void) {
-    sigset_t held, usual;
-    sigemptyset(&held);
-    sigaddset(&held, SIGINT);
-    sigaddset(&held, SIGTERM);
-    sigaddset(&held, SIGHUP);
-    sigprocmask(SIG_BLOCK, &held, &usual);
-    return usual;
-}
-
-void sp_release_interrupts(const sigset_t *usual) {
-    sigprocmask(SIG_SETMASK, usual, NULL);
-}
-
 void sp_print_json(FILE *out, const json_t *json) {
     json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
     fputc('\n', out);
     fflush(out);
 }
 
-// For a device or a pipe, which cannot be replaced.
-static bool write_in_place(const char *path, const char *text, sp_error *error) {
-    FILE *out = fopen(path, "we");
-    bool written = out && fputs(text, out) >= 0;
-    if (out && fclose(out))
-        written = false;
-    return written || sp_fail(error, path, 0, "cannot write: %s", strerror(errno));
-}
-
 bool sp_write_file(const char *path, const char *text, sp_error *error) {
     if (!strcmp(path, "-"))
         return fputs(text, stdout) >= 0 || sp_fail(error, NULL, 0, "cannot write the output");
-    struct stat old;
-    if (!stat(path, &old) && !S_ISREG(old.st_mode))
-        return write_in_place(path, text, error);
-    // Follow a link, so that it stays one.
-    char *real = realpath(path, NULL);
-    sp_arena arena = {0};
-    const char *aside = sp_format(&arena, "%s.%d.tmp", real ? real : path, (int)getpid());
-    sigset_t usual = sp_hold_interrupts();
-    bool written =
-        sp_disk_write(aside, text, error) && sp_disk_publish(aside, real ? real : path, error);
-    if (!written) {
-        unlink(aside);
-        sp_fail(error, path, 0, "%s", error->cause);
-    }
-    sp_release_interrupts(&usual);
-    sp_arena_free(&arena);
-    free(real);
-    return written;
+    return sp_disk_replace(path, text, error);
 }

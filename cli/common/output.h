@@ -3,7 +3,6 @@
 #define SP_CLI_COMMON_OUTPUT_H
 
 #include <jansson.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "cli/command.h"
@@ -18,16 +17,12 @@ __attribute__((format(printf, 1, 2))) void sp_warn(const char *format, ...);
 
 // One line, flushed. Make strings with sp_json_text, which copes with any bytes.
 void sp_print_json(FILE *out, const json_t *json);
-// Replaces the file in one step, so that a failure leaves the old one. `-` is standard output.
+// As sp_disk_replace, but `-` is standard output.
 bool sp_write_file(const char *path, const char *text, sp_error *error);
 
 // From now on a write to a closed pipe fails, and does not end this process.
 void sp_outlive_readers(void);
 // Whether that has happened.
 bool sp_has_lost_reader(void);
-
-// Between these two, Ctrl-C and its kin wait, so that a file is not left half written.
-sigset_t sp_hold_interrupts(void);
-void sp_release_interrupts(const sigset_t *usual);
 
 #endif

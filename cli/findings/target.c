@@ -29,7 +29,7 @@ static sp_target_spec completed(sp_arena *arena, sp_target_spec spec, const json
         spec.opt = json_string_value(json_object_get(facts, "opt"));
     if (spec.opt_arg_count)
         return spec;
-    sp_texts args = {0};
+    sp_words args = {0};
     const json_t *stored = json_object_get(facts, "opt_args");
     for (size_t i = 0; json_is_string(json_array_get(stored, i)); i++)
         SP_PUSH(arena, args, json_string_value(json_array_get(stored, i)));

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/check/records.h"
 #include "cli/check/tally.h"
 #include "cli/common/input.h"
 #include "cli/report/facts.h"
+#include "results/records.h"
 
 enum { PLOT_POINTS = 120 };
 // A longer wait between two checks, as from one build to the next, is plotted as this long.

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "bridge/tools.h"
+
 enum { SECONDS, PROGRAMS, CHANGED, COVERAGE }; // the columns of a sample
 
 static void count_totals(sp_digest_row *row, const sp_counts *counts) {
@@ -28,9 +30,10 @@ static sp_digest_row *pass_row(sp_digest *digest, const char *pass, const char *
 
 static void count_sitting(sp_digest *digest, const json_t *entry) {
     sp_fuzz_run run = sp_fuzz_run_of(entry);
-    const char *subject = *run.version && strcmp(run.target, "core") != 0
-                              ? sp_format(&digest->arena, "%s (%s)", run.target, run.version)
-                              : run.target;
+    const char *subject =
+        *run.version && strcmp(run.target, sp_built_in(NULL, NULL, NULL).text) != 0
+            ? sp_format(&digest->arena, "%s (%s)", run.target, run.version)
+            : run.target;
     sp_digest_row_for(digest, &digest->subjects, subject, subject);
     count_totals(&digest->totals, &run.counts);
     const char *text;

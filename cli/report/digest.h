@@ -86,7 +86,7 @@ typedef struct sp_digest {
     uint32_t units;                    // files of records
     uint32_t stale;                    // findings of earlier builds, which are left out
     uint32_t unfinished;               // findings of runs that have left no records
-    sp_texts damaged; // a sentence for each finding that cannot be read, or not whole
+    sp_words damaged; // a sentence for each finding that cannot be read, or not whole
     sp_digest_table subjects, passes, sources, reasons;
     SP_VEC(sp_digest_check) checks;
     SP_VEC(sp_digest_finding) findings;

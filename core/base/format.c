@@ -25,3 +25,13 @@ char *sp_format(sp_arena *arena, const char *format, ...) {
     va_end(args);
     return text;
 }
+
+const char *sp_join(sp_arena *arena, sp_words words) {
+    size_t size = 1;
+    for (uint32_t i = 0; i < words.count; i++)
+        size += strlen(words.at[i]) + 1;
+    char *joined = sp_alloc(arena, 1, size), *end = joined;
+    for (uint32_t i = 0; i < words.count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), words.at[i]);
+    return joined;
+}

@@ -104,4 +104,8 @@ void sp_pipeline_report(const sp_pipeline *pipeline, const sp_pass *analysis, sp
 bool sp_pipeline_run(const sp_pipeline *pipeline, sp_func *func, const sp_observer *observer,
                      uint64_t *rewrites, sp_error *error);
 
+// Sees a rewrite as a pair of functions. Returning false ends the run.
+typedef bool sp_rewrite_visitor(void *context, const sp_func *before, const sp_func *after,
+                                const sp_rewrite *rewrite);
+
 #endif

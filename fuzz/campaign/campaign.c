@@ -139,7 +139,7 @@ static bool next_order(supervisor *s, sp_order *order) {
                             .first = s->next_func,
                             .count = at_most(at_most(rest, SP_MAX_GROUP), left)};
         s->next_file += order->count == rest;
-        s->next_func = order->count == rest ? 0 : s->next_func + order->count;
+        s->next_func = order->count == rest ? 0 : s->next_func + (uint32_t)order->count;
     } else if (s->plan->engine) {
         return false;
     } else {
@@ -376,8 +376,9 @@ static bool set_up(supervisor *s) {
     // An engine reports only its totals.
     s->run.history = plan->engine ? sp_history_new(NULL, "inputs in the engine's corpus")
                      : sp_shows_steps(subject->target->compiler) ? sp_history_new("steps", NULL)
-                     : subject->pipeline ? sp_history_new("rewrites", "situations of the rules")
-                                         : sp_history_new("programs", "kinds of change");
+                     : sp_names_rewrites(subject->target)
+                         ? sp_history_new("rewrites", "situations of the rules")
+                         : sp_history_new("programs", "kinds of change");
     s->next = sp_ledger_next(plan->folder->ledger, subject->text, s->run.seed);
     const char *name;
     const json_t *facts;

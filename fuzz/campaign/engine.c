@@ -42,21 +42,18 @@ const char *sp_engine_name(sp_engine_kind kind) {
     return kind == SP_ENGINE_AFL ? "afl" : "libfuzzer";
 }
 
-const char *sp_engine_target(const sp_target *target, double prove_percent, sp_error *error) {
-    if (target->pipeline)
-        return prove_percent > 0 ? "fuzz_proofs" : "fuzz_passes";
-    if (!sp_starts_with(target->spec.text, "llvm:"))
-        sp_fail(error, NULL, 0,
-                "libFuzzer and AFL++ run the core and LLVM's library: use --engine builtin for "
-                "other targets");
-    else if (!sp_text_equal(target->version, sp_llvm_version()))
-        sp_fail(error, NULL, 0,
-                "libFuzzer and AFL++ run LLVM in process, and this opt is not of the library, "
-                "which is %s: leave out --opt, and give --llvm for another",
-                sp_llvm_version());
-    else
-        return "fuzz_opt";
-    return NULL;
+bool sp_engine_fit_of(const sp_target *target, sp_engine_fit *fit, sp_error *error) {
+    const sp_ir_part *row = &target->compiler->ir;
+    return row->fits_engines
+               ? row->fits_engines(target, fit, error)
+               : sp_fail(
+                     error, NULL, 0,
+                     "libFuzzer and AFL++ run the core and LLVM's library: use --engine builtin "
+                     "for other targets");
+}
+
+const char *sp_engine_target(const sp_engine_plan *plan) {
+    return plan->prove_percent > 0 ? plan->fit.proving : plan->fit.testing;
 }
 
 static char *seed_path(sp_arena *arena, const sp_engine *engine, const char *text, size_t size) {
@@ -176,13 +173,15 @@ static char *log_path(sp_engine *engine, uint32_t job) {
     return sp_format(&engine->arena, "%s/job%u.log", engine->home, job);
 }
 
-static void describe_llvm(sp_engine *engine) {
+static void describe_target(sp_engine *engine) {
+    const sp_engine_fit *fit = &engine->plan.fit;
     const sp_target_spec *spec = &engine->plan.target->spec;
     const char *arguments = "";
     for (uint32_t i = 0; i < spec->opt_arg_count; i++)
         arguments = sp_format(&engine->arena, "%s%s\n", arguments, spec->opt_args[i]);
     setenv(SP_ARGUMENTS_VARIABLE, arguments, 1);
-    setenv(SP_LIBRARY_VARIABLE, sp_llvm_chosen() ? sp_llvm_chosen() : "", 1);
+    setenv(SP_LIBRARY_VARIABLE, fit->library ? fit->library : "", 1);
+    setenv(SP_PASSES_VARIABLE, fit->passes, 1);
     setenv(SP_CRASHES_VARIABLE, sp_format(&engine->arena, "%s/work", engine->home), 1);
 }
 
@@ -194,14 +193,10 @@ static void become_engine(sp_engine *engine, uint32_t job) {
     int log = open(log_path(engine, job), O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         return;
-    const sp_target *target = plan->target;
-    setenv(SP_PASSES_VARIABLE, target->pipeline ? target->whole.text : target->spec.text, 1);
-    if (!target->pipeline)
-        describe_llvm(engine);
+    describe_target(engine);
     setenv(SP_PROVE_VARIABLE, sp_format(arena, "%g", plan->prove_percent), 1);
     setenv(SP_SCOREBOARD_VARIABLE, sp_format(arena, "%s/scoreboard", engine->home), 1);
-    char *binary = sp_format(arena, "%s/%s", plan->binaries,
-                             sp_engine_target(target, plan->prove_percent, &(sp_error){0}));
+    char *binary = sp_format(arena, "%s/%s", plan->binaries, sp_engine_target(plan));
     // For libFuzzer, 0 is no seed.
     unsigned seed = (unsigned)(sp_hash_mix(plan->supply->seed, engine->starts) >> 33) | 1;
     if (plan->kind == SP_ENGINE_AFL)

@@ -2,7 +2,7 @@
 #ifndef SP_FUZZ_CAMPAIGN_ENGINE_H
 #define SP_FUZZ_CAMPAIGN_ENGINE_H
 
-#include "bridge/target.h"
+#include "bridge/compiler.h"
 #include "fuzz/campaign/supply.h"
 #include "results/counts.h"
 
@@ -15,6 +15,7 @@ typedef struct sp_engine_plan {
     const char *binaries; // the folder with the engine's builds of the fuzz targets
     const char *folder;   // the campaign's
     const sp_target *target;
+    sp_engine_fit fit;
     const sp_supply *supply;
     double prove_percent;
     double timeout; // seconds for an input
@@ -25,9 +26,10 @@ typedef struct sp_engine sp_engine;
 
 // "libfuzzer" or "afl": the engine's make target, and the name of its folders.
 const char *sp_engine_name(sp_engine_kind kind);
-// The fuzz target that a campaign runs. NULL, with the reason, where an engine cannot run this one.
-const char *sp_engine_target(const sp_target *target, double prove_percent, sp_error *error);
-
+// Fails where an engine cannot run this target.
+bool sp_engine_fit_of(const sp_target *target, sp_engine_fit *fit, sp_error *error);
+// The fuzz target that a campaign runs.
+const char *sp_engine_target(const sp_engine_plan *plan);
 // Writes the seeds, but starts nothing. The plan's strings are not copied. NULL on an error.
 sp_engine *sp_engine_new(const sp_engine_plan *plan, sp_error *error);
 // NULL is ignored.

@@ -3,6 +3,8 @@
 #ifndef SP_FUZZ_CAMPAIGN_EXAMINE_H
 #define SP_FUZZ_CAMPAIGN_EXAMINE_H
 
+#include <limits.h>
+
 #include "fuzz/campaign/reach.h"
 #include "fuzz/campaign/supply.h"
 #include "fuzz/campaign/symptom.h"
@@ -23,11 +25,6 @@ typedef struct sp_worker_state {
     sp_reach reach;
     sp_tally tally;
     sp_symptoms symptoms[2]; // of harms that fail the campaign, and of the others
-    // For a compiler that shows its steps: how often each cause was reduced, by its hash.
-    struct sp_tried_cause {
-        uint64_t hash;
-        uint32_t times;
-    } causes[SP_SYMPTOM_SLOTS];
 } sp_worker_state;
 
 #define SP_PROVE_BY_TIME (-1.0)
@@ -54,20 +51,22 @@ typedef struct sp_examiner {
     void *context;
 } sp_examiner;
 
-// Each adds to the worker's state, and returns early when that says stop.
-void sp_examine_supply(sp_examiner *examiner, uint64_t first, uint64_t count);
-void sp_examine_seeds(sp_examiner *examiner, uint32_t file, uint32_t first, uint32_t count);
-void sp_examine_crash_file(sp_examiner *examiner, const char *path);
-// The first two, for a compiler that shows its steps.
-void sp_examine_generated(sp_examiner *examiner, uint64_t first, uint32_t count);
-void sp_examine_source(sp_examiner *examiner, const sp_seed_file *file);
+typedef enum sp_order_kind {
+    SP_ORDER_SUPPLY,
+    SP_ORDER_SEED_FILE,
+    SP_ORDER_CRASH_FILE
+} sp_order_kind;
 
-// What both kinds share.
-bool sp_is_sampled(const sp_job *job, uint64_t index);
-// Adds its seed, its index and its `source`, which may be NULL.
-void sp_report_finding(const sp_examiner *examiner, sp_finding *finding, uint64_t index,
-                       const char *source);
-// When a reduction that begins now must end. One that `must_finish` outlasts the campaign.
-double sp_reduction_deadline(const sp_job *job, bool must_finish);
+typedef struct sp_order {
+    sp_order_kind kind;
+    uint64_t first; // among the supply's programs, or the file's functions
+    uint64_t count;
+    uint32_t file;       // in the supply's corpus
+    bool guarded;        // the target took the last worker down
+    char path[PATH_MAX]; // of an engine's crash file
+} sp_order;
+
+// Adds to the worker's state, and returns early when that says stop.
+void sp_examine(sp_examiner *examiner, const sp_order *order);
 
 #endif

@@ -27,9 +27,15 @@ uint64_t sp_symptom_hash(const sp_trial *trial, const sp_fault *fault, const cha
     return mix_text(hash_of(trial, fault), pass);
 }
 
-sp_symptom *sp_symptom_of(sp_symptoms *symptoms, const sp_trial *trial, const sp_fault *fault,
-                          const char *pass) {
-    return &symptoms->at[sp_symptom_hash(trial, fault, pass) % SP_SYMPTOM_SLOTS];
+// Once the table is full, a new symptom takes the place of an old one.
+sp_symptom *sp_symptom_of(sp_symptoms *symptoms, uint64_t hash) {
+    sp_symptom *row = symptoms->at, *last = row + SP_SYMPTOM_SLOTS - 1;
+    hash |= 1;
+    while (row < last && row->hash && row->hash != hash)
+        row++;
+    if (row->hash != hash)
+        *row = (sp_symptom){.hash = hash};
+    return row;
 }
 
 bool sp_could_be_repeat(const sp_symptom *symptom, uint32_t needs) {
@@ -40,7 +46,6 @@ bool sp_could_be_repeat(const sp_symptom *symptom, uint32_t needs) {
 }
 
 void sp_symptom_note(sp_symptom *symptom, uint32_t needs, uint64_t microseconds) {
-    symptom->reductions++;
     symptom->microseconds += microseconds;
     if (!sp_could_be_repeat(symptom, needs))
         symptom->needs[symptom->needs_count++] = needs;

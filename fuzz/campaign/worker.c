@@ -45,16 +45,7 @@ bool sp_carry_out(const sp_job *job, sp_worker_state *state, const sp_order *ord
     sp_examiner examiner = {job, state, send_finding, &channel};
     job->ctx->pulse = &state->pulse;
     job->ctx->guarded = order->guarded;
-    if (order->kind == SP_ORDER_CRASH_FILE)
-        sp_examine_crash_file(&examiner, order->path);
-    else if (order->kind == SP_ORDER_SEED_FILE && job->supply.corpus.at[order->file].text)
-        sp_examine_source(&examiner, &job->supply.corpus.at[order->file]);
-    else if (order->kind == SP_ORDER_SEED_FILE)
-        sp_examine_seeds(&examiner, order->file, (uint32_t)order->first, order->count);
-    else if (sp_shows_steps(job->ctx->whole.target->compiler))
-        sp_examine_generated(&examiner, order->first, order->count);
-    else
-        sp_examine_supply(&examiner, order->first, order->count);
+    sp_examine(&examiner, order);
     if (!age->settled_kilobytes)
         age->settled_kilobytes = peak_kilobytes();
     return sp_now() - age->born <= LIFE_SECONDS &&

@@ -3,24 +3,7 @@
 #ifndef SP_FUZZ_CAMPAIGN_WORKER_H
 #define SP_FUZZ_CAMPAIGN_WORKER_H
 
-#include <limits.h>
-
 #include "fuzz/campaign/examine.h"
-
-typedef enum sp_order_kind {
-    SP_ORDER_SUPPLY,
-    SP_ORDER_SEED_FILE,
-    SP_ORDER_CRASH_FILE
-} sp_order_kind;
-
-typedef struct sp_order {
-    sp_order_kind kind;
-    uint64_t first; // among the supply's programs, or the file's functions
-    uint32_t count;
-    uint32_t file;       // in the supply's corpus
-    bool guarded;        // the target took the last worker down
-    char path[PATH_MAX]; // of an engine's crash file
-} sp_order;
 
 // A zeroed one is new.
 typedef struct sp_worker_age {

@@ -18,10 +18,10 @@ void sp_pulse_set(sp_pulse *pulse, sp_activity activity, double seconds) {
 }
 
 static sp_subject subject_of(sp_target *target) {
-    const char *pass = target->pipeline     ? target->whole.text
-                       : target->whole.name ? target->whole.name
-                                            : "command";
-    return (sp_subject){target->spec.text, pass, target, target->pipeline, NULL};
+    const char *pass = sp_names_rewrites(target) ? target->whole.text
+                       : target->whole.name      ? target->whole.name
+                                                 : "command";
+    return (sp_subject){target->spec.text, pass, target, NULL};
 }
 
 static bool open_subject(sp_subject *subject, sp_target_spec spec, const char *text,

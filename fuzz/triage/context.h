@@ -30,7 +30,6 @@ typedef struct sp_subject {
     const char *text; // as for --target
     const char *pass; // its passes, for people
     sp_target *target;
-    sp_pipeline *pipeline; // of the core; else NULL
     // The same passes in the baseline, but for those that it lacks. NULL where it lacks them all.
     struct sp_subject *baseline;
 } sp_subject;

@@ -149,9 +149,10 @@ sp_fault sp_judge(sp_context *ctx, const sp_trial *trial, uint32_t index, const 
                .fault = {.verdict = effort->solver ? SP_PROVED : SP_UNKNOWN,
                          .otherwise_proved = effort->solver}};
     sp_error error;
-    if (!trial->subject->pipeline || !(effort->blame || effort->solver))
+    const sp_target *target = trial->subject->target;
+    if (!sp_names_rewrites(target) || !(effort->blame || effort->solver))
         judge_pair(&j, pair->before, pair->after, NULL);
-    else if (!sp_each_rewrite(trial->subject->pipeline, pair->before, judge_pair, &j, &error) &&
+    else if (!target->compiler->ir.each_rewrite(target, pair->before, judge_pair, &j, &error) &&
              !j.fault.kind)
         return (sp_fault){.verdict = SP_UNKNOWN}; // not expected: the trial ran the same passes
     if (j.fault.kind)

@@ -11,8 +11,9 @@ enum { RUNS = 1024 };
 // because it runs alone, without the build's options and analyses.
 static bool is_out_of_context(const sp_case *c, const sp_trial *trial) {
     const sp_target *target = trial->subject->target;
-    if (!c->as_stored || !target->compiler->ir.apply || target->pipeline || trial->count != 1 ||
-        !trial->pairs[0].after || strcmp(sp_json_member(c->stored, "kind"), "miscompile") != 0 ||
+    if (!c->as_stored || !target->compiler->ir.apply || sp_names_rewrites(target) ||
+        trial->count != 1 || !trial->pairs[0].after ||
+        strcmp(sp_json_member(c->stored, "kind"), "miscompile") != 0 ||
         strcmp(sp_json_member(c->stored, "version"), target->version) != 0)
         return false;
     sp_program *programs[2];

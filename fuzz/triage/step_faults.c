@@ -99,10 +99,11 @@ static bool examine_step(void *context, const sp_step *step) {
     sp_pulse_set(e->ctx->pulse, SP_CHECKING, judging.check.timeout + SP_PATIENCE_SECONDS);
     sp_judged judged = row->judge(e->target, step, &judging);
     sp_verdict said = judged.result.verdict;
-    bool only_tested =
-        (search->only_runs || judged.is_tested) && said != SP_PROVED && !judged.facts;
+    // A campaign's totals could not say what a proof takes on trust.
+    bool only_tested = said == SP_PROVED ? judged.assumes != NULL
+                                         : (search->only_runs || judged.is_tested) && !judged.facts;
     e->found.steps++;
-    e->found.proved += said == SP_PROVED;
+    e->found.proved += said == SP_PROVED && !only_tested;
     e->found.tested += judged.is_tested;
     e->found.ran &= !judged.is_refused;
     e->doubts_step = step->is_coarse && said != SP_PROVED && !only_tested;

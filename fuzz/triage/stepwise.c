@@ -1,37 +1,42 @@
 #include "fuzz/triage/stepwise.h"
 
+#include "bridge/llvm/runs/units.h"
+
 bool sp_can_prove_stepwise(const sp_context *ctx) {
     const sp_target *target = ctx->whole.target;
     return target->takes_plugin && target->steps.count == 1 && target->steps.at[0].watched;
 }
 
-static bool proves_programs(sp_context *ctx, sp_program *const sides[2], const char *name,
-                            const sp_check_options *limits) {
-    sp_llvm_adopt_facts(sides[0]->llvm, sides[1]->llvm);
-    const sp_func *before = sp_module_func(sp_program_module(sides[0], false), name);
-    const sp_func *after = sp_module_func(sp_program_module(sides[1], false), name);
-    sp_error ignored;
-    if (!before || !after || !sp_comparable(before, after, &ignored))
-        return false;
-    if (!ctx->checker)
-        ctx->checker = sp_checker_new();
-    sp_result result = sp_check(ctx->checker, before, after, limits);
-    sp_result_free(&result);
-    return result.verdict == SP_PROVED;
+typedef struct proving {
+    sp_judging judging;
+    const sp_source_part *part;
+    bool holds;
+} proving;
+
+static bool prove_step(void *context, const sp_step *step) {
+    proving *p = context;
+    sp_judged judged = p->part->judge(NULL, step, &p->judging);
+    p->holds = judged.result.verdict == SP_PROVED;
+    sp_judged_free(&judged);
+    return p->holds;
 }
 
-static bool proves_run(sp_context *ctx, const sp_pass_run *run, const char *name,
-                       const sp_check_options *limits) {
-    const char *const texts[] = {run->before, run->after};
-    sp_program *sides[2] = {0};
-    sp_error ignored;
-    for (int i = 0; i < 2 && texts[i]; i++)
-        sides[i] = sp_program_read(i ? "after.ll" : "before.ll", texts[i], strlen(texts[i]),
-                                   SP_LANGUAGE_LL, &ignored);
-    bool proved = sides[0] && sides[1] && proves_programs(ctx, sides, name, limits);
-    sp_program_free(sides[0]);
-    sp_program_free(sides[1]);
-    return proved;
+// The module has one function to speak of, so a run on all of it is a run on that.
+static bool proves_runs(sp_context *ctx, sp_pass_runs *runs, const char *name,
+                        sp_check_options limits) {
+    for (uint32_t i = 0; i < runs->pairs.count; i++) {
+        runs->pairs.at[i].on_call_graph |= !runs->pairs.at[i].function;
+        runs->pairs.at[i].function = name;
+    }
+    sp_compiled made = {0};
+    sp_add_runs(&made, ctx->whole.target, runs->pairs.at, runs->pairs.count);
+    proving p = {{&ctx->checker, .check = limits}, made.part, true};
+    for (uint32_t i = 0; i < made.units.count && p.holds; i++) {
+        sp_pulse_set(ctx->pulse, SP_CHECKING, limits.timeout + SP_PATIENCE_SECONDS);
+        made.part->each_step(&made.units.at[i], false, prove_step, &p);
+    }
+    sp_compiled_free(NULL, &made);
+    return p.holds;
 }
 
 bool sp_prove_stepwise(sp_context *ctx, const sp_func *func, const sp_effort *effort) {
@@ -47,11 +52,7 @@ bool sp_prove_stepwise(sp_context *ctx, const sp_func *func, const sp_effort *ef
     sp_target_outcome outcome = program
                                     ? sp_target_watch(target, &target->steps.at[0], program, &runs)
                                     : (sp_target_outcome){0};
-    bool proved = outcome.after && runs.pipelines;
-    for (uint32_t i = 0; i < runs.pairs.count && proved; i++) {
-        sp_pulse_set(ctx->pulse, SP_CHECKING, limits.timeout + SP_PATIENCE_SECONDS);
-        proved = proves_run(ctx, &runs.pairs.at[i], func->name, &limits);
-    }
+    bool proved = outcome.after && runs.pipelines && proves_runs(ctx, &runs, func->name, limits);
     sp_pulse_set(ctx->pulse, SP_CHECKING, SP_PATIENCE_SECONDS);
     sp_target_outcome_free(&outcome);
     sp_program_free(program);

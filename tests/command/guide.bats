@@ -7,9 +7,9 @@ load ../support/guides
 
 copy_project() {
     page=$1
-    cp -a "$ROOT"/{Makefile,mk,bridge,cli,core,fuzz,library,results,verify} .
+    cp -a "$ROOT"/{Makefile,mk,bridge,checks,cli,core,fuzz,library,results,verify} .
     mkdir build
-    cp -a "$ROOT"/build/{settings,bridge,cli,core,fuzz,library,results,verify} build
+    cp -a "$ROOT"/build/{settings,bridge,checks,cli,core,fuzz,library,results,verify} build
     export INSTALL=no
 }
 

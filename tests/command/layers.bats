@@ -5,7 +5,7 @@
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     local root=$BATS_TEST_DIRNAME/../..
-    mkdir -p mk docs core verify bridge results fuzz library cli examples
+    mkdir -p mk docs core verify bridge results fuzz checks library cli examples
     cp "$root"/mk/{check-layers,layers.awk} mk
     cp "$root/docs/architecture.md" docs
 }
@@ -90,5 +90,20 @@ END
 1 verify/search/a.c proof->proved = true;
 1 verify/search/a.c proof->proved = sp_k_proved(&k) || is_easy;
 1 verify/models/a.c result.verdict = SP_PROVED;
+END
+}
+
+@test "only its own folder may ask which compiler a target is" {
+    mkdir bridge/go
+    while read -r expected file line; do
+        printf '#include "core/ir/ir.h"\n%s\n' "$line" >"$file"
+        run mk/check-layers
+        rm "$file"
+        [[ $status == "$expected" && ($status == 0 || $output == 'only its own folder '*) ]] ||
+            { echo "$line: $output" && false; }
+    done <<'END'
+0 bridge/go/a.c if (target->compiler == &sp_go_compiler)
+1 checks/a.c if (target->compiler == &sp_go_compiler)
+1 cli/a.c if (sp_starts_with(spec->text, "llvm:"))
 END
 }

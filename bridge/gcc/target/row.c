@@ -53,7 +53,7 @@ sp_gcc_log sp_gcc_add_units(sp_compiled *made, FILE *log) {
     for (const sp_gcc_run *it = read.runs.at; it < read.runs.at + read.runs.count; it++) {
         sp_unit unit = {it->function,
                         sp_strndup(&made->arena, it->function, strcspn(it->function, ".")), true,
-                        sp_c_part_of(it->function), it};
+                        sp_c_part_of(it->function), .own = it};
         SP_PUSH(&made->arena, made->units, unit);
     }
     return read;

@@ -80,7 +80,7 @@ static uint32_t program_of(const char *function) {
 void sp_go_add_units(sp_compiled *made, const sp_go_index *pairs) {
     for (const sp_go_entry *at = pairs->at; at != pairs->at + pairs->count; at++) {
         sp_unit unit = {sp_go_function_name(&made->arena, &at->head), at->head.function, true,
-                        program_of(at->head.function), at};
+                        program_of(at->head.function), .own = at};
         SP_PUSH(&made->arena, made->units, unit);
     }
 }

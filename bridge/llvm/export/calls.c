@@ -14,7 +14,7 @@ void sp_le_declare(sp_exporter *ex, const char *name, const char *declaration) {
 }
 
 typedef struct {
-    sp_texts types, arguments;
+    sp_words types, arguments;
 } argument_list;
 
 static void pass(sp_exporter *ex, argument_list *list, const char *type, const char *attrs,
@@ -177,7 +177,7 @@ const char *sp_le_intrinsic_op(sp_exporter *ex, const sp_value *op) {
 static const char *parameter_types(sp_exporter *ex, const sp_value *call, bool declared) {
     const char *fixed = sp_le_detail(ex, call->text, "variadic(");
     uint32_t count = fixed ? (uint32_t)strtoul(fixed, NULL, 10) : call->arg_count;
-    sp_texts types = {0};
+    sp_words types = {0};
     for (uint32_t i = 1; i < call->arg_count && i <= count; i++) {
         const sp_type *type = call->args[i]->type;
         const char *attrs =
@@ -214,7 +214,7 @@ const char *sp_le_call(sp_exporter *ex, const sp_value *call) {
     declare_callee(ex, call, convention);
     sp_effects effects = *sp_call_effects(call);
     effects.flags &= ~(uint32_t)SP_FN_SPECULATABLE; // only a declaration can say so
-    sp_texts arguments = {0};
+    sp_words arguments = {0};
     for (uint32_t i = 1; i < call->arg_count; i++) {
         const sp_type *type = call->args[i]->type;
         const char *attrs = sp_le_operand_attrs(ex, sp_arg_attrs(call, i), type, &effects, i);

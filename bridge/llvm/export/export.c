@@ -95,7 +95,7 @@ static const char *features_of(sp_exporter *ex) {
 }
 
 static const char *heading(sp_exporter *ex, const sp_func *func) {
-    sp_texts params = {0};
+    sp_words params = {0};
     for (uint32_t i = 0; i < func->params.count; i++) {
         const sp_value *param = func->params.at[i];
         const char *attrs =
@@ -138,7 +138,7 @@ static void write_func(sp_exporter *ex, const sp_func *func) {
     SP_PUSH(&ex->arena, ex->lines, "}\n");
 }
 
-static void write_section(FILE *out, const sp_texts *lines, const char *after) {
+static void write_section(FILE *out, const sp_words *lines, const char *after) {
     for (uint32_t i = 0; i < lines->count; i++)
         (void)fprintf(out, "%s\n", lines->at[i]);
     (void)fputs(lines->count ? after : "", out);
@@ -154,7 +154,7 @@ static void write_file(sp_exporter *ex, FILE *out, const sp_func *const *funcs, 
     ex->in_helper = true;
     for (uint32_t i = 0; i < ex->helpers.count && !ex->refused; i++) // each may add more
         write_func(ex, ex->helpers.at[i]);
-    sp_texts globals = {0};
+    sp_words globals = {0};
     for (uint32_t i = 0; i < ex->globals.count; i++) { // a constant may add more
         const char *line = sp_le_global(ex, ex->globals.at[i]);
         if (line)

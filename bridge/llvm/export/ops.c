@@ -26,7 +26,7 @@ static const char *flags_of(sp_exporter *ex, const sp_value *op) {
 }
 
 static const char *typed_operands(sp_exporter *ex, const sp_value *op) {
-    sp_texts operands = {0};
+    sp_words operands = {0};
     for (uint32_t i = 0; i < op->arg_count; i++)
         SP_PUSH(&ex->arena, operands, sp_le_typed(ex, op->args[i]));
     return sp_le_join(ex, &operands, ", ");
@@ -93,7 +93,7 @@ static const char *extraction(sp_exporter *ex, const sp_value *op) {
 }
 
 static const char *phi(sp_exporter *ex, const sp_value *op) {
-    sp_texts edges = {0};
+    sp_words edges = {0};
     for (uint32_t i = 0; i < op->arg_count; i++) {
         const char *label = ex->labels[op->block->preds.at[i]->id];
         for (uint32_t j = 0; label && j < i; j++)
@@ -127,7 +127,7 @@ static const char *label_of(const sp_exporter *ex, const sp_value *op, uint32_t 
 }
 
 static const char *switch_on(sp_exporter *ex, const sp_value *op) {
-    sp_texts cases = {0};
+    sp_words cases = {0};
     for (uint32_t i = 1; i < op->arg_count; i++)
         SP_PUSH(&ex->arena, cases,
                 sp_le_text(ex, "%s, label %s ", sp_le_typed(ex, op->args[i]), label_of(ex, op, i)));

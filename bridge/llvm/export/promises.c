@@ -4,16 +4,16 @@
 #include <inttypes.h>
 
 // It goes ahead of a text that is not empty, and so parts it from the one before.
-static const char *with_spaces(sp_exporter *ex, const sp_texts *words) {
+static const char *with_spaces(sp_exporter *ex, const sp_words *words) {
     return words->count ? sp_le_text(ex, " %s", sp_le_join(ex, words, " ")) : "";
 }
 
-static void add(sp_exporter *ex, sp_texts *words, const char *word) {
+static void add(sp_exporter *ex, sp_words *words, const char *word) {
     if (word)
         SP_PUSH(&ex->arena, *words, word);
 }
 
-static void add_number(sp_exporter *ex, sp_texts *words, const char *before, uint64_t number,
+static void add_number(sp_exporter *ex, sp_words *words, const char *before, uint64_t number,
                        const char *after) {
     if (number)
         add(ex, words, sp_le_text(ex, "%s%" PRIu64 "%s", before, number, after));
@@ -46,7 +46,7 @@ static const char *captures(sp_exporter *ex, uint32_t flags) {
 static const char *initializes(sp_exporter *ex, const sp_attrs *attrs) {
     if (!attrs->initializes_count || ex->version < 19)
         return NULL;
-    sp_texts ranges = {0};
+    sp_words ranges = {0};
     for (uint32_t i = 0; i < attrs->initializes_count; i++) {
         sp_byte_range range = attrs->initializes[i];
         // LLVM wants neighbours joined.
@@ -57,7 +57,7 @@ static const char *initializes(sp_exporter *ex, const sp_attrs *attrs) {
     return sp_le_text(ex, "initializes(%s)", sp_le_join(ex, &ranges, ", "));
 }
 
-static void add_pointee_promises(sp_exporter *ex, sp_texts *words, const sp_attrs *attrs) {
+static void add_pointee_promises(sp_exporter *ex, sp_words *words, const sp_attrs *attrs) {
     uint32_t flags = attrs->flags;
     if (flags & SP_ATTR_NO_WRITE)
         add(ex, words, flags & SP_ATTR_NO_READ ? "readnone" : "readonly");
@@ -76,7 +76,7 @@ static void add_pointee_promises(sp_exporter *ex, sp_texts *words, const sp_attr
     add(ex, words, initializes(ex, attrs));
 }
 
-static void add_pointer_promises(sp_exporter *ex, sp_texts *words, const sp_attrs *attrs) {
+static void add_pointer_promises(sp_exporter *ex, sp_words *words, const sp_attrs *attrs) {
     add(ex, words, attrs->flags & SP_ATTR_NOALIAS ? "noalias" : NULL);
     add(ex, words, attrs->flags & SP_ATTR_NONNULL ? "nonnull" : NULL);
     add_number(ex, words, "dereferenceable(", attrs->dereferenceable, ")");
@@ -95,7 +95,7 @@ static bool range_bounds(sp_exporter *ex, const sp_attrs *attrs, uint32_t bits,
 
 const char *sp_le_attrs(sp_exporter *ex, const sp_attrs *attrs, const sp_type *type,
                         sp_attrs_place place) {
-    sp_texts words = {0};
+    sp_words words = {0};
     const sp_type *lane = type->kind == SP_TYPE_VECTOR ? type->element : type;
     bool byval = attrs->flags & SP_ATTR_BYVAL;
     add(ex, &words, attrs->abi);
@@ -147,7 +147,7 @@ static const char *memory(sp_exporter *ex, uint32_t flags) {
                   {"target_mem0", SP_FN_NO_READ_HIDDEN, 22},
                   {"target_mem1", SP_FN_NO_READ_HIDDEN, 22}};
     const char *other = access_to(flags, SP_FN_NO_READ_OTHER);
-    sp_texts parts = {0};
+    sp_words parts = {0};
     add(ex, &parts, other);
     for (size_t i = 0; i < SP_COUNT_OF(places); i++) {
         const char *access = access_to(flags, places[i].no_read);
@@ -162,7 +162,7 @@ static const char *memory(sp_exporter *ex, uint32_t flags) {
     return sp_le_text(ex, "memory(%s)", sp_le_join(ex, &parts, ", "));
 }
 
-static void add_heap_role(sp_exporter *ex, sp_texts *words, const sp_effects *effects) {
+static void add_heap_role(sp_exporter *ex, sp_words *words, const sp_effects *effects) {
     static const char *const kinds[] = {[SP_HEAP_ALLOC] = "alloc,uninitialized",
                                         [SP_HEAP_ALLOC_ZEROED] = "alloc,zeroed",
                                         [SP_HEAP_REALLOC] = "realloc",
@@ -194,7 +194,7 @@ const char *sp_le_effects(sp_exporter *ex, const sp_effects *effects, const char
                  {0, "norecurse"},
                  {0, "nocallback"},
                  {0, "convergent"}};
-    sp_texts words = {0};
+    sp_words words = {0};
     for (size_t i = 0; i < SP_COUNT_OF(flags); i++)
         if ((effects->flags & flags[i].flag) ||
             (!flags[i].flag && sp_among_words(kept, flags[i].name, strlen(flags[i].name))))
@@ -222,7 +222,7 @@ static const char *alias_type(sp_exporter *ex, const sp_alias_type *type) {
     const char *known = sp_map_get(&ex->node_names, (const void *)&type, sizeof type);
     if (known)
         return known;
-    sp_texts parts = {0};
+    sp_words parts = {0};
     add(ex, &parts, sp_le_text(ex, "!%s", sp_le_quoted(ex, type->name, strlen(type->name))));
     for (uint32_t i = 0; i < type->member_count; i++)
         add(ex, &parts,
@@ -234,7 +234,7 @@ static const char *alias_type(sp_exporter *ex, const sp_alias_type *type) {
 }
 
 const char *sp_le_scope_list(sp_exporter *ex, const sp_scope *scopes, uint32_t count) {
-    sp_texts names = {0};
+    sp_words names = {0};
     for (uint32_t i = 0; i < count; i++) {
         const char *domain = node(ex, sp_le_text(ex, "domain %u", scopes[i].domain), "");
         add(ex, &names, node(ex, sp_le_text(ex, "scope %u", scopes[i].id), domain));
@@ -242,11 +242,11 @@ const char *sp_le_scope_list(sp_exporter *ex, const sp_scope *scopes, uint32_t c
     return node(ex, NULL, sp_le_join(ex, &names, ", "));
 }
 
-static void attach(sp_exporter *ex, sp_texts *list, const char *kind, const char *name) {
+static void attach(sp_exporter *ex, sp_words *list, const char *kind, const char *name) {
     add(ex, list, sp_le_text(ex, ", !%s %s", kind, name));
 }
 
-static void attach_tags(sp_exporter *ex, sp_texts *list, const sp_tags *tags) {
+static void attach_tags(sp_exporter *ex, sp_words *list, const sp_tags *tags) {
     if (tags->access) {
         const char *base = alias_type(ex, tags->base), *access = alias_type(ex, tags->access);
         attach(ex, list, "tbaa",
@@ -258,12 +258,12 @@ static void attach_tags(sp_exporter *ex, sp_texts *list, const sp_tags *tags) {
         attach(ex, list, "noalias", sp_le_scope_list(ex, tags->noalias, tags->noalias_count));
 }
 
-static void attach_number(sp_exporter *ex, sp_texts *list, const char *kind, uint64_t number) {
+static void attach_number(sp_exporter *ex, sp_words *list, const char *kind, uint64_t number) {
     if (number)
         attach(ex, list, kind, node(ex, NULL, sp_le_text(ex, "i64 %" PRIu64, number)));
 }
 
-static void attach_load_promises(sp_exporter *ex, sp_texts *list, const sp_value *load) {
+static void attach_load_promises(sp_exporter *ex, sp_words *list, const sp_value *load) {
     const sp_attrs *attrs = sp_result_attrs(load);
     uint32_t bits = load->type->bits;
     const char *bounds[2];
@@ -283,7 +283,7 @@ static void attach_load_promises(sp_exporter *ex, sp_texts *list, const sp_value
 
 const char *sp_le_metadata(sp_exporter *ex, const sp_value *value) {
     static const char progress[] = "llvm.loop.mustprogress";
-    sp_texts list = {0};
+    sp_words list = {0};
     if (value->tags && value->op != SP_OP_SCOPE)
         attach_tags(ex, &list, value->tags);
     if (value->op == SP_OP_LOAD)

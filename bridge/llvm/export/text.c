@@ -30,7 +30,7 @@ const char *sp_le_refuse(sp_exporter *ex, const char *what) {
     return "";
 }
 
-const char *sp_le_join(sp_exporter *ex, const sp_texts *texts, const char *between) {
+const char *sp_le_join(sp_exporter *ex, const sp_words *texts, const char *between) {
     size_t size = 1;
     for (uint32_t i = 0; i < texts->count; i++)
         size += strlen(texts->at[i]) + strlen(between);

@@ -44,7 +44,7 @@ uint64_t sp_le_stride(const sp_type *type) {
     return round_up(type->size, alignment(type));
 }
 
-static const char *in_brackets(sp_exporter *ex, const sp_type *type, const sp_texts *members) {
+static const char *in_brackets(sp_exporter *ex, const sp_type *type, const sp_words *members) {
     const char *list = sp_le_join(ex, members, ", ");
     if (type->kind != SP_TYPE_STRUCT)
         return sp_le_text(ex, type->kind == SP_TYPE_VECTOR ? "<%s>" : "[%s]", list);
@@ -64,7 +64,7 @@ static const char *float_type(sp_exporter *ex, uint32_t bits) {
 }
 
 const char *sp_le_type(sp_exporter *ex, const sp_type *type) {
-    sp_texts members = {0};
+    sp_words members = {0};
     switch (type->kind) {
     case SP_TYPE_INT:
         return sp_le_text(ex, "i%u", type->bits);
@@ -112,7 +112,7 @@ static const char *constant(sp_exporter *ex, const sp_value *value) {
         return type->kind == SP_TYPE_PTR ? "null" : "zeroinitializer";
     const char *number = sp_le_integer(ex, sp_const_bits(value), type->bits);
     if (value->words && type->bits > SP_WORD_BITS) {
-        sp_texts digits = {0};
+        sp_words digits = {0};
         for (uint32_t i = (type->bits + 63) / 64; i--;)
             SP_PUSH(&ex->arena, digits, sp_le_text(ex, "%016" PRIX64, value->words[i]));
         number = sp_le_text(ex, "u0x%s", sp_le_join(ex, &digits, ""));
@@ -144,7 +144,7 @@ static const char *spell(sp_exporter *ex, const sp_value *value) {
         return sp_le_use_global(ex, value->global);
     if (value->op != SP_OP_BUILD)
         return sp_ops[value->op].name;
-    sp_texts members = {0};
+    sp_words members = {0};
     for (uint32_t i = 0; i < value->arg_count; i++)
         SP_PUSH(&ex->arena, members, sp_le_typed(ex, value->args[i]));
     return in_brackets(ex, value->type, &members);
@@ -195,7 +195,7 @@ static const char *initializer(sp_exporter *ex, const sp_global *global) {
         return sp_le_text(ex, "[%" PRIu64 " x i8] %s%s", global->size, contents->data ? "c" : "",
                           contents->data ? sp_le_quoted(ex, contents->data, global->size)
                                          : "zeroinitializer");
-    sp_texts types = {0}, members = {0};
+    sp_words types = {0}, members = {0};
     uint32_t next = 0;
     for (uint64_t offset = 0; offset < global->size;) {
         bool pointer =

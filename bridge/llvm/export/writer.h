@@ -4,11 +4,10 @@
 #define SP_BRIDGE_LLVM_EXPORT_WRITER_H
 
 #include "bridge/llvm/export.h"
+#include "core/base/format.h"
 #include "core/base/words.h"
 #include "core/ir/cfg.h"
 #include "core/ir/internal.h"
-
-typedef SP_VEC(const char *) sp_texts;
 
 typedef struct sp_exporter {
     sp_arena arena;
@@ -18,7 +17,7 @@ typedef struct sp_exporter {
     bool refused;
     sp_position position; // of what is being written
 
-    sp_texts lines, declarations, nodes;
+    sp_words lines, declarations, nodes;
     sp_map declared;                   // functions by name, defined ones too
     sp_map node_names;                 // by content
     SP_VEC(const sp_global *) globals; // in the order of their first use
@@ -41,7 +40,7 @@ __attribute__((format(printf, 2, 3))) const char *sp_le_text(sp_exporter *ex, co
 __attribute__((format(printf, 2, 3))) void sp_le_line(sp_exporter *ex, const char *format, ...);
 // Gives a text to go on with.
 const char *sp_le_refuse(sp_exporter *ex, const char *what);
-const char *sp_le_join(sp_exporter *ex, const sp_texts *texts, const char *between);
+const char *sp_le_join(sp_exporter *ex, const sp_words *texts, const char *between);
 const char *sp_le_quoted(sp_exporter *ex, const void *bytes, size_t size);
 const char *sp_le_symbol(sp_exporter *ex, const char *name);
 // A name that nothing in the function has yet, with its `%`. `wish` may be NULL.

@@ -212,8 +212,19 @@ static sp_target_outcome watch(sp_filter_job job, sp_pass_runs *runs) {
     return sp_filter_run_in_child(&job);
 }
 
+static bool fits_engines(const sp_target *target, sp_engine_fit *fit, sp_error *error) {
+    *fit = (sp_engine_fit){"fuzz_opt", "fuzz_opt", target->spec.text, sp_llvm_chosen(),
+                           .prove_percent = 1};
+    return sp_text_equal(target->version, sp_llvm_version()) ||
+           sp_fail(error, NULL, 0,
+                   "libFuzzer and AFL++ run LLVM in process, and this opt is not of the library, "
+                   "which is %s: leave out --opt, and give --llvm for another",
+                   sp_llvm_version());
+}
+
 #define SHARED                                                                                     \
-    .watch = watch, .command = sp_opt_command, .test_of = sp_lit_test, .verifies_output = true
+    .watch = watch, .fits_engines = fits_engines, .command = sp_opt_command,                       \
+    .test_of = sp_lit_test, .verifies_output = true
 
 const sp_compiler sp_llvm_compiler = {
     "llvm:PASSES",

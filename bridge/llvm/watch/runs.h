@@ -8,12 +8,8 @@
 #include <string.h>
 
 #include "bridge/llvm/watch/log.h"
+#include "core/base/format.h"
 #include "core/base/map.h"
-
-typedef SP_VEC(const char *) sp_words;
-
-#define SP_WORDS(...)                                                                              \
-    ((sp_words){(const char *[]){__VA_ARGS__}, SP_COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
 
 // A run that changed something.
 typedef struct sp_pass_run {
