@@ -86,7 +86,7 @@ const labels *sp_e_access_labels(step *s, uint32_t operand, sp_term place) {
     if (made->promise && sp_e_layout_says_all(s->op))
         made->promise = NULL;
     if (sp_e_is_closed(s, operand))
-        made->tags.base = made->tags.access = NULL;
+        made->tags = (sp_tags){0};
     const sp_tags *tags = &made->tags;
     return made->promise || tags->access || tags->scope_count || tags->noalias_count ? made : NULL;
 }

@@ -3,7 +3,7 @@
 //
 // Tags are a promise about other accesses of the same bytes. A local is `closed` if its address is
 // used for nothing but plain accesses at constant offsets, so that those are all there are. If no
-// two of them disagree about a byte, their type tags are true on every run, and need no permit.
+// two of them disagree about a byte, their tags are true on every run, and need no permit.
 #include <string.h>
 
 #include "core/base/words.h"
@@ -57,7 +57,7 @@ typedef struct local_uses {
 
 static bool disagree(const local_part *a, const local_part *b) {
     return a->start < b->end && b->start < a->end &&
-           (sp_types_exclude(&a->tags, &b->tags) || (a->is_padding && b->is_read) ||
+           (sp_tags_exclude(&a->tags, &b->tags) || (a->is_padding && b->is_read) ||
             (b->is_padding && a->is_read));
 }
 
@@ -111,7 +111,8 @@ static void note_use(step *s, uint32_t operand) {
 
 // Src's tags are assumed in any case. Where stores set types, verify/kernel/types.c has the rule.
 void sp_e_note_local_uses(step *s) {
-    if (s->frame->side == TGT && s->frame->has_types && !s->c->rules->stores_set_types)
+    const frame *f = s->frame;
+    if (f->side == TGT && (f->has_types || f->scopes_used.count) && !s->c->rules->stores_set_types)
         for (uint32_t i = 0; i < s->op->arg_count; i++)
             note_use(s, i);
 }

@@ -47,13 +47,23 @@ const sp_value *sp_e_constant_base(const sp_value *pointer, uint64_t *offset) {
 }
 
 // An access's first byte, as a constant offset from one of the function's values.
-static key place_of(const sp_value *access, uint64_t offset) {
-    const sp_value *base = sp_e_constant_base(access->args[0], &offset);
+static key place_of(const sp_value *pointer, uint64_t offset) {
+    const sp_value *base = sp_e_constant_base(pointer, &offset);
     return (key){base->op == SP_OP_GLOBAL ? (const void *)base->global : base, NULL, offset};
 }
 
 static bool has_place(const sp_value *op) {
     return op->arg_count && op->op != SP_OP_CALL;
+}
+
+static void note_place(step *s, key place, const type_tag *tag) {
+    sp_arena *arena = s->c->arena;
+    void **slot = sp_map_slot(arena, &s->frame->types_at, &place, sizeof place);
+    type_tags *used = *slot ? *slot : (*slot = SP_NEW(arena, type_tags));
+    for (uint32_t i = 0; i < used->count; i++)
+        if (used->at[i] == tag)
+            return;
+    SP_PUSH(arena, *used, tag);
 }
 
 static void note_tag(step *s, sp_tagged_field field) {
@@ -70,13 +80,9 @@ static void note_tag(step *s, sp_tagged_field field) {
     }
     if (!has_place(s->op) || s->frame->rank[s->op->block->id] == SP_UNREACHED)
         return;
-    key place = place_of(s->op, field.start);
-    void **slot = sp_map_slot(c->arena, &s->frame->types_at, &place, sizeof place);
-    type_tags *used = *slot ? *slot : (*slot = SP_NEW(c->arena, type_tags));
-    for (uint32_t i = 0; i < used->count; i++)
-        if (used->at[i] == tag)
-            return;
-    SP_PUSH(c->arena, *used, tag);
+    note_place(s, place_of(s->op->args[0], field.start), tag);
+    if (s->op->op == SP_OP_MEMCPY || s->op->op == SP_OP_MEMMOVE)
+        note_place(s, place_of(s->op->args[1], field.start), tag);
 }
 
 void sp_e_note_types(step *s) {
@@ -92,7 +98,7 @@ void sp_e_note_types(step *s) {
 }
 
 static bool plainly_reuses(const step *s, const labels *with) {
-    key place = has_place(s->op) ? place_of(s->op, 0) : (key){0};
+    key place = has_place(s->op) ? place_of(s->op->args[0], 0) : (key){0};
     const type_tags *used = sp_map_get(&s->frame->types_at, &place, sizeof place);
     for (uint32_t i = 0; used && i < used->count; i++)
         if (sp_types_exclude(&used->at[i]->labels->tags, &with->tags))

@@ -191,7 +191,7 @@ layout sp_e_layout(context *c, const sp_tags *tags, uint64_t length);
 // Whether the op's `unmodelled`, which is not NULL, promises no more than its layout.
 bool sp_e_layout_says_all(const sp_value *op);
 void sp_e_note_local_uses(step *s);
-// Whether the operand is in a local of which all type tags and padding are evidently true.
+// Whether the operand is in a local of which all alias tags and padding are evidently true.
 bool sp_e_is_closed(const step *s, uint32_t operand);
 
 // retyping.c
