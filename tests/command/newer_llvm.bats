@@ -14,9 +14,9 @@ setup() {
     LIBRARY=$(llvm_library_of clang-23)
 }
 
-# gives STATUS SIGNATURE BEFORE AFTER
+# gives STATUS SIGNATURE BEFORE AFTER, in a module that starts with $PRELUDE
 gives() {
-    printf 'declare void @see(ptr)\n' >pair.ll
+    printf '%s\ndeclare void @see(ptr)\n' "${PRELUDE-}" >pair.ll
     printf 'define %s {\n%s\n}\n' "${2/@/@src}" "$3" "${2/@/@tgt}" "$4" >>pair.ll
     run "-$1" storeproof --llvm "$LIBRARY" check pair.ll
 }
@@ -124,27 +124,92 @@ END
     says 'as 0x01 before'
 }
 
-@test "the type tags of the byte type make nothing undefined" {
-    cat >pair.ll <<'END'
-define void @src(ptr %p, ptr %q, i1 %c) {
-  br i1 %c, label %copy, label %end
-copy:
-  %v = load b32, ptr %q, !tbaa !3
-  store b32 %v, ptr %p, !tbaa !4
-  br label %end
-end:
-  ret void
+@test "a select of bytes takes any condition that is plainly defined" {
+    signature='void @(ptr noundef %p, ptr noundef %q, i8 noundef %n, <2 x i1> noundef %m)'
+    loads='%a = load <2 x b8>, ptr %p  %b = load <2 x b8>, ptr %q'
+    chosen='%k = add i8 %n, 1  %c = icmp eq i8 %k, 7  %v = select i1 %c, <2 x b8> %a, <2 x b8> %b'
+    last='store <2 x b8> %v, ptr %p  ret void'
+    for chosen in "$chosen" '%v = select <2 x i1> %m, <2 x b8> %a, <2 x b8> %b'; do
+        gives 0 "$signature" "$loads  $chosen  store i8 0, ptr %p  $last" "$loads  $chosen  $last"
+        gives 1 "$signature" "$loads  $chosen  $last" "$loads  ${chosen/\%b/%a}  $last"
+    done
+    by_lane='%v = select <2 x i1> <i1 true, i1 false>, <2 x b8> <b8 1, b8 2>, <2 x b8> <b8 3, b8 4>'
+    gives 1 "$signature" "$by_lane  $last" 'store i16 513, ptr %p  ret void'
+    says 'as 0x04 before'
+    for doubtful in 'add nsw i8 %n, 1' 'shl i8 1, %n' 'load i8, ptr %q' 'and i8 %n, undef'; do
+        chosen="%k = $doubtful  %c = icmp eq i8 %k, 7  %v = select i1 %c, <2 x b8> %a, <2 x b8> %b"
+        gives 3 "$signature" "$loads  $chosen  $last" 'ret void'
+        says 'may be poison or undef'
+    done
 }
-define void @tgt(ptr %p, ptr %q, i1 %c) {
-  ret void
+
+@test "lanes of the byte type keep their bytes, in either byte order" {
+    signature='void @(ptr noundef %p, ptr noundef %q)'
+    loads='%v = load <2 x b64>, ptr %q, align 8  %a = load b64, ptr %q, align 8
+        %q8 = getelementptr i8, ptr %q, i64 8  %b = load b64, ptr %q8, align 8
+        %p8 = getelementptr i8, ptr %p, i64 8'
+    swapped="$loads  store b64 %b, ptr %p, align 8  store b64 %a, ptr %p8, align 8  ret void"
+    last='store <2 x b64> %w, ptr %p, align 8  ret void'
+    shuffled="$loads  %w = shufflevector <2 x b64> poison, <2 x b64> %v, <2 x i32> <i32 3, i32 2>  $last"
+    moved="$loads  %x = extractelement <2 x b64> %v, i8 1  %u = insertelement <2 x b64> %v, b64 %x, i8 0
+        %w = insertelement <2 x b64> %u, b64 %a, i8 1  $last"
+    for PRELUDE in 'target datalayout = "e"' 'target datalayout = "E"'; do
+        gives 0 "$signature" "$swapped" "$shuffled"
+        gives 1 "$signature" "$swapped" "${shuffled/i32 3/i32 2}"
+        gives 0 "$signature" "$swapped" "$moved"
+        gives 1 "$signature" "$swapped" "${moved/\%v, i8 1/%v, i8 0}"
+    done
+    for poisoned in "${shuffled/i32 3/i32 poison}" "${moved/\%v, i8 1/%v, i8 2}" "${moved/\%x, i8 0/%x, i8 2}"; do
+        gives 1 "$signature" "$swapped" "$poisoned"
+        says 'as poison after'
+    done
+    gives 3 "${signature/)/, i8 %i)}" "$swapped" "${moved/\%v, i8 1/%v, i8 %i}"
+    says 'chosen at run time'
 }
-!0 = !{!"root"}
-!1 = !{!"int", !0, i64 0}
-!2 = !{!"float", !0, i64 0}
-!3 = !{!1, !1, i64 0}
-!4 = !{!2, !2, i64 0}
-END
-    run -3 storeproof --llvm "$LIBRARY" check pair.ll
+
+@test "an aggregate of nothing but bytes is raw memory" {
+    signature='void @(ptr noundef %p, ptr noundef %q)'
+    type='{b16, [2 x b8]}'
+    move='call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 false)  ret void'
+    rebuilt="%v = load $type, ptr %q, align 1  %x = extractvalue $type %v, 1, 1
+        %u = insertvalue $type %v, b8 0, 1, 1  %w = insertvalue $type %u, b8 %x, 1, 1
+        store $type %w, ptr %p, align 1  ret void"
+    gives 0 "$signature" "$move" "$rebuilt"
+    gives 1 "$signature" "$move" "${rebuilt/\%v, 1, 1/%v, 1, 0}"
+    constant="store $type {b16 1, [2 x b8] [b8 2, b8 3]}, ptr %p, align 1  ret void"
+    gives 0 "$signature" 'store i32 u0x03020001, ptr %p  ret void' "$constant"
+    gives 1 "$signature" 'store i32 u0x02030001, ptr %p  ret void' "$constant"
+    for type in '{b8, b16}' '{b16, i16}' '{b16, b15}' '[2 x b24]'; do
+        gives 3 "$signature" "$move" "%v = load $type, ptr %q, align 1  store $type %v, ptr %p, align 1  ret void"
+        says 'not modelled: the type'
+    done
+}
+
+@test "a constant of the byte type has its bits, or its pointer" {
+    PRELUDE='@g = global i8 0  @c = constant {b16, <2 x b8>} {b16 5, <2 x b8> <b8 1, b8 2>}'
+    gives 0 'i32 @()' '%v = load i32, ptr @c, align 1  ret i32 %v' 'ret i32 u0x02010005'
+    gives 1 'i32 @()' '%v = load i32, ptr @c, align 1  ret i32 %v' 'ret i32 5'
+    signature='void @(ptr noundef %p)'
+    for bytes in 'b64 bitcast (ptr @g to b64)' '<1 x b64> <b64 bitcast (ptr @g to b64)>'; do
+        gives 0 "$signature" 'store ptr @g, ptr %p  ret void' "store $bytes, ptr %p  ret void"
+        gives 1 "$signature" "store $bytes, ptr %p, align 8  ret void" 'store i64 ptrtoint (ptr @g to i64), ptr %p  ret void'
+    done
+}
+
+@test "an access of the byte type has its alias tags, and they make nothing else undefined" {
+    PRELUDE='!0 = !{!"root"}  !1 = !{!"char", !0, i64 0}  !2 = !{!"int", !1, i64 0}  !3 = !{!"float", !1, i64 0}
+        !4 = !{!2, !2, i64 0}  !5 = !{!3, !3, i64 0}  !6 = distinct !{!6}  !7 = distinct !{!7, !6}  !8 = !{!7}'
+    signature='void @(ptr noundef %p, ptr noundef %q)'
+    for tags in '!tbaa !4|!tbaa !5' '!alias.scope !8|!noalias !8'; do
+        load="%v = load b32, ptr %q, ${tags%|*}" store="store b32 %v, ptr %p, ${tags#*|}"
+        gives 0 "$signature" "store i32 0, ptr %p, ${tags#*|}  $load  $store  ret void" "$load  $store  ret void"
+        gives 1 "$signature" "store i32 0, ptr %p  ${load%,*}  ${store%,*}  ret void" "$load  $store  ret void"
+        gives 1 "$signature" "$load  $store  ret void" 'ret void'
+    done
+    for promise in '!noundef !{}' '!invariant.load !{}' '!alias.scope !8, !noalias !8'; do
+        gives 3 "$signature" '%v = load b32, ptr %q  ret void' "%v = load b32, ptr %q, $promise  ret void"
+        says 'on an instruction of the byte type'
+    done
 }
 
 @test "only the bytes that dead_on_return counts are dead" {

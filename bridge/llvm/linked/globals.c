@@ -249,7 +249,9 @@ static bool write_lane(image *to, LLVMValueRef lane, uint64_t offset, uint64_t s
         return true;
     if (LLVMGetTypeKind(LLVMTypeOf(lane)) == LLVMPointerTypeKind)
         return bits == size * 8 && write_pointer(to, lane, offset);
-    if ((!LLVMIsAConstantInt(lane) && !LLVMIsAConstantFP(lane)) || bits > SP_MAX_INT_BITS ||
+    bool is_number = LLVMIsAConstantInt(lane) || LLVMIsAConstantFP(lane) ||
+                     (sp_li_is_byte_type(to->im, LLVMTypeOf(lane)) && !LLVMIsAConstantExpr(lane));
+    if (!is_number || bits > SP_MAX_INT_BITS ||
         LLVMGetTypeKind(LLVMTypeOf(lane)) == LLVMPPC_FP128TypeKind)
         return false;
     const uint64_t *words = sp_li_words(to->im, lane);

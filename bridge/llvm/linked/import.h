@@ -233,7 +233,9 @@ void sp_li_add_spanning_facts(sp_importer *im);
 
 // bytes.c
 
-// Whether it is a load, store, bitcast, phi or select of the byte type, which sp_li_bytes imports.
+// A scalar one.
+bool sp_li_is_byte_type(sp_importer *im, LLVMTypeRef type);
+// Whether it only moves values of the byte type, or their members, so that sp_li_bytes imports it.
 bool sp_li_moves_bytes(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
 sp_value *sp_li_bytes(sp_importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
 // Once all blocks are imported.
