@@ -34,6 +34,7 @@ void sp_checks_close(sp_checks *checks, bool saves) {
         tell_loss(checks, &error);
     sp_records_free(checks->records);
     json_decref(checks->shared);
+    sp_arena_free(&checks->filer.arena);
     sp_known_free(&checks->known);
 }
 

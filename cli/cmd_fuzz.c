@@ -14,9 +14,9 @@
 
 enum { BUILTIN, LIBFUZZER, AFL };
 enum { FIXED_PROVE_PERCENT = 10, IN_PROCESS_GROUP = 32 };
-// Most proofs take a few milliseconds, and most of the rest would take seconds. The core's are all
+// Most proofs take under a millisecond, and most of the rest would take seconds. The core's are all
 // quick, and failures and seeds deserve more.
-static const double sample_seconds = 0.025, default_solver_seconds = 1;
+static const double sample_seconds = 0.01, default_solver_seconds = 1;
 
 static const sp_option own_options[] = {
     {"time", "SECONDS", "stop after this long", 0, 0},

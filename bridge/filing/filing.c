@@ -89,7 +89,7 @@ static void find_script(sp_demo *demo, const sp_compiler *row, sp_finding *findi
                  sp_format(&demo->arena, "the program was not run: %s", demo->obstacle));
 }
 
-static void file(sp_finding *finding, effort most) {
+static void file(sp_filer *filer, sp_finding *finding, effort most) {
     json_t *facts = finding->facts;
     sp_demo demo = demo_of(finding, 0);
     const sp_compiler *row = sp_compiler_for(&demo.spec);
@@ -111,7 +111,7 @@ static void file(sp_finding *finding, effort most) {
         json_object_set_new(facts, "shown", json_false());
     bool is_shown = json_is_true(json_object_get(facts, "shown"));
     if (most == SURVEY && strcmp(sp_json_member(facts, "kind"), sp_fault_name(SP_HANG)) != 0)
-        sp_survey(&demo, is_shown ? finding->papers[SP_PAPER_SCRIPT] : NULL);
+        sp_survey(filer, &demo, is_shown ? finding->papers[SP_PAPER_SCRIPT] : NULL);
     finding->papers[SP_PAPER_REPORT] = sp_report_of(&demo, most != ONLY_WRITE);
     sp_arena_free(&demo.arena);
 }
@@ -122,9 +122,10 @@ void sp_file(sp_filer *filer, sp_finding *finding) {
     if (filer->filed > MOST_RUN && !is_tolerated)
         conclude(finding->facts, false,
                  "the program was not run, as there are so many findings: check it by itself");
-    file(finding, is_tolerated || filer->filed > MOST_RUN ? ONLY_WRITE
-                  : filer->filed > MOST_SURVEYED          ? RUN
-                                                          : SURVEY);
+    file(filer, finding,
+         is_tolerated || filer->filed > MOST_RUN ? ONLY_WRITE
+         : filer->filed > MOST_SURVEYED          ? RUN
+                                                 : SURVEY);
 }
 
 static bool may_replace(sp_filer *filer, const json_t *facts, const json_t *kept) {
@@ -144,6 +145,6 @@ static bool may_replace(sp_filer *filer, const json_t *facts, const json_t *kept
 bool sp_file_if_better(sp_filer *filer, sp_finding *finding, const json_t *kept) {
     if (kept && !may_replace(filer, finding->facts, kept))
         return false;
-    file(finding, sp_finding_harm(finding->facts) == SP_HARM_TOLERATED ? RUN : SURVEY);
+    file(filer, finding, sp_finding_harm(finding->facts) == SP_HARM_TOLERATED ? RUN : SURVEY);
     return true;
 }

@@ -3,6 +3,7 @@
 #define SP_BRIDGE_FILING_PAPERS_H
 
 #include "bridge/demo.h"
+#include "bridge/filing/filing.h"
 
 // A larger input is left in its own file.
 enum { SP_LARGEST_QUOTED = 16 * 1024 };
@@ -22,7 +23,7 @@ sp_script_run sp_run_script(sp_demo *demo, const char *script, sp_demo_mode mode
                             const char *compiler);
 
 // survey.c: sets "versions" and "whole". `script` shows the fault, or is NULL.
-void sp_survey(sp_demo *demo, const char *script);
+void sp_survey(sp_filer *filer, sp_demo *demo, const char *script);
 
 // report.c: of the finding as it now is. With `explains` it replays the counterexample.
 char *sp_report_of(const sp_demo *demo, bool explains);

@@ -11,7 +11,7 @@
 enum { VERSION_SECONDS = 30 };
 
 // The first number with a dot in it that is not in brackets, or NULL.
-static const char *version_in(sp_arena *arena, const char *text) {
+static char *version_in(sp_arena *arena, const char *text) {
     for (int depth = 0; *text; text++) {
         depth += (*text == '(') - (*text == ')');
         size_t length = strspn(text, "0123456789.");
@@ -21,11 +21,17 @@ static const char *version_in(sp_arena *arena, const char *text) {
     return NULL;
 }
 
-static const char *version_of(sp_demo *demo, const char *program) {
+// Starting a compiler takes as long as what it is then asked, so each tells its version once.
+static const char *version_of(sp_filer *filer, sp_demo *demo, const char *program) {
+    const char *own = sp_map_get(&filer->versions, program, strlen(program));
+    if (own)
+        return *own ? own : NULL;
     const char *argv[] = {program, demo->version_word ? demo->version_word : "--version", NULL};
     sp_child_result said = sp_child_run(&(sp_child){argv, .timeout = VERSION_SECONDS});
-    const char *version = version_in(&demo->arena, said.output);
+    char *version = version_in(&filer->arena, said.output);
     free(said.output);
+    *sp_map_slot(&filer->arena, &filer->versions, program, strlen(program)) =
+        version ? version : "";
     return version;
 }
 
@@ -41,7 +47,7 @@ static json_t *answer(sp_presence presence) {
     return presence == SP_CANNOT_TELL ? json_null() : json_boolean(presence == SP_PRESENT);
 }
 
-static void survey_versions(sp_demo *demo, const char *script) {
+static void survey_versions(sp_filer *filer, sp_demo *demo, const char *script) {
     sp_arena *arena = &demo->arena;
     sp_names programs = sp_programs_like(arena, demo->namesakes);
     const char *own = sp_find_program(arena, demo->tools.at[0].text);
@@ -50,7 +56,7 @@ static void survey_versions(sp_demo *demo, const char *script) {
         const char *program = programs.at[i];
         const char *version = sp_text_equal(own, sp_find_program(arena, program)) && script
                                   ? NULL
-                                  : version_of(demo, program);
+                                  : version_of(filer, demo, program);
         if (!version)
             continue;
         sp_presence has = demo->look ? demo->look(demo, program, version, SP_DEMO_FAULTY)
@@ -61,12 +67,12 @@ static void survey_versions(sp_demo *demo, const char *script) {
     json_object_set_new(demo->finding->facts, "versions", versions);
 }
 
-void sp_survey(sp_demo *demo, const char *script) {
+void sp_survey(sp_filer *filer, sp_demo *demo, const char *script) {
     json_t *facts = demo->finding->facts;
     if (!demo->tools.count || (!script && !demo->look))
         return;
     if (demo->namesakes)
-        survey_versions(demo, script);
+        survey_versions(filer, demo, script);
     if (!demo->whole)
         return;
     sp_presence whole = !demo->words[SP_DEMO_WHOLE] ? SP_PRESENT

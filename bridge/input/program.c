@@ -121,9 +121,10 @@ void sp_program_free(sp_program *program) {
 sp_module *sp_program_module(sp_program *program, bool bodies_used) {
     sp_module **module = &program->modules[program->llvm && bodies_used];
     if (!*module)
-        *module =
-            sp_llvm_import(program->llvm, &(sp_llvm_import_options){.bodies_used = bodies_used,
-                                                                    .file = program->file});
+        *module = sp_llvm_import(
+            program->llvm, &(sp_llvm_import_options){.bodies_used = bodies_used,
+                                                     .file = program->file,
+                                                     .without_lines = program->without_lines});
     return *module;
 }
 

@@ -24,6 +24,7 @@ typedef struct sp_program {
     sp_module *modules[2];       // by `bodies_used`
     char *printed;               // the text of bitcode
     struct sp_mach_module *mach; // of machine code, which has no `modules`
+    bool without_lines;          // nobody will read its positions, so an import need not find them
 } sp_program;
 
 // Parses and validates. The name and the data are copied. NULL on an error.

@@ -70,6 +70,7 @@ typedef struct sp_llvm_import_options {
     bool bodies_used;
     const char *function; // import only this one; may be NULL
     const char *file;     // names the module in positions; NULL for the name that it was read under
+    bool without_lines;   // of the text, which take a third of the time to find
 } sp_llvm_import_options;
 
 // Every defined function, each valid or marked `unsupported`. The result does not depend on

@@ -426,6 +426,7 @@ bool sp_campaign_run(const sp_campaign *campaign, sp_standing *standing, sp_reac
         munmap(s.workers[i].state, sizeof(sp_worker_state));
     sp_history_free(s.run.history);
     json_decref(s.known_met);
+    sp_arena_free(&s.filer.arena);
     sp_arena_free(&s.arena);
     return ran;
 }

@@ -121,6 +121,9 @@ void sp_try(sp_context *ctx, const sp_subject *subject, const sp_func *const *fu
             run_target(ctx, trial);
         else
             end_with(trial, SP_TARGET_REJECTED, error.cause);
+        // A finding is written up from its own text.
+        if (trial->after)
+            trial->before->without_lines = trial->after->without_lines = true;
     }
     collect(ctx, funcs, count, options, trial);
 }

@@ -53,6 +53,7 @@ static void optimize(meter *m, sp_program *before, const sp_group *group) {
     lap(m, OPTIMIZING);
     if (outcome.after) {
         bool bodies_used = m->target->whole.sees_callees;
+        before->without_lines = outcome.after->without_lines = true; // as in a campaign
         const sp_module *old = sp_program_module(before, bodies_used);
         const sp_module *new = sp_program_module(outcome.after, bodies_used);
         lap(m, IMPORTING);

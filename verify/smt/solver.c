@@ -16,6 +16,7 @@ enum {
     LOCAL_QUERY_WORK = 40000,
     SMALL_QUERY_WORK = 200000, // in Z3's deterministic units
 };
+static const double SECONDS_A_TERM = 50e-6; // that the kept solver takes, as a rule
 
 struct sp_solver {
     Z3_context z3;
@@ -297,10 +298,12 @@ static sp_answer ask_over_integers(sp_solver *solver, const sp_query *query) {
 }
 
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
-    if (sp_cpu_now() >= query->deadline)
-        return SP_NO_ANSWER;
-    if (query->satisfy && query->satisfy(query->context, &solver->formula))
+    double left = query->deadline - sp_cpu_now();
+    if (left > 0 && query->satisfy && query->satisfy(query->context, &solver->formula))
         return SP_SAT;
+    // The kept solver knows no deadline, so it begins nothing that would overrun one.
+    if (left <= (query->small ? SECONDS_A_TERM * solver->formula.terms.count : 0))
+        return SP_NO_ANSWER;
     sp_answer answer =
         query->encoding != SP_AS_BITS ? ask_over_integers(solver, query) : SP_NO_ANSWER;
     if (answer != SP_NO_ANSWER || query->encoding == SP_AS_INTEGERS)

@@ -142,7 +142,9 @@ sp_module *sp_llvm_import(const sp_llvm *llvm, const sp_llvm_import_options *opt
         sp_li_format(&im, "%s%s", im.options.file ? im.options.file : llvm->source->file,
                      llvm->optimized ? " (optimized)" : "");
     const char *text = llvm->optimized ? NULL : llvm->source->text;
-    sp_source_lines lines = sp_li_scan_lines(&im.arena, text ? text : sp_li_printed_module(&im));
+    sp_source_lines lines = {0};
+    if (!im.options.without_lines)
+        lines = sp_li_scan_lines(&im.arena, text ? text : sp_li_printed_module(&im));
     sp_li_name_unnamed_globals(&im);
     import_functions(&im, &lines);
     if (im.printing_module)
