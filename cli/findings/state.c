@@ -10,6 +10,11 @@ const char *sp_state_name(sp_state state) {
     return names[state];
 }
 
+// Where output is only ever run, as a back end's is, there is no proof to wait for.
+static bool passes_all_runs(const sp_diagnosis *now) {
+    return now->steps && now->tested == now->steps && !now->finding.facts;
+}
+
 // A crash is over once the target runs, and a miscompilation once the output is proved. A known
 // looseness that is left does not keep a worse fault alive.
 static sp_state state_of(const json_t *facts, const sp_diagnosis *now) {
@@ -17,7 +22,8 @@ static sp_state state_of(const json_t *facts, const sp_diagnosis *now) {
     if (now->finding.facts &&
         (was_tolerated || sp_finding_harm(now->finding.facts) != SP_HARM_TOLERATED))
         return SP_STILL_FAILING;
-    bool is_right = now->verdict == SP_PROVED || (now->otherwise_proved && !was_tolerated);
+    bool is_right = now->verdict == SP_PROVED || (now->otherwise_proved && !was_tolerated) ||
+                    passes_all_runs(now);
     bool was_wrong = strcmp(sp_json_member(facts, "kind"), "miscompile") == 0;
     return now->ran && (is_right || !was_wrong) ? SP_FIXED : SP_UNDECIDED;
 }
@@ -52,6 +58,8 @@ static void print_line(const json_t *facts, const sp_diagnosis *now, sp_state st
     if (state == SP_FIXED && now->finding.facts)
         sp_print_plain(stdout, sp_format(&arena, " (what is left is tolerated: %s)",
                                          sp_json_member(now->finding.facts, "looseness")));
+    else if (state == SP_FIXED && passes_all_runs(now))
+        sp_print_plain(stdout, sp_format(&arena, " (only tested): %s", now->reason));
     else if (state != SP_FIXED)
         sp_print_plain(stdout,
                        sp_format(&arena, " (%s)%s%.*s",

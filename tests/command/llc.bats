@@ -149,7 +149,8 @@ tells_faults() {
     run -0 storeproof merge all c
     run -1 storeproof recheck all
     says 'still failing'
-    run -3 storeproof recheck all --opt llc-22
+    run -0 storeproof recheck all --opt llc-22
+    says 'fixed (only tested)'
     says 'never proves'
     XDG_STATE_HOME=$PWD/stranger run -2 storeproof recheck all --opt llc-22
     says 'add: --target llc:x86_64'
