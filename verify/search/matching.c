@@ -161,8 +161,16 @@ static uint32_t distance_to(finder *f, uint64_t key, uint32_t from) {
     return place && *place != UINT32_MAX ? *place - from : UINT32_MAX;
 }
 
+static bool is_to_local(const sp_value *store) {
+    return sp_s_underlying(store->args[0])->op == SP_OP_LOCAL;
+}
+
+// A tagged store that leaves a local stands for part of a later copy, and needs that copy's permit.
 static void pair_ops(guide *g, const listing *lists, uint32_t i, uint32_t j) {
     const sp_value *src = lists[SRC].ops.at[i], *tgt = lists[TGT].ops.at[j];
+    if (src->op == SP_OP_STORE && tgt->op == SP_OP_STORE && tgt->tags && is_to_local(src) &&
+        !is_to_local(tgt))
+        return;
     g->shapes[SRC].partner[src->id] = tgt;
     g->shapes[TGT].partner[tgt->id] = src;
 }

@@ -170,7 +170,10 @@ static void act(search *s, runner *r) {
     if (paired && forks(src))
         sp_s_try_to_equate(s, at, src->args[0], tgt->args[0]);
     // Tgt moves as late as it can, so that src has shown what it needs.
-    side which = paired || !sp_s_awaits(s, r, SRC) ? SRC : TGT;
+    // Its store may be a field of src's copy, whose tags are true only from that copy on.
+    bool is_field = tgt->op == SP_OP_STORE && tgt->tags && !partner_of(s, TGT, tgt) && src->tags &&
+                    src->tags->field_count;
+    side which = paired || is_field || !sp_s_awaits(s, r, SRC) ? SRC : TGT;
     if (starts_too_soon(s, at) || rewrites_too_soon(s, at))
         which = TGT;
     // What tgt does in place of a library call is defined only by what that call requires.
