@@ -298,12 +298,12 @@ static sp_answer ask_over_integers(sp_solver *solver, const sp_query *query) {
 }
 
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
-    double left = query->deadline - sp_cpu_now();
-    if (left > 0 && query->satisfy && query->satisfy(query->context, &solver->formula))
-        return SP_SAT;
     // The kept solver knows no deadline, so it begins nothing that would overrun one.
-    if (left <= (query->small ? SECONDS_A_TERM * solver->formula.terms.count : 0))
+    double needed = query->small ? SECONDS_A_TERM * solver->formula.terms.count : 0;
+    if (sp_cpu_now() + needed >= query->deadline)
         return SP_NO_ANSWER;
+    if (query->satisfy && query->satisfy(query->context, &solver->formula))
+        return SP_SAT;
     sp_answer answer =
         query->encoding != SP_AS_BITS ? ask_over_integers(solver, query) : SP_NO_ANSWER;
     if (answer != SP_NO_ANSWER || query->encoding == SP_AS_INTEGERS)
