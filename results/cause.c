@@ -207,9 +207,12 @@ static void name_needs(sp_cause *cause, uint32_t needs) {
     }
 }
 
-static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found) {
+static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found,
+                           bool changes_loops) {
     uint32_t needs = sp_needs_of(func) | (uint32_t)sp_has_unwinding_call(found) << UNWINDING;
-    name_needs(cause, strcmp(cause->text, redirects) == 0 ? needs & ~(1U << SRET) : needs);
+    needs &= ~((uint32_t)(strcmp(cause->text, redirects) == 0) << SRET);
+    // Whether a reduced loop still steps through memory is chance.
+    name_needs(cause, needs & ~((uint32_t)changes_loops << VARIABLE_OFFSET));
 }
 
 sp_cause sp_cause_with_needs(const char *what, const sp_func *func) {
@@ -239,12 +242,13 @@ sp_cause sp_cause_of_rewrite(const sp_func *before, const sp_func *after,
         return cause;
     }
     describe_change(&cause, before, after);
+    bool changes_loops = change_of_loops(before, after);
     if (sp_is_undef_turned_poison(counterexample))
         append(&cause, "; ",
                writes_undef(before) ? "a written undef becomes poison" : "undef becomes poison");
     else
-        describe_needs(&cause, before, counterexample);
-    if (kind == SP_AFTER_WRITES || kind == SP_AFTER_UNDEFINED)
+        describe_needs(&cause, before, counterexample, changes_loops);
+    if ((kind == SP_AFTER_WRITES && !changes_loops) || kind == SP_AFTER_UNDEFINED)
         append(&cause, "; ", kind == SP_AFTER_WRITES ? "a new write" : "undefined");
     return cause;
 }
@@ -305,6 +309,9 @@ void sp_finding_set_change(json_t *facts, const sp_func *before, const sp_func *
     int gained[SP_OP_COUNT] = {0};
     count_ops(before, -1, gained);
     count_ops(after, 1, gained);
+    // A pass that works on a loop adds arithmetic for its addresses, as their types require.
+    for (int op = 0, has_loop = count_loops(before) > 0; has_loop && op < SP_OP_COUNT; op++)
+        gained[op] = sp_ops[op].traits & SP_TAKES_MEMORY ? gained[op] : 0;
     const char *op = counterexample->fault.op;
     json_object_set_new(facts, "change", change_of(gained, op ? op : ""));
 }

@@ -12,6 +12,7 @@ typedef struct census {
     int idle_lives;              // markers of a local that nothing else uses
     int loads, writes, leavers;  // the last are ops that may not return
     int loads_ahead, writes_ahead, writes_behind; // summed over the leavers
+    int masked_loads, changers, changers_ahead;   // ops that change memory; summed over those loads
 } census;
 
 bool sp_is_write(const sp_value *value) {
@@ -79,6 +80,10 @@ static census census_of(const sp_func *func) {
             found.odd_vectors += is_odd_vector(accessed_type(value));
             found.odd_stores += value->op == SP_OP_STORE && has_spare_bits(accessed_type(value));
             found.idle_lives += is_idle_life(value);
+            found.masked_loads += value->op == SP_OP_MASKED_LOAD;
+            found.changers_ahead += value->op == SP_OP_MASKED_LOAD ? found.changers : 0;
+            found.changers += sp_is_write(value) || value->op == SP_OP_RMW ||
+                              value->op == SP_OP_CMPXCHG || value->op == SP_OP_CALL;
             found.loads_ahead += may_not_return(value) ? found.loads : 0;
             found.loads += value->op == SP_OP_LOAD;
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
@@ -151,6 +156,8 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a write ahead of an op that may not return";
     if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
         return "drops or delays a write ahead of a call that unwinds";
+    if (new.masked_loads == old.masked_loads && new.changers_ahead > old.changers_ahead)
+        return "moves a masked load past a write";
     if (old.idle_lives)
         return "lets the life of one local bear on other memory";
     if (old.odd_stores && new.odd_stores && has_lost_bits(counterexample))

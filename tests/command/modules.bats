@@ -111,3 +111,14 @@ END
         run -3 storeproof check --timeout 1 before.ll --target llvm:globalopt
     done
 }
+
+@test "an atomic on a static that is split or removed still orders what follows" {
+    local write
+    for write in 'store atomic i8 1, ptr @g monotonic, align 1; store i8 0, ptr @g; ' ''; do
+        write_sides <<END
+@g = internal global [1 x i8] zeroinitializer
+define i8 @f(ptr %p) {; $write%flag = load atomic i8, ptr @g acquire, align 1; %r = load i8, ptr %p; ret i8 %r; }
+END
+        run -3 storeproof check --timeout 0.5 before.ll --target llvm:globalopt
+    done
+}

@@ -140,6 +140,10 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
                      family_of("store %p, i8 1\ncall %q readonly", "call %q readonly"));
     assert_non_null(family_of("store %p, i8 1\ncall %q readonly", "call %q readonly"));
     assert_null(family_of("store %p, i8 1\ncall %q", "call %q"));
+#define MASKED "%m: <2 x i1> = load %q\n%v: <2 x i8> = masked.load %p, %m, zero\n"
+    assert_string_equal(family_of(MASKED "store %p, i8 1", "store %p, i8 1\n" MASKED),
+                        "moves a masked load past a write");
+    assert_null(family_of(MASKED "store %p, i8 1", MASKED));
     assert_null(family_of("store %p, %q", ""));
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }
@@ -163,6 +167,23 @@ static void a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not(void **sta
     assert_string_equal(kept.text,
                         cause_of(scalar, "store %p, <2 x i8> zero\nstore %q, i8 0").text);
     assert_string_not_equal(kept.text, cause_of(scalar, LOOP("store %p, i16 0")).text);
+}
+
+#define STEPPING "%i: i64 = load %q\n%at = ptradd %p, %i\n"
+
+static void a_loop_is_one_cause_whatever_its_addresses(void **state) {
+    (void)state;
+    assert_string_equal(
+        cause_of(LOOP("store %p, i8 0"), LOOP("store %p, <2 x i8> zero")).text,
+        cause_of(LOOP(STEPPING "store %at, i8 0"), LOOP(STEPPING "store %at, <2 x i8> zero")).text);
+    sp_module *before = with_body(LOOP("store %p, i8 0"));
+    sp_module *after = with_body(LOOP("%a: i64 = load %p\n%b = shl %a, 1\nstore %p, i8 0"));
+    json_t *facts = json_object();
+    sp_finding_set_change(facts, before->funcs.at[0], after->funcs.at[0], &(sp_counterexample){0});
+    assert_string_equal(sp_json_member(facts, "change"), "adds load");
+    json_decref(facts);
+    sp_module_free(before);
+    sp_module_free(after);
 }
 
 static void a_load_that_is_made_too_early_is_a_family(void **state) {
@@ -258,6 +279,7 @@ int main(void) {
         cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
         cmocka_unit_test(odd_lanes_and_idle_lives_are_families),
         cmocka_unit_test(a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not),
+        cmocka_unit_test(a_loop_is_one_cause_whatever_its_addresses),
         cmocka_unit_test(a_load_that_is_made_too_early_is_a_family),
         cmocka_unit_test(only_bits_that_after_loses_are_spoilt),
         cmocka_unit_test(a_finding_stored_under_its_trigger_is_still_known),

@@ -51,6 +51,10 @@ static bool begin_access(sp_machine *machine, const sp_value *op, sp_access *acc
                 return sp_stop_doubtful(machine, "the pointer is null, which may be valid here");
         }
     }
+    // Which of the other side's atomics stands for this one is not known.
+    if (op->ordering && pointer.object && pointer.object->is_one_sided &&
+        !machine->world->terms.alone)
+        return sp_stop_unsure(machine, "an atomic is on a global that only one side has");
     if (!sp_check_access(machine, &pointer, access) ||
         !initializes_plainly(machine, op, &pointer, access) ||
         (is_event(machine, op) && !sp_run_access_event(machine, op, access->size)))

@@ -72,6 +72,7 @@ static void make_global(sp_world *world, sp_object *object, const sp_global *glo
     object->is_private = object->supply.is_internal =
         !object->read_only && ((global->flags | (other ? other->flags : 0)) & SP_GLOBAL_INTERNAL);
     object->is_unobserved = !sp_global_ends_observed(own, other);
+    object->is_one_sided = (global->flags & SP_GLOBAL_TRACKED) && !(own && other);
     object->state[SP_BEFORE].global = object->state[SP_AFTER].global = global;
     void **slot = sp_map_slot(world->arena, &world->globals, global->name, strlen(global->name));
     if (*slot)
