@@ -14,7 +14,7 @@
 #include "verify/derived/derived.h"
 #include "verify/identity.h"
 #include "verify/models/models.h"
-#include "verify/search/search.h"
+#include "verify/proof.h"
 
 enum {
     FIRST_RUNS = 3,

@@ -28,7 +28,7 @@ core/passes/stores/a.c "core/analysis/alias.h"
 verify/models/a.c "verify/concrete/concrete.h"
 bridge/llvm/watch/plugin/a.cpp <llvm/IR/Module.h>
 verify/search/a.c "verify/kernel/kernel.h"
-verify/check.c "verify/search/search.h"
+verify/proof.h "verify/search/search.h"
 cli/report/a.c <jansson.h>
 END
 }

@@ -8,7 +8,7 @@
 #include "core/base/random.h"
 #include "tests/support/grammar.h"
 #include "verify/concrete/concrete.h"
-#include "verify/search/search.h"
+#include "verify/proof.h"
 
 typedef struct oracle {
     grammar programs;

@@ -6,7 +6,7 @@
 #include "core/ir/cfg.h"
 #include "core/text/text.h"
 #include "verify/models/models.h"
-#include "verify/search/search.h"
+#include "verify/proof.h"
 
 enum { SEARCH_RUNS = 150, MORE_FEATURES = 12 };
 

@@ -4,7 +4,7 @@
 #include "core/ir/edit.h"
 #include "tests/support/pairs.h"
 #include "tests/support/support.h"
-#include "verify/search/search.h"
+#include "verify/proof.h"
 
 typedef struct totals {
     uint32_t proved, refuted;

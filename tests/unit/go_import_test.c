@@ -6,7 +6,7 @@
 #include "bridge/go/target/verdict.h"
 #include "core/base/clock.h"
 #include "tests/support/support.h"
-#include "verify/search/search.h"
+#include "verify/proof.h"
 
 // A dump in brief. Spaces part the fields, `_` is a space within one, and `.` an empty one. A block
 // is `b ID KIND LIST`, and a value `ID OP AUXINT AUX ARGS SHAPE TRAITS`. A line that starts with

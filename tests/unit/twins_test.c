@@ -11,7 +11,7 @@
 #include "verify/check.h"
 #include "verify/concrete/concrete.h"
 #include "verify/identity.h"
-#include "verify/search/search.h"
+#include "verify/proof.h"
 
 static const double SECONDS = 30;
 // No verdict but `refuted` is wrong for an open pair, so it need not get the time to finish.

@@ -82,6 +82,10 @@ static bool keeps_type(kernel *k, const state *at, region bytes, const labels *w
                                         : sp_e_type_implies(src.labels, tgt.labels);
 }
 
+static bool is_poison(const kernel *k, content it) {
+    return it.kind == FILLED && it.byte == k->c.poison_byte;
+}
+
 // The pieces of src's that tgt's are not shown to refine. With `all` false it stops at the first.
 static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, region place,
                            const labels *with, bool all) {
@@ -93,7 +97,8 @@ static pieces disagreement(kernel *k, const state *at, pieces src, pieces tgt, r
         piece part = {start, a.size == ANY_SIZE ? ANY_SIZE : end - start,
                       further(a.content, start - a.start), NULL};
         if ((all && (!keeps_type(k, at, sp_k_part(k, place, start, part.size), with, a, b) ||
-                     is_unwritten(k, at, place, b))) ||
+                     is_unwritten(k, at, place, b) ||
+                     (k->keeps_poison && is_poison(k, a.content) && !is_poison(k, b.content)))) ||
             !sp_k_contents_agree(k, at, part.content, further(b.content, start - b.start),
                                  a.size == ANY_SIZE ? place.length
                                                     : sp_e_word(&k->c, (uint64_t)part.size))) {
@@ -236,7 +241,7 @@ static bool absorb(kernel *k, suspect *into, const suspect *next) {
 void sp_k_align(kernel *k, state *at) {
     const record *memory = at->memory[TGT];
     if (at->memory[SRC] == at->aligned[SRC] && memory == at->aligned[TGT] &&
-        k->effort <= at->aligned_by)
+        k->effort <= at->aligned_by && (k->keeps_poison || !at->kept_poison))
         return;
     suspects list = list_suspects(k, at);
     if (list.count > 1)
@@ -271,4 +276,5 @@ void sp_k_align(kernel *k, state *at) {
     at->aligned[SRC] = at->memory[SRC] = memory;
     at->aligned[TGT] = at->memory[TGT];
     at->aligned_by = k->effort;
+    at->kept_poison = k->keeps_poison;
 }

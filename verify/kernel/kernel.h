@@ -5,8 +5,8 @@
 // justified, every run of tgt is matched by one of src. docs/proofs.md has the argument.
 //
 // The search may read these structs. It makes the moves, and changes nothing else but `effort`,
-// `written_off`, `most_pieces`, `only_counts`, `parts_holes`, and a cut point's invariant ahead of
-// its seal.
+// `written_off`, `most_pieces`, `only_counts`, `parts_holes`, `keeps_poison`, and a cut point's
+// invariant ahead of its seal.
 #ifndef SP_VERIFY_KERNEL_KERNEL_H
 #define SP_VERIFY_KERNEL_KERNEL_H
 
@@ -110,6 +110,7 @@ typedef struct state {
     const record *memory[2];
     const record *aligned[2]; // the memories as they were last aligned, and how hard that was tried
     effort aligned_by;
+    bool kept_poison; // and whether it had `keeps_poison`
     const barrier *barriers;
     debts owed;
     bool owes_tags; // of more than a load
@@ -158,6 +159,7 @@ typedef struct kernel {
     const origins *written_off; // src's bytes in these are taken to be anything; may be NULL
 
     uint32_t most_pieces; // a hole of more is taken to hold anything; 0 for no limit
+    bool keeps_poison;    // src's stays a hole, since tgt may yet write poison there too
     bool only_counts;     // a query leaves out what memory holds, and is not asked bit by bit
     bool parts_holes;     // a read asks the solver whether it misses a hole
 
@@ -233,8 +235,8 @@ typedef struct correspondence {
     SP_VEC(scope_pair) scopes;
 } correspondence;
 
-// Takes a zeroed kernel with its solver, settings and `c.granted`. NULL where there can be no
-// proof.
+// Takes a zeroed kernel with its solver, settings, `c.granted` and `c.loses_padding`. NULL where
+// there can be no proof.
 state *sp_k_begin(kernel *k, const sp_func *src, const sp_func *tgt, const correspondence *names);
 void sp_k_free(kernel *k);
 // Whether the graph is complete. Nothing else makes a proof.

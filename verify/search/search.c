@@ -51,7 +51,8 @@ static void explain(const search *s, sp_proof *proof) {
 
 // Returns the local whose pairing stood in the way, or NULL.
 static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
-                               const sp_proof_options *options, sp_proof *proof) {
+                               const sp_proof_options *options, bool loses_padding,
+                               sp_proof *proof) {
     transcript log = {0};
     sp_local_search models = {0};
     if (g->reshaped && !how.guessed)
@@ -64,7 +65,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
                              .satisfy = sp_s_satisfy,
                              .context = &models},
                 .by_address = how.by_address,
-                .c.granted = options->granted,
+                .c = {.granted = options->granted, .loses_padding = loses_padding},
                 .most_pieces = how.guessed || g->reshaped ? 0 : MOST_PIECES,
                 .terms.lists_folds = options->scripts,
                 .transcript = options->scripts ? &log : NULL};
@@ -86,6 +87,7 @@ static const sp_value *attempt(sp_solver *solver, guide *g, tactic how,
         sp_s_fail(&s);
     }
     proof->proved = sp_k_proved(&k);
+    proof->meets_padding = k.c.tgt_has_padding;
     proof->tactic = how.name;
     proof->may_try_harder = !proof->proved && first && !s.out_of_time;
     if (proof->proved)
@@ -118,17 +120,18 @@ static bool is_worth_trying(guide *g, tactic how) {
            (!how.unrolled || g->shapes[SRC].ops.count < MOST_UNJOINED);
 }
 
-sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt,
-                       const sp_proof_options *options) {
+sp_proof sp_try_tactics(sp_solver *solver, const sp_func *src, const sp_func *tgt,
+                        const sp_proof_options *options, bool loses_padding) {
     guide g = {0};
     sp_proof proof = {.may_try_harder = true};
     sp_s_survey(&g, src, tgt);
     size_t end = options->thorough ? SP_COUNT_OF(tactics) : QUICK_TACTICS;
     size_t first = options->unrolled ? end - 1 : options->thorough ? QUICK_TACTICS : 0;
     for (size_t i = first, unpaired = 0; i < end && proof.may_try_harder;) {
-        const sp_value *local = is_worth_trying(&g, tactics[i])
-                                    ? attempt(solver, &g, tactics[i], options, &proof)
-                                    : NULL;
+        const sp_value *local =
+            is_worth_trying(&g, tactics[i])
+                ? attempt(solver, &g, tactics[i], options, loses_padding, &proof)
+                : NULL;
 
         if (local && unpaired++ < MOST_UNPAIRED && sp_s_unpair(&g, local))
             proof.may_try_harder = true;

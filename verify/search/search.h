@@ -20,14 +20,15 @@ typedef struct sp_proof_options {
 } sp_proof_options;
 
 typedef struct sp_proof {
-    bool proved; // only the kernel sets it
+    bool proved;        // only the kernel sets it
+    bool meets_padding; // likewise: tgt may lose some, so this proof is one of two
     bool may_try_harder;
     const char *tactic; // the last that was tried, for tests
     char reason[256];
 } sp_proof;
 
-// The functions must be valid and comparable, and have no derived op.
-sp_proof sp_find_proof(sp_solver *solver, const sp_func *src, const sp_func *tgt,
-                       const sp_proof_options *options);
+// For sp_find_proof. With `loses_padding`, each struct's copy leaves poison in its padding.
+sp_proof sp_try_tactics(sp_solver *solver, const sp_func *src, const sp_func *tgt,
+                        const sp_proof_options *options, bool loses_padding);
 
 #endif

@@ -146,6 +146,7 @@ static void align_soon(search *s, runner *r) {
         return;
     // What both have written is likely to agree, and is easiest to show at once.
     bool both = at->memory[SRC] != at->aligned[SRC] && at->memory[TGT] != at->aligned[TGT];
+    s->k->keeps_poison = s->k->c.loses_padding;
     s->k->effort = BY_FOLDING;
     sp_k_align(s->k, r->state);
     if ((both || !holes) && s->tactic.guessed &&
@@ -153,6 +154,7 @@ static void align_soon(search *s, runner *r) {
         s->k->effort = s->tactic.guessed < BY_SMALL_QUERY ? s->tactic.guessed : BY_SMALL_QUERY;
         sp_k_align(s->k, r->state);
     }
+    s->k->keeps_poison = false;
     r->unaligned = 0;
 }
 

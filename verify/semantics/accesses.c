@@ -305,6 +305,9 @@ static bool use_fields(step *s, region bytes, const content *written, const labe
             continue;
         content own = *written;
         own.offset = (int64_t)field->start;
+        if (!field->access && s->c->loses_padding)
+            own = (content){.kind = FILLED, .byte = s->c->poison_byte};
+        s->c->tgt_has_padding |= !field->access && s->frame->side == TGT;
         sp_c_write(s, part, own, field->access ? with : of_whole, NULL);
     }
     return parts.count;

@@ -32,6 +32,9 @@ typedef struct context {
     sp_symbolic symbolic;
     uint32_t width; // of pointers
     sp_loosenesses granted;
+    // A copy leaves poison in its padding, and not the source's bytes. A pair needs a proof each
+    // way once a copy of tgt's has met padding.
+    bool loses_padding, tgt_has_padding;
     const sp_properties *rules;
     bool resizes;           // some call is a `realloc`
     bool null_may_be_valid; // in some address space that is used
