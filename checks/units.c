@@ -157,7 +157,7 @@ static sp_cache_entry entry_of(sp_arena *arena, const progress *p, const sp_step
     if (!text)
         return (sp_cache_entry){0};
     sp_cache_entry entry =
-        sp_cache_entry_for(arena, plan->cache, step->function, text, &plan->check);
+        sp_cache_entry_for(arena, plan->cache, step->function, step->pass, text, &plan->check);
     entry.limit = part->keeps_only_proofs ? 0 : seconds;
     entry.fail_on = plan->fail_on;
     return entry;

@@ -22,9 +22,10 @@ const char *sp_build_stamp(sp_arena *arena) {
 }
 
 sp_cache_entry sp_cache_entry_for(sp_arena *arena, const char *folder, const char *function,
-                                  const char *text, const sp_check_options *check) {
-    const char *rest = sp_format(arena, "%s %d %d %s", sp_build_stamp(arena), check->equivalent,
-                                 (int)check->encoding, function);
+                                  const char *pass, const char *text,
+                                  const sp_check_options *check) {
+    const char *rest = sp_format(arena, "%s %d %d %s\n%s", sp_build_stamp(arena), check->equivalent,
+                                 (int)check->encoding, pass ? pass : "", function);
     XXH128_hash_t halves[] = {XXH3_128bits(text, strlen(text)), XXH3_128bits(rest, strlen(rest))};
     XXH128_hash_t hash = XXH3_128bits(halves, sizeof halves);
     const char *key = sp_format(arena, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);

@@ -12,9 +12,11 @@ typedef struct sp_cache_entry {
 } sp_cache_entry;
 
 // A verdict is kept under `text`, which is all of the step that decides it, the checker's options,
-// and this build of storeproof. The caller fills in the entry's other members.
+// this build of storeproof, and the pass, whose habits may count and which may be NULL. The caller
+// fills in the entry's other members.
 sp_cache_entry sp_cache_entry_for(sp_arena *arena, const char *folder, const char *function,
-                                  const char *text, const sp_check_options *check);
+                                  const char *pass, const char *text,
+                                  const sp_check_options *check);
 // Puts a known verdict in the record.
 bool sp_recall_verdict(const sp_cache_entry *entry, json_t *record);
 // A proof is kept, outright or with the loosenesses granted. What is undecided is kept only with a

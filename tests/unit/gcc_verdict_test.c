@@ -1,6 +1,7 @@
 // A range that a pass gives to an SSA name counts as proved only where it is. It needs no GCC.
 #include "bridge/gcc/target/verdict.h"
 #include "core/base/format.h"
+#include "results/cache.h"
 #include "tests/support/support.h"
 
 // `_3 = _2 & 7; return _3;` with the facts of `_3` left open.
@@ -50,9 +51,23 @@ static void a_range_that_is_kept_needs_no_proof(void **state) {
     assert_int_equal(judge("(range 0 6)", "(range 0 6)", true), PROVED);
 }
 
+// Only some passes have their habits granted.
+static void a_verdict_is_cached_for_its_own_pass(void **state) {
+    (void)state;
+    sp_arena arena = {0};
+    const char *const passes[] = {"store-merging", "fre", "store-merging"}, *paths[3];
+    for (size_t i = 0; i < SP_COUNT_OF(passes); i++)
+        paths[i] =
+            sp_cache_entry_for(&arena, "out", "f", passes[i], SIDE, &(sp_check_options){0}).path;
+    assert_string_not_equal(paths[0], paths[1]);
+    assert_string_equal(paths[0], paths[2]);
+    sp_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_true_range_is_proved),
                                        cmocka_unit_test(a_false_range_is_not_proved),
-                                       cmocka_unit_test(a_range_that_is_kept_needs_no_proof)};
+                                       cmocka_unit_test(a_range_that_is_kept_needs_no_proof),
+                                       cmocka_unit_test(a_verdict_is_cached_for_its_own_pass)};
     return cmocka_run_group_tests_name("gcc_verdict", tests, NULL, NULL);
 }
