@@ -116,7 +116,7 @@ typedef struct sp_source_part {
     bool has_own_prover;    // whose obligations cannot be written down
     bool keeps_only_proofs; // in a build's cache, since what is undecided had only a share of the
                             // time
-    bool times_itself;      // its `judge` begins with sp_allow
+    bool times_itself;      // its `judge` calls sp_allow once it has read the step
     // Once a verdict that is no proof stands: adds the `sides` and `alone`, where that takes time.
     void (*follow_up)(const sp_step *step, const sp_judging *judging, sp_judged *judged);
 } sp_source_part;

@@ -173,8 +173,8 @@ static bool check_step(void *context, const sp_step *step) {
     double seconds = judging.check.timeout;
     p->record = record_of(p->all->checks, step);
     p->resume = is_whole_unit ? 0 : p->seen;
-    if (!p->all->part->times_itself)
-        allow(p, fmax(seconds, 0) + (is_whole_unit ? IMPORT_SECONDS : 0));
+    allow(p, p->all->part->times_itself ? SP_READING_SECONDS
+                                        : fmax(seconds, 0) + (is_whole_unit ? IMPORT_SECONDS : 0));
     sp_cache_entry entry = entry_of(&arena, p, step, seconds);
     if (!entry.path || !sp_recall_verdict(&entry, p->record))
         decide(p, step, &judging, &entry);

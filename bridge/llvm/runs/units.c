@@ -95,7 +95,6 @@ static sp_judged judge(const sp_target *target, const sp_step *step, const sp_ju
     reader *r = ((const own_unit *)step->own)->reader;
     sp_error error;
     (void)target;
-    sp_allow(judging, SP_READING_SECONDS);
     if (!run->before)
         return (sp_judged){.result =
                                sp_undecided("the compiler does not show what this pass changed")};
@@ -109,6 +108,7 @@ static sp_judged judge(const sp_target *target, const sp_step *step, const sp_ju
     if (!pair.obstacle && run->on_call_graph && !strcmp(run->pass, "inline"))
         pair.obstacle = "not modelled: inlining";
     sp_judged judged = sp_judge_in_files(&pair, judging);
+    judged.alone = r->step.target; // stands if the search for a better one crashes
     const sp_counterexample *found = judged.result.counterexample;
     if (found && !r->target && is_source(found->fault.position.file))
         judged.position = found->fault.position;
