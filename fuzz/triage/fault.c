@@ -113,7 +113,9 @@ static bool judge_pair(void *context, const sp_func *before, const sp_func *afte
     j->before = before, j->after = after, j->rewrite = rewrite;
     double seconds = j->effort.solver ? j->ctx->settings.check.timeout : 0;
     sp_pulse_set(j->ctx->pulse, SP_CHECKING, seconds + SP_PATIENCE_SECONDS);
+    sp_runner_limit(j->ctx->runner, j->effort.most_steps);
     run_pair(j);
+    sp_runner_limit(j->ctx->runner, 0);
     if (j->effort.solver && !ends_search(&j->effort, &j->fault))
         solve_pair(j);
     else
@@ -220,6 +222,19 @@ bool sp_is_like(const sp_likeness *like, const sp_trial *trial, const sp_fault *
     sp_likeness own = sp_likeness_of(trial, fault);
     return (!like->rule || own.rule == like->rule) && own.lost_event == like->lost_event &&
            !strcmp(own.complaint.text, like->complaint.text);
+}
+
+// Reduction makes many loops that are endless, or nearly. To follow each for millions of steps
+// takes seconds and hundreds of megabytes, and is of use only for a fault that itself needs a long
+// run.
+uint64_t sp_steps_to_reduce(sp_context *ctx, const sp_fault *fault) {
+    if (!fault->counterexample || !fault->before || fault->reversed)
+        return 0;
+    sp_run_options options = {.cautious = true,
+                              .steps = HINT_STEPS + 4 * fault->before->value_limit};
+    sp_run_end end =
+        sp_run_func(ctx->runner, fault->before, &fault->counterexample->input, &options).end;
+    return end == SP_RUN_TOO_LONG ? 0 : 2 * options.steps;
 }
 
 void sp_take_hint(sp_effort *effort, sp_arena *hints, const sp_fault *fault) {

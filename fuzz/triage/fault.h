@@ -11,6 +11,7 @@ typedef struct sp_effort {
     const sp_input *hint; // an input to try first; may be NULL
     uint32_t runs;
     uint64_t seed;
+    uint64_t most_steps; // of a run; 0 for the interpreter's own limits
     sp_harms sought; // a difference with one of these will do; otherwise the worst is looked for
     bool solver;     // where the runs leave it open
     double seconds;  // the solver's limit; 0 for the context's
@@ -62,6 +63,8 @@ typedef struct sp_likeness {
 sp_likeness sp_likeness_of(const sp_trial *trial, const sp_fault *fault);
 bool sp_has_like_harm(const sp_likeness *like, const sp_fault *fault);
 bool sp_is_like(const sp_likeness *like, const sp_trial *trial, const sp_fault *fault);
+// The `most_steps` for the candidates of its reduction.
+uint64_t sp_steps_to_reduce(sp_context *ctx, const sp_fault *fault);
 // Makes the input of the fault's counterexample, if it has one, the hint. The arena has only that.
 void sp_take_hint(sp_effort *effort, sp_arena *hints, const sp_fault *fault);
 // The input of a finding's counterexample, or NULL where it has none that can be read.

@@ -38,6 +38,7 @@ static bool has_worse_harm(const triage *t, const sp_fault *fault) {
 static void settle(triage *t, const sp_trial *trial, const sp_fault *fault) {
     t->effort.solver |= fault->kind == SP_MISCOMPILE && !fault->runs;
     t->like = sp_likeness_of(trial, fault);
+    t->effort.most_steps = sp_steps_to_reduce(t->ctx, fault);
     sp_take_hint(&t->effort, &t->hints, fault);
 }
 
@@ -117,6 +118,7 @@ static bool write_up(triage *t, const sp_func *func, sp_finding *finding) {
     sp_try_text(t->ctx, t->subject, file, text, NULL, &trial);
     sp_effort effort = t->effort;
     effort.polish = true;
+    effort.most_steps = 0;
     effort.sought = 1U << t->like.harm;
     effort.runs = MOST_RUNS;
     sp_fault fault = sp_judge(t->ctx, &trial, 0, &effort);

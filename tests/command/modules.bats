@@ -122,3 +122,41 @@ END
         run -3 storeproof check --timeout 0.5 before.ll --target llvm:globalopt
     done
 }
+
+@test "a load that LICM only stores back does not break an inferred writeonly" {
+    write_sides <<'END'
+define void @f(ptr noalias dereferenceable(1) writable %p, i1 %c) {; entry:; br label %loop; loop:; br i1 %c, label %done, label %body; body:; store i8 0, ptr %p; br label %loop; done:; ret void; }
+END
+    opt-22 -S -passes='cgscc(function-attrs),function(loop-mssa(licm<allowspeculation>))' before.ll -o after.ll
+    grep -q 'writeonly' after.ll
+    grep -q 'promoted = load' after.ll
+    run -3 storeproof check --timeout 0.5 before.ll after.ll
+}
+
+@test "writeonly is refuted where the function does read" {
+    write_sides <<'END'
+define i8 @f(ptr <<writeonly>> %p) {; %r = load i8, ptr %p; ret i8 %r; }
+END
+    run -1 storeproof check before.ll after.ll
+}
+
+@test "an acquire lets in other threads' writes only where they can reach its place" {
+    local place status_of=([0]=3 [1]=1) places=(%own %flag)
+    for place in 0 1; do
+        write_sides <<END
+define i8 @f(ptr %p, ptr %flag) {; %own = alloca i8; <<%r = load i8, ptr %p>>
+%x = load atomic i8, ptr ${places[place]} acquire, align 1; [[%r = load i8, ptr %p]]; ret i8 %r; }
+END
+        run storeproof check --timeout 0.5 before.ll after.ll
+        ((status == status_of[place] || (status == 0 && place == 0)))
+    done
+}
+
+@test "a lane that only has zero added keeps its poison to its own bytes" {
+    write_sides <<'END'
+define void @f(ptr noalias writable dereferenceable(4) align 4 %p) {
+<<%x = load i32, ptr %p; %y = add i32 %x, 0; store i32 %y, ptr %p>>; ret void; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "tolerated")'
+}

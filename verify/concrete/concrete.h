@@ -16,6 +16,8 @@ typedef struct sp_runner sp_runner;
 sp_runner *sp_runner_new(void);
 // NULL is ignored.
 void sp_runner_free(sp_runner *runner);
+// From now on, a run of before that takes more steps shows nothing. 0 lifts the limit.
+void sp_runner_limit(sp_runner *runner, uint64_t steps);
 
 typedef struct sp_comparison {
     sp_counterexample *counterexample; // the caller frees it; NULL where none was found

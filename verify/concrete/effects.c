@@ -198,17 +198,21 @@ static bool check_fields(sp_machine *machine, const sp_tags *tags, uint16_t para
 
 // A struct's copy need not copy its padding.
 static void blur_padding(sp_machine *machine, const sp_tags *tags, const sp_access *to) {
-    uint64_t done = 0;
-    for (size_t i = 0; tags && tags->field_count && i <= tags->field_count && done < to->size;
-         i++) {
-        uint64_t start = i < tags->field_count && tags->fields[i].start < to->size
-                             ? tags->fields[i].start
-                             : to->size;
-        if (start > done)
-            sp_write_fill(machine, to->object, to->start + (int64_t)done, start - done,
+    for (uint64_t done = 0, next; tags && tags->field_count && done < to->size; done = next) {
+        uint64_t covered = done;
+        next = to->size;
+        for (const sp_tagged_field *at = tags->fields; at < tags->fields + tags->field_count;
+             at++) {
+            if (at->start <= done && at->start + at->size > covered)
+                covered = at->start + at->size;
+            if (at->start > done && at->start < next)
+                next = at->start;
+        }
+        if (covered > done)
+            next = covered;
+        else
+            sp_write_fill(machine, to->object, to->start + (int64_t)done, next - done,
                           (sp_cell){.flags = SP_IS_VAGUE});
-        if (i < tags->field_count && start + tags->fields[i].size > done)
-            done = start + tags->fields[i].size;
     }
 }
 

@@ -291,6 +291,8 @@ sp_scalar sp_confine_poison(const sp_machine *machine, const sp_value *op, const
         bool masks =
             is_mask(op->args[0], &args[0], absorbing) || is_mask(op->args[1], &args[1], absorbing);
         mask = masks ? spread(op, args, width) : args[0].unknown | args[1].unknown;
+    } else if ((op->op == SP_OP_ADD || op->op == SP_OP_SUB) && sp_is_null(&args[1])) {
+        mask = args[0].unknown; // a vectorizer's lane that is only copied
     } else if (is_shift(op) || op->op == SP_OP_XOR || op->op == SP_OP_ADD || op->op == SP_OP_ZEXT ||
                op->op == SP_OP_SEXT || op->op == SP_OP_TRUNC || op->op == SP_OP_BSWAP) {
         mask = spread(op, args, width) & all;

@@ -80,7 +80,7 @@ void sp_pass_event(sp_machine *machine, const sp_call *event) {
     const sp_value *op = event->op;
     bool publishes = op->op != SP_OP_LOAD && op->op != SP_OP_FENCE && op->ordering;
     machine->added_fence = SP_NOT_ATOMIC;
-    if (sp_acquires(op))
+    if (sp_acquires(op) && (op->op == SP_OP_CMPXCHG || !(event->flags & SP_FN_NO_WRITE_OTHER)))
         machine->last_acquire = machine->events.count;
     // A fence hands over only by way of a later atomic write.
     if (op->op == SP_OP_FENCE) {

@@ -72,6 +72,10 @@ void sp_runner_mark_changes(sp_runner *runner) {
     runner->changes_marked = true;
 }
 
+void sp_runner_limit(sp_runner *runner, uint64_t steps) {
+    runner->most_steps = steps;
+}
+
 static sp_machine *run_first(sp_runner *runner, const sp_attempt *trial, bool cautious) {
     sp_world *world = &runner->world;
     sp_world_begin(world, empty_pool(&runner->trial_pool), &runner->plans[SP_BEFORE], trial->input);
@@ -85,7 +89,9 @@ static sp_machine *run_first(sp_runner *runner, const sp_attempt *trial, bool ca
                             .cautious = cautious,
                             .trace = trial->trace,
                             .watcher = trial->watcher,
-                            .step_limit = trial->steps};
+                            .step_limit = runner->most_steps && runner->most_steps < trial->steps
+                                              ? runner->most_steps
+                                              : trial->steps};
     sp_machine_run(machine);
     if (world->impossible) {
         machine->end = SP_RUN_UNSURE;

@@ -18,7 +18,8 @@ struct sp_runner {
     bool changes_marked;
     sp_world world;
     sp_machine machines[2];
-    sp_harm harm; // of the last trial that sp_rank has found a difference in
+    uint64_t most_steps; // see sp_runner_limit
+    sp_harm harm;        // of the last trial that sp_rank has found a difference in
     sp_looseness looseness;
 };
 
