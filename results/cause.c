@@ -209,7 +209,11 @@ static void name_needs(sp_cause *cause, uint32_t needs) {
 
 static void describe_needs(sp_cause *cause, const sp_func *func, const sp_counterexample *found,
                            bool changes_loops) {
-    uint32_t needs = sp_needs_of(func) | (uint32_t)sp_has_unwinding_call(found) << UNWINDING;
+    uint32_t needs = sp_needs_of(func);
+    // A call may unwind only to end a loop that the reducer has made endless.
+    if (sp_has_unwinding_call(found) &&
+        (!(needs >> LOOP & 1) || strstr(found->summary, "unwinding")))
+        needs |= 1U << UNWINDING;
     needs &= ~((uint32_t)(strcmp(cause->text, redirects) == 0) << SRET);
     // Whether a reduced loop still steps through memory is chance.
     name_needs(cause, needs & ~((uint32_t)changes_loops << VARIABLE_OFFSET));

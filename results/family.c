@@ -6,6 +6,7 @@
 
 typedef struct census {
     int ordered[SP_OP_COUNT];
+    int unordered_loads, odd_loads; // the second are of a type with spare bits
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
     int odd_vectors, odd_stores; // accesses of lanes of no usual size; stores with spare bits
@@ -66,12 +67,29 @@ static bool is_idle_life(const sp_value *marker) {
     return true;
 }
 
-static census census_of(const sp_func *func) {
-    census found = {0};
+// With those of the module's own callees, which the reducer leaves whole.
+static void count_ordered(const sp_func *func, uint32_t depth, census *found) {
     SP_EACH_BLOCK(block, func) {
         SP_EACH_VALUE(value, block) {
-            found.ordered[value->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : value->op] +=
+            found->ordered[value->op == SP_OP_MEMMOVE ? SP_OP_MEMCPY : value->op] +=
                 sp_is_ordered(value);
+            const sp_func *callee =
+                depth && value->op == SP_OP_CALL && value->args[0]->op == SP_OP_GLOBAL
+                    ? sp_module_func(func->module, value->args[0]->global->name)
+                    : NULL;
+            if (callee)
+                count_ordered(callee, depth - 1, found);
+        }
+    }
+}
+
+static census census_of(const sp_func *func) {
+    census found = {0};
+    count_ordered(func, 1, &found);
+    SP_EACH_BLOCK(block, func) {
+        SP_EACH_VALUE(value, block) {
+            found.unordered_loads += value->op == SP_OP_LOAD && value->ordering == SP_UNORDERED;
+            found.odd_loads += value->op == SP_OP_LOAD && has_spare_bits(value->type);
             found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
             if (value->op == SP_OP_CALL && !sp_call_effects(value)->heap)
                 ++*(only_reads(value) ? &found.reading_calls : &found.writing_calls);
@@ -147,6 +165,12 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
     const char *lost = lost_event(&old, &new);
     if (lost)
         return lost;
+    if (counterexample->kind == SP_DIFFERENT_EVENT &&
+        has_ending(counterexample, SP_NEVER_RETURNS) && old.reading_calls &&
+        old.reading_calls == new.reading_calls)
+        return "moves a call that may not return ahead of an event";
+    if (new.unordered_loads < old.unordered_loads && counterexample->harm == SP_HARM_VALUE)
+        return "loses the value of an atomic load";
     if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
         return "takes pointers that compare equal for the same";
     if (new.loads_ahead > old.loads_ahead && counterexample->kind == SP_AFTER_UNDEFINED &&
@@ -160,7 +184,8 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a masked load past a write";
     if (old.idle_lives)
         return "lets the life of one local bear on other memory";
-    if (old.odd_stores && new.odd_stores && has_lost_bits(counterexample))
+    if (old.odd_stores && new.odd_stores &&
+        (has_lost_bits(counterexample) || new.odd_loads > old.odd_loads))
         return "adds a store that spoils spare bits";
     if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))
         return "splits a vector whose lanes have an odd size";

@@ -316,6 +316,38 @@ static void finish(triage *t) {
     t->ctx->guarded = t->was_guarded;
 }
 
+// Whether the passes, run one by one, end in the fault too. It then comes from a step, and not from
+// what one pass leaves in the next one's analyses.
+static bool chain_has_fault(const triage *t) {
+    const sp_trial *first = t->trials, *last = first + t->ctx->passes.count - 1;
+    if (!last->subject || last->end != SP_TARGET_RAN || !last->pairs[0].after || !t->effort.hint ||
+        !sp_comparable(first->pairs[0].before, last->pairs[0].after, &(sp_error){0}))
+        return false;
+    sp_counterexample *found =
+        sp_replay(t->ctx->runner, first->pairs[0].before, last->pairs[0].after, t->effort.hint)
+            .counterexample;
+    bool has = found && found->harm == t->like.harm;
+    sp_counterexample_free(found);
+    return has;
+}
+
+// A later pass may rightly branch on the poison that a tolerated step has spread. Where no step of
+// a reduced function does worse, that step is all of the fault.
+static void blame_looseness(triage *t, const sp_func **func) {
+    if (t->plan->keeps_harm || t->like.harm != SP_HARM_UNDEFINED || !chain_has_fault(t))
+        return;
+    for (uint32_t i = 0; i < t->ctx->passes.count && t->subject == &t->ctx->whole; i++) {
+        sp_effort effort = {.hint = t->effort.hint, .runs = MOST_RUNS};
+        sp_fault fault = sp_judge(t->ctx, &t->trials[i], 0, &effort);
+        if (fault.kind && sp_fault_harm(&fault) == SP_HARM_TOLERATED) {
+            t->subject = t->trials[i].subject;
+            *func = i ? t->trials[i - 1].pairs[0].after : *func;
+            settle(t, &t->trials[i], &fault);
+        }
+        sp_fault_free(&fault);
+    }
+}
+
 // What hid the pass at fault may be gone from the reduced function, such as an op that could not be
 // written for the next pass.
 static void narrow_again(triage *t, sp_finding *finding) {
@@ -326,8 +358,10 @@ static void narrow_again(triage *t, sp_finding *finding) {
     t->subject = NULL;
     t->reduced = NULL;
     sp_finding alone = {0};
-    if (narrow(t, &culprit) == SP_TRIAGE_FOUND && t->subject != &t->ctx->whole &&
-        reduce(t, culprit, &alone) == SP_TRIAGE_FOUND) {
+    bool is_found = narrow(t, &culprit) == SP_TRIAGE_FOUND;
+    if (is_found && t->subject == &t->ctx->whole)
+        blame_looseness(t, &culprit);
+    if (is_found && t->subject != &t->ctx->whole && reduce(t, culprit, &alone) == SP_TRIAGE_FOUND) {
         sp_finding_free(finding);
         *finding = alone;
         sp_func_free(small);

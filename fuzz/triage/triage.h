@@ -21,8 +21,9 @@ typedef struct sp_triage_plan {
     void *context;
 } sp_triage_plan;
 
-// `fault` is what sp_judge found in `func` under the whole target. The finding never has a milder
-// harm. The caller frees it, and it lacks only its seed and its command.
+// `fault` is what sp_judge found in `func` under the whole target. The finding has a milder harm
+// only where that is the worst of any of its passes. The caller frees it, and it lacks only its
+// seed and its command.
 sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fault,
                         const sp_triage_plan *plan, sp_finding *finding);
 // Only names the pass, or the whole target where no pass has the fault alone. NULL where the fault

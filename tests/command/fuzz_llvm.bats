@@ -112,3 +112,41 @@ LL
     storeproof gen --emit llvm --llvm-version 16 --passes memory --count 200 >all.ll
     opt-16 -passes=verify -disable-output all.ll
 }
+
+@test "a branch on poison that an earlier pass has spread is that pass's tolerated finding" {
+    cat >seed.ll <<'END'
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr noalias %q) {
+  %all = load i64, ptr %p
+  store i64 %all, ptr %q
+  %upper = getelementptr i8, ptr %p, i64 4
+  %half = load i32, ptr %upper
+  %is_zero = icmp eq i32 %half, 0
+  br i1 %is_zero, label %yes, label %no
+yes:
+  ret void
+no:
+  ret void
+}
+END
+    run -0 storeproof fuzz --target llvm:gvn,instcombine --corpus seed.ll --runs 1 --out out
+    [[ $(jq -r '.pass + " " + .harm' out/findings/*/finding.json) == 'gvn tolerated' ]]
+}
+
+@test "a volatile store that is dropped in a callee is the same fault as in its caller" {
+    cat >seed.ll <<'END'
+define void @f(ptr %p) {
+  %local = alloca i8
+  store i8 0, ptr %local
+  call void @callee(ptr %p)
+  ret void
+}
+define internal void @callee(ptr %p) {
+  store i16 0, ptr %p
+  store volatile i8 0, ptr %p
+  ret void
+}
+END
+    run -1 storeproof fuzz --target 'llvm:require<globals-aa>,function(dse)' --corpus seed.ll --runs 2 --out out
+    [[ $(jq -r .cause out/findings/*/finding.json) == 'drops a volatile or atomic store' ]]
+}

@@ -160,3 +160,25 @@ END
     run -1 storeproof check --json --timeout 1 before.ll after.ll
     json_holds 'any(.harm == "tolerated")'
 }
+
+@test "a piece of a split static is not free to hold other bytes than the whole" {
+    write_sides <<'END'
+[[@g = internal global [1 x i8] zeroinitializer, align 8]]<<@g.0 = internal unnamed_addr global i8 0, align 8>>
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define void @f(i8 %x, ptr %p) {
+[[call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr @g, i64 1, i1 false); store i8 %x, ptr @g]]
+<<%old = load i8, ptr @g.0; store i8 %old, ptr %p; store i8 %x, ptr @g.0>>; ret void; }
+END
+    run -3 storeproof check --timeout 0.5 before.ll after.ll
+}
+
+@test "a byte that is repeated by a product keeps its poison to those bytes" {
+    write_sides <<'END'
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+define void @f(ptr %p, i8 %x) {
+[[store i32 0, ptr %p; call void @llvm.memset.p0.i64(ptr %p, i8 %x, i64 2, i1 false)]]
+<<%wide = zext i8 %x to i32; %twice = mul i32 %wide, 257; store i32 %twice, ptr %p>>; ret void; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "tolerated")'
+}

@@ -144,6 +144,8 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
     assert_string_equal(family_of(MASKED "store %p, i8 1", "store %p, i8 1\n" MASKED),
                         "moves a masked load past a write");
     assert_null(family_of(MASKED "store %p, i8 1", MASKED));
+    assert_string_equal(family_of("%v: i8 = load %p unordered", "%v: i8 = load %p"),
+                        "loses the value of an atomic load");
     assert_null(family_of("store %p, %q", ""));
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }

@@ -280,6 +280,16 @@ static bool is_mask(const sp_value *operand, const sp_scalar *lane, sp_u128 abso
            lane->bits != absorbing;
 }
 
+// Those that the largest product may have.
+static sp_u128 bits_of_product(const sp_scalar *args) {
+    sp_u128 most;
+    if (__builtin_mul_overflow(args[0].bits | args[0].unknown, args[1].bits, &most))
+        return ~(sp_u128)0;
+    for (uint32_t shift = 1; shift < SP_WORD_BITS; shift *= 2)
+        most |= most >> shift;
+    return most;
+}
+
 // Only the ops that pack and unpack bytes keep poison apart from its neighbours. An `and` with a
 // variable does not, as it may stand for a `select`.
 sp_scalar sp_confine_poison(const sp_machine *machine, const sp_value *op, const sp_scalar *args) {
@@ -293,6 +303,8 @@ sp_scalar sp_confine_poison(const sp_machine *machine, const sp_value *op, const
         mask = masks ? spread(op, args, width) : args[0].unknown | args[1].unknown;
     } else if ((op->op == SP_OP_ADD || op->op == SP_OP_SUB) && sp_is_null(&args[1])) {
         mask = args[0].unknown; // a vectorizer's lane that is only copied
+    } else if (op->op == SP_OP_MUL && sp_is_known(&args[1])) {
+        mask = spread(op, args, width) & bits_of_product(args) & all; // SROA's way to repeat a byte
     } else if (is_shift(op) || op->op == SP_OP_XOR || op->op == SP_OP_ADD || op->op == SP_OP_ZEXT ||
                op->op == SP_OP_SEXT || op->op == SP_OP_TRUNC || op->op == SP_OP_BSWAP) {
         mask = spread(op, args, width) & all;

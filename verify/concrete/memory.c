@@ -61,8 +61,11 @@ static const sp_entry *find_entry(sp_machine *machine, sp_span *span, uint32_t t
     return found;
 }
 
+// A global that only after has may be a piece of one of before's, and hold what that does.
 static bool starts_free(const sp_machine *machine, const sp_object *object) {
     const sp_global *global = object->state[machine->side].global;
+    if (object->is_one_sided && machine->before)
+        return false;
     return !global || (!global->contents && sp_global_starts_free(object->first));
 }
 
