@@ -185,7 +185,7 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
     if (old.idle_lives)
         return "lets the life of one local bear on other memory";
     if (old.odd_stores && new.odd_stores &&
-        (has_lost_bits(counterexample) || new.odd_loads > old.odd_loads))
+        (has_lost_bits(counterexample) || (new.odd_loads && !old.odd_loads)))
         return "adds a store that spoils spare bits";
     if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))
         return "splits a vector whose lanes have an odd size";

@@ -132,21 +132,3 @@ END
     run -0 storeproof fuzz --target llvm:gvn,instcombine --corpus seed.ll --runs 1 --out out
     [[ $(jq -r '.pass + " " + .harm' out/findings/*/finding.json) == 'gvn tolerated' ]]
 }
-
-@test "a volatile store that is dropped in a callee is the same fault as in its caller" {
-    cat >seed.ll <<'END'
-define void @f(ptr %p) {
-  %local = alloca i8
-  store i8 0, ptr %local
-  call void @callee(ptr %p)
-  ret void
-}
-define internal void @callee(ptr %p) {
-  store i16 0, ptr %p
-  store volatile i8 0, ptr %p
-  ret void
-}
-END
-    run -1 storeproof fuzz --target 'llvm:require<globals-aa>,function(dse)' --corpus seed.ll --runs 2 --out out
-    [[ $(jq -r .cause out/findings/*/finding.json) == 'drops a volatile or atomic store' ]]
-}

@@ -125,9 +125,9 @@ END
 
 @test "a load that LICM only stores back does not break an inferred writeonly" {
     write_sides <<'END'
-define void @f(ptr noalias dereferenceable(1) writable %p, i1 %c) {; entry:; br label %loop; loop:; br i1 %c, label %done, label %body; body:; store i8 0, ptr %p; br label %loop; done:; ret void; }
+define void @f(ptr noalias dereferenceable(1) writable %p, i1 %c) {; entry:; %unused = load i8, ptr %p; br label %loop; loop:; br i1 %c, label %done, label %body; body:; store i8 0, ptr %p; br label %loop; done:; ret void; }
 END
-    opt-22 -S -passes='cgscc(function-attrs),function(loop-mssa(licm<allowspeculation>))' before.ll -o after.ll
+    opt-22 -S -passes='function(dce),cgscc(function-attrs),function(loop-mssa(licm<allowspeculation>))' before.ll -o after.ll
     grep -q 'writeonly' after.ll
     grep -q 'promoted = load' after.ll
     run -3 storeproof check --timeout 0.5 before.ll after.ll
@@ -169,7 +169,7 @@ define void @f(i8 %x, ptr %p) {
 [[call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr @g, i64 1, i1 false); store i8 %x, ptr @g]]
 <<%old = load i8, ptr @g.0; store i8 %old, ptr %p; store i8 %x, ptr @g.0>>; ret void; }
 END
-    run -3 storeproof check --timeout 0.5 before.ll after.ll
+    run -3 storeproof reduce --timeout 1 --target llvm:memory before.ll
 }
 
 @test "a byte that is repeated by a product keeps its poison to those bytes" {
@@ -178,6 +178,17 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 define void @f(ptr %p, i8 %x) {
 [[store i32 0, ptr %p; call void @llvm.memset.p0.i64(ptr %p, i8 %x, i64 2, i1 false)]]
 <<%wide = zext i8 %x to i32; %twice = mul i32 %wide, 257; store i32 %twice, ptr %p>>; ret void; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "tolerated")'
+}
+
+@test "poison that shows through a dropped copy of uninitialised bytes is tolerated" {
+    write_sides <<'END'
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define i1 @f(ptr %p) {; %fresh = alloca i8
+[[call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %fresh, i64 1, i1 false)]]
+%all = load i16, ptr %p; %r = icmp eq i16 %all, 0; ret i1 %r; }
 END
     run -1 storeproof check --json --timeout 1 before.ll after.ll
     json_holds 'any(.harm == "tolerated")'

@@ -150,6 +150,22 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }
 
+static void an_event_that_a_callee_loses_is_its_callers_family(void **state) {
+    (void)state;
+#define CALLER(body)                                                                               \
+    "func @g(%p: ptr) {\nentry:\n" body "ret\n}\nfunc @f(%p: ptr) {\nentry:\ncall @g, "            \
+                                        "%p\nret\n}\n"
+    const char *texts[] = {CALLER("store %p, i8 1 volatile\n"), CALLER("")};
+    sp_module *sides[2];
+    for (int i = 0; i < 2; i++)
+        sides[i] = parse_or_fail(texts[i]);
+    assert_ptr_equal(sp_family_of_rewrite(sp_module_func(sides[0], "f"),
+                                          sp_module_func(sides[1], "f"), &(sp_counterexample){0}),
+                     family_of("store %p, i8 1 volatile", ""));
+    sp_module_free(sides[0]);
+    sp_module_free(sides[1]);
+}
+
 static void odd_lanes_and_idle_lives_are_families(void **state) {
     (void)state;
     const char *split = family_of("store %p, <2 x i24> zero", "store %p, i24 0");
@@ -279,6 +295,7 @@ int main(void) {
         cmocka_unit_test(only_names_and_lines_are_no_change),
         cmocka_unit_test(sizes_do_not_split_a_cause_and_needs_do),
         cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
+        cmocka_unit_test(an_event_that_a_callee_loses_is_its_callers_family),
         cmocka_unit_test(odd_lanes_and_idle_lives_are_families),
         cmocka_unit_test(a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not),
         cmocka_unit_test(a_loop_is_one_cause_whatever_its_addresses),

@@ -116,10 +116,11 @@ static bool breaks_attributes(sp_machine *machine, const sp_scalar *pointer, sp_
         (pointer->flags & SP_IS_POINTER) && !access->for_byval &&
         (!machine->before || access->writes ||
          sp_func_may_touch(machine->before, access->object, pointer->param, access->writes));
-    // LICM loads what it may not store to, and stores that back, which nobody outside can tell.
-    access->gives_poison = breaks && is_write_only &&
-                           (!machine->before || access->object->is_read) &&
-                           !sp_seeks_values(machine);
+    // Where it may write, LICM loads what the loop may leave alone and stores that back, which
+    // nobody outside can tell.
+    bool may_write_back =
+        sp_base_attrs(machine, pointer->param)->flags & (SP_ATTR_WRITABLE | SP_ATTR_SRET);
+    access->gives_poison = breaks && is_write_only && !may_write_back && !sp_seeks_values(machine);
     return breaks && !is_write_only;
 }
 
@@ -163,8 +164,6 @@ bool sp_check_access(sp_machine *machine, const sp_scalar *pointer, sp_access *a
     if (!machine->at->ordering)
         sp_hold(machine, access, true);
     machine->accessed_param = access->writes ? pointer->param : machine->accessed_param;
-    object->is_read |= !machine->before && (!access->writes || machine->at->op == SP_OP_RMW ||
-                                            machine->at->op == SP_OP_CMPXCHG);
     object->needs_writing |= access->writes;
     if (machine->watcher)
         machine->watcher->accesses(machine->watcher->context, machine,

@@ -232,8 +232,8 @@ static uint32_t slice_origin(sp_machine *machine, const sp_span *span, uint32_t 
     return origin;
 }
 
-sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
-                         const sp_need *need) {
+static sp_scalar read_scalar(sp_machine *machine, sp_object *object, int64_t start,
+                             const sp_need *need) {
     sp_span span = sp_find_span(machine, object, start, machine->time);
     machine->steps += span.supply ? span.supply->pieces.count / (256 * ENTRIES_PER_STEP) : 0;
     sp_scalar scalar;
@@ -260,6 +260,28 @@ sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
             scalar.flags |= SP_WAS_POINTER;
     if (machine->world->trail)
         scalar.origin = slice_origin(machine, &span, (uint32_t)need->type->size);
+    return scalar;
+}
+
+// Whether the byte is the input's, and before has at some time written an uninitialised one there.
+static bool is_left_for_uninitialised(sp_machine *after, sp_object *object, int64_t offset) {
+    const sp_object_state *state = &object->state[SP_BEFORE];
+    if (!sp_find_span(after, object, offset, after->time).supply)
+        return false;
+    uint32_t place = state->log.count;
+    for (const sp_entry *entry; (entry = sp_earlier_write(state, offset, &place));)
+        if (sp_read_cell(after->before, object, offset, entry->time).flags & SP_IS_UNDEF)
+            return true;
+    return false;
+}
+
+sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
+                         const sp_need *need) {
+    sp_scalar scalar = read_scalar(machine, object, start, need);
+    if ((scalar.flags & SP_IS_POISON) && sp_is_granted(machine, SP_LOOSE_UNINIT_TO_POISON))
+        for (int64_t i = 0; i < (int64_t)need->type->size; i++)
+            if (is_left_for_uninitialised(machine, object, start + i))
+                return sp_vague();
     return scalar;
 }
 

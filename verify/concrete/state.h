@@ -170,7 +170,6 @@ struct sp_object {
     bool is_block;                // it has been freed, so it starts at offset 0
     bool uncertain;               // it may be another global
     bool is_one_sided;            // a global that the optimizer has split, made or removed
-    bool is_read;                 // by before
     bool is_unobserved;           // a global whose bytes the optimizer may know that nothing reads
     const sp_global *first;       // before's declaration, or else after's
     const sp_supply *sole_holder; // of all pointers to it, or NULL
