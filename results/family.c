@@ -7,6 +7,8 @@
 typedef struct census {
     int ordered[SP_OP_COUNT];
     int unordered_loads, odd_loads; // the second are of a type with spare bits
+    int locals, ranged_loads;
+    uint64_t alignment; // summed over the locals
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
     int odd_vectors, odd_stores; // accesses of lanes of no usual size; stores with spare bits
@@ -56,7 +58,7 @@ static bool has_spare_bits(const sp_type *type) {
 }
 
 static bool is_idle_life(const sp_value *marker) {
-    if (marker->op != SP_OP_LIFE_START)
+    if (marker->op != SP_OP_LIFE_START && marker->op != SP_OP_LIFE_END)
         return false;
     SP_EACH_BLOCK(block, marker->block->func)
         SP_EACH_VALUE(user, block)
@@ -89,6 +91,9 @@ static census census_of(const sp_func *func) {
     SP_EACH_BLOCK(block, func) {
         SP_EACH_VALUE(value, block) {
             found.unordered_loads += value->op == SP_OP_LOAD && value->ordering == SP_UNORDERED;
+            found.ranged_loads += value->op == SP_OP_LOAD && sp_result_attrs(value)->range_count;
+            found.locals += value->op == SP_OP_LOCAL;
+            found.alignment += value->op == SP_OP_LOCAL ? value->align : 0;
             found.odd_loads += value->op == SP_OP_LOAD && has_spare_bits(value->type);
             found.volatile_loads += value->op == SP_OP_LOAD && (value->flags & SP_VOLATILE);
             if (value->op == SP_OP_CALL && !sp_call_effects(value)->heap)
@@ -171,6 +176,13 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a call that may not return ahead of an event";
     if (new.unordered_loads < old.unordered_loads && counterexample->harm == SP_HARM_VALUE)
         return "loses the value of an atomic load";
+    if (old.odd_stores && new.odd_stores &&
+        (has_lost_bits(counterexample) || (new.odd_loads && !old.odd_loads)))
+        return "adds a store that spoils spare bits";
+    if (new.locals == old.locals && new.alignment < old.alignment)
+        return "lowers the alignment of a local";
+    if (old.ranged_loads && new.ranged_loads && counterexample->harm == SP_HARM_UNDEFINED)
+        return "lets the range of one load make another value poison";
     if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
         return "takes pointers that compare equal for the same";
     if (new.loads_ahead > old.loads_ahead && counterexample->kind == SP_AFTER_UNDEFINED &&
@@ -184,9 +196,6 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "moves a masked load past a write";
     if (old.idle_lives)
         return "lets the life of one local bear on other memory";
-    if (old.odd_stores && new.odd_stores &&
-        (has_lost_bits(counterexample) || (new.odd_loads && !old.odd_loads)))
-        return "adds a store that spoils spare bits";
     if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))
         return "splits a vector whose lanes have an odd size";
     // Where undef turns to poison, any load or call would have done.

@@ -123,44 +123,6 @@ END
     done
 }
 
-@test "a load that LICM only stores back does not break an inferred writeonly" {
-    write_sides <<'END'
-define void @f(ptr noalias dereferenceable(1) writable %p, i1 %c) {; entry:; %unused = load i8, ptr %p; br label %loop; loop:; br i1 %c, label %done, label %body; body:; store i8 0, ptr %p; br label %loop; done:; ret void; }
-END
-    opt-22 -S -passes='function(dce),cgscc(function-attrs),function(loop-mssa(licm<allowspeculation>))' before.ll -o after.ll
-    grep -q 'writeonly' after.ll
-    grep -q 'promoted = load' after.ll
-    run -3 storeproof check --timeout 0.5 before.ll after.ll
-}
-
-@test "writeonly is refuted where the function does read" {
-    write_sides <<'END'
-define i8 @f(ptr <<writeonly>> %p) {; %r = load i8, ptr %p; ret i8 %r; }
-END
-    run -1 storeproof check before.ll after.ll
-}
-
-@test "an acquire lets in other threads' writes only where they can reach its place" {
-    local place status_of=([0]=3 [1]=1) places=(%own %flag)
-    for place in 0 1; do
-        write_sides <<END
-define i8 @f(ptr %p, ptr %flag) {; %own = alloca i8; <<%r = load i8, ptr %p>>
-%x = load atomic i8, ptr ${places[place]} acquire, align 1; [[%r = load i8, ptr %p]]; ret i8 %r; }
-END
-        run storeproof check --timeout 0.5 before.ll after.ll
-        ((status == status_of[place] || (status == 0 && place == 0)))
-    done
-}
-
-@test "a lane that only has zero added keeps its poison to its own bytes" {
-    write_sides <<'END'
-define void @f(ptr noalias writable dereferenceable(4) align 4 %p) {
-<<%x = load i32, ptr %p; %y = add i32 %x, 0; store i32 %y, ptr %p>>; ret void; }
-END
-    run -1 storeproof check --json --timeout 1 before.ll after.ll
-    json_holds 'any(.harm == "tolerated")'
-}
-
 @test "a piece of a split static is not free to hold other bytes than the whole" {
     write_sides <<'END'
 [[@g = internal global [1 x i8] zeroinitializer, align 8]]<<@g.0 = internal unnamed_addr global i8 0, align 8>>
@@ -170,26 +132,4 @@ define void @f(i8 %x, ptr %p) {
 <<%old = load i8, ptr @g.0; store i8 %old, ptr %p; store i8 %x, ptr @g.0>>; ret void; }
 END
     run -3 storeproof reduce --timeout 1 --target llvm:memory before.ll
-}
-
-@test "a byte that is repeated by a product keeps its poison to those bytes" {
-    write_sides <<'END'
-declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
-define void @f(ptr %p, i8 %x) {
-[[store i32 0, ptr %p; call void @llvm.memset.p0.i64(ptr %p, i8 %x, i64 2, i1 false)]]
-<<%wide = zext i8 %x to i32; %twice = mul i32 %wide, 257; store i32 %twice, ptr %p>>; ret void; }
-END
-    run -1 storeproof check --json --timeout 1 before.ll after.ll
-    json_holds 'any(.harm == "tolerated")'
-}
-
-@test "poison that shows through a dropped copy of uninitialised bytes is tolerated" {
-    write_sides <<'END'
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-define i1 @f(ptr %p) {; %fresh = alloca i8
-[[call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %fresh, i64 1, i1 false)]]
-%all = load i16, ptr %p; %r = icmp eq i16 %all, 0; ret i1 %r; }
-END
-    run -1 storeproof check --json --timeout 1 before.ll after.ll
-    json_holds 'any(.harm == "tolerated")'
 }

@@ -146,6 +146,9 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
     assert_null(family_of(MASKED "store %p, i8 1", MASKED));
     assert_string_equal(family_of("%v: i8 = load %p unordered", "%v: i8 = load %p"),
                         "loses the value of an atomic load");
+    assert_string_equal(family_of("%l = local size=8 align=8", "%l = local size=8 align=2"),
+                        "lowers the alignment of a local");
+    assert_null(family_of("%l = local size=8 align=2", "%l = local size=8 align=8"));
     assert_null(family_of("store %p, %q", ""));
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }
@@ -153,8 +156,9 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
 static void an_event_that_a_callee_loses_is_its_callers_family(void **state) {
     (void)state;
 #define CALLER(body)                                                                               \
-    "func @g(%p: ptr) {\nentry:\n" body "ret\n}\nfunc @f(%p: ptr) {\nentry:\ncall @g, "            \
-                                        "%p\nret\n}\n"
+    "global @g function\nfunc @g(%p: ptr) {\nentry:\n" body                                        \
+    "ret\n}\nfunc @f(%p: ptr) {\nentry:\ncall @g, "                                                \
+    "%p\nret\n}\n"
     const char *texts[] = {CALLER("store %p, i8 1 volatile\n"), CALLER("")};
     sp_module *sides[2];
     for (int i = 0; i < 2; i++)

@@ -55,7 +55,8 @@ static bool is_retyped(sp_machine *machine, sp_object *object, const sp_touch *o
     int64_t end = old->end < touch->end ? old->end : touch->end;
     const sp_object_state *state = &object->state[machine->side];
     const sp_entry *entry = sp_earlier_write(state, start, &(uint32_t){state->log.count});
-    return entry && entry->time > old->time && entry->end >= end;
+    // The lanes of one store are written one after another.
+    return entry && entry->writer != old->op && entry->time > old->time && entry->end >= end;
 }
 
 static const sp_value *last_writer(const sp_object_state *state, int64_t offset) {

@@ -4,23 +4,22 @@
 
 #include "verify/concrete/threads.h"
 
-// No other thread can have released anything there.
-static bool is_on_own_local(const sp_machine *machine, const sp_value *op) {
-    const sp_object *object = op->op == SP_OP_FENCE ? NULL : sp_operand(machine, op, 0)->object;
-    return !machine->before && object && object->kind == SP_OBJECT_LOCAL &&
-           !object->state[SP_BEFORE].escaped_at && !object->state[SP_BEFORE].exposed;
+bool sp_is_on_own_local(const sp_scalar *place) {
+    const sp_object *object = place->object;
+    return object && object->kind == SP_OBJECT_LOCAL && !object->state[SP_BEFORE].escaped_at &&
+           !object->state[SP_BEFORE].exposed;
 }
 
 static uint32_t access_flags(const sp_machine *machine, const sp_value *op) {
     uint32_t flags = SP_FN_NO_READ | SP_FN_NO_WRITE | SP_FN_NOUNWIND | SP_FN_NOFREE;
     if (op->op != SP_OP_STORE || !(op->flags & SP_VOLATILE))
         flags |= SP_FN_WILLRETURN;
-    if (machine->world->terms.alone)
+    if (machine->world->terms.alone ||
+        (!machine->before && op->arg_count && sp_is_on_own_local(sp_operand(machine, op, 0))))
         return flags;
     if (sp_releases(op))
         flags &= ~(uint32_t)SP_FN_NO_READ_OTHER;
-    if (sp_acquires(op) && !is_on_own_local(machine, op) &&
-        (op->op != SP_OP_CMPXCHG || sp_orders_later((sp_ordering)op->aux)))
+    if (sp_acquires(op) && (op->op != SP_OP_CMPXCHG || sp_orders_later((sp_ordering)op->aux)))
         flags &= ~(uint32_t)SP_FN_NO_WRITE_OTHER;
     return flags;
 }

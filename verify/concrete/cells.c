@@ -35,7 +35,9 @@ static bool is_whole_address(const sp_cell *cells, uint32_t width) {
 
 // Uninitialised bits next to the input's poison count as poison, as there is only one mask.
 static sp_scalar with_brought_poison(sp_scalar rest, sp_u128 poison) {
-    sp_scalar scalar = sp_partly_poison(rest.bits, rest.unknown | poison);
+    if (rest.unknown & ~poison) // a lane cannot tell its poison from its uninitialised bits
+        return sp_vague();
+    sp_scalar scalar = sp_partly_poison(rest.bits, poison);
     scalar.flags |= rest.flags & SP_WAS_POINTER;
     return scalar;
 }

@@ -78,7 +78,8 @@ static void begin_contention(sp_machine *machine) {
 
 void sp_pass_event(sp_machine *machine, const sp_call *event) {
     const sp_value *op = event->op;
-    bool publishes = op->op != SP_OP_LOAD && op->op != SP_OP_FENCE && op->ordering;
+    bool publishes = op->op != SP_OP_LOAD && op->op != SP_OP_FENCE && op->ordering &&
+                     !sp_is_on_own_local(event->args[0]);
     machine->added_fence = SP_NOT_ATOMIC;
     if (sp_acquires(op) && (op->op == SP_OP_CMPXCHG || !(event->flags & SP_FN_NO_WRITE_OTHER)))
         machine->last_acquire = machine->events.count;

@@ -25,6 +25,9 @@ static inline bool sp_is_atomic(const sp_call *call) {
     return call->op->op != SP_OP_CALL && !(call->op->flags & SP_VOLATILE);
 }
 
+// callee.c. No other thread can synchronise by an atomic on a local that has not got out.
+bool sp_is_on_own_local(const sp_scalar *place);
+
 // atomics.c. Returns whether `found` is to be matched with before's next event. If not, it is one
 // that after adds, or the run has stopped.
 bool sp_line_up_atomic(sp_machine *after, const sp_call *found);
