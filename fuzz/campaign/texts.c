@@ -40,9 +40,10 @@ static sp_triage_end reduce(void *context, sp_symptom *symptom, uint32_t *needs)
     sp_batch *s = f->batch;
     sp_finding *finding = &f->found->finding;
     *needs = 0;
-    sp_step_reduction plan = {f->text, NULL, sp_reduction_deadline(s, s->state->reducing),
-                              !s->source, true};
-    if (!sp_reduce_step_fault(s->ctx, &plan, f->found))
+    sp_case plan = {s->ctx, .text = f->text,
+                    .deadline = sp_reduction_deadline(s, s->state->reducing), .is_trusted = true,
+                    .is_generated = !s->source};
+    if (!sp_reduce_fault(&plan, f->found))
         return SP_TRIAGE_GONE;
     if (f->is_general) // a known fault must not use up the tries of the others
         symptom->reductions -= sp_known_name(s->examiner->job->known, finding->facts) != NULL;
@@ -87,10 +88,10 @@ static bool examine_fault(sp_batch *s, const char *text, sp_diagnosis *found) {
 
 static sp_program_end examine(sp_batch *s, const sp_batch_run *run, uint32_t index) {
     sp_counts *counts = &s->state->counts;
-    sp_step_search search = {.in_one_program = !s->source,
-                             .program = index,
-                             .tally = &s->state->tally,
-                             .only_runs = !sp_should_prove(s)};
+    sp_fault_search search = {.in_one_program = !s->source,
+                              .program = index,
+                              .tally = &s->state->tally,
+                              .only_runs = !sp_should_prove(s)};
     sp_book(s, &counts->run_microseconds);
     sp_diagnosis found = sp_judge_units(s->ctx, s->ctx->whole.target, run->own, &search);
     sp_book(s, search.only_runs ? &counts->run_microseconds : &counts->solver_microseconds);

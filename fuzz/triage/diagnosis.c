@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "fuzz/triage/filter_faults.h"
 #include "fuzz/triage/step_faults.h"
 #include "results/harm.h"
 
@@ -11,7 +12,8 @@ void sp_diagnosis_free(sp_diagnosis *found) {
     found->text = NULL;
 }
 
-bool sp_drop_other_fault(const json_t *stored, sp_diagnosis *found) {
+// A fault of another kind or harm than the stored one is dropped, and the reason says so.
+static bool drop_other_fault(const json_t *stored, sp_diagnosis *found) {
     const json_t *facts = found->finding.facts;
     const char *kind = sp_json_member(facts, "kind");
     if (!stored || !facts ||
@@ -31,7 +33,7 @@ static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found
     const sp_target *target = c->ctx->whole.target;
     sp_compiled made = {0};
     sp_compile(c->ctx, target, c->file, c->text, &made);
-    sp_step_search search = {.function = c->function, .like = like, .guarded = true};
+    sp_fault_search search = {.function = c->function, .like = like, .guarded = true};
     bool is_there = false;
     for (uint32_t i = 0; i < made.units.count; i++)
         is_there |= sp_unit_is_named(&made.units.at[i], c->function);
@@ -50,27 +52,28 @@ static bool judge_file(const sp_case *c, const json_t *like, sp_diagnosis *found
                      sp_fail(error, c->file, 0, "there is no function @%s", c->function));
 }
 
-bool sp_diagnose(const sp_case *c, sp_diagnosis *found, sp_error *error) {
+// A reduction takes the stored fault before a worse one.
+static bool judge_case(const sp_case *c, bool to_reduce, sp_diagnosis *found, sp_error *error) {
     *found = (sp_diagnosis){0};
-    if (sp_shows_steps(c->ctx->whole.target->compiler))
-        return sp_context_prepare(c->ctx, c->text, error) && judge_file(c, NULL, found, error);
-    sp_diagnose_ir(c, found);
-    return true;
+    if (!sp_shows_steps(c->ctx->whole.target->compiler))
+        return sp_judge_filtered_case(c, to_reduce, found, error) || !to_reduce;
+    json_t *like =
+        to_reduce ? json_pack("{sO*}", "harm", json_object_get(c->stored, "harm")) : NULL;
+    bool taken = sp_context_prepare(c->ctx, c->text, error) && judge_file(c, like, found, error);
+    if (taken && json_object_size(like) && !found->finding.facts && found->verdict != SP_PROVED)
+        taken = judge_file(c, NULL, found, error);
+    json_decref(like);
+    return taken;
+}
+
+bool sp_diagnose(const sp_case *c, sp_diagnosis *found, sp_error *error) {
+    return judge_case(c, false, found, error);
 }
 
 bool sp_reduce_case(const sp_case *c, sp_diagnosis *found, sp_error *error) {
-    *found = (sp_diagnosis){0};
-    if (!sp_shows_steps(c->ctx->whole.target->compiler))
-        return sp_reduce_ir(c, found, error);
-    json_t *like = json_pack("{sO*}", "harm", json_object_get(c->stored, "harm"));
-    bool taken = sp_context_prepare(c->ctx, c->text, error) && judge_file(c, like, found, error);
-    json_decref(like);
-    if (taken && !found->finding.facts && c->stored && found->verdict != SP_PROVED)
-        taken = judge_file(c, NULL, found, error);
-    if (!taken || !found->finding.facts || sp_drop_other_fault(c->stored, found))
-        return taken;
-    sp_step_reduction plan = {c->text, c->reduced_file, c->deadline, .is_trusted = c->is_trusted};
-    if (!sp_reduce_step_fault(c->ctx, &plan, found)) {
+    if (!judge_case(c, true, found, error))
+        return false;
+    if (found->finding.facts && !drop_other_fault(c->stored, found) && !sp_reduce_fault(c, found)) {
         found->verdict = SP_UNKNOWN;
         snprintf(found->reason, sizeof found->reason, "the fault did not happen again");
     }

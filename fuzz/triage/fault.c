@@ -173,9 +173,10 @@ sp_fault sp_judge_all(sp_context *ctx, const sp_trial *trial, const sp_effort *e
     *index = 0;
     if (trial->end != SP_TARGET_RAN)
         return fault_of_end(trial);
-    sp_fault worst = {.verdict = SP_PROVED};
-    bool all_settled = true;
-    for (uint32_t turn = 0; turn < 2 * trial->count && !ends_search(effort, &worst); turn++) {
+    sp_fault worst = {.verdict = effort->solver ? SP_PROVED : SP_UNKNOWN};
+    bool all_settled = effort->solver;
+    uint32_t turns = effort->solver ? 2 * trial->count : trial->count;
+    for (uint32_t turn = 0; turn < turns && !ends_search(effort, &worst); turn++) {
         uint32_t i = turn % trial->count;
         bool solves = turn >= trial->count;
         sp_effort now = *effort;

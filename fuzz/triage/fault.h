@@ -7,6 +7,9 @@
 #include "results/finding.h"
 #include "results/tally.h"
 
+// The candidates of a reduction get so many times the runs that the fault took.
+enum { SP_RUNS_MARGIN = 4 };
+
 typedef struct sp_effort {
     const sp_input *hint; // an input to try first; may be NULL
     uint32_t runs;
@@ -45,7 +48,8 @@ sp_harm sp_fault_harm(const sp_fault *fault);
 // Whether `a` is a fault, and `b` is none or a milder one.
 bool sp_fault_is_worse(const sp_fault *a, const sp_fault *b);
 // The worst of the trial's functions, whose index goes in `index`. Runs on all come before the
-// solver on any, which stops at `deadline`, a reading of sp_now(), unless that is 0.
+// solver, if the effort has that, on any. It stops at `deadline`, a reading of sp_now(), unless
+// that is 0.
 sp_fault sp_judge_all(sp_context *ctx, const sp_trial *trial, const sp_effort *effort,
                       double deadline, uint32_t *index);
 

@@ -13,7 +13,7 @@ static const double COMPILE_SECONDS = 300;
 typedef struct examination {
     sp_context *ctx;
     const sp_target *target;
-    const sp_step_search *search;
+    const sp_fault_search *search;
     sp_diagnosis found;
     bool doubts_step; // the last was coarse, and is not proved
 } examination;
@@ -87,7 +87,7 @@ static void take_step(examination *e, const sp_step *step, sp_judged *judged) {
 
 static bool examine_step(void *context, const sp_step *step) {
     examination *e = context;
-    const sp_step_search *search = e->search;
+    const sp_fault_search *search = e->search;
     const sp_source_part *row = &e->target->compiler->source;
     if (!fits(search->like, "pass", step->pass))
         return true;
@@ -186,7 +186,7 @@ static void examine_unit(examination *e, const sp_unit *unit) {
 }
 
 sp_diagnosis sp_judge_units(sp_context *ctx, const sp_target *target, const sp_compiled *made,
-                            const sp_step_search *search) {
+                            const sp_fault_search *search) {
     examination e = {ctx, target, search,
                      .found = {SP_PROVED, .ran = made->status == SP_TARGET_RAN}};
     if (!e.found.ran)
@@ -230,7 +230,7 @@ bool sp_baseline_has(sp_context *ctx, const char *text, const json_t *facts) {
     const sp_target *theirs = ctx->whole.baseline->target;
     sp_compiled made = {0};
     sp_compile(ctx, theirs, "before", text, &made);
-    sp_diagnosis found = sp_judge_units(ctx, theirs, &made, &(sp_step_search){.like = facts});
+    sp_diagnosis found = sp_judge_units(ctx, theirs, &made, &(sp_fault_search){.like = facts});
     bool has = found.finding.facts;
     sp_diagnosis_free(&found);
     sp_compiled_free(theirs, &made);

@@ -12,7 +12,7 @@
 #include "fuzz/triage/write_up.h"
 #include "results/cause.h"
 
-enum { LEAST_RUNS = 48, MOST_RUNS = 1024, RUNS_MARGIN = 4, SMALL = 9, FURTHER_FAULTS = 3 };
+enum { LEAST_RUNS = 48, MOST_RUNS = 1024, SMALL = 9, FURTHER_FAULTS = 3 };
 static const double CANDIDATE_SECONDS = 0.25;
 
 typedef struct triage {
@@ -288,7 +288,7 @@ static sp_triage_end narrow(triage *t, const sp_func **func) {
 static sp_effort effort_for(const sp_fault *fault) {
     if (fault->kind != SP_MISCOMPILE)
         return (sp_effort){0};
-    uint32_t runs = fault->runs ? fault->runs * RUNS_MARGIN : MOST_RUNS / 2;
+    uint32_t runs = fault->runs ? fault->runs * SP_RUNS_MARGIN : MOST_RUNS / 2;
     runs = runs < LEAST_RUNS ? LEAST_RUNS : runs > MOST_RUNS ? MOST_RUNS : runs;
     return (sp_effort){.runs = runs, .solver = !fault->runs, .blame = true};
 }

@@ -209,7 +209,7 @@ uint64_t examine_generated(const char *passes, uint64_t seed, uint64_t programs,
     for (uint64_t index = 0; index < programs; index++) {
         sp_compiled made = {0};
         target->compiler->source.draw(target, seed, index, &made);
-        sp_diagnosis found = sp_judge_units(&ctx, target, &made, &(sp_step_search){0});
+        sp_diagnosis found = sp_judge_units(&ctx, target, &made, &(sp_fault_search){0});
         if (found.finding.facts)
             printf("%s: %s\n%s", passes, found.reason, found.finding.texts[SP_FILE_BEFORE]);
         changed += found.changed;
