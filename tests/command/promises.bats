@@ -3,6 +3,7 @@
 # refuted. Each row is one function, with the promise between << and >>.
 
 load ../support/common
+load ../support/sides
 
 # Prints a module from rows of "name|parameters and attributes|body", with `;` for a line's end.
 write_module() {
@@ -126,4 +127,12 @@ END
             run -0 storeproof check --encoding "$encoding" free.ll
         done
     done
+}
+
+@test "nonnull on a masked load is proved where it is evident, and hides no fault" {
+    local load='%r = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr <<nonnull>> %p, <2 x i1> <i1 1, i1 0>, <2 x i8> zeroinitializer)'
+    local head='define <2 x i8> @f(ptr %p) null_pointer_is_valid {'
+    gives 0 <<<"${head/null_pointer_is_valid/}; store i8 0, ptr %p; $load; ret <2 x i8> %r; }"
+    never_proved <<<"$head; $load; ret <2 x i8> %r; }"
+    gives 1 <<<"${head/null_pointer_is_valid/}; <<store i8 0, ptr %p>>; $load; [[store i8 0, ptr %p]]; ret <2 x i8> %r; }"
 }

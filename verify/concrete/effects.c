@@ -104,7 +104,10 @@ static void run_masked(sp_machine *machine, const sp_value *op) {
     const sp_type *type = writes ? op->args[1]->type : op->type;
     const sp_type *element = sp_lane_type(type);
     const sp_value *mask = op->args[writes ? 2 : 1];
-    const sp_scalar *base = sp_operand(machine, op, 0);
+    sp_scalar promised = *sp_operand(machine, op, 0);
+    const sp_scalar *base = &promised;
+    if (op->arg_attrs && !sp_keep_promises(machine, &promised, op->args[0]->type, op->arg_attrs))
+        return;
     if (element->bits % 8) {
         sp_stop_doubtful(machine, "a masked access is not of whole bytes");
         return;

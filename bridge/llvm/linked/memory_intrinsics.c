@@ -169,11 +169,14 @@ static sp_value *masked_with(sp_importer *im, LLVMValueRef call, sp_op kind, sp_
     align = pointer->align ? pointer->align : align;
     *pointer = beyond_access(*pointer, loads ? SP_ATTR_NO_WRITE : SP_ATTR_NO_READ);
     // Passes add `nonnull` where it is evident.
-    sp_li_append(im, &site.unmodelled, pointer->flags & SP_ATTR_NONNULL ? "nonnull" : NULL);
+    sp_attrs operands[3] = {{.flags = pointer->flags & SP_ATTR_NONNULL}};
     pointer->flags &= ~(uint32_t)SP_ATTR_NONNULL;
-    if (args[loads ? 0 : 1]->type->kind == SP_TYPE_VECTOR)
+    if (args[loads ? 0 : 1]->type->kind == SP_TYPE_VECTOR) {
+        sp_li_append(im, &site.unmodelled, operands[0].flags ? "nonnull" : NULL);
         return lane_by_lane(im, call, kind, &site, args, align);
+    }
     sp_value *op = masked_access(im, call, kind, &site, args);
+    op->arg_attrs = sp_li_keep_attrs(im, operands, SP_COUNT_OF(operands));
     op->align = align;
     return op;
 }
