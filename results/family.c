@@ -164,6 +164,21 @@ static bool has_lost_bits(const sp_counterexample *found) {
             !sp_text_equal(strstr(had, " with bits"), strstr(got, " with bits")));
 }
 
+static const char *moved_access(const census *before, const census *after,
+                                const sp_counterexample *counterexample) {
+    if (after->loads_ahead > before->loads_ahead && counterexample->kind == SP_AFTER_UNDEFINED &&
+        (sp_has_unwinding_call(counterexample) || has_ending(counterexample, SP_NEVER_RETURNS)))
+        return "moves a load ahead of an op that may not return";
+    if (after->writes_ahead > before->writes_ahead && after->writes_behind < before->writes_behind)
+        return "moves a write ahead of an op that may not return";
+    if (after->writes_ahead < before->writes_ahead && sp_has_unwinding_call(counterexample))
+        return "drops or delays a write ahead of a call that unwinds";
+    if (after->masked_loads == before->masked_loads &&
+        after->changers_ahead > before->changers_ahead)
+        return "moves a masked load past a write";
+    return NULL;
+}
+
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample) {
     census old = census_of(before), new = census_of(after);
@@ -185,15 +200,9 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "lets the range of one load make another value poison";
     if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)
         return "takes pointers that compare equal for the same";
-    if (new.loads_ahead > old.loads_ahead && counterexample->kind == SP_AFTER_UNDEFINED &&
-        (sp_has_unwinding_call(counterexample) || has_ending(counterexample, SP_NEVER_RETURNS)))
-        return "moves a load ahead of an op that may not return";
-    if (new.writes_ahead > old.writes_ahead && new.writes_behind < old.writes_behind)
-        return "moves a write ahead of an op that may not return";
-    if (new.writes_ahead < old.writes_ahead && sp_has_unwinding_call(counterexample))
-        return "drops or delays a write ahead of a call that unwinds";
-    if (new.masked_loads == old.masked_loads && new.changers_ahead > old.changers_ahead)
-        return "moves a masked load past a write";
+    const char *moved = moved_access(&old, &new, counterexample);
+    if (moved)
+        return moved;
     if (old.idle_lives)
         return "lets the life of one local bear on other memory";
     if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))

@@ -80,6 +80,6 @@ bool sp_pursue(sp_batch *batch, const sp_suspect *suspect);
 // When a reduction that begins now must end. One that `must_finish` outlasts the campaign.
 double sp_reduction_deadline(const sp_batch *batch, bool must_finish);
 // The context is the batch. It adds the program's seed, index and source.
-void sp_report_finding(void *batch, sp_finding *finding);
+void sp_report_finding(void *context, sp_finding *finding);
 
 #endif

@@ -51,7 +51,7 @@ static bool read_run(reader *r, const sp_pass_run *run, sp_error *error) {
                                true, r->target, .step = &r->step};
     r->step = sp_plain_pass(&r->files.arena, run->pass);
     r->last_text = run->after;
-    if (r->files.after && run->on_call_graph)
+    if (before && r->files.after && run->on_call_graph)
         sp_llvm_adopt_facts(before->llvm, r->files.after->llvm);
     return r->files.after;
 }
@@ -64,7 +64,7 @@ bool sp_read_module_run(sp_arena *arena, const sp_pass_run *run, sp_pair_files *
     files->before = read_text(sp_format(arena, "<before %s>", run->pass), run->before, &why);
     if (files->before)
         files->after = read_text(sp_format(arena, "<after %s>", run->pass), run->after, &why);
-    if (!files->after)
+    if (!files->before || !files->after)
         return sp_fail(error, NULL, 0, "the IR around %s cannot be read: %s", run->pass, why.cause);
     sp_llvm_adopt_facts(files->before->llvm, files->after->llvm);
     sp_target_step step = sp_plain_pass(arena, run->pass);
