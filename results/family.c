@@ -13,7 +13,7 @@ typedef struct census {
     int volatile_loads, pointer_stores, pointer_comparisons;
     int odd_vectors, odd_stores; // accesses of lanes of no usual size; stores with spare bits
     int idle_lives;              // markers of a local that nothing else uses
-    int loads, writes, leavers;  // the last are ops that may not return
+    int loaded, writes, leavers; // bytes; ops; ops that may not return
     int loads_ahead, writes_ahead, writes_behind; // summed over the leavers
     int masked_loads, changers, changers_ahead;   // ops that change memory; summed over those loads
 } census;
@@ -107,8 +107,8 @@ static census census_of(const sp_func *func) {
             found.changers_ahead += value->op == SP_OP_MASKED_LOAD ? found.changers : 0;
             found.changers += sp_is_write(value) || value->op == SP_OP_RMW ||
                               value->op == SP_OP_CMPXCHG || value->op == SP_OP_CALL;
-            found.loads_ahead += may_not_return(value) ? found.loads : 0;
-            found.loads += value->op == SP_OP_LOAD;
+            found.loads_ahead += may_not_return(value) ? found.loaded : 0;
+            found.loaded += value->op == SP_OP_LOAD ? (int)value->type->size : 0;
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
             found.writes_behind += sp_is_write(value) ? found.leavers : 0;
             found.writes += sp_is_write(value);
@@ -182,6 +182,8 @@ static const char *moved_access(const census *before, const census *after,
 const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
                                  const sp_counterexample *counterexample) {
     census old = census_of(before), new = census_of(after);
+    if (old.idle_lives)
+        return "lets the life of one local bear on other memory";
     const char *lost = lost_event(&old, &new);
     if (lost)
         return lost;
@@ -203,8 +205,6 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
     const char *moved = moved_access(&old, &new, counterexample);
     if (moved)
         return moved;
-    if (old.idle_lives)
-        return "lets the life of one local bear on other memory";
     if (new.odd_vectors < old.odd_vectors && !sp_is_undef_turned_poison(counterexample))
         return "splits a vector whose lanes have an odd size";
     // Where undef turns to poison, any load or call would have done.

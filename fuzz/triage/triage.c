@@ -9,6 +9,7 @@
 
 #include "core/base/clock.h"
 #include "fuzz/reduce/reduce.h"
+#include "fuzz/triage/stepwise.h"
 #include "fuzz/triage/write_up.h"
 #include "results/cause.h"
 
@@ -26,7 +27,8 @@ typedef struct triage {
     const sp_func *input; // as it was found
     sp_func *reduced;     // by the last reduction
     sp_arena arena;
-    sp_trial *trials; // kept to the end, as each pass's input lives in the trial before
+    sp_trial *trials;    // kept to the end, as each pass's input lives in the trial before
+    sp_program *watched; // likewise
     bool was_guarded;
 } triage;
 
@@ -311,6 +313,7 @@ static void finish(triage *t) {
     sp_func_free(t->reduced);
     for (uint32_t i = t->ctx->passes.count + 1; i--;)
         sp_trial_free(&t->trials[i]);
+    sp_program_free(t->watched);
     sp_arena_free(&t->arena);
     sp_arena_free(&t->hints);
     t->ctx->guarded = t->was_guarded;
@@ -348,6 +351,33 @@ static void blame_looseness(triage *t, const sp_func **func) {
     }
 }
 
+// Passes leave facts for later ones that our IR cannot hold, so a real pipeline is watched too. The
+// function that is left in `func` lives in the program returned, which may be NULL.
+static sp_program *blame_watched(triage *t, const sp_func **func) {
+    const sp_target *target = t->ctx->whole.target;
+    sp_error ignored;
+    const char *text;
+    sp_program *whole =
+        sp_can_prove_stepwise(t->ctx) ? sp_target_program(target, func, 1, &ignored) : NULL;
+    const sp_subject *pass =
+        whole ? sp_locate_fault(t->ctx, whole, (*func)->name, &t->arena, &text) : NULL;
+    sp_program_free(whole);
+    sp_program *input =
+        pass ? sp_program_read("before.ll", text, strlen(text), target->language, &ignored) : NULL;
+    const sp_func *given =
+        input ? sp_module_func(sp_program_module(input, false), (*func)->name) : NULL;
+    if (!given)
+        return input;
+    sp_trial trial;
+    sp_try(t->ctx, pass, &given, 1, NULL, &trial);
+    t->subject = NULL;
+    bool is_at_fault = blame(t, &trial, given) == SP_TRIAGE_FOUND;
+    t->subject = is_at_fault ? pass : &t->ctx->whole;
+    *func = is_at_fault ? given : *func;
+    sp_trial_free(&trial);
+    return input;
+}
+
 // What hid the pass at fault may be gone from the reduced function, such as an op that could not be
 // written for the next pass.
 static void narrow_again(triage *t, sp_finding *finding) {
@@ -359,6 +389,8 @@ static void narrow_again(triage *t, sp_finding *finding) {
     t->reduced = NULL;
     sp_finding alone = {0};
     bool is_found = narrow(t, &culprit) == SP_TRIAGE_FOUND;
+    if (is_found && t->subject == &t->ctx->whole)
+        t->watched = blame_watched(t, &culprit);
     if (is_found && t->subject == &t->ctx->whole)
         blame_looseness(t, &culprit);
     if (is_found && t->subject != &t->ctx->whole && reduce(t, culprit, &alone) == SP_TRIAGE_FOUND) {

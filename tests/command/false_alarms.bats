@@ -94,3 +94,20 @@ END
     run -1 storeproof check --json --timeout 1 before.ll after.ll
     json_holds 'any(.harm == "tolerated")'
 }
+
+@test "poison that is forwarded past a dropped store of undef is tolerated" {
+    write_sides <<'END'
+define i8 @f(ptr %p, i8 %x) {; store i8 %x, ptr %p; [[store i8 undef, ptr %p; %y = load i8, ptr %p]]
+%r = and i8 [[%y]]<<%x>>, 0; ret i8 %r; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "tolerated")'
+}
+
+@test "an atomic may go only from a local that has not got out" {
+    local function='declare void @g(ptr); define void @f(ptr %p) {; %own = alloca i16; GIVEN
+[[store atomic i16 0, ptr %own seq_cst, align 2]]; store atomic volatile i16 0, ptr %p monotonic, align 2
+store volatile i8 0, ptr %p; call void @g(ptr null); ret void; }'
+    never_refuted <<<"${function/GIVEN/}"
+    gives 1 <<<"${function/GIVEN/call void @g(ptr %own)}"
+}

@@ -132,3 +132,37 @@ END
     run -0 storeproof fuzz --target llvm:gvn,instcombine --corpus seed.ll --runs 1 --out out
     [[ $(jq -r '.pass + " " + .harm' out/findings/*/finding.json) == 'gvn tolerated' ]]
 }
+
+@test "a pass of -O2 is named though it needs what an earlier one has inferred" {
+    cat >seed.ssa <<'END'
+ssa 1 llvm little ptr=64 triple="x86_64-unknown-linux-gnu"
+global @strcpy constant function external align=1
+global @t constant size=6 align=1 data="626262626200"
+
+func @f(%p: ptr) {
+b0:
+  fill %p, 0, 1 volatile
+  %r: ptr = call @strcpy, %p, @t argmemonly nounwind willreturn nofree library
+  ret
+}
+END
+    run -1 storeproof fuzz --target 'llvm:default<O2>' --corpus seed.ssa --runs 1 --out out
+    [[ $(jq -r .pass out/findings/*/finding.json) == memcpyopt ]]
+}
+
+@test "a fault in a callee is blamed on its own pass, which leaves the caller alone" {
+    cat >seed.ll <<'END'
+define void @f(ptr %p) {
+  %same = getelementptr i8, ptr %p, i64 0
+  call void @g(ptr %same)
+  ret void
+}
+define internal void @g(ptr %p) {
+  store i16 0, ptr %p, align 1
+  store volatile i8 0, ptr %p
+  ret void
+}
+END
+    run -1 storeproof fuzz --target llvm:gvn,dse --corpus seed.ll --runs 1 --out out
+    [[ $(jq -r .pass out/findings/*/finding.json) == dse ]]
+}

@@ -66,6 +66,8 @@ static bool may_drop(const sp_machine *after, uint32_t index) {
     const sp_call *call = after->before->events.at[index];
     if (!sp_is_atomic(call))
         return false;
+    if (!is_fence(call) && sp_is_on_own_local(call->args[0]))
+        return true;
     return call->op->op == SP_OP_LOAD
                ? may_drop_load(after, index)
                : call->op->op == SP_OP_STORE && may_drop_store(after->before, index);

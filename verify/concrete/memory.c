@@ -263,25 +263,30 @@ static sp_scalar read_scalar(sp_machine *machine, sp_object *object, int64_t sta
     return scalar;
 }
 
-// Whether the byte is the input's, and before has at some time written an uninitialised one there.
-static bool is_left_for_uninitialised(sp_machine *after, sp_object *object, int64_t offset) {
-    const sp_object_state *state = &object->state[SP_BEFORE];
-    if (!sp_find_span(after, object, offset, after->time).supply)
-        return false;
+// Whether the byte was poison before it was made uninitialised.
+static bool covers_poison(sp_machine *machine, sp_object *object, int64_t offset) {
+    enum { MOST_WRITES = 8 };
+    const sp_object_state *state = &object->state[machine->side];
     uint32_t place = state->log.count;
-    for (const sp_entry *entry; (entry = sp_earlier_write(state, offset, &place));)
-        if (sp_read_cell(after->before, object, offset, entry->time).flags & SP_IS_UNDEF)
-            return true;
-    return false;
+    sp_cell cell = sp_read_cell(machine, object, offset, machine->time);
+    const sp_entry *entry;
+    for (int i = 0; i < MOST_WRITES && (cell.flags & SP_IS_UNDEF) &&
+                    (entry = sp_earlier_write(state, offset, &place));
+         i++)
+        cell = sp_read_cell(machine, object, offset, entry->time - 1);
+    return cell.poison;
 }
 
+// LLVM drops a write of uninitialised bytes. Where that is tolerated, before finds the poison that
+// after will.
 sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
                          const sp_need *need) {
     sp_scalar scalar = read_scalar(machine, object, start, need);
-    if ((scalar.flags & SP_IS_POISON) && sp_is_granted(machine, SP_LOOSE_UNINIT_TO_POISON))
+    if (scalar.unknown && !machine->before &&
+        sp_grants(machine->world->terms.granted, SP_LOOSE_UNINIT_TO_POISON))
         for (int64_t i = 0; i < (int64_t)need->type->size; i++)
-            if (is_left_for_uninitialised(machine, object, start + i))
-                return sp_vague();
+            if (covers_poison(machine, object, start + i))
+                return sp_poison();
     return scalar;
 }
 
