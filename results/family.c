@@ -8,6 +8,7 @@ typedef struct census {
     int ordered[SP_OP_COUNT];
     int unordered_loads, odd_loads; // the second are of a type with spare bits
     int locals, ranged_loads;
+    int unfolded;       // ops of two constants
     uint64_t alignment; // summed over the locals
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
@@ -102,6 +103,9 @@ static census census_of(const sp_func *func) {
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
             found.odd_vectors += is_odd_vector(accessed_type(value));
             found.odd_stores += value->op == SP_OP_STORE && has_spare_bits(accessed_type(value));
+            found.unfolded += !value->mem && value->op != SP_OP_BUILD && value->op != SP_OP_PHI &&
+                              value->arg_count == 2 && value->args[0]->op == SP_OP_CONST &&
+                              value->args[1]->op == SP_OP_CONST;
             found.idle_lives += is_idle_life(value);
             found.masked_loads += value->op == SP_OP_MASKED_LOAD;
             found.changers_ahead += value->op == SP_OP_MASKED_LOAD ? found.changers : 0;
@@ -212,5 +216,7 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return NULL;
     if (new.reading_calls && new.writes + new.writing_calls < old.writes + old.writing_calls)
         return "drops a write ahead of a call that only reads";
+    if (old.unfolded && counterexample->harm == SP_HARM_VALUE)
+        return "gets an op of two constants wrong";
     return new.volatile_loads ? "looks past a volatile load" : NULL;
 }

@@ -111,7 +111,10 @@ static bool split_element(splitter *s, wrapping *around) {
     if (s->is_spelt && sp_among_words(idle_passes, start, length))
         return true;
     if (*s->at == ',' && sp_among_words(" require ", start, length)) {
-        around->opening = join(s->arena, around->opening, start, whole_length, ",");
+        const char *own =
+            strrchr(around->opening, '(') ? strrchr(around->opening, '(') : around->opening;
+        if (!memmem(own, strlen(own), start, whole_length))
+            around->opening = join(s->arena, around->opening, start, whole_length, ",");
         s->globals_analysed |= sp_starts_with(start + length, "<globals-aa>");
         return true;
     }

@@ -404,6 +404,42 @@ static void narrow_again(triage *t, sp_finding *finding) {
     t->reduced = small;
 }
 
+// Whether the callee, as a function that anyone may call, has a finding with the same harm.
+static bool triage_callee(triage *t, const sp_func *callee, sp_finding *finding) {
+    sp_func *alone = sp_func_clone(callee);
+    alone->name = t->reduced->name;
+    sp_trial trial;
+    sp_try(t->ctx, &t->ctx->whole, (const sp_func *[]){alone}, 1, NULL, &trial);
+    sp_fault fault =
+        sp_judge(t->ctx, &trial, 0, &(sp_effort){.runs = MOST_RUNS, .sought = 1U << t->like.harm});
+    sp_triage_plan plan = {t->plan->deadline, .keeps_harm = true};
+    bool found = sp_has_like_harm(&t->like, &fault) &&
+                 sp_triage(t->ctx, alone, &fault, &plan, finding) == SP_TRIAGE_FOUND;
+    sp_fault_free(&fault);
+    sp_trial_free(&trial);
+    sp_func_free(alone);
+    return found;
+}
+
+// The reducer leaves the module's own callees whole, so the fault may lie in one that has stayed.
+static void look_into_callees(triage *t, sp_finding *finding) {
+    SP_EACH_BLOCK(block, t->reduced) {
+        SP_EACH_VALUE(op, block) {
+            const sp_func *callee =
+                op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL
+                    ? sp_module_func(t->reduced->module, op->args[0]->global->name)
+                    : NULL;
+            sp_finding own = {0};
+            if (callee && triage_callee(t, callee, &own)) {
+                sp_finding_free(finding);
+                *finding = own;
+                return;
+            }
+            sp_finding_free(&own);
+        }
+    }
+}
+
 const sp_subject *sp_culprit_of(sp_context *ctx, const sp_func *func, const sp_fault *fault) {
     triage t = begin(ctx, func, fault, &(sp_triage_plan){.keeps_harm = true});
     t.effort.runs = fault->runs;
@@ -422,6 +458,9 @@ sp_triage_end sp_triage(sp_context *ctx, const sp_func *func, const sp_fault *fa
         end = reduce(&t, culprit, finding);
     if (end == SP_TRIAGE_FOUND && t.subject == &ctx->whole && ctx->passes.count && !is_hurried(&t))
         narrow_again(&t, finding);
+    if (end == SP_TRIAGE_FOUND && !plan->keeps_harm && t.like.kind == SP_MISCOMPILE &&
+        !is_hurried(&t))
+        look_into_callees(&t, finding);
     if (end == SP_TRIAGE_FOUND && plan->needs)
         *plan->needs = sp_needs_of(t.reduced);
     if (end == SP_TRIAGE_FOUND && plan->also && t.like.kind == SP_MISCOMPILE &&

@@ -80,22 +80,6 @@ static void rewrite(sp_context *ctx, const sp_func *func, const sp_trial_options
     trial->pairs[trial->count++] = (sp_pair){func, made.after, made.changed, made.rewrites};
 }
 
-// Runs go through the module's own callees, so a fault there shows in a caller that is unchanged.
-static bool calls_changed(const sp_func *before, const sp_module *after) {
-    SP_EACH_BLOCK(block, before) {
-        SP_EACH_VALUE(op, block) {
-            const char *name = op->op == SP_OP_CALL && op->args[0]->op == SP_OP_GLOBAL
-                                   ? op->args[0]->global->name
-                                   : NULL;
-            const sp_func *old = name ? sp_module_func(before->module, name) : NULL;
-            const sp_func *new = old ? sp_module_func(after, name) : NULL;
-            if (new && !sp_identical(old, new))
-                return true;
-        }
-    }
-    return false;
-}
-
 static void pair_up(sp_trial *trial, const sp_func *before) {
     bool bodies_used = trial->subject->target->whole.sees_callees;
     const sp_func *after =
@@ -103,8 +87,8 @@ static void pair_up(sp_trial *trial, const sp_func *before) {
     sp_error error;
     if (after && !sp_comparable(before, after, &error))
         after = NULL;
-    bool changed = !after || !sp_identical(before, after) || calls_changed(before, after->module);
-    trial->pairs[trial->count++] = (sp_pair){before, after, changed, 0};
+    trial->pairs[trial->count++] =
+        (sp_pair){before, after, !after || !sp_identical(before, after), 0};
 }
 
 static const sp_module *input_module(const sp_trial *trial) {
