@@ -6,6 +6,7 @@
 #include "checks/opened.h"
 #include "checks/pairs.h"
 #include "checks/units.h"
+#include "verify/identity.h"
 
 // A fault of a whole run has no function of its own, unless there is only one. In a whole
 // pipeline, `pass` is the one that was running. Its finding still needs the pipeline.
@@ -79,6 +80,7 @@ static sp_program *check_step(sp_checks *checks, const sp_target_step *step, sp_
             report_failure(checks, &funcs, stopped && !runs.pipelines ? runs.last_begun : NULL,
                            &outcome);
         checks->files = NULL;
+        sp_pair_files_free(&files);
         sp_arena_free(&runs.arena);
     }
     sp_program *after = NULL;
@@ -91,6 +93,35 @@ static sp_program *check_step(sp_checks *checks, const sp_target_step *step, sp_
     return after;
 }
 
+// In one run, a pass finds the analyses that earlier ones have left, and may do something else for
+// it. What it makes of a function then is checked against the input.
+static void check_joint_run(sp_checks *checks, sp_program *first, sp_program *stepwise) {
+    const sp_target_step *whole = &checks->target->whole;
+    sp_target_outcome outcome = sp_target_run(checks->target, whole, first);
+    sp_pair_files files = {first, outcome.after, whole->sees_callees, checks->target,
+                           .step = whole};
+    sp_compiled pairs = {0};
+    sp_funcs funcs = {0};
+    sp_select_funcs(&pairs.arena, sp_program_module(first, false), checks->plan.function, &funcs,
+                    &(sp_error){0});
+    for (uint32_t i = 0; outcome.after && i < funcs.count; i++) {
+        const char *name = funcs.at[i]->name;
+        const sp_func *joint = sp_func_in(outcome.after, false, name);
+        const sp_func *apart = sp_func_in(stepwise, false, name);
+        if (joint && !(apart && sp_identical(apart, joint)))
+            sp_add_pair(&pairs, sp_pair_with(&pairs.arena, &files, funcs.at[i], name));
+    }
+    checks->files = &files;
+    if (outcome.status != SP_TARGET_RAN)
+        report_failure(checks, &funcs, NULL, &outcome);
+    else if (pairs.units.count)
+        sp_check_units(checks, NULL, &pairs);
+    checks->files = NULL;
+    sp_pair_files_free(&files);
+    sp_arena_free(&pairs.arena);
+    sp_target_outcome_free(&outcome);
+}
+
 static void check_steps(sp_checks *checks, sp_program *first) {
     sp_program *before = first;
     for (uint32_t i = 0; before && i < checks->target->steps.count; i++) {
@@ -99,6 +130,8 @@ static void check_steps(sp_checks *checks, sp_program *first) {
             sp_program_free(before);
         before = after;
     }
+    if (before && checks->target->steps.count > 1)
+        check_joint_run(checks, first, before);
     sp_program_free(before);
 }
 

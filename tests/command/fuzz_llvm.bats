@@ -153,8 +153,8 @@ END
 @test "a fault in a callee is blamed on its own pass, which leaves the caller alone" {
     cat >seed.ll <<'END'
 define void @f(ptr %p) {
-  %same = getelementptr i8, ptr %p, i64 0
-  call void @g(ptr %same)
+  %unused = load i8, ptr %p
+  call void @g(ptr %p)
   ret void
 }
 define internal void @g(ptr %p) {

@@ -282,3 +282,20 @@ END
         '%s = shufflevector <4 x i8> %a, <4 x i8> poison, <4 x i32> <i32 0, i32 2, i32 1, i32 3>
         %r = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> %s, i64 2)  ret <2 x i8> %r'
 }
+
+@test "a fault that needs the analyses of an earlier pass is refuted" {
+    needs_llvm
+    cat >stale.ll <<'END'
+declare void @g() memory(inaccessiblemem: read)
+define void @f(ptr %p) {
+  store i8 0, ptr %p
+  call void @g()
+  store i8 0, ptr %p
+  ret void
+}
+END
+    run -1 --separate-stderr storeproof check --json stale.ll --target llvm:gvn-hoist,dse
+    json_holds 'map(select(.verdict == "refuted") | .pass) == ["gvn-hoist,dse"]'
+    run -0 --separate-stderr storeproof check --json stale.ll --target llvm:sroa,dse
+    json_holds 'map(.pass) == ["sroa", "dse"]'
+}
