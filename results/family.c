@@ -216,7 +216,7 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return NULL;
     if (new.reading_calls && new.writes + new.writing_calls < old.writes + old.writing_calls)
         return "drops a write ahead of a call that only reads";
-    if (old.unfolded && counterexample->harm == SP_HARM_VALUE)
+    if (old.unfolded && before->blocks.count == 1 && counterexample->harm == SP_HARM_VALUE)
         return "gets an op of two constants wrong";
     return new.volatile_loads ? "looks past a volatile load" : NULL;
 }

@@ -70,6 +70,8 @@ END
     shows 's/i32 77/i32 78/' 'at the call @look, byte %local is 0x4e'
     shows 's/i8 5,/i8 4,/' 'on unwinding, byte %out is 0x4'
     shows '/call void @look/d' 'it calls @look'
+    sed -i 's/inaccessiblemem: readwrite/none/' in.ll
+    shows 's/i8 5,/i8 4,/' 'on unwinding, byte %out is 0x4'
 }
 
 @test "what C cannot say goes through IR, and so does another machine's function" {

@@ -225,6 +225,8 @@ static void write_turn(writer *w, uint32_t index, const sp_signature *signature)
         return;
     write_bytes(w, indent, &stop->writes);
     if (stop->ending != SP_RETURNS) {
+        w->made.keeps_calls |= stop->op->op == SP_OP_CALL && (sp_call_effects(stop->op)->flags &
+                                                              SP_FN_NO_WRITE) == SP_FN_NO_WRITE;
         fprintf(w->out, "%s%s\n", indent,
                 stop->ending == SP_NEVER_RETURNS ? "stop(); // It never returns." : "unwind();");
         return;

@@ -25,6 +25,7 @@ typedef struct sp_caller {
     const char *glue; // in LLVM's IR, for what C cannot say; or NULL
     const char *expected;
     bool hooks_volatile, hooks_lives;
+    bool keeps_calls; // one that only reads does not return
     bool needs_cxx_library;
 } sp_caller;
 

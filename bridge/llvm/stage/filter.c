@@ -51,6 +51,9 @@ static const char hook_lives[] =
     "        }\n"
     "        END { print \"declare void @" SP_LIFE_HOOK "(ptr, i64)\" }'";
 
+// It drops a call that only reads and whose result is unused, even one that does not return.
+static const char hook_calls[] = "sed '/^attributes/s/memory([^)]*)/memory(readwrite)/'";
+
 const char *sp_llvm_tool(sp_arena *arena, const char *stem, const char *sibling,
                          const char *version) {
     unsigned long major = strtoul(version, NULL, 10);
@@ -199,7 +202,8 @@ static void add_link(sp_demo *demo, const sp_caller *caller, const char *functio
     sp_demo_file(demo, "caller.c", caller->text);
     demo->expected = caller->expected;
     const char *hooks[] = {caller->hooks_volatile ? hook_volatile : NULL,
-                           caller->hooks_lives ? hook_lives : NULL};
+                           caller->hooks_lives ? hook_lives : NULL,
+                           caller->keeps_calls ? hook_calls : NULL};
     const char *link = sp_extraction(demo, function, "after.ll", "alone.ll");
     for (size_t i = 0; i < SP_COUNT_OF(hooks); i++)
         if (hooks[i])
