@@ -111,3 +111,15 @@ store volatile i8 0, ptr %p; call void @g(ptr null); ret void; }'
     never_refuted <<<"${function/GIVEN/}"
     gives 1 <<<"${function/GIVEN/call void @g(ptr %own)}"
 }
+
+@test "an undef lane that becomes poison is tolerated, and a defined one is not" {
+    local lane harm_of=([0]=tolerated [1]=undefined) lanes=(undef 0)
+    for lane in 0 1; do
+        write_sides <<END
+define i16 @f(ptr %p) {; store i8 undef, ptr %p
+%all = bitcast <2 x i8> <i8 0, i8 [[${lanes[lane]}]]<<poison>> > to i16; %r = and i16 %all, 1; ret i16 %r; }
+END
+        run -1 storeproof check --json --timeout 1 before.ll after.ll
+        json_holds "any(.harm == \"${harm_of[lane]}\")"
+    done
+}

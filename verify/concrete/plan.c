@@ -90,6 +90,7 @@ static void take_hints(sp_arena *arena, sp_plan *plan, const sp_value *value) {
         plan->has_odd_loads |= value->type->lanes[i].type->bits % 8 != 0;
     if (value->op == SP_OP_LOAD && value->type->kind == SP_TYPE_PTR)
         plan->loaded_pointer = value->type;
+    plan->has_poison |= value->op == SP_OP_POISON;
     plan->must_progress |= !value->next && value->text && strstr(value->text, "mustprogress");
     plan->has_type_tags |= value->tags && (value->tags->access || value->tags->field_count);
     plan->has_versioned_scopes |= sp_is_versioned(value->tags);

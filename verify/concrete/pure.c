@@ -163,13 +163,21 @@ static sp_scalar *copy_lanes(sp_scalar *to, const sp_scalar *from, const sp_type
     return to;
 }
 
-static void set_uniform_lane(sp_scalar *lane, const sp_value *op, uint32_t width) {
+// Passes write `poison` for lanes that were `undef`. Where that is tolerated, before has it too.
+static bool turns_undef_poison(const sp_machine *machine) {
+    const sp_terms *terms = &machine->world->terms;
+    return !machine->before && !terms->values_only && machine->plan->rival &&
+           machine->plan->rival->has_poison && sp_grants(terms->granted, SP_LOOSE_UNINIT_TO_POISON);
+}
+
+static void set_uniform_lane(const sp_machine *machine, sp_scalar *lane, const sp_value *op,
+                             uint32_t width) {
     if (op->op == SP_OP_CONST)
         *lane = (sp_scalar){.bits = sp_const_bits(op)};
-    else if (op->op == SP_OP_UNDEF)
+    else if (op->op == SP_OP_UNDEF && !turns_undef_poison(machine))
         *lane = (sp_scalar){.unknown = sp_low_bits(width), .flags = SP_IS_UNDEF};
     else
-        *lane = op->op == SP_OP_POISON ? sp_poison() : sp_vague();
+        *lane = op->op == SP_OP_OPAQUE ? sp_vague() : sp_poison();
 }
 
 void sp_run_pure(sp_machine *machine, const sp_value *op) {
@@ -185,7 +193,7 @@ void sp_run_pure(sp_machine *machine, const sp_value *op) {
     case SP_OP_UNDEF:
     case SP_OP_POISON:
         for (uint32_t i = 0; i < op->type->lane_count; i++)
-            set_uniform_lane(&result[i], op, op->type->lanes[i].type->bits);
+            set_uniform_lane(machine, &result[i], op, op->type->lanes[i].type->bits);
         break;
     case SP_OP_YIELD_DUE:
         *result = sp_use(machine, op, (sp_scalar){.unknown = 1}, 0);

@@ -239,8 +239,8 @@ typedef struct sp_plan {
     uint32_t ordered_count;             // of volatile accesses, ordered atomics and fences
     uint32_t fence_count, update_count; // of `rmw` and `cmpxchg`
     uint64_t library_calls, opaque_ops; // hashes of their names, in any order
-    bool is_after, must_progress, has_odd_loads, has_atomics, has_type_tags, has_versioned_scopes,
-        has_invariants;
+    bool is_after, must_progress, has_odd_loads, has_poison, has_atomics, has_type_tags,
+        has_versioned_scopes, has_invariants;
     const sp_type *loaded_pointer; // the type of one, or NULL
     SP_VEC(const sp_value *) constants;
     SP_VEC(const sp_global *) variables;
