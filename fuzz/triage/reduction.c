@@ -1,5 +1,5 @@
-// The driver of reductions, for every compiler. It keeps the checker's verdict and cause. Running then tells whether the fault reaches the
-// program's output, as later passes may yet hide it.
+// The driver of reductions, for every compiler. It keeps the checker's verdict and cause. Running
+// then tells whether the fault reaches the program's output, as later passes may yet hide it.
 #include <stdlib.h>
 
 #include "core/base/clock.h"
@@ -98,10 +98,11 @@ static const char *shrink(reduction *r, const char *text) {
     r->search.quick = true;
     r->search.quick = r->search.only_runs || keeps_fault(r, text);
     // A crash is the whole file's, and so tells nothing of one function among many.
-    sp_text_oracle oracle = {keeps_fault, r, r->plan->deadline, complaint,
-                             !r->is_filter && json_object_get(r->like, "counterexample") ? screen : NULL};
+    bool screens = !r->is_filter && json_object_get(r->like, "counterexample");
+    sp_text_oracle oracle = {keeps_fault, r, r->plan->deadline, complaint, screens ? screen : NULL};
     char *small = r->search.quick || keeps_fault(r, text)
-                      ? (r->is_filter ? sp_reduce_text : r->row->reduce)(text, &oracle) : NULL;
+                      ? (r->is_filter ? sp_reduce_text : r->row->reduce)(text, &oracle)
+                      : NULL;
     text = small ? sp_strdup(&r->arena, small) : text;
     free(small);
     r->search.quick = r->search.only_runs = false;
@@ -230,7 +231,10 @@ static bool reduce(reduction *r, sp_diagnosis *found) {
 
 bool sp_reduce_fault(const sp_case *c, sp_diagnosis *found) {
     const sp_target *whole = c->ctx->whole.target;
-    reduction r = {c->ctx, c, &c->ctx->whole, &whole->compiler->source,
+    reduction r = {c->ctx,
+                   c,
+                   &c->ctx->whole,
+                   &whole->compiler->source,
                    .like = json_copy(found->finding.facts),
                    .is_filter = !sp_shows_steps(whole->compiler)};
     sp_target_spec spec = {sp_strdup(&r.arena, found->alone), .timeout = whole->spec.timeout};
