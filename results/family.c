@@ -8,15 +8,15 @@ typedef struct census {
     int ordered[SP_OP_COUNT];
     int unordered_loads, odd_loads; // the second are of a type with spare bits
     int locals, ranged_loads;
-    int unfolded;       // ops of two constants
+    int unfolded;       // ops of two constants, or that change nothing
     uint64_t alignment; // summed over the locals
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
     int odd_vectors, odd_stores; // accesses of lanes of no usual size; stores with spare bits
     int idle_lives;              // markers of a local that nothing else uses
-    int loaded, writes, leavers; // bytes; ops; ops that may not return
-    int loads_ahead, writes_ahead, writes_behind; // summed over the leavers
-    int masked_loads, changers, changers_ahead;   // ops that change memory; summed over those loads
+    int loaded, stored, writes, leavers; // bytes; bytes; ops; ops that may not return
+    int loads_ahead, stored_ahead, writes_ahead, writes_behind; // summed over the leavers
+    int masked_loads, changers, changers_ahead; // ops that change memory; summed over those loads
 } census;
 
 bool sp_is_write(const sp_value *value) {
@@ -56,6 +56,15 @@ static bool has_spare_bits(const sp_type *type) {
     for (uint32_t i = 0; i < type->lane_count; i++)
         bits += type->lanes[i].type->bits;
     return bits < 8 * type->size;
+}
+
+static bool could_be_folded(const sp_value *value) {
+    if (value->mem || value->op == SP_OP_BUILD || value->op == SP_OP_PHI || value->arg_count != 2 ||
+        value->args[1]->op != SP_OP_CONST)
+        return false;
+    bool keeps_by_zero = value->op == SP_OP_ADD || value->op == SP_OP_SUB ||
+                         (value->op >= SP_OP_OR && value->op <= SP_OP_ASHR);
+    return value->args[0]->op == SP_OP_CONST || (keeps_by_zero && !sp_const_bits(value->args[1]));
 }
 
 static bool is_idle_life(const sp_value *marker) {
@@ -103,9 +112,7 @@ static census census_of(const sp_func *func) {
             found.pointer_comparisons += value->op == SP_OP_CMP && is_pointer(value->args[0]);
             found.odd_vectors += is_odd_vector(accessed_type(value));
             found.odd_stores += value->op == SP_OP_STORE && has_spare_bits(accessed_type(value));
-            found.unfolded += !value->mem && value->op != SP_OP_BUILD && value->op != SP_OP_PHI &&
-                              value->arg_count == 2 && value->args[0]->op == SP_OP_CONST &&
-                              value->args[1]->op == SP_OP_CONST;
+            found.unfolded += could_be_folded(value);
             found.idle_lives += is_idle_life(value);
             found.masked_loads += value->op == SP_OP_MASKED_LOAD;
             found.changers_ahead += value->op == SP_OP_MASKED_LOAD ? found.changers : 0;
@@ -113,6 +120,8 @@ static census census_of(const sp_func *func) {
                               value->op == SP_OP_CMPXCHG || value->op == SP_OP_CALL;
             found.loads_ahead += may_not_return(value) ? found.loaded : 0;
             found.loaded += value->op == SP_OP_LOAD ? (int)value->type->size : 0;
+            found.stored_ahead += may_not_return(value) ? found.stored : 0;
+            found.stored += value->op == SP_OP_STORE ? (int)accessed_type(value)->size : 0;
             found.writes_ahead += may_not_return(value) ? found.writes : 0;
             found.writes_behind += sp_is_write(value) ? found.leavers : 0;
             found.writes += sp_is_write(value);
@@ -173,7 +182,9 @@ static const char *moved_access(const census *before, const census *after,
     if (after->loads_ahead > before->loads_ahead && counterexample->kind == SP_AFTER_UNDEFINED &&
         (sp_has_unwinding_call(counterexample) || has_ending(counterexample, SP_NEVER_RETURNS)))
         return "moves a load ahead of an op that may not return";
-    if (after->writes_ahead > before->writes_ahead && after->writes_behind < before->writes_behind)
+    if ((after->writes_ahead > before->writes_ahead ||
+         after->stored_ahead > before->stored_ahead) &&
+        after->writes_behind < before->writes_behind)
         return "moves a write ahead of an op that may not return";
     if (after->writes_ahead < before->writes_ahead && sp_has_unwinding_call(counterexample))
         return "drops or delays a write ahead of a call that unwinds";
@@ -217,6 +228,6 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
     if (new.reading_calls && new.writes + new.writing_calls < old.writes + old.writing_calls)
         return "drops a write ahead of a call that only reads";
     if (old.unfolded && before->blocks.count == 1 && counterexample->harm == SP_HARM_VALUE)
-        return "gets an op of two constants wrong";
+        return "gets an op that could be folded wrong";
     return new.volatile_loads ? "looks past a volatile load" : NULL;
 }

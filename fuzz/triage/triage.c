@@ -8,6 +8,8 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/ir/edit.h"
+#include "core/ir/internal.h"
 #include "fuzz/reduce/reduce.h"
 #include "fuzz/triage/stepwise.h"
 #include "fuzz/triage/write_up.h"
@@ -408,6 +410,9 @@ static void narrow_again(triage *t, sp_finding *finding) {
 static bool triage_callee(triage *t, const sp_func *callee, sp_finding *finding) {
     sp_func *alone = sp_func_clone(callee);
     alone->name = t->reduced->name;
+    SP_EACH_VALUE(op, alone->blocks.at[0])
+        if (sp_is_about_callers(op))
+            sp_unlink(op);
     sp_trial trial;
     sp_try(t->ctx, &t->ctx->whole, (const sp_func *[]){alone}, 1, NULL, &trial);
     sp_fault fault =

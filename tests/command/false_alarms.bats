@@ -123,3 +123,10 @@ END
         json_holds "any(.harm == \"${harm_of[lane]}\")"
     done
 }
+
+@test "two fences may merge across an atomic on a local, and not across a shared one" {
+    local function='define void @f(ptr %p) {; %own = alloca i8; fence acquire
+BETWEEN; [[fence acquire]]; ret void; }'
+    never_refuted <<<"${function/BETWEEN/[[store atomic i8 0, ptr %own monotonic, align 1]]}"
+    gives 1 <<<"${function/BETWEEN/%x = load atomic i8, ptr %p monotonic, align 1}"
+}

@@ -42,6 +42,27 @@ LL
     run -1 storeproof check c/findings/*/before.ll stock.ll
 }
 
+@test "a fault in an internal callee is reduced there, without its caller" {
+    storeproof --version | grep -q 'LLVM 22\.' || skip "not built with LLVM 22"
+    cat >callee.ll <<'END'
+define i32 @f(ptr %p, <2 x i1> %mask, <2 x i8> %else) {
+  call void @inner(ptr %p, <2 x i1> %mask, <2 x i8> %else)
+  %folded = sext i8 0 to i32
+  ret i32 %folded
+}
+define internal void @inner(ptr %p, <2 x i1> %mask, <2 x i8> %else) {
+  %old = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, <2 x i1> %mask, <2 x i8> %else)
+  store i8 0, ptr %p
+  %kept = select <2 x i1> %mask, <2 x i8> %old, <2 x i8> zeroinitializer
+  store <2 x i8> %kept, ptr %p, align 1
+  ret void
+}
+END
+    fuzz -1 --target 'llvm:cgscc(argpromotion),function(instcombine)' --corpus callee.ll --runs 1 --out c
+    finding_holds 'map(.cause) == ["moves a masked load past a write"]'
+    run -1 grep internal c/findings/*/before.ll
+}
+
 @test "LLVM 16 reads every program that it is given" {
     needs_llvm
     needs_program opt-16

@@ -149,6 +149,11 @@ static void one_mistake_is_one_family_however_it_is_set_off(void **state) {
     assert_string_equal(family_of("%l = local size=8 align=8", "%l = local size=8 align=2"),
                         "lowers the alignment of a local");
     assert_null(family_of("%l = local size=8 align=2", "%l = local size=8 align=8"));
+    assert_string_equal(
+        family_of("store %p, i8 1\ncall %q\nstore %p, i8 1", "store %p, i16 1\ncall %q"),
+        "moves a write ahead of an op that may not return");
+    assert_non_null(family_of("%v: i8 = load %p\n%w = add %v, 0", ""));
+    assert_null(family_of("%v: i8 = load %p\n%w = mul %v, 0", ""));
     assert_null(family_of("store %p, %q", ""));
     assert_null(family_of("store %p, i8 1\nstore %q, i8 1 volatile", "store %q, i8 1 volatile"));
 }

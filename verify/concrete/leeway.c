@@ -17,18 +17,29 @@ const sp_call *sp_repeated_blind_call(sp_machine *before, uint32_t index) {
     return NULL;
 }
 
-// An atomic that no other thread can reach or change, or a fence next to another.
-static bool is_idle_atomic(const sp_machine *before, uint32_t index) {
-    const sp_call *call = before->events.at[index];
-    if (call->op->op == SP_OP_CALL || (call->op->flags & SP_VOLATILE))
+// An atomic access that no other thread can reach or change.
+static bool is_unshared_atomic(const sp_call *call) {
+    if (call->op->op == SP_OP_CALL || call->op->op == SP_OP_FENCE ||
+        (call->op->flags & SP_VOLATILE))
         return false;
-    if (call->op->op == SP_OP_FENCE)
-        return (index && before->events.at[index - 1]->op->op == SP_OP_FENCE) ||
-               (index + 1 < before->events.count &&
-                before->events.at[index + 1]->op->op == SP_OP_FENCE);
     const sp_object *object = call->args[0]->object;
     return !object || sp_is_constant(object) ||
            (object->is_private && !object->state[SP_BEFORE].escaped_at);
+}
+
+// Whether the nearest event in that direction is a fence, once unshared atomics are gone.
+static bool meets_fence(const sp_machine *before, uint32_t index, int direction) {
+    for (int64_t i = (int64_t)index + direction; i >= 0 && i < before->events.count; i += direction)
+        if (!is_unshared_atomic(before->events.at[i]))
+            return before->events.at[i]->op->op == SP_OP_FENCE;
+    return false;
+}
+
+static bool is_idle_atomic(const sp_machine *before, uint32_t index) {
+    const sp_call *call = before->events.at[index];
+    return call->op->op == SP_OP_FENCE
+               ? meets_fence(before, index, -1) || meets_fence(before, index, 1)
+               : is_unshared_atomic(call);
 }
 
 // After has matched this many events. It may have dropped the next, or have taken a later atomic
