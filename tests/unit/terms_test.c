@@ -156,10 +156,32 @@ static void integers_give_the_answer_of_bits(void **state) {
     sp_solver_free(solver);
 }
 
+static void only_a_query_that_used_up_its_work_is_not_asked_again(void **state) {
+    (void)state;
+    sp_solver *solver = sp_solver_new();
+    sp_terms t = {0};
+    sp_term a = sp_t_zext(&t, sp_t_var(&t, "a", 32), 64),
+            b = sp_t_zext(&t, sp_t_var(&t, "b", 32), 64);
+    sp_term two_primes = sp_t_const(&t, 64, UINT64_C(2860486313) * UINT64_C(3367900313));
+    sp_query query = {sp_t_eq(&t, sp_t_arith(&t, SP_T_MUL, a, b), two_primes), .small = true,
+                      .local = true};
+    assert_int_equal(sp_solve(solver, &query), SP_NO_ANSWER);
+    assert_int_equal(sp_solver_queries(solver), 0);
+    query.deadline = sp_cpu_now() + SECONDS;
+    for (uint64_t i = 0; i < 4; i++) {
+        query.local = i < 2;
+        assert_int_equal(sp_solve(solver, &query), SP_NO_ANSWER);
+        assert_int_equal(sp_solver_queries(solver), i / 2 + 1);
+    }
+    sp_terms_free(&t);
+    sp_solver_free(solver);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folding_keeps_the_meaning),
         cmocka_unit_test(integers_give_the_answer_of_bits),
+        cmocka_unit_test(only_a_query_that_used_up_its_work_is_not_asked_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

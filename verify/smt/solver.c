@@ -11,7 +11,7 @@ enum {
     // Z3 frees terms only with their context, so it is replaced after this many.
     TERMS_PER_CONTEXT = 100000,
     CACHE_BYTES = 24 << 20,
-    LARGEST_CACHED_KEY = 16 << 10,
+    MOST_CACHED_TERMS = 4096,
     LINEAR_QUERY_WORK = 60000,
     LOCAL_QUERY_WORK = 40000,
     SMALL_QUERY_WORK = 200000, // in Z3's deterministic units
@@ -29,7 +29,7 @@ struct sp_solver {
     sp_formula formula;
     SP_VEC(Z3_ast) asts; // beside formula.terms, in its arena
     sp_arena cache_arena;
-    sp_map cache;
+    sp_map cache, hopeless;
 };
 
 static const sp_answer answers[] = {SP_UNSAT, SP_SAT};
@@ -298,10 +298,6 @@ static sp_answer ask_over_integers(sp_solver *solver, const sp_query *query) {
 }
 
 static sp_answer ask(sp_solver *solver, const sp_query *query) {
-    // The kept solver knows no deadline, so it begins nothing that would overrun one.
-    double needed = query->small ? SECONDS_A_TERM * solver->formula.terms.count : 0;
-    if (sp_cpu_now() + needed >= query->deadline)
-        return SP_NO_ANSWER;
     if (query->satisfy && query->satisfy(query->context, &solver->formula))
         return SP_SAT;
     sp_answer answer =
@@ -319,24 +315,33 @@ static sp_answer ask(sp_solver *solver, const sp_query *query) {
                         : ask_new_solver(solver, formula, query);
 }
 
+// A query that has used up its fixed work is remembered too, under a key one word longer that holds
+// its limits. Each tactic, and each rewrite of a function, would otherwise spend that work again.
 sp_answer sp_solve(sp_solver *solver, const sp_query *query) {
     begin_formula(solver, query->formula);
-    if (query->no_cache || query->want_model ||
-        solver->formula.terms.count > LARGEST_CACHED_KEY / 16)
-        return ask(solver, query);
+    // The kept solver knows no deadline, so it begins nothing that would overrun one.
+    double needed = query->small ? SECONDS_A_TERM * solver->formula.terms.count : 0;
+    if (query->no_cache || query->want_model || solver->formula.terms.count > MOST_CACHED_TERMS)
+        return sp_cpu_now() + needed < query->deadline ? ask(solver, query) : SP_NO_ANSWER;
     sp_formula_make_key(&solver->formula);
+    size_t size = solver->formula.key.count * sizeof(uint32_t), longer = size + sizeof(uint32_t);
+    SP_PUSH(&solver->formula.arena, solver->formula.key, query->encoding << 1 | query->local);
     const uint32_t *key = solver->formula.key.at;
-    size_t size = solver->formula.key.count * sizeof *key;
     const sp_answer *known = sp_map_get(&solver->cache, key, size);
     if (known)
         return *known;
+    if ((query->small && sp_map_get(&solver->hopeless, key, longer)) ||
+        sp_cpu_now() + needed >= query->deadline)
+        return SP_NO_ANSWER;
     sp_answer answer = ask(solver, query);
     if (solver->cache_arena.total > CACHE_BYTES) {
         sp_arena_free(&solver->cache_arena);
-        solver->cache = (sp_map){0};
+        solver->cache = solver->hopeless = (sp_map){0};
     }
     if (answer != SP_NO_ANSWER)
         *sp_map_slot(&solver->cache_arena, &solver->cache, key, size) = (void *)&answers[answer];
+    else if (query->small)
+        *sp_map_slot(&solver->cache_arena, &solver->hopeless, key, longer) = solver;
     return answer;
 }
 

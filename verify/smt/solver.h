@@ -29,7 +29,7 @@ sp_solver *sp_solver_new(void);
 void sp_solver_free(sp_solver *solver);
 
 // Whether the formula can hold. Answers are cached by the whole formula, with its variables
-// numbered in order of appearance.
+// numbered in order of appearance. So is the lack of one, where a small question used up its work.
 sp_answer sp_solve(sp_solver *solver, const sp_query *query);
 // The low 128 bits of a term in the model of the last query, which wanted one and was satisfiable.
 sp_u128 sp_model_value(sp_solver *solver, sp_term term);
