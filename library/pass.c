@@ -8,6 +8,34 @@
 #include "core/text/text.h"
 #include "library/inner.h"
 
+typedef struct use {
+    struct use *next;
+    sp_value *user;
+    uint32_t index;
+} use;
+
+// A function while a pass edits it. Its blocks point here, so any op leads to it.
+typedef struct draft {
+    sp_func func;
+    // The first use of each value. These are listed once the pass replaces any, and may be stale.
+    sp_map uses;
+    bool lists_uses;
+    sp_arena arena;
+} draft;
+
+static void **uses_of(draft *d, const sp_value *value) {
+    return sp_map_slot(&d->arena, &d->uses, &value->id, sizeof value->id);
+}
+
+static void set_arg(sp_value *user, uint32_t index, sp_value *value) {
+    user->args[index] = value;
+    draft *d = user->block ? (draft *)user->block->func : NULL;
+    if (d && d->lists_uses) {
+        void **first = uses_of(d, value);
+        *first = sp_memdup(&d->arena, &(use){*first, user, index}, sizeof(use));
+    }
+}
+
 static const sp_func *func_of(const storeproof_function *function) {
     return (const sp_func *)function;
 }
@@ -87,17 +115,27 @@ void storeproof_set_alignment(storeproof_op *op, uint64_t alignment) {
 bool storeproof_set_operand(storeproof_op *op, uint32_t index, storeproof_op *operand) {
     if (index >= value_of(op)->arg_count || !operand)
         return false;
-    ((sp_value *)op)->args[index] = (sp_value *)operand;
+    set_arg((sp_value *)op, index, (sp_value *)operand);
     return true;
 }
 
 void storeproof_replace_uses(storeproof_function *function, const storeproof_op *op,
                              storeproof_op *replacement) {
-    SP_EACH_BLOCK(block, func_of(function))
-        SP_EACH_VALUE(user, block)
-            for (uint32_t i = 0; i < user->arg_count; i++)
-                if (user->args[i] == value_of(op))
-                    user->args[i] = (sp_value *)replacement;
+    draft *d = (draft *)function;
+    if (!op || !replacement)
+        return;
+    if (!d->lists_uses) {
+        d->lists_uses = true;
+        SP_EACH_BLOCK(block, &d->func)
+            SP_EACH_VALUE(user, block)
+                for (uint32_t i = 0; i < user->arg_count; i++)
+                    set_arg(user, i, user->args[i]);
+    }
+    void **first = uses_of(d, value_of(op));
+    const use *it = *first;
+    for (*first = NULL; it; it = it->next)
+        if (it->user->block && it->user->args[it->index] == value_of(op))
+            set_arg(it->user, it->index, (sp_value *)replacement);
 }
 
 bool storeproof_remove(storeproof_op *op) {
@@ -141,15 +179,25 @@ storeproof_op *storeproof_insert(storeproof_op *next, const char *name, uint32_t
                                                    : value_of(operands[op == SP_OP_SELECT])->type;
     sp_value *value = sp_emit(sp_ahead_of((sp_value *)next), op, type, operand_count, NULL);
     for (uint32_t i = 0; i < operand_count; i++)
-        value->args[i] = (sp_value *)operands[i];
+        set_arg(value, i, (sp_value *)operands[i]);
     return (storeproof_op *)value;
+}
+
+static void move_func(sp_func *to, const sp_func *from) {
+    *to = *from;
+    SP_EACH_BLOCK(block, to)
+        block->func = to;
 }
 
 sp_func *sp_apply_pass(storeproof_pass pass, const sp_func *func, sp_error *error) {
     sp_func *after = sp_func_clone(func);
     if (func->unsupported)
         return after;
-    pass.run((storeproof_function *)after, pass.context);
+    draft d = {0};
+    move_func(&d.func, after);
+    pass.run((storeproof_function *)&d, pass.context);
+    move_func(after, &d.func);
+    sp_arena_free(&d.arena);
     sp_thread_memory(after);
     if (sp_validate(after, error))
         return after;

@@ -86,7 +86,7 @@ uint64_t storeproof_alignment(const storeproof_op *op);
 // Those that return false or NULL have changed nothing.
 void storeproof_set_alignment(storeproof_op *op, uint64_t alignment);
 bool storeproof_set_operand(storeproof_op *op, uint32_t index, storeproof_op *operand);
-// It takes time in proportion to the function's size.
+// Of the uses that there are now. It does nothing where either op is NULL.
 void storeproof_replace_uses(storeproof_function *function, const storeproof_op *op,
                              storeproof_op *replacement);
 // Not a parameter, nor the op that ends a block.

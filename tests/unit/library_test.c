@@ -39,6 +39,26 @@ static void forward(storeproof_function *function, void *addend) {
     assert_true(storeproof_remove(load));
 }
 
+// After each replacement, the pass makes a use that the next one must find.
+static void forward_by_turns(storeproof_function *function, void *context) {
+    (void)context;
+    storeproof_op *load = find(function, "load"), *ret = find(function, "ret");
+    storeproof_op *stored = storeproof_operand(find(function, "store"), 1);
+    storeproof_op *one = storeproof_insert_constant(load, 32, 1);
+    storeproof_replace_uses(function, load, one);
+    assert_ptr_equal(storeproof_operand(ret, 0), one);
+    storeproof_op *both = storeproof_insert(ret, "or", 0, (storeproof_op *[]){one, load}, 2);
+    assert_true(storeproof_set_operand(ret, 0, both));
+    storeproof_replace_uses(function, one, load);
+    assert_ptr_equal(storeproof_operand(ret, 0), both);
+    storeproof_replace_uses(function, load, load);
+    storeproof_replace_uses(function, load, stored);
+    assert_true(storeproof_operand(both, 0) == stored && storeproof_operand(both, 1) == stored);
+    storeproof_replace_uses(function, both, stored);
+    assert_ptr_equal(storeproof_operand(ret, 0), stored);
+    assert_true(storeproof_remove(load));
+}
+
 static void remove_first(storeproof_function *function, void *name) {
     if (find(function, name))
         storeproof_remove(find(function, name));
@@ -77,6 +97,7 @@ static void edits_are_judged(void **state) {
     (void)state;
     expect((storeproof_pass){forward, &(uint64_t){0}}, STOREPROOF_PROVED, "");
     expect((storeproof_pass){forward, &(uint64_t){1}}, STOREPROOF_REFUTED, "the result is");
+    expect((storeproof_pass){forward_by_turns, NULL}, STOREPROOF_PROVED, "");
     expect((storeproof_pass){double_alignment, "load"}, STOREPROOF_PROVED, "");
     expect((storeproof_pass){double_alignment, "store"}, STOREPROOF_REFUTED, "align");
     expect((storeproof_pass){remove_first, "load"}, STOREPROOF_INVALID, "not in the function");
