@@ -9,6 +9,7 @@ typedef struct census {
     int unordered_loads, odd_loads; // the second are of a type with spare bits
     int locals, ranged_loads;
     int unfolded;       // ops of two constants, or that change nothing
+    int widenings, ors; // by which one integer is put into another
     uint64_t alignment; // summed over the locals
     int reading_calls, writing_calls;
     int volatile_loads, pointer_stores, pointer_comparisons;
@@ -113,6 +114,8 @@ static census census_of(const sp_func *func) {
             found.odd_vectors += is_odd_vector(accessed_type(value));
             found.odd_stores += value->op == SP_OP_STORE && has_spare_bits(accessed_type(value));
             found.unfolded += could_be_folded(value);
+            found.widenings += value->op == SP_OP_ZEXT;
+            found.ors += value->op == SP_OP_OR;
             found.idle_lives += is_idle_life(value);
             found.masked_loads += value->op == SP_OP_MASKED_LOAD;
             found.changers_ahead += value->op == SP_OP_MASKED_LOAD ? found.changers : 0;
@@ -213,6 +216,9 @@ const char *sp_family_of_rewrite(const sp_func *before, const sp_func *after,
         return "adds a store that spoils spare bits";
     if (new.locals == old.locals && new.alignment < old.alignment)
         return "lowers the alignment of a local";
+    if (new.widenings > old.widenings && new.ors > old.ors &&
+        sp_text_equal(counterexample->after.value, "poison"))
+        return "joins integers, so that poison spreads from one";
     if (old.ranged_loads && new.ranged_loads && counterexample->harm == SP_HARM_UNDEFINED)
         return "lets the range of one load make another value poison";
     if (old.pointer_comparisons && new.pointer_stores < old.pointer_stores)

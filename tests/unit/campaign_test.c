@@ -185,6 +185,19 @@ static void odd_lanes_and_idle_lives_are_families(void **state) {
     assert_null(family_of("%l = local size=1\nlife.start %l\nstore %l, i8 1", ""));
 }
 
+static void poison_that_spreads_in_a_joined_integer_is_a_family(void **state) {
+    (void)state;
+    sp_module *apart = with_body("%a: i8 = load %p\nstore %q, %a");
+    sp_module *joined =
+        with_body("%a: i8 = load %p\n%b: i16 = zext %a\n%c = or %b, 256\nstore %q, %c");
+    const sp_func *before = apart->funcs.at[0], *after = joined->funcs.at[0];
+    assert_non_null(
+        sp_family_of_rewrite(before, after, &(sp_counterexample){.after.value = "poison"}));
+    assert_null(sp_family_of_rewrite(before, after, &(sp_counterexample){.after.value = "0x01"}));
+    sp_module_free(apart);
+    sp_module_free(joined);
+}
+
 #define LOOP(op) "jump loop\nloop:\n" op "\n%more = cmp eq %p, %q\nbranch %more, loop, done\ndone:"
 
 static void a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not(void **state) {
@@ -306,6 +319,7 @@ int main(void) {
         cmocka_unit_test(one_mistake_is_one_family_however_it_is_set_off),
         cmocka_unit_test(an_event_that_a_callee_loses_is_its_callers_family),
         cmocka_unit_test(odd_lanes_and_idle_lives_are_families),
+        cmocka_unit_test(poison_that_spreads_in_a_joined_integer_is_a_family),
         cmocka_unit_test(a_widened_loop_is_one_cause_whether_a_loop_is_left_or_not),
         cmocka_unit_test(a_loop_is_one_cause_whatever_its_addresses),
         cmocka_unit_test(a_load_that_is_made_too_early_is_a_family),
