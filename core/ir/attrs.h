@@ -79,6 +79,8 @@ enum {
         SP_FN_NO_READ_ARG | SP_FN_NO_READ_OTHER | SP_FN_NO_READ_HIDDEN | SP_FN_NO_READ_ERRNO,
     SP_FN_NO_WRITE =
         SP_FN_NO_WRITE_ARG | SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_HIDDEN | SP_FN_NO_WRITE_ERRNO,
+    // It only computes its result, as `speculatable` says.
+    SP_FN_ONLY_COMPUTES = SP_FN_NO_WRITE | SP_FN_NOFREE | SP_FN_NOUNWIND | SP_FN_WILLRETURN,
 };
 
 typedef enum sp_heap_role {

@@ -130,3 +130,10 @@ BETWEEN; [[fence acquire]]; ret void; }'
     never_refuted <<<"${function/BETWEEN/[[store atomic i8 0, ptr %own monotonic, align 1]]}"
     gives 1 <<<"${function/BETWEEN/%x = load atomic i8, ptr %p monotonic, align 1}"
 }
+
+@test "a speculatable callee returns, whatever its call site promises" {
+    local function='declare i8 @g() CALLEE; define void @f(i1 %c) {; <<%x = call i8 @g() nounwind memory(read)>>
+br i1 %c, label %then, label %done; then:; [[%x = call i8 @g() nounwind memory(read)]]; br label %done; done:; ret void; }'
+    gives 3 <<<"${function/CALLEE/speculatable}"
+    gives 1 <<<"${function/CALLEE/}"
+}

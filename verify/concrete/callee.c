@@ -32,7 +32,7 @@ uint32_t sp_event_flags(const sp_machine *machine, const sp_value *op) {
     uint32_t flags = op->op == SP_OP_CALL ? sp_call_effects(op)->flags : access_flags(machine, op);
     flags |= machine->func->effects.flags & inherited;
     if (flags & SP_FN_SPECULATABLE)
-        flags |= SP_FN_NO_WRITE | SP_FN_NOFREE | SP_FN_NOUNWIND | SP_FN_WILLRETURN;
+        flags |= SP_FN_ONLY_COMPUTES;
     // Compilers take a callee that must make progress, and has no way to, as one that returns.
     uint32_t idle = SP_FN_MUSTPROGRESS | SP_FN_NO_WRITE_OTHER | SP_FN_NO_WRITE_HIDDEN;
     if (op->op == SP_OP_CALL && (flags & idle) == idle)

@@ -189,9 +189,10 @@ static sp_value *plain_call(sp_importer *im, LLVMValueRef call) {
     if (callee) {
         sp_li_add_attributes(im, &signature, callee);
         sp_li_add_site_passing(im, &signature, call, callee);
-        // What a call site promises is true only where it stands.
+        // What a call site promises is true only where it stands, so such a call may not move.
         if (signature.effects.flags & SP_FN_SPECULATABLE && sp_li_call_site(im, call).unmodelled)
-            signature.effects.flags &= ~(uint32_t)SP_FN_SPECULATABLE;
+            signature.effects.flags =
+                (signature.effects.flags & ~(uint32_t)SP_FN_SPECULATABLE) | SP_FN_ONLY_COMPUTES;
     }
     sp_op kind = callee ? sp_li_add_library_facts(im, &signature, callee) : SP_OP_CALL;
     sp_li_settle_heap_role(im, &signature);
