@@ -16,7 +16,7 @@ enum { NAME_SIZE = 32, MAX_PILES = 3 };
 typedef struct reducer {
     const sp_oracle *oracle;
     sp_func *best;
-    bool keep_unused;
+    uint32_t keep; // what tidying must leave
     char names[SP_MAX_CANDIDATES][NAME_SIZE];
 } reducer;
 
@@ -63,7 +63,7 @@ static sp_func *edited(const reducer *r, draft *d, const sp_func *base, const ed
         return NULL;
     sp_func *candidate = d->func;
     d->func = NULL;
-    sp_tidy(candidate, r->keep_unused);
+    sp_tidy(candidate, r->keep);
     sp_error error;
     if (sp_validate(candidate, &error))
         return candidate;
@@ -200,22 +200,27 @@ static bool sweep(reducer *r, const sp_step *steps) {
     return improved;
 }
 
-// A fault can depend on a value that nothing uses, such as a comparison that captures a pointer.
-static bool tidying_keeps_fault(reducer *r) {
-    sp_func *tidy = sp_func_clone(r->best);
-    sp_tidy(tidy, false);
-    return adopt_first_failing(r, &tidy, 1) == 0;
+// A fault can depend on a value that nothing uses, such as a comparison that captures a pointer, or
+// on where a block ends. So this leaves less than before only where the fault stays.
+static void tidy_more(reducer *r) {
+    for (uint32_t keep = 0; keep < r->keep; keep++) {
+        sp_func *tidy = sp_func_clone(r->best);
+        sp_tidy(tidy, keep);
+        if (adopt_first_failing(r, &tidy, 1) == 0)
+            r->keep = keep;
+    }
 }
 
 sp_func *sp_reduce(const sp_func *func, const sp_oracle *oracle) {
-    reducer r = {.oracle = oracle, .best = sp_func_clone(func)};
+    reducer r = {.oracle = oracle, .best = sp_func_clone(func), .keep = SP_KEEP_ALL};
     for (int i = 0; i < SP_MAX_CANDIDATES; i++)
         snprintf(r.names[i], NAME_SIZE, "candidate%d", i);
-    r.keep_unused = !tidying_keeps_fault(&r);
+    tidy_more(&r);
     sweep(&r, NULL);
     // It ends once both tables in a row have nothing to give.
     for (uint32_t round = 0, idle = 0; idle < 2 && !out_of_time(&r); round++)
         idle = sweep(&r, round % 2 ? sp_detail_steps : sp_structure_steps) ? 0 : idle + 1;
+    tidy_more(&r);
     r.best->name = func->name;
     return r.best;
 }
@@ -224,7 +229,7 @@ sp_func *sp_without_op(const sp_func *func, uint32_t id) {
     if (id >= func->value_limit)
         return NULL;
     draft d = {0};
-    sp_func *rest = edited(&(reducer){.keep_unused = true}, &d, func, &(edit){&removal, 0, 1, &id});
+    sp_func *rest = edited(&(reducer){.keep = SP_KEEP_ALL}, &d, func, &(edit){&removal, 0, 1, &id});
     sp_func_free(d.func);
     return rest;
 }

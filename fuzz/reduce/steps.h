@@ -19,8 +19,10 @@ extern const sp_step sp_structure_steps[], sp_detail_steps[];
 bool sp_step_remove(sp_func *func, sp_value *value, uint32_t variant);
 
 void sp_replace_uses(sp_func *func, const sp_value *old, sp_value *replacement);
-// Removes what steps leave behind, and threads memory anew. Unused loads stay, and with
-// `keep_unused` so does all that can capture a pointer.
-void sp_tidy(sp_func *func, bool keep_unused);
+// What tidying may be told to leave: all that can capture a pointer, and chains of jumps.
+enum { SP_KEEP_UNUSED = 1, SP_KEEP_JUMPS = 2, SP_KEEP_ALL = SP_KEEP_UNUSED | SP_KEEP_JUMPS };
+
+// Removes what steps leave behind, and threads memory anew. Unused loads stay.
+void sp_tidy(sp_func *func, uint32_t keep);
 
 #endif

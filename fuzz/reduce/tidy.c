@@ -97,11 +97,12 @@ static void remove_unused(sp_arena *scratch, sp_func *func, bool keep_unused) {
     func->params.count = kept;
 }
 
-void sp_tidy(sp_func *func, bool keep_unused) {
+void sp_tidy(sp_func *func, uint32_t keep) {
     sp_arena scratch = {0};
     remove_unreachable(&scratch, func);
-    join_blocks(func);
-    remove_unused(&scratch, func, keep_unused);
+    if (!(keep & SP_KEEP_JUMPS))
+        join_blocks(func);
+    remove_unused(&scratch, func, keep & SP_KEEP_UNUSED);
     sp_thread_memory(func);
     sp_arena_free(&scratch);
 }

@@ -63,6 +63,14 @@ END
     run -1 storeproof check small.ssa --target 'cmd:sed /i8.77/d'
 }
 
+@test "a fault that needs a block to end in a jump still shrinks" {
+    printf '%s\n' 'ssa 1' 'func @f(%p: ptr, %q: ptr) {' 'entry:' '  store %q, i16 1' '  store %q, i32 2' \
+        '  jump next' 'next:' '  store %p, i8 77' '  ret' '}' >big.ssa
+    run -0 storeproof reduce big.ssa --target 'cmd:sed /jump/,\${/i8.77/d}' -o small.ssa
+    grep -q jump small.ssa
+    [ "$(grep -c store small.ssa)" -eq 1 ]
+}
+
 @test "a crash keeps its message" {
     padded_ssa
     # shellcheck disable=SC2016 # the target's own shell expands it

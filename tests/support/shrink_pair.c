@@ -54,7 +54,7 @@ static bool forget_claims(sp_value *op) {
 static void tidy_keeping_params(sp_func *func) {
     uint32_t count = func->params.count;
     sp_value **params = sp_memdup(&func->arena, func->params.at, count * sizeof(sp_value *));
-    sp_tidy(func, false);
+    sp_tidy(func, 0);
     func->params.at = params;
     func->params.count = func->params.capacity = count;
     for (uint32_t i = 0; i < count; i++)
