@@ -268,6 +268,14 @@ static sp_triage_end blame(triage *t, const sp_trial *trial, const sp_func *inpu
     return end;
 }
 
+// The next pass's input. It is read as for the whole target, so that what is internal stays so.
+static const sp_func *output_of(const triage *t, const sp_trial *trial) {
+    const sp_func *after = trial->end == SP_TARGET_RAN ? trial->pairs[0].after : NULL;
+    return after && trial->after && t->ctx->whole.target->whole.sees_callees
+               ? sp_module_func(sp_program_module(trial->after, true), after->name)
+               : after;
+}
+
 static sp_triage_end narrow(triage *t, const sp_func **func) {
     sp_trial *trials = t->trials;
     bool inherited = false;
@@ -279,7 +287,7 @@ static sp_triage_end narrow(triage *t, const sp_func **func) {
         *func = step == SP_TRIAGE_FOUND ? input : *func;
         if (t->subject && (t->like.harm == SP_HARM_VALUE || t->plan->keeps_harm))
             break;
-        input = trials[i].end == SP_TARGET_RAN ? trials[i].pairs[0].after : NULL;
+        input = output_of(t, &trials[i]);
     }
     if (t->subject || inherited)
         return t->subject ? SP_TRIAGE_FOUND : SP_TRIAGE_INHERITED;
@@ -346,7 +354,7 @@ static void blame_looseness(triage *t, const sp_func **func) {
         sp_fault fault = sp_judge(t->ctx, &t->trials[i], 0, &effort);
         if (fault.kind && sp_fault_harm(&fault) == SP_HARM_TOLERATED) {
             t->subject = t->trials[i].subject;
-            *func = i ? t->trials[i - 1].pairs[0].after : *func;
+            *func = i ? output_of(t, &t->trials[i - 1]) : *func;
             settle(t, &t->trials[i], &fault);
         }
         sp_fault_free(&fault);

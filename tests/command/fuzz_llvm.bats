@@ -63,6 +63,14 @@ END
     run -1 grep internal c/findings/*/before.ll
 }
 
+@test "a global stays internal from pass to pass, so the one that needs that is blamed" {
+    storeproof --version | grep -q 'LLVM 22\.' || skip "not built with LLVM 22"
+    printf '%s\n' 'ssa 1' 'global @g size=16 align=8 internal' 'func @f() {' '  %next = ptradd @g, 1' \
+        '  %unused: i32 = load %next align=1' '  store @g, i8 0 align=1' '  ret' '}' >internal.ssa
+    fuzz -1 --target 'llvm:cgscc(function-attrs),function(dse),module(globalopt)' --corpus internal.ssa --runs 1 --out c
+    finding_holds 'map(.pass) == ["globalopt"]'
+}
+
 @test "LLVM 16 reads every program that it is given" {
     needs_llvm
     needs_program opt-16
