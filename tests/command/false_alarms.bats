@@ -137,3 +137,17 @@ br i1 %c, label %then, label %done; then:; [[%x = call i8 @g() nounwind memory(r
     gives 3 <<<"${function/CALLEE/speculatable}"
     gives 1 <<<"${function/CALLEE/}"
 }
+
+@test "a racing load that is used twice is tolerated, and one that only after has is a race" {
+    write_sides <<'END'
+define i16 @f(ptr %p) {; fence acquire; %x = load i16, ptr %p; %r = [[shl i16 %x, 1]]<<add i16 %x, %x>>; ret i16 %r; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "tolerated")'
+    write_sides <<'END'
+define i16 @f(ptr %p, ptr %flag) {; %x = load i16, ptr %p; %go = load atomic i8, ptr %flag acquire, align 1
+[[%y = load i16, ptr %p]]; %r = add i16 [[%y]]<<%x>>, 1; ret i16 %r; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "race")'
+}

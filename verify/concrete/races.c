@@ -123,6 +123,8 @@ void sp_blur_contended(sp_machine *machine, const sp_value *load, const sp_acces
         machine->suspect = (sp_contention){access->object->index, machine->events.count,
                                            access->start, (uint8_t)access->size};
     sp_byte_range range = contended(machine, access);
+    // What before reads in a race too is as an input's uninitialised bits, but not the stale ones.
+    bool is_input = machine->before && machine->before->reads_in_race;
     for (uint32_t i = 0; range.start < range.end && i < load->type->lane_count; i++) {
         const sp_lane *layout = &load->type->lanes[i];
         sp_scalar *lane = sp_lanes_of(machine, load) + i;
@@ -132,9 +134,11 @@ void sp_blur_contended(sp_machine *machine, const sp_value *load, const sp_acces
             if (!overlaps(range, first + at, first + at + 1))
                 continue;
             sp_u128 byte = (sp_u128)UINT8_MAX << 8 * (machine->big_endian ? size - 1 - at : at);
-            *lane = (sp_scalar){.bits = lane->bits,
-                                .unknown = (lane->unknown | byte) & sp_low_bits(layout->type->bits),
-                                .flags = SP_IS_UNDEF};
+            byte &= sp_low_bits(layout->type->bits);
+            machine->reads_in_race = true;
+            *lane = (sp_scalar){.bits = lane->bits ^ (is_input ? byte : 0),
+                                .unknown = lane->unknown | byte,
+                                .flags = SP_IS_UNDEF | (is_input ? SP_IS_INPUT : 0)};
         }
     }
 }

@@ -410,6 +410,7 @@ struct sp_machine {
     const sp_call *hoisted;      // before's event, which after has had too early
     sp_contention suspect;       // one of after's plain loads, for the search to contend for
     uint32_t plain_loads;
+    bool reads_in_race; // a plain load has met the contended bytes
 };
 
 static inline sp_scalar *sp_lanes_of(const sp_machine *machine, const sp_value *value) {
