@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/base/error.h"
 #include "core/ir/cfg.h"
 #include "results/family.h"
 
@@ -333,8 +334,8 @@ static const char *telling_line(const char *message) {
 sp_cause sp_cause_of_message(const char *message) {
     sp_cause cause = {0};
     size_t length = 0;
-    const char *at = telling_line(message);
-    while (*at && *at != '\n' && length < SP_CAUSE_SIZE - 1) {
+    const char *at = telling_line(message), *quote = strstr(at, SP_QUOTE_FOLLOWS);
+    while (*at && *at != '\n' && (!quote || at < quote) && length < SP_CAUSE_SIZE - 1) {
         size_t word = strcspn(at, " \n");
         if (strcspn(at, "%@/0123456789") >= word)
             for (size_t i = 0; i <= word && length < SP_CAUSE_SIZE - 1; i++)

@@ -102,6 +102,15 @@ static const json_t *with_same_cause(const json_t *facts, const json_t *stored) 
             same = other;
     }
     sp_arena_free(&arena);
+    // A verifier's complaint may be stored with words of the instruction that it quotes.
+    const char *name, *complaint = sp_json_member(facts, "cause");
+    const json_t *other;
+    if (!same && *complaint && sp_finding_kind(facts) == SP_INVALID)
+        json_object_foreach((json_t *)stored, name, other) {
+            if (sp_findings_are_alike(facts, other) &&
+                sp_starts_with(sp_json_member(other, "cause"), complaint))
+                return other;
+        }
     return same;
 }
 

@@ -11,6 +11,9 @@ typedef struct sp_error {
     char cause[1024];
 } sp_error;
 
+// In a cause, ahead of a quote of the text at fault.
+#define SP_QUOTE_FOLLOWS " -- at: "
+
 // Fills in the error and returns false, for `return sp_fail(...)`. `file` may be NULL.
 __attribute__((format(printf, 4, 5))) bool sp_fail(sp_error *error, const char *file, uint32_t line,
                                                    const char *format, ...);

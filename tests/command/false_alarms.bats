@@ -151,3 +151,25 @@ END
     run -1 storeproof check --json --timeout 1 before.ll after.ll
     json_holds 'any(.harm == "race")'
 }
+
+@test "a library function may be given attributes by its name, and no other may" {
+    local function='target triple = "x86_64-unknown-linux-gnu"; declare ptr @NAME(ptr) <<nofree nounwind memory(read)>>
+define i8 @f(ptr %p) {; store i8 1, ptr %p; %s = call ptr @NAME(ptr %p); [[%r = load i8, ptr %p]]; ret i8 [[%r]]<<1>>; }'
+    gives 3 <<<"${function//NAME/getenv}"
+    gives 1 <<<"${function//NAME/lookup}"
+    gives 1 <<<"$(sed 's/NAME/getenv/g; s/<<nofree/nofree <</' <<<"$function")"
+}
+
+@test "a callee may return its argument as another vector" {
+    never_refuted <<'END'
+declare <8 x i8> @g(<2 x i32> returned)
+define <8 x i8> @f() {; %x = call <8 x i8> @g(<2 x i32> zeroinitializer); ret <8 x i8> [[%x]]<<zeroinitializer>>; }
+END
+}
+
+@test "fast math leaves open the sign of a zero, and no more" {
+    local function='define double @f(double %x, double %y) {; %r = fsub nsz double [[%x, %y]]<<%y, %x>>
+%c = fcmp oeq double %x, %y; %s = fneg nsz double %r; %t = select i1 KEEP, double [[%r]]<<%s>>, double 1.0; ret double %t; }'
+    never_refuted <<<"${function/KEEP/%c}"
+    gives 1 <<<"$(sed 's/KEEP/true/; s/<<%s>>/<<%r>>/' <<<"$function")"
+}

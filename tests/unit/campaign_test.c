@@ -295,6 +295,17 @@ static void a_crash_is_known_by_its_assertion(void **state) {
     sp_cause two = sp_cause_of_message("it died\nopt: A.cpp:19: Assertion `size' failed at %x\n#1");
     assert_string_equal(one.text, two.text);
     assert_string_not_equal(one.text, sp_cause_of_message("it died\nAssertion `use' failed").text);
+    assert_string_equal(sp_cause_of_message("Wrong type" SP_QUOTE_FOLLOWS "call void").text,
+                        "Wrong type");
+    json_t *found =
+        json_pack("{ss ss ss}", "kind", "invalid", "pass", "dse", "cause", "Wrong type");
+    json_t *stored = json_pack("{s{ss ss ss}}", "old", "kind", "invalid", "pass", "dse", "cause",
+                               "Wrong type call void");
+    assert_non_null(sp_finding_among(found, stored));
+    json_object_set_new(found, "cause", json_string("Wrong operand"));
+    assert_null(sp_finding_among(found, stored));
+    json_decref(found);
+    json_decref(stored);
 }
 
 static void any_cause_gives_a_plain_name(void **state) {

@@ -231,7 +231,7 @@ static bool check_result(sp_machine *machine, sp_scalar *result) {
             return sp_stop_undefined(machine, "it returns a pointer that it must not capture");
     for (uint32_t i = 0; i < func->params.count; i++) {
         const sp_scalar *argument = sp_lanes_of(machine, func->params.at[i]);
-        if (func->result->lane_count == 1 &&
+        if (func->result->lane_count == 1 && func->params.at[i]->type->lane_count == 1 &&
             must_keep(machine, (uint16_t)(i + 1), SP_ATTR_RETURNED) &&
             (machine->cautious || (sp_is_known(result) && sp_is_known(argument))) &&
             (result->bits != argument->bits ||

@@ -343,7 +343,7 @@ sp_scalar sp_float_op(sp_machine *machine, const sp_value *op, const sp_scalar *
     real x[3] = {0};
     for (uint32_t i = 0; i < op->arg_count; i++)
         if (!is_format(from) || !decode(args[i].bits, from->bits, &x[i]) ||
-            (fast && !is_short(x[i])))
+            (fast && (!is_short(x[i]) || (x[i] == 0 && signbit(x[i])))))
             return sp_vague();
     sp_u128 sign = (sp_u128)1 << (from->bits - 1);
     if (from->bits == to->bits && take(&text, "fneg"))
@@ -355,6 +355,9 @@ sp_scalar sp_float_op(sp_machine *machine, const sp_value *op, const sp_scalar *
     if (fast && to->kind == SP_TYPE_FLOAT &&
         !(sp_is_known(&result) && decode(result.bits, to->bits, &number) && is_short(number)))
         return sp_vague();
+    // Such flags may leave the sign of a zero open.
+    if (fast && to->kind == SP_TYPE_FLOAT && number == 0)
+        return (sp_scalar){.unknown = (sp_u128)1 << (to->bits - 1)};
     return result;
 }
 

@@ -223,6 +223,8 @@ const char *sp_find_leeway(const sp_machine *after) {
         return "a call uses the target's own state";
     if (!allocations_agree(after))
         return "after may have dropped or moved an allocation that fails";
+    if (sp_may_rest_on_inference(after))
+        return "after may rely on what a library function is known to do";
     if (after->before->lacks_declaration)
         return "before calls a function through a pointer, and after may rely on its declaration";
     return NULL;

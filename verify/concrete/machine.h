@@ -263,6 +263,8 @@ bool sp_is_used(const sp_value *op);
 
 // leeway.c: why the difference that after's run has found may be allowed, or NULL.
 const char *sp_find_leeway(const sp_machine *after);
+// inference.c: whether before calls a library function that after knows more about.
+bool sp_may_rest_on_inference(const sp_machine *after);
 
 // show.c
 void sp_trace_op(sp_machine *machine, const sp_value *op);

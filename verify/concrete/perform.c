@@ -305,17 +305,20 @@ static bool take_lane(sp_machine *machine, const sp_value *op, const sp_call *ca
            sp_stop_unsure(machine, "a script returns a pointer of the wrong width");
 }
 
-static const sp_scalar *returned_operand(const sp_call *call) {
+// Zero where there is none.
+static uint32_t returned_operand(const sp_call *call) {
     for (uint32_t i = 1; call && call->op->arg_attrs && i < call->op->arg_count; i++)
-        if ((call->op->arg_attrs[i].flags & SP_ATTR_RETURNED) &&
-            sp_type_equal(call->op->type, call->op->args[i]->type))
-            return call->args[i];
-    return NULL;
+        if (call->op->arg_attrs[i].flags & SP_ATTR_RETURNED)
+            return i;
+    return 0;
 }
 
 bool sp_take_result(sp_machine *machine, const sp_value *op, const sp_call *call, sp_act *act) {
     sp_scalar *result = sp_lanes_of(machine, op);
-    const sp_scalar *returned = returned_operand(call);
+    uint32_t operand = returned_operand(call);
+    const sp_scalar *returned = operand ? call->args[operand] : NULL;
+    if (operand && !sp_type_equal(call->op->type, call->op->args[operand]->type))
+        return sp_stop_unsure(machine, "a call returns its argument as another type");
     if (act->result.count < op->type->lane_count)
         return sp_stop_unsure(machine, "the two sides expect different results of a call");
     if (owns(machine, act))

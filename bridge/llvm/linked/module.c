@@ -190,7 +190,8 @@ bool sp_llvm_verify(const sp_llvm *llvm, sp_error *error) {
         size_t length = strcspn(quote, "\n");
         const char *text = llvm->optimized ? NULL : llvm->source->text;
         sp_fail(error, llvm->source->file, text ? line_of_quote(text, quote, length) : 0,
-                "%.*s%s%.*s", (int)cause, message, length ? " " : "", (int)length, quote);
+                "%.*s%s%.*s", (int)cause, message, length ? SP_QUOTE_FOLLOWS : "", (int)length,
+                quote);
     }
     LLVMDisposeMessage(message);
     return !broken;
