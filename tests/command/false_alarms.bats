@@ -158,6 +158,10 @@ define i8 @f(ptr %p) {; store i8 1, ptr %p; %s = call ptr @NAME(ptr %p); [[%r = 
     gives 3 <<<"${function//NAME/getenv}"
     gives 1 <<<"${function//NAME/lookup}"
     gives 1 <<<"$(sed 's/NAME/getenv/g; s/<<nofree/nofree <</' <<<"$function")"
+    never_refuted <<'END'
+target triple = "x86_64-unknown-linux-gnu"; declare i32 @snprintf(ptr <<noalias>>, i64, ptr, ...) <<nofree>>
+define void @f(ptr %p) {; call i32 (ptr, i64, ptr, ...) @snprintf(ptr %p, i64 0, ptr %p); ret void; }
+END
 }
 
 @test "a callee may return its argument as another vector" {
