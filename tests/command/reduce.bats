@@ -66,7 +66,7 @@ END
 @test "a fault that needs a block to end in a jump still shrinks" {
     printf '%s\n' 'ssa 1' 'func @f(%p: ptr, %q: ptr) {' 'entry:' '  store %q, i16 1' '  store %q, i32 2' \
         '  jump next' 'next:' '  store %p, i8 77' '  ret' '}' >big.ssa
-    run -0 storeproof reduce big.ssa --target 'cmd:sed /jump/,\${/i8.77/d}' -o small.ssa
+    run -0 storeproof reduce big.ssa --target 'cmd:sed /jump/,/ret/{/i8.77/d}' -o small.ssa
     grep -q jump small.ssa
     [ "$(grep -c store small.ssa)" -eq 1 ]
 }

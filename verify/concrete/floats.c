@@ -356,7 +356,7 @@ sp_scalar sp_float_op(sp_machine *machine, const sp_value *op, const sp_scalar *
         !(sp_is_known(&result) && decode(result.bits, to->bits, &number) && is_short(number)))
         return sp_vague();
     // Such flags may leave the sign of a zero open.
-    if (fast && to->kind == SP_TYPE_FLOAT && number == 0)
+    if (fast && machine->cautious && to->kind == SP_TYPE_FLOAT && number == 0)
         return (sp_scalar){.unknown = (sp_u128)1 << (to->bits - 1)};
     return result;
 }
