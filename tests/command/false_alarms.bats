@@ -177,3 +177,12 @@ END
     never_refuted <<<"${function/KEEP/%c}"
     gives 1 <<<"$(sed 's/KEEP/true/; s/<<%s>>/<<%r>>/' <<<"$function")"
 }
+
+@test "poison that is copied from under a dropped store of undef is tolerated" {
+    write_sides <<'END'
+define i8 @f(ptr %p, ptr noalias %q, i8 %x) {; store i8 %x, ptr %p; [[store i8 undef, ptr %p]]
+call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr %p, i64 1, i1 false); %y = load i8, ptr %q; %r = or i8 %y, -1; ret i8 %r; }
+END
+    run -1 storeproof check --json --timeout 1 before.ll after.ll
+    json_holds 'any(.harm == "tolerated")'
+}

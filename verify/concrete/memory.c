@@ -263,17 +263,21 @@ static sp_scalar read_scalar(sp_machine *machine, sp_object *object, int64_t sta
     return scalar;
 }
 
-// Whether the byte was poison before it was made uninitialised.
-static bool covers_poison(sp_machine *machine, sp_object *object, int64_t offset) {
-    enum { MOST_WRITES = 8 };
+// Whether the byte, or one that it is a copy of, was poison before it was made uninitialised.
+static bool covers_poison(sp_machine *machine, sp_object *object, int64_t offset, uint32_t time,
+                          int *writes_left) {
     const sp_object_state *state = &object->state[machine->side];
-    uint32_t place = state->log.count;
-    sp_cell cell = sp_read_cell(machine, object, offset, machine->time);
+    uint32_t place = count_until(state, time);
+    sp_cell cell = sp_read_cell(machine, object, offset, time);
     const sp_entry *entry;
-    for (int i = 0; i < MOST_WRITES && (cell.flags & SP_IS_UNDEF) &&
-                    (entry = sp_earlier_write(state, offset, &place));
-         i++)
+    while ((cell.flags & SP_IS_UNDEF) && --*writes_left >= 0 &&
+           (entry = sp_earlier_write(state, offset, &place))) {
+        if (entry->kind == SP_ENTRY_COPY &&
+            covers_poison(machine, entry->source, offset + entry->shift - entry->start,
+                          entry->time - 1, writes_left))
+            return true;
         cell = sp_read_cell(machine, object, offset, entry->time - 1);
+    }
     return cell.poison;
 }
 
@@ -281,11 +285,12 @@ static bool covers_poison(sp_machine *machine, sp_object *object, int64_t offset
 // after will.
 sp_scalar sp_read_scalar(sp_machine *machine, sp_object *object, int64_t start,
                          const sp_need *need) {
+    enum { MOST_WRITES = 16 };
     sp_scalar scalar = read_scalar(machine, object, start, need);
     if (scalar.unknown && !machine->before &&
         sp_grants(machine->world->terms.granted, SP_LOOSE_UNINIT_TO_POISON))
         for (int64_t i = 0; i < (int64_t)need->type->size; i++)
-            if (covers_poison(machine, object, start + i))
+            if (covers_poison(machine, object, start + i, machine->time, &(int){MOST_WRITES}))
                 return sp_poison();
     return scalar;
 }
